@@ -1,0 +1,85 @@
+//! Ties entities to the ids of game state.
+
+use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
+use bevy::prelude::*;
+use welter::Id;
+
+use super::WelterState;
+
+/// An entity's name in game state, which decides the order of work.
+///
+/// Waters, bodies and sensors get one in their first tick, in the order that they were spawned.
+/// Give your own with [`from_key`](Self::from_key) where that order is not the same on every machine.
+/// An entity that is spawned again with its old id, as in a rollback, takes up its old state.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deref, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+pub struct WelterId(pub Id);
+
+impl WelterId {
+    /// See [`Id::from_key`].
+    pub const fn from_key(key: u64) -> Self {
+        Self(Id::from_key(key))
+    }
+}
+
+/// Marks an entity that needs an id, and holds its place in the order of spawning.
+#[derive(Component, Clone, Default)]
+#[component(on_add = note_arrival)]
+pub(crate) struct WantsId(u64);
+
+/// How many entities have wanted an id. It only orders them, and is not game state.
+#[derive(Resource, Default)]
+pub(super) struct Arrivals(u64);
+
+fn note_arrival(mut world: DeferredWorld, context: HookContext) {
+    let Some(mut arrivals) = world.get_resource_mut::<Arrivals>() else { return };
+    arrivals.0 += 1;
+    let place = arrivals.0;
+    if let Some(mut wants) = world.get_mut::<WantsId>(context.entity) {
+        wants.0 = place;
+    }
+}
+
+/// Gives an id to each entity that has none, or that has the id of an older one, as a clone does.
+pub(super) fn give_ids(
+    mut commands: Commands,
+    mut state: ResMut<WelterState>,
+    entities: Query<(Entity, &WantsId, Option<&WelterId>)>,
+    arrived: Query<(), (With<WantsId>, Or<(Without<WelterId>, Changed<WelterId>)>)>,
+) {
+    if arrived.is_empty() {
+        return;
+    }
+    let mut all: Vec<_> = entities.iter().map(|(entity, wants, id)| (id.copied(), wants.0, entity)).collect();
+    all.sort_unstable();
+    let is_second = |index: usize| index > 0 && all[index - 1].0 == all[index].0;
+    let mut needy: Vec<_> =
+        (0..all.len()).filter(|&n| all[n].0.is_none() || is_second(n)).map(|n| all[n]).collect();
+    needy.sort_unstable_by_key(|&(_, place, _)| place);
+    for (old, _, entity) in needy {
+        if let Some(key) = old.and_then(|id| id.key()) {
+            error!("Welter gives {entity} a new id, because another entity has its key {key}");
+        }
+        commands.entity(entity).try_insert(WelterId(state.new_id()));
+    }
+}
+
+/// The entities of one kind in this tick, in id order. It is rebuilt from components every tick.
+#[derive(Default)]
+pub(crate) struct Roster(Vec<(Id, Entity)>);
+
+impl Roster {
+    pub fn refill(&mut self, members: impl Iterator<Item = (Entity, Id)>) {
+        self.0.clear();
+        self.0.extend(members.map(|(entity, id)| (id, entity)));
+        self.0.sort_unstable();
+    }
+
+    pub fn entity(&self, id: Id) -> Option<Entity> {
+        self.0.binary_search_by_key(&id, |&(id, _)| id).ok().map(|index| self.0[index].1)
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.0.iter().map(|&(_, entity)| entity)
+    }
+}

@@ -1,0 +1,118 @@
+//! The game state resource, and the order of a tick.
+
+use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy::ecs::system::NonSendMarker;
+use bevy::prelude::*;
+use welter::{Environment, Settings, TICK_RATES};
+
+use super::ids;
+
+/// All of Welter's game state. Clone it for a snapshot, and put a clone back to rewind.
+///
+/// Each tick makes its waters and bodies match the components, so change those, not these. After
+/// [`shift_origin`](Environment::shift_origin), move every root `Transform` by the opposite amount.
+#[derive(Resource, Clone, Debug, Default, Deref, DerefMut)]
+pub struct WelterState(pub Environment);
+
+/// The parts of a tick, in the order that they run. All of them come just before the physics step.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WelterSystems {
+    /// Gives ids to new entities.
+    Identify,
+    /// Finds out which bodies can float, and their colliders.
+    Describe,
+    /// Makes game state match the components.
+    Reconcile,
+    /// Reads where bodies and sensors are.
+    Report,
+    /// Runs the tick.
+    Step,
+    /// Pushes bodies, and writes components and messages.
+    Publish,
+}
+
+/// Who adds systems to each of [`WelterSystems`]. They run in this order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    Game(WelterSystems),
+    Avian(WelterSystems),
+    Jolt(WelterSystems),
+}
+
+/// The schedule that ticks run in.
+#[derive(Resource, Clone, Copy)]
+pub(crate) struct TickSchedule(pub InternedScheduleLabel);
+
+impl TickSchedule {
+    pub fn of(app: &App) -> Self {
+        *app.world().get_resource().expect("add `WelterPlugins` before this plugin")
+    }
+
+    /// Whether ticks follow `Time<Fixed>`, so that a frame falls between two of them.
+    pub fn is_fixed(self) -> bool {
+        [
+            FixedFirst.intern(),
+            FixedPreUpdate.intern(),
+            FixedUpdate.intern(),
+            FixedPostUpdate.intern(),
+            FixedLast.intern(),
+        ]
+        .contains(&self.0)
+    }
+}
+
+/// Owns [`WelterState`], and steps it once per run of a schedule.
+#[derive(Clone, Debug)]
+pub struct TickPlugin {
+    schedule: InternedScheduleLabel,
+    settings: Settings,
+}
+
+impl TickPlugin {
+    /// See [`WelterPlugins`](crate::WelterPlugins).
+    pub fn new(schedule: impl ScheduleLabel, settings: Settings) -> Self {
+        Self { schedule: schedule.intern(), settings }
+    }
+}
+
+impl Plugin for TickPlugin {
+    fn build(&self, app: &mut App) {
+        use WelterSystems::{Describe, Identify, Publish, Reconcile, Report, Step};
+        let env = Environment::new(self.settings).unwrap_or_else(|error| {
+            error!("Welter uses its default settings, because {error}");
+            default()
+        });
+        let schedule = TickSchedule(self.schedule);
+        app.insert_resource(WelterState(env)).insert_resource(schedule).init_resource::<ids::Arrivals>();
+
+        app.configure_sets(self.schedule, (Identify, Describe, Reconcile, Report, Step, Publish).chain());
+        for set in [Identify, Describe, Reconcile, Report, Step, Publish] {
+            let sources = (Source::Game(set), Source::Avian(set), Source::Jolt(set));
+            app.configure_sets(self.schedule, sources.chain().in_set(set));
+        }
+        app.add_systems(self.schedule, ids::give_ids.in_set(Source::Game(Identify)));
+        app.add_systems(self.schedule, step.in_set(Source::Game(Step)));
+        if schedule.is_fixed() {
+            app.add_systems(
+                self.schedule,
+                follow_fixed_rate.in_set(Source::Game(Identify)).before(ids::give_ids),
+            );
+        }
+    }
+}
+
+fn follow_fixed_rate(time: Res<Time<Fixed>>, mut state: ResMut<WelterState>) {
+    // A timestep is whole nanoseconds, so 60 Hz comes back as 59.9999988.
+    let rate = ((1000.0 / time.timestep().as_secs_f64()).round() / 1000.0) as f32;
+    if let Err(error) = state.set_tick_rate(rate) {
+        error_once!("Welter cannot follow `Time<Fixed>`, so bodies will float wrongly: {error}");
+        state.set_tick_rate(rate.clamp(*TICK_RATES.start(), *TICK_RATES.end())).ok();
+    }
+}
+
+/// The marker holds this to the main thread, where both physics engines are stepped from.
+fn step(mut state: ResMut<WelterState>, _main_thread: NonSendMarker) {
+    trace!("floating bodies in tick {}", state.tick());
+    state.step();
+}

@@ -1,0 +1,84 @@
+//! The water component, and the plugin that ties water to game state.
+
+use bevy::prelude::*;
+use welter::SeaState;
+
+use super::ids::{Roster, WantsId};
+use super::placement::Placements;
+use super::tick::{Source, TickSchedule};
+use super::{Complaints, EnteredWater, ExitedWater, WelterId, WelterState, WelterSystems, floaters, wetness};
+
+/// A body of water. Its `level` counts from the entity's height, so either one raises it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_welter::prelude::*;
+/// fn brew_storm(mut water: Single<&mut Water>) {
+///     water.blend_seconds = 30.0;
+///     water.sea = SeaState::STORM;
+/// }
+/// ```
+#[derive(Component, Clone, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[require(Transform, WantsId)]
+pub struct Water(pub welter::Water);
+
+impl Water {
+    /// See [`welter::Water::ocean`]. For other settings, wrap one: `Water(welter::Water::ocean(sea).with_level(2.0))`.
+    pub const fn ocean(sea: SeaState) -> Self {
+        Self(welter::Water::ocean(sea))
+    }
+}
+
+/// Systems that run only while there is water, and for the tick in which the last one goes.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct WaterInUse;
+
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(super) struct WaterRoster(Roster);
+
+/// Waters, buoyancy and water sensors. While no [`Water`] exists none of its systems run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WaterPlugin;
+
+impl Plugin for WaterPlugin {
+    fn build(&self, app: &mut App) {
+        let in_use = |waters: Query<(), With<Water>>, state: Res<WelterState>| {
+            !waters.is_empty() || state.waters().iter().next().is_some()
+        };
+        let schedule = TickSchedule::of(app).0;
+        app.init_resource::<WaterRoster>()
+            .init_resource::<floaters::FloaterRoster>()
+            .add_message::<EnteredWater>()
+            .add_message::<ExitedWater>()
+            .configure_sets(schedule, WaterInUse.after(WelterSystems::Identify).run_if(in_use))
+            .add_systems(
+                schedule,
+                (
+                    (reconcile_waters, floaters::measure, floaters::reconcile)
+                        .chain()
+                        .in_set(Source::Game(WelterSystems::Reconcile)),
+                    floaters::report_sensors.in_set(Source::Game(WelterSystems::Report)),
+                    (wetness::send_crossings, wetness::write_in_water, floaters::forget_without_water)
+                        .chain()
+                        .in_set(Source::Game(WelterSystems::Publish)),
+                )
+                    .in_set(WaterInUse),
+            );
+    }
+}
+
+fn reconcile_waters(
+    mut state: ResMut<WelterState>,
+    mut roster: ResMut<WaterRoster>,
+    waters: Query<(Entity, &WelterId, &Water)>,
+    placements: Placements,
+    mut complaints: Complaints,
+) {
+    roster.refill(waters.iter().map(|(entity, id, _)| (entity, id.0)));
+    state.waters_mut().retain(|id| roster.entity(id).is_some());
+    for (entity, id, water) in waters.iter_many(roster.entities()) {
+        let level = water.level + placements.of(entity).pose.position.y;
+        complaints.check(entity, state.waters_mut().set_at_level(id.0, water, level));
+    }
+}

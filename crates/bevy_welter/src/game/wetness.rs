@@ -1,0 +1,86 @@
+//! Tells the game what is in the water.
+
+use bevy::prelude::*;
+use welter::{Crossing, WaterEvent};
+
+use super::floaters::FloaterRoster;
+use super::water::WaterRoster;
+use super::{ComputedDisplacement, WelterId, WelterState};
+
+/// On a body or sensor while it is in water. It derefs to [`welter::InWater`], which says how.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct InWater {
+    /// The entity with the [`Water`](super::Water).
+    #[entities]
+    pub water: Entity,
+    /// The submerged fraction, the depth and the flow.
+    #[deref]
+    pub state: welter::InWater,
+}
+
+macro_rules! crossing_message {
+    ($(#[$docs:meta])* $name:ident) => {
+        $(#[$docs])*
+        #[derive(Message, Clone, Copy, Debug, PartialEq, Deref, Reflect)]
+        #[non_exhaustive]
+        pub struct $name {
+            /// The body or sensor.
+            pub entity: Entity,
+            /// The entity with the [`Water`](super::Water). After an exit it may be gone.
+            pub water: Entity,
+            /// The tick, the position and the speed.
+            #[deref]
+            pub event: WaterEvent,
+        }
+    };
+}
+
+crossing_message! {
+    /// A body or sensor touched water.
+    EnteredWater
+}
+
+crossing_message! {
+    /// A body or sensor left its water, or the water went. One that is despawned or opts out sends none.
+    ExitedWater
+}
+
+pub(super) fn send_crossings(
+    state: Res<WelterState>,
+    (floaters, waters): (Res<FloaterRoster>, Res<WaterRoster>),
+    wet: Query<&InWater>,
+    mut entered: MessageWriter<EnteredWater>,
+    mut exited: MessageWriter<ExitedWater>,
+) {
+    for &event in state.buoyancy().events() {
+        let Some(entity) = floaters.entity(event.body) else { continue };
+        let last_known = || wet.get(entity).map_or(Entity::PLACEHOLDER, |wet| wet.water);
+        let water = waters.entity(event.water).unwrap_or_else(last_known);
+        match event.crossing {
+            Crossing::Entered => _ = entered.write(EnteredWater { entity, water, event }),
+            Crossing::Exited => _ = exited.write(ExitedWater { entity, water, event }),
+        }
+    }
+}
+
+pub(super) fn write_in_water(
+    mut commands: Commands,
+    state: Res<WelterState>,
+    waters: Res<WaterRoster>,
+    mut floaters: Query<
+        (Entity, &WelterId, Option<&mut InWater>),
+        Or<(With<ComputedDisplacement>, With<InWater>)>,
+    >,
+) {
+    for (entity, id, old) in &mut floaters {
+        let found = state.buoyancy().in_water(id.0).ok().flatten();
+        match (old, found.and_then(|state| Some(InWater { water: waters.entity(state.water)?, state }))) {
+            (Some(mut old), Some(new)) => _ = old.set_if_neq(new),
+            (None, Some(new)) => _ = commands.entity(entity).try_insert(new),
+            (Some(_), None) => _ = commands.entity(entity).try_remove::<InWater>(),
+            (None, None) => {}
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Water for Bevy that the game's rules can read: an ocean drawn on the GPU, and bodies that float
+//! on the same waves through Avian or Jolt.
+//!
+//! ```no_run
+//! # #[cfg(feature = "avian")] {
+//! use avian3d::prelude::*;
+//! use bevy::prelude::*;
+//! use bevy_welter::prelude::*;
+//!
+//! App::new()
+//!     .add_plugins((DefaultPlugins, PhysicsPlugins::default(), WelterPlugins::default()))
+//!     .add_systems(Startup, |mut commands: Commands| {
+//!         commands.spawn(Water::ocean(SeaState::MODERATE));
+//!         // Lighter than water, so it floats. It needs no component of ours.
+//!         commands.spawn((RigidBody::Dynamic, Collider::cuboid(1.0, 1.0, 1.0), ColliderDensity(600.0)));
+//!         commands.spawn((DirectionalLight::default(), Transform::default().looking_to(-Vec3::ONE, Vec3::Y)));
+//!         commands.spawn((Camera3d::default(), Transform::from_xyz(0.0, 3.0, 9.0)));
+//!     })
+//!     .run();
+//! # }
+//! ```
+//!
+//! What affects the game lives in [`game`], runs on the CPU in fixed ticks, and needs only
+//! `MinimalPlugins`. What is only seen lives in `render`, and never writes to it.
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `render` (default) | the drawn ocean, and the count of GPU memory |
+//! | `avian` | buoyancy for ordinary Avian bodies |
+//! | `jolt` | `JoltPlugin`: a Jolt world run from components, with buoyancy |
+//! | `mesh` (part of `render`) | `shape_from_mesh` |
+//!
+//! # Why does my body...
+//!
+//! - **sit on top of the water like a balloon?** Avian's default density is 1 kg/m³. Wood is about 600.
+//! - **jitter against the waves?** The water is drawn between ticks. Give the body Avian's
+//!   `TransformInterpolation`.
+//! - **fall straight through?** Only dynamic bodies with a solid collider float. If a size or a
+//!   setting makes no sense, the log names the entity and the field, once.
+
+#![forbid(unsafe_code)]
+
+pub mod game;
+#[cfg(any(feature = "avian", feature = "jolt"))]
+pub mod physics;
+#[cfg(feature = "render")]
+pub mod render;
+
+use bevy::app::PluginGroupBuilder;
+use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy::prelude::*;
+pub use welter;
+
+/// What most games use.
+pub mod prelude {
+    pub use welter::{Drag, SeaState, Shape, Tier, Wave};
+
+    pub use crate::WelterPlugins;
+    #[cfg(feature = "mesh")]
+    pub use crate::game::shape_from_mesh;
+    pub use crate::game::{
+        Buoyancy, EnteredWater, ExitedWater, InWater, NoBuoyancy, Water, WaterSensor, Welter, WelterId,
+        WelterState, WelterSystems,
+    };
+    #[cfg(feature = "jolt")]
+    pub use crate::physics::jolt::{JoltBody, JoltCollider, JoltLink, JoltPlugin, JoltSystems, JoltWorld};
+    #[cfg(feature = "render")]
+    pub use crate::render::{Budget, BudgetUse, WaterLook};
+}
+
+/// Welter's plugins. Any but [`TickPlugin`](game::TickPlugin) can be left out.
+///
+/// Add them after Bevy's own. The drawing plugins do nothing in an app without a renderer.
+#[derive(Clone, Debug)]
+pub struct WelterPlugins {
+    schedule: InternedScheduleLabel,
+    settings: welter::Settings,
+}
+
+impl WelterPlugins {
+    /// Ticks in `schedule`, which must be the one that steps physics. The default is `FixedPostUpdate`.
+    pub fn new(schedule: impl ScheduleLabel) -> Self {
+        Self { schedule: schedule.intern(), settings: default() }
+    }
+
+    /// Sets the capacities and the first tick. In one of Bevy's fixed schedules the tick rate
+    /// follows `Time<Fixed>`; in any other it is the one given here.
+    #[must_use]
+    pub fn with_settings(self, settings: welter::Settings) -> Self {
+        Self { settings, ..self }
+    }
+}
+
+impl Default for WelterPlugins {
+    fn default() -> Self {
+        Self::new(FixedPostUpdate)
+    }
+}
+
+impl PluginGroup for WelterPlugins {
+    fn build(self) -> PluginGroupBuilder {
+        let group = PluginGroupBuilder::start::<Self>()
+            .add(game::TickPlugin::new(self.schedule, self.settings))
+            .add(game::WaterPlugin);
+        #[cfg(feature = "avian")]
+        let group = group.add(physics::avian::AvianBuoyancyPlugin);
+        #[cfg(feature = "render")]
+        let group = group.add(render::BudgetPlugin).add(render::WaterRenderPlugin);
+        group
+    }
+}

@@ -1,0 +1,102 @@
+//! Reads a body's Avian colliders as one shape.
+
+use std::sync::Arc;
+
+use avian3d::parry::shape::{self as parry, SharedShape, TypedShape};
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use welter::{Pose, Shape};
+
+use crate::game::Floatable;
+
+/// On a dynamic Avian body: the colliders that its [`Floatable`] was made from. Holding each shape
+/// keeps its address unique, so a change shows as a new address.
+#[derive(Component)]
+pub(super) struct AvianParts(Vec<(SharedShape, Pose)>);
+
+pub(super) fn describe_bodies(
+    mut commands: Commands,
+    bodies: Query<
+        (
+            Entity,
+            Option<&RigidBody>,
+            Has<RigidBodyDisabled>,
+            Option<&RigidBodyColliders>,
+            Option<&AvianParts>,
+        ),
+        Or<(With<crate::game::WantsId>, With<AvianParts>)>,
+    >,
+    colliders: Query<(&Collider, &ColliderTransform), (Without<Sensor>, Without<ColliderDisabled>)>,
+) {
+    for (entity, body, disabled, attached, known) in &bodies {
+        if disabled || !body.is_some_and(RigidBody::is_dynamic) {
+            if known.is_some() {
+                commands.entity(entity).try_remove::<(AvianParts, Floatable)>();
+            }
+            continue;
+        }
+        let parts = || {
+            attached.into_iter().flatten().filter_map(|part| {
+                let (collider, transform) = colliders.get(part).ok()?;
+                let pose = Pose::new(transform.translation, transform.rotation.0);
+                Some((collider.shape_scaled(), if part == entity { Pose::IDENTITY } else { pose }))
+            })
+        };
+        let identify = |shape: &SharedShape, pose| (Arc::as_ptr(&shape.0).addr(), pose);
+        let now = parts().map(|(shape, pose)| identify(shape, pose));
+        if !known.is_some_and(|known| now.eq(known.0.iter().map(|(shape, pose)| identify(shape, *pose)))) {
+            let whole = compound(parts().filter_map(|(shape, pose)| Some((pose, convert(&**shape)?))));
+            let parts = AvianParts(parts().map(|(shape, pose)| (shape.clone(), pose)).collect());
+            commands.entity(entity).try_insert((parts, Floatable(whole)));
+        }
+    }
+}
+
+fn compound(parts: impl Iterator<Item = (Pose, Shape)>) -> Option<Shape> {
+    let parts: Vec<_> = parts.collect();
+    (!parts.is_empty()).then(|| Shape::compound(parts))
+}
+
+/// `None` for a shape with no inside. A rounded shape counts without its border, as it does for mass.
+fn convert(shape: &dyn parry::Shape) -> Option<Shape> {
+    let cuboid = |center: Vec3, size: Vec3| (Pose::at(center), Shape::Cuboid { size });
+    Some(match shape.as_typed_shape() {
+        TypedShape::Ball(ball) => Shape::sphere(ball.radius),
+        TypedShape::Cuboid(cuboid) => Shape::Cuboid { size: 2.0 * cuboid.half_extents },
+        TypedShape::Cylinder(cylinder) => Shape::cylinder(cylinder.radius, 2.0 * cylinder.half_height),
+        TypedShape::Cone(cone) => Shape::cone(cone.radius, 2.0 * cone.half_height),
+        TypedShape::Capsule(capsule) => {
+            let axis = capsule.segment.b - capsule.segment.a;
+            // A capsule is the same either way up, so the turn from Y never needs to pass a right angle.
+            let along = axis.try_normalize().unwrap_or(Vec3::Y) * if axis.y < 0.0 { -1.0 } else { 1.0 };
+            let halfway = (along + Vec3::Y).normalize();
+            let pose = Pose::new(capsule.center(), Quat::from_xyzw(halfway.z, 0.0, -halfway.x, halfway.y));
+            Shape::compound([(pose, Shape::capsule(capsule.radius, axis.length()))])
+        }
+        TypedShape::ConvexPolyhedron(hull) => Shape::convex_hull(hull.points().iter().copied()),
+        TypedShape::TriMesh(mesh) => {
+            Shape::mesh(mesh.vertices().iter().copied(), mesh.indices().iter().copied())
+        }
+        TypedShape::Compound(whole) => compound(whole.shapes().iter().filter_map(|(pose, part)| {
+            Some((Pose::new(pose.translation, pose.rotation), convert(&**part)?))
+        }))?,
+        TypedShape::Voxels(voxels) => {
+            let filled = voxels.voxels().filter(|voxel| !voxel.state.is_empty());
+            compound(filled.map(|voxel| cuboid(voxel.center, voxels.voxel_size())))?
+        }
+        TypedShape::RoundCuboid(round) => convert(&round.inner_shape)?,
+        TypedShape::RoundCylinder(round) => convert(&round.inner_shape)?,
+        TypedShape::RoundCone(round) => convert(&round.inner_shape)?,
+        TypedShape::RoundConvexPolyhedron(round) => convert(&round.inner_shape)?,
+        TypedShape::Custom(custom) => {
+            let bounds = custom.compute_local_aabb();
+            Shape::compound([cuboid(bounds.center(), bounds.extents())])
+        }
+        TypedShape::Segment(_)
+        | TypedShape::Triangle(_)
+        | TypedShape::RoundTriangle(_)
+        | TypedShape::Polyline(_)
+        | TypedShape::HalfSpace(_)
+        | TypedShape::HeightField(_) => return None,
+    })
+}

@@ -1,0 +1,150 @@
+//! Makes and removes Jolt bodies to match the components. Jolt's results depend on the order of
+//! both, so they go in id order.
+
+use bevy::prelude::*;
+use welter::{Displacement, Pose, Shape};
+use welter_jolt::oxijolt::{BodyError, BodyId, BodySettings};
+use welter_jolt::{exchange, moving_collider, static_collider};
+
+use super::transforms::local_pose;
+use super::{JoltBody, JoltCollider, JoltLink, JoltMotion, JoltWorld};
+use crate::game::{Complaints, Floatable, Placements, Roster, WelterId};
+
+/// What the last attempt to make this entity's body went by, so that a refused one is not tried
+/// every tick. The scale is in bits, so that NaN equals itself.
+#[derive(Component)]
+pub(super) struct Attempt {
+    id: WelterId,
+    scale: [u32; 3],
+}
+
+pub(super) fn remove_bodies(
+    mut commands: Commands,
+    mut jolt: ResMut<JoltWorld>,
+    wanted: Query<&WelterId, (With<JoltBody>, With<JoltCollider>)>,
+    unwanted: Query<Entity, (With<Attempt>, Or<(Without<JoltBody>, Without<JoltCollider>)>)>,
+) {
+    for entity in &unwanted {
+        commands.entity(entity).try_remove::<(Attempt, JoltLink, Floatable)>();
+    }
+    let JoltWorld { world, owned, .. } = &mut *jolt;
+    owned.retain(|&(id, body, entity)| {
+        if wanted.get(entity).is_ok_and(|wanted| wanted.0 == id) {
+            return true;
+        }
+        match world.remove_body(body) {
+            Ok(()) | Err(BodyError::NotFound(_)) => false,
+            Err(error) => {
+                warn_once!("The Jolt body of {entity} stays until it can be removed: {error}");
+                true
+            }
+        }
+    });
+}
+
+pub(super) fn make_bodies(
+    mut commands: Commands,
+    mut jolt: ResMut<JoltWorld>,
+    bodies: Query<(
+        Entity,
+        &WelterId,
+        Ref<JoltBody>,
+        Ref<JoltCollider>,
+        &Transform,
+        Option<&Attempt>,
+        Option<&JoltLink>,
+    )>,
+    placements: Placements,
+    mut complaints: Complaints,
+) {
+    let scale_of = |entity| placements.of(entity).scale.to_array().map(f32::to_bits);
+    let stale = bodies.iter().filter(|(entity, id, body, collider, _, attempt, _)| {
+        let same = attempt.is_some_and(|attempt| attempt.id == **id && attempt.scale == scale_of(*entity));
+        !same || body.is_changed() || collider.is_changed()
+    });
+    let mut roster = Roster::default();
+    roster.refill(stale.map(|(entity, id, ..)| (entity, id.0)));
+
+    for (entity, &id, body, collider, transform, _, old) in bodies.iter_many(roster.entities()) {
+        let mut commands = commands.entity(entity);
+        commands.try_insert(Attempt { id, scale: scale_of(entity) });
+        let placement = placements.of(entity);
+        let shape = collider.shape.clone().scaled(placement.scale);
+        let made =
+            jolt.make(id, entity, placement.pose, &body, &JoltCollider { shape: shape.clone(), ..*collider });
+        match made {
+            Ok((made, center_of_mass)) => {
+                let current = local_pose(transform);
+                let previous = old.map_or(current, |old| old.previous);
+                let link = JoltLink {
+                    body: made,
+                    center_of_mass,
+                    pose: placement.pose,
+                    previous,
+                    current,
+                    written: current,
+                };
+                commands.try_insert(link);
+                if body.motion == JoltMotion::Dynamic {
+                    commands.try_insert(Floatable(Some(shape)));
+                } else {
+                    commands.try_remove::<Floatable>();
+                }
+            }
+            Err(welter_jolt::Error::Welter(error)) => complaints.log(entity, error.field(), &error),
+            Err(error) => complaints.log(entity, "Jolt body", &error),
+        }
+    }
+}
+
+impl JoltWorld {
+    /// Makes a body in place of the one that has this id, and gives it with its centre of mass.
+    fn make(
+        &mut self,
+        id: WelterId,
+        entity: Entity,
+        pose: Pose,
+        body: &JoltBody,
+        collider: &JoltCollider,
+    ) -> welter_jolt::Result<(BodyId, Vec3)> {
+        pose.check()?;
+        let slot = self.owned.binary_search_by_key(&id.0, |owned| owned.0);
+        let old = slot.ok().and_then(|index| self.world.body(self.owned[index].1).ok());
+        let starting = (body.linear_velocity.into(), body.angular_velocity.into());
+        let (linear, angular) =
+            old.as_ref().map_or(starting, |old| (old.linear_velocity(), old.angular_velocity()));
+        let old = old.map(|old| old.id());
+
+        let shape: &Shape = &collider.shape;
+        let (settings, jolt_shape, center) = match body.motion {
+            JoltMotion::Static => (BodySettings::new_static(), static_collider(shape)?, Vec3::ZERO),
+            JoltMotion::Kinematic => (BodySettings::new_kinematic(), moving_collider(shape)?, Vec3::ZERO),
+            JoltMotion::Dynamic => {
+                let filled = Displacement::new(shape)?;
+                let settings = BodySettings::new_dynamic().mass(filled.mass(collider.density)?);
+                (
+                    settings.linear_velocity(linear).angular_velocity(angular),
+                    moving_collider(shape)?,
+                    filled.center(),
+                )
+            }
+        };
+        let settings = settings
+            .position(exchange::position(pose.position))
+            .rotation(exchange::rotation(pose.rotation))
+            .friction(collider.friction)
+            .restitution(collider.restitution)
+            .allow_sleeping(body.can_sleep);
+
+        let made = self.world.create_body(&jolt_shape, &settings)?;
+        if let Some(Err(error)) = old.map(|old| self.world.remove_body(old)) {
+            self.world.remove_body(made)?;
+            return Err(error.into());
+        }
+        match slot {
+            Ok(index) => self.owned[index] = (id.0, made, entity),
+            Err(index) => self.owned.insert(index, (id.0, made, entity)),
+        }
+        Ok((made, center))
+    }
+}

@@ -1,0 +1,130 @@
+//! What a game says about a Jolt body, and what Welter made of it.
+
+use bevy::prelude::*;
+use welter::{Pose, Shape};
+use welter_jolt::oxijolt::BodyId;
+
+use crate::game::WantsId;
+
+/// What moves a Jolt body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+pub enum JoltMotion {
+    /// Forces, contacts and water. Its `Transform` follows it, and setting that teleports it.
+    Dynamic,
+    /// Its `Transform`. It pushes dynamic bodies out of the way.
+    Kinematic,
+    /// Nothing, though setting its `Transform` teleports it.
+    Static,
+}
+
+/// Makes an entity with a [`JoltCollider`] a Jolt body.
+///
+/// A change to either, or to the entity's scale, makes the body anew, with a new [`JoltLink`] and
+/// the velocity that it had.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(Transform, WantsId)]
+#[non_exhaustive]
+pub struct JoltBody {
+    /// What moves it.
+    pub motion: JoltMotion,
+    /// What it starts with, in m/s. Read and set the present velocity through [`JoltWorld`](super::JoltWorld).
+    pub linear_velocity: Vec3,
+    /// What it starts with, in rad/s.
+    pub angular_velocity: Vec3,
+    /// Whether it may fall asleep at rest.
+    pub can_sleep: bool,
+}
+
+impl JoltBody {
+    /// See [`JoltMotion::Dynamic`].
+    pub const DYNAMIC: Self = Self {
+        motion: JoltMotion::Dynamic,
+        linear_velocity: Vec3::ZERO,
+        angular_velocity: Vec3::ZERO,
+        can_sleep: true,
+    };
+    /// See [`JoltMotion::Kinematic`].
+    pub const KINEMATIC: Self = Self { motion: JoltMotion::Kinematic, ..Self::DYNAMIC };
+    /// See [`JoltMotion::Static`].
+    pub const STATIC: Self = Self { motion: JoltMotion::Static, ..Self::DYNAMIC };
+
+    /// Sets the velocities that it starts with.
+    #[must_use]
+    pub const fn with_velocity(self, linear_velocity: Vec3, angular_velocity: Vec3) -> Self {
+        Self { linear_velocity, angular_velocity, ..self }
+    }
+
+    /// Sets [`can_sleep`](Self::can_sleep).
+    #[must_use]
+    pub const fn with_sleep(self, can_sleep: bool) -> Self {
+        Self { can_sleep, ..self }
+    }
+}
+
+/// The shape and material of the [`JoltBody`] on the same entity. For several parts, use a compound.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JoltCollider {
+    /// The entity's scale applies. A mesh keeps its triangles on a static body, and is its hull on others.
+    pub shape: Shape,
+    /// In kg/m³.
+    pub density: f32,
+    /// Jolt's coefficient of friction.
+    pub friction: f32,
+    /// How much of its speed a bounce keeps, from 0 to 1.
+    pub restitution: f32,
+}
+
+impl JoltCollider {
+    /// A collider of wood, at 600 kg/m³, with a friction of 0.5 and no bounce.
+    pub const fn new(shape: Shape) -> Self {
+        Self { shape, density: 600.0, friction: 0.5, restitution: 0.0 }
+    }
+
+    /// Sets [`density`](Self::density).
+    #[must_use]
+    pub fn with_density(self, density: f32) -> Self {
+        Self { density, ..self }
+    }
+
+    /// Sets [`friction`](Self::friction).
+    #[must_use]
+    pub fn with_friction(self, friction: f32) -> Self {
+        Self { friction, ..self }
+    }
+
+    /// Sets [`restitution`](Self::restitution).
+    #[must_use]
+    pub fn with_restitution(self, restitution: f32) -> Self {
+        Self { restitution, ..self }
+    }
+}
+
+/// The Jolt body that Welter made for this entity, from its first tick on.
+#[derive(Component, Clone, Debug, Reflect)]
+#[reflect(opaque, Component, Debug)]
+#[component(clone_behavior = Ignore)]
+pub struct JoltLink {
+    pub(super) body: BodyId,
+    pub(super) center_of_mass: Vec3,
+    /// In the world, as of the last tick.
+    pub(super) pose: Pose,
+    /// In the parent's frame: at the tick before last, at the last tick, and as last written.
+    pub(super) previous: Pose,
+    pub(super) current: Pose,
+    pub(super) written: Pose,
+}
+
+impl JoltLink {
+    /// Its id in the [`JoltWorld`](super::JoltWorld).
+    pub fn body(&self) -> BodyId {
+        self.body
+    }
+
+    /// Its pose in the world at the last tick, without interpolation.
+    pub fn pose(&self) -> Pose {
+        self.pose
+    }
+}

@@ -1,0 +1,22 @@
+//! Where a frame falls between ticks.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use crate::game::{TickSchedule, WelterState};
+
+#[derive(SystemParam)]
+pub(super) struct Frame<'w> {
+    pub state: Res<'w, WelterState>,
+    schedule: Res<'w, TickSchedule>,
+    fixed: Res<'w, Time<Fixed>>,
+}
+
+impl Frame<'_> {
+    /// From the current tick to the moment that this frame shows, in seconds. It is not positive:
+    /// interpolated bodies are drawn between the last two ticks, and effects must match them.
+    pub fn lead_seconds(&self) -> f32 {
+        let share = if self.schedule.is_fixed() { self.fixed.overstep_fraction().min(1.0) } else { 1.0 };
+        (share - 1.0) * self.state.clock().step_seconds()
+    }
+}

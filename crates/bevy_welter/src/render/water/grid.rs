@@ -1,0 +1,62 @@
+//! The ocean's mesh: square rings, each with cells twice the size of the one inside it
+//! (Losasso and Hoppe, "Geometry Clipmaps", 2004).
+//!
+//! The vertex shader snaps each ring to a lattice that is fixed in the world, so the surface does
+//! not swim as the camera moves. Toward its rim a ring's odd vertices slide onto the even ones, and
+//! its spare outer rows fold onto the next ring's hole, so that rings meet vertex to vertex.
+
+use bevy::asset::RenderAssetUsages;
+use bevy::mesh::{Indices, PrimitiveTopology};
+use bevy::prelude::*;
+use welter::Tier;
+
+/// A ring's centre is up to this many of its cells from that of the hole it fills.
+pub(super) const SLACK_CELLS: i32 = 2;
+/// How far the outermost ring reaches, in metres: within a pixel of the horizon from 2 km up.
+const REACH: f32 = 2.0e6;
+
+/// The smallest cell in metres, and the cells from centre to rim of the rings from the innermost
+/// out. Cells are exact in binary, so that two rings compute the same bits for a vertex they share.
+fn layout(tier: Tier) -> (f32, &'static [i32]) {
+    match tier {
+        Tier::Performance => (0.25, &[76, 56, 40, 36, 32, 32, 32, 24, 20, 16]),
+        Tier::Balanced => (0.1875, &[100, 72, 56, 48, 48, 48, 40, 32, 24, 20, 16]),
+        Tier::High => (0.125, &[144, 104, 76, 64, 64, 64, 56, 48, 32, 24, 20, 16]),
+    }
+}
+
+/// A vertex's position holds its column, its cell size and its row. Its UV holds the distances,
+/// in cells, at which the slide starts and at which the ring ends.
+pub(super) fn mesh(tier: Tier) -> Mesh {
+    let (mut cell, rims) = layout(tier);
+    let (mut positions, mut uvs, mut indices) = (Vec::new(), Vec::new(), Vec::new());
+    let mut hole = 0;
+    for ring in 0.. {
+        let rim = rims[ring.min(rims.len() - 1)];
+        let slide_start = (hole + SLACK_CELLS).max(rim - rim / 5 - SLACK_CELLS - 1);
+        let half = rim + SLACK_CELLS;
+        let side = 2 * half + 1;
+        let mut numbers = vec![None; (side * side) as usize];
+        let mut vertex = |x: i32, z: i32| {
+            *numbers[((z + half) * side + x + half) as usize].get_or_insert_with(|| {
+                positions.push([x as f32, cell, z as f32]);
+                uvs.push([slide_start as f32, rim as f32]);
+                positions.len() as u32 - 1
+            })
+        };
+        for (x, z) in (-half..half).flat_map(|z| (-half..half).map(move |x| (x, z))) {
+            if !((-hole..hole).contains(&x) && (-hole..hole).contains(&z)) {
+                let [a, b, c, d] = [vertex(x, z), vertex(x, z + 1), vertex(x + 1, z + 1), vertex(x + 1, z)];
+                indices.extend([a, b, c, a, c, d]);
+            }
+        }
+        if cell * rim as f32 > REACH {
+            break;
+        }
+        (cell, hole) = (2.0 * cell, rim / 2);
+    }
+    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
+        .with_inserted_indices(Indices::U32(indices))
+}

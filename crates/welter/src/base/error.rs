@@ -1,0 +1,110 @@
+//! Why an input was refused, and the checks that refuse it.
+
+use std::ops::RangeInclusive;
+
+use glam::Vec3;
+
+use super::Id;
+
+/// How far from the origin a position may lie on each axis, in metres.
+pub const MAX_DISTANCE: f32 = 1.0e7;
+
+/// The result of a call that checks its input.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused. A refused call changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A number is NaN, infinite or outside its range.
+    #[error("`{field}` is {value}, but must be from {min} to {max}")]
+    OutOfRange {
+        /// The argument or setting at fault.
+        field: &'static str,
+        /// What was given.
+        value: f32,
+        /// The least value allowed.
+        min: f32,
+        /// The greatest value allowed.
+        max: f32,
+    },
+    /// A list has too few or too many items.
+    #[error("`{field}` counts {count}, but must count from {min} to {max}")]
+    BadCount {
+        /// The list at fault.
+        field: &'static str,
+        /// How many items it has.
+        count: usize,
+        /// The fewest allowed.
+        min: usize,
+        /// The most allowed.
+        max: usize,
+    },
+    /// A value makes no sense for another reason.
+    #[error("`{field}` {problem}")]
+    Invalid {
+        /// The argument or setting at fault.
+        field: &'static str,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+    /// An id names nothing: it was removed, or never added.
+    #[error("`{field}` {id} does not exist")]
+    Unknown {
+        /// The kind of thing that was looked for.
+        field: &'static str,
+        /// The id that was given.
+        id: Id,
+    },
+    /// A pool has no room. What is already in it stays.
+    #[error("`{field}` is {capacity}, and that many exist already")]
+    Full {
+        /// The setting that gives the pool its size.
+        field: &'static str,
+        /// The size of the pool.
+        capacity: usize,
+    },
+}
+
+impl Error {
+    /// The name of the argument or setting at fault.
+    pub fn field(&self) -> &'static str {
+        match *self {
+            Self::OutOfRange { field, .. }
+            | Self::BadCount { field, .. }
+            | Self::Invalid { field, .. }
+            | Self::Unknown { field, .. }
+            | Self::Full { field, .. } => field,
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn check_range(field: &'static str, value: f32, range: RangeInclusive<f32>) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (min, max) = range.into_inner();
+    Err(Error::OutOfRange { field, value, min, max })
+}
+
+pub(crate) fn check_count(field: &'static str, count: usize, range: RangeInclusive<usize>) -> Result<()> {
+    if range.contains(&count) {
+        return Ok(());
+    }
+    let (min, max) = range.into_inner();
+    Err(Error::BadCount { field, count, min, max })
+}
+
+/// Refuses a vector that has a component beyond `±limit`.
+#[inline]
+pub(crate) fn check_vector(field: &'static str, vector: Vec3, limit: f32) -> Result<()> {
+    check_range(field, vector.x, -limit..=limit)?;
+    check_range(field, vector.y, -limit..=limit)?;
+    check_range(field, vector.z, -limit..=limit)
+}
+
+#[inline]
+pub(crate) fn check_point(field: &'static str, point: Vec3) -> Result<()> {
+    check_vector(field, point, MAX_DISTANCE)
+}

@@ -1,0 +1,43 @@
+//! Stable identity, which gives everything in game state its order.
+
+use std::fmt;
+
+/// Names one thing in game state for as long as it exists. Work is done in id order.
+///
+/// Take ids from [`Environment::new_id`](crate::Environment::new_id) for things that every machine
+/// creates in the same order, and from [`Id::from_key`] for the rest, such as assets that load late.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub struct Id(u64);
+
+impl Id {
+    const KEYED: u64 = 1 << 63;
+
+    /// The id for a key of the game's own. It never equals a counted id. The key's top bit is ignored.
+    pub const fn from_key(key: u64) -> Self {
+        Self(key | Self::KEYED)
+    }
+
+    pub(crate) const fn counted(count: u64) -> Self {
+        Self(count)
+    }
+
+    /// The key that this id was made from, or `None` for a counted id.
+    pub const fn key(self) -> Option<u64> {
+        if self.0 & Self::KEYED == 0 { None } else { Some(self.0 & !Self::KEYED) }
+    }
+
+    /// The id as a number, for logs and checksums.
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.key() {
+            Some(key) => write!(f, "key {key}"),
+            None => write!(f, "#{}", self.0),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Fixed-capacity storage, kept in id order.
+
+use super::{Error, Id, Result};
+
+/// Rows sorted by id. When it is full a new row is refused and counted.
+///
+/// Memory is taken as rows arrive and is never given back, so an unused table costs nothing, a warm
+/// one never allocates, and a clone copies live rows only.
+#[derive(Clone, Debug)]
+pub(crate) struct Table<T> {
+    ids: Vec<Id>,
+    rows: Vec<T>,
+    capacity: usize,
+    /// The setting that `capacity` came from, for the error.
+    setting: &'static str,
+    refused: u64,
+}
+
+impl<T> Table<T> {
+    pub fn new(setting: &'static str, capacity: usize) -> Self {
+        Self { ids: Vec::new(), rows: Vec::new(), capacity, setting, refused: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub fn refused(&self) -> u64 {
+        self.refused
+    }
+
+    /// The row's place in the table, valid until the next insertion or removal.
+    pub fn index_of(&self, id: Id) -> Option<usize> {
+        self.ids.binary_search(&id).ok()
+    }
+
+    pub fn at_mut(&mut self, index: usize) -> (Id, &mut T) {
+        (self.ids[index], &mut self.rows[index])
+    }
+
+    pub fn get(&self, id: Id) -> Option<&T> {
+        self.index_of(id).map(|index| &self.rows[index])
+    }
+
+    pub fn get_mut(&mut self, id: Id) -> Option<&mut T> {
+        self.index_of(id).map(|index| &mut self.rows[index])
+    }
+
+    /// Adds a row, or replaces the one with this id.
+    pub fn insert(&mut self, id: Id, row: T) -> Result<()> {
+        match self.ids.binary_search(&id) {
+            Ok(index) => self.rows[index] = row,
+            Err(_) if self.len() == self.capacity => {
+                self.refused += 1;
+                return Err(Error::Full { field: self.setting, capacity: self.capacity });
+            }
+            Err(index) => {
+                self.ids.insert(index, id);
+                self.rows.insert(index, row);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn remove(&mut self, id: Id) -> Option<T> {
+        let index = self.index_of(id)?;
+        self.ids.remove(index);
+        Some(self.rows.remove(index))
+    }
+
+    /// Removes the rows that `keep` turns down, in one pass.
+    pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
+        let mut kept = 0;
+        for index in 0..self.len() {
+            if keep(self.ids[index]) {
+                if kept != index {
+                    self.ids.swap(kept, index);
+                    self.rows.swap(kept, index);
+                }
+                kept += 1;
+            }
+        }
+        self.ids.truncate(kept);
+        self.rows.truncate(kept);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
+        self.ids.iter().copied().zip(&self.rows)
+    }
+
+    pub fn rows_mut(&mut self) -> &mut [T] {
+        &mut self.rows
+    }
+}

@@ -1,0 +1,37 @@
+//! The count of what effects hold on the GPU.
+
+use super::Limits;
+
+/// GPU memory by what it is for. Each effect keeps its own lines up to date.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GpuMemory {
+    lines: Vec<(&'static str, u64)>,
+    /// The prepass textures that effects ask cameras for. The engine and the game share them, so
+    /// they are not part of [`total`](Self::total).
+    pub prepass_bytes: u64,
+}
+
+impl GpuMemory {
+    /// Sets the bytes that one use holds now.
+    pub fn set(&mut self, name: &'static str, bytes: u64) {
+        match self.lines.binary_search_by_key(&name, |&(name, _)| name) {
+            Ok(index) => self.lines[index].1 = bytes,
+            Err(index) => self.lines.insert(index, (name, bytes)),
+        }
+    }
+
+    /// Each use that holds memory, by name.
+    pub fn lines(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        self.lines.iter().copied().filter(|&(_, bytes)| bytes > 0)
+    }
+
+    /// The sum of all lines, in bytes.
+    pub fn total(&self) -> u64 {
+        self.lines().map(|(_, bytes)| bytes).sum()
+    }
+
+    /// Whether the total is over a tier's budget.
+    pub fn exceeds(&self, limits: &Limits) -> bool {
+        self.total() > limits.gpu_bytes
+    }
+}

@@ -1,0 +1,7 @@
+//! How much the picture may cost. Game state never reads any of this.
+
+mod gpu_memory;
+mod tier;
+
+pub use gpu_memory::GpuMemory;
+pub use tier::{Limits, Tier};

@@ -1,0 +1,124 @@
+//! The one value that holds all game state, and the order in which it steps.
+
+mod settings;
+
+use glam::{DVec3, Vec3};
+
+pub use settings::Settings;
+
+use crate::base::{Clock, Id, Result, Tick, check_point};
+use crate::math::{Checksum, SimdLevel};
+use crate::water::{Buoyancy, Waters};
+
+/// All of Welter's game state.
+///
+/// The same calls in the same order give the same bits on any thread count, SIMD level and CPU.
+/// A clone is a full snapshot.
+#[derive(Clone, Debug)]
+pub struct Environment {
+    clock: Clock,
+    ids_given: u64,
+    origin: DVec3,
+    simd: SimdLevel,
+    waters: Waters,
+    buoyancy: Buoyancy,
+}
+
+impl Environment {
+    /// An empty world.
+    pub fn new(settings: Settings) -> Result<Self> {
+        settings.check()?;
+        Ok(Self::starting_at(Clock::new(settings.start_tick, settings.tick_rate)?, settings))
+    }
+
+    fn starting_at(clock: Clock, settings: Settings) -> Self {
+        Self {
+            clock,
+            ids_given: 0,
+            origin: DVec3::ZERO,
+            simd: settings.simd,
+            waters: Waters::new(settings.max_waters, clock.seconds(), settings.simd),
+            buoyancy: Buoyancy::new(settings.max_bodies),
+        }
+    }
+
+    /// Floats the reported bodies on this tick's water, then moves on to the next tick.
+    pub fn step(&mut self) {
+        self.buoyancy.step(&self.waters, &self.clock);
+        self.clock.advance();
+        self.waters.advance_to(self.clock.seconds());
+    }
+
+    /// The number of the current tick.
+    pub fn tick(&self) -> Tick {
+        self.clock.tick()
+    }
+
+    /// The tick, its rate and game time.
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    /// Changes how many ticks make a second. Game time and the waves run on without a jump.
+    pub fn set_tick_rate(&mut self, hertz: f32) -> Result<()> {
+        self.clock.set_rate(hertz)
+    }
+
+    /// An id that nothing has had before. The counter is game state, so a replay gets the same ids.
+    pub fn new_id(&mut self) -> Id {
+        self.ids_given += 1;
+        Id::counted(self.ids_given)
+    }
+
+    /// Where the zero of all positions lies in the world at large, in metres.
+    pub fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
+    /// Moves the origin by `shift`, so that what was at `p` is at `p - shift`, and nothing is
+    /// disturbed. Move the physics engine's bodies by `-shift` between the same two ticks.
+    pub fn shift_origin(&mut self, shift: Vec3) -> Result<()> {
+        check_point("shift", shift)?;
+        self.origin += shift.as_dvec3();
+        self.waters.shift_origin(self.origin, shift);
+        self.buoyancy.shift_origin(shift);
+        Ok(())
+    }
+
+    /// The instruction set that batches run on. It is not game state.
+    pub fn simd(&self) -> SimdLevel {
+        self.simd
+    }
+
+    /// A digest of all game state.
+    pub fn checksum(&self) -> Checksum {
+        let clock = (self.clock.tick(), (self.clock.rate(), self.clock.seconds()));
+        Checksum::of(((clock, (self.ids_given, self.origin)), (&self.waters, &self.buoyancy)))
+    }
+
+    /// The waters and their surfaces.
+    pub fn waters(&self) -> &Waters {
+        &self.waters
+    }
+
+    /// To add, change and remove waters.
+    pub fn waters_mut(&mut self) -> &mut Waters {
+        &mut self.waters
+    }
+
+    /// The floating bodies, and what the last step did to them.
+    pub fn buoyancy(&self) -> &Buoyancy {
+        &self.buoyancy
+    }
+
+    /// To add, report and remove bodies.
+    pub fn buoyancy_mut(&mut self) -> &mut Buoyancy {
+        &mut self.buoyancy
+    }
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self::starting_at(Clock::START, Settings::default())
+    }
+}

@@ -1,0 +1,88 @@
+//! A closed convex surface of triangles, and its measures.
+
+use glam::{Mat3, Vec3};
+
+use crate::math::{Checksum, Hashable, outer};
+
+/// Triangles wind anticlockwise seen from outside.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Polytope {
+    pub vertices: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// How a solid's volume is spread out.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bulk {
+    pub volume: f32,
+    pub center: Vec3,
+    /// The mean of `r rᵀ` over the volume, with `r` measured from the centre.
+    pub covariance: Mat3,
+}
+
+impl Bulk {
+    /// The same solid after the map `p ↦ basis p + origin`.
+    pub fn mapped(&self, basis: Mat3, origin: Vec3) -> Self {
+        Self {
+            volume: self.volume * basis.determinant().abs(),
+            center: basis * self.center + origin,
+            covariance: basis * self.covariance * basis.transpose(),
+        }
+    }
+}
+
+impl Polytope {
+    pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
+        triangle.map(|index| self.vertices[index as usize])
+    }
+
+    /// The triangle's outward normal, twice as long as its area.
+    pub fn area_normal(&self, triangle: [u32; 3]) -> Vec3 {
+        let [a, b, c] = self.corners(triangle);
+        (b - a).cross(c - a)
+    }
+
+    /// Sums tetrahedra that share the mean vertex.
+    pub fn bulk(&self) -> Bulk {
+        let apex = self.vertices.iter().sum::<Vec3>() / self.vertices.len() as f32;
+        let (mut volume, mut first, mut second) = (0.0, Vec3::ZERO, Mat3::ZERO);
+        for &triangle in &self.triangles {
+            let [a, b, c] = self.corners(triangle).map(|corner| corner - apex);
+            let (part, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
+            volume += part;
+            first += sum * (part / 4.0);
+            second += (outer(a, a) + outer(b, b) + outer(c, c) + outer(sum, sum)) * (part / 20.0);
+        }
+        let offset = first / volume;
+        Bulk { volume, center: apex + offset, covariance: second / volume - outer(offset, offset) }
+    }
+
+    /// Points whose hull is the part of this solid from `low` to `high` along one axis.
+    pub fn slab_points(&self, axis: usize, low: f32, high: f32) -> Vec<Vec3> {
+        let mut points: Vec<Vec3> =
+            self.vertices.iter().copied().filter(|vertex| (low..=high).contains(&vertex[axis])).collect();
+        for &triangle in &self.triangles {
+            let [a, b, c] = self.corners(triangle);
+            // Each edge is walked once in each direction, so taking the rising one finds it once.
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                for cut in [low, high].into_iter().filter(|&cut| from[axis] < cut && cut < to[axis]) {
+                    let mut point = from + (to - from) * ((cut - from[axis]) / (to[axis] - from[axis]));
+                    point[axis] = cut;
+                    points.push(point);
+                }
+            }
+        }
+        points
+    }
+}
+
+impl Hashable for Polytope {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((self.vertices.as_slice(), self.triangles.as_slice()));
+    }
+}
+
+/// The least and greatest corner of the box around `points`.
+pub(crate) fn bounds(points: &[Vec3]) -> (Vec3, Vec3) {
+    points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &point| (low.min(point), high.max(point)))
+}

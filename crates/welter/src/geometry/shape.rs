@@ -1,0 +1,209 @@
+//! The description of a shape, and its check.
+
+use std::{ops::RangeInclusive, sync::Arc};
+
+use glam::{Mat3, Vec3};
+
+use crate::base::{Error, Result, check_count, check_range, check_vector};
+use crate::math::{Pose, rotation_matrix};
+
+/// A shape in its own frame, in metres. Primitives are centred on the origin, and round ones stand
+/// along Y. Sizes are whole lengths, as in Bevy and Avian.
+///
+/// Making one never fails: it is checked where it is used.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[non_exhaustive]
+pub enum Shape {
+    /// A ball.
+    Sphere {
+        /// From the centre to the surface.
+        radius: f32,
+    },
+    /// A box.
+    Cuboid {
+        /// The length of its sides.
+        size: Vec3,
+    },
+    /// A cylinder with a half ball on each end.
+    Capsule {
+        /// Of the cylinder and its ends.
+        radius: f32,
+        /// Of the straight part. It may be zero.
+        length: f32,
+    },
+    /// A cylinder with flat ends.
+    Cylinder {
+        /// From the axis to the wall.
+        radius: f32,
+        /// From end to end.
+        height: f32,
+    },
+    /// A cone with its tip up. The origin is halfway between base and tip.
+    Cone {
+        /// Of the base.
+        radius: f32,
+        /// From base to tip.
+        height: f32,
+    },
+    /// The convex hull of some points.
+    ConvexHull {
+        /// In any order. Points inside the hull are ignored.
+        points: Arc<[Vec3]>,
+    },
+    /// A triangle mesh, which need not be watertight. It displaces water as its convex hull.
+    Mesh {
+        /// The corners.
+        vertices: Arc<[Vec3]>,
+        /// Three indices into `vertices` for each triangle.
+        triangles: Arc<[[u32; 3]]>,
+    },
+    /// Several shapes fixed together. Where they overlap, each counts in full.
+    Compound {
+        /// Each part, and its pose in the compound.
+        parts: Arc<[(Pose, Shape)]>,
+    },
+    /// A shape stretched along its own axes.
+    Scaled {
+        /// What is stretched.
+        shape: Arc<Shape>,
+        /// The factor on each axis. A negative one mirrors.
+        scale: Vec3,
+    },
+}
+
+/// One primitive, hull or mesh of a [`Shape`], with its place in the whole.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Leaf<'a> {
+    /// Neither a compound nor a scaled shape.
+    pub shape: &'a Shape,
+    /// Rotation, scale and shear, from the leaf's frame to the whole shape's.
+    pub basis: Mat3,
+    /// The leaf's origin in the whole shape's frame.
+    pub origin: Vec3,
+}
+
+impl Shape {
+    /// The sizes that a shape may have, in metres.
+    pub const SIZES: RangeInclusive<f32> = 1.0e-4..=1.0e4;
+    /// The most primitives, hulls and meshes in one shape.
+    pub const MAX_PARTS: usize = 4096;
+    /// The most points in a hull, and the most vertices or triangles in a mesh.
+    pub const MAX_POINTS: usize = 1 << 22;
+    /// How deeply compounds and scaled shapes may nest.
+    pub const MAX_NESTING: usize = 32;
+
+    /// See [`Shape::Sphere`].
+    pub const fn sphere(radius: f32) -> Self {
+        Self::Sphere { radius }
+    }
+
+    /// See [`Shape::Cuboid`].
+    pub const fn cuboid(x: f32, y: f32, z: f32) -> Self {
+        Self::Cuboid { size: Vec3::new(x, y, z) }
+    }
+
+    /// See [`Shape::Capsule`].
+    pub const fn capsule(radius: f32, length: f32) -> Self {
+        Self::Capsule { radius, length }
+    }
+
+    /// See [`Shape::Cylinder`].
+    pub const fn cylinder(radius: f32, height: f32) -> Self {
+        Self::Cylinder { radius, height }
+    }
+
+    /// See [`Shape::Cone`].
+    pub const fn cone(radius: f32, height: f32) -> Self {
+        Self::Cone { radius, height }
+    }
+
+    /// See [`Shape::ConvexHull`].
+    pub fn convex_hull(points: impl IntoIterator<Item = Vec3>) -> Self {
+        Self::ConvexHull { points: points.into_iter().collect() }
+    }
+
+    /// See [`Shape::Mesh`].
+    pub fn mesh(
+        vertices: impl IntoIterator<Item = Vec3>,
+        triangles: impl IntoIterator<Item = [u32; 3]>,
+    ) -> Self {
+        Self::Mesh { vertices: vertices.into_iter().collect(), triangles: triangles.into_iter().collect() }
+    }
+
+    /// See [`Shape::Compound`].
+    pub fn compound(parts: impl IntoIterator<Item = (Pose, Shape)>) -> Self {
+        Self::Compound { parts: parts.into_iter().collect() }
+    }
+
+    /// See [`Shape::Scaled`].
+    #[must_use]
+    pub fn scaled(self, scale: Vec3) -> Self {
+        if scale == Vec3::ONE { self } else { Self::Scaled { shape: Arc::new(self), scale } }
+    }
+
+    /// Checks the shape and lists what it is made of, with compounds and scales multiplied out.
+    pub fn leaves(&self) -> Result<Vec<Leaf<'_>>> {
+        let mut leaves = Vec::new();
+        Leaf { shape: self, basis: Mat3::IDENTITY, origin: Vec3::ZERO }.flatten(0, &mut leaves)?;
+        Ok(leaves)
+    }
+}
+
+impl<'a> Leaf<'a> {
+    fn flatten(self, depth: usize, leaves: &mut Vec<Self>) -> Result<()> {
+        let size = |field, value| check_range(field, value, Shape::SIZES);
+        let largest = *Shape::SIZES.end();
+        check_count("shape nesting", depth, 0..=Shape::MAX_NESTING)?;
+        match self.shape {
+            Shape::Compound { parts } => {
+                check_count("parts", parts.len(), 1..=Shape::MAX_PARTS)?;
+                return parts.iter().try_for_each(|(pose, shape)| {
+                    pose.check()?;
+                    let basis = self.basis * rotation_matrix(pose.rotation);
+                    let origin = self.origin + self.basis * pose.position;
+                    check_vector("position", origin, largest)?;
+                    Self { shape, basis, origin }.flatten(depth + 1, leaves)
+                });
+            }
+            Shape::Scaled { shape, scale } => {
+                let basis = self.basis * Mat3::from_diagonal(*scale);
+                for axis in 0..3 {
+                    check_range("scale", basis.col(axis).length(), 1.0e-6..=1.0e6)?;
+                }
+                return Self { shape, basis, ..self }.flatten(depth + 1, leaves);
+            }
+            Shape::Sphere { radius } => size("radius", *radius)?,
+            Shape::Cuboid { size: sides } => {
+                sides.to_array().into_iter().try_for_each(|side| size("size", side))?;
+            }
+            Shape::Capsule { radius, length } => {
+                size("radius", *radius)?;
+                check_range("length", *length, 0.0..=largest)?;
+            }
+            Shape::Cylinder { radius, height } | Shape::Cone { radius, height } => {
+                size("radius", *radius)?;
+                size("height", *height)?;
+            }
+            Shape::ConvexHull { points } => check_points("points", points, 4)?,
+            Shape::Mesh { vertices, triangles } => {
+                check_count("triangles", triangles.len(), 1..=Shape::MAX_POINTS)?;
+                check_points("vertices", vertices, 3)?;
+                if triangles.as_flattened().iter().any(|&index| index as usize >= vertices.len()) {
+                    return Err(Error::Invalid {
+                        field: "triangles",
+                        problem: "has an index past the last vertex",
+                    });
+                }
+            }
+        }
+        leaves.push(self);
+        check_count("parts", leaves.len(), 1..=Shape::MAX_PARTS)
+    }
+}
+
+fn check_points(field: &'static str, points: &[Vec3], fewest: usize) -> Result<()> {
+    check_count(field, points.len(), fewest..=Shape::MAX_POINTS)?;
+    points.iter().try_for_each(|&point| crate::base::check_point(field, point))
+}

@@ -1,0 +1,45 @@
+//! Water that a game's rules can read: deterministic waves and buoyancy, with no engine and no GPU.
+//!
+//! All game state is one [`Environment`], which moves in whole ticks. Units are SI, and Y is up.
+//! `bevy_welter` draws it and floats Bevy's bodies; `welter_jolt` floats those of a Jolt world.
+//!
+//! ```
+//! use welter::{BodyMotion, Displacement, Drag, Environment, Pose, SeaState, Shape, Water};
+//! use welter::glam::{Vec2, Vec3};
+//!
+//! let mut env = Environment::default();
+//! let (ocean, swimmer) = (env.new_id(), env.new_id());
+//! env.waters_mut().set(ocean, &Water::ocean(SeaState::MODERATE))?;
+//! env.buoyancy_mut().set(swimmer, &Displacement::new(&Shape::capsule(0.3, 1.2))?, Drag::DEFAULT)?;
+//!
+//! // Each tick: say where things are, step, and read the answers.
+//! let height = env.waters().surface(ocean)?.height(Vec2::new(4.0, 2.0))?;
+//! let pose = Pose::at(Vec3::new(4.0, height, 2.0));
+//! env.buoyancy_mut().report(swimmer, &BodyMotion::sensor(pose))?;
+//! env.step();
+//! assert!(env.buoyancy().in_water(swimmer)?.is_some_and(|state| state.depth > 0.8));
+//! # Ok::<(), welter::Error>(())
+//! ```
+//!
+//! A value that makes no sense gets an [`Error`] that names its field, and changes nothing.
+
+#![forbid(unsafe_code)]
+
+mod base;
+mod budget;
+mod environment;
+mod geometry;
+mod math;
+mod water;
+
+pub use glam;
+
+pub use base::{Clock, Error, Id, MAX_DISTANCE, Result, TICK_RATES, Tick};
+pub use budget::{GpuMemory, Limits, Tier};
+pub use environment::{Environment, Settings};
+pub use geometry::{Leaf, Shape};
+pub use math::{Checksum, Hashable, Pose, SimdLevel};
+pub use water::{
+    BodyMotion, Buoyancy, Crossing, Displacement, Drag, InWater, MassProperties, Push, SeaState, Submerged,
+    Surface, SurfaceSample, Water, WaterEvent, Waters, Wave, WaveUniform,
+};

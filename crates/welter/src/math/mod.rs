@@ -1,0 +1,14 @@
+//! Arithmetic that gives the same bits on every CPU.
+
+mod hash;
+mod pose;
+mod real;
+mod simd;
+
+pub(crate) use hash::random;
+pub use hash::{Checksum, Hashable};
+pub use pose::Pose;
+pub(crate) use pose::{outer, rotation_matrix};
+pub(crate) use real::{Lanes, Real};
+pub(crate) use simd::Kernel;
+pub use simd::SimdLevel;

@@ -1,0 +1,157 @@
+//! Whether a body is in the water, and when that changes.
+
+use glam::Vec3;
+
+use super::BodyMotion;
+use crate::base::{Clock, Id, Tick};
+use crate::math::{Checksum, Hashable};
+
+/// A body has left the water once it is this far above it, in metres...
+pub(super) const CLEARANCE: f32 = 0.3;
+/// ...or has not touched it for this long, in seconds. Hops and lapping make no events.
+const DRY_SECONDS: f32 = 0.5;
+
+/// How a body lies in the water.
+///
+/// It lasts from the first touch until the body is 0.3 m clear or has been dry for half a second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct InWater {
+    /// Which water.
+    pub water: Id,
+    /// The share of the body's volume that is under, from 0 to 1.
+    pub submerged: f32,
+    /// How far the body's lowest point is under the surface, in metres.
+    pub depth: f32,
+    /// The mean velocity of the water around the wet part, in m/s.
+    pub flow: Vec3,
+}
+
+/// Which way a body crossed the surface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub enum Crossing {
+    /// Into the water.
+    Entered,
+    /// Out of it.
+    Exited,
+}
+
+/// A body entered or left a water.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct WaterEvent {
+    /// Which way.
+    pub crossing: Crossing,
+    /// The body or sensor.
+    pub body: Id,
+    /// The water.
+    pub water: Id,
+    /// The tick whose step made the event.
+    pub tick: Tick,
+    /// The point on the surface over or under the body's centre, as it crossed.
+    pub position: Vec3,
+    /// The body's velocity as it crossed, in m/s.
+    pub velocity: Vec3,
+    /// Its speed through the water as it crossed, in m/s.
+    pub speed: f32,
+}
+
+/// What one step found out about a body near the water.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Soak {
+    pub state: InWater,
+    /// From the surface up to the body's lowest point. It is negative when wet.
+    pub gap: f32,
+    /// The point on the surface over or under the body's centre.
+    pub on_surface: Vec3,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Contact {
+    /// While the body is in water: how it lies, and the exit event as of its last touch.
+    wet: Option<(InWater, WaterEvent)>,
+    /// Where a sensor was when last seen, and in which tick.
+    seen: Option<(Vec3, Tick)>,
+}
+
+impl Contact {
+    pub fn in_water(&self) -> Option<InWater> {
+        self.wet.map(|(state, _)| state)
+    }
+
+    /// Whether the body is out of the water and waits for its exit event.
+    pub fn is_leaving(&self) -> bool {
+        self.wet.is_some_and(|(state, _)| state.submerged == 0.0)
+    }
+
+    #[inline]
+    pub fn update(
+        &mut self,
+        body: Id,
+        soak: Option<Soak>,
+        motion: &BodyMotion,
+        clock: &Clock,
+        events: &mut Vec<WaterEvent>,
+    ) {
+        let tick = clock.tick();
+        let mut velocity = motion.linear_velocity;
+        if motion.mass.is_none()
+            && let Some((before, then)) = self.seen.replace((motion.pose.position, tick))
+        {
+            velocity =
+                (motion.pose.position - before) * (clock.rate() / tick.saturating_sub(then).max(1) as f32);
+        }
+
+        if let Some((state, exit)) = &mut self.wet {
+            let near = soak.filter(|soak| soak.state.water == state.water && soak.gap < CLEARANCE);
+            let dry_seconds = tick.saturating_sub(exit.tick) as f32 * clock.step_seconds();
+            match near {
+                Some(soak) if soak.state.submerged > 0.0 => {}
+                Some(soak) if state.submerged > 0.0 => (*state, exit.tick) = (soak.state, tick),
+                Some(_) if dry_seconds < DRY_SECONDS => {}
+                _ => {
+                    events.push(WaterEvent { tick, ..*exit });
+                    self.wet = None;
+                }
+            }
+        }
+        if let Some(Soak { state, on_surface: position, .. }) = soak.filter(|soak| soak.state.submerged > 0.0)
+        {
+            let speed = (velocity - state.flow).length();
+            let exit = WaterEvent {
+                crossing: Crossing::Exited,
+                body,
+                water: state.water,
+                tick,
+                position,
+                velocity,
+                speed,
+            };
+            if self.wet.replace((state, exit)).is_none() {
+                events.push(WaterEvent { crossing: Crossing::Entered, ..exit });
+            }
+        }
+    }
+
+    pub fn shift_origin(&mut self, shift: Vec3) {
+        if let Some((_, exit)) = &mut self.wet {
+            exit.position -= shift;
+        }
+        if let Some((position, _)) = &mut self.seen {
+            *position -= shift;
+        }
+    }
+}
+
+impl Hashable for Contact {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(self.seen);
+        sum.add(self.wet.map(|(state, exit)| {
+            let numbers = [state.submerged, state.depth, exit.speed];
+            ((state.water, exit.tick), (numbers, [state.flow, exit.position, exit.velocity]))
+        }));
+    }
+}

@@ -1,0 +1,113 @@
+//! The water's forces on a body, and how they change with its motion, summed over its pieces.
+
+use glam::{Mat3, Vec3};
+
+use super::floater::PlacedPiece;
+use super::{BodyMotion, Drag};
+use crate::math::outer;
+use crate::water::Water;
+use crate::water::displacement::{Immersion, Piece};
+use crate::water::waves::{Reading, WAVE_GRAVITY};
+
+/// What is the same for each of a body's pieces.
+pub(super) struct Body<'a> {
+    pub motion: &'a BodyMotion,
+    pub rotation: Mat3,
+    pub volume: f32,
+    pub drag: Drag,
+    pub water: &'a Water,
+    /// The tick's length in seconds.
+    pub step: f32,
+}
+
+/// Arms and torques are taken from the centre of mass, along world axes.
+pub(super) struct Loads {
+    pub volume: f32,
+    /// The wet volume times the height of its centre.
+    pub volume_rise: f32,
+    /// Lift and drag at the body's present velocity.
+    pub force: Vec3,
+    pub torque: Vec3,
+    /// Drag per unit of speed, and its first and second moments over the body.
+    pub friction: f32,
+    pub friction_arm: Vec3,
+    pub friction_spread: Mat3,
+    /// The integral of `(x, z, 1) (x, z, 1)ᵀ` over the waterplane.
+    pub waterplane: Mat3,
+    /// The integral of `(x, z, 1)` times the speed at which the water climbs the body.
+    pub climb: Vec3,
+    /// The wet volume times the surface's spin relative to the body's.
+    pub slip: Vec3,
+}
+
+impl Loads {
+    pub const NONE: Self = Self {
+        volume: 0.0,
+        volume_rise: 0.0,
+        force: Vec3::ZERO,
+        torque: Vec3::ZERO,
+        friction: 0.0,
+        friction_arm: Vec3::ZERO,
+        friction_spread: Mat3::ZERO,
+        waterplane: Mat3::ZERO,
+        climb: Vec3::ZERO,
+        slip: Vec3::ZERO,
+    };
+
+    #[inline]
+    pub fn add(
+        &mut self,
+        body: &Body,
+        piece: &Piece,
+        placed: &PlacedPiece,
+        wet: &Immersion,
+        water: &Reading,
+    ) {
+        self.volume += wet.volume;
+        let Some(mass) = &body.motion.mass else { return };
+        let BodyMotion { linear_velocity, angular_velocity, .. } = *body.motion;
+        let (arm, drag) = (wet.center, body.drag);
+        let displaced = body.water.density * wet.volume;
+        let gravity = (-mass.gravity.y).max(0.0);
+
+        // Pressure both holds water up and accelerates it, and does the same to what takes its place.
+        let lift = (water.acceleration * (gravity / WAVE_GRAVITY) - mass.gravity) * displaced;
+
+        let velocity = linear_velocity + angular_velocity.cross(arm);
+        let flow = body.water.current + water.velocity - velocity;
+        let flow_here = body.rotation.mul_transpose_vec3(flow);
+        // Speed over thickness along the flow, so that times the wet volume it gives a frontal area.
+        let mut sweep_squared = flow_here.dot(piece.thinness * flow_here);
+        let buoyancy = displaced * body.volume / (piece.bulk.volume * mass.mass);
+        if buoyancy > 2.0 && drag.quadratic > 0.0 {
+            // Lift could outrun the drag of the present speed in one step, so take the speed that
+            // the step will reach, up to the terminal one.
+            let up_here = body.rotation.mul_transpose_vec3(Vec3::Y);
+            let thinness = up_here.dot(piece.thinness * up_here).max(0.0).sqrt();
+            let gained = gravity * (buoyancy - 2.0) * body.step * thinness;
+            sweep_squared =
+                sweep_squared.max((gained * gained).min(2.0 * gravity * thinness / drag.quadratic));
+        }
+        let friction = displaced * (drag.linear + 0.5 * drag.quadratic * sweep_squared.max(0.0).sqrt());
+
+        let slip = Vec3::new(-water.slope_rate.y, 0.0, water.slope_rate.x) - angular_velocity;
+        let spin_friction = displaced * (drag.angular + 0.25 * drag.quadratic * slip.length());
+        let spread = placed.covariance * spin_friction;
+
+        let force = lift + flow * friction;
+        self.force += force;
+        self.torque += arm.cross(force) + slip * spread.diagonal().element_sum() - spread * slip;
+        self.volume_rise += wet.volume * arm.y;
+        self.slip += slip * wet.volume;
+        self.friction += friction;
+        self.friction_arm += arm * friction;
+        self.friction_spread += outer(arm * friction, arm) + spread;
+
+        // The climb is linear over the waterplane: these are its rates along X and Z and its value at the pivot.
+        let (slope, rate) = (water.slope, water.slope_rate);
+        let crossing = slope.x * (velocity.x - water.velocity.x) + slope.y * (velocity.z - water.velocity.z);
+        let at_pivot = water.velocity.y + crossing - rate.x * placed.center.x - rate.y * placed.center.z;
+        self.climb += wet.waterplane * Vec3::new(slip.z, -slip.x, at_pivot - linear_velocity.y);
+        self.waterplane += wet.waterplane;
+    }
+}

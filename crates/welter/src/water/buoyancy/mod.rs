@@ -1,0 +1,218 @@
+//! Floating bodies, in one batch per tick.
+
+mod body;
+mod contact;
+mod floater;
+mod loads;
+mod solver;
+
+use glam::Vec3;
+
+pub use body::{BodyMotion, Drag, MassProperties, Push};
+pub use contact::{Crossing, InWater, WaterEvent};
+
+use self::floater::{Floater, Ocean, Placed, PlacedPiece};
+use super::waves::{Probe, Reading};
+use super::{Displacement, Waters};
+use crate::base::{Clock, Error, Id, Result, Table};
+use crate::math::{Checksum, Hashable};
+
+/// Slower than this, in m/s and rad/s, water and bodies count as still.
+const REST_SPEED: f32 = 0.01;
+
+/// The bodies that water can lift, and what it did to them in the last tick.
+///
+/// It knows no physics engine. Each tick an adapter [`report`](Self::report)s the bodies that are
+/// awake, steps the [`Environment`](crate::Environment), applies the [`pushes`](Self::pushes), and
+/// steps its engine. A body that is not reported is asleep: on still water it is not even visited.
+#[derive(Clone, Debug)]
+pub struct Buoyancy {
+    floaters: Table<Floater>,
+    /// Whom the next step visits even on still water: the reported, and those owed an exit event.
+    due: Vec<Id>,
+    pushes: Vec<Push>,
+    events: Vec<WaterEvent>,
+    scratch: Scratch,
+}
+
+/// Working memory for one step. It is not game state, and a clone starts with none.
+#[derive(Debug, Default)]
+struct Scratch {
+    /// Each body's row, and its placement if the water can reach it.
+    visits: Vec<(usize, Option<Placed>)>,
+    pieces: Vec<PlacedPiece>,
+    probes: Vec<Probe>,
+    readings: Vec<Reading>,
+    /// How many pieces all bodies have together, or `None` if that has changed.
+    room: Option<usize>,
+}
+
+impl Clone for Scratch {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Buoyancy {
+    pub(crate) fn new(capacity: usize) -> Self {
+        let floaters = Table::new("max_bodies", capacity);
+        Self {
+            floaters,
+            due: Vec::new(),
+            pushes: Vec::new(),
+            events: Vec::new(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// Adds a body, or changes the shape and drag of the one with this id.
+    pub fn set(&mut self, id: Id, displacement: &Displacement, drag: Drag) -> Result<()> {
+        let old = self.floaters.get_mut(id);
+        if old.as_ref().is_some_and(|floater| floater.displacement == *displacement && floater.drag == drag) {
+            return Ok(());
+        }
+        drag.check()?;
+        self.scratch.room = None;
+        match old {
+            Some(floater) => floater.reshape(displacement.clone(), drag),
+            None => self.floaters.insert(id, Floater::new(displacement.clone(), drag))?,
+        }
+        Ok(())
+    }
+
+    /// Forgets a body. It makes no exit event.
+    pub fn remove(&mut self, id: Id) -> Result<()> {
+        self.floaters.remove(id).map(drop).ok_or(unknown(id))
+    }
+
+    /// Forgets every body that `keep` turns down.
+    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
+        self.floaters.retain(keep);
+    }
+
+    /// Says where an awake body is at the start of this tick. The order of reports does not matter.
+    pub fn report(&mut self, id: Id, motion: &BodyMotion) -> Result<()> {
+        motion.check()?;
+        let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
+        if !floater.reported && !floater.contact.is_leaving() {
+            self.due.push(id);
+        }
+        (floater.motion, floater.reported) = (Some(*motion), true);
+        Ok(())
+    }
+
+    /// Whether a body must be reported even if it sleeps: it is new, or its shape has changed.
+    pub fn needs_report(&self, id: Id) -> bool {
+        self.floaters.get(id).is_some_and(|floater| floater.motion.is_none())
+    }
+
+    /// How a body lies in the water, or `None` if it is out of it.
+    pub fn in_water(&self, id: Id) -> Result<Option<InWater>> {
+        Ok(self.floaters.get(id).ok_or(unknown(id))?.contact.in_water())
+    }
+
+    /// What the last step asks the engine to do, in id order. A push on a sleeping body wakes it.
+    pub fn pushes(&self) -> &[Push] {
+        &self.pushes
+    }
+
+    /// The bodies that entered or left the water in the last step, in id order.
+    pub fn events(&self) -> &[WaterEvent] {
+        &self.events
+    }
+
+    /// How many bodies there are, awake or not.
+    pub fn body_count(&self) -> usize {
+        self.floaters.len()
+    }
+
+    /// How many pieces the last step read the waves for: the measure of its cost.
+    pub fn pieces_read(&self) -> usize {
+        self.scratch.probes.len()
+    }
+
+    /// How many bodies were turned away because `max_bodies` existed already.
+    pub fn refused(&self) -> u64 {
+        self.floaters.refused()
+    }
+
+    pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock) {
+        self.make_room();
+        let ocean =
+            waters.ocean().map(|(id, water, surface)| Ocean::new(id, water, surface, waters.changed()));
+        self.choose_visits(waters.changed() || ocean.as_ref().is_some_and(Ocean::moves));
+
+        let Scratch { visits, pieces, probes, readings, .. } = &mut self.scratch;
+        if let Some(ocean) = &ocean {
+            for (row, placed) in visits.iter_mut() {
+                *placed = self.floaters.at_mut(*row).1.place(ocean, pieces, probes);
+            }
+            readings.resize(probes.len(), Reading::default());
+            ocean.surface.read(probes, readings);
+        }
+
+        let mut samples = pieces.iter().zip(readings.iter());
+        for (row, placed) in visits.iter() {
+            let (id, floater) = self.floaters.at_mut(*row);
+            let near = placed.as_ref().zip(ocean.as_ref());
+            self.pushes.extend(floater.step(id, near, &mut samples, clock, &mut self.events));
+            if floater.contact.is_leaving() {
+                self.due.push(id);
+            }
+        }
+    }
+
+    /// Empties the lists, and sizes them for the worst step, so that only a new body allocates.
+    fn make_room(&mut self) {
+        fn reset<T>(list: &mut Vec<T>, room: usize) {
+            list.clear();
+            list.reserve(room);
+        }
+        let (bodies, scratch) = (self.floaters.len(), &mut self.scratch);
+        let pieces = *scratch.room.get_or_insert_with(|| {
+            self.floaters.iter().map(|(_, floater)| floater.displacement.piece_count()).sum()
+        });
+        self.due.reserve(bodies.saturating_sub(self.due.len()));
+        reset(&mut self.pushes, bodies);
+        // A body can leave one water and enter another in one step.
+        reset(&mut self.events, 2 * bodies);
+        reset(&mut scratch.visits, bodies);
+        reset(&mut scratch.pieces, pieces);
+        reset(&mut scratch.probes, pieces);
+        reset(&mut scratch.readings, pieces);
+    }
+
+    fn choose_visits(&mut self, sleepers_too: bool) {
+        let visits = &mut self.scratch.visits;
+        if sleepers_too {
+            visits.extend((0..self.floaters.len()).map(|row| (row, None)));
+        } else {
+            self.due.sort_unstable();
+            // A body that was removed and added again is listed twice.
+            self.due.dedup();
+            visits.extend(self.due.iter().filter_map(|&id| Some((self.floaters.index_of(id)?, None))));
+        }
+        self.due.clear();
+    }
+
+    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+        for floater in self.floaters.rows_mut() {
+            if let Some(motion) = &mut floater.motion {
+                motion.pose.position -= shift;
+            }
+            floater.contact.shift_origin(shift);
+        }
+        self.events.iter_mut().for_each(|event| event.position -= shift);
+    }
+}
+
+fn unknown(id: Id) -> Error {
+    Error::Unknown { field: "body", id }
+}
+
+impl Hashable for Buoyancy {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add([self.floaters.capacity(), self.floaters.len()]);
+        self.floaters.iter().for_each(|row| sum.add(row));
+    }
+}

@@ -1,0 +1,182 @@
+//! Solves lift and drag for one body with a backward Euler step.
+//!
+//! A light body on a wide waterplane is a spring far too stiff for a tick. So the forces are taken
+//! at the end of the step, linearised: `(M + dt D) Δu = dt F`, with `D` the drag plus `dt` times
+//! the waterplane's stiffness (Baraff and Witkin, "Large Steps in Cloth Simulation", 1998).
+
+use glam::{Mat3, Vec2, Vec3};
+
+use super::body::MAX_SPEED;
+use super::loads::{Body, Loads};
+use super::{Push, REST_SPEED};
+use crate::base::{Id, Tick};
+use crate::math::{Checksum, Hashable};
+
+/// The most velocity that a remembered load may stand for in one tick, in m/s and rad/s. A body
+/// whose load is suddenly taken away is kicked by at most this.
+const MAX_LOAD_KICK: f32 = 10.0;
+/// A load is learnt two ticks late, which is stable only while `stiffness dt² / mass` is under this.
+const MAX_LOADED_STIFFNESS: f32 = 0.5;
+/// A body balanced in an unstable attitude is turned as if it leaned by this many radians.
+const TOPPLE_ANGLE: f32 = 0.02;
+
+/// A linear and an angular part.
+type Twist = [Vec3; 2];
+
+/// What the step needs to know of the forces that only the engine sees: cargo, ropes, thrust.
+///
+/// Without them the step would expect a loaded raft to rise, and hold back the lift that carries
+/// its load. They show as the gap between the velocity that was expected and the one that came.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Memory {
+    /// The velocities that the body should have at this tick, had it felt no load.
+    unloaded: Option<(Tick, Twist)>,
+    /// The load's acceleration, as seen in the last step and the one before.
+    seen: [Twist; 2],
+}
+
+impl Memory {
+    /// `None` if the body has no mass, or if its numbers are too extreme for a finite answer.
+    #[inline]
+    pub fn solve(&mut self, id: Id, body: &Body, loads: &Loads, tick: Tick) -> Option<Push> {
+        let (mass, dt) = (body.motion.mass.as_ref()?, body.step);
+        let velocity = [body.motion.linear_velocity, body.motion.angular_velocity];
+        let (inverse_mass, inverse_inertia) = (dt / mass.mass, mass.inverse_inertia * dt);
+        let gravity = (-mass.gravity.y).max(0.0);
+        let (plane, weight_density) = (&loads.waterplane, body.water.density * gravity);
+        let area = plane.z_axis.z.max(0.0);
+
+        let stiffness = weight_density * area * dt * inverse_mass;
+        let trust = (2.0 - stiffness * (2.0 / MAX_LOADED_STIFFNESS)).clamp(0.0, 1.0);
+        let load = self.steady_load(velocity, tick, dt).map(|part| part * trust);
+
+        // Bobbing is damped by the same waterplane that springs it, over 2ζ/ω seconds.
+        let bobbing = 2.0 * body.drag.bobbing * (loads.volume * gravity / (area + 1.0e-12)).sqrt();
+        let spring = weight_density * dt + body.water.density * bobbing;
+        let climb = loads.climb * spring;
+        let force = loads.force + Vec3::Y * climb.z;
+        let mut torque = loads.torque + Vec3::new(-climb.y, 0.0, climb.x);
+        // A turn that leaves the draught alone, as a log's does, makes no waves and is not damped.
+        let narrowest = Narrowest::of(plane);
+        let idle = body.water.density * bobbing * narrowest.moment.min(-loads.volume_rise).max(0.0);
+        torque -= loads.slip.with_y(0.0) * (idle / loads.volume);
+        let topple =
+            narrowest.toppling(loads, velocity[1]).map(|lean| lean * (weight_density * TOPPLE_ANGLE));
+        let topple = topple.filter(|nudge| nudge.length_squared() > torque.length_squared());
+        torque += topple.unwrap_or_default();
+
+        // A point at (x, z) rises at `v.y + ω.z x - ω.x z`.
+        let lever = Vec3::new(-plane.z_axis.y, 0.0, plane.z_axis.x) * spring;
+        let (arm, spread) = (loads.friction_arm, loads.friction_spread);
+        let pendulum = weight_density * dt * loads.volume_rise.max(0.0) - idle;
+        let linear = Vec3::splat(loads.friction) + Vec3::Y * (spring * area);
+        // The torque per unit of linear velocity. Its transpose is the force per unit of spin.
+        let coupling = Mat3::from_cols(
+            Vec3::new(0.0, arm.z, -arm.y),
+            Vec3::new(-arm.z, 0.0, arm.x) + lever,
+            Vec3::new(arm.y, -arm.x, 0.0),
+        );
+        let rocking = Mat3::from_cols(
+            Vec3::new(plane.y_axis.y * spring + pendulum, 0.0, -plane.x_axis.y * spring),
+            Vec3::ZERO,
+            Vec3::new(-plane.x_axis.y * spring, 0.0, plane.x_axis.x * spring + pendulum),
+        );
+        let angular = Mat3::from_diagonal(Vec3::splat(spread.diagonal().element_sum())) - spread + rocking;
+
+        // The linear block is diagonal, so it is eliminated first. Inertia appears only as its
+        // inverse, which lets an axis be locked.
+        let give = (Vec3::ONE + linear * inverse_mass).recip();
+        let slide = give * (force * inverse_mass + (mass.gravity + load[0]) * dt);
+        let yielding = give * inverse_mass;
+        let softened = Mat3::from_cols(
+            coupling.x_axis * yielding.x,
+            coupling.y_axis * yielding.y,
+            coupling.z_axis * yielding.z,
+        );
+        let reduced = Mat3::IDENTITY + inverse_inertia * (angular - softened * coupling.transpose());
+        let spin = reduced.try_inverse()? * (inverse_inertia * (torque - coupling * slide) + load[1] * dt);
+        let after = [velocity[0] + slide - softened.mul_transpose_vec3(spin), velocity[1] + spin];
+
+        if !after.iter().all(|part| part.abs().cmple(Vec3::splat(MAX_SPEED)).all()) {
+            *self = Self::default();
+            return None;
+        }
+        self.unloaded = Some((tick.saturating_add(1), [after[0] - load[0] * dt, after[1] - load[1] * dt]));
+        let moves = after.iter().any(|part| part.length_squared() > REST_SPEED * REST_SPEED);
+        let is_free = || load.iter().all(|part| part.length_squared() < REST_SPEED * REST_SPEED);
+        Some(Push {
+            body: id,
+            linear_velocity: after[0],
+            angular_velocity: after[1],
+            linear_acceleration: -mass.gravity - load[0],
+            angular_acceleration: -load[1],
+            keep_awake: moves
+                || topple.is_some_and(|torque| inverse_inertia * torque != Vec3::ZERO && is_free()),
+        })
+    }
+
+    /// What the last two steps agree on, so that a single knock is not taken for a load.
+    #[inline]
+    fn steady_load(&mut self, velocity: Twist, tick: Tick, dt: f32) -> Twist {
+        // After a sleep the old load stands.
+        if let Some((due, unloaded)) = self.unloaded
+            && due == tick
+        {
+            let (limit, rate) = (Vec3::splat(MAX_LOAD_KICK), 1.0 / dt);
+            self.seen = [
+                [0, 1].map(|part| (velocity[part] - unloaded[part]).min(limit).max(-limit) * rate),
+                self.seen[0],
+            ];
+        }
+        // The median of the two and zero.
+        [0, 1].map(|part| {
+            let (a, b) = (self.seen[0][part], self.seen[1][part]);
+            a.min(b).max(a.max(b).min(Vec3::ZERO))
+        })
+    }
+}
+
+/// The way in which a waterplane resists tipping least.
+struct Narrowest {
+    /// The least central second moment, in m⁴.
+    moment: f32,
+    /// The world X and Z direction in which it is taken. Any length, zero if all are alike.
+    across: Vec2,
+}
+
+impl Narrowest {
+    #[inline]
+    fn of(plane: &Mat3) -> Self {
+        let mean = plane.z_axis.truncate() / (plane.z_axis.z + 1.0e-12);
+        let xx = plane.x_axis.x - mean.x * plane.z_axis.x;
+        let xz = plane.x_axis.y - mean.x * plane.z_axis.y;
+        let zz = plane.y_axis.y - mean.y * plane.z_axis.y;
+        let moment = 0.5 * (xx + zz) - (0.25 * (xx - zz) * (xx - zz) + xz * xz).sqrt();
+        Self {
+            moment,
+            across: if xx < zz { Vec2::new(zz - moment, -xz) } else { Vec2::new(-xz, xx - moment) },
+        }
+    }
+
+    /// If a body is all but at rest in an attitude that it cannot keep, the torque per radian and
+    /// unit of weight density that tips it. Exact symmetry would stand a plank on its edge for ever.
+    #[inline]
+    fn toppling(&self, loads: &Loads, spin: Vec3) -> Option<Vec3> {
+        // Volume times metacentric height. Balls and logs are neutral, and rounding must not roll them.
+        let righting = self.moment + loads.volume_rise;
+        let neutral = 0.02 * loads.volume_rise.min(0.0) - 1.0e-4 * loads.volume;
+        if righting > neutral || spin.length_squared() > 4.0 * REST_SPEED * REST_SPEED {
+            return None;
+        }
+        // A little askew, or a cube would roll onto an edge and balance there next.
+        let across = Vec2::new(0.9, 0.436).rotate(self.across.try_normalize().unwrap_or(Vec2::X));
+        let axis = Vec3::new(-across.y, 0.0, across.x);
+        Some(axis * if axis.dot(spin) < 0.0 { righting } else { -righting })
+    }
+}
+
+impl Hashable for Memory {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((self.unloaded, self.seen));
+    }
+}

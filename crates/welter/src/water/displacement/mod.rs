@@ -1,0 +1,129 @@
+//! How much water a shape pushes aside.
+
+mod cube;
+mod cut;
+mod hull;
+mod piece;
+mod round;
+mod slicing;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+pub(super) use piece::{Immersion, Piece};
+
+use crate::base::{Error, Result, check_point, check_range};
+use crate::geometry::Shape;
+use crate::math::{Checksum, Hashable, Pose, rotation_matrix};
+
+/// A [`Shape`] made ready to float: checked, measured, and cut into convex pieces that each meet
+/// the water in a plane of their own. It never changes, and clones share it.
+///
+/// ```
+/// # use welter::{Displacement, Pose, Shape, glam::Vec3};
+/// let plank = Displacement::new(&Shape::cuboid(10.0, 0.2, 0.5))?;
+/// let wet = plank.submerged(Pose::IDENTITY, Vec3::ZERO, Vec3::Y)?;
+/// assert!((wet.volume - 0.5).abs() < 1e-5);
+/// # Ok::<(), welter::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Displacement(Arc<Measured>);
+
+#[derive(Debug)]
+struct Measured {
+    pieces: Vec<Piece>,
+    volume: f32,
+    center: Vec3,
+    /// No part of the shape is farther than this from its origin.
+    radius: f32,
+    digest: Checksum,
+}
+
+/// The part of a shape that is under water.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Submerged {
+    /// In m³.
+    pub volume: f32,
+    /// The centre of that volume in the world. For a dry shape it is the whole shape's centre.
+    pub center: Vec3,
+}
+
+impl Displacement {
+    /// A convex hull with more corners than this is simplified, keeping its volume and centre.
+    pub const MAX_HULL_VERTICES: usize = 256;
+    /// A mesh's hull is simplified to this many corners, keeping its volume and centre.
+    pub const MAX_MESH_VERTICES: usize = 64;
+
+    /// Checks and measures a shape. For a hull or a mesh this can take milliseconds, so share the result.
+    pub fn new(shape: &Shape) -> Result<Self> {
+        let mut pieces = Vec::new();
+        for leaf in shape.leaves()? {
+            slicing::slice(leaf, &mut pieces)?;
+        }
+        let volume: f32 = pieces.iter().map(|piece| piece.bulk.volume).sum();
+        let center = pieces.iter().map(|piece| piece.bulk.center * piece.bulk.volume).sum::<Vec3>() / volume;
+        let radius = pieces.iter().map(Piece::radius).fold(0.0, f32::max);
+        let digest = Checksum::of(pieces.as_slice());
+        Ok(Self(Arc::new(Measured { pieces, volume, center, radius, digest })))
+    }
+
+    /// The whole volume, in m³.
+    pub fn volume(&self) -> f32 {
+        self.0.volume
+    }
+
+    /// The mass in kilograms of this shape filled at `density`, from 0.001 to 100,000 kg/m³.
+    pub fn mass(&self, density: f32) -> Result<f32> {
+        check_range("density", density, super::DENSITIES)?;
+        Ok(density * self.volume())
+    }
+
+    /// The centre of the whole volume, in the shape's frame.
+    pub fn center(&self) -> Vec3 {
+        self.0.center
+    }
+
+    /// How many pieces it has. Each costs one reading of the waves per tick.
+    pub fn piece_count(&self) -> usize {
+        self.0.pieces.len()
+    }
+
+    /// What lies under the plane through `surface` with upward `normal`, when the shape is at `pose`.
+    pub fn submerged(&self, pose: Pose, surface: Vec3, normal: Vec3) -> Result<Submerged> {
+        pose.check()?;
+        check_point("surface", surface)?;
+        let problem = "must be finite and not zero";
+        let normal = normal.try_normalize().ok_or(Error::Invalid { field: "normal", problem })?;
+        let rotation = rotation_matrix(pose.rotation);
+        let (mut volume, mut moment) = (0.0, Vec3::ZERO);
+        for piece in self.pieces() {
+            let wet = piece.immerse(&rotation, Vec3::ZERO, normal, normal.dot(surface - pose.position));
+            volume += wet.volume;
+            moment += wet.center * wet.volume;
+        }
+        let center = if volume > 0.0 { moment / volume } else { rotation * self.center() };
+        Ok(Submerged { volume, center: pose.position + center })
+    }
+
+    pub(super) fn pieces(&self) -> &[Piece] {
+        &self.0.pieces
+    }
+
+    pub(super) fn radius(&self) -> f32 {
+        self.0.radius
+    }
+}
+
+impl PartialEq for Displacement {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.digest == other.0.digest
+    }
+}
+
+impl Hashable for Displacement {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(self.0.digest);
+    }
+}

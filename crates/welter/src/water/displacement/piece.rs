@@ -1,0 +1,181 @@
+//! One convex piece of a shape: a simple form, stretched and placed.
+
+use glam::{Mat3, Vec3};
+
+use super::{cube, cut::Cut, hull, round::Round};
+use crate::geometry::{Bulk, Polytope};
+use crate::math::{Checksum, Hashable};
+
+#[derive(Clone, Debug)]
+pub(super) enum Form {
+    Cube,
+    Round(Round),
+    Hull(Polytope),
+}
+
+impl Form {
+    pub fn bulk(&self) -> Bulk {
+        match self {
+            Self::Cube => cube::BULK,
+            Self::Round(round) => round.bulk(),
+            Self::Hull(hull) => hull.bulk(),
+        }
+    }
+
+    /// The greatest `direction · p` over the form, for a unit direction.
+    #[inline]
+    pub fn extent(&self, direction: Vec3) -> f32 {
+        match self {
+            Self::Cube => cube::extent(direction),
+            Self::Round(round) => round.extent(direction),
+            Self::Hull(polytope) => hull::extent(polytope, direction),
+        }
+    }
+
+    #[inline]
+    fn cut(&self, normal: Vec3, offset: f32) -> Cut {
+        match self {
+            Self::Cube => cube::cut(normal, offset),
+            Self::Round(round) => round.cut(normal, offset),
+            Self::Hull(polytope) => hull::cut(polytope, normal, offset),
+        }
+    }
+}
+
+/// A plane stays a plane under any stretch, so a piece is cut in its form's frame and the result
+/// is mapped back. That makes every scale exact.
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    form: Form,
+    /// With `origin`, takes the form's frame to the shape's.
+    basis: Mat3,
+    origin: Vec3,
+    volume_scale: f32,
+    /// In the shape's frame.
+    pub bulk: Bulk,
+    /// For a unit direction `d` in the shape's frame, `d · (thinness d)` is one over the square of
+    /// the thickness along it. It is that of the whole part, so slicing adds no frontal area.
+    pub thinness: Mat3,
+}
+
+/// How a piece lies in the water, along world axes and from the caller's reference point.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Immersion {
+    /// How far the lowest point is under the plane. It is negative for a dry piece.
+    pub depth: f32,
+    pub volume: f32,
+    pub center: Vec3,
+    /// The integral of `(x, z, 1) (x, z, 1)ᵀ` over the section at the waterline.
+    pub waterplane: Mat3,
+}
+
+impl Piece {
+    pub(super) fn new(form: Form, basis: Mat3, origin: Vec3, thinness: Mat3) -> Self {
+        let bulk = form.bulk().mapped(basis, origin);
+        Self { form, basis, origin, volume_scale: basis.determinant().abs(), bulk, thinness }
+    }
+
+    /// A bound on the distance from the shape's origin to any point of the piece.
+    pub(super) fn radius(&self) -> f32 {
+        let reach = |axis: Vec3| {
+            let local = self.basis.transpose() * axis;
+            axis.dot(self.origin) + local.length() * self.form.extent(local.normalize())
+        };
+        Vec3::from(Vec3::AXES.map(|axis| reach(axis).max(reach(-axis)))).length()
+    }
+
+    /// Cuts the piece where `normal · p < offset`, with its shape turned by `rotation` and put at `position`.
+    #[inline]
+    pub fn immerse(&self, rotation: &Mat3, position: Vec3, normal: Vec3, offset: f32) -> Immersion {
+        let (basis, origin) = (*rotation * self.basis, *rotation * self.origin + position);
+        let rows = basis.transpose();
+        let stretched = rows * normal;
+        let stretch = stretched.length();
+        let shrink = 1.0 / stretch;
+        let (normal_here, offset_here) = (stretched * shrink, (offset - normal.dot(origin)) * shrink);
+
+        let depth = (offset_here + self.form.extent(-normal_here)) * stretch;
+        let dry = Immersion { depth, volume: 0.0, center: origin, waterplane: Mat3::ZERO };
+        if depth <= 0.0 {
+            return dry;
+        }
+        if offset_here >= self.form.extent(normal_here) {
+            return Immersion {
+                volume: self.bulk.volume,
+                center: *rotation * self.bulk.center + position,
+                ..dry
+            };
+        }
+        let cut = self.form.cut(normal_here, offset_here);
+        // Rounding can leave a sliver with no volume to divide by.
+        if cut.volume < 1.0e-20 {
+            return dry;
+        }
+        let chart = cut.chart.transpose();
+        let (x, z) = (chart * rows.x_axis + Vec3::Z * origin.x, chart * rows.z_axis + Vec3::Z * origin.z);
+        let (by_x, by_z) = (cut.section * x, cut.section * z);
+        let waterplane = super::cut::plane_moments(
+            cut.section.z_axis.z,
+            [by_x.z, by_z.z],
+            [x.dot(by_x), x.dot(by_z), z.dot(by_z)],
+        );
+        Immersion {
+            depth,
+            volume: (cut.volume * self.volume_scale).min(self.bulk.volume),
+            center: basis * (cut.moment * (1.0 / cut.volume)) + origin,
+            waterplane: waterplane * (self.volume_scale * shrink),
+        }
+    }
+}
+
+impl Hashable for Piece {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(([self.basis, self.thinness], self.origin));
+        match &self.form {
+            Form::Cube => sum.add(0_u32),
+            Form::Round(round) => sum.add((1_u32, round)),
+            Form::Hull(polytope) => sum.add((2_u32, polytope)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::{Pose, random, rotation_matrix};
+
+    /// Raising the water by `h` adds `h` times the waterplane's area to the volume, and likewise
+    /// for its moments. That ties each form's section to its volume, which closed forms check.
+    #[test]
+    fn the_waterplane_is_the_rate_at_which_volume_grows() {
+        let corner = |n: u32| Vec3::from([0_u32, 1, 2].map(|axis| 2.0 * random([n, axis]) - 1.0));
+        let hull = Polytope::hull(&(0..40).map(corner).collect::<Vec<_>>(), 64).unwrap();
+        let rounds =
+            [Round::CYLINDER, Round::CONE, Round::capsule(0.0), Round::capsule(0.7)].map(Form::Round);
+        for form in rounds.into_iter().chain([Form::Cube, Form::Hull(hull)]) {
+            let piece =
+                Piece::new(form, Mat3::from_diagonal(Vec3::new(1.5, -0.8, 1.1)), Vec3::X, Mat3::IDENTITY);
+            for trial in 100..150 {
+                let rotation = rotation_matrix(Pose::IDENTITY.turned(3.0 * corner(trial)).rotation);
+                let level = (rotation * piece.bulk.center).y + 0.2 * corner(trial + 100).x;
+                let [under, at, over] = [-0.01, 0.0, 0.01]
+                    .map(|rise| piece.immerse(&rotation, Vec3::ZERO, Vec3::Y, level + rise));
+                let moments = |wet: Immersion| Vec3::new(wet.center.x, wet.center.z, 1.0) * wet.volume;
+                let growth = (moments(over) - moments(under)) / 0.02;
+                assert!(
+                    growth.abs_diff_eq(at.waterplane.z_axis, 0.01 * growth.z),
+                    "{piece:?}: {growth} {at:?}"
+                );
+
+                // Tilting the water about Z wets each spot in proportion to its x.
+                let [left, right] = [-0.005, 0.005]
+                    .map(|slope| piece.immerse(&rotation, Vec3::ZERO, Vec3::new(-slope, 1.0, 0.0), level));
+                let growth = (moments(right) - moments(left)) / 0.01;
+                assert!(
+                    growth.abs_diff_eq(at.waterplane.x_axis, 0.02 * growth.x),
+                    "{piece:?}: {growth} {at:?}"
+                );
+            }
+        }
+    }
+}

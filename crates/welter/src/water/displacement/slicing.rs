@@ -1,0 +1,101 @@
+//! Turns a shape's parts into pieces short enough to follow the waves.
+
+use glam::{Mat3, Vec3};
+
+use super::piece::{Form, Piece};
+use super::{Displacement, round::Round};
+use crate::base::{Error, Result, check_range};
+use crate::geometry::{Leaf, Polytope, Shape, bounds};
+
+/// A part is cut into slices about this long, in metres.
+const SLICE_LENGTH: f32 = 3.0;
+/// The most slices along a part's longest axis, and along its second longest.
+const MAX_SLICES: [usize; 2] = [8, 3];
+
+pub(super) fn slice(leaf: Leaf<'_>, pieces: &mut Vec<Piece>) -> Result<()> {
+    let (form, scale) = form_of(leaf.shape)?;
+    let basis = leaf.basis * Mat3::from_diagonal(scale);
+    let extents = |sign: f32| Vec3::from(Vec3::AXES.map(|axis| sign * form.extent(sign * axis)));
+    let (low, high) = (extents(-1.0), extents(1.0));
+    let lengths = (high - low) * Vec3::from([0, 1, 2].map(|axis| basis.col(axis).length()));
+    for length in lengths.to_array() {
+        check_range("scaled size", length, 0.5 * Shape::SIZES.start()..=4.0 * Shape::SIZES.end())?;
+    }
+    // A box's variance is L²/12. The inverse is taken before the stretch, where it is well conditioned.
+    let inverse =
+        basis.try_inverse().ok_or(Error::Invalid { field: "scale", problem: "flattens the shape" })?;
+    let thinness = inverse.transpose() * isotropic_floor(form.bulk().covariance * 12.0).inverse() * inverse;
+
+    let mut axes = [0, 1, 2];
+    axes.sort_by(|&a, &b| lengths[b].total_cmp(&lengths[a]));
+    let mut slices = vec![(form, Vec3::ONE, Vec3::ZERO)];
+    for (axis, most) in axes.into_iter().zip(MAX_SLICES) {
+        let count = ((lengths[axis] / SLICE_LENGTH + 0.5) as usize).clamp(1, most);
+        let stop = |index: usize| low[axis] + (high[axis] - low[axis]) * (index as f32 / count as f32);
+        let split = |whole: &Slice| (0..count).map(|n| slab(whole, axis, stop(n), stop(n + 1))).collect();
+        if count > 1
+            && let Some(finer) = slices.iter().map(split).collect::<Option<Vec<Vec<_>>>>()
+        {
+            slices = finer.concat();
+        }
+    }
+    pieces.extend(slices.into_iter().map(|(form, scale, shift)| {
+        Piece::new(form, basis * Mat3::from_diagonal(scale), leaf.origin + basis * shift, thinness)
+    }));
+    Ok(())
+}
+
+/// Keeps a sliver's covariance from being singular after rounding.
+fn isotropic_floor(covariance: Mat3) -> Mat3 {
+    covariance + Mat3::IDENTITY * (1.0e-4 * covariance.diagonal().element_sum())
+}
+
+/// A form of about unit size, and the scale that gives it the shape's.
+fn form_of(shape: &Shape) -> Result<(Form, Vec3)> {
+    let upright =
+        |round, radius: f32, height: f32| (Form::Round(round), Vec3::new(radius, 0.5 * height, radius));
+    Ok(match *shape {
+        Shape::Cuboid { size } => (Form::Cube, 0.5 * size),
+        Shape::Sphere { radius } => (Form::Round(Round::capsule(0.0)), Vec3::splat(radius)),
+        Shape::Capsule { radius, length } => {
+            (Form::Round(Round::capsule(0.5 * length / radius)), Vec3::splat(radius))
+        }
+        Shape::Cylinder { radius, height } => upright(Round::CYLINDER, radius, height),
+        Shape::Cone { radius, height } => upright(Round::CONE, radius, height),
+        Shape::ConvexHull { ref points } => hull_form(points, Displacement::MAX_HULL_VERTICES)?,
+        Shape::Mesh { ref vertices, ref triangles } => {
+            let mut used = vec![false; vertices.len()];
+            triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
+            let corners = vertices.iter().zip(used).filter_map(|(&vertex, used)| used.then_some(vertex));
+            hull_form(&corners.collect::<Vec<_>>(), Displacement::MAX_MESH_VERTICES)?
+        }
+        Shape::Compound { .. } | Shape::Scaled { .. } => {
+            return Err(Error::Invalid { field: "shape", problem: "is not a single part" });
+        }
+    })
+}
+
+fn hull_form(points: &[Vec3], max_vertices: usize) -> Result<(Form, Vec3)> {
+    let mut hull = Polytope::hull(points, max_vertices)?;
+    let (low, high) = bounds(&hull.vertices);
+    let scale = 0.5 * (high - low);
+    hull.vertices.iter_mut().for_each(|vertex| *vertex /= scale);
+    Ok((Form::Hull(hull), scale))
+}
+
+/// A form, with the scale and shift that place it in the frame of the form that it was cut from.
+type Slice = (Form, Vec3, Vec3);
+
+/// The part of a slice from `low` to `high` along an axis, or `None` where it cannot be cut that way.
+fn slab((form, scale, shift): &Slice, axis: usize, low: f32, high: f32) -> Option<Slice> {
+    let (mut scale, mut shift) = (*scale, *shift);
+    let form = match form {
+        Form::Cube => {
+            (scale[axis], shift[axis]) = (0.5 * (high - low), 0.5 * (low + high));
+            Form::Cube
+        }
+        Form::Round(round) => (axis == 1).then_some(Form::Round(Round { low, high, ..*round }))?,
+        Form::Hull(hull) => Form::Hull(Polytope::hull(&hull.slab_points(axis, low, high), usize::MAX).ok()?),
+    };
+    Some((form, scale, shift))
+}

@@ -1,0 +1,106 @@
+//! The Gerstner formula (Gerstner, 1802), written once for floats, SIMD lanes and WGSL.
+//!
+//! The particle that rests at `p` on the mean level circles to
+//!
+//! ```text
+//! p - Σ a d sin θ   horizontally,   Σ a cos θ   vertically,   where   θ = 2π (d·p / λ + phase).
+//! ```
+
+use std::f32::consts::TAU;
+
+use crate::math::Real;
+
+/// Newton steps that find the particle above a point. At the steepness limit four leave an error
+/// of under a millionth of a wavelength, and three are not enough.
+pub(super) const NEWTON_STEPS: usize = 4;
+
+/// One wave at one moment. Pairs are world X and Z.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Term<R> {
+    /// The direction over the wavelength: turns of phase per metre.
+    pub turns: [R; 2],
+    pub direction: [R; 2],
+    /// In turns, at the origin.
+    pub phase: R,
+    /// In metres. Whatever damps a wave at one place (distance, a body's size, shallows) scales this.
+    pub amplitude: R,
+    /// In radians per second.
+    pub frequency: R,
+}
+
+impl<R: Real> Term<R> {
+    /// Amplitude times the sine and cosine of the phase at `point`.
+    #[inline(always)]
+    pub fn swing(&self, [x, z]: [R; 2]) -> (R, R) {
+        let (sin, cos) = (self.turns[0] * x + self.turns[1] * z + self.phase).sin_cos_turns();
+        (self.amplitude * sin, self.amplitude * cos)
+    }
+
+    /// The velocity that this wave gives a particle, from its [`swing`](Self::swing).
+    #[inline(always)]
+    pub fn velocity(&self, (sin, cos): (R, R)) -> [R; 3] {
+        let forward = self.frequency * cos;
+        [self.direction[0] * forward, self.frequency * sin, self.direction[1] * forward]
+    }
+}
+
+/// The sums over all waves that place one particle and tilt the surface around it.
+#[derive(Clone, Copy)]
+pub(super) struct Particle<R> {
+    /// From the rest position.
+    pub offset: [R; 3],
+    /// How the water is squeezed horizontally: the XX, XZ and ZZ terms of the Jacobian, over -2π.
+    pub pinch: [R; 3],
+    /// The height's gradient with respect to the rest position, over -2π.
+    pub tilt: [R; 2],
+}
+
+impl<R: Real> Particle<R> {
+    #[inline(always)]
+    pub fn at_rest(zero: R) -> Self {
+        Self { offset: [zero; 3], pinch: [zero; 3], tilt: [zero; 2] }
+    }
+
+    #[inline(always)]
+    pub fn plus(self, wave: &Term<R>, (sin, cos): (R, R)) -> Self {
+        let ([dx, dz], [tx, tz]) = (wave.direction, wave.turns);
+        let (cos_x, cos_z) = (dx * cos, dz * cos);
+        Self {
+            offset: [self.offset[0] - dx * sin, self.offset[1] + cos, self.offset[2] - dz * sin],
+            pinch: [self.pinch[0] + tx * cos_x, self.pinch[1] + tz * cos_x, self.pinch[2] + tz * cos_z],
+            tilt: [self.tilt[0] + tx * sin, self.tilt[1] + tz * sin],
+        }
+    }
+
+    /// Multiplies by the inverse of the horizontal Jacobian. The steepness limit keeps that regular.
+    #[inline(always)]
+    fn unpinch(&self, [x, z]: [R; 2]) -> [R; 2] {
+        let (one, tau) = (x.constant(1.0), x.constant(TAU));
+        let (xx, xz, zz) = (one - tau * self.pinch[0], tau * self.pinch[1], one - tau * self.pinch[2]);
+        let scale = one / (xx * zz - xz * xz);
+        [(zz * x + xz * z) * scale, (xz * x + xx * z) * scale]
+    }
+
+    /// One Newton step. Given the shift from a point to this particle's rest position, it gives a
+    /// better shift to the rest position of the particle that is now above that point.
+    #[inline(always)]
+    pub fn improve(&self, shift: [R; 2]) -> [R; 2] {
+        let step = self.unpinch([shift[0] + self.offset[0], shift[1] + self.offset[2]]);
+        [shift[0] - step[0], shift[1] - step[1]]
+    }
+
+    /// The surface's rise per metre along X and Z.
+    #[inline(always)]
+    pub fn slope(&self) -> [R; 2] {
+        let minus_tau = self.tilt[0].constant(-TAU);
+        self.unpinch([minus_tau * self.tilt[0], minus_tau * self.tilt[1]])
+    }
+}
+
+/// The upward unit normal of a surface with this slope.
+#[inline(always)]
+pub(super) fn normal<R: Real>([x, z]: [R; 2]) -> [R; 3] {
+    let (zero, one) = (x.constant(0.0), x.constant(1.0));
+    let y = one / (one + x * x + z * z).square_root();
+    [zero - x * y, y, zero - z * y]
+}

@@ -1,0 +1,208 @@
+//! A water's surface at one moment, and the questions it answers.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+
+use super::formula::{Term, normal};
+use super::kernels::{Heights, Probe, Reading, Readings};
+use super::{MAX_LIVE_WAVES, WAVE_GRAVITY, Wave};
+use crate::base::{MAX_DISTANCE, Result, check_count, check_point, check_range, check_vector};
+use crate::math::SimdLevel;
+use crate::water::Water;
+
+/// The side of the cells by which a position is split into a whole part and a small rest, in metres.
+pub(super) const CELL: f32 = 16.0;
+
+/// A wave with time and the origin folded into its phase.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct PlacedWave {
+    pub term: Term<f32>,
+    /// In radians per metre.
+    pub wavenumber: f32,
+    /// The fraction of a turn per cell, in steps of 2⁻¹⁰ so that multiples of it are exact.
+    pub coarse_turns: [f32; 2],
+    /// What `coarse_turns` leaves over.
+    pub fine_turns: [f32; 2],
+}
+
+impl PlacedWave {
+    fn new(wave: Wave, seconds: f64, origin: DVec2) -> Self {
+        let direction = wave.direction.as_dvec2().normalize();
+        let wavelength = f64::from(wave.wavelength);
+        let turns = direction / wavelength;
+        // Deep-water dispersion: ω² = g k.
+        let frequency = (f64::from(WAVE_GRAVITY) * TAU / wavelength).sqrt();
+        let fraction = |turns: f64| turns - libm::rint(turns);
+        let per_cell = (turns * f64::from(CELL)).map(fraction);
+        let coarse = (per_cell * 1024.0).map(libm::rint) / 1024.0;
+        let phase = f64::from(wave.phase) + fraction(turns.dot(origin)) - fraction(frequency / TAU * seconds);
+        Self {
+            term: Term {
+                turns: turns.as_vec2().to_array(),
+                direction: direction.as_vec2().to_array(),
+                phase: fraction(phase) as f32,
+                amplitude: wave.amplitude,
+                frequency: frequency as f32,
+            },
+            wavenumber: (TAU / wavelength) as f32,
+            coarse_turns: coarse.as_vec2().to_array(),
+            fine_turns: (per_cell - coarse).as_vec2().to_array(),
+        }
+    }
+}
+
+/// The water straight above or below a point.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SurfaceSample {
+    /// The surface's world Y, in metres.
+    pub height: f32,
+    /// The surface's upward unit normal.
+    pub normal: Vec3,
+    /// How the water at the surface moves, current included, in m/s.
+    pub velocity: Vec3,
+}
+
+/// One water's surface at one moment. Points are world X and Z.
+///
+/// A batch gives exactly the bits of the same points asked one by one, and is much faster.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    waves: [PlacedWave; MAX_LIVE_WAVES],
+    count: usize,
+    level: f32,
+    current: Vec3,
+    simd: SimdLevel,
+}
+
+impl Surface {
+    /// The surface that a water has at a game time, seen from an origin. It needs no
+    /// [`Environment`](crate::Environment), so it also serves waves that are only seen.
+    pub fn new(water: &Water, seconds: f64, origin: DVec3) -> Result<Self> {
+        water.check()?;
+        check_range("seconds", seconds as f32, -1.0e15..=1.0e15)?;
+        check_vector("origin", origin.as_vec3(), 1.0e15)?;
+        let mut surface = Self::flat(water.level, water.current, SimdLevel::best());
+        surface.place(water.sea.resolve()?.as_slice().iter().copied(), seconds, origin);
+        Ok(surface)
+    }
+
+    pub(crate) fn flat(level: f32, current: Vec3, simd: SimdLevel) -> Self {
+        Self { waves: [PlacedWave::default(); MAX_LIVE_WAVES], count: 0, level, current, simd }
+    }
+
+    /// Phases are reduced in f64, so neither a late time nor a distant origin costs precision.
+    pub(crate) fn place(&mut self, waves: impl Iterator<Item = Wave>, seconds: f64, origin: DVec3) {
+        self.count = 0;
+        for (slot, wave) in self.waves.iter_mut().zip(waves) {
+            *slot = PlacedWave::new(wave, seconds, origin.xz());
+            self.count += 1;
+        }
+    }
+
+    pub(super) fn waves(&self) -> &[PlacedWave] {
+        &self.waves[..self.count]
+    }
+
+    /// The world Y of the surface without its waves, in metres.
+    pub fn level(&self) -> f32 {
+        self.level
+    }
+
+    /// The water's steady flow, in m/s.
+    pub fn current(&self) -> Vec3 {
+        self.current
+    }
+
+    /// The most that the waves can lift or lower the surface, in metres.
+    pub fn reach(&self) -> f32 {
+        self.waves().iter().map(|wave| wave.term.amplitude).sum()
+    }
+
+    /// The sum of every wave's [`steepness`](Wave::steepness): 0 on still water, at most 0.8.
+    pub fn steepness(&self) -> f32 {
+        self.waves().iter().map(|wave| wave.term.amplitude * wave.wavenumber).sum()
+    }
+
+    /// A bound on the waves' speed of flow at `depth` metres under the level, in m/s.
+    pub(crate) fn stir_at(&self, depth: f32) -> f32 {
+        let speed = |wave: &PlacedWave| wave.term.amplitude * wave.term.frequency;
+        self.waves().iter().map(|wave| speed(wave) * libm::expf(-wave.wavenumber * depth)).sum()
+    }
+
+    /// The surface's world Y at a point, in metres.
+    pub fn height(&self, point: Vec2) -> Result<f32> {
+        let mut height = [0.0];
+        self.heights_with(SimdLevel::SCALAR, &[point], &mut height)?;
+        Ok(height[0])
+    }
+
+    /// [`height`](Self::height) for many points. The two slices must be equally long.
+    pub fn heights(&self, points: &[Vec2], heights: &mut [f32]) -> Result<()> {
+        self.heights_with(self.simd, points, heights)
+    }
+
+    fn heights_with(&self, simd: SimdLevel, points: &[Vec2], heights: &mut [f32]) -> Result<()> {
+        check_batch(points, "heights", heights.len())?;
+        simd.run(Heights { surface: self, points, heights });
+        Ok(())
+    }
+
+    /// Height, normal and velocity at a point.
+    pub fn sample(&self, point: Vec2) -> Result<SurfaceSample> {
+        let mut sample = [SurfaceSample::default()];
+        self.samples_with(SimdLevel::SCALAR, &[point], &mut sample)?;
+        Ok(sample[0])
+    }
+
+    /// [`sample`](Self::sample) for many points. The two slices must be equally long.
+    pub fn samples(&self, points: &[Vec2], samples: &mut [SurfaceSample]) -> Result<()> {
+        self.samples_with(self.simd, points, samples)
+    }
+
+    fn samples_with(&self, simd: SimdLevel, points: &[Vec2], samples: &mut [SurfaceSample]) -> Result<()> {
+        check_batch(points, "samples", samples.len())?;
+        simd.run(Readings {
+            surface: self,
+            items: points,
+            results: samples,
+            probe: |point: &Vec2| Probe { point: Vec3::new(point.x, f32::MAX, point.y), footprint: [0.0; 3] },
+            result: |reading: Reading| SurfaceSample {
+                height: reading.height,
+                normal: normal(reading.slope.to_array()).into(),
+                velocity: reading.velocity + self.current,
+            },
+        });
+        Ok(())
+    }
+
+    /// How the water moves at a point in it, in m/s: the current, and waves that fade with depth.
+    /// Above the surface it gives the surface's velocity.
+    pub fn flow(&self, point: Vec3) -> Result<Vec3> {
+        check_point("point", point)?;
+        let mut reading = [Reading::default()];
+        self.read_with(SimdLevel::SCALAR, &[Probe { point, footprint: [0.0; 3] }], &mut reading);
+        Ok(reading[0].velocity + self.current)
+    }
+
+    pub(crate) fn read(&self, probes: &[Probe], readings: &mut [Reading]) {
+        self.read_with(self.simd, probes, readings);
+    }
+
+    fn read_with(&self, simd: SimdLevel, items: &[Probe], results: &mut [Reading]) {
+        simd.run(Readings {
+            surface: self,
+            items,
+            results,
+            probe: |probe: &Probe| *probe,
+            result: |reading| reading,
+        });
+    }
+}
+
+fn check_batch(points: &[Vec2], output: &'static str, length: usize) -> Result<()> {
+    check_count(output, length, points.len()..=points.len())?;
+    let mut coordinates = points.iter().flat_map(|point| point.to_array());
+    coordinates.try_for_each(|value| check_range("point", value, -MAX_DISTANCE..=MAX_DISTANCE))
+}

@@ -1,0 +1,96 @@
+//! The waves that a water runs now, and how they fade from one sea to the next.
+
+use super::{MAX_LIVE_WAVES, Wave, sea_state::WaveSet};
+use crate::math::{Checksum, Hashable};
+
+/// When a new sea finds no room, the blend under way is finished within this many seconds.
+const HURRY_SECONDS: f64 = 1.0;
+
+/// A wave whose amplitude goes from `from` to its own over the blend.
+#[derive(Clone, Copy, Debug)]
+struct Fading {
+    wave: Wave,
+    from: f32,
+}
+
+/// Only amplitudes change in a blend, and linearly. The surface therefore never jumps, and its
+/// steepness stays between that of the two seas.
+#[derive(Clone, Debug)]
+pub(crate) struct WaveTrain {
+    waves: Vec<Fading>,
+    /// Game time at each end of the blend, in seconds.
+    start: f64,
+    end: f64,
+    /// The next sea and its blend time, while it waits for room.
+    waiting: Option<(WaveSet, f32)>,
+}
+
+impl WaveTrain {
+    pub fn new(sea: &WaveSet) -> Self {
+        let mut waves = Vec::with_capacity(MAX_LIVE_WAVES);
+        waves.extend(sea.as_slice().iter().map(|&wave| Fading { wave, from: wave.amplitude }));
+        Self { waves, start: 0.0, end: 0.0, waiting: None }
+    }
+
+    /// Every live wave, with the amplitude that it has at `seconds`.
+    pub fn at(&self, seconds: f64) -> impl Iterator<Item = Wave> {
+        let left = self.share_left(seconds);
+        self.waves.iter().map(move |fading| Wave { amplitude: fading.amplitude(left), ..fading.wave })
+    }
+
+    fn share_left(&self, seconds: f64) -> f32 {
+        if seconds >= self.end || self.end <= self.start {
+            return 0.0;
+        }
+        ((self.end - seconds) / (self.end - self.start)).min(1.0) as f32
+    }
+
+    pub fn blend_to(&mut self, sea: &WaveSet, now: f64, duration: f32) {
+        let left = self.share_left(now);
+        self.waves.iter_mut().for_each(|fading| fading.from = fading.amplitude(left));
+        self.start = now;
+        if duration == 0.0 {
+            self.waves.clear();
+        }
+        if self.waves.len() + sea.as_slice().len() > MAX_LIVE_WAVES {
+            self.end = self.end.min(now + HURRY_SECONDS);
+            self.waiting = Some((*sea, duration));
+            return;
+        }
+        self.end = now + f64::from(duration);
+        self.waiting = None;
+        self.waves.iter_mut().for_each(|fading| fading.wave.amplitude = 0.0);
+        for &wave in sea.as_slice() {
+            // A wave that both seas have keeps its slot.
+            let silenced = Wave { amplitude: 0.0, ..wave };
+            match self.waves.iter_mut().find(|fading| fading.wave == silenced) {
+                Some(fading) => fading.wave = wave,
+                None => self.waves.push(Fading { wave, from: 0.0 }),
+            }
+        }
+    }
+
+    /// Drops the waves that have faded out, and starts a sea that was waiting for their room.
+    pub fn advance(&mut self, now: f64) {
+        if now >= self.end {
+            self.waves.retain(|fading| fading.wave.amplitude > 0.0);
+            if let Some((sea, duration)) = self.waiting.take() {
+                self.blend_to(&sea, now, duration);
+            }
+        }
+    }
+}
+
+impl Fading {
+    fn amplitude(&self, share_left: f32) -> f32 {
+        self.wave.amplitude + (self.from - self.wave.amplitude) * share_left
+    }
+}
+
+impl Hashable for WaveTrain {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((self.waves.len(), [self.start, self.end]));
+        self.waves.iter().for_each(|fading| sum.add((fading.wave, fading.from)));
+        sum.add(self.waiting.as_ref().map(|(sea, duration)| (sea.as_slice(), duration)));
+    }
+}

@@ -1,0 +1,49 @@
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use welter::glam::Vec2;
+use welter::{SeaState, SimdLevel, SurfaceSample, Water, WaveUniform};
+
+use crate::pinned;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+#[expect(unsafe_code, reason = "it counts, and leaves the rest to the system allocator")]
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn after_the_first_tick_nothing_is_allocated() {
+    let mut world = pinned::start(SimdLevel::best());
+    world.step();
+    let warm = ALLOCATIONS.get();
+    assert!(warm > 0, "the counter does not count");
+
+    let (points, mut samples, mut events) = ([Vec2::ONE; 20], [SurfaceSample::default(); 20], 0);
+    for tick in 0..900 {
+        let sea = SeaState::from_wind(8.0 + (tick / 20) as f32 * 0.2, Vec2::X);
+        world.env.waters_mut().set(world.ocean, &Water::ocean(sea)).unwrap();
+        world.step();
+        events += world.env.buoyancy().events().len();
+        let surface = world.env.waters().surface_after(world.ocean, -0.01).unwrap();
+        surface.samples(&points, &mut samples).unwrap();
+        std::hint::black_box((WaveUniform::new(&surface), world.env.checksum()));
+    }
+    assert!(events > 10);
+    assert_eq!(ALLOCATIONS.get(), warm);
+}

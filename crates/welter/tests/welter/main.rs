@@ -1,0 +1,25 @@
+//! The core, through its public API.
+
+mod allocation;
+mod bad_input;
+mod determinism;
+mod engine;
+mod floating;
+mod pinned;
+mod seas;
+mod volumes;
+mod waves;
+mod wetness;
+
+use welter::{Checksum, glam::Vec3};
+
+/// A number in -1..1 that depends on its arguments alone.
+fn draw(trial: usize, what: u32) -> f32 {
+    let mut sum = Checksum::default();
+    sum.add((trial, what));
+    (sum.to_bits() >> 40) as f32 / (1 << 23) as f32 - 1.0
+}
+
+fn draw_vector(trial: usize, what: u32) -> Vec3 {
+    Vec3::from([0, 1, 2].map(|axis| draw(trial, 1000 + 3 * what + axis)))
+}

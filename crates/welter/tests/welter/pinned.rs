@@ -1,0 +1,64 @@
+//! A scenario that uses all of the core, and whose outcome is recorded in `pinned.txt`.
+
+use welter::glam::{Vec2, Vec3};
+use welter::{BodyMotion, Checksum, Displacement, Drag, Pose, SeaState, Settings, Shape, SimdLevel, Water};
+
+use super::engine::World;
+
+pub fn start(simd: SimdLevel) -> World {
+    let water = Water::ocean(SeaState::MODERATE.with_direction(Vec2::new(2.0, 1.0)));
+    let settings = Settings::default().with_simd(simd).with_start_tick(30 * 86_400 * 60);
+    let mut world = World::new(settings, &water.with_current(Vec3::new(0.2, 0.0, -0.1)));
+
+    let on_ball = |n: u32| {
+        Pose::IDENTITY.turned(Vec3::new(n as f32, (n * n % 97) as f32, 1.0)).transform_point(Vec3::Y)
+    };
+    let lattice =
+        (0..27).map(|n| Vec3::new((n % 3) as f32 * 5.0 - 5.0, (n / 3 % 3) as f32 * 0.4, (n / 9) as f32));
+    let log = |z| (Pose::at(Vec3::Z * z).turned(Vec3::Z * 1.570_796_4), Shape::cylinder(0.3, 5.0));
+    let shapes = [
+        Shape::cuboid(1.0, 1.0, 1.0),
+        Shape::cuboid(10.0, 0.2, 0.6),
+        Shape::sphere(0.5).scaled(Vec3::new(1.0, -0.6, 1.5)),
+        Shape::capsule(0.4, 6.0),
+        Shape::cone(0.7, 1.2),
+        Shape::compound([log(-0.6), log(0.0), log(0.6)]),
+        Shape::convex_hull(lattice),
+        Shape::mesh((0..300).map(on_ball), (0..100).map(|n| [3 * n, 3 * n + 1, 3 * n + 2])),
+    ];
+    for (index, shape) in shapes.iter().cycle().take(19).enumerate() {
+        let n = index as f32;
+        let pose =
+            Pose::at(Vec3::new(7.0 * n - 60.0, 1.0 + 0.1 * n, 3.0 * n)).turned(Vec3::new(0.3, n, 0.1 * n));
+        world.add(shape, Vec3::new(3.0, 2.0, 2.5), 5.0 + 60.0 * n, pose);
+    }
+    world
+}
+
+/// The checksum after 600 ticks, and the first body's height in millimetres.
+pub fn run(simd: SimdLevel) -> (Checksum, i32) {
+    let mut world = start(simd);
+    let swimmer = world.env.new_id();
+    let capsule = Displacement::new(&Shape::capsule(0.3, 1.2)).unwrap();
+    world.env.buoyancy_mut().set(swimmer, &capsule, Drag::DEFAULT).unwrap();
+    for tick in 0..600 {
+        if tick == 200 {
+            world
+                .env
+                .waters_mut()
+                .set(world.ocean, &Water::ocean(SeaState::ROUGH).with_blend_seconds(10.0))
+                .unwrap();
+        }
+        if tick == 400 {
+            let shift = Vec3::new(512.0, 0.0, -64.0);
+            world.env.shift_origin(shift).unwrap();
+            world.bodies.iter_mut().for_each(|body| body.pose.position -= shift);
+        }
+        let pose = Pose::at(Vec3::X * 0.02 * tick as f32);
+        world.env.buoyancy_mut().report(swimmer, &BodyMotion::sensor(pose)).unwrap();
+        world.step();
+    }
+    let mut sum = world.env.checksum();
+    world.bodies.iter().for_each(|body| sum.add(body.pose));
+    (sum, (world.bodies[0].pose.position.y * 1000.0) as i32)
+}

@@ -1,0 +1,99 @@
+//! Assembles the Bevy app for a scene.
+
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+use bevy_welter::prelude::*;
+
+use crate::scenes::{Look, Scene};
+use crate::{Args, TICK_RATE, controls, hud, looks, offscreen, physics};
+
+/// Where the picture goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Output {
+    Window,
+    Image,
+    None,
+}
+
+pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
+    let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(64) as u32);
+    let threads = args.threads.unwrap_or_else(cores);
+    let mut pools = TaskPoolPlugin::default();
+    let compute = &mut pools.task_pool_options.compute;
+    (compute.min_threads, compute.max_threads) = (threads as usize, threads as usize);
+    let log = LogPlugin {
+        level: Level::WARN,
+        filter: "wgpu=error,naga=error,bevy_render=error,bevy_pbr=error".into(),
+        ..default()
+    };
+
+    let mut app = App::new();
+    if output == Output::None {
+        app.add_plugins((MinimalPlugins.set(pools), log, TransformPlugin, AssetPlugin::default()))
+            .init_asset::<Mesh>();
+    } else {
+        offscreen::check_adapter()?;
+        let plugins = if output == Output::Image {
+            offscreen::plugins()
+        } else {
+            let window = Window {
+                title: format!("Welter: {}", scene.name),
+                resolution: args.size.into(),
+                ..default()
+            };
+            DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() })
+        };
+        app.add_plugins(plugins.set(pools).set(log).set(assets_beside_model(&scene)));
+    }
+
+    let settings = welter::Settings::default().with_simd(args.simd.unwrap_or_default());
+    app.add_plugins(WelterPlugins::default().with_settings(settings))
+        .insert_resource(Time::<Fixed>::from_hz(TICK_RATE))
+        .insert_resource(Budget::new(args.tier));
+    physics::spawn(&mut app, &scene, args.physics, threads)?;
+    app.insert_resource(scene);
+
+    if output != Output::None {
+        app.add_plugins((looks::plugin, controls::plugin, hud::plugin));
+        let camera = looks::spawn_camera(app.world_mut());
+        if output == Output::Image {
+            offscreen::aim_at_image(app.world_mut(), camera, args.size);
+        }
+    }
+    Ok(app)
+}
+
+/// The only files that the demo loads are a model and what it refers to.
+fn assets_beside_model(scene: &Scene) -> AssetPlugin {
+    let folder = scene.bodies.iter().find_map(|body| match &body.look {
+        Look::Model(path, _) => {
+            Some(std::path::absolute(path).ok()?.parent()?.to_string_lossy().into_owned())
+        }
+        _ => None,
+    });
+    AssetPlugin {
+        file_path: folder.unwrap_or_default(),
+        meta_check: bevy::asset::AssetMetaCheck::Never,
+        unapproved_path_mode: bevy::asset::UnapprovedPathMode::Allow,
+        ..default()
+    }
+}
+
+/// Whether a window can be opened. On Linux that takes an X server, or XWayland.
+pub fn has_display() -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::linux::net::SocketAddrExt;
+        use std::os::unix::net::{SocketAddr, UnixStream};
+        let display = std::env::var("DISPLAY").unwrap_or_default();
+        // Containers often inherit the name of a local display that they cannot reach.
+        let Some(local) = display.strip_prefix(':') else { return !display.is_empty() };
+        let socket = format!("/tmp/.X11-unix/X{}", local.split('.').next().unwrap_or_default());
+        UnixStream::connect(&socket).is_ok()
+            || SocketAddr::from_abstract_name(&socket)
+                .and_then(|name| UnixStream::connect_addr(&name))
+                .is_ok()
+    }
+    #[cfg(not(target_os = "linux"))]
+    true
+}

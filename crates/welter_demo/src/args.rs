@@ -1,0 +1,105 @@
+//! What the command line can say.
+
+use std::path::PathBuf;
+
+use bevy::math::{UVec2, Vec3};
+use clap::{Parser, ValueEnum, value_parser};
+use welter::{SimdLevel, Tier};
+
+use crate::scenes::{Orbit, SceneName};
+
+/// A physics engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Engine {
+    Avian,
+    Jolt,
+}
+
+/// Shows Welter's scenes in a window, or runs them off screen.
+#[derive(Clone, Debug, Parser)]
+#[command(name = "welter-demo", version)]
+pub struct Args {
+    /// The scene to show
+    #[arg(value_enum, default_value = "crates")]
+    pub scene: SceneName,
+    /// List the scenes
+    #[arg(long)]
+    pub list: bool,
+    /// The physics engine
+    #[arg(long, value_enum, default_value = "avian")]
+    pub physics: Engine,
+    /// The picture's quality: performance, balanced or high
+    #[arg(long, default_value = "high", value_parser = tier)]
+    pub tier: Tier,
+    /// Threads for Bevy's and Jolt's work [default: one per core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=64), allow_negative_numbers = true)]
+    pub threads: Option<u32>,
+    /// Run this many ticks off screen, at 60 a second of game time
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub ticks: Option<u64>,
+    /// Run off screen with no renderer, and no need of a GPU
+    #[arg(long, conflicts_with = "capture")]
+    pub no_render: bool,
+    /// Run off screen, and save the last frame
+    #[arg(long, value_name = "FILE.png", value_parser = png)]
+    pub capture: Option<PathBuf>,
+    /// The size of the window or picture, in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: UVec2,
+    /// Write the checksum, the bodies and the budget at the end
+    #[arg(long, value_name = "FILE.json")]
+    pub report: Option<PathBuf>,
+    /// For `float`: a .glb or .gltf file
+    #[arg(long, value_name = "FILE.glb")]
+    pub model: Option<PathBuf>,
+    /// For `float`: the density of the model's convex hull
+    #[arg(long, value_name = "KG_PER_M3", allow_negative_numbers = true)]
+    pub density: Option<f32>,
+    /// Where the camera starts: degrees round, degrees up, and metres away
+    #[arg(long, value_name = "YAW,PITCH,DISTANCE", value_parser = orbit, allow_hyphen_values = true)]
+    pub camera: Option<Orbit>,
+    /// Frames per second of game time off screen
+    #[arg(long, value_name = "N", default_value = "60", value_parser = value_parser!(u32).range(5..=1000))]
+    pub fps: u32,
+    /// The instruction set for batches, such as scalar or avx2 [default: the best]
+    #[arg(long, value_name = "LEVEL", value_parser = simd)]
+    pub simd: Option<SimdLevel>,
+}
+
+fn one_of<T: Copy>(text: &str, all: &[T], name: fn(T) -> &'static str) -> Result<T, String> {
+    let names = || all.iter().copied().map(name).collect::<Vec<_>>().join(", ");
+    all.iter().copied().find(|&item| name(item) == text).ok_or_else(|| format!("expected one of {}", names()))
+}
+
+fn tier(text: &str) -> Result<Tier, String> {
+    one_of(text, &Tier::ALL, Tier::name)
+}
+
+fn simd(text: &str) -> Result<SimdLevel, String> {
+    one_of(text, &SimdLevel::available().collect::<Vec<_>>(), SimdLevel::name)
+}
+
+fn png(text: &str) -> Result<PathBuf, &'static str> {
+    text.to_lowercase().ends_with(".png").then(|| text.into()).ok_or("the name must end in .png")
+}
+
+fn size(text: &str) -> Result<UVec2, &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|side| (16..=4096).contains(side));
+    let size =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or("expected a width and a height from 16 to 4096, such as 1280x720")
+}
+
+fn orbit(text: &str) -> Result<Orbit, &'static str> {
+    let numbers: Result<Vec<f32>, _> = text.split(',').map(|number| number.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(&[yaw, pitch, distance])
+            if yaw.is_finite() && pitch.abs() < 90.0 && Orbit::DISTANCES.contains(&distance) =>
+        {
+            Ok(Orbit { target: Vec3::ZERO, yaw, pitch, distance })
+        }
+        _ => Err(
+            "expected three numbers, such as 30,15,25, with the pitch under 90 and the distance from 0.01 to 100000",
+        ),
+    }
+}

@@ -1,0 +1,74 @@
+//! The orbit camera and the keys.
+
+#![expect(clippy::disallowed_methods, reason = "the camera is only seen")]
+
+use bevy::input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll, MouseScrollUnit};
+use bevy::prelude::*;
+use bevy_welter::prelude::*;
+
+use crate::scenes::{Orbit, Scene};
+
+pub const HELP: &str = "drag: orbit   wheel: zoom   0-5: sea   T: tier   Space: pause   Esc: quit";
+
+const DEGREES_PER_PIXEL: f32 = 0.25;
+/// The camera stays this far over the waves, in metres, unless it is very close to its target.
+const HEADROOM: f32 = 0.6;
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, (read_keys, read_mouse, place_camera).chain());
+}
+
+fn read_keys(
+    keys: Res<ButtonInput<KeyCode>>,
+    scene: Res<Scene>,
+    mut water: Single<&mut Water>,
+    mut budget: ResMut<Budget>,
+    mut time: ResMut<Time<Virtual>>,
+    mut exit: MessageWriter<AppExit>,
+) {
+    for key in keys.get_just_pressed() {
+        let mut blend_to = |sea: SeaState| {
+            water.sea = match scene.water.sea {
+                SeaState::Wind { direction, .. } => sea.with_direction(direction),
+                _ => sea,
+            };
+        };
+        match key {
+            KeyCode::Digit0 => blend_to(SeaState::STILL),
+            KeyCode::Digit1 => blend_to(SeaState::CALM),
+            KeyCode::Digit2 => blend_to(SeaState::SLIGHT),
+            KeyCode::Digit3 => blend_to(SeaState::MODERATE),
+            KeyCode::Digit4 => blend_to(SeaState::ROUGH),
+            KeyCode::Digit5 => blend_to(SeaState::STORM),
+            KeyCode::KeyT => budget.tier = Tier::ALL[(budget.tier as usize + 1) % Tier::ALL.len()],
+            KeyCode::Space => time.toggle(),
+            KeyCode::Escape => _ = exit.write(AppExit::Success),
+            _ => {}
+        }
+    }
+}
+
+fn read_mouse(
+    buttons: Res<ButtonInput<MouseButton>>,
+    motion: Res<AccumulatedMouseMotion>,
+    scroll: Res<AccumulatedMouseScroll>,
+    mut orbit: Single<&mut Orbit>,
+) {
+    if buttons.any_pressed([MouseButton::Left, MouseButton::Right]) {
+        orbit.yaw -= motion.delta.x * DEGREES_PER_PIXEL;
+        orbit.pitch = (orbit.pitch + motion.delta.y * DEGREES_PER_PIXEL).clamp(0.0, 89.0);
+    }
+    let notches = scroll.delta.y / if scroll.unit == MouseScrollUnit::Pixel { 50.0 } else { 1.0 };
+    orbit.distance =
+        (orbit.distance * 0.9_f32.powf(notches)).clamp(*Orbit::DISTANCES.start(), *Orbit::DISTANCES.end());
+}
+
+fn place_camera(welter: Welter, camera: Single<(&Orbit, &mut Transform)>) {
+    let (orbit, mut transform) = camera.into_inner();
+    let turn = Quat::from_euler(EulerRot::YXZ, orbit.yaw.to_radians(), -orbit.pitch.to_radians(), 0.0);
+    let mut eye = orbit.target + turn * Vec3::Z * orbit.distance;
+    if orbit.pitch >= 0.0 {
+        eye.y = eye.y.max(welter.water_height(eye).unwrap_or_default() + HEADROOM.min(0.1 * orbit.distance));
+    }
+    *transform = Transform::from_translation(eye).with_rotation(turn);
+}

@@ -1,0 +1,78 @@
+//! The line of controls and figures.
+
+use std::time::Instant;
+
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+use bevy_welter::prelude::*;
+
+use crate::physics::{Bodies, Running};
+
+/// Running means, in seconds.
+#[derive(Resource, Default)]
+struct Timings {
+    started: Option<Instant>,
+    tick: f32,
+    frame: f32,
+}
+
+pub fn plugin(app: &mut App) {
+    let start = |mut timings: ResMut<Timings>| timings.started = Some(Instant::now());
+    let stop = |mut timings: ResMut<Timings>| {
+        let spent = timings.started.map_or(0.0, |started| started.elapsed().as_secs_f32());
+        timings.tick += 0.05 * (spent - timings.tick);
+    };
+    app.init_resource::<Timings>()
+        .add_systems(Startup, spawn_line)
+        .add_systems(Update, write_line)
+        .add_systems(
+            FixedPostUpdate,
+            (
+                start.after(WelterSystems::Report).before(WelterSystems::Step),
+                stop.after(WelterSystems::Step).before(WelterSystems::Publish),
+            ),
+        );
+}
+
+fn spawn_line(mut commands: Commands) {
+    commands.spawn((
+        Text::default(),
+        TextFont::from_font_size(13.0),
+        BackgroundColor(Color::BLACK.with_alpha(0.6)),
+        Node {
+            position_type: PositionType::Absolute,
+            bottom: px(0),
+            width: percent(100),
+            padding: UiRect::axes(px(10), px(4)),
+            ..default()
+        },
+    ));
+}
+
+fn write_line(
+    mut text: Single<&mut Text>,
+    (state, running, bodies): (Res<WelterState>, Res<Running>, Res<Bodies>),
+    (budget, used): (Res<Budget>, Res<BudgetUse>),
+    (time, mut timings): (Res<Time<Real>>, ResMut<Timings>),
+    wet: Query<(), With<InWater>>,
+    window: Query<(), With<PrimaryWindow>>,
+) {
+    timings.frame += 0.1 * (time.delta_secs() - timings.frame);
+    // Off screen, time is stepped by hand and says nothing of speed.
+    let fps = if window.is_empty() {
+        String::new()
+    } else {
+        format!("   {:.0} fps", timings.frame.max(1e-4).recip())
+    };
+    text.0 = format!(
+        "{}   |   {}, {}   {}/{} wet   step {:.2} ms   {} {:.1} MB{fps}",
+        crate::controls::HELP,
+        running.name(),
+        state.simd().name(),
+        wet.count(),
+        bodies.0.len(),
+        1.0e3 * timings.tick,
+        budget.tier.name(),
+        used.gpu_memory.total() as f32 / 1.0e6,
+    );
+}

@@ -1,0 +1,80 @@
+//! Welter's demo scenes, defined once for the window, captures, tests and benchmarks.
+
+mod app;
+mod args;
+mod controls;
+mod hud;
+mod looks;
+pub mod model;
+pub mod offscreen;
+mod physics;
+mod report;
+pub mod scenes;
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+
+pub use args::Args;
+
+use self::app::Output;
+use self::scenes::SceneName;
+
+/// The demo's ticks per second.
+pub const TICK_RATE: f64 = 60.0;
+
+/// How long an off-screen run is when `--ticks` does not say.
+const DEFAULT_TICKS: u64 = 600;
+
+/// Does what the command line asks. An error is one line that names the cause.
+pub fn run(args: &Args) -> Result<(), String> {
+    if args.list {
+        for name in SceneName::value_variants().iter().filter_map(ValueEnum::to_possible_value) {
+            println!("{:8} {}", name.get_name(), name.get_help().unwrap_or_default());
+        }
+        return Ok(());
+    }
+    let scene = scenes::build(args)?;
+    let wants_window = args.ticks.is_none() && args.capture.is_none() && !args.no_render;
+    let windowed = wants_window && app::has_display();
+    let fallback = (wants_window && !windowed).then(|| PathBuf::from(format!("welter-{}.png", scene.name)));
+    let capture = args.capture.as_ref().or(fallback.as_ref());
+    capture.into_iter().chain(&args.report).try_for_each(|path| check_destination(path))?;
+
+    if windowed {
+        let mut app = app::build(args, scene, Output::Window)?;
+        if let Some(path) = &args.report {
+            report::write_on_exit(&mut app, path.clone());
+        }
+        return app.run().is_success().then_some(()).ok_or("the demo stopped on the error above".into());
+    }
+
+    let ticks = args.ticks.unwrap_or(DEFAULT_TICKS);
+    if fallback.is_some() {
+        eprintln!("There is no display, so the demo runs {ticks} ticks off screen.");
+    }
+    let mut app = app::build(args, scene, if args.no_render { Output::None } else { Output::Image })?;
+    offscreen::run_ticks(&mut app, ticks, args.fps)?;
+    if !args.no_render {
+        let picture = offscreen::capture(&mut app)?;
+        if let Some(path) = capture {
+            offscreen::save(picture, path)?;
+            println!("Saved the picture to {}", std::path::absolute(path).as_ref().unwrap_or(path).display());
+        }
+    }
+    let report = report::Report::of(app.world());
+    println!("{} on {}: tick {}, checksum {}", report.scene, report.physics, report.tick, report.checksum);
+    args.report.as_ref().map_or(Ok(()), |path| report.write(path))
+}
+
+/// Finds a hopeless path before the run, and not after it.
+fn check_destination(path: &Path) -> Result<(), String> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    if path.is_dir() {
+        Err(format!("cannot write {}: it is a folder", path.display()))
+    } else if folder.is_some_and(|folder| !folder.is_dir()) {
+        Err(format!("cannot write {}: its folder does not exist", path.display()))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! What the scenes look like: the sky, the light, and the bodies' meshes. All of it is generated.
+
+#![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
+
+mod props;
+mod sky;
+mod texture;
+
+use bevy::camera::Hdr;
+use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::light::{CascadeShadowConfigBuilder, Skybox};
+use bevy::post_process::bloom::Bloom;
+use bevy::prelude::*;
+
+use crate::scenes::Scene;
+
+pub fn plugin(app: &mut App) {
+    app.insert_resource(GlobalAmbientLight::NONE).add_systems(Startup, (spawn_sun, props::dress_bodies));
+}
+
+pub fn spawn_camera(world: &mut World) -> Entity {
+    let orbit = world.resource::<Scene>().camera;
+    let mut images = world.resource_mut::<Assets<Image>>();
+    let (sky, glow) = (images.add(sky::radiance()), images.add(sky::irradiance()));
+    world
+        .spawn((
+            (Camera3d::default(), Hdr, Tonemapping::KhronosPbrNeutral, IsDefaultUiCamera, orbit),
+            Projection::from(PerspectiveProjection {
+                near: (0.01 * orbit.distance).min(0.1),
+                far: 1.0e6,
+                ..default()
+            }),
+            Bloom { intensity: 0.06, ..Bloom::NATURAL },
+            Skybox { image: Some(sky.clone()), brightness: sky::BRIGHTNESS, ..default() },
+            EnvironmentMapLight {
+                diffuse_map: glow,
+                specular_map: sky,
+                intensity: sky::BRIGHTNESS,
+                ..default()
+            },
+            DistanceFog {
+                color: sky::haze(),
+                falloff: FogFalloff::Exponential { density: 1.0e-4 },
+                ..default()
+            },
+        ))
+        .id()
+}
+
+fn spawn_sun(mut commands: Commands, scene: Res<Scene>) {
+    let reach = scene.camera.distance;
+    commands.spawn((
+        DirectionalLight {
+            color: Color::srgb(1.0, 0.95, 0.86),
+            illuminance: 4200.0,
+            shadow_maps_enabled: true,
+            ..default()
+        },
+        CascadeShadowConfigBuilder {
+            num_cascades: 2,
+            minimum_distance: 0.0,
+            first_cascade_far_bound: 0.8 * reach,
+            maximum_distance: 3.0 * reach,
+            ..default()
+        }
+        .build(),
+        Transform::default().looking_to(-sky::sun(), Vec3::Y),
+    ));
+}

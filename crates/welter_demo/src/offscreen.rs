@@ -1,0 +1,154 @@
+//! Steps an app by hand with no window, and reads its picture back.
+
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use bevy::app::PluginGroupBuilder;
+use bevy::asset::RecursiveDependencyLoadState;
+use bevy::camera::RenderTarget;
+use bevy::prelude::*;
+use bevy::render::{RenderApp, RenderPlugin};
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::render_resource::{CachedPipelineState, PipelineCache, PollType, TextureFormat};
+use bevy::render::renderer::RenderDevice;
+use bevy::render::settings::{WgpuSettings, WgpuSettingsPriority};
+use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
+use bevy::time::TimeUpdateStrategy;
+use bevy::window::ExitCondition;
+use bevy::winit::WinitPlugin;
+use bevy_welter::prelude::*;
+
+/// Frames drawn before a picture is taken: assets reach the GPU, and cameras get their prepass.
+const WARM_FRAMES: u32 = 2;
+
+/// The image that an off-screen app's camera draws to.
+#[derive(Resource)]
+struct Canvas(Handle<Image>);
+
+/// Bevy's plugins for drawing with no window, inside WebGPU's default limits.
+pub fn plugins() -> PluginGroupBuilder {
+    let settings = WgpuSettings { priority: WgpuSettingsPriority::WebGPU, ..default() };
+    DefaultPlugins
+        .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
+        .set(RenderPlugin {
+            render_creation: settings.into(),
+            synchronous_pipeline_compilation: true,
+            ..default()
+        })
+        .disable::<WinitPlugin>()
+        .disable::<PipelinedRenderingPlugin>()
+}
+
+/// Bevy panics where there is no adapter, so ask first.
+pub fn check_adapter() -> Result<(), String> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let found = bevy::tasks::block_on(instance.request_adapter(&default())).is_ok();
+    found.then_some(()).ok_or("no GPU adapter was found: install a Vulkan driver, or pass --no-render".into())
+}
+
+/// Makes a camera draw to the image that [`capture`] reads. Call it again to change the size.
+pub fn aim_at_image(world: &mut World, camera: Entity, size: UVec2) {
+    let image = Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None);
+    let image = world.resource_mut::<Assets<Image>>().add(image);
+    world.entity_mut(camera).insert(RenderTarget::from(image.clone()));
+    world.insert_resource(Canvas(image));
+}
+
+/// Runs one frame in which `time` passes, and waits for the GPU.
+pub fn frame(app: &mut App, time: Duration) -> Result<(), String> {
+    if app.plugins_state() != bevy::app::PluginsState::Cleaned {
+        while app.plugins_state() == bevy::app::PluginsState::Adding {
+            bevy::tasks::tick_global_task_pools_on_main_thread();
+        }
+        app.finish();
+        app.cleanup();
+    }
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(time)).update();
+    if let Some(device) = app.world().get_resource::<RenderDevice>() {
+        device.poll(PollType::wait_indefinitely()).map_err(|error| format!("the GPU stopped: {error}"))?;
+    }
+    app.should_exit().map_or(Ok(()), |_| Err("the renderer stopped on the error above".into()))
+}
+
+/// Runs exactly `ticks` more ticks at `fps` frames a second of game time, and draws only the last frames.
+pub fn run_ticks(app: &mut App, ticks: u64, fps: u32) -> Result<(), String> {
+    let tick = |app: &App| app.world().resource::<WelterState>().tick();
+    let (end, frame_time) = (tick(app).saturating_add(ticks), Duration::from_secs(1) / fps);
+    let mut next_word = Instant::now() + Duration::from_secs(3);
+    while tick(app) < end {
+        let fixed = app.world().resource::<Time<Fixed>>();
+        let left = fixed.timestep() * (end - tick(app)).min(1 << 20) as u32 - fixed.overstep();
+        set_drawing(app.world_mut(), left <= frame_time * WARM_FRAMES);
+        frame(app, frame_time.min(left))?;
+        if Instant::now() > next_word {
+            eprintln!("tick {} of {end}", tick(app));
+            next_word = Instant::now() + Duration::from_secs(2);
+        }
+    }
+    set_drawing(app.world_mut(), true);
+    Ok(())
+}
+
+fn set_drawing(world: &mut World, on: bool) {
+    for mut camera in world.query::<&mut Camera>().iter_mut(world) {
+        if camera.is_active != on {
+            camera.is_active = on;
+        }
+    }
+}
+
+/// Draws the present moment once everything has loaded, and gives the picture. No game time passes.
+pub fn capture(app: &mut App) -> Result<Image, String> {
+    set_drawing(app.world_mut(), false);
+    frame(app, Duration::ZERO)?;
+    while is_loading(app.world_mut())? {
+        frame(app, Duration::ZERO)?;
+    }
+    set_drawing(app.world_mut(), true);
+    (0..WARM_FRAMES).try_for_each(|_| frame(app, Duration::ZERO))?;
+
+    let pipelines = app.sub_app(RenderApp).world().resource::<PipelineCache>();
+    if pipelines.pipelines().any(|pipeline| matches!(pipeline.state, CachedPipelineState::Err(_))) {
+        return Err("a shader did not compile".into());
+    }
+
+    let (sender, receiver) = mpsc::channel();
+    let canvas = app.world().resource::<Canvas>().0.clone();
+    let send = move |captured: On<ScreenshotCaptured>| _ = sender.send(captured.image.clone());
+    app.world_mut().spawn(Screenshot::image(canvas)).observe(send);
+    for _ in 0..100 {
+        frame(app, Duration::ZERO)?;
+        set_drawing(app.world_mut(), false);
+        if let Ok(picture) = receiver.try_recv() {
+            set_drawing(app.world_mut(), true);
+            return Ok(picture);
+        }
+    }
+    Err("the picture never came back from the GPU".into())
+}
+
+fn is_loading(world: &mut World) -> Result<bool, String> {
+    let mut loading = false;
+    for root in world.query::<&WorldAssetRoot>().iter(world) {
+        match world.resource::<AssetServer>().recursive_dependency_load_state(&root.0) {
+            RecursiveDependencyLoadState::Loaded => {}
+            RecursiveDependencyLoadState::Failed(error) => {
+                return Err(format!("cannot draw the model: {error}"));
+            }
+            _ => loading = true,
+        }
+    }
+    Ok(loading)
+}
+
+/// Writes a picture as a PNG file.
+pub fn save(picture: Image, path: &Path) -> Result<(), String> {
+    let fail = |error: &dyn std::fmt::Display| format!("cannot write {}: {error}", path.display());
+    picture
+        .try_into_dynamic()
+        .map_err(|error| fail(&error))?
+        .to_rgb8()
+        .save(path)
+        .map_err(|error| fail(&error))
+}

@@ -1,0 +1,132 @@
+//! Puts a scene's bodies into either engine.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_welter::prelude::*;
+use welter::Pose;
+
+use crate::args::Engine;
+use crate::scenes::{Body, Scene};
+
+/// The engine that runs the scene.
+#[derive(Resource, Clone, Copy)]
+pub struct Running(pub Engine);
+
+impl Running {
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Engine::Avian => "avian",
+            Engine::Jolt => "jolt",
+        }
+    }
+}
+
+/// The scene's body entities, in its order.
+#[derive(Resource)]
+pub struct Bodies(pub Vec<Entity>);
+
+pub fn spawn(app: &mut App, scene: &Scene, engine: Engine, threads: u32) -> Result<(), String> {
+    match engine {
+        Engine::Avian => {
+            _ = app.add_plugins(PhysicsPlugins::default().set(PhysicsInterpolationPlugin::interpolate_all()))
+        }
+        Engine::Jolt => jolt::add(app, threads)?,
+    }
+    let world = app.insert_resource(Running(engine)).world_mut();
+    world.spawn(Water(scene.water.clone()));
+    let mut bodies = Vec::new();
+    for body in &scene.bodies {
+        let transform = Transform::from_translation(body.pose.position).with_rotation(body.pose.rotation);
+        let mut entity = world.spawn((Name::new(body.name.clone()), transform));
+        match engine {
+            Engine::Avian => {
+                let collider =
+                    collider(&body.shape).ok_or(format!("Avian finds no hull for {}", body.name))?;
+                entity.insert((RigidBody::Dynamic, collider, ColliderDensity(body.density)));
+            }
+            Engine::Jolt => jolt::insert(&mut entity, body)?,
+        }
+        bodies.push(entity.id());
+    }
+    world.insert_resource(Bodies(bodies));
+    Ok(())
+}
+
+fn collider(shape: &Shape) -> Option<Collider> {
+    match shape {
+        Shape::Cuboid { size } => Some(Collider::cuboid(size.x, size.y, size.z)),
+        Shape::Sphere { radius } => Some(Collider::sphere(*radius)),
+        Shape::Cylinder { radius, height } => Some(Collider::cylinder(*radius, *height)),
+        Shape::Mesh { vertices, .. } => Collider::convex_hull(vertices.to_vec()),
+        Shape::Compound { parts } => {
+            let parts =
+                parts.iter().map(|(pose, part)| Some((pose.position, pose.rotation, collider(part)?)));
+            Some(Collider::compound(parts.collect::<Option<_>>()?))
+        }
+        _ => None,
+    }
+}
+
+/// A body's pose at the last tick, as its engine has it, or `None` before its first tick.
+pub fn pose(entity: EntityRef) -> Option<Pose> {
+    let avian =
+        entity.get::<Position>().zip(entity.get::<Rotation>()).filter(|_| entity.contains::<WelterId>());
+    avian.map(|(position, rotation)| Pose::new(position.0, rotation.0)).or_else(|| jolt::pose(entity))
+}
+
+#[cfg(feature = "jolt")]
+mod jolt {
+    use welter_jolt::oxijolt::{WorldSettings, limits};
+
+    use super::*;
+
+    pub fn add(app: &mut App, threads: u32) -> Result<(), String> {
+        // The thread that steps the world works too.
+        let settings = WorldSettings::default();
+        app.add_plugins(JoltPlugin::new(if threads > 1 {
+            settings.worker_threads(threads - 1)
+        } else {
+            settings.single_threaded()
+        }));
+        Ok(())
+    }
+
+    pub fn insert(entity: &mut EntityWorldMut, body: &Body) -> Result<(), String> {
+        let refuse = |cause: &dyn std::fmt::Display| format!("Jolt cannot take {}: {cause}", body.name);
+        let mass = welter::Displacement::new(&body.shape).and_then(|filled| filled.mass(body.density));
+        let mass = mass.map_err(|error| refuse(&error))?;
+        if !(limits::MIN_MASS..=limits::MAX_MASS).contains(&mass) {
+            return Err(refuse(&format!(
+                "its mass of {mass} kg is outside {} to {}",
+                limits::MIN_MASS,
+                limits::MAX_MASS
+            )));
+        }
+        welter_jolt::moving_collider(&body.shape).map_err(|error| refuse(&error))?;
+        entity.insert((JoltBody::DYNAMIC, JoltCollider::new(body.shape.clone()).with_density(body.density)));
+        Ok(())
+    }
+
+    pub fn pose(entity: EntityRef) -> Option<Pose> {
+        entity.get::<JoltLink>().map(JoltLink::pose)
+    }
+}
+
+#[cfg(not(feature = "jolt"))]
+mod jolt {
+    use super::*;
+
+    const MISSING: &str = "this build has no Jolt: use scripts/demo, or cargo run --features jolt";
+
+    pub fn add(_: &mut App, _: u32) -> Result<(), String> {
+        Err(MISSING.into())
+    }
+
+    pub fn insert(_: &mut EntityWorldMut, _: &Body) -> Result<(), String> {
+        Err(MISSING.into())
+    }
+
+    pub fn pose(_: EntityRef) -> Option<Pose> {
+        None
+    }
+}

@@ -1,0 +1,97 @@
+//! The JSON report.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::*;
+use bevy::render::renderer::RenderAdapterInfo;
+use bevy_welter::game::ComputedDisplacement;
+use bevy_welter::prelude::*;
+use serde::Serialize;
+
+use crate::physics::{self, Bodies, Running};
+use crate::scenes::Scene;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub scene: &'static str,
+    pub physics: &'static str,
+    simd: &'static str,
+    adapter: Option<String>,
+    pub tick: u64,
+    pub checksum: String,
+    bodies: Vec<BodyReport>,
+    budget: BudgetReport,
+}
+
+#[derive(Serialize)]
+struct BodyReport {
+    name: String,
+    position: [f32; 3],
+    rotation: [f32; 4],
+    submerged: f32,
+    volume: Option<f32>,
+}
+
+#[derive(Serialize)]
+struct BudgetReport {
+    tier: &'static str,
+    gpu_bytes: u64,
+    gpu_bytes_by_use: BTreeMap<&'static str, u64>,
+    prepass_bytes: u64,
+    exceeded: Vec<&'static str>,
+}
+
+impl Report {
+    pub fn of(world: &World) -> Self {
+        let (scene, state) = (world.resource::<Scene>(), world.resource::<WelterState>());
+        let mut checksum = state.checksum();
+        let bodies = scene.bodies.iter().zip(&world.resource::<Bodies>().0).map(|(body, &entity)| {
+            let entity = world.entity(entity);
+            let pose = physics::pose(entity).unwrap_or(body.pose);
+            checksum.add(pose);
+            BodyReport {
+                name: body.name.clone(),
+                position: pose.position.to_array(),
+                rotation: pose.rotation.to_array(),
+                submerged: entity.get::<InWater>().map_or(0.0, |wet| wet.submerged),
+                volume: entity
+                    .get::<ComputedDisplacement>()
+                    .and_then(|computed| Some(computed.get()?.volume())),
+            }
+        });
+        let (bodies, used) = (bodies.collect(), world.resource::<BudgetUse>());
+        Self {
+            scene: scene.name,
+            physics: world.resource::<Running>().name(),
+            simd: state.simd().name(),
+            adapter: world.get_resource::<RenderAdapterInfo>().map(|adapter| adapter.name.clone()),
+            tick: state.tick(),
+            checksum: checksum.to_string(),
+            bodies,
+            budget: BudgetReport {
+                tier: world.resource::<Budget>().tier.name(),
+                gpu_bytes: used.gpu_memory.total(),
+                gpu_bytes_by_use: used.gpu_memory.lines().collect(),
+                prepass_bytes: used.gpu_memory.prepass_bytes,
+                exceeded: used.exceeded.clone(),
+            },
+        }
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), String> {
+        let json = serde_json::to_string_pretty(self).map_err(|error| error.to_string())?;
+        std::fs::write(path, json + "\n").map_err(|error| format!("cannot write {}: {error}", path.display()))
+    }
+}
+
+/// Writes the report when the window closes.
+pub fn write_on_exit(app: &mut App, path: PathBuf) {
+    let write = move |world: &mut World| {
+        if let Err(cause) = Report::of(world).write(&path) {
+            error!("{cause}");
+            world.write_message(AppExit::error());
+        }
+    };
+    app.add_systems(Last, write.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
+}

@@ -1,0 +1,106 @@
+//! The scenes, as plain data.
+
+mod crates;
+mod float;
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use bevy::prelude::{Component, Resource, Vec3};
+use clap::ValueEnum;
+use welter::{Pose, Shape, Water};
+
+pub use crates::crates;
+
+use crate::Args;
+
+/// A scene that the command line can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum SceneName {
+    /// A hundred crates, planks, rafts and corks on a moderate sea
+    Crates,
+    /// Your glTF model on still water: needs --model and --density
+    Float,
+}
+
+/// Everything that a scene starts with.
+#[derive(Resource, Clone, Debug)]
+pub struct Scene {
+    /// As on the command line.
+    pub name: &'static str,
+    /// The ocean.
+    pub water: Water,
+    /// In the order of the report.
+    pub bodies: Vec<Body>,
+    /// Where the camera starts.
+    pub camera: Orbit,
+}
+
+/// One dynamic body.
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// As in the report.
+    pub name: String,
+    /// Its collider.
+    pub shape: Shape,
+    /// In kg/m³.
+    pub density: f32,
+    /// Where it starts.
+    pub pose: Pose,
+    /// What it is drawn as.
+    pub look: Look,
+}
+
+/// What a body is drawn as.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Look {
+    /// A box of boards in a frame.
+    Crate,
+    /// Sawn timber.
+    Plank,
+    /// Logs, lashed together.
+    Raft,
+    /// A cork ball.
+    Cork,
+    /// The scene of a glTF file, by its index.
+    Model(PathBuf, usize),
+}
+
+/// A camera that circles a point.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct Orbit {
+    /// What it looks at.
+    pub target: Vec3,
+    /// Degrees round from the +Z side.
+    pub yaw: f32,
+    /// Degrees above the horizon.
+    pub pitch: f32,
+    /// In metres.
+    pub distance: f32,
+}
+
+impl Orbit {
+    /// How near and how far it may be, in metres.
+    pub const DISTANCES: RangeInclusive<f32> = 0.01..=1.0e5;
+}
+
+pub(crate) fn build(args: &Args) -> Result<Scene, String> {
+    let mut scene = match (args.scene, &args.model, args.density) {
+        (SceneName::Crates, None, None) => crates(),
+        (SceneName::Crates, ..) => return Err("--model and --density belong to the scene `float`".into()),
+        (SceneName::Float, Some(model), Some(density)) => float::float(model, density)?,
+        (SceneName::Float, None, _) => return Err("the scene `float` needs --model FILE.glb".into()),
+        (SceneName::Float, _, None) => return Err("the scene `float` needs --density KG_PER_M3".into()),
+    };
+    if let Some(camera) = args.camera {
+        scene.camera = Orbit { target: scene.camera.target, ..camera };
+    }
+    Ok(scene)
+}
+
+/// A number in 0..1 that depends on `key` alone.
+pub(crate) fn draw(key: impl welter::Hashable) -> f32 {
+    let mut sum = welter::Checksum::default();
+    sum.add(key);
+    (sum.to_bits() >> 40) as f32 / (1 << 24) as f32
+}

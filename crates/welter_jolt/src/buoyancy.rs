@@ -1,0 +1,146 @@
+//! The list of Jolt bodies that float.
+
+use oxijolt::{BodyError, BodyId, BodySettings, PhysicsWorld, StepReport};
+use welter::glam::Vec3;
+use welter::{Displacement, Drag, Environment, Id, Shape};
+
+use crate::{Result, exchange, moving_collider};
+
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    id: Id,
+    body: BodyId,
+    center_of_mass: Vec3,
+}
+
+/// Knows which Jolt body each of Welter's bodies is. To rewind, clone it with the [`Environment`].
+///
+/// A body that is removed from the Jolt world is forgotten at the next tick.
+#[derive(Clone, Debug, Default)]
+pub struct JoltBuoyancy {
+    /// In id order.
+    links: Vec<Link>,
+}
+
+impl JoltBuoyancy {
+    /// Makes a Jolt body of this shape and density in kg/m³, and floats it.
+    pub fn create_body(
+        &mut self,
+        env: &mut Environment,
+        world: &mut PhysicsWorld,
+        shape: &Shape,
+        density: f32,
+        settings: BodySettings,
+    ) -> Result<(Id, BodyId)> {
+        let displacement = Displacement::new(shape)?;
+        let body =
+            world.create_body(&moving_collider(shape)?, &settings.mass(displacement.mass(density)?))?;
+        let added = self.add(env, world, body, &displacement);
+        if added.is_err() {
+            world.remove_body(body)?;
+        }
+        Ok((added?, body))
+    }
+
+    /// Floats a body that you made, with the default drag. Jolt does not give a body's shape back,
+    /// so say what it displaces. To change that or the drag, pass the id to [`welter::Buoyancy::set`].
+    ///
+    /// The centre of mass is taken to be the displacement's centre. If it is not, follow with
+    /// [`set_center_of_mass`](Self::set_center_of_mass).
+    pub fn add(
+        &mut self,
+        env: &mut Environment,
+        world: &PhysicsWorld,
+        body: BodyId,
+        displacement: &Displacement,
+    ) -> Result<Id> {
+        world.body(body)?;
+        if self.id_of(body).is_some() {
+            return Err(BodyError::InvalidValue("this body floats already").into());
+        }
+        let id = env.new_id();
+        env.buoyancy_mut().set(id, displacement, Drag::DEFAULT)?;
+        let index = self.links.partition_point(|link| link.id < id);
+        self.links.insert(index, Link { id, body, center_of_mass: displacement.center() });
+        Ok(id)
+    }
+
+    /// Says where Jolt has a body's centre of mass, in the body's frame.
+    pub fn set_center_of_mass(&mut self, id: Id, center: Vec3) -> Result<()> {
+        if !center.is_finite() {
+            return Err(welter::Error::Invalid { field: "center", problem: "must be finite" }.into());
+        }
+        let index = self.index_of(id)?;
+        self.links[index].center_of_mass = center;
+        Ok(())
+    }
+
+    /// Stops floating a body. It stays in the Jolt world, and is woken so that it can sink.
+    pub fn remove(&mut self, env: &mut Environment, world: &mut PhysicsWorld, id: Id) -> Result<()> {
+        let link = self.links.remove(self.index_of(id)?);
+        if let Ok(mut body) = world.body_mut(link.body) {
+            body.activate();
+        }
+        Ok(env.buoyancy_mut().remove(id)?)
+    }
+
+    /// The Jolt body that an id stands for, as in an event.
+    pub fn body_of(&self, id: Id) -> Option<BodyId> {
+        self.index_of(id).ok().map(|index| self.links[index].body)
+    }
+
+    /// The id under which a Jolt body floats.
+    pub fn id_of(&self, body: BodyId) -> Option<Id> {
+        self.links.iter().find(|link| link.body == body).map(|link| link.id)
+    }
+
+    /// Reads the awake bodies, steps the environment and pushes the wet bodies. Follow it with
+    /// `world.step(env.clock().step_seconds())`.
+    ///
+    /// A body that is refused is skipped; the tick still runs, and the first error is returned.
+    pub fn apply(&mut self, env: &mut Environment, world: &mut PhysicsWorld) -> Result<()> {
+        let floated = self.float(env, world);
+        floated.and(exchange::push(env, world, |id| self.body_of(id)))
+    }
+
+    /// [`apply`](Self::apply), and then the world's step in 1 to 4 collision steps.
+    pub fn step(
+        &mut self,
+        env: &mut Environment,
+        world: &mut PhysicsWorld,
+        collision_steps: u32,
+    ) -> Result<StepReport> {
+        let (count, max) = (collision_steps as usize, PhysicsWorld::MAX_COLLISION_STEPS as usize);
+        if !(1..=max).contains(&count) {
+            return Err(welter::Error::BadCount { field: "collision_steps", count, min: 1, max }.into());
+        }
+        let floated = self.float(env, world);
+        floated.and(exchange::push_and_step(env, world, collision_steps, |id| self.body_of(id)))
+    }
+
+    fn float(&mut self, env: &mut Environment, world: &PhysicsWorld) -> Result<()> {
+        let (gravity, mut outcome) = (world.gravity().into(), Ok(()));
+        self.links.retain(|link| {
+            let result = match world.body(link.body) {
+                Ok(body) => {
+                    exchange::report(env, link.id, &body, link.center_of_mass, gravity).map_err(Into::into)
+                }
+                Err(BodyError::NotFound(_)) => {
+                    // It may have been removed from both sides.
+                    env.buoyancy_mut().remove(link.id).ok();
+                    return false;
+                }
+                Err(error) => Err(error.into()),
+            };
+            outcome = outcome.and(result);
+            true
+        });
+        env.step();
+        outcome
+    }
+
+    fn index_of(&self, id: Id) -> Result<usize> {
+        let found = self.links.binary_search_by_key(&id, |link| link.id);
+        Ok(found.map_err(|_| welter::Error::Unknown { field: "body", id })?)
+    }
+}
