@@ -8,12 +8,12 @@ use bevy::app::PluginGroupBuilder;
 use bevy::asset::RecursiveDependencyLoadState;
 use bevy::camera::RenderTarget;
 use bevy::prelude::*;
-use bevy::render::{RenderApp, RenderPlugin};
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_resource::{CachedPipelineState, PipelineCache, PollType, TextureFormat};
 use bevy::render::renderer::RenderDevice;
 use bevy::render::settings::{WgpuSettings, WgpuSettingsPriority};
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
+use bevy::render::{RenderApp, RenderPlugin};
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
@@ -117,11 +117,15 @@ pub fn capture(app: &mut App) -> Result<Image, String> {
     let canvas = app.world().resource::<Canvas>().0.clone();
     let send = move |captured: On<ScreenshotCaptured>| _ = sender.send(captured.image.clone());
     app.world_mut().spawn(Screenshot::image(canvas)).observe(send);
-    for _ in 0..100 {
+    frame(app, Duration::ZERO)?;
+
+    // The frames that wait for it draw nothing, so their use of the budget is not the picture's.
+    let used = app.world().resource::<BudgetUse>().clone();
+    set_drawing(app.world_mut(), false);
+    for _ in 0..1000 {
         frame(app, Duration::ZERO)?;
-        set_drawing(app.world_mut(), false);
         if let Ok(picture) = receiver.try_recv() {
-            set_drawing(app.world_mut(), true);
+            set_drawing(app.insert_resource(used).world_mut(), true);
             return Ok(picture);
         }
     }

@@ -9,8 +9,8 @@ use welter::{BodyMotion, Environment, Id, MassProperties, Pose, Push};
 
 use crate::Result;
 
-/// Jolt sleeps a body after half a second of rest, so its timer need only be reset this often.
-const WAKE_EVERY_TICKS: u64 = 8;
+/// Jolt lets a body sleep that stays under 0.03 m/s. One well over that, in m/s, needs no help to stay awake.
+const LIVELY_SPEED: f32 = 0.1;
 
 /// A body's pose in Welter's terms.
 #[allow(clippy::unnecessary_cast, reason = "positions are f64 with oxijolt's `double-precision`")]
@@ -107,9 +107,11 @@ fn push_share(
     let seconds = share * env.clock().step_seconds();
     for_each_push(env, world, body_of, |body, push| {
         let linear = push.linear_velocity + push.linear_acceleration * seconds;
-        // Jolt wakes a body by itself when it is given a velocity.
-        let needs_waking = linear.length_squared() < 1.0e-10;
-        if push.keep_awake && (needs_waking || env.tick().is_multiple_of(WAKE_EVERY_TICKS)) {
+        // Jolt wakes a sleeper by itself when it is given a velocity.
+        if push.keep_awake
+            && push.linear_velocity.length_squared().min(linear.length_squared())
+                < LIVELY_SPEED * LIVELY_SPEED
+        {
             body.activate();
         }
         set_velocities(body, linear, push.angular_velocity + push.angular_acceleration * seconds)

@@ -39,7 +39,8 @@ pub fn paint(side: u32, layers: u32, paint: impl Fn(u32, Vec2) -> Vec3) -> Image
             .collect();
     }
 
-    let mut image = Image { data: Some(data), data_order: TextureDataOrder::MipMajor, ..blank(side, side, layers) };
+    let mut image =
+        Image { data: Some(data), data_order: TextureDataOrder::MipMajor, ..blank(side, side, layers) };
     image.texture_descriptor.mip_level_count = mip_count;
     let mut sampler = ImageSamplerDescriptor::linear();
     sampler.set_address_mode(ImageAddressMode::Repeat).set_anisotropic_filter(if layers == 1 {

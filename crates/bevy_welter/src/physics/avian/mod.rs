@@ -22,7 +22,10 @@ impl Plugin for AvianBuoyancyPlugin {
     fn build(&self, app: &mut App) {
         use WelterSystems::{Describe, Identify, Publish, Report};
         let schedule = TickSchedule::of(app).0;
-        let running = |time: Option<Res<Time<Physics>>>| time.is_some_and(|time| !time.is_paused());
+        // Avian takes one more step after it is paused.
+        let running = |time: Option<Res<Time<Physics>>>| {
+            time.is_some_and(|time| !time.is_paused() || !time.delta().is_zero())
+        };
         app.add_observer(queue_for_id)
             .configure_sets(schedule, Identify.after(PhysicsSystems::Prepare))
             .configure_sets(schedule, Publish.before(PhysicsSystems::StepSimulation))

@@ -1,0 +1,163 @@
+//! What is particular to Avian.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_welter::game::ComputedDisplacement;
+
+use crate::harness::{Engine, Game, assert_near};
+
+fn volume(game: &Game, body: Entity) -> f32 {
+    game.get::<ComputedDisplacement>(body).get().unwrap().volume()
+}
+
+#[test]
+fn every_solid_collider_floats_at_its_density_with_no_set_up() {
+    let wedge = vec![Vec3::ZERO, Vec3::X * 2.0, Vec3::Y, Vec3::Z * 3.0];
+    let colliders = [
+        (Collider::sphere(0.5), PI / 6.0),
+        (Collider::cylinder(0.5, 4.0), PI),
+        (Collider::cone(1.0, 0.6), 0.2 * PI),
+        (
+            Collider::capsule_endpoints(0.5, Vec3::new(1.0, 0.5, 0.0), Vec3::new(1.0, -0.1, 0.8)),
+            PI * 5.0 / 12.0,
+        ),
+        (Collider::round_cuboid(2.0, 0.5, 2.0, 0.01), 2.0),
+        (Collider::convex_hull(wedge).unwrap(), 1.0),
+        (Collider::trimesh_from_mesh(&Cuboid::new(2.0, 0.5, 3.0).into()).unwrap(), 3.0),
+        (
+            Collider::compound(
+                [-1.0, 1.0]
+                    .map(|z| (Vec3::Z * z, Quat::from_rotation_z(FRAC_PI_2), Collider::cylinder(0.5, 4.0)))
+                    .into(),
+            ),
+            2.0 * PI,
+        ),
+        (Collider::voxels(Vec3::ONE, &[IVec3::ZERO, IVec3::X, IVec3::Z]), 3.0),
+    ];
+    let mut game = Game::new(Engine::Avian);
+    let mut x = 0.0;
+    let bodies = colliders.map(|(collider, volume)| {
+        x += 20.0;
+        (
+            game.world_mut()
+                .spawn((
+                    RigidBody::Dynamic,
+                    collider,
+                    ColliderDensity(400.0),
+                    Transform::from_xyz(x, 1.0, 0.0),
+                ))
+                .id(),
+            volume,
+        )
+    });
+    game.run(40.0);
+    for (index, (body, expected)) in bodies.into_iter().enumerate() {
+        assert_near(volume(&game, body), expected, 1e-3, index);
+        assert_near(game.submerged(body), 0.4, 0.005, index);
+        assert!(game.is_asleep(body), "collider {index}");
+    }
+}
+
+#[test]
+fn child_colliders_displace_as_they_come_and_go_and_sensors_do_not() {
+    let mut game = Game::new(Engine::Avian);
+    let body = game.world_mut().spawn((RigidBody::Dynamic, Transform::from_scale(Vec3::splat(2.0)))).id();
+    let mut add = |z: f32| {
+        let part =
+            (Collider::cuboid(2.0, 0.5, 0.5), ColliderDensity(250.0), Transform::from_xyz(0.0, 0.0, z));
+        game.world_mut().spawn((part, ChildOf(body))).id()
+    };
+    let [_, middle, _, sensor] = [-1.0, 0.0, 1.0, 3.0].map(&mut add);
+    game.edit(sensor).insert(Sensor);
+    game.run(15.0);
+    assert_near(volume(&game, body), 12.0, 1e-3, ());
+    assert_near(game.height(body), 0.25, 0.005, ());
+
+    game.edit(middle).despawn();
+    game.run(15.0);
+    assert_near(volume(&game, body), 8.0, 1e-3, ());
+    assert_near(game.height(body), 0.25, 0.005, ());
+
+    game.edit(body).insert(RigidBody::Static);
+    game.tick();
+    assert_eq!((game.state().buoyancy().body_count(), game.submerged(body)), (0, 0.0));
+}
+
+#[test]
+fn substeps_and_gravity_change_no_draught() {
+    for (substeps, gravity, scale) in [(1, 9.81, 1.0), (20, 9.81, 1.0), (6, 1.62, 1.0), (6, 9.81, 3.0)] {
+        let mut game = Game::with(Engine::Avian, 30.0, default());
+        game.insert_resource(SubstepCount(substeps)).insert_resource(Gravity(Vec3::NEG_Y * gravity));
+        let bodies = [1.0, 150.0].map(|density| {
+            let at = Transform::from_xyz(density, 2.0, 0.0);
+            (
+                game.spawn_box(Vec3::ONE, density, at).insert((GravityScale(scale), SleepingDisabled)).id(),
+                density,
+            )
+        });
+        game.run(20.0);
+        for (body, density) in bodies {
+            assert_near(game.submerged(body), density / 1000.0, 0.0005, (substeps, gravity, scale));
+            assert_near(game.velocity(body).length(), 0.0, 0.01, (substeps, gravity, scale));
+        }
+    }
+}
+
+#[test]
+fn locked_axes_hold_in_a_current_and_against_toppling() {
+    let mut game = Game::new(Engine::Avian);
+    game.water().current = Vec3::new(1.0, 0.0, 1.0);
+    let locks = LockedAxes::ROTATION_LOCKED.lock_translation_x();
+    let post = game.spawn_box(Vec3::new(0.3, 2.0, 0.3), 500.0, default()).insert(locks).id();
+    game.run(15.0);
+    let pose = game.pose(post);
+    assert!(pose.position.x == 0.0 && pose.position.z > 10.0 && pose.rotation == Quat::IDENTITY, "{pose:?}");
+    assert_near(pose.position.y, 0.0, 0.005, ());
+}
+
+#[test]
+fn a_log_does_not_spin_about_its_axis() {
+    let mut game = Game::new(Engine::Avian);
+    let lying = Quat::from_rotation_y(0.6) * Quat::from_rotation_z(FRAC_PI_2 - 0.2);
+    let at = Transform::from_xyz(0.0, 1.0, 0.0).with_rotation(lying);
+    let log = game
+        .world_mut()
+        .spawn((
+            RigidBody::Dynamic,
+            Collider::cylinder(0.3, 6.0),
+            ColliderDensity(500.0),
+            SleepingDisabled,
+            at,
+        ))
+        .id();
+    game.run(30.0);
+    assert!(game.pose(log).basis().z_axis.abs_diff_eq(lying * Vec3::Z, 0.005));
+}
+
+#[test]
+fn a_pause_of_physics_stores_up_no_push() {
+    let mut game = Game::new(Engine::Avian);
+    let body = game.spawn_pontoon(0.0).insert(SleepingDisabled).id();
+    game.run(10.0);
+    game.world_mut().resource_mut::<Time<Physics>>().pause();
+    game.run(2.0);
+    game.world_mut().resource_mut::<Time<Physics>>().unpause();
+    game.run(0.1);
+    assert_near(game.velocity(body).length(), 0.0, 0.01, ());
+}
+
+#[test]
+fn a_sunken_body_sleeps_on_the_bed() {
+    let mut game = Game::new(Engine::Avian);
+    game.world_mut().spawn((
+        RigidBody::Static,
+        Collider::cuboid(20.0, 1.0, 20.0),
+        Transform::from_xyz(0.0, -4.5, 0.0),
+    ));
+    let stone = game.spawn_box(Vec3::ONE, 1300.0, default()).id();
+    game.run(12.0);
+    assert!(game.is_asleep(stone));
+    assert_near(game.height(stone), -3.5, 0.01, ());
+}

@@ -1,0 +1,145 @@
+//! One headless app that runs either engine.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use bevy_welter::prelude::*;
+use bevy_welter::welter::{Pose, Settings};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Engine {
+    Avian,
+    Jolt,
+}
+
+pub const ENGINES: [Engine; 2] = [Engine::Avian, Engine::Jolt];
+
+#[derive(Deref, DerefMut)]
+pub struct Game {
+    #[deref]
+    pub app: App,
+    pub engine: Engine,
+    pub ocean: Entity,
+    pub entries: Vec<EnteredWater>,
+    pub exits: Vec<ExitedWater>,
+}
+
+impl Game {
+    /// Still water at 60 Hz.
+    pub fn new(engine: Engine) -> Self {
+        Self::with(engine, 60.0, Settings::default())
+    }
+
+    pub fn with(engine: Engine, rate: f64, settings: Settings) -> Self {
+        crate::log::start();
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default())).init_asset::<Mesh>();
+        app.add_plugins(WelterPlugins::default().with_settings(settings));
+        match engine {
+            Engine::Avian => app.add_plugins(PhysicsPlugins::default()),
+            Engine::Jolt => app.add_plugins(JoltPlugin::default()),
+        };
+        app.insert_resource(Time::<Fixed>::from_hz(rate))
+            .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+        app.finish();
+        // No time passes in the first frame.
+        app.update();
+        let ocean = app.world_mut().spawn(Water::ocean(SeaState::STILL)).id();
+        Self { app, engine, ocean, entries: Vec::new(), exits: Vec::new() }
+    }
+
+    pub fn spawn_box(&mut self, size: Vec3, density: f32, transform: Transform) -> EntityWorldMut<'_> {
+        let mut entity = self.app.world_mut().spawn(transform);
+        match self.engine {
+            Engine::Avian => entity.insert((
+                RigidBody::Dynamic,
+                Collider::cuboid(size.x, size.y, size.z),
+                ColliderDensity(density),
+            )),
+            Engine::Jolt => entity
+                .insert((JoltBody::DYNAMIC, JoltCollider::new(Shape::Cuboid { size }).with_density(density))),
+        };
+        entity
+    }
+
+    /// A 2 × 1 × 2 m box at 300 kg/m³, which floats flat with its centre at 0.2 m.
+    pub fn spawn_pontoon(&mut self, x: f32) -> EntityWorldMut<'_> {
+        self.spawn_box(Vec3::new(2.0, 1.0, 2.0), 300.0, Transform::from_xyz(x, 1.0, 0.0))
+    }
+
+    pub fn edit(&mut self, entity: Entity) -> EntityWorldMut<'_> {
+        self.app.world_mut().entity_mut(entity)
+    }
+
+    pub fn forbid_sleep(&mut self, entity: Entity) {
+        match self.engine {
+            Engine::Avian => self.edit(entity).insert(SleepingDisabled),
+            Engine::Jolt => self.edit(entity).insert(JoltBody::DYNAMIC.with_sleep(false)),
+        };
+    }
+
+    pub fn water(&mut self) -> Mut<'_, Water> {
+        self.app.world_mut().get_mut(self.ocean).unwrap()
+    }
+
+    pub fn state(&self) -> &WelterState {
+        self.world().resource()
+    }
+
+    pub fn tick(&mut self) {
+        self.app.update();
+        let world = self.app.world_mut();
+        self.entries.extend(world.resource_mut::<Messages<EnteredWater>>().drain());
+        self.exits.extend(world.resource_mut::<Messages<ExitedWater>>().drain());
+    }
+
+    pub fn run(&mut self, seconds: f64) {
+        let ticks = seconds / self.world().resource::<Time<Fixed>>().timestep().as_secs_f64();
+        (0..ticks.round() as u32).for_each(|_| self.tick());
+    }
+
+    pub fn get<T: Component>(&self, entity: Entity) -> &T {
+        self.world().get(entity).unwrap()
+    }
+
+    fn jolt_body(&self, entity: Entity) -> bevy_welter::physics::jolt::oxijolt::BodyRef<'_> {
+        self.world().resource::<JoltWorld>().body(self.get::<JoltLink>(entity).body()).unwrap()
+    }
+
+    pub fn pose(&self, entity: Entity) -> Pose {
+        match self.engine {
+            Engine::Avian => Pose::new(self.get::<Position>(entity).0, self.get::<Rotation>(entity).0),
+            Engine::Jolt => self.get::<JoltLink>(entity).pose(),
+        }
+    }
+
+    pub fn height(&self, entity: Entity) -> f32 {
+        self.pose(entity).position.y
+    }
+
+    pub fn velocity(&self, entity: Entity) -> Vec3 {
+        match self.engine {
+            Engine::Avian => self.get::<LinearVelocity>(entity).0,
+            Engine::Jolt => self.jolt_body(entity).linear_velocity().into(),
+        }
+    }
+
+    pub fn is_asleep(&self, entity: Entity) -> bool {
+        match self.engine {
+            Engine::Avian => self.world().entity(entity).contains::<Sleeping>(),
+            Engine::Jolt => self.jolt_body(entity).is_sleeping(),
+        }
+    }
+
+    pub fn submerged(&self, entity: Entity) -> f32 {
+        self.world().get::<InWater>(entity).map_or(0.0, |wet| wet.submerged)
+    }
+}
+
+#[track_caller]
+pub fn assert_near(value: f32, expected: f32, tolerance: f32, case: impl std::fmt::Debug) {
+    assert!(
+        (value - expected).abs() <= tolerance,
+        "{value} is not within {tolerance} of {expected}: {case:?}"
+    );
+}

@@ -1,0 +1,32 @@
+//! Collects what Welter logs, from every thread.
+
+use std::fmt::Debug;
+use std::sync::{Mutex, Once};
+use std::thread::{self, ThreadId};
+
+use bevy::log::tracing::{Event, Subscriber, field::Field, subscriber};
+use bevy::log::tracing_subscriber::{Layer, Registry, layer::Context, prelude::*};
+
+static LINES: Mutex<Vec<(ThreadId, String)>> = Mutex::new(Vec::new());
+
+struct Collector;
+
+impl<S: Subscriber> Layer<S> for Collector {
+    fn on_event(&self, event: &Event, _: Context<S>) {
+        if event.metadata().target().starts_with("bevy_welter") {
+            event.record(&mut |_: &Field, value: &dyn Debug| {
+                LINES.lock().unwrap().push((thread::current().id(), format!("{value:?}")));
+            });
+        }
+    }
+}
+
+pub fn start() {
+    static START: Once = Once::new();
+    START.call_once(|| subscriber::set_global_default(Registry::default().with(Collector)).unwrap());
+}
+
+/// The lines that hold `text`, with the thread that logged each.
+pub fn lines_with(text: &str) -> Vec<(ThreadId, String)> {
+    LINES.lock().unwrap().iter().filter(|(_, line)| line.contains(text)).cloned().collect()
+}

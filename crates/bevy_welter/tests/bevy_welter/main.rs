@@ -1,0 +1,11 @@
+//! Headless apps. What is drawn is tested in `welter_demo`.
+
+#![expect(clippy::disallowed_methods, reason = "expected values are not game state")]
+
+mod avian;
+mod bad_input;
+mod floating;
+mod game;
+mod harness;
+mod jolt;
+mod log;

@@ -1,0 +1,82 @@
+//! Times Welter beside a peer that does the same work, turn and turn about in one run.
+
+#![expect(clippy::disallowed_methods, reason = "the peers use the platform's sine on purpose")]
+
+mod buoyancy_jolt;
+mod scalar_waves;
+mod wave_height;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::Parser;
+use serde::Serialize;
+
+/// Runs Welter's benchmarks. It fails if one misses its goal.
+#[derive(Parser)]
+#[command(name = "scripts/bench", bin_name = "scripts/bench")]
+struct Args {
+    /// Write the results here too
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// Median times for one round of the work.
+#[derive(Serialize)]
+struct Row {
+    name: &'static str,
+    ours_ns: f64,
+    peer: &'static str,
+    peer_ns: f64,
+    /// The least speed-up over the peer, and the most time.
+    #[serde(skip)]
+    goal: (f64, Option<f64>),
+}
+
+#[derive(Default)]
+struct Times(Vec<f64>);
+
+impl Times {
+    fn add<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = std::hint::black_box(work());
+        self.0.push(start.elapsed().as_nanos() as f64);
+        result
+    }
+
+    fn median(mut self) -> f64 {
+        self.0.sort_by(f64::total_cmp);
+        self.0[self.0.len() / 2]
+    }
+}
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    println!("SIMD level: {}", welter::SimdLevel::best().name());
+    let rows = [wave_height::run(), buoyancy_jolt::run()];
+    let mut all_met = true;
+    for Row { name, ours_ns, peer, peer_ns, goal: (speed_up, limit) } in &rows {
+        let met = peer_ns / ours_ns >= *speed_up && limit.is_none_or(|limit| *ours_ns < limit);
+        all_met &= met;
+        let limit = limit.map(|limit| format!(" and under {} µs", limit / 1e3)).unwrap_or_default();
+        println!(
+            "{name:14} {:7.1} µs, {:5.2}× as fast as {peer} ({:.1} µs); goal {speed_up}×{limit}: {}",
+            ours_ns / 1e3,
+            peer_ns / ours_ns,
+            peer_ns / 1e3,
+            if met { "met" } else { "MISSED" },
+        );
+    }
+    if let Some(path) = args.json
+        && let Err(error) =
+            std::fs::write(&path, serde_json::to_string_pretty(&rows).expect("rows are plain data") + "\n")
+    {
+        eprintln!("error: cannot write {}: {error}", path.display());
+        return ExitCode::FAILURE;
+    }
+    if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,97 @@
+//! The generated WGSL, run through wgpu alone.
+
+use bevy::math::{DVec3, Vec2, Vec3};
+use bevy::tasks::block_on;
+use welter::{SeaState, Surface, Water, Wave, WaveUniform};
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+
+use crate::stage::{read_back, take_gpu};
+
+const POINTS: u32 = 10_000;
+
+/// Replaces each point with its height, normal and velocity.
+const SAMPLER: &str = "
+@group(0) @binding(0) var<uniform> sea: Waves;
+@group(0) @binding(1) var<storage, read_write> samples: array<array<vec4<f32>, 2>>;
+
+fn particle_at(rest: vec2<f32>) -> Particle {
+    var particle = Particle();
+    for (var index = 0u; index < sea.count; index++) {
+        particle = add_wave(particle, sea.waves[index], rest, 1.0);
+    }
+    return particle;
+}
+
+@compute @workgroup_size(50)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    let point = samples[id.x][0].xy;
+    var shift = vec2(0.0);
+    for (var step = 0u; step < NEWTON_STEPS; step++) {
+        shift = improve_shift(particle_at(point + shift), shift);
+    }
+    let particle = particle_at(point + shift);
+    samples[id.x][0] = vec4(sea.level + particle.offset.y, slope_normal(particle_slope(particle)));
+    samples[id.x][1] = vec4(particle.velocity + sea.current, 0.0);
+}";
+
+#[test]
+fn the_gpu_agrees_with_the_cpu_within_a_centimetre_at_ten_thousand_points() {
+    let _turn = take_gpu();
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = block_on(instance.request_adapter(&Default::default())).unwrap();
+    let (device, queue) = block_on(adapter.request_device(&Default::default())).unwrap();
+    let source = wgpu::ShaderSource::Wgsl((WaveUniform::wgsl() + SAMPLER).into());
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+
+    // A spiral out to 4 km.
+    let points: Vec<Vec2> = (0..POINTS).map(|n| Vec2::from_angle(2.4 * n as f32) * 0.4 * n as f32).collect();
+    let inputs: Vec<[f32; 8]> =
+        points.iter().map(|point| [point.x, point.y, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]).collect();
+    let steep = SeaState::from_waves([Wave::new(Vec2::new(3.0, 1.0), 30.0, 9.0)]);
+    for sea in [SeaState::MODERATE, SeaState::STORM.with_wave_count(16), steep] {
+        let water = Water::ocean(sea).with_level(-3.0).with_current(Vec3::new(1.0, 0.0, 2.0));
+        let surface = Surface::new(&water, 30.0 * 86_400.0, DVec3::new(1.0e5, 0.0, -4.0e4)).unwrap();
+
+        let buffer = |contents, usage| {
+            device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
+        };
+        let uniform = WaveUniform::new(&surface);
+        let buffers = [
+            buffer(uniform.as_bytes(), wgpu::BufferUsages::UNIFORM),
+            buffer(bytemuck::cast_slice(&inputs), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC),
+        ];
+        let entries = [0, 1]
+            .map(|n| wgpu::BindGroupEntry { binding: n, resource: buffers[n as usize].as_entire_binding() });
+        let layout = pipeline.get_bind_group_layout(0);
+        let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries,
+        });
+        let results = read_back(&device, &queue, 8 * POINTS, |encoder, out| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &bindings, &[]);
+            pass.dispatch_workgroups(POINTS / 50, 1, 1);
+            drop(pass);
+            encoder.copy_buffer_to_buffer(&buffers[1], 0, out, 0, None);
+        });
+
+        let mut worst = 0.0_f32;
+        for (&point, gpu) in points.iter().zip(results.chunks(8)) {
+            let cpu = surface.sample(point).unwrap();
+            assert!((gpu[0] - cpu.height).abs() < 0.01, "{gpu:?} against {cpu:?} at {point}");
+            assert!(cpu.normal.abs_diff_eq(Vec3::from_slice(&gpu[1..]), 0.01), "{gpu:?} against {cpu:?}");
+            assert!(cpu.velocity.abs_diff_eq(Vec3::from_slice(&gpu[4..]), 0.01), "{gpu:?} against {cpu:?}");
+            worst = worst.max((gpu[0] - cpu.height).abs());
+        }
+        println!("worst height on {}: {:.2} mm", adapter.get_info().name, 1e3 * worst);
+    }
+}
