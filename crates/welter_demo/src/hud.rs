@@ -37,7 +37,7 @@ pub fn plugin(app: &mut App) {
 fn spawn_line(mut commands: Commands) {
     commands.spawn((
         Text::default(),
-        TextFont::from_font_size(13.0),
+        TextFont::from_font_size(FontSize::Vw(1.05)),
         BackgroundColor(Color::BLACK.with_alpha(0.6)),
         Node {
             position_type: PositionType::Absolute,

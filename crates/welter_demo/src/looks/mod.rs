@@ -6,7 +6,7 @@ mod props;
 mod sky;
 mod texture;
 
-use bevy::camera::Hdr;
+use bevy::camera::{Exposure, Hdr};
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::light::{CascadeShadowConfigBuilder, Skybox};
 use bevy::post_process::bloom::Bloom;
@@ -24,7 +24,7 @@ pub fn spawn_camera(world: &mut World) -> Entity {
     let (sky, glow) = (images.add(sky::radiance()), images.add(sky::irradiance()));
     world
         .spawn((
-            (Camera3d::default(), Hdr, Tonemapping::KhronosPbrNeutral, IsDefaultUiCamera, orbit),
+            (Camera3d::default(), Hdr, Tonemapping::AcesFitted, Exposure { ev100: 8.9 }, IsDefaultUiCamera, orbit),
             Projection::from(PerspectiveProjection {
                 near: (0.01 * orbit.distance).min(0.1),
                 far: 1.0e6,
@@ -40,7 +40,7 @@ pub fn spawn_camera(world: &mut World) -> Entity {
             },
             DistanceFog {
                 color: sky::haze(),
-                falloff: FogFalloff::Exponential { density: 1.0e-4 },
+                falloff: FogFalloff::Exponential { density: 2.0e-4 },
                 ..default()
             },
         ))

@@ -5,20 +5,20 @@ use bevy::render::render_resource::{TextureViewDescriptor, TextureViewDimension}
 
 use super::texture::{noise, paint};
 
-/// In cd/m². At Bevy's default exposure it shows a texel of 1 as 1.
+/// What a texel of 1 stands for, in cd/m².
 pub const BRIGHTNESS: f32 = 1000.0;
 
-const ZENITH: Vec3 = Vec3::new(0.08, 0.22, 0.56);
-const HORIZON: Vec3 = Vec3::new(0.62, 0.78, 0.92);
+const ZENITH: Vec3 = Vec3::new(0.07, 0.2, 0.52);
+const HORIZON: Vec3 = Vec3::new(0.56, 0.76, 0.95);
 const SEA: Vec3 = Vec3::new(0.04, 0.13, 0.2);
 
 /// The direction to the sun.
 pub fn sun() -> Vec3 {
-    Vec3::new(-0.8, 0.6, -0.25).normalize()
+    Vec3::new(-0.8, 0.65, 0.05).normalize()
 }
 
 pub fn haze() -> Color {
-    LinearRgba::from_vec3(0.8 * HORIZON * Vec3::new(0.8, 0.92, 1.0)).into()
+    LinearRgba::from_vec3(1.3 * HORIZON * Vec3::new(0.8, 0.92, 1.0)).into()
 }
 
 pub fn radiance() -> Image {
@@ -39,7 +39,7 @@ pub fn radiance() -> Image {
         }
         let lit = (0.6 + 5.0 * (density - noise(spot + 0.12 * sun().xz(), 1024, 5))).clamp(0.0, 1.0);
         clear.lerp(
-            Vec3::new(0.6, 0.68, 0.8).lerp(Vec3::new(1.0, 1.0, 1.0), lit),
+            Vec3::new(0.6, 0.68, 0.8).lerp(Vec3::splat(1.3), lit),
             cover * cover * (3.0 - 2.0 * cover),
         )
     })

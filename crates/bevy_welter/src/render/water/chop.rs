@@ -8,8 +8,8 @@ use welter::{SeaState, Wave};
 /// Two seas of fine waves, the longer first, spread evenly in log wavelength and all round the compass.
 pub(super) fn seas() -> [welter::Water; 2] {
     /// In metres.
-    const LONGEST: f32 = 14.0;
-    const SHORTEST: f32 = 0.14;
+    const LONGEST: f32 = 12.0;
+    const SHORTEST: f32 = 0.08;
     /// The golden ratio's fraction: steps of it never line up, so no pattern repeats.
     const GOLDEN: f32 = 0.618_034;
 

@@ -25,7 +25,7 @@ const TAU: f32 = 6.2831853;
 // Water reflects 2% head on. Bevy's reflectance is sqrt(F0 / 0.16).
 const F0: f32 = 0.02;
 // The least slope variance, which gives the sun's glint a size on flat water.
-const POLISH: f32 = 0.00006;
+const POLISH: f32 = 0.0001;
 // How fast red, green and blue are absorbed, per unit of clarity.
 const ABSORPTION: vec3<f32> = vec3(3.2, 1.7, 1.6);
 
@@ -102,9 +102,9 @@ fn facet(rest: vec2<f32>, pixel: mat2x2<f32>) -> Facet {
     var slope = particle_slope(particle);
 
     // Chop is as strong as the sea is steep, and shorter than the sea's own waves.
-    let strength = 1.15 * sqrt(water.steepness);
+    let strength = 1.0 * sqrt(water.steepness);
     let typical = water.steepness / max(shortness, 1e-9);
-    variance += 0.0012 * strength * strength;
+    variance += 0.0006 * strength * strength;
     var warp = vec2(0.0);
     for (var band = 0u; band < 2u; band++) {
         for (var index = 0u; index < water.chop[band].count; index++) {
@@ -133,7 +133,7 @@ fn plain_sky(direction: vec3<f32>) -> vec3<f32> {
     var light = lights.ambient_color.rgb;
     for (var index = 0u; index < lights.n_directional_lights; index++) {
         let sun = lights.directional_lights[index];
-        light += 0.1 * sun.color.rgb * sqrt(saturate(sun.direction_to_light.y));
+        light += 0.16 * sun.color.rgb * sqrt(saturate(sun.direction_to_light.y));
     }
     return light * view.exposure * mix(vec3(0.8, 0.92, 1.0), vec3(0.22, 0.42, 0.85), sqrt(saturate(direction.y)));
 }
@@ -171,7 +171,7 @@ fn fragment(surface: Surface, @builtin(front_facing) from_above: bool) -> @locat
     pbr.V = calculate_view(pbr.world_position, pbr.is_orthographic);
     pbr.world_normal = vec3(0.0, select(-1.0, 1.0, from_above), 0.0);
     // At a grazing angle only the facets that lean toward the eye are seen, so the mean one leans too.
-    let lean = 1.2 * sqrt(facet.variance) * pow(1.0 - abs(pbr.V.y), 4.0);
+    let lean = 0.7 * sqrt(facet.variance) * pow(1.0 - abs(pbr.V.y), 4.0);
     let normal = normalize(slope_normal(facet.slope) * pbr.world_normal.y + pbr.V * lean);
     pbr.N = normalize(normal + pbr.V * max(0.03 - dot(normal, pbr.V), 0.0));
 
@@ -179,15 +179,17 @@ fn fragment(surface: Surface, @builtin(front_facing) from_above: bool) -> @locat
     let clear = transmittance(surface.position, surface.world) * (1.0 - reflected);
     // Crests are thin, and pass more light than troughs.
     let crest = (surface.world.y - water.waves.level) / (water.reach + 0.3);
-    let body = water.color * (1.0 + crest * vec3(0.6, 0.9, 0.55)) * (1.0 - reflected);
+    // Looking into the face of a wave, the eye sees deep down, where it is dark.
+    let facing = dot(normal, pbr.V) - abs(pbr.V.y);
+    let body = water.color * (1.0 + crest * vec3(0.6, 0.9, 0.55)) * exp2(-2.5 * facing) * (1.0 - reflected);
     pbr.material.base_color = vec4(body * (1.0 - clear), 1.0);
-    pbr.material.perceptual_roughness = sqrt(sqrt(2.0 * facet.variance));
+    pbr.material.perceptual_roughness = sqrt(sqrt(facet.variance));
     pbr.material.reflectance = vec3(sqrt(F0 / 0.16));
     pbr.material.flags |= STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
 
     var color = apply_pbr_lighting(pbr).rgb;
 #ifndef ENVIRONMENT_MAP
-    color += reflected * plain_sky(reflect(-pbr.V, pbr.N));
+    color += reflected * plain_sky(reflect(-pbr.V, pbr.N)) + pbr.material.base_color.rgb * plain_sky(pbr.N);
 #endif
     // The scene behind is fogged, and without HDR tone mapped, already.
     let lit = main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb;
