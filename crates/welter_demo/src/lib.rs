@@ -13,6 +13,7 @@ pub mod scenes;
 
 use std::path::{Path, PathBuf};
 
+use bevy_welter::prelude::WelterState;
 use clap::ValueEnum;
 
 pub use args::Args;
@@ -53,8 +54,12 @@ pub fn run(args: &Args) -> Result<(), String> {
     if fallback.is_some() {
         eprintln!("There is no display, so the demo runs {ticks} ticks off screen.");
     }
+    let body_count = scene.bodies.len();
     let mut app = app::build(args, scene, if args.no_render { Output::None } else { Output::Image })?;
     offscreen::run_ticks(&mut app, ticks, args.fps)?;
+    if ticks > 0 && app.world().resource::<WelterState>().buoyancy().body_count() < body_count {
+        return Err("a body could not be floated, for the reason above".into());
+    }
     if !args.no_render {
         let picture = offscreen::capture(&mut app)?;
         if let Some(path) = capture {

@@ -3,7 +3,7 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
-use welter::Pose;
+use welter::{Displacement, Pose};
 
 use crate::args::Engine;
 use crate::scenes::{Body, Scene};
@@ -57,7 +57,9 @@ fn collider(shape: &Shape) -> Option<Collider> {
         Shape::Cuboid { size } => Some(Collider::cuboid(size.x, size.y, size.z)),
         Shape::Sphere { radius } => Some(Collider::sphere(*radius)),
         Shape::Cylinder { radius, height } => Some(Collider::cylinder(*radius, *height)),
-        Shape::Mesh { vertices, .. } => Collider::convex_hull(vertices.to_vec()),
+        Shape::Mesh { .. } => {
+            Collider::convex_hull(shape.leaves().ok()?[0].hull_corners(Displacement::MAX_MESH_VERTICES).ok()?)
+        }
         Shape::Compound { parts } => {
             let parts =
                 parts.iter().map(|(pose, part)| Some((pose.position, pose.rotation, collider(part)?)));
@@ -93,7 +95,7 @@ mod jolt {
 
     pub fn insert(entity: &mut EntityWorldMut, body: &Body) -> Result<(), String> {
         let refuse = |cause: &dyn std::fmt::Display| format!("Jolt cannot take {}: {cause}", body.name);
-        let mass = welter::Displacement::new(&body.shape).and_then(|filled| filled.mass(body.density));
+        let mass = Displacement::new(&body.shape).and_then(|filled| filled.mass(body.density));
         let mass = mass.map_err(|error| refuse(&error))?;
         if !(limits::MIN_MASS..=limits::MAX_MASS).contains(&mass) {
             return Err(refuse(&format!(

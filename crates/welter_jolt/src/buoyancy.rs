@@ -4,7 +4,7 @@ use oxijolt::{BodyError, BodyId, BodySettings, PhysicsWorld, StepReport};
 use welter::glam::Vec3;
 use welter::{Displacement, Drag, Environment, Id, Shape};
 
-use crate::{Result, exchange, moving_collider};
+use crate::{Result, exchange, filled, moving_collider};
 
 #[derive(Clone, Copy, Debug)]
 struct Link {
@@ -33,8 +33,7 @@ impl JoltBuoyancy {
         settings: BodySettings,
     ) -> Result<(Id, BodyId)> {
         let displacement = Displacement::new(shape)?;
-        let body =
-            world.create_body(&moving_collider(shape)?, &settings.mass(displacement.mass(density)?))?;
+        let body = world.create_body(&moving_collider(shape)?, &filled(settings, &displacement, density)?)?;
         let added = self.add(env, world, body, &displacement);
         if added.is_err() {
             world.remove_body(body)?;

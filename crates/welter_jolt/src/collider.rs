@@ -1,8 +1,8 @@
 //! Jolt shapes from Welter's, so that one description serves collision and buoyancy.
 
-use oxijolt::CompoundChild;
-use welter::glam::{Mat3, Quat, Vec3};
-use welter::{Leaf, Pose, Shape};
+use oxijolt::{BodySettings, CompoundChild, Inertia, limits};
+use welter::glam::{Mat3, Vec3};
+use welter::{Displacement, Leaf, Pose, Shape};
 
 use crate::Result;
 
@@ -34,72 +34,47 @@ fn collider(shape: &Shape, keep_meshes: bool) -> Result<oxijolt::Shape> {
 /// Jolt's own primitive where the stretch leaves one, and otherwise a hull or mesh of moved points.
 fn part(leaf: Leaf<'_>, keep_meshes: bool) -> Result<(oxijolt::Shape, Pose)> {
     use oxijolt::Shape as Jolt;
-    let moved = |points: &[Vec3]| -> Vec<oxijolt::Vec3> {
-        points.iter().map(|&point| (leaf.basis * point + leaf.origin).into()).collect()
-    };
+    let to_jolt = |points: Vec<Vec3>| points.into_iter().map(Into::into).collect::<Vec<oxijolt::Vec3>>();
     if let (Shape::Mesh { vertices, triangles }, true) = (leaf.shape, keep_meshes) {
         let mirrored = leaf.basis.determinant() < 0.0;
         let wound: Vec<_> =
             triangles.iter().map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }).collect();
-        return Ok((Jolt::new_mesh(&moved(vertices), &wound)?.0, Pose::IDENTITY));
+        let moved = vertices.iter().map(|&vertex| leaf.place(vertex)).collect();
+        return Ok((Jolt::new_mesh(&to_jolt(moved), &wound)?.0, Pose::IDENTITY));
     }
-
-    let scale = Vec3::from([0, 1, 2].map(|axis| leaf.basis.col(axis).length()));
-    let [x, y, z] = [0, 1, 2].map(|axis| leaf.basis.col(axis) / scale[axis]);
-    let alike = |a: f32, b: f32| (a - b).abs() < 1.0e-4 * a;
-    let square = x.dot(y).abs().max(y.dot(z).abs()).max(z.dot(x).abs()) < 1.0e-4;
-    let round = square && alike(scale.x, scale.z);
-    let uniform = round && alike(scale.x, scale.y);
-    let primitive = match *leaf.shape {
-        Shape::Cuboid { size } if square => Jolt::new_box((0.5 * size * scale).into()),
-        Shape::Sphere { radius } | Shape::Capsule { radius, length: 0.0 } if uniform => {
-            Jolt::new_sphere(radius * scale.x)
+    let (made, pose) = match leaf.primitive() {
+        Some((pose, Shape::Cuboid { size })) => (Jolt::new_box((0.5 * size).into()), pose),
+        Some((pose, Shape::Sphere { radius } | Shape::Capsule { radius, length: 0.0 })) => {
+            (Jolt::new_sphere(radius), pose)
         }
-        Shape::Capsule { radius, length } if uniform => {
-            Jolt::new_capsule(0.5 * length * scale.y, radius * scale.x)
+        Some((pose, Shape::Capsule { radius, length })) => (Jolt::new_capsule(0.5 * length, radius), pose),
+        Some((pose, Shape::Cylinder { radius, height })) => (Jolt::new_cylinder(0.5 * height, radius), pose),
+        Some((pose, Shape::Cone { radius, height })) => {
+            (Jolt::new_tapered_cylinder(0.5 * height, 0.0, radius), pose)
         }
-        Shape::Cylinder { radius, height } if round => {
-            Jolt::new_cylinder(0.5 * height * scale.y, radius * scale.x)
-        }
-        Shape::Cone { radius, height } if round => {
-            Jolt::new_tapered_cylinder(0.5 * height * scale.y, 0.0, radius * scale.x)
-        }
-        _ => return Ok((Jolt::new_convex_hull(&moved(&outline(leaf.shape)))?, Pose::IDENTITY)),
+        _ => (
+            Jolt::new_convex_hull(&to_jolt(leaf.hull_corners(Displacement::MAX_HULL_VERTICES)?)),
+            Pose::IDENTITY,
+        ),
     };
-    // Every primitive is its own mirror image in Z, so a mirrored frame can be made right-handed.
-    let z = x.cross(y).normalize();
-    let rotation = Quat::from_mat3(&Mat3::from_cols(y.cross(z), y, z));
-    Ok((primitive?, Pose::new(leaf.origin, rotation)))
+    Ok((made?, pose))
 }
 
-/// Points whose hull stands for the shape.
-fn outline(shape: &Shape) -> Vec<Vec3> {
-    const SIDES: u32 = 20;
-    let turn = |point: Vec3, rotation: Vec3| Pose::IDENTITY.turned(rotation).transform_point(point);
-    let angle = |step: u32| std::f32::consts::TAU * step as f32 / SIDES as f32;
-    let ring = move |point: Vec3| (0..SIDES).map(move |side| turn(point, Vec3::Y * angle(side)));
-    let capsule = |radius: f32, length: f32| {
-        let quarter = (0..=SIDES / 4)
-            .map(|step| turn(Vec3::X * radius, Vec3::Z * angle(step)) + Vec3::Y * 0.5 * length);
-        quarter.flat_map(|point| [point, -point]).flat_map(ring).collect()
+/// `settings` with the mass and inertia of a shape filled at `density`, in kg/m³.
+///
+/// Jolt refuses the inertia of a very slender or very small body, or replaces it by a guess. So the
+/// least moment is raised to what Jolt can work with.
+pub fn filled(settings: BodySettings, shape: &Displacement, density: f32) -> Result<BodySettings> {
+    const LEAST_SHARE: f32 = 1.0e-3;
+    let mass = shape.mass(density)?;
+    let inertia = shape.inertia_per_kilogram() * mass;
+    let floor = (LEAST_SHARE * inertia.diagonal().max_element()).max(1.5 * limits::MIN_PROVIDED_INERTIA);
+    // Jolt wants it symmetric to the last bit.
+    let tensor = (inertia + inertia.transpose()) * 0.5;
+    let inertia = if tensor == Mat3::from_diagonal(tensor.diagonal()) {
+        Inertia::Principal(tensor.diagonal().max(Vec3::splat(1.5 * limits::MIN_PROVIDED_INERTIA)).into())
+    } else {
+        Inertia::Tensor((tensor + Mat3::IDENTITY * floor).to_cols_array_2d())
     };
-    let rim = |radius: f32, y: f32| ring(Vec3::new(radius, y, 0.0));
-    match *shape {
-        Shape::Sphere { radius } => capsule(radius, 0.0),
-        Shape::Capsule { radius, length } => capsule(radius, length),
-        Shape::Cylinder { radius, height } => {
-            rim(radius, 0.5 * height).chain(rim(radius, -0.5 * height)).collect()
-        }
-        Shape::Cone { radius, height } => {
-            rim(radius, -0.5 * height).chain([Vec3::Y * 0.5 * height]).collect()
-        }
-        Shape::Cuboid { size } => (0..8)
-            .map(|n| size * (Vec3::new((n & 1) as f32, (n >> 1 & 1) as f32, (n >> 2) as f32) - 0.5))
-            .collect(),
-        Shape::ConvexHull { ref points } => points.to_vec(),
-        Shape::Mesh { ref vertices, ref triangles } => {
-            triangles.as_flattened().iter().map(|&index| vertices[index as usize]).collect()
-        }
-        _ => Vec::new(),
-    }
+    Ok(settings.mass_and_inertia(mass, inertia))
 }

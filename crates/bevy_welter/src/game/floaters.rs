@@ -126,7 +126,8 @@ pub(super) fn measure(
         });
         let from_sensor =
             || sensor.as_ref().map(|sensor| (Origin::Sensor(scale()), (&sensor.shape, sensor.is_changed())));
-        let old = computed.get(entity).ok().map(|computed| computed.origin);
+        let earlier = computed.get(entity).ok();
+        let old = earlier.map(|computed| computed.origin);
 
         match from_body.or_else(from_sensor) {
             None if old.is_some() => _ = commands.entity(entity).try_remove::<ComputedDisplacement>(),
@@ -138,7 +139,10 @@ pub(super) fn measure(
                     }
                 };
                 let known = recent.iter().rev().take(REMEMBERED).find(|(other, _)| *other == shape);
-                let result = known.map_or_else(|| Displacement::new(&shape), |(_, result)| result.clone());
+                let earlier = earlier.and_then(ComputedDisplacement::get);
+                let build =
+                    || earlier.map_or_else(|| Displacement::new(&shape), |earlier| earlier.rebuilt(&shape));
+                let result = known.map_or_else(build, |(_, result)| result.clone());
                 recent.push((shape, result.clone()));
                 let displacement = complaints.check(entity, result);
                 commands.entity(entity).try_insert(ComputedDisplacement { origin, displacement });

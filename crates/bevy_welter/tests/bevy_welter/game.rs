@@ -174,3 +174,54 @@ fn a_bevy_mesh_with_a_hole_in_it_displaces_its_hull() {
     let displacement = welter::Displacement::new(&shape_from_mesh(&lidless).unwrap()).unwrap();
     assert_near(displacement.volume(), 6.0, 1e-4, ());
 }
+
+#[test]
+fn floating_bodies_replay_equally_from_a_restored_state_on_both_engines() {
+    for engine in ENGINES {
+        let mut game = Game::new(engine);
+        game.water().sea = SeaState::ROUGH;
+        let mut bodies = [0.0, 10.0].map(|x| game.spawn_pontoon(x).id()).to_vec();
+        game.run(3.0);
+        let snapshot = game.state().clone();
+        let saved: Vec<_> =
+            bodies.iter().map(|&body| (*game.get::<WelterId>(body), *game.get::<Transform>(body))).collect();
+
+        let runs = [(); 2].map(|()| {
+            bodies.drain(..).for_each(|body| game.edit(body).despawn());
+            bodies.extend(saved.iter().map(|&parts| game.spawn_pontoon(0.0).insert(parts).id()));
+            game.insert_resource(snapshot.clone());
+            game.run(1.0);
+            bodies.push(game.spawn_pontoon(20.0).id());
+            game.run(1.0);
+            game.edit(bodies.remove(0)).despawn();
+            game.run(1.0);
+            (game.state().checksum(), game.pose(bodies[0]), game.pose(bodies[1]))
+        });
+        assert_eq!(runs[0], runs[1], "{engine:?}");
+    }
+}
+
+#[test]
+fn an_origin_shift_leaves_bodies_on_the_same_waves() {
+    let shift = Vec3::new(256.0, 16.0, -128.0);
+    for engine in ENGINES {
+        let [plain, shifted] = [Vec3::ZERO, shift].map(|shift| {
+            let mut game = Game::new(engine);
+            game.water().sea = SeaState::MODERATE;
+            let body = game.spawn_pontoon(0.0).id();
+            game.add_systems(
+                FixedUpdate,
+                move |mut state: ResMut<WelterState>, roots: Query<&mut Transform, Without<ChildOf>>| {
+                    if state.tick() == 300 {
+                        state.shift_origin(shift).unwrap();
+                        roots.into_iter().for_each(|mut root| root.translation -= shift);
+                    }
+                },
+            );
+            game.run(8.0);
+            assert_eq!((game.entries.len(), game.exits.len()), (1, 0));
+            game.pose(body).position
+        });
+        assert!(plain.distance(shifted + shift) < 0.01, "{plain} against {shifted} on {engine:?}");
+    }
+}

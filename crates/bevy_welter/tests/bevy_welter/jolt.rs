@@ -119,3 +119,40 @@ fn a_force_through_the_world_gives_the_speed_that_drag_allows() {
     // F = m (drag + Jolt's damping) v
     assert_near(game.velocity(body).x, 600.0 / (1200.0 * (0.6 + 0.05)), 0.002, ());
 }
+
+#[test]
+fn steering_by_rotation_each_frame_does_not_hold_a_body_back() {
+    let mut game = Game::new(Engine::Jolt);
+    game.water().current = Vec3::X * 3.0;
+    let body = game.spawn_pontoon(0.0).id();
+    game.run(10.0);
+    game.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 144));
+    game.add_systems(Update, |time: Res<Time>, mut boat: Single<&mut Transform, With<JoltBody>>| {
+        boat.rotation = Quat::from_rotation_y(time.elapsed_secs());
+    });
+    let start = game.pose(body).position.x;
+    (0..288).for_each(|_| game.tick());
+    assert_near(game.pose(body).position.x - start, 2.0 * game.velocity(body).x, 0.1, ());
+    assert!(game.pose(body).rotation.angle_between(Quat::from_rotation_y(12.0)) < 0.05);
+}
+
+#[test]
+fn a_sleeper_falls_when_its_static_floor_is_moved_away() {
+    let mut game = dry();
+    let (floor, body) = (slab(&mut game, JoltBody::STATIC, -2.0), game.spawn_pontoon(0.0).id());
+    game.run(3.0);
+    assert!(game.is_asleep(body));
+    game.edit(floor).get_mut::<Transform>().unwrap().translation.x = 100.0;
+    game.run(2.0);
+    assert!(game.height(body) < -15.0);
+}
+
+#[test]
+fn a_body_that_was_refused_for_its_pose_is_made_once_that_is_mended() {
+    let mut game = Game::new(Engine::Jolt);
+    let body = game.spawn_pontoon(f32::NAN).id();
+    game.run(0.1);
+    game.edit(body).insert(Transform::IDENTITY);
+    game.run(12.0);
+    assert_near(game.height(body), 0.2, 0.005, ());
+}

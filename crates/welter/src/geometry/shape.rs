@@ -4,6 +4,7 @@ use std::{ops::RangeInclusive, sync::Arc};
 
 use glam::{Mat3, Vec3};
 
+use super::Leaf;
 use crate::base::{Error, Result, check_count, check_range, check_vector};
 use crate::math::{Pose, rotation_matrix};
 
@@ -70,18 +71,6 @@ pub enum Shape {
         /// The factor on each axis. A negative one mirrors.
         scale: Vec3,
     },
-}
-
-/// One primitive, hull or mesh of a [`Shape`], with its place in the whole.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Leaf<'a> {
-    /// Neither a compound nor a scaled shape.
-    pub shape: &'a Shape,
-    /// Rotation, scale and shear, from the leaf's frame to the whole shape's.
-    pub basis: Mat3,
-    /// The leaf's origin in the whole shape's frame.
-    pub origin: Vec3,
 }
 
 impl Shape {

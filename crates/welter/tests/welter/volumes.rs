@@ -211,3 +211,21 @@ fn long_shapes_and_compounds_are_several_pieces_and_small_ones_are_one() {
     assert_eq!(count(Shape::cuboid(300.0, 20.0, 50.0)), 24);
     assert_eq!(count(Shape::compound([1.0, 2.0].map(|y| (Pose::at(Vec3::Y * y), Shape::sphere(0.5))))), 2);
 }
+
+#[test]
+fn inertia_matches_the_textbook_and_rebuilding_changes_no_bit() {
+    let inertia = |shape: Shape| Displacement::new(&shape).unwrap().inertia_per_kilogram().diagonal();
+    assert!(inertia(Shape::cuboid(12.0, 3.0, 6.0)).abs_diff_eq(Vec3::new(45.0, 180.0, 153.0) / 12.0, 1e-4));
+    assert!(inertia(Shape::cylinder(1.0, 9.0)).abs_diff_eq(Vec3::new(7.0, 0.5, 7.0), 1e-3));
+
+    let hull = Shape::convex_hull((0..200).map(|n| draw_vector(n, 0) * Vec3::new(6.0, 1.0, 1.0)));
+    let boat = |angle: f32, stretch: f32| {
+        let rudder = (Pose::at(Vec3::X * 7.0).turned(Vec3::Y * angle), Shape::cuboid(1.0, 1.0, 0.1));
+        Shape::compound([(Pose::IDENTITY, hull.clone()), rudder]).scaled(Vec3::splat(stretch))
+    };
+    let first = Displacement::new(&boat(0.0, 1.0)).unwrap();
+    for shape in [boat(0.4, 1.0), boat(0.4, 2.0), Shape::sphere(1.0)] {
+        assert!(first.rebuilt(&shape).unwrap() == Displacement::new(&shape).unwrap());
+        assert!(first.rebuilt(&shape).unwrap() != first);
+    }
+}

@@ -24,7 +24,14 @@ pub fn spawn_camera(world: &mut World) -> Entity {
     let (sky, glow) = (images.add(sky::radiance()), images.add(sky::irradiance()));
     world
         .spawn((
-            (Camera3d::default(), Hdr, Tonemapping::AcesFitted, Exposure { ev100: 8.9 }, IsDefaultUiCamera, orbit),
+            (
+                Camera3d::default(),
+                Hdr,
+                Tonemapping::AcesFitted,
+                Exposure { ev100: 8.9 },
+                IsDefaultUiCamera,
+                orbit,
+            ),
             Projection::from(PerspectiveProjection {
                 near: (0.01 * orbit.distance).min(0.1),
                 far: 1.0e6,

@@ -38,10 +38,7 @@ pub fn radiance() -> Image {
             return clear;
         }
         let lit = (0.6 + 5.0 * (density - noise(spot + 0.12 * sun().xz(), 1024, 5))).clamp(0.0, 1.0);
-        clear.lerp(
-            Vec3::new(0.6, 0.68, 0.8).lerp(Vec3::splat(1.3), lit),
-            cover * cover * (3.0 - 2.0 * cover),
-        )
+        clear.lerp(Vec3::new(0.6, 0.68, 0.8).lerp(Vec3::splat(1.3), lit), cover * cover * (3.0 - 2.0 * cover))
     })
 }
 

@@ -15,13 +15,18 @@ pub const BARGE: [Vec3; 2] = [Vec3::new(1.0, 2.0, -1.0), Vec3::new(5.0, 3.0, 2.0
 /// A binary glTF of a box with only its top and bottom. `node` is more JSON for its one node.
 pub fn glb([low, high]: &[Vec3; 2], node: &str) -> Vec<u8> {
     let corner = |n: u32| Vec3::select([n & 1 != 0, n & 4 != 0, n & 2 != 0].into(), *high, *low);
-    let positions = [0, 1, 2, 2, 1, 3, 4, 6, 5, 5, 6, 7].map(corner);
-    let data: &[u8] = bytemuck::cast_slice(&positions);
+    triangles_glb(&[0, 1, 2, 2, 1, 3, 4, 6, 5, 5, 6, 7].map(corner), node)
+}
+
+fn triangles_glb(positions: &[Vec3], node: &str) -> Vec<u8> {
+    let data: &[u8] = bytemuck::cast_slice(positions);
+    let (count, bytes) = (positions.len(), data.len());
+    let [low, high] = [Vec3::min, Vec3::max].map(|pick| positions.iter().copied().reduce(pick).unwrap());
     let mut json = format!(
         r#"{{"asset": {{"version": "2.0"}}, "scenes": [{{"nodes": [0]}}], "nodes": [{{"mesh": 0{node}}}],
         "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}}}]}}],
-        "accessors": [{{"bufferView": 0, "componentType": 5126, "count": 12, "type": "VEC3", "min": {low}, "max": {high}}}],
-        "bufferViews": [{{"buffer": 0, "byteLength": 144}}], "buffers": [{{"byteLength": 144}}]}}"#
+        "accessors": [{{"bufferView": 0, "componentType": 5126, "count": {count}, "type": "VEC3", "min": {low}, "max": {high}}}],
+        "bufferViews": [{{"buffer": 0, "byteLength": {bytes}}}], "buffers": [{{"byteLength": {bytes}}}]}}"#
     );
     json += &" ".repeat(json.len().next_multiple_of(4) - json.len());
     let word = |number: usize| (number as u32).to_le_bytes();
@@ -102,6 +107,29 @@ fn published_models_displace_their_hull_s_volume() {
                 (displaced / (hull * density / 1000.0) - 1.0).abs() < 0.02,
                 "{file} on {engine}: {displaced} m³"
             );
+        }
+    }
+}
+
+#[test]
+fn finely_tessellated_and_slender_models_float_at_their_density() {
+    let on_rim = |n: u32| Quat::from_rotation_y(n as f32 * std::f32::consts::TAU / 256.0);
+    let ball =
+        (0..256 * 129).map(|n| on_rim(n % 256) * Quat::from_rotation_z((n / 256) as f32 / 40.75) * Vec3::Y);
+    let drum =
+        |size: Vec3| (0..768).map(move |n| on_rim(n % 256) * (size * Vec3::new(1.0, (n / 256) as f32, 0.0)));
+    let models: [Vec<Vec3>; 3] = [
+        ball.collect(),
+        drum(Vec3::new(0.5, 0.6, 0.0)).collect(),
+        drum(Vec3::new(0.0125, 0.75, 0.0)).collect(),
+    ];
+    for (index, positions) in models.iter().enumerate() {
+        let scratch = Scratch::new();
+        std::fs::write(scratch.0.join("model.glb"), triangles_glb(positions, "")).unwrap();
+        for engine in ["avian", "jolt"] {
+            let (_, body) =
+                float(&scratch, "model.glb", 400.0, &format!("--no-render --ticks 1500 --physics {engine}"));
+            assert!((number(&body["submerged"]) - 0.4).abs() < 0.005, "model {index} on {engine}: {body}");
         }
     }
 }

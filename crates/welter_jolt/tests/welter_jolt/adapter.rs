@@ -144,3 +144,16 @@ fn a_body_removed_from_jolt_in_the_water_is_forgotten_and_bad_calls_change_nothi
     }
     assert_eq!((env.checksum(), world.body_count()), (before, 1));
 }
+
+#[test]
+fn slender_and_tiny_bodies_are_taken_and_lie_flat() {
+    for size in [Vec3::new(1.5, 0.01, 0.025), Vec3::new(20.0, 0.1, 0.2), Vec3::new(0.02, 0.01, 0.02)] {
+        let mut harbour = Harbour::still(60.0);
+        let askew = Pose::IDENTITY.turned(Vec3::new(0.1, 0.5, 0.02));
+        let shape = Shape::compound([(askew, Shape::Cuboid { size })]);
+        let (id, body) = harbour.create(&shape, 400.0, at(Pose::IDENTITY).allow_sleeping(false));
+        harbour.run(20.0, 1);
+        let up = exchange::pose(&harbour.world.body(body).unwrap()).transform_pose(askew).basis().y_axis;
+        assert!(up.y.abs() > 0.9999 && (harbour.submerged(id) - 0.4).abs() < 0.005, "{up} for {size}");
+    }
+}

@@ -4,11 +4,11 @@
 use bevy::prelude::*;
 use welter::{Displacement, Pose, Shape};
 use welter_jolt::oxijolt::{BodyError, BodyId, BodySettings};
-use welter_jolt::{exchange, moving_collider, static_collider};
+use welter_jolt::{exchange, filled, moving_collider, static_collider};
 
 use super::transforms::local_pose;
 use super::{JoltBody, JoltCollider, JoltLink, JoltMotion, JoltWorld};
-use crate::game::{Complaints, Floatable, Placements, Roster, WelterId};
+use crate::game::{Complaints, Floatable, Placements, Roster, WelterId, WelterState};
 
 /// What the last attempt to make this entity's body went by, so that a refused one is not tried
 /// every tick. The scale is in bits, so that NaN equals itself.
@@ -16,7 +16,11 @@ use crate::game::{Complaints, Floatable, Placements, Roster, WelterId};
 pub(super) struct Attempt {
     id: WelterId,
     scale: [u32; 3],
+    refused: bool,
 }
+
+/// A refusal can pass: a pose is mended, a constraint goes, or the world has room again.
+const RETRY_TICKS: u64 = 32;
 
 pub(super) fn remove_bodies(
     mut commands: Commands,
@@ -44,6 +48,7 @@ pub(super) fn remove_bodies(
 
 pub(super) fn make_bodies(
     mut commands: Commands,
+    state: Res<WelterState>,
     mut jolt: ResMut<JoltWorld>,
     bodies: Query<(
         Entity,
@@ -59,7 +64,10 @@ pub(super) fn make_bodies(
 ) {
     let scale_of = |entity| placements.of(entity).scale.to_array().map(f32::to_bits);
     let stale = bodies.iter().filter(|(entity, id, body, collider, _, attempt, _)| {
-        let same = attempt.is_some_and(|attempt| attempt.id == **id && attempt.scale == scale_of(*entity));
+        let retry = |attempt: &Attempt| attempt.refused && state.tick().is_multiple_of(RETRY_TICKS);
+        let same = attempt.is_some_and(|attempt| {
+            attempt.id == **id && attempt.scale == scale_of(*entity) && !retry(attempt)
+        });
         !same || body.is_changed() || collider.is_changed()
     });
     let mut roster = Roster::default();
@@ -67,11 +75,12 @@ pub(super) fn make_bodies(
 
     for (entity, &id, body, collider, transform, _, old) in bodies.iter_many(roster.entities()) {
         let mut commands = commands.entity(entity);
-        commands.try_insert(Attempt { id, scale: scale_of(entity) });
+
         let placement = placements.of(entity);
         let shape = collider.shape.clone().scaled(placement.scale);
         let made =
             jolt.make(id, entity, placement.pose, &body, &JoltCollider { shape: shape.clone(), ..*collider });
+        commands.try_insert(Attempt { id, scale: scale_of(entity), refused: made.is_err() });
         match made {
             Ok((made, center_of_mass)) => {
                 let current = local_pose(transform);
@@ -79,6 +88,7 @@ pub(super) fn make_bodies(
                 let link = JoltLink {
                     body: made,
                     center_of_mass,
+                    radius: radius(&shape),
                     pose: placement.pose,
                     previous,
                     current,
@@ -95,6 +105,12 @@ pub(super) fn make_bodies(
             Err(error) => complaints.log(entity, "Jolt body", &error),
         }
     }
+}
+
+/// How far a shape reaches from its origin.
+fn radius(shape: &Shape) -> f32 {
+    let leaves = shape.leaves().unwrap_or_default();
+    leaves.iter().flat_map(welter::Leaf::outline).map(Vec3::length).fold(0.0, f32::max)
 }
 
 impl JoltWorld {
@@ -120,12 +136,12 @@ impl JoltWorld {
             JoltMotion::Static => (BodySettings::new_static(), static_collider(shape)?, Vec3::ZERO),
             JoltMotion::Kinematic => (BodySettings::new_kinematic(), moving_collider(shape)?, Vec3::ZERO),
             JoltMotion::Dynamic => {
-                let filled = Displacement::new(shape)?;
-                let settings = BodySettings::new_dynamic().mass(filled.mass(collider.density)?);
+                let volume = Displacement::new(shape)?;
+                let settings = filled(BodySettings::new_dynamic(), &volume, collider.density)?;
                 (
                     settings.linear_velocity(linear).angular_velocity(angular),
                     moving_collider(shape)?,
-                    filled.center(),
+                    volume.center(),
                 )
             }
         };

@@ -109,6 +109,7 @@ impl JoltCollider {
 pub struct JoltLink {
     pub(super) body: BodyId,
     pub(super) center_of_mass: Vec3,
+    pub(super) radius: f32,
     /// In the world, as of the last tick.
     pub(super) pose: Pose,
     /// In the parent's frame: at the tick before last, at the last tick, and as last written.

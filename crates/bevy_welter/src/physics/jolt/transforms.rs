@@ -15,15 +15,6 @@ pub(super) fn local_pose(transform: &Transform) -> Pose {
     Pose::new(transform.translation, transform.rotation)
 }
 
-impl JoltLink {
-    fn write(&mut self, transform: &mut Mut<Transform>, pose: Pose) {
-        self.written = pose;
-        if local_pose(transform) != pose {
-            (transform.translation, transform.rotation) = (pose.position, pose.rotation);
-        }
-    }
-}
-
 /// Moves kinematic bodies toward their `Transform`, and teleports others whose `Transform` was set.
 pub(super) fn follow_transforms(
     state: Res<WelterState>,
@@ -53,7 +44,17 @@ pub(super) fn follow_transforms(
                 jolt.set_position_and_rotation(position, rotation, Activation::Activate)
             }
         });
-        match moved {
+        let woken = |world: &mut JoltWorld, center: Vec3| {
+            let reach = Vec3::splat(1.05 * link.radius + 0.1);
+            world.activate_bodies_in_box(
+                exchange::position(center - reach),
+                exchange::position(center + reach),
+            )
+        };
+        // Jolt does not wake what slept on a static body, or what that body now overlaps.
+        let places =
+            [link.pose.position, pose.position].into_iter().filter(|_| body.motion == JoltMotion::Static);
+        match places.fold(moved, |outcome, place| outcome.and_then(|()| woken(&mut world, place))) {
             Ok(()) => (link.pose, link.current, link.written) = (pose, local, local),
             Err(error) => complaints.log(entity, "Jolt pose", &error),
         }
@@ -78,8 +79,9 @@ pub(super) fn write_poses(
                 (link.previous, link.current) =
                     (link.current, inside(transforms.p0().under(parent), link.pose));
                 if let Ok(mut transform) = transforms.p1().get_mut(entity) {
-                    let pose = link.current;
-                    link.write(&mut transform, pose);
+                    link.written = link.current;
+                    let Pose { position: translation, rotation } = link.current;
+                    transform.set_if_neq(Transform { translation, rotation, scale: transform.scale });
                 }
             }
         }
@@ -119,12 +121,19 @@ pub(super) fn interpolate_poses(
     });
 }
 
-/// Writes a pose to each dynamic body's `Transform`, unless the game has set that.
+/// Writes a pose to each dynamic body's `Transform`. A position or rotation that the game has set
+/// is left for the next tick to find, and does not hold the other back.
 fn show(mut bodies: Query<(&JoltBody, &mut Transform, &mut JoltLink)>, pose: impl Fn(&JoltLink) -> Pose) {
-    for (body, mut transform, mut link) in &mut bodies {
-        if body.motion == JoltMotion::Dynamic && local_pose(&transform) == link.written {
-            let pose = pose(&link);
-            link.write(&mut transform, pose);
+    for (_, mut transform, mut link) in
+        bodies.iter_mut().filter(|(body, ..)| body.motion == JoltMotion::Dynamic)
+    {
+        let (pose, mut shown) = (pose(&link), *transform);
+        if shown.translation == link.written.position {
+            (shown.translation, link.written.position) = (pose.position, pose.position);
         }
+        if shown.rotation == link.written.rotation {
+            (shown.rotation, link.written.rotation) = (pose.rotation, pose.rotation);
+        }
+        transform.set_if_neq(shown);
     }
 }

@@ -9,13 +9,13 @@ mod slicing;
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
 pub(super) use piece::{Immersion, Piece};
 
 use crate::base::{Error, Result, check_point, check_range};
 use crate::geometry::Shape;
-use crate::math::{Checksum, Hashable, Pose, rotation_matrix};
+use crate::math::{Checksum, Hashable, Pose, outer, rotation_matrix};
 
 /// A [`Shape`] made ready to float: checked, measured, and cut into convex pieces that each meet
 /// the water in a plane of their own. It never changes, and clones share it.
@@ -33,6 +33,7 @@ pub struct Displacement(Arc<Measured>);
 #[derive(Debug)]
 struct Measured {
     pieces: Vec<Piece>,
+    leaves: Vec<slicing::Sliced>,
     volume: f32,
     center: Vec3,
     /// No part of the shape is farther than this from its origin.
@@ -58,15 +59,26 @@ impl Displacement {
 
     /// Checks and measures a shape. For a hull or a mesh this can take milliseconds, so share the result.
     pub fn new(shape: &Shape) -> Result<Self> {
+        Self::build(shape, &[])
+    }
+
+    /// The same as [`new`](Self::new), and much faster where the parts of `shape` are those of this
+    /// one, in the same order, only moved.
+    pub fn rebuilt(&self, shape: &Shape) -> Result<Self> {
+        Self::build(shape, &self.0.leaves)
+    }
+
+    fn build(shape: &Shape, earlier: &[slicing::Sliced]) -> Result<Self> {
         let mut pieces = Vec::new();
-        for leaf in shape.leaves()? {
-            slicing::slice(leaf, &mut pieces)?;
-        }
+        let leaves = shape.leaves()?.into_iter().enumerate();
+        let leaves = leaves
+            .map(|(n, leaf)| slicing::slice(leaf, earlier.get(n), &mut pieces))
+            .collect::<Result<_>>()?;
         let volume: f32 = pieces.iter().map(|piece| piece.bulk.volume).sum();
         let center = pieces.iter().map(|piece| piece.bulk.center * piece.bulk.volume).sum::<Vec3>() / volume;
         let radius = pieces.iter().map(Piece::radius).fold(0.0, f32::max);
         let digest = Checksum::of(pieces.as_slice());
-        Ok(Self(Arc::new(Measured { pieces, volume, center, radius, digest })))
+        Ok(Self(Arc::new(Measured { pieces, leaves, volume, center, radius, digest })))
     }
 
     /// The whole volume, in m³.
@@ -83,6 +95,18 @@ impl Displacement {
     /// The centre of the whole volume, in the shape's frame.
     pub fn center(&self) -> Vec3 {
         self.0.center
+    }
+
+    /// The inertia tensor about [`center`](Self::center), in the shape's frame, if it is evenly filled. In m².
+    pub fn inertia_per_kilogram(&self) -> Mat3 {
+        let spread = self.pieces().iter().map(|Piece { bulk, .. }| {
+            let arm = bulk.center - self.center();
+            (bulk.covariance + outer(arm, arm)) * (bulk.volume / self.volume())
+        });
+        let spread: Mat3 = spread.sum();
+        let Vec3 { x, y, z } = spread.diagonal();
+        Mat3::from_diagonal(Vec3::new(y + z, z + x, x + y))
+            - (spread - Mat3::from_diagonal(spread.diagonal()))
     }
 
     /// How many pieces it has. Each costs one reading of the waves per tick.

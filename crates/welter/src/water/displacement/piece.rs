@@ -1,5 +1,7 @@
 //! One convex piece of a shape: a simple form, stretched and placed.
 
+use std::sync::Arc;
+
 use glam::{Mat3, Vec3};
 
 use super::{cube, cut::Cut, hull, round::Round};
@@ -10,7 +12,7 @@ use crate::math::{Checksum, Hashable};
 pub(super) enum Form {
     Cube,
     Round(Round),
-    Hull(Polytope),
+    Hull(Arc<Polytope>),
 }
 
 impl Form {
@@ -134,7 +136,7 @@ impl Hashable for Piece {
         match &self.form {
             Form::Cube => sum.add(0_u32),
             Form::Round(round) => sum.add((1_u32, round)),
-            Form::Hull(polytope) => sum.add((2_u32, polytope)),
+            Form::Hull(polytope) => sum.add((2_u32, &**polytope)),
         }
     }
 }
@@ -152,7 +154,7 @@ mod tests {
         let hull = Polytope::hull(&(0..40).map(corner).collect::<Vec<_>>(), 64).unwrap();
         let rounds =
             [Round::CYLINDER, Round::CONE, Round::capsule(0.0), Round::capsule(0.7)].map(Form::Round);
-        for form in rounds.into_iter().chain([Form::Cube, Form::Hull(hull)]) {
+        for form in rounds.into_iter().chain([Form::Cube, Form::Hull(hull.into())]) {
             let piece =
                 Piece::new(form, Mat3::from_diagonal(Vec3::new(1.5, -0.8, 1.1)), Vec3::X, Mat3::IDENTITY);
             for trial in 100..150 {

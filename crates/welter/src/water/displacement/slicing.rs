@@ -5,15 +5,27 @@ use glam::{Mat3, Vec3};
 use super::piece::{Form, Piece};
 use super::{Displacement, round::Round};
 use crate::base::{Error, Result, check_range};
-use crate::geometry::{Leaf, Polytope, Shape, bounds};
+use crate::geometry::{Leaf, Polytope, Shape, bounds, outline};
 
 /// A part is cut into slices about this long, in metres.
 const SLICE_LENGTH: f32 = 3.0;
 /// The most slices along a part's longest axis, and along its second longest.
 const MAX_SLICES: [usize; 2] = [8, 3];
 
-pub(super) fn slice(leaf: Leaf<'_>, pieces: &mut Vec<Piece>) -> Result<()> {
-    let (form, scale) = form_of(leaf.shape)?;
+/// The slow part of the work on one leaf: its hull, and that hull's slices.
+#[derive(Debug)]
+pub(super) struct Sliced {
+    shape: Shape,
+    whole: (Form, Vec3),
+    /// The two axes that it is cut along, and into how many slices.
+    plan: [(usize, usize); 2],
+    slices: Vec<Slice>,
+}
+
+/// Adds a leaf's pieces. What was `earlier` done for the same shape is not done again, and gives the same bits.
+pub(super) fn slice(leaf: Leaf<'_>, earlier: Option<&Sliced>, pieces: &mut Vec<Piece>) -> Result<Sliced> {
+    let earlier = earlier.filter(|earlier| earlier.shape == *leaf.shape);
+    let (form, scale) = earlier.map_or_else(|| form_of(leaf.shape), |earlier| Ok(earlier.whole.clone()))?;
     let basis = leaf.basis * Mat3::from_diagonal(scale);
     let extents = |sign: f32| Vec3::from(Vec3::AXES.map(|axis| sign * form.extent(sign * axis)));
     let (low, high) = (extents(-1.0), extents(1.0));
@@ -28,21 +40,28 @@ pub(super) fn slice(leaf: Leaf<'_>, pieces: &mut Vec<Piece>) -> Result<()> {
 
     let mut axes = [0, 1, 2];
     axes.sort_by(|&a, &b| lengths[b].total_cmp(&lengths[a]));
+    let plan =
+        [0, 1].map(|n| (axes[n], ((lengths[axes[n]] / SLICE_LENGTH + 0.5) as usize).clamp(1, MAX_SLICES[n])));
+    let slices = match earlier.filter(|earlier| earlier.plan == plan) {
+        Some(earlier) => earlier.slices.clone(),
+        None => cut_up(form.clone(), (low, high), plan),
+    };
+    pieces.extend(slices.iter().map(|(form, scale, shift)| {
+        Piece::new(form.clone(), basis * Mat3::from_diagonal(*scale), leaf.origin + basis * *shift, thinness)
+    }));
+    Ok(Sliced { shape: leaf.shape.clone(), whole: (form, scale), plan, slices })
+}
+
+fn cut_up(form: Form, (low, high): (Vec3, Vec3), plan: [(usize, usize); 2]) -> Vec<Slice> {
     let mut slices = vec![(form, Vec3::ONE, Vec3::ZERO)];
-    for (axis, most) in axes.into_iter().zip(MAX_SLICES) {
-        let count = ((lengths[axis] / SLICE_LENGTH + 0.5) as usize).clamp(1, most);
+    for (axis, count) in plan.into_iter().filter(|&(_, count)| count > 1) {
         let stop = |index: usize| low[axis] + (high[axis] - low[axis]) * (index as f32 / count as f32);
         let split = |whole: &Slice| (0..count).map(|n| slab(whole, axis, stop(n), stop(n + 1))).collect();
-        if count > 1
-            && let Some(finer) = slices.iter().map(split).collect::<Option<Vec<Vec<_>>>>()
-        {
+        if let Some(finer) = slices.iter().map(split).collect::<Option<Vec<Vec<_>>>>() {
             slices = finer.concat();
         }
     }
-    pieces.extend(slices.into_iter().map(|(form, scale, shift)| {
-        Piece::new(form, basis * Mat3::from_diagonal(scale), leaf.origin + basis * shift, thinness)
-    }));
-    Ok(())
+    slices
 }
 
 /// Keeps a sliver's covariance from being singular after rounding.
@@ -63,12 +82,7 @@ fn form_of(shape: &Shape) -> Result<(Form, Vec3)> {
         Shape::Cylinder { radius, height } => upright(Round::CYLINDER, radius, height),
         Shape::Cone { radius, height } => upright(Round::CONE, radius, height),
         Shape::ConvexHull { ref points } => hull_form(points, Displacement::MAX_HULL_VERTICES)?,
-        Shape::Mesh { ref vertices, ref triangles } => {
-            let mut used = vec![false; vertices.len()];
-            triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
-            let corners = vertices.iter().zip(used).filter_map(|(&vertex, used)| used.then_some(vertex));
-            hull_form(&corners.collect::<Vec<_>>(), Displacement::MAX_MESH_VERTICES)?
-        }
+        Shape::Mesh { .. } => hull_form(&outline(shape), Displacement::MAX_MESH_VERTICES)?,
         Shape::Compound { .. } | Shape::Scaled { .. } => {
             return Err(Error::Invalid { field: "shape", problem: "is not a single part" });
         }
@@ -80,7 +94,7 @@ fn hull_form(points: &[Vec3], max_vertices: usize) -> Result<(Form, Vec3)> {
     let (low, high) = bounds(&hull.vertices);
     let scale = 0.5 * (high - low);
     hull.vertices.iter_mut().for_each(|vertex| *vertex /= scale);
-    Ok((Form::Hull(hull), scale))
+    Ok((Form::Hull(hull.into()), scale))
 }
 
 /// A form, with the scale and shift that place it in the frame of the form that it was cut from.
@@ -95,7 +109,9 @@ fn slab((form, scale, shift): &Slice, axis: usize, low: f32, high: f32) -> Optio
             Form::Cube
         }
         Form::Round(round) => (axis == 1).then_some(Form::Round(Round { low, high, ..*round }))?,
-        Form::Hull(hull) => Form::Hull(Polytope::hull(&hull.slab_points(axis, low, high), usize::MAX).ok()?),
+        Form::Hull(hull) => {
+            Form::Hull(Polytope::hull(&hull.slab_points(axis, low, high), usize::MAX).ok()?.into())
+        }
     };
     Some((form, scale, shift))
 }

@@ -1,0 +1,99 @@
+//! One part of a shape, in the forms that colliders are built from.
+
+use glam::{Mat3, Quat, Vec3};
+
+use super::{Polytope, Shape};
+use crate::base::{Result, check_count};
+use crate::math::Pose;
+
+/// One primitive, hull or mesh of a [`Shape`], with its place in the whole.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Leaf<'a> {
+    /// Neither a compound nor a scaled shape.
+    pub shape: &'a Shape,
+    /// Rotation, scale and shear, from the leaf's frame to the whole shape's.
+    pub basis: Mat3,
+    /// The leaf's origin in the whole shape's frame.
+    pub origin: Vec3,
+}
+
+impl Leaf<'_> {
+    /// Takes a point from the leaf's frame to the whole shape's.
+    pub fn place(&self, point: Vec3) -> Vec3 {
+        self.basis * point + self.origin
+    }
+
+    /// The leaf as a primitive with its scale multiplied in, and that primitive's pose. It is `None`
+    /// for a hull or a mesh, and for a primitive that is stretched into something else.
+    pub fn primitive(&self) -> Option<(Pose, Shape)> {
+        let scale = Vec3::from([0, 1, 2].map(|axis| self.basis.col(axis).length()));
+        let [x, y, z] = [0, 1, 2].map(|axis| self.basis.col(axis) / scale[axis]);
+        let alike = |a: f32, b: f32| (a - b).abs() < 1.0e-4 * a;
+        let square = x.dot(y).abs().max(y.dot(z).abs()).max(z.dot(x).abs()) < 1.0e-4;
+        let round = square && alike(scale.x, scale.z);
+        let uniform = round && alike(scale.x, scale.y);
+        let shape = match *self.shape {
+            Shape::Cuboid { size } if square => Shape::Cuboid { size: size * scale },
+            Shape::Sphere { radius } if uniform => Shape::sphere(radius * scale.x),
+            Shape::Capsule { radius, length } if uniform => {
+                Shape::capsule(radius * scale.x, length * scale.y)
+            }
+            Shape::Cylinder { radius, height } if round => {
+                Shape::cylinder(radius * scale.x, height * scale.y)
+            }
+            Shape::Cone { radius, height } if round => Shape::cone(radius * scale.x, height * scale.y),
+            _ => return None,
+        };
+        // Every primitive is its own mirror image in Z, so a mirrored frame can be made right-handed.
+        let z = x.cross(y).normalize();
+        Some((Pose::new(self.origin, Quat::from_mat3(&Mat3::from_cols(y.cross(z), y, z))), shape))
+    }
+
+    /// The corners of the leaf's convex hull, in the whole shape's frame. Round shapes are faceted. A
+    /// hull with more than `max_corners`, which is at least 8, is simplified with its volume and centre kept.
+    ///
+    /// Physics engines often mismeasure the hull of a finely tessellated mesh. Give them these instead.
+    pub fn hull_corners(&self, max_corners: usize) -> Result<Vec<Vec3>> {
+        check_count("max_corners", max_corners, 8..=usize::MAX)?;
+        Ok(Polytope::hull(&self.outline(), max_corners)?.vertices)
+    }
+
+    /// Points whose hull stands for the leaf, in the whole shape's frame.
+    pub fn outline(&self) -> Vec<Vec3> {
+        outline(self.shape).into_iter().map(|point| self.place(point)).collect()
+    }
+}
+
+pub(crate) fn outline(shape: &Shape) -> Vec<Vec3> {
+    const SIDES: u32 = 20;
+    let turn = |point: Vec3, rotation: Vec3| Pose::IDENTITY.turned(rotation).transform_point(point);
+    let angle = |step: u32| std::f32::consts::TAU * step as f32 / SIDES as f32;
+    let ring = move |point: Vec3| (0..SIDES).map(move |side| turn(point, Vec3::Y * angle(side)));
+    let capsule = |radius: f32, length: f32| {
+        let quarter = (0..=SIDES / 4)
+            .map(|step| turn(Vec3::X * radius, Vec3::Z * angle(step)) + Vec3::Y * 0.5 * length);
+        quarter.flat_map(|point| [point, -point]).flat_map(ring).collect()
+    };
+    let rim = |radius: f32, y: f32| ring(Vec3::new(radius, y, 0.0));
+    match *shape {
+        Shape::Sphere { radius } => capsule(radius, 0.0),
+        Shape::Capsule { radius, length } => capsule(radius, length),
+        Shape::Cylinder { radius, height } => {
+            rim(radius, 0.5 * height).chain(rim(radius, -0.5 * height)).collect()
+        }
+        Shape::Cone { radius, height } => {
+            rim(radius, -0.5 * height).chain([Vec3::Y * 0.5 * height]).collect()
+        }
+        Shape::Cuboid { size } => (0..8)
+            .map(|n| size * (Vec3::new((n & 1) as f32, (n >> 1 & 1) as f32, (n >> 2) as f32) - 0.5))
+            .collect(),
+        Shape::ConvexHull { ref points } => points.to_vec(),
+        Shape::Mesh { ref vertices, ref triangles } => {
+            let mut used = vec![false; vertices.len()];
+            triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
+            vertices.iter().zip(used).filter_map(|(&vertex, used)| used.then_some(vertex)).collect()
+        }
+        Shape::Compound { .. } | Shape::Scaled { .. } => Vec::new(),
+    }
+}
