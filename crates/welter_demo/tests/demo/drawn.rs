@@ -225,6 +225,8 @@ fn gpu_memory_is_counted_reported_when_over_and_freed_with_the_water() {
     for (size, over) in [(UVec2::new(1920, 1080), [false; 3]), (UVec2::new(3840, 2160), [true, true, false])]
     {
         offscreen::aim_at_image(stage.app.world_mut(), stage.camera, size);
+        // Bevy learns a new target's size a frame late.
+        offscreen::frame(&mut stage.app, Duration::ZERO).unwrap();
         for (tier, over) in Tier::ALL.into_iter().zip(over) {
             stage.app.insert_resource(Budget::new(tier));
             offscreen::frame(&mut stage.app, Duration::ZERO).unwrap();

@@ -12,11 +12,11 @@ use bevy::render::render_resource::{binding_types::uniform_buffer_sized, *};
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::{Extract, RenderApp, RenderStartup};
 use bevy::shader::{ShaderDefVal, ShaderRef};
-use welter::{Surface, WaveUniform};
+use welter::{Surface, Tier, WaveUniform};
 
 use super::{DrawnWater, WaterLook, chop, grid};
 use crate::game::WelterId;
-use crate::render::frame::Frame;
+use crate::render::{Budget, frame::Frame};
 
 /// The WGSL struct `Water`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -43,12 +43,12 @@ pub(super) struct WaterMaterial {
 pub(super) struct WaterBuffers(EntityHashMap<Buffer>);
 
 #[derive(Resource)]
-struct Chop([welter::Water; 2]);
+struct Chop([[welter::Water; 2]; Tier::ALL.len()]);
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(MaterialPlugin::<WaterMaterial>::default());
     app.sub_app_mut(RenderApp)
-        .insert_resource(Chop(chop::seas()))
+        .insert_resource(Chop(Tier::ALL.map(chop::seas)))
         .init_resource::<WaterBuffers>()
         // This runs again with a new device, to which the old buffers are no use.
         .add_systems(RenderStartup, |mut buffers: ResMut<WaterBuffers>| buffers.0.clear())
@@ -58,15 +58,15 @@ pub(super) fn plugin(app: &mut App) {
 fn extract_waters(
     frame: Extract<Frame>,
     waters: Extract<Query<(Entity, &WelterId, &WaterLook), With<DrawnWater>>>,
-    chop: Res<Chop>,
+    (chop, budget): (Res<Chop>, Extract<Res<Budget>>),
     mut buffers: ResMut<WaterBuffers>,
     (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
 ) {
     buffers.0.retain(|&entity, _| waters.contains(entity));
-    let (env, lead) = (&frame.state, frame.lead_seconds());
+    let (env, lead, chop) = (&frame.state, frame.lead_seconds(), &chop.0[budget.tier as usize]);
     for (entity, id, look) in &waters {
         let fine = |sea| Surface::new(sea, env.clock().seconds() + f64::from(lead), env.origin());
-        let surfaces = (env.waters().surface_after(id.0, lead), fine(&chop.0[0]), fine(&chop.0[1]));
+        let surfaces = (env.waters().surface_after(id.0, lead), fine(&chop[0]), fine(&chop[1]));
         let (Ok(surface), Ok(long_chop), Ok(short_chop)) = surfaces else { continue };
         let uniform = WaterUniform {
             waves: WaveUniform::new(&surface),

@@ -189,7 +189,7 @@ fn fragment(surface: Surface, @builtin(front_facing) from_above: bool) -> @locat
 
     var color = apply_pbr_lighting(pbr).rgb;
 #ifndef ENVIRONMENT_MAP
-    color += reflected * plain_sky(reflect(-pbr.V, pbr.N)) + pbr.material.base_color.rgb * plain_sky(pbr.N);
+    color += reflected * plain_sky(reflect(-pbr.V, pbr.N)) + 0.2 * pbr.material.base_color.rgb * plain_sky(pbr.N);
 #endif
     // The scene behind is fogged, and without HDR tone mapped, already.
     let lit = main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb;
