@@ -68,7 +68,7 @@ pub fn filled(settings: BodySettings, shape: &Displacement, density: f32) -> Res
     const LEAST_SHARE: f32 = 1.0e-3;
     let mass = shape.mass(density)?;
     let inertia = shape.inertia_per_kilogram() * mass;
-    let floor = (LEAST_SHARE * inertia.diagonal().max_element()).max(1.5 * limits::MIN_PROVIDED_INERTIA);
+    let floor = (LEAST_SHARE * inertia.diagonal().max_element()).max(4.0 * limits::MIN_PROVIDED_INERTIA);
     // Jolt wants it symmetric to the last bit.
     let tensor = (inertia + inertia.transpose()) * 0.5;
     let inertia = if tensor == Mat3::from_diagonal(tensor.diagonal()) {
