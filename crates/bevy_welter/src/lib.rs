@@ -1,5 +1,5 @@
-//! Water for Bevy that the game's rules can read: an ocean drawn on the GPU, and bodies that float
-//! on the same waves through Avian or Jolt.
+//! Water and sight for Bevy that the game's rules can read: an ocean drawn on the GPU, bodies that
+//! float on the same waves through Avian or Jolt, and a fog of war that shows who sees whom.
 //!
 //! ```no_run
 //! # #[cfg(feature = "avian")] {
@@ -25,9 +25,10 @@
 //!
 //! | Feature | Gives |
 //! |---|---|
-//! | `render` (default) | the drawn ocean, and the count of GPU memory |
-//! | `avian` | buoyancy for ordinary Avian bodies |
+//! | `render` (default) | the drawn ocean, the fog of war, and the count of GPU memory |
+//! | `avian` | buoyancy for ordinary Avian bodies, and solids from its colliders |
 //! | `jolt` | `JoltPlugin`: a Jolt world run from components, with buoyancy |
+//! | `gizmos` | `SightGizmoPlugin` |
 //! | `mesh` (part of `render`) | `shape_from_mesh` |
 //!
 //! # Why does my body...
@@ -53,19 +54,20 @@ pub use welter;
 
 /// What most games use.
 pub mod prelude {
-    pub use welter::{Drag, SeaState, Shape, Tier, Wave};
+    pub use welter::{Drag, FogStyle, GridSettings, SeaState, Shape, Stops, Tier, Wave};
 
     pub use crate::WelterPlugins;
     #[cfg(feature = "mesh")]
     pub use crate::game::shape_from_mesh;
     pub use crate::game::{
-        Buoyancy, EnteredWater, ExitedWater, InWater, NoBuoyancy, Water, WaterSensor, Welter, WelterId,
-        WelterState, WelterSystems,
+        Buoyancy, EnteredWater, ExitedWater, GainedSight, InWater, LockedTarget, LostSight, NoBuoyancy,
+        SeenBy, Sight, SightCommands, SightSettings, Sightable, Solid, Team, TeamGrid, Water, WaterSensor,
+        Welter, WelterId, WelterState, WelterSystems,
     };
     #[cfg(feature = "jolt")]
     pub use crate::physics::jolt::{JoltBody, JoltCollider, JoltLink, JoltPlugin, JoltSystems, JoltWorld};
     #[cfg(feature = "render")]
-    pub use crate::render::{Budget, BudgetUse, WaterLook};
+    pub use crate::render::{Budget, BudgetUse, FogEnabled, FogInState, FogOfWar, WaterLook};
 }
 
 /// Welter's plugins. Any but [`TickPlugin`](game::TickPlugin) can be left out.
@@ -101,11 +103,14 @@ impl PluginGroup for WelterPlugins {
     fn build(self) -> PluginGroupBuilder {
         let group = PluginGroupBuilder::start::<Self>()
             .add(game::TickPlugin::new(self.schedule, self.settings))
-            .add(game::WaterPlugin);
+            .add(game::WaterPlugin)
+            .add(game::SolidsPlugin)
+            .add(game::SightPlugin);
         #[cfg(feature = "avian")]
-        let group = group.add(physics::avian::AvianBuoyancyPlugin);
+        let group = group.add(physics::avian::AvianPlugin);
         #[cfg(feature = "render")]
-        let group = group.add(render::BudgetPlugin).add(render::WaterRenderPlugin);
+        let group =
+            group.add(render::BudgetPlugin).add(render::WaterRenderPlugin).add(render::FogOfWarPlugin);
         group
     }
 }

@@ -1,4 +1,5 @@
-//! Water that a game's rules can read: deterministic waves and buoyancy, with no engine and no GPU.
+//! Water and sight that a game's rules can read: deterministic waves, buoyancy and perception, with no
+//! engine and no GPU.
 //!
 //! All game state is one [`Environment`], which moves in whole ticks. Units are SI, and Y is up.
 //! `bevy_welter` draws it and floats Bevy's bodies; `welter_jolt` floats those of a Jolt world.
@@ -30,6 +31,7 @@ mod budget;
 mod environment;
 mod geometry;
 mod math;
+mod sight;
 mod water;
 
 pub use glam;
@@ -37,8 +39,12 @@ pub use glam;
 pub use base::{Clock, Error, Id, MAX_DISTANCE, Result, TICK_RATES, Tick};
 pub use budget::{GpuMemory, Limits, Tier};
 pub use environment::{Environment, Settings};
-pub use geometry::{Leaf, Shape};
+pub use geometry::{Filter, Hit, Leaf, Shape, Solid, SolidShape, Solids, Stops};
 pub use math::{Checksum, Hashable, Pose, SimdLevel};
+pub use sight::{
+    Actor, Alliances, Exploration, Fan, FogStyle, GridSettings, Look, Perception, Sight, SightChange,
+    SightEvent, Team, TeamGrid, Teams, Unseen,
+};
 pub use water::{
     BodyMotion, Buoyancy, Crossing, Displacement, Drag, InWater, MassProperties, Push, SeaState, Submerged,
     Surface, SurfaceSample, Water, WaterEvent, Waters, Wave, WaveUniform,

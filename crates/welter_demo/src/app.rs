@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
 use crate::scenes::{Look, Scene};
-use crate::{Args, TICK_RATE, controls, hud, looks, offscreen, physics};
+use crate::{Args, TICK_RATE, controls, dungeon, hud, looks, offscreen, physics};
 
 /// Where the picture goes.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,8 +29,16 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
 
     let mut app = App::new();
     if output == Output::None {
-        app.add_plugins((MinimalPlugins.set(pools), log, TransformPlugin, AssetPlugin::default()))
-            .init_asset::<Mesh>();
+        app.add_plugins((
+            MinimalPlugins.set(pools),
+            TransformPlugin,
+            bevy::state::app::StatesPlugin,
+            AssetPlugin::default(),
+        ))
+        .init_asset::<Mesh>();
+        // Tests build several of these apps, and a process has one logger.
+        static LOGGER: std::sync::Once = std::sync::Once::new();
+        LOGGER.call_once(|| _ = app.add_plugins(log));
     } else {
         offscreen::check_adapter()?;
         let plugins = if output == Output::Image {
@@ -50,12 +58,22 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
     app.add_plugins(WelterPlugins::default().with_settings(settings))
         .insert_resource(Time::<Fixed>::from_hz(TICK_RATE))
         .insert_resource(Budget::new(args.tier));
-    physics::spawn(&mut app, &scene, args.physics, threads)?;
+    let at_sea = scene.water.is_some();
+    if at_sea {
+        physics::spawn(&mut app, &scene, args.physics, threads)?;
+    } else {
+        let fog = dungeon::FogChoice { look: args.fog, rays: args.rays.into(), lines: args.sight_lines };
+        app.insert_resource(fog).add_plugins(dungeon::plugin);
+    }
     app.insert_resource(scene);
 
     if output != Output::None {
-        app.add_plugins((looks::plugin, controls::plugin, hud::plugin));
-        let camera = looks::spawn_camera(app.world_mut());
+        app.add_systems(Update, controls::place_camera);
+        let camera = if at_sea {
+            looks::spawn_camera(app.add_plugins((looks::plugin, controls::plugin, hud::plugin)).world_mut())
+        } else {
+            dungeon::spawn_camera(app.add_plugins(dungeon::view_plugin).world_mut())
+        };
         if output == Output::Image {
             offscreen::aim_at_image(app.world_mut(), camera, args.size);
         }

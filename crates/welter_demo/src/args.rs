@@ -15,6 +15,14 @@ pub enum Engine {
     Jolt,
 }
 
+/// A look for the fog of war.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum FogLook {
+    Restrained,
+    Darkness,
+    Memory,
+}
+
 /// Shows Welter's scenes in a window, or runs them off screen.
 #[derive(Clone, Debug, Parser)]
 #[command(name = "welter-demo", version)]
@@ -55,6 +63,15 @@ pub struct Args {
     /// For `float`: the density of the model's convex hull
     #[arg(long, value_name = "KG_PER_M3", allow_negative_numbers = true)]
     pub density: Option<f32>,
+    /// For `dungeon`: how the fog looks
+    #[arg(long, value_enum, default_value = "restrained")]
+    pub fog: FogLook,
+    /// For `dungeon`: rays in the fog's fan
+    #[arg(long, value_name = "N", default_value = "192", value_parser = value_parser!(u16).range(96..=256))]
+    pub rays: u16,
+    /// For `dungeon`: draw the fan and the lines of sight
+    #[arg(long)]
+    pub sight_lines: bool,
     /// Where the camera starts: degrees round, degrees up, and metres away
     #[arg(long, value_name = "YAW,PITCH,DISTANCE", value_parser = orbit, allow_hyphen_values = true)]
     pub camera: Option<Orbit>,

@@ -15,7 +15,7 @@ const DEGREES_PER_PIXEL: f32 = 0.25;
 const HEADROOM: f32 = 0.6;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, (read_keys, read_mouse, place_camera).chain());
+    app.add_systems(Update, (read_keys, read_mouse).before(place_camera));
 }
 
 fn read_keys(
@@ -28,8 +28,8 @@ fn read_keys(
 ) {
     for key in keys.get_just_pressed() {
         let mut blend_to = |sea: SeaState| {
-            water.sea = match scene.water.sea {
-                SeaState::Wind { direction, .. } => sea.with_direction(direction),
+            water.sea = match scene.water.as_ref().map(|water| &water.sea) {
+                Some(&SeaState::Wind { direction, .. }) => sea.with_direction(direction),
                 _ => sea,
             };
         };
@@ -63,7 +63,7 @@ fn read_mouse(
         (orbit.distance * 0.9_f32.powf(notches)).clamp(*Orbit::DISTANCES.start(), *Orbit::DISTANCES.end());
 }
 
-fn place_camera(welter: Welter, camera: Single<(&Orbit, &mut Transform)>) {
+pub fn place_camera(welter: Welter, camera: Single<(&Orbit, &mut Transform)>) {
     let (orbit, mut transform) = camera.into_inner();
     let turn = Quat::from_euler(EulerRot::YXZ, orbit.yaw.to_radians(), -orbit.pitch.to_radians(), 0.0);
     let mut eye = orbit.target + turn * Vec3::Z * orbit.distance;

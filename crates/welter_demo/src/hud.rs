@@ -23,7 +23,7 @@ pub fn plugin(app: &mut App) {
         timings.tick += 0.05 * (spent - timings.tick);
     };
     app.init_resource::<Timings>()
-        .add_systems(Startup, spawn_line)
+        .add_systems(Startup, |mut commands: Commands| _ = commands.spawn(line()))
         .add_systems(Update, write_line)
         .add_systems(
             FixedPostUpdate,
@@ -34,8 +34,9 @@ pub fn plugin(app: &mut App) {
         );
 }
 
-fn spawn_line(mut commands: Commands) {
-    commands.spawn((
+/// An empty line of text along the bottom of the screen.
+pub fn line() -> impl Bundle {
+    (
         Text::default(),
         TextFont::from_font_size(FontSize::Vw(1.05)),
         BackgroundColor(Color::BLACK.with_alpha(0.6)),
@@ -46,7 +47,7 @@ fn spawn_line(mut commands: Commands) {
             padding: UiRect::axes(px(10), px(4)),
             ..default()
         },
-    ));
+    )
 }
 
 fn write_line(

@@ -3,6 +3,7 @@
 mod app;
 mod args;
 mod controls;
+pub mod dungeon;
 mod hud;
 mod looks;
 pub mod model;
@@ -56,6 +57,9 @@ pub fn run(args: &Args) -> Result<(), String> {
     }
     let body_count = scene.bodies.len();
     let mut app = app::build(args, scene, if args.no_render { Output::None } else { Output::Image })?;
+    if args.scene == SceneName::Dungeon {
+        app.add_plugins(dungeon::autopilot);
+    }
     offscreen::run_ticks(&mut app, ticks, args.fps)?;
     if ticks > 0 && app.world().resource::<WelterState>().buoyancy().body_count() < body_count {
         return Err("a body could not be floated, for the reason above".into());
@@ -68,8 +72,14 @@ pub fn run(args: &Args) -> Result<(), String> {
         }
     }
     let report = report::Report::of(app.world());
-    println!("{} on {}: tick {}, checksum {}", report.scene, report.physics, report.tick, report.checksum);
+    let engine = report.physics.map(|engine| format!(" on {engine}")).unwrap_or_default();
+    println!("{}{engine}: tick {}, checksum {}", report.scene, report.tick, report.checksum);
     args.report.as_ref().map_or(Ok(()), |path| report.write(path))
+}
+
+/// The app for a scene, with no renderer, for a test to step by hand.
+pub fn headless(args: &Args) -> Result<bevy::app::App, String> {
+    app::build(args, scenes::build(args)?, Output::None)
 }
 
 /// Finds a hopeless path before the run, and not after it.

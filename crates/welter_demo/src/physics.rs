@@ -33,7 +33,7 @@ pub fn spawn(app: &mut App, scene: &Scene, engine: Engine, threads: u32) -> Resu
         Engine::Jolt => jolt::add(app, threads)?,
     }
     let world = app.insert_resource(Running(engine)).world_mut();
-    world.spawn(Water(scene.water.clone()));
+    world.spawn_batch(scene.water.clone().map(Water));
     let mut bodies = Vec::new();
     for body in &scene.bodies {
         let transform = Transform::from_translation(body.pose.position).with_rotation(body.pose.rotation);

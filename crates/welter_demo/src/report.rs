@@ -9,19 +9,22 @@ use bevy_welter::game::ComputedDisplacement;
 use bevy_welter::prelude::*;
 use serde::Serialize;
 
+use crate::dungeon::Telemetry;
 use crate::physics::{self, Bodies, Running};
 use crate::scenes::Scene;
 
 #[derive(Serialize)]
 pub struct Report {
     pub scene: &'static str,
-    pub physics: &'static str,
+    pub physics: Option<&'static str>,
     simd: &'static str,
     adapter: Option<String>,
     pub tick: u64,
     pub checksum: String,
     bodies: Vec<BodyReport>,
     budget: BudgetReport,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sight: Option<Telemetry>,
 }
 
 #[derive(Serialize)]
@@ -46,7 +49,8 @@ impl Report {
     pub fn of(world: &World) -> Self {
         let (scene, state) = (world.resource::<Scene>(), world.resource::<WelterState>());
         let mut checksum = state.checksum();
-        let bodies = scene.bodies.iter().zip(&world.resource::<Bodies>().0).map(|(body, &entity)| {
+        let entities = world.get_resource::<Bodies>().into_iter().flat_map(|bodies| &bodies.0);
+        let bodies = scene.bodies.iter().zip(entities).map(|(body, &entity)| {
             let entity = world.entity(entity);
             let pose = physics::pose(entity).unwrap_or(body.pose);
             checksum.add(pose);
@@ -63,7 +67,8 @@ impl Report {
         let (bodies, used) = (bodies.collect(), world.resource::<BudgetUse>());
         Self {
             scene: scene.name,
-            physics: world.resource::<Running>().name(),
+            physics: world.get_resource().copied().map(Running::name),
+            sight: world.get_resource().cloned(),
             simd: state.simd().name(),
             adapter: world.get_resource::<RenderAdapterInfo>().map(|adapter| adapter.name.clone()),
             tick: state.tick(),

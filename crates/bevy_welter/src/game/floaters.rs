@@ -5,6 +5,7 @@ use welter::{BodyMotion, Displacement, Drag, Shape};
 
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
+use super::recent::Recent;
 use super::{Complaints, WelterId, WelterState};
 
 /// Changes how a dynamic body floats. Without it a body displaces its colliders, with the default drag.
@@ -112,10 +113,7 @@ pub(super) fn measure(
     placements: Placements,
     mut complaints: Complaints,
 ) {
-    /// Hulls are slow to build, and a level spawns many copies of a few.
-    const REMEMBERED: usize = 32;
-    let mut recent: Vec<(Shape, welter::Result<Displacement>)> = Vec::new();
-
+    let mut recent = Recent::new();
     for (entity, body, buoyancy, sensor, opted_out) in &entities {
         let scale = || placements.of(entity).scale.to_array().map(f32::to_bits);
         let from_body = body.as_ref().filter(|_| !opted_out).and_then(|body| {
@@ -138,12 +136,10 @@ pub(super) fn measure(
                         shape.clone().scaled(bits.map(f32::from_bits).into())
                     }
                 };
-                let known = recent.iter().rev().take(REMEMBERED).find(|(other, _)| *other == shape);
                 let earlier = earlier.and_then(ComputedDisplacement::get);
-                let build =
-                    || earlier.map_or_else(|| Displacement::new(&shape), |earlier| earlier.rebuilt(&shape));
-                let result = known.map_or_else(build, |(_, result)| result.clone());
-                recent.push((shape, result.clone()));
+                let result = recent.build(&shape, |shape| {
+                    earlier.map_or_else(|| Displacement::new(shape), |earlier| earlier.rebuilt(shape))
+                });
                 let displacement = complaints.check(entity, result);
                 commands.entity(entity).try_insert(ComputedDisplacement { origin, displacement });
             }

@@ -8,7 +8,7 @@ use super::WelterState;
 
 /// An entity's name in game state, which decides the order of work.
 ///
-/// Waters, bodies and sensors get one in their first tick, in the order that they were spawned.
+/// Waters, colliders, solids, sensors and actors get one in their first tick, in the order that they were spawned.
 /// Give your own with [`from_key`](Self::from_key) where that order is not the same on every machine.
 /// An entity that is spawned again with its old id, as in a rollback, takes up its old state.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deref, Reflect)]

@@ -7,6 +7,9 @@ mod ids;
 mod mesh;
 mod placement;
 mod queries;
+mod recent;
+mod sight;
+mod solids;
 mod tick;
 mod water;
 mod wetness;
@@ -25,6 +28,17 @@ pub use mesh::shape_from_mesh;
 #[cfg(feature = "jolt")]
 pub(crate) use placement::{Placement, Placements};
 pub use queries::Welter;
+#[cfg(feature = "render")]
+pub(crate) use sight::IsActor;
+pub use sight::{
+    GainedSight, LockedTarget, LostSight, SeenBy, Sight, SightCommands, SightPlugin, SightSettings,
+    Sightable, Team, TeamGrid,
+};
+#[cfg(any(feature = "avian", feature = "jolt"))]
+pub(crate) use solids::Obstacle;
+#[cfg(feature = "avian")]
+pub(crate) use solids::SolidsInUse;
+pub use solids::{Solid, SolidsPlugin};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use tick::Source;
 #[cfg(any(feature = "avian", feature = "jolt", feature = "render"))]
@@ -34,3 +48,21 @@ pub use tick::{TickPlugin, WelterState, WelterSystems};
 pub(crate) use water::WaterInUse;
 pub use water::{Water, WaterPlugin};
 pub use wetness::{EnteredWater, ExitedWater, InWater};
+
+use bevy::ecs::component::Mutable;
+use bevy::prelude::*;
+
+/// Inserts, updates or removes a computed component, and leaves one that is the same unchanged.
+fn write_component<T: Component<Mutability = Mutable> + PartialEq>(
+    commands: &mut Commands,
+    entity: Entity,
+    old: Option<Mut<T>>,
+    new: Option<T>,
+) {
+    match (old, new) {
+        (Some(mut old), Some(new)) => _ = old.set_if_neq(new),
+        (None, Some(new)) => _ = commands.entity(entity).try_insert(new),
+        (Some(_), None) => _ = commands.entity(entity).try_remove::<T>(),
+        (None, None) => {}
+    }
+}

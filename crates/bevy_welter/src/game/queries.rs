@@ -2,13 +2,15 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Environment, Surface, SurfaceSample};
+use welter::{Environment, Id, Look, Surface, SurfaceSample};
 
-use super::WelterState;
+use super::sight::ActorRoster;
+use super::{Team, WelterId, WelterState};
 
 /// Reads this tick's game state from any system, with no latency.
 ///
-/// Each answer is `None` where there is no water, and for a point that is not finite.
+/// An answer is `None` where there is no water, for a point that is not finite, and for an entity that
+/// is not an actor or has not had its first tick.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -22,11 +24,13 @@ use super::WelterState;
 /// }
 /// ```
 #[derive(SystemParam)]
-pub struct Welter<'w> {
+pub struct Welter<'w, 's> {
     state: Res<'w, WelterState>,
+    ids: Query<'w, 's, (Entity, &'static WelterId)>,
+    actors: Option<Res<'w, ActorRoster>>,
 }
 
-impl Welter<'_> {
+impl Welter<'_, '_> {
     /// The world Y of the water's surface over or under a point, in metres.
     pub fn water_height(&self, point: Vec3) -> Option<f32> {
         self.water_surface(point)?.height(point.xz()).ok()
@@ -40,6 +44,57 @@ impl Welter<'_> {
     /// The surface over or under a point, for batches of queries and for the flow at depth.
     pub fn water_surface(&self, point: Vec3) -> Option<&Surface> {
         self.state.waters().at(point).ok().flatten().map(|(_, surface)| surface)
+    }
+
+    /// What a viewer makes of a target, and why, as they stood at the last tick.
+    pub fn look(&self, viewer: Entity, target: Entity) -> Option<Look> {
+        self.state.look(self.id(viewer)?, self.id(target)?).ok()
+    }
+
+    /// Whether this viewer itself saw a target in the last tick. Allies are not looked for.
+    pub fn sees(&self, viewer: Entity, target: Entity) -> bool {
+        self.id(viewer)
+            .zip(self.id(target))
+            .is_some_and(|(viewer, target)| self.state.perception().sees(viewer, target))
+    }
+
+    /// The members of other sides that a team sees.
+    pub fn visible_enemies(&self, team: Team) -> impl Iterator<Item = Entity> {
+        self.state.perception().visible_enemies(team.into()).filter_map(|id| self.actor(id))
+    }
+
+    /// The nearest enemy that a viewer could lock on.
+    pub fn nearest_target(&self, viewer: Entity) -> Option<Entity> {
+        self.actor(self.state.perception().nearest_target(self.id(viewer)?).ok()??)
+    }
+
+    /// Where a team sees a target, or last saw it.
+    pub fn last_known_position(&self, team: Team, target: Entity) -> Option<Vec3> {
+        self.state.perception().last_known_position(team.into(), self.id(target)?).ok()?
+    }
+
+    /// Whether a team's grid has a point in view. Without a grid, nothing is.
+    pub fn is_visible(&self, team: Team, point: Vec3) -> bool {
+        self.state.perception().is_visible(team.into(), point)
+    }
+
+    /// A team's grid, as for a minimap.
+    pub fn team_grid(&self, team: Team) -> Option<&welter::TeamGrid> {
+        self.state.perception().grid(team.into())
+    }
+
+    /// The entity with an id, such as that of a solid in the way. It searches them all.
+    pub fn entity(&self, id: Id) -> Option<Entity> {
+        self.ids.iter().find(|(_, other)| other.0 == id).map(|(entity, _)| entity)
+    }
+
+    fn id(&self, entity: Entity) -> Option<Id> {
+        self.ids.get(entity).ok().map(|(_, id)| id.0)
+    }
+
+    /// One that was despawned since the last tick is left out.
+    fn actor(&self, id: Id) -> Option<Entity> {
+        self.actors.as_ref()?.entity(id).filter(|&entity| self.ids.contains(entity))
     }
 
     /// All game state: the tick, the checksum and the rest.

@@ -9,7 +9,7 @@ use super::ids;
 
 /// All of Welter's game state. Clone it for a snapshot, and put a clone back to rewind.
 ///
-/// Each tick makes its waters and bodies match the components, so change those, not these. After
+/// Each tick makes it match the components, so change those. After
 /// [`shift_origin`](Environment::shift_origin), move every root `Transform` by the opposite amount.
 #[derive(Resource, Clone, Debug, Default, Deref, DerefMut)]
 pub struct WelterState(pub Environment);
@@ -20,7 +20,7 @@ pub struct WelterState(pub Environment);
 pub enum WelterSystems {
     /// Gives ids to new entities.
     Identify,
-    /// Finds out which bodies can float, and their colliders.
+    /// Reads the physics engine's colliders.
     Describe,
     /// Makes game state match the components.
     Reconcile,
@@ -36,6 +36,8 @@ pub enum WelterSystems {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
     Game(WelterSystems),
+    Solids(WelterSystems),
+    Sight(WelterSystems),
     Avian(WelterSystems),
     Jolt(WelterSystems),
 }
@@ -88,7 +90,13 @@ impl Plugin for TickPlugin {
 
         app.configure_sets(self.schedule, (Identify, Describe, Reconcile, Report, Step, Publish).chain());
         for set in [Identify, Describe, Reconcile, Report, Step, Publish] {
-            let sources = (Source::Game(set), Source::Avian(set), Source::Jolt(set));
+            let sources = (
+                Source::Game(set),
+                Source::Solids(set),
+                Source::Sight(set),
+                Source::Avian(set),
+                Source::Jolt(set),
+            );
             app.configure_sets(self.schedule, sources.chain().in_set(set));
         }
         app.add_systems(self.schedule, ids::give_ids.in_set(Source::Game(Identify)));

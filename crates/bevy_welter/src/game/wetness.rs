@@ -5,7 +5,7 @@ use welter::{Crossing, WaterEvent};
 
 use super::floaters::FloaterRoster;
 use super::water::WaterRoster;
-use super::{ComputedDisplacement, WelterId, WelterState};
+use super::{ComputedDisplacement, WelterId, WelterState, write_component};
 
 /// On a body or sensor while it is in water. It derefs to [`welter::InWater`], which says how.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, Reflect)]
@@ -76,11 +76,7 @@ pub(super) fn write_in_water(
 ) {
     for (entity, id, old) in &mut floaters {
         let found = state.buoyancy().in_water(id.0).ok().flatten();
-        match (old, found.and_then(|state| Some(InWater { water: waters.entity(state.water)?, state }))) {
-            (Some(mut old), Some(new)) => _ = old.set_if_neq(new),
-            (None, Some(new)) => _ = commands.entity(entity).try_insert(new),
-            (Some(_), None) => _ = commands.entity(entity).try_remove::<InWater>(),
-            (None, None) => {}
-        }
+        let new = found.and_then(|state| Some(InWater { water: waters.entity(state.water)?, state }));
+        write_component(&mut commands, entity, old, new);
     }
 }

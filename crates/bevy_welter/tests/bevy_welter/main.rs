@@ -9,3 +9,4 @@ mod game;
 mod harness;
 mod jolt;
 mod log;
+mod sight;

@@ -38,6 +38,10 @@ impl<T> Table<T> {
         self.ids.binary_search(&id).ok()
     }
 
+    pub fn id_at(&self, index: usize) -> Id {
+        self.ids[index]
+    }
+
     pub fn at_mut(&mut self, index: usize) -> (Id, &mut T) {
         (self.ids[index], &mut self.rows[index])
     }

@@ -7,7 +7,9 @@ use glam::{DVec3, Vec3};
 pub use settings::Settings;
 
 use crate::base::{Clock, Id, Result, Tick, check_point};
+use crate::geometry::Solids;
 use crate::math::{Checksum, SimdLevel};
+use crate::sight::{Look, Perception};
 use crate::water::{Buoyancy, Waters};
 
 /// All of Welter's game state.
@@ -22,6 +24,8 @@ pub struct Environment {
     simd: SimdLevel,
     waters: Waters,
     buoyancy: Buoyancy,
+    solids: Solids,
+    perception: Perception,
 }
 
 impl Environment {
@@ -39,13 +43,18 @@ impl Environment {
             simd: settings.simd,
             waters: Waters::new(settings.max_waters, clock.seconds(), settings.simd),
             buoyancy: Buoyancy::new(settings.max_bodies),
+            solids: Solids::new(settings.max_solids),
+            perception: Perception::new(settings.max_actors, clock.seconds()),
         }
     }
 
-    /// Floats the reported bodies on this tick's water, then moves on to the next tick.
+    /// Floats the reported bodies on this tick's water, works out who sees whom, then moves on to the next tick.
     pub fn step(&mut self) {
         self.buoyancy.step(&self.waters, &self.clock);
+        self.perception.step(&self.solids, &self.clock);
+        self.solids.end_tick();
         self.clock.advance();
+        self.perception.advance_to(self.clock.seconds());
         self.waters.advance_to(self.clock.seconds());
     }
 
@@ -82,6 +91,8 @@ impl Environment {
         self.origin += shift.as_dvec3();
         self.waters.shift_origin(self.origin, shift);
         self.buoyancy.shift_origin(shift);
+        self.solids.shift_origin(shift);
+        self.perception.shift_origin(shift);
         Ok(())
     }
 
@@ -93,7 +104,10 @@ impl Environment {
     /// A digest of all game state.
     pub fn checksum(&self) -> Checksum {
         let clock = (self.clock.tick(), (self.clock.rate(), self.clock.seconds()));
-        Checksum::of(((clock, (self.ids_given, self.origin)), (&self.waters, &self.buoyancy)))
+        Checksum::of((
+            (clock, (self.ids_given, self.origin)),
+            ((&self.waters, &self.buoyancy), (&self.solids, &self.perception)),
+        ))
     }
 
     /// The waters and their surfaces.
@@ -114,6 +128,31 @@ impl Environment {
     /// To add, report and remove bodies.
     pub fn buoyancy_mut(&mut self) -> &mut Buoyancy {
         &mut self.buoyancy
+    }
+
+    /// The solid world.
+    pub fn solids(&self) -> &Solids {
+        &self.solids
+    }
+
+    /// To add, move, switch and remove solids.
+    pub fn solids_mut(&mut self) -> &mut Solids {
+        &mut self.solids
+    }
+
+    /// Who saw whom in the last step.
+    pub fn perception(&self) -> &Perception {
+        &self.perception
+    }
+
+    /// To add and move actors, and to lock, reveal and ally.
+    pub fn perception_mut(&mut self) -> &mut Perception {
+        &mut self.perception
+    }
+
+    /// What one actor makes of another among the solids, as they all stand now.
+    pub fn look(&self, viewer: Id, target: Id) -> Result<Look> {
+        self.perception.look(&self.solids, viewer, target)
     }
 }
 

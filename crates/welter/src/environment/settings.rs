@@ -16,6 +16,10 @@ pub struct Settings {
     pub max_waters: usize,
     /// The most bodies and sensors at once. One more is refused and counted. The default is 65,536.
     pub max_bodies: usize,
+    /// The most solids at once. One more is refused and counted. The default is 1,048,576.
+    pub max_solids: usize,
+    /// The most viewers and targets at once. One more is refused and counted. The default is 65,536.
+    pub max_actors: usize,
     /// The instruction set for batches. The default is the best that the CPU has.
     pub simd: SimdLevel,
 }
@@ -48,6 +52,18 @@ impl Settings {
         Self { max_bodies, ..self }
     }
 
+    /// Sets [`max_solids`](Self::max_solids).
+    #[must_use]
+    pub fn with_max_solids(self, max_solids: usize) -> Self {
+        Self { max_solids, ..self }
+    }
+
+    /// Sets [`max_actors`](Self::max_actors).
+    #[must_use]
+    pub fn with_max_actors(self, max_actors: usize) -> Self {
+        Self { max_actors, ..self }
+    }
+
     /// Sets [`simd`](Self::simd).
     #[must_use]
     pub fn with_simd(self, simd: SimdLevel) -> Self {
@@ -59,6 +75,8 @@ impl Settings {
             return Err(Error::Invalid { field: "start_tick", problem: "must be at most 2^48" });
         }
         check_count("max_waters", self.max_waters, 0..=Self::MAX_CAPACITY)?;
+        check_count("max_solids", self.max_solids, 0..=Self::MAX_CAPACITY)?;
+        check_count("max_actors", self.max_actors, 0..=Self::MAX_CAPACITY)?;
         check_count("max_bodies", self.max_bodies, 0..=Self::MAX_CAPACITY)
     }
 }
@@ -66,6 +84,14 @@ impl Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (tick_rate, start_tick) = (Clock::START.rate(), Clock::START.tick());
-        Self { tick_rate, start_tick, max_waters: 256, max_bodies: 1 << 16, simd: SimdLevel::best() }
+        Self {
+            tick_rate,
+            start_tick,
+            max_waters: 256,
+            max_bodies: 1 << 16,
+            max_solids: 1 << 20,
+            max_actors: 1 << 16,
+            simd: SimdLevel::best(),
+        }
     }
 }

@@ -7,7 +7,7 @@ use std::{cmp::Ordering, collections::BTreeMap};
 
 use glam::Vec3;
 
-use super::{Polytope, bounds};
+use super::{Bounds, Polytope};
 use crate::base::{Error, Result};
 use crate::math::random;
 
@@ -21,8 +21,8 @@ impl Polytope {
     /// The convex hull of `points`. One with more than `max_vertices` corners is simplified, and then
     /// resized and moved so that its volume and centre are those of the true hull.
     pub fn hull(points: &[Vec3], max_vertices: usize) -> Result<Self> {
-        let (low, high) = bounds(points);
-        let (middle, half) = ((low + high) * 0.5, (high - low) * 0.5);
+        let bounds = Bounds::of(points);
+        let (middle, half) = (bounds.center(), bounds.half());
         if points.len() < 4 || half.min_element() <= 1.0e-6 * half.max_element() {
             return Err(NO_VOLUME);
         }

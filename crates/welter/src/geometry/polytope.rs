@@ -81,8 +81,3 @@ impl Hashable for Polytope {
         sum.add((self.vertices.as_slice(), self.triangles.as_slice()));
     }
 }
-
-/// The least and greatest corner of the box around `points`.
-pub(crate) fn bounds(points: &[Vec3]) -> (Vec3, Vec3) {
-    points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &point| (low.min(point), high.max(point)))
-}

@@ -2,10 +2,10 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, UVec2, Vec2, Vec3};
 
 use super::Leaf;
-use crate::base::{Error, Result, check_count, check_range, check_vector};
+use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range, check_vector};
 use crate::math::{Pose, rotation_matrix};
 
 /// A shape in its own frame, in metres. Primitives are centred on the origin, and round ones stand
@@ -121,6 +121,32 @@ impl Shape {
         Self::Mesh { vertices: vertices.into_iter().collect(), triangles: triangles.into_iter().collect() }
     }
 
+    /// Terrain as a [`Shape::Mesh`], centred on the origin and `size` metres along X and Z. `heights`
+    /// holds rows of `columns` values along X, one row after another along Z.
+    pub fn height_field(heights: &[f32], columns: usize, size: Vec2) -> Result<Self> {
+        check_count("heights", heights.len(), 4..=Self::MAX_POINTS / 2)?;
+        check_count("columns", columns, 2..=heights.len() / 2)?;
+        if !heights.len().is_multiple_of(columns) {
+            return Err(Error::Invalid { field: "heights", problem: "must be a whole number of rows" });
+        }
+        size.to_array().into_iter().try_for_each(|side| check_range("size", side, 1.0e-4..=MAX_DISTANCE))?;
+        heights
+            .iter()
+            .try_for_each(|&height| check_range("heights", height, -MAX_DISTANCE..=MAX_DISTANCE))?;
+
+        let (columns, rows) = (columns as u32, (heights.len() / columns) as u32);
+        let vertices = heights.iter().zip(0..).map(|(&height, n): (_, u32)| {
+            let share =
+                UVec2::new(n % columns, n / columns).as_vec2() / UVec2::new(columns - 1, rows - 1).as_vec2();
+            Vec3::new((share.x - 0.5) * size.x, height, (share.y - 0.5) * size.y)
+        });
+        let cells = (0..columns * (rows - 1)).filter(|n| n % columns != columns - 1);
+        Ok(Self::mesh(
+            vertices,
+            cells.flat_map(|n| [[n, n + columns, n + 1], [n + 1, n + columns, n + columns + 1]]),
+        ))
+    }
+
     /// See [`Shape::Compound`].
     pub fn compound(parts: impl IntoIterator<Item = (Pose, Shape)>) -> Self {
         Self::Compound { parts: parts.into_iter().collect() }
@@ -130,6 +156,23 @@ impl Shape {
     #[must_use]
     pub fn scaled(self, scale: Vec3) -> Self {
         if scale == Vec3::ONE { self } else { Self::Scaled { shape: Arc::new(self), scale } }
+    }
+
+    /// Whether the two are equal, at no cost where one is a clone of the other.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::ConvexHull { points: a }, Self::ConvexHull { points: b }) if Arc::ptr_eq(a, b) => true,
+            (Self::Mesh { vertices: a, triangles: c }, Self::Mesh { vertices: b, triangles: d })
+                if Arc::ptr_eq(a, b) && Arc::ptr_eq(c, d) =>
+            {
+                true
+            }
+            (Self::Compound { parts: a }, Self::Compound { parts: b }) if Arc::ptr_eq(a, b) => true,
+            (Self::Scaled { shape: a, scale: c }, Self::Scaled { shape: b, scale: d }) => {
+                c == d && a.is_copy_of(b)
+            }
+            _ => self == other,
+        }
     }
 
     /// Checks the shape and lists what it is made of, with compounds and scales multiplied out.

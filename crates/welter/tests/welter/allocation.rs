@@ -47,3 +47,28 @@ fn after_the_first_tick_nothing_is_allocated() {
     assert!(events > 10);
     assert_eq!(ALLOCATIONS.get(), warm);
 }
+
+#[test]
+fn once_warm_sight_allocates_nothing() {
+    let mut world = pinned::start(SimdLevel::best());
+    let (mut fan, mut warm, mut events) = (welter::Fan::new(192), 0, 0);
+    for tick in 0..900 {
+        if tick == 60 {
+            (warm, events) = (ALLOCATIONS.get(), 0);
+        }
+        pinned::move_actors(&mut world.env, tick);
+        world.step();
+        let (env, pose) = (&world.env, welter::Pose::at(welter::glam::Vec3::X * 0.05 * tick as f32));
+        fan.update(
+            &welter::Sight::new(14.0),
+            pose,
+            env.solids(),
+            &env.perception().filter(),
+            env.clock().seconds(),
+        )
+        .unwrap();
+        events += env.perception().events().len();
+    }
+    assert!(events > 50, "{events}");
+    assert_eq!(ALLOCATIONS.get(), warm);
+}

@@ -29,6 +29,7 @@ fn a_clone_replays_equally_across_a_spawn_and_a_despawn() {
                 let gone = world.bodies.remove(2);
                 world.env.buoyancy_mut().remove(gone.id).unwrap();
             }
+            pinned::move_actors(&mut world.env, tick);
             world.step();
             checksums.push((world.env.checksum(), world.env.buoyancy().events().to_vec()));
         }
@@ -64,8 +65,12 @@ fn the_order_of_reports_does_not_matter() {
 fn every_kind_of_change_shows_in_the_checksum() {
     let mut base = pinned::start(SimdLevel::best());
     base.run(1.0);
-    let changes: [fn(&mut World); 8] = [
+    let changes: [fn(&mut World); 12] = [
         |_| {},
+        |world| pinned::move_actors(&mut world.env, 0),
+        |world| world.env.solids_mut().remove(Id::from_key(3)).unwrap(),
+        |world| world.env.perception_mut().set_padding(0.2).unwrap(),
+        |world| world.env.perception_mut().set_grid(welter::Team(0), None).unwrap(),
         |world| world.env.step(),
         |world| _ = world.env.new_id(),
         |world| world.env.set_tick_rate(30.0).unwrap(),

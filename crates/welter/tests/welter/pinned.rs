@@ -1,7 +1,10 @@
 //! A scenario that uses all of the core, and whose outcome is recorded in `pinned.txt`.
 
 use welter::glam::{Vec2, Vec3};
-use welter::{BodyMotion, Checksum, Displacement, Drag, Pose, SeaState, Settings, Shape, SimdLevel, Water};
+use welter::{
+    Actor, BodyMotion, Checksum, Displacement, Drag, Environment, GridSettings, Id, Pose, SeaState, Settings,
+    Shape, Sight, SimdLevel, Solid, SolidShape, Team, Water,
+};
 
 use super::engine::World;
 
@@ -32,7 +35,44 @@ pub fn start(simd: SimdLevel) -> World {
             Pose::at(Vec3::new(7.0 * n - 60.0, 1.0 + 0.1 * n, 3.0 * n)).turned(Vec3::new(0.3, n, 0.1 * n));
         world.add(shape, Vec3::new(3.0, 2.0, 2.5), 5.0 + 60.0 * n, pose);
     }
+    add_level(&mut world.env, &shapes);
     world
+}
+
+fn add_level(env: &mut Environment, shapes: &[Shape]) {
+    let heights: Vec<f32> = (0..81).map(|n| (n * n % 7) as f32 * 0.3).collect();
+    let terrain = Shape::height_field(&heights, 9, Vec2::splat(60.0)).unwrap();
+    for (index, shape) in shapes.iter().cycle().take(24).chain([&terrain]).enumerate() {
+        let n = index as f32;
+        let pose = Pose::at(Vec3::new(1.5 * n - 18.0, 2.0, (n * n) % 31.0 - 15.0)).turned(Vec3::new(
+            0.1 * n,
+            n,
+            0.0,
+        ));
+        let solid =
+            Solid::new(&SolidShape::new(shape).unwrap(), if index == 24 { Pose::IDENTITY } else { pose });
+        env.solids_mut().set(Id::from_key(index as u64), &solid).unwrap();
+    }
+    let grid = GridSettings::new(Vec3::new(-30.0, -1.0, -30.0), Vec3::new(60.0, 10.0, 60.0), 1.0);
+    env.perception_mut().set_grid(Team(0), Some(&grid)).unwrap();
+}
+
+/// Walks twelve actors of three teams in circles, and swings one solid.
+pub fn move_actors(env: &mut Environment, tick: u32) {
+    let origin = env.origin().as_vec3();
+    let circling = |n: u32| {
+        let turn = Pose::at(-origin).turned(Vec3::Y * (n as f32 + 0.002 * (tick * (1 + n % 5)) as f32));
+        turn.transform_pose(Pose::at(Vec3::new(4.0 + 1.5 * n as f32, 1.5, 0.0)))
+    };
+    for n in 0..12 {
+        let sight = Sight::new(10.0 + n as f32).with_lose_range(20.0);
+        let actor = Actor::new(circling(n)).with_team(Team(n as u8 % 3));
+        let actor = actor.with_sight(if n % 2 == 0 { sight } else { sight.with_cone(1.0) });
+        env.perception_mut().set(Id::from_key(u64::from(100 + n)), &actor).unwrap();
+    }
+    let mut swinging = env.solids().get(Id::from_key(0)).unwrap().clone();
+    swinging.pose = circling(4);
+    env.solids_mut().set(Id::from_key(0), &swinging).unwrap();
 }
 
 /// The checksum after 600 ticks, and the first body's height in millimetres.
@@ -54,6 +94,7 @@ pub fn run(simd: SimdLevel) -> (Checksum, i32) {
             world.env.shift_origin(shift).unwrap();
             world.bodies.iter_mut().for_each(|body| body.pose.position -= shift);
         }
+        move_actors(&mut world.env, tick);
         let pose = Pose::at(Vec3::X * 0.02 * tick as f32);
         world.env.buoyancy_mut().report(swimmer, &BodyMotion::sensor(pose)).unwrap();
         world.step();

@@ -15,24 +15,25 @@ const STEP: f32 = (1.0 / welter_demo::TICK_RATE) as f32;
 
 pub fn run() -> Row {
     let scene = welter_demo::scenes::crates();
+    let water = scene.water.as_ref().expect("the scene is at sea");
     let build = || {
         let (mut env, mut buoyancy) = (Environment::default(), JoltBuoyancy::default());
         let mut world = PhysicsWorld::new(WorldSettings::default().single_threaded()).unwrap();
         let ocean = env.new_id();
-        env.waters_mut().set(ocean, &scene.water).unwrap();
+        env.waters_mut().set(ocean, water).unwrap();
         let bodies = scene.bodies.iter().map(|body| {
             let settings = BodySettings::new_dynamic().position(exchange::position(body.pose.position));
             let settings = settings.rotation(exchange::rotation(body.pose.rotation));
             let (_, id) =
                 buoyancy.create_body(&mut env, &mut world, &body.shape, body.density, settings).unwrap();
-            (id, scene.water.density / body.density)
+            (id, water.density / body.density)
         });
         let bodies: Vec<(BodyId, f32)> = bodies.collect();
         (env, buoyancy, world, bodies)
     };
     let (mut env, mut buoyancy, mut our_world, _) = build();
     let (_, _, mut their_world, their_bodies) = build();
-    let mut waves = ScalarWaves::new(&scene.water.sea);
+    let mut waves = ScalarWaves::new(&water.sea);
 
     let (mut our_times, mut their_times) = (Times::default(), Times::default());
     for tick in 0..WARM_UP + 1800 {

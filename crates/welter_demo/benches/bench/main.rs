@@ -3,7 +3,9 @@
 #![expect(clippy::disallowed_methods, reason = "the peers use the platform's sine on purpose")]
 
 mod buoyancy_jolt;
+mod city;
 mod scalar_waves;
+mod sight;
 mod wave_height;
 
 use std::path::PathBuf;
@@ -32,7 +34,7 @@ struct Row {
     ours_ns: f64,
     peer: &'static str,
     peer_ns: f64,
-    /// The least speed-up over the peer, and the most time.
+    /// The least speed-up over the peer (0 for no goal), and the most time.
     #[serde(skip)]
     goal: (f64, Option<f64>),
 }
@@ -57,19 +59,19 @@ impl Times {
 fn main() -> ExitCode {
     let args = Args::parse();
     println!("SIMD level: {}", welter::SimdLevel::best().name());
-    let rows = [wave_height::run(), buoyancy_jolt::run()];
+    let mut rows = vec![wave_height::run(), buoyancy_jolt::run()];
+    rows.extend(sight::line_of_sight());
+    rows.extend([sight::fog_fan(), sight::team_grid(), sight::perception()]);
     let mut all_met = true;
     for Row { name, ours_ns, peer, peer_ns, goal: (speed_up, limit) } in &rows {
         let met = peer_ns / ours_ns >= *speed_up && limit.is_none_or(|limit| *ours_ns < limit);
         all_met &= met;
         let limit = limit.map(|limit| format!(" and under {} µs", limit / 1e3)).unwrap_or_default();
-        println!(
-            "{name:14} {:7.1} µs, {:5.2}× as fast as {peer} ({:.1} µs); goal {speed_up}×{limit}: {}",
-            ours_ns / 1e3,
-            peer_ns / ours_ns,
-            peer_ns / 1e3,
-            if met { "met" } else { "MISSED" },
-        );
+        let verdict = if met { "met" } else { "MISSED" };
+        let goal =
+            if *speed_up > 0.0 { format!("; goal {speed_up}×{limit}: {verdict}") } else { String::new() };
+        let (ours, ratio, theirs) = (ours_ns / 1e3, peer_ns / ours_ns, peer_ns / 1e3);
+        println!("{name:20} {ours:7.1} µs, {ratio:5.2}× as fast as {peer} ({theirs:.1} µs){goal}");
     }
     if let Some(path) = args.json
         && let Err(error) =

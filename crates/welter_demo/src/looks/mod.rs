@@ -4,7 +4,7 @@
 
 mod props;
 mod sky;
-mod texture;
+pub mod texture;
 
 use bevy::camera::{Exposure, Hdr};
 use bevy::core_pipeline::tonemapping::Tonemapping;

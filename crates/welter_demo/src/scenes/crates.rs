@@ -54,7 +54,7 @@ pub fn crates() -> Scene {
     let bodies = bodies.into_iter().map(|(_, body)| body).collect();
     Scene {
         name: "crates",
-        water,
+        water: Some(water),
         bodies,
         camera: Orbit { target: Vec3::ZERO, yaw: 20.0, pitch: 13.0, distance: 29.0 },
     }

@@ -31,7 +31,7 @@ pub(super) fn float(path: &Path, density: f32) -> Result<Scene, String> {
     let target = pose.transform_point(displacement.center()).with_y(0.1 * size);
     Ok(Scene {
         name: "float",
-        water: Water::ocean(SeaState::STILL),
+        water: Some(Water::ocean(SeaState::STILL)),
         bodies: vec![Body { name, shape, density, pose, look: Look::Model(path.to_owned(), model.scene) }],
         camera: Orbit { target, yaw: 35.0, pitch: 18.0, distance: 1.7 * size },
     })

@@ -21,6 +21,8 @@ pub enum SceneName {
     Crates,
     /// Your glTF model on still water: needs --model and --density
     Float,
+    /// Sneak past guards in the fog of war
+    Dungeon,
 }
 
 /// Everything that a scene starts with.
@@ -28,8 +30,8 @@ pub enum SceneName {
 pub struct Scene {
     /// As on the command line.
     pub name: &'static str,
-    /// The ocean.
-    pub water: Water,
+    /// The ocean. The dungeon has none, and brings its own level and rules.
+    pub water: Option<Water>,
     /// In the order of the report.
     pub bodies: Vec<Body>,
     /// Where the camera starts.
@@ -87,7 +89,13 @@ impl Orbit {
 pub(crate) fn build(args: &Args) -> Result<Scene, String> {
     let mut scene = match (args.scene, &args.model, args.density) {
         (SceneName::Crates, None, None) => crates(),
-        (SceneName::Crates, ..) => return Err("--model and --density belong to the scene `float`".into()),
+        (SceneName::Dungeon, None, None) => {
+            let camera = Orbit { target: Vec3::ZERO, yaw: 0.0, pitch: 62.0, distance: 30.0 };
+            Scene { name: "dungeon", water: None, bodies: Vec::new(), camera }
+        }
+        (SceneName::Crates | SceneName::Dungeon, ..) => {
+            return Err("--model and --density belong to the scene `float`".into());
+        }
         (SceneName::Float, Some(model), Some(density)) => float::float(model, density)?,
         (SceneName::Float, None, _) => return Err("the scene `float` needs --model FILE.glb".into()),
         (SceneName::Float, _, None) => return Err("the scene `float` needs --density KG_PER_M3".into()),
@@ -99,7 +107,7 @@ pub(crate) fn build(args: &Args) -> Result<Scene, String> {
 }
 
 /// A number in 0..1 that depends on `key` alone.
-pub(crate) fn draw(key: impl welter::Hashable) -> f32 {
+pub fn draw(key: impl welter::Hashable) -> f32 {
     let mut sum = welter::Checksum::default();
     sum.add(key);
     (sum.to_bits() >> 40) as f32 / (1 << 24) as f32

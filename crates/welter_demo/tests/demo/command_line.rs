@@ -59,7 +59,7 @@ fn the_list_names_each_scene() {
     let text = String::from_utf8(output.stdout).unwrap();
     assert_eq!(
         text.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
-        ["crates", "float"]
+        ["crates", "float", "dungeon"]
     );
 }
 
@@ -81,6 +81,7 @@ fn a_bad_argument_or_file_gives_one_line_that_names_the_cause() {
         ("--frobnicate", "--frobnicate"),
         ("--physics havok", "havok"),
         ("--tier ultra", "ultra"),
+        ("dungeon --rays 12", "--rays"),
         ("--threads 0", "--threads"),
         ("--ticks -5", "--ticks"),
         ("--ticks", "--ticks"),

@@ -13,12 +13,12 @@ use welter_demo::offscreen;
 
 use crate::stage::Stage;
 
-fn from_above(height: f32) -> Projection {
+pub fn from_above(height: f32) -> Projection {
     let scaling_mode = ScalingMode::FixedVertical { viewport_height: height };
     OrthographicProjection { scaling_mode, far: 100.0, ..OrthographicProjection::default_3d() }.into()
 }
 
-fn sun(stage: &mut Stage) -> Entity {
+pub fn sun(stage: &mut Stage) -> Entity {
     let light = DirectionalLight { shadow_maps_enabled: true, ..default() };
     stage
         .app

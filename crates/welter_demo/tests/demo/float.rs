@@ -73,18 +73,21 @@ fn a_model_starts_tilted_just_above_the_water_and_ends_at_its_draught() {
     float(&scratch, "a barge.glb", 250.0, "--ticks 5 --size 96x54 --tier performance");
 }
 
-#[test]
-fn published_models_displace_their_hull_s_volume() {
+/// The folder of published models. If there is none, this says that the test is skipped.
+pub fn published_models() -> Option<PathBuf> {
     let beside_checkout = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../shared/models");
     let folder = std::env::var_os("WELTER_MODELS").map_or(beside_checkout, PathBuf::from);
     if !folder.is_dir() {
         // Written past the harness, which would hide it.
-        return writeln!(
-            std::io::stderr(),
-            "skipped the published models: set WELTER_MODELS to their folder"
-        )
-        .unwrap();
+        writeln!(std::io::stderr(), "skipped a test of published models: set WELTER_MODELS to their folder")
+            .unwrap();
     }
+    folder.is_dir().then_some(folder)
+}
+
+#[test]
+fn published_models_displace_their_hull_s_volume() {
+    let Some(folder) = published_models() else { return };
     // Kenney's Pirate Kit and Kay Lousberg's KayKit Dungeon Remastered, with volumes from Qhull.
     for (file, hull) in [
         ("barrel_large.glb", 4.436),

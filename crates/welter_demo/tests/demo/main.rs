@@ -5,7 +5,9 @@
 mod command_line;
 mod determinism;
 mod drawn;
+mod dungeon;
 mod float;
+mod fog;
 mod stage;
 mod wgsl;
 

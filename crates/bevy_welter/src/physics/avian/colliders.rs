@@ -24,7 +24,7 @@ pub(super) fn describe_bodies(
             Option<&RigidBodyColliders>,
             Option<&AvianParts>,
         ),
-        Or<(With<crate::game::WantsId>, With<AvianParts>)>,
+        Or<(With<RigidBody>, With<AvianParts>)>,
     >,
     colliders: Query<(&Collider, &ColliderTransform), (Without<Sensor>, Without<ColliderDisabled>)>,
 ) {
@@ -45,7 +45,9 @@ pub(super) fn describe_bodies(
         let identify = |shape: &SharedShape, pose| (Arc::as_ptr(&shape.0).addr(), pose);
         let now = parts().map(|(shape, pose)| identify(shape, pose));
         if !known.is_some_and(|known| now.eq(known.0.iter().map(|(shape, pose)| identify(shape, *pose)))) {
-            let whole = compound(parts().filter_map(|(shape, pose)| Some((pose, convert(&**shape)?))));
+            let whole = compound(
+                parts().filter_map(|(shape, pose)| Some((pose, convert(&**shape, Surfaces::Skip)?))),
+            );
             let parts = AvianParts(parts().map(|(shape, pose)| (shape.clone(), pose)).collect());
             commands.entity(entity).try_insert((parts, Floatable(whole)));
         }
@@ -57,8 +59,15 @@ fn compound(parts: impl Iterator<Item = (Pose, Shape)>) -> Option<Shape> {
     (!parts.is_empty()).then(|| Shape::compound(parts))
 }
 
-/// `None` for a shape with no inside. A rounded shape counts without its border, as it does for mass.
-fn convert(shape: &dyn parry::Shape) -> Option<Shape> {
+/// What to do with a shape that has an area and no inside. It can block sight, and displaces nothing.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Surfaces {
+    Keep,
+    Skip,
+}
+
+/// `None` for a shape that is skipped, and for lines. A rounded shape counts without its border, as it does for mass.
+pub(super) fn convert(shape: &dyn parry::Shape, surfaces: Surfaces) -> Option<Shape> {
     let cuboid = |center: Vec3, size: Vec3| (Pose::at(center), Shape::Cuboid { size });
     Some(match shape.as_typed_shape() {
         TypedShape::Ball(ball) => Shape::sphere(ball.radius),
@@ -78,25 +87,31 @@ fn convert(shape: &dyn parry::Shape) -> Option<Shape> {
             Shape::mesh(mesh.vertices().iter().copied(), mesh.indices().iter().copied())
         }
         TypedShape::Compound(whole) => compound(whole.shapes().iter().filter_map(|(pose, part)| {
-            Some((Pose::new(pose.translation, pose.rotation), convert(&**part)?))
+            Some((Pose::new(pose.translation, pose.rotation), convert(&**part, surfaces)?))
         }))?,
         TypedShape::Voxels(voxels) => {
             let filled = voxels.voxels().filter(|voxel| !voxel.state.is_empty());
             compound(filled.map(|voxel| cuboid(voxel.center, voxels.voxel_size())))?
         }
-        TypedShape::RoundCuboid(round) => convert(&round.inner_shape)?,
-        TypedShape::RoundCylinder(round) => convert(&round.inner_shape)?,
-        TypedShape::RoundCone(round) => convert(&round.inner_shape)?,
-        TypedShape::RoundConvexPolyhedron(round) => convert(&round.inner_shape)?,
+        TypedShape::RoundCuboid(round) => convert(&round.inner_shape, surfaces)?,
+        TypedShape::RoundCylinder(round) => convert(&round.inner_shape, surfaces)?,
+        TypedShape::RoundCone(round) => convert(&round.inner_shape, surfaces)?,
+        TypedShape::RoundConvexPolyhedron(round) => convert(&round.inner_shape, surfaces)?,
         TypedShape::Custom(custom) => {
             let bounds = custom.compute_local_aabb();
             Shape::compound([cuboid(bounds.center(), bounds.extents())])
         }
-        TypedShape::Segment(_)
-        | TypedShape::Triangle(_)
-        | TypedShape::RoundTriangle(_)
-        | TypedShape::Polyline(_)
-        | TypedShape::HalfSpace(_)
-        | TypedShape::HeightField(_) => return None,
+        TypedShape::Segment(_) | TypedShape::Polyline(_) => return None,
+        _ if surfaces == Surfaces::Skip => return None,
+        TypedShape::Triangle(triangle) => Shape::mesh(*triangle.vertices(), [[0, 1, 2]]),
+        TypedShape::RoundTriangle(round) => convert(&round.inner_shape, surfaces)?,
+        TypedShape::HeightField(field) => {
+            let (vertices, triangles) = field.to_trimesh();
+            Shape::mesh(vertices, triangles)
+        }
+        TypedShape::HalfSpace(space) => {
+            let (u, v) = space.normal.any_orthonormal_pair();
+            Shape::mesh([u, v, -u, -v].map(|corner| corner * *Shape::SIZES.end()), [[0, 1, 2], [0, 2, 3]])
+        }
     })
 }

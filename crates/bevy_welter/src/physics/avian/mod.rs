@@ -1,6 +1,7 @@
-//! Floats ordinary Avian bodies.
+//! Floats ordinary Avian bodies, and makes solids of its colliders.
 
 mod colliders;
+mod obstacles;
 
 use avian3d::dynamics::integrator::VelocityIntegrationData;
 use avian3d::prelude::*;
@@ -10,15 +11,16 @@ use welter::{BodyMotion, MassProperties, Pose};
 
 use self::colliders::AvianParts;
 use crate::game::{
-    Complaints, ComputedDisplacement, FloaterRoster, Source, TickSchedule, WantsId, WaterInUse, WelterId,
-    WelterState, WelterSystems,
+    Complaints, ComputedDisplacement, FloaterRoster, SolidsInUse, Source, TickSchedule, WantsId, WaterInUse,
+    WelterId, WelterState, WelterSystems,
 };
 
-/// Floats every dynamic Avian body by its colliders. It does nothing in an app without Avian's plugins.
+/// Floats every dynamic Avian body, and offers static and kinematic colliders as solids.
+/// It does nothing in an app without Avian's plugins.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct AvianBuoyancyPlugin;
+pub struct AvianPlugin;
 
-impl Plugin for AvianBuoyancyPlugin {
+impl Plugin for AvianPlugin {
     fn build(&self, app: &mut App) {
         use WelterSystems::{Describe, Identify, Publish, Report};
         let schedule = TickSchedule::of(app).0;
@@ -26,7 +28,10 @@ impl Plugin for AvianBuoyancyPlugin {
         let running = |time: Option<Res<Time<Physics>>>| {
             time.is_some_and(|time| !time.is_paused() || !time.delta().is_zero())
         };
+        let describe_obstacles =
+            obstacles::describe_obstacles.in_set(Source::Avian(Describe)).after(colliders::describe_bodies);
         app.add_observer(queue_for_id)
+            .add_systems(schedule, describe_obstacles.in_set(SolidsInUse))
             .configure_sets(schedule, Identify.after(PhysicsSystems::Prepare))
             .configure_sets(schedule, Publish.before(PhysicsSystems::StepSimulation))
             .add_systems(
@@ -42,10 +47,8 @@ impl Plugin for AvianBuoyancyPlugin {
     }
 }
 
-fn queue_for_id(inserted: On<Insert, RigidBody>, bodies: Query<&RigidBody>, mut commands: Commands) {
-    if bodies.get(inserted.entity).is_ok_and(RigidBody::is_dynamic) {
-        commands.entity(inserted.entity).try_insert_if_new(WantsId::default());
-    }
+fn queue_for_id(added: On<Add, (RigidBody, Collider)>, mut commands: Commands) {
+    commands.entity(added.entity).try_insert_if_new(WantsId::default());
 }
 
 #[derive(QueryData)]

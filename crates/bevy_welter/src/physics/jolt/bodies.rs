@@ -8,7 +8,7 @@ use welter_jolt::{exchange, filled, moving_collider, static_collider};
 
 use super::transforms::local_pose;
 use super::{JoltBody, JoltCollider, JoltLink, JoltMotion, JoltWorld};
-use crate::game::{Complaints, Floatable, Placements, Roster, WelterId, WelterState};
+use crate::game::{Complaints, Floatable, Obstacle, Placements, Roster, WelterId, WelterState};
 
 /// What the last attempt to make this entity's body went by, so that a refused one is not tried
 /// every tick. The scale is in bits, so that NaN equals itself.
@@ -29,7 +29,7 @@ pub(super) fn remove_bodies(
     unwanted: Query<Entity, (With<Attempt>, Or<(Without<JoltBody>, Without<JoltCollider>)>)>,
 ) {
     for entity in &unwanted {
-        commands.entity(entity).try_remove::<(Attempt, JoltLink, Floatable)>();
+        commands.entity(entity).try_remove::<(Attempt, JoltLink, Floatable, Obstacle)>();
     }
     let JoltWorld { world, owned, .. } = &mut *jolt;
     owned.retain(|&(id, body, entity)| {
@@ -96,9 +96,9 @@ pub(super) fn make_bodies(
                 };
                 commands.try_insert(link);
                 if body.motion == JoltMotion::Dynamic {
-                    commands.try_insert(Floatable(Some(shape)));
+                    commands.try_insert(Floatable(Some(shape))).try_remove::<Obstacle>();
                 } else {
-                    commands.try_remove::<Floatable>();
+                    commands.try_insert(Obstacle(shape)).try_remove::<Floatable>();
                 }
             }
             Err(welter_jolt::Error::Welter(error)) => complaints.log(entity, error.field(), &error),

@@ -77,14 +77,8 @@ fn extract_waters(
             reach: surface.reach(),
             padding: [0.0; 2],
         };
-        let buffer = buffers.0.entry(entity).or_insert_with(|| {
-            device.create_buffer(&BufferDescriptor {
-                label: Some("welter_water"),
-                size: UNIFORM_BYTES,
-                usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            })
-        });
+        let make = || crate::render::uniform_buffer::<WaterUniform>(&device, "welter_water");
+        let buffer = buffers.0.entry(entity).or_insert_with(make);
         queue.write_buffer(buffer, 0, bytemuck::bytes_of(&uniform));
     }
 }

@@ -12,9 +12,9 @@ mod material;
 use bevy::asset::{embedded_asset, uuid_handle};
 use bevy::camera::visibility::{NoFrustumCulling, RenderLayers, VisibilitySystems};
 use bevy::light::NotShadowCaster;
-use bevy::pbr::PbrPlugin;
+
 use bevy::prelude::*;
-use bevy::render::RenderApp;
+
 use welter::{Tier, WaveUniform};
 
 use self::material::WaterMaterial;
@@ -70,7 +70,7 @@ pub struct WaterRenderPlugin;
 
 impl Plugin for WaterRenderPlugin {
     fn build(&self, app: &mut App) {
-        if app.get_sub_app(RenderApp).is_none() || !app.is_plugin_added::<PbrPlugin>() {
+        if !super::has_renderer(app) {
             return;
         }
         embedded_asset!(app, "surface.wgsl");

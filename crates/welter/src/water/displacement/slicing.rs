@@ -5,7 +5,7 @@ use glam::{Mat3, Vec3};
 use super::piece::{Form, Piece};
 use super::{Displacement, round::Round};
 use crate::base::{Error, Result, check_range};
-use crate::geometry::{Leaf, Polytope, Shape, bounds, outline};
+use crate::geometry::{Bounds, Leaf, Polytope, Shape, outline};
 
 /// A part is cut into slices about this long, in metres.
 const SLICE_LENGTH: f32 = 3.0;
@@ -91,8 +91,7 @@ fn form_of(shape: &Shape) -> Result<(Form, Vec3)> {
 
 fn hull_form(points: &[Vec3], max_vertices: usize) -> Result<(Form, Vec3)> {
     let mut hull = Polytope::hull(points, max_vertices)?;
-    let (low, high) = bounds(&hull.vertices);
-    let scale = 0.5 * (high - low);
+    let scale = Bounds::of(&hull.vertices).half();
     hull.vertices.iter_mut().for_each(|vertex| *vertex /= scale);
     Ok((Form::Hull(hull.into()), scale))
 }

@@ -1,0 +1,102 @@
+//! What a game says about sight. An entity with [`Sight`], [`Team`] or [`Sightable`] is an actor:
+//! it can be seen, and is hidden when it is not.
+
+use bevy::prelude::*;
+use welter::{Alliances, GridSettings};
+
+use crate::game::ids::WantsId;
+
+/// Lets an entity see. Its position is taken to be its feet.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(Transform, WantsId)]
+pub struct Sight(pub welter::Sight);
+
+impl Sight {
+    /// Sight all round, out to `range` metres. For a cone, wrap one: `Sight(welter::Sight::new(18.0).with_cone(1.0))`.
+    pub const fn new(range: f32) -> Self {
+        Self(welter::Sight::new(range))
+    }
+}
+
+/// The side that an entity is on, from 0 to 31. Members and allies share what they see.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[require(Transform, WantsId)]
+pub struct Team(pub u8);
+
+impl From<Team> for welter::Team {
+    fn from(team: Team) -> Self {
+        Self(team.0)
+    }
+}
+
+/// Says how an entity is seen. One with [`Sight`] or a [`Team`] needs it only to change the defaults.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[require(Transform, WantsId)]
+#[non_exhaustive]
+pub struct Sightable {
+    /// From its position up to the point that must be in view, in metres. Without this component
+    /// it is the entity's eye height.
+    pub height: f32,
+    /// Whether it is still drawn for a team that has seen it once, as a building is.
+    pub stays_shown: bool,
+}
+
+impl Sightable {
+    /// Seen at this height, and hidden when out of sight.
+    pub const fn new(height: f32) -> Self {
+        Self { height, stays_shown: false }
+    }
+
+    /// Turns on [`stays_shown`](Self::stays_shown).
+    #[must_use]
+    pub const fn staying_shown(self) -> Self {
+        Self { stays_shown: true, ..self }
+    }
+}
+
+impl Default for Sightable {
+    fn default() -> Self {
+        Self::new(welter::Sight::EYE_HEIGHT)
+    }
+}
+
+/// Gives a team a map of what it has explored. Read it with [`Welter::team_grid`](crate::game::Welter::team_grid).
+///
+/// The grid's corner counts from the entity's position. Moving or changing it starts it unexplored.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(Transform, WantsId)]
+#[non_exhaustive]
+pub struct TeamGrid {
+    /// Whose it is.
+    pub team: Team,
+    /// Where it lies, and how fine it is.
+    pub settings: GridSettings,
+}
+
+impl TeamGrid {
+    /// See the fields.
+    pub const fn new(team: Team, settings: GridSettings) -> Self {
+        Self { team, settings }
+    }
+}
+
+/// What holds for all sight.
+#[derive(Resource, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SightSettings {
+    /// How much fatter solids are to sight, in metres. A negative value counts as 0.
+    pub padding: f32,
+    /// Which teams share their sight.
+    pub alliances: Alliances,
+}
+
+impl Default for SightSettings {
+    fn default() -> Self {
+        Self { padding: welter::Sight::PADDING, alliances: default() }
+    }
+}

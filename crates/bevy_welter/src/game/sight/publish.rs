@@ -1,0 +1,93 @@
+//! Tells the game who is seen.
+
+use bevy::prelude::*;
+use welter::{SightChange, SightEvent, Teams};
+
+use super::{ActorRoster, IsActor, Team};
+use crate::game::{WelterId, WelterState, write_component};
+
+/// On every actor: which teams see it. Filter health bars, sounds and replication by it.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SeenBy {
+    /// In this tick. Its own team and their allies always do.
+    pub now: Teams,
+    /// In any tick so far.
+    pub ever: Teams,
+}
+
+impl SeenBy {
+    /// Whether a team sees it in this tick.
+    pub fn contains(&self, team: Team) -> bool {
+        self.now.contains(team.into())
+    }
+}
+
+/// On a viewer while it is locked on a target. It goes in the tick in which sight is lost.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LockedTarget {
+    /// The target.
+    #[entities]
+    pub target: Entity,
+}
+
+macro_rules! sight_message {
+    ($(#[$docs:meta])* $name:ident) => {
+        $(#[$docs])*
+        #[derive(Message, Clone, Copy, Debug, PartialEq, Deref, Reflect)]
+        #[non_exhaustive]
+        pub struct $name {
+            /// Whose sight.
+            pub team: Team,
+            /// Of whom.
+            pub target: Entity,
+            /// The tick and the position.
+            #[deref]
+            pub event: SightEvent,
+        }
+    };
+}
+
+sight_message! {
+    /// A team has come to see an actor that is not its ally.
+    GainedSight
+}
+
+sight_message! {
+    /// A team no longer sees an actor. One that is despawned sends none.
+    LostSight
+}
+
+pub(super) fn write_components(
+    mut commands: Commands,
+    (state, roster): (Res<WelterState>, Res<ActorRoster>),
+    mut actors: Query<
+        (Entity, &WelterId, Option<&mut SeenBy>, Option<&mut LockedTarget>),
+        Or<(IsActor, With<SeenBy>)>,
+    >,
+) {
+    let perception = state.perception();
+    for (entity, &WelterId(id), seen_by, locked) in &mut actors {
+        let teams = perception.seen_by(id).ok().zip(perception.known_to(id).ok());
+        write_component(&mut commands, entity, seen_by, teams.map(|(now, ever)| SeenBy { now, ever }));
+        let target = perception.locked(id).ok().flatten().and_then(|target| roster.entity(target));
+        write_component(&mut commands, entity, locked, target.map(|target| LockedTarget { target }));
+    }
+}
+
+pub(super) fn send_changes(
+    (state, roster): (Res<WelterState>, Res<ActorRoster>),
+    mut gained: MessageWriter<GainedSight>,
+    mut lost: MessageWriter<LostSight>,
+) {
+    for &event in state.perception().events() {
+        let (team, Some(target)) = (Team(event.team.0), roster.entity(event.target)) else { continue };
+        match event.change {
+            SightChange::Gained => _ = gained.write(GainedSight { team, target, event }),
+            SightChange::Lost => _ = lost.write(LostSight { team, target, event }),
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Keeps the solid world in step with components and colliders.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use welter::{Checksum, Id, Shape, SolidShape, Stops};
+
+use super::ids::{Roster, WantsId};
+use super::placement::Placements;
+use super::recent::Recent;
+use super::sight::IsActor;
+use super::tick::{Source, TickSchedule};
+use super::{Complaints, Sight, WelterId, WelterState, WelterSystems};
+
+/// Makes an entity a solid, or changes the solid that its static or kinematic collider is already.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_welter::prelude::*;
+/// # fn level(mut commands: Commands) {
+/// commands.spawn((Solid::new(Shape::cuboid(8.0, 3.0, 0.4)), Transform::from_xyz(0.0, 1.5, -5.0)));
+/// // On an entity with a collider:
+/// commands.spawn(Solid::default().with_stops(Stops::GLASS));
+/// # }
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[require(Transform, WantsId)]
+#[non_exhaustive]
+pub struct Solid {
+    /// In the entity's frame; its scale applies. `None` takes the collider's shape.
+    pub shape: Option<Shape>,
+    /// What it stops.
+    pub stops: Stops,
+    /// While this is off it stops nothing, like an open gate. The physics engine is not told.
+    pub enabled: bool,
+}
+
+impl Solid {
+    /// A solid of this shape that stops everything.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape: Some(shape), ..default() }
+    }
+
+    /// Sets [`stops`](Self::stops).
+    #[must_use]
+    pub fn with_stops(self, stops: Stops) -> Self {
+        Self { stops, ..self }
+    }
+}
+
+impl Default for Solid {
+    fn default() -> Self {
+        Self { shape: None, stops: Stops::ALL, enabled: true }
+    }
+}
+
+/// Put on a static or kinematic collider by its physics plugin: its shape, with the scale applied.
+#[derive(Component, Clone, Debug)]
+pub(crate) struct Obstacle(pub Shape);
+
+/// What change detection cannot see, because it is a removal or lies on another entity.
+#[derive(Clone, Copy, PartialEq)]
+struct Situation {
+    id: Id,
+    owner: Option<Id>,
+    ancestors: usize,
+    has_component: bool,
+}
+
+#[derive(Component)]
+struct Built {
+    situation: Situation,
+    /// The shape and scale that it was built from.
+    source: (Shape, Vec3),
+    shape: Option<SolidShape>,
+}
+
+/// Systems that run only while something needs solids.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SolidsInUse;
+
+/// A level has many solids and few change, so only those that may have are set again. `left` tells
+/// when game state has been replaced or edited since, in which case all are.
+#[derive(Resource, Default)]
+struct Reconciled {
+    left: Checksum,
+    due: Roster,
+    all: Roster,
+}
+
+/// Makes solids from [`Solid`] components, and from static and kinematic colliders. None of its
+/// systems run until there is a [`Sight`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SolidsPlugin;
+
+impl Plugin for SolidsPlugin {
+    fn build(&self, app: &mut App) {
+        let in_use = |viewers: Query<(), With<Sight>>, state: Res<WelterState>| {
+            !viewers.is_empty() || !state.solids().is_empty()
+        };
+        let schedule = TickSchedule::of(app).0;
+        app.init_resource::<Reconciled>()
+            .configure_sets(schedule, SolidsInUse.after(WelterSystems::Identify).run_if(in_use))
+            .add_systems(
+                schedule,
+                reconcile_solids.in_set(Source::Solids(WelterSystems::Reconcile)).in_set(SolidsInUse),
+            );
+    }
+}
+
+#[derive(SystemParam)]
+struct Lineage<'w, 's> {
+    nodes: Query<'w, 's, (Ref<'static, Transform>, Option<Ref<'static, ChildOf>>)>,
+    actors: Query<'w, 's, &'static WelterId, IsActor>,
+}
+
+impl Lineage<'_, '_> {
+    /// Also says whether the entity or an ancestor has moved.
+    fn situation(&self, entity: Entity, id: Id, has_component: bool) -> (Situation, bool) {
+        let mut found = Situation { id, owner: None, ancestors: 0, has_component };
+        let (mut moved, mut next) = (false, Some(entity));
+        while let Some((entity, (transform, parent))) =
+            next.and_then(|entity| Some((entity, self.nodes.get(entity).ok()?)))
+        {
+            found.owner = found.owner.or_else(|| self.actors.get(entity).ok().map(|id| id.0));
+            found.ancestors += usize::from(parent.is_some());
+            moved |= transform.is_changed() || parent.as_ref().is_some_and(Ref::is_changed);
+            next = parent.map(|parent| parent.parent());
+        }
+        (found, moved)
+    }
+}
+
+fn reconcile_solids(
+    mut commands: Commands,
+    (mut state, mut reconciled): (ResMut<WelterState>, ResMut<Reconciled>),
+    entities: Query<
+        (Entity, &WelterId, Option<Ref<Solid>>, Option<Ref<Obstacle>>, Option<&Built>),
+        Or<(With<Solid>, With<Obstacle>)>,
+    >,
+    (lineage, placements): (Lineage, Placements),
+    mut complaints: Complaints,
+) {
+    let Reconciled { left, due, all } = &mut *reconciled;
+    let shaped = || {
+        entities.iter().filter(|(_, _, solid, obstacle, _)| {
+            obstacle.is_some() || solid.as_ref().is_some_and(|solid| solid.shape.is_some())
+        })
+    };
+    let expected = shaped().filter(|(.., built)| built.is_none_or(|built| built.shape.is_some())).count();
+    let everything = *left != state.solids().checksum() || expected != state.solids().len();
+    let changed = shaped().filter(|(entity, id, solid, obstacle, built)| {
+        let (situation, moved) = lineage.situation(*entity, id.0, solid.is_some());
+        let edited =
+            solid.as_ref().is_some_and(Ref::is_changed) || obstacle.as_ref().is_some_and(Ref::is_changed);
+        everything || moved || edited || built.is_none_or(|built| built.situation != situation)
+    });
+    due.refill(changed.map(|(entity, id, ..)| (entity, id.0)));
+
+    let solids = state.solids_mut();
+    if everything || entities.iter_many(due.entities()).any(|(_, id, ..)| solids.get(id.0).is_err()) {
+        all.refill(shaped().map(|(entity, id, ..)| (entity, id.0)));
+        solids.retain(|id| all.entity(id).is_some());
+    }
+    let mut recent = Recent::new();
+    for (entity, id, solid, obstacle, built) in entities.iter_many(due.entities()) {
+        let ((situation, _), placement) =
+            (lineage.situation(entity, id.0, solid.is_some()), placements.of(entity));
+        let own = solid.as_ref().and_then(|solid| solid.shape.as_ref());
+        let Some((shape, scale)) =
+            own.map(|own| (own, placement.scale)).or(obstacle.as_ref().map(|it| (&it.0, Vec3::ONE)))
+        else {
+            continue;
+        };
+        let kept = built.filter(|built| built.source.1 == scale && built.source.0.is_copy_of(shape));
+        let source = (shape.clone(), scale);
+        let shape = kept.map_or_else(
+            || complaints.check(entity, recent.build(&shape.clone().scaled(scale), SolidShape::new)),
+            |kept| kept.shape.clone(),
+        );
+        if kept.is_none_or(|kept| kept.situation != situation) {
+            commands.entity(entity).try_insert(Built { situation, source, shape: shape.clone() });
+        }
+        let Some(shape) = shape else {
+            solids.remove(id.0).ok();
+            continue;
+        };
+        let (stops, enabled) = solid.map_or((Stops::ALL, true), |solid| (solid.stops, solid.enabled));
+        let solid = welter::Solid::new(&shape, placement.pose).with_stops(stops).with_enabled(enabled);
+        complaints.check(entity, solids.set(id.0, &solid.with_owner(situation.owner)));
+    }
+    *left = solids.checksum();
+}

@@ -1,0 +1,48 @@
+//! Offers Avian's static and kinematic colliders as solids.
+
+use std::sync::Arc;
+
+use avian3d::parry::shape::SharedShape;
+use avian3d::prelude::*;
+use bevy::prelude::*;
+
+use super::colliders::{Surfaces, convert};
+use crate::game::Obstacle;
+
+/// The shape that a collider's [`Obstacle`] was made from.
+#[derive(Component)]
+pub(super) struct ObstacleSource(SharedShape);
+
+pub(super) fn describe_obstacles(
+    mut commands: Commands,
+    colliders: Query<
+        (
+            Entity,
+            Option<&Collider>,
+            Option<&ColliderOf>,
+            Has<Sensor>,
+            Has<ColliderDisabled>,
+            Option<&ObstacleSource>,
+        ),
+        Or<(With<Collider>, With<ObstacleSource>)>,
+    >,
+    bodies: Query<&RigidBody>,
+) {
+    for (entity, collider, attached, sensor, disabled, known) in &colliders {
+        let dynamic =
+            attached.is_some_and(|attached| bodies.get(attached.body).is_ok_and(RigidBody::is_dynamic));
+        match (collider.filter(|_| !(dynamic || sensor || disabled)).map(Collider::shape_scaled), known) {
+            (Some(shape), Some(known)) if Arc::ptr_eq(&shape.0, &known.0.0) => {}
+            (Some(shape), _) => {
+                let mut commands = commands.entity(entity);
+                commands.try_insert(ObstacleSource(shape.clone()));
+                match convert(&**shape, Surfaces::Keep) {
+                    Some(shape) => commands.try_insert(Obstacle(shape)),
+                    None => commands.try_remove::<Obstacle>(),
+                };
+            }
+            (None, Some(_)) => _ = commands.entity(entity).try_remove::<(Obstacle, ObstacleSource)>(),
+            (None, None) => {}
+        }
+    }
+}

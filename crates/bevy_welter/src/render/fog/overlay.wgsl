@@ -1,0 +1,108 @@
+// The fog of war. `FogStyle` in the core has the formula. Places are world X and Z less the camera's.
+
+struct Fog {
+    offset_from_clip: mat4x4<f32>,
+    viewport: vec4<f32>,
+    viewers: array<vec4<f32>, #{MAX_VIEWERS}>,
+    grid: vec4<f32>,
+    color: vec3<f32>,
+    opacity: f32,
+    weights: vec3<f32>,
+    unexplored_opacity: f32,
+    clear_share: f32,
+    wall_strength: f32,
+    wall_softness: f32,
+    spread: f32,
+    spread_from: f32,
+    rays: u32,
+    viewer_count: u32,
+    crowded: u32,
+}
+
+@group(0) @binding(0) var<uniform> fog: Fog;
+#ifdef MULTISAMPLED
+@group(0) @binding(1) var depth: texture_depth_multisampled_2d;
+#else
+@group(0) @binding(1) var depth: texture_depth_2d;
+#endif
+// A row of hit distances for each viewer.
+@group(0) @binding(2) var fans: texture_2d<f32>;
+
+const TAU: f32 = 6.2831853;
+
+fn shadow_along(viewer: u32, ray: u32, distance: f32) -> f32 {
+    let hit = textureLoad(fans, vec2(ray % fog.rays, viewer), 0).x;
+    let shadow = smoothstep(hit - fog.wall_softness, hit + fog.wall_softness, distance);
+    return select(shadow, 0.0, hit >= fog.viewers[viewer].z);
+}
+
+// One viewer's share of the full opacity.
+fn thickness(viewer: u32, place: vec2<f32>) -> f32 {
+    let toward = place - fog.viewers[viewer].xy;
+    let distance = length(toward);
+    let range = fog.viewers[viewer].z;
+    if distance >= range {
+        return 1.0;
+    }
+    let rays = f32(fog.rays);
+    // Some GPUs give no angle where X is zero.
+    let turns = atan2(toward.y, select(toward.x, 1e-9, toward.x == 0.0)) / TAU + 1.0;
+    let spacing = max(fog.spread / max(distance, fog.spread_from), 1.0 / rays);
+    var shadow = 0.0;
+    for (var tap = -2; tap <= 2; tap++) {
+        let ray = (turns + f32(tap) * spacing) * rays;
+        let pair = vec2(shadow_along(viewer, u32(ray), distance), shadow_along(viewer, u32(ray) + 1u, distance));
+        shadow += fog.weights[abs(tap)] * mix(pair.x, pair.y, fract(ray));
+    }
+    return max(smoothstep(fog.clear_share * range, range, distance), fog.wall_strength * shadow);
+}
+
+#ifdef GRID
+@group(0) @binding(3) var grid: texture_2d<f32>;
+
+// How explored and how visible a place is. A cubic B-spline over the cells rounds off their corners.
+fn knowledge(place: vec2<f32>) -> vec2<f32> {
+    let size = vec2<f32>(textureDimensions(grid));
+    let at = clamp((place - fog.grid.xy) / fog.grid.zw * size - 0.5, vec2(-3.0), size + 3.0);
+    var sum = vec2(0.0);
+    for (var tap = 0; tap < 16; tap++) {
+        let cell = floor(at) + vec2(f32(tap % 4 - 1), f32(tap / 4 - 1));
+        let outer = 2.0 - abs(cell - at);
+        let inner = max(outer - 1.0, vec2(0.0));
+        let weight = (outer * outer * outer - 4.0 * inner * inner * inner) / 6.0;
+        if all(cell >= vec2(0.0)) && all(cell < size) {
+            sum += weight.x * weight.y * textureLoad(grid, vec2<u32>(cell), 0).xy;
+        }
+    }
+    return smoothstep(vec2(0.1), vec2(0.9), sum);
+}
+#endif
+
+@fragment
+fn fragment(
+    @builtin(position) pixel: vec4<f32>,
+#ifdef MULTISAMPLED
+    @builtin(sample_index) layer: u32,
+#endif
+) -> @location(0) vec4<f32> {
+#ifndef MULTISAMPLED
+    let layer = 0u;
+#endif
+    let z = textureLoad(depth, vec2<u32>(pixel.xy), i32(layer));
+    let ndc = (2.0 * (pixel.xy - fog.viewport.xy) / fog.viewport.zw - 1.0) * vec2(1.0, -1.0);
+    let offset = fog.offset_from_clip * vec4(ndc, z, 1.0);
+    // Where nothing was drawn is out of everyone's sight.
+    let place = select(vec2(1e9), offset.xz / offset.w, z > 0.0);
+
+    var least = 1.0;
+    for (var viewer = 0u; viewer < fog.viewer_count && least > 0.0; viewer++) {
+        least = min(least, thickness(viewer, place));
+    }
+    var opacity = fog.opacity;
+#ifdef GRID
+    let known = knowledge(place);
+    least = min(least, 1.0 - known.y * f32(fog.crowded));
+    opacity = mix(fog.unexplored_opacity, opacity, known.x);
+#endif
+    return vec4(fog.color, opacity * least);
+}

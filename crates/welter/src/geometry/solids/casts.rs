@@ -1,0 +1,243 @@
+//! Questions about segments among the solids.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::segment::{Segment, Slabs};
+use super::{Placed, SolidShape, Solids, Stops};
+use crate::base::{Id, Result, check_point, check_range};
+use crate::geometry::Bounds;
+use crate::math::Real;
+
+/// Even with no padding, solids are this much fatter, in metres, so that none leaks at a seam.
+const SKIN: f32 = 2.0e-4;
+/// A segment may end this far inside a solid, in metres, so that a point on a surface can be seen.
+const TOUCH: f32 = 0.01;
+
+/// Which solids a query meets, and how fat they are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Filter {
+    /// It meets the enabled solids that stop any of these.
+    pub stops: Stops,
+    /// How far each face is moved outward, up to 100 m. A negative value counts as 0. A part whose
+    /// padding holds an end of the segment is not padded, so standing by a wall blinds no one.
+    pub padding: f32,
+    /// It passes through solids with these ids or owners.
+    pub ignore: [Option<Id>; 2],
+}
+
+impl Filter {
+    /// Every solid that stops this, with no padding.
+    pub const fn new(stops: Stops) -> Self {
+        Self { stops, padding: 0.0, ignore: [None; 2] }
+    }
+
+    /// Sets [`padding`](Self::padding).
+    #[must_use]
+    pub const fn with_padding(self, padding: f32) -> Self {
+        Self { padding, ..self }
+    }
+
+    /// Sets [`ignore`](Self::ignore).
+    #[must_use]
+    pub const fn ignoring(self, ignore: [Option<Id>; 2]) -> Self {
+        Self { ignore, ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check_range("padding", self.padding, f32::MIN..=100.0)
+    }
+
+    #[inline]
+    fn meets(&self, Placed { id, solid, .. }: &Placed) -> bool {
+        let is_ignored = |ignored: &Id| ignored == id || Some(*ignored) == solid.owner;
+        solid.enabled && solid.stops.intersects(self.stops) && !self.ignore.iter().flatten().any(is_ignored)
+    }
+
+    /// How far a padded part can reach past its box, with room for rounding at `place`.
+    #[inline]
+    fn margin(&self, place: Vec3) -> f32 {
+        1.75 * self.padding.max(SKIN) + 1.0e-3 + 1.0e-6 * place.abs().max_element()
+    }
+
+    /// The share of a segment, given in the shape's frame, that lies before one part blocks it.
+    #[inline]
+    fn share_before(&self, shape: &SolidShape, part: usize, segment: Segment) -> Option<f32> {
+        let padded = shape.span(part, segment, self.padding.max(SKIN))?;
+        if padded.enter > 0.0 && padded.exit < 1.0 {
+            return Some(padded.enter);
+        }
+        let enter = shape.span(part, segment, SKIN)?.enter;
+        (enter == 0.0 || (1.0 - enter) * segment.along.length() > TOUCH).then_some(enter)
+    }
+}
+
+/// Where a segment meets a solid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Which solid.
+    pub solid: Id,
+    /// From the segment's start, in metres. It is 0 if that is inside the solid.
+    pub distance: f32,
+}
+
+impl Solids {
+    /// The first solid on the way from one point to another. Of two as near, it is the one with the lower id.
+    pub fn first_hit(&self, from: Vec3, to: Vec3, filter: &Filter) -> Result<Option<Hit>> {
+        check_cast(from, to, filter).map(|()| self.nearest(from, to, filter))
+    }
+
+    /// Whether any solid is in the way. It is faster than [`first_hit`](Self::first_hit).
+    pub fn is_blocked(&self, from: Vec3, to: Vec3, filter: &Filter) -> Result<bool> {
+        check_cast(from, to, filter).map(|()| self.blocks(from, to, filter))
+    }
+
+    pub(crate) fn blocks(&self, from: Vec3, to: Vec3, filter: &Filter) -> bool {
+        self.any_part_along(from, to, filter, |placed, part, segment| {
+            filter.share_before(&placed.solid.shape, part, segment).is_some()
+        })
+    }
+
+    pub(crate) fn nearest(&self, from: Vec3, to: Vec3, filter: &Filter) -> Option<Hit> {
+        let mut best: Option<(f32, Id)> = None;
+        self.any_part_along(from, to, filter, |placed, part, segment| {
+            let found =
+                filter.share_before(&placed.solid.shape, part, segment).map(|share| (share, placed.id));
+            if found.is_some() && (best.is_none() || found < best) {
+                best = found;
+            }
+            false
+        });
+        best.map(|(share, solid)| Hit { solid, distance: share * from.distance(to) })
+    }
+
+    /// The highest world Y in `heights` at which a solid with no owner comes within `radius` of a vertical line.
+    pub(crate) fn summit(&self, place: Vec2, [bottom, top]: [f32; 2], radius: f32, stops: Stops) -> f32 {
+        let (filter, padding) = (Filter::new(stops).with_padding(radius), radius.max(SKIN));
+        let [from, to] = [top, bottom].map(|y| Vec3::new(place.x, y, place.y));
+        let mut summit = bottom;
+        self.any_part_along(from, to, &filter, |placed, part, segment| {
+            if let (None, Some(span)) = (placed.solid.owner, placed.solid.shape.span(part, segment, padding))
+            {
+                let raised = if span.enter > 0.0 { padding } else { 0.0 };
+                summit = summit.max(top + (bottom - top) * span.enter - raised);
+            }
+            false
+        });
+        summit
+    }
+
+    /// Offers each part near the segment, with the segment in its solid's frame, until `visit` gives true.
+    #[inline]
+    fn any_part_along(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        filter: &Filter,
+        mut visit: impl FnMut(&Placed, usize, Segment) -> bool,
+    ) -> bool {
+        let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
+        let slabs = Slabs::new(segment, margin);
+        self.any_solid(
+            filter,
+            |bounds| slabs.span(bounds).is_some(),
+            |placed| {
+                let segment = placed.frame.inside(segment);
+                let slabs = Slabs::new(segment, margin);
+                placed
+                    .solid
+                    .shape
+                    .any_part(|bounds| slabs.span(bounds).is_some(), |part| visit(placed, part, segment))
+            },
+        )
+    }
+
+    #[inline]
+    fn any_solid(
+        &self,
+        filter: &Filter,
+        reaches: impl Fn(Bounds) -> bool,
+        mut visit: impl FnMut(&Placed) -> bool,
+    ) -> bool {
+        let store = &*self.store;
+        store.tree.any(reaches, |slot| {
+            store.slots[slot].as_ref().is_some_and(|placed| filter.meets(placed) && visit(placed))
+        })
+    }
+
+    /// A number that changes when a solid comes, goes or changes in the level disc around `eye`.
+    pub(crate) fn digest_around(&self, eye: Vec3, range: f32, filter: &Filter) -> u64 {
+        let (disc, margin, mut digest) = (disc_bounds(eye, range, filter), filter.margin(eye), 0_u64);
+        self.any_solid(
+            filter,
+            |bounds| bounds.overlaps(disc),
+            |placed| {
+                let nearest = eye.clamp(placed.bounds.low, placed.bounds.high);
+                if placed.bounds.overlaps(disc) && nearest.distance(eye) <= range + margin {
+                    digest = digest.wrapping_add(placed.digest);
+                }
+                false
+            },
+        );
+        digest
+    }
+
+    /// Casts level rays at even angles from X toward Z, as `first_hit` would one by one. Each part is
+    /// found once, and tried only against the rays that pass near it.
+    pub(crate) fn cast_fan(&self, eye: Vec3, range: f32, filter: &Filter, hits: &mut [f32]) {
+        hits.fill(range);
+        let (disc, count) = (disc_bounds(eye, range, filter), hits.len() as i32);
+        self.any_solid(
+            filter,
+            |bounds| bounds.overlaps(disc),
+            |Placed { solid, frame, .. }| {
+                let from = frame.inverse * (eye - frame.origin);
+                let disc_here = Bounds::around(from, frame.inverse.abs() * disc.half());
+                solid.shape.any_part(
+                    |bounds| bounds.overlaps(disc_here),
+                    |part| {
+                        let bounds = frame.outside(solid.shape.part_bounds(part));
+                        let toward = (bounds.center() - eye).xz();
+                        let (distance, radius) =
+                            (toward.length(), bounds.half().xz().length() + filter.margin(eye));
+                        let rays = if distance > radius {
+                            let (middle, half) =
+                                (libm::atan2f(toward.y, toward.x), libm::asinf(radius / distance));
+                            let ray_at = |angle: f32| angle * (count as f32 / TAU);
+                            libm::ceilf(ray_at(middle - half)) as i32
+                                ..libm::floorf(ray_at(middle + half)) as i32 + 1
+                        } else {
+                            0..count
+                        };
+                        for ray in rays.map(|ray| if ray < 0 { ray + count } else { ray }) {
+                            let hit = &mut hits[ray as usize];
+                            if *hit > distance - radius {
+                                let (sin, cos) = (ray as f32 / count as f32).sin_cos_turns();
+                                let along = (frame.inverse.x_axis * cos + frame.inverse.z_axis * sin) * range;
+                                if let Some(share) =
+                                    filter.share_before(&solid.shape, part, Segment { from, along })
+                                {
+                                    *hit = hit.min(share * range);
+                                }
+                            }
+                        }
+                        false
+                    },
+                )
+            },
+        );
+    }
+}
+
+fn disc_bounds(eye: Vec3, range: f32, filter: &Filter) -> Bounds {
+    Bounds::around(eye, Vec3::new(range, 0.0, range)).grown(filter.margin(eye))
+}
+
+fn check_cast(from: Vec3, to: Vec3, filter: &Filter) -> Result<()> {
+    check_point("from", from)?;
+    check_point("to", to)?;
+    filter.check()
+}

@@ -1,0 +1,135 @@
+//! The convex parts that a solid is made of, and where a segment meets each when it is padded.
+
+use glam::Vec3;
+
+use super::segment::{Frame, Segment, Slabs, Span};
+use crate::base::Result;
+use crate::geometry::{Bounds, Leaf, Polytope, Shape};
+use crate::math::{Checksum, Hashable};
+
+/// A hull with more corners than this is simplified.
+const MAX_HULL_VERTICES: usize = 256;
+
+/// Padding moves each face outward by that much, so it reaches at most √3 times as far at a corner.
+#[derive(Clone, Debug)]
+pub(super) enum Part {
+    Cuboid {
+        frame: Frame,
+        half: Vec3,
+    },
+    Cylinder {
+        frame: Frame,
+        radius: f32,
+        half: f32,
+    },
+    /// A sphere is one with no length.
+    Capsule {
+        frame: Frame,
+        radius: f32,
+        half: f32,
+    },
+    /// Outward unit normals, each with its plane's distance from the origin.
+    Hull {
+        planes: Vec<(Vec3, f32)>,
+        bounds: Bounds,
+    },
+}
+
+impl Part {
+    pub fn new(leaf: Leaf<'_>) -> Result<Self> {
+        Ok(match leaf.primitive().map(|(pose, shape)| (Frame::new(pose), shape)) {
+            Some((frame, Shape::Cuboid { size })) => Self::Cuboid { frame, half: 0.5 * size },
+            Some((frame, Shape::Cylinder { radius, height })) => {
+                Self::Cylinder { frame, radius, half: 0.5 * height }
+            }
+            Some((frame, Shape::Capsule { radius, length })) => {
+                Self::Capsule { frame, radius, half: 0.5 * length }
+            }
+            Some((frame, Shape::Sphere { radius })) => Self::Capsule { frame, radius, half: 0.0 },
+            _ => {
+                let hull = Polytope::hull(&leaf.outline(), MAX_HULL_VERTICES)?;
+                // Each plane rests on the farthest vertex, so a sliver's poor normal cuts nothing off.
+                let plane = |normal: Vec3| {
+                    (normal, hull.vertices.iter().map(|v| v.dot(normal)).fold(f32::MIN, f32::max))
+                };
+                let normals =
+                    hull.triangles.iter().filter_map(|&triangle| hull.area_normal(triangle).try_normalize());
+                Self::Hull { planes: normals.map(plane).collect(), bounds: Bounds::of(&hull.vertices) }
+            }
+        })
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let placed = |frame: &Frame, half| frame.outside(Bounds::around(Vec3::ZERO, half));
+        match self {
+            Self::Cuboid { frame, half } => placed(frame, *half),
+            Self::Cylinder { frame, radius, half } => placed(frame, Vec3::new(*radius, *half, *radius)),
+            Self::Capsule { frame, radius, half } => {
+                placed(frame, Vec3::new(*radius, half + radius, *radius))
+            }
+            Self::Hull { bounds, .. } => *bounds,
+        }
+    }
+
+    #[inline]
+    pub fn span(&self, segment: Segment, padding: f32) -> Option<Span> {
+        match self {
+            Self::Cuboid { frame, half } => {
+                Slabs::new(frame.inside(segment), padding).span(Bounds::around(Vec3::ZERO, *half))
+            }
+            Self::Cylinder { frame, radius, half } => {
+                barrel(frame.inside(segment), radius + padding, half + padding)
+            }
+            Self::Capsule { frame, radius, half } => {
+                let (segment, radius) = (frame.inside(segment), radius + padding);
+                let end = |y: f32| {
+                    Span::WHOLE.near_origin(Segment { from: segment.from - Vec3::Y * y, ..segment }, radius)
+                };
+                if *half == 0.0 {
+                    return end(0.0);
+                }
+                Span::joined(barrel(segment, radius, *half), Span::joined(end(*half), end(-half)))
+            }
+            Self::Hull { planes, bounds } => {
+                // The box blunts the spikes that padding would make of sharp corners.
+                let within = Slabs::new(segment, padding).span(*bounds)?;
+                planes.iter().try_fold(within, |span, &(normal, distance)| {
+                    span.below(normal.dot(segment.from) - distance - padding, normal.dot(segment.along))
+                })
+            }
+        }
+    }
+}
+
+#[inline]
+fn barrel(Segment { from, along }: Segment, radius: f32, half: f32) -> Option<Span> {
+    let flat = Segment { from: from.with_y(0.0), along: along.with_y(0.0) };
+    Span::WHOLE.near_origin(flat, radius)?.below(from.y - half, along.y)?.below(-from.y - half, -along.y)
+}
+
+/// A triangle, padded into a thin prism. Neighbours then overlap, so no segment slips between them.
+#[inline]
+pub(super) fn triangle_span(corners: [Vec3; 3], segment: Segment, padding: f32) -> Option<Span> {
+    let [a, b, c] = corners;
+    let normal = (b - a).cross(c - a).try_normalize()?;
+    let (height, rate) = (normal.dot(segment.from - a), normal.dot(segment.along));
+    let within = Slabs::new(segment, padding).span(Bounds::of(&corners))?;
+    let within = within.below(height - padding, rate)?.below(-height - padding, -rate)?;
+    [(a, b), (b, c), (c, a)].into_iter().try_fold(within, |span, (from, to)| {
+        let outward = (to - from).cross(normal);
+        span.below(outward.dot(segment.from - from) - padding * outward.length(), outward.dot(segment.along))
+    })
+}
+
+impl Hashable for Part {
+    fn add_to(&self, sum: &mut Checksum) {
+        let mut add =
+            |kind: u32, frame: &Frame, size: Vec3| sum.add(((kind, frame.inverse), [frame.origin, size]));
+        match self {
+            Self::Cuboid { frame, half } => add(0, frame, *half),
+            Self::Cylinder { frame, radius, half } => add(1, frame, Vec3::new(*radius, *half, 0.0)),
+            Self::Capsule { frame, radius, half } => add(2, frame, Vec3::new(*radius, *half, 0.0)),
+            Self::Hull { planes, .. } => sum.add((3_u32, planes.as_slice())),
+        }
+    }
+}

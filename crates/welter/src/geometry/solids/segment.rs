@@ -1,0 +1,118 @@
+//! A line segment, and the stretch of it that lies inside simple regions.
+
+use glam::{Mat3, Vec3};
+
+use crate::geometry::Bounds;
+
+/// The points `from + t * along` for `t` from 0 to 1.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Segment {
+    pub from: Vec3,
+    pub along: Vec3,
+}
+
+/// The values of `t` at which a segment enters and leaves a convex region.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    pub enter: f32,
+    pub exit: f32,
+}
+
+/// A rigid frame, kept as the map into it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    pub inverse: Mat3,
+    pub origin: Vec3,
+}
+
+impl Frame {
+    pub fn new(pose: crate::math::Pose) -> Self {
+        Self { inverse: pose.basis().transpose(), origin: pose.position }
+    }
+
+    #[inline]
+    pub fn inside(&self, segment: Segment) -> Segment {
+        Segment { from: self.inverse * (segment.from - self.origin), along: self.inverse * segment.along }
+    }
+
+    pub fn outside(&self, bounds: Bounds) -> Bounds {
+        bounds.mapped(&self.inverse.transpose(), self.origin)
+    }
+}
+
+impl Span {
+    pub const WHOLE: Self = Self { enter: 0.0, exit: 1.0 };
+
+    #[inline]
+    fn within(self, enter: f32, exit: f32) -> Option<Self> {
+        let span = Self { enter: greater(self.enter, enter), exit: lesser(self.exit, exit) };
+        (span.enter <= span.exit).then_some(span)
+    }
+
+    /// Keeps the part where `height + t * rate <= 0`.
+    #[inline]
+    pub fn below(self, height: f32, rate: f32) -> Option<Self> {
+        if rate == 0.0 {
+            (height <= 0.0).then_some(self)
+        } else if rate < 0.0 {
+            self.within(-height / rate, 1.0)
+        } else {
+            self.within(0.0, -height / rate)
+        }
+    }
+
+    /// Keeps the part that is within `radius` of the origin. It works from the nearest approach,
+    /// which stays precise for a small ball far along a segment.
+    #[inline]
+    pub fn near_origin(self, Segment { from, along }: Segment, radius: f32) -> Option<Self> {
+        let speed = along.length_squared();
+        if speed < 1.0e-20 {
+            return (from.length_squared() <= radius * radius).then_some(self);
+        }
+        let nearest = -from.dot(along) / speed;
+        let room = radius * radius - (from + along * nearest).length_squared();
+        let half = (room >= 0.0).then(|| (room / speed).sqrt())?;
+        self.within(nearest - half, nearest + half)
+    }
+
+    /// The least span that holds both.
+    pub fn joined(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        let both = a.zip(b).map(|(a, b)| Self { enter: a.enter.min(b.enter), exit: a.exit.max(b.exit) });
+        both.or(a).or(b)
+    }
+}
+
+// One instruction each, where `f32::min` and `max` spend more on NaN, which cannot come here.
+#[inline]
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// A segment made ready to be tried against many boxes, each grown by a margin.
+#[derive(Clone, Copy)]
+pub(super) struct Slabs {
+    /// The segment's start, moved by the margin toward each side.
+    starts: [Vec3; 2],
+    inverse: Vec3,
+}
+
+impl Slabs {
+    #[inline]
+    pub fn new(segment: Segment, margin: f32) -> Self {
+        let inverse = segment.along.map(|part| if part.abs() < 1.0e-20 { 1.0e20 } else { 1.0 / part });
+        Self { starts: [segment.from + margin, segment.from - margin], inverse }
+    }
+
+    #[inline]
+    pub fn span(&self, bounds: Bounds) -> Option<Span> {
+        let (a, b) =
+            ((bounds.low - self.starts[0]) * self.inverse, (bounds.high - self.starts[1]) * self.inverse);
+        let enter = greater(greater(lesser(a.x, b.x), lesser(a.y, b.y)), lesser(a.z, b.z));
+        Span::WHOLE.within(enter, lesser(lesser(greater(a.x, b.x), greater(a.y, b.y)), greater(a.z, b.z)))
+    }
+}

@@ -1,0 +1,182 @@
+//! One solid: its shape, its place, and what it stops.
+
+use std::ops::BitOr;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::part::{Part, triangle_span};
+use super::segment::{Segment, Span};
+use crate::base::{Id, Result};
+use crate::geometry::{Bounds, Shape, Tree};
+use crate::math::{Checksum, Hashable, Pose};
+
+/// A set of things that a solid can stop. Join them with `|`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub struct Stops(u32);
+
+impl Stops {
+    /// Nothing at all.
+    pub const NOTHING: Self = Self(0);
+    /// Lines of sight.
+    pub const SIGHT: Self = Self(1);
+    /// Blood, and anything else that flies.
+    pub const BLOOD: Self = Self(1 << 1);
+    /// Everything, as a wall does.
+    pub const ALL: Self = Self(u32::MAX);
+    /// Everything but sight.
+    pub const GLASS: Self = Self::ALL.without(Self::SIGHT);
+
+    /// This set, less another.
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Whether the two sets share anything.
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOr for Stops {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// A [`Shape`] made ready for segment queries. It never changes, and clones share it.
+///
+/// Primitives and hulls are filled. A mesh or a height field is only its triangles, which block from
+/// both sides, so it need not be watertight. A cone, or a round shape stretched out of round, is faceted.
+#[derive(Clone, Debug)]
+pub struct SolidShape(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    convex: Vec<Part>,
+    /// Numbered after the convex parts.
+    triangles: Vec<[Vec3; 3]>,
+    /// Only for more than one part.
+    tree: Option<Tree>,
+    bounds: Bounds,
+    digest: Checksum,
+}
+
+impl SolidShape {
+    /// Checks a shape and builds its tree. For a large mesh this takes time, so share the result.
+    pub fn new(shape: &Shape) -> Result<Self> {
+        let (mut convex, mut all_triangles) = (Vec::new(), Vec::new());
+        for leaf in shape.leaves()? {
+            if let Shape::Mesh { vertices, triangles } = leaf.shape {
+                let placed =
+                    triangles.iter().map(|corners| corners.map(|index| leaf.place(vertices[index as usize])));
+                all_triangles.extend(placed);
+                crate::base::check_count("triangles", all_triangles.len(), 1..=Shape::MAX_POINTS)?;
+            } else {
+                convex.push(Part::new(leaf)?);
+            }
+        }
+        let digest = Checksum::of((convex.as_slice(), all_triangles.as_slice()));
+        let mut parts = Parts { convex, triangles: all_triangles, tree: None, bounds: Bounds::EMPTY, digest };
+        let count = parts.convex.len() + parts.triangles.len();
+        let boxes = || (0..count).map(|index| (index, parts.part_bounds(index)));
+        let bounds = boxes().fold(Bounds::EMPTY, |all, (_, part)| all.union(part));
+        crate::base::check_point("shape", bounds.low.abs().max(bounds.high.abs()))?;
+        (parts.tree, parts.bounds) = ((count > 1).then(|| Tree::new(boxes())), bounds);
+        Ok(Self(Arc::new(parts)))
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        self.0.bounds
+    }
+
+    pub(super) fn part_bounds(&self, part: usize) -> Bounds {
+        self.0.part_bounds(part)
+    }
+
+    /// As [`Tree::any`], over the parts.
+    #[inline]
+    pub(super) fn any_part(
+        &self,
+        reaches: impl Fn(Bounds) -> bool,
+        mut visit: impl FnMut(usize) -> bool,
+    ) -> bool {
+        match &self.0.tree {
+            Some(tree) => tree.any(reaches, visit),
+            None => visit(0),
+        }
+    }
+
+    #[inline]
+    pub(super) fn span(&self, part: usize, segment: Segment, padding: f32) -> Option<Span> {
+        match self.0.convex.get(part) {
+            Some(part) => part.span(segment, padding),
+            None => triangle_span(self.0.triangles[part - self.0.convex.len()], segment, padding),
+        }
+    }
+}
+
+impl Parts {
+    fn part_bounds(&self, part: usize) -> Bounds {
+        self.convex
+            .get(part)
+            .map_or_else(|| Bounds::of(&self.triangles[part - self.convex.len()]), Part::bounds)
+    }
+}
+
+impl PartialEq for SolidShape {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.digest == other.0.digest
+    }
+}
+
+/// Something in the world that stops sight, or other things.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Solid {
+    /// Its shape.
+    pub shape: SolidShape,
+    /// Where it is.
+    pub pose: Pose,
+    /// What it stops.
+    pub stops: Stops,
+    /// While this is off it stops nothing, like an open gate.
+    pub enabled: bool,
+    /// The actor that it is a part of. It never blocks that actor's sight, or the sight of that actor.
+    pub owner: Option<Id>,
+}
+
+impl Solid {
+    /// One that stops everything.
+    pub fn new(shape: &SolidShape, pose: Pose) -> Self {
+        Self { shape: shape.clone(), pose, stops: Stops::ALL, enabled: true, owner: None }
+    }
+
+    /// Sets [`stops`](Self::stops).
+    #[must_use]
+    pub fn with_stops(self, stops: Stops) -> Self {
+        Self { stops, ..self }
+    }
+
+    /// Sets [`enabled`](Self::enabled).
+    #[must_use]
+    pub fn with_enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
+    }
+
+    /// Sets [`owner`](Self::owner).
+    #[must_use]
+    pub fn with_owner(self, owner: Option<Id>) -> Self {
+        Self { owner, ..self }
+    }
+}
+
+impl Hashable for Solid {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(((self.shape.0.digest, self.pose), ((self.stops.0, self.enabled), self.owner)));
+    }
+}

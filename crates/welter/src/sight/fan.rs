@@ -1,0 +1,132 @@
+//! A viewer's fan of rays, from which the fog is drawn. It is only seen, and is no part of game state.
+
+use std::f32::consts::TAU;
+use std::ops::RangeInclusive;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::Sight;
+use super::look::Eye;
+use crate::base::{Result, check_range};
+use crate::geometry::{Filter, Solids};
+use crate::math::{Pose, Real};
+
+const MAX_RAYS: usize = *Fan::RAYS.end();
+
+/// What the rays were cast from.
+#[derive(Clone, Copy, Debug)]
+struct Fill {
+    eye: Vec3,
+    seconds: f64,
+    range: f32,
+    surroundings: u64,
+}
+
+/// How far a viewer can see in each level direction. Ray `i` of `n` points along world X and Z
+/// `(cos, sin)(2π i / n)`.
+#[derive(Clone, Debug)]
+pub struct Fan {
+    hits: [f32; MAX_RAYS],
+    rays: usize,
+    range: f32,
+    eye: Vec3,
+    /// The level direction that the viewer faces, and the cosine of its cone's half angle.
+    cone: Option<(Vec2, f32)>,
+    fill: Option<Fill>,
+    refills: u64,
+}
+
+impl Fan {
+    /// The ray counts that a fan can have.
+    pub const RAYS: RangeInclusive<usize> = 96..=256;
+    /// The ray count for desktops.
+    pub const DESKTOP_RAYS: usize = 192;
+    /// The ray count for phones.
+    pub const MOBILE_RAYS: usize = 128;
+    /// The rays are cast again when the viewer has moved this many metres.
+    pub const REFILL_DISTANCE: f32 = 0.08;
+    /// The rays are cast again after this many seconds.
+    pub const REFILL_SECONDS: f64 = 0.08;
+
+    /// An empty fan. The count is brought into [`RAYS`](Self::RAYS).
+    pub fn new(rays: usize) -> Self {
+        let rays = rays.clamp(*Self::RAYS.start(), MAX_RAYS);
+        Self { hits: [0.0; MAX_RAYS], rays, range: 0.0, eye: Vec3::ZERO, cone: None, fill: None, refills: 0 }
+    }
+
+    /// Follows a viewer; call it every frame with any steady clock. The eye and the cone always move.
+    /// The rays are cast again only if the viewer has moved, time has passed, or a solid in range has changed.
+    pub fn update(
+        &mut self,
+        sight: &Sight,
+        pose: Pose,
+        solids: &Solids,
+        filter: &Filter,
+        seconds: f64,
+    ) -> Result<()> {
+        sight.check().and(pose.check()).and(filter.check())?;
+        check_range("seconds", seconds as f32, f32::MIN..=f32::MAX)?;
+        let Eye { position: eye, cone } = Eye::new(sight, pose);
+        let range = sight.reach(false);
+        (self.eye, self.range) = (eye, range);
+        self.cone = cone.map(|(forward, cosine)| (forward.xz(), cosine));
+
+        let fresh = self.fill.is_some_and(|fill| {
+            fill.range == range
+                && fill.eye.distance(eye) < Self::REFILL_DISTANCE
+                && (seconds - fill.seconds).abs() < Self::REFILL_SECONDS
+                && fill.surroundings == solids.digest_around(fill.eye, range, filter)
+        });
+        if !fresh {
+            solids.cast_fan(eye, range, filter, &mut self.hits[..self.rays]);
+            self.fill =
+                Some(Fill { eye, seconds, range, surroundings: solids.digest_around(eye, range, filter) });
+            self.refills += 1;
+        }
+        Ok(())
+    }
+
+    /// The distance at which a ray is stopped, in metres. It is the full range if nothing stops it,
+    /// and 0 outside the viewer's cone. The number wraps around.
+    pub fn hit(&self, ray: usize) -> f32 {
+        let faced = self.cone.is_none_or(|(forward, cosine)| forward.dot(self.direction(ray)) >= cosine);
+        if faced { self.hits[ray % self.rays] } else { 0.0 }
+    }
+
+    /// Every ray's [`hit`](Self::hit).
+    pub fn hits(&self) -> impl ExactSizeIterator<Item = f32> {
+        (0..self.rays).map(|ray| self.hit(ray))
+    }
+
+    /// A ray's unit direction, as world X and Z.
+    pub fn direction(&self, ray: usize) -> Vec2 {
+        let (sin, cos) = (ray as f32 / self.rays as f32).sin_cos_turns();
+        Vec2::new(cos, sin)
+    }
+
+    /// How many rays it has.
+    pub fn rays(&self) -> usize {
+        self.rays
+    }
+
+    /// The viewer's range, in metres.
+    pub fn range(&self) -> f32 {
+        self.range
+    }
+
+    /// Where the viewer's eye is now.
+    pub fn eye(&self) -> Vec3 {
+        self.eye
+    }
+
+    /// How many times the rays have been cast.
+    pub fn refills(&self) -> u64 {
+        self.refills
+    }
+
+    /// A point's level distance from the eye, and its angle in turns.
+    pub(super) fn polar(&self, point: Vec3) -> (f32, f32) {
+        let toward = (point - self.eye).xz();
+        (toward.length(), libm::atan2f(toward.y, toward.x) / TAU)
+    }
+}

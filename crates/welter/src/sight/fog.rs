@@ -1,0 +1,123 @@
+//! How thick the fog is at a point. The overlay's shader computes the same.
+
+use std::f32::consts::PI;
+
+use glam::Vec3;
+
+use super::Fan;
+use crate::base::{Result, check_range};
+
+/// How the fog of war looks. At level distance `d` from a viewer:
+///
+/// ```text
+/// radial  = smoothstep(clear_share · range, range, d)
+/// seen    = Σ wᵢ · (1 − smoothstep(hitᵢ − wall_softness, hitᵢ + wall_softness, d))
+/// opacity = opacity · max(radial, wall_strength · (1 − seen))
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct FogStyle {
+    /// In sRGB.
+    pub color: [u8; 3],
+    /// Out of everyone's range, from 0 to 1.
+    pub opacity: f32,
+    /// The share of a viewer's range that is wholly clear, from 0 to 0.999.
+    pub clear_share: f32,
+    /// The share of `opacity` that a wall's shadow has, from 0 to 1.
+    pub wall_strength: f32,
+    /// How far before and after a wall its shadow fades in, in metres.
+    pub wall_softness: f32,
+    /// How many turns apart the five angles are that a shadow's side is blurred over, at 1 m. It falls with
+    /// distance, and they are never closer than two neighbouring rays. In a strong shadow they show as steps.
+    pub spread: f32,
+    /// Where a team's grid is unexplored, from 0 to 1.
+    pub unexplored_opacity: f32,
+}
+
+impl FogStyle {
+    /// A hint of what is out of sight, for action games.
+    pub const RESTRAINED: Self = Self {
+        color: [0x07, 0x10, 0x1a],
+        opacity: 0.38,
+        clear_share: 11.25 / 14.0,
+        wall_strength: 0.32,
+        wall_softness: 1.35,
+        spread: 1.8 / (4.0 * PI),
+        unexplored_opacity: 0.6,
+    };
+    /// Full darkness out of sight, for strategy games.
+    pub const DARKNESS: Self = Self {
+        color: [0; 3],
+        opacity: 1.0,
+        wall_strength: 1.0,
+        wall_softness: 0.8,
+        spread: 0.0,
+        unexplored_opacity: 1.0,
+        ..Self::RESTRAINED
+    };
+    /// For strategy games with a team grid: black where unexplored, and dim where explored.
+    pub const MEMORY: Self = Self { opacity: 0.8, ..Self::DARKNESS };
+
+    /// The weights of the five neighbouring angles that a wall's edge is blurred over.
+    pub const WEIGHTS: [f32; 5] = [0.08, 0.24, 0.36, 0.24, 0.08];
+    /// The [`spread`](Self::spread) starts to fall at this many metres.
+    pub const SPREAD_FROM: f32 = 2.0;
+
+    /// Refuses a style whose numbers are out of range.
+    pub fn check(&self) -> Result<()> {
+        check_range("opacity", self.opacity, 0.0..=1.0)?;
+        check_range("clear_share", self.clear_share, 0.0..=0.999)?;
+        check_range("wall_strength", self.wall_strength, 0.0..=1.0)?;
+        check_range("wall_softness", self.wall_softness, 1.0e-3..=1.0e3)?;
+        check_range("spread", self.spread, 0.0..=0.5)?;
+        check_range("unexplored_opacity", self.unexplored_opacity, 0.0..=1.0)
+    }
+
+    /// One minus `radial`: 1 inside the clear radius, and 0 from the range on.
+    pub fn radial_visibility(&self, distance: f32, range: f32) -> f32 {
+        1.0 - smoothstep(self.clear_share * range, range, distance)
+    }
+
+    /// `seen`: 1 in the open, and 0 well behind a wall. Between two rays their results are blended.
+    pub fn wall_visibility(&self, fan: &Fan, point: Vec3) -> f32 {
+        let ((distance, turns), rays) = (fan.polar(point), fan.rays() as f32);
+        let seen_along = |ray: usize| match fan.hit(ray) {
+            hit if hit >= fan.range() => 1.0,
+            hit => 1.0 - smoothstep(hit - self.wall_softness, hit + self.wall_softness, distance),
+        };
+        let spacing = (self.spread / distance.max(Self::SPREAD_FROM)).max(1.0 / rays);
+        let hidden = Self::WEIGHTS.iter().zip(-2..).map(|(weight, tap)| {
+            // A whole turn is added to keep it positive.
+            let place = (turns + tap as f32 * spacing + 1.0) * rays;
+            let (ray, share) = (place as usize, place - (place as usize) as f32);
+            weight * (1.0 - (seen_along(ray) + (seen_along(ray + 1) - seen_along(ray)) * share))
+        });
+        (1.0 - hidden.sum::<f32>()).max(0.0)
+    }
+
+    /// The fog's opacity at a point for one viewer.
+    pub fn opacity(&self, fan: &Fan, point: Vec3) -> f32 {
+        let radial = 1.0 - self.radial_visibility(fan.polar(point).0, fan.range());
+        self.opacity * radial.max(self.wall_strength * (1.0 - self.wall_visibility(fan, point)))
+    }
+
+    /// The least [`opacity`](Self::opacity()) of a team's viewers.
+    pub fn team_opacity<'a>(&self, fans: impl IntoIterator<Item = &'a Fan>, point: Vec3) -> f32 {
+        fans.into_iter().map(|fan| self.opacity(fan, point)).fold(self.opacity, f32::min)
+    }
+}
+
+impl Default for FogStyle {
+    fn default() -> Self {
+        Self::RESTRAINED
+    }
+}
+
+fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    if value >= to {
+        return 1.0;
+    }
+    let share = ((value - from) / (to - from)).max(0.0);
+    share * share * (3.0 - 2.0 * share)
+}

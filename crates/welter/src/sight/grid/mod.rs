@@ -1,0 +1,187 @@
+//! What a team sees and has seen of the ground, cell by cell.
+
+mod relief;
+mod stamp;
+
+use std::sync::Arc;
+
+use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
+
+use self::relief::Relief;
+use self::stamp::{Stamp, Viewpoint};
+use super::Sight;
+use crate::base::{Id, MAX_DISTANCE, Result, check_count, check_point, check_range};
+use crate::geometry::Solids;
+use crate::math::{Checksum, Hashable, Pose};
+
+/// Where a team's grid lies, and how fine it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct GridSettings {
+    /// The corner with the least X and Z. Its Y is the ground's height where there is no solid.
+    pub corner: Vec3,
+    /// How far above the corner solids count, in metres. Indoors, keep it under lintels and ceilings.
+    pub height: f32,
+    /// The side of a cell, in metres. A gap narrower than two and a half cells may count as closed.
+    pub cell_size: f32,
+    /// Cells along X and Z, up to [`GridSettings::MAX_CELLS`] each.
+    pub cells: UVec2,
+}
+
+impl GridSettings {
+    /// The most cells along a side.
+    pub const MAX_CELLS: usize = 4096;
+
+    /// A grid over the box from `corner` to `corner + size`.
+    pub fn new(corner: Vec3, size: Vec3, cell_size: f32) -> Self {
+        Self { corner, height: size.y, cell_size, cells: (size.xz() / cell_size).map(libm::ceilf).as_uvec2() }
+    }
+
+    fn check(&self) -> Result<()> {
+        check_point("corner", self.corner)?;
+        check_range("height", self.height, 1.0e-3..=MAX_DISTANCE)?;
+        check_range("cell_size", self.cell_size, 1.0e-2..=100.0)?;
+        self.cells
+            .to_array()
+            .into_iter()
+            .try_for_each(|side| check_count("cells", side as usize, 1..=Self::MAX_CELLS))
+    }
+
+    fn cell_at(&self, point: Vec3) -> IVec2 {
+        ((point - self.corner).xz() / self.cell_size).map(libm::floorf).as_ivec2()
+    }
+
+    fn center_of(&self, cell: IVec2) -> Vec2 {
+        self.corner.xz() + (cell.as_vec2() + 0.5) * self.cell_size
+    }
+
+    #[inline]
+    fn index_of(&self, cell: IVec2) -> Option<usize> {
+        let cell = cell.as_uvec2();
+        cell.cmplt(self.cells).all().then(|| (cell.y * self.cells.x + cell.x) as usize)
+    }
+}
+
+/// What a team knows of a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exploration {
+    /// It has never been in view.
+    Unexplored,
+    /// It has been in view, and is not now.
+    Explored,
+    /// It is in view.
+    Visible,
+}
+
+/// A team's map of what it and its allies see and have seen. It is game state.
+///
+/// Solids are sampled into a height for each cell, so the grid knows walls and hills, and not bridges.
+/// A cell is visible if someone of eye height standing in it would be. A viewer is swept again only when
+/// it changes cell or a solid near it changes.
+#[derive(Clone, Debug)]
+pub struct TeamGrid {
+    settings: GridSettings,
+    /// `None` until it is first needed. Snapshots share it.
+    relief: Option<Arc<Relief>>,
+    cells: Cells,
+    /// In id order.
+    stamps: Vec<(Id, Stamp)>,
+    sweeps: u64,
+}
+
+#[derive(Clone, Debug)]
+struct Cells {
+    /// How many viewers see each cell.
+    watchers: Vec<u32>,
+    /// One bit each.
+    explored: Vec<u64>,
+}
+
+impl TeamGrid {
+    /// A viewer sees at most this many cells far.
+    pub const MAX_RADIUS: i32 = 255;
+
+    pub(super) fn new(settings: &GridSettings) -> Result<Self> {
+        settings.check()?;
+        let count = settings.cells.element_product() as usize;
+        let cells = Cells { watchers: vec![0; count], explored: vec![0; count.div_ceil(64)] };
+        Ok(Self { settings: *settings, relief: None, cells, stamps: Vec::new(), sweeps: 0 })
+    }
+
+    /// Where it lies.
+    pub fn settings(&self) -> &GridSettings {
+        &self.settings
+    }
+
+    /// What is known of the cell over or under a point. Outside the grid nothing is.
+    pub fn at(&self, point: Vec3) -> Exploration {
+        let index = self.settings.index_of(self.settings.cell_at(point)).filter(|_| point.is_finite());
+        index.map_or(Exploration::Unexplored, |index| self.cells.get(index))
+    }
+
+    /// Every cell, along X and then along Z, as for a minimap.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = Exploration> {
+        (0..self.cells.watchers.len()).map(|index| self.cells.get(index))
+    }
+
+    /// How many times a viewer has been swept: the measure of its cost.
+    pub fn sweeps(&self) -> u64 {
+        self.sweeps
+    }
+
+    /// Takes the team's viewers in id order.
+    pub(super) fn step(&mut self, solids: &Solids, viewers: impl Iterator<Item = (Id, Sight, Pose)>) {
+        let settings = &self.settings;
+        if let Some(relief) = &mut self.relief {
+            for area in solids.changes().iter().map(|&change| relief::cells_touched(settings, change)) {
+                if Relief::resample(relief, settings, solids, area) {
+                    self.stamps.iter_mut().for_each(|(_, stamp)| stamp.spoil_if_near(area));
+                }
+            }
+        }
+        let relief = &**self.relief.get_or_insert_with(|| Relief::new(settings, solids));
+
+        let mut row = 0;
+        for (id, sight, pose) in viewers {
+            while self.stamps.get(row).is_some_and(|&(other, _)| other < id) {
+                self.stamps.remove(row).1.lift(settings, &mut self.cells);
+            }
+            if self.stamps.get(row).is_none_or(|&(other, _)| other != id) {
+                self.stamps.insert(row, (id, Stamp::default()));
+            }
+            let viewpoint = Viewpoint::new(settings, relief, solids, (id, &sight, pose));
+            self.sweeps +=
+                u64::from(self.stamps[row].1.move_to(viewpoint, settings, relief, &mut self.cells));
+            row += 1;
+        }
+        self.stamps.drain(row..).for_each(|(_, mut stamp)| stamp.lift(settings, &mut self.cells));
+    }
+
+    pub(super) fn shift_origin(&mut self, shift: Vec3) {
+        self.settings.corner -= shift;
+        // Rounding has moved the solids a little, and the heights must be those of the solids.
+        self.relief = None;
+        self.stamps.iter_mut().for_each(|(_, stamp)| stamp.spoil_if_near([IVec2::MIN, IVec2::MAX]));
+    }
+}
+
+impl Cells {
+    fn get(&self, index: usize) -> Exploration {
+        if self.watchers[index] > 0 {
+            Exploration::Visible
+        } else if self.explored[index / 64] >> (index % 64) & 1 == 1 {
+            Exploration::Explored
+        } else {
+            Exploration::Unexplored
+        }
+    }
+}
+
+impl Hashable for TeamGrid {
+    fn add_to(&self, sum: &mut Checksum) {
+        let GridSettings { corner, height, cell_size, cells } = self.settings;
+        sum.add(((corner, [height, cell_size]), (cells.to_array(), self.cells.explored.as_slice())));
+        sum.add(self.stamps.as_slice());
+    }
+}

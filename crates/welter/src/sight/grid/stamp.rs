@@ -1,0 +1,182 @@
+//! The cells that one viewer sees.
+
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::relief::Relief;
+use super::{Cells, GridSettings, TeamGrid};
+use crate::base::Id;
+use crate::geometry::{Filter, Solids, Stops};
+use crate::math::{Checksum, Hashable, Pose};
+use crate::sight::{Sight, look::Eye};
+
+/// A viewer's height over the ground is rounded to this, in metres, so that a slope costs no sweeps.
+const HEIGHT_STEP: f32 = 1.0;
+/// The direction that a viewer faces is rounded to this on each axis.
+const FACING_STEP: f32 = 1.0 / 16.0;
+
+/// A viewer as the grid samples it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Viewpoint {
+    cell: IVec2,
+    /// The eye's world Y.
+    eye: f32,
+    /// In cells.
+    radius: f32,
+    /// It is inside a solid, and sees only its own cell.
+    walled_in: bool,
+    cone: Option<(Vec2, f32)>,
+}
+
+impl Viewpoint {
+    /// `None` for a viewer too far off the grid to see any of it.
+    pub fn new(
+        settings: &GridSettings,
+        relief: &Relief,
+        solids: &Solids,
+        (id, sight, pose): (Id, &Sight, Pose),
+    ) -> Option<Self> {
+        let eye = Eye::new(sight, pose);
+        let radius = (sight.reach(false) / settings.cell_size).min(TeamGrid::MAX_RADIUS as f32);
+        let own = settings.cell_at(eye.position);
+        let reach = IVec2::splat(radius as i32 + 1);
+        if own.cmplt(-reach).any() || own.cmpgt(settings.cells.as_ivec2() + reach).any() {
+            return None;
+        }
+        let column = |cell: IVec2| settings.index_of(cell).map(|index| relief.0[index]);
+        let is_open = |cell: &IVec2| column(*cell).is_none_or(|column| column.top < eye.position.y);
+
+        // One who stands in a wall's cell looks from the nearest open cell on their own side of it.
+        let open = Some(own).filter(is_open).or_else(|| {
+            let place = |cell: IVec2| {
+                Vec3::new(settings.center_of(cell).x, eye.position.y, settings.center_of(cell).y)
+            };
+            let filter = Filter::new(Stops::SIGHT).ignoring([Some(id), None]);
+            let around = (0..25).map(|n| own + IVec2::new(n % 5 - 2, n / 5 - 2)).filter(is_open);
+            let reachable = around.filter(|&cell| !solids.blocks(eye.position, place(cell), &filter));
+            reachable.min_by(|&a, &b| {
+                place(a).distance_squared(eye.position).total_cmp(&place(b).distance_squared(eye.position))
+            })
+        });
+        let cell = open.unwrap_or(own);
+        let ground = column(cell).map_or(settings.corner.y, |column| column.ground);
+        let feet = ground + libm::rintf((pose.position.y - ground) / HEIGHT_STEP) * HEIGHT_STEP;
+        let cone = eye
+            .cone
+            .map(|(forward, cosine)| ((forward.xz() / FACING_STEP).map(libm::rintf) * FACING_STEP, cosine));
+        Some(Self { cell, eye: feet + sight.eye_height, radius, walled_in: open.is_none(), cone })
+    }
+
+    fn reach(&self) -> i32 {
+        self.radius as i32
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Stamp {
+    from: Option<Viewpoint>,
+    /// Whether the heights under it have changed since its sweep.
+    spoilt: bool,
+    /// One bit for each cell of the square around the viewpoint, in rows of whole words.
+    seen: Vec<u64>,
+}
+
+fn words_per_row(reach: i32) -> usize {
+    (2 * reach as usize + 1).div_ceil(64)
+}
+
+impl Stamp {
+    pub fn spoil_if_near(&mut self, [low, high]: [IVec2; 2]) {
+        let near = |from: Viewpoint| {
+            (from.cell + from.reach()).cmpge(low).all() && (from.cell - from.reach()).cmple(high).all()
+        };
+        self.spoilt |= self.from.is_some_and(near);
+    }
+
+    /// Says whether it had to sweep.
+    pub fn move_to(
+        &mut self,
+        to: Option<Viewpoint>,
+        settings: &GridSettings,
+        relief: &Relief,
+        cells: &mut Cells,
+    ) -> bool {
+        if self.from == to && !self.spoilt {
+            return false;
+        }
+        self.lift(settings, cells);
+        self.from = to;
+        let Some(from) = to else { return false };
+        self.sweep(from, settings, relief);
+        self.for_each_seen(settings, |index| {
+            cells.watchers[index] += 1;
+            cells.explored[index / 64] |= 1 << (index % 64);
+        });
+        true
+    }
+
+    pub fn lift(&mut self, settings: &GridSettings, cells: &mut Cells) {
+        self.for_each_seen(settings, |index| cells.watchers[index] -= 1);
+        (self.from, self.spoilt) = (None, false);
+        self.seen.clear();
+    }
+
+    #[inline]
+    fn for_each_seen(&self, settings: &GridSettings, mut visit: impl FnMut(usize)) {
+        let Some(from) = self.from else { return };
+        let (corner, width) = (from.cell - from.reach(), settings.cells.x as isize);
+        for (row, z) in self.seen.chunks(words_per_row(from.reach())).zip(corner.y as isize..) {
+            for (&word, x) in row.iter().zip((corner.x as isize..).step_by(64)) {
+                let mut rest = word;
+                while rest != 0 {
+                    visit((z * width + x + rest.trailing_zeros() as isize) as usize);
+                    rest &= rest - 1;
+                }
+            }
+        }
+    }
+
+    /// Walks a ray to each cell on the square's rim, and keeps the steepest rise that it has passed.
+    /// Along one ray distance goes with the step's number, so that stands in for it.
+    fn sweep(&mut self, from: Viewpoint, settings: &GridSettings, relief: &Relief) {
+        let (reach, words) = (from.reach(), words_per_row(from.reach()));
+        self.seen.resize(words * (2 * reach as usize + 1), 0);
+        let mut mark = |offset: IVec2, seen: bool| {
+            let (x, z) = ((offset.x + reach) as usize, (offset.y + reach) as usize);
+            self.seen[z * words + x / 64] |= u64::from(seen) << (x % 64);
+        };
+        mark(IVec2::ZERO, settings.index_of(from.cell).is_some());
+
+        let reach_squared = if from.walled_in { 0 } else { (from.radius * from.radius) as i32 };
+        let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+        for (ahead, aside) in
+            sides.into_iter().flat_map(|ahead| (-reach..reach).map(move |aside| (ahead, aside)))
+        {
+            let faces = |(forward, cosine): (Vec2, f32)| {
+                forward.dot((ahead * reach + ahead.perp() * aside).as_vec2().normalize()) >= cosine
+            };
+            if !from.cone.is_none_or(faces) {
+                continue;
+            }
+            // In 16.16 fixed point.
+            let drift = (aside << 16) / reach;
+            let mut horizon = f32::MIN;
+            for step in 1..=reach {
+                let offset = ahead * step + ahead.perp() * ((drift * step + (1 << 15)) >> 16);
+                if offset.length_squared() > reach_squared {
+                    break;
+                }
+                let Some(index) = settings.index_of(from.cell + offset) else { continue };
+                let (column, nearness) = (relief.0[index], 1.0 / step as f32);
+                mark(offset, (column.ground + Sight::EYE_HEIGHT - from.eye) * nearness >= horizon);
+                let rise = (column.top - from.eye) * nearness;
+                horizon = if rise > horizon { rise } else { horizon };
+            }
+        }
+    }
+}
+
+impl Hashable for Stamp {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((self.from.map(|from| from.cell.as_vec2()), self.seen.as_slice()));
+    }
+}

@@ -1,0 +1,19 @@
+//! Who sees whom, what each team has explored, and the maths of the fog that shows it.
+
+mod fan;
+mod fog;
+mod grid;
+mod look;
+mod neighbours;
+mod perception;
+mod settings;
+mod step;
+mod teams;
+
+pub use fan::Fan;
+pub use fog::FogStyle;
+pub use grid::{Exploration, GridSettings, TeamGrid};
+pub use look::{Look, Unseen};
+pub use perception::{Perception, SightChange, SightEvent};
+pub use settings::{Actor, Sight};
+pub use teams::{Alliances, Team, Teams};

@@ -1,0 +1,324 @@
+//! The actors, and what was seen in the last tick.
+
+use glam::Vec3;
+
+use super::look::Eye;
+use super::neighbours::Neighbours;
+use super::{Actor, Alliances, GridSettings, Look, Sight, Team, TeamGrid, Teams};
+use crate::base::{Error, Id, Result, Table, Tick, check_range};
+use crate::geometry::{Filter, Solids, Stops};
+use crate::math::{Checksum, Hashable};
+
+/// Which way a team's sight of a target changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub enum SightChange {
+    /// It came into view.
+    Gained,
+    /// It went out of view.
+    Lost,
+}
+
+/// A team gained or lost sight of a target that is not its ally.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct SightEvent {
+    /// Which way.
+    pub change: SightChange,
+    /// Whose sight.
+    pub team: Team,
+    /// Of whom.
+    pub target: Id,
+    /// The tick whose step made the event.
+    pub tick: Tick,
+    /// Where the target was first or last seen.
+    pub position: Vec3,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub actor: Actor,
+    pub lock: Option<Id>,
+    /// The teams that see it now, and those that ever have.
+    pub seen_by: Teams,
+    pub known_to: Teams,
+    /// Its position at the last step.
+    pub stepped_at: Vec3,
+    /// By team, for those that knew it and no longer see it.
+    pub lost_at: [Vec3; Team::COUNT],
+}
+
+/// Who sees whom. Answers are those of the last step.
+#[derive(Clone, Debug)]
+pub struct Perception {
+    pub(super) actors: Table<Entry>,
+    pub(super) alliances: Alliances,
+    padding: f32,
+    /// Each viewer with each target that it sees and that is not its ally, sorted.
+    pub(super) sightings: Vec<(Id, Id)>,
+    /// A target, whom it is shown to, and the game time at which that ends. Sorted.
+    pub(super) reveals: Vec<((Id, Team), f64)>,
+    pub(super) grids: Vec<(Team, TeamGrid)>,
+    pub(super) events: Vec<SightEvent>,
+    pub(super) seconds: f64,
+    pub(super) scratch: super::step::Scratch,
+    pub(super) neighbours: Neighbours,
+}
+
+impl Perception {
+    pub(crate) fn new(capacity: usize, seconds: f64) -> Self {
+        Self {
+            actors: Table::new("max_actors", capacity),
+            alliances: Alliances::default(),
+            padding: Sight::PADDING,
+            sightings: Vec::new(),
+            reveals: Vec::new(),
+            grids: Vec::new(),
+            events: Vec::new(),
+            seconds,
+            scratch: Default::default(),
+            neighbours: Neighbours::default(),
+        }
+    }
+
+    /// Adds an actor, or moves or changes the one with this id.
+    pub fn set(&mut self, id: Id, actor: &Actor) -> Result<()> {
+        actor.check()?;
+        if let Some(entry) = self.actors.get_mut(id) {
+            entry.actor = *actor;
+            return Ok(());
+        }
+        let (allies, stepped_at) = (self.alliances.of(actor.team), actor.pose.position);
+        let lost_at = [Vec3::ZERO; Team::COUNT];
+        self.actors.insert(
+            id,
+            Entry { actor: *actor, lock: None, seen_by: allies, known_to: allies, stepped_at, lost_at },
+        )
+    }
+
+    /// Forgets an actor. It makes no event, and locks on it are cleared.
+    pub fn remove(&mut self, id: Id) -> Result<()> {
+        self.entry(id)?;
+        self.retain(|other| other != id);
+        Ok(())
+    }
+
+    /// Forgets every actor that `keep` turns down.
+    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
+        let before = self.actors.len();
+        self.actors.retain(keep);
+        if self.actors.len() == before {
+            return;
+        }
+        let actors = &mut self.actors;
+        self.sightings.retain(|&(viewer, target)| actors.get(viewer).and(actors.get(target)).is_some());
+        self.reveals.retain(|&((target, _), _)| actors.get(target).is_some());
+        for row in 0..actors.len() {
+            let lock = actors.at_mut(row).1.lock;
+            actors.at_mut(row).1.lock = lock.filter(|&target| actors.get(target).is_some());
+        }
+    }
+
+    /// An actor as it was set.
+    pub fn get(&self, id: Id) -> Result<&Actor> {
+        Ok(&self.entry(id)?.actor)
+    }
+
+    /// How many actors there are.
+    pub fn actor_count(&self) -> usize {
+        self.actors.len()
+    }
+
+    /// How many actors were turned away because `max_actors` existed already.
+    pub fn refused(&self) -> u64 {
+        self.actors.refused()
+    }
+
+    /// How many pairs of a viewer and a target the last step tried: the measure of its cost.
+    pub fn pairs_tried(&self) -> usize {
+        self.scratch.pairs_tried
+    }
+
+    /// Who shares sight with whom.
+    pub fn alliances(&self) -> &Alliances {
+        &self.alliances
+    }
+
+    /// To make and break alliances.
+    pub fn alliances_mut(&mut self) -> &mut Alliances {
+        &mut self.alliances
+    }
+
+    /// Sets how much fatter solids are to sight, in metres: 0.08 by default. A negative value counts as 0.
+    pub fn set_padding(&mut self, padding: f32) -> Result<()> {
+        Filter::new(Stops::SIGHT).with_padding(padding).check()?;
+        self.padding = padding.max(0.0);
+        Ok(())
+    }
+
+    /// The solids that block sight, as padded.
+    pub fn filter(&self) -> Filter {
+        Filter::new(Stops::SIGHT).with_padding(self.padding)
+    }
+
+    /// The teams that see a target: its allies, those with it in view, their allies, and those it is revealed to.
+    pub fn seen_by(&self, target: Id) -> Result<Teams> {
+        Ok(self.entry(target)?.seen_by)
+    }
+
+    /// The teams that have ever seen a target.
+    pub fn known_to(&self, target: Id) -> Result<Teams> {
+        Ok(self.entry(target)?.known_to)
+    }
+
+    /// Whether this viewer itself has a target in view. Allies are not looked for.
+    pub fn sees(&self, viewer: Id, target: Id) -> bool {
+        self.sightings.binary_search(&(viewer, target)).is_ok()
+    }
+
+    /// Each viewer with each target that it has in view, allies apart, in id order.
+    pub fn sightings(&self) -> &[(Id, Id)] {
+        &self.sightings
+    }
+
+    /// Where a team sees a target, or last saw it. `None` if it never has.
+    pub fn last_known_position(&self, team: Team, target: Id) -> Result<Option<Vec3>> {
+        let entry = self.entry(target)?;
+        let position = || {
+            if entry.seen_by.contains(team) { entry.stepped_at } else { entry.lost_at[usize::from(team.0)] }
+        };
+        Ok(entry.known_to.contains(team).then(position))
+    }
+
+    /// The members of other sides that a team sees, in id order. Count these for the player.
+    pub fn visible_enemies(&self, team: Team) -> impl Iterator<Item = Id> {
+        let seen = self.actors.iter().filter(move |(_, entry)| entry.seen_by.contains(team));
+        seen.filter(move |(_, entry)| self.are_enemies(Some(team), entry.actor.team)).map(|(id, _)| id)
+    }
+
+    /// The nearest enemy that a viewer could lock on. Of two as near, it is the one with the lower id.
+    pub fn nearest_target(&self, viewer: Id) -> Result<Option<Id>> {
+        let Actor { pose, team, .. } = self.entry(viewer)?.actor;
+        let targets = (self.actors.iter()).filter(|&(id, entry)| {
+            id != viewer && self.are_enemies(team, entry.actor.team) && self.may_lock(viewer, id)
+        });
+        let distances =
+            targets.map(|(id, entry)| (entry.actor.pose.position.distance_squared(pose.position), id));
+        Ok(distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id))
+    }
+
+    /// Locks a viewer on a target that it or its team sees, and says whether it did. A refusal leaves
+    /// the old lock. The lock clears in the step in which the target is lost.
+    pub fn lock(&mut self, viewer: Id, target: Id) -> Result<bool> {
+        self.entry(viewer).and(self.entry(target))?;
+        let accepted = viewer != target && self.may_lock(viewer, target);
+        if let Some(entry) = self.actors.get_mut(viewer).filter(|_| accepted) {
+            entry.lock = Some(target);
+        }
+        Ok(accepted)
+    }
+
+    /// Clears a viewer's lock.
+    pub fn unlock(&mut self, viewer: Id) -> Result<()> {
+        self.actors.get_mut(viewer).ok_or(unknown(viewer))?.lock = None;
+        Ok(())
+    }
+
+    /// The target that a viewer is locked on.
+    pub fn locked(&self, viewer: Id) -> Result<Option<Id>> {
+        Ok(self.entry(viewer)?.lock)
+    }
+
+    /// Shows a target to a team and its allies for some seconds, wherever it is. It never shortens a reveal.
+    pub fn reveal(&mut self, target: Id, team: Team, seconds: f32) -> Result<()> {
+        self.entry(target)?;
+        team.check().and(check_range("seconds", seconds, 0.0..=f32::MAX))?;
+        let until = self.seconds + f64::from(seconds);
+        match self.reveals.binary_search_by_key(&(target, team), |reveal| reveal.0) {
+            Ok(index) => self.reveals[index].1 = self.reveals[index].1.max(until),
+            Err(index) => self.reveals.insert(index, ((target, team), until)),
+        }
+        Ok(())
+    }
+
+    /// What was gained and lost in the last step, by target and then by team.
+    pub fn events(&self) -> &[SightEvent] {
+        &self.events
+    }
+
+    /// Gives a team a grid, or with `None` takes it away. New settings start it unexplored.
+    pub fn set_grid(&mut self, team: Team, settings: Option<&GridSettings>) -> Result<()> {
+        team.check()?;
+        if self.grid(team).map(TeamGrid::settings) != settings {
+            let grid = settings.map(TeamGrid::new).transpose()?;
+            self.grids.retain(|&(other, _)| other != team);
+            self.grids.extend(grid.map(|grid| (team, grid)));
+            self.grids.sort_by_key(|&(team, _)| team);
+        }
+        Ok(())
+    }
+
+    /// A team's grid, if it has one.
+    pub fn grid(&self, team: Team) -> Option<&TeamGrid> {
+        self.grids.iter().find(|&&(other, _)| other == team).map(|(_, grid)| grid)
+    }
+
+    /// Whether a team's grid has a point in view. Without a grid, nothing is.
+    pub fn is_visible(&self, team: Team, point: Vec3) -> bool {
+        self.grid(team).is_some_and(|grid| grid.at(point) == super::Exploration::Visible)
+    }
+
+    pub(crate) fn look(&self, solids: &Solids, viewer: Id, target: Id) -> Result<Look> {
+        let (Actor { pose, sight, .. }, focus) = (self.get(viewer)?, self.get(target)?.focus());
+        let sight = sight.ok_or(Error::Invalid { field: "viewer", problem: "has no sight" })?;
+        let (range, filter) =
+            (sight.reach(self.sees(viewer, target)), self.filter().ignoring([Some(viewer), Some(target)]));
+        Ok(Eye::new(&sight, *pose).look(focus, range, solids, &filter, 1.0))
+    }
+
+    pub(super) fn may_lock(&self, viewer: Id, target: Id) -> bool {
+        let team = self.actors.get(viewer).and_then(|entry| entry.actor.team);
+        let seen =
+            team.zip(self.actors.get(target)).is_some_and(|(team, entry)| entry.seen_by.contains(team));
+        seen || self.sees(viewer, target)
+    }
+
+    fn are_enemies(&self, own: Option<Team>, other: Option<Team>) -> bool {
+        other.is_some_and(|other| !self.alliances.of(own).contains(other))
+    }
+
+    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+        for Entry { actor, stepped_at, lost_at, .. } in self.actors.rows_mut() {
+            lost_at
+                .iter_mut()
+                .chain([stepped_at, &mut actor.pose.position])
+                .for_each(|position| *position -= shift);
+        }
+        self.events.iter_mut().for_each(|event| event.position -= shift);
+        self.grids.iter_mut().for_each(|(_, grid)| grid.shift_origin(shift));
+    }
+
+    fn entry(&self, id: Id) -> Result<&Entry> {
+        self.actors.get(id).ok_or(unknown(id))
+    }
+}
+
+fn unknown(id: Id) -> Error {
+    Error::Unknown { field: "actor", id }
+}
+
+impl Hashable for Perception {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(([self.actors.capacity(), self.actors.len()], (self.alliances, self.padding)));
+        for (id, entry) in self.actors.iter() {
+            sum.add(((id, entry.actor), ((entry.lock, entry.stepped_at), [entry.seen_by, entry.known_to])));
+            entry
+                .known_to
+                .without(entry.seen_by)
+                .iter()
+                .for_each(|team| sum.add(entry.lost_at[usize::from(team.0)]));
+        }
+        sum.add((self.sightings.as_slice(), (self.reveals.as_slice(), self.grids.as_slice())));
+    }
+}

@@ -1,0 +1,130 @@
+//! One tick of perception.
+
+use super::look::Eye;
+use super::neighbours::Target;
+use super::{Perception, SightChange, SightEvent, Teams};
+use crate::base::{Clock, Id};
+use crate::geometry::Solids;
+
+/// Room is kept for this many sightings per actor, so that a warm game does not allocate.
+const ROOM_PER_ACTOR: usize = 8;
+
+/// Working memory for one step. It is not game state, and a clone starts with none.
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    earlier: Vec<(Id, Id)>,
+    /// By actor's row.
+    seen_by: Vec<Teams>,
+    pub pairs_tried: usize,
+}
+
+impl Clone for Scratch {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Perception {
+    pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock) {
+        let step = f64::from(clock.step_seconds());
+        // Half a tick of slack, so that rounding cannot add a tick to a reveal.
+        self.reveals.retain(|&(_, until)| until > clock.seconds() + 0.5 * step);
+        self.look_around(solids);
+        self.publish(clock);
+        for (team, grid) in &mut self.grids {
+            let allies = self.alliances.of(Some(*team));
+            let members = self
+                .actors
+                .iter()
+                .filter(|(_, entry)| entry.actor.team.is_some_and(|own| allies.contains(own)));
+            grid.step(
+                solids,
+                members.filter_map(|(id, entry)| Some((id, entry.actor.sight?, entry.actor.pose))),
+            );
+        }
+    }
+
+    pub(crate) fn advance_to(&mut self, seconds: f64) {
+        self.seconds = seconds;
+    }
+
+    fn look_around(&mut self, solids: &Solids) {
+        let filter = self.filter();
+        let Scratch { earlier, seen_by, pairs_tried } = &mut self.scratch;
+        std::mem::swap(earlier, &mut self.sightings);
+        self.sightings.clear();
+        let room = ROOM_PER_ACTOR * self.actors.len();
+        self.sightings.reserve(room);
+        earlier.reserve(room.saturating_sub(earlier.len()));
+        seen_by.clear();
+        seen_by.extend(self.actors.iter().map(|(_, entry)| self.alliances.of(entry.actor.team)));
+        *pairs_tried = 0;
+
+        let targets = self.actors.iter().enumerate();
+        self.neighbours.refill(targets.map(|(row, (id, entry))| Target {
+            id,
+            row,
+            focus: entry.actor.focus(),
+            allies: seen_by[row],
+        }));
+        for (viewer, entry) in self.actors.iter() {
+            let Some(sight) = &entry.actor.sight else { continue };
+            let (eye, team, first) =
+                (Eye::new(sight, entry.actor.pose), entry.actor.team, self.sightings.len());
+            let (near, far, allies) = (sight.reach(false), sight.reach(true), self.alliances.of(team));
+            self.neighbours.around(eye.position, far, |target| {
+                *pairs_tried += 1;
+                if target.id == viewer || team.is_some_and(|team| target.allies.contains(team)) {
+                    return;
+                }
+                let distance = eye.position.distance(target.focus);
+                let in_range = distance <= near
+                    || (distance <= far && earlier.binary_search(&(viewer, target.id)).is_ok());
+                let blocked = || {
+                    solids.blocks(
+                        eye.position,
+                        target.focus,
+                        &filter.ignoring([Some(viewer), Some(target.id)]),
+                    )
+                };
+                if in_range && eye.faces(target.focus, distance) && (distance == 0.0 || !blocked()) {
+                    self.sightings.push((viewer, target.id));
+                    seen_by[target.row] = seen_by[target.row] | allies;
+                }
+            });
+            self.sightings[first..].sort_unstable();
+        }
+        for &((target, team), _) in &self.reveals {
+            if let Some(row) = self.actors.index_of(target) {
+                seen_by[row] = seen_by[row] | self.alliances.of(Some(team));
+            }
+        }
+    }
+
+    /// Turns the difference from the last step into events, memories and cleared locks.
+    fn publish(&mut self, clock: &Clock) {
+        self.events.clear();
+        self.events.reserve(2 * self.actors.len());
+        for (row, &now) in self.scratch.seen_by.iter().enumerate() {
+            let (target, entry) = self.actors.at_mut(row);
+            let (before, allies) = (entry.seen_by, self.alliances.of(entry.actor.team));
+            for team in (now.without(before) | before.without(now)).without(allies).iter() {
+                let (change, position) = if now.contains(team) {
+                    (SightChange::Gained, entry.actor.pose.position)
+                } else {
+                    entry.lost_at[usize::from(team.0)] = entry.stepped_at;
+                    (SightChange::Lost, entry.stepped_at)
+                };
+                self.events.push(SightEvent { change, team, target, tick: clock.tick(), position });
+            }
+            (entry.seen_by, entry.known_to, entry.stepped_at) =
+                (now, entry.known_to | now, entry.actor.pose.position);
+        }
+        for row in 0..self.actors.len() {
+            let (viewer, entry) = self.actors.at_mut(row);
+            if entry.lock.is_some_and(|target| !self.may_lock(viewer, target)) {
+                self.actors.at_mut(row).1.lock = None;
+            }
+        }
+    }
+}

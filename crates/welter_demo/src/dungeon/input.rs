@@ -1,0 +1,60 @@
+//! Turns keys into what the player means to do.
+
+use bevy::prelude::*;
+use bevy_welter::prelude::*;
+
+use super::{Mode, Play, Player};
+
+pub const HELP: &str =
+    "WASD walk  Tab lock  Space throw  E gate  I inventory  P photo  Esc menu  F fog  R rays  G lines";
+
+/// A press is kept until a tick has acted on it.
+#[derive(Resource, Default)]
+pub(super) struct Intent {
+    pub walk: Vec2,
+    pub lock: bool,
+    pub throw: bool,
+    pub work_gate: bool,
+}
+
+pub(super) fn read_keys(
+    keys: Res<ButtonInput<KeyCode>>,
+    mode: Res<State<Mode>>,
+    mut next: ResMut<NextState<Mode>>,
+    mut intent: ResMut<Intent>,
+    mut exit: MessageWriter<AppExit>,
+) {
+    use KeyCode::*;
+    let held = |pair: [KeyCode; 2]| f32::from(keys.any_pressed(pair));
+    intent.walk = Vec2::new(
+        held([KeyD, ArrowRight]) - held([KeyA, ArrowLeft]),
+        held([KeyS, ArrowDown]) - held([KeyW, ArrowUp]),
+    );
+    for key in keys.get_just_pressed() {
+        match (mode.get(), key) {
+            (Mode::Playing, Tab) => intent.lock = true,
+            (Mode::Playing, Space) => intent.throw = true,
+            (Mode::Playing, KeyE) => intent.work_gate = true,
+            (Mode::Playing, KeyI) => next.set(Mode::Inventory),
+            (Mode::Playing, KeyP) => next.set(Mode::Photo),
+            (Mode::Playing, Escape) => next.set(Mode::Menu),
+            (Mode::Menu, KeyQ) => _ = exit.write(AppExit::Success),
+            (Mode::Inventory, KeyI | Escape) | (Mode::Photo, KeyP | Escape) | (Mode::Menu, Escape) => {
+                next.set(Mode::Playing)
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Plays for an off-screen run: through the gate, up to the guard, and on to fight it.
+pub(crate) fn autopilot(app: &mut App) {
+    let play = |state: Res<WelterState>,
+                mut intent: ResMut<Intent>,
+                player: Single<Has<LockedTarget>, With<Player>>| {
+        let tick = state.tick();
+        let walk = if matches!(tick, 30..165 | 200..450) { Vec2::X } else { Vec2::ZERO };
+        *intent = Intent { walk, work_gate: tick == 170, lock: !*player && tick > 300, throw: tick > 620 };
+    };
+    app.add_systems(FixedUpdate, play.before(Play));
+}

@@ -1,0 +1,65 @@
+//! What the player can do.
+
+use bevy::prelude::*;
+use bevy_welter::prelude::*;
+
+use super::input::Intent;
+use super::{Gate, Health, Stage, face};
+
+/// In m/s.
+const SPEED: f32 = 4.5;
+/// How near the gate one must be to work it, in metres, and how far from it to shut it.
+const GATE_REACH: (f32, f32) = (3.5, 0.7);
+pub(super) const THROW_TICKS: u32 = 40;
+
+/// The player.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Player {
+    /// Ticks until the next throw.
+    pub(super) cooldown: u32,
+}
+
+pub(super) fn walk(
+    (intent, stage, time): (Res<Intent>, Res<Stage>, Res<Time>),
+    mut player: Single<&mut Transform, With<Player>>,
+    solids: Query<&Solid>,
+) {
+    stage.slide(&mut player, intent.walk.normalize_or_zero() * SPEED * time.delta_secs(), &solids);
+    face(&mut player, intent.walk);
+}
+
+pub(super) fn act(
+    mut commands: Commands,
+    (mut intent, welter): (ResMut<Intent>, Welter),
+    player: Single<(Entity, &Transform, &mut Player, Option<&LockedTarget>)>,
+    gate: Single<(&Transform, &mut Solid), With<Gate>>,
+    mut health: Query<&mut Health>,
+) {
+    let (entity, transform, mut player, locked) = player.into_inner();
+    if std::mem::take(&mut intent.lock) {
+        match welter.nearest_target(entity).filter(|_| locked.is_none()) {
+            Some(target) => _ = commands.entity(entity).lock_target(target),
+            None => _ = commands.entity(entity).unlock_target(),
+        }
+    }
+
+    player.cooldown = player.cooldown.saturating_sub(1);
+    let target = locked
+        .map(|lock| lock.target)
+        .filter(|&target| welter.look(entity, target).is_some_and(|look| look.visible));
+    if std::mem::take(&mut intent.throw)
+        && player.cooldown == 0
+        && let Some(mut health) = target.and_then(|target| health.get_mut(target).ok())
+    {
+        (health.0, player.cooldown) = (health.0 - 1, THROW_TICKS);
+    }
+
+    let (gate_at, mut gate) = gate.into_inner();
+    let away = (transform.translation - gate_at.translation).xz();
+    if std::mem::take(&mut intent.work_gate)
+        && away.length() < GATE_REACH.0
+        && (gate.enabled || away.x.abs() > GATE_REACH.1)
+    {
+        gate.enabled = !gate.enabled;
+    }
+}

@@ -1,0 +1,93 @@
+//! The dungeon's line of figures, and the screens that stop play.
+
+use bevy::asset::RenderAssetUsages;
+use bevy::image::ImageSampler;
+use bevy::prelude::*;
+use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+use bevy_welter::prelude::*;
+use welter::Exploration;
+
+use super::{Health, Mode, PLAYERS, Player, Stage, Telemetry, input::HELP};
+
+#[derive(Component)]
+struct Figures;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Startup, |mut commands: Commands| _ = commands.spawn((crate::hud::line(), Figures)))
+        .add_systems(Update, write_figures)
+        .add_systems(OnEnter(Mode::Inventory), open_inventory)
+        .add_systems(OnEnter(Mode::Menu), |mut commands: Commands| {
+            commands.spawn(screen(Mode::Menu, "Paused\n\nEsc: play on\nQ: quit".into()));
+        })
+        .add_systems(OnEnter(Mode::Transition), |mut commands: Commands, stage: Res<Stage>| {
+            let next = stage.leaving.map_or(stage.number, |(next, _)| next);
+            let words = if next == stage.number {
+                "The guards got you".into()
+            } else {
+                format!("Stage {}", next + 1)
+            };
+            commands.spawn(screen(Mode::Transition, words));
+        });
+}
+
+fn screen(mode: Mode, words: String) -> impl Bundle {
+    let node = Node {
+        width: percent(100),
+        height: percent(100),
+        justify_content: JustifyContent::Center,
+        align_items: AlignItems::Center,
+        column_gap: vw(4),
+        ..default()
+    };
+    let text = (Text(words), TextFont::from_font_size(FontSize::Vw(2.2)));
+    (DespawnOnExit(mode), node, BackgroundColor(Color::BLACK.with_alpha(0.9)), children![text])
+}
+
+fn open_inventory(
+    mut commands: Commands,
+    welter: Welter,
+    health: Single<&Health, With<Player>>,
+    mut images: ResMut<Assets<Image>>,
+) {
+    let words = format!(
+        "Inventory\n\nHealth {}\nThrowing knives\nA map, as far as\nyou have drawn it\n\nI: close",
+        health.0
+    );
+    let mut screen = commands.spawn(screen(Mode::Inventory, words));
+    let Some(grid) = welter.team_grid(PLAYERS) else { return };
+    let texels = grid.cells().flat_map(|cell| match cell {
+        Exploration::Unexplored => [14, 16, 22, 255],
+        Exploration::Explored => [96, 88, 72, 255],
+        Exploration::Visible => [222, 204, 160, 255],
+    });
+    let cells = grid.settings().cells;
+    let size = Extent3d { width: cells.x, height: cells.y, depth_or_array_layers: 1 };
+    let map = Image::new(
+        size,
+        TextureDimension::D2,
+        texels.collect(),
+        TextureFormat::Rgba8UnormSrgb,
+        RenderAssetUsages::RENDER_WORLD,
+    );
+    let map = images.add(Image { sampler: ImageSampler::nearest(), ..map });
+    screen.with_child((ImageNode::new(map), Node { width: vw(45), ..default() }));
+}
+
+fn write_figures(
+    line: Single<(&mut Text, &mut Visibility), With<Figures>>,
+    (telemetry, mode): (Res<Telemetry>, Res<State<Mode>>),
+    health: Single<&Health, With<Player>>,
+) {
+    let (mut text, mut visibility) = line.into_inner();
+    visibility.set_if_neq(if *mode.get() == Mode::Playing {
+        Visibility::Inherited
+    } else {
+        Visibility::Hidden
+    });
+    let locked = telemetry.target.as_ref().filter(|target| target.locked);
+    let locked = locked.map(|target| format!("  locked {:.1} m", target.distance)).unwrap_or_default();
+    text.0 = format!(
+        "{HELP}  |  health {}  in sight {}  {} rays{locked}",
+        health.0, telemetry.visible_enemies, telemetry.rays
+    );
+}
