@@ -84,6 +84,8 @@ pub(crate) struct SolidsInUse;
 #[derive(Resource, Default)]
 struct Reconciled {
     left: Checksum,
+    /// A digest of the ids that there were, in any order.
+    members: u64,
     due: Roster,
     all: Roster,
 }
@@ -141,24 +143,32 @@ fn reconcile_solids(
     (lineage, placements): (Lineage, Placements),
     mut complaints: Complaints,
 ) {
-    let Reconciled { left, due, all } = &mut *reconciled;
+    let Reconciled { left, members, due, all } = &mut *reconciled;
     let shaped = || {
         entities.iter().filter(|(_, _, solid, obstacle, _)| {
             obstacle.is_some() || solid.as_ref().is_some_and(|solid| solid.shape.is_some())
         })
     };
-    let expected = shaped().filter(|(.., built)| built.is_none_or(|built| built.shape.is_some())).count();
-    let everything = *left != state.solids().checksum() || expected != state.solids().len();
+    let digest = |id: &WelterId| {
+        let mut sum = Checksum::default();
+        sum.add(id.0);
+        sum.to_bits()
+    };
+    let now = shaped().fold(0_u64, |sum, (_, id, ..)| sum.wrapping_add(digest(id)));
+    let (everything, came_or_went) =
+        (*left != state.solids().checksum(), std::mem::replace(members, now) != now);
     let changed = shaped().filter(|(entity, id, solid, obstacle, built)| {
         let (situation, moved) = lineage.situation(*entity, id.0, solid.is_some());
         let edited =
             solid.as_ref().is_some_and(Ref::is_changed) || obstacle.as_ref().is_some_and(Ref::is_changed);
-        everything || moved || edited || built.is_none_or(|built| built.situation != situation)
+        // One that was refused may fit now.
+        let is_missing = came_or_went && state.solids().get(id.0).is_err();
+        everything || is_missing || moved || edited || built.is_none_or(|built| built.situation != situation)
     });
     due.refill(changed.map(|(entity, id, ..)| (entity, id.0)));
 
     let solids = state.solids_mut();
-    if everything || entities.iter_many(due.entities()).any(|(_, id, ..)| solids.get(id.0).is_err()) {
+    if everything || came_or_went {
         all.refill(shaped().map(|(entity, id, ..)| (entity, id.0)));
         solids.retain(|id| all.entity(id).is_some());
     }

@@ -251,3 +251,48 @@ fn bad_sight_and_solids_are_logged_once_and_skipped() {
         assert!(lines.len() == 1 && lines[0].1.contains(field), "{name}: {lines:?}");
     }
 }
+
+#[test]
+fn a_despawned_wall_stops_blocking_beside_a_solid_that_was_refused() {
+    let (mut game, _, enemy) = duel(Engine::Jolt);
+    let wall = game.world_mut().spawn((Solid::new(Shape::cuboid(1.0, 4.0, 4.0)), BETWEEN)).id();
+    game.world_mut().spawn((Solid::new(Shape::sphere(1.0)), Transform::from_xyz(f32::NAN, 0.0, 0.0)));
+    game.tick();
+    assert!(!is_seen(&mut game, enemy));
+    game.edit(wall).despawn();
+    assert!(is_seen(&mut game, enemy));
+}
+
+#[test]
+fn a_snapshot_holds_the_orders_given_before_it_and_no_later_ones() {
+    let (mut game, _, enemy) = duel(Engine::Avian);
+    slide(&mut game, enemy, Vec3::X * 20.0);
+    assert!(!is_seen(&mut game, enemy));
+    let before = game.state().clone();
+    game.world_mut().commands().entity(enemy).reveal_to(Team(0), 5.0);
+    game.world_mut().flush();
+    let after = game.state().clone();
+    for (state, seen) in [(before, false), (after.clone(), true), (after, true)] {
+        game.insert_resource(state);
+        assert_eq!(is_seen(&mut game, enemy), seen);
+    }
+}
+
+#[test]
+fn walls_and_what_was_explored_stay_put_through_an_origin_shift() {
+    let (mut game, player, enemy) = duel(Engine::Avian);
+    let wall = game.world_mut().spawn((Solid::new(Shape::cuboid(1.0, 4.0, 40.0)), BETWEEN)).id();
+    let settings = GridSettings::new(Vec3::new(-32.0, 0.0, -32.0), Vec3::new(64.0, 4.0, 64.0), 1.0);
+    let grid = game.world_mut().spawn(TeamGrid::new(Team(0), settings)).id();
+    game.tick();
+    slide(&mut game, player, Vec3::Z * 8.0);
+    game.tick();
+    let cells =
+        |game: &Game| game.state().perception().grid(Team(0).into()).unwrap().cells().collect::<Vec<_>>();
+    let (before, shift) = (cells(&game), Vec3::new(512.0, 16.0, -128.0));
+    assert!(before.contains(&Exploration::Explored));
+
+    game.world_mut().resource_mut::<WelterState>().shift_origin(shift).unwrap();
+    [player, enemy, wall, grid].into_iter().for_each(|entity| slide(&mut game, entity, -shift));
+    assert!(!is_seen(&mut game, enemy) && cells(&game) == before);
+}

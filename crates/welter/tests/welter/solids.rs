@@ -117,8 +117,14 @@ fn the_trees_give_what_brute_force_does_as_solids_come_move_and_go() {
             let from = draw_vector(n, 50 + scene as u32) * Vec3::new(18.0, 3.0, 18.0);
             let to = from + if n % 5 == 0 { Vec3::AXES[n % 3] * 6.0 } else { draw_vector(n, 60) * 6.0 };
             let filter = SIGHT.with_padding([0.0, 0.08, 0.5][n % 3]);
-            let hits =
-                singles.iter().filter_map(|single| single.0.solids().first_hit(from, to, &filter).unwrap());
+            let hugs = singles
+                .iter()
+                .any(|single| [from, to].iter().any(|&end| single.0.solids().touches(end, &filter).unwrap()));
+            let counts = |single: &&Level| !hugs || single.0.solids().is_blocked(from, to, &SIGHT).unwrap();
+            let hits = singles
+                .iter()
+                .filter(counts)
+                .filter_map(|single| single.0.solids().first_hit(from, to, &filter).unwrap());
             let expected = hits.min_by(|a, b| a.distance.total_cmp(&b.distance).then(a.solid.cmp(&b.solid)));
             assert_eq!(level.0.solids().first_hit(from, to, &filter), Ok(expected));
             blocked += usize::from(distance(&level, from, to, filter).is_some());
@@ -170,5 +176,27 @@ fn nonsense_is_refused_by_name() {
         [(&[0.0; 7][..], 3, "heights"), (&[0.0; 4], 0, "columns"), (&[f32::NAN; 4], 2, "heights")]
     {
         assert_eq!(Shape::height_field(heights, columns, Vec2::ONE).unwrap_err().field(), field);
+    }
+}
+
+#[test]
+fn the_padding_of_the_next_tile_or_triangle_blinds_no_one() {
+    let (mut level, padded) = (Level::default(), SIGHT.with_padding(0.08));
+    for x in [0.0, 2.0, 4.0] {
+        level.block([x, -1.0], [x + 2.0, 0.0], 3.0);
+    }
+    let eye = Vec3::new(1.9, 1.18, 0.04);
+    assert_eq!(distance(&level, eye, Vec3::new(8.0, 1.18, 1.0), padded), None);
+    assert!(distance(&level, eye, Vec3::new(8.0, 1.18, -1.0), padded).is_some());
+
+    let mut level = Level::default();
+    level.solid(
+        &Shape::height_field(&[0.0; 31 * 31], 31, welter::glam::Vec2::splat(30.0)).unwrap(),
+        Pose::IDENTITY,
+    );
+    for n in 0..500 {
+        let loot = (draw_vector(n, 0) * 13.0).with_y(0.05 * (n % 2) as f32);
+        assert_eq!(distance(&level, Vec3::Y * 1.18, loot, padded), None, "{loot}");
+        assert!(distance(&level, Vec3::Y * 1.18, loot - Vec3::Y * 0.1, padded).is_some(), "{loot}");
     }
 }

@@ -47,15 +47,19 @@ pub fn fog_fan() -> Row {
     let directions: Vec<_> =
         (0..192).map(|ray| Vec3::new(fan.direction(ray).x, 0.0, fan.direction(ray).y)).collect();
     let walk = (0..2000).map(|step| Vec3::new(0.1 * step as f32 - 100.0, 0.0, 0.03 * step as f32));
-    for feet in walk.filter(|&feet| !city.obvhs_blocks(sight.eye(feet), Vec3::Y, 0.01)) {
+    // An eye that touches a solid is blind to Welter, whose solids have a skin, and not to the peer.
+    let touches = |feet| {
+        [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
+            .iter()
+            .any(|&way| city.obvhs_blocks(sight.eye(feet), way, 0.001))
+    };
+    for feet in walk.filter(|&feet| !touches(feet)) {
         ours.add(|| fan.update(&sight, Pose::at(feet), city.env.solids(), &BARE, 0.0)).unwrap();
         let hits: [f32; 192] = theirs
             .add(|| std::array::from_fn(|ray| city.obvhs_distance(sight.eye(feet), directions[ray], 14.0)));
         // A ray that grazes a corner may go either way.
-        assert!(
-            fan.hits().zip(hits).filter(|(a, b)| (a - b).abs() > 0.02).count() <= 3,
-            "the two disagree at {feet}"
-        );
+        let unlike = || fan.hits().zip(hits).filter(|(a, b)| (a - b).abs() > 0.02);
+        assert!(unlike().count() <= 3, "the two disagree at {feet}: {:?}", unlike().collect::<Vec<_>>());
     }
     Row {
         name: "fog_fan",

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
-use super::{Mode, Play, Player};
+use super::{Mode, Play, Player, Stage};
 
 pub const HELP: &str =
     "WASD walk  Tab lock  Space throw  E gate  I inventory  P photo  Esc menu  F fog  R rays  G lines";
@@ -19,7 +19,7 @@ pub(super) struct Intent {
 
 pub(super) fn read_keys(
     keys: Res<ButtonInput<KeyCode>>,
-    mode: Res<State<Mode>>,
+    (mode, stage): (Res<State<Mode>>, Res<Stage>),
     mut next: ResMut<NextState<Mode>>,
     mut intent: ResMut<Intent>,
     mut exit: MessageWriter<AppExit>,
@@ -30,7 +30,8 @@ pub(super) fn read_keys(
         held([KeyD, ArrowRight]) - held([KeyA, ArrowLeft]),
         held([KeyS, ArrowDown]) - held([KeyW, ArrowUp]),
     );
-    for key in keys.get_just_pressed() {
+    // A screen opened now would take the place of the transition that is due.
+    for key in keys.get_just_pressed().filter(|_| stage.leaving.is_none()) {
         match (mode.get(), key) {
             (Mode::Playing, Tab) => intent.lock = true,
             (Mode::Playing, Space) => intent.throw = true,

@@ -87,6 +87,13 @@ pub(super) enum Masonry {
 pub(super) struct OnStage;
 
 impl Stage {
+    /// Whether a wall, a pillar, low cover or the gate stands at a place.
+    pub(super) fn is_built_on(&self, place: Vec2) -> bool {
+        self.footprints
+            .iter()
+            .any(|it| place.distance(place.clamp(it.center - it.half, it.center + it.half)) <= it.radius)
+    }
+
     /// Moves an actor along the floor, sliding along whatever is in the way.
     pub(super) fn slide(&self, transform: &mut Transform, step: Vec2, solids: &Query<&Solid>) {
         let mut place = transform.translation.xz() + step;

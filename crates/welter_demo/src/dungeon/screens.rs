@@ -45,22 +45,38 @@ fn screen(mode: Mode, words: String) -> impl Bundle {
 
 fn open_inventory(
     mut commands: Commands,
-    welter: Welter,
-    health: Single<&Health, With<Player>>,
+    (welter, stage): (Welter, Res<Stage>),
+    player: Single<(&Health, &Transform), With<Player>>,
     mut images: ResMut<Assets<Image>>,
 ) {
     let words = format!(
         "Inventory\n\nHealth {}\nThrowing knives\nA map, as far as\nyou have drawn it\n\nI: close",
-        health.0
+        player.0.0
     );
     let mut screen = commands.spawn(screen(Mode::Inventory, words));
     let Some(grid) = welter.team_grid(PLAYERS) else { return };
-    let texels = grid.cells().flat_map(|cell| match cell {
-        Exploration::Unexplored => [14, 16, 22, 255],
-        Exploration::Explored => [96, 88, 72, 255],
-        Exploration::Visible => [222, 204, 160, 255],
+    let (cells, cell_size) = (grid.settings().cells, grid.settings().cell_size);
+    let texels = grid.cells().zip(0..).flat_map(|(cell, n): (_, u32)| {
+        let place = (UVec2::new(n % cells.x, n / cells.x).as_vec2() + 0.5) * cell_size;
+        // A wall is drawn where the floor beside it is known.
+        let is_known = |step: Vec3| {
+            let beside = Vec3::new(place.x, 0.0, place.y) + step * cell_size;
+            grid.at(beside) != Exploration::Unexplored && !stage.is_built_on(beside.xz())
+        };
+        match cell {
+            _ if place.distance(player.1.translation.xz()) < 0.7 => [20, 140, 230, 255],
+            _ if stage.is_built_on(place) => {
+                if [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].into_iter().any(is_known) {
+                    [150, 70, 30, 255]
+                } else {
+                    [14, 16, 22, 255]
+                }
+            }
+            Exploration::Unexplored => [14, 16, 22, 255],
+            Exploration::Explored => [120, 110, 90, 255],
+            Exploration::Visible => [222, 204, 160, 255],
+        }
     });
-    let cells = grid.settings().cells;
     let size = Extent3d { width: cells.x, height: cells.y, depth_or_array_layers: 1 };
     let map = Image::new(
         size,

@@ -276,3 +276,12 @@ fn one_sees_through_a_published_wall_s_window_and_not_through_its_stones() {
         }
     }
 }
+
+#[test]
+fn a_screen_key_in_the_frame_after_dying_does_not_stop_the_restart() {
+    let mut play = Play::new("b", 5.0, 9.0);
+    play.app.world_mut().entity_mut(play.player).insert(Health(0));
+    play.hold(&[], 1);
+    play.hold(&[KeyCode::KeyP], 1);
+    assert_eq!(play.mode(), Mode::Transition);
+}

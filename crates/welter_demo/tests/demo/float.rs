@@ -79,7 +79,8 @@ pub fn published_models() -> Option<PathBuf> {
     let folder = std::env::var_os("WELTER_MODELS").map_or(beside_checkout, PathBuf::from);
     if !folder.is_dir() {
         // Written past the harness, which would hide it.
-        writeln!(std::io::stderr(), "skipped a test of published models: set WELTER_MODELS to their folder")
+        std::io::stderr()
+            .write_all(b"skipped a test of published models: set WELTER_MODELS to their folder\n")
             .unwrap();
     }
     folder.is_dir().then_some(folder)

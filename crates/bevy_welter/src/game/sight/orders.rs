@@ -5,7 +5,8 @@ use bevy::prelude::*;
 use super::Team;
 use crate::game::{Complaints, WelterId, WelterState};
 
-/// Orders about an actor. They take effect in the next tick.
+/// Orders about an actor. They enter game state at once, so a snapshot holds them, and show from the
+/// next tick on. One for an actor that has not had its first tick waits for that.
 pub trait SightCommands {
     /// Locks this viewer on a target, if it or its team sees that. See [`LockedTarget`](super::LockedTarget).
     fn lock_target(&mut self, target: Entity) -> &mut Self;
@@ -24,12 +25,43 @@ enum Order {
     Reveal(Team, f32),
 }
 
+impl Order {
+    fn target(self) -> Option<Entity> {
+        if let Self::Lock(target) = self { Some(target) } else { None }
+    }
+
+    fn apply(
+        self,
+        perception: &mut welter::Perception,
+        id: welter::Id,
+        target: Option<WelterId>,
+    ) -> welter::Result<()> {
+        match self {
+            // A target that is gone, or is no actor, is simply not visible.
+            Self::Lock(_) => match target.filter(|target| perception.get(target.0).is_ok()) {
+                Some(target) => perception.lock(id, target.0).map(drop),
+                None => Ok(()),
+            },
+            Self::Unlock => perception.unlock(id),
+            Self::Reveal(team, seconds) => perception.reveal(id, team.into(), seconds),
+        }
+    }
+}
+
+/// Those that could not be carried out when they were given.
 #[derive(Component, Clone, Default)]
 pub(super) struct Orders(Vec<Order>);
 
 fn give<'a, 'c>(commands: &'a mut EntityCommands<'c>, order: Order) -> &'a mut EntityCommands<'c> {
     commands.queue_silenced(move |mut entity: EntityWorldMut| {
-        entity.entry::<Orders>().or_default().get_mut().0.push(order)
+        let id = entity.get::<WelterId>().map(|id| id.0);
+        let done = entity.world_scope(|world| {
+            let target = order.target().and_then(|target| world.get::<WelterId>(target).copied());
+            order.apply(world.get_resource_mut::<WelterState>()?.perception_mut(), id?, target).ok()
+        });
+        if done.is_none() {
+            entity.entry::<Orders>().or_default().get_mut().0.push(order);
+        }
     })
 }
 
@@ -60,17 +92,8 @@ pub(super) fn carry_out(
                 complaints.log(entity, "actor", &"it was told to lock or be revealed, and is no actor");
                 break;
             };
-            let result = match order {
-                // A target that is gone, or is no actor, is simply not visible.
-                Order::Lock(target) => {
-                    match ids.get(target).ok().filter(|target| perception.get(target.0).is_ok()) {
-                        Some(target) => perception.lock(id, target.0).map(drop),
-                        None => Ok(()),
-                    }
-                }
-                Order::Unlock => perception.unlock(id),
-                Order::Reveal(team, seconds) => perception.reveal(id, team.into(), seconds),
-            };
+            let target = order.target().and_then(|target| ids.get(target).ok().copied());
+            let result = order.apply(perception, id, target);
             complaints.check(entity, result);
         }
     }

@@ -9,7 +9,7 @@ use bevy::render::{Extract, RenderApp, RenderStartup};
 use welter::{Exploration, Fan, FogStyle, TeamGrid, Tick};
 
 use super::{FogFans, FogOfWar, FogSystems, fans, pass};
-use crate::game::WelterState;
+use crate::game::{Team, WelterState};
 use crate::render::BudgetUse;
 
 const FANS_SIZE: UVec2 = UVec2::new(*Fan::RAYS.end() as u32, FogOfWar::MAX_VIEWERS as u32);
@@ -48,8 +48,8 @@ pub(super) struct DataTexture {
 pub(super) struct Overlay {
     pub uniform: Buffer,
     pub fans: DataTexture,
-    /// With the tick that it shows.
-    pub grid: Option<(DataTexture, Option<Tick>)>,
+    /// With the tick and the team that it shows.
+    pub grid: Option<(DataTexture, Option<(Tick, Option<Team>)>)>,
     pub drawn: bool,
     pub binding: Option<pass::Binding>,
 }
@@ -164,7 +164,7 @@ fn extract_overlays(
             bytemuck::bytes_of(&FogUniform::new(camera, placed, fog, fans, grid)),
         );
         if let (Some(grid), Some((texture, shown))) = (grid, &mut overlay.grid)
-            && shown.replace(state.tick()) != Some(state.tick())
+            && shown.replace((state.tick(), fans.team)) != Some((state.tick(), fans.team))
         {
             texels.clear();
             let levels = [Exploration::Explored, Exploration::Visible];

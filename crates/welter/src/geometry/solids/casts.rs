@@ -1,5 +1,6 @@
 //! Questions about segments among the solids.
 
+use std::cell::LazyCell;
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -21,8 +22,9 @@ const TOUCH: f32 = 0.01;
 pub struct Filter {
     /// It meets the enabled solids that stop any of these.
     pub stops: Stops,
-    /// How far each face is moved outward, up to 100 m. A negative value counts as 0. A part whose
-    /// padding holds an end of the segment is not padded, so standing by a wall blinds no one.
+    /// How far each face is moved outward, up to 100 m. A negative value counts as 0. Where an end of
+    /// the segment is in any padding, padding alone stops nothing. So standing by a wall blinds no one, and a
+    /// point on the ground can be seen, whatever tiles or triangles those are made of.
     pub padding: f32,
     /// It passes through solids with these ids or owners.
     pub ignore: [Option<Id>; 2],
@@ -64,13 +66,22 @@ impl Filter {
 
     /// The share of a segment, given in the shape's frame, that lies before one part blocks it.
     #[inline]
-    fn share_before(&self, shape: &SolidShape, part: usize, segment: Segment) -> Option<f32> {
+    fn share_before(
+        &self,
+        shape: &SolidShape,
+        part: usize,
+        segment: Segment,
+        hugs: impl Fn() -> bool,
+    ) -> Option<f32> {
         let padded = shape.span(part, segment, self.padding.max(SKIN))?;
-        if padded.enter > 0.0 && padded.exit < 1.0 {
-            return Some(padded.enter);
+        let bare = || {
+            let enter = shape.span(part, segment, SKIN)?.enter;
+            (enter == 0.0 || (1.0 - enter) * segment.along.length() > TOUCH).then_some(enter)
+        };
+        if padded.enter == 0.0 || padded.exit == 1.0 {
+            return bare();
         }
-        let enter = shape.span(part, segment, SKIN)?.enter;
-        (enter == 0.0 || (1.0 - enter) * segment.along.length() > TOUCH).then_some(enter)
+        (self.padding <= SKIN || bare().is_some() || !hugs()).then_some(padded.enter)
     }
 }
 
@@ -95,17 +106,31 @@ impl Solids {
         check_cast(from, to, filter).map(|()| self.blocks(from, to, filter))
     }
 
+    /// Whether a point is in a solid or in its padding.
+    pub fn touches(&self, point: Vec3, filter: &Filter) -> Result<bool> {
+        check_cast(point, point, filter).map(|()| self.pads(point, filter))
+    }
+
+    fn pads(&self, point: Vec3, filter: &Filter) -> bool {
+        self.any_part_along(point, point, filter, |placed, part, segment| {
+            placed.solid.shape.span(part, segment, filter.padding.max(SKIN)).is_some()
+        })
+    }
+
     pub(crate) fn blocks(&self, from: Vec3, to: Vec3, filter: &Filter) -> bool {
+        let hugs = LazyCell::new(|| self.pads(from, filter) || self.pads(to, filter));
         self.any_part_along(from, to, filter, |placed, part, segment| {
-            filter.share_before(&placed.solid.shape, part, segment).is_some()
+            filter.share_before(&placed.solid.shape, part, segment, || *hugs).is_some()
         })
     }
 
     pub(crate) fn nearest(&self, from: Vec3, to: Vec3, filter: &Filter) -> Option<Hit> {
+        let hugs = LazyCell::new(|| self.pads(from, filter) || self.pads(to, filter));
         let mut best: Option<(f32, Id)> = None;
         self.any_part_along(from, to, filter, |placed, part, segment| {
-            let found =
-                filter.share_before(&placed.solid.shape, part, segment).map(|share| (share, placed.id));
+            let found = filter
+                .share_before(&placed.solid.shape, part, segment, || *hugs)
+                .map(|share| (share, placed.id));
             if found.is_some() && (best.is_none() || found < best) {
                 best = found;
             }
@@ -189,6 +214,7 @@ impl Solids {
     /// found once, and tried only against the rays that pass near it.
     pub(crate) fn cast_fan(&self, eye: Vec3, range: f32, filter: &Filter, hits: &mut [f32]) {
         hits.fill(range);
+        let eye_hugs = self.pads(eye, filter);
         let (disc, count) = (disc_bounds(eye, range, filter), hits.len() as i32);
         self.any_solid(
             filter,
@@ -217,8 +243,10 @@ impl Solids {
                             if *hit > distance - radius {
                                 let (sin, cos) = (ray as f32 / count as f32).sin_cos_turns();
                                 let along = (frame.inverse.x_axis * cos + frame.inverse.z_axis * sin) * range;
+                                let hugs =
+                                    || eye_hugs || self.pads(eye + Vec3::new(cos, 0.0, sin) * range, filter);
                                 if let Some(share) =
-                                    filter.share_before(&solid.shape, part, Segment { from, along })
+                                    filter.share_before(&solid.shape, part, Segment { from, along }, hugs)
                                 {
                                     *hit = hit.min(share * range);
                                 }

@@ -9,8 +9,10 @@ use crate::geometry::{Filter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 use crate::sight::{Sight, look::Eye};
 
-/// A viewer's height over the ground is rounded to this, in metres, so that a slope costs no sweeps.
-const HEIGHT_STEP: f32 = 1.0;
+/// A viewer this near its cell's ground stands on it, in metres, so that a slope costs no sweeps.
+const STANDING: f32 = 0.5;
+/// Any other height over the ground is rounded down to a multiple of this.
+const HEIGHT_STEP: f32 = 0.25;
 /// The direction that a viewer faces is rounded to this on each axis.
 const FACING_STEP: f32 = 1.0 / 16.0;
 
@@ -59,7 +61,9 @@ impl Viewpoint {
         });
         let cell = open.unwrap_or(own);
         let ground = column(cell).map_or(settings.corner.y, |column| column.ground);
-        let feet = ground + libm::rintf((pose.position.y - ground) / HEIGHT_STEP) * HEIGHT_STEP;
+        let lift = pose.position.y - ground;
+        let feet =
+            ground + if lift.abs() < STANDING { 0.0 } else { libm::floorf(lift / HEIGHT_STEP) * HEIGHT_STEP };
         let cone = eye
             .cone
             .map(|(forward, cosine)| ((forward.xz() / FACING_STEP).map(libm::rintf) * FACING_STEP, cosine));
@@ -140,11 +144,13 @@ impl Stamp {
     fn sweep(&mut self, from: Viewpoint, settings: &GridSettings, relief: &Relief) {
         let (reach, words) = (from.reach(), words_per_row(from.reach()));
         self.seen.resize(words * (2 * reach as usize + 1), 0);
-        let mut mark = |offset: IVec2, seen: bool| {
-            let (x, z) = ((offset.x + reach) as usize, (offset.y + reach) as usize);
-            self.seen[z * words + x / 64] |= u64::from(seen) << (x % 64);
-        };
-        mark(IVec2::ZERO, settings.index_of(from.cell).is_some());
+        let (width, bits_per_row) = (settings.cells.x as i32, 64 * words as i32);
+        let (own_cell, own_bit) = (from.cell.y * width + from.cell.x, reach * bits_per_row + reach);
+        let mut mark =
+            |bit: i32, seen: bool| self.seen[bit as usize / 64] |= u64::from(seen) << (bit as usize % 64);
+        mark(own_bit, settings.index_of(from.cell).is_some());
+        let is_clear_of_edges =
+            [-reach, reach].iter().all(|&corner| settings.index_of(from.cell + corner).is_some());
 
         let reach_squared = if from.walled_in { 0 } else { (from.radius * from.radius) as i32 };
         let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
@@ -159,15 +165,25 @@ impl Stamp {
             }
             // In 16.16 fixed point.
             let drift = (aside << 16) / reach;
-            let mut horizon = f32::MIN;
-            for step in 1..=reach {
-                let offset = ahead * step + ahead.perp() * ((drift * step + (1 << 15)) >> 16);
-                if offset.length_squared() > reach_squared {
+            let strides = |row: i32| [ahead, ahead.perp()].map(|way| way.y * row + way.x);
+            let (cell_strides, bit_strides, mut horizon) = (strides(width), strides(bits_per_row), f32::MIN);
+            for step in 1..reach + 1 {
+                let across = (drift * step + (1 << 15)) >> 16;
+                if step * step + across * across > reach_squared {
                     break;
                 }
-                let Some(index) = settings.index_of(from.cell + offset) else { continue };
-                let (column, nearness) = (relief.0[index], 1.0 / step as f32);
-                mark(offset, (column.ground + Sight::EYE_HEIGHT - from.eye) * nearness >= horizon);
+                if !is_clear_of_edges
+                    && settings.index_of(from.cell + ahead * step + ahead.perp() * across).is_none()
+                {
+                    continue;
+                }
+                let moved = |[along, aside]: [i32; 2]| step * along + across * aside;
+                let (column, nearness) =
+                    (relief.0[(own_cell + moved(cell_strides)) as usize], 1.0 / step as f32);
+                mark(
+                    own_bit + moved(bit_strides),
+                    (column.ground + Sight::EYE_HEIGHT - from.eye) * nearness >= horizon,
+                );
                 let rise = (column.top - from.eye) * nearness;
                 horizon = if rise > horizon { rise } else { horizon };
             }
