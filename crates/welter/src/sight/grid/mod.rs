@@ -96,6 +96,8 @@ struct Cells {
     watchers: Vec<u32>,
     /// One bit each.
     explored: Vec<u64>,
+    /// Working memory: what the viewer that is being swept saw before.
+    former: Stamp,
 }
 
 impl TeamGrid {
@@ -105,7 +107,11 @@ impl TeamGrid {
     pub(super) fn new(settings: &GridSettings) -> Result<Self> {
         settings.check()?;
         let count = settings.cells.element_product() as usize;
-        let cells = Cells { watchers: vec![0; count], explored: vec![0; count.div_ceil(64)] };
+        let cells = Cells {
+            former: Stamp::default(),
+            watchers: vec![0; count],
+            explored: vec![0; count.div_ceil(64)],
+        };
         Ok(Self { settings: *settings, relief: None, cells, stamps: Vec::new(), sweeps: 0 })
     }
 

@@ -107,11 +107,19 @@ impl Stamp {
         if self.from == to && !self.spoilt {
             return false;
         }
-        self.lift(settings, cells);
-        self.from = to;
-        let Some(from) = to else { return false };
+        let Some(from) = to else {
+            self.lift(settings, cells);
+            return false;
+        };
+        // Most cells are seen from both places, so only the others are counted again.
+        let old = &mut cells.former;
+        old.from = self.from.replace(from);
+        old.seen.clone_from(&self.seen);
+        self.spoilt = false;
+        self.seen.clear();
         self.sweep(from, settings, relief);
-        self.for_each_seen(settings, |index| {
+        old.for_each_not_in(self, settings, |index| cells.watchers[index] -= 1);
+        self.for_each_not_in(old, settings, |index| {
             cells.watchers[index] += 1;
             cells.explored[index / 64] |= 1 << (index % 64);
         });
@@ -119,20 +127,33 @@ impl Stamp {
     }
 
     pub fn lift(&mut self, settings: &GridSettings, cells: &mut Cells) {
-        self.for_each_seen(settings, |index| cells.watchers[index] -= 1);
+        self.for_each_not_in(&Self::default(), settings, |index| cells.watchers[index] -= 1);
         (self.from, self.spoilt) = (None, false);
         self.seen.clear();
     }
 
+    /// Whether it sees each of the 64 cells along X from this one.
     #[inline]
-    fn for_each_seen(&self, settings: &GridSettings, mut visit: impl FnMut(usize)) {
+    fn bits_from(&self, cell: IVec2) -> u64 {
+        let Some(from) = self.from else { return 0 };
+        let (inside, words) = (cell - from.cell + from.reach(), words_per_row(from.reach()) as i32);
+        let word = |column: i32| {
+            let index =
+                usize::try_from(inside.y * words + column).ok().filter(|_| (0..words).contains(&column));
+            index.and_then(|index| self.seen.get(index)).map_or(0, |&word| u128::from(word))
+        };
+        ((word(inside.x >> 6) | word((inside.x >> 6) + 1) << 64) >> (inside.x & 63)) as u64
+    }
+
+    #[inline]
+    fn for_each_not_in(&self, other: &Self, settings: &GridSettings, mut visit: impl FnMut(usize)) {
         let Some(from) = self.from else { return };
-        let (corner, width) = (from.cell - from.reach(), settings.cells.x as isize);
-        for (row, z) in self.seen.chunks(words_per_row(from.reach())).zip(corner.y as isize..) {
-            for (&word, x) in row.iter().zip((corner.x as isize..).step_by(64)) {
-                let mut rest = word;
+        let (corner, width) = (from.cell - from.reach(), settings.cells.x as i32);
+        for (row, z) in self.seen.chunks(words_per_row(from.reach())).zip(corner.y..) {
+            for (&word, x) in row.iter().zip((corner.x..).step_by(64)) {
+                let mut rest = word & !other.bits_from(IVec2::new(x, z));
                 while rest != 0 {
-                    visit((z * width + x + rest.trailing_zeros() as isize) as usize);
+                    visit((z * width + x + rest.trailing_zeros() as i32) as usize);
                     rest &= rest - 1;
                 }
             }
