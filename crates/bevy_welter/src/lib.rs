@@ -1,4 +1,4 @@
-//! Water and sight for Bevy that the game's rules can read: an ocean drawn on the GPU, bodies that
+//! Water and sight for Bevy that the game's rules can read: seas, lakes and rivers drawn on the GPU, bodies that
 //! float on the same waves through Avian or Jolt, and a fog of war that shows who sees whom.
 //!
 //! ```no_run
@@ -25,7 +25,7 @@
 //!
 //! | Feature | Gives |
 //! |---|---|
-//! | `render` (default) | the drawn ocean, the fog of war, and the count of GPU memory |
+//! | `render` (default) | drawn water, particles, the fog of war, and the count of GPU memory |
 //! | `avian` | buoyancy for ordinary Avian bodies, and solids from its colliders |
 //! | `jolt` | `JoltPlugin`: a Jolt world run from components, with buoyancy |
 //! | `gizmos` | `SightGizmoPlugin` |
@@ -54,20 +54,25 @@ pub use welter;
 
 /// What most games use.
 pub mod prelude {
-    pub use welter::{Drag, FogStyle, GridSettings, SeaState, Shape, Stops, Tier, Wave};
+    pub use welter::{
+        DepthMap, Drag, FogStyle, GridSettings, Region, RiverPoint, SeaState, Shape, Stops, Tier, Wave,
+    };
 
     pub use crate::WelterPlugins;
     #[cfg(feature = "mesh")]
     pub use crate::game::shape_from_mesh;
     pub use crate::game::{
-        Buoyancy, EnteredWater, ExitedWater, GainedSight, InWater, LockedTarget, LostSight, NoBuoyancy,
-        SeenBy, Sight, SightCommands, SightSettings, Sightable, Solid, Team, TeamGrid, Water, WaterSensor,
-        Welter, WelterId, WelterState, WelterSystems,
+        Boat, Buoyancy, EnteredWater, ExitedWater, GainedSight, Hull, InWater, LockedTarget, LostSight,
+        NoBuoyancy, SeenBy, Shore, Sight, SightCommands, SightSettings, Sightable, Solid, Team, TeamGrid,
+        Water, WaterSensor, Welter, WelterId, WelterState, WelterSystems,
     };
     #[cfg(feature = "jolt")]
     pub use crate::physics::jolt::{JoltBody, JoltCollider, JoltLink, JoltPlugin, JoltSystems, JoltWorld};
     #[cfg(feature = "render")]
-    pub use crate::render::{Budget, BudgetUse, FogEnabled, FogInState, FogOfWar, WaterLook};
+    pub use crate::render::{
+        Budget, BudgetUse, Burst, Flipbook, FogEnabled, FogInState, FogOfWar, NoSplashes, Particles,
+        RippleFocus, Ripples, Splat, WaterExclusion, WaterLook, WaterStyle, WaterStylePlugin,
+    };
 }
 
 /// Welter's plugins. Any but [`TickPlugin`](game::TickPlugin) can be left out.
@@ -109,8 +114,11 @@ impl PluginGroup for WelterPlugins {
         #[cfg(feature = "avian")]
         let group = group.add(physics::avian::AvianPlugin);
         #[cfg(feature = "render")]
-        let group =
-            group.add(render::BudgetPlugin).add(render::WaterRenderPlugin).add(render::FogOfWarPlugin);
+        let group = group
+            .add(render::BudgetPlugin)
+            .add(render::ParticlePlugin)
+            .add(render::WaterRenderPlugin)
+            .add(render::FogOfWarPlugin);
         group
     }
 }

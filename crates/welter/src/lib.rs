@@ -46,6 +46,7 @@ pub use sight::{
     SightEvent, Team, TeamGrid, Teams, Unseen,
 };
 pub use water::{
-    BodyMotion, Buoyancy, Crossing, Displacement, Drag, InWater, MassProperties, Push, SeaState, Submerged,
-    Surface, SurfaceSample, Water, WaterEvent, Waters, Wave, WaveUniform,
+    Boat, BodyMotion, Buoyancy, Crossing, DepthMap, Displacement, Drag, Extent, Hull, InWater,
+    MassProperties, Push, Region, RiverPoint, RiverSection, SeaState, Submerged, Surface, SurfaceSample,
+    Water, WaterEvent, WaterHit, WaterSample, Waters, Wave, WaveUniform,
 };

@@ -4,8 +4,8 @@ use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
-use crate::scenes::{Look, Scene};
-use crate::{Args, TICK_RATE, controls, dungeon, hud, looks, offscreen, physics};
+use crate::scenes::{Look, Scene, SceneName};
+use crate::{Args, TICK_RATE, coast, controls, dungeon, hud, looks, offscreen, physics};
 
 /// Where the picture goes.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,9 +40,9 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
         static LOGGER: std::sync::Once = std::sync::Once::new();
         LOGGER.call_once(|| _ = app.add_plugins(log));
     } else {
-        offscreen::check_adapter()?;
+        let timestamps = offscreen::check_adapter()? & offscreen::TIMESTAMPS;
         let plugins = if output == Output::Image {
-            offscreen::plugins()
+            offscreen::plugins_with(if args.time_frames.is_some() { timestamps } else { default() })
         } else {
             let window = Window {
                 title: format!("Welter: {}", scene.name),
@@ -52,6 +52,9 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
             DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() })
         };
         app.add_plugins(plugins.set(pools).set(log).set(assets_beside_model(&scene)));
+        if args.time_frames.is_some() {
+            app.add_plugins(bevy::render::diagnostic::RenderDiagnosticsPlugin);
+        }
     }
 
     let settings = welter::Settings::default().with_simd(args.simd.unwrap_or_default());
@@ -61,6 +64,9 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
     let at_sea = scene.water.is_some();
     if at_sea {
         physics::spawn(&mut app, &scene, args.physics, threads)?;
+        if args.scene == SceneName::Coast {
+            coast::furnish(&mut app);
+        }
     } else {
         let fog = dungeon::FogChoice { look: args.fog, rays: args.rays.into(), lines: args.sight_lines };
         app.insert_resource(fog).add_plugins(dungeon::plugin);
@@ -70,6 +76,10 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
     if output != Output::None {
         app.add_systems(Update, controls::place_camera);
         let camera = if at_sea {
+            if args.scene == SceneName::Coast {
+                app.add_plugins(coast::view_plugin);
+            }
+            app.insert_resource(looks::Sky::at(args.sun));
             looks::spawn_camera(app.add_plugins((looks::plugin, controls::plugin, hud::plugin)).world_mut())
         } else {
             dungeon::spawn_camera(app.add_plugins(dungeon::view_plugin).world_mut())

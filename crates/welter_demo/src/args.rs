@@ -23,6 +23,13 @@ pub enum FogLook {
     Memory,
 }
 
+/// A time of day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Hour {
+    Noon,
+    Sunset,
+}
+
 /// Shows Welter's scenes in a window, or runs them off screen.
 #[derive(Clone, Debug, Parser)]
 #[command(name = "welter-demo", version)]
@@ -57,6 +64,15 @@ pub struct Args {
     /// Write the checksum, the bodies and the budget at the end
     #[arg(long, value_name = "FILE.json")]
     pub report: Option<PathBuf>,
+    /// Run off screen, then time this many more frames with the water drawn, and as many with it hidden
+    #[arg(long, value_name = "N", conflicts_with = "no_render", value_parser = value_parser!(u32).range(1..=100_000))]
+    pub time_frames: Option<u32>,
+    /// The time of day at sea
+    #[arg(long, value_enum, default_value = "noon")]
+    pub sun: Hour,
+    /// The point that the camera circles
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    pub look_at: Option<Vec3>,
     /// For `float`: a .glb or .gltf file
     #[arg(long, value_name = "FILE.glb")]
     pub model: Option<PathBuf>,
@@ -107,12 +123,17 @@ fn size(text: &str) -> Result<UVec2, &'static str> {
     size.ok_or("expected a width and a height from 16 to 4096, such as 1280x720")
 }
 
+fn point(text: &str) -> Result<Vec3, &'static str> {
+    let numbers: Option<Vec<f32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let three = numbers.and_then(|numbers| <[f32; 3]>::try_from(numbers).ok()).map(Vec3::from);
+    three
+        .filter(|point| point.abs().cmple(Vec3::splat(1.0e6)).all())
+        .ok_or("expected three numbers up to a million, such as 4,0,-2.5")
+}
+
 fn orbit(text: &str) -> Result<Orbit, &'static str> {
-    let numbers: Result<Vec<f32>, _> = text.split(',').map(|number| number.trim().parse()).collect();
-    match numbers.as_deref() {
-        Ok(&[yaw, pitch, distance])
-            if yaw.is_finite() && pitch.abs() < 90.0 && Orbit::DISTANCES.contains(&distance) =>
-        {
+    match point(text).map(<[f32; 3]>::from) {
+        Ok([yaw, pitch, distance]) if pitch.abs() < 90.0 && Orbit::DISTANCES.contains(&distance) => {
             Ok(Orbit { target: Vec3::ZERO, yaw, pitch, distance })
         }
         _ => Err(

@@ -21,11 +21,14 @@ pub fn plugin(app: &mut App) {
 fn read_keys(
     keys: Res<ButtonInput<KeyCode>>,
     scene: Res<Scene>,
-    mut water: Single<&mut Water>,
+    mut waters: Query<&mut Water>,
     mut budget: ResMut<Budget>,
     mut time: ResMut<Time<Virtual>>,
     mut exit: MessageWriter<AppExit>,
 ) {
+    let Some(mut water) = waters.iter_mut().find(|water| water.extent == welter::Extent::Ocean) else {
+        return;
+    };
     for key in keys.get_just_pressed() {
         let mut blend_to = |sea: SeaState| {
             water.sea = match scene.water.as_ref().map(|water| &water.sea) {
@@ -56,7 +59,7 @@ fn read_mouse(
 ) {
     if buttons.any_pressed([MouseButton::Left, MouseButton::Right]) {
         orbit.yaw -= motion.delta.x * DEGREES_PER_PIXEL;
-        orbit.pitch = (orbit.pitch + motion.delta.y * DEGREES_PER_PIXEL).clamp(0.0, 89.0);
+        orbit.pitch = (orbit.pitch + motion.delta.y * DEGREES_PER_PIXEL).clamp(-60.0, 89.0);
     }
     let notches = scroll.delta.y / if scroll.unit == MouseScrollUnit::Pixel { 50.0 } else { 1.0 };
     orbit.distance =
@@ -67,7 +70,7 @@ pub fn place_camera(welter: Welter, camera: Single<(&Orbit, &mut Transform)>) {
     let (orbit, mut transform) = camera.into_inner();
     let turn = Quat::from_euler(EulerRot::YXZ, orbit.yaw.to_radians(), -orbit.pitch.to_radians(), 0.0);
     let mut eye = orbit.target + turn * Vec3::Z * orbit.distance;
-    if orbit.pitch >= 0.0 {
+    if orbit.pitch >= 0.0 && orbit.target.y >= 0.0 {
         eye.y = eye.y.max(welter.water_height(eye).unwrap_or_default() + HEADROOM.min(0.1 * orbit.distance));
     }
     *transform = Transform::from_translation(eye).with_rotation(turn);

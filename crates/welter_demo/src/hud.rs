@@ -38,7 +38,7 @@ pub fn plugin(app: &mut App) {
 pub fn line() -> impl Bundle {
     (
         Text::default(),
-        TextFont::from_font_size(FontSize::Vw(1.05)),
+        TextFont::from_font_size(FontSize::Vw(0.95)),
         BackgroundColor(Color::BLACK.with_alpha(0.6)),
         Node {
             position_type: PositionType::Absolute,
@@ -55,7 +55,7 @@ fn write_line(
     (state, running, bodies): (Res<WelterState>, Res<Running>, Res<Bodies>),
     (budget, used): (Res<Budget>, Res<BudgetUse>),
     (time, mut timings): (Res<Time<Real>>, ResMut<Timings>),
-    wet: Query<(), With<InWater>>,
+    (wet, boats): (Query<(), (With<InWater>, Without<WaterSensor>)>, Query<(), With<Boat>>),
     window: Query<(), With<PrimaryWindow>>,
 ) {
     timings.frame += 0.1 * (time.delta_secs() - timings.frame);
@@ -66,7 +66,8 @@ fn write_line(
         format!("   {:.0} fps", timings.frame.max(1e-4).recip())
     };
     text.0 = format!(
-        "{}   |   {}, {}   {}/{} wet   step {:.2} ms   {} {:.1} MB{fps}",
+        "{}{}   |   {}, {}   {}/{} wet   step {:.2} ms   {} {:.1} MB{fps}",
+        if boats.is_empty() { "" } else { crate::coast::HELP },
         crate::controls::HELP,
         running.name(),
         state.simd().name(),

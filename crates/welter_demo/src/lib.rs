@@ -2,11 +2,14 @@
 
 mod app;
 mod args;
+mod coast;
 mod controls;
 pub mod dungeon;
+mod frame_times;
 mod hud;
 mod looks;
 pub mod model;
+mod noise;
 pub mod offscreen;
 mod physics;
 mod report;
@@ -37,7 +40,8 @@ pub fn run(args: &Args) -> Result<(), String> {
         return Ok(());
     }
     let scene = scenes::build(args)?;
-    let wants_window = args.ticks.is_none() && args.capture.is_none() && !args.no_render;
+    let wants_window =
+        args.ticks.is_none() && args.time_frames.is_none() && args.capture.is_none() && !args.no_render;
     let windowed = wants_window && app::has_display();
     let fallback = (wants_window && !windowed).then(|| PathBuf::from(format!("welter-{}.png", scene.name)));
     let capture = args.capture.as_ref().or(fallback.as_ref());
@@ -57,15 +61,21 @@ pub fn run(args: &Args) -> Result<(), String> {
     }
     let body_count = scene.bodies.len();
     let mut app = app::build(args, scene, if args.no_render { Output::None } else { Output::Image })?;
-    if args.scene == SceneName::Dungeon {
-        app.add_plugins(dungeon::autopilot);
+    match args.scene {
+        SceneName::Dungeon => _ = app.add_plugins(dungeon::autopilot),
+        SceneName::Coast => _ = app.add_plugins(coast::autopilot),
+        _ => {}
     }
+    // The dungeon's torches need a whole frame, for Bevy to size its clusters of lights.
+    offscreen::set_peephole(app.world_mut(), args.scene != SceneName::Dungeon);
     offscreen::run_ticks(&mut app, ticks, args.fps)?;
     if ticks > 0 && app.world().resource::<WelterState>().buoyancy().body_count() < body_count {
         return Err("a body could not be floated, for the reason above".into());
     }
     if !args.no_render {
-        let picture = offscreen::capture(&mut app)?;
+        offscreen::warm_up(&mut app)?;
+        offscreen::set_peephole(app.world_mut(), false);
+        let picture = offscreen::capture_frame(&mut app, std::time::Duration::ZERO)?;
         if let Some(path) = capture {
             offscreen::save(picture, path)?;
             println!("Saved the picture to {}", std::path::absolute(path).as_ref().unwrap_or(path).display());
@@ -74,7 +84,8 @@ pub fn run(args: &Args) -> Result<(), String> {
     let report = report::Report::of(app.world());
     let engine = report.physics.map(|engine| format!(" on {engine}")).unwrap_or_default();
     println!("{}{engine}: tick {}, checksum {}", report.scene, report.tick, report.checksum);
-    args.report.as_ref().map_or(Ok(()), |path| report.write(path))
+    args.report.as_ref().map_or(Ok(()), |path| report.write(path))?;
+    args.time_frames.map_or(Ok(()), |frames| frame_times::print(&mut app, frames))
 }
 
 /// The app for a scene, with no renderer, for a test to step by hand.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use bevy::app::PluginGroupBuilder;
 use bevy::asset::RecursiveDependencyLoadState;
-use bevy::camera::RenderTarget;
+use bevy::camera::{RenderTarget, Viewport};
 use bevy::prelude::*;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_resource::{CachedPipelineState, PipelineCache, PollType, TextureFormat};
@@ -22,13 +22,26 @@ use bevy_welter::prelude::*;
 /// Frames drawn before a picture is taken: assets reach the GPU, and cameras get their prepass.
 const WARM_FRAMES: u32 = 2;
 
+/// Ripples are simulated through this much of the end of a run, so that its picture has their wakes.
+const RIPPLE_TIME: Duration = Duration::from_secs(6);
+
+/// What the GPU needs to time its passes.
+pub(crate) const TIMESTAMPS: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
+    .union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS)
+    .union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES);
+
 /// The image that an off-screen app's camera draws to.
 #[derive(Resource)]
 struct Canvas(Handle<Image>);
 
 /// Bevy's plugins for drawing with no window, inside WebGPU's default limits.
 pub fn plugins() -> PluginGroupBuilder {
-    let settings = WgpuSettings { priority: WgpuSettingsPriority::WebGPU, ..default() };
+    plugins_with(default())
+}
+
+pub(crate) fn plugins_with(features: wgpu::Features) -> PluginGroupBuilder {
+    let mut settings = WgpuSettings { priority: WgpuSettingsPriority::WebGPU, ..default() };
+    settings.features |= features;
     DefaultPlugins
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .set(RenderPlugin {
@@ -40,11 +53,13 @@ pub fn plugins() -> PluginGroupBuilder {
         .disable::<PipelinedRenderingPlugin>()
 }
 
-/// Bevy panics where there is no adapter, so ask first.
-pub fn check_adapter() -> Result<(), String> {
+/// Bevy panics where there is no adapter, so ask first. It gives the adapter's features.
+pub fn check_adapter() -> Result<wgpu::Features, String> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let found = bevy::tasks::block_on(instance.request_adapter(&default())).is_ok();
-    found.then_some(()).ok_or("no GPU adapter was found: install a Vulkan driver, or pass --no-render".into())
+    let found = bevy::tasks::block_on(instance.request_adapter(&default())).ok();
+    found
+        .map(|adapter| adapter.features())
+        .ok_or("no GPU adapter was found: install a Vulkan driver, or pass --no-render".into())
 }
 
 /// Makes a camera draw to the image that [`capture`] reads. Call it again to change the size.
@@ -80,6 +95,9 @@ pub fn run_ticks(app: &mut App, ticks: u64, fps: u32) -> Result<(), String> {
         let fixed = app.world().resource::<Time<Fixed>>();
         let left = fixed.timestep() * (end - tick(app)).min(1 << 20) as u32 - fixed.overstep();
         set_drawing(app.world_mut(), left <= frame_time * WARM_FRAMES);
+        if left < RIPPLE_TIME {
+            focus_ripples(app.world_mut());
+        }
         frame(app, frame_time.min(left))?;
         if Instant::now() > next_word {
             eprintln!("tick {} of {end}", tick(app));
@@ -88,6 +106,14 @@ pub fn run_ticks(app: &mut App, ticks: u64, fps: u32) -> Result<(), String> {
     }
     set_drawing(app.world_mut(), true);
     Ok(())
+}
+
+/// The cameras are off, so ripples are kept going around what the orbiting one looks at.
+fn focus_ripples(world: &mut World) {
+    let target = world.query::<&crate::scenes::Orbit>().iter(world).next().map(|orbit| orbit.target);
+    if let (Some(target), 0) = (target, world.query::<&RippleFocus>().iter(world).count()) {
+        world.spawn((RippleFocus, Transform::from_translation(target)));
+    }
 }
 
 fn set_drawing(world: &mut World, on: bool) {
@@ -100,6 +126,11 @@ fn set_drawing(world: &mut World, on: bool) {
 
 /// Draws the present moment once everything has loaded, and gives the picture. No game time passes.
 pub fn capture(app: &mut App) -> Result<Image, String> {
+    warm_up(app)?;
+    capture_frame(app, Duration::ZERO)
+}
+
+pub(crate) fn warm_up(app: &mut App) -> Result<(), String> {
     set_drawing(app.world_mut(), false);
     frame(app, Duration::ZERO)?;
     while is_loading(app.world_mut())? {
@@ -112,12 +143,23 @@ pub fn capture(app: &mut App) -> Result<Image, String> {
     if pipelines.pipelines().any(|pipeline| matches!(pipeline.state, CachedPipelineState::Err(_))) {
         return Err("a shader did not compile".into());
     }
+    Ok(())
+}
 
+/// Has the cameras draw only a few pixels, which saves a software driver seconds a frame, or all of them again.
+pub(crate) fn set_peephole(world: &mut World, on: bool) {
+    for mut camera in world.query::<&mut Camera>().iter_mut(world) {
+        camera.viewport = on.then(|| Viewport { physical_size: UVec2::splat(16), ..default() });
+    }
+}
+
+/// Gives the picture of the very next frame, in which `time` passes.
+pub fn capture_frame(app: &mut App, time: Duration) -> Result<Image, String> {
     let (sender, receiver) = mpsc::channel();
     let canvas = app.world().resource::<Canvas>().0.clone();
     let send = move |captured: On<ScreenshotCaptured>| _ = sender.send(captured.image.clone());
     app.world_mut().spawn(Screenshot::image(canvas)).observe(send);
-    frame(app, Duration::ZERO)?;
+    frame(app, time)?;
 
     // The frames that wait for it draw nothing, so their use of the budget is not the picture's.
     let used = app.world().resource::<BudgetUse>().clone();

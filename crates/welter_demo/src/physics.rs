@@ -52,12 +52,26 @@ pub fn spawn(app: &mut App, scene: &Scene, engine: Engine, threads: u32) -> Resu
     Ok(())
 }
 
+/// Something fixed. A mesh keeps its triangles.
+pub fn spawn_static<'w>(world: &'w mut World, shape: &Shape, place: Vec3) -> EntityWorldMut<'w> {
+    let engine = world.resource::<Running>().0;
+    let mut entity = world.spawn(Transform::from_translation(place));
+    match (engine, shape) {
+        (Engine::Jolt, _) => jolt::insert_static(&mut entity, shape),
+        (Engine::Avian, Shape::Mesh { vertices, triangles }) => {
+            _ = entity.insert((RigidBody::Static, Collider::trimesh(vertices.to_vec(), triangles.to_vec())))
+        }
+        (Engine::Avian, _) => _ = entity.insert((RigidBody::Static, collider(shape).unwrap_or_default())),
+    }
+    entity
+}
+
 fn collider(shape: &Shape) -> Option<Collider> {
     match shape {
         Shape::Cuboid { size } => Some(Collider::cuboid(size.x, size.y, size.z)),
         Shape::Sphere { radius } => Some(Collider::sphere(*radius)),
         Shape::Cylinder { radius, height } => Some(Collider::cylinder(*radius, *height)),
-        Shape::Mesh { .. } => {
+        Shape::Mesh { .. } | Shape::ConvexHull { .. } => {
             Collider::convex_hull(shape.leaves().ok()?[0].hull_corners(Displacement::MAX_MESH_VERTICES).ok()?)
         }
         Shape::Compound { parts } => {
@@ -109,6 +123,10 @@ mod jolt {
         Ok(())
     }
 
+    pub fn insert_static(entity: &mut EntityWorldMut, shape: &Shape) {
+        entity.insert((JoltBody::STATIC, JoltCollider::new(shape.clone())));
+    }
+
     pub fn pose(entity: EntityRef) -> Option<Pose> {
         entity.get::<JoltLink>().map(JoltLink::pose)
     }
@@ -127,6 +145,8 @@ mod jolt {
     pub fn insert(_: &mut EntityWorldMut, _: &Body) -> Result<(), String> {
         Err(MISSING.into())
     }
+
+    pub fn insert_static(_: &mut EntityWorldMut, _: &Shape) {}
 
     pub fn pose(_: EntityRef) -> Option<Pose> {
         None

@@ -2,9 +2,9 @@
 
 use oxijolt::{BodyError, BodyId, BodySettings, PhysicsWorld, StepReport};
 use welter::glam::Vec3;
-use welter::{Displacement, Drag, Environment, Id, Shape};
+use welter::{Displacement, Drag, Environment, Hull, Id, Shape};
 
-use crate::{Result, exchange, filled, moving_collider};
+use crate::{Result, ballasted, exchange, filled, moving_collider};
 
 #[derive(Clone, Copy, Debug)]
 struct Link {
@@ -34,7 +34,34 @@ impl JoltBuoyancy {
     ) -> Result<(Id, BodyId)> {
         let displacement = Displacement::new(shape)?;
         let body = world.create_body(&moving_collider(shape)?, &filled(settings, &displacement, density)?)?;
-        let added = self.add(env, world, body, &displacement);
+        self.adopt(env, world, body, &displacement)
+    }
+
+    /// Makes a Jolt body that collides as `model` and floats as `hull`, with [`Drag::HULL`].
+    pub fn create_hull(
+        &mut self,
+        env: &mut Environment,
+        world: &mut PhysicsWorld,
+        model: &Shape,
+        hull: &Hull,
+        settings: BodySettings,
+    ) -> Result<(Id, BodyId)> {
+        let (settings, collider) = ballasted(settings, model, hull)?;
+        let body = world.create_body(&collider, &settings)?;
+        let (id, body) = self.adopt(env, world, body, &hull.displacement)?;
+        env.buoyancy_mut().set(id, &hull.displacement, Drag::HULL)?;
+        self.set_center_of_mass(id, hull.center_of_mass).map(|()| (id, body))
+    }
+
+    /// Floats a new body, or removes it again.
+    fn adopt(
+        &mut self,
+        env: &mut Environment,
+        world: &mut PhysicsWorld,
+        body: BodyId,
+        displacement: &Displacement,
+    ) -> Result<(Id, BodyId)> {
+        let added = self.add(env, world, body, displacement);
         if added.is_err() {
             world.remove_body(body)?;
         }

@@ -2,7 +2,7 @@
 
 use oxijolt::{BodySettings, CompoundChild, Inertia, limits};
 use welter::glam::{Mat3, Vec3};
-use welter::{Displacement, Leaf, Pose, Shape};
+use welter::{Displacement, Hull, Leaf, Pose, Shape};
 
 use crate::Result;
 
@@ -65,9 +65,23 @@ fn part(leaf: Leaf<'_>, keep_meshes: bool) -> Result<(oxijolt::Shape, Pose)> {
 /// Jolt refuses the inertia of a very slender or very small body, or replaces it by a guess. So the
 /// least moment is raised to what Jolt can work with.
 pub fn filled(settings: BodySettings, shape: &Displacement, density: f32) -> Result<BodySettings> {
-    const LEAST_SHARE: f32 = 1.0e-3;
     let mass = shape.mass(density)?;
-    let inertia = shape.inertia_per_kilogram() * mass;
+    Ok(with_mass(settings, mass, shape.inertia_per_kilogram() * mass))
+}
+
+/// `settings` with a hull's mass and inertia, and the collider of its `model` with the hull's centre of mass.
+pub fn ballasted(
+    settings: BodySettings,
+    model: &Shape,
+    hull: &Hull,
+) -> Result<(BodySettings, oxijolt::Shape)> {
+    let offset = hull.center_of_mass - Displacement::new(model)?.center();
+    let collider = oxijolt::Shape::new_offset_center_of_mass(&moving_collider(model)?, offset.into())?;
+    Ok((with_mass(settings, hull.mass, hull.inertia), collider))
+}
+
+fn with_mass(settings: BodySettings, mass: f32, inertia: Mat3) -> BodySettings {
+    const LEAST_SHARE: f32 = 1.0e-3;
     let floor = (LEAST_SHARE * inertia.diagonal().max_element()).max(4.0 * limits::MIN_PROVIDED_INERTIA);
     // Jolt wants it symmetric to the last bit.
     let tensor = (inertia + inertia.transpose()) * 0.5;
@@ -76,5 +90,5 @@ pub fn filled(settings: BodySettings, shape: &Displacement, density: f32) -> Res
     } else {
         Inertia::Tensor((tensor + Mat3::IDENTITY * floor).to_cols_array_2d())
     };
-    Ok(settings.mass_and_inertia(mass, inertia))
+    settings.mass_and_inertia(mass, inertia)
 }

@@ -33,7 +33,7 @@ pub mod exchange;
 pub use oxijolt;
 
 pub use buoyancy::JoltBuoyancy;
-pub use collider::{filled, moving_collider, static_collider};
+pub use collider::{ballasted, filled, moving_collider, static_collider};
 
 /// Why a call was refused.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

@@ -6,7 +6,7 @@ use welter::{BodyMotion, Displacement, Drag, Shape};
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
 use super::recent::Recent;
-use super::{Complaints, WelterId, WelterState};
+use super::{Boat, Complaints, Hull, WelterId, WelterState};
 
 /// Changes how a dynamic body floats. Without it a body displaces its colliders, with the default drag.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
@@ -81,12 +81,19 @@ enum Origin {
 pub struct ComputedDisplacement {
     origin: Origin,
     displacement: Option<Displacement>,
+    /// `Some(None)` if the hull was refused.
+    hull: Option<Option<welter::Hull>>,
 }
 
 impl ComputedDisplacement {
     /// `None` if the shape was refused.
     pub fn get(&self) -> Option<&Displacement> {
         self.displacement.as_ref()
+    }
+
+    /// The mass and ballast of a body with a [`Hull`].
+    pub fn hull(&self) -> Option<&welter::Hull> {
+        self.hull.as_ref()?.as_ref()
     }
 
     /// Whether water pushes this entity.
@@ -109,7 +116,7 @@ pub(super) fn measure(
         (Entity, Option<Ref<Floatable>>, Option<Ref<Buoyancy>>, Option<Ref<WaterSensor>>, Has<NoBuoyancy>),
         Or<(With<Floatable>, With<WaterSensor>, With<ComputedDisplacement>)>,
     >,
-    computed: Query<&ComputedDisplacement>,
+    (computed, hulls): (Query<&ComputedDisplacement>, Query<Ref<Hull>>),
     placements: Placements,
     mut complaints: Complaints,
 ) {
@@ -127,9 +134,12 @@ pub(super) fn measure(
         let earlier = computed.get(entity).ok();
         let old = earlier.map(|computed| computed.origin);
 
+        let hull = hulls.get(entity).ok().filter(|_| from_body.is_some());
+        let refitted = hull.as_ref().is_some_and(Ref::is_changed)
+            || earlier.is_some_and(|earlier| earlier.hull.is_some() != hull.is_some());
         match from_body.or_else(from_sensor) {
             None if old.is_some() => _ = commands.entity(entity).try_remove::<ComputedDisplacement>(),
-            Some((origin, (shape, changed))) if changed || old != Some(origin) => {
+            Some((origin, (shape, changed))) if changed || refitted || old != Some(origin) => {
                 let shape = match origin {
                     Origin::Colliders => shape.clone(),
                     Origin::Override(bits) | Origin::Sensor(bits) => {
@@ -137,11 +147,16 @@ pub(super) fn measure(
                     }
                 };
                 let earlier = earlier.and_then(ComputedDisplacement::get);
-                let result = recent.build(&shape, |shape| {
+                let hull = hull
+                    .map(|hull| complaints.check(entity, hull.measure(&shape, placements.of(entity).scale)));
+                let build = |shape: &Shape| {
                     earlier.map_or_else(|| Displacement::new(shape), |earlier| earlier.rebuilt(shape))
-                });
-                let displacement = complaints.check(entity, result);
-                commands.entity(entity).try_insert(ComputedDisplacement { origin, displacement });
+                };
+                let displacement = match &hull {
+                    Some(Some(hull)) => Some(hull.displacement.clone()),
+                    _ => complaints.check(entity, recent.build(&shape, build)),
+                };
+                commands.entity(entity).try_insert(ComputedDisplacement { origin, displacement, hull });
             }
             _ => {}
         }
@@ -151,17 +166,23 @@ pub(super) fn measure(
 pub(super) fn reconcile(
     mut state: ResMut<WelterState>,
     mut roster: ResMut<FloaterRoster>,
-    floaters: Query<(Entity, &WelterId, &ComputedDisplacement, Option<&Buoyancy>)>,
+    floaters: Query<(Entity, &WelterId, &ComputedDisplacement, Option<&Buoyancy>, Option<&Boat>)>,
+    placements: Placements,
     mut complaints: Complaints,
 ) {
-    let sound = floaters.iter().filter(|(_, _, computed, _)| computed.get().is_some());
+    let sound = floaters.iter().filter(|(_, _, computed, ..)| computed.get().is_some());
     roster.refill(sound.map(|(entity, id, ..)| (entity, id.0)));
     let batch = state.buoyancy_mut();
     batch.retain(|id| roster.entity(id).is_some());
-    for (entity, id, computed, buoyancy) in floaters.iter_many(roster.entities()) {
+    for (entity, id, computed, buoyancy, boat) in floaters.iter_many(roster.entities()) {
         if let Some(displacement) = computed.get() {
-            let drag = buoyancy.map_or(Drag::DEFAULT, |buoyancy| buoyancy.drag);
-            complaints.check(entity, batch.set(id.0, displacement, drag));
+            let plain = if boat.is_some() || computed.hull().is_some() { Drag::HULL } else { Drag::DEFAULT };
+            let boat = boat.map(|&Boat(mut boat)| {
+                boat.propeller *= placements.of(entity).scale;
+                boat
+            });
+            let set = batch.set(id.0, displacement, buoyancy.map_or(plain, |buoyancy| buoyancy.drag));
+            complaints.check(entity, set.and_then(|()| batch.set_boat(id.0, boat.as_ref())));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Game state: components in, components and messages out. It needs no renderer.
 
+mod boats;
 mod complaints;
 mod floaters;
 mod ids;
@@ -8,12 +9,14 @@ mod mesh;
 mod placement;
 mod queries;
 mod recent;
+mod shore;
 mod sight;
 mod solids;
 mod tick;
 mod water;
 mod wetness;
 
+pub use boats::{Boat, Hull};
 pub(crate) use complaints::Complaints;
 pub use floaters::{Buoyancy, ComputedDisplacement, NoBuoyancy, WaterSensor};
 #[cfg(any(feature = "avian", feature = "jolt"))]
@@ -28,6 +31,7 @@ pub use mesh::shape_from_mesh;
 #[cfg(feature = "jolt")]
 pub(crate) use placement::{Placement, Placements};
 pub use queries::Welter;
+pub use shore::Shore;
 #[cfg(feature = "render")]
 pub(crate) use sight::IsActor;
 pub use sight::{

@@ -2,9 +2,10 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Environment, Id, Look, Surface, SurfaceSample};
+use welter::{Environment, Id, Look, Surface, WaterHit, WaterSample};
 
 use super::sight::ActorRoster;
+use super::water::WaterRoster;
 use super::{Team, WelterId, WelterState};
 
 /// Reads this tick's game state from any system, with no latency.
@@ -28,6 +29,7 @@ pub struct Welter<'w, 's> {
     state: Res<'w, WelterState>,
     ids: Query<'w, 's, (Entity, &'static WelterId)>,
     actors: Option<Res<'w, ActorRoster>>,
+    waters: Option<Res<'w, WaterRoster>>,
 }
 
 impl Welter<'_, '_> {
@@ -36,12 +38,23 @@ impl Welter<'_, '_> {
         self.water_surface(point)?.height(point.xz()).ok()
     }
 
-    /// The height, normal and velocity of the surface over or under a point.
-    pub fn water_sample(&self, point: Vec3) -> Option<SurfaceSample> {
-        self.water_surface(point)?.sample(point.xz()).ok()
+    /// The entity of the water that a point is in or over.
+    pub fn water_at(&self, point: Vec3) -> Option<Entity> {
+        self.waters.as_ref()?.entity(self.state.waters().at(point).ok()??.0)
     }
 
-    /// The surface over or under a point, for batches of queries and for the flow at depth.
+    /// The surface's height and normal, the depths and the velocity at a point.
+    pub fn water_sample(&self, point: Vec3) -> Option<WaterSample> {
+        self.state.waters().sample(point).ok()?
+    }
+
+    /// The first water's surface on the way from one point to another, and its entity.
+    pub fn water_hit(&self, from: Vec3, to: Vec3) -> Option<(Entity, WaterHit)> {
+        let hit = self.state.waters().first_hit(from, to).ok()??;
+        Some((self.waters.as_ref()?.entity(hit.water)?, hit))
+    }
+
+    /// The surface over or under a point, for batches of queries.
     pub fn water_surface(&self, point: Vec3) -> Option<&Surface> {
         self.state.waters().at(point).ok().flatten().map(|(_, surface)| surface)
     }

@@ -9,7 +9,7 @@ use super::placement::Placements;
 use super::recent::Recent;
 use super::sight::IsActor;
 use super::tick::{Source, TickSchedule};
-use super::{Complaints, Sight, WelterId, WelterState, WelterSystems};
+use super::{Complaints, Shore, Sight, WelterId, WelterState, WelterSystems};
 
 /// Makes an entity a solid, or changes the solid that its static or kinematic collider is already.
 ///
@@ -54,9 +54,13 @@ impl Default for Solid {
     }
 }
 
-/// Put on a static or kinematic collider by its physics plugin: its shape, with the scale applied.
+/// Put on a static or kinematic collider by its physics plugin.
 #[derive(Component, Clone, Debug)]
-pub(crate) struct Obstacle(pub Shape);
+pub(crate) struct Obstacle {
+    /// With the scale applied.
+    pub shape: Shape,
+    pub is_kinematic: bool,
+}
 
 /// What change detection cannot see, because it is a removal or lies on another entity.
 #[derive(Clone, Copy, PartialEq)]
@@ -91,14 +95,14 @@ struct Reconciled {
 }
 
 /// Makes solids from [`Solid`] components, and from static and kinematic colliders. None of its
-/// systems run until there is a [`Sight`].
+/// systems run until there is a [`Sight`] or a [`Shore`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SolidsPlugin;
 
 impl Plugin for SolidsPlugin {
     fn build(&self, app: &mut App) {
-        let in_use = |viewers: Query<(), With<Sight>>, state: Res<WelterState>| {
-            !viewers.is_empty() || !state.solids().is_empty()
+        let in_use = |users: Query<(), Or<(With<Sight>, With<Shore>)>>, state: Res<WelterState>| {
+            !users.is_empty() || !state.solids().is_empty()
         };
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<Reconciled>()
@@ -178,7 +182,7 @@ fn reconcile_solids(
             (lineage.situation(entity, id.0, solid.is_some()), placements.of(entity));
         let own = solid.as_ref().and_then(|solid| solid.shape.as_ref());
         let Some((shape, scale)) =
-            own.map(|own| (own, placement.scale)).or(obstacle.as_ref().map(|it| (&it.0, Vec3::ONE)))
+            own.map(|own| (own, placement.scale)).or(obstacle.as_ref().map(|it| (&it.shape, Vec3::ONE)))
         else {
             continue;
         };
@@ -196,6 +200,8 @@ fn reconcile_solids(
             continue;
         };
         let (stops, enabled) = solid.map_or((Stops::ALL, true), |solid| (solid.stops, solid.enabled));
+        let stops =
+            if obstacle.is_some_and(|it| it.is_kinematic) { stops.without(Stops::WAVES) } else { stops };
         let solid = welter::Solid::new(&shape, placement.pose).with_stops(stops).with_enabled(enabled);
         complaints.check(entity, solids.set(id.0, &solid.with_owner(situation.owner)));
     }

@@ -35,8 +35,8 @@ pub enum WelterSystems {
 /// Who adds systems to each of [`WelterSystems`]. They run in this order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
-    Game(WelterSystems),
     Solids(WelterSystems),
+    Game(WelterSystems),
     Sight(WelterSystems),
     Avian(WelterSystems),
     Jolt(WelterSystems),
@@ -91,8 +91,8 @@ impl Plugin for TickPlugin {
         app.configure_sets(self.schedule, (Identify, Describe, Reconcile, Report, Step, Publish).chain());
         for set in [Identify, Describe, Reconcile, Report, Step, Publish] {
             let sources = (
-                Source::Game(set),
                 Source::Solids(set),
+                Source::Game(set),
                 Source::Sight(set),
                 Source::Avian(set),
                 Source::Jolt(set),

@@ -1,14 +1,15 @@
 //! The water component, and the plugin that ties water to game state.
 
 use bevy::prelude::*;
-use welter::SeaState;
+use welter::{Region, RiverPoint, SeaState};
 
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
+use super::shore::{self, Baked};
 use super::tick::{Source, TickSchedule};
 use super::{Complaints, EnteredWater, ExitedWater, WelterId, WelterState, WelterSystems, floaters, wetness};
 
-/// A body of water. Its `level` counts from the entity's height, so either one raises it.
+/// A body of water. It lies in the entity's frame, whose position and heading carry it; tilt and scale do not.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -28,6 +29,16 @@ impl Water {
     pub const fn ocean(sea: SeaState) -> Self {
         Self(welter::Water::ocean(sea))
     }
+
+    /// See [`welter::Water::lake`].
+    pub fn lake(outline: Region, depth: f32) -> Self {
+        Self(welter::Water::lake(outline, depth))
+    }
+
+    /// See [`welter::Water::river`].
+    pub fn river(path: impl IntoIterator<Item = RiverPoint>) -> Self {
+        Self(welter::Water::river(path))
+    }
 }
 
 /// Systems that run only while there is water, and for the tick in which the last one goes.
@@ -35,7 +46,7 @@ impl Water {
 pub(crate) struct WaterInUse;
 
 #[derive(Resource, Default, Deref, DerefMut)]
-pub(super) struct WaterRoster(Roster);
+pub(crate) struct WaterRoster(Roster);
 
 /// Waters, buoyancy and water sensors. While no [`Water`] exists none of its systems run.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,7 +66,7 @@ impl Plugin for WaterPlugin {
             .add_systems(
                 schedule,
                 (
-                    (reconcile_waters, floaters::measure, floaters::reconcile)
+                    (shore::bake, reconcile_waters, floaters::measure, floaters::reconcile)
                         .chain()
                         .in_set(Source::Game(WelterSystems::Reconcile)),
                     floaters::report_sensors.in_set(Source::Game(WelterSystems::Report)),
@@ -71,14 +82,15 @@ impl Plugin for WaterPlugin {
 fn reconcile_waters(
     mut state: ResMut<WelterState>,
     mut roster: ResMut<WaterRoster>,
-    waters: Query<(Entity, &WelterId, &Water)>,
+    waters: Query<(Entity, &WelterId, &Water, Option<&Baked>)>,
     placements: Placements,
     mut complaints: Complaints,
 ) {
-    roster.refill(waters.iter().map(|(entity, id, _)| (entity, id.0)));
+    roster.refill(waters.iter().map(|(entity, id, ..)| (entity, id.0)));
     state.waters_mut().retain(|id| roster.entity(id).is_some());
-    for (entity, id, water) in waters.iter_many(roster.entities()) {
-        let level = water.level + placements.of(entity).pose.position.y;
-        complaints.check(entity, state.waters_mut().set_at_level(id.0, water, level));
+    for (entity, id, water, baked) in waters.iter_many(roster.entities()) {
+        let mut carried = water.carried(placements.of(entity).pose);
+        carried.depth_map = carried.depth_map.or_else(|| baked?.map.clone());
+        complaints.check(entity, state.waters_mut().set_with_sea(id.0, carried, &water.sea));
     }
 }

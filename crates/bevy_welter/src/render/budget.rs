@@ -43,6 +43,10 @@ pub(super) struct ReadsScene {
     pub now: bool,
 }
 
+pub(super) fn mesh_bytes(mesh: &Mesh) -> u64 {
+    (mesh.get_vertex_buffer_size() + mesh.get_index_buffer_bytes().map_or(0, <[u8]>::len)) as u64
+}
+
 /// Keeps [`Budget`] and [`BudgetUse`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BudgetPlugin;

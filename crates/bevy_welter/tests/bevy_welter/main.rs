@@ -4,9 +4,11 @@
 
 mod avian;
 mod bad_input;
+mod boats;
 mod floating;
 mod game;
 mod harness;
 mod jolt;
 mod log;
 mod sight;
+mod waters;

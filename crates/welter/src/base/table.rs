@@ -42,6 +42,10 @@ impl<T> Table<T> {
         self.ids[index]
     }
 
+    pub fn row(&self, index: usize) -> &T {
+        &self.rows[index]
+    }
+
     pub fn at_mut(&mut self, index: usize) -> (Id, &mut T) {
         (self.ids[index], &mut self.rows[index])
     }

@@ -59,6 +59,21 @@ impl Leaf<'_> {
         Ok(Polytope::hull(&self.outline(), max_corners)?.vertices)
     }
 
+    /// The faces of the hull of [`hull_corners`](Self::hull_corners), each as its outward unit normal and its
+    /// distance from the whole shape's origin.
+    pub fn hull_faces(&self, max_corners: usize) -> Result<Vec<(Vec3, f32)>> {
+        check_count("max_corners", max_corners, 8..=usize::MAX)?;
+        let (hull, mut faces) = (Polytope::hull(&self.outline(), max_corners)?, Vec::<(Vec3, f32)>::new());
+        for &triangle in &hull.triangles {
+            if let Some(normal) = hull.area_normal(triangle).try_normalize()
+                && faces.iter().all(|(other, _)| other.distance_squared(normal) > 1.0e-8)
+            {
+                faces.push((normal, normal.dot(hull.corners(triangle)[0])));
+            }
+        }
+        Ok(faces)
+    }
+
     /// Points whose hull stands for the leaf, in the whole shape's frame.
     pub fn outline(&self) -> Vec<Vec3> {
         outline(self.shape).into_iter().map(|point| self.place(point)).collect()

@@ -11,6 +11,9 @@ pub(crate) trait Real:
 
     fn square_root(self) -> Self;
 
+    /// The value where it is above zero, and zero elsewhere.
+    fn positive_part(self) -> Self;
+
     /// The nearest whole number, for magnitudes under 2²². Adding 1.5 × 2²³ pushes the fraction out.
     #[inline(always)]
     fn nearest(self) -> Self {
@@ -47,9 +50,6 @@ pub(crate) trait Lanes: Real {
     fn gather(self, lane: impl FnMut(usize) -> f32) -> Self;
 
     fn lane(&self, index: usize) -> f32;
-
-    /// The value where it is above zero, and zero elsewhere.
-    fn positive_part(self) -> Self;
 }
 
 impl Real for f32 {
@@ -61,6 +61,11 @@ impl Real for f32 {
     #[inline(always)]
     fn square_root(self) -> Self {
         self.sqrt()
+    }
+
+    #[inline(always)]
+    fn positive_part(self) -> Self {
+        if self > 0.0 { self } else { 0.0 }
     }
 }
 
@@ -75,11 +80,6 @@ impl Lanes for f32 {
     #[inline(always)]
     fn lane(&self, _: usize) -> f32 {
         *self
-    }
-
-    #[inline(always)]
-    fn positive_part(self) -> Self {
-        if self > 0.0 { self } else { 0.0 }
     }
 }
 

@@ -74,6 +74,12 @@ impl<S: Simd> Real for f32x8<S> {
     fn square_root(self) -> Self {
         self.sqrt()
     }
+
+    #[inline(always)]
+    fn positive_part(self) -> Self {
+        let zero = self.constant(0.0);
+        self.simd_gt(zero).select(self, zero)
+    }
 }
 
 impl<S: Simd> Lanes for f32x8<S> {
@@ -87,11 +93,5 @@ impl<S: Simd> Lanes for f32x8<S> {
     #[inline(always)]
     fn lane(&self, index: usize) -> f32 {
         self[index]
-    }
-
-    #[inline(always)]
-    fn positive_part(self) -> Self {
-        let zero = self.constant(0.0);
-        self.simd_gt(zero).select(self, zero)
     }
 }

@@ -1,13 +1,22 @@
 //! Water: its waves, what a shape displaces, and how bodies float.
 
 mod buoyancy;
+mod depth_map;
 mod displacement;
+mod extent;
+mod hull;
+mod queries;
 mod settings;
+mod site;
 mod waters;
 mod waves;
 
-pub use buoyancy::{BodyMotion, Buoyancy, Crossing, Drag, InWater, MassProperties, Push, WaterEvent};
+pub use buoyancy::{Boat, BodyMotion, Buoyancy, Crossing, Drag, InWater, MassProperties, Push, WaterEvent};
+pub use depth_map::DepthMap;
 pub use displacement::{Displacement, Submerged};
+pub use extent::{Extent, Region, RiverPoint, RiverSection};
+pub use hull::Hull;
+pub use queries::{WaterHit, WaterSample};
 pub use settings::Water;
 pub use waters::Waters;
 pub use waves::{SeaState, Surface, SurfaceSample, Wave, WaveUniform};

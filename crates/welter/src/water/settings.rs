@@ -1,19 +1,37 @@
 //! What a game says about a water.
 
-use glam::Vec3;
+use std::sync::Arc;
 
-use super::SeaState;
-use crate::base::{MAX_DISTANCE, Result, check_range, check_vector};
-use crate::math::{Checksum, Hashable};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{DepthMap, Extent, Region, RiverPoint, SeaState};
+use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_point, check_range, check_vector};
+use crate::math::{Checksum, Hashable, Pose};
 
 /// A body of water.
+///
+/// ```
+/// # use welter::{Region, RiverPoint, SeaState, Water, glam::Vec3};
+/// let sea = Water::ocean(SeaState::ROUGH).with_dry([Region::circle(40.0)]);
+/// let pond = Water::lake(Region::circle(8.0), 2.0).at(Vec3::new(30.0, 5.0, 0.0));
+/// let brook = Water::river([
+///     RiverPoint::new(Vec3::new(36.0, 5.0, 0.0), 3.0, 1.5),
+///     RiverPoint::new(Vec3::new(80.0, 0.0, 12.0), 6.0, 1.0),
+/// ]);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Water {
-    /// Its waves. A change blends in over [`blend_seconds`](Self::blend_seconds).
+    /// Its waves. A change blends in over [`blend_seconds`](Self::blend_seconds). A river has none.
     pub sea: SeaState,
-    /// The world Y of the surface without its waves, in metres.
+    /// How far it reaches.
+    pub extent: Extent,
+    /// The origin of its frame, in which its extent, dry regions and depth map lie.
+    pub position: Vec3,
+    /// The X axis of that frame, as world X and Z. Waves and the current do not turn with it.
+    pub direction: Vec2,
+    /// How far the surface, without its waves, is above `position`, in metres. Change it for a tide or a drain.
     pub level: f32,
     /// In kg/m³: 0.001 to 100,000. What is less dense floats.
     pub density: f32,
@@ -21,12 +39,57 @@ pub struct Water {
     pub current: Vec3,
     /// How long a change of sea takes, up to a day. Zero changes it at once, with a jump.
     pub blend_seconds: f32,
+    /// Regions that it stays out of at every height, such as a valley below the sea.
+    pub dry: Option<Arc<[Region]>>,
+    /// Its bed, toward whose shores the waves die down.
+    pub depth_map: Option<DepthMap>,
+    /// While this is off its waves, blends and flow stand still. They go on from where they stopped.
+    pub animate: bool,
 }
 
 impl Water {
+    /// The most dry regions in one water.
+    pub const MAX_DRY_REGIONS: usize = 15;
+    /// The most corners in all of one water's polygons together.
+    pub const MAX_CORNERS: usize = 256;
+
     /// Endless, bottomless water at level 0, of 1,000 kg/m³, with no current. Seas blend over 5 s.
     pub const fn ocean(sea: SeaState) -> Self {
-        Self { sea, level: 0.0, density: 1000.0, current: Vec3::ZERO, blend_seconds: 5.0 }
+        Self {
+            sea,
+            extent: Extent::Ocean,
+            position: Vec3::ZERO,
+            direction: Vec2::X,
+            level: 0.0,
+            density: 1000.0,
+            current: Vec3::ZERO,
+            blend_seconds: 5.0,
+            dry: None,
+            depth_map: None,
+            animate: true,
+        }
+    }
+
+    /// A still lake or pool, `depth` metres deep, with its surface at its position.
+    pub fn lake(outline: Region, depth: f32) -> Self {
+        Self { extent: Extent::Lake { outline, depth }, ..Self::ocean(SeaState::STILL) }
+    }
+
+    /// A river through some points, from the source to the mouth.
+    pub fn river(path: impl IntoIterator<Item = RiverPoint>) -> Self {
+        Self { extent: Extent::River { path: path.into_iter().collect() }, ..Self::ocean(SeaState::STILL) }
+    }
+
+    /// Sets [`position`](Self::position).
+    #[must_use]
+    pub fn at(self, position: Vec3) -> Self {
+        Self { position, ..self }
+    }
+
+    /// Sets [`sea`](Self::sea).
+    #[must_use]
+    pub fn with_sea(self, sea: SeaState) -> Self {
+        Self { sea, ..self }
     }
 
     /// Sets [`level`](Self::level).
@@ -53,12 +116,67 @@ impl Water {
         Self { blend_seconds, ..self }
     }
 
-    /// Checks all but the sea, which is checked as it is resolved into waves.
-    pub(super) fn check(&self) -> Result<()> {
+    /// Sets [`dry`](Self::dry).
+    #[must_use]
+    pub fn with_dry(self, regions: impl IntoIterator<Item = Region>) -> Self {
+        Self { dry: Some(regions.into_iter().collect()), ..self }
+    }
+
+    /// Sets [`depth_map`](Self::depth_map).
+    #[must_use]
+    pub fn with_depth_map(self, map: DepthMap) -> Self {
+        Self { depth_map: Some(map), ..self }
+    }
+
+    /// Sets [`animate`](Self::animate).
+    #[must_use]
+    pub fn with_animate(self, animate: bool) -> Self {
+        Self { animate, ..self }
+    }
+
+    /// A lake's outline if it is one, and then the dry regions.
+    pub fn regions(&self) -> impl Iterator<Item = &Region> {
+        let own = if let Extent::Lake { outline, .. } = &self.extent { Some(outline) } else { None };
+        own.into_iter().chain(self.dry.as_deref().unwrap_or_default())
+    }
+
+    /// All but the sea, carried by something at `pose`. Water stays level, so only the heading turns it.
+    /// Unlike a clone it never allocates.
+    pub fn carried(&self, pose: Pose) -> Self {
+        let heading = pose.basis().x_axis.xz().normalize_or(Vec2::X);
+        let plan = heading.rotate(self.position.xz());
+        Self {
+            sea: SeaState::STILL,
+            position: pose.position + Vec3::new(plan.x, self.position.y, plan.y),
+            direction: heading.rotate(self.direction),
+            extent: self.extent.clone(),
+            dry: self.dry.clone(),
+            depth_map: self.depth_map.clone(),
+            ..*self
+        }
+    }
+
+    /// Checks all but the sea and a river's path, which are checked as they are resolved.
+    pub(super) fn check(&self, has_waves: bool) -> Result<()> {
+        check_point("position", self.position)?;
         check_range("level", self.level, -MAX_DISTANCE..=MAX_DISTANCE)?;
         check_range("density", self.density, super::DENSITIES)?;
         check_vector("current", self.current, 100.0)?;
-        check_range("blend_seconds", self.blend_seconds, 0.0..=86_400.0)
+        check_range("blend_seconds", self.blend_seconds, 0.0..=86_400.0)?;
+        check_count("dry", self.dry.as_deref().unwrap_or_default().len(), 0..=Self::MAX_DRY_REGIONS)?;
+        self.regions().try_for_each(Region::check)?;
+        check_count(
+            "corners",
+            self.regions().map(|outline| outline.corners().len()).sum(),
+            0..=Self::MAX_CORNERS,
+        )?;
+        match self.extent {
+            Extent::Lake { depth, .. } => check_range("depth", depth, 0.0..=1.0e5),
+            Extent::River { .. } if has_waves => {
+                Err(Error::Invalid { field: "sea", problem: "must be still on a river" })
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -71,5 +189,7 @@ impl Default for Water {
 impl Hashable for Water {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((&self.sea, (self.current, [self.level, self.density, self.blend_seconds])));
+        sum.add(((self.position, self.direction), (&self.extent, self.animate)));
+        sum.add((self.dry.as_deref(), &self.depth_map));
     }
 }

@@ -2,23 +2,26 @@
 
 use glam::{DVec3, Vec3};
 
+use super::site::Site;
 use super::waves::WaveTrain;
-use super::{SeaState, Surface, Water};
+use super::{Extent, SeaState, Surface, Water};
 use crate::base::{Error, Id, Result, Table, check_point, check_range};
-use crate::math::{Checksum, Hashable, SimdLevel};
+use crate::math::{Checksum, Hashable, Pose, SimdLevel};
 
 #[derive(Clone, Debug)]
-struct Entry {
-    settings: Water,
+pub(super) struct Entry {
+    pub settings: Water,
     train: WaveTrain,
-    /// Derived from the two above, the time and the origin.
-    surface: Surface,
+    /// How long it has stood still, in seconds. Its own time is the game's less this.
+    lag: f64,
+    /// Derived from those, the time and the origin.
+    pub surface: Surface,
 }
 
 /// Every water in the game, and its surface at the current tick.
 #[derive(Clone, Debug)]
 pub struct Waters {
-    entries: Table<Entry>,
+    pub(super) entries: Table<Entry>,
     seconds: f64,
     origin: DVec3,
     simd: SimdLevel,
@@ -39,36 +42,41 @@ impl Waters {
 
     /// Adds a water, or changes the one with this id. A new sea blends in; all else changes at once.
     pub fn set(&mut self, id: Id, water: &Water) -> Result<()> {
-        self.set_at_level(id, water, water.level)
+        self.set_with_sea(id, water.carried(Pose::IDENTITY), &water.sea)
     }
 
-    /// [`set`](Self::set) with `level` in place of the water's own, for one that rides on something.
-    pub fn set_at_level(&mut self, id: Id, water: &Water, level: f32) -> Result<()> {
-        // The sea is kept apart, since a list of waves would have to be copied.
-        let rest = |water: &Water, level| Water { sea: SeaState::STILL, level, ..*water };
+    /// [`set`](Self::set) for a water that was [`carried`](Water::carried), with the sea that it had.
+    pub fn set_with_sea(&mut self, id: Id, mut water: Water, sea: &SeaState) -> Result<()> {
+        water.sea = SeaState::STILL;
         let old = self.entries.get_mut(id);
-        let same_sea = old.as_ref().is_some_and(|entry| entry.settings.sea == water.sea);
-        let settings = rest(water, level);
-        if same_sea
-            && old.as_ref().is_some_and(|entry| rest(&entry.settings, entry.settings.level) == settings)
-        {
+        let same_sea = old.as_ref().is_some_and(|entry| entry.settings.sea == *sea);
+        if same_sea && old.as_ref().is_some_and(|entry| entry.settings.carried(Pose::IDENTITY) == water) {
             return Ok(());
         }
-        settings.check()?;
-        let sea = water.sea.resolve()?;
-        let surface = Surface::flat(level, water.current, self.simd);
+        let waves = sea.resolve()?;
+        water.check(!waves.as_slice().is_empty())?;
+        let surface =
+            Surface::flat(Site::new(&water, old.as_ref().map(|entry| &entry.surface.site))?, self.simd);
+
         if let Some(entry) = old {
-            if !same_sea {
-                entry.train.blend_to(&sea, self.seconds, water.blend_seconds);
-                entry.settings.sea.clone_from(&water.sea);
+            let is_river = matches!(water.extent, Extent::River { .. });
+            if !same_sea || is_river {
+                entry.train.blend_to(
+                    &waves,
+                    self.seconds - entry.lag,
+                    if is_river { 0.0 } else { water.blend_seconds },
+                );
+                entry.settings.sea.clone_from(sea);
             }
-            entry.settings = Water { sea: std::mem::take(&mut entry.settings.sea), ..settings };
+            entry.settings = Water { sea: std::mem::take(&mut entry.settings.sea), ..water };
             entry.surface = surface;
+            entry.place_waves(self.seconds, self.origin);
         } else {
-            let settings = Water { sea: water.sea.clone(), ..settings };
-            self.entries.insert(id, Entry { settings, train: WaveTrain::new(&sea), surface })?;
+            let settings = Water { sea: sea.clone(), ..water };
+            let mut entry = Entry { settings, train: WaveTrain::new(&waves), lag: 0.0, surface };
+            entry.place_waves(self.seconds, self.origin);
+            self.entries.insert(id, entry)?;
         }
-        self.place_waves();
         self.changed = true;
         Ok(())
     }
@@ -107,16 +115,19 @@ impl Waters {
     pub fn surface_after(&self, id: Id, seconds: f32) -> Result<Surface> {
         check_range("seconds", seconds, -3600.0..=3600.0)?;
         let entry = self.entry(id)?;
-        let (mut surface, then) = (entry.surface.clone(), self.seconds + f64::from(seconds));
-        surface.place(entry.train.at(then), then, self.origin);
+        let mut surface = entry.surface.clone();
+        if entry.settings.animate {
+            let then = surface.seconds() + f64::from(seconds);
+            surface.place(entry.train.at(then), then, self.origin);
+        }
         Ok(surface)
     }
 
-    /// The water that lies over or under a point, and its surface. Of several oceans, that is the
-    /// one with the highest level, and then the one with the lowest id.
+    /// The water that a point is in or over, and its surface. Of several, it is the one whose surface is
+    /// highest there, waves included, and then the one with the lowest id.
     pub fn at(&self, point: Vec3) -> Result<Option<(Id, &Surface)>> {
         check_point("point", point)?;
-        Ok(self.ocean().map(|(id, _, surface)| (id, surface)))
+        Ok(self.row_at(point).map(|row| (self.entries.id_at(row), &self.entries.row(row).surface)))
     }
 
     /// How many waters were turned away because `max_waters` existed already.
@@ -124,12 +135,11 @@ impl Waters {
         self.entries.refused()
     }
 
-    pub(super) fn ocean(&self) -> Option<(Id, &Water, &Surface)> {
-        let higher =
-            |best: (Id, &'_ Entry), next: (Id, &'_ Entry)| next.1.settings.level > best.1.settings.level;
-        let (id, entry) =
-            self.entries.iter().reduce(|best, next| if higher(best, next) { next } else { best })?;
-        Some((id, &entry.settings, &entry.surface))
+    #[inline]
+    pub(super) fn row_at(&self, point: Vec3) -> Option<usize> {
+        let surface = |row: usize| &self.entries.row(row).surface;
+        let holding = (0..self.entries.len()).filter(|&row| surface(row).site.holds(point));
+        holding.reduce(|best, next| if surface(next).is_above(surface(best), point) { next } else { best })
     }
 
     pub(super) fn changed(&self) -> bool {
@@ -139,28 +149,34 @@ impl Waters {
     pub(crate) fn advance_to(&mut self, seconds: f64) {
         self.seconds = seconds;
         self.changed = false;
-        self.entries.rows_mut().iter_mut().for_each(|entry| entry.train.advance(seconds));
-        self.place_waves();
+        for entry in self.entries.rows_mut() {
+            if entry.settings.animate {
+                entry.train.advance(seconds - entry.lag);
+                entry.place_waves(seconds, self.origin);
+            } else {
+                entry.lag = seconds - entry.surface.seconds();
+            }
+        }
     }
 
     /// Follows the origin to `origin`, which is `shift` from where it was.
     pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: Vec3) {
         self.origin = origin;
-        for Entry { settings, surface, .. } in self.entries.rows_mut() {
-            settings.level -= shift.y;
-            *surface = Surface::flat(settings.level, settings.current, self.simd);
-        }
-        self.place_waves();
-    }
-
-    fn place_waves(&mut self) {
-        for Entry { train, surface, .. } in self.entries.rows_mut() {
-            surface.place(train.at(self.seconds), self.seconds, self.origin);
+        for entry in self.entries.rows_mut() {
+            entry.settings.position -= shift;
+            entry.surface.site.move_to(&entry.settings);
+            entry.place_waves(self.seconds, origin);
         }
     }
 
     fn entry(&self, id: Id) -> Result<&Entry> {
         self.entries.get(id).ok_or(unknown(id))
+    }
+}
+
+impl Entry {
+    fn place_waves(&mut self, seconds: f64, origin: DVec3) {
+        self.surface.place(self.train.at(seconds - self.lag), seconds - self.lag, origin);
     }
 }
 
@@ -172,7 +188,7 @@ impl Hashable for Waters {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(([self.entries.capacity(), self.entries.len()], self.changed));
         for (id, entry) in self.entries.iter() {
-            sum.add((id, (&entry.settings, &entry.train)));
+            sum.add(((id, entry.lag), (&entry.settings, &entry.train)));
         }
     }
 }

@@ -1,35 +1,13 @@
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use welter::glam::Vec2;
-use welter::{SeaState, SimdLevel, SurfaceSample, Water, WaveUniform};
+use welter::{SeaState, SimdLevel, SurfaceSample, WaveUniform};
 
+use crate::counting::ALLOCATIONS;
 use crate::pinned;
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-#[expect(unsafe_code, reason = "it counts, and leaves the rest to the system allocator")]
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn after_the_first_tick_nothing_is_allocated() {
     let mut world = pinned::start(SimdLevel::best());
+    let ocean = world.env.waters().get(world.ocean).unwrap().clone();
     world.step();
     let warm = ALLOCATIONS.get();
     assert!(warm > 0, "the counter does not count");
@@ -37,7 +15,16 @@ fn after_the_first_tick_nothing_is_allocated() {
     let (points, mut samples, mut events) = ([Vec2::ONE; 20], [SurfaceSample::default(); 20], 0);
     for tick in 0..900 {
         let sea = SeaState::from_wind(8.0 + (tick / 20) as f32 * 0.2, Vec2::X);
-        world.env.waters_mut().set(world.ocean, &Water::ocean(sea)).unwrap();
+        world
+            .env
+            .waters_mut()
+            .set(world.ocean, &ocean.clone().with_sea(sea).with_level(0.001 * tick as f32))
+            .unwrap();
+        world
+            .env
+            .waters()
+            .first_hit(welter::glam::Vec3::Y * 30.0, welter::glam::Vec3::NEG_ONE * 30.0)
+            .unwrap();
         world.step();
         events += world.env.buoyancy().events().len();
         let surface = world.env.waters().surface_after(world.ocean, -0.01).unwrap();

@@ -2,6 +2,9 @@
 
 mod allocation;
 mod bad_input;
+mod bounded;
+#[path = "../counting/mod.rs"]
+mod counting;
 mod determinism;
 mod engine;
 mod floating;
@@ -11,6 +14,7 @@ mod level;
 mod perception;
 mod pinned;
 mod seas;
+mod shore;
 mod solids;
 mod volumes;
 mod waves;

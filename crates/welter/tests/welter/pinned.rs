@@ -2,8 +2,8 @@
 
 use welter::glam::{Vec2, Vec3};
 use welter::{
-    Actor, BodyMotion, Checksum, Displacement, Drag, Environment, GridSettings, Id, Pose, SeaState, Settings,
-    Shape, Sight, SimdLevel, Solid, SolidShape, Team, Water,
+    Actor, Boat, BodyMotion, Checksum, DepthMap, Displacement, Drag, Environment, GridSettings, Id, Pose,
+    Region, RiverPoint, SeaState, Settings, Shape, Sight, SimdLevel, Solid, SolidShape, Team, Water,
 };
 
 use super::engine::World;
@@ -36,7 +36,27 @@ pub fn start(simd: SimdLevel) -> World {
         world.add(shape, Vec3::new(3.0, 2.0, 2.5), 5.0 + 60.0 * n, pose);
     }
     add_level(&mut world.env, &shapes);
+    add_waters(&mut world);
     world
+}
+
+/// A shore for the ocean, and a pond and a river that each hold a boat.
+fn add_waters(world: &mut World) {
+    let ocean = world.env.waters().get(world.ocean).unwrap().clone();
+    let map = DepthMap::bake(world.env.solids(), &ocean, Vec2::splat(80.0), 2.5).unwrap();
+    let ocean = ocean.with_depth_map(map).with_dry([Region::circle(3.0).moved(Vec2::X * 300.0)]);
+    let outline = Region::polygon([[-30.0, -20.0], [30.0, -30.0], [0.0, 40.0]].map(Vec2::from));
+    let pond = Water::lake(outline, 3.0).at(Vec3::new(0.0, 20.0, -200.0)).with_sea(SeaState::CALM);
+    let path = [[0.0, 24.0, 205.0], [5.0, 22.0, 180.0], [-6.0, 21.0, 150.0]];
+    let river = Water::river(path.map(|point| RiverPoint::new(point.into(), 12.0, 1.5)));
+    for (id, water) in [(world.ocean, ocean), (Id::from_key(200), pond), (Id::from_key(201), river)] {
+        world.env.waters_mut().set(id, &water).unwrap();
+    }
+    for place in [Vec3::new(0.0, 20.0, -200.0), Vec3::new(1.0, 24.0, 200.0)] {
+        let id = world.add_box(Vec3::new(2.0, 1.0, 4.0), 300.0, Pose::at(place)).id;
+        let boat = Boat::new(Vec3::new(0.0, -0.5, 2.0)).with_helm(0.4, 0.2);
+        world.env.buoyancy_mut().set_boat(id, Some(&boat)).unwrap();
+    }
 }
 
 fn add_level(env: &mut Environment, shapes: &[Shape]) {
@@ -83,10 +103,11 @@ pub fn run(simd: SimdLevel) -> (Checksum, i32) {
     world.env.buoyancy_mut().set(swimmer, &capsule, Drag::DEFAULT).unwrap();
     for tick in 0..600 {
         if tick == 200 {
+            let ocean = world.env.waters().get(world.ocean).unwrap().clone();
             world
                 .env
                 .waters_mut()
-                .set(world.ocean, &Water::ocean(SeaState::ROUGH).with_blend_seconds(10.0))
+                .set(world.ocean, &ocean.with_sea(SeaState::ROUGH).with_blend_seconds(10.0))
                 .unwrap();
         }
         if tick == 400 {

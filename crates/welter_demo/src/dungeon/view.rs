@@ -16,7 +16,8 @@ use super::enemies::{BOLT_RANGE, RECOVER_TICKS, TELEGRAPH_TICKS};
 use super::level::{Masonry, OnStage, TILE};
 use super::{Enemy, FogChoice, Mind, Player, Stage};
 use crate::args::FogLook;
-use crate::looks::texture::{noise, paint};
+use crate::looks::texture::paint;
+use crate::noise::noise;
 use crate::scenes::{Orbit, Scene, draw};
 
 #[derive(Resource)]

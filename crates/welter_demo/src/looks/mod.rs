@@ -2,7 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
 
-mod props;
+pub mod props;
 mod sky;
 pub mod texture;
 
@@ -12,6 +12,7 @@ use bevy::light::{CascadeShadowConfigBuilder, Skybox};
 use bevy::post_process::bloom::Bloom;
 use bevy::prelude::*;
 
+pub use self::sky::Sky;
 use crate::scenes::Scene;
 
 pub fn plugin(app: &mut App) {
@@ -19,9 +20,10 @@ pub fn plugin(app: &mut App) {
 }
 
 pub fn spawn_camera(world: &mut World) -> Entity {
-    let orbit = world.resource::<Scene>().camera;
+    let (orbit, weather) = (world.resource::<Scene>().camera, *world.resource::<Sky>());
     let mut images = world.resource_mut::<Assets<Image>>();
-    let (sky, glow) = (images.add(sky::radiance()), images.add(sky::irradiance()));
+    let [sky, reflection, glow] =
+        [weather.backdrop(), weather.reflection(), weather.irradiance()].map(|image| images.add(image));
     world
         .spawn((
             (
@@ -38,15 +40,15 @@ pub fn spawn_camera(world: &mut World) -> Entity {
                 ..default()
             }),
             Bloom { intensity: 0.06, ..Bloom::NATURAL },
-            Skybox { image: Some(sky.clone()), brightness: sky::BRIGHTNESS, ..default() },
+            Skybox { image: Some(sky), brightness: sky::BRIGHTNESS, ..default() },
             EnvironmentMapLight {
                 diffuse_map: glow,
-                specular_map: sky,
+                specular_map: reflection,
                 intensity: sky::BRIGHTNESS,
                 ..default()
             },
             DistanceFog {
-                color: sky::haze(),
+                color: weather.haze(),
                 falloff: FogFalloff::Exponential { density: 2.0e-4 },
                 ..default()
             },
@@ -54,12 +56,12 @@ pub fn spawn_camera(world: &mut World) -> Entity {
         .id()
 }
 
-fn spawn_sun(mut commands: Commands, scene: Res<Scene>) {
-    let reach = scene.camera.distance;
+fn spawn_sun(mut commands: Commands, scene: Res<Scene>, sky: Res<Sky>) {
+    let reach = if scene.name == "float" { scene.camera.distance } else { scene.camera.distance.max(30.0) };
     commands.spawn((
         DirectionalLight {
-            color: Color::srgb(1.0, 0.95, 0.86),
-            illuminance: 4200.0,
+            color: LinearRgba::from_vec3(sky.sunlight).into(),
+            illuminance: sky.illuminance,
             shadow_maps_enabled: true,
             ..default()
         },
@@ -71,6 +73,6 @@ fn spawn_sun(mut commands: Commands, scene: Res<Scene>) {
             ..default()
         }
         .build(),
-        Transform::default().looking_to(-sky::sun(), Vec3::Y),
+        Transform::default().looking_to(-sky.sun, Vec3::Y),
     ));
 }

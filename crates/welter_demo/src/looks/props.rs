@@ -6,7 +6,8 @@ use bevy::asset::AssetPath;
 use bevy::prelude::*;
 use welter::Shape;
 
-use super::texture::{noise, paint};
+use super::texture::paint;
+use crate::noise::noise;
 use crate::physics::Bodies;
 use crate::scenes::{Look, Scene, draw};
 
@@ -41,7 +42,9 @@ pub fn dress_bodies(
         (TINTS.map(|tint| material(tint, &grain)), material(Color::srgb(0.9, 0.66, 0.42), &pores));
 
     let mut built: Vec<(&Look, Handle<Mesh>)> = Vec::new();
-    for (index, (body, &entity)) in scene.bodies.iter().zip(&bodies.0).enumerate() {
+    for (index, (body, &entity)) in
+        scene.bodies.iter().zip(&bodies.0).enumerate().filter(|(_, (body, _))| body.look != Look::Own)
+    {
         if let Look::Model(path, scene) = &body.look {
             let file = AssetPath::from_path_buf(path.file_name().unwrap_or_default().into());
             commands
@@ -51,7 +54,10 @@ pub fn dress_bodies(
         }
         let mesh = built.iter().find(|(look, _)| **look == body.look).map(|(_, mesh)| mesh.clone());
         let mesh = mesh.unwrap_or_else(|| {
-            meshes.add(if body.look == Look::Crate { crate_mesh() } else { mesh_of(&body.shape) })
+            meshes.add(match (&body.look, &body.shape) {
+                (Look::Crate, Shape::Cuboid { size }) => crate_mesh().scaled_by(*size),
+                (_, shape) => mesh_of(shape),
+            })
         });
         built.push((&body.look, mesh.clone()));
         let wood = &woods[(draw(index) * TINTS.len() as f32) as usize];
@@ -69,7 +75,7 @@ fn grain_at(place: Vec2) -> f32 {
     0.15 + 1.2 * streak(24, 0.0).lerp(streak(24, 7.0), noise(place * Vec2::new(2.0, 8.0), 2, 2))
 }
 
-fn shaded(mesh: Mesh, shade: Vec3) -> Mesh {
+pub fn shaded(mesh: Mesh, shade: Vec3) -> Mesh {
     let colors = vec![shade.extend(1.0).to_array(); mesh.count_vertices()];
     mesh.with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
 }
@@ -90,7 +96,7 @@ fn board(size: Vec3, shade: f32, seed: u32) -> Mesh {
     )
 }
 
-fn merged(parts: impl IntoIterator<Item = Mesh>) -> Mesh {
+pub fn merged(parts: impl IntoIterator<Item = Mesh>) -> Mesh {
     let join = |mut whole: Mesh, part: Mesh| {
         whole.merge(&part).expect("all parts have the same attributes");
         whole

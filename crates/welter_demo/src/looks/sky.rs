@@ -3,48 +3,99 @@
 use bevy::prelude::*;
 use bevy::render::render_resource::{TextureViewDescriptor, TextureViewDimension};
 
-use super::texture::{noise, paint};
+use super::texture::paint;
+use crate::args::Hour;
+use crate::noise::{noise, ramp};
 
 /// What a texel of 1 stands for, in cd/m².
 pub const BRIGHTNESS: f32 = 1000.0;
 
-const ZENITH: Vec3 = Vec3::new(0.07, 0.2, 0.52);
-const HORIZON: Vec3 = Vec3::new(0.56, 0.76, 0.95);
-const SEA: Vec3 = Vec3::new(0.04, 0.13, 0.2);
-
-/// The direction to the sun.
-pub fn sun() -> Vec3 {
-    Vec3::new(-0.8, 0.65, 0.05).normalize()
+/// Colours are linear.
+#[derive(Resource, Clone, Copy)]
+pub struct Sky {
+    /// The direction to the sun, its colour, and its illuminance in lux.
+    pub sun: Vec3,
+    pub sunlight: Vec3,
+    pub illuminance: f32,
+    zenith: Vec3,
+    /// Away from the sun, and toward it.
+    horizon: [Vec3; 2],
+    /// In shade, and lit.
+    clouds: [Vec3; 2],
 }
 
-pub fn haze() -> Color {
-    LinearRgba::from_vec3(1.3 * HORIZON * Vec3::new(0.8, 0.92, 1.0)).into()
-}
-
-pub fn radiance() -> Image {
-    cube(512, |direction| {
-        if direction.y < 0.0 {
-            return SEA.lerp(HORIZON, (6.0 * direction.y).exp());
+impl Sky {
+    pub fn at(hour: Hour) -> Self {
+        match hour {
+            Hour::Noon => Self {
+                sun: Vec3::new(-0.8, 0.85, 0.2).normalize(),
+                sunlight: Vec3::new(1.0, 0.9, 0.74),
+                illuminance: 3400.0,
+                zenith: Vec3::new(0.07, 0.2, 0.52),
+                horizon: [Vec3::new(0.56, 0.76, 0.95); 2],
+                clouds: [Vec3::new(0.6, 0.68, 0.8), Vec3::splat(1.3)],
+            },
+            Hour::Sunset => Self {
+                sun: Vec3::new(-1.0, 0.11, -0.12).normalize(),
+                sunlight: Vec3::new(1.0, 0.42, 0.14),
+                illuminance: 2200.0,
+                zenith: Vec3::new(0.035, 0.065, 0.17),
+                horizon: [Vec3::new(0.26, 0.2, 0.27), Vec3::new(1.15, 0.4, 0.11)],
+                clouds: [Vec3::new(0.13, 0.1, 0.17), Vec3::new(0.85, 0.36, 0.2)],
+            },
         }
-        let toward_sun = direction.dot(sun()).max(0.0);
-        let glow = Vec3::new(1.0, 0.9, 0.7) * (0.25 * toward_sun.powi(8) + 1.5 * toward_sun.powi(200));
-        let clear = ZENITH.lerp(HORIZON, (-6.5 * direction.y).exp()) + glow;
+    }
 
-        // Clouds lie on a dome, and are darker where more cloud stands between them and the sun.
-        let spot = 1.7 * direction.xz() / (direction.y + 0.16);
-        let density = noise(spot, 1024, 5);
-        let cover = ((density - 0.55) / 0.2).clamp(0.0, 1.0) * (14.0 * direction.y).min(1.0);
-        if cover == 0.0 {
-            return clear;
-        }
-        let lit = (0.6 + 5.0 * (density - noise(spot + 0.12 * sun().xz(), 1024, 5))).clamp(0.0, 1.0);
-        clear.lerp(Vec3::new(0.6, 0.68, 0.8).lerp(Vec3::splat(1.3), lit), cover * cover * (3.0 - 2.0 * cover))
-    })
-}
+    fn horizon(&self, direction: Vec3) -> Vec3 {
+        self.horizon[0].lerp(self.horizon[1], (0.5 + 0.5 * direction.dot(self.sun)).powi(3))
+    }
 
-/// The light that falls on a surface facing each way.
-pub fn irradiance() -> Image {
-    cube(16, |normal| SEA.lerp(ZENITH.lerp(Vec3::splat(1.0), 0.45), 0.55 + 0.45 * normal.y))
+    fn sea(&self) -> Vec3 {
+        0.2 * self.zenith + 0.06 * self.horizon[0]
+    }
+
+    pub fn haze(&self) -> Color {
+        LinearRgba::from_vec3(1.3 * self.horizon(self.sun.cross(Vec3::Y)) * Vec3::new(0.8, 0.92, 1.0)).into()
+    }
+
+    pub fn backdrop(&self) -> Image {
+        self.radiance(512, 12.0)
+    }
+
+    /// It is small, so that its plain mips are about as blurred as roughness would make them. The light brings the sun's glint.
+    pub fn reflection(&self) -> Image {
+        self.radiance(64, 0.0)
+    }
+
+    fn radiance(&self, side: u32, disc: f32) -> Image {
+        cube(side, |direction| {
+            if direction.y < 0.0 {
+                return self.sea().lerp(self.horizon(direction), (6.0 * direction.y).exp());
+            }
+            let toward_sun = direction.dot(self.sun).max(0.0);
+            let glow = 0.25 * toward_sun.powi(8)
+                + 1.5 * toward_sun.powi(200)
+                + disc * ramp(0.999_8, 0.999_92, toward_sun);
+            let clear =
+                self.zenith.lerp(self.horizon(direction), (-6.0 * direction.y).exp()) + self.sunlight * glow;
+
+            // Clouds lie on a dome, and are darker where more cloud stands between them and the sun.
+            let spot = 1.7 * direction.xz() / (direction.y + 0.16);
+            let density = noise(spot, 1024, 5);
+            let cover = ramp(0.55, 0.75, density) * ramp(0.0, 0.1, direction.y);
+            if cover == 0.0 {
+                return clear;
+            }
+            let lit = (0.6 + 5.0 * (density - noise(spot + 0.12 * self.sun.xz(), 1024, 5))).clamp(0.0, 1.0);
+            clear.lerp(self.clouds[0].lerp(self.clouds[1], lit), cover)
+        })
+    }
+
+    /// The light that falls on a surface facing each way.
+    pub fn irradiance(&self) -> Image {
+        let above = |normal| 0.55 * self.zenith + 0.2 * self.horizon(normal) + 0.2 * self.clouds[1];
+        cube(16, |normal| self.sea().lerp(above(normal), 0.55 + 0.45 * normal.y))
+    }
 }
 
 fn cube(side: u32, color: impl Fn(Vec3) -> Vec3) -> Image {

@@ -19,6 +19,8 @@ use crate::Args;
 pub enum SceneName {
     /// A hundred crates, planks, rafts and corks on a moderate sea
     Crates,
+    /// An island with a beach, a pond, a river, a swimmer and a boat to steer
+    Coast,
     /// Your glTF model on still water: needs --model and --density
     Float,
     /// Sneak past guards in the fog of war
@@ -64,6 +66,8 @@ pub enum Look {
     Raft,
     /// A cork ball.
     Cork,
+    /// Whatever its scene gives it.
+    Own,
     /// The scene of a glTF file, by its index.
     Model(PathBuf, usize),
 }
@@ -89,11 +93,12 @@ impl Orbit {
 pub(crate) fn build(args: &Args) -> Result<Scene, String> {
     let mut scene = match (args.scene, &args.model, args.density) {
         (SceneName::Crates, None, None) => crates(),
+        (SceneName::Coast, None, None) => crate::coast::scene(),
         (SceneName::Dungeon, None, None) => {
             let camera = Orbit { target: Vec3::ZERO, yaw: 0.0, pitch: 62.0, distance: 30.0 };
             Scene { name: "dungeon", water: None, bodies: Vec::new(), camera }
         }
-        (SceneName::Crates | SceneName::Dungeon, ..) => {
+        (SceneName::Crates | SceneName::Coast | SceneName::Dungeon, ..) => {
             return Err("--model and --density belong to the scene `float`".into());
         }
         (SceneName::Float, Some(model), Some(density)) => float::float(model, density)?,
@@ -103,6 +108,7 @@ pub(crate) fn build(args: &Args) -> Result<Scene, String> {
     if let Some(camera) = args.camera {
         scene.camera = Orbit { target: scene.camera.target, ..camera };
     }
+    scene.camera.target = args.look_at.unwrap_or(scene.camera.target);
     Ok(scene)
 }
 

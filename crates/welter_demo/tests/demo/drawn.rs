@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::anti_alias::taa::TemporalAntiAliasing;
-use bevy::camera::{Hdr, ScalingMode, Viewport};
+use bevy::camera::{Hdr, ScalingMode};
 use bevy::math::DVec3;
 use bevy::prelude::*;
 use bevy::render::RenderApp;
@@ -27,7 +27,7 @@ pub fn sun(stage: &mut Stage) -> Entity {
         .id()
 }
 
-fn mean(colors: &[Vec3]) -> Vec3 {
+pub fn mean(colors: &[Vec3]) -> Vec3 {
     colors.iter().sum::<Vec3>() / colors.len() as f32
 }
 
@@ -187,18 +187,7 @@ fn two_cameras_far_apart_each_get_what_they_would_alone() {
     stage.app.insert_resource(Budget::new(Tier::Performance));
     sun(&mut stage);
     stage.set_water(&welter::Water::default());
-    let half = |x| {
-        Some(Viewport { physical_position: UVec2::X * x, physical_size: UVec2::new(128, 192), ..default() })
-    };
-    let (first, toward) = (stage.camera, Vec3::new(0.0, -1.0, -1.0));
-    stage.edit(first).get_mut::<Camera>().unwrap().viewport = half(128);
-    stage.look(Vec3::new(2000.0, 6.0, 0.0), toward);
-    let alone = stage.colors();
-
-    let target = stage.edit(first).get::<bevy::camera::RenderTarget>().unwrap().clone();
-    let camera = Camera { order: 1, viewport: half(0), ..default() };
-    stage.camera = stage.app.world_mut().spawn((Camera3d::default(), camera, Msaa::Off, target)).id();
-    stage.look(Vec3::Y * 6.0, toward);
+    let alone = stage.split(Vec3::new(2000.0, 6.0, 0.0), Vec3::Y * 6.0, Vec3::new(0.0, -1.0, -1.0));
     let both = stage.colors();
     for (row, row_alone) in both.chunks(256).zip(alone.chunks(256)) {
         assert!(is_sea(mean(&row[..128])));

@@ -2,13 +2,19 @@
 
 #![expect(clippy::disallowed_methods, reason = "expected values are not game state")]
 
+mod coast;
 mod command_line;
+#[path = "../../../welter/tests/counting/mod.rs"]
+mod counting;
 mod determinism;
 mod drawn;
 mod dungeon;
 mod float;
 mod fog;
+mod particles;
+mod ripples;
 mod stage;
+mod surface;
 mod wgsl;
 
 use std::path::PathBuf;

@@ -5,7 +5,7 @@ use bevy::tasks::block_on;
 use welter::{SeaState, Surface, Water, Wave, WaveUniform};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
-use crate::stage::{read_back, take_gpu};
+use crate::stage::{dispatch, read_back, take_gpu};
 
 const POINTS: u32 = 10_000;
 
@@ -40,15 +40,6 @@ fn the_gpu_agrees_with_the_cpu_within_a_centimetre_at_ten_thousand_points() {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = block_on(instance.request_adapter(&Default::default())).unwrap();
     let (device, queue) = block_on(adapter.request_device(&Default::default())).unwrap();
-    let source = wgpu::ShaderSource::Wgsl((WaveUniform::wgsl() + SAMPLER).into());
-    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: None,
-        layout: None,
-        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-        entry_point: None,
-        compilation_options: Default::default(),
-        cache: None,
-    });
 
     // A spiral out to 4 km.
     let points: Vec<Vec2> = (0..POINTS).map(|n| Vec2::from_angle(2.4 * n as f32) * 0.4 * n as f32).collect();
@@ -67,20 +58,9 @@ fn the_gpu_agrees_with_the_cpu_within_a_centimetre_at_ten_thousand_points() {
             buffer(uniform.as_bytes(), wgpu::BufferUsages::UNIFORM),
             buffer(bytemuck::cast_slice(&inputs), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC),
         ];
-        let entries = [0, 1]
-            .map(|n| wgpu::BindGroupEntry { binding: n, resource: buffers[n as usize].as_entire_binding() });
-        let layout = pipeline.get_bind_group_layout(0);
-        let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &layout,
-            entries: &entries,
-        });
         let results = read_back(&device, &queue, 8 * POINTS, |encoder, out| {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(&pipeline);
-            pass.set_bind_group(0, &bindings, &[]);
-            pass.dispatch_workgroups(POINTS / 50, 1, 1);
-            drop(pass);
+            let bound = buffers.each_ref().map(wgpu::Buffer::as_entire_binding);
+            dispatch(&device, encoder, &(WaveUniform::wgsl() + SAMPLER), bound, [POINTS / 50, 1].into());
             encoder.copy_buffer_to_buffer(&buffers[1], 0, out, 0, None);
         });
 

@@ -1,5 +1,6 @@
 //! Floats ordinary Avian bodies, and makes solids of its colliders.
 
+mod ballast;
 mod colliders;
 mod obstacles;
 
@@ -22,7 +23,7 @@ pub struct AvianPlugin;
 
 impl Plugin for AvianPlugin {
     fn build(&self, app: &mut App) {
-        use WelterSystems::{Describe, Identify, Publish, Report};
+        use WelterSystems::{Describe, Identify, Publish, Reconcile, Report};
         let schedule = TickSchedule::of(app).0;
         // Avian takes one more step after it is paused.
         let running = |time: Option<Res<Time<Physics>>>| {
@@ -38,6 +39,7 @@ impl Plugin for AvianPlugin {
                 schedule,
                 (
                     colliders::describe_bodies.in_set(Source::Avian(Describe)),
+                    ballast::ballast_hulls.in_set(Source::Avian(Reconcile)),
                     report_bodies.in_set(Source::Avian(Report)).run_if(running),
                     (wake_bodies, push_bodies).chain().in_set(Source::Avian(Publish)).run_if(running),
                 )

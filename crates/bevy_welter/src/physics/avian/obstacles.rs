@@ -9,9 +9,9 @@ use bevy::prelude::*;
 use super::colliders::{Surfaces, convert};
 use crate::game::Obstacle;
 
-/// The shape that a collider's [`Obstacle`] was made from.
+/// The shape that a collider's [`Obstacle`] was made from, and whether its body was kinematic.
 #[derive(Component)]
-pub(super) struct ObstacleSource(SharedShape);
+pub(super) struct ObstacleSource(SharedShape, bool);
 
 pub(super) fn describe_obstacles(
     mut commands: Commands,
@@ -29,15 +29,16 @@ pub(super) fn describe_obstacles(
     bodies: Query<&RigidBody>,
 ) {
     for (entity, collider, attached, sensor, disabled, known) in &colliders {
-        let dynamic =
-            attached.is_some_and(|attached| bodies.get(attached.body).is_ok_and(RigidBody::is_dynamic));
+        let body = attached.and_then(|attached| bodies.get(attached.body).ok());
+        let (dynamic, is_kinematic) =
+            (body.is_some_and(RigidBody::is_dynamic), body.is_some_and(RigidBody::is_kinematic));
         match (collider.filter(|_| !(dynamic || sensor || disabled)).map(Collider::shape_scaled), known) {
-            (Some(shape), Some(known)) if Arc::ptr_eq(&shape.0, &known.0.0) => {}
+            (Some(shape), Some(known)) if Arc::ptr_eq(&shape.0, &known.0.0) && known.1 == is_kinematic => {}
             (Some(shape), _) => {
                 let mut commands = commands.entity(entity);
-                commands.try_insert(ObstacleSource(shape.clone()));
+                commands.try_insert(ObstacleSource(shape.clone(), is_kinematic));
                 match convert(&**shape, Surfaces::Keep) {
-                    Some(shape) => commands.try_insert(Obstacle(shape)),
+                    Some(shape) => commands.try_insert(Obstacle { shape, is_kinematic }),
                     None => commands.try_remove::<Obstacle>(),
                 };
             }

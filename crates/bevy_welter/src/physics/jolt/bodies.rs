@@ -4,11 +4,13 @@
 use bevy::prelude::*;
 use welter::{Displacement, Pose, Shape};
 use welter_jolt::oxijolt::{BodyError, BodyId, BodySettings};
-use welter_jolt::{exchange, filled, moving_collider, static_collider};
+use welter_jolt::{ballasted, exchange, filled, moving_collider, static_collider};
 
 use super::transforms::local_pose;
 use super::{JoltBody, JoltCollider, JoltLink, JoltMotion, JoltWorld};
-use crate::game::{Complaints, Floatable, Obstacle, Placements, Roster, WelterId, WelterState};
+use crate::game::{
+    Buoyancy, Complaints, Floatable, Hull, Obstacle, Placements, Roster, WelterId, WelterState,
+};
 
 /// What the last attempt to make this entity's body went by, so that a refused one is not tried
 /// every tick. The scale is in bits, so that NaN equals itself.
@@ -16,6 +18,7 @@ use crate::game::{Complaints, Floatable, Obstacle, Placements, Roster, WelterId,
 pub(super) struct Attempt {
     id: WelterId,
     scale: [u32; 3],
+    had_hull: bool,
     refused: bool,
 }
 
@@ -59,6 +62,7 @@ pub(super) fn make_bodies(
         Option<&Attempt>,
         Option<&JoltLink>,
     )>,
+    hulls: Query<(Ref<Hull>, Option<Ref<Buoyancy>>)>,
     placements: Placements,
     mut complaints: Complaints,
 ) {
@@ -66,9 +70,15 @@ pub(super) fn make_bodies(
     let stale = bodies.iter().filter(|(entity, id, body, collider, _, attempt, _)| {
         let retry = |attempt: &Attempt| attempt.refused && state.tick().is_multiple_of(RETRY_TICKS);
         let same = attempt.is_some_and(|attempt| {
-            attempt.id == **id && attempt.scale == scale_of(*entity) && !retry(attempt)
+            attempt.id == **id
+                && attempt.scale == scale_of(*entity)
+                && attempt.had_hull == hulls.contains(*entity)
+                && !retry(attempt)
         });
-        !same || body.is_changed() || collider.is_changed()
+        let refitted = hulls
+            .get(*entity)
+            .is_ok_and(|(hull, custom)| hull.is_changed() || custom.is_some_and(|it| it.is_changed()));
+        !same || refitted || body.is_changed() || collider.is_changed()
     });
     let mut roster = Roster::default();
     roster.refill(stale.map(|(entity, id, ..)| (entity, id.0)));
@@ -78,9 +88,21 @@ pub(super) fn make_bodies(
 
         let placement = placements.of(entity);
         let shape = collider.shape.clone().scaled(placement.scale);
-        let made =
-            jolt.make(id, entity, placement.pose, &body, &JoltCollider { shape: shape.clone(), ..*collider });
-        commands.try_insert(Attempt { id, scale: scale_of(entity), refused: made.is_err() });
+        let hull = hulls.get(entity).ok().map(|(hull, custom)| {
+            let custom =
+                custom.and_then(|custom| custom.shape.clone()).map(|shape| shape.scaled(placement.scale));
+            hull.measure(custom.as_ref().unwrap_or(&shape), placement.scale)
+        });
+        let (had_hull, hull) = (hull.is_some(), hull.and_then(|hull| complaints.check(entity, hull)));
+        let made = jolt.make(
+            id,
+            entity,
+            placement.pose,
+            &body,
+            &JoltCollider { shape: shape.clone(), ..*collider },
+            hull,
+        );
+        commands.try_insert(Attempt { id, scale: scale_of(entity), had_hull, refused: made.is_err() });
         match made {
             Ok((made, center_of_mass)) => {
                 let current = local_pose(transform);
@@ -98,7 +120,9 @@ pub(super) fn make_bodies(
                 if body.motion == JoltMotion::Dynamic {
                     commands.try_insert(Floatable(Some(shape))).try_remove::<Obstacle>();
                 } else {
-                    commands.try_insert(Obstacle(shape)).try_remove::<Floatable>();
+                    commands
+                        .try_insert(Obstacle { shape, is_kinematic: body.motion == JoltMotion::Kinematic })
+                        .try_remove::<Floatable>();
                 }
             }
             Err(welter_jolt::Error::Welter(error)) => complaints.log(entity, error.field(), &error),
@@ -122,6 +146,7 @@ impl JoltWorld {
         pose: Pose,
         body: &JoltBody,
         collider: &JoltCollider,
+        hull: Option<welter::Hull>,
     ) -> welter_jolt::Result<(BodyId, Vec3)> {
         pose.check()?;
         let slot = self.owned.binary_search_by_key(&id.0, |owned| owned.0);
@@ -136,13 +161,14 @@ impl JoltWorld {
             JoltMotion::Static => (BodySettings::new_static(), static_collider(shape)?, Vec3::ZERO),
             JoltMotion::Kinematic => (BodySettings::new_kinematic(), moving_collider(shape)?, Vec3::ZERO),
             JoltMotion::Dynamic => {
-                let volume = Displacement::new(shape)?;
-                let settings = filled(BodySettings::new_dynamic(), &volume, collider.density)?;
-                (
-                    settings.linear_velocity(linear).angular_velocity(angular),
-                    moving_collider(shape)?,
-                    volume.center(),
-                )
+                let settings = BodySettings::new_dynamic().linear_velocity(linear).angular_velocity(angular);
+                if let Some(hull) = hull {
+                    let (settings, jolt_shape) = ballasted(settings, shape, &hull)?;
+                    (settings, jolt_shape, hull.center_of_mass)
+                } else {
+                    let volume = Displacement::new(shape)?;
+                    (filled(settings, &volume, collider.density)?, moving_collider(shape)?, volume.center())
+                }
             }
         };
         let settings = settings

@@ -24,6 +24,11 @@ impl FogFans {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Entity, &Fan)> {
         self.fans.iter().map(|(viewer, fan)| (*viewer, fan))
     }
+
+    /// The opacity that the fans leave at a point.
+    pub(in crate::render) fn opacity(&self, fog: &FogOfWar, point: Vec3) -> f32 {
+        if self.drawn { fog.style.team_opacity(self.fans.iter().map(|(_, fan)| fan), point) } else { 0.0 }
+    }
 }
 
 pub(super) fn follow_viewers(

@@ -11,6 +11,7 @@ use welter::{Exploration, Fan, FogStyle, TeamGrid, Tick};
 use super::{FogFans, FogOfWar, FogSystems, fans, pass};
 use crate::game::{Team, WelterState};
 use crate::render::BudgetUse;
+use crate::render::gpu::{DataTexture, let_depth_be_read, uniform_buffer};
 
 const FANS_SIZE: UVec2 = UVec2::new(*Fan::RAYS.end() as u32, FogOfWar::MAX_VIEWERS as u32);
 
@@ -40,11 +41,6 @@ struct FogUniform {
     crowded: u32,
 }
 
-pub(super) struct DataTexture {
-    texture: Texture,
-    pub view: TextureView,
-}
-
 pub(super) struct Overlay {
     pub uniform: Buffer,
     pub fans: DataTexture,
@@ -62,7 +58,7 @@ pub(super) fn plugin(app: &mut App) {
     embedded_asset!(app, "overlay.wgsl");
     app.add_systems(
         PostUpdate,
-        (let_depth_be_read, count_memory).chain().in_set(FogSystems).after(fans::follow_viewers),
+        (equip_cameras, count_memory).chain().in_set(FogSystems).after(fans::follow_viewers),
     );
     app.sub_app_mut(RenderApp)
         .init_resource::<Overlays>()
@@ -72,13 +68,8 @@ pub(super) fn plugin(app: &mut App) {
     pass::add_to(app.sub_app_mut(RenderApp));
 }
 
-fn let_depth_be_read(cameras: Query<&mut Camera3d, With<FogOfWar>>) {
-    for mut camera in cameras {
-        let usages = TextureUsages::from(camera.depth_texture_usages);
-        if !usages.contains(TextureUsages::TEXTURE_BINDING) {
-            camera.depth_texture_usages = (usages | TextureUsages::TEXTURE_BINDING).into();
-        }
-    }
+fn equip_cameras(cameras: Query<&mut Camera3d, With<FogOfWar>>) {
+    cameras.into_iter().for_each(|mut camera| let_depth_be_read(&mut camera));
 }
 
 fn grid_shown<'a>(state: &'a WelterState, fog: &FogOfWar, fans: &FogFans) -> Option<&'a TeamGrid> {
@@ -97,34 +88,6 @@ fn count_memory(
         .set("fog grid", grids.map(|grid| 2 * u64::from(grid.settings().cells.element_product())).sum());
 }
 
-impl DataTexture {
-    fn new(device: &RenderDevice, label: &'static str, size: UVec2, format: TextureFormat) -> Self {
-        let texture = device.create_texture(&TextureDescriptor {
-            label: Some(label),
-            size: Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: TextureDimension::D2,
-            format,
-            usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
-            view_formats: &[],
-        });
-        Self { view: texture.create_view(&default()), texture }
-    }
-
-    fn size(&self) -> UVec2 {
-        UVec2::new(self.texture.width(), self.texture.height())
-    }
-
-    fn write(&self, queue: &RenderQueue, bytes: &[u8]) {
-        let layout = TexelCopyBufferLayout {
-            bytes_per_row: Some(bytes.len() as u32 / self.texture.height()),
-            ..default()
-        };
-        queue.write_texture(self.texture.as_image_copy(), bytes, layout, self.texture.size());
-    }
-}
-
 fn extract_overlays(
     state: Extract<Res<WelterState>>,
     cameras: Extract<Query<(Entity, &Camera, &GlobalTransform, &FogOfWar, &FogFans), With<Camera3d>>>,
@@ -135,7 +98,7 @@ fn extract_overlays(
     overlays.0.retain(|&camera, _| cameras.contains(camera));
     for (entity, camera, placed, fog, fans) in &cameras {
         let overlay = overlays.0.entry(entity).or_insert_with(|| Overlay {
-            uniform: crate::render::uniform_buffer::<FogUniform>(&device, "welter_fog_uniform"),
+            uniform: uniform_buffer::<FogUniform>(&device, "welter_fog_uniform"),
             fans: DataTexture::new(&device, "welter_fog_fans", FANS_SIZE, TextureFormat::R32Float),
             grid: None,
             drawn: false,

@@ -1,4 +1,4 @@
-//! The ocean's mesh: square rings, each with cells twice the size of the one inside it
+//! The mesh of oceans and lakes: square rings, each with cells twice the size of the one inside it
 //! (Losasso and Hoppe, "Geometry Clipmaps", 2004).
 //!
 //! The vertex shader snaps each ring to a lattice that is fixed in the world, so the surface does
@@ -23,6 +23,10 @@ fn layout(tier: Tier) -> (f32, &'static [i32]) {
         Tier::Balanced => (0.1875, &[100, 72, 56, 48, 48, 48, 40, 32, 24, 20, 16]),
         Tier::High => (0.125, &[144, 104, 76, 64, 64, 64, 56, 48, 32, 24, 20, 16]),
     }
+}
+
+pub(super) fn smallest_cell(tier: Tier) -> f32 {
+    layout(tier).0
 }
 
 /// A vertex's position holds its column, its cell size and its row. Its UV holds the distances,

@@ -1,91 +1,32 @@
-//! The water's material, and the uniform buffer that feeds it.
+//! The water's material, and a game's own extensions of it.
 //!
-//! Changing a material asset makes Bevy build a new buffer and bind group. So the asset only names
-//! its water, and the buffer lives in the render world, where it is written in place.
+//! Changing a material asset makes Bevy build a new bind group. So the asset only names its water, whose
+//! buffers live in the render world and are written in place.
 
-use bevy::ecs::entity::EntityHashMap;
+use std::hash::Hash;
+use std::marker::PhantomData;
+
 use bevy::ecs::system::{SystemParamItem, lifetimeless::SRes};
 use bevy::mesh::MeshVertexBufferLayoutRef;
-use bevy::pbr::{MaterialPipeline, MaterialPipelineKey};
+use bevy::pbr::{ExtendedMaterial, MaterialExtension, MaterialPipeline, MaterialPipelineKey};
 use bevy::prelude::*;
-use bevy::render::render_resource::{binding_types::uniform_buffer_sized, *};
-use bevy::render::renderer::{RenderDevice, RenderQueue};
-use bevy::render::{Extract, RenderApp, RenderStartup};
-use bevy::shader::{ShaderDefVal, ShaderRef};
-use welter::{Surface, Tier, WaveUniform};
+use bevy::render::render_resource::*;
+use bevy::render::renderer::RenderDevice;
+use bevy::shader::ShaderRef;
 
-use super::{DrawnWater, WaterLook, chop, grid};
-use crate::game::WelterId;
-use crate::render::{Budget, frame::Frame};
+use super::buffers::{self, WaterBuffers};
+use super::ripples::RippleGrids;
+use super::surfaces::{self, DrawnWater};
 
-/// The WGSL struct `Water`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct WaterUniform {
-    waves: WaveUniform,
-    chop: [WaveUniform; 2],
-    color: [f32; 3],
-    clarity: f32,
-    steepness: f32,
-    reach: f32,
-    padding: [f32; 2],
-}
-
-pub(super) const UNIFORM_BYTES: u64 = size_of::<WaterUniform>() as u64;
-
+/// Draws one water's surface, or with `VEIL` the view from inside it.
 #[derive(Asset, TypePath, Clone, Debug)]
-pub(super) struct WaterMaterial {
+pub(super) struct WaterMaterial<const VEIL: bool = false> {
     pub water: Entity,
 }
 
-/// By main-world entity.
-#[derive(Resource, Default)]
-pub(super) struct WaterBuffers(EntityHashMap<Buffer>);
-
-#[derive(Resource)]
-struct Chop([[welter::Water; 2]; Tier::ALL.len()]);
-
-pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(MaterialPlugin::<WaterMaterial>::default());
-    app.sub_app_mut(RenderApp)
-        .insert_resource(Chop(Tier::ALL.map(chop::seas)))
-        .init_resource::<WaterBuffers>()
-        // This runs again with a new device, to which the old buffers are no use.
-        .add_systems(RenderStartup, |mut buffers: ResMut<WaterBuffers>| buffers.0.clear())
-        .add_systems(ExtractSchedule, extract_waters);
-}
-
-fn extract_waters(
-    frame: Extract<Frame>,
-    waters: Extract<Query<(Entity, &WelterId, &WaterLook), With<DrawnWater>>>,
-    (chop, budget): (Res<Chop>, Extract<Res<Budget>>),
-    mut buffers: ResMut<WaterBuffers>,
-    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
-) {
-    buffers.0.retain(|&entity, _| waters.contains(entity));
-    let (env, lead, chop) = (&frame.state, frame.lead_seconds(), &chop.0[budget.tier as usize]);
-    for (entity, id, look) in &waters {
-        let fine = |sea| Surface::new(sea, env.clock().seconds() + f64::from(lead), env.origin());
-        let surfaces = (env.waters().surface_after(id.0, lead), fine(&chop[0]), fine(&chop[1]));
-        let (Ok(surface), Ok(long_chop), Ok(short_chop)) = surfaces else { continue };
-        let uniform = WaterUniform {
-            waves: WaveUniform::new(&surface),
-            chop: [&long_chop, &short_chop].map(WaveUniform::new),
-            color: look.color.to_linear().to_f32_array_no_alpha().map(|channel| channel.max(0.0)),
-            clarity: look.clarity.max(1.0e-3),
-            steepness: surface.steepness(),
-            reach: surface.reach(),
-            padding: [0.0; 2],
-        };
-        let make = || crate::render::uniform_buffer::<WaterUniform>(&device, "welter_water");
-        let buffer = buffers.0.entry(entity).or_insert_with(make);
-        queue.write_buffer(buffer, 0, bytemuck::bytes_of(&uniform));
-    }
-}
-
-impl AsBindGroup for WaterMaterial {
+impl<const VEIL: bool> AsBindGroup for WaterMaterial<VEIL> {
     type Data = ();
-    type Param = SRes<WaterBuffers>;
+    type Param = (SRes<WaterBuffers>, SRes<RippleGrids>);
 
     fn label() -> &'static str {
         "welter_water"
@@ -97,28 +38,35 @@ impl AsBindGroup for WaterMaterial {
         &self,
         _: &BindGroupLayout,
         _: &RenderDevice,
-        buffers: &mut SystemParamItem<'_, '_, Self::Param>,
+        (buffers, grids): &mut SystemParamItem<'_, '_, Self::Param>,
         _: bool,
     ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
-        let buffer = buffers.0.get(&self.water).ok_or(AsBindGroupError::RetryNextUpdate)?;
-        Ok(UnpreparedBindGroup {
-            bindings: BindingResources(vec![(0, OwnedBindingResource::Buffer(buffer.clone()))]),
-        })
+        let bindings = buffers.bindings(self.water, grids).ok_or(AsBindGroupError::RetryNextUpdate)?;
+        Ok(UnpreparedBindGroup { bindings: BindingResources(bindings) })
     }
 
     fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
-        let buffer = uniform_buffer_sized(false, BufferSize::new(UNIFORM_BYTES));
-        BindGroupLayoutEntries::single(ShaderStages::VERTEX_FRAGMENT, buffer).to_vec()
+        buffers::layout_entries()
     }
 }
 
-impl Material for WaterMaterial {
+impl<const VEIL: bool> Material for WaterMaterial<VEIL> {
     fn vertex_shader() -> ShaderRef {
-        "embedded://bevy_welter/render/water/surface.wgsl".into()
+        if VEIL {
+            "embedded://bevy_welter/render/water/veil.wgsl"
+        } else {
+            "embedded://bevy_welter/render/water/surface.wgsl"
+        }
+        .into()
     }
 
     fn fragment_shader() -> ShaderRef {
         Self::vertex_shader()
+    }
+
+    /// The veil is sorted before every surface, and the surfaces before any glass.
+    fn depth_bias(&self) -> f32 {
+        if VEIL { -2.0e9 } else { -1.0e9 }
     }
 
     fn reads_view_transmission_texture(&self) -> bool {
@@ -140,11 +88,85 @@ impl Material for WaterMaterial {
         _: MaterialPipelineKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
         descriptor.primitive.cull_mode = None;
-        let slack = ShaderDefVal::Int("SLACK_CELLS".into(), grid::SLACK_CELLS);
-        descriptor.vertex.shader_defs.push(slack.clone());
-        if let Some(fragment) = &mut descriptor.fragment {
-            fragment.shader_defs.push(slack);
+        if let Some(depth) = descriptor.depth_stencil.as_mut().filter(|_| VEIL) {
+            (depth.depth_write_enabled, depth.depth_compare) = (Some(false), Some(CompareFunction::Always));
         }
         Ok(())
+    }
+}
+
+/// On a [`Water`](crate::game::Water): draws it with a material of the game's own. Add its [`WaterStylePlugin`].
+///
+/// The extension's fragment shader takes a `Surface` from the import `welter::water`, and its bindings
+/// start at 100. The mesh, the waves, motion vectors and the view from under water stay Welter's.
+#[derive(Component, Clone, Debug)]
+pub struct WaterStyle<E: MaterialExtension>(pub E);
+
+/// On a water that has some [`WaterStyle`].
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+pub(super) struct Styled;
+
+/// Draws the waters that have a [`WaterStyle<E>`]. Add it after [`WelterPlugins`](crate::WelterPlugins).
+#[derive(Debug)]
+pub struct WaterStylePlugin<E>(PhantomData<E>);
+
+impl<E> Default for WaterStylePlugin<E> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<E: MaterialExtension<Data: Copy + Eq + Hash>> Plugin for WaterStylePlugin<E> {
+    fn build(&self, app: &mut App) {
+        if crate::render::has_renderer(app) {
+            app.add_plugins(MaterialPlugin::<ExtendedMaterial<WaterMaterial, E>>::default())
+                .add_systems(Update, attach_style::<E>.after(surfaces::attach_meshes).before(attach_plain));
+        }
+    }
+}
+
+fn attach_style<E: MaterialExtension>(
+    mut commands: Commands,
+    mut materials: ResMut<Assets<ExtendedMaterial<WaterMaterial, E>>>,
+    changed: Query<
+        (Entity, &WaterStyle<E>),
+        (With<DrawnWater>, Or<(Changed<DrawnWater>, Changed<WaterStyle<E>>)>),
+    >,
+    stale: Query<
+        Entity,
+        (
+            With<MeshMaterial3d<ExtendedMaterial<WaterMaterial, E>>>,
+            Or<(Without<DrawnWater>, Without<WaterStyle<E>>)>,
+        ),
+    >,
+) {
+    for (water, WaterStyle(extension)) in &changed {
+        let material =
+            materials.add(ExtendedMaterial { base: WaterMaterial { water }, extension: extension.clone() });
+        commands
+            .entity(water)
+            .try_remove::<MeshMaterial3d<WaterMaterial>>()
+            .try_insert((Styled, MeshMaterial3d(material)));
+    }
+    for water in &stale {
+        commands.entity(water).try_remove::<(Styled, MeshMaterial3d<ExtendedMaterial<WaterMaterial, E>>)>();
+    }
+}
+
+pub(super) fn attach_plain(
+    mut commands: Commands,
+    mut materials: ResMut<Assets<WaterMaterial>>,
+    waters: Query<
+        Entity,
+        (
+            With<DrawnWater>,
+            Without<Styled>,
+            Or<(Changed<DrawnWater>, Without<MeshMaterial3d<WaterMaterial>>)>,
+        ),
+    >,
+) {
+    for water in &waters {
+        commands.entity(water).try_insert(MeshMaterial3d(materials.add(WaterMaterial { water })));
     }
 }

@@ -1,198 +1,206 @@
-// The water's surface. `grid.rs` describes the mesh.
+// The water's surface, from above and from below.
 
 #import bevy_pbr::{
-    mesh_view_bindings::{depth_prepass_texture, lights, view, view_transmission_texture},
+    mesh_view_bindings::{lights, view},
     mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
-    pbr_functions::{apply_pbr_lighting, calculate_view, main_pass_post_lighting_processing},
-    pbr_types::{pbr_input_new, STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT},
-    prepass_utils,
-    view_transformations::{depth_ndc_to_view_z, position_world_to_clip},
+    pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing},
+    pbr_types::STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT,
 }
-#import welter::waves::{Particle, Waves, add_wave, particle_slope, slope_normal}
+#import welter::waves::slope_normal
+#import welter::water::{Surface, Vertex, is_dry, place_vertex, water}
+#import welter::water_texture::{Facet, facet_at, foam_cover, sampled}
+#import welter::water_optics::{FAR, bed_light, from_eye, lit_at, murk, plain_sky, scene_color, scene_depth, scene_depths, sunshine, to_pixel}
 
-struct Water {
-    waves: Waves,
-    chop: array<Waves, 2>,
-    color: vec3<f32>,
-    clarity: f32,
-    steepness: f32,
-    reach: f32,
-}
-
-@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> water: Water;
-
-const TAU: f32 = 6.2831853;
 // Water reflects 2% head on. Bevy's reflectance is sqrt(F0 / 0.16).
 const F0: f32 = 0.02;
-// The least slope variance, which gives the sun's glint a size on flat water.
-const POLISH: f32 = 0.0001;
-// How fast red, green and blue are absorbed, per unit of clarity.
-const ABSORPTION: vec3<f32> = vec3(3.2, 1.7, 1.6);
-
-struct Surface {
-    @builtin(position) position: vec4<f32>,
-    @location(0) world: vec3<f32>,
-    @location(1) rest: vec2<f32>,
-}
-
-fn is_orthographic() -> bool {
-    return view.clip_from_view[3].w == 1.0;
-}
-
-// Where the mesh is densest: under the camera, or where an orthographic one looks.
-fn focus() -> vec2<f32> {
-    if !is_orthographic() {
-        return view.world_position.xz;
-    }
-    let forward = -view.world_from_view[2].xyz;
-    let travel = (view.world_position.y - water.waves.level) / max(-forward.y, 0.05);
-    return view.world_position.xz + forward.xz * travel;
-}
-
-// How much of a wave survives when it is sampled every `spacing` metres.
-fn resolved(wavelength: f32, spacing: f32) -> f32 {
-    return saturate(0.5 * wavelength / spacing - 1.0);
-}
+const REFRACTIVE_INDEX: f32 = 1.333;
+const FOAM_COLOR: vec3<f32> = vec3(0.84, 0.87, 0.88);
+// The water fades in over this many metres, so that it meets the shore with no line.
+const FILM: f32 = 0.04;
+// Glints are squeezed to under this, so that bloom does not flood the picture.
+const BRIGHTEST: f32 = 14.0;
 
 @vertex
-fn vertex(@location(0) lattice: vec3<f32>, @location(2) ring: vec2<f32>) -> Surface {
-    // In cells of this ring. They are whole numbers, so rings agree exactly where they meet.
-    let cell = lattice.y;
-    let eye = focus() / cell;
-    let hole = round(eye / 4.0) * 4.0;
-    let node = clamp(round(eye / 2.0) * 2.0 + lattice.xz, hole - ring.y, hole + ring.y);
-
-    let away = max(abs(node.x - eye.x), abs(node.y - eye.y));
-    let slide = saturate((away - ring.x) / (ring.y - f32(#{SLACK_CELLS}) - 0.01 - ring.x));
-    let rest = (node - 2.0 * fract(node / 2.0) * slide) * cell;
-
-    var particle = Particle();
-    for (var index = 0u; index < water.waves.count; index++) {
-        let wave = water.waves.waves[index];
-        particle = add_wave(particle, wave, rest, resolved(wave.wavelength, cell * (1.0 + slide)));
-    }
-    let world = vec3(rest.x, water.waves.level, rest.y) + particle.offset;
-    return Surface(position_world_to_clip(world), world, rest);
+fn vertex(vertex: Vertex) -> Surface {
+    return place_vertex(vertex);
 }
 
-struct Facet {
-    slope: vec2<f32>,
-    // The slope variance of the waves that are too fine for this pixel. It becomes roughness.
-    variance: f32,
-}
-
-// The metres that one pixel spans along a direction.
-fn footprint(direction: vec2<f32>, pixel: mat2x2<f32>) -> f32 {
-    return length(direction * pixel) + 1e-5;
-}
-
-fn facet(rest: vec2<f32>, pixel: mat2x2<f32>) -> Facet {
-    var particle = Particle();
-    var variance = POLISH;
-    // The shortest wave that matters, found smoothly so that a blend of seas does not make it jump.
-    var shortness = 0.0;
-    for (var index = 0u; index < water.waves.count; index++) {
-        let wave = water.waves.waves[index];
-        let gain = resolved(wave.wavelength, footprint(wave.direction, pixel));
-        let steepness = TAU * wave.amplitude / wave.wavelength;
-        particle = add_wave(particle, wave, rest, gain);
-        variance += 0.5 * steepness * steepness * (1.0 - gain * gain);
-        shortness += steepness / wave.wavelength;
-    }
-    var slope = particle_slope(particle);
-
-    // Chop is as strong as the sea is steep, and shorter than the sea's own waves.
-    let strength = 1.0 * sqrt(water.steepness);
-    let typical = water.steepness / max(shortness, 1e-9);
-    variance += 0.0006 * strength * strength;
-    var warp = vec2(0.0);
-    for (var band = 0u; band < 2u; band++) {
-        for (var index = 0u; index < water.chop[band].count; index++) {
-            let wave = water.chop[band].waves[index];
-            let wanted = strength * saturate(1.5 - 2.0 * wave.wavelength / (typical + 1e-6));
-            let gain = resolved(wave.wavelength, footprint(wave.direction, pixel));
-            let steepness = wanted * TAU * wave.amplitude / wave.wavelength;
-            variance += 0.5 * steepness * steepness * (1.0 - gain * gain);
-            if gain > 0.0 {
-                // Each ripple rides on the longer ones, which bends its crests out of straight lines.
-                let ripple = add_wave(Particle(), wave, rest + warp, gain);
-                slope -= TAU * ripple.tilt * wanted;
-                warp += 2.2 * ripple.offset.xz;
-            }
-        }
-    }
-    return Facet(slope, variance);
-}
-
+// Schlick, 1994.
 fn fresnel(cosine: f32) -> f32 {
     return F0 + (1.0 - F0) * pow(1.0 - saturate(cosine), 5.0);
 }
 
-// A plain daylight sky as bright as the scene's lights, for a camera with no environment map.
-fn plain_sky(direction: vec3<f32>) -> vec3<f32> {
-    var light = lights.ambient_color.rgb;
-    for (var index = 0u; index < lights.n_directional_lights; index++) {
-        let sun = lights.directional_lights[index];
-        light += 0.16 * sun.color.rgb * sqrt(saturate(sun.direction_to_light.y));
-    }
-    return light * view.exposure * mix(vec3(0.8, 0.92, 1.0), vec3(0.22, 0.42, 0.85), sqrt(saturate(direction.y)));
+// What lies behind the surface at some pixel.
+struct Behind {
+    pixel: vec2<f32>,
+    // From the surface to it.
+    offset: vec3<f32>,
 }
 
-// The share of the scene behind the surface that shows through the water in between.
-fn transmittance(position: vec4<f32>, world: vec3<f32>) -> vec3<f32> {
-#ifdef DEPTH_PREPASS
-    var behind = prepass_utils::prepass_depth(position, 0u);
-#ifdef MULTISAMPLED
-    // The copy of the scene is resolved, so an edge holds the colour of its farthest sample too.
-    for (var sample = 1u; sample < textureNumSamples(depth_prepass_texture); sample++) {
-        behind = min(behind, prepass_utils::prepass_depth(position, sample));
-    }
-#endif
-    if behind > 0.0 {
-        let here = depth_ndc_to_view_z(position.z);
-        let slant = select(distance(world, view.world_position) / abs(here), 1.0, is_orthographic());
-        let through = max(here - depth_ndc_to_view_z(behind), 0.0) * slant;
-        // Even a film of water tints a little, which marks the waterline.
-        return exp(-ABSORPTION * (0.15 + through / water.clarity));
-    }
-#endif
-    return vec3(0.0);
+fn behind(surface: Surface, pixel: vec2<f32>, depth: f32) -> Behind {
+    let offset = from_eye(pixel, depth) - from_eye(surface.position.xy, surface.position.z);
+    let onward = normalize(from_eye(pixel, 0.5) - from_eye(pixel, 1.0));
+    return Behind(pixel, select(onward * FAR, offset, depth > 0.0));
 }
 
-@fragment
-fn fragment(surface: Surface, @builtin(front_facing) from_above: bool) -> @location(0) vec4<f32> {
-    let facet = facet(surface.rest, mat2x2(dpdx(surface.rest), dpdy(surface.rest)));
+// The bed as the waves bend it. A pixel that shows anything above the water is not taken.
+fn refracted(surface: Surface, straight: Behind, slope: vec2<f32>) -> Behind {
+    let bend = slope * 0.4 * min(length(straight.offset), 2.0);
+    let pixel = to_pixel(surface.world + vec3(bend.x, 0.0, bend.y)).xy;
+    let nearest = scene_depths(pixel).y;
+    let bent = behind(surface, pixel, nearest);
+    if nearest < surface.position.z && bent.offset.y < -0.02 {
+        return bent;
+    }
+    return straight;
+}
 
-    var pbr = pbr_input_new();
-    pbr.frag_coord = surface.position;
-    pbr.world_position = vec4(surface.world, 1.0);
-    pbr.is_orthographic = is_orthographic();
+// What of the scene is mirrored along a ray, and how surely, found by marching through the depth buffer.
+fn mirrored(surface: Surface, ray: vec3<f32>) -> vec4<f32> {
+    let growth = pow(400.0, 1.0 / f32(max(water.mirror_steps, 1u)));
+    var span = vec2(0.0, 0.1 + 0.004 * distance(surface.world, view.world_position));
+    var is_behind = false;
+    for (var step = 0u; step < water.mirror_steps && !is_behind; step++) {
+        span = vec2(span.y, span.y * growth);
+        let at = to_pixel(surface.world + ray * span.y);
+        is_behind = scene_depth(at.xy) > at.z;
+    }
+    if !is_behind {
+        return vec4(0.0);
+    }
+    for (var halving = 0u; halving < 4u; halving++) {
+        let middle = 0.5 * (span.x + span.y);
+        let at = to_pixel(surface.world + ray * middle);
+        span = select(vec2(middle, span.y), vec2(span.x, middle), scene_depth(at.xy) > at.z);
+    }
+    let pixel = to_pixel(surface.world + ray * span.y).xy;
+    let hit = behind(surface, pixel, scene_depth(pixel)).offset;
+    // The ray may only have passed behind something.
+    let sure = (1.0 - smoothstep(0.5, 1.0, distance(hit, ray * span.y) / (0.25 + 0.2 * span.y))) * saturate(20.0 * hit.y);
+    let inside = 0.5 - abs((pixel - view.viewport.xy) / view.viewport.zw - 0.5);
+    // Waves scatter the image of something distant into specks.
+    let whole = exp(-0.13 * span.y * saturate(4.0 * surface.gain * water.waves.reach));
+    return vec4(scene_color(pixel), sure * whole * smoothstep(0.0, 0.05, min(inside.x, inside.y)));
+}
+
+// From 1 where the scene meets the surface, to 0 well over `width` metres of depth from that. It looks at
+// places scattered around this one, or foam would take the outline of whatever lies under it.
+fn nearness(surface: Surface, pixel: mat2x2<f32>, width: f32) -> f32 {
+    let scatter = sampled(1u, surface.spot, pixel, vec2(370.0, -230.0), vec2(11.0, 6.0)).xy;
+    var step = (0.06 + 0.22 * scatter.x) * vec2(cos(4.0 * scatter.y), sin(4.0 * scatter.y));
+    var sum = 0.0;
+    for (var tap = 0u; tap < 4u; tap++) {
+        let there = to_pixel(surface.world + vec3(step.x, 0.0, step.y)).xy;
+        let offset = behind(surface, there, scene_depth(there)).offset;
+        sum += exp(-max(abs(offset.y), 0.14 * length(offset)) / width);
+        step = vec2(-step.y, step.x);
+    }
+    // A body covers only some of the places, and gets much less than a shore.
+    return 0.25 * sum * (0.55 + 0.11 * sum);
+}
+
+fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
+    var pbr = lit_at(surface.position, surface.world);
     pbr.flags = MESH_FLAGS_SHADOW_RECEIVER_BIT;
-    pbr.V = calculate_view(pbr.world_position, pbr.is_orthographic);
-    pbr.world_normal = vec3(0.0, select(-1.0, 1.0, from_above), 0.0);
     // At a grazing angle only the facets that lean toward the eye are seen, so the mean one leans too.
-    let lean = 0.7 * sqrt(facet.variance) * pow(1.0 - abs(pbr.V.y), 4.0);
-    let normal = normalize(slope_normal(facet.slope) * pbr.world_normal.y + pbr.V * lean);
-    pbr.N = normalize(normal + pbr.V * max(0.03 - dot(normal, pbr.V), 0.0));
-
+    let lean = 0.6 * sqrt(facet.variance) * pow(1.0 - abs(pbr.V.y), 4.0);
+    let normal = normalize(slope_normal(facet.slope) + pbr.V * lean);
+    // A ray that bounced downward would meet more water, and in the end the sky.
+    var ray = reflect(-pbr.V, normal);
+    ray = normalize(vec3(ray.x, 0.5 * (ray.y + sqrt(ray.y * ray.y + 0.02)), ray.z));
+    pbr.N = normalize(ray + pbr.V);
     let reflected = fresnel(dot(pbr.N, pbr.V));
-    let clear = transmittance(surface.position, surface.world) * (1.0 - reflected);
-    // Crests are thin, and pass more light than troughs.
-    let crest = (surface.world.y - water.waves.level) / (water.reach + 0.3);
-    // Looking into the face of a wave, the eye sees deep down, where it is dark.
+
+    // The copy of the scene is resolved, so an edge holds the colour of its farthest sample too.
+    let straight = behind(surface, surface.position.xy, scene_depths(surface.position.xy).x);
+    let bed = refracted(surface, straight, facet.slope);
+    let depth = max(-bed.offset.y, 0.0);
+    // Refraction steepens the way down, so a shallow bed shows even at a grazing angle.
+    let path = mix(length(bed.offset), depth, 0.35 * saturate(10.0 * pbr.V.y));
+    let passing = exp(-water.absorption * path);
+    var seen = vec3(0.0);
+    if max(passing.r, passing.g) > 0.004 {
+        let spacing = sqrt(abs(determinant(pixel)));
+        seen = scene_color(bed.pixel) * passing * bed_light(surface.position.xy, surface.world + bed.offset, depth, spacing);
+    }
+
+    // Foam gathers where the water is shallow or something stands in it, and comes in with the waves.
+    let rise = (surface.world.y - water.waves.level) / (surface.gain * water.waves.reach + 0.02);
+    let shoal = max(-straight.offset.y, 0.12 * length(straight.offset));
+    let lively = saturate(0.08 + 1.4 * sqrt(water.waves.reach) + 0.07 * length(surface.flow));
+    let edge = lively * nearness(surface, pixel, 0.02 + (0.1 + 0.16 * facet.gust) * lively);
+    let thickness = water.foam * (facet.foam + 1.2 * edge);
+    let foam = foam_cover(surface.spot + 0.25 * facet.slope, pixel, thickness);
+
+    // Looking into the face of a wave, the eye sees deep down, where it is dark. Bubbles make it pale.
     let facing = dot(normal, pbr.V) - abs(pbr.V.y);
-    let body = water.color * (1.0 + crest * vec3(0.6, 0.9, 0.55)) * exp2(-2.5 * facing) * (1.0 - reflected);
-    pbr.material.base_color = vec4(body * (1.0 - clear), 1.0);
-    pbr.material.perceptual_roughness = sqrt(sqrt(facet.variance));
+    let glow = exp(-water.absorption / max(water.absorption.g, 1e-4)) * (0.06 + 2.0 * water.color.g);
+    let body = water.color * exp2(-1.6 * facing) * (1.0 - passing) + 0.9 * glow * saturate(thickness);
+    pbr.material.base_color = vec4(mix(body * (1.0 - reflected), FOAM_COLOR, foam), 1.0);
+    pbr.material.perceptual_roughness = mix(sqrt(sqrt(1.6 * facet.variance)), 0.8, foam);
     pbr.material.reflectance = vec3(sqrt(F0 / 0.16));
     pbr.material.flags |= STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
 
+    var mirror = vec4(0.0);
+    if reflected > 0.03 && facet.variance < 0.03 {
+        // A calmer ray than the sky's, since the scene has no mips to blur it with.
+        let calm = reflect(-pbr.V, slope_normal(0.6 * facet.swell + 0.22 * (facet.slope - facet.swell)));
+        mirror = mirrored(surface, normalize(vec3(calm.x, max(abs(calm.y), 0.02), calm.z)));
+        mirror.a *= smoothstep(0.03, 0.045, reflected) * (1.0 - smoothstep(0.015, 0.03, facet.variance));
+    }
+    pbr.specular_occlusion = 1.0 - mirror.a;
     var color = apply_pbr_lighting(pbr).rgb;
 #ifndef ENVIRONMENT_MAP
-    color += reflected * plain_sky(reflect(-pbr.V, pbr.N)) + 0.2 * pbr.material.base_color.rgb * plain_sky(pbr.N);
+    color += reflected * (1.0 - foam) * (1.0 - mirror.a) * plain_sky(ray) + 0.2 * pbr.material.base_color.rgb * plain_sky(pbr.N);
 #endif
-    // The scene behind is fogged, and without HDR tone mapped, already.
+
+    // Sunlight comes through a crest that stands between it and the eye.
+    let sun = lights.directional_lights[0];
+    let against = pow(saturate(0.5 - 0.5 * dot(pbr.V, normalize(sun.direction_to_light * vec3(1.0, 0.4, 1.0)))), 3.0);
+    let thin = saturate(0.25 + 1.1 * rise) * saturate(0.1 - 3.5 * dot(facet.swell, pbr.V.xz)) * saturate(surface.gain * water.waves.reach);
+    if thin * against > 0.002 {
+        let light = sun.color.rgb * view.exposure * saturate(8.0 * sun.direction_to_light.y) * sunshine(surface.position.xy, surface.world);
+        color += 0.45 * glow * light * thin * against * (1.0 - foam) * (1.0 - reflected);
+    }
+    color /= 1.0 + max(color.r, max(color.g, color.b)) / BRIGHTEST;
+
+    // What comes from the scene is fogged, and without HDR tone mapped, already.
     let lit = main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb;
-    let scene = textureLoad(view_transmission_texture, vec2<i32>(surface.position.xy), 0).rgb;
-    return vec4(lit + scene * clear, 1.0);
+    let whole = lit + (seen * (1.0 - reflected) + mirror.rgb * mirror.a * reflected) * (1.0 - foam);
+    return mix(scene_color(surface.position.xy), whole, smoothstep(0.0, FILM, shoal));
+}
+
+fn from_below(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
+    let pbr = lit_at(surface.position, surface.world);
+    let normal = -slope_normal(facet.slope);
+    // Outside Snell's window all light is reflected, and one sees the depths again.
+    let leaving = refract(-pbr.V, normal, REFRACTIVE_INDEX);
+    let escaping = (1.0 - fresnel(-dot(leaving, normal))) * f32(any(leaving != vec3(0.0)));
+    var sky = to_pixel(surface.world + 0.35 * vec3(facet.slope.x, 0.0, facet.slope.y)).xy;
+    sky = select(surface.position.xy, sky, scene_depth(sky) < surface.position.z);
+
+    let foam = 0.7 * foam_cover(surface.spot, pixel, water.foam * facet.foam);
+    let passing = exp(-water.absorption * length(from_eye(surface.position.xy, surface.position.z)));
+    // The steeper a facet is seen, the brighter the water that it mirrors.
+    let mirrored = 0.55 + 1.3 * saturate(dot(normal, pbr.V)) + 6.0 * foam;
+    let around = murk(surface.position, -pbr.V, surface.world.y - view.world_position.y);
+    let color = around * mix(vec3(1.0), vec3(mirrored * (1.0 - escaping * (1.0 - foam))), passing);
+    return main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb + scene_color(sky) * passing * escaping * (1.0 - foam);
+}
+
+@fragment
+fn fragment(interpolated: Surface, @builtin(front_facing) is_above: bool) -> @location(0) vec4<f32> {
+    // With MSAA a pixel's centre can lie outside its triangle, and far outside at the horizon.
+    var surface = interpolated;
+    surface.gain = saturate(surface.gain);
+    let pixel = mat2x2(dpdx(surface.spot), dpdy(surface.spot));
+    let facet = facet_at(surface);
+    if is_dry(surface.world) {
+        discard;
+    }
+    // From the air, the back of a far wave can show at its crest.
+    if is_above || view.world_position.y > surface.world.y + 2.0 * water.waves.reach + 0.2 {
+        return vec4(from_above(surface, facet, pixel), 1.0);
+    }
+    return vec4(from_below(surface, facet, pixel), 1.0);
 }

@@ -210,6 +210,22 @@ impl Solids {
         digest
     }
 
+    /// A number that changes when a solid with no owner comes, goes or changes in a box.
+    pub(crate) fn digest_of_ground(&self, center: Vec3, half: Vec3, stops: Stops) -> u64 {
+        let (area, mut digest) = (Bounds::around(center, half), 0_u64);
+        self.any_solid(
+            &Filter::new(stops),
+            |bounds| bounds.overlaps(area),
+            |placed| {
+                if placed.solid.owner.is_none() && placed.bounds.overlaps(area) {
+                    digest = digest.wrapping_add(placed.digest);
+                }
+                false
+            },
+        );
+        digest
+    }
+
     /// Casts level rays at even angles from X toward Z, as `first_hit` would one by one. Each part is
     /// found once, and tried only against the rays that pass near it.
     pub(crate) fn cast_fan(&self, eye: Vec3, range: f32, filter: &Filter, hits: &mut [f32]) {

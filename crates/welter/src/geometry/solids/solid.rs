@@ -23,6 +23,8 @@ impl Stops {
     pub const SIGHT: Self = Self(1);
     /// Blood, and anything else that flies.
     pub const BLOOD: Self = Self(1 << 1);
+    /// Waves: a baked [`DepthMap`](crate::DepthMap) takes it for the bed.
+    pub const WAVES: Self = Self(1 << 2);
     /// Everything, as a wall does.
     pub const ALL: Self = Self(u32::MAX);
     /// Everything but sight.

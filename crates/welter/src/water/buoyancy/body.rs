@@ -23,6 +23,8 @@ pub struct Drag {
 impl Drag {
     /// Suits crates, barrels and logs.
     pub const DEFAULT: Self = Self { linear: 0.6, angular: 1.0, quadratic: 0.8, bobbing: 0.25 };
+    /// Suits a hull that is shaped to move through the water.
+    pub const HULL: Self = Self { linear: 0.15, angular: 1.0, quadratic: 0.6, bobbing: 0.35 };
     /// Lift alone.
     pub const NONE: Self = Self { linear: 0.0, angular: 0.0, quadratic: 0.0, bobbing: 0.0 };
 

@@ -18,7 +18,7 @@ const DRY_SECONDS: f32 = 0.5;
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct InWater {
-    /// Which water.
+    /// Which water. Where two waters' waves wash over each other, it stays the one that the body was in.
     pub water: Id,
     /// The share of the body's volume that is under, from 0 to 1.
     pub submerged: f32,
@@ -26,6 +26,10 @@ pub struct InWater {
     pub depth: f32,
     /// The mean velocity of the water around the wet part, in m/s.
     pub flow: Vec3,
+    /// The body's own velocity, in m/s.
+    pub velocity: Vec3,
+    /// The point on the surface over or under the body's centre.
+    pub surface: Vec3,
 }
 
 /// Which way a body crossed the surface.
@@ -65,8 +69,6 @@ pub(super) struct Soak {
     pub state: InWater,
     /// From the surface up to the body's lowest point. It is negative when wet.
     pub gap: f32,
-    /// The point on the surface over or under the body's centre.
-    pub on_surface: Vec3,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -105,6 +107,7 @@ impl Contact {
                 (motion.pose.position - before) * (clock.rate() / tick.saturating_sub(then).max(1) as f32);
         }
 
+        let soak = soak.map(|soak| Soak { state: InWater { velocity, ..soak.state }, ..soak });
         if let Some((state, exit)) = &mut self.wet {
             let near = soak.filter(|soak| soak.state.water == state.water && soak.gap < CLEARANCE);
             let dry_seconds = tick.saturating_sub(exit.tick) as f32 * clock.step_seconds();
@@ -118,15 +121,14 @@ impl Contact {
                 }
             }
         }
-        if let Some(Soak { state, on_surface: position, .. }) = soak.filter(|soak| soak.state.submerged > 0.0)
-        {
+        if let Some(Soak { state, .. }) = soak.filter(|soak| soak.state.submerged > 0.0) {
             let speed = (velocity - state.flow).length();
             let exit = WaterEvent {
                 crossing: Crossing::Exited,
                 body,
                 water: state.water,
                 tick,
-                position,
+                position: state.surface,
                 velocity,
                 speed,
             };
@@ -137,7 +139,8 @@ impl Contact {
     }
 
     pub fn shift_origin(&mut self, shift: Vec3) {
-        if let Some((_, exit)) = &mut self.wet {
+        if let Some((state, exit)) = &mut self.wet {
+            state.surface -= shift;
             exit.position -= shift;
         }
         if let Some((position, _)) = &mut self.seen {
@@ -151,7 +154,10 @@ impl Hashable for Contact {
         sum.add(self.seen);
         sum.add(self.wet.map(|(state, exit)| {
             let numbers = [state.submerged, state.depth, exit.speed];
-            ((state.water, exit.tick), (numbers, [state.flow, exit.position, exit.velocity]))
+            (
+                (state.water, exit.tick),
+                (numbers, [state.flow, state.velocity, state.surface, exit.position, exit.velocity]),
+            )
         }));
     }
 }

@@ -1,47 +1,32 @@
 //! One body's state, and its part in a step.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3Swizzles};
 
 use super::contact::{CLEARANCE, Contact, Soak};
 use super::loads::{Body, Loads};
 use super::solver::Memory;
-use super::{BodyMotion, Drag, InWater, Push, REST_SPEED, WaterEvent};
+use super::{Boat, BodyMotion, Drag, InWater, Push, REST_SPEED, WaterEvent};
 use crate::base::{Clock, Id};
 use crate::math::{Checksum, Hashable, rotation_matrix};
 use crate::water::waves::{Probe, Reading};
-use crate::water::{Displacement, Surface, Water};
+use crate::water::{Displacement, Surface, Waters};
 
-/// The water that a step floats bodies on.
-pub(super) struct Ocean<'a> {
-    id: Id,
-    water: &'a Water,
-    pub surface: &'a Surface,
-    reach: f32,
-    changed: bool,
-}
-
-impl<'a> Ocean<'a> {
-    pub fn new(id: Id, water: &'a Water, surface: &'a Surface, changed: bool) -> Self {
-        Self { id, water, surface, reach: surface.reach(), changed }
-    }
-
-    pub fn moves(&self) -> bool {
-        self.reach > 0.0 || self.water.current != Vec3::ZERO
-    }
-
-    /// Whether the water moves around something that lies wholly below the world Y `top`.
-    fn stirs(&self, top: f32) -> bool {
-        let depth = self.water.level - self.reach - top;
-        let sheltered =
-            self.water.current == Vec3::ZERO && depth > 0.0 && self.surface.stir_at(depth) < REST_SPEED;
-        self.moves() && !sheltered
-    }
+/// Whether the water moves around something that lies wholly below the world Y `top`.
+#[inline]
+fn stirs(surface: &Surface, top: f32) -> bool {
+    let depth = surface.level() - surface.reach() - top;
+    surface.moves() && (surface.flows() || depth <= 0.0 || surface.stir_at(depth) >= REST_SPEED)
 }
 
 /// A body's frame in this step. Sums are taken about the pivot, to stay precise far from the origin.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Placed {
-    pub rotation: Mat3,
+    /// The row of the water that lifts it.
+    pub water: usize,
+    /// The water that it is said to be in.
+    named: Id,
+    pub probes: usize,
+    rotation: Mat3,
     /// The centre of mass, or a sensor's centre, in the world.
     pivot: Vec3,
     /// From the pivot to the body's origin.
@@ -54,12 +39,15 @@ pub(super) struct PlacedPiece {
     /// From the pivot.
     pub center: Vec3,
     pub covariance: Mat3,
+    /// Whether its centre is inside the water's edge.
+    inside: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Floater {
     pub displacement: Displacement,
     pub drag: Drag,
+    pub boat: Option<Boat>,
     /// As last reported. A step zeroes the velocities, which leaves the state of a sleeper.
     pub motion: Option<BodyMotion>,
     pub reported: bool,
@@ -72,6 +60,7 @@ impl Floater {
         Self {
             displacement,
             drag,
+            boat: None,
             motion: None,
             reported: false,
             contact: Contact::default(),
@@ -79,43 +68,73 @@ impl Floater {
         }
     }
 
-    pub fn reshape(&mut self, displacement: Displacement, drag: Drag) {
-        (self.displacement, self.drag) = (displacement, drag);
-        // Its balance has changed, so a sleeper must be reported again.
+    /// Its balance has changed, so a sleeper must be reported again.
+    pub fn disturb(&mut self) {
         self.motion = self.motion.filter(|_| self.reported);
     }
 
-    /// Lists the body's pieces and where to read the water for each, unless it is out of reach.
+    /// Whether it sleeps in water that does not move.
+    #[inline]
+    pub fn rests(&self, waters: &Waters) -> bool {
+        let is_still = |state: InWater| waters.surface(state.water).is_ok_and(|surface| !surface.moves());
+        !self.reported && !self.contact.is_leaving() && self.contact.in_water().is_some_and(is_still)
+    }
+
+    /// Lists the body's pieces and where to read the water for each, and then its propeller, unless it is
+    /// out of reach. Its water is the one at its centre, or else at the first of its pieces that has one.
     #[inline]
     pub fn place(
         &self,
-        ocean: &Ocean,
+        waters: &Waters,
         pieces: &mut Vec<PlacedPiece>,
         probes: &mut Vec<Probe>,
     ) -> Option<Placed> {
         let motion = self.motion.as_ref()?;
-        if motion.pose.position.y - self.displacement.radius() > ocean.water.level + ocean.reach + CLEARANCE {
-            return None;
-        }
-        let rotation = rotation_matrix(motion.pose.rotation);
+        let (rotation, position) = (rotation_matrix(motion.pose.rotation), motion.pose.position);
+        let lowest = position.y - self.displacement.radius() - CLEARANCE;
+        let near = |center: Vec3| {
+            let point = position + rotation * center;
+            let row = waters.row_at(point)?;
+            let surface = &waters.entries.row(row).surface;
+            (lowest <= surface.site.levels()[1] + surface.reach()).then_some((row, surface, point))
+        };
+        let by_piece = || self.displacement.pieces().iter().find_map(|piece| near(piece.bulk.center));
+        let (water, surface, anchor) = near(self.displacement.center()).or_else(by_piece)?;
+
         let origin = -(rotation * motion.mass.map_or(self.displacement.center(), |mass| mass.center));
-        let pivot = motion.pose.position - origin;
-        for piece in self.displacement.pieces() {
-            let center = rotation * piece.bulk.center + origin;
-            let covariance = rotation * piece.bulk.covariance * rotation.transpose();
+        let (pivot, first) = (position - origin, probes.len());
+        let mut add = |center: Vec3, covariance: Mat3| {
+            let center = rotation * center + origin;
+            let inside = surface.site.is_endless() || surface.site.floor((pivot + center).xz()).is_some();
             let footprint = [covariance.x_axis.x, covariance.x_axis.z, covariance.z_axis.z];
-            pieces.push(PlacedPiece { center, covariance });
-            probes.push(Probe { point: pivot + center, footprint });
+            pieces.push(PlacedPiece { center, covariance, inside });
+            probes.push(Probe { point: if inside { pivot + center } else { anchor }, footprint });
+        };
+        for piece in self.displacement.pieces() {
+            add(piece.bulk.center, rotation * piece.bulk.covariance * rotation.transpose());
         }
-        Some(Placed { rotation, pivot, origin })
+        if let Some(boat) = &self.boat {
+            add(boat.propeller, Mat3::ZERO);
+        }
+
+        let id = waters.entries.id_at(water);
+        let washes_over = |&old: &Id| {
+            waters.surface(old).is_ok_and(|old| {
+                old.site.holds(anchor) && old.band(anchor.xz())[1] >= surface.band(anchor.xz())[0]
+            })
+        };
+        let old = self.contact.in_water().map(|state| state.water).filter(|&old| old != id);
+        let named = old.filter(washes_over).unwrap_or(id);
+        Some(Placed { water, named, probes: probes.len() - first, rotation, pivot, origin })
     }
 
-    /// If the body is `near` the water, this takes one of `samples` for each of its pieces.
+    /// If the body is `near` a water, this takes one of `samples` for each of its probes.
     #[inline]
     pub fn step<'a>(
         &mut self,
         id: Id,
-        near: Option<(&Placed, &Ocean)>,
+        near: Option<&Placed>,
+        waters: &Waters,
         samples: &mut impl Iterator<Item = (&'a PlacedPiece, &'a Reading)>,
         clock: &Clock,
         events: &mut Vec<WaterEvent>,
@@ -125,41 +144,58 @@ impl Floater {
         let was_wet = self.contact.in_water().is_some_and(|state| state.submerged > 0.0);
         let mut push = (was_wet && !reported && motion.mass.is_some()).then_some(Push::wake(id));
 
-        let soak = near.map(|(placed, ocean)| {
+        let soak = near.map(|placed| {
+            let entry = waters.entries.row(placed.water);
             let (volume, step) = (self.displacement.volume(), clock.step_seconds());
-            let body =
-                Body { motion, rotation: placed.rotation, volume, drag: self.drag, water: ocean.water, step };
+            let body = Body {
+                motion,
+                rotation: placed.rotation,
+                volume,
+                drag: self.drag,
+                water: &entry.settings,
+                step,
+            };
             let (mut loads, mut depth, mut height, mut flow) = (Loads::NONE, f32::MIN, 0.0, Vec3::ZERO);
-            for (piece, (placed_piece, reading)) in self.displacement.pieces().iter().zip(samples) {
+            for (piece, (placed_piece, reading)) in self.displacement.pieces().iter().zip(samples.by_ref()) {
+                height += reading.height * piece.bulk.volume;
+                if !placed_piece.inside {
+                    continue;
+                }
                 let upward = Vec3::new(-reading.slope.x, 1.0, -reading.slope.y);
                 let secant = upward.length();
                 let normal = upward * (1.0 / secant);
                 let offset = normal.dot(placed_piece.center.with_y(reading.height - placed.pivot.y));
                 let wet = piece.immerse(&placed.rotation, placed.origin, normal, offset);
                 depth = depth.max(wet.depth * secant);
-                height += reading.height * piece.bulk.volume;
                 if wet.volume > 0.0 {
-                    flow += reading.velocity * wet.volume;
+                    flow += (reading.velocity + reading.current) * wet.volume;
                     loads.add(&body, piece, placed_piece, &wet, reading);
                 }
             }
 
+            let screw = self.boat.as_ref().and_then(|boat| Some((boat, samples.next()?)));
             let submerged = (loads.volume / volume).min(1.0);
             if submerged > 0.0 {
                 flow *= 1.0 / loads.volume;
-                let stirred = ocean.stirs(motion.pose.position.y + self.displacement.radius());
-                let wakes = stirred || (ocean.changed && !reported);
+                let driven = screw.is_some_and(|(boat, (screw, reading))| {
+                    let under = reading.height - placed.pivot.y - screw.center.y;
+                    boat.drive(&body, if screw.inside { under } else { 0.0 }, flow, &mut loads)
+                });
+                let stirred = stirs(&entry.surface, motion.pose.position.y + self.displacement.radius());
+                let wakes = stirred || driven || (waters.changed() && !reported);
                 push =
                     (reported || wakes).then(|| self.memory.solve(id, &body, &loads, clock.tick())).flatten();
                 push.iter_mut().for_each(|push| push.keep_awake |= wakes);
             }
             let state = InWater {
-                water: ocean.id,
+                water: placed.named,
                 submerged,
                 depth: depth.max(0.0),
-                flow: flow + ocean.water.current,
+                flow,
+                velocity: Vec3::ZERO,
+                surface: placed.pivot.with_y(height / volume),
             };
-            Soak { state, gap: -depth, on_surface: placed.pivot.with_y(height / volume) }
+            Soak { state, gap: -depth }
         });
         self.contact.update(id, soak, motion, clock, events);
         (motion.linear_velocity, motion.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
@@ -173,6 +209,6 @@ impl Floater {
 impl Hashable for Floater {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(((&self.displacement, self.drag), (self.motion, self.reported)));
-        sum.add((&self.contact, &self.memory));
+        sum.add((self.boat, (&self.contact, &self.memory)));
     }
 }

@@ -74,7 +74,7 @@ impl Loads {
         let lift = (water.acceleration * (gravity / WAVE_GRAVITY) - mass.gravity) * displaced;
 
         let velocity = linear_velocity + angular_velocity.cross(arm);
-        let flow = body.water.current + water.velocity - velocity;
+        let flow = water.current + water.velocity - velocity;
         let flow_here = body.rotation.mul_transpose_vec3(flow);
         // Speed over thickness along the flow, so that times the wet volume it gives a frontal area.
         let mut sweep_squared = flow_here.dot(piece.thinness * flow_here);

@@ -1,5 +1,6 @@
 //! Floating bodies, in one batch per tick.
 
+mod boat;
 mod body;
 mod contact;
 mod floater;
@@ -8,10 +9,11 @@ mod solver;
 
 use glam::Vec3;
 
+pub use boat::Boat;
 pub use body::{BodyMotion, Drag, MassProperties, Push};
 pub use contact::{Crossing, InWater, WaterEvent};
 
-use self::floater::{Floater, Ocean, Placed, PlacedPiece};
+use self::floater::{Floater, Placed, PlacedPiece};
 use super::waves::{Probe, Reading};
 use super::{Displacement, Waters};
 use crate::base::{Clock, Error, Id, Result, Table};
@@ -43,7 +45,7 @@ struct Scratch {
     pieces: Vec<PlacedPiece>,
     probes: Vec<Probe>,
     readings: Vec<Reading>,
-    /// How many pieces all bodies have together, or `None` if that has changed.
+    /// How many pieces and propellers all bodies can have together, or `None` if that has changed.
     room: Option<usize>,
 }
 
@@ -74,8 +76,22 @@ impl Buoyancy {
         drag.check()?;
         self.scratch.room = None;
         match old {
-            Some(floater) => floater.reshape(displacement.clone(), drag),
+            Some(floater) => {
+                (floater.displacement, floater.drag) = (displacement.clone(), drag);
+                floater.disturb();
+            }
             None => self.floaters.insert(id, Floater::new(displacement.clone(), drag))?,
+        }
+        Ok(())
+    }
+
+    /// Makes a body a boat, works its helm, or with `None` lets it drift again.
+    pub fn set_boat(&mut self, id: Id, boat: Option<&Boat>) -> Result<()> {
+        let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
+        if floater.boat.as_ref() != boat {
+            boat.map_or(Ok(()), Boat::check)?;
+            floater.boat = boat.copied();
+            floater.disturb();
         }
         Ok(())
     }
@@ -138,24 +154,35 @@ impl Buoyancy {
 
     pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock) {
         self.make_room();
-        let ocean =
-            waters.ocean().map(|(id, water, surface)| Ocean::new(id, water, surface, waters.changed()));
-        self.choose_visits(waters.changed() || ocean.as_ref().is_some_and(Ocean::moves));
-
+        self.choose_visits(waters);
         let Scratch { visits, pieces, probes, readings, .. } = &mut self.scratch;
-        if let Some(ocean) = &ocean {
-            for (row, placed) in visits.iter_mut() {
-                *placed = self.floaters.at_mut(*row).1.place(ocean, pieces, probes);
+        for (row, placed) in visits.iter_mut() {
+            *placed = self.floaters.row(*row).place(waters, pieces, probes);
+        }
+        readings.resize(probes.len(), Reading::default());
+        // Bodies that follow each other in one water are read in one batch.
+        let (mut near, mut start, mut end) =
+            (visits.iter().filter_map(|(_, placed)| placed.as_ref()).peekable(), 0, 0);
+        while let Some(placed) = near.next() {
+            end += placed.probes;
+            if near.peek().is_none_or(|next| next.water != placed.water) {
+                waters.entries.row(placed.water).surface.read(&probes[start..end], &mut readings[start..end]);
+                start = end;
             }
-            readings.resize(probes.len(), Reading::default());
-            ocean.surface.read(probes, readings);
         }
 
         let mut samples = pieces.iter().zip(readings.iter());
         for (row, placed) in visits.iter() {
             let (id, floater) = self.floaters.at_mut(*row);
-            let near = placed.as_ref().zip(ocean.as_ref());
-            self.pushes.extend(floater.step(id, near, &mut samples, clock, &mut self.events));
+
+            self.pushes.extend(floater.step(
+                id,
+                placed.as_ref(),
+                waters,
+                &mut samples,
+                clock,
+                &mut self.events,
+            ));
             if floater.contact.is_leaving() {
                 self.due.push(id);
             }
@@ -170,7 +197,7 @@ impl Buoyancy {
         }
         let (bodies, scratch) = (self.floaters.len(), &mut self.scratch);
         let pieces = *scratch.room.get_or_insert_with(|| {
-            self.floaters.iter().map(|(_, floater)| floater.displacement.piece_count()).sum()
+            self.floaters.iter().map(|(_, floater)| floater.displacement.piece_count() + 1).sum()
         });
         self.due.reserve(bodies.saturating_sub(self.due.len()));
         reset(&mut self.pushes, bodies);
@@ -182,10 +209,12 @@ impl Buoyancy {
         reset(&mut scratch.readings, pieces);
     }
 
-    fn choose_visits(&mut self, sleepers_too: bool) {
+    fn choose_visits(&mut self, waters: &Waters) {
         let visits = &mut self.scratch.visits;
-        if sleepers_too {
-            visits.extend((0..self.floaters.len()).map(|row| (row, None)));
+        if waters.changed() || waters.entries.iter().any(|(_, entry)| entry.surface.moves()) {
+            let rows = (0..self.floaters.len())
+                .filter(|&row| waters.changed() || !self.floaters.row(row).rests(waters));
+            visits.extend(rows.map(|row| (row, None)));
         } else {
             self.due.sort_unstable();
             // A body that was removed and added again is listed twice.

@@ -109,6 +109,12 @@ impl Displacement {
             - (spread - Mat3::from_diagonal(spread.diagonal()))
     }
 
+    /// Half the sides, along the shape's axes, of the box whose volume is spread as this one's is.
+    pub fn half_size(&self) -> Vec3 {
+        let Vec3 { x, y, z } = self.inertia_per_kilogram().diagonal();
+        Vec3::new(y + z - x, z + x - y, x + y - z).map(|twice| (1.5 * twice.max(0.0)).sqrt())
+    }
+
     /// How many pieces it has. Each costs one reading of the waves per tick.
     pub fn piece_count(&self) -> usize {
         self.0.pieces.len()

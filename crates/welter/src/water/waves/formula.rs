@@ -22,7 +22,7 @@ pub(super) struct Term<R> {
     pub direction: [R; 2],
     /// In turns, at the origin.
     pub phase: R,
-    /// In metres. Whatever damps a wave at one place (distance, a body's size, shallows) scales this.
+    /// In metres. Whatever damps a wave at one place (distance, a body's size) scales this.
     pub amplitude: R,
     /// In radians per second.
     pub frequency: R,
@@ -103,4 +103,21 @@ pub(super) fn normal<R: Real>([x, z]: [R; 2]) -> [R; 3] {
     let (zero, one) = (x.constant(0.0), x.constant(1.0));
     let y = one / (one + x * x + z * z).square_root();
     [zero - x * y, y, zero - z * y]
+}
+
+/// The share of their height that waves keep where the bed is `depth` under the level. `reach` is the sum
+/// of their amplitudes, and `weight` is how far the depth counts, from 0 to 1.
+///
+/// It is 1 from three times their reach down. In the shallows no trough goes much under the bed, and the crests
+/// run a little way up the beach. It scales the height and not the sideways motion, so the damped surface
+/// is as easy to invert as the free one.
+#[inline(always)]
+pub(crate) fn shore_gain<R: Real>(depth: R, reach: R, weight: R) -> R {
+    /// Waves reach onto land that is at most this many metres over the level.
+    const SWASH: f32 = 0.5;
+    let of = |value| depth.constant(value);
+    let swash = of(SWASH) * reach / (reach + of(2.0 * SWASH));
+    let shallow =
+        (of(1.0) - (depth + swash).positive_part() / (of(3.0) * reach + of(1.0e-6))).positive_part();
+    of(1.0) - weight * shallow * shallow
 }

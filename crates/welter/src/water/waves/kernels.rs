@@ -1,11 +1,12 @@
 //! The loops that evaluate the formula at many points.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::formula::{NEWTON_STEPS, Particle, Term};
+use super::formula::{NEWTON_STEPS, Particle, Term, normal};
 use super::surface::{CELL, PlacedWave};
 use super::{MAX_LIVE_WAVES, Surface};
 use crate::math::{Kernel, Lanes};
+use crate::water::site::Local;
 
 /// A place to read the water, and the size of the thing that is there.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +25,21 @@ pub(crate) struct Reading {
     pub slope_rate: Vec2,
     pub velocity: Vec3,
     pub acceleration: Vec3,
+    pub current: Vec3,
+}
+
+impl Reading {
+    pub fn normal(&self) -> Vec3 {
+        normal(self.slope.to_array()).into()
+    }
+}
+
+/// The water before its waves at each of up to eight points. `locals` is left alone where it is all alike.
+#[inline(always)]
+fn survey(surface: &Surface, points: impl Iterator<Item = Vec2>, locals: &mut [Local; 8]) {
+    if !surface.site.is_even() {
+        locals.iter_mut().zip(points).for_each(|(local, point)| *local = surface.local(point));
+    }
 }
 
 /// The waves as seen from one point in each lane.
@@ -127,13 +143,13 @@ pub(super) struct Heights<'a> {
 impl Kernel for Heights<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
-        let mut stencil = Stencil::new(self.surface, zero);
+        let (mut stencil, mut locals) = (Stencil::new(self.surface, zero), [self.surface.site.even(); 8]);
         for (points, heights) in self.points.chunks(L::WIDTH).zip(self.heights.chunks_mut(L::WIDTH)) {
             stencil.move_to(gather(zero, points, |point| point.x), gather(zero, points, |point| point.y));
-            let height =
-                zero.constant(self.surface.level()) + stencil.particle(stencil.shift_to_rest()).offset[1];
+            let rise = stencil.particle(stencil.shift_to_rest()).offset[1];
+            survey(self.surface, points.iter().copied(), &mut locals);
             for (lane, out) in heights.iter_mut().enumerate() {
-                *out = height.lane(lane);
+                *out = locals[lane].level + locals[lane].gain * rise.lane(lane);
             }
         }
     }
@@ -152,6 +168,7 @@ impl<In, Out, P: Fn(&In) -> Probe, R: Fn(Reading) -> Out> Kernel for Readings<'_
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
         let (probe, mut stencil) = (&self.probe, Stencil::new(self.surface, zero));
+        let mut locals = [self.surface.site.even(); 8];
         for (items, results) in self.items.chunks(L::WIDTH).zip(self.results.chunks_mut(L::WIDTH)) {
             stencil.move_to(
                 gather(zero, items, |item| probe(item).point.x),
@@ -164,8 +181,10 @@ impl<In, Out, P: Fn(&In) -> Probe, R: Fn(Reading) -> Out> Kernel for Readings<'_
             ]);
             let shift = stencil.shift_to_rest();
             let particle = stencil.particle(shift);
-            let (height, slope) =
-                (zero.constant(self.surface.level()) + particle.offset[1], particle.slope());
+            let (rise, slope) = (particle.offset[1], particle.slope());
+            survey(self.surface, items.iter().map(|item| probe(item).point.xz()), &mut locals);
+            let height =
+                zero.gather(|lane| locals[lane].level) + zero.gather(|lane| locals[lane].gain) * rise;
             let depth = (height - gather(zero, items, |item| probe(item).point.y)).positive_part();
 
             let (mut velocity, mut acceleration, mut slope_rate) = ([zero; 3], [zero; 3], [zero; 2]);
@@ -189,12 +208,14 @@ impl<In, Out, P: Fn(&In) -> Probe, R: Fn(Reading) -> Out> Kernel for Readings<'_
             for (lane, out) in results.iter_mut().enumerate() {
                 let pair = |[x, z]: &[L; 2]| Vec2::new(x.lane(lane), z.lane(lane));
                 let triple = |[x, y, z]: &[L; 3]| Vec3::new(x.lane(lane), y.lane(lane), z.lane(lane));
+                let local = &locals[lane];
                 *out = (self.result)(Reading {
                     height: height.lane(lane),
-                    slope: pair(&slope),
-                    slope_rate: pair(&slope_rate),
-                    velocity: triple(&velocity),
-                    acceleration: triple(&acceleration),
+                    slope: local.slope + pair(&slope) * local.gain + local.gain_slope * rise.lane(lane),
+                    slope_rate: pair(&slope_rate) * local.gain,
+                    velocity: triple(&velocity) * local.gain,
+                    acceleration: triple(&acceleration) * local.gain,
+                    current: local.current,
                 });
             }
         }

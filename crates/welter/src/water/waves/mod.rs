@@ -7,7 +7,9 @@ mod shader;
 mod surface;
 mod train;
 
+pub(super) use formula::shore_gain;
 pub(crate) use kernels::{Probe, Reading};
+pub(super) use sea_state::check_direction;
 pub use sea_state::{SeaState, Wave};
 pub use shader::WaveUniform;
 pub use surface::{Surface, SurfaceSample};

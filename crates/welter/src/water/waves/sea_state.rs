@@ -185,7 +185,7 @@ impl Hashable for SeaState {
     }
 }
 
-fn check_direction(direction: Vec2) -> Result<()> {
+pub(crate) fn check_direction(direction: Vec2) -> Result<()> {
     let problem = "must be finite and not zero";
     (1.0e-12..=1.0e12)
         .contains(&direction.length())

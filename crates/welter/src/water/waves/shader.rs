@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::formula::{NEWTON_STEPS, Particle, Term, normal};
+use super::formula::{NEWTON_STEPS, Particle, Term, normal, shore_gain};
 use super::{MAX_LIVE_WAVES, Surface};
 use crate::math::Real;
 
@@ -15,10 +15,14 @@ pub struct WaveUniform {
     current: [f32; 3],
     level: f32,
     count: u32,
-    padding: [u32; 3],
+    reach: f32,
+    padding: [u32; 2],
 }
 
 impl WaveUniform {
+    /// The most waves that it holds: those of two seas, while one blends into the other.
+    pub const MAX_WAVES: usize = MAX_LIVE_WAVES;
+
     /// Packs a surface. For motion vectors, pack the surface of one frame earlier as well.
     pub fn new(surface: &Surface) -> Self {
         let mut waves = [[0.0; 8]; MAX_LIVE_WAVES];
@@ -31,7 +35,8 @@ impl WaveUniform {
             current: surface.current().to_array(),
             level: surface.level(),
             count: surface.waves().len() as u32,
-            padding: [0; 3],
+            reach: surface.reach(),
+            padding: [0; 2],
         }
     }
 
@@ -48,6 +53,12 @@ impl WaveUniform {
             ("@ADD_WAVE@", trace(add_wave)),
             ("@IMPROVE@", trace(|tape| tape.vector(tape.particle().improve(tape.input("shift"))))),
             ("@SLOPE@", trace(|tape| tape.vector(tape.particle().slope()))),
+            (
+                "@SHORE_GAIN@",
+                trace(|tape| {
+                    shore_gain(tape.bind("depth"), tape.bind("reach"), tape.bind("weight")).to_string()
+                }),
+            ),
             ("@NORMAL@", trace(|tape| tape.vector(normal(tape.input("slope"))))),
         ]
         .into_iter()
@@ -140,6 +151,10 @@ impl Real for Traced<'_> {
 
     fn square_root(self) -> Self {
         self.tape.bind(&format!("sqrt({self})"))
+    }
+
+    fn positive_part(self) -> Self {
+        self.tape.bind(&format!("max({self}, 0.0)"))
     }
 
     /// A shader compiler may cancel the add and subtract that round on the CPU.

@@ -4,12 +4,13 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
-use super::formula::{Term, normal};
+use super::formula::Term;
 use super::kernels::{Heights, Probe, Reading, Readings};
 use super::{MAX_LIVE_WAVES, WAVE_GRAVITY, Wave};
 use crate::base::{MAX_DISTANCE, Result, check_count, check_point, check_range, check_vector};
 use crate::math::SimdLevel;
-use crate::water::Water;
+use crate::water::site::{Local, Site};
+use crate::water::{RiverSection, Water};
 
 /// The side of the cells by which a position is split into a whole part and a small rest, in metres.
 pub(super) const CELL: f32 = 16.0;
@@ -64,15 +65,17 @@ pub struct SurfaceSample {
     pub velocity: Vec3,
 }
 
-/// One water's surface at one moment. Points are world X and Z.
+/// One water's surface at one moment. Points are world X and Z. It answers past the water's edge too:
+/// [`Waters::at`](crate::Waters::at) says where a water is.
 ///
 /// A batch gives exactly the bits of the same points asked one by one, and is much faster.
 #[derive(Clone, Debug)]
 pub struct Surface {
     waves: [PlacedWave; MAX_LIVE_WAVES],
     count: usize,
-    level: f32,
-    current: Vec3,
+    reach: f32,
+    seconds: f64,
+    pub(in crate::water) site: Site,
     simd: SimdLevel,
 }
 
@@ -80,24 +83,34 @@ impl Surface {
     /// The surface that a water has at a game time, seen from an origin. It needs no
     /// [`Environment`](crate::Environment), so it also serves waves that are only seen.
     pub fn new(water: &Water, seconds: f64, origin: DVec3) -> Result<Self> {
-        water.check()?;
+        let waves = water.sea.resolve()?;
+        water.check(!waves.as_slice().is_empty())?;
         check_range("seconds", seconds as f32, -1.0e15..=1.0e15)?;
         check_vector("origin", origin.as_vec3(), 1.0e15)?;
-        let mut surface = Self::flat(water.level, water.current, SimdLevel::best());
-        surface.place(water.sea.resolve()?.as_slice().iter().copied(), seconds, origin);
+        let mut surface = Self::flat(Site::new(water, None)?, SimdLevel::best());
+        surface.place(waves.as_slice().iter().copied(), seconds, origin);
         Ok(surface)
     }
 
-    pub(crate) fn flat(level: f32, current: Vec3, simd: SimdLevel) -> Self {
-        Self { waves: [PlacedWave::default(); MAX_LIVE_WAVES], count: 0, level, current, simd }
+    pub(in crate::water) fn flat(site: Site, simd: SimdLevel) -> Self {
+        Self {
+            waves: [PlacedWave::default(); MAX_LIVE_WAVES],
+            count: 0,
+            reach: 0.0,
+            seconds: 0.0,
+            site,
+            simd,
+        }
     }
 
     /// Phases are reduced in f64, so neither a late time nor a distant origin costs precision.
     pub(crate) fn place(&mut self, waves: impl Iterator<Item = Wave>, seconds: f64, origin: DVec3) {
-        self.count = 0;
+        (self.count, self.reach, self.seconds) = (0, 0.0, seconds);
         for (slot, wave) in self.waves.iter_mut().zip(waves) {
             *slot = PlacedWave::new(wave, seconds, origin.xz());
+            slot.term.frequency *= f32::from(self.site.animate);
             self.count += 1;
+            self.reach += wave.amplitude;
         }
     }
 
@@ -105,24 +118,80 @@ impl Surface {
         &self.waves[..self.count]
     }
 
-    /// The world Y of the surface without its waves, in metres.
+    /// The world Y of the surface without its waves, in metres. A river's heights count from it.
     pub fn level(&self) -> f32 {
-        self.level
+        self.site.level
     }
 
-    /// The water's steady flow, in m/s.
+    /// The water's own time, in seconds. It is the game's, less the time that the water has stood still.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// The least and the greatest corner of a world box that the surface stays in, or `None` for an ocean.
+    pub fn bounds(&self) -> Option<[Vec3; 2]> {
+        let [low, high] = self.site.plan_bounds()?;
+        let corners =
+            [low, high, low.with_x(high.x), high.with_x(low.x)].map(|corner| self.site.frame.outside(corner));
+        let ([low, high], [bottom, top]) = (
+            [Vec2::min, Vec2::max].map(|pick| corners.into_iter().fold(corners[0], pick)),
+            self.site.levels(),
+        );
+        Some([Vec3::new(low.x, bottom, low.y) - self.reach, Vec3::new(high.x, top, high.y) + self.reach])
+    }
+
+    /// A river's strip, from the source to the mouth. Other waters have none.
+    pub fn river(&self) -> &[RiverSection] {
+        self.site.course.as_ref().map_or(&[], |course| &course.sections)
+    }
+
+    /// The water's steady flow, in m/s, without a river's own.
     pub fn current(&self) -> Vec3 {
-        self.current
+        self.site.current
     }
 
     /// The most that the waves can lift or lower the surface, in metres.
     pub fn reach(&self) -> f32 {
-        self.waves().iter().map(|wave| wave.term.amplitude).sum()
+        self.reach
+    }
+
+    /// The wavelength and the amplitude of each wave that it has now, in metres.
+    pub fn sizes(&self) -> impl Iterator<Item = (f32, f32)> {
+        self.waves().iter().map(|wave| (std::f32::consts::TAU / wave.wavenumber, wave.term.amplitude))
     }
 
     /// The sum of every wave's [`steepness`](Wave::steepness): 0 on still water, at most 0.8.
     pub fn steepness(&self) -> f32 {
         self.waves().iter().map(|wave| wave.term.amplitude * wave.wavenumber).sum()
+    }
+
+    /// A bound on the rise per metre, off a river. A shore adds less than 1.
+    pub(in crate::water) fn slope_bound(&self) -> f32 {
+        self.steepness() / (1.0 - self.steepness()) + f32::from(self.site.depth_map.is_some())
+    }
+
+    pub(in crate::water) fn local(&self, point: Vec2) -> Local {
+        self.site.local(point, self.reach)
+    }
+
+    /// The lowest and the highest that the waves can take the surface at a point.
+    pub(in crate::water) fn band(&self, point: Vec2) -> [f32; 2] {
+        let local = self.local(point);
+        [local.level - local.gain * self.reach, local.level + local.gain * self.reach]
+    }
+
+    pub(in crate::water) fn is_above(&self, other: &Self, point: Vec3) -> bool {
+        let ([low, high], [other_low, other_high]) = (self.band(point.xz()), other.band(point.xz()));
+        low > other_high || (high > other_low && self.height_at(point.xz()) > other.height_at(point.xz()))
+    }
+
+    /// Whether any of it moves.
+    pub(crate) fn moves(&self) -> bool {
+        self.site.animate && (self.reach > 0.0 || self.flows())
+    }
+
+    pub(crate) fn flows(&self) -> bool {
+        self.site.current != Vec3::ZERO || (self.site.animate && self.site.course.is_some())
     }
 
     /// A bound on the waves' speed of flow at `depth` metres under the level, in m/s.
@@ -133,19 +202,19 @@ impl Surface {
 
     /// The surface's world Y at a point, in metres.
     pub fn height(&self, point: Vec2) -> Result<f32> {
-        let mut height = [0.0];
-        self.heights_with(SimdLevel::SCALAR, &[point], &mut height)?;
-        Ok(height[0])
+        check_batch(&[point], "heights", 1).map(|()| self.height_at(point))
+    }
+
+    pub(in crate::water) fn height_at(&self, point: Vec2) -> f32 {
+        let mut heights = [0.0];
+        SimdLevel::SCALAR.run(Heights { surface: self, points: &[point], heights: &mut heights });
+        heights[0]
     }
 
     /// [`height`](Self::height) for many points. The two slices must be equally long.
     pub fn heights(&self, points: &[Vec2], heights: &mut [f32]) -> Result<()> {
-        self.heights_with(self.simd, points, heights)
-    }
-
-    fn heights_with(&self, simd: SimdLevel, points: &[Vec2], heights: &mut [f32]) -> Result<()> {
         check_batch(points, "heights", heights.len())?;
-        simd.run(Heights { surface: self, points, heights });
+        self.simd.run(Heights { surface: self, points, heights });
         Ok(())
     }
 
@@ -170,8 +239,8 @@ impl Surface {
             probe: |point: &Vec2| Probe { point: Vec3::new(point.x, f32::MAX, point.y), footprint: [0.0; 3] },
             result: |reading: Reading| SurfaceSample {
                 height: reading.height,
-                normal: normal(reading.slope.to_array()).into(),
-                velocity: reading.velocity + self.current,
+                normal: reading.normal(),
+                velocity: reading.velocity + reading.current,
             },
         });
         Ok(())
@@ -181,9 +250,14 @@ impl Surface {
     /// Above the surface it gives the surface's velocity.
     pub fn flow(&self, point: Vec3) -> Result<Vec3> {
         check_point("point", point)?;
+        let reading = self.read_at(point);
+        Ok(reading.velocity + reading.current)
+    }
+
+    pub(crate) fn read_at(&self, point: Vec3) -> Reading {
         let mut reading = [Reading::default()];
         self.read_with(SimdLevel::SCALAR, &[Probe { point, footprint: [0.0; 3] }], &mut reading);
-        Ok(reading[0].velocity + self.current)
+        reading[0]
     }
 
     pub(crate) fn read(&self, probes: &[Probe], readings: &mut [Reading]) {

@@ -1,0 +1,52 @@
+//! What makes a dynamic body a vessel.
+
+use bevy::prelude::*;
+use welter::Shape;
+
+/// Drives and steers a floating body. Its bow is its -Z. Without a [`Buoyancy`](super::Buoyancy) it has
+/// [`Drag::HULL`](welter::Drag::HULL).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_welter::prelude::*;
+/// fn steer(keys: Res<ButtonInput<KeyCode>>, mut boat: Single<&mut Boat>) {
+///     boat.throttle = f32::from(keys.pressed(KeyCode::KeyW));
+///     boat.rudder = f32::from(keys.pressed(KeyCode::KeyD)) - f32::from(keys.pressed(KeyCode::KeyA));
+/// }
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+pub struct Boat(pub welter::Boat);
+
+impl Boat {
+    /// See [`welter::Boat::new`]. The entity's scale applies to `propeller`.
+    pub fn new(propeller: Vec3) -> Self {
+        Self(welter::Boat::new(propeller))
+    }
+}
+
+/// Floats a body upright at a waterline. What it displaces, its mass and its centre of mass then follow
+/// from its colliders, or from its [`Buoyancy`](super::Buoyancy)'s shape. See [`welter::Hull`].
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hull {
+    /// The height in the entity's frame that the water comes up to. The entity's scale applies.
+    pub waterline: f32,
+    /// The height over which nothing displaces water.
+    pub deck: f32,
+    /// Of the water that it is built for, in kg/m³.
+    pub density: f32,
+}
+
+impl Hull {
+    /// A hull for water of 1,000 kg/m³.
+    pub const fn new(waterline: f32, deck: f32) -> Self {
+        Self { waterline, deck, density: 1000.0 }
+    }
+
+    /// `model` has had `scale` applied.
+    pub(crate) fn measure(&self, model: &Shape, scale: Vec3) -> welter::Result<welter::Hull> {
+        welter::Hull::new(model, self.waterline * scale.y, self.deck * scale.y, self.density)
+    }
+}

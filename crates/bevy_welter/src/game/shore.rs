@@ -1,0 +1,76 @@
+//! Bakes waters' depth maps from the solids.
+
+use bevy::prelude::*;
+use welter::{Checksum, DepthMap};
+
+use super::placement::Placements;
+use super::{Complaints, Water, WelterState};
+
+/// On a [`Water`]: bakes its depth map from the solids around it, so that its waves die down toward the shore.
+///
+/// It is baked again when the water moves, or a solid in its area comes, goes or changes. Kinematic
+/// colliders are left out; take [`Stops::WAVES`](welter::Stops::WAVES) from any other that is no ground,
+/// such as a pier or a door. A map that the water has of its own comes first.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shore {
+    /// The area around the water's position, in metres along its X and Z.
+    pub size: Vec2,
+    /// Between the map's values, in metres.
+    pub spacing: f32,
+}
+
+impl Shore {
+    /// An area with 256 cells along its longer side.
+    pub fn new(x: f32, z: f32) -> Self {
+        Self { size: Vec2::new(x, z), spacing: x.max(z) / 256.0 }
+    }
+
+    /// Sets [`spacing`](Self::spacing).
+    #[must_use]
+    pub const fn with_spacing(self, spacing: f32) -> Self {
+        Self { spacing, ..self }
+    }
+}
+
+/// A cache: the map follows from game state and the components alone.
+#[derive(Component, Clone)]
+pub(super) struct Baked {
+    pub map: Option<DepthMap>,
+    /// Digests of the request, of all solids, and of those in its area.
+    request: Checksum,
+    solids: Checksum,
+    sources: Checksum,
+}
+
+pub(super) fn bake(
+    mut commands: Commands,
+    state: Res<WelterState>,
+    waters: Query<(Entity, &Water, Option<&Shore>, Option<&mut Baked>), Or<(With<Shore>, With<Baked>)>>,
+    placements: Placements,
+    mut complaints: Complaints,
+) {
+    for (entity, water, shore, baked) in waters {
+        let Some(shore) = shore.filter(|_| water.depth_map.is_none()) else {
+            if baked.is_some() {
+                commands.entity(entity).try_remove::<Baked>();
+            }
+            continue;
+        };
+        let (water, solids) = (water.carried(placements.of(entity).pose), state.solids().checksum());
+        let mut request = Checksum::default();
+        request.add(((water.position, water.direction), (shore.size, shore.spacing)));
+        let sources = || DepthMap::sources(state.solids(), water.position, shore.size);
+        match baked {
+            Some(mut old) if old.request == request && (old.solids == solids || old.sources == sources()) => {
+                old.solids = solids;
+            }
+            _ => {
+                let map = complaints
+                    .check(entity, DepthMap::bake(state.solids(), &water, shore.size, shore.spacing));
+                commands.entity(entity).try_insert(Baked { map, request, solids, sources: sources() });
+            }
+        }
+    }
+}

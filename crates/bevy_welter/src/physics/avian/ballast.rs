@@ -1,0 +1,37 @@
+//! Gives an Avian body the mass of its [`Hull`](crate::game::Hull).
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+
+use super::colliders::AvianParts;
+use crate::game::{ComputedDisplacement, Hull};
+
+#[derive(Component, Default)]
+#[require(NoAutoMass, NoAutoAngularInertia, NoAutoCenterOfMass)]
+pub(super) struct Ballasted;
+
+pub(super) fn ballast_hulls(
+    mut commands: Commands,
+    bodies: Query<
+        (Entity, Option<&ComputedDisplacement>, Has<Ballasted>),
+        Or<((Changed<ComputedDisplacement>, With<AvianParts>), (With<Ballasted>, Without<Hull>))>,
+    >,
+) {
+    for (entity, computed, was_ballasted) in &bodies {
+        let mut commands = commands.entity(entity);
+        if let Some(hull) = computed.and_then(ComputedDisplacement::hull)
+            && let Ok(inertia) =
+                AngularInertia::try_from_mat3((hull.inertia + hull.inertia.transpose()) * 0.5)
+        {
+            // Avian would compute the second three in its next step, which is a tick too late to float by.
+            commands.try_insert((
+                (Ballasted, Mass(hull.mass), CenterOfMass(hull.center_of_mass), inertia),
+                ComputedMass::new(hull.mass),
+                ComputedCenterOfMass(hull.center_of_mass),
+                ComputedAngularInertia::from(inertia),
+            ));
+        } else if was_ballasted {
+            commands.remove_with_requires::<Ballasted>().try_remove::<(Mass, CenterOfMass, AngularInertia)>();
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What an effect asks of the particle pool.
+
+use bevy::prelude::*;
+
+/// A generated animation that plays once over a particle's life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Flipbook {
+    /// A soft dot.
+    Drop,
+    /// A sheet of water that tears into drops.
+    Spray,
+    /// A cloud that billows and thins.
+    Puff,
+}
+
+/// Some particles that start together. Set its fields after [`new`](Self::new).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Burst {
+    /// Where they start.
+    pub position: Vec3,
+    /// How many.
+    pub count: u32,
+    /// The radius of the level ring that they start on, in metres.
+    pub radius: f32,
+    /// Their speed away from its middle, in m/s.
+    pub outward: f32,
+    /// Their mean velocity besides, in m/s.
+    pub velocity: Vec3,
+    /// The most that one's velocity differs on each axis.
+    pub spread: Vec3,
+    /// The longest that one lives. The shortest is 60% of it.
+    pub seconds: f32,
+    /// Their width at birth and at death, in metres.
+    pub size: [f32; 2],
+    /// The share of Earth's gravity that they feel. A negative one lifts them.
+    pub gravity: f32,
+    /// The rate, per second, at which they lose speed.
+    pub drag: f32,
+    /// They die under this world Y.
+    pub floor: f32,
+    /// They are stretched over this many seconds of their motion.
+    pub streak: f32,
+    /// Their colour and opacity.
+    pub color: LinearRgba,
+    /// From 0, lit and covering what is behind, to 1, shining in their own colour and adding to it.
+    pub glow: f32,
+    /// Their picture.
+    pub flipbook: Flipbook,
+}
+
+impl Burst {
+    /// White drops of 5 cm that fall from rest for a second.
+    pub const fn new(position: Vec3, count: u32) -> Self {
+        Self {
+            position,
+            count,
+            radius: 0.0,
+            outward: 0.0,
+            velocity: Vec3::ZERO,
+            spread: Vec3::ZERO,
+            seconds: 1.0,
+            size: [0.05; 2],
+            gravity: 1.0,
+            drag: 0.3,
+            floor: -1.0e30,
+            streak: 0.0,
+            color: LinearRgba::WHITE,
+            glow: 0.0,
+            flipbook: Flipbook::Drop,
+        }
+    }
+
+    /// Sets [`radius`](Self::radius) and [`outward`](Self::outward).
+    #[must_use]
+    pub const fn with_ring(self, radius: f32, outward: f32) -> Self {
+        Self { radius, outward, ..self }
+    }
+
+    /// Sets [`velocity`](Self::velocity) and [`spread`](Self::spread).
+    #[must_use]
+    pub const fn with_velocity(self, velocity: Vec3, spread: Vec3) -> Self {
+        Self { velocity, spread, ..self }
+    }
+
+    /// Sets [`floor`](Self::floor).
+    #[must_use]
+    pub const fn with_floor(self, floor: f32) -> Self {
+        Self { floor, ..self }
+    }
+
+    /// The WGSL struct `Burst`, for one that ends at this number among a frame's new particles.
+    pub(super) fn packed(&self, end: u32) -> [[f32; 4]; 7] {
+        let four = |three: Vec3, last: f32| [three.x, three.y, three.z, last];
+        [
+            four(self.position, self.floor),
+            four(self.velocity, self.seconds),
+            four(self.spread, end as f32),
+            self.color.to_f32_array(),
+            [self.size[0], self.size[1], self.gravity, self.drag],
+            [self.radius, self.outward, self.streak, self.glow],
+            [self.flipbook as u32 as f32, 0.0, 0.0, 0.0],
+        ]
+    }
+
+    /// All but its place must fit the half floats that a particle is stored in.
+    pub(super) fn is_sound(&self) -> bool {
+        let [place, rest @ ..] = self.packed(0);
+        place.iter().all(|value| value.is_finite())
+            && rest.as_flattened().iter().all(|value| value.abs() < 6.0e4)
+            && self.seconds > 0.0
+            && self.size[0].min(self.size[1]).min(self.drag) >= 0.0
+    }
+}

@@ -1,0 +1,65 @@
+// Starts this frame's particles, and moves the others.
+
+#import welter::particle::{Job, Particle}
+#import welter::particle_constants::THREADS
+
+@group(0) @binding(0) var<uniform> job: Job;
+@group(0) @binding(1) var<storage, read_write> particles: array<Particle>;
+
+const TAU: f32 = 6.2831853;
+const GRAVITY: f32 = 9.81;
+
+// Four numbers in 0..1, from the finaliser of MurmurHash3 (Appleby, 2011).
+fn random(key: u32) -> vec4<f32> {
+    var bits = (vec4(0u, 1u, 2u, 3u) + 4u * key + 1u) * 0x9e3779b9u;
+    bits = (bits ^ (bits >> vec4(16u))) * 0x85ebca6bu;
+    bits = (bits ^ (bits >> vec4(13u))) * 0xc2b2ae35u;
+    return vec4<f32>((bits ^ (bits >> vec4(16u))) >> vec4(8u)) / 16777216.0;
+}
+
+fn born(number: u32) -> Particle {
+    var range = vec2(0u, job.burst_count - 1u);
+    while range.x < range.y {
+        let middle = (range.x + range.y) / 2u;
+        range = select(vec2(range.x, middle), vec2(middle + 1u, range.y), job.bursts[middle].end <= f32(number));
+    }
+    let burst = job.bursts[range.x];
+    let a = random(2u * (job.seed - number));
+    let b = random(2u * (job.seed - number) + 1u);
+    let outward = vec3(cos(TAU * a.w), 0.0, sin(TAU * a.w));
+    let velocity = burst.velocity + burst.spread * (2.0 * a.xyz - 1.0) + outward * burst.ring.y * (0.3 + 1.4 * b.x * b.x);
+    let position = burst.position + outward * burst.ring.x;
+    let size = burst.size * (0.5 + b.y);
+    return Particle(
+        position, 0.0,
+        position - velocity * job.last_step, burst.seconds * (0.6 + 0.4 * b.z),
+        velocity, burst.floor,
+        pack2x16float(burst.color.rg), pack2x16float(burst.color.ba),
+        pack2x16float(vec2(size.x, size.y - size.x)), pack2x16float(burst.gravity_drag),
+        pack2x16float(burst.streak_glow), u32(burst.flipbook), TAU * b.w,
+    );
+}
+
+@compute @workgroup_size(THREADS)
+fn update(@builtin(global_invocation_id) id: vec3<u32>) {
+    let slot = (job.first + id.x) % arrayLength(&particles);
+    let older = job.live - job.born;
+    if id.x >= older {
+        if id.x < job.live {
+            particles[slot] = born(id.x - older);
+        }
+        return;
+    }
+    var particle = particles[slot];
+    if particle.age >= particle.life {
+        return;
+    }
+    particle.position -= job.shift;
+    particle.floor -= job.shift.y;
+    particle.previous = select(particle.previous - job.shift, particle.position, job.seconds > 0.0);
+    let forces = unpack2x16float(particle.gravity_drag);
+    particle.velocity = (particle.velocity - vec3(0.0, GRAVITY * forces.x * job.seconds, 0.0)) / (1.0 + forces.y * job.seconds);
+    particle.position += particle.velocity * job.seconds;
+    particle.age = select(particle.age + job.seconds, particle.life, particle.position.y < particle.floor);
+    particles[slot] = particle;
+}

@@ -1,0 +1,158 @@
+//! What waters hold on the GPU: made once, and written in place every frame.
+
+use bevy::ecs::entity::EntityHashMap;
+use bevy::prelude::*;
+use bevy::render::render_resource::{binding_types::*, *};
+use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::{Extract, RenderApp, RenderStartup};
+use welter::DepthMap;
+
+use super::exclusion::Exclusions;
+use super::ripples::{self, RippleGrids, Ripples};
+use super::surfaces::DrawnWater;
+use super::uniform::{Drift, WaterUniform};
+use super::veil::Dives;
+use super::{WaterLook, detail};
+use crate::game::WelterId;
+use crate::render::gpu::{DataTexture, tiling_sampler, uniform_buffer};
+use crate::render::{Budget, frame::Frame};
+
+/// The WGSL struct `Around`: what is the same for every water.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Around {
+    windows: [[f32; 4]; ripples::MAX_WINDOWS],
+    exclusions: Exclusions,
+}
+
+struct Shared {
+    around: Buffer,
+    detail: DataTexture,
+    sampler: Sampler,
+}
+
+pub(super) struct GpuWater {
+    uniform: Buffer,
+    map: (Option<DepthMap>, DataTexture),
+    drift: Drift,
+    /// For the motion vectors, with the grid that it was made for.
+    pub group: Option<(TextureViewId, BindGroup)>,
+}
+
+#[derive(Resource, Default)]
+pub struct WaterBuffers {
+    shared: Option<Shared>,
+    /// By main-world entity.
+    pub(super) waters: EntityHashMap<GpuWater>,
+}
+
+pub(super) const SHARED_BYTES: u64 =
+    size_of::<Around>() as u64 + DataTexture::painted_bytes(detail::SIDE, detail::TEXTURE_LAYERS, 4);
+
+pub(super) fn bytes(map: Option<&DepthMap>) -> u64 {
+    size_of::<WaterUniform>() as u64 + 4 * map.map_or(1, |map| u64::from(map.nodes().element_product()))
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.sub_app_mut(RenderApp)
+        .init_resource::<WaterBuffers>()
+        // This runs again with a new device, to which the old buffers are no use.
+        .add_systems(RenderStartup, |mut buffers: ResMut<WaterBuffers>| *buffers = default())
+        .add_systems(ExtractSchedule, extract_waters);
+}
+
+pub(super) fn layout_entries() -> Vec<BindGroupLayoutEntry> {
+    let (data, smooth) =
+        (TextureSampleType::Float { filterable: false }, TextureSampleType::Float { filterable: true });
+    let entries = (
+        uniform_buffer_sized(false, None),
+        uniform_buffer_sized(false, None),
+        texture_2d(data),
+        texture_2d_array(smooth),
+        sampler(SamplerBindingType::Filtering),
+        texture_2d_array(smooth),
+    );
+    BindGroupLayoutEntries::sequential(ShaderStages::VERTEX_FRAGMENT, entries).to_vec()
+}
+
+impl WaterBuffers {
+    /// In the order of [`layout_entries`].
+    pub(super) fn bindings(
+        &self,
+        water: Entity,
+        grids: &RippleGrids,
+    ) -> Option<Vec<(u32, OwnedBindingResource)>> {
+        use TextureViewDimension::{D2, D2Array};
+        let (shared, water) = (self.shared.as_ref()?, self.waters.get(&water)?);
+        let resources = [
+            OwnedBindingResource::Buffer(water.uniform.clone()),
+            OwnedBindingResource::Buffer(shared.around.clone()),
+            OwnedBindingResource::TextureView(D2, water.map.1.view.clone()),
+            OwnedBindingResource::TextureView(D2Array, shared.detail.view.clone()),
+            OwnedBindingResource::Sampler(SamplerBindingType::Filtering, shared.sampler.clone()),
+            OwnedBindingResource::TextureView(D2Array, grids.view()?.clone()),
+        ];
+        Some((0..).zip(resources).collect())
+    }
+}
+
+fn extract_waters(
+    frame: Extract<Frame>,
+    waters: Extract<Query<(Entity, &WelterId, &WaterLook, &Dives, &DrawnWater)>>,
+    (budget, ripples, exclusions): (Extract<Res<Budget>>, Extract<Res<Ripples>>, Extract<Res<Exclusions>>),
+    mut buffers: ResMut<WaterBuffers>,
+    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+) {
+    buffers.waters.retain(|&entity, _| waters.contains(entity));
+    if waters.is_empty() {
+        buffers.shared = None;
+        return;
+    }
+    let shared = buffers.shared.get_or_insert_with(|| Shared {
+        around: uniform_buffer::<Around>(&device, "welter_water_around"),
+        detail: DataTexture::painted(
+            (&device, &queue),
+            "welter_water_detail",
+            detail::SIDE,
+            detail::texels(),
+        ),
+        sampler: tiling_sampler(&device),
+    });
+    let (env, lead) = (&frame.state, frame.lead_seconds());
+    let around = Around { windows: ripples.shown(env.origin()), exclusions: **exclusions };
+    queue.write_buffer(&shared.around, 0, bytemuck::bytes_of(&around));
+
+    for (entity, id, look, dives, drawn) in &waters {
+        let (Ok(water), Ok(surface)) = (env.waters().get(id.0), env.waters().surface_after(id.0, lead))
+        else {
+            continue;
+        };
+        let upload = || {
+            let (nodes, depths) =
+                drawn.map.as_ref().map_or((UVec2::ONE, &[0.0][..]), |map| (map.nodes(), map.felt_depths()));
+            let texture = DataTexture::new(&device, "welter_depth_map", nodes, TextureFormat::R32Float);
+            texture.write(&queue, bytemuck::cast_slice(depths));
+            (drawn.map.clone(), texture)
+        };
+        let gpu = buffers.waters.entry(entity).or_insert_with(|| GpuWater {
+            uniform: uniform_buffer::<WaterUniform>(&device, "welter_water"),
+            map: upload(),
+            drift: default(),
+            group: None,
+        });
+        if gpu.map.0 != drawn.map {
+            (gpu.map, gpu.group) = (upload(), None);
+        }
+        let passed = gpu.drift.advance(&surface, drawn.pace);
+        let Ok(earlier) = env.waters().surface_after(id.0, lead - passed) else { continue };
+        let look = if look.check().is_ok() { look } else { &WaterLook::OCEAN };
+        let uniform = WaterUniform::new(
+            water,
+            [&surface, &earlier],
+            (look, dives),
+            (&gpu.drift, env.origin()),
+            budget.tier,
+        );
+        queue.write_buffer(&gpu.uniform, 0, bytemuck::bytes_of(&uniform));
+    }
+}

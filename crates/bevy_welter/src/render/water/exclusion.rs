@@ -1,0 +1,107 @@
+//! Shapes inside which no water is drawn.
+
+use bevy::camera::visibility::VisibilitySystems;
+use bevy::prelude::*;
+use welter::Shape;
+
+use crate::game::Complaints;
+
+pub(super) const MAX_VOLUMES: usize = 16;
+pub(super) const MAX_FACES: usize = 256;
+/// A hull with more corners is simplified.
+const MAX_CORNERS: usize = 32;
+
+/// Keeps the drawn water out of a shape, such as the inside of a hull. It is only seen: nothing floats differently.
+///
+/// Each part of the shape counts as its convex hull. Those nearest a camera are used, up to 16 parts with 256 faces.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(Transform)]
+pub struct WaterExclusion(pub Shape);
+
+/// In the entity's frame.
+struct Part {
+    center: Vec3,
+    radius: f32,
+    faces: Vec<(Vec3, f32)>,
+}
+
+#[derive(Component)]
+struct Parts(Vec<Part>);
+
+/// The WGSL struct `Exclusions`.
+#[derive(Resource, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Exclusions {
+    /// A centre and a radius.
+    spheres: [[f32; 4]; MAX_VOLUMES],
+    /// The first face, and the one past the last.
+    spans: [[u32; 4]; MAX_VOLUMES],
+    /// An outward normal, and the distance from the sphere's centre.
+    faces: [[f32; 4]; MAX_FACES],
+    count: [u32; 4],
+}
+
+pub(super) fn plugin(app: &mut App) {
+    let in_use = any_with_component::<WaterExclusion>.or_else(|chosen: Res<Exclusions>| chosen.count[0] > 0);
+    app.insert_resource::<Exclusions>(bytemuck::Zeroable::zeroed()).add_systems(
+        PostUpdate,
+        (measure, choose)
+            .chain()
+            .run_if(in_use)
+            .after(TransformSystems::Propagate)
+            .after(VisibilitySystems::CheckVisibility),
+    );
+}
+
+fn measure(
+    mut commands: Commands,
+    shapes: Query<(Entity, &WaterExclusion), Changed<WaterExclusion>>,
+    mut complaints: Complaints,
+) {
+    let part = |leaf: welter::Leaf| {
+        let corners = leaf.hull_corners(MAX_CORNERS)?;
+        let center = corners.iter().sum::<Vec3>() / corners.len() as f32;
+        let radius = corners.iter().map(|corner| corner.distance(center)).fold(0.0, f32::max);
+        Ok(Part { center, radius, faces: leaf.hull_faces(MAX_CORNERS)? })
+    };
+    for (entity, WaterExclusion(shape)) in &shapes {
+        let parts = shape.leaves().and_then(|leaves| leaves.into_iter().map(part).collect());
+        commands.entity(entity).try_insert(Parts(complaints.check(entity, parts).unwrap_or_default()));
+    }
+}
+
+fn choose(
+    mut chosen: ResMut<Exclusions>,
+    shapes: Query<(Entity, &Parts, &GlobalTransform), With<WaterExclusion>>,
+    cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,
+    mut order: Local<Vec<(f32, Entity)>>,
+) {
+    let away = |point: Vec3| {
+        let eyes = cameras.iter().filter(|(camera, _)| camera.is_active);
+        eyes.map(|(_, eye)| eye.translation().distance(point)).fold(f32::MAX, f32::min)
+    };
+    order.clear();
+    order.extend(shapes.iter().map(|(entity, _, placed)| (away(placed.translation()), entity)));
+    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+
+    let (mut volumes, mut faces) = (0, 0);
+    for (_, Parts(parts), placed) in shapes.iter_many(order.iter().map(|&(_, entity)| entity)) {
+        let normals = Mat3::from(placed.affine().matrix3).inverse().transpose();
+        for part in parts.iter().filter(|_| normals.is_finite()) {
+            if volumes == MAX_VOLUMES || faces + part.faces.len() > MAX_FACES {
+                continue;
+            }
+            let (center, radius) =
+                (placed.transform_point(part.center), part.radius * placed.scale().abs().max_element());
+            chosen.spheres[volumes] = [center.x, center.y, center.z, radius];
+            chosen.spans[volumes] = [faces as u32, (faces + part.faces.len()) as u32, 0, 0];
+            for (slot, &(normal, distance)) in chosen.faces[faces..].iter_mut().zip(&part.faces) {
+                let [x, y, z] = (normals * normal).to_array();
+                *slot = [x, y, z, distance - normal.dot(part.center)];
+            }
+            (volumes, faces) = (volumes + 1, faces + part.faces.len());
+        }
+    }
+    chosen.count[0] = volumes as u32;
+}

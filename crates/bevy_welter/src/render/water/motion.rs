@@ -1,0 +1,213 @@
+//! Draws the waters' motion vectors. Bevy leaves transmissive materials out of its prepass.
+
+use bevy::asset::load_embedded_asset;
+use bevy::core_pipeline::core_3d::{CORE_3D_DEPTH_FORMAT, main_transparent_pass_3d};
+use bevy::core_pipeline::prepass::{
+    MOTION_VECTOR_PREPASS_FORMAT, PreviousViewData, PreviousViewUniformOffset, PreviousViewUniforms,
+    ViewPrepassTextures,
+};
+use bevy::core_pipeline::{Core3d, Core3dSystems};
+use bevy::mesh::MeshVertexBufferLayoutRef;
+use bevy::pbr::{RenderMeshInstances, Transmissive3d};
+use bevy::prelude::*;
+use bevy::render::camera::ExtractedCamera;
+use bevy::render::diagnostic::RecordDiagnostics;
+use bevy::render::mesh::{RenderMesh, RenderMeshBufferInfo, allocator::MeshAllocator};
+use bevy::render::render_asset::RenderAssets;
+use bevy::render::render_phase::ViewSortedRenderPhases;
+use bevy::render::render_resource::{binding_types::uniform_buffer, *};
+use bevy::render::renderer::{RenderContext, RenderDevice, ViewQuery};
+use bevy::render::view::{ExtractedView, ViewDepthTexture, ViewUniform, ViewUniformOffset, ViewUniforms};
+use bevy::render::{GpuResourceAppExt, Render, RenderSystems};
+use bevy::shader::ShaderDefVal;
+
+use super::buffers::{self, WaterBuffers};
+use super::ripples::RippleGrids;
+
+const LABEL: &str = "welter_water_motion";
+
+#[derive(Resource)]
+struct Motion {
+    shader: Handle<Shader>,
+    layouts: [BindGroupLayoutDescriptor; 2],
+    /// With the buffers that it was made for.
+    view_group: Option<([BufferId; 2], BindGroup)>,
+    /// This frame's: a view, a water, its mesh and its pipeline.
+    draws: Vec<(Entity, Entity, AssetId<Mesh>, CachedRenderPipelineId)>,
+}
+
+pub(super) fn add_to(app: &mut SubApp) {
+    app.init_gpu_resource::<SpecializedMeshPipelines<Motion>>()
+        .init_gpu_resource::<Motion>()
+        .add_systems(Render, (queue_draws, prepare_groups).chain().in_set(RenderSystems::PrepareBindGroups))
+        .add_systems(Core3d, draw_motion.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
+}
+
+impl FromWorld for Motion {
+    fn from_world(world: &mut World) -> Self {
+        let views = ((0, uniform_buffer::<ViewUniform>(true)), (2, uniform_buffer::<PreviousViewData>(true)));
+        let views = BindGroupLayoutEntries::with_indices(ShaderStages::VERTEX_FRAGMENT, views);
+        Self {
+            shader: load_embedded_asset!(world.resource::<AssetServer>(), "motion.wgsl"),
+            layouts: [&views[..], &buffers::layout_entries()]
+                .map(|entries| BindGroupLayoutDescriptor::new(LABEL, entries)),
+            view_group: None,
+            draws: Vec::new(),
+        }
+    }
+}
+
+impl SpecializedMeshPipeline for Motion {
+    /// The sample count.
+    type Key = u32;
+
+    fn specialize(
+        &self,
+        count: u32,
+        mesh: &MeshVertexBufferLayoutRef,
+    ) -> Result<RenderPipelineDescriptor, SpecializedMeshPipelineError> {
+        let mut attributes =
+            vec![Mesh::ATTRIBUTE_POSITION.at_shader_location(0), Mesh::ATTRIBUTE_UV_0.at_shader_location(2)];
+        let mut shader_defs = vec![ShaderDefVal::UInt("MATERIAL_BIND_GROUP".into(), 1)];
+        if mesh.0.contains(Mesh::ATTRIBUTE_NORMAL) {
+            attributes.push(Mesh::ATTRIBUTE_NORMAL.at_shader_location(1));
+            shader_defs.push("VERTEX_NORMALS".into());
+        }
+        let (shader, buffers) = (self.shader.clone(), vec![mesh.0.get_layout(&attributes)?]);
+        Ok(RenderPipelineDescriptor {
+            label: Some(LABEL.into()),
+            layout: self.layouts.to_vec(),
+            vertex: VertexState {
+                shader: shader.clone(),
+                shader_defs: shader_defs.clone(),
+                buffers,
+                ..default()
+            },
+            fragment: Some(FragmentState {
+                shader,
+                shader_defs,
+                targets: vec![Some(MOTION_VECTOR_PREPASS_FORMAT.into())],
+                ..default()
+            }),
+            depth_stencil: Some(DepthStencilState {
+                format: CORE_3D_DEPTH_FORMAT,
+                depth_write_enabled: Some(false),
+                depth_compare: Some(CompareFunction::GreaterEqual),
+                stencil: default(),
+                // Another shader wrote the surface's depth, and may have rounded otherwise.
+                bias: DepthBiasState { constant: 64, slope_scale: 0.25, clamp: 0.0 },
+            }),
+            multisample: MultisampleState { count, ..default() },
+            ..default()
+        })
+    }
+}
+
+fn queue_draws(
+    (mut motion, mut pipelines): (ResMut<Motion>, ResMut<SpecializedMeshPipelines<Motion>>),
+    views: Query<(Entity, &ExtractedView, &ViewPrepassTextures, &Msaa)>,
+    (phases, buffers): (Res<ViewSortedRenderPhases<Transmissive3d>>, Res<WaterBuffers>),
+    (instances, meshes, cache): (Res<RenderMeshInstances>, Res<RenderAssets<RenderMesh>>, Res<PipelineCache>),
+) {
+    motion.draws.clear();
+    for (entity, view, _, msaa) in views.iter().filter(|(_, _, prepass, _)| prepass.motion_vectors.is_some())
+    {
+        for item in phases.get(&view.retained_view_entity).into_iter().flat_map(|phase| phase.items.values())
+        {
+            let water = item.entity.1;
+            if buffers.waters.contains_key(&water.id())
+                && let Some(id) = instances.mesh_asset_id(water)
+                && let Some(mesh) = meshes.get(id)
+                && let Ok(pipeline) = pipelines.specialize(&cache, &motion, msaa.samples(), &mesh.layout)
+            {
+                motion.draws.push((entity, water.id(), id, pipeline));
+            }
+        }
+    }
+}
+
+fn prepare_groups(
+    (mut motion, mut buffers, grids): (ResMut<Motion>, ResMut<WaterBuffers>, Res<RippleGrids>),
+    (now, before): (Res<ViewUniforms>, Res<PreviousViewUniforms>),
+    (device, cache): (Res<RenderDevice>, Res<PipelineCache>),
+) {
+    let (Some(a), Some(b), Some(grid)) = (now.uniforms.buffer(), before.uniforms.buffer(), grids.view())
+    else {
+        return;
+    };
+    if motion.view_group.as_ref().is_none_or(|(made_for, _)| *made_for != [a.id(), b.id()]) {
+        let entries = BindGroupEntries::with_indices(((0, &now.uniforms), (2, &before.uniforms)));
+        let group =
+            device.create_bind_group(LABEL, &cache.get_bind_group_layout(&motion.layouts[0]), &entries);
+        motion.view_group = Some(([a.id(), b.id()], group));
+    }
+    for &(_, water, ..) in &motion.draws {
+        if buffers.waters[&water].group.as_ref().is_none_or(|(made_for, _)| *made_for != grid.id())
+            && let Some(bindings) = buffers.bindings(water, &grids)
+            && let Some(water) = buffers.waters.get_mut(&water)
+        {
+            let entries: Vec<_> = bindings
+                .iter()
+                .map(|(binding, owned)| BindGroupEntry { binding: *binding, resource: owned.get_binding() })
+                .collect();
+            let layout = cache.get_bind_group_layout(&motion.layouts[1]);
+            water.group = Some((grid.id(), device.create_bind_group(LABEL, &layout, &entries)));
+        }
+    }
+}
+
+fn draw_motion(
+    view: ViewQuery<(
+        &ExtractedCamera,
+        &ViewPrepassTextures,
+        &ViewDepthTexture,
+        &ViewUniformOffset,
+        &PreviousViewUniformOffset,
+    )>,
+    (motion, buffers, cache): (Res<Motion>, Res<WaterBuffers>, Res<PipelineCache>),
+    (meshes, allocator): (Res<RenderAssets<RenderMesh>>, Res<MeshAllocator>),
+    mut context: RenderContext,
+) {
+    let entity = view.entity();
+    let (camera, prepass, depth, now, before) = view.into_inner();
+    let mut draws = motion.draws.iter().filter(|draw| draw.0 == entity).peekable();
+    let (Some(_), Some(target), Some((_, view_group))) =
+        (draws.peek(), &prepass.motion_vectors, &motion.view_group)
+    else {
+        return;
+    };
+
+    let diagnostics = context.diagnostic_recorder();
+    let diagnostics = diagnostics.as_deref();
+    let mut pass = context.begin_tracked_render_pass(RenderPassDescriptor {
+        label: Some(LABEL),
+        color_attachments: &[Some(target.get_attachment())],
+        depth_stencil_attachment: Some(depth.get_attachment(StoreOp::Store)),
+        ..default()
+    });
+    let span = diagnostics.pass_span(&mut pass, LABEL);
+    if let Some(viewport) = &camera.viewport {
+        pass.set_camera_viewport(viewport);
+    }
+    pass.set_bind_group(0, view_group, &[now.offset, before.offset]);
+    for (_, water, mesh, pipeline) in draws {
+        if let Some(pipeline) = cache.get_render_pipeline(*pipeline)
+            && let Some((_, group)) = &buffers.waters[water].group
+            && let Some(&RenderMeshBufferInfo::Indexed { count, index_format }) =
+                meshes.get(*mesh).map(|mesh| &mesh.buffer_info)
+            && let (Some(vertices), Some(indices)) =
+                (allocator.mesh_vertex_slice(mesh), allocator.mesh_index_slice(mesh))
+        {
+            pass.set_render_pipeline(pipeline);
+            pass.set_bind_group(1, group, &[]);
+            pass.set_vertex_buffer(0, vertices.buffer.slice(..));
+            pass.set_index_buffer(indices.buffer.slice(..), index_format);
+            pass.draw_indexed(
+                indices.range.start..indices.range.start + count,
+                vertices.range.start as i32,
+                0..1,
+            );
+        }
+    }
+    span.end(&mut pass);
+}

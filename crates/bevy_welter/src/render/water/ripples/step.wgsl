@@ -1,0 +1,120 @@
+// Half a step of the damped wave equation, by symplectic Euler. Lengths across the grid are in cells.
+// A texel holds the height, its rate of change, the foam, and the height one step earlier.
+
+#import welter::water_constants::{MAX_SPLATS, MAX_WINDOWS, RIPPLE_TILE}
+
+struct Step {
+    // Added to a cell, it gives the same place before the window moved.
+    scroll: vec2<i32>,
+    layer: u32,
+    splats: u32,
+    seconds: f32,
+    // The square of the ripples' speed.
+    stiffness: f32,
+    // Whether it takes part in a frame's further steps.
+    repeats: u32,
+    padding: u32,
+}
+
+struct Splat {
+    ends: vec4<f32>,
+    radius: f32,
+    speed: f32,
+    foam: f32,
+}
+
+struct Job {
+    count: vec4<u32>,
+    steps: array<Step, MAX_WINDOWS>,
+    splats: array<array<Splat, MAX_SPLATS>, MAX_WINDOWS>,
+}
+
+@group(0) @binding(0) var<uniform> job: Job;
+@group(0) @binding(1) var before: texture_2d_array<f32>;
+@group(0) @binding(2) var after: texture_storage_2d_array<rgba16float, write>;
+
+// Per second: how fast ripples die, how fast the finest do, and how fast foam fades.
+const DAMPING: f32 = 0.8;
+const VISCOSITY: f32 = 0.4;
+const FOAM_FADING: f32 = 0.42;
+// Water that rises or falls faster than this, in m/s, breaks into thin foam.
+const BREAKING_RATE: f32 = 0.3;
+// Pulls the water back to its level, per second squared.
+const SPRING: f32 = 2.0;
+// The most height in metres, rate in m/s, and foam.
+const LIMITS: vec3<f32> = vec3(0.5, 4.0, 1.3);
+// A splat pushes down inside its radius, and up in a ring out to this many radii.
+const SPLAT_REACH: f32 = 2.5;
+
+// One bit for each splat that touches this workgroup's tile.
+var<workgroup> touching: array<atomic<u32>, MAX_SPLATS / 32u>;
+
+fn state_at(cell: vec2<i32>, layer: u32) -> vec4<f32> {
+    let inside = all(cell >= vec2(0)) && all(cell < vec2<i32>(textureDimensions(before)));
+    return select(vec4(0.0), textureLoad(before, select(vec2(0), cell, inside), layer, 0), inside);
+}
+
+fn advanced(cell: vec2<i32>, scroll: vec2<i32>, step: Step) -> vec4<f32> {
+    let old = state_at(cell + scroll, step.layer);
+    // The nine-point Laplacian, with which rings stay round.
+    var curve = old.xyz * (-20.0 / 6.0);
+    for (var side = 0; side < 4; side++) {
+        let along = vec2(side & 1, 1 - (side & 1)) * ((side & 2) - 1);
+        curve += state_at(cell + scroll + along, step.layer).xyz * (4.0 / 6.0);
+        curve += state_at(cell + scroll + along + vec2(along.y, -along.x), step.layer).xyz / 6.0;
+    }
+    // The rim soaks ripples up, so that none comes back from it.
+    let inside = min(cell, vec2<i32>(textureDimensions(before)) - 1 - cell);
+    let damping = DAMPING + 12.0 * saturate(1.0 - f32(min(inside.x, inside.y)) / 12.0);
+    let rate = (old.y + step.seconds * (step.stiffness * curve.x + VISCOSITY * curve.y - SPRING * old.x)) / (1.0 + damping * step.seconds);
+    let broken = 2.0 * max(abs(rate) - BREAKING_RATE, 0.0) * saturate(1.0 - 2.0 * old.z);
+    let foam = old.z + step.seconds * (3.0 * curve.z + broken - FOAM_FADING * old.z - 0.01);
+    return vec4(old.x + step.seconds * rate, rate, foam, old.w);
+}
+
+fn store(cell: vec2<u32>, step: Step, state: vec4<f32>) {
+    textureStore(after, cell, step.layer, vec4(clamp(state.xyz, vec3(-LIMITS.xy, 0.0), LIMITS), state.w));
+}
+
+fn distance_to(splat: Splat, point: vec2<f32>) -> f32 {
+    let along = splat.ends.zw - splat.ends.xy;
+    return distance(point, splat.ends.xy + along * saturate(dot(point - splat.ends.xy, along) / (dot(along, along) + 1e-6)));
+}
+
+@compute @workgroup_size(RIPPLE_TILE, RIPPLE_TILE)
+fn first(@builtin(global_invocation_id) id: vec3<u32>, @builtin(workgroup_id) tile: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let step = job.steps[id.z];
+    if thread < step.splats {
+        let splat = job.splats[id.z][thread];
+        if distance_to(splat, (vec2<f32>(tile.xy) + 0.5) * f32(RIPPLE_TILE)) < SPLAT_REACH * splat.radius + 0.71 * f32(RIPPLE_TILE) {
+            atomicOr(&touching[thread / 32u], 1u << (thread % 32u));
+        }
+    }
+    workgroupBarrier();
+
+    var state = advanced(vec2<i32>(id.xy), step.scroll, step);
+    state.w = state_at(vec2<i32>(id.xy) + step.scroll, step.layer).x;
+    for (var word = 0u; word * 32u < step.splats; word++) {
+        for (var bits = atomicLoad(&touching[word]); bits != 0u; bits &= bits - 1u) {
+            let splat = job.splats[id.z][word * 32u + firstTrailingBit(bits)];
+            let away = distance_to(splat, vec2<f32>(id.xy) + 0.5) / splat.radius;
+            let bell = exp(-away * away) * saturate(2.0 * (SPLAT_REACH - away));
+            // As much water rises around it as it pushes down.
+            state.y -= splat.speed * bell * (1.0 - away * away);
+            state.z += splat.foam * bell;
+        }
+    }
+    store(id.xy, step, state);
+}
+
+@compute @workgroup_size(RIPPLE_TILE, RIPPLE_TILE)
+fn second(@builtin(global_invocation_id) id: vec3<u32>) {
+    store(id.xy, job.steps[id.z], advanced(vec2<i32>(id.xy), vec2(0), job.steps[id.z]));
+}
+
+@compute @workgroup_size(RIPPLE_TILE, RIPPLE_TILE)
+fn further(@builtin(global_invocation_id) id: vec3<u32>) {
+    if job.steps[id.z].repeats != 0u {
+        store(id.xy, job.steps[id.z], advanced(vec2<i32>(id.xy), vec2(0), job.steps[id.z]));
+    }
+}

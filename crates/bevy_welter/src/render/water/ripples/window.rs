@@ -1,0 +1,181 @@
+//! One ripple window: where it is, and what its next step is to do.
+
+use bevy::math::{DVec2, I64Vec2};
+use bevy::prelude::*;
+use welter::Tier;
+
+use super::{MAX_WINDOWS, Ripples, STEP, Splat};
+
+/// How fast ripples spread, in m/s. Behind a boat at 5 m/s that makes about the angle of a Kelvin wake.
+const SPEED: f32 = 1.6;
+/// A far window steps once in this many steps. Its Courant number must stay under the stencil's 0.86.
+const FAR_STRIDE: u32 = 3;
+/// This long after its last splat a window holds nothing that shows, in seconds.
+const CALM_SECONDS: f32 = 14.0;
+
+fn cell(tier: Tier) -> f32 {
+    [0.1875, 0.156_25, 0.125][tier as usize]
+}
+
+/// In metres.
+pub(super) fn side(tier: Tier) -> f32 {
+    cell(tier) * tier.limits().ripple_grid as f32
+}
+
+/// The WGSL struct `Step`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Step {
+    scroll: [i32; 2],
+    layer: u32,
+    splats: u32,
+    seconds: f32,
+    stiffness: f32,
+    repeats: u32,
+    padding: u32,
+}
+
+/// The WGSL struct `Job`: the windows that step in this frame, and their splats.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Job {
+    count: [u32; 4],
+    steps: [Step; MAX_WINDOWS],
+    splats: [[[f32; 8]; Ripples::MAX_SPLATS]; MAX_WINDOWS],
+}
+
+impl Job {
+    pub fn clear(&mut self) {
+        self.count[0] = 0;
+    }
+
+    pub fn windows(&self) -> u32 {
+        self.count[0]
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.windows() == 0
+    }
+
+    /// As far as they are in use.
+    pub fn bytes(&self) -> &[u8] {
+        let unused = (MAX_WINDOWS - self.windows() as usize) * size_of_val(&self.splats[0]);
+        &bytemuck::bytes_of(self)[..size_of::<Self>() - unused]
+    }
+}
+
+/// Places are in the world at large, so a shift of the origin does not touch them.
+pub(super) struct Window {
+    tier: Tier,
+    /// Whether a camera or a focus has it in this frame, where that wants its middle, and whether it is far.
+    taken: bool,
+    center: DVec2,
+    is_far: bool,
+    /// The cell that the grid starts at, or `None` while it is calm.
+    corner: Option<I64Vec2>,
+    splats: Vec<([DVec2; 2], Splat)>,
+    /// Steps that have passed since it last took one, and seconds since it last had a splat.
+    skipped: u32,
+    quiet: f32,
+}
+
+impl Default for Window {
+    fn default() -> Self {
+        let splats = Vec::with_capacity(Ripples::MAX_SPLATS);
+        Self {
+            tier: default(),
+            taken: false,
+            center: DVec2::ZERO,
+            is_far: false,
+            corner: None,
+            splats,
+            skipped: 0,
+            quiet: 0.0,
+        }
+    }
+}
+
+impl Window {
+    pub fn release(&mut self) {
+        self.taken = false;
+    }
+
+    pub fn take(&mut self, tier: Tier, center: DVec2, is_far: bool) {
+        (self.tier, self.taken, self.center, self.is_far) = (tier, true, center, is_far);
+    }
+
+    pub fn is_taken(&self) -> bool {
+        self.taken
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.corner.is_some()
+    }
+
+    pub fn distance(&self, point: DVec2) -> f64 {
+        (point - self.center).abs().max_element()
+    }
+
+    /// Whether it is taken, and a point is within this share of its side from its middle.
+    pub fn holds(&self, point: DVec2, share: f32) -> bool {
+        self.taken && self.distance(point) < f64::from(share * side(self.tier))
+    }
+
+    /// It gives false if the splat is for this window and there is no room.
+    pub fn add(&mut self, splat: Splat, origin: DVec2) -> bool {
+        let ends = splat.ends.map(|end| end.xz().as_dvec2() + origin);
+        if !ends.iter().any(|&end| self.holds(end, 0.5)) {
+            return true;
+        }
+        let has_room = self.splats.len() < Ripples::MAX_SPLATS;
+        self.splats.extend(has_room.then_some((ends, splat)));
+        has_room
+    }
+
+    fn stride(&self) -> u32 {
+        if self.is_far { FAR_STRIDE } else { 1 }
+    }
+
+    /// Lets `due` steps pass, and adds to the job what that takes.
+    pub fn step(&mut self, layer: u32, due: u32, job: &mut Job) {
+        self.quiet = if self.splats.is_empty() { self.quiet + due as f32 * STEP } else { 0.0 };
+        if !self.taken || self.quiet > CALM_SECONDS || (self.corner.is_none() && self.splats.is_empty()) {
+            self.corner = None;
+            return self.splats.clear();
+        }
+        self.skipped += due;
+        if self.skipped < self.stride() {
+            return;
+        }
+
+        let (cell, cells) = (cell(self.tier), i64::from(self.tier.limits().ripple_grid));
+        let corner = (self.center / f64::from(cell)).round().as_i64vec2() - cells / 2;
+        // A scroll by the whole side leaves nothing of what was there.
+        let whole = I64Vec2::splat(cells);
+        let scroll = self.corner.replace(corner).map_or(whole, |old| (corner - old).clamp(-whole, whole));
+        let index = job.windows() as usize;
+        for (slot, (ends, splat)) in job.splats[index].iter_mut().zip(&self.splats) {
+            let [a, b] = ends.map(|end| (end / f64::from(cell) - corner.as_dvec2()).as_vec2());
+            *slot = [a.x, a.y, b.x, b.y, (splat.radius / cell).max(2.0), splat.speed, splat.foam, 0.0];
+        }
+        job.steps[index] = Step {
+            scroll: scroll.as_ivec2().to_array(),
+            layer,
+            splats: self.splats.len() as u32,
+            seconds: 0.5 * STEP * self.stride() as f32,
+            stiffness: (SPEED / cell).powi(2),
+            repeats: u32::from(!self.is_far),
+            padding: 0,
+        };
+        job.count[0] += 1;
+        self.skipped = 0;
+        self.splats.clear();
+    }
+
+    /// As in the WGSL struct `Around`. `share` is how much of a step has passed since the last.
+    pub fn shown(&self, origin: DVec2, share: f32) -> [f32; 4] {
+        let Some(corner) = self.corner else { return [0.0; 4] };
+        let corner = (corner.as_dvec2() * f64::from(cell(self.tier)) - origin).as_vec2();
+        [corner.x, corner.y, side(self.tier), ((self.skipped as f32 + share) / self.stride() as f32).min(1.0)]
+    }
+}

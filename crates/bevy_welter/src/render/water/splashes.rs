@@ -1,0 +1,207 @@
+//! What bodies do to the drawn water: splashes as they enter, and wakes and spray as they move.
+
+use bevy::camera::visibility::RenderLayers;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::ripples::{MakeSplats, RippleFocus, Ripples, Splat};
+use super::surfaces::DrawnWater;
+use crate::game::{Boat, ComputedDisplacement, EnteredWater, InWater, Water, WelterState};
+use crate::render::particles::{Burst, EmitParticles, Flipbook, Particles};
+use crate::render::{FogFans, FogOfWar};
+
+/// Slower than these, in m/s, a body enters with no splash, and moves with no spray or no ripple.
+const SPLASH_SPEED: f32 = 1.2;
+const SPRAY_SPEED: f32 = 2.5;
+const RIPPLE_SPEED: f32 = 0.04;
+/// A splash is made within this many of its radii from a camera.
+const VISIBLE_RADII: f32 = 400.0;
+const WHITE: LinearRgba = LinearRgba::rgb(0.9, 0.95, 0.97);
+
+/// This body or sensor makes no splash, spray, ripple or foam.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Clone, Debug, Default)]
+pub struct NoSplashes;
+
+pub(super) fn plugin(app: &mut App) {
+    let in_use = any_with_component::<DrawnWater>.and_then(resource_exists::<Messages<EnteredWater>>);
+    app.add_systems(
+        PostUpdate,
+        (splash, leave_wakes).chain().in_set(MakeSplats).before(EmitParticles).run_if(in_use),
+    );
+}
+
+#[derive(SystemParam)]
+struct Effects<'w, 's> {
+    ripples: ResMut<'w, Ripples>,
+    particles: Option<ResMut<'w, Particles>>,
+    bodies: Query<
+        'w,
+        's,
+        (&'static ComputedDisplacement, &'static GlobalTransform, Option<&'static RenderLayers>),
+        Without<NoSplashes>,
+    >,
+    waters: Query<'w, 's, (&'static Water, &'static InheritedVisibility)>,
+    watchers: Query<
+        'w,
+        's,
+        (&'static GlobalTransform, Option<&'static Camera>, Option<(&'static FogOfWar, &'static FogFans)>),
+        Or<(With<Camera3d>, With<RippleFocus>)>,
+    >,
+}
+
+/// A body as the water meets it: a level line with round ends.
+struct Footprint {
+    /// From its middle to one end.
+    along: Vec3,
+    radius: f32,
+    /// Half its height.
+    height: f32,
+}
+
+impl Effects<'_, '_> {
+    /// `None` for a body that must leave no trace, such as one that is hidden in the fog of war.
+    fn footprint(&self, body: Entity, water: Entity) -> Option<Footprint> {
+        let (computed, placed, layers) = self.bodies.get(body).ok()?;
+        self.waters.get(water).ok().filter(|(water, shown)| water.animate && shown.get())?;
+        layers.unwrap_or_default().iter().next()?;
+        let (half, turn) = (computed.get()?.half_size(), placed.rotation());
+        let mut axes = Vec3::AXES.map(|axis| turn * (axis * half));
+        let height = axes.iter().map(|axis| axis.y.abs()).sum();
+        axes.sort_unstable_by(|a, b| b.xz().length_squared().total_cmp(&a.xz().length_squared()));
+        let radius = axes[1].xz().length().max(0.02);
+        Some(Footprint {
+            along: axes[0].with_y(0.0).normalize_or_zero() * (axes[0].xz().length() - radius),
+            radius,
+            height,
+        })
+    }
+
+    /// Particles are drawn over the fog of war, so they are thinned by it here.
+    fn emit(&mut self, mut burst: Burst, radius: f32) {
+        let near = self.watchers.iter().filter(|(placed, camera, _)| {
+            camera.is_none_or(|camera| camera.is_active)
+                && placed.translation().distance(burst.position) < VISIBLE_RADII * radius
+        });
+        // A focus shows nothing itself, so its view is clear only while no camera is near.
+        let clear = near.map(|(_, camera, fog)| {
+            (camera.is_some(), fog.map_or(1.0, |(fog, fans)| 1.0 - fans.opacity(fog, burst.position)))
+        });
+        burst.color.alpha *= clear.fold((false, 0.0), |best, next| if next > best { next } else { best }).1;
+        if let Some(particles) = self.particles.as_mut().filter(|_| burst.color.alpha > 0.01) {
+            particles.emit(burst);
+        }
+    }
+
+    /// Throws water up and out from a ring: drops, the sheets that they tear from, and mist.
+    fn throw(&mut self, place: Vec3, radius: f32, velocity: Vec3, outward: f32, amount: f32) {
+        let (speed, flight) = (velocity.y, 0.3 + 0.3 * velocity.y);
+        let base = Burst::new(place, 0).with_ring(radius, outward).with_floor(place.y - 0.15);
+        let count =
+            |share: f32| (share * amount + crate::render::noise::random([place.x, place.z, share])) as u32;
+        let drops = Burst {
+            count: count(9.0),
+            velocity,
+            spread: Vec3::new(0.22, 0.75, 0.22) * speed,
+            seconds: 1.3 * flight,
+            size: [0.025 + 0.008 * speed.min(6.0); 2],
+            streak: 0.025,
+            color: WHITE.with_alpha(0.85),
+            ..base
+        };
+        let sheets = Burst {
+            count: count(2.5),
+            velocity: velocity * Vec3::new(1.0, 0.7, 1.0),
+            spread: Vec3::new(0.08, 0.6, 0.08) * speed,
+            seconds: flight,
+            size: [0.2 + 0.35 * radius, 0.4 + 0.6 * radius + 0.1 * speed],
+            streak: 0.16,
+            color: WHITE.with_alpha(0.8),
+            flipbook: Flipbook::Spray,
+            ..base
+        };
+        let mist = Burst {
+            count: count(0.25),
+            gravity: 0.1,
+            drag: 2.5,
+            seconds: 1.8 * flight,
+            size: [sheets.size[0], 2.2 * sheets.size[1]],
+            streak: 0.0,
+            color: WHITE.with_alpha(0.16),
+            flipbook: Flipbook::Puff,
+            ..sheets
+        };
+        [mist, sheets, drops]
+            .into_iter()
+            .filter(|burst| burst.count > 0)
+            .for_each(|burst| self.emit(burst, radius.max(0.2)));
+    }
+}
+
+fn splash(mut entries: MessageReader<EnteredWater>, mut effects: Effects) {
+    for entry in entries.read() {
+        let Some(Footprint { along, radius, .. }) = effects.footprint(entry.entity, entry.water) else {
+            continue;
+        };
+        let speed = entry.speed.min(entry.velocity.y.abs() + 0.3 * entry.velocity.xz().length()).min(20.0);
+        let splat =
+            Splat::new(entry.position - along, 1.2 * radius, 0.35 * speed).reaching(entry.position + along);
+        effects.ripples.splat(splat.with_foam((0.25 * (speed - SPLASH_SPEED)).clamp(0.0, 1.3)));
+        if speed > SPLASH_SPEED {
+            let places = (along.length() / radius).min(2.0) as i32;
+            let velocity =
+                0.25 * entry.velocity.with_y(0.0) + Vec3::Y * 0.6 * speed * (radius / (radius + 0.15));
+            for step in -places..=places {
+                let place = entry.position + along * step as f32 / places.max(1) as f32;
+                effects.throw(
+                    place,
+                    radius,
+                    velocity,
+                    0.17 * speed,
+                    (10.0 * radius * (speed - SPLASH_SPEED)).min(120.0),
+                );
+            }
+        }
+    }
+}
+
+fn leave_wakes(wet: Query<(Entity, &InWater, Option<&Boat>)>, state: Res<WelterState>, mut effects: Effects) {
+    for (entity, wet, boat) in wet.iter().filter(|(_, wet, _)| wet.submerged > 0.0) {
+        let Some(seconds) = effects.ripples.seconds_due_at(wet.surface, state.origin()) else { continue };
+        let Some(Footprint { along, radius, height }) = effects.footprint(entity, wet.water) else {
+            continue;
+        };
+        let through = wet.velocity - wet.flow;
+        // What is wholly under stirs the surface less the deeper it is.
+        let nearness = (1.0 - (wet.depth - 2.0 * height).max(0.0) / (2.0 * radius)).clamp(0.0, 1.0);
+        let (speed, way) = (through.length() * nearness, through.xz().length() * nearness);
+        if speed < RIPPLE_SPEED {
+            continue;
+        }
+        let push = (6.0 * way.min(4.0) - 6.0 * through.y * nearness) * (0.3 + radius).min(1.0);
+        let splat = Splat::new(wet.surface - along, radius, push * seconds).reaching(wet.surface + along);
+        effects.ripples.splat(splat.with_foam((0.55 * speed - 0.08).clamp(0.0, 0.8) * seconds));
+
+        if let (Some(boat), Ok((_, placed, _))) = (boat, effects.bodies.get(entity))
+            && let (screw, thrust) = (placed.transform_point(boat.propeller), boat.throttle.abs().min(1.0))
+            && thrust > 0.0
+            && screw.y < wet.surface.y + 0.2
+        {
+            effects.ripples.splat(Splat::new(screw, 0.75 * radius, 0.0).with_foam(3.0 * thrust * seconds));
+        }
+        if way > SPRAY_SPEED && wet.submerged < 1.0 {
+            let ahead = through.with_y(0.0).normalize();
+            let bow = wet.surface + along * along.dot(ahead).signum() * 0.75;
+            for side in [ahead.cross(Vec3::Y), Vec3::Y.cross(ahead)] {
+                let velocity = wet.flow + way * (0.7 * ahead + 0.45 * side + 0.26 * Vec3::Y);
+                effects.throw(
+                    bow + 1.05 * radius * side,
+                    0.15 * radius,
+                    velocity,
+                    0.2,
+                    30.0 * (way - SPRAY_SPEED).min(5.0) * radius * seconds,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The shape of a water's bed, which damps its waves toward the shore.
+
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2, Vec3};
+
+use super::Water;
+use super::site::Frame;
+use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_point, check_range};
+use crate::geometry::{Solids, Stops};
+use crate::math::{Checksum, Hashable};
+
+/// Waves grow away from a cliff as if its foot sloped no more steeply than this, so they make no step.
+const STEEPEST: f32 = 0.6;
+/// Baking looks this far above and below the water's position, in metres.
+const BAKED_RANGE: f32 = DepthMap::BOTTOMLESS;
+
+/// How far the bed lies under a water's position, on a grid that is centred on that position. Land has a
+/// negative depth. It never changes, and clones share it.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+pub struct DepthMap(Arc<Grid>);
+
+#[derive(Debug)]
+struct Grid {
+    size: Vec2,
+    nodes: UVec2,
+    depths: Vec<f32>,
+    felt: Vec<f32>,
+    digest: Checksum,
+}
+
+impl DepthMap {
+    /// The most nodes along a side.
+    pub const MAX_NODES: usize = 2048;
+    /// A depth of this many metres or more stands for no bed at all.
+    pub const BOTTOMLESS: f32 = 1000.0;
+    /// Past its edge a map fades into deep water over this many metres.
+    pub const FADE: f32 = 40.0;
+
+    /// A map `size` metres along X and Z. `depths` holds rows of `columns` values along X, one row after
+    /// another along Z, from edge to edge, as in [`Shape::height_field`](crate::Shape::height_field).
+    pub fn new(depths: &[f32], columns: usize, size: Vec2) -> Result<Self> {
+        check_count("columns", columns, 2..=Self::MAX_NODES)?;
+        check_count("depths", depths.len(), 2 * columns..=Self::MAX_NODES * columns)?;
+        if !depths.len().is_multiple_of(columns) {
+            return Err(Error::Invalid { field: "depths", problem: "must be a whole number of rows" });
+        }
+        check_size(size)?;
+        depths.iter().try_for_each(|&depth| check_range("depths", depth, -1.0e5..=1.0e5))?;
+
+        let nodes = UVec2::new(columns as u32, (depths.len() / columns) as u32);
+        let felt = ease_cliffs(depths, columns, size / (nodes - 1).as_vec2());
+        let digest = Checksum::of((depths, (columns, size)));
+        Ok(Self(Arc::new(Grid { size, nodes, depths: depths.to_vec(), felt, digest })))
+    }
+
+    /// Measures the tops of the solids that stop [`Stops::WAVES`] around a water, about every `spacing` metres.
+    pub fn bake(solids: &Solids, water: &Water, size: Vec2, spacing: f32) -> Result<Self> {
+        check_size(size)?;
+        check_range("spacing", spacing, size.max_element() / (Self::MAX_NODES - 1) as f32..=MAX_DISTANCE)?;
+        check_point("position", water.position)?;
+        let (frame, cells) = (Frame::of(water)?, (size / spacing).round().as_uvec2().max(UVec2::ONE));
+        let heights = [-BAKED_RANGE, BAKED_RANGE].map(|reach| water.position.y + reach);
+        let depth = |node: UVec2| {
+            let place = frame.outside((node.as_vec2() / cells.as_vec2() - 0.5) * size);
+            water.position.y - solids.summit(place, heights, 0.0, Stops::WAVES)
+        };
+        let nodes = (0..=cells.y).flat_map(|z| (0..=cells.x).map(move |x| UVec2::new(x, z)));
+        Self::new(&nodes.map(depth).collect::<Vec<_>>(), cells.x as usize + 1, size)
+    }
+
+    /// A number that changes when a solid does that [`bake`](Self::bake) could meet.
+    pub fn sources(solids: &Solids, center: Vec3, size: Vec2) -> Checksum {
+        let radius = 0.5 * size.length();
+        Checksum::of(solids.digest_of_ground(center, Vec3::new(radius, BAKED_RANGE, radius), Stops::WAVES))
+    }
+
+    /// Along X and Z, in metres.
+    pub fn size(&self) -> Vec2 {
+        self.0.size
+    }
+
+    /// How many values it has along X and Z.
+    pub fn nodes(&self) -> UVec2 {
+        self.0.nodes
+    }
+
+    /// The depths that waves feel, row by row: the map's own, eased at each cliff.
+    pub fn felt_depths(&self) -> &[f32] {
+        &self.0.felt
+    }
+
+    /// The depth at a point in the water's frame, or `None` off the map.
+    pub fn depth(&self, point: Vec2) -> Option<f32> {
+        point.abs().cmple(0.5 * self.0.size).all().then(|| self.read(&self.0.depths, point).0)
+    }
+
+    /// The depth that waves feel, its gradient, and how far the map counts there, from 0 to 1.
+    pub(super) fn felt(&self, point: Vec2) -> (f32, Vec2, f32) {
+        let outside = (point.abs() - 0.5 * self.0.size).max(Vec2::ZERO);
+        let (depth, gradient) = self.read(&self.0.felt, point);
+        let gradient = Vec2::select(outside.cmpgt(Vec2::ZERO), Vec2::ZERO, gradient);
+        (depth, gradient, (1.0 - outside.length() / Self::FADE).max(0.0))
+    }
+
+    fn read(&self, values: &[f32], point: Vec2) -> (f32, Vec2) {
+        let Grid { size, nodes, .. } = *self.0;
+        let cells = (nodes - 1).as_vec2();
+        let place = ((point / size + 0.5) * cells).clamp(Vec2::ZERO, cells);
+        let cell = place.as_uvec2().min(nodes - 2);
+        let (first, share) = (cell.y * nodes.x + cell.x, place - cell.as_vec2());
+        let [a, b, c, d] = [0, 1, nodes.x, nodes.x + 1].map(|step| values[(first + step) as usize]);
+        let (near, far) = (a + (b - a) * share.x, c + (d - c) * share.x);
+        let rise = Vec2::new((b - a) + ((d - c) - (b - a)) * share.y, far - near);
+        (near + (far - near) * share.y, rise * cells / size)
+    }
+}
+
+fn check_size(size: Vec2) -> Result<()> {
+    size.to_array().into_iter().try_for_each(|side| check_range("size", side, 0.01..=MAX_DISTANCE))
+}
+
+/// A chamfer distance transform (Borgefors, 1986): one sweep each way limits how fast the bed can fall or rise from the shore.
+fn ease_cliffs(depths: &[f32], columns: usize, cell: Vec2) -> Vec<f32> {
+    let mut felt = depths.to_vec();
+    for _ in 0..2 {
+        for index in 0..felt.len() {
+            let (has_left, has_right) = (index % columns > 0, index % columns < columns - 1);
+            for (exists, back, distance) in [
+                (has_left, 1, cell.x),
+                (has_left, columns + 1, cell.length()),
+                (true, columns, cell.y),
+                (has_right, columns - 1, cell.length()),
+            ] {
+                if exists && index >= back {
+                    let (other, room) = (felt[index - back], STEEPEST * distance);
+                    felt[index] = felt[index].clamp(other.min(0.0) - room, other.max(0.0) + room);
+                }
+            }
+        }
+        felt.reverse();
+    }
+    felt
+}
+
+impl PartialEq for DepthMap {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.digest == other.0.digest
+    }
+}
+
+impl Hashable for DepthMap {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(self.0.digest);
+    }
+}

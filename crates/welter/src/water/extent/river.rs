@@ -1,0 +1,207 @@
+//! A river's course: a strip of triangles, which the game reads and the renderer draws.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use crate::base::{Error, Result, check_count, check_point, check_range};
+use crate::geometry::{Bounds, Tree};
+use crate::math::{Checksum, Hashable};
+
+/// The curve is cut this many times per width of the river, and at most `MAX_CUTS` times between two points.
+/// In a bend the two triangles of a cut slope unequally, which fine cuts keep from showing as steps.
+const CUTS_PER_WIDTH: f32 = 16.0;
+const MAX_CUTS: f32 = 64.0;
+/// A point this little outside a triangle, as a share of it, is inside, so that no seam leaks.
+const SEAM: f32 = 1.0e-4;
+
+/// A place that a river passes, in its water's frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct RiverPoint {
+    /// The middle of the surface. It must be no higher than the point before.
+    pub position: Vec3,
+    /// From bank to bank, in metres: 0.01 to 10,000.
+    pub width: f32,
+    /// Of the stream, in m/s: 0 to 100.
+    pub speed: f32,
+    /// From the surface down to the floor, in metres.
+    pub depth: f32,
+}
+
+impl RiverPoint {
+    /// The most points in one river.
+    pub const MAX_COUNT: usize = 1024;
+
+    /// A point where the river is 2 m deep.
+    pub const fn new(position: Vec3, width: f32, speed: f32) -> Self {
+        Self { position, width, speed, depth: 2.0 }
+    }
+
+    /// Sets [`depth`](Self::depth).
+    #[must_use]
+    pub const fn with_depth(self, depth: f32) -> Self {
+        Self { depth, ..self }
+    }
+
+    fn check(&self) -> Result<()> {
+        check_point("path position", self.position)?;
+        check_range("width", self.width, 0.01..=1.0e4)?;
+        check_range("speed", self.speed, 0.0..=100.0)?;
+        check_range("depth", self.depth, 0.0..=1.0e5)
+    }
+}
+
+impl Hashable for RiverPoint {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((self.position, [self.width, self.speed, self.depth]));
+    }
+}
+
+/// A level line across a river, in its water's frame. With their ends in one list, every three ends
+/// in a row make a triangle of the surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RiverSection {
+    /// On the left bank and on the right, facing downstream.
+    pub ends: [Vec3; 2],
+    /// The stream's velocity, in m/s. It falls as the surface does.
+    pub flow: Vec3,
+    /// From the surface down to the floor, in metres.
+    pub depth: f32,
+}
+
+/// A river at one point of the ground plan.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stream {
+    pub level: f32,
+    pub slope: Vec2,
+    pub flow: Vec3,
+    pub depth: f32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Course {
+    pub sections: Vec<RiverSection>,
+    pub bounds: Bounds,
+    tree: Tree,
+}
+
+impl Course {
+    pub fn new(path: &[RiverPoint]) -> Result<Self> {
+        check_count("path", path.len(), 2..=RiverPoint::MAX_COUNT)?;
+        path.iter().try_for_each(RiverPoint::check)?;
+        for [from, to] in path.array_windows() {
+            check_range("path spacing", from.position.xz().distance(to.position.xz()), 0.01..=f32::MAX)?;
+            if to.position.y > from.position.y {
+                return Err(Error::Invalid { field: "path", problem: "must not run uphill" });
+            }
+        }
+
+        let spans = path.len() - 1;
+        let chord = |span: usize| (path[span + 1].position - path[span].position).xz();
+        let heading = |point: usize| {
+            let (before, after) =
+                (chord(point.max(1) - 1).normalize(), chord(point.min(spans - 1)).normalize());
+            (before + after).normalize_or(after)
+        };
+        let mut sections = Vec::new();
+        for (span, [from, to]) in path.array_windows().enumerate() {
+            let length = chord(span).length();
+            let cuts = libm::ceilf(CUTS_PER_WIDTH * length / from.width.min(to.width)).min(MAX_CUTS) as usize;
+            let tangents = [heading(span), heading(span + 1)].map(|heading| heading * length);
+            let shares = (usize::from(span > 0)..=cuts).map(|cut| cut as f32 / cuts as f32);
+            sections.extend(shares.map(|share| section(from, to, tangents, share)));
+        }
+        let mut course = Self { sections, bounds: Bounds::EMPTY, tree: Tree::default() };
+        let boxes = || (0..2 * course.sections.len() - 2).map(|n| (n, Bounds::of(&course.triangle(n))));
+        (course.bounds, course.tree) =
+            (boxes().fold(Bounds::EMPTY, |all, (_, part)| all.union(part)), Tree::new(boxes()));
+        Ok(course)
+    }
+
+    fn triangle(&self, first: usize) -> [Vec3; 3] {
+        [first, first + 1, first + 2].map(|end| self.sections[end / 2].ends[end % 2])
+    }
+
+    /// The river on the plane of one triangle, and whether the point is inside that.
+    fn on_triangle(&self, first: usize, point: Vec2) -> (Stream, bool) {
+        let [a, b, c] = self.triangle(first);
+        let (ab, ac, ap) = (b - a, c - a, point - a.xz());
+        let area = ab.xz().perp_dot(ac.xz());
+        let (toward_b, toward_c) = (ap.perp_dot(ac.xz()) / area, ab.xz().perp_dot(ap) / area);
+        let inside = toward_b >= -SEAM && toward_c >= -SEAM && toward_b + toward_c <= 1.0 + SEAM;
+        let along = toward_c + if first % 2 == 1 { toward_b } else { 0.0 };
+        let (from, to) = (&self.sections[first / 2], &self.sections[first / 2 + 1]);
+        let stream = Stream {
+            level: a.y + ab.y * toward_b + ac.y * toward_c,
+            slope: (ab.xz().perp() * ac.y - ac.xz().perp() * ab.y) / area,
+            flow: from.flow + (to.flow - from.flow) * along,
+            depth: from.depth + (to.depth - from.depth) * along,
+        };
+        (stream, inside)
+    }
+
+    /// Where the river lies over itself, as inside a tight bend, the higher water counts.
+    pub fn at(&self, point: Vec2) -> Option<Stream> {
+        let column = Bounds::around(Vec3::new(point.x, 0.0, point.y), Vec3::new(1.0e-3, f32::MAX, 1.0e-3));
+        let mut best: Option<(Stream, usize)> = None;
+        self.tree.any(
+            |bounds| bounds.overlaps(column),
+            |first| {
+                if let (stream, true) = self.on_triangle(first, point)
+                    && best.is_none_or(|(best, index)| (stream.level, first) > (best.level, index))
+                {
+                    best = Some((stream, first));
+                }
+                false
+            },
+        );
+        best.map(|(stream, _)| stream)
+    }
+
+    /// The river where it is nearest to a point beside it.
+    pub fn beside(&self, point: Vec2) -> Stream {
+        let away =
+            |section: &RiverSection| point.distance_squared(section.ends[0].midpoint(section.ends[1]).xz());
+        let nearest =
+            self.sections.iter().fold(&self.sections[0], |a, b| if away(b) < away(a) { b } else { a });
+        Stream { level: nearest.ends[0].y, slope: Vec2::ZERO, flow: nearest.flow, depth: nearest.depth }
+    }
+
+    /// The least share of a segment at which it crosses the surface at a point that `accept` takes.
+    pub fn crossing(&self, from: Vec3, to: Vec3, accept: impl Fn(f32) -> bool) -> Option<f32> {
+        let (reach, mut first_share) = (Bounds::of(&[from, to]).grown(1.0e-3), None::<f32>);
+        self.tree.any(
+            |bounds| bounds.overlaps(reach),
+            |first| {
+                let [before, after] = [from, to].map(|end| end.y - self.on_triangle(first, end.xz()).0.level);
+                let share = before / (before - after);
+                if (0.0..=first_share.unwrap_or(1.0)).contains(&share)
+                    && self.on_triangle(first, (from + (to - from) * share).xz()).1
+                    && accept(share)
+                {
+                    first_share = Some(share);
+                }
+                false
+            },
+        );
+        first_share
+    }
+}
+
+/// The plan is a cubic Hermite curve. The level falls evenly along it, so it can never rise.
+fn section(from: &RiverPoint, to: &RiverPoint, [leaving, arriving]: [Vec2; 2], share: f32) -> RiverSection {
+    let (chord, between) = (to.position - from.position, |a: f32, b: f32| a + (b - a) * share);
+    let square = 3.0 * chord.xz() - 2.0 * leaving - arriving;
+    let cube = leaving + arriving - 2.0 * chord.xz();
+    let plan = from.position.xz() + (leaving + (square + cube * share) * share) * share;
+    let ahead = (leaving + (2.0 * square + 3.0 * cube * share) * share).normalize_or(chord.xz().normalize());
+    let middle = Vec3::new(plan.x, between(from.position.y, to.position.y), plan.y);
+    let right = Vec3::new(-ahead.y, 0.0, ahead.x) * (0.5 * between(from.width, to.width));
+    RiverSection {
+        ends: [middle - right, middle + right],
+        flow: Vec3::new(ahead.x, chord.y / chord.xz().length(), ahead.y).normalize()
+            * between(from.speed, to.speed),
+        depth: between(from.depth, to.depth),
+    }
+}

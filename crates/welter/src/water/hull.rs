@@ -1,0 +1,88 @@
+//! A vessel that floats where its maker drew the waterline.
+
+use glam::{Mat3, Vec3};
+
+use super::Displacement;
+use crate::base::{Error, MAX_DISTANCE, Result, check_range};
+use crate::geometry::{Leaf, Shape};
+use crate::math::Pose;
+
+/// Ballast holds the centre of mass this share of the draught under the centre of buoyancy, which
+/// makes any shape right itself.
+const BALLAST: f32 = 0.15;
+
+/// The displacement, mass and ballast that make a model float upright at its waterline.
+///
+/// It displaces the convex hull of all that is under the deck, so masts and sails displace nothing.
+///
+/// ```
+/// # use welter::{Hull, Shape};
+/// let barge = Hull::new(&Shape::cuboid(4.0, 2.0, 10.0), -0.5, 1.0, 1000.0)?;
+/// assert!((barge.mass - 20_000.0).abs() < 10.0);
+/// # Ok::<(), welter::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hull {
+    /// What it displaces.
+    pub displacement: Displacement,
+    /// In kilograms.
+    pub mass: f32,
+    /// In the model's frame.
+    pub center_of_mass: Vec3,
+    /// About that centre, in the model's frame, in kg·m².
+    pub inertia: Mat3,
+}
+
+impl Hull {
+    /// `waterline` and `deck` are heights in the model's frame. `density` is the water's, in kg/m³.
+    pub fn new(model: &Shape, waterline: f32, deck: f32, density: f32) -> Result<Self> {
+        check_range("waterline", waterline, -MAX_DISTANCE..=MAX_DISTANCE)?;
+        check_range("density", density, super::DENSITIES)?;
+        check_range("deck", deck, waterline.next_up()..=MAX_DISTANCE)?;
+        let mut points = Vec::new();
+        for leaf in model.leaves()? {
+            cut_at(deck, leaf, &mut points)?;
+        }
+        let (keel, top) =
+            points.iter().fold((f32::MAX, f32::MIN), |(low, high), at| (low.min(at.y), high.max(at.y)));
+        if waterline <= keel || waterline >= top {
+            return Err(Error::Invalid { field: "waterline", problem: "must cut through the model" });
+        }
+
+        let corners =
+            Shape::convex_hull(points).leaves()?[0].hull_corners(Displacement::MAX_MESH_VERTICES)?;
+        let displacement = Displacement::new(&Shape::convex_hull(corners))?;
+        let wet = displacement.submerged(Pose::IDENTITY, Vec3::Y * waterline, Vec3::Y)?;
+        let mass = density * wet.volume;
+        check_range("mass", mass, 1.0e-9..=1.0e12)?;
+        let center_of_mass = wet.center - Vec3::Y * (BALLAST * (waterline - keel));
+        Ok(Self { inertia: displacement.inertia_per_kilogram() * mass, displacement, mass, center_of_mass })
+    }
+}
+
+/// Adds the leaf's corners that are under `deck`, and the points where its edges pass through it.
+fn cut_at(deck: f32, leaf: Leaf<'_>, points: &mut Vec<Vec3>) -> Result<()> {
+    let mut add_edge = |a: Vec3, b: Vec3| {
+        if a.y.min(b.y) < deck && deck < a.y.max(b.y) {
+            points.push((a + (b - a) * ((deck - a.y) / (b.y - a.y))).with_y(deck));
+        }
+    };
+    let corners = if let Shape::Mesh { vertices, triangles } = leaf.shape {
+        for [a, b, c] in
+            triangles.iter().map(|corners| corners.map(|index| leaf.place(vertices[index as usize])))
+        {
+            [(a, b), (b, c), (c, a)].into_iter().for_each(|(from, to)| add_edge(from, to));
+        }
+        leaf.outline()
+    } else {
+        // Every edge of a convex part is among the pairs of its corners, and the rest lie inside it.
+        let corners = leaf.hull_corners(Displacement::MAX_MESH_VERTICES)?;
+        for (index, &from) in corners.iter().enumerate() {
+            corners[..index].iter().for_each(|&to| add_edge(from, to));
+        }
+        corners
+    };
+    points.extend(corners.into_iter().filter(|corner| corner.y <= deck));
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! Questions about a point or a segment, whichever water is there.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{Surface, Waters};
+use crate::base::{Id, Result, check_point};
+
+/// A cast steps at least this many metres, and takes at most `MAX_STEPS` steps over one water.
+const LEAST_STEP: f32 = 0.02;
+const MAX_STEPS: f32 = 8192.0;
+
+/// The water that a point is in or over.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WaterSample {
+    /// Which water.
+    pub water: Id,
+    /// The world Y of its surface, in metres.
+    pub height: f32,
+    /// The surface's upward unit normal.
+    pub normal: Vec3,
+    /// How the water moves at the point, or at the surface if the point is above it, in m/s.
+    pub velocity: Vec3,
+    /// How far the point is under the surface, in metres. It is negative above it.
+    pub depth: f32,
+    /// From the surface down to the bed, in metres: 0 over a depth map's land, and `None` where it is bottomless.
+    pub bed_depth: Option<f32>,
+}
+
+/// Where a segment crosses a water's surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WaterHit {
+    /// Which water.
+    pub water: Id,
+    /// From the segment's start, in metres.
+    pub distance: f32,
+    /// On the surface.
+    pub point: Vec3,
+    /// The surface's upward unit normal, from whichever side it was met.
+    pub normal: Vec3,
+}
+
+impl Waters {
+    /// Everything about the water [`at`](Self::at) a point.
+    pub fn sample(&self, point: Vec3) -> Result<Option<WaterSample>> {
+        Ok(self.at(point)?.map(|(water, surface)| {
+            let reading = surface.read_at(point);
+            WaterSample {
+                water,
+                height: reading.height,
+                normal: reading.normal(),
+                velocity: reading.velocity + reading.current,
+                depth: reading.height - point.y,
+                bed_depth: surface.site.bed(point.xz()).map(|bed| (reading.height - bed).max(0.0)),
+            }
+        }))
+    }
+
+    /// The first surface on the way from one point to another, met from above or below. A water's sides and
+    /// floor are no surface, nor is one water's where it lies under another's. Solids do not stop it.
+    pub fn first_hit(&self, from: Vec3, to: Vec3) -> Result<Option<WaterHit>> {
+        check_point("from", from)?;
+        check_point("to", to)?;
+        let hits = self.entries.iter().enumerate().filter_map(|(row, (water, entry))| {
+            let is_open = |share: f32| self.row_at(from + (to - from) * share) == Some(row);
+            Some((crossing(&entry.surface, from, to, is_open)?, water, &entry.surface))
+        });
+        Ok(hits.reduce(|best, next| if next.0 < best.0 { next } else { best }).map(
+            |(share, water, surface)| {
+                let point = from + (to - from) * share;
+                WaterHit {
+                    water,
+                    distance: share * from.distance(to),
+                    point,
+                    normal: surface.read_at(point).normal(),
+                }
+            },
+        ))
+    }
+}
+
+/// Steps as far as the surface's steepest slope allows (Hart, "Sphere Tracing", 1996), and bisects each crossing.
+fn crossing(surface: &Surface, from: Vec3, to: Vec3, accept: impl Fn(f32) -> bool) -> Option<f32> {
+    let (site, along) = (&surface.site, to - from);
+    let [start, end] = [from, to].map(|point| {
+        let plan = site.frame.inside(point.xz());
+        Vec3::new(plan.x, point.y - site.level, plan.y)
+    });
+    if let Some(course) = &site.course {
+        return course.crossing(start, end, accept);
+    }
+
+    // Only the part inside the box that the waves keep to is marched.
+    let [low, high] = site.plan_bounds().unwrap_or([Vec2::MIN, Vec2::MAX]);
+    let reach = surface.reach() + 0.01;
+    let (mut share, mut last) = (0.0_f32, 1.0_f32);
+    for (axis, sides) in [[low.x, high.x], [-reach, reach], [low.y, high.y]].into_iter().enumerate() {
+        let [a, b] = sides.map(|side| (side - start[axis]) / (end[axis] - start[axis]));
+        (share, last) = (share.max(a.min(b)), last.min(a.max(b)));
+    }
+
+    let gap = |share: f32| from.y + along.y * share - surface.height_at((from + along * share).xz());
+    let closing = along.y.abs() + surface.slope_bound() * along.xz().length();
+    let least = (LEAST_STEP / along.length()).max((last - share) / MAX_STEPS).max(1.0e-6);
+    let mut before = if share <= last { gap(share) } else { return None };
+    while share < last {
+        let next = (share + (before.abs() / closing).max(least)).min(last);
+        let after = gap(next);
+        if (before > 0.0) != (after > 0.0) {
+            let [_, found] = (0..16).fold([share, next], |[near, far], _| {
+                let middle = near.midpoint(far);
+                if (gap(middle) > 0.0) == (before > 0.0) { [middle, far] } else { [near, middle] }
+            });
+            if accept(found) {
+                return Some(found);
+            }
+        }
+        (share, before) = (next, after);
+    }
+    None
+}

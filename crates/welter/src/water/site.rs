@@ -1,0 +1,174 @@
+//! Where a water lies, and what it is like at each place before its waves are added.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::extent::Course;
+use super::waves::{check_direction, shore_gain};
+use super::{DepthMap, Extent, Region, Water};
+use crate::base::Result;
+
+/// A water's own frame on the ground plan.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    origin: Vec2,
+    /// Its unit X axis.
+    axis: Vec2,
+}
+
+impl Frame {
+    pub fn of(water: &Water) -> Result<Self> {
+        check_direction(water.direction)?;
+        Ok(Self { origin: water.position.xz(), axis: water.direction.normalize() })
+    }
+
+    pub fn inside(&self, point: Vec2) -> Vec2 {
+        Vec2::new(self.axis.x, -self.axis.y).rotate(point - self.origin)
+    }
+
+    pub fn outside(&self, point: Vec2) -> Vec2 {
+        self.origin + self.axis.rotate(point)
+    }
+}
+
+/// A water at one point of the ground plan, along world axes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Local {
+    pub level: f32,
+    pub slope: Vec2,
+    /// The share of their height that waves have.
+    pub gain: f32,
+    pub gain_slope: Vec2,
+    pub current: Vec3,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Site {
+    pub frame: Frame,
+    /// The world Y of the water's position, and of its level.
+    base: f32,
+    pub level: f32,
+    pub current: Vec3,
+    pub animate: bool,
+    pub extent: Extent,
+    pub course: Option<Arc<Course>>,
+    dry: Option<Arc<[Region]>>,
+    pub depth_map: Option<DepthMap>,
+}
+
+impl Site {
+    /// It keeps the river of an `earlier` site if that is the same.
+    pub fn new(water: &Water, earlier: Option<&Self>) -> Result<Self> {
+        let course = match (&water.extent, earlier) {
+            (Extent::River { .. }, Some(earlier)) if earlier.extent == water.extent => earlier.course.clone(),
+            (Extent::River { path }, _) => Some(Arc::new(Course::new(path)?)),
+            _ => None,
+        };
+        Ok(Self {
+            frame: Frame::of(water)?,
+            base: water.position.y,
+            level: water.position.y + water.level,
+            current: if water.animate { water.current } else { Vec3::ZERO },
+            animate: water.animate,
+            extent: water.extent.clone(),
+            course,
+            dry: water.dry.clone(),
+            depth_map: water.depth_map.clone(),
+        })
+    }
+
+    /// Follows a change of the water's position.
+    pub fn move_to(&mut self, water: &Water) {
+        (self.frame.origin, self.base) = (water.position.xz(), water.position.y);
+        self.level = self.base + water.level;
+    }
+
+    /// The lowest and the highest that its level is anywhere.
+    pub fn levels(&self) -> [f32; 2] {
+        let fall =
+            self.course.as_ref().map_or([0.0; 2], |course| [course.bounds.low.y, course.bounds.high.y]);
+        fall.map(|height| self.level + height)
+    }
+
+    /// The box around it in its own frame, or `None` for an ocean.
+    pub fn plan_bounds(&self) -> Option<[Vec2; 2]> {
+        match &self.extent {
+            Extent::Lake { outline, .. } => Some(outline.bounds()),
+            _ => self.course.as_ref().map(|course| [course.bounds.low.xz(), course.bounds.high.xz()]),
+        }
+    }
+
+    /// Whether it is the same at every point.
+    #[inline]
+    pub fn is_even(&self) -> bool {
+        self.course.is_none() && self.depth_map.is_none()
+    }
+
+    /// Whether it reaches everywhere.
+    #[inline]
+    pub fn is_endless(&self) -> bool {
+        matches!(self.extent, Extent::Ocean) && self.dry.is_none()
+    }
+
+    /// The world Y of its floor under a point, or `None` if it is not there or has run dry.
+    pub fn floor(&self, point: Vec2) -> Option<f32> {
+        let point = self.frame.inside(point);
+        let (floor, depth) = match (&self.extent, &self.course) {
+            (Extent::Lake { outline, depth }, _) => outline.contains(point).then_some((-depth, *depth))?,
+            (_, Some(course)) => {
+                course.at(point).map(|stream| (stream.level - stream.depth, stream.depth))?
+            }
+            _ => (f32::NEG_INFINITY, f32::INFINITY),
+        };
+        let is_dry = self.dry.as_deref().unwrap_or_default().iter().any(|region| region.contains(point));
+        (!is_dry && self.level - self.base + depth > 0.0).then_some(self.base + floor)
+    }
+
+    /// Whether a point is in this water or over it.
+    #[inline]
+    pub fn holds(&self, point: Vec3) -> bool {
+        self.is_endless() || self.floor(point.xz()).is_some_and(|floor| point.y >= floor)
+    }
+
+    /// The world Y of the bed: the depth map's, or the floor if that is higher. `None` if it is bottomless.
+    pub fn bed(&self, point: Vec2) -> Option<f32> {
+        let mapped = self.depth_map.as_ref().and_then(|map| map.depth(self.frame.inside(point)));
+        let beds = self
+            .floor(point)
+            .into_iter()
+            .chain(mapped.filter(|&depth| depth < DepthMap::BOTTOMLESS - 0.1).map(|depth| self.base - depth));
+        beds.reduce(f32::max).filter(|bed| bed.is_finite())
+    }
+
+    #[inline]
+    pub fn even(&self) -> Local {
+        Local {
+            level: self.level,
+            slope: Vec2::ZERO,
+            gain: 1.0,
+            gain_slope: Vec2::ZERO,
+            current: self.current,
+        }
+    }
+
+    /// `reach` is the sum of the waves' amplitudes.
+    pub fn local(&self, point: Vec2, reach: f32) -> Local {
+        let (mut local, point, axis) = (self.even(), self.frame.inside(point), self.frame.axis);
+        if let Some(course) = &self.course {
+            let stream = course.at(point).unwrap_or_else(|| course.beside(point));
+            let plan = axis.rotate(stream.flow.xz());
+            local.level += stream.level;
+            local.slope = axis.rotate(stream.slope);
+            local.current += Vec3::new(plan.x, stream.flow.y, plan.y) * f32::from(self.animate);
+        }
+        if let Some(map) = &self.depth_map {
+            const NUDGE: f32 = 0.05;
+            let (depth, gradient, weight) = map.felt(point);
+            let gain = |deeper: f32| shore_gain(depth + self.level - self.base + deeper, reach, weight);
+            local.gain = gain(0.0);
+            local.gain_slope = axis.rotate(gradient) * ((gain(NUDGE) - gain(-NUDGE)) / (2.0 * NUDGE));
+        }
+        local
+    }
+}

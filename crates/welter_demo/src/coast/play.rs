@@ -1,0 +1,93 @@
+//! What moves on the coast: the helm, the swimmer, and the supply of crates.
+
+use bevy::prelude::*;
+use bevy_welter::prelude::*;
+use welter::Pose;
+
+use super::CRATES;
+use super::island::Island;
+use crate::physics::Bodies;
+
+pub(crate) const HELP: &str = "WASD: steer   C: crate   ";
+/// A crate goes back to the river's source this often.
+const SUPPLY_TICKS: u64 = 300;
+/// The middle and the radius of the swimmer's round, and its speed in m/s.
+const ROUND: (Vec3, f32, f32) = (Vec3::new(6.0, 0.0, 54.0), 4.0, 1.2);
+
+#[derive(Component)]
+pub(super) struct Swimmer;
+
+/// What the player asks for. A crate is asked for until a tick has dropped it.
+#[derive(Resource, Default)]
+pub(super) struct Helm {
+    pub throttle: f32,
+    pub rudder: f32,
+    pub drop_crate: bool,
+}
+
+#[derive(Resource)]
+struct Supply {
+    source: Vec3,
+    sent: usize,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Helm>()
+        .insert_resource(Supply { source: Island::new().along_river(0.16), sent: 0 })
+        .add_systems(FixedUpdate, (steer, swim, send_crates).chain());
+}
+
+/// Plays for an off-screen run: along the beach, dropping a crate now and then.
+pub(crate) fn autopilot(app: &mut App) {
+    let play = |state: Res<WelterState>, mut helm: ResMut<Helm>| {
+        let rudder = match state.tick() {
+            330..460 => -0.45,
+            620.. => 0.3,
+            _ => 0.0,
+        };
+        *helm = Helm { throttle: 0.75, rudder, drop_crate: state.tick() % 600 == 508 };
+    };
+    app.add_systems(FixedUpdate, play.before(steer));
+}
+
+fn steer(helm: Res<Helm>, time: Res<Time>, mut boat: Single<&mut Boat>) {
+    let ease =
+        |now: f32, wanted: f32| now + (wanted - now).clamp(-2.0 * time.delta_secs(), 2.0 * time.delta_secs());
+    boat.0 = boat.with_helm(ease(boat.throttle, helm.throttle), ease(boat.rudder, helm.rudder));
+}
+
+fn swim(
+    mut commands: Commands,
+    welter: Welter,
+    swimmer: Single<(Entity, &mut Transform, Has<WaterSensor>), With<Swimmer>>,
+) {
+    let (entity, mut swimmer, has_sensor) = swimmer.into_inner();
+    let ((middle, radius, speed), env) = (ROUND, welter.environment());
+    let angle = (env.clock().seconds() * f64::from(speed / radius) % std::f64::consts::TAU) as f32;
+    let pose = Pose::at(middle).turned(Vec3::Y * angle).transform_pose(Pose::at(Vec3::X * radius));
+    let Some(height) = welter.water_height(pose.position) else { return };
+    (swimmer.translation, swimmer.rotation) = (pose.position.with_y(height - 0.08), pose.rotation);
+    // Only now that it is in its place, or the jump there would make a splash.
+    if !has_sensor {
+        let lying = Pose::IDENTITY.turned(Vec3::X * std::f32::consts::FRAC_PI_2);
+        commands
+            .entity(entity)
+            .insert(WaterSensor::new(Shape::compound([(lying, Shape::capsule(0.22, 1.3))])));
+    }
+}
+
+fn send_crates(
+    (state, bodies): (Res<WelterState>, Res<Bodies>),
+    (mut helm, mut supply): (ResMut<Helm>, ResMut<Supply>),
+    mut places: Query<&mut Transform>,
+) {
+    let from_boat = places.get(bodies.0[0]).ok().filter(|_| std::mem::take(&mut helm.drop_crate));
+    let from_sky = from_boat.map(|boat| boat.translation + Vec3::new(0.0, 6.0, -7.0));
+    let due = (state.tick() % SUPPLY_TICKS == SUPPLY_TICKS - 1).then_some(supply.source + Vec3::Y * 2.0);
+    for place in from_sky.into_iter().chain(due) {
+        if let Ok(mut transform) = places.get_mut(bodies.0[1 + supply.sent % CRATES]) {
+            transform.translation = place;
+        }
+        supply.sent += 1;
+    }
+}

@@ -1,0 +1,48 @@
+//! Times whole frames off screen, with the water drawn and with it hidden.
+
+use std::time::{Duration, Instant};
+
+use bevy::diagnostic::DiagnosticsStore;
+use bevy::prelude::*;
+use bevy::render::renderer::RenderAdapterInfo;
+use bevy_welter::prelude::*;
+
+use crate::offscreen;
+
+/// Frames that are drawn before any is timed.
+const SETTLING: u32 = 10;
+
+/// Prints the median times of `frames` frames each way, and of each pass where the GPU has timestamps.
+pub fn print(app: &mut App, frames: u32) -> Result<(), String> {
+    println!("Medians of {frames} frames on {}:", app.world().resource::<RenderAdapterInfo>().name);
+    for (name, visibility) in [("drawn", Visibility::Inherited), ("hidden", Visibility::Hidden)] {
+        let world = app.world_mut();
+        world
+            .query_filtered::<&mut Visibility, With<Water>>()
+            .iter_mut(world)
+            .for_each(|mut shown| *shown = visibility);
+        let mut times = std::collections::BTreeMap::<String, Vec<f64>>::new();
+        for frame in 0..SETTLING + frames {
+            app.world_mut()
+                .resource_mut::<DiagnosticsStore>()
+                .iter_mut()
+                .for_each(|line| line.clear_history());
+            let start = Instant::now();
+            offscreen::frame(app, Duration::from_secs(1) / 60)?;
+            let whole = ("whole frame, CPU and GPU in turn", 1.0e3 * start.elapsed().as_secs_f64());
+            let passes = app.world().resource::<DiagnosticsStore>().iter().filter_map(|line| {
+                let pass = line.path().as_str().strip_prefix("render/")?.strip_suffix("/elapsed_gpu")?;
+                Some((pass, line.value()?))
+                    .filter(|_| pass.contains("welter") || pass.contains("transmissive"))
+            });
+            for (what, time) in passes.chain([whole]).filter(|_| frame >= SETTLING) {
+                times.entry(what.into()).or_default().push(time);
+            }
+        }
+        for (what, mut times) in times {
+            times.sort_by(f64::total_cmp);
+            println!("  water {name:6} {:9.3} ms  {what}", times[times.len() / 2]);
+        }
+    }
+    Ok(())
+}
