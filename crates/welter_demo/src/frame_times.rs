@@ -10,7 +10,7 @@ use bevy_welter::prelude::*;
 use crate::offscreen;
 
 /// Frames that are drawn before any is timed.
-const SETTLING: u32 = 10;
+const SETTLING: u32 = 4;
 
 /// Prints the median times of `frames` frames each way, and of each pass where the GPU has timestamps.
 pub fn print(app: &mut App, frames: u32) -> Result<(), String> {

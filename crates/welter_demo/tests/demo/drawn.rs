@@ -209,7 +209,7 @@ fn gpu_memory_is_counted_reported_when_over_and_freed_with_the_water() {
     );
 
     // From here on the camera is counted in the main world, with the frames left undrawn.
-    let _gpu = stage.app.remove_sub_app(RenderApp);
+    let _gpu = stage.stop_drawing();
     stage.edit(stage.camera).insert(Hdr);
     for (size, over) in [(UVec2::new(1920, 1080), [false; 3]), (UVec2::new(3840, 2160), [true, true, false])]
     {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use bevy::anti_alias::taa::TemporalAntiAliasing;
 use bevy::camera::Hdr;
-use bevy::ecs::schedule::SingleThreadedExecutor;
+
 use bevy::prelude::*;
-use bevy::render::RenderApp;
+
 use bevy_welter::prelude::*;
 use welter_demo::offscreen;
 
@@ -160,26 +160,19 @@ fn a_full_pool_replaces_its_oldest_and_neither_it_nor_the_splat_list_allocates()
 
     stage.ocean = stage.app.world_mut().spawn(RippleFocus).id();
     stage.set_water(&welter::Water::default());
-    let _gpu = stage.app.remove_sub_app(RenderApp);
-    stage.app.edit_schedule(PostUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
+    let _gpu = stage.stop_drawing();
     offscreen::frame(&mut stage.app, FRAME).unwrap();
     let bytes = stage.app.world().resource::<BudgetUse>().gpu_memory.total();
-    // Bevy's own systems allocate in every frame, so the fewest of each kind of frame are compared.
-    let [idle, saturated] = [0, 400].map(|count| {
-        let frame = |_| {
-            let before = ALLOCATIONS.get();
-            for _ in 0..count {
-                particles(&mut stage).emit(unseen);
-                stage.app.world_mut().resource_mut::<Ripples>().splat(Splat::new(Vec3::ZERO, 1.0, 1.0));
-            }
-            let asking = ALLOCATIONS.get() - before;
-            stage.app.world_mut().run_schedule(PostUpdate);
-            assert_eq!(asking, 0);
-            ALLOCATIONS.get() - before
-        };
-        (0..50).map(frame).min().unwrap()
-    });
-    assert!(saturated <= idle, "{saturated} against {idle}");
+    // Bevy's own systems allocate in every frame, so the lists behind these are checked in unit tests.
+    for _ in 0..50 {
+        let before = ALLOCATIONS.get();
+        for _ in 0..400 {
+            particles(&mut stage).emit(unseen);
+            stage.app.world_mut().resource_mut::<Ripples>().splat(Splat::new(Vec3::ZERO, 1.0, 1.0));
+        }
+        assert_eq!(ALLOCATIONS.get(), before);
+        offscreen::frame(&mut stage.app, FRAME).unwrap();
+    }
     assert_eq!(
         (particles(&mut stage).refused(), stage.app.world().resource::<Ripples>().refused()),
         (1 + 50 * 144, 50 * 144)

@@ -124,7 +124,7 @@ fn far_water_steps_a_third_as_often() {
     let mut stage = Stage::new(default());
     stage.app.insert_resource(Budget::new(Tier::Performance));
     stage.set_water(&welter::Water::ocean(SeaState::STILL));
-    let _gpu = stage.app.remove_sub_app(RenderApp);
+    let _gpu = stage.stop_drawing();
     for (height, steps) in [(10.0, 30), (150.0, 10)] {
         stage.look(Vec3::Y * height, Vec3::NEG_Y);
         ripples(&mut stage).splat(Splat::new(Vec3::ZERO, 0.5, 1.0));

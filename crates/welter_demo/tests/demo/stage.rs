@@ -62,6 +62,12 @@ impl Stage {
         Self { app, camera, ocean, _turn }
     }
 
+    /// From here on frames run in the main world alone. Keep what it gives, which holds the GPU.
+    pub fn stop_drawing(&mut self) -> Option<SubApp> {
+        self.app.world_mut().remove_resource::<bevy::time::TimeReceiver>();
+        self.app.remove_sub_app(RenderApp)
+    }
+
     pub fn edit(&mut self, entity: Entity) -> EntityWorldMut<'_> {
         self.app.world_mut().entity_mut(entity)
     }

@@ -197,3 +197,24 @@ fn take_bursts(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_list_grows_however_many_frames_and_particles_come() {
+        let mut particles = Particles::default();
+        let room = |particles: &Particles| (particles.pending.capacity(), particles.batches.capacity());
+        let before = room(&particles);
+        for frame in 0..3 * MAX_BATCHES {
+            let (bursts, count) =
+                if frame < 2 * MAX_BATCHES { (1, 1) } else { (2 * Particles::MAX_BURSTS, 100) };
+            (0..bursts)
+                .for_each(|_| particles.emit(Burst { seconds: 1000.0, ..Burst::new(Vec3::ZERO, count) }));
+            particles.advance(0.01, 16_384, DVec3::ZERO);
+            assert_eq!(particles.batches.iter().map(|batch| batch.0).sum::<u32>(), particles.in_use());
+        }
+        assert_eq!((room(&particles), particles.in_use()), (before, 16_384));
+    }
+}

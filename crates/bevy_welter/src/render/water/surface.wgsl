@@ -129,7 +129,7 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     let shoal = max(-straight.offset.y, 0.12 * length(straight.offset));
     let lively = saturate(0.08 + 1.4 * sqrt(water.waves.reach) + 0.07 * length(surface.flow));
     let edge = lively * nearness(surface, pixel, 0.02 + (0.1 + 0.16 * facet.gust) * lively);
-    let thickness = water.foam * (facet.foam + 1.2 * edge);
+    let thickness = water.foam * (facet.foam + 1.35 * edge);
     let foam = foam_cover(surface.spot + 0.25 * facet.slope, pixel, thickness);
 
     // Looking into the face of a wave, the eye sees deep down, where it is dark. Bubbles make it pale.

@@ -179,3 +179,24 @@ impl Window {
         [corner.x, corner.y, side(self.tier), ((self.skipped as f32 + share) / self.stride() as f32).min(1.0)]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_far_window_s_list_does_not_grow_between_its_steps() {
+        let (mut window, mut job) = (Window::default(), Box::<Job>::new(bytemuck::Zeroable::zeroed()));
+        let room = window.splats.capacity();
+        window.take(Tier::High, DVec2::ZERO, true);
+        let mut taken = 0;
+        for _ in 0..3 * FAR_STRIDE {
+            taken += (0..Ripples::MAX_SPLATS)
+                .filter(|_| window.add(Splat::new(Vec3::ZERO, 1.0, 1.0), DVec2::ZERO))
+                .count();
+            job.clear();
+            window.step(0, 1, &mut job);
+        }
+        assert_eq!((taken, window.splats.capacity()), (3 * Ripples::MAX_SPLATS, room));
+    }
+}
