@@ -55,23 +55,26 @@ pub use welter;
 /// What most games use.
 pub mod prelude {
     pub use welter::{
-        DepthMap, Drag, FogStyle, GridSettings, Region, RiverPoint, SeaState, Shape, Stops, Tier, Wave,
+        DepthMap, Drag, Flame, FogStyle, GridSettings, Region, RiverPoint, SeaState, Shape, Stops, Tier, Wave,
     };
 
     pub use crate::WelterPlugins;
     #[cfg(feature = "mesh")]
     pub use crate::game::shape_from_mesh;
     pub use crate::game::{
-        Boat, Buoyancy, EnteredWater, ExitedWater, GainedSight, Hull, InWater, LockedTarget, LostSight,
-        NoBuoyancy, SeenBy, Shore, Sight, SightCommands, SightSettings, Sightable, Solid, Team, TeamGrid,
-        Water, WaterSensor, Welter, WelterId, WelterState, WelterSystems,
+        BlastCommands, Boat, Buoyancy, Burnt, BurntOut, ComputedWindLoad, EnteredWater, ExitedWater,
+        Extinguished, Fire, FireAreaCommands, FireCommands, Flammable, FlammableShape, GainedSight,
+        GroundFuel, Hull, Ignited, InWater, LockedTarget, LostSight, NoBuoyancy, OnFire, Sail, SeenBy, Shore,
+        Sight, SightCommands, SightSettings, Sightable, Smoke, Solid, Team, TeamGrid, Water, WaterSensor,
+        Welter, WelterId, WelterState, WelterSystems, Wind, WindVolume, Windage,
     };
     #[cfg(feature = "jolt")]
     pub use crate::physics::jolt::{JoltBody, JoltCollider, JoltLink, JoltPlugin, JoltSystems, JoltWorld};
     #[cfg(feature = "render")]
     pub use crate::render::{
-        Budget, BudgetUse, Burst, Flipbook, FogEnabled, FogInState, FogOfWar, NoSplashes, Particles,
-        RippleFocus, Ripples, Splat, WaterExclusion, WaterLook, WaterStyle, WaterStylePlugin,
+        Budget, BudgetUse, Burst, FireLook, FlameFlipbook, Flipbook, FogEnabled, FogInState, FogOfWar,
+        NoSplashes, Particles, RippleFocus, Ripples, SmokeFocus, SmokeLook, Splat, WaterExclusion, WaterLook,
+        WaterStyle, WaterStylePlugin,
     };
 }
 
@@ -110,6 +113,9 @@ impl PluginGroup for WelterPlugins {
             .add(game::TickPlugin::new(self.schedule, self.settings))
             .add(game::WaterPlugin)
             .add(game::SolidsPlugin)
+            .add(game::WindPlugin)
+            .add(game::FirePlugin)
+            .add(game::SmokePlugin)
             .add(game::SightPlugin);
         #[cfg(feature = "avian")]
         let group = group.add(physics::avian::AvianPlugin);
@@ -118,6 +124,8 @@ impl PluginGroup for WelterPlugins {
             .add(render::BudgetPlugin)
             .add(render::ParticlePlugin)
             .add(render::WaterRenderPlugin)
+            .add(render::FireRenderPlugin)
+            .add(render::SmokeRenderPlugin)
             .add(render::FogOfWarPlugin);
         group
     }

@@ -1,4 +1,4 @@
-//! Water and sight that a game's rules can read: deterministic waves, buoyancy and perception, with no
+//! Water, wind, fire, smoke and sight that a game's rules can read. They are deterministic, and need no
 //! engine and no GPU.
 //!
 //! All game state is one [`Environment`], which moves in whole ticks. Units are SI, and Y is up.
@@ -29,24 +29,34 @@
 mod base;
 mod budget;
 mod environment;
+mod fire;
 mod geometry;
 mod math;
 mod sight;
+mod smoke;
 mod water;
+mod wind;
 
 pub use glam;
 
 pub use base::{Clock, Error, Id, MAX_DISTANCE, Result, TICK_RATES, Tick};
 pub use budget::{GpuMemory, Limits, Tier};
 pub use environment::{Environment, Settings};
-pub use geometry::{Filter, Hit, Leaf, Shape, Solid, SolidShape, Solids, Stops};
-pub use math::{Checksum, Hashable, Pose, SimdLevel};
+pub use fire::{
+    Burn, Fire, FireChange, FireEvent, FireShape, Fires, Flame, Flammable, GroundFuel, Patch, Plume,
+};
+pub use geometry::{
+    BodyMotion, Entry, Filter, Hit, Leaf, MassProperties, Region, Shape, Solid, SolidShape, Solids, Stops,
+};
+pub use math::{Checksum, Hashable, Pose, SimdLevel, random};
 pub use sight::{
     Actor, Alliances, Exploration, Fan, FogStyle, GridSettings, Look, Perception, Sight, SightChange,
     SightEvent, Team, TeamGrid, Teams, Unseen,
 };
+pub use smoke::{Hole, Puff, Smoke, Smokes};
 pub use water::{
-    Boat, BodyMotion, Buoyancy, Crossing, DepthMap, Displacement, Drag, Extent, Hull, InWater,
-    MassProperties, Push, Region, RiverPoint, RiverSection, SeaState, Submerged, Surface, SurfaceSample,
-    Water, WaterEvent, WaterHit, WaterSample, Waters, Wave, WaveUniform,
+    Boat, Buoyancy, Crossing, DepthMap, Displacement, Drag, Extent, Hull, InWater, Push, RiverPoint,
+    RiverSection, SeaState, Submerged, Surface, SurfaceSample, Water, WaterEvent, WaterHit, WaterSample,
+    Waters, Wave, WaveUniform,
 };
+pub use wind::{Sail, Wind, WindLoad, WindUniform, WindVolume, Windage, Winds};

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
 use crate::scenes::{Look, Scene, SceneName};
-use crate::{Args, TICK_RATE, coast, controls, dungeon, hud, looks, offscreen, physics};
+use crate::{Args, TICK_RATE, coast, controls, dungeon, hud, looks, offscreen, physics, wildfire};
 
 /// Where the picture goes.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,12 +61,13 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
     app.add_plugins(WelterPlugins::default().with_settings(settings))
         .insert_resource(Time::<Fixed>::from_hz(TICK_RATE))
         .insert_resource(Budget::new(args.tier));
-    let at_sea = scene.water.is_some();
-    if at_sea {
+    if scene.water.is_some() {
         physics::spawn(&mut app, &scene, args.physics, threads)?;
         if args.scene == SceneName::Coast {
             coast::furnish(&mut app);
         }
+    } else if args.scene == SceneName::Wildfire {
+        app.add_plugins(wildfire::plugin);
     } else {
         let fog = dungeon::FogChoice { look: args.fog, rays: args.rays.into(), lines: args.sight_lines };
         app.insert_resource(fog).add_plugins(dungeon::plugin);
@@ -75,14 +76,17 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
 
     if output != Output::None {
         app.add_systems(Update, controls::place_camera);
-        let camera = if at_sea {
-            if args.scene == SceneName::Coast {
-                app.add_plugins(coast::view_plugin);
-            }
-            app.insert_resource(looks::Sky::at(args.sun));
-            looks::spawn_camera(app.add_plugins((looks::plugin, controls::plugin, hud::plugin)).world_mut())
+        match args.scene {
+            SceneName::Crates | SceneName::Float => app.add_plugins(hud::plugin),
+            SceneName::Coast => app.add_plugins((coast::view_plugin, hud::plugin)),
+            SceneName::Wildfire => app.add_plugins(wildfire::view_plugin),
+            SceneName::Dungeon => app.add_plugins(dungeon::view_plugin),
+        };
+        let camera = if args.scene == SceneName::Dungeon {
+            dungeon::spawn_camera(app.world_mut())
         } else {
-            dungeon::spawn_camera(app.add_plugins(dungeon::view_plugin).world_mut())
+            app.insert_resource(looks::Sky::at(args.sun));
+            looks::spawn_camera(app.add_plugins((looks::plugin, controls::plugin)).world_mut())
         };
         if output == Output::Image {
             offscreen::aim_at_image(app.world_mut(), camera, args.size);

@@ -28,6 +28,8 @@ pub enum FogLook {
 pub enum Hour {
     Noon,
     Sunset,
+    Dusk,
+    Night,
 }
 
 /// Shows Welter's scenes in a window, or runs them off screen.
@@ -58,17 +60,26 @@ pub struct Args {
     /// Run off screen, and save the last frame
     #[arg(long, value_name = "FILE.png", value_parser = png)]
     pub capture: Option<PathBuf>,
+    /// With --capture: save this many more pictures, numbered, each this many ticks later
+    #[arg(long, value_name = "COUNT,TICKS", requires = "capture", value_parser = sequence)]
+    pub sequence: Option<[u64; 2]>,
     /// The size of the window or picture, in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: UVec2,
     /// Write the checksum, the bodies and the budget at the end
     #[arg(long, value_name = "FILE.json")]
     pub report: Option<PathBuf>,
-    /// Run off screen, then time this many more frames with the water drawn, and as many with it hidden
+    /// Run off screen, then time this many more frames as they are, and as many with the water hidden
     #[arg(long, value_name = "N", conflicts_with = "no_render", value_parser = value_parser!(u32).range(1..=100_000))]
     pub time_frames: Option<u32>,
-    /// The time of day at sea
-    #[arg(long, value_enum, default_value = "noon")]
+    /// The time of day outdoors [default: dusk in `wildfire`, else noon]
+    #[arg(
+        long,
+        value_enum,
+        default_value = "noon",
+        hide_default_value = true,
+        default_value_if("scene", "wildfire", "dusk")
+    )]
     pub sun: Hour,
     /// The point that the camera circles
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
@@ -121,6 +132,12 @@ fn size(text: &str) -> Result<UVec2, &'static str> {
     let size =
         text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
     size.ok_or("expected a width and a height from 16 to 4096, such as 1280x720")
+}
+
+fn sequence(text: &str) -> Result<[u64; 2], &'static str> {
+    let number = |text: &str| text.trim().parse().ok().filter(|number| (1..=100_000).contains(number));
+    let pair = text.split_once(',').and_then(|(count, ticks)| Some([number(count)?, number(ticks)?]));
+    pair.ok_or("expected two numbers from 1 to 100000, such as 8,30")
 }
 
 fn point(text: &str) -> Result<Vec3, &'static str> {

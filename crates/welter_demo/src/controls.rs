@@ -26,11 +26,10 @@ fn read_keys(
     mut time: ResMut<Time<Virtual>>,
     mut exit: MessageWriter<AppExit>,
 ) {
-    let Some(mut water) = waters.iter_mut().find(|water| water.extent == welter::Extent::Ocean) else {
-        return;
-    };
+    let mut ocean = waters.iter_mut().find(|water| water.extent == welter::Extent::Ocean);
     for key in keys.get_just_pressed() {
         let mut blend_to = |sea: SeaState| {
+            let Some(water) = &mut ocean else { return };
             water.sea = match scene.water.as_ref().map(|water| &water.sea) {
                 Some(&SeaState::Wind { direction, .. }) => sea.with_direction(direction),
                 _ => sea,

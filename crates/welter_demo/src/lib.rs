@@ -14,6 +14,7 @@ pub mod offscreen;
 mod physics;
 mod report;
 pub mod scenes;
+pub mod wildfire;
 
 use std::path::{Path, PathBuf};
 
@@ -66,8 +67,8 @@ pub fn run(args: &Args) -> Result<(), String> {
         SceneName::Coast => _ = app.add_plugins(coast::autopilot),
         _ => {}
     }
-    // The dungeon's torches need a whole frame, for Bevy to size its clusters of lights.
-    offscreen::set_peephole(app.world_mut(), args.scene != SceneName::Dungeon);
+    // Point lights need a whole frame, for Bevy to size its clusters.
+    offscreen::set_peephole(app.world_mut(), !matches!(args.scene, SceneName::Dungeon | SceneName::Wildfire));
     offscreen::run_ticks(&mut app, ticks, args.fps)?;
     if ticks > 0 && app.world().resource::<WelterState>().buoyancy().body_count() < body_count {
         return Err("a body could not be floated, for the reason above".into());
@@ -79,6 +80,12 @@ pub fn run(args: &Args) -> Result<(), String> {
         if let Some(path) = capture {
             offscreen::save(picture, path)?;
             println!("Saved the picture to {}", std::path::absolute(path).as_ref().unwrap_or(path).display());
+            let [count, ticks] = args.sequence.unwrap_or_default();
+            for number in 1..=count {
+                offscreen::run_ticks(&mut app, ticks, args.fps)?;
+                let picture = offscreen::capture_frame(&mut app, std::time::Duration::ZERO)?;
+                offscreen::save(picture, &path.with_extension(format!("{number:03}.png")))?;
+            }
         }
     }
     let report = report::Report::of(app.world());

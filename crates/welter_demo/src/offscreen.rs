@@ -22,8 +22,10 @@ use bevy_welter::prelude::*;
 /// Frames drawn before a picture is taken: assets reach the GPU, and cameras get their prepass.
 const WARM_FRAMES: u32 = 2;
 
-/// Ripples are simulated through this much of the end of a run, so that its picture has their wakes.
+/// Ripples and smoke grids are simulated through this much of the end of a run, so that its picture has their
+/// wakes and swirls.
 const RIPPLE_TIME: Duration = Duration::from_secs(6);
+const SMOKE_TIME: Duration = Duration::from_secs(3);
 
 /// What the GPU needs to time its passes.
 pub(crate) const TIMESTAMPS: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
@@ -96,7 +98,10 @@ pub fn run_ticks(app: &mut App, ticks: u64, fps: u32) -> Result<(), String> {
         let left = fixed.timestep() * (end - tick(app)).min(1 << 20) as u32 - fixed.overstep();
         set_drawing(app.world_mut(), left <= frame_time * WARM_FRAMES);
         if left < RIPPLE_TIME {
-            focus_ripples(app.world_mut());
+            focus(app.world_mut(), RippleFocus);
+        }
+        if left < SMOKE_TIME {
+            focus(app.world_mut(), SmokeFocus);
         }
         frame(app, frame_time.min(left))?;
         if Instant::now() > next_word {
@@ -108,11 +113,11 @@ pub fn run_ticks(app: &mut App, ticks: u64, fps: u32) -> Result<(), String> {
     Ok(())
 }
 
-/// The cameras are off, so ripples are kept going around what the orbiting one looks at.
-fn focus_ripples(world: &mut World) {
+/// The cameras are off, so a simulation is kept going around what the orbiting one looks at.
+fn focus<T: Component>(world: &mut World, marker: T) {
     let target = world.query::<&crate::scenes::Orbit>().iter(world).next().map(|orbit| orbit.target);
-    if let (Some(target), 0) = (target, world.query::<&RippleFocus>().iter(world).count()) {
-        world.spawn((RippleFocus, Transform::from_translation(target)));
+    if let (Some(target), 0) = (target, world.query::<&T>().iter(world).count()) {
+        world.spawn((marker, Transform::from_translation(target)));
     }
 }
 

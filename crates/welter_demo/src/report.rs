@@ -25,6 +25,15 @@ pub struct Report {
     budget: BudgetReport,
     #[serde(skip_serializing_if = "Option::is_none")]
     sight: Option<Telemetry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fire: Option<FireReport>,
+}
+
+#[derive(Serialize)]
+struct FireReport {
+    burning: usize,
+    scorched_area: f32,
+    puffs: usize,
 }
 
 #[derive(Serialize)]
@@ -69,6 +78,11 @@ impl Report {
             scene: scene.name,
             physics: world.get_resource().copied().map(Running::name),
             sight: world.get_resource().cloned(),
+            fire: (state.fires().thing_count() > 0).then(|| FireReport {
+                burning: state.fires().thing_plumes().count(),
+                scorched_area: state.fires().patches().map(|(_, patch)| patch.scorched_area()).sum(),
+                puffs: state.smokes().puffs().len(),
+            }),
             simd: state.simd().name(),
             adapter: world.get_resource::<RenderAdapterInfo>().map(|adapter| adapter.name.clone()),
             tick: state.tick(),

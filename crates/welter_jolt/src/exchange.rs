@@ -5,7 +5,7 @@
 
 use oxijolt::{BodyId, BodyMut, BodyRef, PhysicsWorld, RVec3, Real, StepReport, limits};
 use welter::glam::{Mat3, Quat, Vec3};
-use welter::{BodyMotion, Environment, Id, MassProperties, Pose, Push};
+use welter::{BodyMotion, Environment, Id, MassProperties, Pose, Push, WindLoad};
 
 use crate::Result;
 
@@ -42,7 +42,12 @@ pub fn report(
     if !body.is_active() && !env.buoyancy().needs_report(id) {
         return Ok(());
     }
-    let motion = match (body.mass(), body.inverse_inertia(), body.gravity_factor()) {
+    env.buoyancy_mut().report(id, &motion(body, center_of_mass, gravity))
+}
+
+/// A body's state in Welter's terms, as [`report`] gives it.
+pub fn motion(body: &BodyRef, center_of_mass: Vec3, gravity: Vec3) -> BodyMotion {
+    match (body.mass(), body.inverse_inertia(), body.gravity_factor()) {
         (Some(mass), Some(inverse_inertia), Some(factor)) => {
             let inverse_inertia = Mat3::from_cols_array_2d(&inverse_inertia);
             let mass = MassProperties::new(mass, center_of_mass, inverse_inertia, gravity * factor);
@@ -54,8 +59,17 @@ pub fn report(
             )
         }
         _ => BodyMotion::sensor(pose(body)),
-    };
-    env.buoyancy_mut().report(id, &motion)
+    }
+}
+
+/// Applies what [`Winds::load`](welter::Winds::load) gave through Jolt's next step. A load wakes the body.
+pub fn blow(world: &mut PhysicsWorld, body: BodyId, load: &WindLoad) -> Result<()> {
+    if load.force != Vec3::ZERO {
+        let mut body = world.body_mut(body)?;
+        body.add_force(load.force.into())?;
+        body.add_torque(load.torque.into())?;
+    }
+    Ok(())
 }
 
 /// Applies the last step's pushes, for a Jolt step of one collision step. Ids for which `body_of`

@@ -8,7 +8,7 @@ use super::WelterState;
 
 /// An entity's name in game state, which decides the order of work.
 ///
-/// Waters, colliders, solids, sensors and actors get one in their first tick, in the order that they were spawned.
+/// An entity that game state knows of gets one in its first tick, in the order of spawning.
 /// Give your own with [`from_key`](Self::from_key) where that order is not the same on every machine.
 /// An entity that is spawned again with its old id, as in a rollback, takes up its old state.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deref, Reflect)]
@@ -73,6 +73,7 @@ impl Roster {
         self.0.clear();
         self.0.extend(members.map(|(entity, id)| (id, entity)));
         self.0.sort_unstable();
+        self.0.dedup();
     }
 
     pub fn entity(&self, id: Id) -> Option<Entity> {

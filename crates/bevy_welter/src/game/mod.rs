@@ -2,6 +2,7 @@
 
 mod boats;
 mod complaints;
+mod fire;
 mod floaters;
 mod ids;
 #[cfg(feature = "mesh")]
@@ -11,13 +12,21 @@ mod queries;
 mod recent;
 mod shore;
 mod sight;
+mod smoke;
 mod solids;
 mod tick;
 mod water;
 mod wetness;
+mod wind;
 
 pub use boats::{Boat, Hull};
 pub(crate) use complaints::Complaints;
+pub use fire::{
+    Burnt, BurntOut, Extinguished, Fire, FireAreaCommands, FireCommands, FirePlugin, Flammable,
+    FlammableShape, GroundFuel, Ignited, OnFire,
+};
+#[cfg(feature = "render")]
+pub(crate) use fire::{FireRoster, Kindling};
 pub use floaters::{Buoyancy, ComputedDisplacement, NoBuoyancy, WaterSensor};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use floaters::{Floatable, FloaterRoster};
@@ -38,6 +47,9 @@ pub use sight::{
     GainedSight, LockedTarget, LostSight, SeenBy, Sight, SightCommands, SightPlugin, SightSettings,
     Sightable, Team, TeamGrid,
 };
+#[cfg(feature = "render")]
+pub(crate) use smoke::SmokeRoster;
+pub use smoke::{BlastCommands, Smoke, SmokePlugin};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use solids::Obstacle;
 #[cfg(feature = "avian")]
@@ -52,6 +64,9 @@ pub use tick::{TickPlugin, WelterState, WelterSystems};
 pub(crate) use water::WaterInUse;
 pub use water::{Water, WaterPlugin};
 pub use wetness::{EnteredWater, ExitedWater, InWater};
+#[cfg(any(feature = "avian", feature = "jolt"))]
+pub(crate) use wind::Rigging;
+pub use wind::{ComputedWindLoad, Sail, Wind, WindPlugin, WindVolume, Windage};
 
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;

@@ -24,21 +24,24 @@ impl Placement {
 
 #[derive(SystemParam)]
 pub(crate) struct Placements<'w, 's> {
-    transforms: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>)>,
+    transforms: Query<'w, 's, (Ref<'static, Transform>, Option<Ref<'static, ChildOf>>)>,
 }
 
 impl Placements<'_, '_> {
     pub fn of(&self, entity: Entity) -> Placement {
-        self.transforms
-            .get(entity)
-            .map_or(Placement::IDENTITY, |(transform, parent)| self.under(parent).child(transform))
+        self.transforms.get(entity).map_or(Placement::IDENTITY, |(transform, parent)| {
+            self.under(parent.as_deref()).child(&transform)
+        })
     }
 
-    /// How many ancestors an entity has.
-    #[cfg(feature = "jolt")]
-    pub fn depth(&self, entity: Entity) -> usize {
-        let parent = self.transforms.get(entity).ok().and_then(|(_, parent)| parent);
-        parent.map_or(0, |parent| 1 + self.depth(parent.parent()))
+    /// How many ancestors an entity has, and whether it or one of them has moved since this system last ran.
+    pub fn lineage(&self, entity: Entity) -> (usize, bool) {
+        let Ok((transform, parent)) = self.transforms.get(entity) else { return (0, false) };
+        let (depth, moved) = parent.map_or((0, false), |parent| {
+            let (depth, moved) = self.lineage(parent.parent());
+            (depth + 1, moved || parent.is_changed())
+        });
+        (depth, moved || transform.is_changed())
     }
 
     /// The placement of the frame that a child of `parent` lives in.

@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Environment, Id, Look, Surface, WaterHit, WaterSample};
+use welter::{Burn, Environment, Id, Look, Surface, WaterHit, WaterSample};
 
 use super::sight::ActorRoster;
 use super::water::WaterRoster;
@@ -57,6 +57,37 @@ impl Welter<'_, '_> {
     /// The surface over or under a point, for batches of queries.
     pub fn water_surface(&self, point: Vec3) -> Option<&Surface> {
         self.state.waters().at(point).ok().flatten().map(|(_, surface)| surface)
+    }
+
+    /// The air's velocity at a point, in m/s. For a point that is not finite, this and the next three give what
+    /// they would in clear, still air.
+    pub fn wind(&self, point: Vec3) -> Vec3 {
+        self.state.winds().at(point).unwrap_or_default()
+    }
+
+    /// See [`Environment::heat`].
+    pub fn heat(&self, point: Vec3) -> f32 {
+        self.state.heat(point).unwrap_or_default()
+    }
+
+    /// See [`Environment::smoke`].
+    pub fn smoke(&self, point: Vec3) -> f32 {
+        self.state.smoke(point).unwrap_or_default()
+    }
+
+    /// See [`Environment::transmittance`].
+    pub fn transmittance(&self, from: Vec3, to: Vec3) -> f32 {
+        self.state.transmittance(from, to).unwrap_or(1.0)
+    }
+
+    /// How a fire, a flammable thing or a patch is faring, and how wet it is.
+    pub fn burn(&self, entity: Entity) -> Option<Burn> {
+        self.state.fires().burn(self.id(entity)?).ok()
+    }
+
+    /// Whether ground fuel over or under a point burns or has burnt.
+    pub fn is_scorched(&self, point: Vec3) -> bool {
+        self.state.fires().patches().any(|(_, patch)| patch.is_scorched(point))
     }
 
     /// What a viewer makes of a target, and why, as they stood at the last tick.

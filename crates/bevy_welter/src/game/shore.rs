@@ -59,8 +59,7 @@ pub(super) fn bake(
             continue;
         };
         let (water, solids) = (water.carried(placements.of(entity).pose), state.solids().checksum());
-        let mut request = Checksum::default();
-        request.add(((water.position, water.direction), (shore.size, shore.spacing)));
+        let request = Checksum::of(((water.position, water.direction), (shore.size, shore.spacing)));
         let sources = || DepthMap::sources(state.solids(), water.position, shore.size);
         match baked {
             Some(mut old) if old.request == request && (old.solids == solids || old.sources == sources()) => {

@@ -4,12 +4,13 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{Checksum, Id, Shape, SolidShape, Stops};
 
+use super::fire::CanBurn;
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
 use super::recent::Recent;
 use super::sight::IsActor;
 use super::tick::{Source, TickSchedule};
-use super::{Complaints, Shore, Sight, WelterId, WelterState, WelterSystems};
+use super::{Complaints, Shore, Sight, Smoke, WelterId, WelterState, WelterSystems};
 
 /// Makes an entity a solid, or changes the solid that its static or kinematic collider is already.
 ///
@@ -95,15 +96,15 @@ struct Reconciled {
 }
 
 /// Makes solids from [`Solid`] components, and from static and kinematic colliders. None of its
-/// systems run until there is a [`Sight`] or a [`Shore`].
+/// systems run until there is a [`Sight`], a [`Shore`], [`Smoke`] or something that can burn.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SolidsPlugin;
 
 impl Plugin for SolidsPlugin {
     fn build(&self, app: &mut App) {
-        let in_use = |users: Query<(), Or<(With<Sight>, With<Shore>)>>, state: Res<WelterState>| {
-            !users.is_empty() || !state.solids().is_empty()
-        };
+        let in_use =
+            |users: Query<(), Or<(With<Sight>, With<Shore>, With<Smoke>, CanBurn)>>,
+             state: Res<WelterState>| { !users.is_empty() || !state.solids().is_empty() };
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<Reconciled>()
             .configure_sets(schedule, SolidsInUse.after(WelterSystems::Identify).run_if(in_use))
@@ -116,24 +117,18 @@ impl Plugin for SolidsPlugin {
 
 #[derive(SystemParam)]
 struct Lineage<'w, 's> {
-    nodes: Query<'w, 's, (Ref<'static, Transform>, Option<Ref<'static, ChildOf>>)>,
+    placements: Placements<'w, 's>,
+    parents: Query<'w, 's, &'static ChildOf>,
     actors: Query<'w, 's, &'static WelterId, IsActor>,
 }
 
 impl Lineage<'_, '_> {
     /// Also says whether the entity or an ancestor has moved.
     fn situation(&self, entity: Entity, id: Id, has_component: bool) -> (Situation, bool) {
-        let mut found = Situation { id, owner: None, ancestors: 0, has_component };
-        let (mut moved, mut next) = (false, Some(entity));
-        while let Some((entity, (transform, parent))) =
-            next.and_then(|entity| Some((entity, self.nodes.get(entity).ok()?)))
-        {
-            found.owner = found.owner.or_else(|| self.actors.get(entity).ok().map(|id| id.0));
-            found.ancestors += usize::from(parent.is_some());
-            moved |= transform.is_changed() || parent.as_ref().is_some_and(Ref::is_changed);
-            next = parent.map(|parent| parent.parent());
-        }
-        (found, moved)
+        let (ancestors, moved) = self.placements.lineage(entity);
+        let mut line = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
+        let owner = line.find_map(|entity| self.actors.get(entity).ok()).map(|id| id.0);
+        (Situation { id, owner, ancestors, has_component }, moved)
     }
 }
 
@@ -144,7 +139,7 @@ fn reconcile_solids(
         (Entity, &WelterId, Option<Ref<Solid>>, Option<Ref<Obstacle>>, Option<&Built>),
         Or<(With<Solid>, With<Obstacle>)>,
     >,
-    (lineage, placements): (Lineage, Placements),
+    lineage: Lineage,
     mut complaints: Complaints,
 ) {
     let Reconciled { left, members, due, all } = &mut *reconciled;
@@ -153,11 +148,7 @@ fn reconcile_solids(
             obstacle.is_some() || solid.as_ref().is_some_and(|solid| solid.shape.is_some())
         })
     };
-    let digest = |id: &WelterId| {
-        let mut sum = Checksum::default();
-        sum.add(id.0);
-        sum.to_bits()
-    };
+    let digest = |id: &WelterId| Checksum::of(id.0).to_bits();
     let now = shaped().fold(0_u64, |sum, (_, id, ..)| sum.wrapping_add(digest(id)));
     let (everything, came_or_went) =
         (*left != state.solids().checksum(), std::mem::replace(members, now) != now);
@@ -179,7 +170,7 @@ fn reconcile_solids(
     let mut recent = Recent::new();
     for (entity, id, solid, obstacle, built) in entities.iter_many(due.entities()) {
         let ((situation, _), placement) =
-            (lineage.situation(entity, id.0, solid.is_some()), placements.of(entity));
+            (lineage.situation(entity, id.0, solid.is_some()), lineage.placements.of(entity));
         let own = solid.as_ref().and_then(|solid| solid.shape.as_ref());
         let Some((shape, scale)) =
             own.map(|own| (own, placement.scale)).or(obstacle.as_ref().map(|it| (&it.shape, Vec3::ONE)))

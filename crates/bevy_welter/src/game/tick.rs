@@ -37,6 +37,9 @@ pub enum WelterSystems {
 pub(crate) enum Source {
     Solids(WelterSystems),
     Game(WelterSystems),
+    Air(WelterSystems),
+    Fire(WelterSystems),
+    Smoke(WelterSystems),
     Sight(WelterSystems),
     Avian(WelterSystems),
     Jolt(WelterSystems),
@@ -93,6 +96,9 @@ impl Plugin for TickPlugin {
             let sources = (
                 Source::Solids(set),
                 Source::Game(set),
+                Source::Air(set),
+                Source::Fire(set),
+                Source::Smoke(set),
                 Source::Sight(set),
                 Source::Avian(set),
                 Source::Jolt(set),

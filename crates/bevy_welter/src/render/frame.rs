@@ -19,4 +19,9 @@ impl Frame<'_> {
         let share = if self.schedule.is_fixed() { self.fixed.overstep_fraction().min(1.0) } else { 1.0 };
         (share - 1.0) * self.state.clock().step_seconds()
     }
+
+    /// The game time that this frame shows.
+    pub fn seconds(&self) -> f64 {
+        self.state.clock().seconds() + f64::from(self.lead_seconds())
+    }
 }

@@ -3,18 +3,25 @@
 #![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
 
 mod budget;
+mod cover;
+mod fire;
 mod fog;
 mod frame;
 mod gpu;
 mod noise;
 mod particles;
+mod smoke;
+mod watcher;
 mod water;
+mod wind;
 
 pub use budget::{Budget, BudgetPlugin, BudgetUse};
+pub use fire::{FireLight, FireLook, FireRenderPlugin, FlameFlipbook};
 pub use fog::{FogEnabled, FogFans, FogInState, FogOfWar, FogOfWarPlugin, FogSystems};
 #[cfg(feature = "gizmos")]
 pub use fog::{SightGizmoPlugin, SightGizmos};
 pub use particles::{Burst, Flipbook, ParticlePlugin, Particles};
+pub use smoke::{SmokeFocus, SmokeGridTextures, SmokeGrids, SmokeLook, SmokeRenderPlugin};
 pub use water::{
     NoSplashes, RippleFocus, RippleGrids, Ripples, Splat, WaterExclusion, WaterLook, WaterRenderPlugin,
     WaterStyle, WaterStylePlugin,
@@ -25,4 +32,11 @@ use bevy::render::RenderApp;
 
 fn has_renderer(app: &App) -> bool {
     app.get_sub_app(RenderApp).is_some() && app.is_plugin_added::<bevy::pbr::PbrPlugin>()
+}
+
+/// Adds a plugin that several effects need, any of which may be left out.
+fn add_once<P: Plugin>(app: &mut App, plugin: P) {
+    if !app.is_plugin_added::<P>() {
+        app.add_plugins(plugin);
+    }
 }

@@ -1,14 +1,7 @@
 //! Noise for the textures that are generated. All of it tiles over the unit square.
 
 use bevy::prelude::*;
-use welter::{Checksum, Hashable};
-
-/// A number in 0..1 that depends on `key` alone.
-pub(super) fn random(key: impl Hashable) -> f32 {
-    let mut sum = Checksum::default();
-    sum.add(key);
-    (sum.to_bits() >> 40) as f32 / (1 << 24) as f32
-}
+use welter::random;
 
 fn at_node(node: IVec2, cells: i32, seed: u32) -> f32 {
     let node = node.rem_euclid(IVec2::splat(cells)).as_u64vec2();
@@ -44,4 +37,25 @@ pub(super) fn bubbles(place: Vec2, cells: i32) -> f32 {
 /// The middle of each texel of a square, row by row, in 0..1.
 pub(super) fn places(side: u32) -> impl Iterator<Item = Vec2> {
     (0..side * side).map(move |n| (UVec2::new(n % side, n / side).as_vec2() + 0.5) / side as f32)
+}
+
+/// Noise that has been worked out once on a square, for a texture that reads it many times over.
+pub(super) struct Tile(Vec<f32>);
+
+impl Tile {
+    const SIDE: u32 = 64;
+
+    pub fn new(noise: impl Fn(Vec2) -> f32) -> Self {
+        Self(places(Self::SIDE).map(noise).collect())
+    }
+
+    pub fn at(&self, place: Vec2) -> f32 {
+        let point = place * Self::SIDE as f32;
+        let (cell, blend) = (point.floor().as_ivec2(), point - point.floor());
+        let node = |x: i32, y: i32| {
+            let wrap = |along: i32| along as u32 % Self::SIDE;
+            self.0[(wrap(cell.y + y) * Self::SIDE + wrap(cell.x + x)) as usize]
+        };
+        node(0, 0).lerp(node(1, 0), blend.x).lerp(node(0, 1).lerp(node(1, 1), blend.x), blend.y)
+    }
 }

@@ -3,10 +3,12 @@
 mod clock;
 mod error;
 mod id;
+mod scratch;
 mod table;
 
 pub use clock::{Clock, TICK_RATES, Tick};
 pub use error::{Error, MAX_DISTANCE, Result};
 pub(crate) use error::{check_count, check_point, check_range, check_vector};
 pub use id::Id;
+pub(crate) use scratch::Scratch;
 pub(crate) use table::Table;

@@ -1,5 +1,7 @@
 //! The one value that holds all game state, and the order in which it steps.
 
+mod blast;
+mod fumes;
 mod settings;
 
 use glam::{DVec3, Vec3};
@@ -7,10 +9,13 @@ use glam::{DVec3, Vec3};
 pub use settings::Settings;
 
 use crate::base::{Clock, Id, Result, Tick, check_point};
+use crate::fire::Fires;
 use crate::geometry::Solids;
 use crate::math::{Checksum, SimdLevel};
 use crate::sight::{Look, Perception};
+use crate::smoke::Smokes;
 use crate::water::{Buoyancy, Waters};
+use crate::wind::Winds;
 
 /// All of Welter's game state.
 ///
@@ -26,6 +31,9 @@ pub struct Environment {
     buoyancy: Buoyancy,
     solids: Solids,
     perception: Perception,
+    winds: Winds,
+    fires: Fires,
+    smokes: Smokes,
 }
 
 impl Environment {
@@ -45,15 +53,27 @@ impl Environment {
             buoyancy: Buoyancy::new(settings.max_bodies),
             solids: Solids::new(settings.max_solids),
             perception: Perception::new(settings.max_actors, clock.seconds()),
+            winds: Winds::new(settings.max_wind_volumes, &clock),
+            fires: Fires::new(
+                [settings.max_flammables, settings.max_patches, settings.max_burning_cells],
+                clock,
+            ),
+            smokes: Smokes::new(settings.max_smoke_sources, settings.max_puffs),
         }
     }
 
-    /// Floats the reported bodies on this tick's water, works out who sees whom, then moves on to the next tick.
+    /// Floats the reported bodies on this tick's water, spreads fire and smoke, works out who sees whom,
+    /// then moves on to the next tick.
     pub fn step(&mut self) {
         self.buoyancy.step(&self.waters, &self.clock);
+        self.fires.step(&self.solids, &self.clock, |point| self.winds.velocity(point));
+        self.give_off_fumes();
+        self.smokes.step(&self.solids, &self.clock, |point| self.winds.velocity(point));
+        self.winds.step(&self.clock);
         self.perception.step(&self.solids, &self.clock);
         self.solids.end_tick();
         self.clock.advance();
+        self.fires.advance_to(self.clock);
         self.perception.advance_to(self.clock.seconds());
         self.waters.advance_to(self.clock.seconds());
     }
@@ -93,6 +113,9 @@ impl Environment {
         self.buoyancy.shift_origin(shift);
         self.solids.shift_origin(shift);
         self.perception.shift_origin(shift);
+        self.winds.shift_origin(shift);
+        self.fires.shift_origin(shift);
+        self.smokes.shift_origin(shift);
         Ok(())
     }
 
@@ -105,7 +128,7 @@ impl Environment {
     pub fn checksum(&self) -> Checksum {
         let clock = (self.clock.tick(), (self.clock.rate(), self.clock.seconds()));
         Checksum::of((
-            (clock, (self.ids_given, self.origin)),
+            ((clock, (self.ids_given, self.origin)), (&self.winds, (&self.fires, &self.smokes))),
             ((&self.waters, &self.buoyancy), (&self.solids, &self.perception)),
         ))
     }
@@ -148,6 +171,52 @@ impl Environment {
     /// To add and move actors, and to lock, reveal and ally.
     pub fn perception_mut(&mut self) -> &mut Perception {
         &mut self.perception
+    }
+
+    /// The wind everywhere.
+    pub fn winds(&self) -> &Winds {
+        &self.winds
+    }
+
+    /// To change the wind and its volumes.
+    pub fn winds_mut(&mut self) -> &mut Winds {
+        &mut self.winds
+    }
+
+    /// What burns, and what can.
+    pub fn fires(&self) -> &Fires {
+        &self.fires
+    }
+
+    /// To add, light and douse fires, flammable things and ground fuel.
+    pub fn fires_mut(&mut self) -> &mut Fires {
+        &mut self.fires
+    }
+
+    /// The smoke and its sources.
+    pub fn smokes(&self) -> &Smokes {
+        &self.smokes
+    }
+
+    /// To add and remove sources of smoke.
+    pub fn smokes_mut(&mut self) -> &mut Smokes {
+        &mut self.smokes
+    }
+
+    /// The heat at a point among the solids, in kW/m². About 2.5 hurts, and a flame has 35 or more.
+    pub fn heat(&self, point: Vec3) -> Result<f32> {
+        self.fires.heat(point, &self.solids)
+    }
+
+    /// The smoke's density at a point among the solids, per metre: through `d` metres of it,
+    /// `exp(-density d)` of the light is left.
+    pub fn smoke(&self, point: Vec3) -> Result<f32> {
+        self.smokes.density(point, &self.solids)
+    }
+
+    /// The share of light that gets through the smoke from one point to another. Solids on the way do not count.
+    pub fn transmittance(&self, from: Vec3, to: Vec3) -> Result<f32> {
+        self.smokes.transmittance(from, to, &self.solids)
     }
 
     /// What one actor makes of another among the solids, as they all stand now.

@@ -2,6 +2,7 @@
 
 use crate::base::{Clock, Error, Result, Tick, check_count};
 use crate::math::SimdLevel;
+use crate::smoke::Smokes;
 
 /// How to make an [`Environment`](super::Environment). All but `simd` is game state, and must be
 /// the same on every machine in a game.
@@ -20,6 +21,18 @@ pub struct Settings {
     pub max_solids: usize,
     /// The most viewers and targets at once. One more is refused and counted. The default is 65,536.
     pub max_actors: usize,
+    /// The most wind volumes at once. One more is refused and counted. The default is 1,024.
+    pub max_wind_volumes: usize,
+    /// The most fires and flammable things at once. One more is refused and counted. The default is 1,048,576.
+    pub max_flammables: usize,
+    /// The most patches of ground fuel at once. One more is refused and counted. The default is 256.
+    pub max_patches: usize,
+    /// The most cells of ground that burn at once. One more is left unlit and counted. The default is 8,192.
+    pub max_burning_cells: usize,
+    /// The most sources of smoke at once. One more is refused and counted. The default is 4,096.
+    pub max_smoke_sources: usize,
+    /// The most puffs of smoke at once, up to 4,096. See [`Smokes`]. The default is 1,024.
+    pub max_puffs: usize,
     /// The instruction set for batches. The default is the best that the CPU has.
     pub simd: SimdLevel,
 }
@@ -64,6 +77,42 @@ impl Settings {
         Self { max_actors, ..self }
     }
 
+    /// Sets [`max_wind_volumes`](Self::max_wind_volumes).
+    #[must_use]
+    pub fn with_max_wind_volumes(self, max_wind_volumes: usize) -> Self {
+        Self { max_wind_volumes, ..self }
+    }
+
+    /// Sets [`max_flammables`](Self::max_flammables).
+    #[must_use]
+    pub fn with_max_flammables(self, max_flammables: usize) -> Self {
+        Self { max_flammables, ..self }
+    }
+
+    /// Sets [`max_patches`](Self::max_patches).
+    #[must_use]
+    pub fn with_max_patches(self, max_patches: usize) -> Self {
+        Self { max_patches, ..self }
+    }
+
+    /// Sets [`max_burning_cells`](Self::max_burning_cells).
+    #[must_use]
+    pub fn with_max_burning_cells(self, max_burning_cells: usize) -> Self {
+        Self { max_burning_cells, ..self }
+    }
+
+    /// Sets [`max_smoke_sources`](Self::max_smoke_sources).
+    #[must_use]
+    pub fn with_max_smoke_sources(self, max_smoke_sources: usize) -> Self {
+        Self { max_smoke_sources, ..self }
+    }
+
+    /// Sets [`max_puffs`](Self::max_puffs).
+    #[must_use]
+    pub fn with_max_puffs(self, max_puffs: usize) -> Self {
+        Self { max_puffs, ..self }
+    }
+
     /// Sets [`simd`](Self::simd).
     #[must_use]
     pub fn with_simd(self, simd: SimdLevel) -> Self {
@@ -77,6 +126,12 @@ impl Settings {
         check_count("max_waters", self.max_waters, 0..=Self::MAX_CAPACITY)?;
         check_count("max_solids", self.max_solids, 0..=Self::MAX_CAPACITY)?;
         check_count("max_actors", self.max_actors, 0..=Self::MAX_CAPACITY)?;
+        check_count("max_wind_volumes", self.max_wind_volumes, 0..=Self::MAX_CAPACITY)?;
+        check_count("max_flammables", self.max_flammables, 0..=Self::MAX_CAPACITY)?;
+        check_count("max_patches", self.max_patches, 0..=Self::MAX_CAPACITY)?;
+        check_count("max_burning_cells", self.max_burning_cells, 0..=Self::MAX_CAPACITY)?;
+        check_count("max_smoke_sources", self.max_smoke_sources, 0..=Self::MAX_CAPACITY)?;
+        check_count("max_puffs", self.max_puffs, 0..=Smokes::MAX_PUFFS)?;
         check_count("max_bodies", self.max_bodies, 0..=Self::MAX_CAPACITY)
     }
 }
@@ -91,6 +146,12 @@ impl Default for Settings {
             max_bodies: 1 << 16,
             max_solids: 1 << 20,
             max_actors: 1 << 16,
+            max_wind_volumes: 1 << 10,
+            max_flammables: 1 << 20,
+            max_patches: 256,
+            max_burning_cells: 1 << 13,
+            max_smoke_sources: 1 << 12,
+            max_puffs: 1 << 10,
             simd: SimdLevel::best(),
         }
     }

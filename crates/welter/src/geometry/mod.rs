@@ -3,13 +3,20 @@
 mod bounds;
 mod hull;
 mod leaf;
+mod located;
+mod motion;
 mod polytope;
+mod region;
 mod shape;
 mod solids;
 
 pub(crate) use bounds::{Bounds, Tree};
 pub use leaf::Leaf;
 pub(crate) use leaf::outline;
+pub(crate) use located::Located;
+pub(crate) use motion::MAX_SPEED;
+pub use motion::{BodyMotion, MassProperties};
 pub(crate) use polytope::{Bulk, Polytope};
+pub use region::Region;
 pub use shape::Shape;
-pub use solids::{Filter, Hit, Solid, SolidShape, Solids, Stops};
+pub use solids::{Entry, Filter, Hit, Solid, SolidShape, Solids, Stops};

@@ -25,7 +25,8 @@ impl Checksum {
         value.add_to(self);
     }
 
-    pub(crate) fn of(value: impl Hashable) -> Self {
+    /// The digest of one value.
+    pub fn of(value: impl Hashable) -> Self {
         let mut sum = Self::default();
         sum.add(value);
         sum
@@ -119,7 +120,7 @@ impl<A: Hashable, B: Hashable> Hashable for (A, B) {
     }
 }
 
-/// A number in `0.0..1.0` that depends on `key` alone.
-pub(crate) fn random(key: impl Hashable) -> f32 {
+/// A number in `0.0..1.0` that depends on `key` alone, and is the same on every CPU.
+pub fn random(key: impl Hashable) -> f32 {
     (Checksum::of(key).0 >> 40) as f32 / (1 << 24) as f32
 }

@@ -5,8 +5,7 @@ mod pose;
 mod real;
 mod simd;
 
-pub(crate) use hash::random;
-pub use hash::{Checksum, Hashable};
+pub use hash::{Checksum, Hashable, random};
 pub use pose::Pose;
 pub(crate) use pose::{outer, rotation_matrix};
 pub(crate) use real::{Lanes, Real};

@@ -73,7 +73,7 @@ impl DepthMap {
     /// A number that changes when a solid does that [`bake`](Self::bake) could meet.
     pub fn sources(solids: &Solids, center: Vec3, size: Vec2) -> Checksum {
         let radius = 0.5 * size.length();
-        Checksum::of(solids.digest_of_ground(center, Vec3::new(radius, BAKED_RANGE, radius), Stops::WAVES))
+        solids.checksum_within(center, Vec3::new(radius, BAKED_RANGE, radius), Stops::WAVES)
     }
 
     /// Along X and Z, in metres.

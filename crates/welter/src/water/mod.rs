@@ -11,10 +11,10 @@ mod site;
 mod waters;
 mod waves;
 
-pub use buoyancy::{Boat, BodyMotion, Buoyancy, Crossing, Drag, InWater, MassProperties, Push, WaterEvent};
+pub use buoyancy::{Boat, Buoyancy, Crossing, Drag, InWater, Push, WaterEvent};
 pub use depth_map::DepthMap;
 pub use displacement::{Displacement, Submerged};
-pub use extent::{Extent, Region, RiverPoint, RiverSection};
+pub use extent::{Extent, RiverPoint, RiverSection};
 pub use hull::Hull;
 pub use queries::{WaterHit, WaterSample};
 pub use settings::Water;

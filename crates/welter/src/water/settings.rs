@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{DepthMap, Extent, Region, RiverPoint, SeaState};
+use super::{DepthMap, Extent, RiverPoint, SeaState};
 use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_point, check_range, check_vector};
+use crate::geometry::Region;
 use crate::math::{Checksum, Hashable, Pose};
 
 /// A body of water.
@@ -51,7 +52,7 @@ impl Water {
     /// The most dry regions in one water.
     pub const MAX_DRY_REGIONS: usize = 15;
     /// The most corners in all of one water's polygons together.
-    pub const MAX_CORNERS: usize = 256;
+    pub const MAX_CORNERS: usize = Region::MAX_CORNERS;
 
     /// Endless, bottomless water at level 0, of 1,000 kg/m³, with no current. Seas blend over 5 s.
     pub const fn ocean(sea: SeaState) -> Self {

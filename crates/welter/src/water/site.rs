@@ -6,8 +6,9 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::extent::Course;
 use super::waves::{check_direction, shore_gain};
-use super::{DepthMap, Extent, Region, Water};
+use super::{DepthMap, Extent, Water};
 use crate::base::Result;
+use crate::geometry::Region;
 
 /// A water's own frame on the ground plan.
 #[derive(Clone, Copy, Debug)]

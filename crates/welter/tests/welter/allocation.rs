@@ -31,7 +31,9 @@ fn after_the_first_tick_nothing_is_allocated() {
         surface.samples(&points, &mut samples).unwrap();
         std::hint::black_box((WaveUniform::new(&surface), world.env.checksum()));
     }
-    assert!(events > 10);
+    assert!(
+        events > 10 && world.env.fires().plumes().count() > 100 && world.env.smokes().puffs().len() > 100
+    );
     assert_eq!(ALLOCATIONS.get(), warm);
 }
 

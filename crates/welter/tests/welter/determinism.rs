@@ -65,13 +65,19 @@ fn the_order_of_reports_does_not_matter() {
 fn every_kind_of_change_shows_in_the_checksum() {
     let mut base = pinned::start(SimdLevel::best());
     base.run(1.0);
-    let changes: [fn(&mut World); 12] = [
+    let changes: [fn(&mut World); 18] = [
         |_| {},
         |world| pinned::move_actors(&mut world.env, 0),
         |world| world.env.solids_mut().remove(Id::from_key(3)).unwrap(),
         |world| world.env.perception_mut().set_padding(0.2).unwrap(),
         |world| world.env.perception_mut().set_grid(welter::Team(0), None).unwrap(),
         |world| world.env.step(),
+        |world| world.env.winds_mut().set_wind(&welter::Wind::CALM).unwrap(),
+        |world| world.env.winds_mut().blast(Vec3::ZERO, 1.0, 1.0).unwrap(),
+        |world| world.env.fires_mut().douse(Id::from_key(317)).unwrap(),
+        |world| world.env.fires_mut().ignite(Id::from_key(301)).map(drop).unwrap(),
+        |world| world.env.smokes_mut().clear(Vec3::ZERO, 1.0, 1.0).unwrap(),
+        |world| world.env.smokes_mut().remove(Id::from_key(303)).unwrap(),
         |world| _ = world.env.new_id(),
         |world| world.env.set_tick_rate(30.0).unwrap(),
         |world| world.env.shift_origin(Vec3::X).unwrap(),

@@ -1,7 +1,7 @@
 //! A level to look around in.
 
 use welter::glam::Vec3;
-use welter::{Actor, Environment, Id, Look, Pose, Shape, Sight, Solid, SolidShape, Team};
+use welter::{Actor, Environment, Id, Look, Pose, Settings, Shape, Sight, Solid, SolidShape, Team, Wind};
 
 use crate::{draw, draw_vector};
 
@@ -12,6 +12,19 @@ pub const ENEMIES: Team = Team(1);
 pub struct Level(pub Environment);
 
 impl Level {
+    pub fn at_rate(hertz: f32) -> Self {
+        Self(Environment::new(Settings::default().with_tick_rate(hertz)).unwrap())
+    }
+
+    pub fn blowing(mut self, wind: Wind) -> Self {
+        self.0.winds_mut().set_wind(&wind).unwrap();
+        self
+    }
+
+    pub fn run(&mut self, seconds: f32) {
+        (0..(seconds * self.0.clock().rate()).round() as u32).for_each(|_| self.0.step());
+    }
+
     pub fn solid(&mut self, shape: &Shape, pose: Pose) -> Id {
         let id = self.0.new_id();
         self.0.solids_mut().set(id, &Solid::new(&SolidShape::new(shape).unwrap(), pose)).unwrap();

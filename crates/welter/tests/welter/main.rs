@@ -7,18 +7,22 @@ mod bounded;
 mod counting;
 mod determinism;
 mod engine;
+mod fire;
 mod floating;
 mod fog;
 mod grid;
+mod ground_fire;
 mod level;
 mod perception;
 mod pinned;
 mod seas;
 mod shore;
+mod smoke;
 mod solids;
 mod volumes;
 mod waves;
 mod wetness;
+mod wind;
 
 use welter::{Checksum, glam::Vec3};
 

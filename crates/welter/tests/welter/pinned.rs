@@ -2,8 +2,9 @@
 
 use welter::glam::{Vec2, Vec3};
 use welter::{
-    Actor, Boat, BodyMotion, Checksum, DepthMap, Displacement, Drag, Environment, GridSettings, Id, Pose,
-    Region, RiverPoint, SeaState, Settings, Shape, Sight, SimdLevel, Solid, SolidShape, Team, Water,
+    Actor, Boat, BodyMotion, Checksum, DepthMap, Displacement, Drag, Environment, Fire, FireShape, Flammable,
+    GridSettings, GroundFuel, Id, Pose, Region, RiverPoint, SeaState, Settings, Shape, Sight, SimdLevel,
+    Smoke, Solid, SolidShape, Team, Water, Wind, WindVolume,
 };
 
 use super::engine::World;
@@ -37,6 +38,7 @@ pub fn start(simd: SimdLevel) -> World {
     }
     add_level(&mut world.env, &shapes);
     add_waters(&mut world);
+    add_fires(&mut world.env, &shapes);
     world
 }
 
@@ -57,6 +59,21 @@ fn add_waters(world: &mut World) {
         let boat = Boat::new(Vec3::new(0.0, -0.5, 2.0)).with_helm(0.4, 0.2);
         world.env.buoyancy_mut().set_boat(id, Some(&boat)).unwrap();
     }
+}
+
+/// A meadow on the terrain with things in it, a bonfire that lights it, and smoke, all in a wind.
+fn add_fires(env: &mut Environment, shapes: &[Shape]) {
+    env.winds_mut().set_wind(&Wind::new(Vec3::new(5.0, 0.0, 2.0))).unwrap();
+    env.winds_mut().set_volume(Id::from_key(300), &WindVolume::updraught(3.0, 8.0, 4.0)).unwrap();
+    let meadow = GroundFuel::grass(Region::circle(25.0)).with_bare([Region::rectangle(40.0, 1.0)]);
+    env.fires_mut().set_patch(Id::from_key(301), &meadow, Pose::IDENTITY.turned(Vec3::Y * 0.3)).unwrap();
+    for (n, shape) in shapes.iter().enumerate() {
+        let (id, pose) = (Id::from_key(310 + n as u64), Pose::at(Vec3::new(2.0 * n as f32 - 8.0, 1.5, 4.0)));
+        let flammable = [Flammable::CLOTH.with_fuel(3.0), Flammable::WOOD.with_wetness(0.1)][n % 2];
+        env.fires_mut().set_flammable(id, &flammable, &FireShape::new(shape).unwrap(), pose).unwrap();
+    }
+    env.fires_mut().set_source(Id::from_key(302), &Fire::bonfire(), Vec3::new(-9.0, 0.8, 4.0)).unwrap();
+    env.smokes_mut().set_source(Id::from_key(303), &Smoke::grenade(), Vec3::Y * 2.0).unwrap();
 }
 
 fn add_level(env: &mut Environment, shapes: &[Shape]) {
@@ -110,6 +127,10 @@ pub fn run(simd: SimdLevel) -> (Checksum, i32) {
                 .set(world.ocean, &ocean.with_sea(SeaState::ROUGH).with_blend_seconds(10.0))
                 .unwrap();
         }
+        if tick == 300 {
+            world.env.blast(Vec3::Y * 2.0, 3.0).unwrap();
+            world.env.fires_mut().douse_at(Vec3::Z * 4.0, 2.0).unwrap();
+        }
         if tick == 400 {
             let shift = Vec3::new(512.0, 0.0, -64.0);
             world.env.shift_origin(shift).unwrap();
@@ -122,5 +143,7 @@ pub fn run(simd: SimdLevel) -> (Checksum, i32) {
     }
     let mut sum = world.env.checksum();
     world.bodies.iter().for_each(|body| sum.add(body.pose));
+    let [low, high] = [1.5, 4.0].map(|y| Vec3::new(-8.0, y, 4.0) - world.env.origin().as_vec3());
+    sum.add([world.env.heat(low).unwrap(), world.env.transmittance(high, high + Vec3::X * 9.0).unwrap()]);
     (sum, (world.bodies[0].pose.position.y * 1000.0) as i32)
 }

@@ -200,3 +200,27 @@ fn the_padding_of_the_next_tile_or_triangle_blinds_no_one() {
         assert!(distance(&level, Vec3::Y * 1.18, loot - Vec3::Y * 0.1, padded).is_some(), "{loot}");
     }
 }
+
+#[test]
+fn an_entry_lies_on_the_surface_of_any_shape_with_its_normal_pointing_out() {
+    let (filter, mut entries, mut flat) = (welter::Filter::new(welter::Stops::SMOKE), 0, 0);
+    for trial in 0..400 {
+        let ((shape, pose), mut level) = (crate::level::clutter(trial, 1.0), crate::level::Level::default());
+        level.solid(&shape, pose);
+        let (solids, from) = (level.0.solids(), crate::draw_vector(trial, 40).normalize() * 12.0);
+        let Some(entry) = solids.first_entry(from, pose.position, &filter).unwrap() else { continue };
+        // Moved out along the normal, the same line still meets the surface in the plane across it, unless at an edge.
+        let (along, lift) = ((entry.point - from).normalize(), 0.002);
+        let moved = solids.first_entry(
+            from + entry.normal * lift,
+            pose.position + entry.normal * lift + along,
+            &filter,
+        );
+        let is_flat = moved
+            .unwrap()
+            .is_some_and(|moved| (moved.point - entry.point).dot(entry.normal).abs() < 0.2 * lift);
+        assert!(entry.normal.is_normalized() && entry.normal.dot(along) < 0.0, "trial {trial}");
+        (entries, flat) = (entries + 1, flat + u32::from(is_flat));
+    }
+    assert!(entries > 300 && flat + 4 > entries, "{flat} of {entries}");
+}

@@ -4,40 +4,13 @@
 
 use std::f32::consts::TAU;
 
-use bevy::asset::RenderAssetUsages;
-use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 
 use super::island::{Island, NODES, POND, POND_RADIUS};
 use super::launch::{DECK, PROPELLER, planking};
-use crate::looks::props::{merged, shaded};
+use crate::looks::meshes::{block, lump, merged, patch, shaded, sheet};
 use crate::noise::{noise, ramp};
 use crate::scenes::draw;
-
-/// A grid of quads. `point` takes a node's column and row, and gives its position and colour.
-fn sheet(nodes: UVec2, point: impl Fn(UVec2) -> (Vec3, Vec3)) -> Mesh {
-    let (positions, colors): (Vec<_>, Vec<_>) =
-        (0..nodes.element_product()).map(|n| point(UVec2::new(n % nodes.x, n / nodes.x))).unzip();
-    let cells = (0..nodes.x * (nodes.y - 1)).filter(|n| n % nodes.x != nodes.x - 1);
-    let uvs: Vec<_> = positions.iter().map(|at| 0.22 * (at.xz() + at.y)).collect();
-    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
-        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
-        .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
-        .with_inserted_attribute(
-            Mesh::ATTRIBUTE_COLOR,
-            colors.iter().map(|color| [color.x, color.y, color.z, 1.0]).collect::<Vec<_>>(),
-        )
-        .with_inserted_indices(Indices::U32(
-            cells.flat_map(|n| [n, n + nodes.x, n + 1, n + 1, n + nodes.x, n + nodes.x + 1]).collect(),
-        ))
-        .with_computed_area_weighted_normals()
-}
-
-/// A sheet over 0..1 on both axes.
-fn patch(columns: u32, rows: u32, point: impl Fn(Vec2) -> (Vec3, Vec3)) -> Mesh {
-    let cells = UVec2::new(columns, rows);
-    sheet(cells + 1, |node| point(node.as_vec2() / cells.as_vec2()))
-}
 
 /// `nodes` are those of the ground's collider.
 pub fn ground(island: &Island, nodes: &[Vec3]) -> Mesh {
@@ -69,15 +42,6 @@ pub fn ground(island: &Island, nodes: &[Vec3]) -> Mesh {
                 by_river.max(by_pond) * ramp(-0.7, 0.5, point.y),
             );
         (point, color)
-    })
-}
-
-fn lump(center: Vec3, radius: f32, color: Vec3, roughness: f32) -> Mesh {
-    patch(20, 12, |at| {
-        let (around, down) = (Vec2::from_angle(-TAU * at.x), Vec2::from_angle(0.5 * TAU * at.y));
-        let way = Vec3::new(around.x * down.y, down.x, around.y * down.y);
-        let bump = noise((way.xz() + 0.7 * way.y) * 1.7 + center.xz() + 200.0, 1024, 3) - 0.5;
-        (center + way * radius * (1.0 + roughness * bump), color * (1.0 + bump))
     })
 }
 
@@ -122,10 +86,6 @@ pub fn growth(island: &Island) -> Mesh {
         })
     });
     merged(rocks.into_iter().chain(plants))
-}
-
-fn block(size: Vec3, center: Vec3, color: Vec3) -> Mesh {
-    shaded(Mesh::from(Cuboid::from_size(size)).translated_by(center), color)
 }
 
 pub fn boat() -> Mesh {

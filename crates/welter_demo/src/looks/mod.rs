@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
 
+pub mod meshes;
 pub mod props;
 mod sky;
 pub mod texture;
@@ -16,7 +17,10 @@ pub use self::sky::Sky;
 use crate::scenes::Scene;
 
 pub fn plugin(app: &mut App) {
-    app.insert_resource(GlobalAmbientLight::NONE).add_systems(Startup, (spawn_sun, props::dress_bodies));
+    app.insert_resource(GlobalAmbientLight::NONE).add_systems(
+        Startup,
+        (spawn_sun, props::dress_bodies.run_if(resource_exists::<crate::physics::Bodies>)),
+    );
 }
 
 pub fn spawn_camera(world: &mut World) -> Entity {
@@ -32,6 +36,7 @@ pub fn spawn_camera(world: &mut World) -> Entity {
                 Tonemapping::AcesFitted,
                 Exposure { ev100: 8.9 },
                 IsDefaultUiCamera,
+                bevy::camera::ShadowLodOrigin,
                 orbit,
             ),
             Projection::from(PerspectiveProjection {

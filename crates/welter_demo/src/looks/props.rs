@@ -6,12 +6,13 @@ use bevy::asset::AssetPath;
 use bevy::prelude::*;
 use welter::Shape;
 
+use super::meshes::{merged, shaded};
 use super::texture::paint;
 use crate::noise::noise;
 use crate::physics::Bodies;
 use crate::scenes::{Look, Scene, draw};
 
-const TINTS: [Color; 4] = [
+pub const TINTS: [Color; 4] = [
     Color::srgb(0.86, 0.64, 0.38),
     Color::srgb(0.74, 0.5, 0.28),
     Color::srgb(0.9, 0.74, 0.5),
@@ -69,15 +70,10 @@ pub fn dress_bodies(
 }
 
 /// Long streaks along the texture's U.
-fn grain_at(place: Vec2) -> f32 {
+pub fn grain_at(place: Vec2) -> f32 {
     let bent = place.y + 0.03 * noise(place * 3.0, 3, 2);
     let streak = |across: i32, along: f32| noise(Vec2::new(along, bent * across as f32), across, 2);
     0.15 + 1.2 * streak(24, 0.0).lerp(streak(24, 7.0), noise(place * Vec2::new(2.0, 8.0), 2, 2))
-}
-
-pub fn shaded(mesh: Mesh, shade: Vec3) -> Mesh {
-    let colors = vec![shade.extend(1.0).to_array(); mesh.count_vertices()];
-    mesh.with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
 }
 
 /// Gives a piece of timber UVs in metres, with the grain along its X.
@@ -96,16 +92,8 @@ fn board(size: Vec3, shade: f32, seed: u32) -> Mesh {
     )
 }
 
-pub fn merged(parts: impl IntoIterator<Item = Mesh>) -> Mesh {
-    let join = |mut whole: Mesh, part: Mesh| {
-        whole.merge(&part).expect("all parts have the same attributes");
-        whole
-    };
-    parts.into_iter().reduce(join).expect("there is a part")
-}
-
 /// A one-metre box: on each side four boards and a brace, inside a frame.
-fn crate_mesh() -> Mesh {
+pub fn crate_mesh() -> Mesh {
     let sides = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z].into_iter().zip(0..);
     let panels = sides.flat_map(|(side, n)| {
         let boards = (0..4).map(move |row| {
@@ -132,7 +120,7 @@ fn crate_mesh() -> Mesh {
     merged(panels.chain(frame).chain([board(Vec3::splat(0.88), 0.08, 0)]))
 }
 
-fn mesh_of(shape: &Shape) -> Mesh {
+pub fn mesh_of(shape: &Shape) -> Mesh {
     match shape {
         Shape::Sphere { radius } => Sphere::new(*radius).mesh().uv(32, 18),
         Shape::Cylinder { radius, height } => {

@@ -43,6 +43,22 @@ impl Sky {
                 horizon: [Vec3::new(0.26, 0.2, 0.27), Vec3::new(1.15, 0.4, 0.11)],
                 clouds: [Vec3::new(0.13, 0.1, 0.17), Vec3::new(0.85, 0.36, 0.2)],
             },
+            Hour::Dusk => Self {
+                sun: Vec3::new(-0.9, 0.24, 0.3).normalize(),
+                sunlight: Vec3::new(1.0, 0.45, 0.2),
+                illuminance: 1000.0,
+                zenith: Vec3::new(0.07, 0.13, 0.3),
+                horizon: [Vec3::new(0.27, 0.24, 0.33), Vec3::new(0.95, 0.4, 0.15)],
+                clouds: [Vec3::new(0.12, 0.11, 0.18), Vec3::new(0.55, 0.34, 0.3)],
+            },
+            Hour::Night => Self {
+                sun: Vec3::new(0.5, 0.6, -0.5).normalize(),
+                sunlight: Vec3::new(0.1, 0.14, 0.24),
+                illuminance: 1500.0,
+                zenith: Vec3::new(0.012, 0.024, 0.06),
+                horizon: [Vec3::new(0.03, 0.048, 0.09); 2],
+                clouds: [Vec3::new(0.006, 0.009, 0.016), Vec3::new(0.06, 0.08, 0.12)],
+            },
         }
     }
 

@@ -11,6 +11,7 @@ use clap::ValueEnum;
 use welter::{Pose, Shape, Water};
 
 pub use crates::crates;
+pub use welter::random as draw;
 
 use crate::Args;
 
@@ -25,6 +26,8 @@ pub enum SceneName {
     Float,
     /// Sneak past guards in the fog of war
     Dungeon,
+    /// A camp at dusk, where fire jumps along crates and through the grass
+    Wildfire,
 }
 
 /// Everything that a scene starts with.
@@ -32,7 +35,7 @@ pub enum SceneName {
 pub struct Scene {
     /// As on the command line.
     pub name: &'static str,
-    /// The ocean. The dungeon has none, and brings its own level and rules.
+    /// The ocean. A scene with none brings its own level and rules.
     pub water: Option<Water>,
     /// In the order of the report.
     pub bodies: Vec<Body>,
@@ -98,7 +101,8 @@ pub(crate) fn build(args: &Args) -> Result<Scene, String> {
             let camera = Orbit { target: Vec3::ZERO, yaw: 0.0, pitch: 62.0, distance: 30.0 };
             Scene { name: "dungeon", water: None, bodies: Vec::new(), camera }
         }
-        (SceneName::Crates | SceneName::Coast | SceneName::Dungeon, ..) => {
+        (SceneName::Wildfire, None, None) => crate::wildfire::scene(),
+        (SceneName::Crates | SceneName::Coast | SceneName::Dungeon | SceneName::Wildfire, ..) => {
             return Err("--model and --density belong to the scene `float`".into());
         }
         (SceneName::Float, Some(model), Some(density)) => float::float(model, density)?,
@@ -110,11 +114,4 @@ pub(crate) fn build(args: &Args) -> Result<Scene, String> {
     }
     scene.camera.target = args.look_at.unwrap_or(scene.camera.target);
     Ok(scene)
-}
-
-/// A number in 0..1 that depends on `key` alone.
-pub fn draw(key: impl welter::Hashable) -> f32 {
-    let mut sum = welter::Checksum::default();
-    sum.add(key);
-    (sum.to_bits() >> 40) as f32 / (1 << 24) as f32
 }

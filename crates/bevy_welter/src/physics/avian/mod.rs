@@ -3,6 +3,7 @@
 mod ballast;
 mod colliders;
 mod obstacles;
+mod wind;
 
 use avian3d::dynamics::integrator::VelocityIntegrationData;
 use avian3d::prelude::*;
@@ -12,11 +13,11 @@ use welter::{BodyMotion, MassProperties, Pose};
 
 use self::colliders::AvianParts;
 use crate::game::{
-    Complaints, ComputedDisplacement, FloaterRoster, SolidsInUse, Source, TickSchedule, WantsId, WaterInUse,
-    WelterId, WelterState, WelterSystems,
+    Complaints, ComputedDisplacement, Flammable, FloaterRoster, SolidsInUse, Source, TickSchedule, WantsId,
+    Water, WaterInUse, WelterId, WelterState, WelterSystems,
 };
 
-/// Floats every dynamic Avian body, and offers static and kinematic colliders as solids.
+/// Floats every dynamic Avian body, lets the wind push those that opt in, and offers static and kinematic colliders as solids.
 /// It does nothing in an app without Avian's plugins.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AvianPlugin;
@@ -31,14 +32,20 @@ impl Plugin for AvianPlugin {
         };
         let describe_obstacles =
             obstacles::describe_obstacles.in_set(Source::Avian(Describe)).after(colliders::describe_bodies);
+        let shapes_are_needed = |users: Query<(), Or<(With<Water>, With<Flammable>)>>| !users.is_empty();
+        let blow = wind::blow_bodies.run_if(running).in_set(Source::Avian(Report)).after(report_bodies);
         app.add_observer(queue_for_id)
+            .add_systems(
+                schedule,
+                colliders::describe_bodies.in_set(Source::Avian(Describe)).run_if(shapes_are_needed),
+            )
+            .add_systems(schedule, blow)
             .add_systems(schedule, describe_obstacles.in_set(SolidsInUse))
             .configure_sets(schedule, Identify.after(PhysicsSystems::Prepare))
             .configure_sets(schedule, Publish.before(PhysicsSystems::StepSimulation))
             .add_systems(
                 schedule,
                 (
-                    colliders::describe_bodies.in_set(Source::Avian(Describe)),
                     ballast::ballast_hulls.in_set(Source::Avian(Reconcile)),
                     report_bodies.in_set(Source::Avian(Report)).run_if(running),
                     (wake_bodies, push_bodies).chain().in_set(Source::Avian(Publish)).run_if(running),

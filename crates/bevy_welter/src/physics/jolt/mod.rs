@@ -25,7 +25,8 @@ pub use welter_jolt::oxijolt;
 
 pub use self::components::{JoltBody, JoltCollider, JoltLink, JoltMotion};
 use crate::game::{
-    Complaints, ComputedDisplacement, Source, TickSchedule, WaterInUse, WelterId, WelterState, WelterSystems,
+    Complaints, ComputedDisplacement, Rigging, Source, TickSchedule, WaterInUse, WelterId, WelterState,
+    WelterSystems,
 };
 
 /// The Jolt world. It derefs to oxijolt's, for forces, queries, constraints and all else.
@@ -116,6 +117,7 @@ impl Plugin for JoltPlugin {
                         .chain()
                         .in_set(Source::Jolt(WelterSystems::Describe)),
                     report_bodies.in_set(Source::Jolt(WelterSystems::Report)).in_set(WaterInUse),
+                    blow_bodies.in_set(Source::Jolt(WelterSystems::Report)).after(report_bodies),
                     step_world.in_set(JoltSystems::Step),
                     transforms::write_poses.in_set(JoltSystems::Writeback),
                 ),
@@ -151,6 +153,23 @@ fn report_bodies(
         {
             let result = exchange::report(&mut state, id.0, &body, link.center_of_mass, gravity);
             complaints.check_report(&mut state, entity, id.0, result);
+        }
+    }
+}
+
+fn blow_bodies(
+    (state, mut world): (Res<WelterState>, ResMut<JoltWorld>),
+    bodies: Query<(Entity, &JoltLink, Rigging)>,
+    mut complaints: Complaints,
+) {
+    let gravity = world.gravity().into();
+    for (entity, link, mut rigging) in bodies {
+        let motion =
+            world.body(link.body).ok().map(|body| exchange::motion(&body, link.center_of_mass, gravity));
+        if let Some(load) = motion.and_then(|motion| rigging.load(&state, &motion, &mut complaints))
+            && let Err(error) = exchange::blow(&mut world, link.body, &load)
+        {
+            complaints.log(entity, "wind", &error);
         }
     }
 }

@@ -72,7 +72,7 @@ pub(super) fn write_poses(
         let mut deeper = false;
         for (entity, body, mut link, parent) in &mut links {
             let (JoltMotion::Dynamic, Ok(jolt)) = (body.motion, world.body(link.body)) else { continue };
-            let own_depth = transforms.p0().depth(entity);
+            let own_depth = transforms.p0().lineage(entity).0;
             deeper |= own_depth > depth;
             if own_depth == depth {
                 link.pose = exchange::pose(&jolt);

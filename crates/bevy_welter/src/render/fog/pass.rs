@@ -5,7 +5,6 @@ use bevy::core_pipeline::core_3d::main_transparent_pass_3d;
 use bevy::core_pipeline::{Core3d, Core3dSystems, FullscreenShader};
 use bevy::prelude::*;
 use bevy::render::camera::ExtractedCamera;
-use bevy::render::diagnostic::RecordDiagnostics;
 use bevy::render::render_resource::{binding_types::*, *};
 use bevy::render::renderer::{RenderContext, RenderDevice, ViewQuery};
 use bevy::render::view::{ExtractedView, ViewDepthTexture, ViewTarget};
@@ -13,6 +12,7 @@ use bevy::render::{GpuResourceAppExt, Render, RenderSystems};
 use bevy::shader::ShaderDefVal;
 
 use super::{FogOfWar, overlay::Overlays};
+use crate::render::gpu::render_pass;
 
 const LABEL: &str = "welter_fog";
 
@@ -126,20 +126,15 @@ fn draw_fog(
     let Some(binding) = overlay.and_then(|overlay| overlay.binding.as_ref()) else { return };
     let Some(pipeline) = cache.get_render_pipeline(binding.pipeline) else { return };
 
-    let diagnostics = context.diagnostic_recorder();
-    let diagnostics = diagnostics.as_deref();
-    let color_attachments = &[Some(target.get_color_attachment())];
-    let mut pass = context.begin_tracked_render_pass(RenderPassDescriptor {
-        label: Some(LABEL),
-        color_attachments,
-        ..default()
-    });
-    let span = diagnostics.pass_span(&mut pass, LABEL);
-    if let Some(viewport) = &camera.viewport {
-        pass.set_camera_viewport(viewport);
-    }
-    pass.set_render_pipeline(pipeline);
-    pass.set_bind_group(0, &binding.group, &[]);
-    pass.draw(0..3, 0..1);
-    span.end(&mut pass);
+    render_pass(
+        &mut context,
+        LABEL,
+        (target.get_color_attachment(), None),
+        camera.viewport.as_ref(),
+        |pass| {
+            pass.set_render_pipeline(pipeline);
+            pass.set_bind_group(0, &binding.group, &[]);
+            pass.draw(0..3, 0..1);
+        },
+    );
 }

@@ -2,6 +2,8 @@
 
 use bevy::prelude::*;
 
+use crate::render::gpu::four;
+
 /// A generated animation that plays once over a particle's life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,8 +38,12 @@ pub struct Burst {
     pub size: [f32; 2],
     /// The share of Earth's gravity that they feel. A negative one lifts them.
     pub gravity: f32,
-    /// The rate, per second, at which they lose speed.
+    /// The rate, per second, at which they take up the speed of the air.
     pub drag: f32,
+    /// The share of the wind that they feel.
+    pub wind: f32,
+    /// The speed of the eddies that toss each one, in m/s.
+    pub swirl: f32,
     /// They die under this world Y.
     pub floor: f32,
     /// They are stretched over this many seconds of their motion.
@@ -64,6 +70,8 @@ impl Burst {
             size: [0.05; 2],
             gravity: 1.0,
             drag: 0.3,
+            wind: 1.0,
+            swirl: 0.0,
             floor: -1.0e30,
             streak: 0.0,
             color: LinearRgba::WHITE,
@@ -92,7 +100,6 @@ impl Burst {
 
     /// The WGSL struct `Burst`, for one that ends at this number among a frame's new particles.
     pub(super) fn packed(&self, end: u32) -> [[f32; 4]; 7] {
-        let four = |three: Vec3, last: f32| [three.x, three.y, three.z, last];
         [
             four(self.position, self.floor),
             four(self.velocity, self.seconds),
@@ -100,7 +107,7 @@ impl Burst {
             self.color.to_f32_array(),
             [self.size[0], self.size[1], self.gravity, self.drag],
             [self.radius, self.outward, self.streak, self.glow],
-            [self.flipbook as u32 as f32, 0.0, 0.0, 0.0],
+            [self.wind, self.swirl, self.flipbook as u32 as f32, 0.0],
         ]
     }
 

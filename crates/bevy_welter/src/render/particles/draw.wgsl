@@ -2,23 +2,16 @@
 
 #import bevy_pbr::{
     mesh_view_bindings::view,
-    mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
     pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing},
-    pbr_types::{STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT, pbr_input_new},
-    view_transformations::depth_ndc_to_view_z,
 }
+#import welter::cover::smoke_before
+#import welter::painter::{clearance, ray_to, scatterer, smoothly}
 #import welter::particle::{Job, Particle}
 #import welter::particle_constants::FRAMES
 
-@group(2) @binding(0) var<uniform> job: Job;
-@group(2) @binding(1) var<storage, read> particles: array<Particle>;
-#ifdef MULTISAMPLED
-@group(2) @binding(2) var depth: texture_depth_multisampled_2d;
-#else
-@group(2) @binding(2) var depth: texture_depth_2d;
-#endif
-@group(2) @binding(3) var flipbooks: texture_2d_array<f32>;
-@group(2) @binding(4) var smoothly: sampler;
+@group(2) @binding(3) var<uniform> job: Job;
+@group(2) @binding(4) var<storage, read> particles: array<Particle>;
+@group(2) @binding(5) var flipbooks: texture_2d_array<f32>;
 
 // A smaller particle is drawn this many pixels wide and fainter, so that it does not flicker.
 const LEAST_PIXELS: f32 = 2.0;
@@ -57,44 +50,24 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
     let world = particle.position + screen * offset;
 
     var color = vec4(unpack2x16float(particle.red_green), unpack2x16float(particle.blue_alpha));
-    color.a *= wanted * wanted / (size * size);
+    color.a *= wanted * wanted / (size * size) * exp(-smoke_before(ray_to(particle.position), particle.position));
     let layer = f32(particle.flipbook * FRAMES) + 0.999 * share * f32(FRAMES - 1u);
     let look = vec3(layer, saturate(style.y), 0.3 * wanted + 0.01);
     return Quad(view.unjittered_clip_from_world * vec4(world, 1.0), world, 0.5 + 0.5 * corner, screen * turned, color, look);
-}
-
-fn unhidden(quad: Quad, sample: i32) -> f32 {
-    let behind = max(textureLoad(depth, vec2<i32>(quad.position.xy), sample), 1e-9);
-    return saturate((depth_ndc_to_view_z(quad.position.z) - depth_ndc_to_view_z(behind)) / quad.look.z);
 }
 
 @fragment
 fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     let layer = u32(quad.look.x);
     let frames = vec2(textureSample(flipbooks, smoothly, quad.uv, layer).x, textureSample(flipbooks, smoothly, quad.uv, layer + 1u).x);
-    var shown = unhidden(quad, 0);
-#ifdef MULTISAMPLED
-    shown = 0.5 * (shown + unhidden(quad, i32(textureNumSamples(depth)) - 1));
-#endif
+    let shown = clearance(quad.position, quad.look.z);
     let alpha = saturate(quad.color.a * mix(frames.x, frames.y, fract(quad.look.x))) * shown;
     if alpha < 0.002 {
         discard;
     }
 
-    var pbr = pbr_input_new();
-    pbr.frag_coord = quad.position;
-    pbr.world_position = vec4(quad.world, 1.0);
-    pbr.is_orthographic = view.clip_from_view[3].w == 1.0;
-    pbr.flags = MESH_FLAGS_SHADOW_RECEIVER_BIT;
-    pbr.material.flags |= STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
     // Light is scattered through it, so it is lit as a ball that leans toward the sky.
-    pbr.world_normal = vec3(0.0, 1.0, 0.0);
-    pbr.N = normalize(0.35 * quad.bulge + pbr.world_normal);
-    // A cosine that rounds to over 1 would make Bevy's lighting NaN.
-    pbr.V = 0.999 * pbr.N;
-    pbr.material.base_color = vec4(quad.color.rgb, 1.0);
-    pbr.material.perceptual_roughness = 1.0;
-    pbr.material.reflectance = vec3(0.0);
+    let pbr = scatterer(quad.position, quad.world, normalize(0.35 * quad.bulge + vec3(0.0, 1.0, 0.0)), quad.color.rgb);
     var color = quad.color.rgb;
     if quad.look.y < 1.0 {
         color = mix(apply_pbr_lighting(pbr).rgb, color, quad.look.y);

@@ -18,7 +18,7 @@ use bevy::shader::load_shader_library;
 
 pub use self::burst::{Burst, Flipbook};
 use super::budget::{Budget, BudgetUse, CountUse};
-use super::gpu::{add_shader_library, let_depth_be_read};
+use super::gpu::{PainterPlugin, add_shader_library, constants, let_depth_be_read};
 use crate::game::WelterState;
 
 /// A longer frame counts as this many seconds.
@@ -48,6 +48,8 @@ struct Job {
 pub struct Particles {
     /// Cameras that share one of these layers draw the particles.
     pub layers: RenderLayers,
+    /// How many flames are drawn in this frame. They keep to their fuel and have no slots, but count all the same.
+    pub(super) flames: u32,
     pending: Vec<Burst>,
     /// Each earlier frame's count of particles, and when the last of them dies. The oldest is first.
     batches: VecDeque<(u32, f64)>,
@@ -97,7 +99,8 @@ impl Particles {
         (self.job.first, self.job.live) = ((self.job.first + count) % self.capacity, self.job.live - count);
     }
 
-    fn advance(&mut self, seconds: f32, capacity: u32, origin: DVec3) {
+    /// `others` is how much of the capacity the flames and the smoke take in this frame.
+    fn advance(&mut self, seconds: f32, [capacity, others]: [u32; 2], origin: DVec3) {
         if capacity != self.capacity && (self.capacity > 0 || !self.pending.is_empty()) {
             (self.capacity, self.job.first, self.job.live) = (capacity, 0, 0);
             self.batches.clear();
@@ -110,16 +113,16 @@ impl Particles {
             self.free_oldest(count);
         }
 
-        let (mut born, mut longest) = (0, 0.0_f32);
+        let (mut born, mut longest, room) = (0, 0.0_f32, capacity.saturating_sub(others));
         self.job.burst_count = self.pending.len() as u32;
         for (slot, burst) in self.job.bursts.iter_mut().zip(self.pending.drain(..)) {
-            let count = burst.count.min(capacity - born);
+            let count = burst.count.min(room - born);
             self.replaced += u64::from(burst.count - count);
             (born, longest) = (born + count, longest.max(burst.seconds));
             *slot = burst.packed(born);
         }
-        while self.job.live + born > capacity {
-            let count = self.batches[0].0.min(self.job.live + born - capacity);
+        while self.job.live + born > room {
+            let count = self.batches[0].0.min(self.job.live + born - room);
             self.replaced += u64::from(count);
             self.free_oldest(count);
         }
@@ -138,6 +141,7 @@ impl Default for Particles {
     fn default() -> Self {
         Self {
             layers: default(),
+            flames: 0,
             pending: Vec::with_capacity(Self::MAX_BURSTS),
             batches: VecDeque::with_capacity(MAX_BATCHES),
             capacity: 0,
@@ -165,16 +169,17 @@ impl Plugin for ParticlePlugin {
         if !super::has_renderer(app) {
             return;
         }
-        let constants = [
-            ("MAX_BURSTS", Particles::MAX_BURSTS as u32),
-            ("FRAMES", flipbooks::FRAMES),
-            ("THREADS", pool::THREADS),
+        super::add_once(app, PainterPlugin);
+        super::add_once(app, super::wind::WindBufferPlugin);
+        let counts = [
+            ("MAX_BURSTS", Particles::MAX_BURSTS),
+            ("FRAMES", flipbooks::FRAMES as usize),
+            ("THREADS", pool::THREADS as usize),
         ];
-        let constants = constants.map(|(name, count)| format!("const {name}: u32 = {count}u;\n"));
-        add_shader_library(app, "welter::particle_constants", &constants.concat());
+        add_shader_library(app, "welter::particle_constants", &constants(&counts, &[]));
         load_shader_library!(app, "particle.wgsl");
         embedded_asset!(app, "update.wgsl");
-        embedded_asset!(app, "draw.wgsl");
+        load_shader_library!(app, "draw.wgsl");
         app.init_resource::<Budget>()
             .init_resource::<BudgetUse>()
             .add_plugins((pool::plugin, draw::plugin))
@@ -187,7 +192,8 @@ fn take_bursts(
     (time, budget, state): (Res<Time>, Res<Budget>, Res<WelterState>),
     cameras: Query<(&mut Camera3d, Option<&RenderLayers>)>,
 ) {
-    particles.advance(time.delta_secs(), budget.tier.limits().particles, state.origin());
+    let others = std::mem::take(&mut particles.flames) + state.smokes().puffs().len() as u32;
+    particles.advance(time.delta_secs(), [budget.tier.limits().particles, others], state.origin());
     if particles.capacity > 0 {
         used.gpu_memory.set("particles", pool::bytes(particles.capacity));
         for (mut camera, layers) in cameras {
@@ -212,7 +218,7 @@ mod tests {
                 if frame < 2 * MAX_BATCHES { (1, 1) } else { (2 * Particles::MAX_BURSTS, 100) };
             (0..bursts)
                 .for_each(|_| particles.emit(Burst { seconds: 1000.0, ..Burst::new(Vec3::ZERO, count) }));
-            particles.advance(0.01, 16_384, DVec3::ZERO);
+            particles.advance(0.01, [16_384, 0], DVec3::ZERO);
             assert_eq!(particles.batches.iter().map(|batch| batch.0).sum::<u32>(), particles.in_use());
         }
         assert_eq!((room(&particles), particles.in_use()), (before, 16_384));

@@ -16,6 +16,7 @@ struct Burst {
     gravity_drag: vec2<f32>,
     ring: vec2<f32>,
     streak_glow: vec2<f32>,
+    wind_swirl: vec2<f32>,
     flipbook: f32,
 }
 
@@ -50,4 +51,5 @@ struct Particle {
     streak_glow: u32,
     flipbook: u32,
     angle: f32,
+    wind_swirl: u32,
 }

@@ -3,15 +3,15 @@
 use bevy::asset::load_embedded_asset;
 use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
-use bevy::render::diagnostic::RecordDiagnostics;
 use bevy::render::render_resource::{binding_types::*, *};
 use bevy::render::renderer::{RenderContext, RenderDevice, RenderQueue};
 use bevy::render::{Extract, RenderApp, RenderStartup};
 
 use super::{Job, Particles, flipbooks};
 use crate::render::gpu::{
-    DataTexture, add_simulation, buffer, compute_pipeline, tiling_sampler, uniform_buffer,
+    DataTexture, add_simulation, buffer, compute_pass, compute_pipeline, uniform_buffer,
 };
+use crate::render::wind::WindBuffer;
 
 const LABEL: &str = "welter_particle_update";
 pub(super) const THREADS: u32 = 64;
@@ -22,7 +22,6 @@ pub(super) struct Buffers {
     pub job: Buffer,
     pub particles: Buffer,
     pub flipbooks: DataTexture,
-    pub sampler: Sampler,
     group: BindGroup,
 }
 
@@ -52,13 +51,17 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn layout() -> BindGroupLayoutDescriptor {
-    let entries = (uniform_buffer_sized(false, None), storage_buffer_sized(false, None));
+    let entries = (
+        uniform_buffer_sized(false, None),
+        uniform_buffer_sized(false, None),
+        storage_buffer_sized(false, None),
+    );
     BindGroupLayoutDescriptor::new(LABEL, &BindGroupLayoutEntries::sequential(ShaderStages::COMPUTE, entries))
 }
 
 fn extract_job(
     particles: Extract<Res<Particles>>,
-    mut pool: ResMut<Pool>,
+    (mut pool, mut wind): (ResMut<Pool>, ResMut<WindBuffer>),
     (device, queue, cache): (Res<RenderDevice>, Res<RenderQueue>, Res<PipelineCache>),
 ) {
     let size = u64::from(particles.capacity) * PARTICLE_BYTES;
@@ -71,7 +74,11 @@ fn extract_job(
     let buffers = pool.buffers.get_or_insert_with(|| {
         let (job, particles) =
             (uniform_buffer::<Job>(&device, LABEL), buffer(&device, LABEL, size, BufferUsages::STORAGE));
-        let entries = BindGroupEntries::sequential((job.as_entire_binding(), particles.as_entire_binding()));
+        let entries = BindGroupEntries::sequential((
+            wind.get(&device).as_entire_binding(),
+            job.as_entire_binding(),
+            particles.as_entire_binding(),
+        ));
         Buffers {
             group: device.create_bind_group(LABEL, &cache.get_bind_group_layout(&layout()), &entries),
             flipbooks: DataTexture::painted(
@@ -80,12 +87,12 @@ fn extract_job(
                 flipbooks::SIDE,
                 flipbooks::texels(),
             ),
-            sampler: tiling_sampler(&device),
             job,
             particles,
         }
     });
     if particles.in_use() > 0 {
+        wind.is_read = true;
         let unused = size_of_val(&particles.job.bursts[particles.job.burst_count as usize..]);
         queue.write_buffer(
             &buffers.job,
@@ -101,14 +108,9 @@ fn update_particles(pool: Res<Pool>, cache: Res<PipelineCache>, mut context: Ren
     else {
         return;
     };
-    let diagnostics = context.diagnostic_recorder();
-    let diagnostics = diagnostics.as_deref();
-    let mut pass = context
-        .command_encoder()
-        .begin_compute_pass(&ComputePassDescriptor { label: Some(LABEL), ..default() });
-    let span = diagnostics.pass_span(&mut pass, LABEL);
-    pass.set_pipeline(pipeline);
-    pass.set_bind_group(0, &buffers.group, &[]);
-    pass.dispatch_workgroups(pool.live.div_ceil(THREADS), 1, 1);
-    span.end(&mut pass);
+    compute_pass(&mut context, LABEL, |pass| {
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &buffers.group, &[]);
+        pass.dispatch_workgroups(pool.live.div_ceil(THREADS), 1, 1);
+    });
 }

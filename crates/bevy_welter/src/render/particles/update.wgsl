@@ -2,9 +2,10 @@
 
 #import welter::particle::{Job, Particle}
 #import welter::particle_constants::THREADS
+#import welter::wind::wind_at
 
-@group(0) @binding(0) var<uniform> job: Job;
-@group(0) @binding(1) var<storage, read_write> particles: array<Particle>;
+@group(0) @binding(1) var<uniform> job: Job;
+@group(0) @binding(2) var<storage, read_write> particles: array<Particle>;
 
 const TAU: f32 = 6.2831853;
 const GRAVITY: f32 = 9.81;
@@ -36,7 +37,7 @@ fn born(number: u32) -> Particle {
         velocity, burst.floor,
         pack2x16float(burst.color.rg), pack2x16float(burst.color.ba),
         pack2x16float(vec2(size.x, size.y - size.x)), pack2x16float(burst.gravity_drag),
-        pack2x16float(burst.streak_glow), u32(burst.flipbook), TAU * b.w,
+        pack2x16float(burst.streak_glow), u32(burst.flipbook), TAU * b.w, pack2x16float(burst.wind_swirl),
     );
 }
 
@@ -58,7 +59,10 @@ fn update(@builtin(global_invocation_id) id: vec3<u32>) {
     particle.floor -= job.shift.y;
     particle.previous = select(particle.previous - job.shift, particle.position, job.seconds > 0.0);
     let forces = unpack2x16float(particle.gravity_drag);
-    particle.velocity = (particle.velocity - vec3(0.0, GRAVITY * forces.x * job.seconds, 0.0)) / (1.0 + forces.y * job.seconds);
+    let blown = unpack2x16float(particle.wind_swirl);
+    let eddy = sin(vec3(4.1, 2.9, 5.3) * particle.age + vec3(1.0, 3.0, 7.0) * particle.angle);
+    let air = wind_at(particle.position) * blown.x + eddy * blown.y;
+    particle.velocity = (particle.velocity + (air * forces.y - vec3(0.0, GRAVITY * forces.x, 0.0)) * job.seconds) / (1.0 + forces.y * job.seconds);
     particle.position += particle.velocity * job.seconds;
     particle.age = select(particle.age + job.seconds, particle.life, particle.position.y < particle.floor);
     particles[slot] = particle;

@@ -9,7 +9,8 @@ use std::f32::consts::TAU;
 use bevy::prelude::*;
 use welter::Tier;
 
-use crate::render::noise::{bubbles, clouds, places, random};
+use crate::render::noise::{bubbles, clouds, places};
+use welter::random;
 
 pub(super) const SIDE: u32 = 256;
 pub(super) const TEXTURE_LAYERS: u32 = 2;

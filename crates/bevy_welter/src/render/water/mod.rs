@@ -31,6 +31,7 @@ pub use self::exclusion::WaterExclusion;
 pub use self::look::WaterLook;
 use self::material::WaterMaterial;
 pub use self::material::{WaterStyle, WaterStylePlugin};
+pub(super) use self::ripples::MakeSplats;
 pub use self::ripples::{RippleFocus, RippleGrids, Ripples, Splat};
 pub use self::splashes::NoSplashes;
 use super::budget::{Budget, BudgetUse, CountUse};
@@ -106,6 +107,5 @@ fn constants() -> String {
         ("PERIOD", detail::PERIOD as f32),
         ("SLOPE_RANGE", detail::SLOPE_RANGE),
     ];
-    let counts = counts.map(|(name, count)| format!("const {name}: u32 = {count}u;\n"));
-    counts.concat() + &numbers.map(|(name, number)| format!("const {name}: f32 = {number:?};\n")).concat()
+    super::gpu::constants(&counts, &numbers)
 }

@@ -11,7 +11,6 @@ use bevy::mesh::MeshVertexBufferLayoutRef;
 use bevy::pbr::{RenderMeshInstances, Transmissive3d};
 use bevy::prelude::*;
 use bevy::render::camera::ExtractedCamera;
-use bevy::render::diagnostic::RecordDiagnostics;
 use bevy::render::mesh::{RenderMesh, RenderMeshBufferInfo, allocator::MeshAllocator};
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_phase::ViewSortedRenderPhases;
@@ -23,6 +22,7 @@ use bevy::shader::ShaderDefVal;
 
 use super::buffers::{self, WaterBuffers};
 use super::ripples::RippleGrids;
+use crate::render::gpu::render_pass;
 
 const LABEL: &str = "welter_water_motion";
 
@@ -177,37 +177,27 @@ fn draw_motion(
         return;
     };
 
-    let diagnostics = context.diagnostic_recorder();
-    let diagnostics = diagnostics.as_deref();
-    let mut pass = context.begin_tracked_render_pass(RenderPassDescriptor {
-        label: Some(LABEL),
-        color_attachments: &[Some(target.get_attachment())],
-        depth_stencil_attachment: Some(depth.get_attachment(StoreOp::Store)),
-        ..default()
-    });
-    let span = diagnostics.pass_span(&mut pass, LABEL);
-    if let Some(viewport) = &camera.viewport {
-        pass.set_camera_viewport(viewport);
-    }
-    pass.set_bind_group(0, view_group, &[now.offset, before.offset]);
-    for (_, water, mesh, pipeline) in draws {
-        if let Some(pipeline) = cache.get_render_pipeline(*pipeline)
-            && let Some((_, group)) = &buffers.waters[water].group
-            && let Some(&RenderMeshBufferInfo::Indexed { count, index_format }) =
-                meshes.get(*mesh).map(|mesh| &mesh.buffer_info)
-            && let (Some(vertices), Some(indices)) =
-                (allocator.mesh_vertex_slice(mesh), allocator.mesh_index_slice(mesh))
-        {
-            pass.set_render_pipeline(pipeline);
-            pass.set_bind_group(1, group, &[]);
-            pass.set_vertex_buffer(0, vertices.buffer.slice(..));
-            pass.set_index_buffer(indices.buffer.slice(..), index_format);
-            pass.draw_indexed(
-                indices.range.start..indices.range.start + count,
-                vertices.range.start as i32,
-                0..1,
-            );
+    let attachments = (target.get_attachment(), Some(depth.get_attachment(StoreOp::Store)));
+    render_pass(&mut context, LABEL, attachments, camera.viewport.as_ref(), |pass| {
+        pass.set_bind_group(0, view_group, &[now.offset, before.offset]);
+        for (_, water, mesh, pipeline) in draws {
+            if let Some(pipeline) = cache.get_render_pipeline(*pipeline)
+                && let Some((_, group)) = &buffers.waters[water].group
+                && let Some(&RenderMeshBufferInfo::Indexed { count, index_format }) =
+                    meshes.get(*mesh).map(|mesh| &mesh.buffer_info)
+                && let (Some(vertices), Some(indices)) =
+                    (allocator.mesh_vertex_slice(mesh), allocator.mesh_index_slice(mesh))
+            {
+                pass.set_render_pipeline(pipeline);
+                pass.set_bind_group(1, group, &[]);
+                pass.set_vertex_buffer(0, vertices.buffer.slice(..));
+                pass.set_index_buffer(indices.buffer.slice(..), index_format);
+                pass.draw_indexed(
+                    indices.range.start..indices.range.start + count,
+                    vertices.range.start as i32,
+                    0..1,
+                );
+            }
         }
-    }
-    span.end(&mut pass);
+    });
 }

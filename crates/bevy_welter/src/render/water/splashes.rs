@@ -97,8 +97,7 @@ impl Effects<'_, '_> {
     fn throw(&mut self, place: Vec3, radius: f32, velocity: Vec3, outward: f32, amount: f32) {
         let (speed, flight) = (velocity.y, 0.3 + 0.3 * velocity.y);
         let base = Burst::new(place, 0).with_ring(radius, outward).with_floor(place.y - 0.15);
-        let count =
-            |share: f32| (share * amount + crate::render::noise::random([place.x, place.z, share])) as u32;
+        let count = |share: f32| (share * amount + welter::random([place.x, place.z, share])) as u32;
         let drops = Burst {
             count: count(9.0),
             velocity,

@@ -9,10 +9,10 @@ use super::segment::{Segment, Slabs};
 use super::{Placed, SolidShape, Solids, Stops};
 use crate::base::{Id, Result, check_point, check_range};
 use crate::geometry::Bounds;
-use crate::math::Real;
+use crate::math::{Checksum, Real};
 
 /// Even with no padding, solids are this much fatter, in metres, so that none leaks at a seam.
-const SKIN: f32 = 2.0e-4;
+pub(super) const SKIN: f32 = 2.0e-4;
 /// A segment may end this far inside a solid, in metres, so that a point on a surface can be seen.
 const TOUCH: f32 = 0.01;
 
@@ -157,7 +157,7 @@ impl Solids {
 
     /// Offers each part near the segment, with the segment in its solid's frame, until `visit` gives true.
     #[inline]
-    fn any_part_along(
+    pub(super) fn any_part_along(
         &self,
         from: Vec3,
         to: Vec3,
@@ -187,37 +187,31 @@ impl Solids {
         reaches: impl Fn(Bounds) -> bool,
         mut visit: impl FnMut(&Placed) -> bool,
     ) -> bool {
-        let store = &*self.store;
-        store.tree.any(reaches, |slot| {
-            store.slots[slot].as_ref().is_some_and(|placed| filter.meets(placed) && visit(placed))
+        self.store.placed.any(reaches, |_, placed| filter.meets(placed) && visit(placed))
+    }
+
+    /// A digest that changes when a solid comes, goes or changes in the level disc around `eye`.
+    pub(crate) fn digest_around(&self, eye: Vec3, range: f32, filter: &Filter) -> u64 {
+        let reach = range + filter.margin(eye);
+        self.digest_within(disc_bounds(eye, range, filter), filter, |Placed { bounds, .. }| {
+            eye.clamp(bounds.low, bounds.high).distance(eye) <= reach
         })
     }
 
-    /// A number that changes when a solid comes, goes or changes in the level disc around `eye`.
-    pub(crate) fn digest_around(&self, eye: Vec3, range: f32, filter: &Filter) -> u64 {
-        let (disc, margin, mut digest) = (disc_bounds(eye, range, filter), filter.margin(eye), 0_u64);
-        self.any_solid(
-            filter,
-            |bounds| bounds.overlaps(disc),
-            |placed| {
-                let nearest = eye.clamp(placed.bounds.low, placed.bounds.high);
-                if placed.bounds.overlaps(disc) && nearest.distance(eye) <= range + margin {
-                    digest = digest.wrapping_add(placed.digest);
-                }
-                false
-            },
-        );
-        digest
+    /// A digest that changes when a solid with no owner, which stops any of `stops`, comes, goes or changes in
+    /// the box that reaches `half` from `center`.
+    pub fn checksum_within(&self, center: Vec3, half: Vec3, stops: Stops) -> Checksum {
+        let is_scenery = |placed: &Placed| placed.solid.owner.is_none();
+        Checksum::of(self.digest_within(Bounds::around(center, half), &Filter::new(stops), is_scenery))
     }
 
-    /// A number that changes when a solid with no owner comes, goes or changes in a box.
-    pub(crate) fn digest_of_ground(&self, center: Vec3, half: Vec3, stops: Stops) -> u64 {
-        let (area, mut digest) = (Bounds::around(center, half), 0_u64);
+    fn digest_within(&self, area: Bounds, filter: &Filter, counts: impl Fn(&Placed) -> bool) -> u64 {
+        let mut digest = 0_u64;
         self.any_solid(
-            &Filter::new(stops),
+            filter,
             |bounds| bounds.overlaps(area),
             |placed| {
-                if placed.solid.owner.is_none() && placed.bounds.overlaps(area) {
+                if placed.bounds.overlaps(area) && counts(placed) {
                     digest = digest.wrapping_add(placed.digest);
                 }
                 false
@@ -280,7 +274,7 @@ fn disc_bounds(eye: Vec3, range: f32, filter: &Filter) -> Bounds {
     Bounds::around(eye, Vec3::new(range, 0.0, range)).grown(filter.margin(eye))
 }
 
-fn check_cast(from: Vec3, to: Vec3, filter: &Filter) -> Result<()> {
+pub(super) fn check_cast(from: Vec3, to: Vec3, filter: &Filter) -> Result<()> {
     check_point("from", from)?;
     check_point("to", to)?;
     filter.check()

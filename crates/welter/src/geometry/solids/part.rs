@@ -71,6 +71,29 @@ impl Part {
         }
     }
 
+    /// The way out of the face that a point on the surface lies in, of any length.
+    pub fn outward(&self, point: Vec3) -> Vec3 {
+        let within = |frame: &Frame, outward: &dyn Fn(Vec3) -> Vec3| {
+            frame.inverse.mul_transpose_vec3(outward(frame.inverse * (point - frame.origin)))
+        };
+        match self {
+            Self::Cuboid { frame, half } => {
+                within(frame, &|point| Vec3::AXES[(point.abs() - *half).max_position()] * point)
+            }
+            Self::Cylinder { frame, radius, half } => within(frame, &|point| {
+                let flat = point.with_y(0.0);
+                if flat.length() - radius > point.y.abs() - half { flat } else { point - flat }
+            }),
+            Self::Capsule { frame, half, .. } => {
+                within(frame, &|point| point - Vec3::Y * point.y.clamp(-half, *half))
+            }
+            Self::Hull { planes, .. } => {
+                let heights = planes.iter().map(|&(normal, distance)| (normal.dot(point) - distance, normal));
+                heights.fold((f32::MIN, Vec3::Y), |best, next| if next.0 > best.0 { next } else { best }).1
+            }
+        }
+    }
+
     #[inline]
     pub fn span(&self, segment: Segment, padding: f32) -> Option<Span> {
         match self {

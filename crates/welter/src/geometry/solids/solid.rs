@@ -25,6 +25,10 @@ impl Stops {
     pub const BLOOD: Self = Self(1 << 1);
     /// Waves: a baked [`DepthMap`](crate::DepthMap) takes it for the bed.
     pub const WAVES: Self = Self(1 << 2);
+    /// The heat of fires, and a fire's front on the ground.
+    pub const HEAT: Self = Self(1 << 3);
+    /// Smoke.
+    pub const SMOKE: Self = Self(1 << 4);
     /// Everything, as a wall does.
     pub const ALL: Self = Self(u32::MAX);
     /// Everything but sight.
@@ -119,6 +123,19 @@ impl SolidShape {
             Some(part) => part.span(segment, padding),
             None => triangle_span(self.0.triangles[part - self.0.convex.len()], segment, padding),
         }
+    }
+
+    /// At a point on a part's surface. A triangle's is the one that faces against `along`.
+    pub(super) fn normal(&self, part: usize, point: Vec3, along: Vec3) -> Vec3 {
+        let outward = self.0.convex.get(part).map_or_else(
+            || {
+                let [a, b, c] = self.0.triangles[part - self.0.convex.len()];
+                let normal = (b - a).cross(c - a);
+                if normal.dot(along) > 0.0 { -normal } else { normal }
+            },
+            |part| part.outward(point),
+        );
+        outward.normalize_or(Vec3::Y)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::BodyMotion;
 use crate::base::{Clock, Id, Tick};
+use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
 /// A body has left the water once it is this far above it, in metres...

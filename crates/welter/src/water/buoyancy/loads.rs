@@ -2,8 +2,9 @@
 
 use glam::{Mat3, Vec3};
 
+use super::Drag;
 use super::floater::PlacedPiece;
-use super::{BodyMotion, Drag};
+use crate::geometry::BodyMotion;
 use crate::math::outer;
 use crate::water::Water;
 use crate::water::displacement::{Immersion, Piece};

@@ -10,13 +10,14 @@ mod solver;
 use glam::Vec3;
 
 pub use boat::Boat;
-pub use body::{BodyMotion, Drag, MassProperties, Push};
+pub use body::{Drag, Push};
 pub use contact::{Crossing, InWater, WaterEvent};
 
 use self::floater::{Floater, Placed, PlacedPiece};
 use super::waves::{Probe, Reading};
 use super::{Displacement, Waters};
-use crate::base::{Clock, Error, Id, Result, Table};
+use crate::base::{Clock, Error, Id, Result, Scratch, Table};
+use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
 /// Slower than this, in m/s and rad/s, water and bodies count as still.
@@ -34,12 +35,12 @@ pub struct Buoyancy {
     due: Vec<Id>,
     pushes: Vec<Push>,
     events: Vec<WaterEvent>,
-    scratch: Scratch,
+    scratch: Scratch<Lists>,
 }
 
-/// Working memory for one step. It is not game state, and a clone starts with none.
+/// Working memory for one step.
 #[derive(Debug, Default)]
-struct Scratch {
+struct Lists {
     /// Each body's row, and its placement if the water can reach it.
     visits: Vec<(usize, Option<Placed>)>,
     pieces: Vec<PlacedPiece>,
@@ -47,12 +48,6 @@ struct Scratch {
     readings: Vec<Reading>,
     /// How many pieces and propellers all bodies can have together, or `None` if that has changed.
     room: Option<usize>,
-}
-
-impl Clone for Scratch {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
 }
 
 impl Buoyancy {
@@ -155,7 +150,7 @@ impl Buoyancy {
     pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock) {
         self.make_room();
         self.choose_visits(waters);
-        let Scratch { visits, pieces, probes, readings, .. } = &mut self.scratch;
+        let Lists { visits, pieces, probes, readings, .. } = &mut *self.scratch;
         for (row, placed) in visits.iter_mut() {
             *placed = self.floaters.row(*row).place(waters, pieces, probes);
         }
@@ -195,7 +190,7 @@ impl Buoyancy {
             list.clear();
             list.reserve(room);
         }
-        let (bodies, scratch) = (self.floaters.len(), &mut self.scratch);
+        let (bodies, scratch) = (self.floaters.len(), &mut *self.scratch);
         let pieces = *scratch.room.get_or_insert_with(|| {
             self.floaters.iter().map(|(_, floater)| floater.displacement.piece_count() + 1).sum()
         });

@@ -6,10 +6,10 @@
 
 use glam::{Mat3, Vec2, Vec3};
 
-use super::body::MAX_SPEED;
 use super::loads::{Body, Loads};
 use super::{Push, REST_SPEED};
 use crate::base::{Id, Tick};
+use crate::geometry::MAX_SPEED;
 use crate::math::{Checksum, Hashable};
 
 /// The most velocity that a remembered load may stand for in one tick, in m/s and rad/s. A body

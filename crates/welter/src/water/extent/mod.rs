@@ -1,14 +1,13 @@
 //! How far a water reaches.
 
-mod region;
 mod river;
 
 use std::sync::Arc;
 
-pub use region::Region;
 pub(super) use river::Course;
 pub use river::{RiverPoint, RiverSection};
 
+use crate::geometry::Region;
 use crate::math::{Checksum, Hashable};
 
 /// How far a water reaches, in its own frame. Under its floor it is not there, so a cave beneath is dry.

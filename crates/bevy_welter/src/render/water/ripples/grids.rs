@@ -2,14 +2,13 @@
 
 use bevy::asset::{embedded_asset, load_embedded_asset};
 use bevy::prelude::*;
-use bevy::render::diagnostic::RecordDiagnostics;
 use bevy::render::render_resource::{binding_types::*, *};
 use bevy::render::renderer::{RenderContext, RenderDevice, RenderQueue};
 use bevy::render::{Extract, RenderApp, RenderStartup};
 use welter::Tier;
 
 use super::{Job, Ripples, TILE};
-use crate::render::gpu::{DataTexture, add_simulation, compute_pipeline, uniform_buffer};
+use crate::render::gpu::{DataTexture, add_simulation, compute_pass, compute_pipeline, uniform_buffer};
 
 const LABEL: &str = "welter_ripples";
 
@@ -108,18 +107,13 @@ fn step_ripples(grids: Res<RippleGrids>, cache: Res<PipelineCache>, mut context:
     else {
         return;
     };
-    let diagnostics = context.diagnostic_recorder();
-    let diagnostics = diagnostics.as_deref();
-    let mut pass = context
-        .command_encoder()
-        .begin_compute_pass(&ComputePassDescriptor { label: Some(LABEL), ..default() });
-    let span = diagnostics.pass_span(&mut pass, LABEL);
     let ((windows, steps), tiles) = (grids.due, grids.tier.limits().ripple_grid / TILE);
     let halves = [first, second].into_iter().chain(std::iter::repeat(further));
-    for (pipeline, group) in halves.zip(grids.groups.iter().cycle()).take(2 * steps as usize) {
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, group, &[]);
-        pass.dispatch_workgroups(tiles, tiles, windows);
-    }
-    span.end(&mut pass);
+    compute_pass(&mut context, LABEL, |pass| {
+        for (pipeline, group) in halves.zip(grids.groups.iter().cycle()).take(2 * steps as usize) {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, group, &[]);
+            pass.dispatch_workgroups(tiles, tiles, windows);
+        }
+    });
 }

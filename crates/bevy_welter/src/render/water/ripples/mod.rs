@@ -145,7 +145,7 @@ impl Default for Ripples {
 
 /// In `PostUpdate`, between the placing of the windows and the packing of their splats.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct MakeSplats;
+pub(in crate::render) struct MakeSplats;
 
 pub(super) fn plugin(app: &mut App) {
     let place = place_windows.after(TransformSystems::Propagate).after(super::surfaces::equip_cameras);

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use crate::base::{MAX_DISTANCE, Result, check_count, check_point, check_range};
 use crate::math::{Checksum, Hashable};
 
-/// A region seen from above. Every `Vec2` is X and Z in its water's frame, in metres.
+/// A region seen from above. Every `Vec2` is X and Z in the frame of its water or its patch, in metres.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
 pub enum Region {
@@ -33,6 +33,9 @@ pub enum Region {
 }
 
 impl Region {
+    /// The most corners in a polygon.
+    pub const MAX_CORNERS: usize = 256;
+
     /// A disc around the origin.
     pub const fn circle(radius: f32) -> Self {
         Self::Circle { center: Vec2::ZERO, radius }
@@ -89,7 +92,7 @@ impl Region {
         if let Self::Polygon { corners } = self { corners } else { &[] }
     }
 
-    pub(in crate::water) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let place = |field, point: &Vec2| check_point(field, Vec3::new(point.x, 0.0, point.y));
         let length = |field, value| check_range(field, value, 1.0e-3..=MAX_DISTANCE);
         match self {
@@ -98,7 +101,7 @@ impl Region {
                 place("center", center).and(length("size", size.x)).and(length("size", size.y))
             }
             Self::Polygon { corners } => {
-                check_count("corners", corners.len(), 3..=crate::Water::MAX_CORNERS)?;
+                check_count("corners", corners.len(), 3..=Self::MAX_CORNERS)?;
                 corners.iter().try_for_each(|corner| place("corners", corner))
             }
         }

@@ -1,72 +1,14 @@
-//! GPU plumbing that several effects need.
+//! Textures that Welter makes and fills itself.
 
-use bevy::core_pipeline::schedule::camera_driver;
-use bevy::ecs::system::ScheduleSystem;
+use std::ops::Range;
+
 use bevy::prelude::*;
 use bevy::render::render_resource::*;
-use bevy::render::renderer::{RenderDevice, RenderGraph, RenderGraphSystems, RenderQueue};
+use bevy::render::renderer::{RenderDevice, RenderQueue};
 
-/// A buffer for one `T`, to be written in place.
-pub(super) fn uniform_buffer<T>(device: &RenderDevice, label: &'static str) -> Buffer {
-    buffer(device, label, size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)
-}
+pub const CANVAS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
-pub(super) fn buffer(device: &RenderDevice, label: &'static str, size: u64, usage: BufferUsages) -> Buffer {
-    device.create_buffer(&BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
-}
-
-pub(super) fn compute_pipeline(
-    cache: &PipelineCache,
-    layout: BindGroupLayoutDescriptor,
-    shader: &Handle<Shader>,
-    entry: &'static str,
-) -> CachedComputePipelineId {
-    cache.queue_compute_pipeline(ComputePipelineDescriptor {
-        label: Some(layout.label.clone()),
-        layout: vec![layout],
-        shader: shader.clone(),
-        entry_point: Some(entry.into()),
-        zero_initialize_workgroup_memory: true,
-        ..default()
-    })
-}
-
-/// Runs a pass once a frame, before any camera draws.
-pub(super) fn add_simulation<M>(gpu: &mut SubApp, pass: impl IntoScheduleConfigs<ScheduleSystem, M>) {
-    gpu.add_systems(RenderGraph, pass.in_set(RenderGraphSystems::Render).before(camera_driver));
-}
-
-/// A trilinear sampler that repeats.
-pub(super) fn tiling_sampler(device: &RenderDevice) -> Sampler {
-    device.create_sampler(&SamplerDescriptor {
-        address_mode_u: AddressMode::Repeat,
-        address_mode_v: AddressMode::Repeat,
-        mag_filter: FilterMode::Linear,
-        min_filter: FilterMode::Linear,
-        mipmap_filter: MipmapFilterMode::Linear,
-
-        ..default()
-    })
-}
-
-/// Adds WGSL that was made in Rust, to be imported as `path`.
-pub(super) fn add_shader_library(app: &mut App, path: &'static str, wgsl: &str) {
-    #[derive(Resource, Default)]
-    struct Libraries(Vec<Handle<Shader>>);
-    let shader = Shader::from_wgsl(format!("#define_import_path {path}\n{wgsl}"), path);
-    let handle = app.world_mut().resource_mut::<Assets<Shader>>().add(shader);
-    app.world_mut().get_resource_or_init::<Libraries>().0.push(handle);
-}
-
-/// Makes a camera's depth buffer readable by a later pass.
-pub(super) fn let_depth_be_read(camera: &mut Mut<Camera3d>) {
-    let usages = TextureUsages::from(camera.depth_texture_usages);
-    if !usages.contains(TextureUsages::TEXTURE_BINDING) {
-        camera.depth_texture_usages = (usages | TextureUsages::TEXTURE_BINDING).into();
-    }
-}
-
-pub(super) struct DataTexture {
+pub struct DataTexture {
     pub texture: Texture,
     pub view: TextureView,
 }
@@ -89,6 +31,29 @@ impl DataTexture {
     pub fn simulated(device: &RenderDevice, label: &'static str, side: u32, layers: u32) -> Self {
         let (size, usage) = (UVec3::new(side, side, layers), TextureUsages::STORAGE_BINDING);
         Self::make(device, label, size, 1, TextureFormat::Rgba16Float, usage, TextureViewDimension::D2Array)
+    }
+
+    /// A cube, for a compute shader or the CPU to write.
+    pub fn volume(device: &RenderDevice, label: &'static str, side: u32, format: TextureFormat) -> Self {
+        let usage = if format == TextureFormat::R8Unorm {
+            TextureUsages::COPY_DST
+        } else {
+            TextureUsages::STORAGE_BINDING
+        };
+        Self::make(device, label, UVec3::splat(side), 1, format, usage, TextureViewDimension::D3)
+    }
+
+    /// One layer of [`CANVAS_FORMAT`], to draw on.
+    pub fn canvas(device: &RenderDevice, label: &'static str, size: UVec2) -> Self {
+        Self::make(
+            device,
+            label,
+            size.extend(1),
+            1,
+            CANVAS_FORMAT,
+            TextureUsages::RENDER_ATTACHMENT,
+            TextureViewDimension::D2,
+        )
     }
 
     /// Square layers with all their mips. `texels` are in 0..1, and `N` is 1 or 4.
@@ -145,7 +110,7 @@ impl DataTexture {
             size: Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
             mip_level_count,
             sample_count: 1,
-            dimension: TextureDimension::D2,
+            dimension: dimension.compatible_texture_dimension(),
             format,
             usage: TextureUsages::TEXTURE_BINDING | usage,
             view_formats: &[],
@@ -164,8 +129,22 @@ impl DataTexture {
         self.write_mip(queue, 0, bytes);
     }
 
+    /// Writes some whole rows of a texture that has one layer.
+    pub fn write_rows(&self, queue: &RenderQueue, rows: Range<u32>, bytes: &[u8]) {
+        let height = rows.len() as u32;
+        queue.write_texture(
+            TexelCopyTextureInfo {
+                origin: Origin3d { x: 0, y: rows.start, z: 0 },
+                ..self.texture.as_image_copy()
+            },
+            bytes,
+            TexelCopyBufferLayout { bytes_per_row: Some(bytes.len() as u32 / height), ..default() },
+            Extent3d { height, ..self.texture.size() },
+        );
+    }
+
     fn write_mip(&self, queue: &RenderQueue, mip_level: u32, bytes: &[u8]) {
-        let size = self.texture.size().mip_level_size(mip_level, TextureDimension::D2);
+        let size = self.texture.size().mip_level_size(mip_level, self.texture.dimension());
         let layout = TexelCopyBufferLayout {
             offset: 0,
             bytes_per_row: Some(bytes.len() as u32 / (size.height * size.depth_or_array_layers)),

@@ -1,0 +1,75 @@
+//! Fires, flammable things and ground fuel.
+
+mod components;
+mod orders;
+mod publish;
+mod reconcile;
+
+use bevy::prelude::*;
+use welter::Id;
+
+pub use self::components::{Fire, Flammable, FlammableShape, GroundFuel};
+pub use self::orders::{FireAreaCommands, FireCommands};
+pub use self::publish::{Burnt, BurntOut, Extinguished, Ignited, OnFire};
+#[cfg(feature = "render")]
+pub(crate) use self::reconcile::Kindling;
+use super::ids::Roster;
+use super::tick::{Source, TickSchedule};
+use super::{WelterState, WelterSystems};
+
+/// Matches what burns or can burn.
+pub(crate) type CanBurn = Or<(With<Fire>, With<Flammable>, With<GroundFuel>)>;
+
+#[derive(Resource, Default)]
+pub(crate) struct FireRoster {
+    things: Roster,
+    patches: Roster,
+}
+
+impl FireRoster {
+    pub fn entity(&self, id: Id) -> Option<Entity> {
+        self.things.entity(id).or_else(|| self.patches.entity(id))
+    }
+}
+
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct FireInUse;
+
+/// Spreads fire. While nothing can burn, none of its systems run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FirePlugin;
+
+impl Plugin for FirePlugin {
+    fn build(&self, app: &mut App) {
+        use WelterSystems::{Identify, Publish, Reconcile};
+        let in_use = |users: Query<(), Or<(CanBurn, With<OnFire>)>>,
+                      state: Res<WelterState>,
+                      orders: Res<orders::Orders>| {
+            !(users.is_empty() && orders.is_empty())
+                || state.fires().thing_count() + state.fires().patches().count() > 0
+        };
+        let schedule = TickSchedule::of(app).0;
+        app.init_resource::<FireRoster>()
+            .init_resource::<orders::Orders>()
+            .add_message::<Ignited>()
+            .add_message::<Extinguished>()
+            .add_message::<BurntOut>()
+            .add_observer(reconcile::reshape)
+            .configure_sets(schedule, FireInUse.after(Identify).run_if(in_use))
+            .add_systems(
+                schedule,
+                (
+                    (
+                        reconcile::drop_patches,
+                        reconcile::reconcile_things,
+                        reconcile::set_patches,
+                        orders::carry_out,
+                    )
+                        .chain()
+                        .in_set(Source::Fire(Reconcile)),
+                    (publish::write_components, publish::send_changes).chain().in_set(Source::Fire(Publish)),
+                )
+                    .in_set(FireInUse),
+            );
+    }
+}

@@ -1,0 +1,75 @@
+//! Sources of smoke, and blasts.
+
+use bevy::prelude::*;
+
+use super::ids::{Roster, WantsId};
+use super::placement::Placements;
+use super::tick::{Source, TickSchedule};
+use super::{Complaints, WelterId, WelterState, WelterSystems};
+
+/// Gives off smoke from the entity's position, starting in its first tick. Its puffs outlive it.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(Transform, WantsId)]
+pub struct Smoke(pub welter::Smoke);
+
+impl Smoke {
+    /// See [`welter::Smoke::chimney`].
+    pub const fn chimney() -> Self {
+        Self(welter::Smoke::chimney())
+    }
+
+    /// See [`welter::Smoke::grenade`].
+    pub const fn grenade() -> Self {
+        Self(welter::Smoke::grenade())
+    }
+}
+
+/// Sets off blasts.
+pub trait BlastCommands {
+    /// See [`Environment::blast`](welter::Environment::blast). It enters game state at once.
+    fn blast(&mut self, position: Vec3, radius: f32);
+}
+
+impl BlastCommands for Commands<'_, '_> {
+    fn blast(&mut self, position: Vec3, radius: f32) {
+        self.queue(move |world: &mut World| {
+            if let Some(Err(error)) =
+                world.get_resource_mut::<WelterState>().map(|mut it| it.blast(position, radius))
+            {
+                error_once!("Welter skips a blast: {error}");
+            }
+        });
+    }
+}
+
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(crate) struct SmokeRoster(Roster);
+
+/// Keeps the sources of smoke in step with [`Smoke`]. Fires smoke without it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SmokePlugin;
+
+impl Plugin for SmokePlugin {
+    fn build(&self, app: &mut App) {
+        let in_use = |sources: Query<(), With<Smoke>>, state: Res<WelterState>| {
+            !sources.is_empty() || state.smokes().source_count() > 0
+        };
+        let schedule = TickSchedule::of(app).0;
+        let reconcile = reconcile_sources.run_if(in_use).in_set(Source::Smoke(WelterSystems::Reconcile));
+        app.init_resource::<SmokeRoster>().add_systems(schedule, reconcile);
+    }
+}
+
+fn reconcile_sources(
+    (mut state, mut roster): (ResMut<WelterState>, ResMut<SmokeRoster>),
+    sources: Query<(Entity, &WelterId, &Smoke)>,
+    (placements, mut complaints): (Placements, Complaints),
+) {
+    roster.refill(sources.iter().map(|(entity, id, _)| (entity, id.0)));
+    let smokes = state.smokes_mut();
+    smokes.retain(|id| roster.entity(id).is_some());
+    for (entity, id, smoke) in sources.iter_many(roster.entities()) {
+        complaints.check(entity, smokes.set_source(id.0, smoke, placements.of(entity).pose.position));
+    }
+}

@@ -1,0 +1,137 @@
+//! The wind, its volumes, and the bodies that it pushes.
+
+use bevy::prelude::*;
+
+use super::ids::{Roster, WantsId};
+use super::placement::Placements;
+use super::tick::{Source, TickSchedule};
+use super::{Complaints, WelterId, WelterState, WelterSystems};
+
+/// The wind that blows everywhere. It is calm until you set it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_welter::prelude::*;
+/// # let mut app = App::new();
+/// app.insert_resource(Wind::new(Vec3::new(4.0, 0.0, 1.0)));
+/// ```
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+pub struct Wind(pub welter::Wind);
+
+impl Wind {
+    /// See [`welter::Wind::new`].
+    pub const fn new(velocity: Vec3) -> Self {
+        Self(welter::Wind::new(velocity))
+    }
+}
+
+/// Air that moves differently around an entity, which carries and turns it. Scale does not apply.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(Transform, WantsId)]
+pub struct WindVolume(pub welter::WindVolume);
+
+impl WindVolume {
+    /// See [`welter::WindVolume::fan`].
+    pub const fn fan(radius: f32, length: f32, speed: f32) -> Self {
+        Self(welter::WindVolume::fan(radius, length, speed))
+    }
+
+    /// See [`welter::WindVolume::updraught`].
+    pub const fn updraught(radius: f32, height: f32, speed: f32) -> Self {
+        Self(welter::WindVolume::updraught(radius, height, speed))
+    }
+
+    /// See [`welter::WindVolume::shelter`].
+    pub const fn shelter(radius: f32) -> Self {
+        Self(welter::WindVolume::shelter(radius))
+    }
+}
+
+/// Lets the wind push a dynamic body. Scale does not apply.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(ComputedWindLoad)]
+pub struct Windage(pub welter::Windage);
+
+impl Windage {
+    /// See [`welter::Windage::new`].
+    pub const fn new(area: f32) -> Self {
+        Self(welter::Windage::new(area))
+    }
+}
+
+/// A sail on a dynamic body. With a [`Boat`](super::Boat)'s keel and rudder it can tack. Scale does not apply.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(ComputedWindLoad)]
+pub struct Sail(pub welter::Sail);
+
+impl Sail {
+    /// See [`welter::Sail::new`].
+    pub const fn new(area: f32, center: Vec3) -> Self {
+        Self(welter::Sail::new(area, center))
+    }
+}
+
+/// What the wind did in the last tick to a body with [`Windage`] or a [`Sail`], and where its boom is.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct ComputedWindLoad(welter::WindLoad);
+
+/// A body that has opted in, as its physics plugin sees it.
+#[cfg(any(feature = "avian", feature = "jolt"))]
+#[derive(bevy::ecs::query::QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Rigging {
+    entity: Entity,
+    windage: Option<&'static Windage>,
+    sail: Option<&'static Sail>,
+    computed: &'static mut ComputedWindLoad,
+}
+
+#[cfg(any(feature = "avian", feature = "jolt"))]
+impl RiggingItem<'_, '_> {
+    /// This tick's load, unless it is nil.
+    pub fn load(
+        &mut self,
+        state: &WelterState,
+        body: &welter::BodyMotion,
+        complaints: &mut Complaints,
+    ) -> Option<welter::WindLoad> {
+        let load = state.winds().load(body, self.windage.map(|it| &it.0), self.sail.map(|it| &it.0));
+        let load = complaints.check(self.entity, load).unwrap_or_default();
+        self.computed.set_if_neq(ComputedWindLoad(load));
+        (load.force != Vec3::ZERO).then_some(load)
+    }
+}
+
+/// Keeps the wind and its volumes in step with [`Wind`] and [`WindVolume`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WindPlugin;
+
+impl Plugin for WindPlugin {
+    fn build(&self, app: &mut App) {
+        let schedule = TickSchedule::of(app).0;
+        let reconcile = reconcile_winds.in_set(Source::Air(WelterSystems::Reconcile));
+        app.init_resource::<Wind>().add_systems(schedule, reconcile);
+    }
+}
+
+fn reconcile_winds(
+    (mut state, wind): (ResMut<WelterState>, Res<Wind>),
+    volumes: Query<(Entity, &WelterId, &WindVolume)>,
+    (placements, mut complaints): (Placements, Complaints),
+    mut roster: Local<Roster>,
+) {
+    let winds = state.winds_mut();
+    if let Err(error) = winds.set_wind(&wind) {
+        error_once!("Welter keeps the old `Wind`: {error}");
+    }
+    roster.refill(volumes.iter().map(|(entity, id, _)| (entity, id.0)));
+    winds.retain(|id| roster.entity(id).is_some());
+    for (entity, id, volume) in volumes.iter_many(roster.entities()) {
+        complaints.check(entity, winds.set_volume(id.0, &volume.carried(placements.of(entity).pose)));
+    }
+}

@@ -1,0 +1,138 @@
+//! The one instanced draw of a camera's flames.
+
+use bevy::asset::load_embedded_asset;
+use bevy::core_pipeline::Core3d;
+use bevy::ecs::entity::EntityHashMap;
+use bevy::prelude::*;
+use bevy::render::render_asset::RenderAssets;
+use bevy::render::render_resource::*;
+use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::texture::GpuImage;
+use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
+use bevy::shader::load_shader_library;
+
+use super::flipbook;
+use super::hearths::layer_bits;
+use super::look::{FireLook, strength};
+use super::tongues::{self, Tongue, Tongues};
+use crate::render::Budget;
+use crate::render::gpu::{
+    Bound, DataTexture, Overdraw, Painter, Recipe, Slot, Target, buffer, uniform_buffer,
+};
+use crate::render::watcher::Watchers;
+
+const FLAMES: Recipe = Recipe {
+    label: "welter_flames",
+    shader: |assets| load_embedded_asset!(assets, "flames.wgsl"),
+    slots: &[Slot::Uniform, Slot::Storage, Slot::Image],
+    target: Target::Finished,
+};
+/// Two for each of the `JOINTS` in the shader.
+const VERTICES: u32 = 10;
+
+struct Shared {
+    /// The WGSL struct `Book`.
+    book: Buffer,
+    generated: TextureView,
+    supplied: Option<TextureView>,
+}
+
+#[derive(Resource, Default)]
+struct Flames {
+    shared: Option<Shared>,
+    /// By main-world camera, each with its count in this frame.
+    views: EntityHashMap<(Buffer, u32)>,
+    sorted: Vec<(f32, Tongue)>,
+    packed: Vec<Tongue>,
+}
+
+pub(super) fn bytes(limit: usize, cameras: usize) -> u64 {
+    DataTexture::painted_bytes(flipbook::SIDE, 1, 1) + (cameras * limit * size_of::<Tongue>()) as u64
+}
+
+pub(super) fn plugin(app: &mut App) {
+    load_shader_library!(app, "flames.wgsl");
+    app.sub_app_mut(RenderApp)
+        .init_gpu_resource::<Flames>()
+        .add_systems(ExtractSchedule, extract_flames)
+        .add_systems(Core3d, draw_flames.in_set(Overdraw::Flames));
+}
+
+fn extract_flames(
+    (tongues, look, budget): (Extract<Res<Tongues>>, Extract<Res<FireLook>>, Extract<Res<Budget>>),
+    watchers: Extract<Watchers>,
+    mut flames: ResMut<Flames>,
+    (device, queue, images): (Res<RenderDevice>, Res<RenderQueue>, Res<RenderAssets<GpuImage>>),
+) {
+    let (Flames { shared, views, sorted, packed }, limit) = (&mut *flames, tongues::limit(&budget));
+    let size = (limit * size_of::<Tongue>()) as u64;
+    views.retain(|&camera, (buffer, count)| {
+        *count = 0;
+        watchers.contains(camera) && buffer.size() == size
+    });
+    let brightness = strength("brightness", look.brightness);
+    if tongues.is_empty() || brightness == 0.0 {
+        return;
+    }
+    let shared = shared.get_or_insert_with(|| {
+        let painted =
+            DataTexture::painted((&device, &queue), FLAMES.label, flipbook::SIDE, flipbook::texels());
+        let book = uniform_buffer::<[f32; 4]>(&device, FLAMES.label);
+        Shared { book, generated: painted.texture.create_view(&default()), supplied: None }
+    });
+    let supplied = look.flipbook.as_ref().and_then(|book| Some((images.get(&book.image)?, book.frames)));
+    let supplied = supplied.filter(|(image, frames)| {
+        let TextureDescriptor { size, format, dimension, .. } = image.texture_descriptor;
+        let is_sound = frames.min_element() > 0
+            && (size.depth_or_array_layers, dimension) == (1, TextureDimension::D2)
+            && format.sample_type(None, Some(device.features())) == Some(TextureSampleType::Float { filterable: true });
+        if !is_sound {
+            error_once!("Welter draws its own flames: a `FlameFlipbook` needs a frame, and one flat image that can be filtered");
+        }
+        is_sound
+    });
+    shared.supplied = supplied.map(|(image, _)| image.texture_view.clone());
+    let frames = supplied.map_or(flipbook::FRAMES, |(_, frames)| frames).as_vec2();
+    let has_colors = supplied.is_some_and(|(image, _)| image.texture_descriptor.format.components() > 1);
+    queue.write_buffer(
+        &shared.book,
+        0,
+        bytemuck::bytes_of(&[frames.x, frames.y, f32::from(has_colors), brightness]),
+    );
+
+    for watcher in watchers.active() {
+        let layers = layer_bits(watcher.layers());
+        let seen =
+            tongues.iter().filter(|(it, own)| own & layers != 0 && watcher.sees(it.foot, 2.0 * it.height));
+        sorted.clear();
+        sorted.extend(seen.map(|&(tongue, _)| (watcher.order(tongue.foot), tongue)));
+        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        packed.clear();
+        for &(_, mut tongue) in &sorted[sorted.len().saturating_sub(limit)..] {
+            tongue.brightness = watcher.clearness(tongue.foot);
+            packed.push(tongue);
+        }
+        let make =
+            || (buffer(&device, FLAMES.label, size, BufferUsages::STORAGE | BufferUsages::COPY_DST), 0);
+        let (buffer, count) = views.entry(watcher.entity).or_insert_with(make);
+        *count = packed.len() as u32;
+        if *count > 0 {
+            queue.write_buffer(buffer, 0, bytemuck::cast_slice(packed));
+        }
+    }
+}
+
+fn draw_flames(flames: Res<Flames>, mut painter: Painter) {
+    if let (Some(shared), Some((tongues, count @ 1..))) =
+        (&flames.shared, flames.views.get(&painter.camera()))
+    {
+        let image = shared.supplied.as_ref().unwrap_or(&shared.generated);
+        painter.draw(
+            &FLAMES,
+            &[Bound::Buffer(&shared.book), Bound::Buffer(tongues), Bound::Image(image)],
+            None,
+            VERTICES,
+            0..*count,
+        );
+    }
+}

@@ -1,0 +1,67 @@
+// Copies the picture, and shifts what lies behind a column of hot air.
+
+#import bevy_pbr::mesh_view_bindings::view
+#import welter::haze_constants::MAX_COLUMNS
+#import welter::painter::{is_orthographic, quad_corner, ray_through, scene_distance, smoothly, value_noise}
+
+struct Column {
+    foot: vec3<f32>,
+    radius: f32,
+    axis: vec3<f32>,
+    // How far it seems to move what is behind it, in metres at its own distance.
+    bend: f32,
+}
+
+struct Haze {
+    columns: array<Column, MAX_COLUMNS>,
+    count: u32,
+    seconds: f32,
+}
+
+@group(2) @binding(3) var<uniform> haze: Haze;
+@group(2) @binding(4) var picture: texture_2d<f32>;
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
+    return vec4(quad_corner(index), 0.5, 1.0);
+}
+
+@fragment
+fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
+    let pixel = position.xy;
+    let ray = ray_through(pixel);
+    let scene = scene_distance(pixel, ray);
+    var shift = vec2(0.0);
+    var nearest = scene;
+    for (var n = 0u; n < haze.count; n++) {
+        let column = haze.columns[n];
+        let offset = column.foot - ray.origin;
+        let flat_axis = column.axis - ray.direction * dot(column.axis, ray.direction);
+        let up = saturate(-dot(offset, flat_axis) / (dot(flat_axis, flat_axis) + 1e-4));
+        let distance = dot(offset + column.axis * up, ray.direction);
+        let miss = ray.direction * distance - offset - column.axis * up;
+        let inside = saturate(1.0 - dot(miss, miss) / (column.radius * column.radius));
+        let weight = inside * inside * (1.0 - 0.8 * up) * saturate((scene - distance) / column.radius);
+        if weight > 0.0 && distance > 0.1 {
+            let across = (miss + column.axis * up) * mat2x3(view.world_from_view[0].xyz, view.world_from_view[1].xyz);
+            let place = across * 6.0 / sqrt(column.radius) - vec2(0.0, 9.0 * haze.seconds);
+            let ripple = vec2(value_noise(place), value_noise(place * 1.3 + vec2(17.0, -4.0 * haze.seconds))) - 0.5;
+            let pixels_per_metre = 0.5 * view.viewport.w * view.clip_from_view[1].y / select(max(distance, 1.0), 1.0, is_orthographic());
+            shift += ripple * (2.0 * weight * column.bend * pixels_per_metre);
+            nearest = min(nearest, distance);
+        }
+    }
+    let unbent = textureLoad(picture, vec2<i32>(pixel), 0);
+    let source = clamp(pixel + shift, view.viewport.xy + 0.5, view.viewport.xy + view.viewport.zw - 0.5);
+    // The other cameras' parts of the picture are copied as they are.
+    if all(shift == vec2(0.0)) || any(pixel < view.viewport.xy) || any(pixel > view.viewport.xy + view.viewport.zw) {
+        return unbent;
+    }
+    // Nothing that stands in front of the fire may be smeared into the air behind it.
+    for (var n = 0u; n < 4u; n++) {
+        if scene_distance(source + 0.5 * quad_corner(n), ray) < nearest {
+            return unbent;
+        }
+    }
+    return textureSampleLevel(picture, smoothly, source / vec2<f32>(textureDimensions(picture)), 0.0);
+}

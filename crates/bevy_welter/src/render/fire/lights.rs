@@ -1,0 +1,110 @@
+//! The tier's few point lights, given to the fires that matter most.
+
+use bevy::camera::Exposure;
+use bevy::light::PointLightShadowMap;
+use bevy::prelude::*;
+use welter::{Id, Tier, random};
+
+use super::hearths::{Hearth, Hearths};
+use super::look::{FireLook, strength};
+use crate::render::budget::{Budget, BudgetUse};
+use crate::render::frame::Frame;
+use crate::render::watcher::Watchers;
+
+const MOST: usize = Tier::High.limits().fire_lights as usize;
+/// A light fades out over this many seconds before it goes to another fire, and there fades in as slowly.
+const FADE: f32 = 0.35;
+/// A fire that has a light counts this many times as much, so that two alike do not pass one back and forth.
+const TENURE: f32 = 1.6;
+/// For each m² of flame, the lumens times the exposure.
+const LUMENS: f32 = 150.0;
+const COLOR: Color = Color::linear_rgb(1.0, 0.4, 0.12);
+
+/// On each of the `PointLight`s that Welter keeps for fires. One that no fire has is hidden.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(opaque, Component, Clone, Debug)]
+#[require(PointLight, Visibility::Hidden, Name::new("Welter's fire light"))]
+pub struct FireLight {
+    hearth: Option<(Id, [u32; 2])>,
+    fade: f32,
+}
+
+/// From about 0.7 to 1.2: a slow breath and a quick flutter.
+fn flicker(hearth: &Hearth, seconds: f64) -> f32 {
+    let wave = |rate: f64| {
+        let (time, draw) = (seconds.abs() * rate, |step: u64| random((hearth.key, step)) - 0.5);
+        draw(time as u64).lerp(draw(time as u64 + 1), SmoothStepCurve.sample_clamped(time.fract() as f32))
+    };
+    0.95 + 0.3 * wave(3.1) + 0.22 * wave(11.7)
+}
+
+pub(super) fn place_lights(
+    mut commands: Commands,
+    mut lights: Query<(Entity, &mut FireLight, &mut PointLight, &mut Visibility, &mut Transform)>,
+    (hearths, look, watchers): (Res<Hearths>, Res<FireLook>, Watchers),
+    (frame, time, budget): (Frame, Res<Time>, Res<Budget>),
+    (mut used, shadow_map): (ResMut<BudgetUse>, Res<PointLightShadowMap>),
+) {
+    let (allowed, gain) = (budget.tier.limits().fire_lights as usize, strength("light", look.light));
+    if !hearths.is_empty() && gain > 0.0 {
+        (lights.count()..allowed).for_each(|_| _ = commands.spawn(FireLight::default()));
+    }
+    let has_light = |hearth: &Hearth| lights.iter().any(|(_, light, ..)| light.hearth == Some(hearth.key));
+    let mut wanted: [Option<(f32, &Hearth)>; MOST] = [None; MOST];
+    for hearth in hearths.iter().take(8 * MOST).filter(|_| gain > 0.0) {
+        let rank = hearth.rank * if has_light(hearth) { TENURE } else { 1.0 };
+        if let Some(place) =
+            wanted[..allowed].iter().position(|other| other.is_none_or(|(other, _)| rank > other))
+        {
+            wanted[place..allowed].rotate_right(1);
+            wanted[place] = Some((rank, hearth));
+        }
+    }
+    let mut waiting =
+        wanted.map(|wanted| wanted.map(|(_, hearth)| hearth).filter(|hearth| !has_light(hearth)));
+
+    let exposure =
+        watchers.first().and_then(|watcher| watcher.exposure.copied()).unwrap_or(Exposure::default());
+    let (mut surplus, mut shadows) = (lights.count().saturating_sub(allowed), 0);
+    for (entity, mut light, mut point, mut visibility, mut transform) in &mut lights {
+        let place = |key| wanted.iter().flatten().position(|(_, hearth)| Some(hearth.key) == key);
+        let step = time.delta_secs() / FADE;
+        light.fade = (light.fade + if place(light.hearth).is_some() { step } else { -step }).clamp(0.0, 1.0);
+        let mut hearth = hearths.iter().find(|hearth| Some(hearth.key) == light.hearth);
+        if hearth.is_none() || (light.fade == 0.0 && place(light.hearth).is_none()) {
+            if surplus > 0 {
+                surplus -= 1;
+                commands.entity(entity).despawn();
+                visibility.set_if_neq(Visibility::Hidden);
+                continue;
+            }
+            hearth = waiting.iter_mut().find_map(Option::take);
+            *light = FireLight { hearth: hearth.map(|hearth| hearth.key), fade: 0.0 };
+        }
+        let Some(hearth) = hearth.filter(|_| light.fade > 0.0) else {
+            visibility.set_if_neq(Visibility::Hidden);
+            continue;
+        };
+        visibility.set_if_neq(Visibility::Inherited);
+        let shadow_maps_enabled = place(light.hearth).is_some_and(|place| place < look.shadows);
+        shadows += u64::from(shadow_maps_enabled);
+        *point = PointLight {
+            color: COLOR,
+            intensity: LUMENS * gain * hearth.power * light.fade * flicker(hearth, frame.seconds())
+                / exposure.exposure(),
+            range: 6.0 + 12.0 * hearth.height.sqrt(),
+            radius: 0.3 * hearth.height,
+            shadow_maps_enabled,
+            ..default()
+        };
+        transform.set_if_neq(Transform::from_translation(hearth.position + Vec3::Y * 0.6 * hearth.height));
+    }
+    used.gpu_memory.set("fire shadows", shadows * 6 * 4 * (shadow_map.size as u64).pow(2));
+}
+
+/// Transforms have been propagated already.
+pub(super) fn move_lights(
+    lights: Query<(&Transform, &mut GlobalTransform), (With<FireLight>, Changed<Transform>)>,
+) {
+    lights.into_iter().for_each(|(transform, mut placed)| *placed = (*transform).into());
+}

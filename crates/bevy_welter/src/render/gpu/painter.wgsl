@@ -1,0 +1,125 @@
+// What every effect that is drawn into a camera's picture can use. Its own bindings follow from 3 on.
+#define_import_path welter::painter
+
+#import bevy_pbr::{
+    mesh_view_bindings::view,
+    mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
+    pbr_functions::main_pass_post_lighting_processing,
+    pbr_types::{PbrInput, STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT, pbr_input_new},
+    view_transformations::depth_ndc_to_view_z,
+}
+#import welter::cover::Ray
+
+#ifdef MULTISAMPLED
+@group(2) @binding(0) var depth: texture_depth_multisampled_2d;
+#else
+@group(2) @binding(0) var depth: texture_depth_2d;
+#endif
+// Trilinear, and it repeats.
+@group(2) @binding(2) var smoothly: sampler;
+
+fn is_orthographic() -> bool {
+    return view.clip_from_view[3].w == 1.0;
+}
+
+// How far in front of the camera the scene is, in one of a pixel's samples.
+fn scene_depth(pixel: vec2<f32>, sample: i32) -> f32 {
+    let inside = clamp(vec2<i32>(pixel), vec2(0), vec2<i32>(textureDimensions(depth)) - 1);
+    return -depth_ndc_to_view_z(max(textureLoad(depth, inside, sample), 1e-9));
+}
+
+// The same in its first and last samples, which lie on both sides of most edges.
+fn scene_depths(pixel: vec2<f32>) -> vec2<f32> {
+#ifdef MULTISAMPLED
+    return vec2(scene_depth(pixel, 0), scene_depth(pixel, i32(textureNumSamples(depth)) - 1));
+#else
+    return vec2(scene_depth(pixel, 0));
+#endif
+}
+
+// From 0, where the scene hides a fragment, to 1, where the scene is this many metres behind it.
+fn clearance(position: vec4<f32>, metres: f32) -> f32 {
+    return dot(saturate((scene_depths(position.xy) + depth_ndc_to_view_z(position.z)) / metres), vec2(0.5));
+}
+
+fn ray_through(pixel: vec2<f32>) -> Ray {
+    let share = (pixel - view.viewport.xy) / view.viewport.zw;
+    let near = view.view_from_clip * vec4(2.0 * share.x - 1.0, 1.0 - 2.0 * share.y, 1.0, 1.0);
+    let offset = (view.world_from_view * vec4(near.xyz / near.w, 0.0)).xyz;
+    if is_orthographic() {
+        return Ray(view.world_position + offset, -view.world_from_view[2].xyz);
+    }
+    return Ray(view.world_position, normalize(offset));
+}
+
+fn ray_to(point: vec3<f32>) -> Ray {
+    let offset = point - view.world_position;
+    let back = view.world_from_view[2].xyz;
+    if is_orthographic() {
+        return Ray(point - back * dot(offset, back), -back);
+    }
+    return Ray(view.world_position, offset / (length(offset) + 1e-6));
+}
+
+// How far along a pixel's ray the scene is.
+fn scene_distance(pixel: vec2<f32>, ray: Ray) -> f32 {
+    let back = view.world_from_view[2].xyz;
+    return (dot(ray.origin - view.world_position, back) + scene_depth(pixel, 0)) / -dot(ray.direction, back);
+}
+
+// A corner of a strip of four vertices, in -1..1.
+fn quad_corner(index: u32) -> vec2<f32> {
+    return vec2(f32(index & 1u), f32(index >> 1u)) * 2.0 - 1.0;
+}
+
+// A corner of the rectangle that a box covers on the screen.
+fn around_box(index: u32, center: vec3<f32>, half: vec3<f32>) -> vec4<f32> {
+    var low = vec2(1.0);
+    var high = vec2(-1.0);
+    var behind = 0u;
+    for (var n = 0u; n < 8u; n++) {
+        let corner = vec3(quad_corner(n & 3u), f32(n >> 2u) * 2.0 - 1.0);
+        let clip = view.unjittered_clip_from_world * vec4(center + half * corner, 1.0);
+        behind += u32(clip.w < 1e-3);
+        low = min(low, clip.xy / max(clip.w, 1e-3));
+        high = max(high, clip.xy / max(clip.w, 1e-3));
+    }
+    let corner = quad_corner(index);
+    let tight = clamp(select(low, high, corner > vec2(0.0)), vec2(-1.0), vec2(1.0));
+    return vec4(select(corner * f32(behind < 8u), tight, behind == 0u), 0.5, 1.0);
+}
+
+// A matt point in the air, for Bevy to light.
+fn scatterer(position: vec4<f32>, world: vec3<f32>, normal: vec3<f32>, color: vec3<f32>) -> PbrInput {
+    var pbr = pbr_input_new();
+    pbr.frag_coord = position;
+    pbr.world_position = vec4(world, 1.0);
+    pbr.is_orthographic = is_orthographic();
+    pbr.flags = MESH_FLAGS_SHADOW_RECEIVER_BIT;
+    pbr.material.flags |= STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
+    pbr.world_normal = vec3(0.0, 1.0, 0.0);
+    pbr.N = normal;
+    // A cosine that rounds to over 1 would make Bevy's lighting NaN.
+    pbr.V = 0.999 * normal;
+    pbr.material.base_color = vec4(color, 1.0);
+    pbr.material.perceptual_roughness = 1.0;
+    pbr.material.reflectance = vec3(0.0);
+    return pbr;
+}
+
+// A colour with the camera's distance fog, and its tone mapping if it has no HDR.
+fn finished(pixel: vec2<f32>, world: vec3<f32>, color: vec3<f32>) -> vec3<f32> {
+    let pbr = scatterer(vec4(pixel, 0.5, 1.0), world, vec3(0.0, 1.0, 0.0), color);
+    return main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb;
+}
+
+// Smooth noise in 0..1, with one bump in each unit square.
+fn value_noise(point: vec2<f32>) -> f32 {
+    let cell = bitcast<vec2<u32>>(vec2<i32>(floor(point)));
+    var bits = ((cell.x + vec4(0u, 1u, 0u, 1u)) * 0x9e3779b9u) ^ ((cell.y + vec4(0u, 0u, 1u, 1u)) * 0x85ebca6bu);
+    bits = (bits ^ (bits >> vec4(15u))) * 0xc2b2ae35u;
+    let corners = vec4<f32>(bits >> vec4(16u)) / 65535.0;
+    let blend = smoothstep(vec2(0.0), vec2(1.0), fract(point));
+    let rows = mix(corners.xz, corners.yw, blend.x);
+    return mix(rows.x, rows.y, blend.y);
+}

@@ -1,0 +1,42 @@
+//! Paints the smoke's flipbook: balls heaped on balls, in a cube that tiles. A particle plays its slices in turn,
+//! and a grid takes its fine detail from it.
+
+use bevy::prelude::*;
+use welter::random;
+
+pub(super) const SIDE: u32 = 64;
+/// The balls along a side, and their share, for each size of billow.
+const OCTAVES: [(u32, f32); 3] = [(4, 0.56), (8, 0.29), (16, 0.15)];
+
+/// Their mean is a half.
+pub(super) fn texels() -> Vec<u8> {
+    let count = SIDE.pow(3) as usize;
+    let (mut sum, mut octave) = (vec![0.0; count], vec![0.0_f32; count]);
+    for (cells, share) in OCTAVES {
+        octave.fill(0.0);
+        let spacing = (SIDE / cells) as f32;
+        for ball in 0..cells.pow(3) {
+            let cell = UVec3::new(ball % cells, ball / cells % cells, ball / cells / cells).as_vec3();
+            let center = (cell + Vec3::from([0, 1, 2].map(|axis| random([cells, ball, axis])))) * spacing;
+            heap(&mut octave, center + SIDE as f32, 0.95 * spacing);
+        }
+        sum.iter_mut().zip(&octave).for_each(|(sum, height)| *sum += share * height);
+    }
+    let mean = sum.iter().sum::<f32>() / count as f32;
+    sum.iter().map(|height| (255.0 * (0.5 + 1.25 * (height - mean))) as u8).collect()
+}
+
+fn heap(heights: &mut [f32], center: Vec3, radius: f32) {
+    let along = |middle: f32| {
+        let nodes = (middle - radius) as usize + 1..=(middle + radius) as usize;
+        nodes.map(move |node| {
+            (node % SIDE as usize, (node as f32 - middle) * (node as f32 - middle) / (radius * radius))
+        })
+    };
+    for (z, deep) in along(center.z) {
+        for (y, high) in along(center.y).filter(|(_, high)| deep + high < 1.0) {
+            let row = &mut heights[(z * SIDE as usize + y) * SIDE as usize..];
+            along(center.x).for_each(|(x, wide)| row[x] = row[x].max(1.0 - deep - high - wide));
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The game's puffs as this frame shows them.
+
+use bevy::math::DVec3;
+use bevy::prelude::*;
+use welter::{Puff, Solids, random};
+
+use super::SmokeLook;
+use crate::game::{FireRoster, SmokeRoster};
+use crate::render::cover::{DrawnPuff, Glows, Header, MAX_WALLS};
+use crate::render::frame::Frame;
+use crate::render::gpu::four;
+
+/// A puff's billows reach this many times its radius. The shader has the same number.
+pub(super) const BULGE: f32 = 1.3;
+const PALE: Vec3 = Vec3::new(0.72, 0.73, 0.75);
+const SOOTY: Vec3 = Vec3::new(0.21, 0.2, 0.195);
+/// Besides the new ones, this many puffs look for walls in a frame, each at most once in `PROBE_SECONDS`.
+const PROBES: usize = 24;
+const PROBE_SECONDS: f32 = 0.15;
+/// A wall that holds no puff back.
+const OPEN: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+
+#[derive(Resource)]
+pub(super) struct Puffs {
+    /// In the game's order.
+    pub list: Vec<DrawnPuff>,
+    /// Beside each, its number and its age when it last looked for walls.
+    known: Vec<(u64, f32)>,
+    pub header: Header,
+    origin: DVec3,
+    next_probe: usize,
+}
+
+impl Default for Puffs {
+    fn default() -> Self {
+        Self {
+            list: Vec::new(),
+            known: Vec::new(),
+            header: bytemuck::Zeroable::zeroed(),
+            origin: DVec3::ZERO,
+            next_probe: 0,
+        }
+    }
+}
+
+/// The rules ask the solids at every point, which a shader cannot. So a puff is cut by the nearest few surfaces
+/// that reach right across it, and a post or the wall beside a doorway does not cut it.
+fn find_walls(puff: &Puff, solids: &Solids) -> [[f32; 4]; MAX_WALLS] {
+    let (reach, mut walls) = (BULGE * puff.radius + 0.3, [(f32::MAX, OPEN); MAX_WALLS]);
+    let cast = |offset: Vec3| {
+        solids.first_entry(puff.position, puff.position + offset, &puff.filter()).ok().flatten()
+    };
+    for way in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+        let Some(entry) = cast(way * 1.5 * reach) else { continue };
+        let gap = (puff.position - entry.point).dot(entry.normal);
+        if gap > reach || walls.iter().any(|(_, wall)| Vec3::from_slice(wall).dot(entry.normal) > 0.98) {
+            continue;
+        }
+        let width = 0.55 * (reach * reach - gap * gap).sqrt();
+        let (across, up) = entry.normal.any_orthonormal_pair();
+        let mut around = [Vec3::ZERO, across, up, -across, -up].into_iter();
+        // The floor comes last, since the depth buffer mostly does its work.
+        let rank = gap + reach * entry.normal.y.max(0.0);
+        if let Some(place) = walls.iter().position(|&(other, _)| rank < other)
+            && around.all(|side| cast(side * width - entry.normal * (gap + 0.2)).is_some())
+        {
+            walls[place..].rotate_right(1);
+            walls[place] = (rank, four(entry.normal, 0.01 - entry.normal.dot(entry.point)));
+        }
+    }
+    walls.map(|(_, wall)| wall)
+}
+
+pub(super) fn list_puffs(
+    mut puffs: ResMut<Puffs>,
+    (frame, glows): (Frame, Res<Glows>),
+    (looks, smokes, fires): (Query<&SmokeLook>, Res<SmokeRoster>, Res<FireRoster>),
+    suns: Query<(&DirectionalLight, &GlobalTransform)>,
+) {
+    let (Puffs { list, known, header, origin, next_probe }, game) = (&mut *puffs, frame.state.smokes());
+    let (shift, lead) = (
+        (frame.state.origin() - std::mem::replace(origin, frame.state.origin())).as_vec3(),
+        frame.lead_seconds(),
+    );
+    // Both lists are in the order of the puffs' numbers, so one pass drops those that have gone.
+    let (mut kept, mut old) = (0, 0);
+    for puff in game.puffs() {
+        old += known[old..].iter().take_while(|&&(number, _)| number < puff.number).count();
+        if known.get(old).is_none_or(|&(number, _)| number != puff.number) {
+            break;
+        }
+        (list[kept], known[kept]) = (list[old], known[old]);
+        (kept, old) = (kept + 1, old + 1);
+    }
+    list.truncate(kept);
+    known.truncate(kept);
+    if game.puffs().is_empty() {
+        return;
+    }
+    list.reserve(game.capacity().saturating_sub(kept));
+    known.reserve(game.capacity().saturating_sub(kept));
+
+    for puff in &game.puffs()[kept..] {
+        let (entity, plain) = if puff.is_soot {
+            (fires.entity(puff.source), SOOTY)
+        } else {
+            (smokes.entity(puff.source), PALE)
+        };
+        let own =
+            entity.and_then(|entity| looks.get(entity).ok()).map(|look| look.color.to_linear().to_vec3());
+        let color =
+            own.filter(|color| color.is_finite()).map_or(plain, |color| color.clamp(Vec3::ZERO, Vec3::ONE));
+        list.push(DrawnPuff { color, seed: random(puff.number), ..bytemuck::Zeroable::zeroed() });
+        known.push((puff.number, f32::NEG_INFINITY));
+    }
+    let (count, first) = (list.len(), *next_probe);
+    for (index, ((drawn, (_, probed)), puff)) in
+        list.iter_mut().zip(known.iter_mut()).zip(game.puffs()).enumerate()
+    {
+        let has_turn =
+            (index + count - first % count) % count < PROBES && (puff.age - *probed).abs() > PROBE_SECONDS;
+        let position = puff.position + puff.velocity * lead;
+        let has_crossed =
+            || drawn.walls.iter().any(|wall| Vec3::from_slice(wall).dot(puff.position) + wall[3] < 0.0);
+        if index >= kept || has_turn || shift != Vec3::ZERO || has_crossed() {
+            (drawn.walls, *probed) = (find_walls(puff, frame.state.solids()), puff.age);
+        }
+        *drawn = DrawnPuff {
+            position,
+            radius: puff.radius,
+            density: puff.density,
+            velocity: puff.velocity,
+            lift: puff.rise * (-0.7 * puff.age).exp(),
+            holes: puff.holes.into(),
+            age: (puff.age + lead).max(0.0),
+            share: 1.0,
+            ..*drawn
+        };
+    }
+    *next_probe = (first + PROBES) % count;
+
+    let sun = suns.iter().max_by(|a, b| a.0.illuminance.total_cmp(&b.0.illuminance));
+    header.sun =
+        sun.map_or(Vec3::Y, |(_, placed)| placed.affine().matrix3.z_axis.normalize_or(Vec3::Y.into()).into());
+    header.holes =
+        std::array::from_fn(|n| game.holes().get(n).map_or([0.0; 4], |it| four(it.position, it.radius())));
+    header.glows = glows.0;
+}

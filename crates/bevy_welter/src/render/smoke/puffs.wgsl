@@ -1,0 +1,83 @@
+// A quad around each puff. A pixel's opacity comes from the smoke between the camera and the scene, so a puff
+// meets the ground softly and the camera can stand in it.
+
+#import bevy_pbr::mesh_view_bindings::view
+#import welter::cover::{chord, cover, glow_at, through_puff}
+#import welter::painter::{finished, is_orthographic, quad_corner, ray_through, ray_to, scene_distance, smoothly}
+#import welter::smoke_constants::{BULGE, PUFFS_PER_ROW}
+#import welter::smoke_shading::{firelight, pixel_of}
+
+@group(2) @binding(3) var billows: texture_3d<f32>;
+@group(2) @binding(4) var light: texture_2d<f32>;
+
+struct Quad {
+    @builtin(position) position: vec4<f32>,
+    @location(0) @interpolate(flat) index: u32,
+    @location(1) @interpolate(flat) shade: vec3<f32>,
+    @location(2) @interpolate(flat) lit: vec3<f32>,
+    // The fires' glow at its middle, and how that changes over one radius along each axis.
+    @location(3) @interpolate(flat) glow: vec4<f32>,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) index: u32) -> Quad {
+    let center = cover.puffs[index].position;
+    let radius = cover.puffs[index].radius;
+    let corner = quad_corner(number);
+    let gaze = ray_to(center);
+    let near = select(BULGE * radius / (distance(gaze.origin, center) + 1e-6), 0.0, is_orthographic());
+    let side = normalize(cross(gaze.direction, view.world_from_view[1].xyz) + 1e-4 * view.world_from_view[0].xyz);
+    let offset = (side * corner.x + cross(side, gaze.direction) * corner.y) * BULGE * radius / sqrt(max(1.0 - near * near, 0.01));
+    let clip = view.unjittered_clip_from_world * vec4(center + offset, 1.0);
+    var position = select(vec4(clip.xy, 0.5 * clip.w, clip.w), vec4(corner, 0.5, 1.0), near > 0.95);
+    position = select(position, vec4(0.0, 0.0, -1.0, 1.0), cover.puffs[index].share <= 0.0);
+
+    let texel = vec2(2u * (index % PUFFS_PER_ROW), index / PUFFS_PER_ROW);
+    let step = vec2(0.4 * radius, 0.0);
+    let glow = glow_at(center);
+    let slope = vec3(glow_at(center + step.xyy), glow_at(center + step.yxy), glow_at(center + step.yyx)) / (glow + 1e-6);
+    return Quad(
+        position, index, textureLoad(light, texel, 0).rgb, textureLoad(light, texel + vec2(1u, 0u), 0).rgb,
+        vec4(log2(clamp(slope, vec3(0.5), vec3(2.0))) / 0.4, glow),
+    );
+}
+
+fn billow(place: vec3<f32>) -> f32 {
+    return textureSampleLevel(billows, smoothly, place, 0.0).x;
+}
+
+@fragment
+fn fragment(quad: Quad) -> @location(0) vec4<f32> {
+    let center = cover.puffs[quad.index].position;
+    let radius = cover.puffs[quad.index].radius;
+    let pixel = pixel_of(quad.position.xy);
+    let ray = ray_through(pixel);
+    let outer = chord(ray, center, BULGE * radius);
+    let far = scene_distance(pixel, ray);
+    if outer.y <= 0.0 || far < outer.x - sqrt(outer.y) {
+        discard;
+    }
+
+    // The flipbook is read on the puff's near side. It grows with the puff, and rolls upward as that ages.
+    let front = max(outer.x - 0.45 * sqrt(outer.y), 0.35 * (outer.x + sqrt(outer.y)) * f32(outer.x < sqrt(outer.y)));
+    let world = ray.origin + ray.direction * min(front, far);
+    let inside = (world - center) / radius;
+    let seed = cover.puffs[quad.index].seed;
+    let played = 0.085 * sqrt(4.0 * cover.puffs[quad.index].age + 1.0);
+    let place = 0.26 * inside + seed * vec3(7.0, 13.0, 29.0) + played * vec3(0.4 - seed, -0.8, 0.5);
+    let bump = billow(place);
+    let through = through_puff(quad.index, radius * mix(2.0 - BULGE, BULGE, bump), ray, far);
+    // Thin smoke is in wisps. Thick smoke has no gaps, for it must hide what the rules say that it hides.
+    let wisps = mix(1.0, 2.0 * billow(2.3 * place.zxy), 0.8 / (1.0 + through.x));
+    let alpha = 1.0 - exp(-through.x * wisps * cover.puffs[quad.index].share);
+    if alpha < 0.002 {
+        discard;
+    }
+
+    let toward = normalize(cover.sun + vec3(0.0, 0.6, 1e-3));
+    let relief = bump - billow(place + 0.035 * toward);
+    let lit = smoothstep(-0.9, 0.9, dot(inside, toward) + 3.2 * relief + 0.7 * (bump - 0.5));
+    let glow = min(quad.glow.w * exp2(dot(quad.glow.xyz, inside) * 0.7), 1.0) * (0.35 + 1.3 * bump);
+    let color = cover.puffs[quad.index].color;
+    return vec4(finished(pixel, world, color * mix(quad.shade, quad.lit, lit) + firelight(color, glow)), 1.0) * alpha;
+}

@@ -1,0 +1,73 @@
+//! What the 3D cameras can see.
+
+use bevy::camera::Exposure;
+use bevy::camera::primitives::{Frustum, Sphere};
+use bevy::camera::visibility::RenderLayers;
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+
+use super::{FogFans, FogOfWar};
+
+#[derive(QueryData)]
+pub(super) struct Watcher {
+    pub entity: Entity,
+    pub camera: &'static Camera,
+    pub exposure: Option<&'static Exposure>,
+    placed: &'static GlobalTransform,
+    frustum: &'static Frustum,
+    layers: Option<&'static RenderLayers>,
+    fog: Option<(&'static FogOfWar, &'static FogFans)>,
+}
+
+impl WatcherItem<'_, '_> {
+    pub fn eye(&self) -> Vec3 {
+        self.placed.translation()
+    }
+
+    pub fn layers(&self) -> &RenderLayers {
+        self.layers.unwrap_or_default()
+    }
+
+    pub fn sees(&self, center: Vec3, radius: f32) -> bool {
+        self.frustum.intersects_sphere(&Sphere { center: center.into(), radius }, false)
+    }
+
+    /// What its fog of war leaves of something bright that is drawn over that fog.
+    pub fn clearness(&self, point: Vec3) -> f32 {
+        self.fog.map_or(1.0, |(fog, fans)| 1.0 - fans.opacity(fog, point))
+    }
+
+    /// It sorts from far to near.
+    pub fn order(&self, point: Vec3) -> f32 {
+        let offset = point - self.eye();
+        let is_flat = self.camera.clip_from_view().w_axis.w == 1.0;
+        -if is_flat { offset.dot(*self.placed.forward()) } else { offset.length() }
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct Watchers<'w, 's> {
+    all: Query<'w, 's, Watcher, With<Camera3d>>,
+}
+
+impl<'s> Watchers<'_, 's> {
+    pub fn active(&self) -> impl Iterator<Item = WatcherItem<'_, 's>> {
+        self.all.iter().filter(|watcher| watcher.camera.is_active)
+    }
+
+    /// The active ones, or all while none is, so that things are ready when one comes on.
+    pub fn likely(&self) -> impl Iterator<Item = WatcherItem<'_, 's>> {
+        let any = self.active().next().is_some();
+        self.all.iter().filter(move |watcher| watcher.camera.is_active || !any)
+    }
+
+    /// Of the likely ones, the one that draws first.
+    pub fn first(&self) -> Option<WatcherItem<'_, 's>> {
+        self.likely().min_by_key(|watcher| watcher.camera.order)
+    }
+
+    pub fn contains(&self, camera: Entity) -> bool {
+        self.all.contains(camera)
+    }
+}

@@ -1,0 +1,48 @@
+//! Whatever burns makes smoke.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::Environment;
+use crate::math::random;
+use crate::smoke::{Birth, Smoke};
+
+/// Burning ground makes this many puffs in a second for each m².
+const GROUND_RATE: f32 = 0.3;
+
+impl Environment {
+    pub(super) fn give_off_fumes(&mut self) {
+        let (step, wind) = (f64::from(self.clock.step_seconds()), |point| self.winds.velocity(point));
+        for plume in self.fires.plumes().filter(|plume| plume.flame.smoke > 0.0) {
+            let (half, height, cell) =
+                (plume.half_size(), plume.flame.height, plume.cell.unwrap_or_default());
+            let radius =
+                (0.3 * half.xz().length() + 0.3 * height).max(if plume.cell.is_some() { 0.6 } else { 0.0 });
+            let rate = match plume.cell {
+                Some(_) => GROUND_RATE * 4.0 * half.x * half.z,
+                None => (2.0 / radius).clamp(1.5, 5.0),
+            };
+            let count =
+                |seconds: f64| (seconds * f64::from(rate) + f64::from(random((plume.id, cell)))) as u32;
+            if count(plume.seconds + step) == count(plume.seconds) {
+                continue;
+            }
+            let seed = cell.wrapping_mul(61).wrapping_add(count(plume.seconds));
+            let across = Vec3::new(random((seed, 0_u32)) - 0.5, 0.6, random((seed, 1_u32)) - 0.5) * half;
+            let smoke = Smoke {
+                amount: plume.flame.smoke * (0.3 + 0.7 * plume.intensity) / rate,
+                life: (9.0 * radius.sqrt()).clamp(2.0, 10.0),
+                radius: [radius, 4.0 * radius],
+                rise: 1.6 * height.sqrt(),
+                drift: 0.6,
+                ..Smoke::chimney()
+            };
+            let way = [plume.center(), plume.center() + across + plume.rise * 0.7];
+            self.smokes.release(
+                &smoke,
+                Birth { source: plume.id, seed, is_soot: true, way },
+                &self.solids,
+                wind,
+            );
+        }
+    }
+}

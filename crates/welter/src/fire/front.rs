@@ -1,0 +1,131 @@
+//! How fire crosses a patch: each burning cell reaches its neighbours after their times of travel
+//! (Finney, "Fire growth using minimum travel time methods", 2002).
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::patch::CLEARANCE;
+use super::{GroundFuel, Patch, Plume};
+use crate::geometry::{Filter, Solids, Stops};
+use crate::math::{Checksum, Hashable, random};
+
+const NEIGHBOURS: [[f32; 2]; 8] =
+    [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]];
+/// Each m/s of wind adds this many times the still-air speed to the head of the fire.
+const WIND_GAIN: f32 = 0.8;
+/// The speed doubles for each 10° uphill, as in McArthur's meters. It stays from half to eight times the level one.
+const DOUBLING_SLOPE: f32 = 0.176;
+/// Fire climbs or drops at most this many metres for each that it advances.
+const STEEPEST: f32 = 1.2;
+/// From this wetness on nothing burns.
+pub(super) const TOO_WET: f32 = 0.5;
+
+/// A cell that is in flames, or whose fire has yet to reach a neighbour.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Burning {
+    pub cell: u32,
+    pub seconds: f64,
+    pub lean: Vec3,
+    pub travelled: f32,
+    /// At what age it lights each neighbour. It is infinite for those that it will not.
+    arrivals: [f32; 8],
+}
+
+/// Fire that has come to a cell.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Arrival {
+    pub cell: u32,
+    pub foot: Vec3,
+    /// How long ago in this tick, so that the speed does not depend on the tick rate.
+    pub seconds: f64,
+    pub travelled: f32,
+}
+
+impl Burning {
+    pub fn intensity(&self, fuel: &GroundFuel) -> Option<f32> {
+        let (seconds, whole) = (self.seconds as f32, fuel.burn_seconds);
+        let growth = (0.15 * whole).min(0.7 * fuel.cell_size / fuel.speed);
+        (seconds < whole).then(|| (0.1 + seconds / growth).min((whole - seconds) / (0.6 * whole)).min(1.0))
+    }
+
+    pub fn is_spent(&self, fuel: &GroundFuel) -> bool {
+        self.intensity(fuel).is_none() && self.arrivals == [f32::INFINITY; 8]
+    }
+}
+
+impl Patch {
+    pub(super) fn can_light(&self, cell: u32, travelled: f32) -> bool {
+        self.scorched()[cell as usize].is_none()
+            && self.fuel.wetness < TOO_WET
+            && travelled <= self.fuel.allowance
+            && self.has_fuel(cell)
+    }
+
+    /// The neighbour that a cell's fire can pass to, with the ground there and the length of the way.
+    fn next(&self, from: &Burning, step: Vec2, solids: &Solids) -> Option<Arrival> {
+        let (middle, foot) = (self.middle(from.cell), self.foot(from.cell));
+        let (cell, length) = (self.cell_at(middle + step)?, step.length() * self.fuel.cell_size);
+        // Each cell is a little easier or harder, which roughens both the front and its last edge.
+        let travelled = from.travelled + length * (0.75 + 0.5 * random((self.id, cell)));
+        // A path that runs askew leaves cells that touch only at their corners.
+        let is_joined = || {
+            let sides = [step.with_x(0.0), step.with_y(0.0)];
+            sides.iter().any(|&side| self.cell_at(middle + side).is_some_and(|cell| self.has_fuel(cell)))
+        };
+        if !self.can_light(cell, travelled) || (step.element_product() != 0.0 && !is_joined()) {
+            return None;
+        }
+        let there =
+            self.find_foot(cell, [-1.0, 1.0].map(|way| foot.y + way * STEEPEST * length), solids, None)?;
+        let over = Vec3::Y * (CLEARANCE + 0.1 * length);
+        (!solids.blocks(foot + over, there + over, &Filter::new(Stops::HEAT))).then_some(Arrival {
+            cell,
+            foot: there,
+            seconds: 0.0,
+            travelled,
+        })
+    }
+
+    /// Lights a cell. The front must be sorted afterwards.
+    pub(super) fn light(&mut self, arrival: Arrival, solids: &Solids, wind: Vec3) {
+        let Arrival { cell, foot, seconds, travelled } = arrival;
+        self.scorch(cell, foot);
+        let mut burning = Burning { cell, seconds, lean: Plume::lean(wind), travelled, arrivals: [0.0; 8] };
+        let still = self.fuel.speed * (1.0 - self.fuel.wetness / TOO_WET);
+        burning.arrivals = NEIGHBOURS.map(|step| {
+            self.next(&burning, step.into(), solids).map_or(f32::INFINITY, |next| {
+                let (way, drive) = ((next.foot - foot).xz(), wind.xz() * WIND_GAIN);
+                // An ellipse with the fire at its rear focus, which backs at the still-air speed.
+                let blown = 2.0 * (1.0 + drive.length())
+                    / (2.0 + drive.length() - drive.dot(way.normalize_or_zero()));
+                let climb = (next.foot.y - foot.y) / (way.length() + 1.0e-6);
+                let sloped = libm::exp2f((climb / DOUBLING_SLOPE).clamp(-1.0, 3.0));
+                (next.travelled - travelled) / (still * blown * sloped)
+            })
+        });
+        self.front.push(burning);
+    }
+
+    /// Ages the front by a tick, and lists the cells that it comes to. The way there is checked again, for a
+    /// gate may have closed.
+    pub(super) fn advance(&mut self, seconds: f64, solids: &Solids, mut arrive: impl FnMut(Arrival)) {
+        for index in 0..self.front.len() {
+            self.front[index].seconds += seconds;
+            for (side, step) in NEIGHBOURS.into_iter().enumerate() {
+                let late = self.front[index].seconds - f64::from(self.front[index].arrivals[side]);
+                if late >= 0.0 {
+                    self.front[index].arrivals[side] = f32::INFINITY;
+                    if let Some(next) = self.next(&self.front[index], step.into(), solids) {
+                        arrive(Arrival { seconds: late, ..next });
+                    }
+                }
+            }
+        }
+        self.front.retain(|burning| !burning.is_spent(&self.fuel));
+    }
+}
+
+impl Hashable for Burning {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((((self.cell, self.seconds), (self.lean, self.travelled)), self.arrivals));
+    }
+}

@@ -1,0 +1,185 @@
+//! All patches of ground fuel, and how other fires light them.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::front::Arrival;
+use super::patch::CLEARANCE;
+use super::{FireChange, Patch, Plume};
+use crate::base::{Clock, Id, Scratch, Table};
+use crate::geometry::{Bounds, Filter, Solids, Stops};
+use crate::math::{Checksum, Hashable};
+
+/// Doused ground stays too wet to burn for this many seconds.
+const SOAK_SECONDS: f64 = 60.0;
+/// The most doused places. One more dries the oldest.
+const MAX_SOAKED: usize = 64;
+/// The wind over a burning cell is read this often in a second.
+const LEAN_RATE: f64 = 4.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Ground {
+    pub patches: Table<Patch>,
+    /// The most cells that burn at once, and how many were left unlit for that.
+    pub capacity: usize,
+    pub refused: u64,
+    /// Balls, each with the time at which it is dry. The oldest is first.
+    soaked: Vec<((Vec3, f32), f64)>,
+    /// Balls that the next step lights. They wait for it, because the ground is found among the solids.
+    pub matches: Vec<(Vec3, f32)>,
+    /// Each with its patch's row.
+    arrivals: Scratch<Vec<(usize, Arrival)>>,
+}
+
+impl Ground {
+    pub fn new(max_patches: usize, capacity: usize) -> Self {
+        Self {
+            patches: Table::new("max_patches", max_patches),
+            capacity,
+            refused: 0,
+            soaked: Vec::with_capacity(MAX_SOAKED),
+            matches: Vec::new(),
+            arrivals: Scratch::default(),
+        }
+    }
+
+    pub fn burning_cells(&self) -> usize {
+        self.patches.iter().map(|(_, patch)| patch.front.len()).sum()
+    }
+
+    /// Puts out the cells in a ball, and tells of each patch that this leaves with none.
+    pub fn douse(&mut self, center: Vec3, radius: f32, now: f64, mut tell: impl FnMut(Id, FireChange, Vec3)) {
+        self.matches.retain(|(place, _)| place.distance(center) > radius);
+        self.soaked.retain(|&((place, reach), _)| place.distance(center) + reach > radius);
+        if self.soaked.len() == MAX_SOAKED {
+            self.soaked.remove(0);
+        }
+        self.soaked.push(((center, radius), now + SOAK_SECONDS));
+        for patch in self.patches.rows_mut() {
+            let mut front = std::mem::take(&mut patch.front);
+            front.retain(|burning| patch.foot(burning.cell).distance(center) > radius);
+            patch.front = front;
+            if patch.front.is_empty() && std::mem::take(&mut patch.announced) {
+                tell(patch.id, FireChange::Extinguished, center);
+            }
+        }
+    }
+
+    /// Lists the cells that one flame is hot enough to light.
+    pub fn kindle(&mut self, plume: &Plume, solids: &Solids) {
+        for (row, (id, patch)) in self.patches.iter().enumerate() {
+            let Some(range) = plume.range(patch.fuel.ignition).filter(|_| id != plume.id) else { continue };
+            let (fuel, filter) = (plume.block.bounds(), plume.filter(None));
+            for cell in patch.cells_under(range).filter(|&cell| patch.scorched()[cell as usize].is_none()) {
+                let level = patch.world_place(patch.middle(cell));
+                let travelled = plume.travelled + level.xz().distance(plume.center().xz());
+                let lights = |foot: &Vec3| {
+                    // The fuel's near edge counts, or a torch could pass between the middles of cells.
+                    let toward =
+                        (plume.center() - *foot).with_y(0.0).clamp_length_max(0.5 * patch.fuel.cell_size);
+                    let point = *foot + Vec3::Y * CLEARANCE;
+                    plume.heat(point + toward) >= patch.fuel.ignition
+                        && !solids.separates(plume.source(point), point, &filter)
+                };
+                let heights = [range.low.y - CLEARANCE, plume.center().y.min(fuel.low.y + 0.5) + CLEARANCE];
+                if patch.can_light(cell, travelled)
+                    && let Some(foot) =
+                        patch.find_foot(cell, heights, solids, filter.ignore[0]).filter(lights)
+                {
+                    self.arrivals.push((row, Arrival { cell, foot, seconds: 0.0, travelled }));
+                }
+            }
+        }
+    }
+
+    fn strike_matches(&mut self, solids: &Solids) {
+        for (center, radius) in self.matches.drain(..) {
+            for (row, (_, patch)) in self.patches.iter().enumerate() {
+                // However small it is, it reaches the middle of the cell that it is in.
+                let radius = radius.max(0.75 * patch.fuel.cell_size);
+                let cells = patch.cells_under(Bounds::around(center, Vec3::splat(radius)));
+                for cell in cells.filter(|&cell| patch.can_light(cell, 0.0)) {
+                    let over = Vec3::Y * CLEARANCE;
+                    let is_reached = |foot: &Vec3| {
+                        foot.xz().distance(center.xz()) <= radius
+                            && !solids.separates(center + over, *foot + over, &Filter::new(Stops::HEAT))
+                    };
+                    let heights = [center.y - radius, center.y + radius.min(1.0)];
+                    if let Some(foot) = patch.find_foot(cell, heights, solids, None).filter(is_reached) {
+                        self.arrivals.push((row, Arrival { cell, foot, seconds: 0.0, travelled: 0.0 }));
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn step(
+        &mut self,
+        solids: &Solids,
+        clock: &Clock,
+        wind: impl Fn(Vec3) -> Vec3,
+        mut tell: impl FnMut(Id, FireChange, Vec3),
+    ) {
+        self.soaked.retain(|&(_, dry_at)| dry_at > clock.seconds());
+        self.strike_matches(solids);
+        let step = 1.0 / f64::from(clock.rate());
+        for (row, patch) in self.patches.rows_mut().iter_mut().enumerate() {
+            patch.advance(step, solids, |arrival| self.arrivals.push((row, arrival)));
+            for index in 0..patch.front.len() {
+                let burning = patch.front[index];
+                if (burning.seconds * LEAN_RATE) as u64 != ((burning.seconds - step) * LEAN_RATE) as u64 {
+                    patch.front[index].lean = Plume::lean(wind(patch.foot(burning.cell)));
+                }
+            }
+        }
+
+        // Of those that come to one cell, the earliest counts, and then the one with the most allowance left.
+        self.arrivals.sort_unstable_by(|(row, a), (other, b)| {
+            let rest = b.seconds.total_cmp(&a.seconds).then(a.travelled.total_cmp(&b.travelled));
+            (row, a.cell).cmp(&(other, b.cell)).then(rest).then(a.foot.y.total_cmp(&b.foot.y))
+        });
+        self.arrivals.dedup_by_key(|(row, arrival)| (*row, arrival.cell));
+        let mut room = self.capacity.saturating_sub(self.burning_cells());
+        for (row, arrival) in self.arrivals.drain(..) {
+            if self.soaked.iter().any(|&((center, radius), _)| arrival.foot.distance(center) <= radius) {
+                continue;
+            }
+            let Some(left) = room.checked_sub(1) else {
+                self.refused += 1;
+                continue;
+            };
+            let ((id, patch), blowing) = (self.patches.at_mut(row), wind(arrival.foot));
+            room = left;
+            patch.light(arrival, solids, blowing);
+            if !std::mem::replace(&mut patch.announced, true) {
+                tell(id, FireChange::Ignited, arrival.foot);
+            }
+        }
+        for patch in self.patches.rows_mut() {
+            patch.front.sort_unstable_by_key(|burning| burning.cell);
+            if patch.front.is_empty() && std::mem::take(&mut patch.announced) {
+                tell(patch.id, FireChange::BurntOut, patch.position);
+            }
+        }
+    }
+
+    /// Sizes the lists for the worst step, so that only a new patch allocates.
+    pub fn make_room(&mut self) {
+        self.arrivals.reserve(self.capacity.min(1 << 12));
+        self.matches.reserve(MAX_SOAKED);
+        self.patches.rows_mut().iter_mut().for_each(|patch| patch.make_room(self.capacity));
+    }
+
+    pub fn shift_origin(&mut self, shift: Vec3) {
+        self.patches.rows_mut().iter_mut().for_each(|patch| patch.position -= shift);
+        let balls = self.soaked.iter_mut().map(|(ball, _)| ball).chain(&mut self.matches);
+        balls.for_each(|(center, _)| *center -= shift);
+    }
+}
+
+impl Hashable for Ground {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add([self.patches.capacity(), self.patches.len(), self.capacity]);
+        sum.add((self.soaked.as_slice(), self.matches.as_slice()));
+        self.patches.iter().for_each(|row| sum.add(row));
+    }
+}

@@ -1,0 +1,297 @@
+//! Fires, the things that they light, and fuel on the ground.
+
+mod front;
+mod ground;
+mod orders;
+mod patch;
+mod plume;
+mod settings;
+mod shape;
+mod spread;
+mod thing;
+
+use glam::Vec3;
+
+pub use patch::Patch;
+pub use plume::Plume;
+pub use settings::{Fire, Flame, Flammable, GroundFuel};
+pub use shape::FireShape;
+pub use thing::Burn;
+
+use self::ground::Ground;
+use self::spread::{Dose, Total};
+use self::thing::{Layout, Thing};
+use crate::base::{Clock, Error, Id, Result, Scratch, Tick, check_point, check_range};
+use crate::geometry::{Bounds, Located, Solids};
+use crate::math::{Checksum, Hashable, Pose};
+
+/// The lists of a step start with room for this many items, and keep whatever more they come to need.
+const FIRST_ROOM: usize = 1024;
+
+/// What happened to a thing or a patch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub enum FireChange {
+    /// It caught fire.
+    Ignited,
+    /// It was put out.
+    Extinguished,
+    /// Its fuel ran out, or a patch's fire found nowhere to go.
+    BurntOut,
+}
+
+/// A thing or a patch began or ceased to burn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct FireEvent {
+    /// Which one.
+    pub id: Id,
+    /// What happened.
+    pub change: FireChange,
+    /// The tick that it belongs to.
+    pub tick: Tick,
+    /// Where.
+    pub position: Vec3,
+}
+
+/// All that burns or can burn. A tick costs by what burns and what is near that, however much else could.
+///
+/// ```
+/// # use welter::{Environment, Fire, FireShape, Flammable, Pose, Shape, glam::Vec3};
+/// let mut env = Environment::default();
+/// let (camp, cargo) = (env.new_id(), env.new_id());
+/// let cube = FireShape::new(&Shape::cuboid(1.0, 1.0, 1.0))?;
+/// env.fires_mut().set_source(camp, &Fire::campfire(), Vec3::ZERO)?;
+/// env.fires_mut().set_flammable(cargo, &Flammable::WOOD, &cube, Pose::at(Vec3::new(1.0, 0.5, 0.0)))?;
+/// (0..600).for_each(|_| env.step());
+/// assert!(env.fires().burn(cargo)?.intensity.is_some());
+/// assert!(env.heat(Vec3::new(2.0, 1.0, 0.0))? > 20.0);
+/// # Ok::<(), welter::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Fires {
+    things: Located<Thing>,
+    /// The sum of the digests of what the game said about each thing.
+    layout: u64,
+    /// Each with its slot, in id order.
+    burning: Vec<(Id, usize)>,
+    ground: Ground,
+    events: Vec<FireEvent>,
+    /// What has been ordered since the last step.
+    ordered: Vec<FireEvent>,
+    clock: Clock,
+    radiating: Scratch<Vec<Plume>>,
+    doses: Scratch<Vec<Dose>>,
+    touched: Scratch<Vec<Id>>,
+}
+
+impl Fires {
+    pub(crate) fn new([things, patches, cells]: [usize; 3], clock: Clock) -> Self {
+        Self {
+            things: Located::new("max_flammables", things),
+            layout: 0,
+            burning: Vec::new(),
+            ground: Ground::new(patches, cells),
+            events: Vec::new(),
+            ordered: Vec::new(),
+            clock,
+            radiating: Scratch::default(),
+            doses: Scratch::default(),
+            touched: Scratch::default(),
+        }
+    }
+
+    /// Adds a fire, which burns at once, or moves or changes the one with this id.
+    pub fn set_source(&mut self, id: Id, fire: &Fire, position: Vec3) -> Result<()> {
+        check_range("radius", fire.radius, 1.0e-3..=100.0)?;
+        let settings = Flammable::new(f32::INFINITY, 1.0, fire.fuel, fire.flame);
+        let half = Vec3::new(1.0, 0.5, 1.0) * fire.radius;
+        let (bounds, is_new) = (Bounds::around(Vec3::Y * half.y, half), self.things.get(id).is_none());
+        self.set(id, Layout { settings, pose: Pose::at(position), bounds, is_source: true })?;
+        if is_new { self.ignite(id).map(drop) } else { Ok(()) }
+    }
+
+    /// Adds something that can catch fire, or moves or changes the one with this id.
+    pub fn set_flammable(
+        &mut self,
+        id: Id,
+        flammable: &Flammable,
+        shape: &FireShape,
+        pose: Pose,
+    ) -> Result<()> {
+        self.set(id, Layout { settings: *flammable, pose, bounds: shape.bounds(), is_source: false })
+    }
+
+    fn set(&mut self, id: Id, layout: Layout) -> Result<()> {
+        let old = self.things.get(id);
+        if old.is_some_and(|old| old.layout == layout) {
+            return Ok(());
+        }
+        layout.settings.check().and(layout.pose.check())?;
+        if self.ground.patches.get(id).is_some() {
+            return Err(Error::Invalid { field: "id", problem: "names a patch of ground fuel already" });
+        }
+        let new = Thing::new(id, layout, old, self.clock.seconds());
+        let (digest, bounds) = (new.layout_digest(), new.block.bounds());
+        let old = self.things.set(id, new, bounds)?;
+        self.layout = self.layout.wrapping_add(digest).wrapping_sub(old.map_or(0, |old| old.layout_digest()));
+        self.make_room();
+        Ok(())
+    }
+
+    /// Adds a patch of ground fuel, or moves or changes the one with this id. Its pose's tilt is ignored.
+    pub fn set_patch(&mut self, id: Id, fuel: &GroundFuel, pose: Pose) -> Result<()> {
+        if self.things.get(id).is_some() {
+            return Err(Error::Invalid { field: "id", problem: "names a fire or a flammable thing already" });
+        }
+        let old = self.ground.patches.get_mut(id);
+        if !old.as_ref().is_some_and(|old| old.is_set_as(fuel, pose)) {
+            let patch = Patch::new(id, fuel, pose, old)?;
+            self.ground.patches.insert(id, patch)?;
+            self.ground.make_room();
+            self.make_room();
+        }
+        Ok(())
+    }
+
+    fn make_room(&mut self) {
+        fn reserve<T>(list: &mut Vec<T>, room: usize) {
+            list.reserve(room.saturating_sub(list.len()));
+        }
+        let cells = if self.ground.patches.len() > 0 { self.ground.capacity.min(1 << 16) } else { 0 };
+        reserve(&mut self.burning, FIRST_ROOM);
+        reserve(&mut self.events, FIRST_ROOM);
+        reserve(&mut self.ordered, FIRST_ROOM);
+        reserve(&mut self.touched, FIRST_ROOM);
+        reserve(&mut self.radiating, FIRST_ROOM + cells);
+        reserve(&mut self.doses, 4 * FIRST_ROOM);
+    }
+
+    /// Removes a fire, a flammable thing or a patch. It makes no event.
+    pub fn remove(&mut self, id: Id) -> Result<()> {
+        if let Some(old) = self.things.remove(id) {
+            self.layout = self.layout.wrapping_sub(old.layout_digest());
+            if old.lit.is_some() {
+                self.burning.retain(|&(other, _)| other != id);
+            }
+            return Ok(());
+        }
+        self.ground.patches.remove(id).map(drop).ok_or(unknown(id))
+    }
+
+    /// Removes every fire and flammable thing that `keep` turns down.
+    pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
+        // From the end, where a removal moves the fewest rows.
+        for index in (0..self.thing_count()).rev() {
+            let id = self.things.slots().id_at(index);
+            if !keep(id) {
+                self.remove(id).ok();
+            }
+        }
+    }
+
+    /// Removes every patch that `keep` turns down.
+    pub fn retain_patches(&mut self, keep: impl FnMut(Id) -> bool) {
+        self.ground.patches.retain(keep);
+    }
+
+    /// How a fire, a flammable thing or a patch is faring. A patch has the intensity of its fiercest cell, and
+    /// its `burnt` is the share of its grid that is scorched.
+    pub fn burn(&self, id: Id) -> Result<Burn> {
+        let of_patch = |patch: &Patch| Burn {
+            intensity: patch.announced.then(|| {
+                patch.front.iter().filter_map(|burning| burning.intensity(&patch.fuel)).fold(0.0, f32::max)
+            }),
+            burnt: patch.scorched_share(),
+            wetness: patch.fuel.wetness,
+        };
+        let of_thing = self.things.get(id).map(|thing| thing.state(self.clock.seconds()));
+        of_thing.or_else(|| self.ground.patches.get(id).map(of_patch)).ok_or(unknown(id))
+    }
+
+    /// The heat at a point, in kW/m². See [`Environment::heat`](crate::Environment::heat).
+    pub fn heat(&self, point: Vec3, solids: &Solids) -> Result<f32> {
+        check_point("point", point)?;
+        let (mut total, near) =
+            (Total::default(), self.patches().flat_map(|(_, patch)| patch.plumes_near(point)));
+        for plume in self.thing_plumes().chain(near) {
+            let is_shielded = || solids.separates(plume.source(point), point, &plume.filter(None));
+            total.add(plume.heat(point), plume.cell.is_some(), is_shielded);
+        }
+        Ok(total.heat())
+    }
+
+    /// All that is in flames: things in id order, and then each patch's cells.
+    pub fn plumes(&self) -> impl Iterator<Item = Plume> {
+        self.thing_plumes().chain(self.patches().flat_map(|(_, patch)| patch.plumes()))
+    }
+
+    /// The fires and things that are in flames, in id order.
+    pub fn thing_plumes(&self) -> impl Iterator<Item = Plume> {
+        self.burning.iter().filter_map(|&(_, slot)| self.things.at(slot).plume())
+    }
+
+    /// The patches of ground fuel, in id order.
+    pub fn patches(&self) -> impl Iterator<Item = (Id, &Patch)> {
+        self.ground.patches.iter()
+    }
+
+    /// One patch.
+    pub fn patch(&self, id: Id) -> Result<&Patch> {
+        self.ground.patches.get(id).ok_or(Error::Unknown { field: "patch", id })
+    }
+
+    /// What began or ceased to burn in the last step: first by the orders before it, and then by itself in id order.
+    pub fn events(&self) -> &[FireEvent] {
+        &self.events
+    }
+
+    /// How many fires and flammable things there are.
+    pub fn thing_count(&self) -> usize {
+        self.things.slots().len()
+    }
+
+    /// How many times a flame warmed a thing in the last step: the measure of its cost.
+    pub fn pairs_warmed(&self) -> usize {
+        self.doses.len()
+    }
+
+    /// How many things and patches were turned away, and cells left unlit, because their pools were full.
+    pub fn refused(&self) -> u64 {
+        self.things.slots().refused() + self.ground.patches.refused() + self.ground.refused
+    }
+
+    /// A digest of what the game has said about the fires and things. It costs the same however many there are.
+    pub fn layout_checksum(&self) -> Checksum {
+        Checksum::of(([self.things.slots().capacity(), self.thing_count()], self.layout))
+    }
+
+    pub(crate) fn advance_to(&mut self, clock: Clock) {
+        self.clock = clock;
+    }
+
+    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+        self.layout = 0;
+        self.things.move_all(|thing| {
+            let pose = Pose::new(thing.layout.pose.position - shift, thing.layout.pose.rotation);
+            *thing = Thing::new(thing.id, Layout { pose, ..thing.layout }, Some(thing), self.clock.seconds());
+            self.layout = self.layout.wrapping_add(thing.layout_digest());
+            thing.block.bounds()
+        });
+        self.ground.shift_origin(shift);
+        self.events.iter_mut().chain(&mut self.ordered).for_each(|event| event.position -= shift);
+    }
+}
+
+fn unknown(id: Id) -> Error {
+    Error::Unknown { field: "flammable", id }
+}
+
+impl Hashable for Fires {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((self.layout_checksum(), &self.ground));
+        self.things.slots().iter().for_each(|(_, &slot)| sum.add(self.things.at(slot)));
+        self.ordered.iter().for_each(|event| sum.add((event.id, event.change as u32)));
+    }
+}

@@ -1,0 +1,239 @@
+//! A patch of ground fuel: its grid, and what has become of each cell.
+
+use std::sync::Arc;
+
+use glam::{Mat3, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+
+use super::front::Burning;
+use super::plume::Block;
+use super::{Flame, GroundFuel, Plume};
+use crate::base::{Id, Result, check_count};
+use crate::geometry::{Bounds, Filter, Solids, Stops};
+use crate::math::{Checksum, Hashable, Pose};
+
+/// Lines between cells run this far over the ground, in metres.
+pub(super) const CLEARANCE: f32 = 0.12;
+
+/// A [`GroundFuel`] in the world. Its cells are numbered along its X, one row after another along its Z.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    pub(super) id: Id,
+    pub(super) fuel: GroundFuel,
+    pub(super) position: Vec3,
+    /// Its X axis in the world's X and Z.
+    heading: Vec2,
+    corner: Vec2,
+    cells: UVec2,
+    /// The height over its position of each cell that has been lit. Snapshots share it until one of them burns.
+    scorched: Arc<Vec<Option<f32>>>,
+    scorched_count: u32,
+    scorched_digest: u64,
+    /// In the order of their cells.
+    pub(super) front: Vec<Burning>,
+    /// Whether the last event said that it burns.
+    pub(super) announced: bool,
+}
+
+impl Patch {
+    /// It takes over what has burnt of `old`, if their grids are the same.
+    pub(super) fn new(id: Id, fuel: &GroundFuel, pose: Pose, old: Option<&mut Self>) -> Result<Self> {
+        fuel.check().and(pose.check())?;
+        let [corner, far] = fuel.outline.bounds();
+        let cells = ((far - corner) / fuel.cell_size).map(libm::ceilf).max(Vec2::ONE);
+        check_count("cells", cells.element_product() as usize, 1..=GroundFuel::MAX_CELLS)?;
+        let mut new = Self {
+            id,
+            fuel: fuel.clone(),
+            position: pose.position,
+            heading: pose.basis().x_axis.xz().normalize_or(Vec2::X),
+            corner,
+            cells: cells.as_uvec2(),
+            scorched: old.as_ref().map(|old| old.scorched.clone()).unwrap_or_default(),
+            scorched_count: 0,
+            scorched_digest: 0,
+            front: Vec::new(),
+            announced: old.as_ref().is_some_and(|old| old.announced),
+        };
+        match old
+            .filter(|old| (old.corner, old.cells, old.fuel.cell_size) == (corner, new.cells, fuel.cell_size))
+        {
+            Some(old) => {
+                (new.scorched_count, new.scorched_digest) = (old.scorched_count, old.scorched_digest);
+                new.front = std::mem::take(&mut old.front);
+            }
+            None => new.scorched = Arc::new(vec![None; new.cells.element_product() as usize]),
+        }
+        Ok(new)
+    }
+
+    pub(super) fn is_set_as(&self, fuel: &GroundFuel, pose: Pose) -> bool {
+        (self.position, self.heading) == (pose.position, pose.basis().x_axis.xz().normalize_or(Vec2::X))
+            && self.fuel == *fuel
+    }
+
+    /// Its settings.
+    pub fn fuel(&self) -> &GroundFuel {
+        &self.fuel
+    }
+
+    /// How many cells it has along its X and Z.
+    pub fn cells(&self) -> UVec2 {
+        self.cells
+    }
+
+    /// For each cell that burns or has burnt, the height of the ground over the patch's position.
+    pub fn scorched(&self) -> &[Option<f32>] {
+        &self.scorched
+    }
+
+    /// How many cells burn or have burnt.
+    pub fn scorched_cells(&self) -> usize {
+        self.scorched_count as usize
+    }
+
+    /// The area that burns or has burnt, in m².
+    pub fn scorched_area(&self) -> f32 {
+        self.scorched_count as f32 * self.fuel.cell_size * self.fuel.cell_size
+    }
+
+    /// A digest of [`scorched`](Self::scorched), which costs nothing.
+    pub fn scorched_checksum(&self) -> Checksum {
+        Checksum::of((self.scorched_digest, self.cells.to_array()))
+    }
+
+    /// Whether the ground over or under a point burns or has burnt.
+    pub fn is_scorched(&self, point: Vec3) -> bool {
+        self.cell_at(self.grid_place(point)).is_some_and(|cell| self.scorched[cell as usize].is_some())
+    }
+
+    /// A point's X and Z, counted in cells from the grid's corner.
+    pub fn grid_place(&self, point: Vec3) -> Vec2 {
+        let offset = (point - self.position).xz();
+        (Vec2::new(offset.dot(self.heading), offset.dot(self.heading.perp())) - self.corner)
+            / self.fuel.cell_size
+    }
+
+    /// The world's point at a [`grid_place`](Self::grid_place), at the patch's own height.
+    pub fn world_place(&self, place: Vec2) -> Vec3 {
+        let plan = self.heading.rotate(self.corner + place * self.fuel.cell_size);
+        self.position + Vec3::new(plan.x, 0.0, plan.y)
+    }
+
+    /// The cells that are in flames.
+    pub fn plumes(&self) -> impl Iterator<Item = Plume> {
+        self.front.iter().filter_map(|burning| self.plume(burning))
+    }
+
+    pub(super) fn scorched_share(&self) -> f32 {
+        self.scorched_count as f32 / self.scorched.len() as f32
+    }
+
+    pub(super) fn make_room(&mut self, most_burning: usize) {
+        self.front.reserve_exact(self.scorched.len().min(most_burning).saturating_sub(self.front.len()));
+    }
+
+    pub(super) fn cell_at(&self, place: Vec2) -> Option<u32> {
+        (place.cmpge(Vec2::ZERO) & place.cmplt(self.cells.as_vec2()))
+            .all()
+            .then(|| place.as_uvec2().dot(UVec2::new(1, self.cells.x)))
+    }
+
+    pub(super) fn middle(&self, cell: u32) -> Vec2 {
+        UVec2::new(cell % self.cells.x, cell / self.cells.x).as_vec2() + 0.5
+    }
+
+    /// The ground under the middle of a cell that has been lit.
+    pub(super) fn foot(&self, cell: u32) -> Vec3 {
+        self.world_place(self.middle(cell)) + Vec3::Y * self.scorched[cell as usize].unwrap_or_default()
+    }
+
+    pub(super) fn has_fuel(&self, cell: u32) -> bool {
+        self.fuel.covers(self.corner + self.middle(cell) * self.fuel.cell_size)
+    }
+
+    pub(super) fn scorch(&mut self, cell: u32, foot: Vec3) {
+        let height = foot.y - self.position.y;
+        Arc::make_mut(&mut self.scorched)[cell as usize] = Some(height);
+        self.scorched_count += 1;
+        self.scorched_digest = self.scorched_digest.wrapping_add(Checksum::of((cell, height)).to_bits());
+    }
+
+    /// The least and the greatest column and row of the cells over or under a box.
+    fn span(&self, area: Bounds) -> Option<[UVec2; 2]> {
+        let (middle, half) = (self.grid_place(area.center()), area.half().xz());
+        let (axis, last) = (self.heading.abs(), self.cells.as_vec2() - 1.0);
+        let half = Vec2::new(half.dot(axis), half.dot(axis.yx())) / self.fuel.cell_size;
+        let (low, high) = (middle - half, middle + half);
+        (high.cmpge(Vec2::ZERO) & low.cmplt(last + 1.0))
+            .all()
+            .then(|| [low.as_uvec2(), high.min(last).as_uvec2()])
+    }
+
+    pub(super) fn cells_under(&self, area: Bounds) -> impl Iterator<Item = u32> + use<> {
+        let columns = self.cells.x;
+        let rows = move |[low, high]: [UVec2; 2]| {
+            (low.y..=high.y).flat_map(move |y| y * columns + low.x..=y * columns + high.x)
+        };
+        self.span(area).into_iter().flat_map(rows)
+    }
+
+    /// The plumes that could warm a point, and some more.
+    pub(super) fn plumes_near(&self, point: Vec3) -> impl Iterator<Item = Plume> {
+        let Flame { height, reach, .. } = self.fuel.flame;
+        let span = self.span(Bounds::around(point, Vec3::splat(2.0 * height + reach + self.fuel.cell_size)));
+        let row = move |[first, last]: [u32; 2]| {
+            let start = self.front.partition_point(|burning| burning.cell < first);
+            self.front[start..].iter().take_while(move |burning| burning.cell <= last)
+        };
+        span.into_iter()
+            .flat_map(move |[low, high]| {
+                (low.y..=high.y).map(move |y| [low.x, high.x].map(|x| y * self.cells.x + x))
+            })
+            .flat_map(row)
+            .filter_map(|burning| self.plume(burning))
+    }
+
+    /// The ground under a cell's middle between two world heights. Ground is found only as the fire nears it.
+    pub(super) fn find_foot(
+        &self,
+        cell: u32,
+        [bottom, top]: [f32; 2],
+        solids: &Solids,
+        ignore: Option<Id>,
+    ) -> Option<Vec3> {
+        let (level, filter) =
+            (self.world_place(self.middle(cell)), Filter::new(Stops::HEAT).ignoring([ignore, None]));
+        match solids.nearest(level.with_y(top), level.with_y(bottom), &filter) {
+            Some(hit) if hit.distance > 0.0 => Some(level.with_y(top - hit.distance)),
+            Some(_) => None,
+            None => (bottom..=top).contains(&level.y).then_some(level),
+        }
+    }
+
+    pub(super) fn plume(&self, burning: &Burning) -> Option<Plume> {
+        let (intensity, &GroundFuel { flame, cell_size, .. }) = (burning.intensity(&self.fuel)?, &self.fuel);
+        let [x, z] = [self.heading, self.heading.perp()].map(|axis| Vec3::new(axis.x, 0.0, axis.y));
+        let block = Block {
+            center: self.foot(burning.cell) + Vec3::Y * CLEARANCE,
+            basis: Mat3::from_cols(x, Vec3::Y, z),
+            half: Vec3::new(0.5 * cell_size, CLEARANCE, 0.5 * cell_size),
+        };
+        Some(Plume {
+            id: self.id,
+            cell: Some(burning.cell),
+            flame: Flame { smoke: flame.smoke * cell_size * cell_size, ..flame },
+            intensity,
+            seconds: burning.seconds,
+            rise: burning.lean * (flame.height * (0.4 + 0.6 * intensity)),
+            block,
+            travelled: burning.travelled,
+        })
+    }
+}
+
+impl Hashable for Patch {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(((&self.fuel, self.announced), (self.position, self.heading)));
+        sum.add((self.scorched_digest, self.front.as_slice()));
+    }
+}

@@ -1,0 +1,251 @@
+//! What a game says about fires and about what can burn.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use crate::base::{Result, check_count, check_range};
+use crate::geometry::Region;
+use crate::math::{Checksum, Hashable};
+
+/// What something gives off while it burns at its fiercest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Flame {
+    /// In the flame, in kW/m². About 2.5 hurts, and 12 lights wood.
+    pub heat: f32,
+    /// How far the flame rises over its fuel in still air, in metres.
+    pub height: f32,
+    /// How far from the flame its heat is felt, in metres.
+    pub reach: f32,
+    /// The smoke that it makes in a second, as the m² of view that this would block.
+    pub smoke: f32,
+}
+
+impl Flame {
+    /// See the fields.
+    pub const fn new(heat: f32, height: f32, reach: f32, smoke: f32) -> Self {
+        Self { heat, height, reach, smoke }
+    }
+
+    fn check(&self) -> Result<()> {
+        check_range("flame.heat", self.heat, 0.0..=1.0e4)?;
+        check_range("flame.height", self.height, 0.01..=100.0)?;
+        check_range("flame.reach", self.reach, 0.01..=100.0)?;
+        check_range("flame.smoke", self.smoke, 0.0..=1.0e3)
+    }
+}
+
+/// A fire that burns from the start. Once it is out, only a command lights it again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Fire {
+    /// Of its bed, which lies on its position, in metres.
+    pub radius: f32,
+    /// The seconds that it burns. The presets' is infinite.
+    pub fuel: f32,
+    /// What it gives off.
+    pub flame: Flame,
+}
+
+impl Fire {
+    /// A fire that never runs out.
+    pub const fn new(radius: f32, flame: Flame) -> Self {
+        Self { radius, fuel: f32::INFINITY, flame }
+    }
+
+    /// The head of a torch.
+    pub const fn torch() -> Self {
+        Self::new(0.07, Flame::new(35.0, 0.4, 0.5, 0.04))
+    }
+
+    /// A ring of logs.
+    pub const fn campfire() -> Self {
+        Self::new(0.35, Flame::new(40.0, 1.0, 1.5, 0.6))
+    }
+
+    /// A pile as high as a man.
+    pub const fn bonfire() -> Self {
+        Self::new(1.1, Flame::new(70.0, 3.2, 4.0, 5.0))
+    }
+
+    /// Sets [`fuel`](Self::fuel).
+    #[must_use]
+    pub const fn with_fuel(self, fuel: f32) -> Self {
+        Self { fuel, ..self }
+    }
+}
+
+/// What a thing that can catch fire is made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Flammable {
+    /// The least steady heat that lights it when dry, in kW/m². Heat never lights one whose threshold is infinite.
+    pub ignition: f32,
+    /// The seconds that it takes to warm or cool by 63%. Its flames take 40% as long to grow.
+    pub warm_seconds: f32,
+    /// The seconds that it burns. It may be infinite.
+    pub fuel: f32,
+    /// How wet it is at first, and again whenever this is changed: 0 to 1. It feels `(1 - wetness)²` of the heat.
+    pub wetness: f32,
+    /// The seconds from soaked to dry, which may be infinite. Each 10 kW/m² dries it as much again.
+    pub drying_seconds: f32,
+    /// What a one-metre cube of it gives off. Height and reach grow with the root of its size, and smoke with its size.
+    pub flame: Flame,
+}
+
+impl Flammable {
+    /// Slow to catch, and slow to burn.
+    pub const WOOD: Self = Self::new(12.0, 5.0, 30.0, Flame::new(50.0, 1.3, 2.0, 2.5));
+    /// Soon alight, and soon gone.
+    pub const CLOTH: Self = Self::new(8.0, 1.5, 10.0, Flame::new(35.0, 1.1, 1.5, 2.0));
+    /// Catches at once, and burns hot and black.
+    pub const OIL: Self = Self::new(5.0, 0.5, 20.0, Flame::new(80.0, 2.2, 3.0, 8.0));
+
+    /// Something dry, which takes five minutes to dry again.
+    pub const fn new(ignition: f32, warm_seconds: f32, fuel: f32, flame: Flame) -> Self {
+        Self { ignition, warm_seconds, fuel, wetness: 0.0, drying_seconds: 300.0, flame }
+    }
+
+    /// Sets [`fuel`](Self::fuel).
+    #[must_use]
+    pub const fn with_fuel(self, fuel: f32) -> Self {
+        Self { fuel, ..self }
+    }
+
+    /// Sets [`wetness`](Self::wetness).
+    #[must_use]
+    pub const fn with_wetness(self, wetness: f32) -> Self {
+        Self { wetness, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        check_range("ignition", self.ignition, 0.01..=f32::INFINITY)?;
+        check_range("warm_seconds", self.warm_seconds, 0.01..=1.0e4)?;
+        check_range("fuel", self.fuel, 0.0..=f32::INFINITY)?;
+        check_range("wetness", self.wetness, 0.0..=1.0)?;
+        check_range("drying_seconds", self.drying_seconds, 0.01..=f32::INFINITY)?;
+        self.flame.check()
+    }
+}
+
+/// A patch of grass or spilled oil, which burns as a front. It lies on whatever solids are there, or else at its
+/// own height.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[non_exhaustive]
+pub struct GroundFuel {
+    /// Its edge. If its bounds or [`cell_size`](Self::cell_size) change, the patch starts afresh.
+    pub outline: Region,
+    /// Paths and clearings. One must be a cell wide to stop the fire.
+    pub bare: Arc<[Region]>,
+    /// In metres.
+    pub cell_size: f32,
+    /// How fast the front moves on level ground in still air, in m/s.
+    pub speed: f32,
+    /// The seconds that each spot burns.
+    pub burn_seconds: f32,
+    /// The heat from another fire that lights it, in kW/m².
+    pub ignition: f32,
+    /// From 0 to 1. It slows the front, and from 0.5 on nothing lights it.
+    pub wetness: f32,
+    /// How far, in metres, fire may have come from the match or the source that started it. It may be infinite.
+    pub allowance: f32,
+    /// What it gives off. The smoke is that of one m².
+    pub flame: Flame,
+}
+
+impl GroundFuel {
+    /// The most cells in a patch.
+    pub const MAX_CELLS: usize = 1 << 20;
+    /// The most bare regions in a patch.
+    pub const MAX_BARE: usize = 256;
+
+    /// Dry grass.
+    pub fn grass(outline: Region) -> Self {
+        Self {
+            outline,
+            bare: Arc::default(),
+            cell_size: 0.5,
+            speed: 0.2,
+            burn_seconds: 4.5,
+            ignition: 25.0,
+            wetness: 0.0,
+            allowance: 30.0,
+            flame: Flame::new(45.0, 0.75, 0.9, 0.5),
+        }
+    }
+
+    /// Spilled oil. It burns to its edge.
+    pub fn oil(outline: Region) -> Self {
+        Self {
+            cell_size: 0.35,
+            speed: 1.5,
+            burn_seconds: 12.0,
+            ignition: 8.0,
+            allowance: f32::INFINITY,
+            flame: Flame::new(80.0, 1.3, 1.5, 2.0),
+            ..Self::grass(outline)
+        }
+    }
+
+    /// Sets [`bare`](Self::bare).
+    #[must_use]
+    pub fn with_bare(self, bare: impl IntoIterator<Item = Region>) -> Self {
+        Self { bare: bare.into_iter().collect(), ..self }
+    }
+
+    /// Sets [`allowance`](Self::allowance).
+    #[must_use]
+    pub fn with_allowance(self, allowance: f32) -> Self {
+        Self { allowance, ..self }
+    }
+
+    /// Sets [`wetness`](Self::wetness).
+    #[must_use]
+    pub fn with_wetness(self, wetness: f32) -> Self {
+        Self { wetness, ..self }
+    }
+
+    /// Whether there is fuel at a point of its own frame.
+    pub fn covers(&self, point: Vec2) -> bool {
+        self.outline.contains(point) && !self.bare.iter().any(|bare| bare.contains(point))
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        check_count("bare", self.bare.len(), 0..=Self::MAX_BARE)?;
+        self.bare.iter().chain([&self.outline]).try_for_each(Region::check)?;
+        check_range("cell_size", self.cell_size, 0.05..=100.0)?;
+        check_range("speed", self.speed, 1.0e-3..=100.0)?;
+        check_range("burn_seconds", self.burn_seconds, 0.1..=1.0e5)?;
+        check_range("ignition", self.ignition, 0.01..=f32::INFINITY)?;
+        check_range("wetness", self.wetness, 0.0..=1.0)?;
+        check_range("allowance", self.allowance, 0.0..=f32::INFINITY)?;
+        self.flame.check()
+    }
+}
+
+impl Hashable for Flame {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add([self.heat, self.height, self.reach, self.smoke]);
+    }
+}
+
+impl Hashable for Flammable {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((
+            [self.ignition, self.warm_seconds, self.fuel, self.wetness, self.drying_seconds],
+            self.flame,
+        ));
+    }
+}
+
+impl Hashable for GroundFuel {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(((&self.outline, &self.bare[..]), self.flame));
+        sum.add([self.cell_size, self.speed, self.burn_seconds, self.ignition, self.wetness, self.allowance]);
+    }
+}

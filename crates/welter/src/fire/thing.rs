@@ -1,0 +1,164 @@
+//! One thing that burns or can burn.
+
+use glam::Vec3;
+
+use super::plume::Block;
+use super::{Flame, Flammable, Plume};
+use crate::base::{Clock, Id};
+use crate::geometry::Bounds;
+use crate::math::{Checksum, Hashable, Pose};
+
+/// Flames grow over this share of the time that their fuel takes to warm, and die over this share of the fuel.
+const GROWTH: f32 = 0.4;
+const DYING: f32 = 0.2;
+/// Flames start at this intensity, and die no more slowly than over this many seconds.
+const KINDLED: f32 = 0.1;
+const LONGEST_DYING: f32 = 10.0;
+/// This heat, in kW/m², doubles the rate of drying.
+const DRYING_HEAT: f32 = 10.0;
+
+/// How a thing is faring.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Burn {
+    /// From 0 to 1 while it is on fire.
+    pub intensity: Option<f32>,
+    /// The share of its fuel that is gone.
+    pub burnt: f32,
+    /// From 0 to 1.
+    pub wetness: f32,
+}
+
+/// What the game said about it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Layout {
+    pub settings: Flammable,
+    pub pose: Pose,
+    pub bounds: Bounds,
+    pub is_source: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lit {
+    pub grown: f32,
+    pub lean: Vec3,
+    pub travelled: f32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Thing {
+    pub id: Id,
+    pub layout: Layout,
+    pub block: Block,
+    pub lit: Option<Lit>,
+    /// Seconds of fuel.
+    burnt: f64,
+    /// As they were at the time `felt`. What it has cooled and dried since is worked out when asked, so a
+    /// thing that no fire is near costs nothing.
+    warmth: f32,
+    wetness: f32,
+    felt: f64,
+}
+
+impl Thing {
+    /// `old` is the thing that it replaces, whose state it takes over.
+    pub fn new(id: Id, layout: Layout, old: Option<&Self>, now: f64) -> Self {
+        let (block, wetness) = (Block::new(layout.pose, layout.bounds), layout.settings.wetness);
+        match old {
+            Some(old) if old.layout.settings.wetness == wetness => Self { layout, block, ..*old },
+            Some(old) => Self { layout, block, wetness, warmth: 0.0, felt: now, ..*old },
+            None => Self { id, layout, block, lit: None, burnt: 0.0, warmth: 0.0, wetness, felt: now },
+        }
+    }
+
+    pub fn has_fuel(&self) -> bool {
+        self.burnt + 1.0e-6 < f64::from(self.layout.settings.fuel)
+    }
+
+    pub fn can_catch(&self) -> bool {
+        self.lit.is_none() && self.has_fuel() && self.layout.settings.ignition.is_finite()
+    }
+
+    fn wetness(&self, now: f64) -> f32 {
+        (self.wetness - (now - self.felt) as f32 / self.layout.settings.drying_seconds).max(0.0)
+    }
+
+    /// Gives it this tick's heat, and says whether it is now hot enough to catch.
+    pub fn warm(&mut self, heat: f32, clock: &Clock) -> bool {
+        let Flammable { ignition, warm_seconds, drying_seconds, .. } = self.layout.settings;
+        let (now, step) = (clock.seconds(), clock.step_seconds());
+        let kept = |seconds: f32| libm::expf(-seconds.max(0.0) / warm_seconds);
+        let wetness = self.wetness(now);
+        let felt = heat * (1.0 - wetness) * (1.0 - wetness);
+        self.warmth = felt + (self.warmth * kept((now - self.felt) as f32) - felt) * kept(step);
+        self.wetness = (wetness - step * (1.0 + heat / DRYING_HEAT) / drying_seconds).max(0.0);
+        self.felt = now + f64::from(step);
+        self.warmth >= ignition
+    }
+
+    pub fn light(&mut self, travelled: f32) {
+        let grown = if self.layout.is_source { 1.0 } else { KINDLED };
+        (self.lit, self.warmth, self.wetness) = (Some(Lit { grown, lean: Vec3::Y, travelled }), 0.0, 0.0);
+    }
+
+    pub fn soak(&mut self, now: f64) {
+        (self.lit, self.warmth, self.wetness, self.felt) = (None, 0.0, 1.0, now);
+    }
+
+    /// Burns for one tick, and says whether it still does.
+    pub fn burn(&mut self, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) -> bool {
+        self.burnt = (self.burnt + 1.0 / f64::from(clock.rate()))
+            .min(self.burnt.max(self.layout.settings.fuel.into()));
+        let growth = clock.step_seconds() / (GROWTH * self.layout.settings.warm_seconds);
+        self.lit = self.lit.filter(|_| self.has_fuel()).map(|lit| Lit {
+            grown: (lit.grown + growth).min(1.0),
+            lean: Plume::lean(wind(self.block.center)),
+            ..lit
+        });
+        self.lit.is_some()
+    }
+
+    fn intensity(&self) -> Option<f32> {
+        let fuel = self.layout.settings.fuel;
+        let left = (fuel - self.burnt as f32) / (DYING * fuel).clamp(1.0e-3, LONGEST_DYING);
+        self.lit.map(|lit| lit.grown.min(left).max(0.0))
+    }
+
+    pub fn state(&self, now: f64) -> Burn {
+        let burnt = if self.has_fuel() { self.burnt as f32 / self.layout.settings.fuel } else { 1.0 };
+        Burn { intensity: self.intensity(), burnt, wetness: self.wetness(now).min(1.0) }
+    }
+
+    pub fn plume(&self) -> Option<Plume> {
+        let (lit, intensity, Flame { heat, height, reach, smoke }) =
+            (self.lit?, self.intensity()?, self.layout.settings.flame);
+        // A one-metre cube is √3 m from corner to corner.
+        let size =
+            if self.layout.is_source { 1.0 } else { (self.block.half.length() / 0.866).clamp(0.1, 16.0) };
+        let flame = Flame::new(heat, height * size.sqrt(), reach * size.sqrt(), smoke * size);
+        Some(Plume {
+            id: self.id,
+            cell: None,
+            flame,
+            intensity,
+            seconds: self.burnt,
+            rise: lit.lean * (flame.height * (0.4 + 0.6 * intensity)),
+            block: self.block,
+            travelled: lit.travelled,
+        })
+    }
+
+    pub fn layout_digest(&self) -> u64 {
+        let Layout { settings, pose, bounds, is_source } = self.layout;
+        Checksum::of(((self.id, settings), ((pose, is_source), [bounds.low, bounds.high]))).to_bits()
+    }
+}
+
+impl Hashable for Thing {
+    /// Its layout is digested as it changes.
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(([self.burnt, self.felt], [self.warmth, self.wetness]));
+        sum.add(self.lit.map(|lit| (lit.lean, [lit.grown, lit.travelled])));
+    }
+}

@@ -1,0 +1,108 @@
+//! Things with ids, which can also be found by where they are.
+
+use super::{Bounds, Tree};
+use crate::base::{Id, Result, Table};
+
+/// One that has moved gets this much room in the tree, in metres, so that most moves leave the tree alone.
+const MOVING_ROOM: f32 = 0.5;
+
+/// A change to one updates only its branch of the tree. When it is full a new one is refused and counted.
+#[derive(Clone, Debug)]
+pub(crate) struct Located<T> {
+    slot_of: Table<usize>,
+    /// Each item, and the box that the tree holds for it. The tree's leaves are numbered by these slots.
+    slots: Vec<Option<(T, Bounds)>>,
+    free: Vec<usize>,
+    tree: Tree,
+    /// How many items the tree had when it was last built whole.
+    built_with: usize,
+}
+
+impl<T> Located<T> {
+    pub fn new(setting: &'static str, capacity: usize) -> Self {
+        let slot_of = Table::new(setting, capacity);
+        Self { slot_of, slots: Vec::new(), free: Vec::new(), tree: Tree::default(), built_with: 0 }
+    }
+
+    /// Each id's slot, which stays the same until it is removed.
+    pub fn slots(&self) -> &Table<usize> {
+        &self.slot_of
+    }
+
+    pub fn at(&self, slot: usize) -> &T {
+        &self.slots[slot].as_ref().expect("the slot is in use").0
+    }
+
+    /// It must stay inside the bounds that it was set with.
+    pub fn at_mut(&mut self, slot: usize) -> &mut T {
+        &mut self.slots[slot].as_mut().expect("the slot is in use").0
+    }
+
+    pub fn get(&self, id: Id) -> Option<&T> {
+        self.slot_of.get(id).map(|&slot| self.at(slot))
+    }
+
+    /// Adds an item, or replaces and returns the one with this id.
+    pub fn set(&mut self, id: Id, item: T, bounds: Bounds) -> Result<Option<T>> {
+        let slot = match self.slot_of.get(id) {
+            Some(&slot) => slot,
+            None => self.claim_slot(id)?,
+        };
+        let old = self.slots[slot].take();
+        let room = match old {
+            Some((_, room)) if room.contains(bounds) && bounds.grown(4.0 * MOVING_ROOM).contains(room) => {
+                room
+            }
+            Some(_) => {
+                self.tree.remove(slot);
+                self.tree.insert(slot, bounds.grown(MOVING_ROOM));
+                bounds.grown(MOVING_ROOM)
+            }
+            None => {
+                self.tree.insert(slot, bounds);
+                bounds
+            }
+        };
+        self.slots[slot] = Some((item, room));
+        // Inserting one by one makes a poorer tree, so a growing one is rebuilt each time it doubles.
+        if self.slot_of.len() >= 2 * self.built_with.max(32) {
+            self.rebuild();
+        }
+        Ok(old.map(|(item, _)| item))
+    }
+
+    pub fn remove(&mut self, id: Id) -> Option<T> {
+        let slot = self.slot_of.remove(id)?;
+        self.tree.remove(slot);
+        self.free.push(slot);
+        self.built_with = self.built_with.min(self.slot_of.len());
+        self.slots[slot].take().map(|(item, _)| item)
+    }
+
+    /// Changes every item. `change` gives its new bounds.
+    pub fn move_all(&mut self, mut change: impl FnMut(&mut T) -> Bounds) {
+        self.slots.iter_mut().flatten().for_each(|(item, room)| *room = change(item));
+        self.rebuild();
+    }
+
+    /// As [`Tree::any`], with each item's slot.
+    #[inline]
+    pub fn any(&self, reaches: impl Fn(Bounds) -> bool, mut visit: impl FnMut(usize, &T) -> bool) -> bool {
+        self.tree.any(reaches, |slot| self.slots[slot].as_ref().is_some_and(|(item, _)| visit(slot, item)))
+    }
+
+    fn claim_slot(&mut self, id: Id) -> Result<usize> {
+        let slot = self.free.last().copied().unwrap_or(self.slots.len());
+        self.slot_of.insert(id, slot)?;
+        if self.free.pop().is_none() {
+            self.slots.push(None);
+        }
+        Ok(slot)
+    }
+
+    fn rebuild(&mut self) {
+        self.tree =
+            Tree::new(self.slots.iter().enumerate().filter_map(|(slot, it)| Some((slot, it.as_ref()?.1))));
+        self.built_with = self.slot_of.len();
+    }
+}

@@ -1,0 +1,53 @@
+//! Solids as heat and smoke meet them: one that they start inside does not hold them in.
+
+use glam::Vec3;
+
+use super::casts::{SKIN, check_cast};
+use super::{Filter, Solids};
+use crate::base::{Id, Result};
+
+/// Where a segment goes into a solid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Entry {
+    /// Which solid.
+    pub solid: Id,
+    /// On its surface.
+    pub point: Vec3,
+    /// Of unit length, on the side that the segment comes from.
+    pub normal: Vec3,
+}
+
+impl Solids {
+    /// The first surface that a segment goes in through. Unlike [`first_hit`](Self::first_hit), it passes out of
+    /// whatever it starts in, and takes no padding.
+    pub fn first_entry(&self, from: Vec3, to: Vec3, filter: &Filter) -> Result<Option<Entry>> {
+        check_cast(from, to, filter).map(|()| self.entry(from, to, filter))
+    }
+
+    pub(crate) fn entry(&self, from: Vec3, to: Vec3, filter: &Filter) -> Option<Entry> {
+        let mut best: Option<((f32, Id, usize), Vec3)> = None;
+        self.any_part_along(from, to, filter, |placed, part, segment| {
+            if let Some(span) = placed.solid.shape.span(part, segment, SKIN).filter(|span| span.enter > 0.0)
+                && best.is_none_or(|(best, _)| (span.enter, placed.id, part) < best)
+            {
+                let point = segment.from + segment.along * span.enter;
+                let normal = placed.solid.shape.normal(part, point, segment.along);
+                best = Some(((span.enter, placed.id, part), placed.frame.inverse.mul_transpose_vec3(normal)));
+            }
+            false
+        });
+        best.map(|((share, solid, _), normal)| Entry { solid, point: from + (to - from) * share, normal })
+    }
+
+    /// Whether something stands between two points, with neither of them inside it.
+    pub(crate) fn separates(&self, from: Vec3, to: Vec3, filter: &Filter) -> bool {
+        self.any_part_along(from, to, filter, |placed, part, segment| {
+            placed
+                .solid
+                .shape
+                .span(part, segment, SKIN)
+                .is_some_and(|span| span.enter > 0.0 && span.exit < 1.0)
+        })
+    }
+}

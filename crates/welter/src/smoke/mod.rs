@@ -1,0 +1,221 @@
+//! Smoke as the rules know it: a fixed number of puffs that rise, drift, spread and thin.
+
+mod puff;
+mod queries;
+mod settings;
+
+use glam::Vec3;
+
+pub(crate) use puff::Birth;
+pub use puff::Puff;
+pub use settings::Smoke;
+
+use crate::base::{Clock, Error, Id, Result, Table, check_point, check_range};
+use crate::geometry::Solids;
+use crate::math::{Checksum, Hashable};
+
+/// Puffs start this far over their source, in metres, which may lie on the ground.
+const LIFT: f32 = 0.15;
+/// A hole opens over this many seconds.
+const OPENING: f32 = 0.12;
+
+/// A ball that has been cleared of smoke.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Hole {
+    /// Its middle.
+    pub position: Vec3,
+    widest: f32,
+    age: f32,
+    seconds: f32,
+}
+
+impl Hole {
+    /// It opens at once, holds, and closes faster and faster.
+    pub fn radius(&self) -> f32 {
+        let closed = self.age / self.seconds;
+        self.widest * (self.age / OPENING).min(1.0 - closed * closed * closed)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Source {
+    smoke: Smoke,
+    position: Vec3,
+    seconds: f64,
+    /// Puffs so far, with a fraction.
+    made: f64,
+}
+
+/// All smoke. When the pool is full, a new puff takes the place of the one with the least smoke left, unless
+/// it has less itself.
+///
+/// ```
+/// # use welter::{Environment, Smoke, glam::Vec3};
+/// let mut env = Environment::default();
+/// let grenade = env.new_id();
+/// env.smokes_mut().set_source(grenade, &Smoke::grenade(), Vec3::ZERO)?;
+/// (0..180).for_each(|_| env.step());
+/// assert!(env.transmittance(Vec3::new(-9.0, 1.6, 0.0), Vec3::new(9.0, 1.6, 0.0))? < 0.01);
+/// # Ok::<(), welter::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Smokes {
+    sources: Table<Source>,
+    /// The oldest is first.
+    puffs: Vec<Puff>,
+    holes: Vec<Hole>,
+    capacity: usize,
+    made: u64,
+    lost: u64,
+}
+
+impl Smokes {
+    /// The most that `max_puffs` can be.
+    pub const MAX_PUFFS: usize = 4096;
+    /// The most holes at once. One more closes the oldest.
+    pub const MAX_HOLES: usize = 8;
+
+    pub(crate) fn new(max_sources: usize, capacity: usize) -> Self {
+        let (sources, holes) =
+            (Table::new("max_smoke_sources", max_sources), Vec::with_capacity(Self::MAX_HOLES));
+        Self { sources, puffs: Vec::new(), holes, capacity, made: 0, lost: 0 }
+    }
+
+    /// Adds a source, which starts in the next step, or moves or changes the one with this id.
+    pub fn set_source(&mut self, id: Id, smoke: &Smoke, position: Vec3) -> Result<()> {
+        smoke.check().and(check_point("position", position))?;
+        let (seconds, made) = self.sources.get(id).map_or((0.0, 0.0), |old| (old.seconds, old.made));
+        self.sources.insert(id, Source { smoke: *smoke, position, seconds, made })
+    }
+
+    /// Removes a source. Its puffs live on.
+    pub fn remove(&mut self, id: Id) -> Result<()> {
+        self.sources.remove(id).map(drop).ok_or(unknown(id))
+    }
+
+    /// Removes every source that `keep` turns down.
+    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
+        self.sources.retain(keep);
+    }
+
+    /// Whether a source has made its last puff.
+    pub fn is_spent(&self, id: Id) -> Result<bool> {
+        let source = self.sources.get(id).ok_or(unknown(id))?;
+        Ok(source.seconds > f64::from(source.smoke.seconds))
+    }
+
+    /// Clears a ball of smoke, which refills within `seconds`. Smoke behind a wall stays.
+    pub fn clear(&mut self, position: Vec3, radius: f32, seconds: f32) -> Result<()> {
+        check_point("position", position).and(check_range("radius", radius, 0.01..=1.0e4))?;
+        check_range("seconds", seconds, 0.1..=3600.0)?;
+        if self.holes.len() == Self::MAX_HOLES {
+            self.holes.remove(0);
+            self.puffs.iter_mut().for_each(|puff| puff.holes >>= 1);
+        }
+        self.holes.push(Hole { position, widest: radius, age: 0.0, seconds });
+        Ok(())
+    }
+
+    /// Every puff, the oldest first.
+    pub fn puffs(&self) -> &[Puff] {
+        &self.puffs
+    }
+
+    /// Every hole, the oldest first.
+    pub fn holes(&self) -> &[Hole] {
+        &self.holes
+    }
+
+    /// The most puffs at once.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// How many sources there are, spent or not.
+    pub fn source_count(&self) -> usize {
+        self.sources.len()
+    }
+
+    /// How many sources and puffs were turned away or replaced because their pools were full.
+    pub fn refused(&self) -> u64 {
+        self.sources.refused() + self.lost
+    }
+
+    pub(crate) fn release(
+        &mut self,
+        smoke: &Smoke,
+        birth: Birth,
+        solids: &Solids,
+        wind: impl Fn(Vec3) -> Vec3,
+    ) {
+        if self.puffs.len() == self.capacity {
+            self.lost += 1;
+            let amounts = self.puffs.iter().map(Puff::amount).enumerate();
+            match amounts.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, least)| least < smoke.amount) {
+                Some((thinnest, _)) => _ = self.puffs.remove(thinnest),
+                None => return,
+            }
+        }
+        self.puffs.reserve_exact(self.capacity - self.puffs.len());
+        self.made += 1;
+        self.puffs.push(Puff::new(self.made, smoke, birth, solids, wind));
+    }
+
+    pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
+        let step = clock.step_seconds();
+        for row in 0..self.sources.len() {
+            let (id, source) = self.sources.at_mut(row);
+            let Source { smoke, position, seconds, made } = *source;
+            let running = (f64::from(smoke.seconds) - seconds).clamp(0.0, 1.0 / f64::from(clock.rate()));
+            source.made +=
+                if seconds == 0.0 { f64::from(smoke.burst) } else { 0.0 } + running * f64::from(smoke.rate);
+            source.seconds += 1.0 / f64::from(clock.rate());
+            for count in (made + 1.0e-6) as u64..(source.made + 1.0e-6) as u64 {
+                let birth = Birth {
+                    source: id,
+                    seed: count as u32,
+                    is_soot: false,
+                    way: [position, position + Vec3::Y * LIFT],
+                };
+                self.release(&smoke, birth, solids, &wind);
+            }
+        }
+        self.holes.retain_mut(|hole| {
+            hole.age += step;
+            hole.age < hole.seconds
+        });
+        self.puffs.retain_mut(|puff| {
+            let lives = puff.step(step, solids, &wind);
+            let cuts = |hole: &Hole| {
+                hole.position.distance(puff.position) < hole.radius() + puff.radius
+                    && !solids.separates(hole.position, puff.position, &puff.filter())
+            };
+            puff.holes = self.holes.iter().rev().fold(0, |bits, hole| bits << 1 | u8::from(cuts(hole)));
+            lives
+        });
+    }
+
+    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+        self.sources.rows_mut().iter_mut().for_each(|source| source.position -= shift);
+        self.puffs.iter_mut().for_each(|puff| puff.shift_origin(shift));
+        self.holes.iter_mut().for_each(|hole| hole.position -= shift);
+    }
+}
+
+fn unknown(id: Id) -> Error {
+    Error::Unknown { field: "smoke source", id }
+}
+
+impl Hashable for Smokes {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((
+            ([self.capacity, self.sources.capacity(), self.sources.len()], self.made),
+            self.puffs.as_slice(),
+        ));
+        for (id, Source { smoke, position, seconds, made }) in self.sources.iter() {
+            sum.add(((id, smoke), (position, [seconds, made])));
+        }
+        self.holes.iter().for_each(|hole| sum.add((hole.position, [hole.widest, hole.age, hole.seconds])));
+    }
+}

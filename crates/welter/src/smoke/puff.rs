@@ -1,0 +1,183 @@
+//! One ball of smoke: how it moves among the solids, and how dense it is.
+
+use glam::Vec3;
+
+use super::Smoke;
+use crate::base::Id;
+use crate::geometry::{Filter, Solids, Stops};
+use crate::math::{Checksum, Hashable, Real, random};
+
+/// A puff reads the wind and checks its way once in this many seconds, and goes straight between.
+const LEG: f32 = 0.2;
+/// In each leg it takes up this share of the air's velocity, and at most this many m/s, so that a blast
+/// does not scatter it for good.
+const RESPONSE: f32 = 0.26;
+const MOST_CHANGE: f32 = 1.2;
+/// It takes a new random heading after this many legs.
+const WANDER_LEGS: u32 = 7;
+/// It comes to its full amount over this many seconds.
+const FADE_IN: f32 = 0.25;
+/// The integral of `(1 - d²)²` over the unit ball.
+const KERNEL_VOLUME: f32 = 32.0 * std::f32::consts::PI / 105.0;
+
+/// A ball of smoke. At `d` from its middle its density is `density (1 - d²/radius²)²`, wherever its middle is in sight.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Puff {
+    /// Its middle.
+    pub position: Vec3,
+    /// In metres.
+    pub radius: f32,
+    /// At its middle, per metre.
+    pub density: f32,
+    /// Bit `n` is set if the `n`th of the [`holes`](super::Smokes::holes) cuts it.
+    pub holes: u8,
+    /// Whether a fire made it.
+    pub is_soot: bool,
+    /// In m/s.
+    pub velocity: Vec3,
+    /// In seconds.
+    pub age: f32,
+    /// The seconds that it lasts.
+    pub life: f32,
+    /// How fast it rises when fresh, in m/s.
+    pub rise: f32,
+    /// Puffs are numbered as they are made.
+    pub number: u64,
+    /// What made it. A solid with this id does not stop it.
+    pub source: Id,
+    seed: u32,
+    legs: u32,
+    /// Where this leg began.
+    start: Vec3,
+    amount: f32,
+    radii: [f32; 2],
+    drift: f32,
+}
+
+/// Where a puff is let go.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Birth {
+    pub source: Id,
+    pub seed: u32,
+    pub is_soot: bool,
+    /// It starts at the second point, or as near as it can get from the first.
+    pub way: [Vec3; 2],
+}
+
+fn heading(turns: f32) -> Vec3 {
+    let (sin, cos) = turns.sin_cos_turns();
+    Vec3::new(cos, 0.0, sin)
+}
+
+impl Puff {
+    pub(super) fn new(
+        number: u64,
+        smoke: &Smoke,
+        birth: Birth,
+        solids: &Solids,
+        wind: impl Fn(Vec3) -> Vec3,
+    ) -> Self {
+        let (Birth { source, seed, is_soot, way: [from, to] }, Smoke { amount, life, rise, drift, .. }) =
+            (birth, *smoke);
+        let draw = |what: u32| random((source, [seed, what]));
+        let entry = solids.entry(from, to + (to - from).normalize_or_zero() * 0.05, &Self::filter_of(source));
+        let position = entry.map_or(to, |entry| from.lerp(entry.point, 0.7));
+        // The golden angle spreads a burst evenly.
+        let thrown =
+            heading(random(source) + 0.382 * (seed % 1024) as f32) * draw(0).sqrt() + Vec3::Y * 0.6 * draw(1);
+        let mut puff = Self {
+            position,
+            radius: smoke.radius[0],
+            density: 0.0,
+            holes: 0,
+            is_soot,
+            velocity: thrown * smoke.scatter + Vec3::Y * rise + wind(position) * (0.6 * drift),
+            age: 0.0,
+            life: life * (0.8 + 0.2 * draw(2)),
+            rise,
+            number,
+            source,
+            seed: (Checksum::of((source, seed)).to_bits() >> 32) as u32,
+            legs: 0,
+            start: position,
+            amount,
+            radii: smoke.radius,
+            drift,
+        };
+        puff.plan(solids, wind);
+        puff
+    }
+
+    fn filter_of(source: Id) -> Filter {
+        Filter::new(Stops::SMOKE).ignoring([Some(source), None])
+    }
+
+    /// The solids that stop it.
+    pub fn filter(&self) -> Filter {
+        Self::filter_of(self.source)
+    }
+
+    /// What is left of its smoke, in m².
+    pub fn amount(&self) -> f32 {
+        let left = (1.0 - (self.age / self.life) * (self.age / self.life)).max(0.0);
+        self.amount * left * left
+    }
+
+    /// Says whether it lives on.
+    #[inline]
+    pub(super) fn step(&mut self, seconds: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) -> bool {
+        self.age += seconds;
+        if self.age >= (self.legs + 1) as f32 * LEG {
+            (self.start, self.legs) = (self.start + self.velocity * LEG, self.legs + 1);
+            self.plan(solids, wind);
+        }
+        self.position = self.start + self.velocity * (self.age - self.legs as f32 * LEG);
+        self.radius = self.radius_at(self.age);
+        self.density = self.amount() * (self.age / FADE_IN).min(1.0)
+            / (KERNEL_VOLUME * self.radius * self.radius * self.radius);
+        self.age < self.life
+    }
+
+    /// It spreads as the root of its age, as by diffusion.
+    fn radius_at(&self, age: f32) -> f32 {
+        self.radii[0] + (self.radii[1] - self.radii[0]) * (age / self.life).sqrt()
+    }
+
+    /// Picks the velocity of the next leg, which meets no solid.
+    fn plan(&mut self, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
+        let (age, air) = (self.legs as f32 * LEG, wind(self.start) * self.drift);
+        let (radius, draw) =
+            (self.radius_at(age), |what: u32| random([self.seed, self.legs / WANDER_LEGS, what]));
+        let wander =
+            (heading(draw(0)) + Vec3::Y * (draw(1) - 0.5)) * (0.25 + 0.12 * air.length()) * radius.min(1.0);
+        let wanted = air + wander + Vec3::Y * self.rise * (1.0 - 0.6 * age / self.life);
+        self.velocity += ((wanted - self.velocity) * RESPONSE).clamp_length_max(MOST_CHANGE);
+
+        // A corner takes three turns. It looks ahead by part of its radius, to keep off the walls.
+        for _ in 0..4 {
+            let ahead = self.velocity * LEG + self.velocity.normalize_or_zero() * (0.05 + 0.3 * radius);
+            let Some(entry) = solids.entry(self.start, self.start + ahead, &self.filter()) else { return };
+            // Part of what a surface stops goes along it, as under a ceiling.
+            let (into, along) = (-self.velocity.dot(entry.normal), heading(random(self.seed)));
+            let along = (along + Vec3::Y * 0.5).reject_from_normalized(entry.normal);
+            self.velocity += entry.normal * (into.max(0.0) + 0.02) + along * (0.6 * into.abs());
+        }
+        self.velocity = Vec3::ZERO;
+    }
+
+    pub(super) fn shift_origin(&mut self, shift: Vec3) {
+        (self.position, self.start) = (self.position - shift, self.start - shift);
+    }
+}
+
+impl Hashable for Puff {
+    /// The rest follows from these.
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((
+            ([self.start, self.velocity], (self.source, self.number)),
+            [self.seed, self.legs, self.holes.into()],
+        ));
+        sum.add(((self.radii, self.is_soot), [self.age, self.life, self.rise, self.amount, self.drift]));
+    }
+}

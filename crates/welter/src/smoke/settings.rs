@@ -1,0 +1,80 @@
+//! What a game says about smoke.
+
+use crate::base::{Result, check_count, check_range};
+use crate::math::{Checksum, Hashable};
+
+/// A source of puffs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Smoke {
+    /// The puffs that it starts with: up to 256.
+    pub burst: u32,
+    /// The puffs that follow in each second: up to 100.
+    pub rate: f32,
+    /// For how long they follow. It may be infinite.
+    pub seconds: f32,
+    /// The smoke in one puff, as the m² of view that it would block if spread thin.
+    pub amount: f32,
+    /// The seconds until a puff has thinned to nothing.
+    pub life: f32,
+    /// A puff's radius at birth and at its end, in metres.
+    pub radius: [f32; 2],
+    /// The most speed at which puffs are thrown sideways, in m/s.
+    pub scatter: f32,
+    /// How fast a fresh puff rises, in m/s. A negative speed sinks it.
+    pub rise: f32,
+    /// The share of the wind's speed that puffs take up: 0 to 1. Smoke that hugs the ground has less.
+    pub drift: f32,
+}
+
+impl Smoke {
+    /// A steady plume.
+    pub const fn chimney() -> Self {
+        Self {
+            burst: 1,
+            rate: 4.0,
+            seconds: f32::INFINITY,
+            amount: 0.9,
+            life: 8.0,
+            radius: [0.3, 2.0],
+            scatter: 0.15,
+            rise: 1.5,
+            drift: 0.8,
+        }
+    }
+
+    /// A screen about 8 m wide that stands within two seconds, and hides what is behind it for about twenty.
+    pub const fn grenade() -> Self {
+        Self {
+            burst: 14,
+            rate: 3.0,
+            seconds: 15.0,
+            amount: 16.0,
+            life: 8.0,
+            radius: [0.7, 2.9],
+            scatter: 3.2,
+            rise: 0.35,
+            drift: 0.08,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        check_count("burst", self.burst as usize, 0..=256)?;
+        check_range("rate", self.rate, 0.0..=100.0)?;
+        check_range("seconds", self.seconds, 0.0..=f32::INFINITY)?;
+        check_range("amount", self.amount, 0.0..=1.0e5)?;
+        check_range("life", self.life, 0.1..=3600.0)?;
+        self.radius.into_iter().try_for_each(|radius| check_range("radius", radius, 0.01..=100.0))?;
+        check_range("scatter", self.scatter, 0.0..=100.0)?;
+        check_range("rise", self.rise, -100.0..=100.0)?;
+        check_range("drift", self.drift, 0.0..=1.0)
+    }
+}
+
+impl Hashable for Smoke {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(((self.burst, self.radius), [self.rate, self.seconds, self.amount]));
+        sum.add([self.life, self.scatter, self.rise, self.drift]);
+    }
+}

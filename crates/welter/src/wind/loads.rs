@@ -1,0 +1,132 @@
+//! What the wind does to the bodies that opt in.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use glam::Vec3;
+
+use super::Winds;
+use crate::base::{Result, check_range, check_vector};
+use crate::geometry::BodyMotion;
+
+/// Of air at sea level, in kg/m³.
+const AIR_DENSITY: f32 = 1.225;
+/// A sail's lift coefficient peaks at this angle of attack, in radians, and has fallen to a flat plate's at twice that.
+const BEST_ATTACK: f32 = 0.4;
+const BEST_LIFT: f32 = 1.45;
+/// The boom comes no nearer to the centre line than this, in radians.
+const CLOSE_HAULED: f32 = 0.17;
+/// A load that gives less than this, in m/s², leaves a body asleep.
+const LEAST_ACCELERATION: f32 = 0.01;
+
+/// Lets the wind push a body, and still air slow it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Windage {
+    /// What it shows the wind, in m².
+    pub area: f32,
+    /// Its drag coefficient: about 1 for a box and 0.5 for a ball.
+    pub drag: f32,
+}
+
+impl Windage {
+    /// A box that shows the wind this many m².
+    pub const fn new(area: f32) -> Self {
+        Self { area, drag: 1.0 }
+    }
+}
+
+/// A fore-and-aft sail on a body whose bow is -Z. Its boom swings to leeward by itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Sail {
+    /// In m². At 0 it is furled.
+    pub area: f32,
+    /// Where its force acts, in the body's frame. A higher one heels the boat more.
+    pub center: Vec3,
+    /// How far the sheet lets the boom swing out, in radians, up to a right angle. `None` trims it for the most drive.
+    pub sheet: Option<f32>,
+}
+
+impl Sail {
+    /// A sail that trims itself.
+    pub const fn new(area: f32, center: Vec3) -> Self {
+        Self { area, center, sheet: None }
+    }
+
+    /// Its force and its boom's angle in the apparent wind. Both vectors are in the body's frame.
+    fn force(&self, apparent: Vec3) -> (Vec3, f32) {
+        // Wind along the mast does nothing, so a heeled boat spills it.
+        let flow = apparent.with_y(0.0);
+        let (off_bow, leeward) = (libm::atan2f(flow.x.abs(), flow.z), if flow.x < 0.0 { -1.0 } else { 1.0 });
+        let boom =
+            self.sheet.unwrap_or((off_bow - BEST_ATTACK).max(CLOSE_HAULED)).min(FRAC_PI_2).min(off_bow);
+        let attack = off_bow - boom;
+
+        let (sin, cos) = libm::sincosf(attack);
+        let attached = BEST_LIFT * libm::sinf(FRAC_PI_2 * (attack / BEST_ATTACK).min(1.0));
+        let stalled = (attack / BEST_ATTACK - 1.0).clamp(0.0, 1.0);
+        let lift = attached + (2.0 * sin * cos - attached) * stalled;
+        let drag = 0.06 + 0.07 * lift * lift + 1.25 * sin * sin * stalled;
+        let across = Vec3::new(flow.z, 0.0, -flow.x) * leeward;
+        ((across * lift + flow * drag) * (0.5 * AIR_DENSITY * self.area * flow.length()), boom * leeward)
+    }
+}
+
+/// What the wind does to one body in one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct WindLoad {
+    /// At the centre of mass, in newtons.
+    pub force: Vec3,
+    /// About world axes, in N m.
+    pub torque: Vec3,
+    /// The wind that the body feels, at its sail if it has one.
+    pub apparent: Vec3,
+    /// How far the boom has swung to starboard, in radians. It is the turn about Y of a boom that points along Z.
+    pub boom: f32,
+}
+
+impl Winds {
+    /// The wind's push on a body, for the physics engine to apply through this tick. It is zero for a sensor.
+    pub fn load(
+        &self,
+        body: &BodyMotion,
+        windage: Option<&Windage>,
+        sail: Option<&Sail>,
+    ) -> Result<WindLoad> {
+        body.check()?;
+        let (basis, mut load) = (body.pose.basis(), WindLoad::default());
+        let Some(mass) = &body.mass else { return Ok(load) };
+        let center = body.pose.position + basis * mass.center;
+        let apparent =
+            |arm: Vec3| self.velocity(center + arm) - body.linear_velocity - body.angular_velocity.cross(arm);
+        // Softened by the body's response, so that no step can blow a light body faster than the wind.
+        let mut apply = |force: Vec3, arm: Vec3, apparent: Vec3| {
+            let lever = arm.cross(force.normalize_or_zero());
+            let response =
+                self.step_seconds * (1.0 / mass.mass + lever.dot(mass.inverse_inertia * lever).abs());
+            let force = force / (1.0 + response * force.length() / (apparent.length() + 1.0e-6));
+            if force.is_finite() && force.length() > LEAST_ACCELERATION * mass.mass {
+                (load.force, load.torque) = (load.force + force, load.torque + arm.cross(force));
+            }
+        };
+        let (mut felt, mut boom) = (apparent(Vec3::ZERO), 0.0);
+        if let Some(&Windage { area, drag }) = windage {
+            check_range("area", area, 0.0..=1.0e6).and(check_range("drag", drag, 0.0..=1.0e3))?;
+            apply(felt * (0.5 * AIR_DENSITY * drag * area * felt.length()), Vec3::ZERO, felt);
+        }
+        if let Some(sail) = sail {
+            check_range("area", sail.area, 0.0..=1.0e6).and(check_vector("center", sail.center, 1.0e4))?;
+            check_range("sheet", sail.sheet.unwrap_or(0.0), 0.0..=PI)?;
+            let arm = basis * (sail.center - mass.center);
+            felt = apparent(arm);
+            let (force, swung) = sail.force(basis.mul_transpose_vec3(felt));
+            apply(basis * force, arm, felt);
+            boom = swung;
+        }
+        Ok(WindLoad { apparent: felt, boom, ..load })
+    }
+}

@@ -1,0 +1,197 @@
+//! The one field of moving air, which fire, smoke, particles and sails all read.
+
+mod loads;
+mod settings;
+mod shader;
+
+use glam::{DVec3, Vec3};
+
+pub use loads::{Sail, WindLoad, Windage};
+pub use settings::{Wind, WindVolume};
+pub use shader::WindUniform;
+
+use crate::base::{Clock, Error, Id, Result, Table, check_point, check_range};
+use crate::math::{Checksum, Hashable, Real, random};
+
+/// Each sine of the gusts: its waves per gust size, its share of the gustiness along the wind and across it, and
+/// the turns per gust size travelled by which it changes besides. The shares along the wind sum to 1.
+const GUSTS: [[f32; 4]; 4] =
+    [[1.0, 0.4, 0.12, 0.13], [1.7, 0.25, -0.22, -0.29], [3.1, 0.2, 0.18, 0.47], [6.7, 0.15, -0.16, -0.83]];
+/// A blast's wind dies away over this many seconds.
+const BLAST_SECONDS: f32 = 0.25;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Gust {
+    /// Turns per metre.
+    waves: Vec3,
+    phase: f32,
+    velocity: Vec3,
+}
+
+/// The wind, its local volumes and its blasts.
+///
+/// ```
+/// # use welter::{Environment, Wind, WindVolume, glam::Vec3};
+/// let mut env = Environment::default();
+/// let vent = env.new_id();
+/// env.winds_mut().set_wind(&Wind::new(Vec3::X * 5.0).with_gustiness(0.0))?;
+/// env.winds_mut().set_volume(vent, &WindVolume::updraught(2.0, 10.0, 8.0))?;
+/// assert_eq!(env.winds().at(Vec3::Y * 4.0)?, Vec3::new(5.0, 8.0, 0.0));
+/// # Ok::<(), welter::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Winds {
+    wind: Wind,
+    volumes: Table<WindVolume>,
+    /// Each with the seconds that it has left. The oldest is first.
+    blasts: Vec<(WindVolume, f32)>,
+    /// Where the origin lies in the air, which carries the gusts, and how far that air has come.
+    place: DVec3,
+    run: f64,
+    step_seconds: f32,
+    gusts: [Gust; GUSTS.len()],
+}
+
+impl Winds {
+    /// The most blasts at once. One more ends the oldest.
+    pub const MAX_BLASTS: usize = 32;
+
+    pub(crate) fn new(capacity: usize, clock: &Clock) -> Self {
+        Self {
+            wind: Wind::CALM,
+            volumes: Table::new("max_wind_volumes", capacity),
+            blasts: Vec::with_capacity(Self::MAX_BLASTS),
+            place: DVec3::ZERO,
+            run: 0.0,
+            step_seconds: clock.step_seconds(),
+            gusts: Default::default(),
+        }
+    }
+
+    /// The wind that blows everywhere.
+    pub fn wind(&self) -> &Wind {
+        &self.wind
+    }
+
+    /// Changes that wind at once. Its gusts run on without a jump, so it can be changed a little every tick.
+    pub fn set_wind(&mut self, wind: &Wind) -> Result<()> {
+        if self.wind != *wind {
+            wind.check()?;
+            self.wind = *wind;
+            self.place_gusts();
+        }
+        Ok(())
+    }
+
+    /// Adds a volume, or changes the one with this id.
+    pub fn set_volume(&mut self, id: Id, volume: &WindVolume) -> Result<()> {
+        volume.check().and_then(|()| self.volumes.insert(id, *volume))
+    }
+
+    /// Removes a volume.
+    pub fn remove(&mut self, id: Id) -> Result<()> {
+        self.volumes.remove(id).map(drop).ok_or(Error::Unknown { field: "wind volume", id })
+    }
+
+    /// Removes every volume that `keep` turns down.
+    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
+        self.volumes.retain(keep);
+    }
+
+    /// How many volumes there are.
+    pub fn volume_count(&self) -> usize {
+        self.volumes.len()
+    }
+
+    /// How many volumes were turned away because `max_wind_volumes` existed already.
+    pub fn refused(&self) -> u64 {
+        self.volumes.refused()
+    }
+
+    /// Sends air outward from a point for a quarter of a second, at first at `speed` m/s.
+    /// [`Environment::blast`](crate::Environment::blast) also clears smoke.
+    pub fn blast(&mut self, position: Vec3, radius: f32, speed: f32) -> Result<()> {
+        let blast = WindVolume { position, outward: speed, shelter: 0.0, ..WindVolume::shelter(radius) };
+        check_range("speed", speed, -1.0e3..=1.0e3).and(blast.check())?;
+        if self.blasts.len() == Self::MAX_BLASTS {
+            self.blasts.remove(0);
+        }
+        self.blasts.push((blast, BLAST_SECONDS));
+        Ok(())
+    }
+
+    /// The air's velocity at a point, in m/s.
+    pub fn at(&self, point: Vec3) -> Result<Vec3> {
+        check_point("point", point).map(|()| self.velocity(point))
+    }
+
+    /// `wind.wgsl` is the same formula.
+    pub(crate) fn velocity(&self, point: Vec3) -> Vec3 {
+        let gust = |gust: &Gust| gust.velocity * (gust.waves.dot(point) + gust.phase).sin_cos_turns().0;
+        let mut open = self.wind.velocity + self.gusts.iter().map(gust).sum::<Vec3>();
+        let mut local = Vec3::ZERO;
+        for volume in self.all_volumes() {
+            let offset = volume.offset(point);
+            if offset.length_squared() < volume.radius * volume.radius {
+                let distance = offset.length();
+                let inside = (2.0 - 2.0 * distance / volume.radius).clamp(0.0, 1.0);
+                let share = inside * inside * (3.0 - 2.0 * inside);
+                open *= 1.0 - volume.shelter * share;
+                local += (volume.velocity + offset * (volume.outward / (distance + 1.0e-3))) * share;
+            }
+        }
+        open + local
+    }
+
+    #[inline]
+    fn all_volumes(&self) -> impl Iterator<Item = WindVolume> {
+        let fading = |&(blast, left): &(WindVolume, f32)| WindVolume {
+            outward: blast.outward * left / BLAST_SECONDS,
+            ..blast
+        };
+        self.volumes.iter().map(|(_, volume)| *volume).chain(self.blasts.iter().map(fading))
+    }
+
+    pub(crate) fn step(&mut self, clock: &Clock) {
+        self.step_seconds = clock.step_seconds();
+        self.blasts.retain_mut(|(_, left)| {
+            *left -= self.step_seconds;
+            *left > 1.0e-4
+        });
+        if self.wind.velocity != Vec3::ZERO {
+            let moved = self.wind.velocity.as_dvec3() / f64::from(clock.rate());
+            (self.place, self.run) = (self.place - moved, self.run + moved.length());
+            self.place_gusts();
+        }
+    }
+
+    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+        self.place += shift.as_dvec3();
+        let blasts = self.blasts.iter_mut().map(|(blast, _)| blast);
+        self.volumes.rows_mut().iter_mut().chain(blasts).for_each(|volume| volume.position -= shift);
+        self.place_gusts();
+    }
+
+    /// The gusts are frozen into the moving air (Taylor, "The Spectrum of Turbulence", 1938), and change slowly.
+    fn place_gusts(&mut self) {
+        let Wind { velocity, gustiness, gust_size, seed } = self.wind;
+        for (n, (gust, [count, along, across, change])) in self.gusts.iter_mut().zip(GUSTS).enumerate() {
+            // The golden angle spreads their headings, so that some lie along any wind.
+            let (sin, cos) = (random(seed) + 0.382 * n as f32).sin_cos_turns();
+            let waves = Vec3::new(cos, 0.3 * sin, sin) * (count / gust_size);
+            let phase = waves.as_dvec3().dot(self.place)
+                + self.run * f64::from(change / gust_size)
+                + f64::from(random((seed, n)));
+            let velocity = (velocity * along + velocity.cross(Vec3::Y) * across) * gustiness;
+            *gust = Gust { waves, phase: (phase - libm::floor(phase)) as f32, velocity };
+        }
+    }
+}
+
+impl Hashable for Winds {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(((self.wind, self.step_seconds), ((self.place, self.run), self.blasts.as_slice())));
+        sum.add([self.volumes.capacity(), self.volumes.len()]);
+        self.volumes.iter().for_each(|row| sum.add(row));
+    }
+}

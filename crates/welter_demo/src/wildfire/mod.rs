@@ -1,0 +1,73 @@
+//! A camp whose fire gets away. It jumps along the crates and runs through the grass with the wind, until a wall
+//! and a path stop it. A grenade screens the door of the hut beyond.
+
+mod camp;
+mod scenery;
+mod view;
+
+use bevy::prelude::*;
+use bevy_welter::prelude::*;
+
+pub use self::camp::{DOOR, Prop, WALL_X};
+pub(crate) use self::view::plugin as view_plugin;
+use crate::scenes::{Orbit, Scene};
+
+/// A grenade lands by the door at this tick, and again after each period.
+const GRENADES: [u64; 2] = [420, 2100];
+
+/// What the player asks for, until a tick has done it.
+#[derive(Clone, Copy)]
+enum Deed {
+    Grenade,
+    Blast,
+    Douse,
+    TurnWind,
+    Restart,
+}
+
+#[derive(Resource, Default)]
+struct Deeds(Vec<Deed>);
+
+#[derive(Component)]
+struct Grenade;
+
+pub(crate) fn scene() -> Scene {
+    let camera = Orbit { target: Vec3::new(0.6, 2.0, 0.0), yaw: -8.0, pitch: 14.0, distance: 20.0 };
+    Scene { name: "wildfire", water: None, bodies: Vec::new(), camera }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.insert_resource(Wind::new(Vec3::new(3.6, 0.0, -0.3)))
+        .init_resource::<Deeds>()
+        .add_systems(Startup, (camp::spawn_land, camp::spawn_fuel).chain())
+        .add_systems(FixedUpdate, act);
+}
+
+fn act(
+    mut commands: Commands,
+    (state, mut deeds, mut wind): (Res<WelterState>, ResMut<Deeds>, ResMut<Wind>),
+    grenades: Query<(Entity, &WelterId), With<Grenade>>,
+    fuel: Query<Entity, Or<(With<Flammable>, With<GroundFuel>, With<Fire>)>>,
+) {
+    for (grenade, _) in grenades.iter().filter(|(_, id)| state.smokes().is_spent(id.0) == Ok(true)) {
+        commands.entity(grenade).despawn();
+    }
+    let scripted = (state.tick() % GRENADES[1] == GRENADES[0]).then_some(Deed::Grenade);
+    for deed in deeds.0.drain(..).chain(scripted) {
+        let yard = DOOR.with_y(0.05) + Vec3::new(-0.6, 0.0, 1.5);
+        match deed {
+            Deed::Grenade => {
+                _ = commands.spawn((Grenade, Smoke::grenade(), Transform::from_translation(yard)))
+            }
+            Deed::Blast => commands.blast(yard + Vec3::new(0.0, 1.2, 1.2), 3.2),
+            Deed::Douse => commands.douse_at(Vec3::ZERO, 8.0),
+            Deed::TurnWind => {
+                wind.velocity = welter::Pose::IDENTITY.turned(Vec3::Y * 0.785).transform_point(wind.velocity)
+            }
+            Deed::Restart => {
+                fuel.iter().for_each(|entity| commands.entity(entity).try_despawn());
+                commands.run_system_cached(camp::spawn_fuel);
+            }
+        }
+    }
+}
