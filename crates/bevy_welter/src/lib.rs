@@ -1,5 +1,5 @@
-//! Water and sight for Bevy that the game's rules can read: seas, lakes and rivers drawn on the GPU, bodies that
-//! float on the same waves through Avian or Jolt, and a fog of war that shows who sees whom.
+//! Water, fire, smoke, wind and sight for Bevy that the game's rules can read: bodies that float on the drawn waves
+//! through Avian or Jolt, fire that spreads, smoke that hides, and a fog of war that shows who sees whom.
 //!
 //! ```no_run
 //! # #[cfg(feature = "avian")] {
@@ -25,7 +25,7 @@
 //!
 //! | Feature | Gives |
 //! |---|---|
-//! | `render` (default) | drawn water, particles, the fog of war, and the count of GPU memory |
+//! | `render` (default) | drawn water, fire, smoke, particles, the fog of war, and the count of GPU memory |
 //! | `avian` | buoyancy for ordinary Avian bodies, and solids from its colliders |
 //! | `jolt` | `JoltPlugin`: a Jolt world run from components, with buoyancy |
 //! | `gizmos` | `SightGizmoPlugin` |

@@ -43,7 +43,8 @@ pub use base::{Clock, Error, Id, MAX_DISTANCE, Result, TICK_RATES, Tick};
 pub use budget::{GpuMemory, Limits, Tier};
 pub use environment::{Environment, Settings};
 pub use fire::{
-    Burn, Fire, FireChange, FireEvent, FireShape, Fires, Flame, Flammable, GroundFuel, Patch, Plume,
+    Burn, Fire, FireChange, FireEvent, FireOrder, FireShape, Fires, Flame, Flammable, GroundFuel, Patch,
+    Plume,
 };
 pub use geometry::{
     BodyMotion, Entry, Filter, Hit, Leaf, MassProperties, Region, Shape, Solid, SolidShape, Solids, Stops,

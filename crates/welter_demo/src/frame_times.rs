@@ -1,4 +1,4 @@
-//! Times whole frames off screen, with the water drawn and with it hidden.
+//! Times whole frames off screen, and again with the water hidden if there is any.
 
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,9 @@ const SETTLING: u32 = 4;
 /// Prints the median times of `frames` frames each way, and of each pass where the GPU has timestamps.
 pub fn print(app: &mut App, frames: u32) -> Result<(), String> {
     println!("Medians of {frames} frames on {}:", app.world().resource::<RenderAdapterInfo>().name);
-    for (name, visibility) in [("drawn", Visibility::Inherited), ("hidden", Visibility::Hidden)] {
+    let has_water = app.world().resource::<crate::scenes::Scene>().water.is_some();
+    let ways = [("water drawn ", Visibility::Inherited), ("water hidden", Visibility::Hidden)];
+    for &(name, visibility) in if has_water { &ways[..] } else { &[("", Visibility::Inherited)] } {
         let world = app.world_mut();
         world
             .query_filtered::<&mut Visibility, With<Water>>()
@@ -41,7 +43,7 @@ pub fn print(app: &mut App, frames: u32) -> Result<(), String> {
         }
         for (what, mut times) in times {
             times.sort_by(f64::total_cmp);
-            println!("  water {name:6} {:9.3} ms  {what}", times[times.len() / 2]);
+            println!("  {name} {:9.3} ms  {what}", times[times.len() / 2]);
         }
     }
     Ok(())

@@ -45,12 +45,15 @@ pub(super) fn give_ids(
     mut commands: Commands,
     mut state: ResMut<WelterState>,
     entities: Query<(Entity, &WantsId, Option<&WelterId>)>,
-    arrived: Query<(), (With<WantsId>, Or<(Without<WelterId>, Changed<WelterId>)>)>,
+    arrived: Query<Option<&WelterId>, (With<WantsId>, Or<(Without<WelterId>, Changed<WelterId>)>)>,
 ) {
-    if arrived.is_empty() {
+    let mut doubtful: Vec<_> = arrived.iter().collect();
+    if doubtful.is_empty() {
         return;
     }
-    let mut all: Vec<_> = entities.iter().map(|(entity, wants, id)| (id.copied(), wants.0, entity)).collect();
+    doubtful.sort_unstable();
+    let concerned = entities.iter().filter(|(.., id)| doubtful.binary_search(id).is_ok());
+    let mut all: Vec<_> = concerned.map(|(entity, wants, id)| (id.copied(), wants.0, entity)).collect();
     all.sort_unstable();
     let is_second = |index: usize| index > 0 && all[index - 1].0 == all[index].0;
     let mut needy: Vec<_> =

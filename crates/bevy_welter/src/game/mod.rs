@@ -21,6 +21,8 @@ mod wind;
 
 pub use boats::{Boat, Hull};
 pub(crate) use complaints::Complaints;
+#[cfg(feature = "avian")]
+pub(crate) use fire::Fixture;
 pub use fire::{
     Burnt, BurntOut, Extinguished, Fire, FireAreaCommands, FireCommands, FirePlugin, Flammable,
     FlammableShape, GroundFuel, Ignited, OnFire,

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
-use super::tick::{Source, TickSchedule};
+use super::tick::{Source, TickSchedule, change_state};
 use super::{Complaints, WelterId, WelterState, WelterSystems};
 
 /// Gives off smoke from the entity's position, starting in its first tick. Its puffs outlive it.
@@ -33,13 +33,7 @@ pub trait BlastCommands {
 
 impl BlastCommands for Commands<'_, '_> {
     fn blast(&mut self, position: Vec3, radius: f32) {
-        self.queue(move |world: &mut World| {
-            if let Some(Err(error)) =
-                world.get_resource_mut::<WelterState>().map(|mut it| it.blast(position, radius))
-            {
-                error_once!("Welter skips a blast: {error}");
-            }
-        });
+        change_state(self, "blast", move |env| env.blast(position, radius));
     }
 }
 

@@ -130,3 +130,23 @@ fn step(mut state: ResMut<WelterState>, _main_thread: NonSendMarker) {
     trace!("floating bodies in tick {}", state.tick());
     state.step();
 }
+
+/// Queues a change of game state. If it is refused, that is logged the first time for each `command`.
+pub(super) fn change_state(
+    commands: &mut Commands,
+    command: &'static str,
+    change: impl FnOnce(&mut Environment) -> welter::Result<()> + Send + 'static,
+) {
+    #[derive(Resource, Default)]
+    struct Refused(Vec<(&'static str, &'static str)>);
+    commands.queue(move |world: &mut World| {
+        if let Some(Err(error)) = world.get_resource_mut::<WelterState>().map(|mut state| change(&mut state))
+        {
+            let logged = &mut world.get_resource_or_init::<Refused>().into_inner().0;
+            if !logged.contains(&(command, error.field())) {
+                logged.push((command, error.field()));
+                error!("Welter skips `{command}`: {error}");
+            }
+        }
+    });
+}

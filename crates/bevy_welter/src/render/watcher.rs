@@ -1,5 +1,7 @@
 //! What the 3D cameras can see.
 
+use std::f32::consts::FRAC_PI_8;
+
 use bevy::camera::Exposure;
 use bevy::camera::primitives::{Frustum, Sphere};
 use bevy::camera::visibility::RenderLayers;
@@ -41,8 +43,22 @@ impl WatcherItem<'_, '_> {
     /// It sorts from far to near.
     pub fn order(&self, point: Vec3) -> f32 {
         let offset = point - self.eye();
-        let is_flat = self.camera.clip_from_view().w_axis.w == 1.0;
-        -if is_flat { offset.dot(*self.placed.forward()) } else { offset.length() }
+        -if self.is_flat() { offset.dot(*self.placed.forward()) } else { offset.length() }
+    }
+
+    /// How far a point seems: its distance from a camera with Bevy's default lens that would show it as large.
+    pub fn remoteness(&self, point: Vec3) -> f32 {
+        let (offset, zoom) =
+            (point - self.eye(), self.camera.clip_from_view().y_axis.y.abs() * FRAC_PI_8.tan());
+        if self.is_flat() {
+            offset.reject_from_normalized(*self.placed.forward()).length().hypot(1.0 / zoom)
+        } else {
+            offset.length() / zoom.max(1.0)
+        }
+    }
+
+    fn is_flat(&self) -> bool {
+        self.camera.clip_from_view().w_axis.w == 1.0
     }
 }
 

@@ -170,13 +170,6 @@ fn a_bad_helm_or_hull_is_logged_once_and_the_body_floats_on() {
         let boat = game.spawn_pontoon(0.0).insert((Name::new(name.clone()), bad, Hull::new(-9.0, 0.5))).id();
         game.run(8.0);
         assert_near(game.height(boat), 0.2, 0.01, engine);
-        let lines = crate::log::lines_with(&name);
-        assert!(
-            lines.len() == 2
-                && ["`throttle`", "`waterline`"]
-                    .iter()
-                    .all(|field| lines.iter().any(|line| line.1.contains(field))),
-            "{lines:?}"
-        );
+        crate::log::assert_names_once(&name, ["`throttle`", "`waterline`"]);
     }
 }

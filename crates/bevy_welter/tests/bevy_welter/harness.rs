@@ -1,6 +1,7 @@
 //! One headless app that runs either engine.
 
 use avian3d::prelude::*;
+use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_welter::prelude::*;
@@ -28,6 +29,12 @@ impl Game {
     /// Still water at 60 Hz.
     pub fn new(engine: Engine) -> Self {
         Self::with(engine, 60.0, Settings::default())
+    }
+
+    pub fn dry(engine: Engine) -> Self {
+        let mut game = Self::new(engine);
+        game.edit(game.ocean).despawn();
+        game
     }
 
     pub fn with(engine: Engine, rate: f64, settings: Settings) -> Self {
@@ -62,6 +69,15 @@ impl Game {
         entity
     }
 
+    pub fn spawn_wall(&mut self, size: Vec3, transform: Transform) -> Entity {
+        let engine = self.engine;
+        let mut wall = self.spawn_box(size, 1.0, transform);
+        match engine {
+            Engine::Avian => wall.insert(RigidBody::Static).id(),
+            Engine::Jolt => wall.insert(JoltBody::STATIC).id(),
+        }
+    }
+
     /// A 2 × 1 × 2 m box at 300 kg/m³, which floats flat with its centre at 0.2 m.
     pub fn spawn_pontoon(&mut self, x: f32) -> EntityWorldMut<'_> {
         self.spawn_box(Vec3::new(2.0, 1.0, 2.0), 300.0, Transform::from_xyz(x, 1.0, 0.0))
@@ -84,6 +100,15 @@ impl Game {
 
     pub fn state(&self) -> &WelterState {
         self.world().resource()
+    }
+
+    pub fn ask<T: 'static>(&mut self, question: impl Fn(Welter) -> T + Send + Sync + 'static) -> T {
+        self.world_mut().run_system_once(move |welter: Welter| question(welter)).unwrap()
+    }
+
+    pub fn order(&mut self, give: impl FnOnce(&mut Commands)) {
+        give(&mut self.world_mut().commands());
+        self.world_mut().flush();
     }
 
     pub fn tick(&mut self) {

@@ -30,3 +30,11 @@ pub fn start() {
 pub fn lines_with(text: &str) -> Vec<(ThreadId, String)> {
     LINES.lock().unwrap().iter().filter(|(_, line)| line.contains(text)).cloned().collect()
 }
+
+/// Checks that there is one line about the entities of this name for each of the `problems`, and no other.
+#[track_caller]
+pub fn assert_names_once<const N: usize>(name: &str, problems: [&str; N]) {
+    let lines = lines_with(name);
+    let is_logged = |problem: &&str| lines.iter().any(|line| line.1.contains(problem));
+    assert!(lines.len() == N && problems.iter().all(is_logged), "{lines:?}");
+}

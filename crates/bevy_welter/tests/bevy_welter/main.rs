@@ -5,6 +5,7 @@
 mod avian;
 mod bad_input;
 mod boats;
+mod fire;
 mod floating;
 mod game;
 mod harness;
@@ -12,3 +13,4 @@ mod jolt;
 mod log;
 mod sight;
 mod waters;
+mod wind;

@@ -85,8 +85,8 @@ impl Patch {
         })
     }
 
-    /// Lights a cell. The front must be sorted afterwards.
-    pub(super) fn light(&mut self, arrival: Arrival, solids: &Solids, wind: Vec3) {
+    /// Lights a cell, and says whether its fire is due at a neighbour already. The front must be sorted afterwards.
+    pub(super) fn light(&mut self, arrival: Arrival, solids: &Solids, wind: Vec3) -> bool {
         let Arrival { cell, foot, seconds, travelled } = arrival;
         self.scorch(cell, foot);
         let mut burning = Burning { cell, seconds, lean: Plume::lean(wind), travelled, arrivals: [0.0; 8] };
@@ -103,6 +103,7 @@ impl Patch {
             })
         });
         self.front.push(burning);
+        burning.arrivals.iter().any(|&due| f64::from(due) <= seconds)
     }
 
     /// Ages the front by a tick, and lists the cells that it comes to. The way there is checked again, for a

@@ -15,6 +15,8 @@ const SOAK_SECONDS: f64 = 60.0;
 const MAX_SOAKED: usize = 64;
 /// The wind over a burning cell is read this often in a second.
 const LEAN_RATE: f64 = 4.0;
+/// A front crosses at most one more than this many cells in a tick.
+const MOST_HOPS: u32 = 15;
 
 #[derive(Clone, Debug)]
 pub(super) struct Ground {
@@ -68,7 +70,7 @@ impl Ground {
     pub fn kindle(&mut self, plume: &Plume, solids: &Solids) {
         for (row, (id, patch)) in self.patches.iter().enumerate() {
             let Some(range) = plume.range(patch.fuel.ignition).filter(|_| id != plume.id) else { continue };
-            let (fuel, filter) = (plume.block.bounds(), plume.filter(None));
+            let fuel = plume.block.bounds();
             for cell in patch.cells_under(range).filter(|&cell| patch.scorched()[cell as usize].is_none()) {
                 let level = patch.world_place(patch.middle(cell));
                 let travelled = plume.travelled + level.xz().distance(plume.center().xz());
@@ -78,12 +80,11 @@ impl Ground {
                         (plume.center() - *foot).with_y(0.0).clamp_length_max(0.5 * patch.fuel.cell_size);
                     let point = *foot + Vec3::Y * CLEARANCE;
                     plume.heat(point + toward) >= patch.fuel.ignition
-                        && !solids.separates(plume.source(point), point, &filter)
+                        && !plume.line(point, None).is_shielded(solids)
                 };
                 let heights = [range.low.y - CLEARANCE, plume.center().y.min(fuel.low.y + 0.5) + CLEARANCE];
                 if patch.can_light(cell, travelled)
-                    && let Some(foot) =
-                        patch.find_foot(cell, heights, solids, filter.ignore[0]).filter(lights)
+                    && let Some(foot) = patch.find_foot(cell, heights, solids, Some(plume.id)).filter(lights)
                 {
                     self.arrivals.push((row, Arrival { cell, foot, seconds: 0.0, travelled }));
                 }
@@ -92,6 +93,13 @@ impl Ground {
     }
 
     fn strike_matches(&mut self, solids: &Solids) {
+        for (row, patch) in self.patches.rows_mut().iter_mut().enumerate() {
+            if std::mem::take(&mut patch.is_struck)
+                && let Some((cell, foot)) = patch.nearest_fuel(solids)
+            {
+                self.arrivals.push((row, Arrival { cell, foot, seconds: 0.0, travelled: 0.0 }));
+            }
+        }
         for (center, radius) in self.matches.drain(..) {
             for (row, (_, patch)) in self.patches.iter().enumerate() {
                 // However small it is, it reaches the middle of the cell that it is in.
@@ -132,13 +140,38 @@ impl Ground {
             }
         }
 
+        // A fast front crosses several cells in a long tick.
+        for _ in 0..MOST_HOPS {
+            if !self.light_arrivals(solids, &wind, &mut tell) {
+                break;
+            }
+            for (row, patch) in self.patches.rows_mut().iter_mut().enumerate() {
+                patch.advance(0.0, solids, |arrival| self.arrivals.push((row, arrival)));
+            }
+        }
+        self.light_arrivals(solids, &wind, &mut tell);
+        for patch in self.patches.rows_mut() {
+            patch.front.sort_unstable_by_key(|burning| burning.cell);
+            if patch.front.is_empty() && std::mem::take(&mut patch.announced) {
+                tell(patch.id, FireChange::BurntOut, patch.position);
+            }
+        }
+    }
+
+    /// Says whether the fire of any of them is due at a neighbour already.
+    fn light_arrivals(
+        &mut self,
+        solids: &Solids,
+        wind: impl Fn(Vec3) -> Vec3,
+        mut tell: impl FnMut(Id, FireChange, Vec3),
+    ) -> bool {
         // Of those that come to one cell, the earliest counts, and then the one with the most allowance left.
         self.arrivals.sort_unstable_by(|(row, a), (other, b)| {
             let rest = b.seconds.total_cmp(&a.seconds).then(a.travelled.total_cmp(&b.travelled));
             (row, a.cell).cmp(&(other, b.cell)).then(rest).then(a.foot.y.total_cmp(&b.foot.y))
         });
         self.arrivals.dedup_by_key(|(row, arrival)| (*row, arrival.cell));
-        let mut room = self.capacity.saturating_sub(self.burning_cells());
+        let (mut room, mut is_due) = (self.capacity.saturating_sub(self.burning_cells()), false);
         for (row, arrival) in self.arrivals.drain(..) {
             if self.soaked.iter().any(|&((center, radius), _)| arrival.foot.distance(center) <= radius) {
                 continue;
@@ -149,17 +182,12 @@ impl Ground {
             };
             let ((id, patch), blowing) = (self.patches.at_mut(row), wind(arrival.foot));
             room = left;
-            patch.light(arrival, solids, blowing);
+            is_due |= patch.light(arrival, solids, blowing);
             if !std::mem::replace(&mut patch.announced, true) {
                 tell(id, FireChange::Ignited, arrival.foot);
             }
         }
-        for patch in self.patches.rows_mut() {
-            patch.front.sort_unstable_by_key(|burning| burning.cell);
-            if patch.front.is_empty() && std::mem::take(&mut patch.announced) {
-                tell(patch.id, FireChange::BurntOut, patch.position);
-            }
-        }
+        is_due
     }
 
     /// Sizes the lists for the worst step, so that only a new patch allocates.

@@ -12,6 +12,7 @@ mod thing;
 
 use glam::Vec3;
 
+pub use orders::FireOrder;
 pub use patch::Patch;
 pub use plume::Plume;
 pub use settings::{Fire, Flame, Flammable, GroundFuel};
@@ -78,7 +79,8 @@ pub struct Fires {
     burning: Vec<(Id, usize)>,
     ground: Ground,
     events: Vec<FireEvent>,
-    /// What has been ordered since the last step.
+    waiting: Vec<FireOrder>,
+    /// What has been lit or doused since the last step.
     ordered: Vec<FireEvent>,
     clock: Clock,
     radiating: Scratch<Vec<Plume>>,
@@ -94,6 +96,7 @@ impl Fires {
             burning: Vec::new(),
             ground: Ground::new(patches, cells),
             events: Vec::new(),
+            waiting: Vec::new(),
             ordered: Vec::new(),
             clock,
             radiating: Scratch::default(),
@@ -162,6 +165,7 @@ impl Fires {
         let cells = if self.ground.patches.len() > 0 { self.ground.capacity.min(1 << 16) } else { 0 };
         reserve(&mut self.burning, FIRST_ROOM);
         reserve(&mut self.events, FIRST_ROOM);
+        reserve(&mut self.waiting, FIRST_ROOM);
         reserve(&mut self.ordered, FIRST_ROOM);
         reserve(&mut self.touched, FIRST_ROOM);
         reserve(&mut self.radiating, FIRST_ROOM + cells);
@@ -216,7 +220,7 @@ impl Fires {
         let (mut total, near) =
             (Total::default(), self.patches().flat_map(|(_, patch)| patch.plumes_near(point)));
         for plume in self.thing_plumes().chain(near) {
-            let is_shielded = || solids.separates(plume.source(point), point, &plume.filter(None));
+            let is_shielded = || plume.line(point, None).is_shielded(solids);
             total.add(plume.heat(point), plume.cell.is_some(), is_shielded);
         }
         Ok(total.heat())
@@ -280,6 +284,7 @@ impl Fires {
             thing.block.bounds()
         });
         self.ground.shift_origin(shift);
+        self.waiting.iter_mut().for_each(|order| order.shift_origin(shift));
         self.events.iter_mut().chain(&mut self.ordered).for_each(|event| event.position -= shift);
     }
 }
@@ -292,6 +297,7 @@ impl Hashable for Fires {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((self.layout_checksum(), &self.ground));
         self.things.slots().iter().for_each(|(_, &slot)| sum.add(self.things.at(slot)));
+        self.waiting.iter().for_each(|order| sum.add(order));
         self.ordered.iter().for_each(|event| sum.add((event.id, event.change as u32)));
     }
 }

@@ -5,13 +5,62 @@ use glam::Vec3;
 use super::{FireChange, FireEvent, Fires, unknown};
 use crate::base::{Id, Result, check_point, check_range};
 use crate::geometry::Bounds;
+use crate::math::{Checksum, Hashable};
+
+/// A call that waits for the next step: see [`Fires::order`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum FireOrder {
+    /// See [`Fires::ignite`].
+    Ignite(Id),
+    /// See [`Fires::douse`].
+    Douse(Id),
+    /// See [`Fires::ignite_at`].
+    IgniteAt(Vec3, f32),
+    /// See [`Fires::douse_at`].
+    DouseAt(Vec3, f32),
+}
+
+impl FireOrder {
+    pub(super) fn shift_origin(&mut self, shift: Vec3) {
+        if let Self::IgniteAt(center, _) | Self::DouseAt(center, _) = self {
+            *center -= shift;
+        }
+    }
+}
+
+fn check_ball(center: Vec3, radius: f32) -> Result<()> {
+    check_point("center", center).and(check_range("radius", radius, 0.0..=1.0e5))
+}
 
 impl Fires {
+    /// Has the next step begin with an order, so that it also reaches what is added until then. One for an id that
+    /// does not exist by then does nothing.
+    pub fn order(&mut self, order: FireOrder) -> Result<()> {
+        if let FireOrder::IgniteAt(center, radius) | FireOrder::DouseAt(center, radius) = order {
+            check_ball(center, radius)?;
+        }
+        self.waiting.push(order);
+        Ok(())
+    }
+
+    pub(super) fn carry_out_orders(&mut self) {
+        for index in 0..self.waiting.len() {
+            _ = match self.waiting[index] {
+                FireOrder::Ignite(id) => self.ignite(id).map(drop),
+                FireOrder::Douse(id) => self.douse(id),
+                FireOrder::IgniteAt(center, radius) => self.ignite_at(center, radius),
+                FireOrder::DouseAt(center, radius) => self.douse_at(center, radius),
+            };
+        }
+        self.waiting.clear();
+    }
+
     /// Lights a fire or a thing, however wet it is, and says whether it now burns. Without fuel it does not.
-    /// A patch is lit at its own position, in the next step.
+    /// A patch is lit in the next step, at the fuel that is nearest to its position.
     pub fn ignite(&mut self, id: Id) -> Result<bool> {
-        if let Some(patch) = self.ground.patches.get(id) {
-            self.ground.matches.push((patch.position, 0.0));
+        if let Some(patch) = self.ground.patches.get_mut(id) {
+            patch.is_struck = true;
             return Ok(patch.announced);
         }
         let slot = *self.things.slots().get(id).ok_or(unknown(id))?;
@@ -28,6 +77,7 @@ impl Fires {
     pub fn douse(&mut self, id: Id) -> Result<()> {
         if let Some(patch) = self.ground.patches.get_mut(id) {
             patch.front.clear();
+            patch.is_struck = false;
             if let (true, position) = (std::mem::take(&mut patch.announced), patch.position) {
                 self.tell(id, FireChange::Extinguished, position);
             }
@@ -62,7 +112,7 @@ impl Fires {
     }
 
     fn for_each_touched(&mut self, center: Vec3, radius: f32, act: impl Fn(&mut Self, Id)) -> Result<()> {
-        check_point("center", center).and(check_range("radius", radius, 0.0..=1.0e5))?;
+        check_ball(center, radius)?;
         let (area, mut touched) =
             (Bounds::around(center, Vec3::splat(radius + 1.0e-2)), std::mem::take(&mut *self.touched));
         self.things.any(
@@ -82,5 +132,16 @@ impl Fires {
 
     fn tell(&mut self, id: Id, change: FireChange, position: Vec3) {
         self.ordered.push(FireEvent { id, change, tick: self.clock.tick(), position });
+    }
+}
+
+impl Hashable for FireOrder {
+    fn add_to(&self, sum: &mut Checksum) {
+        match *self {
+            Self::Ignite(id) => sum.add((0_u32, id)),
+            Self::Douse(id) => sum.add((1_u32, id)),
+            Self::IgniteAt(center, radius) => sum.add((2_u32, (center, radius))),
+            Self::DouseAt(center, radius) => sum.add((3_u32, (center, radius))),
+        }
     }
 }

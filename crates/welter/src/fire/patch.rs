@@ -13,6 +13,8 @@ use crate::math::{Checksum, Hashable, Pose};
 
 /// Lines between cells run this far over the ground, in metres.
 pub(super) const CLEARANCE: f32 = 0.12;
+/// Ground is looked for this many metres over and under a patch.
+const FARTHEST_GROUND: f32 = 200.0;
 
 /// A [`GroundFuel`] in the world. Its cells are numbered along its X, one row after another along its Z.
 #[derive(Clone, Debug)]
@@ -32,6 +34,8 @@ pub struct Patch {
     pub(super) front: Vec<Burning>,
     /// Whether the last event said that it burns.
     pub(super) announced: bool,
+    /// Whether the next step is to light it.
+    pub(super) is_struck: bool,
 }
 
 impl Patch {
@@ -41,6 +45,7 @@ impl Patch {
         let [corner, far] = fuel.outline.bounds();
         let cells = ((far - corner) / fuel.cell_size).map(libm::ceilf).max(Vec2::ONE);
         check_count("cells", cells.element_product() as usize, 1..=GroundFuel::MAX_CELLS)?;
+        check_count("cells along a side", cells.max_element() as usize, 1..=GroundFuel::MAX_SIDE)?;
         let mut new = Self {
             id,
             fuel: fuel.clone(),
@@ -53,6 +58,7 @@ impl Patch {
             scorched_digest: 0,
             front: Vec::new(),
             announced: old.as_ref().is_some_and(|old| old.announced),
+            is_struck: old.as_ref().is_some_and(|old| old.is_struck),
         };
         match old
             .filter(|old| (old.corner, old.cells, old.fuel.cell_size) == (corner, new.cells, fuel.cell_size))
@@ -206,8 +212,27 @@ impl Patch {
         match solids.nearest(level.with_y(top), level.with_y(bottom), &filter) {
             Some(hit) if hit.distance > 0.0 => Some(level.with_y(top - hit.distance)),
             Some(_) => None,
-            None => (bottom..=top).contains(&level.y).then_some(level),
+            None => {
+                let is_bare =
+                    || !solids.blocks(level.with_y(bottom), level - Vec3::Y * FARTHEST_GROUND, &filter);
+                ((bottom..=top).contains(&level.y) && (self.fuel.floats || is_bare())).then_some(level)
+            }
         }
+    }
+
+    /// The unburnt fuel that is nearest to its position, and the ground there at any height.
+    pub(super) fn nearest_fuel(&self, solids: &Solids) -> Option<(u32, Vec3)> {
+        let (own, height) = (self.grid_place(self.position), self.position.y);
+        let distance = |cell: &u32| self.middle(*cell).distance_squared(own);
+        let cells = (0..self.scorched.len() as u32).filter(|&cell| self.can_light(cell, 0.0));
+        let cell = self.cell_at(own).filter(|&cell| self.can_light(cell, 0.0));
+        let cell = cell.or_else(|| cells.min_by(|a, b| distance(a).total_cmp(&distance(b))))?;
+        let find =
+            |[below, above]: [f32; 2]| self.find_foot(cell, [height - below, height + above], solids, None);
+        let is_solid = |foot: &Vec3| self.fuel.floats || foot.y != height;
+        let near =
+            find([0.5, 0.5]).filter(is_solid).or_else(|| find([FARTHEST_GROUND, 0.5]).filter(is_solid));
+        Some((cell, near.or_else(|| find([FARTHEST_GROUND; 2]))?))
     }
 
     pub(super) fn plume(&self, burning: &Burning) -> Option<Plume> {
@@ -226,6 +251,7 @@ impl Patch {
             seconds: burning.seconds,
             rise: burning.lean * (flame.height * (0.4 + 0.6 * intensity)),
             block,
+            has_parts: false,
             travelled: burning.travelled,
         })
     }
@@ -233,7 +259,7 @@ impl Patch {
 
 impl Hashable for Patch {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((&self.fuel, self.announced), (self.position, self.heading)));
+        sum.add(((&self.fuel, [self.announced, self.is_struck]), (self.position, self.heading)));
         sum.add((self.scorched_digest, self.front.as_slice()));
     }
 }

@@ -4,7 +4,7 @@ use glam::{Mat3, Vec3};
 
 use super::Flame;
 use crate::base::Id;
-use crate::geometry::{Bounds, Filter, Stops};
+use crate::geometry::{Bounds, Filter, Solids, Stops};
 use crate::math::Pose;
 
 /// The speed at which a flame's gas rises, in m/s. A wind as fast tilts it by 45°.
@@ -39,6 +39,12 @@ impl Block {
     pub fn within(&self, surface: Vec3) -> Vec3 {
         self.center.midpoint(surface)
     }
+
+    /// The share of a line from inside it that comes before it is well clear of its surface.
+    pub fn share_inside(&self, from: Vec3, to: Vec3) -> f32 {
+        let [start, way] = [from - self.center, to - from].map(|it| self.basis.mul_transpose_vec3(it));
+        ((self.half + 0.002 - start * way.signum()) / (way.abs() + 1.0e-9)).min_element()
+    }
 }
 
 /// One burning thing, or one burning cell of ground, in this tick.
@@ -58,6 +64,8 @@ pub struct Plume {
     /// From its fuel to the tip of its flame.
     pub rise: Vec3,
     pub(super) block: Block,
+    /// Whether the solids in its block are parts of what burns, and so hold no heat in.
+    pub(super) has_parts: bool,
     /// How far the fire has come from what started it, in metres.
     pub(super) travelled: f32,
 }
@@ -106,13 +114,33 @@ impl Plume {
         if high.0 > low.0 { high } else { low }
     }
 
-    /// Where the line to a point starts that solids can block.
-    pub(super) fn source(&self, point: Vec3) -> Vec3 {
-        self.block.within(self.block.nearest(point))
+    /// The line by which its heat comes to a point, or to the point's side of a thing.
+    pub(super) fn line(&self, point: Vec3, thing: Option<(Id, &Block)>) -> HeatLine {
+        // A bed or a cell may reach under a wall, but its middle does not.
+        let from = if self.has_parts { self.block.within(self.block.nearest(point)) } else { self.block.center };
+        let to = thing.map_or(point, |(_, block)| block.within(point));
+        let open = [
+            if self.has_parts { self.block.share_inside(from, to) } else { 0.0 },
+            thing.map_or(1.0, |(_, block)| 1.0 - block.share_inside(to, from)),
+        ];
+        HeatLine {
+            ends: [from, to],
+            open,
+            ignore: [self.cell.is_none().then_some(self.id), thing.map(|it| it.0)],
+        }
     }
+}
 
-    /// The solids that shield a target from it.
-    pub(super) fn filter(&self, target: Option<Id>) -> Filter {
-        Filter::new(Stops::HEAT).ignoring([self.cell.is_none().then_some(self.id), target])
+#[derive(Clone, Copy, Debug)]
+pub(super) struct HeatLine {
+    ends: [Vec3; 2],
+    /// The stretch of it that lies between the two things, as shares.
+    open: [f32; 2],
+    ignore: [Option<Id>; 2],
+}
+
+impl HeatLine {
+    pub fn is_shielded(&self, solids: &Solids) -> bool {
+        solids.separates_within(self.ends, self.open, &Filter::new(Stops::HEAT).ignoring(self.ignore))
     }
 }

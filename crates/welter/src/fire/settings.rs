@@ -154,6 +154,8 @@ pub struct GroundFuel {
     pub wetness: f32,
     /// How far, in metres, fire may have come from the match or the source that started it. It may be infinite.
     pub allowance: f32,
+    /// Whether it lies at its own height over ground that is far below, as oil does on water.
+    pub floats: bool,
     /// What it gives off. The smoke is that of one m².
     pub flame: Flame,
 }
@@ -161,6 +163,8 @@ pub struct GroundFuel {
 impl GroundFuel {
     /// The most cells in a patch.
     pub const MAX_CELLS: usize = 1 << 20;
+    /// The most cells along one side of it.
+    pub const MAX_SIDE: usize = 1 << 13;
     /// The most bare regions in a patch.
     pub const MAX_BARE: usize = 256;
 
@@ -175,6 +179,7 @@ impl GroundFuel {
             ignition: 25.0,
             wetness: 0.0,
             allowance: 30.0,
+            floats: false,
             flame: Flame::new(45.0, 0.75, 0.9, 0.5),
         }
     }
@@ -187,6 +192,7 @@ impl GroundFuel {
             burn_seconds: 12.0,
             ignition: 8.0,
             allowance: f32::INFINITY,
+            floats: true,
             flame: Flame::new(80.0, 1.3, 1.5, 2.0),
             ..Self::grass(outline)
         }
@@ -245,7 +251,7 @@ impl Hashable for Flammable {
 
 impl Hashable for GroundFuel {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((&self.outline, &self.bare[..]), self.flame));
+        sum.add(((&self.outline, &self.bare[..]), (self.flame, self.floats)));
         sum.add([self.cell_size, self.speed, self.burn_seconds, self.ignition, self.wetness, self.allowance]);
     }
 }

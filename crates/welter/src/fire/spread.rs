@@ -3,9 +3,10 @@
 
 use glam::Vec3;
 
+use super::plume::HeatLine;
 use super::{FireChange, FireEvent, Fires, Plume};
 use crate::base::Clock;
-use crate::geometry::{Filter, Solids};
+use crate::geometry::Solids;
 
 /// Heat is summed in units of one over this many kW/m².
 const GRAINS: f32 = 4096.0;
@@ -17,8 +18,7 @@ pub(super) struct Dose {
     heat: f32,
     is_ground: bool,
     travelled: f32,
-    line: [Vec3; 2],
-    filter: Filter,
+    line: HeatLine,
 }
 
 /// Things' heat adds up. Of the ground's only the hottest cell counts, so that the size of cells does not matter.
@@ -49,6 +49,7 @@ impl Total {
 
 impl Fires {
     pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
+        self.carry_out_orders();
         self.events.clear();
         self.events.append(&mut self.ordered);
         let (tick, ordered) = (clock.tick(), self.events.len());
@@ -71,8 +72,8 @@ impl Fires {
         for doses in doses.chunk_by(|a, b| a.slot == b.slot) {
             // It carries on the fire that warms it most.
             let (mut total, mut travelled) = (Total::default(), None);
-            for &Dose { heat, is_ground, line: [from, to], ref filter, travelled: far, .. } in doses {
-                if total.add(heat, is_ground, || solids.separates(from, to, filter)) {
+            for &Dose { heat, is_ground, ref line, travelled: far, .. } in doses {
+                if total.add(heat, is_ground, || line.is_shielded(solids)) {
                     travelled.get_or_insert(far);
                 }
             }
@@ -118,8 +119,7 @@ impl Fires {
                         heat,
                         is_ground: plume.cell.is_some(),
                         travelled: plume.travelled + plume.center().distance(thing.block.center),
-                        line: [plume.source(point), thing.block.within(point)],
-                        filter: plume.filter(Some(thing.id)),
+                        line: plume.line(point, Some((thing.id, &thing.block))),
                     });
                 }
                 false

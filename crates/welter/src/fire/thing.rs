@@ -145,6 +145,7 @@ impl Thing {
             seconds: self.burnt,
             rise: lit.lean * (flame.height * (0.4 + 0.6 * intensity)),
             block: self.block,
+            has_parts: !self.layout.is_source,
             travelled: lit.travelled,
         })
     }

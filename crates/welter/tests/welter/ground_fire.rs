@@ -142,3 +142,54 @@ fn a_firebreak_can_be_dug_while_it_burns_and_a_full_front_counts_what_it_leaves(
     let small = small.sown(&grass()).lit_for(20.0);
     assert!((1..=40).contains(&small.0.fires().plumes().count()) && small.0.fires().refused() > 0);
 }
+
+#[test]
+fn a_front_that_crosses_several_cells_in_a_tick_keeps_its_speed() {
+    let [slow, fast] = [20.0, 240.0].map(|rate| {
+        let mut level = Level::at_rate(rate).sown(&GroundFuel::oil(Region::rectangle(80.0, 4.0)));
+        level.0.winds_mut().set_wind(&Wind::new(Vec3::X * 10.0).with_gustiness(0.0)).unwrap();
+        level.lit_for(2.0).reach(Vec3::X)
+    });
+    // 1.5 m/s, and 80% more for each m/s of wind.
+    assert!((fast - 27.0).abs() < 2.0 && (slow - fast).abs() < 1.2, "{slow} against {fast}");
+}
+
+#[test]
+fn grass_is_lit_on_the_ground_at_any_height_and_stops_at_a_ditch_that_oil_floats_over() {
+    let strip = Region::rectangle(8.0, 2.0).moved(Vec2::X * 5.0);
+    for (fuel, height, crosses) in [
+        (GroundFuel::grass(strip.clone()), 0.0, false),
+        (GroundFuel::grass(strip.clone()), 3.0, false),
+        (GroundFuel::grass(strip.clone()), -3.0, false),
+        (GroundFuel::oil(strip), 0.0, true),
+    ] {
+        let mut level = Level::at_rate(20.0).sown(&fuel);
+        for (x, y) in [(2.0, -0.1), (5.0, -2.1), (8.0, -0.1)] {
+            level.solid(&Shape::cuboid(4.0, 0.2, 4.0), Pose::at(Vec3::new(x, y + height, 0.0)));
+        }
+        level.0.fires_mut().ignite(FIELD).unwrap();
+        level.run(1.0);
+        let first = level.0.fires().plumes().next().unwrap().center();
+        assert!(first.x < 3.0 && (first.y - height).abs() < 0.2, "{first}");
+        level.run(60.0);
+        assert_eq!((level.reach(Vec3::X) > 3.5, level.reach(Vec3::X) > 4.0), (true, crosses));
+    }
+}
+
+#[test]
+fn waiting_orders_are_game_state_and_keep_their_order() {
+    use welter::FireOrder::{Douse, Ignite, IgniteAt};
+    for (orders, burns) in
+        [([Ignite(FIELD), Douse(FIELD)], false), ([Douse(FIELD), IgniteAt(Vec3::X * 25.0, 0.0)], true)]
+    {
+        let mut level = Level::at_rate(60.0);
+        let before = level.0.checksum();
+        orders.into_iter().for_each(|order| level.0.fires_mut().order(order).unwrap());
+        assert_ne!(level.0.checksum(), before);
+        let mut env = level.sown(&grass()).0.clone();
+        env.shift_origin(Vec3::X * 20.0).unwrap();
+        env.step();
+        assert_eq!(env.fires().patch(FIELD).unwrap().is_scorched(Vec3::X * 5.1), burns);
+        assert_eq!(env.fires().plumes().count() > 0, burns);
+    }
+}

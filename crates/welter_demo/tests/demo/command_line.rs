@@ -59,7 +59,7 @@ fn the_list_names_each_scene() {
     let text = String::from_utf8(output.stdout).unwrap();
     assert_eq!(
         text.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
-        ["crates", "coast", "float", "dungeon"]
+        ["crates", "coast", "float", "dungeon", "wildfire"]
     );
 }
 

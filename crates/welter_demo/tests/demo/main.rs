@@ -9,13 +9,17 @@ mod counting;
 mod determinism;
 mod drawn;
 mod dungeon;
+mod fire;
 mod float;
 mod fog;
+mod meter;
 mod particles;
 mod ripples;
+mod smoke;
 mod stage;
 mod surface;
 mod wgsl;
+mod wildfire;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

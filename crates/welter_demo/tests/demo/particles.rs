@@ -20,13 +20,9 @@ fn particles(stage: &mut Stage) -> Mut<'_, Particles> {
     stage.app.world_mut().resource_mut()
 }
 
-/// No water, and a camera 10 m along Z that shows 20 pixels a metre.
 fn void() -> Stage {
-    let mut stage = Stage::new(default());
+    let mut stage = Stage::new(default()).flat();
     stage.app.insert_resource(Budget::new(Tier::Performance));
-    stage.edit(stage.ocean).despawn();
-    stage.edit(stage.camera).insert((from_above(9.6), bevy::core_pipeline::tonemapping::Tonemapping::None));
-    stage.look(Vec3::Z * 10.0, Vec3::NEG_Z);
     // Until its shader has loaded, the pool starts nothing.
     stage.colors();
     stage
@@ -38,10 +34,6 @@ fn spark(position: Vec3, color: LinearRgba) -> Burst {
     (burst.gravity, burst.drag, burst.glow, burst.color, burst.size, burst.seconds) =
         (0.0, 0.0, 1.0, color, [1.0; 2], 9.0);
     burst
-}
-
-fn at(colors: &[Vec3], x: f32, y: f32) -> Vec3 {
-    colors[(96.0 - 20.0 * y) as usize * 256 + (128.0 + 20.0 * x) as usize]
 }
 
 #[test]
@@ -79,12 +71,7 @@ fn particles_fly_in_arcs_take_a_clamped_step_survive_an_origin_shift_and_leave_t
 #[test]
 fn one_draw_has_lit_covering_and_shining_particles_that_fade_into_what_they_touch() {
     let mut stage = void();
-    let world = stage.app.world_mut();
-    let mesh = world.resource_mut::<Assets<Mesh>>().add(Cuboid::new(20.0, 20.0, 2.0));
-    let blue = world
-        .resource_mut::<Assets<StandardMaterial>>()
-        .add(StandardMaterial { unlit: true, ..Color::srgb(0.0, 0.0, 1.0).into() });
-    world.spawn((Mesh3d(mesh), MeshMaterial3d(blue), Transform::from_xyz(0.0, 0.0, -1.0)));
+    stage.block(Vec3::new(20.0, 20.0, 2.0), Vec3::NEG_Z, Stage::unlit(Color::srgb(0.0, 0.0, 1.0)));
     stage.app.insert_resource(GlobalAmbientLight::NONE);
     for (x, z, glow) in [(-4.0, 2.0, 0.0), (-2.0, 2.0, 1.0), (0.0, 0.04, 1.0), (2.0, -0.1, 1.0)] {
         let mut burst = spark(Vec3::new(x, 0.0, z), LinearRgba::RED);
@@ -93,16 +80,32 @@ fn one_draw_has_lit_covering_and_shining_particles_that_fade_into_what_they_touc
     }
     let dark = stage.colors();
     assert!(
-        at(&dark, -4.0, 0.0).max_element() < 0.05
-            && at(&dark, -2.0, 0.0).abs_diff_eq(Vec3::new(1.0, 0.0, 1.0), 0.02)
+        Stage::at(&dark, -4.0, 0.0).max_element() < 0.05
+            && Stage::at(&dark, -2.0, 0.0).abs_diff_eq(Vec3::new(1.0, 0.0, 1.0), 0.02)
     );
     assert!(
-        (0.2..0.7).contains(&at(&dark, 0.0, 0.0).x) && at(&dark, 2.0, 0.0).x < 0.02,
+        (0.2..0.7).contains(&Stage::at(&dark, 0.0, 0.0).x) && Stage::at(&dark, 2.0, 0.0).x < 0.02,
         "{}",
-        at(&dark, 0.0, 0.0)
+        Stage::at(&dark, 0.0, 0.0)
     );
     stage.app.world_mut().spawn((PointLight::default(), Transform::from_xyz(-4.0, 3.0, 2.0)));
-    assert!(at(&stage.colors(), -4.0, 0.0).x > 0.5);
+    assert!(Stage::at(&stage.colors(), -4.0, 0.0).x > 0.5);
+}
+
+#[test]
+fn particles_ride_the_game_s_wind() {
+    let mut stage = void();
+    stage.app.insert_resource(Wind(welter::Wind::new(Vec3::X * 2.0).with_gustiness(0.0)));
+    stage.app.world_mut().spawn((WindVolume::shelter(3.0), Transform::from_xyz(-3.0, 3.0, 0.0)));
+    stage.run(0.1);
+    for y in [-3.0, 3.0] {
+        let mut mote = spark(Vec3::new(-3.0, y, 0.0), LinearRgba::WHITE);
+        mote.drag = 50.0;
+        particles(&mut stage).emit(mote);
+    }
+    stage.run(2.0);
+    let colors = stage.colors();
+    assert!(Stage::at(&colors, 1.0, -3.0).x > 0.9 && Stage::at(&colors, -3.0, 3.0).x > 0.9);
 }
 
 #[test]
@@ -135,7 +138,10 @@ fn under_taa_a_particle_leaves_no_trail() {
         .filter(|&n| !colors[n].abs_diff_eq(empty[n], 0.005))
         .map(|n| (n % 256) as f32 / 20.0 - 6.4)
         .collect();
-    assert!(at(&colors, 0.5, 0.0).x > 0.95 && differs.iter().all(|x| (x - 0.5).abs() < 0.8), "{differs:?}");
+    assert!(
+        Stage::at(&colors, 0.5, 0.0).x > 0.95 && differs.iter().all(|x| (x - 0.5).abs() < 0.8),
+        "{differs:?}"
+    );
 }
 
 #[test]
@@ -153,7 +159,7 @@ fn a_full_pool_replaces_its_oldest_and_neither_it_nor_the_splat_list_allocates()
         offscreen::frame(&mut stage.app, FRAME).unwrap();
     }
     let colors = stage.colors();
-    assert_eq!([-2.0, 0.0, 2.0].map(|x| at(&colors, x, 0.0).x > 0.5), [false, true, true]);
+    assert_eq!([-2.0, 0.0, 2.0].map(|x| Stage::at(&colors, x, 0.0).x > 0.5), [false, true, true]);
     assert_eq!((particles(&mut stage).in_use(), particles(&mut stage).replaced()), (16_384, 1));
     particles(&mut stage).emit(Burst::new(Vec3::NAN, 1));
     assert_eq!(particles(&mut stage).refused(), 1);

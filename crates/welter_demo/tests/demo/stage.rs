@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bevy::camera::{RenderTarget, Viewport};
 use bevy::core_pipeline::prepass::ViewPrepassTextures;
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Texture, TextureUsages};
@@ -62,6 +63,44 @@ impl Stage {
         Self { app, camera, ocean, _turn }
     }
 
+    /// No water, no tone mapping, and a camera 10 m along Z that shows 20 pixels a metre.
+    pub fn flat(mut self) -> Self {
+        self.edit(self.ocean).despawn();
+        self.edit(self.camera).insert((
+            crate::drawn::from_above(9.6),
+            Tonemapping::None,
+            DebandDither::Disabled,
+        ));
+        self.look(Vec3::Z * 10.0, Vec3::NEG_Z);
+        self
+    }
+
+    /// Where a pixel of a flat stage is, in metres right and up.
+    pub fn place(pixel: usize) -> Vec2 {
+        Vec2::new((pixel % 256) as f32 - 127.5, 95.5 - (pixel / 256) as f32) / 20.0
+    }
+
+    pub fn at(colors: &[Vec3], x: f32, y: f32) -> Vec3 {
+        colors[(96.0 - 20.0 * y) as usize * 256 + (128.0 + 20.0 * x) as usize]
+    }
+
+    pub fn unlit(color: Color) -> StandardMaterial {
+        StandardMaterial { unlit: true, ..color.into() }
+    }
+
+    pub fn block(&mut self, size: Vec3, center: Vec3, material: StandardMaterial) -> Entity {
+        let world = self.app.world_mut();
+        let mesh = Mesh3d(world.resource_mut::<Assets<Mesh>>().add(Cuboid::from_size(size)));
+        let material = MeshMaterial3d(world.resource_mut::<Assets<StandardMaterial>>().add(material));
+        world.spawn((mesh, material, Transform::from_translation(center))).id()
+    }
+
+    /// Carries out the commands given, and draws only the last of 30 frames a second.
+    pub fn run(&mut self, seconds: f32) {
+        self.app.world_mut().flush();
+        offscreen::run_ticks(&mut self.app, (60.0 * seconds).round() as u64, 30).unwrap();
+    }
+
     /// From here on frames run in the main world alone. Keep what it gives, which holds the GPU.
     pub fn stop_drawing(&mut self) -> Option<SubApp> {
         self.app.world_mut().remove_resource::<bevy::time::TimeReceiver>();
@@ -109,7 +148,7 @@ impl Stage {
         self.texels(&texture).iter().map(|texel| Vec2::from_slice(texel)).collect()
     }
 
-    /// A texture's first layer, read by a shader, since Bevy's cannot be copied from.
+    /// A texture's first layer or a whole volume, read by a shader, since Bevy's cannot be copied from.
     pub fn texels(&self, texture: &Texture) -> Vec<[f32; 4]> {
         const READER: &str = "
             @group(0) @binding(0) var source: texture_2d<f32>;
@@ -117,9 +156,23 @@ impl Stage {
             @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
                 texels[id.y * textureDimensions(source).x + id.x] = textureLoad(source, id.xy, 0);
             }";
+        const VOLUME_READER: &str = "
+            @group(0) @binding(0) var source: texture_3d<f32>;
+            @group(0) @binding(1) var<storage, read_write> texels: array<vec4<f32>>;
+            @compute @workgroup_size(8, 8) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+                let size = textureDimensions(source);
+                texels[id.y * size.x + id.x] = textureLoad(source, vec3(id.x, id.y % size.y, id.y / size.y), 0);
+            }";
+        let (reader, dimension, rows) = match texture.dimension() {
+            wgpu::TextureDimension::D3 => (
+                VOLUME_READER,
+                wgpu::TextureViewDimension::D3,
+                texture.height() * texture.depth_or_array_layers(),
+            ),
+            _ => (READER, wgpu::TextureViewDimension::D2, texture.height()),
+        };
         let gpu = self.app.sub_app(RenderApp).world();
-        let (device, count) =
-            (gpu.resource::<RenderDevice>().wgpu_device(), 4 * texture.width() * texture.height());
+        let (device, count) = (gpu.resource::<RenderDevice>().wgpu_device(), 4 * texture.width() * rows);
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
         let texels = device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -127,13 +180,11 @@ impl Stage {
             usage,
             mapped_at_creation: false,
         });
-        let view = texture.create_view(&wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            ..default()
-        });
+        let view =
+            texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..default() });
         let bound = [wgpu::BindingResource::TextureView(&view), texels.as_entire_binding()];
         let values = read_back(device, gpu.resource::<RenderQueue>(), count, |encoder, out| {
-            dispatch(device, encoder, READER, bound, UVec2::new(texture.width(), texture.height()) / 8);
+            dispatch(device, encoder, reader, bound, UVec2::new(texture.width(), rows) / 8);
             encoder.copy_buffer_to_buffer(&texels, 0, out, 0, None);
         });
         values.as_chunks().0.to_vec()

@@ -11,6 +11,8 @@ use welter::Id;
 pub use self::components::{Fire, Flammable, FlammableShape, GroundFuel};
 pub use self::orders::{FireAreaCommands, FireCommands};
 pub use self::publish::{Burnt, BurntOut, Extinguished, Ignited, OnFire};
+#[cfg(feature = "avian")]
+pub(crate) use self::reconcile::Fixture;
 #[cfg(feature = "render")]
 pub(crate) use self::reconcile::Kindling;
 use super::ids::Roster;
@@ -42,15 +44,12 @@ pub struct FirePlugin;
 impl Plugin for FirePlugin {
     fn build(&self, app: &mut App) {
         use WelterSystems::{Identify, Publish, Reconcile};
-        let in_use = |users: Query<(), Or<(CanBurn, With<OnFire>)>>,
-                      state: Res<WelterState>,
-                      orders: Res<orders::Orders>| {
-            !(users.is_empty() && orders.is_empty())
-                || state.fires().thing_count() + state.fires().patches().count() > 0
+        let in_use = |users: Query<(), Or<(CanBurn, With<OnFire>, With<orders::Orders>)>>,
+                      state: Res<WelterState>| {
+            !users.is_empty() || state.fires().thing_count() + state.fires().patches().count() > 0
         };
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<FireRoster>()
-            .init_resource::<orders::Orders>()
             .add_message::<Ignited>()
             .add_message::<Extinguished>()
             .add_message::<BurntOut>()

@@ -1,11 +1,16 @@
 //! Lighting and dousing that a game asks for.
 
 use bevy::prelude::*;
+use welter::{FireOrder, Id};
 
+use super::CanBurn;
+use crate::game::ids::Roster;
+use crate::game::tick::change_state;
 use crate::game::{Complaints, WelterId, WelterState};
 
 /// Orders about a [`Fire`](super::Fire), a [`Flammable`](super::Flammable) or [`GroundFuel`](super::GroundFuel).
-/// They are carried out in the next tick, in the order given, so the entity may be new.
+/// They enter game state at once, so a snapshot holds them, and the next tick carries them out in the order given.
+/// Those for an entity that has not had its first tick come last.
 pub trait FireCommands {
     /// See [`Fires::ignite`](welter::Fires::ignite).
     fn ignite(&mut self) -> &mut Self;
@@ -23,82 +28,61 @@ pub trait FireAreaCommands {
     fn douse_at(&mut self, center: Vec3, radius: f32);
 }
 
-#[derive(Clone, Copy)]
-enum Target {
-    One(Entity),
-    Ball(Vec3, f32),
-}
+type Verb = fn(Id) -> FireOrder;
 
-#[derive(Clone, Copy)]
-enum Verb {
-    Ignite,
-    Douse,
-}
+/// Those for an entity that game state did not know when they were given.
+#[derive(Component, Clone, Default)]
+pub(super) struct Orders(Vec<Verb>);
 
-#[derive(Resource, Default)]
-pub(super) struct Orders(Vec<(Verb, Target)>);
-
-impl Orders {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-fn give(commands: &mut Commands, verb: Verb, target: Target) {
-    commands.queue(move |world: &mut World| match world.get_resource_mut::<Orders>() {
-        Some(mut orders) => orders.0.push((verb, target)),
-        None => error_once!("Nothing can be lit or doused without Welter's `FirePlugin`"),
-    });
+fn give<'a, 'c>(commands: &'a mut EntityCommands<'c>, verb: Verb) -> &'a mut EntityCommands<'c> {
+    commands.queue_silenced(move |mut entity: EntityWorldMut| {
+        let id = entity.get::<WelterId>().map(|id| id.0);
+        let given = entity.world_scope(|world| {
+            let (id, fires) = (id?, world.get_resource_mut::<WelterState>()?.into_inner().fires_mut());
+            fires.burn(id).and_then(|_| fires.order(verb(id))).ok()
+        });
+        if given.is_none() {
+            entity.entry::<Orders>().or_default().get_mut().0.push(verb);
+        }
+    })
 }
 
 impl FireCommands for EntityCommands<'_> {
     fn ignite(&mut self) -> &mut Self {
-        let target = Target::One(self.id());
-        give(self.commands_mut(), Verb::Ignite, target);
-        self
+        give(self, FireOrder::Ignite)
     }
 
     fn douse(&mut self) -> &mut Self {
-        let target = Target::One(self.id());
-        give(self.commands_mut(), Verb::Douse, target);
-        self
+        give(self, FireOrder::Douse)
     }
 }
 
 impl FireAreaCommands for Commands<'_, '_> {
     fn ignite_at(&mut self, center: Vec3, radius: f32) {
-        give(self, Verb::Ignite, Target::Ball(center, radius));
+        change_state(self, "ignite_at", move |env| {
+            env.fires_mut().order(FireOrder::IgniteAt(center, radius))
+        });
     }
 
     fn douse_at(&mut self, center: Vec3, radius: f32) {
-        give(self, Verb::Douse, Target::Ball(center, radius));
+        change_state(self, "douse_at", move |env| env.fires_mut().order(FireOrder::DouseAt(center, radius)));
     }
 }
 
 pub(super) fn carry_out(
-    (mut state, mut orders): (ResMut<WelterState>, ResMut<Orders>),
-    ids: Query<&WelterId, super::CanBurn>,
-    mut complaints: Complaints,
+    mut commands: Commands,
+    mut state: ResMut<WelterState>,
+    (ordered, ids): (Query<(Entity, &Orders)>, Query<&WelterId, CanBurn>),
+    (mut complaints, mut due): (Complaints, Local<Roster>),
 ) {
-    let fires = state.fires_mut();
-    for (verb, target) in orders.0.drain(..) {
-        match target {
-            Target::One(entity) => match (ids.get(entity), verb) {
-                (Ok(id), Verb::Ignite) => _ = complaints.check(entity, fires.ignite(id.0)),
-                (Ok(id), Verb::Douse) => _ = complaints.check(entity, fires.douse(id.0)),
-                (Err(_), _) => {
-                    complaints.log(entity, "flammable", &"it was told to ignite or douse, and cannot burn")
-                }
-            },
-            Target::Ball(center, radius) => {
-                let done = match verb {
-                    Verb::Ignite => fires.ignite_at(center, radius),
-                    Verb::Douse => fires.douse_at(center, radius),
-                };
-                if let Err(error) = done {
-                    error_once!("Welter skips an order to ignite or douse: {error}");
-                }
-            }
+    for (entity, _) in &ordered {
+        commands.entity(entity).try_remove::<Orders>();
+        if !ids.contains(entity) {
+            complaints.log(entity, "flammable", &"it was told to ignite or douse, and cannot burn");
         }
+    }
+    due.refill(ordered.iter().filter_map(|(entity, _)| Some((entity, ids.get(entity).ok()?.0))));
+    for ((entity, orders), id) in ordered.iter_many(due.entities()).zip(ids.iter_many(due.entities())) {
+        orders.0.iter().for_each(|verb| _ = complaints.check(entity, state.fires_mut().order(verb(id.0))));
     }
 }

@@ -3,7 +3,7 @@
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use welter::{Checksum, FireShape, Shape};
+use welter::{Checksum, FireShape, Id, Shape};
 
 use super::{Fire, FireRoster, Flammable, FlammableShape, GroundFuel};
 use crate::game::floaters::Floatable;
@@ -20,6 +20,11 @@ pub(crate) struct Kindling {
     source: (Shape, Vec3),
 }
 
+/// Put on a flammable body that is not dynamic, by its physics plugin: all of its colliders as one shape.
+#[derive(Component, Clone, Debug)]
+#[cfg_attr(not(feature = "avian"), expect(dead_code, reason = "a Jolt body has one collider"))]
+pub(crate) struct Fixture(pub Option<Shape>);
+
 /// On one that was last set under this many ancestors. Their changes cannot be found by a filter.
 #[derive(Component, Clone, Copy, PartialEq)]
 pub(super) struct Nested(usize);
@@ -30,7 +35,7 @@ type IsEdited = Or<(
     Changed<WelterId>,
     Changed<ChildOf>,
     Or<(Changed<Fire>, Changed<Flammable>, Changed<FlammableShape>)>,
-    Or<(Changed<Solid>, Changed<Obstacle>, Changed<Floatable>)>,
+    Or<(Changed<Solid>, Changed<Obstacle>, Changed<Floatable>, Changed<Fixture>)>,
 )>;
 
 #[derive(QueryData)]
@@ -40,16 +45,17 @@ pub(super) struct Thing {
     fire: Option<&'static Fire>,
     flammable: Option<&'static Flammable>,
     shapes: (Option<&'static FlammableShape>, Option<&'static Solid>),
-    colliders: (Option<&'static Obstacle>, Option<&'static Floatable>),
+    colliders: (Option<&'static Obstacle>, Option<&'static Floatable>, Option<&'static Fixture>),
     built: (Option<&'static Kindling>, Option<&'static Nested>),
 }
 
 impl ThingItem<'_, '_> {
     /// With the scale that is still to be applied. Colliders have had theirs.
     fn shape(&self, scale: Vec3) -> (Shape, Vec3) {
-        let ((own, solid), (obstacle, body)) = (self.shapes, self.colliders);
+        let ((own, solid), (obstacle, body, fixture)) = (self.shapes, self.colliders);
         let own = own.map(|own| &own.0).or(solid.and_then(|solid| solid.shape.as_ref()));
-        let collider = obstacle.map(|it| &it.shape).or(body.and_then(|body| body.0.as_ref()));
+        let whole = body.map(|it| &it.0).or(fixture.map(|it| &it.0));
+        let collider = whole.and_then(Option::as_ref).or(obstacle.map(|it| &it.shape));
         let given = own.map(|own| (own.clone(), scale)).or_else(|| Some((collider?.clone(), Vec3::ONE)));
         given.unwrap_or((Shape::cuboid(1.0, 1.0, 1.0), scale))
     }
@@ -60,10 +66,14 @@ impl ThingItem<'_, '_> {
 pub(super) struct Left {
     layout: Checksum,
     count: usize,
+    edited: Vec<(Entity, Id)>,
     due: Roster,
 }
 
-pub(super) fn reshape(removed: On<Remove, (FlammableShape, Fire)>, mut things: Query<&mut Flammable>) {
+pub(super) fn reshape(
+    removed: On<Remove, (FlammableShape, Fire, Solid, Obstacle, Floatable, Fixture)>,
+    mut things: Query<&mut Flammable>,
+) {
     things.get_mut(removed.entity).iter_mut().for_each(DetectChangesMut::set_changed);
 }
 
@@ -73,33 +83,42 @@ pub(super) fn reconcile_things(
     things: Query<Thing, IsThing>,
     (edited, nested): (
         Query<(Entity, &WelterId), (IsThing, IsEdited)>,
-        Query<(Entity, &WelterId, &Nested), IsThing>,
+        Query<(Entity, &WelterId, &Nested, Option<&ChildOf>), IsThing>,
     ),
     (placements, mut complaints): (Placements, Complaints),
     mut left: Local<Left>,
 ) {
     let (fires, count) = (state.fires_mut(), things.count());
-    let replaced = left.layout != fires.layout_checksum();
+    let (replaced, old_count) = (left.layout != fires.layout_checksum(), left.count);
+    let Left { edited: changes, due, .. } = &mut *left;
+    changes.clear();
+    edited.iter().for_each(|(entity, id)| changes.push((entity, id.0)));
     let came_or_went = replaced
-        || count != left.count
-        || edited.iter().any(|(entity, id)| roster.things.entity(id.0) != Some(entity));
+        || count != old_count
+        || changes.iter().any(|&(entity, id)| roster.things.entity(id) != Some(entity));
     if came_or_went {
         roster.things.refill(things.iter().map(|thing| (thing.entity, thing.id.0)));
         fires.retain(|id| roster.things.entity(id).is_some());
     }
-    let carried = nested.iter().filter(|&(entity, _, depth)| placements.lineage(entity) != (depth.0, false));
+    // Siblings mostly follow each other, and share the walk up from their parent.
+    let mut last = (None, (0, false));
+    let carried = nested.iter().filter(|&(_, _, depth, parent)| {
+        if last.0 != parent {
+            last = (parent, parent.map_or((0, false), |parent| placements.lineage(parent.parent())));
+        }
+        parent.is_none() || last.1 != (depth.0 - 1, false)
+    });
     // One that was refused may fit now.
     let some_missing = came_or_went && (replaced || fires.thing_count() < count);
     let missing =
         some_missing.then(|| things.iter().filter(|thing| replaced || fires.burn(thing.id.0).is_err()));
-    let due = edited.iter().chain(carried.map(|(entity, id, _)| (entity, id)));
-    left.due.refill(
-        due.chain(missing.into_iter().flatten().map(|it| (it.entity, it.id)))
-            .map(|(entity, id)| (entity, id.0)),
+    let others = carried.map(|(entity, id, ..)| (entity, id.0));
+    due.refill(
+        changes.drain(..).chain(others).chain(missing.into_iter().flatten().map(|it| (it.entity, it.id.0))),
     );
 
     let mut recent = Recent::new();
-    for thing in things.iter_many(left.due.entities()) {
+    for thing in things.iter_many(due.entities()) {
         let (entity, id, placement) = (thing.entity, thing.id.0, placements.of(thing.entity));
         match (placements.lineage(entity).0, thing.built.1) {
             (0, Some(_)) => _ = commands.entity(entity).try_remove::<Nested>(),

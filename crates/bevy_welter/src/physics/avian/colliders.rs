@@ -7,12 +7,12 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 use welter::{Pose, Shape};
 
-use crate::game::Floatable;
+use crate::game::{Fixture, Flammable, Floatable};
 
-/// On a dynamic Avian body: the colliders that its [`Floatable`] was made from. Holding each shape
-/// keeps its address unique, so a change shows as a new address.
+/// On an Avian body: the colliders that its [`Floatable`] or [`Fixture`] was made from, and whether it was dynamic.
+/// Holding each shape keeps its address unique, so a change shows as a new address.
 #[derive(Component)]
-pub(super) struct AvianParts(Vec<(SharedShape, Pose)>);
+pub(super) struct AvianParts(Vec<(SharedShape, Pose)>, bool);
 
 pub(super) fn describe_bodies(
     mut commands: Commands,
@@ -20,7 +20,7 @@ pub(super) fn describe_bodies(
         (
             Entity,
             Option<&RigidBody>,
-            Has<RigidBodyDisabled>,
+            (Has<RigidBodyDisabled>, Has<Flammable>),
             Option<&RigidBodyColliders>,
             Option<&AvianParts>,
         ),
@@ -28,10 +28,11 @@ pub(super) fn describe_bodies(
     >,
     colliders: Query<(&Collider, &ColliderTransform), (Without<Sensor>, Without<ColliderDisabled>)>,
 ) {
-    for (entity, body, disabled, attached, known) in &bodies {
-        if disabled || !body.is_some_and(RigidBody::is_dynamic) {
+    for (entity, body, (disabled, flammable), attached, known) in &bodies {
+        let floats = !disabled && body.is_some_and(RigidBody::is_dynamic);
+        if !(floats || (flammable && body.is_some())) {
             if known.is_some() {
-                commands.entity(entity).try_remove::<(AvianParts, Floatable)>();
+                commands.entity(entity).try_remove::<(AvianParts, Floatable, Fixture)>();
             }
             continue;
         }
@@ -44,12 +45,18 @@ pub(super) fn describe_bodies(
         };
         let identify = |shape: &SharedShape, pose| (Arc::as_ptr(&shape.0).addr(), pose);
         let now = parts().map(|(shape, pose)| identify(shape, pose));
+        let known = known.filter(|known| known.1 == floats);
         if !known.is_some_and(|known| now.eq(known.0.iter().map(|(shape, pose)| identify(shape, *pose)))) {
-            let whole = compound(
-                parts().filter_map(|(shape, pose)| Some((pose, convert(&**shape, Surfaces::Skip)?))),
-            );
-            let parts = AvianParts(parts().map(|(shape, pose)| (shape.clone(), pose)).collect());
-            commands.entity(entity).try_insert((parts, Floatable(whole)));
+            let surfaces = if floats { Surfaces::Skip } else { Surfaces::Keep };
+            let whole =
+                compound(parts().filter_map(|(shape, pose)| Some((pose, convert(&**shape, surfaces)?))));
+            let parts = AvianParts(parts().map(|(shape, pose)| (shape.clone(), pose)).collect(), floats);
+            let mut commands = commands.entity(entity);
+            if floats {
+                commands.try_insert((parts, Floatable(whole))).try_remove::<Fixture>();
+            } else {
+                commands.try_insert((parts, Fixture(whole))).try_remove::<Floatable>();
+            }
         }
     }
 }

@@ -67,7 +67,8 @@ fn extract_haze(
         let columns =
             hearths.iter().filter(|it| it.layers & layer_bits(watcher.layers()) != 0).filter_map(|it| {
                 let (axis, radius) = (it.rise + Vec3::Y * 1.2 * it.height, it.radius + 0.45 * it.height);
-                let near = (3.0 + 3.0 * watcher.order(it.position) / (VISIBLE_HEIGHTS * it.height)).min(1.0);
+                let near =
+                    (3.0 - 3.0 * watcher.remoteness(it.position) / (VISIBLE_HEIGHTS * it.height)).min(1.0);
                 let bend = 0.035 * gain * it.power.sqrt().min(1.5) * near;
                 (bend > 0.0 && watcher.sees(it.position + 0.5 * axis, radius + 0.5 * axis.length()))
                     .then(|| [four(it.position, radius), four(axis, bend)])

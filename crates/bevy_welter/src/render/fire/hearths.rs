@@ -131,9 +131,8 @@ pub(super) fn find_hearths(
         for hearth in hearths.iter_mut().filter(|hearth| hearth.layers & layer_bits(watcher.layers()) != 0) {
             let seen =
                 if watcher.sees(hearth.position, hearth.height + 2.0 * hearth.radius) { 1.0 } else { UNSEEN };
-            hearth.rank = hearth
-                .rank
-                .max(seen * hearth.power / (4.0 + watcher.eye().distance_squared(hearth.position)));
+            hearth.rank =
+                hearth.rank.max(seen * hearth.power / (4.0 + watcher.remoteness(hearth.position).powi(2)));
         }
     }
     hearths.retain(|hearth| hearth.rank > 0.0);

@@ -1,18 +1,19 @@
 //! The tier's few point lights, given to the fires that matter most.
 
 use bevy::camera::Exposure;
+use bevy::camera::visibility::RenderLayers;
 use bevy::light::PointLightShadowMap;
 use bevy::prelude::*;
 use welter::{Id, Tier, random};
 
-use super::hearths::{Hearth, Hearths};
+use super::hearths::{Hearth, Hearths, layer_bits};
 use super::look::{FireLook, strength};
 use crate::render::budget::{Budget, BudgetUse};
 use crate::render::frame::Frame;
 use crate::render::watcher::Watchers;
 
 const MOST: usize = Tier::High.limits().fire_lights as usize;
-/// A light fades out over this many seconds before it goes to another fire, and there fades in as slowly.
+/// A light fades out over this many real seconds before it goes to another fire, and there fades in as slowly.
 const FADE: f32 = 0.35;
 /// A fire that has a light counts this many times as much, so that two alike do not pass one back and forth.
 const TENURE: f32 = 1.6;
@@ -23,7 +24,7 @@ const COLOR: Color = Color::linear_rgb(1.0, 0.4, 0.12);
 /// On each of the `PointLight`s that Welter keeps for fires. One that no fire has is hidden.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(opaque, Component, Clone, Debug)]
-#[require(PointLight, Visibility::Hidden, Name::new("Welter's fire light"))]
+#[require(PointLight, RenderLayers, Visibility::Hidden, Name::new("Welter's fire light"))]
 pub struct FireLight {
     hearth: Option<(Id, [u32; 2])>,
     fade: f32,
@@ -40,9 +41,16 @@ fn flicker(hearth: &Hearth, seconds: f64) -> f32 {
 
 pub(super) fn place_lights(
     mut commands: Commands,
-    mut lights: Query<(Entity, &mut FireLight, &mut PointLight, &mut Visibility, &mut Transform)>,
+    mut lights: Query<(
+        Entity,
+        &mut FireLight,
+        &mut PointLight,
+        &mut Visibility,
+        &mut Transform,
+        &mut RenderLayers,
+    ), Without<Camera3d>>,
     (hearths, look, watchers): (Res<Hearths>, Res<FireLook>, Watchers),
-    (frame, time, budget): (Frame, Res<Time>, Res<Budget>),
+    (frame, time, budget): (Frame, Res<Time<Real>>, Res<Budget>),
     (mut used, shadow_map): (ResMut<BudgetUse>, Res<PointLightShadowMap>),
 ) {
     let (allowed, gain) = (budget.tier.limits().fire_lights as usize, strength("light", look.light));
@@ -66,7 +74,7 @@ pub(super) fn place_lights(
     let exposure =
         watchers.first().and_then(|watcher| watcher.exposure.copied()).unwrap_or(Exposure::default());
     let (mut surplus, mut shadows) = (lights.count().saturating_sub(allowed), 0);
-    for (entity, mut light, mut point, mut visibility, mut transform) in &mut lights {
+    for (entity, mut light, mut point, mut visibility, mut transform, mut layers) in &mut lights {
         let place = |key| wanted.iter().flatten().position(|(_, hearth)| Some(hearth.key) == key);
         let step = time.delta_secs() / FADE;
         light.fade = (light.fade + if place(light.hearth).is_some() { step } else { -step }).clamp(0.0, 1.0);
@@ -86,6 +94,9 @@ pub(super) fn place_lights(
             continue;
         };
         visibility.set_if_neq(Visibility::Inherited);
+        if layer_bits(&layers) != hearth.layers {
+            *layers = (0..64).filter(|layer| hearth.layers >> layer & 1 == 1).collect();
+        }
         let shadow_maps_enabled = place(light.hearth).is_some_and(|place| place < look.shadows);
         shadows += u64::from(shadow_maps_enabled);
         *point = PointLight {

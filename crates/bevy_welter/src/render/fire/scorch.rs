@@ -1,9 +1,10 @@
 //! Blackens burnt ground. It is drawn from the depth buffer over whatever the ground is made of.
 
 use bevy::asset::load_embedded_asset;
-use bevy::core_pipeline::core_3d::{main_opaque_pass_3d, main_transparent_pass_3d};
+use bevy::core_pipeline::core_3d::main_opaque_pass_3d;
 use bevy::core_pipeline::{Core3d, Core3dSystems};
 use bevy::ecs::entity::EntityHashMap;
+use bevy::pbr::main_transmissive_pass_3d;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Buffer, TextureFormat};
@@ -61,7 +62,7 @@ pub(super) fn plugin(app: &mut App) {
     };
     let draw = draw_scorch
         .after(main_opaque_pass_3d)
-        .before(main_transparent_pass_3d)
+        .before(main_transmissive_pass_3d)
         .in_set(Core3dSystems::MainPass);
     app.add_systems(PostUpdate, count.in_set(CountUse))
         .sub_app_mut(RenderApp)

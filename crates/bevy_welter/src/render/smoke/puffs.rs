@@ -2,13 +2,14 @@
 
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use welter::{Puff, Solids, random};
+use welter::{Filter, Puff, Solids, Stops, random};
 
 use super::SmokeLook;
 use crate::game::{FireRoster, SmokeRoster};
 use crate::render::cover::{DrawnPuff, Glows, Header, MAX_WALLS};
 use crate::render::frame::Frame;
 use crate::render::gpu::four;
+use crate::render::watcher::Watchers;
 
 /// A puff's billows reach this many times its radius. The shader has the same number.
 pub(super) const BULGE: f32 = 1.3;
@@ -17,6 +18,9 @@ const SOOTY: Vec3 = Vec3::new(0.21, 0.2, 0.195);
 /// Besides the new ones, this many puffs look for walls in a frame, each at most once in `PROBE_SECONDS`.
 const PROBES: usize = 24;
 const PROBE_SECONDS: f32 = 0.15;
+/// An eye is indoors under a solid this many metres up. It takes for a post what is narrower than twice the second number.
+const ROOF: f32 = 8.0;
+const POST: f32 = 0.5;
 /// A wall that holds no puff back.
 const OPEN: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
@@ -44,25 +48,32 @@ impl Default for Puffs {
 }
 
 /// The rules ask the solids at every point, which a shader cannot. So a puff is cut by the nearest few surfaces
-/// that reach right across it, and a post or the wall beside a doorway does not cut it.
-fn find_walls(puff: &Puff, solids: &Solids) -> [[f32; 4]; MAX_WALLS] {
+/// that reach right across it, and a post or the wall beside a doorway does not cut it. For an eye that is
+/// `indoors`, a much smaller wall on the way to it will do.
+fn find_walls(puff: &Puff, solids: &Solids, indoors: Option<Vec3>) -> [[f32; 4]; MAX_WALLS] {
     let (reach, mut walls) = (BULGE * puff.radius + 0.3, [(f32::MAX, OPEN); MAX_WALLS]);
     let cast = |offset: Vec3| {
         solids.first_entry(puff.position, puff.position + offset, &puff.filter()).ok().flatten()
     };
-    for way in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-        let Some(entry) = cast(way * 1.5 * reach) else { continue };
+    let to_eye = indoors.map(|eye| ((eye - puff.position).clamp_length_max(4.0 * reach), true));
+    let around = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|way| (way * 1.5 * reach, false));
+    for (way, hides_eye) in to_eye.into_iter().chain(around) {
+        let Some(entry) = cast(way) else { continue };
         let gap = (puff.position - entry.point).dot(entry.normal);
         if gap > reach || walls.iter().any(|(_, wall)| Vec3::from_slice(wall).dot(entry.normal) > 0.98) {
             continue;
         }
-        let width = 0.55 * (reach * reach - gap * gap).sqrt();
+        let (middle, width) = if hides_eye {
+            (entry.point - puff.position, POST)
+        } else {
+            (-entry.normal * gap, 0.55 * (reach * reach - gap * gap).sqrt())
+        };
         let (across, up) = entry.normal.any_orthonormal_pair();
-        let mut around = [Vec3::ZERO, across, up, -across, -up].into_iter();
+        let is_met = |side: Vec3| cast(middle + side * width - entry.normal * 0.2).is_some();
         // The floor comes last, since the depth buffer mostly does its work.
-        let rank = gap + reach * entry.normal.y.max(0.0);
+        let rank = if hides_eye { -1.0 } else { gap + reach * entry.normal.y.max(0.0) };
         if let Some(place) = walls.iter().position(|&(other, _)| rank < other)
-            && around.all(|side| cast(side * width - entry.normal * (gap + 0.2)).is_some())
+            && [Vec3::ZERO, across, up, -across, -up].into_iter().all(is_met)
         {
             walls[place..].rotate_right(1);
             walls[place] = (rank, four(entry.normal, 0.01 - entry.normal.dot(entry.point)));
@@ -73,7 +84,7 @@ fn find_walls(puff: &Puff, solids: &Solids) -> [[f32; 4]; MAX_WALLS] {
 
 pub(super) fn list_puffs(
     mut puffs: ResMut<Puffs>,
-    (frame, glows): (Frame, Res<Glows>),
+    (frame, glows, watchers): (Frame, Res<Glows>, Watchers),
     (looks, smokes, fires): (Query<&SmokeLook>, Res<SmokeRoster>, Res<FireRoster>),
     suns: Query<(&DirectionalLight, &GlobalTransform)>,
 ) {
@@ -113,6 +124,10 @@ pub(super) fn list_puffs(
         list.push(DrawnPuff { color, seed: random(puff.number), ..bytemuck::Zeroable::zeroed() });
         known.push((puff.number, f32::NEG_INFINITY));
     }
+    let is_roofed = |eye: &Vec3| {
+        frame.state.solids().is_blocked(*eye, *eye + Vec3::Y * ROOF, &Filter::new(Stops::SMOKE)) == Ok(true)
+    };
+    let indoors = watchers.first().map(|watcher| watcher.eye()).filter(is_roofed);
     let (count, first) = (list.len(), *next_probe);
     for (index, ((drawn, (_, probed)), puff)) in
         list.iter_mut().zip(known.iter_mut()).zip(game.puffs()).enumerate()
@@ -123,7 +138,7 @@ pub(super) fn list_puffs(
         let has_crossed =
             || drawn.walls.iter().any(|wall| Vec3::from_slice(wall).dot(puff.position) + wall[3] < 0.0);
         if index >= kept || has_turn || shift != Vec3::ZERO || has_crossed() {
-            (drawn.walls, *probed) = (find_walls(puff, frame.state.solids()), puff.age);
+            (drawn.walls, *probed) = (find_walls(puff, frame.state.solids(), indoors), puff.age);
         }
         *drawn = DrawnPuff {
             position,

@@ -131,7 +131,7 @@ pub(super) fn extract_views(
             Some((sorted.partition_point(|&(order, _)| order < watcher.order(center)) as u32, slot))
         });
         view.grids.sort_unstable();
-        let grid_brightness = boxes.map(|it| it.map_or(1.0, |(center, _)| watcher.clearness(center)));
+        let grid_brightness = grids.means(|puff| watcher.clearness(puff.position));
         let (cover, count) =
             covers.views.entry(watcher.entity).or_insert_with(|| (Cover::new(&device, capacity), 0));
         cover.write(

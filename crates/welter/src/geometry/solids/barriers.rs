@@ -42,12 +42,21 @@ impl Solids {
 
     /// Whether something stands between two points, with neither of them inside it.
     pub(crate) fn separates(&self, from: Vec3, to: Vec3, filter: &Filter) -> bool {
+        self.separates_within([from, to], [0.0, 1.0], filter)
+    }
+
+    /// The same, for what comes between two shares of the way.
+    pub(crate) fn separates_within(
+        &self,
+        [from, to]: [Vec3; 2],
+        [start, end]: [f32; 2],
+        filter: &Filter,
+    ) -> bool {
         self.any_part_along(from, to, filter, |placed, part, segment| {
-            placed
-                .solid
-                .shape
-                .span(part, segment, SKIN)
-                .is_some_and(|span| span.enter > 0.0 && span.exit < 1.0)
+            let span = placed.solid.shape.span(part, segment, SKIN);
+            span.is_some_and(|span| {
+                span.enter > 0.0 && span.exit < 1.0 && span.exit >= start && span.enter <= end
+            })
         })
     }
 }

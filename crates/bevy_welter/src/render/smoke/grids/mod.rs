@@ -91,6 +91,11 @@ impl SmokeGrids {
         self.steps
     }
 
+    /// For each, the mean of something over the smoke in it.
+    pub(super) fn means(&self, of: impl Fn(&DrawnPuff) -> f32) -> [f32; MAX_GRIDS] {
+        self.grids.each_ref().map(|grid| grid.mean(|puff| Vec3::splat(of(puff))).map_or(1.0, |mean| mean.x))
+    }
+
     /// The middle and the half side of each one that shows.
     pub fn boxes(&self) -> [Option<(Vec3, f32)>; MAX_GRIDS] {
         self.grids
@@ -138,20 +143,20 @@ impl Grid {
         }
     }
 
+    fn mean(&self, of: impl Fn(&DrawnPuff) -> Vec3) -> Option<Vec3> {
+        let weight = |puff: &DrawnPuff| puff.share * puff.density * puff.radius * puff.radius;
+        let whole = self.puffs.iter().map(weight).sum::<f32>();
+        (whole > 0.0).then(|| self.puffs.iter().map(|puff| of(puff) * weight(puff)).sum::<Vec3>() / whole)
+    }
+
     fn advance(&mut self, seconds: f32) {
         let waited = self.waited.map(|waited| waited + seconds);
         self.is_due = waited.is_none_or(|waited| waited >= STEPS[0]);
         (self.waited, self.job.seconds) =
             (if self.is_due { Some(0.0) } else { waited }, waited.unwrap_or(0.0).min(STEPS[1]));
-        let weight = |puff: &DrawnPuff| puff.share * puff.density * puff.radius * puff.radius;
-        let whole = self.puffs.iter().map(weight).sum::<f32>();
-        if whole > 0.0 {
-            let mean = |of: fn(&DrawnPuff) -> Vec3| {
-                self.puffs.iter().map(|puff| of(puff) * weight(puff)).sum::<Vec3>() / whole
-            };
-            self.job.drift += (mean(|puff| puff.velocity) + Vec3::Y * 0.15) * seconds;
-            self.job.color = mean(|puff| puff.color);
-        }
+        let velocity = self.mean(|puff| puff.velocity + Vec3::Y * 0.15);
+        self.job.drift += velocity.unwrap_or_default() * seconds;
+        self.job.color = self.mean(|puff| puff.color).unwrap_or(self.job.color);
         // The detail's textures repeat, and a jump of them once in an hour is better than coarse numbers.
         self.job.age += seconds;
         if self.job.age > 3600.0 {
@@ -175,10 +180,9 @@ pub(super) fn place_grids(
     let allowed =
         if *side > 0 && !puffs.list.is_empty() { left.min(limits.simulations as usize / 2) } else { 0 };
     let distance = |point: Vec3, radius: f32| {
-        let cameras =
-            watchers.active().filter(|it| foci.is_empty() && it.sees(point, radius)).map(|it| it.eye());
-        let eyes = foci.iter().map(GlobalTransform::translation).chain(cameras);
-        eyes.map(|eye| eye.distance(point)).fold(f32::INFINITY, f32::min)
+        let cameras = watchers.active().filter(|it| foci.is_empty() && it.sees(point, radius));
+        let distances = foci.iter().map(|focus| focus.translation().distance(point));
+        distances.chain(cameras.map(|it| it.remoteness(point))).fold(f32::INFINITY, f32::min)
     };
     for (slot, grid) in grids.iter_mut().enumerate() {
         grid.job.corner -= shift;
