@@ -117,7 +117,8 @@ impl Plume {
     /// The line by which its heat comes to a point, or to the point's side of a thing.
     pub(super) fn line(&self, point: Vec3, thing: Option<(Id, &Block)>) -> HeatLine {
         // A bed or a cell may reach under a wall, but its middle does not.
-        let from = if self.has_parts { self.block.within(self.block.nearest(point)) } else { self.block.center };
+        let from =
+            if self.has_parts { self.block.within(self.block.nearest(point)) } else { self.block.center };
         let to = thing.map_or(point, |(_, block)| block.within(point));
         let open = [
             if self.has_parts { self.block.share_inside(from, to) } else { 0.0 },

@@ -63,12 +63,12 @@ impl Fire {
 
     /// A ring of logs.
     pub const fn campfire() -> Self {
-        Self::new(0.35, Flame::new(40.0, 1.0, 1.5, 0.6))
+        Self::new(0.35, Flame::new(40.0, 1.0, 1.5, 1.0))
     }
 
     /// A pile as high as a man.
     pub const fn bonfire() -> Self {
-        Self::new(1.1, Flame::new(70.0, 3.2, 4.0, 5.0))
+        Self::new(1.1, Flame::new(70.0, 3.2, 4.0, 12.0))
     }
 
     /// Sets [`fuel`](Self::fuel).
@@ -99,11 +99,11 @@ pub struct Flammable {
 
 impl Flammable {
     /// Slow to catch, and slow to burn.
-    pub const WOOD: Self = Self::new(12.0, 5.0, 30.0, Flame::new(50.0, 1.3, 2.0, 2.5));
+    pub const WOOD: Self = Self::new(12.0, 5.0, 30.0, Flame::new(50.0, 1.3, 2.0, 4.0));
     /// Soon alight, and soon gone.
     pub const CLOTH: Self = Self::new(8.0, 1.5, 10.0, Flame::new(35.0, 1.1, 1.5, 2.0));
     /// Catches at once, and burns hot and black.
-    pub const OIL: Self = Self::new(5.0, 0.5, 20.0, Flame::new(80.0, 2.2, 3.0, 8.0));
+    pub const OIL: Self = Self::new(5.0, 0.5, 20.0, Flame::new(80.0, 2.2, 3.0, 14.0));
 
     /// Something dry, which takes five minutes to dry again.
     pub const fn new(ignition: f32, warm_seconds: f32, fuel: f32, flame: Flame) -> Self {

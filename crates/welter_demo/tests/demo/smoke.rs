@@ -38,6 +38,12 @@ impl Range {
         Self { stage, board }
     }
 
+    /// In the longest steps that a grid takes, since a software driver needs about a second for one at 64³.
+    fn run(&mut self, seconds: f32) {
+        self.stage.app.world_mut().flush();
+        offscreen::run_ticks(&mut self.stage.app, (60.0 * seconds) as u64, 10).unwrap();
+    }
+
     /// For each pixel, the share of the board's contrast that is left on screen, and by the rules.
     fn contrasts(&mut self) -> Vec<(f32, f32)> {
         let [white, black] = [0.5, 0.0].map(|light| {
@@ -68,29 +74,31 @@ fn where_ruled(contrasts: &[(f32, f32)], range: std::ops::RangeInclusive<f32>) -
 fn a_target_behind_opaque_smoke_leaves_the_same_small_contrast_on_every_tier() {
     let halves = Tier::ALL.map(|tier| {
         let mut range = Range::new(tier, |_| {});
-        range.stage.run(4.0);
+        range.run(2.5);
         let contrasts = range.contrasts();
         assert_eq!(range.grids().boxes().iter().flatten().count(), usize::from(tier != Tier::Performance));
         let [opaque, half, clear] = [0.0..=0.01, 0.2..=0.8, 1.0..=1.0].map(|it| where_ruled(&contrasts, it));
         println!("{}: opaque {opaque:.4?}, half {half:.3?}, clear {clear:.3?}", tier.name());
         assert!(opaque.2 > 4000 && opaque.0 < 0.005 && opaque.1 < 0.06, "{tier:?}: {opaque:?}");
         assert!(clear.2 > 4000 && clear.0 > 0.96, "{tier:?}: {clear:?}");
-        half.0
+        let ruled: Vec<_> = contrasts.iter().map(|&(_, ruled)| (ruled, ruled)).collect();
+        half.0 - where_ruled(&ruled, 0.2..=0.8).0
     });
-    assert!(halves.iter().all(|half| (half - 0.5).abs() < 0.12), "{halves:?}");
+    assert!(halves.iter().all(|excess| excess.abs() < 0.12), "{halves:?}");
+    println!("through thin smoke, the contrast over the rules' is {halves:.3?}");
 }
 
 #[test]
 fn a_camera_inside_it_sees_smoke_until_a_blast_clears_its_view() {
     for tier in Tier::ALL {
         let mut range = Range::new(tier, |_| {});
-        range.stage.run(4.0);
+        range.run(2.5);
         range.stage.look(Vec3::new(0.0, 1.3, 0.5), Vec3::NEG_Z);
         let inside = where_ruled(&range.contrasts(), 0.0..=0.02);
         assert!(inside.2 > 40_000 && inside.1 < 0.06, "{tier:?}: {inside:?}");
         assert!(range.stage.colors().iter().all(|color| color.min_element() > 0.1), "{tier:?}");
         range.stage.app.world_mut().commands().blast(Vec3::new(0.0, 1.3, -2.0), 5.0);
-        range.stage.run(0.4);
+        range.run(0.4);
         let cleared = where_ruled(&range.contrasts(), 0.95..=1.0);
         assert!(cleared.2 > 30_000 && cleared.0 > 0.9, "{tier:?}: {cleared:?}");
     }
@@ -103,7 +111,7 @@ fn none_is_drawn_beyond_a_wall_that_holds_it_back() {
         let wall = (Solid::new(Shape::cuboid(0.4, 40.0, 40.0)), Transform::from_xyz(0.7, 0.0, 0.0));
         let mut range = Range::new(tier, |stage| _ = stage.app.world_mut().spawn(wall));
         range.stage.look(EYE.with_x(0.7), Vec3::NEG_Z);
-        range.stage.run(5.0);
+        range.run(2.5);
         let contrasts = range.contrasts();
         let least = |side: f32| {
             let columns = (0..contrasts.len()).filter(|&n| Stage::place(n).x * side > 0.3);
@@ -125,18 +133,18 @@ fn a_camera_in_a_small_sealed_hut_sees_none_of_the_smoke_around_it() {
             }
             stage.look(middle + Vec3::Z, Vec3::NEG_Z);
         });
-        range.stage.run(5.0);
+        range.run(2.5);
         let outside =
             range.stage.app.world().resource::<WelterState>().smoke(Vec3::new(0.0, 1.3, 0.0)).unwrap();
         let haze = crate::drawn::mean(&range.stage.colors());
-        assert!(outside > 1.0 && haze.max_element() < 0.03, "{tier:?}: {haze}");
+        assert!(outside > 1.0 && haze.max_element() < 0.03, "{tier:?}: {outside}, {haze}");
     }
 }
 
 #[test]
 fn a_grid_takes_over_from_the_particles_and_hands_back_without_a_jump() {
     let mut range = Range::new(Tier::Performance, |_| {});
-    range.stage.run(4.0);
+    range.run(2.5);
     let step = |range: &mut Range| {
         let picture = offscreen::capture_frame(&mut range.stage.app, Duration::from_millis(50)).unwrap();
         crate::stage::colors(&picture)
@@ -169,7 +177,8 @@ fn the_pressure_solve_cuts_divergence_tenfold_and_no_air_enters_a_solid() {
         let post = (Solid::new(Shape::cuboid(1.5, 6.0, 1.5)), Transform::from_xyz(1.5, 0.0, 0.0));
         let mut range = Range::new(tier, |stage| _ = stage.app.world_mut().spawn(post));
         range.stage.app.insert_resource(Wind::new(Vec3::X * 3.0));
-        range.stage.run(2.0);
+        range.run(2.0);
+        range.stage.run(0.2);
         let gpu = range.stage.app.sub_app(RenderApp).world().resource::<SmokeGridTextures>();
         let [before, after, _] = gpu.textures(0).unwrap().map(|texture| range.stage.texels(texture));
         assert_eq!(after.len(), side * side * side);

@@ -41,7 +41,7 @@ fn its_checksum_is_the_same_on_every_tier_and_thread_count() {
     );
     assert_eq!(report("--no-render --threads 8 --fps 144")["checksum"], plain["checksum"]);
     for (tier, threads) in [("performance", 2), ("balanced", 8), ("high", 1)] {
-        let drawn = report(&format!("--size 160x90 --fps 10 --tier {tier} --threads {threads}"));
+        let drawn = report(&format!("--size 160x90 --fps 5 --tier {tier} --threads {threads}"));
         assert_eq!(drawn["checksum"], plain["checksum"], "{tier}");
         assert_eq!(
             drawn["budget"]["gpu_bytes_by_use"]["smoke grids"].as_u64() > Some(0),

@@ -35,7 +35,7 @@ pub(super) fn throw_embers(
                 drag: 1.3,
                 swirl: speed,
                 streak: 0.022,
-                color: LinearRgba::new(7.0, 1.7, 0.16, clear),
+                color: LinearRgba::new(6.0, 2.1, 0.1, clear),
                 glow: 1.0,
                 ..Burst::new(hearth.position + 0.2 * hearth.rise, count)
                     .with_ring(0.6 * hearth.radius, 0.4)

@@ -69,9 +69,9 @@ fn frame(number: f32, uv: vec2<f32>) -> vec4<f32> {
 // Soot goes from dull red through orange to yellow as it gets hotter, and brighter much faster.
 fn glowing(heat: f32) -> vec4<f32> {
     let square = heat * heat;
-    let color = vec3(1.0, 0.085 + 0.36 * square, 0.003 + 0.07 * square * square) * (0.5 + 1.5 * square + 2.6 * square * square);
-    let cover = smoothstep(0.0, 0.32, heat);
-    return vec4(color, 0.5 + 0.45 * heat) * cover * (0.55 + 0.45 * heat);
+    let color = vec3(1.0, 0.14 + 0.4 * square, 0.003 + 0.1 * square * square) * (0.5 + 1.7 * square + 2.6 * square * square);
+    // It hides only part of what is behind it, so that many tongues add up to a hot core.
+    return vec4(color * (0.6 + 0.55 * heat), 0.56 + 0.2 * heat) * smoothstep(0.03, 0.3, heat);
 }
 
 @fragment

@@ -41,14 +41,10 @@ fn flicker(hearth: &Hearth, seconds: f64) -> f32 {
 
 pub(super) fn place_lights(
     mut commands: Commands,
-    mut lights: Query<(
-        Entity,
-        &mut FireLight,
-        &mut PointLight,
-        &mut Visibility,
-        &mut Transform,
-        &mut RenderLayers,
-    ), Without<Camera3d>>,
+    mut lights: Query<
+        (Entity, &mut FireLight, &mut PointLight, &mut Visibility, &mut Transform, &mut RenderLayers),
+        Without<Camera3d>,
+    >,
     (hearths, look, watchers): (Res<Hearths>, Res<FireLook>, Watchers),
     (frame, time, budget): (Frame, Res<Time<Real>>, Res<Budget>),
     (mut used, shadow_map): (ResMut<BudgetUse>, Res<PointLightShadowMap>),

@@ -27,6 +27,11 @@ fn billow(place: vec3<f32>) -> f32 {
     return textureSampleLevel(billows, smoothly, place, 0.0).x;
 }
 
+// Large billows with smaller ones on them, which roll slowly upward.
+fn heaps(place: vec3<f32>) -> f32 {
+    return 0.66 * billow(0.12 * place) + 0.34 * billow(0.27 * place.zyx - vec3(0.0, 0.06 * grid.age, 0.0));
+}
+
 @fragment
 fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     let pixel = pixel_of(quad.position.xy);
@@ -55,16 +60,16 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
         if here.x + here.y < 0.003 {
             continue;
         }
-        let place = 0.2 * (cells * grid.cell - grid.drift);
-        let bump = billow(place);
-        // Detail finer than a cell eats into the thin edges most.
-        let density = max(here.x * (0.45 + 1.5 * bump) - 0.5 * (1.0 - bump) * (1.0 - bump) * min(1.0, 2.5 * sqrt(here.x)), 0.0);
+        let place = cells * grid.cell - grid.drift;
+        let bump = heaps(place);
+        // Detail finer than a cell gathers the smoke into billows, and keeps its mean.
+        let density = here.x * (0.04 + 2.5 * smoothstep(0.42, 0.68, bump));
         let step = vec2(density, here.y) * (length * grid.fade);
         let weight = exp(-depths.x) * (1.0 - exp(-step.x - 0.02 * step.y));
-        let relief = clamp(1.0 + 3.0 * (bump - billow(place + 0.035 * toward)), 0.4, 1.5);
+        let relief = clamp(0.8 + 5.0 * (bump - heaps(place + 0.3 * toward)), 0.15, 1.5);
         let dye = textureSampleLevel(tint, smoothly, cells / grid.side, 0.0);
         color += weight * dye.rgb * dye.rgb;
-        shading += weight * vec4(distance, here.z * relief, here.w * (0.5 + 0.5 * relief), dye.a * dye.a * (0.35 + 1.3 * bump));
+        shading += weight * vec4(distance, here.z * sqrt(here.z) * relief, here.w * here.w * (0.4 + 0.6 * relief), dye.a * dye.a * (0.35 + 1.3 * bump));
         total += weight;
         depths += step;
     }
@@ -73,7 +78,7 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     }
     // However the simulation swirls, it hides what the rules hide, and little that they do not.
     let ruled = depths.y / grid.fade;
-    let depth = clamp(depths.x, depths.y * smoothstep(1.0, 4.0, ruled), 1.5 * depths.y + 0.4 * grid.fade);
+    let depth = clamp(depths.x, depths.y * mix(0.45, 1.0, smoothstep(0.3, 2.5, ruled)), 2.2 * depths.y + 0.3 * grid.fade);
     color *= cover.grid_brightness[quad.slot] / total;
     shading /= total;
     let world = ray.origin + ray.direction * shading.x;

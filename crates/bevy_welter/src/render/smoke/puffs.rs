@@ -12,15 +12,14 @@ use crate::render::gpu::four;
 use crate::render::watcher::Watchers;
 
 /// A puff's billows reach this many times its radius. The shader has the same number.
-pub(super) const BULGE: f32 = 1.3;
+pub(super) const BULGE: f32 = 1.2;
 const PALE: Vec3 = Vec3::new(0.72, 0.73, 0.75);
-const SOOTY: Vec3 = Vec3::new(0.21, 0.2, 0.195);
+const SOOTY: Vec3 = Vec3::new(0.15, 0.143, 0.137);
 /// Besides the new ones, this many puffs look for walls in a frame, each at most once in `PROBE_SECONDS`.
 const PROBES: usize = 24;
 const PROBE_SECONDS: f32 = 0.15;
-/// An eye is indoors under a solid this many metres up. It takes for a post what is narrower than twice the second number.
+/// An eye is indoors under a solid this many metres up.
 const ROOF: f32 = 8.0;
-const POST: f32 = 0.5;
 /// A wall that holds no puff back.
 const OPEN: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
@@ -49,29 +48,30 @@ impl Default for Puffs {
 
 /// The rules ask the solids at every point, which a shader cannot. So a puff is cut by the nearest few surfaces
 /// that reach right across it, and a post or the wall beside a doorway does not cut it. For an eye that is
-/// `indoors`, a much smaller wall on the way to it will do.
+/// `indoors`, so does any surface that hides the whole puff from it.
 fn find_walls(puff: &Puff, solids: &Solids, indoors: Option<Vec3>) -> [[f32; 4]; MAX_WALLS] {
     let (reach, mut walls) = (BULGE * puff.radius + 0.3, [(f32::MAX, OPEN); MAX_WALLS]);
     let cast = |offset: Vec3| {
         solids.first_entry(puff.position, puff.position + offset, &puff.filter()).ok().flatten()
     };
-    let to_eye = indoors.map(|eye| ((eye - puff.position).clamp_length_max(4.0 * reach), true));
-    let around = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|way| (way * 1.5 * reach, false));
-    for (way, hides_eye) in to_eye.into_iter().chain(around) {
+    let to_eye = indoors.map(|eye| ((eye - puff.position).clamp_length_max(4.0 * reach), Some(eye)));
+    let around = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|way| (way * 1.5 * reach, None));
+    for (way, eye) in to_eye.into_iter().chain(around) {
         let Some(entry) = cast(way) else { continue };
         let gap = (puff.position - entry.point).dot(entry.normal);
         if gap > reach || walls.iter().any(|(_, wall)| Vec3::from_slice(wall).dot(entry.normal) > 0.98) {
             continue;
         }
-        let (middle, width) = if hides_eye {
-            (entry.point - puff.position, POST)
-        } else {
-            (-entry.normal * gap, 0.55 * (reach * reach - gap * gap).sqrt())
+        let width = 0.55 * (reach * reach - gap * gap).sqrt();
+        let (across, up) = eye.map_or(entry.normal, |_| way.normalize()).any_orthonormal_pair();
+        let is_met = |side: Vec3| match eye {
+            Some(eye) => {
+                solids.is_blocked(eye, puff.position + side * 0.7 * puff.radius, &puff.filter()) == Ok(true)
+            }
+            None => cast(side * width - entry.normal * (gap + 0.2)).is_some(),
         };
-        let (across, up) = entry.normal.any_orthonormal_pair();
-        let is_met = |side: Vec3| cast(middle + side * width - entry.normal * 0.2).is_some();
         // The floor comes last, since the depth buffer mostly does its work.
-        let rank = if hides_eye { -1.0 } else { gap + reach * entry.normal.y.max(0.0) };
+        let rank = if eye.is_some() { -1.0 } else { gap + reach * entry.normal.y.max(0.0) };
         if let Some(place) = walls.iter().position(|&(other, _)| rank < other)
             && [Vec3::ZERO, across, up, -across, -up].into_iter().all(is_met)
         {

@@ -66,10 +66,11 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     let played = 0.085 * sqrt(4.0 * cover.puffs[quad.index].age + 1.0);
     let place = 0.26 * inside + seed * vec3(7.0, 13.0, 29.0) + played * vec3(0.4 - seed, -0.8, 0.5);
     let bump = billow(place);
-    let through = through_puff(quad.index, radius * mix(2.0 - BULGE, BULGE, bump), ray, far);
-    // Thin smoke is in wisps. Thick smoke has no gaps, for it must hide what the rules say that it hides.
-    let wisps = mix(1.0, 2.0 * billow(2.3 * place.zxy), 0.8 / (1.0 + through.x));
-    let alpha = 1.0 - exp(-through.x * wisps * cover.puffs[quad.index].share);
+    let through = through_puff(quad.index, radius * mix(0.55, BULGE, smoothstep(0.15, 0.85, bump)), ray, far);
+    // Thin smoke is in wisps. No gap between billows goes deep, for smoke must hide what the rules say that it hides.
+    let wisps = mix(1.0, 2.2 * smoothstep(0.3, 0.75, 0.5 * (bump + billow(1.9 * place.zxy))), 0.9 / (1.0 + through.x));
+    let least = 0.65 * through_puff(quad.index, radius, ray, far).x;
+    let alpha = 1.0 - exp(-max(0.7 * through.x * wisps, least) * cover.puffs[quad.index].share);
     if alpha < 0.002 {
         discard;
     }

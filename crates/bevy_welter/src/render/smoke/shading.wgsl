@@ -28,5 +28,5 @@ fn daylight(world: vec3<f32>, direct: f32, sky: f32) -> vec3<f32> {
 
 // What fires add to smoke of this colour. Even soot glows, with the flame that it veils.
 fn firelight(color: vec3<f32>, glow: f32) -> vec3<f32> {
-    return FIRELIGHT * sqrt(color) * (1.7 * glow);
+    return FIRELIGHT * sqrt(color) * (1.3 * glow);
 }
