@@ -1,5 +1,5 @@
-//! Water, fire, smoke, wind and sight for Bevy that the game's rules can read: bodies that float on the drawn waves
-//! through Avian or Jolt, fire that spreads, smoke that hides, and a fog of war that shows who sees whom.
+//! Water, fire, smoke, wind, blood and sight for Bevy that the game's rules can read: bodies that float on the drawn waves
+//! through Avian or Jolt, fire that spreads, smoke that hides, blood to track, and a fog of war that shows who sees whom.
 //!
 //! ```no_run
 //! # #[cfg(feature = "avian")] {
@@ -25,7 +25,7 @@
 //!
 //! | Feature | Gives |
 //! |---|---|
-//! | `render` (default) | drawn water, fire, smoke, particles, the fog of war, and the count of GPU memory |
+//! | `render` (default) | drawn water, fire, smoke, blood, particles, the fog of war, and the count of GPU memory |
 //! | `avian` | buoyancy for ordinary Avian bodies, and solids from its colliders |
 //! | `jolt` | `JoltPlugin`: a Jolt world run from components, with buoyancy |
 //! | `gizmos` | `SightGizmoPlugin` |
@@ -62,19 +62,20 @@ pub mod prelude {
     #[cfg(feature = "mesh")]
     pub use crate::game::shape_from_mesh;
     pub use crate::game::{
-        BlastCommands, Boat, Buoyancy, Burnt, BurntOut, ComputedWindLoad, EnteredWater, ExitedWater,
-        Extinguished, Fire, FireAreaCommands, FireCommands, Flammable, FlammableShape, GainedSight,
-        GroundFuel, Hull, Ignited, InWater, LockedTarget, LostSight, NoBuoyancy, OnFire, Sail, SeenBy, Shore,
-        Sight, SightCommands, SightSettings, Sightable, Smoke, Solid, Team, TeamGrid, Water, WaterSensor,
-        Welter, WelterId, WelterState, WelterSystems, Wind, WindVolume, Windage,
+        BlastCommands, BloodCommands, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, ComputedWindLoad,
+        EnteredWater, ExitedWater, Extinguished, Fire, FireAreaCommands, FireCommands, Flammable,
+        FlammableShape, GainedSight, GroundFuel, Hull, Ignited, InWater, LockedTarget, LostSight, NoBuoyancy,
+        OnFire, Sail, SeenBy, Shore, Sight, SightCommands, SightSettings, Sightable, Smoke, Solid, Stained,
+        Team, TeamGrid, Water, WaterSensor, Welter, WelterId, WelterState, WelterSystems, Wind, WindVolume,
+        Windage, Wound, WoundCommands,
     };
     #[cfg(feature = "jolt")]
     pub use crate::physics::jolt::{JoltBody, JoltCollider, JoltLink, JoltPlugin, JoltSystems, JoltWorld};
     #[cfg(feature = "render")]
     pub use crate::render::{
-        Budget, BudgetUse, Burst, FireLook, FlameFlipbook, Flipbook, FogEnabled, FogInState, FogOfWar,
-        NoSplashes, Particles, RippleFocus, Ripples, SmokeFocus, SmokeLook, Splat, WaterExclusion, WaterLook,
-        WaterStyle, WaterStylePlugin,
+        BloodLook, Budget, BudgetUse, Burst, FireLook, FlameFlipbook, Flipbook, FogEnabled, FogInState,
+        FogOfWar, NoSplashes, Particles, RippleFocus, Ripples, SmokeFocus, SmokeLook, Splat, WaterExclusion,
+        WaterLook, WaterStyle, WaterStylePlugin,
     };
 }
 
@@ -116,6 +117,7 @@ impl PluginGroup for WelterPlugins {
             .add(game::WindPlugin)
             .add(game::FirePlugin)
             .add(game::SmokePlugin)
+            .add(game::BloodPlugin)
             .add(game::SightPlugin);
         #[cfg(feature = "avian")]
         let group = group.add(physics::avian::AvianPlugin);
@@ -126,6 +128,7 @@ impl PluginGroup for WelterPlugins {
             .add(render::WaterRenderPlugin)
             .add(render::FireRenderPlugin)
             .add(render::SmokeRenderPlugin)
+            .add(render::BloodRenderPlugin)
             .add(render::FogOfWarPlugin);
         group
     }

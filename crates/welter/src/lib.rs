@@ -1,4 +1,4 @@
-//! Water, wind, fire, smoke and sight that a game's rules can read. They are deterministic, and need no
+//! Water, wind, fire, smoke, blood and sight that a game's rules can read. They are deterministic, and need no
 //! engine and no GPU.
 //!
 //! All game state is one [`Environment`], which moves in whole ticks. Units are SI, and Y is up.
@@ -27,6 +27,7 @@
 #![forbid(unsafe_code)]
 
 mod base;
+mod blood;
 mod budget;
 mod environment;
 mod fire;
@@ -40,6 +41,9 @@ mod wind;
 pub use glam;
 
 pub use base::{Clock, Error, Id, MAX_DISTANCE, Result, TICK_RATES, Tick};
+pub use blood::{
+    Blood, BloodContact, BloodSettings, Droplet, Mark, Plot, Pool, PoolRules, Scent, Stain, Wound, WoundKind,
+};
 pub use budget::{GpuMemory, Limits, Tier};
 pub use environment::{Environment, Settings};
 pub use fire::{

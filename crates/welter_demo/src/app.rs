@@ -61,6 +61,7 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
     app.add_plugins(WelterPlugins::default().with_settings(settings))
         .insert_resource(Time::<Fixed>::from_hz(TICK_RATE))
         .insert_resource(Budget::new(args.tier));
+    app.world_mut().resource_mut::<BloodLook>().enabled = !args.no_blood;
     if scene.water.is_some() {
         physics::spawn(&mut app, &scene, args.physics, threads)?;
         if args.scene == SceneName::Coast {

@@ -99,6 +99,9 @@ pub struct Args {
     /// For `dungeon`: draw the fan and the lines of sight
     #[arg(long)]
     pub sight_lines: bool,
+    /// Draw no blood. The game has it all the same
+    #[arg(long)]
+    pub no_blood: bool,
     /// Where the camera starts: degrees round, degrees up, and metres away
     #[arg(long, value_name = "YAW,PITCH,DISTANCE", value_parser = orbit, allow_hyphen_values = true)]
     pub camera: Option<Orbit>,

@@ -1,5 +1,6 @@
 //! Game state: components in, components and messages out. It needs no renderer.
 
+mod blood;
 mod boats;
 mod complaints;
 mod fire;
@@ -19,6 +20,7 @@ mod water;
 mod wetness;
 mod wind;
 
+pub use blood::{BloodCommands, BloodPlugin, BloodSettings, Stained, Wound, WoundCarrier, WoundCommands};
 pub use boats::{Boat, Hull};
 pub(crate) use complaints::Complaints;
 #[cfg(feature = "avian")]
@@ -54,6 +56,8 @@ pub(crate) use smoke::SmokeRoster;
 pub use smoke::{BlastCommands, Smoke, SmokePlugin};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use solids::Obstacle;
+#[cfg(feature = "render")]
+pub(crate) use solids::SolidRoster;
 #[cfg(feature = "avian")]
 pub(crate) use solids::SolidsInUse;
 pub use solids::{Solid, SolidsPlugin};

@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Burn, Environment, Id, Look, Surface, WaterHit, WaterSample};
+use welter::{BloodContact, Burn, Environment, Id, Look, Scent, Surface, WaterHit, WaterSample};
 
 use super::sight::ActorRoster;
 use super::water::WaterRoster;
@@ -88,6 +88,16 @@ impl Welter<'_, '_> {
     /// Whether ground fuel over or under a point burns or has burnt.
     pub fn is_scorched(&self, point: Vec3) -> bool {
         self.state.fires().patches().any(|(_, patch)| patch.is_scorched(point))
+    }
+
+    /// See [`Environment::scent`].
+    pub fn scent(&self, point: Vec3) -> Option<Scent> {
+        self.state.scent(point).ok()?
+    }
+
+    /// See [`Environment::blood_at`].
+    pub fn blood_at(&self, point: Vec3) -> Option<BloodContact> {
+        self.state.blood_at(point).ok()?
     }
 
     /// What a viewer makes of a target, and why, as they stood at the last tick.

@@ -10,7 +10,7 @@ use super::placement::Placements;
 use super::recent::Recent;
 use super::sight::IsActor;
 use super::tick::{Source, TickSchedule};
-use super::{Complaints, Shore, Sight, Smoke, WelterId, WelterState, WelterSystems};
+use super::{Complaints, Shore, Sight, Smoke, WelterId, WelterState, WelterSystems, Wound};
 
 /// Makes an entity a solid, or changes the solid that its static or kinematic collider is already.
 ///
@@ -89,24 +89,28 @@ pub(crate) struct SolidsInUse;
 #[derive(Resource, Default)]
 struct Reconciled {
     left: Checksum,
-    /// A digest of the ids that there were, in any order.
+    /// A digest of the ids and entities that there were, in any order.
     members: u64,
     due: Roster,
-    all: Roster,
 }
 
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(crate) struct SolidRoster(Roster);
+
 /// Makes solids from [`Solid`] components, and from static and kinematic colliders. None of its
-/// systems run until there is a [`Sight`], a [`Shore`], [`Smoke`] or something that can burn.
+/// systems run until there is a [`Sight`], a [`Shore`], [`Smoke`], blood or something that can burn.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SolidsPlugin;
 
 impl Plugin for SolidsPlugin {
     fn build(&self, app: &mut App) {
-        let in_use =
-            |users: Query<(), Or<(With<Sight>, With<Shore>, With<Smoke>, CanBurn)>>,
-             state: Res<WelterState>| { !users.is_empty() || !state.solids().is_empty() };
+        let in_use = |users: Query<(), Or<(With<Sight>, With<Shore>, With<Smoke>, With<Wound>, CanBurn)>>,
+                      state: Res<WelterState>| {
+            !users.is_empty() || !state.solids().is_empty() || state.blood().is_moving()
+        };
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<Reconciled>()
+            .init_resource::<SolidRoster>()
             .configure_sets(schedule, SolidsInUse.after(WelterSystems::Identify).run_if(in_use))
             .add_systems(
                 schedule,
@@ -134,7 +138,7 @@ impl Lineage<'_, '_> {
 
 fn reconcile_solids(
     mut commands: Commands,
-    (mut state, mut reconciled): (ResMut<WelterState>, ResMut<Reconciled>),
+    (mut state, mut reconciled, mut all): (ResMut<WelterState>, ResMut<Reconciled>, ResMut<SolidRoster>),
     entities: Query<
         (Entity, &WelterId, Option<Ref<Solid>>, Option<Ref<Obstacle>>, Option<&Built>),
         Or<(With<Solid>, With<Obstacle>)>,
@@ -142,14 +146,16 @@ fn reconcile_solids(
     lineage: Lineage,
     mut complaints: Complaints,
 ) {
-    let Reconciled { left, members, due, all } = &mut *reconciled;
+    let Reconciled { left, members, due } = &mut *reconciled;
     let shaped = || {
         entities.iter().filter(|(_, _, solid, obstacle, _)| {
             obstacle.is_some() || solid.as_ref().is_some_and(|solid| solid.shape.is_some())
         })
     };
-    let digest = |id: &WelterId| Checksum::of(id.0).to_bits();
-    let now = shaped().fold(0_u64, |sum, (_, id, ..)| sum.wrapping_add(digest(id)));
+    let digest = |entity: Entity, id: &WelterId| {
+        Checksum::of(id.0.to_bits() ^ entity.to_bits().rotate_left(29)).to_bits()
+    };
+    let now = shaped().fold(0_u64, |sum, (entity, id, ..)| sum.wrapping_add(digest(entity, id)));
     let (everything, came_or_went) =
         (*left != state.solids().checksum(), std::mem::replace(members, now) != now);
     let changed = shaped().filter(|(entity, id, solid, obstacle, built)| {

@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
 
+mod blood;
 mod budget;
 mod cover;
 mod fire;
@@ -15,6 +16,7 @@ mod watcher;
 mod water;
 mod wind;
 
+pub use blood::{BloodLook, BloodRenderPlugin};
 pub use budget::{Budget, BudgetPlugin, BudgetUse};
 pub use fire::{FireLight, FireLook, FireRenderPlugin, FlameFlipbook};
 pub use fog::{FogEnabled, FogFans, FogInState, FogOfWar, FogOfWarPlugin, FogSystems};

@@ -140,7 +140,7 @@ fn the_plugins_run_in_any_schedule_with_their_systems_fully_ordered() {
     });
     let world = app.world_mut();
     world.spawn(Water::ocean(SeaState::STILL));
-    world.spawn((Sight::new(5.0), Fire::torch(), Smoke::chimney()));
+    world.spawn((Sight::new(5.0), Fire::torch(), Smoke::chimney(), Wound::cut(Vec3::Y, Vec3::X)));
     let ball = world
         .spawn((
             JoltBody::DYNAMIC,

@@ -4,6 +4,7 @@
 
 mod avian;
 mod bad_input;
+mod blood;
 mod boats;
 mod fire;
 mod floating;

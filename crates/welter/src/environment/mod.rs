@@ -9,6 +9,7 @@ use glam::{DVec3, Vec3};
 pub use settings::Settings;
 
 use crate::base::{Clock, Id, Result, Tick, check_point};
+use crate::blood::{Blood, BloodContact, Scent};
 use crate::fire::Fires;
 use crate::geometry::Solids;
 use crate::math::{Checksum, SimdLevel};
@@ -34,6 +35,7 @@ pub struct Environment {
     winds: Winds,
     fires: Fires,
     smokes: Smokes,
+    blood: Blood,
 }
 
 impl Environment {
@@ -59,10 +61,14 @@ impl Environment {
                 clock,
             ),
             smokes: Smokes::new(settings.max_smoke_sources, settings.max_puffs),
+            blood: Blood::new(
+                [settings.max_wounds, settings.max_droplets, settings.max_marks],
+                clock.seconds(),
+            ),
         }
     }
 
-    /// Floats the reported bodies on this tick's water, spreads fire and smoke, works out who sees whom,
+    /// Floats the reported bodies on this tick's water, spreads fire, smoke and blood, works out who sees whom,
     /// then moves on to the next tick.
     pub fn step(&mut self) {
         self.buoyancy.step(&self.waters, &self.clock);
@@ -71,8 +77,9 @@ impl Environment {
         self.smokes.step(&self.solids, &self.clock, |point| self.winds.velocity(point));
         self.winds.step(&self.clock);
         self.perception.step(&self.solids, &self.clock);
-        self.solids.end_tick();
         self.clock.advance();
+        self.blood.step(&self.solids, &self.clock);
+        self.solids.end_tick();
         self.fires.advance_to(self.clock);
         self.perception.advance_to(self.clock.seconds());
         self.waters.advance_to(self.clock.seconds());
@@ -116,6 +123,7 @@ impl Environment {
         self.winds.shift_origin(shift);
         self.fires.shift_origin(shift);
         self.smokes.shift_origin(shift);
+        self.blood.shift_origin(self.origin, shift, &self.solids);
         Ok(())
     }
 
@@ -129,7 +137,7 @@ impl Environment {
         let clock = (self.clock.tick(), (self.clock.rate(), self.clock.seconds()));
         Checksum::of((
             ((clock, (self.ids_given, self.origin)), (&self.winds, (&self.fires, &self.smokes))),
-            ((&self.waters, &self.buoyancy), (&self.solids, &self.perception)),
+            ((&self.waters, &self.buoyancy), ((&self.solids, &self.perception), &self.blood)),
         ))
     }
 
@@ -201,6 +209,26 @@ impl Environment {
     /// To add and remove sources of smoke.
     pub fn smokes_mut(&mut self) -> &mut Smokes {
         &mut self.smokes
+    }
+
+    /// The blood in the air and on the solids.
+    pub fn blood(&self) -> &Blood {
+        &self.blood
+    }
+
+    /// To wound, spatter, pour and clean.
+    pub fn blood_mut(&mut self) -> &mut Blood {
+        &mut self.blood
+    }
+
+    /// The smell of the blood that is within reach of a point, with no solid between, if there is any.
+    pub fn scent(&self, point: Vec3) -> Result<Option<Scent>> {
+        self.blood.scent(point, &self.solids)
+    }
+
+    /// The wettest blood that a foot at a point is in, from 5 cm under its surface to 10 cm over it.
+    pub fn blood_at(&self, point: Vec3) -> Result<Option<BloodContact>> {
+        self.blood.at(point, &self.solids)
     }
 
     /// The heat at a point among the solids, in kW/m². About 2.5 hurts, and a flame has 35 or more.

@@ -33,6 +33,14 @@ pub struct Settings {
     pub max_smoke_sources: usize,
     /// The most puffs of smoke at once, up to 4,096. See [`Smokes`]. The default is 1,024.
     pub max_puffs: usize,
+    /// The most wounds at once. One more is refused and counted. The default is 4,096.
+    pub max_wounds: usize,
+    /// The most droplets of blood in the air, up to 2²⁰, of which the last quarter is kept for drips. A quarter as many can
+    /// run down slopes. One more is refused and counted. The default is 4,096.
+    pub max_droplets: usize,
+    /// The most pools and streaks of blood, up to 2²⁰, of which the last quarter is kept for drips. One more stain joins
+    /// a pool near it, or is dropped and counted. The default is 16,384.
+    pub max_marks: usize,
     /// The instruction set for batches. The default is the best that the CPU has.
     pub simd: SimdLevel,
 }
@@ -113,6 +121,24 @@ impl Settings {
         Self { max_puffs, ..self }
     }
 
+    /// Sets [`max_wounds`](Self::max_wounds).
+    #[must_use]
+    pub fn with_max_wounds(self, max_wounds: usize) -> Self {
+        Self { max_wounds, ..self }
+    }
+
+    /// Sets [`max_droplets`](Self::max_droplets).
+    #[must_use]
+    pub fn with_max_droplets(self, max_droplets: usize) -> Self {
+        Self { max_droplets, ..self }
+    }
+
+    /// Sets [`max_marks`](Self::max_marks).
+    #[must_use]
+    pub fn with_max_marks(self, max_marks: usize) -> Self {
+        Self { max_marks, ..self }
+    }
+
     /// Sets [`simd`](Self::simd).
     #[must_use]
     pub fn with_simd(self, simd: SimdLevel) -> Self {
@@ -132,6 +158,9 @@ impl Settings {
         check_count("max_burning_cells", self.max_burning_cells, 0..=Self::MAX_CAPACITY)?;
         check_count("max_smoke_sources", self.max_smoke_sources, 0..=Self::MAX_CAPACITY)?;
         check_count("max_puffs", self.max_puffs, 0..=Smokes::MAX_PUFFS)?;
+        check_count("max_wounds", self.max_wounds, 0..=Self::MAX_CAPACITY)?;
+        check_count("max_droplets", self.max_droplets, 0..=1 << 20)?;
+        check_count("max_marks", self.max_marks, 0..=1 << 20)?;
         check_count("max_bodies", self.max_bodies, 0..=Self::MAX_CAPACITY)
     }
 }
@@ -152,6 +181,9 @@ impl Default for Settings {
             max_burning_cells: 1 << 13,
             max_smoke_sources: 1 << 12,
             max_puffs: 1 << 10,
+            max_wounds: 1 << 12,
+            max_droplets: 1 << 12,
+            max_marks: 1 << 14,
             simd: SimdLevel::best(),
         }
     }

@@ -34,6 +34,9 @@ fn after_the_first_tick_nothing_is_allocated() {
     assert!(
         events > 10 && world.env.fires().plumes().count() > 100 && world.env.smokes().puffs().len() > 100
     );
+    assert!(world.env.blood().marks().iter().filter(|mark| mark.streak.is_some()).count() > 10);
+    assert!(world.env.scent(welter::glam::Vec3::new(-12.0, 2.5, -10.0)).unwrap().is_some());
+    assert!(world.env.blood_mut().clean(welter::glam::Vec3::ZERO, 99.0).unwrap() > 200);
     assert_eq!(ALLOCATIONS.get(), warm);
 }
 

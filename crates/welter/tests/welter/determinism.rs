@@ -65,7 +65,7 @@ fn the_order_of_reports_does_not_matter() {
 fn every_kind_of_change_shows_in_the_checksum() {
     let mut base = pinned::start(SimdLevel::best());
     base.run(1.0);
-    let changes: [fn(&mut World); 18] = [
+    let changes: [fn(&mut World); 22] = [
         |_| {},
         |world| pinned::move_actors(&mut world.env, 0),
         |world| world.env.solids_mut().remove(Id::from_key(3)).unwrap(),
@@ -78,6 +78,10 @@ fn every_kind_of_change_shows_in_the_checksum() {
         |world| world.env.fires_mut().ignite(Id::from_key(301)).map(drop).unwrap(),
         |world| world.env.smokes_mut().clear(Vec3::ZERO, 1.0, 1.0).unwrap(),
         |world| world.env.smokes_mut().remove(Id::from_key(303)).unwrap(),
+        |world| world.env.blood_mut().spatter(&welter::Wound::cut(Vec3::Y, Vec3::X)).unwrap(),
+        |world| world.env.blood_mut().pour(Vec3::Y, 0.1, 0.0).unwrap(),
+        |world| world.env.blood_mut().clean(Vec3::ZERO, 99.0).map(drop).unwrap(),
+        |world| world.env.blood_mut().remove(Id::from_key(400)).unwrap(),
         |world| _ = world.env.new_id(),
         |world| world.env.set_tick_rate(30.0).unwrap(),
         |world| world.env.shift_origin(Vec3::X).unwrap(),

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod bad_input;
+mod blood;
 mod bounded;
 #[path = "../counting/mod.rs"]
 mod counting;
@@ -10,6 +11,7 @@ mod engine;
 mod fire;
 mod floating;
 mod fog;
+mod fold;
 mod grid;
 mod ground_fire;
 mod level;

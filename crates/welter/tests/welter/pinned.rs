@@ -4,7 +4,7 @@ use welter::glam::{Vec2, Vec3};
 use welter::{
     Actor, Boat, BodyMotion, Checksum, DepthMap, Displacement, Drag, Environment, Fire, FireShape, Flammable,
     GridSettings, GroundFuel, Id, Pose, Region, RiverPoint, SeaState, Settings, Shape, Sight, SimdLevel,
-    Smoke, Solid, SolidShape, Team, Water, Wind, WindVolume,
+    Smoke, Solid, SolidShape, Team, Water, Wind, WindVolume, Wound,
 };
 
 use super::engine::World;
@@ -39,6 +39,8 @@ pub fn start(simd: SimdLevel) -> World {
     add_level(&mut world.env, &shapes);
     add_waters(&mut world);
     add_fires(&mut world.env, &shapes);
+    let wound = Wound::severance(Vec3::new(-14.5, 2.5, -10.5), Vec3::new(1.0, 0.3, 1.0));
+    world.env.blood_mut().set_wound(Id::from_key(400), &wound).unwrap();
     world
 }
 
@@ -94,7 +96,7 @@ fn add_level(env: &mut Environment, shapes: &[Shape]) {
     env.perception_mut().set_grid(Team(0), Some(&grid)).unwrap();
 }
 
-/// Walks twelve actors of three teams in circles, and swings one solid.
+/// Walks twelve actors of three teams in circles, one of them bleeding, and swings one solid.
 pub fn move_actors(env: &mut Environment, tick: u32) {
     let origin = env.origin().as_vec3();
     let circling = |n: u32| {
@@ -107,6 +109,7 @@ pub fn move_actors(env: &mut Environment, tick: u32) {
         let actor = actor.with_sight(if n % 2 == 0 { sight } else { sight.with_cone(1.0) });
         env.perception_mut().set(Id::from_key(u64::from(100 + n)), &actor).unwrap();
     }
+    env.blood_mut().set_wound(Id::from_key(401), &Wound::cut(Vec3::Y, Vec3::X).carried(circling(9))).unwrap();
     let mut swinging = env.solids().get(Id::from_key(0)).unwrap().clone();
     swinging.pose = circling(4);
     env.solids_mut().set(Id::from_key(0), &swinging).unwrap();
@@ -145,5 +148,7 @@ pub fn run(simd: SimdLevel) -> (Checksum, i32) {
     world.bodies.iter().for_each(|body| sum.add(body.pose));
     let [low, high] = [1.5, 4.0].map(|y| Vec3::new(-8.0, y, 4.0) - world.env.origin().as_vec3());
     sum.add([world.env.heat(low).unwrap(), world.env.transmittance(high, high + Vec3::X * 9.0).unwrap()]);
+    let nose = Vec3::new(-12.0, 2.5, -10.0) - world.env.origin().as_vec3();
+    sum.add(world.env.scent(nose).unwrap().map(|scent| (scent.strength, scent.direction)).unwrap());
     (sum, (world.bodies[0].pose.position.y * 1000.0) as i32)
 }

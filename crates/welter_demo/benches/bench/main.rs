@@ -5,6 +5,7 @@
 mod buoyancy_jolt;
 mod city;
 mod fire;
+mod pool_fold;
 mod scalar_waves;
 mod sight;
 mod wave_height;
@@ -64,6 +65,7 @@ fn main() -> ExitCode {
     rows.extend(sight::line_of_sight());
     rows.extend([sight::fog_fan(), sight::team_grid(), sight::perception()]);
     rows.extend(fire::fire().into_iter().chain(fire::smoke()));
+    rows.push(pool_fold::run());
     let mut all_met = true;
     for Row { name, ours_ns, peer, peer_ns, goal: (speed_up, limit) } in &rows {
         let met = peer_ns / ours_ns >= *speed_up && limit.is_none_or(|limit| *ours_ns < limit);

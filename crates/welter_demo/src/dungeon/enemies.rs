@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use serde::Serialize;
 
-use super::{Health, Player, Stage, face};
+use super::{Health, Player, Stage, face, heading, hurt, pierced};
 
 /// In m/s.
 const PATROL_SPEED: f32 = 1.4;
@@ -120,6 +120,7 @@ impl Enemy {
 }
 
 pub(super) fn think(
+    mut commands: Commands,
     (welter, stage, time): (Welter, Res<Stage>, Res<Time>),
     guards: Query<(Entity, &mut Enemy, &mut Transform), Without<Player>>,
     player: Single<(Entity, &Transform, &mut Health), With<Player>>,
@@ -134,18 +135,18 @@ pub(super) fn think(
                 .look(guard, player)
                 .is_some_and(|look| look.line_of_sight_clear && look.distance < BOLT_RANGE)
         {
-            health.0 -= 1;
+            hurt(commands.entity(player), &mut health, pierced(transform.translation, player_at.translation));
         }
         enemy.decide(here, welter.sees(guard, player).then_some(player_at.translation.xz()));
         let (goal, speed) = enemy.course(here);
         stage.slide(&mut transform, (goal - here).normalize_or_zero() * speed * time.delta_secs(), &solids);
         // At the end of its search it turns on the spot.
-        let ahead = -welter::Pose::new(Vec3::ZERO, transform.rotation).basis().z_axis.xz();
+        let ahead = heading(&transform);
         let looks_around = goal == here && matches!(enemy.mind, Mind::Search(_));
         face(&mut transform, if looks_around { ahead + 0.05 * ahead.perp() } else { goal - here });
     }
 }
 
-pub(super) fn die(mut commands: Commands, guards: Query<(Entity, &Health), With<Enemy>>) {
+pub(super) fn die(mut commands: Commands, guards: Query<(Entity, &Health), Without<Player>>) {
     guards.iter().filter(|(_, health)| health.0 <= 0).for_each(|(guard, _)| commands.entity(guard).despawn());
 }

@@ -6,12 +6,13 @@ use bevy_welter::prelude::*;
 use super::{Mode, Play, Player, Stage};
 
 pub const HELP: &str =
-    "WASD walk  Tab lock  Space throw  E gate  I inventory  P photo  Esc menu  F fog  R rays  G lines";
+    "WASD walk  Tab lock  Space throw  E gate  C mop  I inventory  P photo  Esc menu  F fog  R rays  G lines";
 
 /// A press is kept until a tick has acted on it.
 #[derive(Resource, Default)]
 pub(super) struct Intent {
     pub walk: Vec2,
+    pub mop: bool,
     pub lock: bool,
     pub throw: bool,
     pub work_gate: bool,
@@ -30,6 +31,7 @@ pub(super) fn read_keys(
         held([KeyD, ArrowRight]) - held([KeyA, ArrowLeft]),
         held([KeyS, ArrowDown]) - held([KeyW, ArrowUp]),
     );
+    intent.mop = keys.pressed(KeyC);
     // A screen opened now would take the place of the transition that is due.
     for key in keys.get_just_pressed().filter(|_| stage.leaving.is_none()) {
         match (mode.get(), key) {
@@ -55,7 +57,13 @@ pub(crate) fn autopilot(app: &mut App) {
                 player: Single<Has<LockedTarget>, With<Player>>| {
         let tick = state.tick();
         let walk = if matches!(tick, 30..165 | 200..450) { Vec2::X } else { Vec2::ZERO };
-        *intent = Intent { walk, work_gate: tick == 170, lock: !*player && tick > 300, throw: tick > 620 };
+        *intent = Intent {
+            walk,
+            work_gate: tick == 170,
+            lock: !*player && tick > 300,
+            throw: tick > 620,
+            mop: false,
+        };
     };
     app.add_systems(FixedUpdate, play.before(Play));
 }

@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
-use super::{ENEMY_RANGE, Enemy, GUARDS, Health, Mode, PLAYER_RANGE, PLAYERS, Player};
+use super::{ENEMY_RANGE, Enemy, GUARDS, Health, Hound, Mode, PLAYER_RANGE, PLAYERS, Player};
 
 /// `#` is a wall, `o` a pillar, `=` low cover, `G` the gate, `P` the player and `>` the way out. A guard
-/// starts on a small letter and patrols to its capital.
+/// starts on a small letter and patrols to its capital. `H` is the hound, and `x` an old pool of blood.
 const MAPS: [&[&str]; 2] = [
     &[
         "##########################",
@@ -20,9 +20,9 @@ const MAPS: [&[&str]; 2] = [
         "#.......#####..####..#####",
         "#.......#................#",
         "#..o....#..==.....o......#",
-        "#.................A....a.#",
+        "#......x..........A....a.#",
         "#.......#....o.......=...#",
-        "#.......#..............>.#",
+        "#.......#..H...........>.#",
         "##########################",
     ],
     &[
@@ -114,6 +114,7 @@ pub(super) fn spawn_stage(
     old: Query<Entity, With<OnStage>>,
 ) {
     old.iter().for_each(|entity| commands.entity(entity).despawn());
+    commands.clean_blood(Vec3::ZERO, f32::INFINITY);
     let map = MAPS[stage.number % MAPS.len()];
     let tiles = || {
         let squares = map
@@ -138,6 +139,14 @@ pub(super) fn spawn_stage(
             'G' => (Masonry::Gate, Vec3::new(0.3, WALL_HEIGHT, TILE)),
             '>' => {
                 stage.exit = center;
+                continue;
+            }
+            'x' => {
+                commands.pour_blood(at(1.0).translation, 0.8, 30.0);
+                continue;
+            }
+            'H' => {
+                commands.spawn((OnStage, Hound::default(), Health(2), GUARDS, at(0.0)));
                 continue;
             }
             'P' => {

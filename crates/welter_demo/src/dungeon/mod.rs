@@ -1,6 +1,7 @@
-//! A small stealth level that shows sight and the fog of war. It uses no physics engine.
+//! A small stealth level that shows sight, the fog of war and blood. It uses no physics engine.
 
 mod enemies;
+mod hound;
 mod input;
 mod level;
 mod player;
@@ -12,6 +13,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
 pub use self::enemies::{Enemy, GiveUp, Mind};
+pub use self::hound::Hound;
 pub(crate) use self::input::autopilot;
 pub use self::level::{Gate, Stage};
 pub use self::player::Player;
@@ -67,7 +69,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             FixedUpdate,
             (
-                (player::walk, player::act, enemies::think, enemies::die, level::end_stage)
+                (player::walk, player::act, enemies::think, hound::track, enemies::die, level::end_stage)
                     .chain()
                     .in_set(Play),
                 level::run_transition.run_if(in_state(Mode::Transition)),
@@ -91,4 +93,25 @@ fn face(transform: &mut Transform, toward: Vec2) {
         let halfway = Vec2::new(-toward.x, 1.0 - toward.y).try_normalize().unwrap_or(Vec2::X);
         transform.rotation = Quat::from_xyzw(0.0, halfway.x, 0.0, halfway.y);
     }
+}
+
+/// The way that an actor faces along the ground.
+fn heading(transform: &Transform) -> Vec2 {
+    -welter::Pose::new(Vec3::ZERO, transform.rotation).basis().z_axis.xz()
+}
+
+/// Takes a hit from an actor, and makes it bleed. The last hit leaves a pool where it fell.
+fn hurt(mut actor: EntityCommands, health: &mut Health, wound: Wound) {
+    health.0 -= 1;
+    if health.0 > 0 {
+        actor.wound(wound);
+    } else {
+        actor.commands().spatter(Wound::severance(wound.point, wound.direction).with_area(0.1));
+        actor.commands().pour_blood(wound.point, 0.45, 0.0);
+    }
+}
+
+/// The wound of something that flew from one actor's feet to another's, and came out on the far side.
+fn pierced(from: Vec3, to: Vec3) -> Wound {
+    Wound::shot(to + Vec3::Y * 1.1, (to - from).normalize_or(Vec3::X) + Vec3::Y * 0.1)
 }

@@ -4,12 +4,14 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
 use super::input::Intent;
-use super::{Gate, Health, Stage, face};
+use super::{Gate, Health, Stage, face, hurt, pierced};
 
 /// In m/s.
 const SPEED: f32 = 4.5;
 /// How near the gate one must be to work it, in metres, and how far from it to shut it.
 const GATE_REACH: (f32, f32) = (3.5, 0.7);
+/// In metres.
+const MOP_REACH: f32 = 2.5;
 pub(super) const THROW_TICKS: u32 = 40;
 
 /// The player.
@@ -33,7 +35,7 @@ pub(super) fn act(
     (mut intent, welter): (ResMut<Intent>, Welter),
     player: Single<(Entity, &Transform, &mut Player, Option<&LockedTarget>)>,
     gate: Single<(&Transform, &mut Solid), With<Gate>>,
-    mut health: Query<&mut Health>,
+    mut targets: Query<(Entity, &Transform, &mut Health)>,
 ) {
     let (entity, transform, mut player, locked) = player.into_inner();
     if std::mem::take(&mut intent.lock) {
@@ -49,9 +51,13 @@ pub(super) fn act(
         .filter(|&target| welter.look(entity, target).is_some_and(|look| look.visible));
     if std::mem::take(&mut intent.throw)
         && player.cooldown == 0
-        && let Some(mut health) = target.and_then(|target| health.get_mut(target).ok())
+        && let Some((target, target_at, mut health)) = target.and_then(|target| targets.get_mut(target).ok())
     {
-        (health.0, player.cooldown) = (health.0 - 1, THROW_TICKS);
+        player.cooldown = THROW_TICKS;
+        hurt(commands.entity(target), &mut health, pierced(transform.translation, target_at.translation));
+    }
+    if intent.mop {
+        commands.clean_blood(transform.translation, MOP_REACH);
     }
 
     let (gate_at, mut gate) = gate.into_inner();

@@ -14,8 +14,9 @@ use bevy_welter::render::{SightGizmoPlugin, SightGizmos};
 
 use super::enemies::{BOLT_RANGE, RECOVER_TICKS, TELEGRAPH_TICKS};
 use super::level::{Masonry, OnStage, TILE};
-use super::{Enemy, FogChoice, Mind, Player, Stage};
+use super::{Enemy, FogChoice, Hound, Mind, Player, Stage};
 use crate::args::FogLook;
+use crate::looks::meshes::{merged, shaded};
 use crate::looks::texture::paint;
 use crate::noise::noise;
 use crate::scenes::{Orbit, Scene, draw};
@@ -49,7 +50,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(PreStartup, set_up)
         .add_systems(
             Update,
-            (dress_stage, dress_actors, animate, choose_fog, follow_player)
+            (dress_stage, dress_actors, dress_hounds, animate, choose_fog, follow_player)
                 .chain()
                 .before(crate::controls::place_camera),
         );
@@ -203,6 +204,43 @@ fn dress_actors(
             );
             commands.spawn((aim, Moving::Aim, NotShadowCaster, Visibility::Hidden));
         }
+    }
+}
+
+fn dress_hounds(
+    mut commands: Commands,
+    hounds: Query<Entity, Added<Hound>>,
+    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
+) {
+    for hound in &hounds {
+        let (coat, dark) = (Vec3::new(0.3, 0.15, 0.06), Vec3::splat(0.03));
+        let limb = |from: [f32; 3], to: [f32; 3], radius: f32, color: Vec3| {
+            let (from, to) = (Vec3::from(from), Vec3::from(to));
+            let upright =
+                Capsule3d::new(radius, from.distance(to)).mesh().longitudes(10).latitudes(6).build();
+            let turn = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize());
+            shaded(upright.rotated_by(turn).translated_by(from.midpoint(to)), color)
+        };
+        let side = |x: f32| {
+            [
+                limb([x, 0.5, -0.22], [x, 0.05, -0.28], 0.05, coat),
+                limb([x, 0.5, 0.33], [x, 0.05, 0.42], 0.055, coat),
+                limb([0.9 * x, 0.52, -0.56], [1.2 * x, 0.32, -0.55], 0.045, dark),
+            ]
+        };
+        let trunk = [
+            limb([0.0, 0.54, -0.2], [0.0, 0.58, 0.3], 0.17, coat),
+            limb([0.0, 0.6, -0.1], [0.0, 0.63, 0.25], 0.145, dark),
+            limb([0.0, 0.56, -0.3], [0.0, 0.45, -0.58], 0.115, coat),
+            limb([0.0, 0.42, -0.62], [0.0, 0.28, -0.8], 0.06, 0.5 * coat),
+            limb([0.0, 0.66, 0.44], [0.0, 0.92, 0.66], 0.028, dark),
+        ];
+        let mesh = Mesh3d(meshes.add(merged(trunk.into_iter().chain(side(0.11)).chain(side(-0.11)))));
+        let fur = materials.add(StandardMaterial { perceptual_roughness: 0.9, ..default() });
+        commands
+            .entity(hound)
+            .insert((Visibility::default(), TransformInterpolation))
+            .with_child((mesh, MeshMaterial3d(fur)));
     }
 }
 

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use clap::Parser;
 use welter_demo::dungeon::{
-    Enemy, Gate, GiveUp, Health, Mind, Mode, Player, Stage, TargetTelemetry, Telemetry,
+    Enemy, Gate, GiveUp, Health, Hound, Mind, Mode, Player, Stage, TargetTelemetry, Telemetry,
 };
 use welter_demo::{Args, offscreen};
 
@@ -21,6 +21,18 @@ struct Play {
 impl Play {
     /// With the player at a place, and only the named guard left.
     fn new(guard: &str, x: f32, z: f32) -> Self {
+        let mut play = Self::with_hound(guard, x, z);
+        let hound = play.hound();
+        play.app.world_mut().despawn(hound);
+        play
+    }
+
+    fn hound(&mut self) -> Entity {
+        let world = self.app.world_mut();
+        world.query_filtered::<Entity, With<Hound>>().single(world).unwrap()
+    }
+
+    fn with_hound(guard: &str, x: f32, z: f32) -> Self {
         let mut app = welter_demo::headless(&Args::parse_from(["demo", "dungeon"])).unwrap();
         offscreen::run_ticks(&mut app, 1, 60).unwrap();
         let world = app.world_mut();
@@ -204,6 +216,59 @@ fn a_locked_guard_can_be_killed_and_a_hidden_one_still_fights_and_dies() {
 }
 
 #[test]
+fn the_hound_follows_a_trail_round_a_corner_and_past_an_older_larger_pool_unless_it_is_cleaned() {
+    for is_cleaned in [false, true] {
+        // Shot in the corridor, the player runs 8 m west through a gap, past the pool at (15, 23), and 9 m north.
+        let mut play = Play::with_hound("a", 22.0, 23.0);
+        let hound = play.hound();
+        play.put(hound, 45.0, 5.0);
+        play.put(play.guard, 39.0, 23.0);
+        play.until(&[], 400, |play| play.health() == 4);
+        play.put(play.guard, 47.0, 3.0);
+        play.app.world_mut().entity_mut(play.guard).remove::<Sight>();
+        play.until(&[KeyCode::KeyA], 200, |play| play.place(play.player).x < 13.0);
+        play.until(&[KeyCode::KeyW], 200, |play| play.place(play.player).y < 16.5);
+        play.hold(&[], 300);
+        if is_cleaned {
+            play.app.world_mut().commands().clean_blood(Vec3::new(13.0, 0.0, 19.5), 2.5);
+            play.app.world_mut().flush();
+        }
+
+        play.put(hound, 23.0, 23.0);
+        let mut path = Vec::new();
+        while path.len() < 1800 && play.health() == 4 {
+            play.hold(&[], 1);
+            path.push(play.place(hound));
+        }
+        let nearest = |point: Vec2| path.iter().map(|place| place.distance(point)).fold(f32::MAX, f32::min);
+        assert!(nearest(Vec2::new(15.0, 23.0)) < 1.5, "{:?}", path.last());
+        assert_eq!(play.health(), if is_cleaned { 4 } else { 3 }, "{:?}", path.last());
+        assert_eq!(nearest(play.place(play.player)) > 3.0, is_cleaned);
+    }
+}
+
+#[test]
+fn a_knife_draws_blood_and_the_player_can_mop_it_up() {
+    let mut play = Play::new("a", 38.0, 23.0);
+    let near = |play: &Play, x: f32| {
+        let blood = play.app.world().resource::<WelterState>().blood();
+        blood
+            .marks()
+            .iter()
+            .filter(|mark| blood.center_of(mark).unwrap().distance(Vec3::new(x, 0.0, 23.0)) < 2.4)
+            .count()
+    };
+    play.hold(&[], 2);
+    play.hold(&[KeyCode::Tab], 3);
+    assert_eq!(near(&play, 48.5), 0);
+    play.hold(&[KeyCode::Space], 70);
+    assert!(near(&play, 48.5) > 20);
+    play.put(play.player, 48.5, 23.0);
+    play.hold(&[KeyCode::KeyC], 1);
+    assert!(near(&play, 48.5) < 3);
+}
+
+#[test]
 fn fog_is_off_from_the_first_frame_of_every_screen_and_back_after_it() {
     let mut play = Play::new("b", 5.0, 9.0);
     for (key, mode) in
@@ -245,7 +310,7 @@ fn the_report_has_the_telemetry_and_its_checksum_ignores_rays_and_drawing() {
     assert!(sight["fog_enabled"] == true && sight["target"]["visible"] == true, "{sight}");
     for (options, rays) in [
         ("--size 160x90 --rays 96 --fps 24", 96),
-        ("--size 160x90 --rays 256 --fog memory --sight-lines", 256),
+        ("--size 160x90 --rays 256 --fog memory --sight-lines --no-blood", 256),
     ] {
         let drawn = report(options);
         assert_eq!((&drawn["checksum"], &drawn["sight"]["rays"]), (&plain["checksum"], &rays.into()));

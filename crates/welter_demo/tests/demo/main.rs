@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "expected values are not game state")]
 
+mod blood;
 mod coast;
 mod command_line;
 #[path = "../../../welter/tests/counting/mod.rs"]

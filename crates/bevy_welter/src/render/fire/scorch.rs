@@ -1,10 +1,8 @@
 //! Blackens burnt ground. It is drawn from the depth buffer over whatever the ground is made of.
 
 use bevy::asset::load_embedded_asset;
-use bevy::core_pipeline::core_3d::main_opaque_pass_3d;
-use bevy::core_pipeline::{Core3d, Core3dSystems};
+use bevy::core_pipeline::Core3d;
 use bevy::ecs::entity::EntityHashMap;
-use bevy::pbr::main_transmissive_pass_3d;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Buffer, TextureFormat};
@@ -17,7 +15,7 @@ use super::hearths::{Burners, layer_bits};
 use crate::game::WelterState;
 use crate::render::budget::{BudgetUse, CountUse};
 use crate::render::frame::Frame;
-use crate::render::gpu::{Bound, DataTexture, Painter, Recipe, Slot, Target, four, uniform_buffer};
+use crate::render::gpu::{Bound, DataTexture, Decals, Painter, Recipe, Slot, Target, four, uniform_buffer};
 use crate::render::watcher::Watchers;
 
 const SCORCH: Recipe = Recipe {
@@ -60,15 +58,11 @@ pub(super) fn plugin(app: &mut App) {
             burnt.map(|(_, patch)| size_of_val(&FRESH) * patch.scorched().len()).sum::<usize>() as u64,
         );
     };
-    let draw = draw_scorch
-        .after(main_opaque_pass_3d)
-        .before(main_transmissive_pass_3d)
-        .in_set(Core3dSystems::MainPass);
     app.add_systems(PostUpdate, count.in_set(CountUse))
         .sub_app_mut(RenderApp)
         .init_gpu_resource::<Scorches>()
         .add_systems(ExtractSchedule, extract_scorch)
-        .add_systems(Core3d, draw);
+        .add_systems(Core3d, draw_scorch.in_set(Decals::Scorch));
 }
 
 impl Marks {

@@ -151,7 +151,7 @@ pub(super) fn list_tongues(
     }
 
     if let Some(mut particles) = particles {
-        particles.flames = list.len().min(limit(&budget)) as u32;
+        particles.unpooled += list.len().min(limit(&budget)) as u32;
     }
     *has_burnt |= !list.is_empty();
     if *has_burnt {

@@ -12,7 +12,7 @@ use bevy::render::render_phase::TrackedRenderPass;
 use bevy::render::render_resource::*;
 use bevy::render::renderer::{RenderContext, RenderDevice, RenderGraph, RenderGraphSystems};
 
-pub(super) use self::painter::{Bound, Overdraw, Painter, PainterPlugin, Recipe, Slot, Target};
+pub(super) use self::painter::{Bound, Decals, Overdraw, Painter, PainterPlugin, Recipe, Slot, Target};
 pub(super) use self::texture::DataTexture;
 
 /// A buffer for one `T`, to be written in place.

@@ -5,10 +5,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bevy::camera::visibility::RenderLayers;
+use bevy::core_pipeline::core_3d::main_opaque_pass_3d;
 use bevy::core_pipeline::{Core3d, Core3dSystems};
 use bevy::ecs::system::SystemParam;
 use bevy::mesh::{MeshVertexBufferLayout, MeshVertexBufferLayoutRef};
-use bevy::pbr::{MeshPipeline, MeshPipelineKey, MeshViewBindGroup, ViewKeyCache};
+use bevy::pbr::{MeshPipeline, MeshPipelineKey, MeshViewBindGroup, ViewKeyCache, main_transmissive_pass_3d};
 use bevy::platform::collections::HashMap;
 use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
@@ -29,12 +30,20 @@ const IDLE_FRAMES: u32 = 4;
 const SHARED_BINDINGS: usize = 3;
 const MAX_BINDINGS: usize = SHARED_BINDINGS + 4;
 
+/// What is laid on the opaque scene, in this order, before water and whatever is transparent.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Decals {
+    Scorch,
+    Blood,
+}
+
 /// What is drawn after TAA and before bloom, in this order. None of it enters TAA's history, so none leaves a trail.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Overdraw {
     Haze,
     Smoke,
     Flames,
+    Droplets,
     Particles,
 }
 
@@ -152,11 +161,18 @@ impl Plugin for PainterPlugin {
                 *idle <= IDLE_FRAMES
             });
         };
-        let order = (Overdraw::Haze, Overdraw::Smoke, Overdraw::Flames, Overdraw::Particles).chain();
+        let order =
+            (Overdraw::Haze, Overdraw::Smoke, Overdraw::Flames, Overdraw::Droplets, Overdraw::Particles)
+                .chain();
+        let decals = (Decals::Scorch, Decals::Blood)
+            .chain()
+            .after(main_opaque_pass_3d)
+            .before(main_transmissive_pass_3d);
         app.add_plugins(cover::plugin)
             .sub_app_mut(RenderApp)
             .init_gpu_resource::<Kept>()
             .add_systems(Render, forget.in_set(RenderSystems::Cleanup))
+            .configure_sets(Core3d, decals.in_set(Core3dSystems::MainPass))
             .configure_sets(
                 Core3d,
                 order.after(Core3dSystems::EarlyPostProcess).before(Core3dSystems::PostProcess),

@@ -28,13 +28,17 @@ fn scene_depth(pixel: vec2<f32>, sample: i32) -> f32 {
     return -depth_ndc_to_view_z(max(textureLoad(depth, inside, sample), 1e-9));
 }
 
-// The same in its first and last samples, which lie on both sides of most edges.
-fn scene_depths(pixel: vec2<f32>) -> vec2<f32> {
+fn scene_samples() -> i32 {
 #ifdef MULTISAMPLED
-    return vec2(scene_depth(pixel, 0), scene_depth(pixel, i32(textureNumSamples(depth)) - 1));
+    return i32(textureNumSamples(depth));
 #else
-    return vec2(scene_depth(pixel, 0));
+    return 1;
 #endif
+}
+
+// The scene's depth in a pixel's first and last samples, which lie on both sides of most edges.
+fn scene_depths(pixel: vec2<f32>) -> vec2<f32> {
+    return vec2(scene_depth(pixel, 0), scene_depth(pixel, scene_samples() - 1));
 }
 
 // From 0, where the scene hides a fragment, to 1, where the scene is this many metres behind it.

@@ -48,8 +48,8 @@ struct Job {
 pub struct Particles {
     /// Cameras that share one of these layers draw the particles.
     pub layers: RenderLayers,
-    /// How many flames are drawn in this frame. They keep to their fuel and have no slots, but count all the same.
-    pub(super) flames: u32,
+    /// How many flames and droplets are drawn in this frame. They keep to game state and have no slots, but count all the same.
+    pub(super) unpooled: u32,
     pending: Vec<Burst>,
     /// Each earlier frame's count of particles, and when the last of them dies. The oldest is first.
     batches: VecDeque<(u32, f64)>,
@@ -99,7 +99,7 @@ impl Particles {
         (self.job.first, self.job.live) = ((self.job.first + count) % self.capacity, self.job.live - count);
     }
 
-    /// `others` is how much of the capacity the flames and the smoke take in this frame.
+    /// `others` is how much of the capacity flames, smoke and blood take in this frame.
     fn advance(&mut self, seconds: f32, [capacity, others]: [u32; 2], origin: DVec3) {
         if capacity != self.capacity && (self.capacity > 0 || !self.pending.is_empty()) {
             (self.capacity, self.job.first, self.job.live) = (capacity, 0, 0);
@@ -141,7 +141,7 @@ impl Default for Particles {
     fn default() -> Self {
         Self {
             layers: default(),
-            flames: 0,
+            unpooled: 0,
             pending: Vec::with_capacity(Self::MAX_BURSTS),
             batches: VecDeque::with_capacity(MAX_BATCHES),
             capacity: 0,
@@ -192,7 +192,7 @@ fn take_bursts(
     (time, budget, state): (Res<Time>, Res<Budget>, Res<WelterState>),
     cameras: Query<(&mut Camera3d, Option<&RenderLayers>)>,
 ) {
-    let others = std::mem::take(&mut particles.flames) + state.smokes().puffs().len() as u32;
+    let others = std::mem::take(&mut particles.unpooled) + state.smokes().puffs().len() as u32;
     particles.advance(time.delta_secs(), [budget.tier.limits().particles, others], state.origin());
     if particles.capacity > 0 {
         used.gpu_memory.set("particles", pool::bytes(particles.capacity));

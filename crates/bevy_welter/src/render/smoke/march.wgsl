@@ -78,7 +78,7 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     }
     // However the simulation swirls, it hides what the rules hide, and little that they do not.
     let ruled = depths.y / grid.fade;
-    let depth = clamp(depths.x, depths.y * mix(0.45, 1.0, smoothstep(0.3, 2.5, ruled)), 2.2 * depths.y + 0.3 * grid.fade);
+    let depth = clamp(depths.x, depths.y * mix(0.45, 1.0, smoothstep(0.3, 2.5, ruled)), 1.5 * depths.y + 0.15 * grid.fade);
     color *= cover.grid_brightness[quad.slot] / total;
     shading /= total;
     let world = ray.origin + ray.direction * shading.x;

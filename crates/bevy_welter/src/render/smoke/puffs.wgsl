@@ -69,7 +69,7 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     let through = through_puff(quad.index, radius * mix(0.55, BULGE, smoothstep(0.15, 0.85, bump)), ray, far);
     // Thin smoke is in wisps. No gap between billows goes deep, for smoke must hide what the rules say that it hides.
     let wisps = mix(1.0, 2.2 * smoothstep(0.3, 0.75, 0.5 * (bump + billow(1.9 * place.zxy))), 0.9 / (1.0 + through.x));
-    let least = 0.65 * through_puff(quad.index, radius, ray, far).x;
+    let least = 0.72 * through_puff(quad.index, radius, ray, far).x;
     let alpha = 1.0 - exp(-max(0.7 * through.x * wisps, least) * cover.puffs[quad.index].share);
     if alpha < 0.002 {
         discard;

@@ -45,7 +45,15 @@ impl Solids {
         self.separates_within([from, to], [0.0, 1.0], filter)
     }
 
-    /// The same, for what comes between two shares of the way.
+    /// The same, for the solids that have no owner.
+    pub(crate) fn scenery_separates(&self, from: Vec3, to: Vec3, filter: &Filter) -> bool {
+        self.any_part_along(from, to, filter, |placed, part, segment| {
+            let span = placed.solid.shape.span(part, segment, SKIN);
+            placed.solid.owner.is_none() && span.is_some_and(|span| span.enter > 0.0 && span.exit < 1.0)
+        })
+    }
+
+    /// As [`separates`](Self::separates), for what comes between two shares of the way.
     pub(crate) fn separates_within(
         &self,
         [from, to]: [Vec3; 2],

@@ -1,0 +1,229 @@
+//! Wounds, and the blood that they leave.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use welter::{Id, Region, Stain};
+
+use super::ids::{Roster, WantsId};
+use super::placement::Placements;
+use super::sight::IsActor;
+use super::solids::{Obstacle, SolidRoster};
+use super::tick::{Source, TickSchedule, change_state};
+use super::{Complaints, Solid, WelterId, WelterState, WelterSystems};
+
+/// The numbers that all blood goes by.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+pub struct BloodSettings(pub welter::BloodSettings);
+
+/// Bleeds from its first tick, at a point and in a direction of the entity's frame. That may be a bone's. Its blood
+/// passes through the actor that it is a part of, or its own solid. Welter removes it once it has clotted; until
+/// then a new one only moves it, so use [`WoundCommands::wound`] for a second hit.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(Transform, WantsId)]
+pub struct Wound(pub welter::Wound);
+
+impl Wound {
+    /// See [`welter::Wound::cut`].
+    pub const fn cut(point: Vec3, direction: Vec3) -> Self {
+        Self(welter::Wound::cut(point, direction))
+    }
+
+    /// See [`welter::Wound::shot`].
+    pub const fn shot(point: Vec3, direction: Vec3) -> Self {
+        Self(welter::Wound::shot(point, direction))
+    }
+
+    /// See [`welter::Wound::severance`].
+    pub const fn severance(point: Vec3, direction: Vec3) -> Self {
+        Self(welter::Wound::severance(point, direction))
+    }
+
+    /// See [`welter::Wound::with_area`].
+    #[must_use]
+    pub const fn with_area(self, area: f32) -> Self {
+        Self(self.0.with_area(area))
+    }
+
+    /// See [`welter::Wound::with_severity`].
+    #[must_use]
+    pub const fn with_severity(self, severity: f32) -> Self {
+        Self(self.0.with_severity(severity))
+    }
+}
+
+/// On a child that [`WoundCommands::wound`] made, which is despawned once its [`Wound`] has clotted.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Clone, Debug, Default)]
+pub struct WoundCarrier;
+
+/// A droplet landed, or blood that ran came to rest.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Deref, Reflect)]
+#[non_exhaustive]
+pub struct Stained {
+    /// The solid's, or `None` for the ground plane.
+    pub entity: Option<Entity>,
+    /// Where, and in what shape.
+    #[deref]
+    pub stain: Stain,
+}
+
+/// Orders about blood, in the world's frame. They enter game state at once.
+pub trait BloodCommands {
+    /// One hit that does not go on bleeding. See [`Blood::spatter`](welter::Blood::spatter).
+    fn spatter(&mut self, wound: Wound);
+
+    /// See [`Blood::pour`](welter::Blood::pour).
+    fn pour_blood(&mut self, point: Vec3, radius: f32, age: f32);
+
+    /// See [`Blood::clean`](welter::Blood::clean).
+    fn clean_blood(&mut self, center: Vec3, radius: f32);
+
+    /// See [`Blood::clean_region`](welter::Blood::clean_region).
+    fn clean_blood_in(&mut self, region: Region, heights: [f32; 2]);
+}
+
+impl BloodCommands for Commands<'_, '_> {
+    fn spatter(&mut self, wound: Wound) {
+        // The settings may have changed since the last tick.
+        self.queue(|world: &mut World| {
+            if let Some(&settings) = world.get_resource::<BloodSettings>() {
+                world.resource_mut::<WelterState>().blood_mut().set_settings(&settings).ok();
+            }
+        });
+        change_state(self, "spatter", move |env| env.blood_mut().spatter(&wound));
+    }
+
+    fn pour_blood(&mut self, point: Vec3, radius: f32, age: f32) {
+        change_state(self, "pour_blood", move |env| env.blood_mut().pour(point, radius, age));
+    }
+
+    fn clean_blood(&mut self, center: Vec3, radius: f32) {
+        change_state(self, "clean_blood", move |env| env.blood_mut().clean(center, radius).map(drop));
+    }
+
+    fn clean_blood_in(&mut self, region: Region, heights: [f32; 2]) {
+        change_state(self, "clean_blood_in", move |env| {
+            env.blood_mut().clean_region(&region, heights).map(drop)
+        });
+    }
+}
+
+/// Wounds an entity or a bone.
+pub trait WoundCommands {
+    /// Gives it one more wound, as a child, at a point and in a direction of the **world**. From then on that rides it.
+    fn wound(&mut self, wound: Wound) -> &mut Self;
+
+    /// As [`BloodCommands::spatter`], and the blood passes through this actor or solid.
+    fn spatter(&mut self, wound: Wound) -> &mut Self;
+}
+
+impl WoundCommands for EntityCommands<'_> {
+    fn wound(&mut self, wound: Wound) -> &mut Self {
+        let attach =
+            |In((body, wound)): In<(Entity, Wound)>, mut commands: Commands, placements: Placements| {
+                let placement = placements.of(body);
+                let mut inside = wound.carried(placement.pose.inverse());
+                inside.point /= placement.scale;
+                if let Ok(mut body) = commands.get_entity(body) {
+                    body.with_child((Wound(inside), WoundCarrier));
+                }
+            };
+        let body = self.id();
+        self.commands().run_system_cached_with(attach, (body, wound));
+        self
+    }
+
+    fn spatter(&mut self, wound: Wound) -> &mut Self {
+        let throw = |In((body, wound)): In<(Entity, Wound)>, mut commands: Commands, bodies: Bodies| {
+            commands.spatter(Wound(wound.with_body(wound.body.or(bodies.of(body)))));
+        };
+        let body = self.id();
+        self.commands().run_system_cached_with(throw, (body, wound));
+        self
+    }
+}
+
+#[derive(SystemParam)]
+struct Bodies<'w, 's> {
+    parents: Query<'w, 's, &'static ChildOf>,
+    carriers: Query<'w, 's, &'static ChildOf, With<WoundCarrier>>,
+    actors: Query<'w, 's, &'static WelterId, IsActor>,
+    solids: Query<'w, 's, &'static WelterId, Or<(With<Solid>, With<Obstacle>)>>,
+}
+
+impl Bodies<'_, '_> {
+    /// The actor that a wounded entity is a part of, or else its own solid. An ancestor's may be the deck under it.
+    fn of(&self, entity: Entity) -> Option<Id> {
+        let entity = self.carriers.get(entity).map_or(entity, ChildOf::parent);
+        let mut line = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
+        line.find_map(|it| self.actors.get(it).ok()).or(self.solids.get(entity).ok()).map(|id| id.0)
+    }
+}
+
+/// Keeps blood in step with [`Wound`]s and [`BloodSettings`]. While nothing bleeds, none of its systems run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BloodPlugin;
+
+impl Plugin for BloodPlugin {
+    fn build(&self, app: &mut App) {
+        let bleeds = |wounds: Query<(), With<Wound>>,
+                      state: Res<WelterState>,
+                      settings: Res<BloodSettings>| {
+            !wounds.is_empty() || state.blood().wound_count() > 0 || *state.blood().settings() != settings.0
+        };
+        let has_news =
+            |state: Res<WelterState>| state.blood().wound_count() + state.blood().stains().len() > 0;
+        let schedule = TickSchedule::of(app).0;
+        app.init_resource::<BloodSettings>()
+            .init_resource::<SolidRoster>()
+            .add_message::<Stained>()
+            .add_systems(
+                schedule,
+                (
+                    reconcile_wounds.run_if(bleeds).in_set(Source::Blood(WelterSystems::Reconcile)),
+                    publish.run_if(has_news).in_set(Source::Blood(WelterSystems::Publish)),
+                ),
+            );
+    }
+}
+
+fn reconcile_wounds(
+    (mut state, settings): (ResMut<WelterState>, Res<BloodSettings>),
+    (wounds, bodies): (Query<(Entity, &WelterId, &Wound)>, Bodies),
+    (placements, mut complaints): (Placements, Complaints),
+    mut roster: Local<Roster>,
+) {
+    let blood = state.blood_mut();
+    if let Err(error) = blood.set_settings(&settings) {
+        error_once!("Welter keeps the old `BloodSettings`: {error}");
+    }
+    roster.refill(wounds.iter().map(|(entity, id, _)| (entity, id.0)));
+    blood.retain(|id| roster.entity(id).is_some());
+    for (entity, id, wound) in wounds.iter_many(roster.entities()) {
+        let (placement, mut wound) =
+            (placements.of(entity), wound.with_body(wound.body.or(bodies.of(entity))));
+        wound.point *= placement.scale;
+        complaints.check(entity, blood.set_wound(id.0, &wound.carried(placement.pose)));
+    }
+}
+
+fn publish(
+    mut commands: Commands,
+    (mut state, solids): (ResMut<WelterState>, Res<SolidRoster>),
+    wounds: Query<(Entity, &WelterId, Has<WoundCarrier>), With<Wound>>,
+    mut stained: MessageWriter<Stained>,
+) {
+    let entity_of = |solid: Option<Id>| solids.entity(solid?);
+    stained.write_batch(
+        state.blood().stains().iter().map(|&stain| Stained { entity: entity_of(stain.solid), stain }),
+    );
+    for (entity, id, is_carrier) in &wounds {
+        if state.blood().flow(id.0) == Ok(0.0) {
+            state.blood_mut().remove(id.0).ok();
+            let mut entity = commands.entity(entity);
+            if is_carrier { entity.try_despawn() } else { _ = entity.try_remove::<Wound>() }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+// A quad for each droplet, with a round head and a tail along its flight.
+
+#import bevy_pbr::{mesh_view_bindings::view, pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing}}
+#import welter::cover::smoke_before
+#import welter::painter::{clearance, quad_corner, ray_to, scatterer}
+
+struct Droplet {
+    position: vec3<f32>,
+    diameter: f32,
+    tail: vec3<f32>,
+    color: vec4<f32>,
+}
+
+@group(2) @binding(3) var<storage, read> droplets: array<Droplet>;
+
+// At their true size droplets would not be seen, so they are drawn this much larger, and at least this many pixels wide.
+const ENLARGED: f32 = 6.0;
+const LEAST_PIXELS: f32 = 1.8;
+
+struct Quad {
+    @builtin(position) position: vec4<f32>,
+    @location(0) world: vec3<f32>,
+    // From its head, in radii: toward its tail, and across.
+    @location(1) place: vec2<f32>,
+    @location(2) @interpolate(flat) length: f32,
+    @location(3) @interpolate(flat) side: vec3<f32>,
+    @location(4) @interpolate(flat) color: vec4<f32>,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u32) -> Quad {
+    let droplet = droplets[number];
+    let clip = view.unjittered_clip_from_world * vec4(droplet.position, 1.0);
+    let wanted = 0.5 * ENLARGED * droplet.diameter;
+    let radius = max(wanted, LEAST_PIXELS * abs(clip.w) / (view.clip_from_view[1].y * view.viewport.w));
+
+    let gaze = ray_to(droplet.position);
+    let tail = droplet.tail - gaze.direction * dot(droplet.tail, gaze.direction) + view.world_from_view[1].xyz * 1e-5;
+    let side = normalize(cross(tail, gaze.direction));
+    let corner = quad_corner(index);
+    let place = vec2(select(-1.0, 1.0 + length(tail) / radius, corner.x > 0.0), corner.y);
+    let world = droplet.position + (normalize(tail) * place.x + side * place.y) * radius;
+    let alpha = sqrt(wanted / radius) * droplet.color.a * exp(-smoke_before(gaze, droplet.position));
+    return Quad(view.unjittered_clip_from_world * vec4(world, 1.0), world, place, length(tail) / radius, side, vec4(droplet.color.rgb, alpha));
+}
+
+@fragment
+fn fragment(quad: Quad) -> @location(0) vec4<f32> {
+    let along = clamp(quad.place.x, 0.0, quad.length);
+    let offset = (quad.place - vec2(along, 0.0)) / (1.0 - 0.6 * along / (quad.length + 1.0));
+    let alpha = quad.color.a * smoothstep(1.0, 0.7, length(offset)) * clearance(quad.position, 0.01);
+    if alpha < 0.004 {
+        discard;
+    }
+    let toward = -ray_to(quad.world).direction;
+    // Light passes through it, so it is brighter than a pool, and lit from above on any side.
+    var pbr = scatterer(quad.position, quad.world, normalize(0.5 * toward + 0.6 * quad.side * offset.y + vec3(0.0, 0.7, 0.0)), 1.4 * quad.color.rgb);
+    pbr.V = toward;
+    pbr.material.perceptual_roughness = 0.3;
+    pbr.material.reflectance = vec3(0.3);
+    return vec4(main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr)).rgb, 1.0) * alpha;
+}

@@ -1,0 +1,127 @@
+//! Draws the game's blood: one instanced draw for all that has landed, and one for all that flies.
+
+mod droplets;
+mod marks;
+mod walls;
+
+use bevy::camera::visibility::RenderLayers;
+use bevy::prelude::*;
+use bevy::render::render_resource::{Buffer, BufferUsages};
+use bevy::render::renderer::{RenderDevice, RenderQueue};
+
+use super::budget::{BudgetUse, CountUse};
+use super::gpu::{PainterPlugin, buffer, let_depth_be_read};
+use super::particles::{EmitParticles, Particles};
+use crate::game::{SolidRoster, WelterState};
+
+/// How blood is drawn. None of it changes game state.
+#[derive(Resource, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BloodLook {
+    /// While this is off none is drawn, and nothing is held on the GPU for it.
+    pub enabled: bool,
+    /// Its colour when fresh.
+    pub wet: Color,
+    /// Its colour when dry.
+    pub dry: Color,
+    /// How far a drawn surface may lie from its solid's and still take its marks, in metres. The default is 0.02.
+    /// Whatever lies flatter than this on a mark is stained too.
+    pub depth: f32,
+    /// Cameras that share one of these layers draw it.
+    pub layers: RenderLayers,
+}
+
+impl Default for BloodLook {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            wet: Color::linear_rgb(0.115, 0.0015, 0.002),
+            dry: Color::linear_rgb(0.05, 0.016, 0.009),
+            depth: 0.02,
+            layers: default(),
+        }
+    }
+}
+
+impl BloodLook {
+    /// Its wet and its dry colour, and its depth. Those that make no sense give way to the defaults.
+    fn numbers(&self) -> (Vec3, Vec3, f32) {
+        let [wet, dry] = [self.wet, self.dry].map(|color| color.to_linear().to_vec3());
+        if wet.is_finite() && dry.is_finite() && (1.0e-3..=1.0).contains(&self.depth) {
+            return (wet.max(Vec3::ZERO), dry.max(Vec3::ZERO), self.depth);
+        }
+        error_once!(
+            "Welter takes the default `BloodLook`: colours must be finite, and `depth` from 0.001 to 1"
+        );
+        Self::default().numbers()
+    }
+}
+
+/// Draws blood as [`BloodLook`] says. It holds nothing on the GPU until there is some, and draws nothing in an app
+/// without Bevy's 3D renderer.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BloodRenderPlugin;
+
+impl Plugin for BloodRenderPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<BloodLook>();
+        if !super::has_renderer(app) {
+            return;
+        }
+        super::add_once(app, PainterPlugin);
+        app.init_resource::<BudgetUse>()
+            .init_resource::<SolidRoster>()
+            .init_resource::<InUse>()
+            .add_plugins((marks::plugin, droplets::plugin))
+            .add_systems(PostUpdate, prepare.in_set(CountUse).before(EmitParticles));
+    }
+}
+
+/// Whether blood is drawn, and there has been some since it last was not.
+#[derive(Resource, Default)]
+struct InUse(bool);
+
+fn prepare(
+    (state, look): (Res<WelterState>, Res<BloodLook>),
+    (mut in_use, mut used, particles): (ResMut<InUse>, ResMut<BudgetUse>, Option<ResMut<Particles>>),
+    cameras: Query<&mut Camera3d>,
+) {
+    let blood = state.blood();
+    in_use.0 = look.enabled && (in_use.0 || blood.is_moving() || !blood.marks().is_empty());
+    let [droplets, marks] = blood.capacities();
+    used.gpu_memory.set(
+        "blood",
+        if in_use.0 { cameras.count() as u64 * droplets::bytes(droplets) + marks::bytes(marks) } else { 0 },
+    );
+    if in_use.0 {
+        cameras.into_iter().for_each(|mut camera| let_depth_be_read(&mut camera));
+        particles.into_iter().for_each(|mut particles| particles.unpooled += blood.droplets().len() as u32);
+    }
+}
+
+/// A list of fixed capacity, and its copy on the GPU.
+struct Mirror<T> {
+    items: Vec<T>,
+    capacity: usize,
+    buffer: Buffer,
+}
+
+impl<T: bytemuck::Pod> Mirror<T> {
+    fn new(device: &RenderDevice, label: &'static str, capacity: usize) -> Self {
+        let size = (capacity.max(1) * size_of::<T>()) as u64;
+        let buffer = buffer(device, label, size, BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        Self { items: Vec::with_capacity(capacity), capacity, buffer }
+    }
+
+    /// Sends the items from this one on.
+    fn send(&self, queue: &RenderQueue, first: usize) {
+        if first < self.items.len() {
+            queue.write_buffer(
+                &self.buffer,
+                (first * size_of::<T>()) as u64,
+                bytemuck::cast_slice(&self.items[first..]),
+            );
+        }
+    }
+}

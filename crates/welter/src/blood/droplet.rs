@@ -1,0 +1,189 @@
+//! Blood in the air, and the stain that it leaves.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::BloodSettings;
+use crate::base::Id;
+use crate::geometry::{Bounds, Filter, Solids, Stops};
+use crate::math::{Checksum, Hashable};
+
+const GRAVITY: f32 = 9.81;
+/// One that has met nothing after this many seconds is lost.
+pub(super) const LONGEST_FLIGHT: f64 = 12.0;
+/// A solid that moves may pass a droplet, and still catch it, by as far as that flew in this many seconds.
+const OVERTAKEN: f64 = 0.1;
+/// The ground plane gives way to a solid this many metres under it.
+const DEEPEST: f32 = 200.0;
+/// For each metre that blood is thrown, it smells this many seconds older, so that a spray leads back to its source.
+const THROWN_AGE: f32 = 0.5;
+
+/// Where a droplet landed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Stain {
+    /// On the surface.
+    pub position: Vec3,
+    /// The surface's, on the side that it came from.
+    pub normal: Vec3,
+    /// Of a disc as large, in metres.
+    pub radius: f32,
+    /// Picks its outline.
+    pub seed: u32,
+    /// The way that it was going, along the surface, of unit length.
+    pub along: Vec3,
+    /// Its width over its length: the sine of the angle at which it struck.
+    pub aspect: f32,
+    /// What it lies on. `None` is the ground plane.
+    pub solid: Option<Id>,
+}
+
+impl Stain {
+    /// A round one on level ground.
+    pub const fn new(position: Vec3, radius: f32, seed: u32) -> Self {
+        Self { position, normal: Vec3::Y, radius, seed, along: Vec3::X, aspect: 1.0, solid: None }
+    }
+
+    /// A round one on a surface.
+    pub(super) fn on(surface: Surface, radius: f32, seed: u32) -> Self {
+        let Surface { point, normal, solid } = surface;
+        Self { normal, along: normal.any_orthonormal_vector(), solid, ..Self::new(point, radius, seed) }
+    }
+}
+
+/// A point of a solid or of the ground plane.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Surface {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub solid: Option<Id>,
+}
+
+/// All that blood can land on.
+#[derive(Clone, Copy)]
+pub(super) struct Surfaces<'a> {
+    pub solids: &'a Solids,
+    pub ground: Option<f32>,
+}
+
+impl Surfaces<'_> {
+    pub fn first(&self, from: Vec3, to: Vec3, body: Option<Id>) -> Option<Surface> {
+        let filter = Filter::new(Stops::BLOOD).ignoring([body, None]);
+        let entry = self.solids.entry(from, to, &filter);
+        let end = entry.map_or(to, |entry| entry.point);
+        let on_ground = self.ground.filter(|&level| from.y >= level && end.y < level).and_then(|level| {
+            let point = from.lerp(end, (from.y - level) / (from.y - end.y)).with_y(level);
+            let is_bare =
+                self.solids.entry(point + Vec3::Y * 0.01, point - Vec3::Y * DEEPEST, &filter).is_none();
+            is_bare.then_some(Surface { point, normal: Vec3::Y, solid: None })
+        });
+        on_ground.or(entry.map(|it| Surface { point: it.point, normal: it.normal, solid: Some(it.solid) }))
+    }
+}
+
+/// A drop in flight. Its arc is a closed form of time, with drag in proportion to its speed.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Droplet {
+    /// Where it leaves from.
+    pub start: Vec3,
+    /// How fast it leaves, in m/s.
+    pub velocity: Vec3,
+    /// In metres.
+    pub diameter: f32,
+    /// The game time at which it leaves, in seconds. That may be still to come.
+    pub launched: f64,
+    /// Its stain's.
+    pub seed: u32,
+    drag: f32,
+    /// Where it has come to.
+    position: Vec3,
+    body: Option<Id>,
+    /// The seconds that it had been out of its wound by then.
+    pub(super) staleness: f32,
+    /// Whether it was thrown, and did not drip.
+    pub(super) is_spray: bool,
+}
+
+impl Droplet {
+    pub(super) fn new(start: Vec3, velocity: Vec3, diameter: f32, key: Checksum, launched: f64) -> Self {
+        let (seed, drag) = (key.to_bits() as u32, Self::drag_of(diameter));
+        Self {
+            start,
+            velocity,
+            diameter,
+            launched,
+            seed,
+            drag,
+            position: start,
+            body: None,
+            staleness: 0.0,
+            is_spray: false,
+        }
+    }
+
+    pub(super) fn out_of(self, body: Option<Id>, is_spray: bool) -> Self {
+        Self { body, is_spray, ..self }
+    }
+
+    /// The rate, per second, that gives a raindrop's terminal speed (Atlas, Srivastava and Sekhon, 1973).
+    pub(super) fn drag_of(diameter: f32) -> f32 {
+        GRAVITY / (9.65 - 10.3 * libm::expf(-600.0 * diameter))
+    }
+
+    /// Its position and its velocity at a game time, if it has left by then and meets nothing.
+    pub fn at(&self, seconds: f64) -> Option<(Vec3, Vec3)> {
+        let age = (seconds - self.launched) as f32;
+        (age >= 0.0).then(|| {
+            let (terminal, lost) = (Vec3::NEG_Y * (GRAVITY / self.drag), -libm::expm1f(-self.drag * age));
+            let excess = self.velocity - terminal;
+            (self.start + terminal * age + excess * (lost / self.drag), self.velocity - excess * lost)
+        })
+    }
+
+    /// Flies through the tick from `now` to `end`. If it lands, it gives the time of that and its stain.
+    pub(super) fn fly(
+        &mut self,
+        [now, end]: [f64; 2],
+        surfaces: Surfaces,
+        settings: &BloodSettings,
+    ) -> Option<(f64, Stain)> {
+        let (from, (to, _)) = (self.position, self.at(end)?);
+        self.position = to;
+        let (way, length) = (to - from).normalize_and_length();
+        let overtaken = || {
+            let moved = Some(surfaces.solids.changes()).filter(|moved| !moved.is_empty())?;
+            let behind = self.at(now - OVERTAKEN).map_or(self.start, |(position, _)| position);
+            let flown = Bounds::of(&[behind, from]);
+            moved
+                .iter()
+                .any(|moved| moved.overlaps(flown))
+                .then(|| surfaces.first(behind, from, self.body))?
+        };
+        let surface = overtaken().or_else(|| surfaces.first(from, to, self.body))?;
+
+        let (began, share) = (now.max(self.launched), (surface.point - from).dot(way) / (length + 1.0e-9));
+        let time = began + (end - began) * f64::from(share.clamp(0.0, 1.0));
+        let heading = self.at(time).map_or(way, |(_, velocity)| velocity.normalize_or(way));
+        let round = Stain::on(surface, settings.stain_radius(self.diameter), self.seed);
+        let slant = heading.reject_from_normalized(surface.normal);
+        let along = if slant.length_squared() > 1.0e-6 { slant.normalize() } else { round.along };
+        Some((time, Stain { along, aspect: heading.dot(surface.normal).abs().min(1.0), ..round }))
+    }
+
+    /// The game time that a nose takes it to have been shed at, where it has landed.
+    pub(super) fn shed(&self, landed: Vec3) -> f64 {
+        self.launched - f64::from(self.staleness + THROWN_AGE * (landed - self.start).xz().length())
+    }
+
+    pub(super) fn shift_origin(&mut self, shift: Vec3) {
+        (self.start, self.position) = (self.start - shift, self.position - shift);
+    }
+}
+
+impl Hashable for Droplet {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((([self.start, self.velocity, self.position], self.launched), (self.seed, self.body)));
+        sum.add(([self.diameter, self.staleness], self.is_spray));
+    }
+}

@@ -1,0 +1,192 @@
+//! How stains become pools. The arithmetic and its order are a frozen contract.
+
+use std::f32::consts::PI;
+
+use glam::Vec3;
+
+use super::Stain;
+use crate::base::{Result, check_count, check_point, check_range};
+use crate::math::{Checksum, Hashable};
+
+/// Stains that have run together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pool {
+    /// Where its first stain lay. It never changes.
+    pub center: Vec3,
+    /// The sum of its stains' squared radii, in m².
+    pub wetted: f32,
+    /// In metres. It moves toward what `wetted` calls for, which is less than a lone stain's.
+    pub radius: f32,
+    /// How many spread steps it has had.
+    pub age: u32,
+    /// Its first stain's.
+    pub seed: u32,
+}
+
+impl Pool {
+    pub(super) fn new(center: Vec3, stain: &Stain) -> Self {
+        Self { center, wetted: stain.radius * stain.radius, radius: stain.radius, age: 0, seed: stain.seed }
+    }
+
+    #[inline]
+    pub(super) fn reaches(&self, point: Vec3, reach: f32) -> bool {
+        self.center.distance_squared(point) <= reach * reach
+    }
+
+    #[inline]
+    pub(super) fn take(&mut self, stain: &Stain) {
+        self.wetted += stain.radius * stain.radius;
+    }
+}
+
+/// The numbers of the fold, and the fold itself for a plain list of pools.
+///
+/// ```
+/// # use welter::{PoolRules, Stain, glam::Vec3};
+/// let (rules, mut pools) = (PoolRules::default(), Vec::new());
+/// rules.absorb(&mut pools, &[Stain::new(Vec3::ZERO, 0.1, 7), Stain::new(Vec3::X * 0.05, 0.1, 8)])?;
+/// rules.spread(&mut pools)?;
+/// assert_eq!((pools.len(), pools[0].seed, pools[0].age), (1, 7, 1));
+/// # Ok::<(), welter::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct PoolRules {
+    /// A stain joins a pool whose centre is this near, in metres. The default is 0.1.
+    pub merge_radius: f32,
+    /// With this many pools a list is full. The default is 256.
+    pub max_pools: usize,
+    /// How many merge radii the pools of a full list reach. The default is 3.
+    pub full_reach: f32,
+    /// A pool's radius tends to this many times `sqrt(wetted / π)`. The default is 1.35.
+    pub spread: f32,
+    /// The share of the way there that it goes in a step. The default is 0.08.
+    pub spread_rate: f32,
+}
+
+impl Default for PoolRules {
+    fn default() -> Self {
+        Self { merge_radius: 0.1, max_pools: 256, full_reach: 3.0, spread: 1.35, spread_rate: 0.08 }
+    }
+}
+
+impl PoolRules {
+    /// Takes stains in order. Each joins the first pool in the list that reaches it, or else starts one. It gives how
+    /// many were dropped because the list was full. No pool is ever evicted.
+    pub fn absorb(&self, pools: &mut Vec<Pool>, stains: &[Stain]) -> Result<usize> {
+        self.check()?;
+        stains.iter().try_for_each(|stain| check_stain(stain.position, stain.radius))?;
+        let (mut index, mut dropped) = (Index::new(self.merge_radius * self.full_reach), 0);
+        pools.iter().for_each(|pool| index.add(pool.center));
+        for stain in stains {
+            let reach = self.reach(pools.len() >= self.max_pools);
+            match index.first(stain.position, |n| pools[n].reaches(stain.position, reach)) {
+                Some(first) => pools[first].take(stain),
+                None if pools.len() >= self.max_pools => dropped += 1,
+                None => {
+                    index.add(stain.position);
+                    pools.push(Pool::new(stain.position, stain));
+                }
+            }
+        }
+        Ok(dropped)
+    }
+
+    /// Gives every pool one spread step. The world takes 60 in a second.
+    pub fn spread(&self, pools: &mut [Pool]) -> Result<()> {
+        self.check().map(|()| pools.iter_mut().for_each(|pool| self.spread_one(pool)))
+    }
+
+    pub(super) fn spread_one(&self, pool: &mut Pool) {
+        let target = (pool.wetted / PI).sqrt() * self.spread;
+        pool.radius += (target - pool.radius) * self.spread_rate;
+        pool.age = pool.age.saturating_add(1);
+    }
+
+    #[inline]
+    pub(super) fn reach(&self, is_full: bool) -> f32 {
+        if is_full { self.merge_radius * self.full_reach } else { self.merge_radius }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        check_range("merge_radius", self.merge_radius, 1.0e-4..=100.0)?;
+        check_count("max_pools", self.max_pools, 0..=1 << 24)?;
+        check_range("full_reach", self.full_reach, 1.0..=100.0)?;
+        check_range("spread", self.spread, 0.01..=100.0)?;
+        check_range("spread_rate", self.spread_rate, 0.0..=1.0)
+    }
+}
+
+#[inline]
+pub(super) fn check_stain(position: Vec3, radius: f32) -> Result<()> {
+    check_point("position", position)?;
+    check_range("radius", radius, 1.0e-4..=100.0)
+}
+
+const SLABS: usize = 64;
+const WORDS: usize = 4;
+
+/// Cuts space into slabs along each axis, which repeat. Each has a bit for every pool that may reach into it, so
+/// the pools that all three of a point's slabs name come out in list order. Pools past the bits are all tried.
+struct Index {
+    slabs: [[[u64; WORDS]; SLABS]; 3],
+    count: usize,
+    /// A little more than any pool's reach, to allow for rounding.
+    reach: f32,
+    slabs_per_metre: f32,
+}
+
+impl Index {
+    fn new(reach: f32) -> Self {
+        Self { slabs: [[[0; WORDS]; SLABS]; 3], count: 0, reach: 1.001 * reach, slabs_per_metre: 2.0 / reach }
+    }
+
+    /// It never falls as `place` rises, which is all that exactness needs.
+    #[inline]
+    fn slab(&self, place: f32) -> i64 {
+        (place * self.slabs_per_metre) as i64
+    }
+
+    fn add(&mut self, center: Vec3) {
+        for axis in (0..3).filter(|_| self.count < 64 * WORDS) {
+            for slab in
+                (self.slab(center[axis] - self.reach)..=self.slab(center[axis] + self.reach)).take(SLABS)
+            {
+                self.slabs[axis][slab as usize % SLABS][self.count / 64] |= 1 << (self.count % 64);
+            }
+        }
+        self.count += 1;
+    }
+
+    #[inline]
+    fn first(&self, point: Vec3, reaches: impl Fn(usize) -> bool) -> Option<usize> {
+        let [x, y, z] = [0, 1, 2].map(|axis| &self.slabs[axis][self.slab(point[axis]) as usize % SLABS]);
+        let mut words: [u64; WORDS] = std::array::from_fn(|word| x[word] & y[word] & z[word]);
+        // One loop over all the words has fewer branches to guess than a loop for each.
+        let mut filled = words.iter().rev().fold(0_u32, |bits, &word| bits << 1 | u32::from(word != 0));
+        while filled != 0 {
+            let word = filled.trailing_zeros() as usize % WORDS;
+            let pool = 64 * word + words[word].trailing_zeros() as usize;
+            if reaches(pool) {
+                return Some(pool);
+            }
+            words[word] &= words[word] - 1;
+            filled ^= u32::from(words[word] == 0) << word;
+        }
+        (64 * WORDS..self.count).find(|&pool| reaches(pool))
+    }
+}
+
+impl Hashable for Pool {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(((self.center, [self.wetted, self.radius]), [self.age, self.seed]));
+    }
+}
+
+impl Hashable for PoolRules {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((self.max_pools, [self.merge_radius, self.full_reach, self.spread, self.spread_rate]));
+    }
+}

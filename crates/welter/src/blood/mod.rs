@@ -1,0 +1,338 @@
+//! Blood: wounds throw droplets, which land as stains, run, pool, dry and can be smelled.
+
+mod droplet;
+mod fold;
+mod marks;
+mod queries;
+mod runner;
+mod settings;
+mod wound;
+
+use glam::{DVec3, Vec3, Vec3Swizzles};
+
+pub use droplet::{Droplet, Stain};
+pub use fold::{Pool, PoolRules};
+pub use marks::{Mark, Plot};
+pub use queries::{BloodContact, Scent};
+pub use settings::BloodSettings;
+pub use wound::{Wound, WoundKind};
+
+use self::droplet::{LONGEST_FLIGHT, Surfaces};
+use self::marks::{Landing, Marks};
+use self::runner::{Fate, Runner};
+use self::wound::Bleeder;
+use crate::base::{Clock, Error, Id, Result, Scratch, Table, check_point, check_range};
+use crate::geometry::{Region, Solids};
+use crate::math::{Checksum, Hashable};
+
+/// Spread steps in a second.
+const SPREAD_RATE: f64 = 60.0;
+/// Marks that have faded are cleared away once in this many seconds.
+const SWEEP_SECONDS: f64 = 4.0;
+/// Poured blood finds a surface up to this many metres under its point.
+const POUR_DEPTH: f32 = 100.0;
+
+/// All blood, from the wound to the last dry trace.
+///
+/// ```
+/// # use welter::{Environment, Wound, glam::Vec3};
+/// let mut env = Environment::default();
+/// env.blood_mut().spatter(&Wound::shot(Vec3::Y * 1.4, Vec3::X))?;
+/// (0..120).for_each(|_| env.step());
+/// assert!(env.blood().marks().len() > 30);
+/// assert!(env.scent(Vec3::new(-1.0, 0.5, 0.0))?.is_some_and(|scent| scent.direction.x > 0.5));
+/// # Ok::<(), welter::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Blood {
+    settings: BloodSettings,
+    wounds: Table<Bleeder>,
+    droplets: Vec<Droplet>,
+    runners: Vec<Runner>,
+    /// Each with its point, its radius and its age. They wait for a step, which has the solids.
+    pours: Vec<(Vec3, [f32; 2])>,
+    marks: Marks,
+    stains: Vec<Stain>,
+    /// Each with its place in the order of finding.
+    landings: Scratch<Vec<(usize, Landing)>>,
+    max_droplets: usize,
+    hits: u64,
+    refused: u64,
+    now: f64,
+}
+
+impl Blood {
+    pub(crate) fn new([wounds, max_droplets, marks]: [usize; 3], now: f64) -> Self {
+        let (settings, droplets, runners, pours, stains, landings, hits, refused) = Default::default();
+        let (wounds, marks) = (Table::new("max_wounds", wounds), Marks::new(marks));
+        Self {
+            settings,
+            wounds,
+            droplets,
+            runners,
+            pours,
+            marks,
+            stains,
+            landings,
+            max_droplets,
+            hits,
+            refused,
+            now,
+        }
+    }
+
+    /// The numbers that it goes by.
+    pub fn settings(&self) -> &BloodSettings {
+        &self.settings
+    }
+
+    /// Changes them, also for the blood that there is.
+    pub fn set_settings(&mut self, settings: &BloodSettings) -> Result<()> {
+        settings.check().map(|()| self.settings = *settings)
+    }
+
+    /// Adds a wound, which starts with its hit in the next step, or moves or changes the one with this id.
+    pub fn set_wound(&mut self, id: Id, wound: &Wound) -> Result<()> {
+        wound.check()?;
+        match self.wounds.get_mut(id) {
+            Some(bleeder) => bleeder.wound = *wound,
+            None => self.wounds.insert(id, Bleeder::new(*wound))?,
+        }
+        Ok(())
+    }
+
+    /// Removes a wound. Its blood stays.
+    pub fn remove(&mut self, id: Id) -> Result<()> {
+        self.wounds.remove(id).map(drop).ok_or(unknown(id))
+    }
+
+    /// Removes every wound that `keep` turns down.
+    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
+        self.wounds.retain(keep);
+    }
+
+    /// The share of its full flow that a wound has now. At 0 it has clotted, and can be removed.
+    pub fn flow(&self, id: Id) -> Result<f32> {
+        Ok(self.settings.flow(self.wounds.get(id).ok_or(unknown(id))?.age as f32))
+    }
+
+    /// Throws the blood of one hit, and no more.
+    pub fn spatter(&mut self, wound: &Wound) -> Result<()> {
+        wound.check()?;
+        self.make_room();
+        self.hits += 1;
+        for droplet in wound.pulse(Checksum::of([u64::MAX, self.hits]), (0, self.now), 1.0, &self.settings) {
+            admit(&mut self.droplets, droplet, room_for(self.max_droplets, true), &mut self.refused);
+        }
+        Ok(())
+    }
+
+    /// In the next step, puts a stain of any radius on the first surface under a point, as if shed some seconds ago.
+    pub fn pour(&mut self, point: Vec3, radius: f32, age: f32) -> Result<()> {
+        fold::check_stain(point, radius).and(check_range("age", age, 0.0..=1.0e9))?;
+        admit(&mut self.pours, (point, [radius, age]), self.max_droplets, &mut self.refused);
+        Ok(())
+    }
+
+    /// Removes the marks that a ball touches, and gives how many. Blood that is still in the air lands as it would.
+    pub fn clean(&mut self, center: Vec3, radius: f32) -> Result<usize> {
+        check_point("center", center).and(check_range("radius", radius, 0.0..=f32::INFINITY))?;
+        self.runners.retain(|runner| runner.position.distance(center) > radius);
+        Ok(self.marks.retain(|plot, mark| {
+            let inside = plot.inside(center);
+            mark.spine(inside).distance(inside) > radius + mark.extent
+        }))
+    }
+
+    /// Removes the marks whose centres lie in a region of the world's X and Z, between two heights, and gives how many.
+    pub fn clean_region(&mut self, region: &Region, [low, high]: [f32; 2]) -> Result<usize> {
+        region.check().and(check_range("heights", low, f32::NEG_INFINITY..=high))?;
+        let is_outside = |point: Vec3| !((low..=high).contains(&point.y) && region.contains(point.xz()));
+        self.runners.retain(|runner| is_outside(runner.position));
+        Ok(self.marks.retain(|plot, mark| is_outside(plot.pose.transform_point(mark.pool.center))))
+    }
+
+    /// The blood in the air, in the order that it was shed.
+    pub fn droplets(&self) -> &[Droplet] {
+        &self.droplets
+    }
+
+    /// What landed in the last step, in the order of landing, and where that ties, of shedding.
+    pub fn stains(&self) -> &[Stain] {
+        &self.stains
+    }
+
+    /// The blood that has landed, the oldest first.
+    pub fn marks(&self) -> &[Mark] {
+        &self.marks.list
+    }
+
+    /// The frames that the marks lie in.
+    pub fn plots(&self) -> &[Plot] {
+        &self.marks.plots
+    }
+
+    /// Where a mark's centre is in the world.
+    pub fn center_of(&self, mark: &Mark) -> Option<Vec3> {
+        Some(self.plots().get(mark.plot as usize)?.pose.transform_point(mark.pool.center))
+    }
+
+    /// A digest that changes when a mark comes, goes or changes in its own frame.
+    pub fn marks_checksum(&self) -> Checksum {
+        self.marks.digest
+    }
+
+    /// The most droplets and the most marks at once.
+    pub fn capacities(&self) -> [usize; 2] {
+        [self.max_droplets, self.marks.capacity]
+    }
+
+    /// How many wounds there are, clotted or not.
+    pub fn wound_count(&self) -> usize {
+        self.wounds.len()
+    }
+
+    /// Whether any blood is yet to land or to come to rest.
+    pub fn is_moving(&self) -> bool {
+        self.droplets.len() + self.runners.len() + self.pours.len() > 0
+    }
+
+    /// How many wounds and droplets were turned away because their pools were full.
+    pub fn refused(&self) -> u64 {
+        self.wounds.refused() + self.refused
+    }
+
+    /// How many stains and streaks left no mark, because their cell or the world was full.
+    pub fn dropped(&self) -> u64 {
+        self.marks.dropped
+    }
+
+    fn surfaces<'a>(&self, solids: &'a Solids) -> Surfaces<'a> {
+        Surfaces {
+            solids,
+            ground: self.settings.ground.map(|level| (f64::from(level) - self.marks.origin.y) as f32),
+        }
+    }
+
+    fn make_room(&mut self) {
+        let most = self.max_droplets;
+        self.droplets.reserve_exact(most - self.droplets.len());
+        self.runners.reserve_exact(most / 4 - self.runners.len());
+        self.stains.reserve_exact((most + most / 4).saturating_sub(self.stains.len()));
+        self.landings.reserve_exact(most + most / 4);
+        self.marks.make_room();
+    }
+
+    /// Runs the tick that ends at `next`.
+    pub(crate) fn step(&mut self, solids: &Solids, next: &Clock) {
+        let (now, end) = (std::mem::replace(&mut self.now, next.seconds()), next.seconds());
+        self.stains.clear();
+        self.marks.follow(solids);
+        if self.wounds.len() > 0 || self.is_moving() {
+            self.make_room();
+            self.shed(now, 1.0 / f64::from(next.rate()));
+            self.travel(solids, [now, end]);
+            self.land(solids);
+        }
+        let due = |rate: f64| (end * rate + 1.0e-4) as u64 - (now * rate + 1.0e-4) as u64;
+        self.marks.spread(due(SPREAD_RATE), &self.settings);
+        if due(1.0 / SWEEP_SECONDS) > 0 {
+            self.marks.retain(|_, mark| mark.state(end, &self.settings)[1] > 0.0);
+        }
+    }
+
+    fn shed(&mut self, now: f64, step: f64) {
+        for row in 0..self.wounds.len() {
+            let (id, bleeder) = self.wounds.at_mut(row);
+            bleeder.bleed(id, (now, step), &self.settings, |droplet| {
+                admit(
+                    &mut self.droplets,
+                    droplet,
+                    room_for(self.max_droplets, droplet.is_spray),
+                    &mut self.refused,
+                );
+            });
+        }
+    }
+
+    fn travel(&mut self, solids: &Solids, [now, end]: [f64; 2]) {
+        let surfaces = self.surfaces(solids);
+        let Self { settings, droplets, runners, pours, marks, landings, refused, hits, .. } = self;
+        let landings = &mut **landings;
+        let mut land = |landing: Landing| landings.push((landings.len(), landing));
+        for (point, [radius, age]) in pours.drain(..) {
+            *hits += 1;
+            if let Some(surface) = surfaces.first(point + Vec3::Y * 0.01, point - Vec3::Y * POUR_DEPTH, None)
+            {
+                let stain = Stain::on(surface, radius, Checksum::of(*hits).to_bits() as u32);
+                land(Landing { stain, times: [now - f64::from(age); 2], is_spray: false, may_run: true });
+            }
+        }
+        droplets.retain_mut(|droplet| {
+            let Some((time, stain)) = droplet.fly([now, end], surfaces, settings) else {
+                return end - droplet.launched < LONGEST_FLIGHT;
+            };
+            land(Landing {
+                stain,
+                times: [time, droplet.shed(stain.position)],
+                is_spray: droplet.is_spray,
+                may_run: true,
+            });
+            false
+        });
+        runners.retain_mut(|runner| {
+            match runner.run(end, marks, surfaces, settings) {
+                None => return true,
+                Some(Fate::Rests(landing)) => land(landing),
+                Some(Fate::Falls(droplet)) => admit(droplets, droplet, self.max_droplets, refused),
+                Some(Fate::Lost) => {}
+            }
+            false
+        });
+    }
+
+    fn land(&mut self, solids: &Solids) {
+        let surfaces = self.surfaces(solids);
+        self.landings.sort_unstable_by(|a, b| a.1.times[0].total_cmp(&b.1.times[0]).then(a.0.cmp(&b.0)));
+        for (_, landing) in self.landings.drain(..) {
+            self.stains.push(landing.stain);
+            self.marks.absorb(landing, solids, &self.settings);
+            if let Some(runner) = Runner::from(&landing, surfaces, &self.settings) {
+                admit(&mut self.runners, runner, self.max_droplets / 4, &mut self.refused);
+            }
+        }
+    }
+
+    /// After the solids have been shifted. `origin` is the new one.
+    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: Vec3, solids: &Solids) {
+        for bleeder in self.wounds.rows_mut() {
+            (bleeder.wound.point, bleeder.last) = (bleeder.wound.point - shift, bleeder.last - shift);
+        }
+        self.droplets.iter_mut().for_each(|droplet| droplet.shift_origin(shift));
+        self.runners.iter_mut().for_each(|runner| runner.position -= shift);
+        self.pours.iter_mut().for_each(|(point, _)| *point -= shift);
+        self.stains.iter_mut().for_each(|stain| stain.position -= shift);
+        self.marks.shift_origin(origin, solids);
+    }
+}
+
+/// The last quarter of a pool is kept for drips, so that trails go on however much is sprayed.
+fn room_for(capacity: usize, is_spray: bool) -> usize {
+    if is_spray { capacity - capacity / 4 } else { capacity }
+}
+
+fn admit<T>(list: &mut Vec<T>, item: T, capacity: usize, refused: &mut u64) {
+    if list.len() < capacity { list.push(item) } else { *refused += 1 }
+}
+
+fn unknown(id: Id) -> Error {
+    Error::Unknown { field: "wound", id }
+}
+
+impl Hashable for Blood {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(((self.settings, &self.marks), ([self.wounds.capacity(), self.max_droplets], self.hits)));
+        sum.add((self.droplets.as_slice(), (self.runners.as_slice(), self.pours.as_slice())));
+        self.wounds.iter().for_each(|row| sum.add(row));
+    }
+}

@@ -1,0 +1,159 @@
+//! Blood that runs down a slope or a wall.
+
+use glam::Vec3;
+
+use super::droplet::{Surface, Surfaces};
+use super::marks::{CLEARANCE, Landing, Marks, SAME_FACING};
+use super::{BloodSettings, Droplet, Stain};
+use crate::base::Id;
+use crate::math::{Checksum, Hashable, random};
+
+/// Blood lies still where the cosine of the slope is over this, which is 12°, and hangs on ceilings under minus the second.
+const LEVEL: [f32; 2] = [0.978, 0.7];
+/// It moves in strides of this many metres, and down a wall at about this many m/s.
+const STRIDE: f32 = 0.03;
+const SPEED: f32 = 0.3;
+/// It starts with this share of its stain's squared radius, and each metre of streak takes about this many m² of that.
+const SHARE: f32 = 0.7;
+const LOSS: f32 = 0.0022;
+
+/// What became of a runner.
+pub(super) enum Fate {
+    Rests(Landing),
+    Falls(Droplet),
+    /// Its solid was removed.
+    Lost,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Runner {
+    /// In the world, after its last stride.
+    pub position: Vec3,
+    solid: Id,
+    /// In that solid's frame.
+    point: Vec3,
+    normal: Vec3,
+    /// Its squared radius, in m².
+    left: f32,
+    seed: u32,
+    /// The number of the mark that it is drawing.
+    streak: Option<u64>,
+    /// The game times of its next stride, and at which it was shed.
+    times: [f64; 2],
+    is_spray: bool,
+}
+
+fn is_steep(normal: Vec3) -> bool {
+    (-LEVEL[1]..LEVEL[0]).contains(&normal.y)
+}
+
+impl Runner {
+    /// The runner that a stain sends off, if any.
+    pub fn from(landing: &Landing, surfaces: Surfaces, settings: &BloodSettings) -> Option<Self> {
+        let Landing { stain, times, is_spray, may_run } = *landing;
+        let solid = stain
+            .solid
+            .filter(|_| may_run && is_steep(stain.normal) && stain.radius >= settings.run_radius)?;
+        let (left, seed) = (SHARE * stain.radius * stain.radius, stain.seed);
+        let unplaced = Self {
+            position: Vec3::ZERO,
+            solid,
+            point: Vec3::ZERO,
+            normal: Vec3::Y,
+            left,
+            seed,
+            streak: None,
+            times,
+            is_spray,
+        };
+        unplaced.placed(Surface { point: stain.position, normal: stain.normal, solid: stain.solid }, surfaces)
+    }
+
+    fn placed(self, surface: Surface, surfaces: Surfaces) -> Option<Self> {
+        let solid = surface.solid?;
+        let frame = surfaces.solids.get(solid).ok()?.pose.inverse();
+        Some(Self {
+            position: surface.point,
+            solid,
+            point: frame.transform_point(surface.point),
+            normal: frame.basis() * surface.normal,
+            ..self
+        })
+    }
+
+    fn place(&self, surfaces: Surfaces) -> Option<Surface> {
+        let pose = surfaces.solids.get(self.solid).ok()?.pose;
+        Some(Surface {
+            point: pose.transform_point(self.point),
+            normal: pose.basis() * self.normal,
+            solid: Some(self.solid),
+        })
+    }
+
+    /// Takes the strides that are due by the game time `end`. It gives `None` while it runs on.
+    pub fn run(
+        &mut self,
+        end: f64,
+        marks: &mut Marks,
+        surfaces: Surfaces,
+        settings: &BloodSettings,
+    ) -> Option<Fate> {
+        while self.times[0] < end {
+            let Some(here) = self.place(surfaces) else { return Some(Fate::Lost) };
+            let Self { seed, times, is_spray, .. } = *self;
+            let (key, radius) = (Checksum::of((seed, self.point)), self.left.sqrt());
+            let landing = |stain: Stain| Landing { stain, times, is_spray, may_run: false };
+            let rests = |surface: Surface| {
+                Some(Fate::Rests(landing(Stain::on(surface, radius, key.to_bits() as u32))))
+            };
+            // It stops as a bead.
+            if !is_steep(here.normal) || radius < 0.6 * settings.stain_radii[0] {
+                return rests(here);
+            }
+            let (down, steepness) = Vec3::NEG_Y.reject_from_normalized(here.normal).normalize_and_length();
+            let [from, ahead] =
+                [0.0, STRIDE].map(|along| here.point + here.normal * CLEARANCE + down * along);
+            let met = surfaces.first(from, ahead, None);
+            let next =
+                met.or_else(|| surfaces.first(ahead, ahead - here.normal * (CLEARANCE + STRIDE), None));
+
+            // The streak goes right up to what it meets.
+            let run = next.map_or(STRIDE, |next| (next.point - here.point).dot(down));
+            let to = here.point + down * run;
+            if !self.streak.is_some_and(|number| marks.run_on(number, to)) && run > 0.0 {
+                let trace = Stain::on(here, 0.004 + 0.16 * radius, key.to_bits() as u32);
+                self.streak = marks.add(landing(Stain { along: down, ..trace }), Some(run), surfaces.solids);
+            }
+            let Some(next) = next else {
+                let mut drop = Droplet::new(ahead, down * SPEED, settings.diameter(radius), key, end);
+                (drop.staleness, drop.is_spray) = ((end - times[1]) as f32, is_spray);
+                return Some(Fate::Falls(drop));
+            };
+            // In a crease the way down leads back up.
+            let turns_back = met.is_some() && Vec3::NEG_Y.reject_from_normalized(next.normal).dot(down) < 0.0;
+            let Some(moved) = self.placed(next, surfaces).filter(|_| is_steep(next.normal) && !turns_back)
+            else {
+                return rests(next);
+            };
+            let is_same_face = moved.solid == self.solid && next.normal.dot(here.normal) > SAME_FACING;
+            let pace = SPEED * steepness * (radius / 0.05).min(1.5) * (0.6 + 0.8 * random(seed));
+            *self = Self {
+                streak: self.streak.filter(|_| is_same_face),
+                left: (self.left - LOSS * STRIDE * (0.6 + 0.8 * random((seed, 1_u32)))).max(1.0e-8),
+                times: [times[0] + f64::from(STRIDE / pace), times[1]],
+                ..moved
+            };
+        }
+        None
+    }
+}
+
+impl Hashable for Runner {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((
+            ((self.solid, self.streak), [self.position, self.point, self.normal]),
+            (self.left, self.seed),
+        ));
+        sum.add((self.times, self.is_spray));
+    }
+}

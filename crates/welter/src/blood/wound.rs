@@ -1,0 +1,214 @@
+//! Wounds, and the droplets that they shed.
+
+use std::f32::consts::TAU;
+
+use glam::{FloatExt, Vec3};
+
+use super::{BloodSettings, Droplet};
+use crate::base::{Error, Id, Result, check_point, check_range, check_vector};
+use crate::math::{Checksum, Hashable, Pose, Real, random};
+
+/// A wound that seems to move faster than this, in m/s, has been put somewhere else, and leaves no trail on the way.
+const TELEPORT_SPEED: f32 = 60.0;
+/// A hit's droplets leave over this many seconds, and a heartbeat's over the second number.
+const SPURT_SECONDS: [f32; 2] = [0.04, 0.18];
+
+/// What made a wound. It sets how hard the blood is thrown, and how fine it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub enum WoundKind {
+    /// A short spray, and then weak pulses.
+    Cut,
+    /// A fast, fine spray, and then weak pulses.
+    Shot,
+    /// Heavy drops, thrown as far by each pulse as by the hit.
+    Severance,
+}
+
+impl WoundKind {
+    /// The share of the range that the hit throws blood and that a heartbeat does, and the power that skews
+    /// its droplets toward the small.
+    const fn numbers(self) -> [f32; 3] {
+        match self {
+            Self::Cut => [0.55, 0.22, 1.3],
+            Self::Shot => [1.0, 0.15, 1.9],
+            Self::Severance => [0.7, 0.7, 0.85],
+        }
+    }
+}
+
+/// Where blood leaves a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Wound {
+    /// What made it.
+    pub kind: WoundKind,
+    /// Where it is.
+    pub point: Vec3,
+    /// The middle of its spray, of any length but 0.
+    pub direction: Vec3,
+    /// In m².
+    pub area: f32,
+    /// From 0 to 1.
+    pub severity: f32,
+    /// A solid or an actor that its droplets pass through: the one that bleeds.
+    pub body: Option<Id>,
+}
+
+impl Wound {
+    /// A cut of 0.02 m².
+    pub const fn cut(point: Vec3, direction: Vec3) -> Self {
+        Self { kind: WoundKind::Cut, point, direction, area: 0.02, severity: 1.0, body: None }
+    }
+
+    /// A shot's wound of 0.03 m².
+    pub const fn shot(point: Vec3, direction: Vec3) -> Self {
+        Self { kind: WoundKind::Shot, area: 0.03, ..Self::cut(point, direction) }
+    }
+
+    /// A severance of 0.05 m².
+    pub const fn severance(point: Vec3, direction: Vec3) -> Self {
+        Self { kind: WoundKind::Severance, area: 0.05, ..Self::cut(point, direction) }
+    }
+
+    /// Sets [`area`](Self::area).
+    #[must_use]
+    pub const fn with_area(self, area: f32) -> Self {
+        Self { area, ..self }
+    }
+
+    /// Sets [`severity`](Self::severity).
+    #[must_use]
+    pub const fn with_severity(self, severity: f32) -> Self {
+        Self { severity, ..self }
+    }
+
+    /// Sets [`body`](Self::body).
+    #[must_use]
+    pub const fn with_body(self, body: Option<Id>) -> Self {
+        Self { body, ..self }
+    }
+
+    /// The same wound, carried by something at `pose`.
+    #[must_use]
+    pub fn carried(self, pose: Pose) -> Self {
+        Self { point: pose.transform_point(self.point), direction: pose.basis() * self.direction, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        check_point("point", self.point).and(check_vector("direction", self.direction, 1.0e9))?;
+        if self.direction.try_normalize().is_none() {
+            return Err(Error::Invalid { field: "direction", problem: "must have a length" });
+        }
+        check_range("area", self.area, 0.0..=1.0e3).and(check_range("severity", self.severity, 0.0..=1.0))
+    }
+
+    /// The droplets of one pulse, which began at the time `began`. The hit itself is pulse 0.
+    pub(super) fn pulse(
+        self,
+        key: Checksum,
+        (pulse, began): (u32, f64),
+        flow: f32,
+        settings: &BloodSettings,
+    ) -> impl Iterator<Item = Droplet> {
+        let full =
+            (settings.droplets_per_area * self.area * self.severity).min(settings.most_droplets as f32);
+        let ([hit, beat, skew], [least, most]) = (self.kind.numbers(), settings.diameters);
+        let (force, spurt) = if pulse == 0 { (hit, SPURT_SECONDS[0]) } else { (beat, SPURT_SECONDS[1]) };
+        let axis = self.direction.normalize();
+        let (across, up) = axis.any_orthonormal_pair();
+        (0..(full * flow + 0.5) as u32).map(move |number| {
+            let key = Checksum::of((key, [pulse, number]));
+            let [size, tilt, turn, effort, delay] = [0, 1, 2, 3, 4].map(|what: u32| random((key, what)));
+            let size = libm::powf(size, skew);
+            let diameter = (least * libm::powf(most / least, size)).min(most);
+            // More of it lies near the axis than would on an even cone.
+            let ((out, ahead), (sin, cos)) =
+                ((settings.cone / TAU * libm::powf(tilt, 0.7)).sin_cos_turns(), turn.sin_cos_turns());
+            // Drag stops a droplet within its speed over its drag rate.
+            let range =
+                settings.range * force * (0.5 + 0.5 * flow) * (1.0 - 0.4 * size) * (0.7 + 0.3 * effort);
+            let velocity =
+                (axis * ahead + (across * cos + up * sin) * out) * (range * Droplet::drag_of(diameter));
+            Droplet::new(self.point, velocity, diameter, key, began + f64::from(spurt * delay))
+                .out_of(self.body, true)
+        })
+    }
+}
+
+/// A wound in the world.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bleeder {
+    pub wound: Wound,
+    /// Where it was in the last step.
+    pub last: Vec3,
+    /// The seconds that it has bled.
+    pub age: f64,
+    pulses: u32,
+    drips: u32,
+    /// The metres that it has moved since its last drip.
+    moved: f32,
+}
+
+impl Bleeder {
+    pub fn new(wound: Wound) -> Self {
+        Self { wound, last: wound.point, age: 0.0, pulses: 0, drips: 0, moved: 0.0 }
+    }
+
+    /// Bleeds through the tick that starts at `now`, on a straight way from its last place to its new one. Each pulse and
+    /// drip leaves at its own moment and place on that way, so the tick rate does not show.
+    pub fn bleed(
+        &mut self,
+        id: Id,
+        (now, step): (f64, f64),
+        settings: &BloodSettings,
+        mut shed: impl FnMut(Droplet),
+    ) {
+        let (wound, age, key) = (self.wound, self.age, Checksum::of(id));
+        let from = std::mem::replace(&mut self.last, wound.point);
+        let from = if from.distance(wound.point) > TELEPORT_SPEED * step as f32 { wound.point } else { from };
+        self.age += step;
+        if settings.flow(age as f32) == 0.0 && self.pulses > 0 {
+            return;
+        }
+        let period = 60.0 / f64::from(settings.heart_rate);
+        let beat = libm::ceil((age - 1.0e-9) / period) * period;
+        if beat < self.age - 1.0e-9 {
+            let point = from.lerp(wound.point, ((beat - age) / step) as f32);
+            let flow = if self.pulses == 0 { 1.0 } else { settings.flow(beat as f32) };
+            Wound { point, ..wound }
+                .pulse(key, (self.pulses, now + beat - age), flow, settings)
+                .for_each(&mut shed);
+            self.pulses += 1;
+        }
+
+        let length = from.distance(wound.point);
+        self.moved = self.moved.min(settings.drip_spacing) + length;
+        while length > 0.0 && self.moved >= settings.drip_spacing {
+            self.moved -= settings.drip_spacing;
+            let (share, key) = (1.0 - self.moved / length, Checksum::of((key, [u32::MAX, self.drips])));
+            let (late, draw) = (f64::from(share) * step, |what: u32| random((key, what)));
+            let flow = settings.flow((age + late) as f32) * wound.severity;
+            if flow > 0.0 && wound.area > 0.0 {
+                let [least, most] = settings.diameters;
+                let diameter = least.lerp(most, (0.15 + 0.3 * draw(0)) * (0.4 + 0.6 * flow));
+                let sway = Vec3::new(draw(1) - 0.5, 0.0, draw(2) - 0.5) * 0.3;
+                shed(
+                    Droplet::new(from.lerp(wound.point, share), sway, diameter, key, now + late)
+                        .out_of(wound.body, false),
+                );
+            }
+            self.drips = self.drips.wrapping_add(1);
+        }
+    }
+}
+
+impl Hashable for Bleeder {
+    fn add_to(&self, sum: &mut Checksum) {
+        let Wound { kind, point, direction, area, severity, body } = self.wound;
+        sum.add((([point, direction, self.last], [area, severity, self.moved]), (body, self.age)));
+        sum.add([kind as u32, self.pulses, self.drips]);
+    }
+}
