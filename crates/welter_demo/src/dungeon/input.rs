@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
-use super::{Mode, Play, Player, Stage};
+use super::{Health, Mode, Play, Player, Stage};
 
 pub const HELP: &str =
     "WASD walk  Tab lock  Space throw  E gate  C mop  I inventory  P photo  Esc menu  F fog  R rays  G lines";
@@ -50,20 +50,23 @@ pub(super) fn read_keys(
     }
 }
 
-/// Plays for an off-screen run: through the gate, up to the guard, and on to fight it.
+/// Plays for an off-screen run: through the gate and on to kill a guard, then south to be shot by the next, and away
+/// past the hound with a trail behind.
 pub(crate) fn autopilot(app: &mut App) {
     let play = |state: Res<WelterState>,
                 mut intent: ResMut<Intent>,
-                player: Single<Has<LockedTarget>, With<Player>>| {
-        let tick = state.tick();
-        let walk = if matches!(tick, 30..165 | 200..450) { Vec2::X } else { Vec2::ZERO };
-        *intent = Intent {
-            walk,
-            work_gate: tick == 170,
-            lock: !*player && tick > 300,
-            throw: tick > 620,
-            mop: false,
+                player: Single<(Has<LockedTarget>, &Transform, &Health), With<Player>>| {
+        let (tick, (is_locked, &Transform { translation: at, .. }, health)) = (state.tick(), *player);
+        let is_hurt = health.0 < 5;
+        let walk = match tick {
+            30..165 | 200..450 => Vec2::X,
+            ..720 => Vec2::ZERO,
+            _ if at.x > if is_hurt { 13.0 } else { 28.0 } => Vec2::NEG_X,
+            _ if is_hurt => Vec2::NEG_Y * f32::from(at.z > 16.0),
+            _ => Vec2::Y * f32::from(at.z < 23.0),
         };
+        let (lock, throw) = (!is_locked && tick > 300, (621..720).contains(&tick));
+        *intent = Intent { walk, work_gate: tick == 170, lock, throw, mop: false };
     };
     app.add_systems(FixedUpdate, play.before(Play));
 }
