@@ -25,10 +25,11 @@
 //!
 //! | Feature | Gives |
 //! |---|---|
-//! | `render` (default) | drawn water, fire, smoke, blood, particles, the fog of war, and the count of GPU memory |
+//! | `render` (default) | drawn water, fire, smoke, blood, particles, the fog of war, and the budget |
 //! | `avian` | buoyancy for ordinary Avian bodies, and solids from its colliders |
 //! | `jolt` | `JoltPlugin`: a Jolt world run from components, with buoyancy |
 //! | `gizmos` | `SightGizmoPlugin` |
+//! | `panel` | `BudgetPanelPlugin` |
 //! | `mesh` (part of `render`) | `shape_from_mesh` |
 //!
 //! # Why does my body...
@@ -42,6 +43,7 @@
 #![forbid(unsafe_code)]
 
 pub mod game;
+mod metering;
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub mod physics;
 #[cfg(feature = "render")]
@@ -65,17 +67,17 @@ pub mod prelude {
         BlastCommands, BloodCommands, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, ComputedWindLoad,
         EnteredWater, ExitedWater, Extinguished, Fire, FireAreaCommands, FireCommands, Flammable,
         FlammableShape, GainedSight, GroundFuel, Hull, Ignited, InWater, LockedTarget, LostSight, NoBuoyancy,
-        OnFire, Sail, SeenBy, Shore, Sight, SightCommands, SightSettings, Sightable, Smoke, Solid, Stained,
-        Team, TeamGrid, Water, WaterSensor, Welter, WelterId, WelterState, WelterSystems, Wind, WindVolume,
-        Windage, Wound, WoundCommands,
+        OnFire, Parked, Sail, SeenBy, Shore, Sight, SightCommands, SightSettings, Sightable, Smoke, Solid,
+        Stained, Team, TeamGrid, Water, WaterSensor, Welter, WelterId, WelterState, WelterSystems, Wind,
+        WindVolume, Windage, Wound, WoundCommands, ZoneAnchor,
     };
     #[cfg(feature = "jolt")]
     pub use crate::physics::jolt::{JoltBody, JoltCollider, JoltLink, JoltPlugin, JoltSystems, JoltWorld};
     #[cfg(feature = "render")]
     pub use crate::render::{
         BloodLook, Budget, BudgetUse, Burst, FireLook, FlameFlipbook, Flipbook, FogEnabled, FogInState,
-        FogOfWar, NoSplashes, Particles, RippleFocus, Ripples, SmokeFocus, SmokeLook, Splat, WaterExclusion,
-        WaterLook, WaterStyle, WaterStylePlugin,
+        FogOfWar, NoSplashes, OverBudget, Particles, Readiness, RippleFocus, Ripples, SmokeFocus, SmokeLook,
+        Splat, TierChanged, WaterExclusion, WaterLook, WaterStyle, WaterStylePlugin, effects_are_ready,
     };
 }
 
@@ -118,7 +120,8 @@ impl PluginGroup for WelterPlugins {
             .add(game::FirePlugin)
             .add(game::SmokePlugin)
             .add(game::BloodPlugin)
-            .add(game::SightPlugin);
+            .add(game::SightPlugin)
+            .add(game::ZonePlugin);
         #[cfg(feature = "avian")]
         let group = group.add(physics::avian::AvianPlugin);
         #[cfg(feature = "render")]
@@ -129,7 +132,9 @@ impl PluginGroup for WelterPlugins {
             .add(render::FireRenderPlugin)
             .add(render::SmokeRenderPlugin)
             .add(render::BloodRenderPlugin)
-            .add(render::FogOfWarPlugin);
+            .add(render::FogOfWarPlugin)
+            .add(render::WarmUpPlugin)
+            .add(render::DeviceRecoveryPlugin);
         group
     }
 }

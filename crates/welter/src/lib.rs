@@ -40,18 +40,19 @@ mod wind;
 
 pub use glam;
 
-pub use base::{Clock, Error, Id, MAX_DISTANCE, Result, TICK_RATES, Tick};
+pub use base::{Clock, Error, Id, MAX_DISTANCE, PoolUse, Result, TICK_RATES, Tick};
 pub use blood::{
     Blood, BloodContact, BloodSettings, Droplet, Mark, Plot, Pool, PoolRules, Scent, Stain, Wound, WoundKind,
 };
-pub use budget::{GpuMemory, Limits, Tier};
-pub use environment::{Environment, Settings};
+pub use budget::{FrameTime, Governor, GovernorSettings, GpuMemory, Limits, Tier};
+pub use environment::{Environment, Settings, Visits};
 pub use fire::{
     Burn, Fire, FireChange, FireEvent, FireOrder, FireShape, Fires, Flame, Flammable, GroundFuel, Patch,
     Plume,
 };
 pub use geometry::{
     BodyMotion, Entry, Filter, Hit, Leaf, MassProperties, Region, Shape, Solid, SolidShape, Solids, Stops,
+    Zone, ZoneVolume,
 };
 pub use math::{Checksum, Hashable, Pose, SimdLevel, random};
 pub use sight::{

@@ -3,29 +3,45 @@
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
+use bevy_welter::render;
 
-use crate::scenes::{Look, Scene, SceneName};
+use crate::scenes::{Look, Scene, SceneName, stress};
 use crate::{Args, TICK_RATE, coast, controls, dungeon, hud, looks, offscreen, physics, wildfire};
 
 /// Where the picture goes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Output {
     Window,
+    /// Each pipeline is compiled at its first use.
     Image,
+    /// After a warm-up, as in a window.
+    WarmImage,
+    /// With none of Welter's effects.
+    BareImage,
     None,
 }
 
 pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
+    let mut app = build_unlit(args, scene, output)?;
+    if args.scene == SceneName::Stress {
+        stress::light_fires(app.world_mut());
+        stress::raise_smoke(app.world_mut());
+    }
+    Ok(app)
+}
+
+/// The same, but that `stress` has no fire or smoke yet.
+pub fn build_unlit(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
+    let size = args.size.unwrap_or(UVec2::new(1280, 720));
     let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(64) as u32);
     let threads = args.threads.unwrap_or_else(cores);
     let mut pools = TaskPoolPlugin::default();
     let compute = &mut pools.task_pool_options.compute;
     (compute.min_threads, compute.max_threads) = (threads as usize, threads as usize);
-    let log = LogPlugin {
-        level: Level::WARN,
-        filter: "wgpu=error,naga=error,bevy_render=error,bevy_pbr=error".into(),
-        ..default()
-    };
+    // Tests and the frame bench build several apps, and a process has one logger.
+    static LOGGER: std::sync::Once = std::sync::Once::new();
+    let filter = "wgpu=error,naga=error,bevy_render=error,bevy_pbr=error".into();
+    LOGGER.call_once(|| _ = App::new().add_plugins(LogPlugin { level: Level::WARN, filter, ..default() }));
 
     let mut app = App::new();
     if output == Output::None {
@@ -36,36 +52,49 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
             AssetPlugin::default(),
         ))
         .init_asset::<Mesh>();
-        // Tests build several of these apps, and a process has one logger.
-        static LOGGER: std::sync::Once = std::sync::Once::new();
-        LOGGER.call_once(|| _ = app.add_plugins(log));
     } else {
         let timestamps = offscreen::check_adapter()? & offscreen::TIMESTAMPS;
-        let plugins = if output == Output::Image {
+        let plugins = if output != Output::Window {
             offscreen::plugins_with(if args.time_frames.is_some() { timestamps } else { default() })
         } else {
-            let window = Window {
-                title: format!("Welter: {}", scene.name),
-                resolution: args.size.into(),
-                ..default()
-            };
+            let window =
+                Window { title: format!("Welter: {}", scene.name), resolution: size.into(), ..default() };
             DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() })
         };
-        app.add_plugins(plugins.set(pools).set(log).set(assets_beside_model(&scene)));
+        app.add_plugins(plugins.set(pools).disable::<LogPlugin>().set(assets_beside_model(&scene)));
         if args.time_frames.is_some() {
             app.add_plugins(bevy::render::diagnostic::RenderDiagnosticsPlugin);
         }
     }
 
     let settings = welter::Settings::default().with_simd(args.simd.unwrap_or_default());
-    app.add_plugins(WelterPlugins::default().with_settings(settings))
-        .insert_resource(Time::<Fixed>::from_hz(TICK_RATE))
-        .insert_resource(Budget::new(args.tier));
-    app.world_mut().resource_mut::<BloodLook>().enabled = !args.no_blood;
+    let welter = WelterPlugins::default().with_settings(settings).build();
+    let welter = match output {
+        Output::Image => welter.disable::<render::WarmUpPlugin>(),
+        Output::BareImage => welter
+            .disable::<render::WarmUpPlugin>()
+            .disable::<render::ParticlePlugin>()
+            .disable::<render::WaterRenderPlugin>()
+            .disable::<render::FireRenderPlugin>()
+            .disable::<render::SmokeRenderPlugin>()
+            .disable::<render::BloodRenderPlugin>()
+            .disable::<render::FogOfWarPlugin>(),
+        _ => welter,
+    };
+    let budget = match (args.tier, output) {
+        (None, Output::Window) => Budget::default(),
+        (tier, _) => Budget::pinned(tier.unwrap_or_default()),
+    };
+    app.add_plugins(welter).insert_resource(Time::<Fixed>::from_hz(TICK_RATE)).insert_resource(budget);
+    if let Some(mut look) = app.world_mut().get_resource_mut::<BloodLook>() {
+        look.enabled = !args.no_blood;
+    }
     if scene.water.is_some() {
         physics::spawn(&mut app, &scene, args.physics, threads)?;
-        if args.scene == SceneName::Coast {
-            coast::furnish(&mut app);
+        match args.scene {
+            SceneName::Coast => coast::furnish(&mut app),
+            SceneName::Stress => stress::furnish(&mut app),
+            _ => {}
         }
     } else if args.scene == SceneName::Wildfire {
         app.add_plugins(wildfire::plugin);
@@ -80,17 +109,19 @@ pub fn build(args: &Args, scene: Scene, output: Output) -> Result<App, String> {
         match args.scene {
             SceneName::Crates | SceneName::Float => app.add_plugins(hud::plugin),
             SceneName::Coast => app.add_plugins((coast::view_plugin, hud::plugin)),
+            SceneName::Stress => app.add_plugins((stress::view_plugin, hud::plugin)),
             SceneName::Wildfire => app.add_plugins(wildfire::view_plugin),
             SceneName::Dungeon => app.add_plugins(dungeon::view_plugin),
         };
+        app.add_plugins(hud::panel(args.panel));
         let camera = if args.scene == SceneName::Dungeon {
             dungeon::spawn_camera(app.world_mut())
         } else {
             app.insert_resource(looks::Sky::at(args.sun));
             looks::spawn_camera(app.add_plugins((looks::plugin, controls::plugin)).world_mut())
         };
-        if output == Output::Image {
-            offscreen::aim_at_image(app.world_mut(), camera, args.size);
+        if output != Output::Window {
+            offscreen::aim_at_image(app.world_mut(), camera, size);
         }
     }
     Ok(app)

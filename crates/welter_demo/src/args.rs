@@ -45,9 +45,23 @@ pub struct Args {
     /// The physics engine
     #[arg(long, value_enum, default_value = "avian")]
     pub physics: Engine,
-    /// The picture's quality: performance, balanced or high
-    #[arg(long, default_value = "high", value_parser = tier)]
-    pub tier: Tier,
+    /// The picture's quality: performance, balanced or high [default: governed in a window, else high]
+    #[arg(long, value_parser = tier)]
+    pub tier: Option<Tier>,
+    /// How many waves the sea has. Unlike the tier, it changes the game [default: 8]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=8))]
+    pub waves: Option<u8>,
+    /// Show the budget on screen
+    #[arg(long, conflicts_with = "no_render")]
+    pub panel: bool,
+    /// Judge `stress` against each tier's budget, or that of --tier, over N frames [default: 240, or 6 on a software driver]
+    #[arg(
+        long,
+        value_name = "N",
+        value_parser = value_parser!(u32).range(1..=100_000),
+        conflicts_with_all = ["scene", "no_render", "capture", "report", "time_frames", "waves", "panel", "list"]
+    )]
+    pub frame_bench: Option<Option<u32>>,
     /// Threads for Bevy's and Jolt's work [default: one per core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=64), allow_negative_numbers = true)]
     pub threads: Option<u32>,
@@ -63,9 +77,9 @@ pub struct Args {
     /// With --capture: save this many more pictures, numbered, each this many ticks later
     #[arg(long, value_name = "COUNT,TICKS", requires = "capture", value_parser = sequence)]
     pub sequence: Option<[u64; 2]>,
-    /// The size of the window or picture, in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    pub size: UVec2,
+    /// The size of the window or picture, in pixels [default: 1280x720, or 1920x1080 for --frame-bench]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<UVec2>,
     /// Write the checksum, the bodies and the budget at the end
     #[arg(long, value_name = "FILE.json")]
     pub report: Option<PathBuf>,

@@ -8,7 +8,8 @@ use bevy_welter::prelude::*;
 
 use crate::scenes::{Orbit, Scene};
 
-pub const HELP: &str = "drag: orbit   wheel: zoom   0-5: sea   T: tier   Space: pause   Esc: quit";
+pub const HELP: &str =
+    "drag: orbit   wheel: zoom   0-5: sea   T: tier   F3: budget   Space: pause   Esc: quit";
 
 const DEGREES_PER_PIXEL: f32 = 0.25;
 /// The camera stays this far over the waves, in metres, unless it is very close to its target.
@@ -42,7 +43,9 @@ fn read_keys(
             KeyCode::Digit3 => blend_to(SeaState::MODERATE),
             KeyCode::Digit4 => blend_to(SeaState::ROUGH),
             KeyCode::Digit5 => blend_to(SeaState::STORM),
-            KeyCode::KeyT => budget.tier = Tier::ALL[(budget.tier as usize + 1) % Tier::ALL.len()],
+            KeyCode::KeyT => {
+                *budget = Budget::pinned(Tier::ALL[(budget.tier as usize + 1) % Tier::ALL.len()])
+            }
             KeyCode::Space => time.toggle(),
             KeyCode::Escape => _ = exit.write(AppExit::Success),
             _ => {}

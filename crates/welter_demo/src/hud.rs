@@ -5,6 +5,7 @@ use std::time::Instant;
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use bevy_welter::prelude::*;
+use bevy_welter::render::{BudgetPanel, BudgetPanelPlugin};
 
 use crate::physics::{Bodies, Running};
 
@@ -32,6 +33,23 @@ pub fn plugin(app: &mut App) {
                 stop.after(WelterSystems::Step).before(WelterSystems::Publish),
             ),
         );
+}
+
+/// Welter's budget panel, which F3 shows and hides.
+pub fn panel(is_shown: bool) -> impl Plugin {
+    move |app: &mut App| {
+        let show = move |keys: Res<ButtonInput<KeyCode>>,
+                         mut panel: Single<&mut Visibility, With<BudgetPanel>>,
+                         mut is_flipped: Local<bool>| {
+            *is_flipped ^= keys.just_pressed(KeyCode::F3);
+            panel.set_if_neq(if is_shown != *is_flipped {
+                Visibility::Inherited
+            } else {
+                Visibility::Hidden
+            });
+        };
+        app.add_plugins(BudgetPanelPlugin).add_systems(PreUpdate, show.after(bevy::input::InputSystems));
+    }
 }
 
 /// An empty line of text along the bottom of the screen.

@@ -5,6 +5,7 @@ mod args;
 mod coast;
 mod controls;
 pub mod dungeon;
+pub mod frame_bench;
 mod frame_times;
 mod hud;
 mod looks;
@@ -40,6 +41,9 @@ pub fn run(args: &Args) -> Result<(), String> {
         }
         return Ok(());
     }
+    if let Some(frames) = args.frame_bench {
+        return frame_bench::run(args, frames);
+    }
     let scene = scenes::build(args)?;
     let wants_window =
         args.ticks.is_none() && args.time_frames.is_none() && args.capture.is_none() && !args.no_render;
@@ -68,7 +72,10 @@ pub fn run(args: &Args) -> Result<(), String> {
         _ => {}
     }
     // Point lights need a whole frame, for Bevy to size its clusters.
-    offscreen::set_peephole(app.world_mut(), !matches!(args.scene, SceneName::Dungeon | SceneName::Wildfire));
+    offscreen::set_peephole(
+        app.world_mut(),
+        !matches!(args.scene, SceneName::Dungeon | SceneName::Wildfire | SceneName::Stress),
+    );
     offscreen::run_ticks(&mut app, ticks, args.fps)?;
     if ticks > 0 && app.world().resource::<WelterState>().buoyancy().body_count() < body_count {
         return Err("a body could not be floated, for the reason above".into());
@@ -98,6 +105,11 @@ pub fn run(args: &Args) -> Result<(), String> {
 /// The app for a scene, with no renderer, for a test to step by hand.
 pub fn headless(args: &Args) -> Result<bevy::app::App, String> {
     app::build(args, scenes::build(args)?, Output::None)
+}
+
+/// The same, drawn off screen.
+pub fn drawn(args: &Args) -> Result<bevy::app::App, String> {
+    app::build(args, scenes::build(args)?, Output::WarmImage)
 }
 
 /// Finds a hopeless path before the run, and not after it.

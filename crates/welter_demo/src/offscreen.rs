@@ -151,6 +151,19 @@ pub(crate) fn warm_up(app: &mut App) -> Result<(), String> {
     Ok(())
 }
 
+/// Runs the first tick, and then draws until the effects are ready.
+pub fn wait_until_ready(app: &mut App) -> Result<(), String> {
+    run_ticks(app, 1, 60)?;
+    let start = Instant::now();
+    while !app.world().resource::<Readiness>().is_ready() {
+        if start.elapsed().as_secs() > 600 {
+            return Err("the warm-up did not end in ten minutes".into());
+        }
+        frame(app, Duration::ZERO)?;
+    }
+    Ok(())
+}
+
 /// Has the cameras draw only a few pixels, which saves a software driver seconds a frame, or all of them again.
 pub(crate) fn set_peephole(world: &mut World, on: bool) {
     for mut camera in world.query::<&mut Camera>().iter_mut(world) {

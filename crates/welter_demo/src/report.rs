@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
 use bevy_welter::game::ComputedDisplacement;
 use bevy_welter::prelude::*;
+use bevy_welter::render::BudgetLine;
 use serde::Serialize;
 
 use crate::dungeon::Telemetry;
@@ -51,7 +52,16 @@ struct BudgetReport {
     gpu_bytes: u64,
     gpu_bytes_by_use: BTreeMap<&'static str, u64>,
     prepass_bytes: u64,
+    drawing_milliseconds: f32,
+    lines: BTreeMap<&'static str, LineReport>,
     exceeded: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+struct LineReport {
+    used: f64,
+    limit: f64,
+    refused: u64,
 }
 
 impl Report {
@@ -93,6 +103,14 @@ impl Report {
                 gpu_bytes: used.gpu_memory.total(),
                 gpu_bytes_by_use: used.gpu_memory.lines().collect(),
                 prepass_bytes: used.gpu_memory.prepass_bytes,
+                drawing_milliseconds: used.drawing_milliseconds,
+                lines: used
+                    .lines
+                    .iter()
+                    .map(|&BudgetLine { name, used, limit, refused, .. }| {
+                        (name, LineReport { used, limit, refused })
+                    })
+                    .collect(),
                 exceeded: used.exceeded.clone(),
             },
         }

@@ -4,7 +4,7 @@ use oxijolt::{BodyError, BodyId, BodySettings, PhysicsWorld, StepReport};
 use welter::glam::Vec3;
 use welter::{Displacement, Drag, Environment, Hull, Id, Shape};
 
-use crate::{Result, ballasted, exchange, filled, moving_collider};
+use crate::{Hold, Result, ballasted, exchange, filled, moving_collider};
 
 #[derive(Clone, Copy, Debug)]
 struct Link {
@@ -15,11 +15,13 @@ struct Link {
 
 /// Knows which Jolt body each of Welter's bodies is. To rewind, clone it with the [`Environment`].
 ///
-/// A body that is removed from the Jolt world is forgotten at the next tick.
+/// A body that is removed from the Jolt world is forgotten at the next tick. One outside the [`Zone`](welter::Zone) is
+/// kept in a [`Hold`], and is not looked at until it is resumed.
 #[derive(Clone, Debug, Default)]
 pub struct JoltBuoyancy {
-    /// In id order.
+    /// Each in id order.
     links: Vec<Link>,
+    parked: Vec<(Link, Option<Hold>)>,
 }
 
 impl JoltBuoyancy {
@@ -96,13 +98,16 @@ impl JoltBuoyancy {
         if !center.is_finite() {
             return Err(welter::Error::Invalid { field: "center", problem: "must be finite" }.into());
         }
-        let index = self.index_of(id)?;
-        self.links[index].center_of_mass = center;
+        match self.parked_index(id) {
+            Ok(index) => self.parked[index].0.center_of_mass = center,
+            Err(_) => self.index_of(id).map(|index| self.links[index].center_of_mass = center)?,
+        }
         Ok(())
     }
 
     /// Stops floating a body. It stays in the Jolt world, and is woken so that it can sink.
     pub fn remove(&mut self, env: &mut Environment, world: &mut PhysicsWorld, id: Id) -> Result<()> {
+        self.resume(env, world, id)?;
         let link = self.links.remove(self.index_of(id)?);
         if let Ok(mut body) = world.body_mut(link.body) {
             body.activate();
@@ -112,12 +117,17 @@ impl JoltBuoyancy {
 
     /// The Jolt body that an id stands for, as in an event.
     pub fn body_of(&self, id: Id) -> Option<BodyId> {
-        self.index_of(id).ok().map(|index| self.links[index].body)
+        let parked = || self.parked_index(id).ok().map(|index| self.parked[index].0.body);
+        self.index_of(id).ok().map(|index| self.links[index].body).or_else(parked)
     }
 
     /// The id under which a Jolt body floats.
     pub fn id_of(&self, body: BodyId) -> Option<Id> {
-        self.links.iter().find(|link| link.body == body).map(|link| link.id)
+        self.links
+            .iter()
+            .chain(self.parked.iter().map(|(link, _)| link))
+            .find(|link| link.body == body)
+            .map(|link| link.id)
     }
 
     /// Reads the awake bodies, steps the environment and pushes the wet bodies. Follow it with
@@ -144,8 +154,12 @@ impl JoltBuoyancy {
         floated.and(exchange::push_and_step(env, world, collision_steps, |id| self.body_of(id)))
     }
 
-    fn float(&mut self, env: &mut Environment, world: &PhysicsWorld) -> Result<()> {
+    fn float(&mut self, env: &mut Environment, world: &mut PhysicsWorld) -> Result<()> {
         let (gravity, mut outcome) = (world.gravity().into(), Ok(()));
+        env.resume_parked();
+        for &id in env.zone().resumed() {
+            outcome = outcome.and(self.resume(env, world, id));
+        }
         self.links.retain(|link| {
             let result = match world.body(link.body) {
                 Ok(body) => {
@@ -162,7 +176,28 @@ impl JoltBuoyancy {
             true
         });
         env.step();
+        let parked = env.zone().newly_parked();
+        if !parked.is_empty() {
+            for link in self.links.extract_if(.., |link| parked.binary_search(&link.id).is_ok()) {
+                let hold = Hold::new(world, link.body);
+                let place = self.parked.partition_point(|(other, _)| other.id < link.id);
+                self.parked.insert(place, (link, hold.unwrap_or_default()));
+                outcome = outcome.and(hold.map(drop));
+            }
+        }
         outcome
+    }
+
+    fn resume(&mut self, env: &Environment, world: &mut PhysicsWorld, id: Id) -> Result<()> {
+        let Ok(index) = self.parked_index(id) else { return Ok(()) };
+        let (link, hold) = self.parked.remove(index);
+        self.links.insert(self.links.partition_point(|other| other.id < id), link);
+        let hold = hold.filter(|_| world.contains_body(link.body));
+        hold.map_or(Ok(()), |hold| hold.release(env, id, world, link.body))
+    }
+
+    fn parked_index(&self, id: Id) -> Result<usize, usize> {
+        self.parked.binary_search_by_key(&id, |(link, _)| link.id)
     }
 
     fn index_of(&self, id: Id) -> Result<usize> {

@@ -149,7 +149,7 @@ fn for_each_push(
     outcome
 }
 
-fn set_velocities(body: &mut BodyMut, linear: Vec3, angular: Vec3) -> Result<()> {
+pub(crate) fn set_velocities(body: &mut BodyMut, linear: Vec3, angular: Vec3) -> Result<()> {
     let within = |velocity: Vec3, limit: f32| velocity.clamp_length_max(0.999 * limit).into();
     body.set_linear_velocity(within(linear, limits::MAX_LINEAR_VELOCITY))?;
     Ok(body.set_angular_velocity(within(angular, limits::MAX_ANGULAR_VELOCITY))?)

@@ -29,11 +29,13 @@
 mod buoyancy;
 mod collider;
 pub mod exchange;
+mod hold;
 
 pub use oxijolt;
 
 pub use buoyancy::JoltBuoyancy;
 pub use collider::{ballasted, filled, moving_collider, static_collider};
+pub use hold::Hold;
 
 /// Why a call was refused.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

@@ -9,7 +9,8 @@ use super::placement::Placements;
 use super::sight::IsActor;
 use super::solids::{Obstacle, SolidRoster};
 use super::tick::{Source, TickSchedule, change_state};
-use super::{Complaints, Solid, WelterId, WelterState, WelterSystems};
+use super::{Complaints, Parked, Solid, WelterId, WelterState, WelterSystems};
+use crate::metering::AddMetered;
 
 /// The numbers that all blood goes by.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Reflect)]
@@ -179,7 +180,7 @@ impl Plugin for BloodPlugin {
         app.init_resource::<BloodSettings>()
             .init_resource::<SolidRoster>()
             .add_message::<Stained>()
-            .add_systems(
+            .add_metered(
                 schedule,
                 (
                     reconcile_wounds.run_if(bleeds).in_set(Source::Blood(WelterSystems::Reconcile)),
@@ -191,7 +192,7 @@ impl Plugin for BloodPlugin {
 
 fn reconcile_wounds(
     (mut state, settings): (ResMut<WelterState>, Res<BloodSettings>),
-    (wounds, bodies): (Query<(Entity, &WelterId, &Wound)>, Bodies),
+    (wounds, bodies): (Query<(Entity, &WelterId, &Wound), Without<Parked>>, Bodies),
     (placements, mut complaints): (Placements, Complaints),
     mut roster: Local<Roster>,
 ) {
@@ -200,7 +201,7 @@ fn reconcile_wounds(
         error_once!("Welter keeps the old `BloodSettings`: {error}");
     }
     roster.refill(wounds.iter().map(|(entity, id, _)| (entity, id.0)));
-    blood.retain(|id| roster.entity(id).is_some());
+    blood.retain_active(|id| roster.entity(id).is_some());
     for (entity, id, wound) in wounds.iter_many(roster.entities()) {
         let (placement, mut wound) =
             (placements.of(entity), wound.with_body(wound.body.or(bodies.of(entity))));
@@ -212,7 +213,7 @@ fn reconcile_wounds(
 fn publish(
     mut commands: Commands,
     (mut state, solids): (ResMut<WelterState>, Res<SolidRoster>),
-    wounds: Query<(Entity, &WelterId, Has<WoundCarrier>), With<Wound>>,
+    wounds: Query<(Entity, &WelterId, Has<WoundCarrier>), (With<Wound>, Without<Parked>)>,
     mut stained: MessageWriter<Stained>,
 ) {
     let entity_of = |solid: Option<Id>| solids.entity(solid?);

@@ -6,7 +6,7 @@ use welter::{BodyMotion, Displacement, Drag, Shape};
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
 use super::recent::Recent;
-use super::{Boat, Complaints, Hull, WelterId, WelterState};
+use super::{Boat, Complaints, Hull, Parked, WelterId, WelterState};
 
 /// Changes how a dynamic body floats. Without it a body displaces its colliders, with the default drag.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
@@ -114,7 +114,7 @@ pub(super) fn measure(
     mut commands: Commands,
     entities: Query<
         (Entity, Option<Ref<Floatable>>, Option<Ref<Buoyancy>>, Option<Ref<WaterSensor>>, Has<NoBuoyancy>),
-        Or<(With<Floatable>, With<WaterSensor>, With<ComputedDisplacement>)>,
+        (Or<(With<Floatable>, With<WaterSensor>, With<ComputedDisplacement>)>, Without<Parked>),
     >,
     (computed, hulls): (Query<&ComputedDisplacement>, Query<Ref<Hull>>),
     placements: Placements,
@@ -166,14 +166,17 @@ pub(super) fn measure(
 pub(super) fn reconcile(
     mut state: ResMut<WelterState>,
     mut roster: ResMut<FloaterRoster>,
-    floaters: Query<(Entity, &WelterId, &ComputedDisplacement, Option<&Buoyancy>, Option<&Boat>)>,
+    floaters: Query<
+        (Entity, &WelterId, &ComputedDisplacement, Option<&Buoyancy>, Option<&Boat>),
+        Without<Parked>,
+    >,
     placements: Placements,
     mut complaints: Complaints,
 ) {
     let sound = floaters.iter().filter(|(_, _, computed, ..)| computed.get().is_some());
     roster.refill(sound.map(|(entity, id, ..)| (entity, id.0)));
     let batch = state.buoyancy_mut();
-    batch.retain(|id| roster.entity(id).is_some());
+    batch.retain_active(|id| roster.entity(id).is_some());
     for (entity, id, computed, buoyancy, boat) in floaters.iter_many(roster.entities()) {
         if let Some(displacement) = computed.get() {
             let plain = if boat.is_some() || computed.hull().is_some() { Drag::HULL } else { Drag::DEFAULT };
@@ -189,7 +192,7 @@ pub(super) fn reconcile(
 
 pub(super) fn report_sensors(
     mut state: ResMut<WelterState>,
-    sensors: Query<(Entity, &WelterId, &ComputedDisplacement), With<WaterSensor>>,
+    sensors: Query<(Entity, &WelterId, &ComputedDisplacement), (With<WaterSensor>, Without<Parked>)>,
     placements: Placements,
     mut complaints: Complaints,
 ) {

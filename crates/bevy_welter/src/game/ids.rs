@@ -4,7 +4,7 @@ use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 use welter::Id;
 
-use super::WelterState;
+use super::{Parked, WelterState};
 
 /// An entity's name in game state, which decides the order of work.
 ///
@@ -45,7 +45,10 @@ pub(super) fn give_ids(
     mut commands: Commands,
     mut state: ResMut<WelterState>,
     entities: Query<(Entity, &WantsId, Option<&WelterId>)>,
-    arrived: Query<Option<&WelterId>, (With<WantsId>, Or<(Without<WelterId>, Changed<WelterId>)>)>,
+    arrived: Query<
+        Option<&WelterId>,
+        (With<WantsId>, Without<Parked>, Or<(Without<WelterId>, Changed<WelterId>)>),
+    >,
 ) {
     let mut doubtful: Vec<_> = arrived.iter().collect();
     if doubtful.is_empty() {

@@ -19,6 +19,7 @@ mod tick;
 mod water;
 mod wetness;
 mod wind;
+mod zone;
 
 pub use blood::{BloodCommands, BloodPlugin, BloodSettings, Stained, Wound, WoundCarrier, WoundCommands};
 pub use boats::{Boat, Hull};
@@ -63,7 +64,6 @@ pub(crate) use solids::SolidsInUse;
 pub use solids::{Solid, SolidsPlugin};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use tick::Source;
-#[cfg(any(feature = "avian", feature = "jolt", feature = "render"))]
 pub(crate) use tick::TickSchedule;
 pub use tick::{TickPlugin, WelterState, WelterSystems};
 #[cfg(any(feature = "avian", feature = "jolt"))]
@@ -73,6 +73,9 @@ pub use wetness::{EnteredWater, ExitedWater, InWater};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use wind::Rigging;
 pub use wind::{ComputedWindLoad, Sail, Wind, WindPlugin, WindVolume, Windage};
+#[cfg(feature = "jolt")]
+pub(crate) use zone::repeat_change;
+pub use zone::{Parked, ZoneAnchor, ZonePlugin};
 
 use bevy::ecs::component::Mutable;
 use bevy::prelude::*;

@@ -6,6 +6,7 @@ use welter::{BloodContact, Burn, Environment, Id, Look, Scent, Surface, WaterHit
 
 use super::sight::ActorRoster;
 use super::water::WaterRoster;
+use super::zone::ParkedRoster;
 use super::{Team, WelterId, WelterState};
 
 /// Reads this tick's game state from any system, with no latency.
@@ -29,6 +30,7 @@ pub struct Welter<'w, 's> {
     state: Res<'w, WelterState>,
     ids: Query<'w, 's, (Entity, &'static WelterId)>,
     actors: Option<Res<'w, ActorRoster>>,
+    parked: Res<'w, ParkedRoster>,
     waters: Option<Res<'w, WaterRoster>>,
 }
 
@@ -148,7 +150,7 @@ impl Welter<'_, '_> {
 
     /// One that was despawned since the last tick is left out.
     fn actor(&self, id: Id) -> Option<Entity> {
-        self.actors.as_ref()?.entity(id).filter(|&entity| self.ids.contains(entity))
+        self.actors.as_ref()?.find(id, &self.parked).filter(|&entity| self.ids.contains(entity))
     }
 
     /// All game state: the tick, the checksum and the rest.

@@ -5,7 +5,8 @@ use bevy::prelude::*;
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
 use super::tick::{Source, TickSchedule, change_state};
-use super::{Complaints, WelterId, WelterState, WelterSystems};
+use super::{Complaints, Parked, WelterId, WelterState, WelterSystems};
+use crate::metering::AddMetered;
 
 /// Gives off smoke from the entity's position, starting in its first tick. Its puffs outlive it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
@@ -51,18 +52,18 @@ impl Plugin for SmokePlugin {
         };
         let schedule = TickSchedule::of(app).0;
         let reconcile = reconcile_sources.run_if(in_use).in_set(Source::Smoke(WelterSystems::Reconcile));
-        app.init_resource::<SmokeRoster>().add_systems(schedule, reconcile);
+        app.init_resource::<SmokeRoster>().add_metered(schedule, reconcile);
     }
 }
 
 fn reconcile_sources(
     (mut state, mut roster): (ResMut<WelterState>, ResMut<SmokeRoster>),
-    sources: Query<(Entity, &WelterId, &Smoke)>,
+    sources: Query<(Entity, &WelterId, &Smoke), Without<Parked>>,
     (placements, mut complaints): (Placements, Complaints),
 ) {
     roster.refill(sources.iter().map(|(entity, id, _)| (entity, id.0)));
     let smokes = state.smokes_mut();
-    smokes.retain(|id| roster.entity(id).is_some());
+    smokes.retain_active(|id| roster.entity(id).is_some());
     for (entity, id, smoke) in sources.iter_many(roster.entities()) {
         complaints.check(entity, smokes.set_source(id.0, smoke, placements.of(entity).pose.position));
     }

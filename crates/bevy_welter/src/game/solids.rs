@@ -11,6 +11,7 @@ use super::recent::Recent;
 use super::sight::IsActor;
 use super::tick::{Source, TickSchedule};
 use super::{Complaints, Shore, Sight, Smoke, WelterId, WelterState, WelterSystems, Wound};
+use crate::metering::AddMetered;
 
 /// Makes an entity a solid, or changes the solid that its static or kinematic collider is already.
 ///
@@ -112,7 +113,7 @@ impl Plugin for SolidsPlugin {
         app.init_resource::<Reconciled>()
             .init_resource::<SolidRoster>()
             .configure_sets(schedule, SolidsInUse.after(WelterSystems::Identify).run_if(in_use))
-            .add_systems(
+            .add_metered(
                 schedule,
                 reconcile_solids.in_set(Source::Solids(WelterSystems::Reconcile)).in_set(SolidsInUse),
             );

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use welter::{Environment, Settings, TICK_RATES};
 
 use super::ids;
+use crate::metering::AddMetered;
 
 /// All of Welter's game state. Clone it for a snapshot, and put a clone back to rewind.
 ///
@@ -44,6 +45,7 @@ pub(crate) enum Source {
     Sight(WelterSystems),
     Avian(WelterSystems),
     Jolt(WelterSystems),
+    Zone(WelterSystems),
 }
 
 /// The schedule that ticks run in.
@@ -90,7 +92,10 @@ impl Plugin for TickPlugin {
             default()
         });
         let schedule = TickSchedule(self.schedule);
-        app.insert_resource(WelterState(env)).insert_resource(schedule).init_resource::<ids::Arrivals>();
+        app.insert_resource(WelterState(env))
+            .insert_resource(schedule)
+            .init_resource::<ids::Arrivals>()
+            .init_resource::<super::zone::ParkedRoster>();
 
         app.configure_sets(self.schedule, (Identify, Describe, Reconcile, Report, Step, Publish).chain());
         for set in [Identify, Describe, Reconcile, Report, Step, Publish] {
@@ -104,13 +109,14 @@ impl Plugin for TickPlugin {
                 Source::Sight(set),
                 Source::Avian(set),
                 Source::Jolt(set),
+                Source::Zone(set),
             );
             app.configure_sets(self.schedule, sources.chain().in_set(set));
         }
-        app.add_systems(self.schedule, ids::give_ids.in_set(Source::Game(Identify)));
-        app.add_systems(self.schedule, step.in_set(Source::Game(Step)));
+        app.add_metered(self.schedule, ids::give_ids.in_set(Source::Game(Identify)));
+        app.add_metered(self.schedule, step.in_set(Source::Game(Step)));
         if schedule.is_fixed() {
-            app.add_systems(
+            app.add_metered(
                 self.schedule,
                 follow_fixed_rate.in_set(Source::Game(Identify)).before(ids::give_ids),
             );
@@ -128,9 +134,14 @@ fn follow_fixed_rate(time: Res<Time<Fixed>>, mut state: ResMut<WelterState>) {
 }
 
 /// The marker holds this to the main thread, where both physics engines are stepped from.
-fn step(mut state: ResMut<WelterState>, _main_thread: NonSendMarker) {
+fn step(
+    mut state: ResMut<WelterState>,
+    stopwatch: Res<crate::metering::Stopwatch>,
+    _main_thread: NonSendMarker,
+) {
     trace!("floating bodies in tick {}", state.tick());
     state.step();
+    stopwatch.ticks.add(1);
 }
 
 /// Queues a change of game state. If it is refused, that is logged the first time for each `command`.

@@ -8,6 +8,7 @@ use super::placement::Placements;
 use super::shore::{self, Baked};
 use super::tick::{Source, TickSchedule};
 use super::{Complaints, EnteredWater, ExitedWater, WelterId, WelterState, WelterSystems, floaters, wetness};
+use crate::metering::AddMetered;
 
 /// A body of water. It lies in the entity's frame, whose position and heading carry it; tilt and scale do not.
 ///
@@ -63,7 +64,7 @@ impl Plugin for WaterPlugin {
             .add_message::<EnteredWater>()
             .add_message::<ExitedWater>()
             .configure_sets(schedule, WaterInUse.after(WelterSystems::Identify).run_if(in_use))
-            .add_systems(
+            .add_metered(
                 schedule,
                 (
                     (shore::bake, reconcile_waters, floaters::measure, floaters::reconcile)

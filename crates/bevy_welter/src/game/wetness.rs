@@ -5,7 +5,7 @@ use welter::{Crossing, WaterEvent};
 
 use super::floaters::FloaterRoster;
 use super::water::WaterRoster;
-use super::{ComputedDisplacement, WelterId, WelterState, write_component};
+use super::{ComputedDisplacement, Parked, WelterId, WelterState, write_component};
 
 /// On a body or sensor while it is in water. It derefs to [`welter::InWater`], which says how.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, Reflect)]
@@ -71,7 +71,7 @@ pub(super) fn write_in_water(
     waters: Res<WaterRoster>,
     mut floaters: Query<
         (Entity, &WelterId, Option<&mut InWater>),
-        Or<(With<ComputedDisplacement>, With<InWater>)>,
+        (Or<(With<ComputedDisplacement>, With<InWater>)>, Without<Parked>),
     >,
 ) {
     for (entity, id, old) in &mut floaters {

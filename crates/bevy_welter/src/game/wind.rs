@@ -6,6 +6,7 @@ use super::ids::{Roster, WantsId};
 use super::placement::Placements;
 use super::tick::{Source, TickSchedule};
 use super::{Complaints, WelterId, WelterState, WelterSystems};
+use crate::metering::AddMetered;
 
 /// The wind that blows everywhere. It is calm until you set it.
 ///
@@ -115,7 +116,7 @@ impl Plugin for WindPlugin {
     fn build(&self, app: &mut App) {
         let schedule = TickSchedule::of(app).0;
         let reconcile = reconcile_winds.in_set(Source::Air(WelterSystems::Reconcile));
-        app.init_resource::<Wind>().add_systems(schedule, reconcile);
+        app.init_resource::<Wind>().add_metered(schedule, reconcile);
     }
 }
 

@@ -4,12 +4,12 @@
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Buffer, BufferUsages};
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 use bevy::render::{GpuResourceAppExt, RenderApp};
 use bevy::shader::load_shader_library;
 use welter::Smokes;
 
-use super::gpu::{add_shader_library, buffer, constants};
+use super::gpu::{Counted, Gpu, add_shader_library, constants};
 
 /// The most fires that light the smoke, and the most walls that cut one puff.
 pub const MAX_GLOWS: usize = 16;
@@ -49,20 +49,15 @@ pub struct Header {
 #[derive(Resource, Default)]
 pub struct Glows(pub [[f32; 4]; MAX_GLOWS]);
 
-pub struct Cover(pub Buffer);
+pub struct Cover(pub Counted<Buffer>);
 
 impl Cover {
     pub const fn bytes(puffs: usize) -> u64 {
         (size_of::<Header>() + puffs * size_of::<DrawnPuff>()) as u64
     }
 
-    pub fn new(device: &RenderDevice, puffs: usize) -> Self {
-        Self(buffer(
-            device,
-            "welter_smoke",
-            Self::bytes(puffs.max(1)),
-            BufferUsages::STORAGE | BufferUsages::COPY_DST,
-        ))
+    pub fn new(device: &Gpu, label: &'static str, puffs: usize) -> Self {
+        Self(device.buffer(label, Self::bytes(puffs.max(1)), BufferUsages::STORAGE | BufferUsages::COPY_DST))
     }
 
     pub fn write(&self, queue: &RenderQueue, header: &Header, puffs: &[DrawnPuff]) {
@@ -74,22 +69,16 @@ impl Cover {
 }
 
 /// In the render world.
-#[derive(Resource)]
+#[derive(Resource, Default)]
 pub struct Covers {
-    clear: Cover,
     /// By main-world camera, each with its count of puffs in this frame.
     pub views: EntityHashMap<(Cover, u32)>,
 }
 
 impl Covers {
-    pub fn buffer(&self, camera: Entity) -> &Buffer {
-        &self.views.get(&camera).filter(|(_, count)| *count > 0).map_or(&self.clear, |(cover, _)| cover).0
-    }
-}
-
-impl FromWorld for Covers {
-    fn from_world(world: &mut World) -> Self {
-        Self { clear: Cover::new(world.resource(), 0), views: default() }
+    /// `None` while the camera sees no smoke.
+    pub fn of(&self, camera: Entity) -> Option<&Cover> {
+        self.views.get(&camera).filter(|(_, count)| *count > 0).map(|(cover, _)| cover)
     }
 }
 

@@ -11,19 +11,25 @@ mod frame;
 mod gpu;
 mod noise;
 mod particles;
+mod recovery;
 mod smoke;
+mod warm_up;
 mod watcher;
 mod water;
 mod wind;
 
 pub use blood::{BloodLook, BloodRenderPlugin};
-pub use budget::{Budget, BudgetPlugin, BudgetUse};
+pub use budget::{Budget, BudgetLine, BudgetPlugin, BudgetUse, FrameBusyTime, OverBudget, TierChanged};
+#[cfg(feature = "panel")]
+pub use budget::{BudgetPanel, BudgetPanelPlugin};
 pub use fire::{FireLight, FireLook, FireRenderPlugin, FlameFlipbook};
 pub use fog::{FogEnabled, FogFans, FogInState, FogOfWar, FogOfWarPlugin, FogSystems};
 #[cfg(feature = "gizmos")]
 pub use fog::{SightGizmoPlugin, SightGizmos};
 pub use particles::{Burst, Flipbook, ParticlePlugin, Particles};
+pub use recovery::DeviceRecoveryPlugin;
 pub use smoke::{SmokeFocus, SmokeGridTextures, SmokeGrids, SmokeLook, SmokeRenderPlugin};
+pub use warm_up::{Readiness, WarmUpPlugin, effects_are_ready};
 pub use water::{
     NoSplashes, RippleFocus, RippleGrids, Ripples, Splat, WaterExclusion, WaterLook, WaterRenderPlugin,
     WaterStyle, WaterStylePlugin,

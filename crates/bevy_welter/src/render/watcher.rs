@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_8;
 
 use bevy::camera::Exposure;
-use bevy::camera::primitives::{Frustum, Sphere};
+use bevy::camera::primitives::{Aabb, Frustum, Sphere};
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
@@ -23,6 +23,12 @@ pub(super) struct Watcher {
 }
 
 impl WatcherItem<'_, '_> {
+    /// One in a minimised window does not.
+    pub fn draws(&self) -> bool {
+        self.camera.is_active
+            && self.camera.physical_viewport_size().is_none_or(|size| size.min_element() > 0)
+    }
+
     pub fn eye(&self) -> Vec3 {
         self.placed.translation()
     }
@@ -33,6 +39,25 @@ impl WatcherItem<'_, '_> {
 
     pub fn sees(&self, center: Vec3, radius: f32) -> bool {
         self.frustum.intersects_sphere(&Sphere { center: center.into(), radius }, false)
+    }
+
+    pub fn sees_box(&self, [low, high]: [Vec3; 2]) -> bool {
+        self.frustum.intersects_obb(&Aabb::from_min_max(low, high), &default(), true, false)
+    }
+
+    pub fn sees_water(&self, surface: &welter::Surface) -> bool {
+        let is_over_the_waves = |corner: Vec2| {
+            let [near, far] =
+                [1.0, 0.5].map(|depth| self.camera.ndc_to_world(self.placed, corner.extend(depth)));
+            near.zip(far)
+                .is_some_and(|(near, far)| near.y > surface.level() + 1.1 * surface.reach() && far.y > near.y)
+        };
+        match surface.bounds() {
+            Some([low, high]) => self.sees_box([low - 0.1, high + 0.1]),
+            None => ![Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)]
+                .into_iter()
+                .all(is_over_the_waves),
+        }
     }
 
     /// What its fog of war leaves of something bright that is drawn over that fog.
@@ -69,7 +94,12 @@ pub(super) struct Watchers<'w, 's> {
 
 impl<'s> Watchers<'_, 's> {
     pub fn active(&self) -> impl Iterator<Item = WatcherItem<'_, 's>> {
-        self.all.iter().filter(|watcher| watcher.camera.is_active)
+        self.all.iter().filter(|watcher| watcher.draws())
+    }
+
+    /// Whether all are switched off. A focus then keeps the simulations around it running.
+    pub fn are_off(&self) -> bool {
+        self.all.iter().all(|watcher| !watcher.camera.is_active)
     }
 
     /// The active ones, or all while none is, so that things are ready when one comes on.

@@ -2,25 +2,27 @@
 
 use bevy::prelude::*;
 use bevy::render::render_resource::Buffer;
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 use bevy::render::{Extract, GpuResourceAppExt, Render, RenderApp, RenderSystems};
 use welter::WindUniform;
 
-use super::gpu::{add_shader_library, uniform_buffer};
+use super::gpu::{Counted, Gpu, add_shader_library};
 use super::watcher::Watchers;
 use crate::game::WelterState;
+use crate::metering::AddMetered;
+use crate::render::gpu::ExtractEffects;
 
 #[derive(Resource, Default)]
 pub(super) struct WindBuffer {
     /// A simulation sets this in each frame that it runs.
     pub is_read: bool,
-    buffer: Option<Buffer>,
+    buffer: Option<Counted<Buffer>>,
     now: Option<WindUniform>,
 }
 
 impl WindBuffer {
-    pub fn get(&mut self, device: &RenderDevice) -> &Buffer {
-        self.buffer.get_or_insert_with(|| uniform_buffer::<WindUniform>(device, "welter_wind"))
+    pub fn get(&mut self, device: &Gpu) -> &Buffer {
+        self.buffer.get_or_insert_with(|| device.uniform_buffer::<WindUniform>("welter_wind"))
     }
 }
 
@@ -31,8 +33,8 @@ impl Plugin for WindBufferPlugin {
         add_shader_library(app, "welter::wind", &WindUniform::wgsl(0, 0));
         app.sub_app_mut(RenderApp)
             .init_gpu_resource::<WindBuffer>()
-            .add_systems(ExtractSchedule, extract_wind)
-            .add_systems(Render, write_wind.in_set(RenderSystems::PrepareResources));
+            .add_metered(ExtractSchedule, extract_wind.in_set(ExtractEffects))
+            .add_metered(Render, write_wind.in_set(RenderSystems::PrepareResources));
     }
 }
 

@@ -15,3 +15,4 @@ mod log;
 mod sight;
 mod waters;
 mod wind;
+mod zone;

@@ -2,6 +2,20 @@
 
 use super::{Error, Id, Result};
 
+/// How full one of game state's pools is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PoolUse {
+    /// The field of [`Settings`](crate::Settings) that sizes it.
+    pub setting: &'static str,
+    /// How many it holds.
+    pub used: usize,
+    /// How many it can hold.
+    pub capacity: usize,
+    /// How many it has turned away or replaced so far.
+    pub refused: u64,
+}
+
 /// Rows sorted by id. When it is full a new row is refused and counted.
 ///
 /// Memory is taken as rows arrive and is never given back, so an unused table costs nothing, a warm
@@ -31,6 +45,10 @@ impl<T> Table<T> {
 
     pub fn refused(&self) -> u64 {
         self.refused
+    }
+
+    pub fn usage(&self) -> PoolUse {
+        PoolUse { setting: self.setting, used: self.len(), capacity: self.capacity, refused: self.refused }
     }
 
     /// The row's place in the table, valid until the next insertion or removal.

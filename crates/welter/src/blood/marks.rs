@@ -100,6 +100,11 @@ impl Plot {
         Vec3::from(self.cell.map(|cell| cell as f32 * CELL))
     }
 
+    /// How far its marks reach from its frame's origin, in metres.
+    pub fn reach(&self) -> f32 {
+        self.bounds.low.abs().max(self.bounds.high.abs()).length()
+    }
+
     /// Whether it holds no marks, and waits to be used again.
     pub fn is_empty(&self) -> bool {
         self.ends[0] == END

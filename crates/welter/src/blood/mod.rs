@@ -21,8 +21,8 @@ use self::droplet::{LONGEST_FLIGHT, Surfaces};
 use self::marks::{Landing, Marks};
 use self::runner::{Fate, Runner};
 use self::wound::Bleeder;
-use crate::base::{Clock, Error, Id, Result, Scratch, Table, check_point, check_range};
-use crate::geometry::{Region, Solids};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch, check_point, check_range};
+use crate::geometry::{Parks, Region, Solids, Spot, Zone};
 use crate::math::{Checksum, Hashable};
 
 /// Spread steps in a second.
@@ -46,7 +46,7 @@ const POUR_DEPTH: f32 = 100.0;
 #[derive(Clone, Debug)]
 pub struct Blood {
     settings: BloodSettings,
-    wounds: Table<Bleeder>,
+    wounds: Roll<Bleeder>,
     droplets: Vec<Droplet>,
     runners: Vec<Runner>,
     /// Each with its point, its radius and its age. They wait for a step, which has the solids.
@@ -64,7 +64,7 @@ pub struct Blood {
 impl Blood {
     pub(crate) fn new([wounds, max_droplets, marks]: [usize; 3], now: f64) -> Self {
         let (settings, droplets, runners, pours, stains, landings, hits, refused) = Default::default();
-        let (wounds, marks) = (Table::new("max_wounds", wounds), Marks::new(marks));
+        let (wounds, marks) = (Roll::new("max_wounds", wounds), Marks::new(marks));
         Self {
             settings,
             wounds,
@@ -94,6 +94,7 @@ impl Blood {
     /// Adds a wound, which starts with its hit in the next step, or moves or changes the one with this id.
     pub fn set_wound(&mut self, id: Id, wound: &Wound) -> Result<()> {
         wound.check()?;
+        self.wounds.note_move(id, wound.point);
         match self.wounds.get_mut(id) {
             Some(bleeder) => bleeder.wound = *wound,
             None => self.wounds.insert(id, Bleeder::new(*wound))?,
@@ -109,6 +110,11 @@ impl Blood {
     /// Removes every wound that `keep` turns down.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         self.wounds.retain(keep);
+    }
+
+    /// As [`retain`](Self::retain), but keeps the parked wounds, and costs nothing for them.
+    pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
+        self.wounds.retain_active(keep);
     }
 
     /// The share of its full flow that a wound has now. At 0 it has clotted, and can be removed.
@@ -207,6 +213,19 @@ impl Blood {
         self.marks.dropped
     }
 
+    pub(crate) fn usage(&self) -> [PoolUse; 3] {
+        let pool = |setting, used, capacity, refused| PoolUse { setting, used, capacity, refused };
+        [
+            self.wounds.usage(),
+            pool("max_droplets", self.droplets.len(), self.max_droplets, self.refused),
+            pool("max_marks", self.marks.list.len(), self.marks.capacity, self.marks.dropped),
+        ]
+    }
+
+    pub(crate) fn visits(&self) -> usize {
+        self.wounds.active_rows().len() + self.droplets.len() + self.runners.len()
+    }
+
     fn surfaces<'a>(&self, solids: &'a Solids) -> Surfaces<'a> {
         Surfaces {
             solids,
@@ -228,7 +247,7 @@ impl Blood {
         let (now, end) = (std::mem::replace(&mut self.now, next.seconds()), next.seconds());
         self.stains.clear();
         self.marks.follow(solids);
-        if self.wounds.len() > 0 || self.is_moving() {
+        if !self.wounds.active_rows().is_empty() || self.is_moving() {
             self.make_room();
             self.shed(now, 1.0 / f64::from(next.rate()));
             self.travel(solids, [now, end]);
@@ -242,8 +261,8 @@ impl Blood {
     }
 
     fn shed(&mut self, now: f64, step: f64) {
-        for row in 0..self.wounds.len() {
-            let (id, bleeder) = self.wounds.at_mut(row);
+        for place in 0..self.wounds.active_rows().len() {
+            let (id, bleeder) = self.wounds.active_mut(place);
             bleeder.bleed(id, (now, step), &self.settings, |droplet| {
                 admit(
                     &mut self.droplets,
@@ -313,6 +332,26 @@ impl Blood {
         self.pours.iter_mut().for_each(|(point, _)| *point -= shift);
         self.stains.iter_mut().for_each(|stain| stain.position -= shift);
         self.marks.shift_origin(origin, solids);
+    }
+}
+
+/// A parked wound keeps its blood. What is in the air lands, and what has landed dries by the clock.
+impl Parks for Blood {
+    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<Spot>) {
+        let spots = self.wounds.active().map(|(id, bleeder)| Spot::point(id, bleeder.wound.point));
+        outside.extend(spots.filter(|spot| !zone.keeps(spot)));
+    }
+
+    fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, _: &Zone) {
+        self.wounds.park(|id, _| is_parked(id));
+    }
+
+    fn resume(&mut self, ids: &[Id]) {
+        ids.iter().for_each(|&id| _ = self.wounds.resume(id));
+    }
+
+    fn strays(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
+        &mut self.wounds.strays
     }
 }
 

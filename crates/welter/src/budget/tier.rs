@@ -1,5 +1,7 @@
 //! The quality tiers and their budgets.
 
+use crate::base::{Error, Result, check_count, check_range};
+
 /// A level of picture quality. It changes only what is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
@@ -27,16 +29,41 @@ pub struct Limits {
     /// The wave count for a game to choose if this is its weakest machine. Waves are game state,
     /// so a tier never changes them.
     pub waves: u32,
-    /// Cells along a side of the ripple grid.
+    /// Cells along a side of the ripple grid: a multiple of 16, from 64 to 2,048.
     pub ripple_grid: u32,
-    /// Particles of all effects together.
+    /// Particles of all effects together: 256 to 1,048,576.
     pub particles: u32,
-    /// Point lights for fires.
+    /// Point lights for fires: up to 32.
     pub fire_lights: u32,
-    /// Cells along a side of a smoke grid, if the tier has them.
+    /// Cells along a side of a smoke grid, if the tier has them: a multiple of 8, from 16 to 128.
     pub smoke_grid: Option<u32>,
-    /// Ripple and smoke grids running at once.
+    /// Ripple and smoke grids running at once: 1 to 4.
     pub simulations: u32,
+}
+
+impl Limits {
+    /// The most [`fire_lights`](Self::fire_lights).
+    pub const MAX_FIRE_LIGHTS: usize = 32;
+    /// The most [`simulations`](Self::simulations).
+    pub const MAX_SIMULATIONS: usize = 4;
+
+    /// Refuses a limit that is outside the range that its field states.
+    pub fn check(&self) -> Result<()> {
+        check_range("gpu_milliseconds", self.gpu_milliseconds, 0.0..=f32::INFINITY)?;
+        check_range("cpu_milliseconds", self.cpu_milliseconds, 0.0..=f32::INFINITY)?;
+        check_count("particles", self.particles as usize, 256..=1 << 20)?;
+        check_count("fire_lights", self.fire_lights as usize, 0..=Self::MAX_FIRE_LIGHTS)?;
+        check_count("simulations", self.simulations as usize, 1..=Self::MAX_SIMULATIONS)?;
+        check_count("ripple_grid", self.ripple_grid as usize, 64..=2048)?;
+        check_count("smoke_grid", self.smoke_grid.unwrap_or(16) as usize, 16..=128)?;
+        if !self.ripple_grid.is_multiple_of(16) {
+            return Err(Error::Invalid { field: "ripple_grid", problem: "must be a multiple of 16" });
+        }
+        if self.smoke_grid.is_some_and(|side| !side.is_multiple_of(8)) {
+            return Err(Error::Invalid { field: "smoke_grid", problem: "must be a multiple of 8" });
+        }
+        Ok(())
+    }
 }
 
 impl Tier {

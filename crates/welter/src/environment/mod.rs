@@ -1,17 +1,20 @@
 //! The one value that holds all game state, and the order in which it steps.
 
 mod blast;
+mod census;
 mod fumes;
+mod parking;
 mod settings;
 
 use glam::{DVec3, Vec3};
 
+pub use census::Visits;
 pub use settings::Settings;
 
-use crate::base::{Clock, Id, Result, Tick, check_point};
+use crate::base::{Clock, Id, Result, Scratch, Tick, check_point};
 use crate::blood::{Blood, BloodContact, Scent};
 use crate::fire::Fires;
-use crate::geometry::Solids;
+use crate::geometry::{Solids, Zone};
 use crate::math::{Checksum, SimdLevel};
 use crate::sight::{Look, Perception};
 use crate::smoke::Smokes;
@@ -36,6 +39,8 @@ pub struct Environment {
     fires: Fires,
     smokes: Smokes,
     blood: Blood,
+    zone: Zone,
+    parking: Scratch<parking::Lists>,
 }
 
 impl Environment {
@@ -65,12 +70,16 @@ impl Environment {
                 [settings.max_wounds, settings.max_droplets, settings.max_marks],
                 clock.seconds(),
             ),
+            zone: Zone::new(settings.max_anchors),
+            parking: Scratch::default(),
         }
     }
 
-    /// Floats the reported bodies on this tick's water, spreads fire, smoke and blood, works out who sees whom,
-    /// then moves on to the next tick.
+    /// Parks what is outside the zone, floats the reported bodies on this tick's water, spreads fire, smoke and blood,
+    /// works out who sees whom, then moves on to the next tick.
     pub fn step(&mut self) {
+        self.resume_parked();
+        self.park_outside();
         self.buoyancy.step(&self.waters, &self.clock);
         self.fires.step(&self.solids, &self.clock, |point| self.winds.velocity(point));
         self.give_off_fumes();
@@ -116,6 +125,10 @@ impl Environment {
     pub fn shift_origin(&mut self, shift: Vec3) -> Result<()> {
         check_point("shift", shift)?;
         self.origin += shift.as_dvec3();
+        for system in self.parking_systems().1 {
+            system.strays().iter_mut().filter_map(|stray| stray.1.as_mut()).for_each(|place| *place -= shift);
+        }
+        self.zone.shift_origin(shift);
         self.waters.shift_origin(self.origin, shift);
         self.buoyancy.shift_origin(shift);
         self.solids.shift_origin(shift);
@@ -135,10 +148,14 @@ impl Environment {
     /// A digest of all game state.
     pub fn checksum(&self) -> Checksum {
         let clock = (self.clock.tick(), (self.clock.rate(), self.clock.seconds()));
-        Checksum::of((
+        let mut sum = Checksum::of((
             ((clock, (self.ids_given, self.origin)), (&self.winds, (&self.fires, &self.smokes))),
             ((&self.waters, &self.buoyancy), ((&self.solids, &self.perception), &self.blood)),
-        ))
+        ));
+        if !self.zone.is_unused() {
+            sum.add(&self.zone);
+        }
+        sum
     }
 
     /// The waters and their surfaces.
@@ -219,6 +236,16 @@ impl Environment {
     /// To wound, spatter, pour and clean.
     pub fn blood_mut(&mut self) -> &mut Blood {
         &mut self.blood
+    }
+
+    /// Where the game goes on, and what is parked.
+    pub fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    /// To add, move and remove the zone's anchors.
+    pub fn zone_mut(&mut self) -> &mut Zone {
+        &mut self.zone
     }
 
     /// The smell of the blood that is within reach of a point, with no solid between, if there is any.

@@ -41,6 +41,8 @@ pub struct Settings {
     /// The most pools and streaks of blood, up to 2²⁰, of which the last quarter is kept for drips. One more stain joins
     /// a pool near it, or is dropped and counted. The default is 16,384.
     pub max_marks: usize,
+    /// The most anchors of the active zone. One more is refused and counted. The default is 256.
+    pub max_anchors: usize,
     /// The instruction set for batches. The default is the best that the CPU has.
     pub simd: SimdLevel,
 }
@@ -139,6 +141,12 @@ impl Settings {
         Self { max_marks, ..self }
     }
 
+    /// Sets [`max_anchors`](Self::max_anchors).
+    #[must_use]
+    pub fn with_max_anchors(self, max_anchors: usize) -> Self {
+        Self { max_anchors, ..self }
+    }
+
     /// Sets [`simd`](Self::simd).
     #[must_use]
     pub fn with_simd(self, simd: SimdLevel) -> Self {
@@ -161,6 +169,7 @@ impl Settings {
         check_count("max_wounds", self.max_wounds, 0..=Self::MAX_CAPACITY)?;
         check_count("max_droplets", self.max_droplets, 0..=1 << 20)?;
         check_count("max_marks", self.max_marks, 0..=1 << 20)?;
+        check_count("max_anchors", self.max_anchors, 0..=Self::MAX_CAPACITY)?;
         check_count("max_bodies", self.max_bodies, 0..=Self::MAX_CAPACITY)
     }
 }
@@ -184,6 +193,7 @@ impl Default for Settings {
             max_wounds: 1 << 12,
             max_droplets: 1 << 12,
             max_marks: 1 << 14,
+            max_anchors: 256,
             simd: SimdLevel::best(),
         }
     }

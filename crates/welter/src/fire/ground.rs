@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::front::Arrival;
 use super::patch::CLEARANCE;
 use super::{FireChange, Patch, Plume};
-use crate::base::{Clock, Id, Scratch, Table};
+use crate::base::{Clock, Id, Roll, Scratch};
 use crate::geometry::{Bounds, Filter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -20,7 +20,7 @@ const MOST_HOPS: u32 = 15;
 
 #[derive(Clone, Debug)]
 pub(super) struct Ground {
-    pub patches: Table<Patch>,
+    pub patches: Roll<Patch>,
     /// The most cells that burn at once, and how many were left unlit for that.
     pub capacity: usize,
     pub refused: u64,
@@ -35,7 +35,7 @@ pub(super) struct Ground {
 impl Ground {
     pub fn new(max_patches: usize, capacity: usize) -> Self {
         Self {
-            patches: Table::new("max_patches", max_patches),
+            patches: Roll::new("max_patches", max_patches),
             capacity,
             refused: 0,
             soaked: Vec::with_capacity(MAX_SOAKED),
@@ -44,8 +44,9 @@ impl Ground {
         }
     }
 
+    /// Those of parked patches take no room from the others.
     pub fn burning_cells(&self) -> usize {
-        self.patches.iter().map(|(_, patch)| patch.front.len()).sum()
+        self.patches.active().map(|(_, patch)| patch.front.len()).sum()
     }
 
     /// Puts out the cells in a ball, and tells of each patch that this leaves with none.
@@ -68,7 +69,7 @@ impl Ground {
 
     /// Lists the cells that one flame is hot enough to light.
     pub fn kindle(&mut self, plume: &Plume, solids: &Solids) {
-        for (row, (id, patch)) in self.patches.iter().enumerate() {
+        for (&row, (id, patch)) in self.patches.active_rows().iter().zip(self.patches.active()) {
             let Some(range) = plume.range(patch.fuel.ignition).filter(|_| id != plume.id) else { continue };
             let fuel = plume.block.bounds();
             for cell in patch.cells_under(range).filter(|&cell| patch.scorched()[cell as usize].is_none()) {
@@ -130,7 +131,8 @@ impl Ground {
         self.soaked.retain(|&(_, dry_at)| dry_at > clock.seconds());
         self.strike_matches(solids);
         let step = 1.0 / f64::from(clock.rate());
-        for (row, patch) in self.patches.rows_mut().iter_mut().enumerate() {
+        for place in 0..self.patches.active_rows().len() {
+            let (row, (_, patch)) = (self.patches.active_rows()[place], self.patches.active_mut(place));
             patch.advance(step, solids, |arrival| self.arrivals.push((row, arrival)));
             for index in 0..patch.front.len() {
                 let burning = patch.front[index];
@@ -145,12 +147,14 @@ impl Ground {
             if !self.light_arrivals(solids, &wind, &mut tell) {
                 break;
             }
-            for (row, patch) in self.patches.rows_mut().iter_mut().enumerate() {
+            for place in 0..self.patches.active_rows().len() {
+                let (row, (_, patch)) = (self.patches.active_rows()[place], self.patches.active_mut(place));
                 patch.advance(0.0, solids, |arrival| self.arrivals.push((row, arrival)));
             }
         }
         self.light_arrivals(solids, &wind, &mut tell);
-        for patch in self.patches.rows_mut() {
+        for place in 0..self.patches.active_rows().len() {
+            let (_, patch) = self.patches.active_mut(place);
             patch.front.sort_unstable_by_key(|burning| burning.cell);
             if patch.front.is_empty() && std::mem::take(&mut patch.announced) {
                 tell(patch.id, FireChange::BurntOut, patch.position);
@@ -173,7 +177,9 @@ impl Ground {
         self.arrivals.dedup_by_key(|(row, arrival)| (*row, arrival.cell));
         let (mut room, mut is_due) = (self.capacity.saturating_sub(self.burning_cells()), false);
         for (row, arrival) in self.arrivals.drain(..) {
-            if self.soaked.iter().any(|&((center, radius), _)| arrival.foot.distance(center) <= radius) {
+            if self.soaked.iter().any(|&((center, radius), _)| arrival.foot.distance(center) <= radius)
+                || self.patches.is_parked(self.patches.id_at(row))
+            {
                 continue;
             }
             let Some(left) = room.checked_sub(1) else {

@@ -3,6 +3,7 @@
 mod front;
 mod ground;
 mod orders;
+mod parking;
 mod patch;
 mod plume;
 mod settings;
@@ -22,8 +23,8 @@ pub use thing::Burn;
 use self::ground::Ground;
 use self::spread::{Dose, Total};
 use self::thing::{Layout, Thing};
-use crate::base::{Clock, Error, Id, Result, Scratch, Tick, check_point, check_range};
-use crate::geometry::{Bounds, Located, Solids};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Scratch, Tick, check_point, check_range};
+use crate::geometry::{Bounds, Located, Parks, Solids};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// The lists of a step start with room for this many items, and keep whatever more they come to need.
@@ -75,7 +76,7 @@ pub struct Fires {
     things: Located<Thing>,
     /// The sum of the digests of what the game said about each thing.
     layout: u64,
-    /// Each with its slot, in id order.
+    /// Each with its slot, in id order. One that is lit and not listed is parked.
     burning: Vec<(Id, usize)>,
     ground: Ground,
     events: Vec<FireEvent>,
@@ -138,6 +139,9 @@ impl Fires {
         let new = Thing::new(id, layout, old, self.clock.seconds());
         let (digest, bounds) = (new.layout_digest(), new.block.bounds());
         let old = self.things.set(id, new, bounds)?;
+        if old.as_ref().is_some_and(|old| self.is_parked(old)) {
+            self.strays().push((id, Some(layout.pose.position)));
+        }
         self.layout = self.layout.wrapping_add(digest).wrapping_sub(old.map_or(0, |old| old.layout_digest()));
         self.make_room();
         Ok(())
@@ -152,10 +156,15 @@ impl Fires {
         if !old.as_ref().is_some_and(|old| old.is_set_as(fuel, pose)) {
             let patch = Patch::new(id, fuel, pose, old)?;
             self.ground.patches.insert(id, patch)?;
+            self.ground.patches.note_move(id, pose.position);
             self.ground.make_room();
             self.make_room();
         }
         Ok(())
+    }
+
+    fn is_parked(&self, thing: &Thing) -> bool {
+        thing.lit.is_some() && self.burning.binary_search_by_key(&thing.id, |&(id, _)| id).is_err()
     }
 
     fn make_room(&mut self) {
@@ -176,7 +185,9 @@ impl Fires {
     pub fn remove(&mut self, id: Id) -> Result<()> {
         if let Some(old) = self.things.remove(id) {
             self.layout = self.layout.wrapping_sub(old.layout_digest());
-            if old.lit.is_some() {
+            if self.is_parked(&old) {
+                self.strays().push((id, None));
+            } else if old.lit.is_some() {
                 self.burning.retain(|&(other, _)| other != id);
             }
             return Ok(());
@@ -218,7 +229,7 @@ impl Fires {
     pub fn heat(&self, point: Vec3, solids: &Solids) -> Result<f32> {
         check_point("point", point)?;
         let (mut total, near) =
-            (Total::default(), self.patches().flat_map(|(_, patch)| patch.plumes_near(point)));
+            (Total::default(), self.ground.patches.active().flat_map(|(_, patch)| patch.plumes_near(point)));
         for plume in self.thing_plumes().chain(near) {
             let is_shielded = || plume.line(point, None).is_shielded(solids);
             total.add(plume.heat(point), plume.cell.is_some(), is_shielded);
@@ -226,12 +237,12 @@ impl Fires {
         Ok(total.heat())
     }
 
-    /// All that is in flames: things in id order, and then each patch's cells.
+    /// All that is in flames and not parked: things in id order, and then each patch's cells.
     pub fn plumes(&self) -> impl Iterator<Item = Plume> {
-        self.thing_plumes().chain(self.patches().flat_map(|(_, patch)| patch.plumes()))
+        self.thing_plumes().chain(self.ground.patches.active().flat_map(|(_, patch)| patch.plumes()))
     }
 
-    /// The fires and things that are in flames, in id order.
+    /// The fires and things that are in flames and not parked, in id order.
     pub fn thing_plumes(&self) -> impl Iterator<Item = Plume> {
         self.burning.iter().filter_map(|&(_, slot)| self.things.at(slot).plume())
     }
@@ -269,6 +280,20 @@ impl Fires {
     /// A digest of what the game has said about the fires and things. It costs the same however many there are.
     pub fn layout_checksum(&self) -> Checksum {
         Checksum::of(([self.things.slots().capacity(), self.thing_count()], self.layout))
+    }
+
+    pub(crate) fn usage(&self) -> [PoolUse; 3] {
+        let Ground { patches, capacity, refused, .. } = &self.ground;
+        let (setting, used) = ("max_burning_cells", self.ground.burning_cells());
+        [
+            self.things.slots().usage(),
+            patches.usage(),
+            PoolUse { setting, used, capacity: *capacity, refused: *refused },
+        ]
+    }
+
+    pub(crate) fn visits(&self) -> usize {
+        self.radiating.len() + self.pairs_warmed()
     }
 
     pub(crate) fn advance_to(&mut self, clock: Clock) {

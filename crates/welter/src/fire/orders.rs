@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{FireChange, FireEvent, Fires, unknown};
 use crate::base::{Id, Result, check_point, check_range};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Parks};
 use crate::math::{Checksum, Hashable};
 
 /// A call that waits for the next step: see [`Fires::order`].
@@ -87,6 +87,9 @@ impl Fires {
         let (was_lit, position) = (thing.lit.is_some(), thing.block.center);
         thing.soak(self.clock.seconds());
         if was_lit {
+            if self.burning.binary_search_by_key(&id, |&(id, _)| id).is_err() {
+                self.strays().push((id, None));
+            }
             self.burning.retain(|&(other, _)| other != id);
             self.tell(id, FireChange::Extinguished, position);
         }

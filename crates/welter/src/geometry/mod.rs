@@ -9,6 +9,7 @@ mod polytope;
 mod region;
 mod shape;
 mod solids;
+mod zone;
 
 pub(crate) use bounds::{Bounds, Tree};
 pub use leaf::Leaf;
@@ -20,3 +21,5 @@ pub(crate) use polytope::{Bulk, Polytope};
 pub use region::Region;
 pub use shape::Shape;
 pub use solids::{Entry, Filter, Hit, Solid, SolidShape, Solids, Stops};
+pub(crate) use zone::{Parks, Spot};
+pub use zone::{Zone, ZoneVolume};

@@ -11,7 +11,7 @@ const STRIP: f32 = 8.0;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Target {
     pub id: Id,
-    /// Its row among the actors.
+    /// Its place among the active actors.
     pub row: usize,
     pub focus: Vec3,
     pub allies: Teams,

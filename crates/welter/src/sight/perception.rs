@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::look::Eye;
 use super::neighbours::Neighbours;
 use super::{Actor, Alliances, GridSettings, Look, Sight, Team, TeamGrid, Teams};
-use crate::base::{Error, Id, Result, Table, Tick, check_range};
+use crate::base::{Error, Id, PoolUse, Result, Roll, Tick, check_range};
 use crate::geometry::{Filter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -40,6 +40,8 @@ pub struct SightEvent {
 pub(super) struct Entry {
     pub actor: Actor,
     pub lock: Option<Id>,
+    /// It neither sees nor is seen. Its row is still visited in the step that parks it, and while it is revealed.
+    pub is_parked: bool,
     /// The teams that see it now, and those that ever have.
     pub seen_by: Teams,
     pub known_to: Teams,
@@ -52,7 +54,7 @@ pub(super) struct Entry {
 /// Who sees whom. Answers are those of the last step.
 #[derive(Clone, Debug)]
 pub struct Perception {
-    pub(super) actors: Table<Entry>,
+    pub(super) actors: Roll<Entry>,
     pub(super) alliances: Alliances,
     padding: f32,
     /// Each viewer with each target that it sees and that is not its ally, sorted.
@@ -69,7 +71,7 @@ pub struct Perception {
 impl Perception {
     pub(crate) fn new(capacity: usize, seconds: f64) -> Self {
         Self {
-            actors: Table::new("max_actors", capacity),
+            actors: Roll::new("max_actors", capacity),
             alliances: Alliances::default(),
             padding: Sight::PADDING,
             sightings: Vec::new(),
@@ -87,13 +89,24 @@ impl Perception {
         actor.check()?;
         if let Some(entry) = self.actors.get_mut(id) {
             entry.actor = *actor;
+            if entry.is_parked {
+                self.actors.strays.push((id, Some(actor.pose.position)));
+            }
             return Ok(());
         }
         let (allies, stepped_at) = (self.alliances.of(actor.team), actor.pose.position);
         let lost_at = [Vec3::ZERO; Team::COUNT];
         self.actors.insert(
             id,
-            Entry { actor: *actor, lock: None, seen_by: allies, known_to: allies, stepped_at, lost_at },
+            Entry {
+                actor: *actor,
+                lock: None,
+                is_parked: false,
+                seen_by: allies,
+                known_to: allies,
+                stepped_at,
+                lost_at,
+            },
         )
     }
 
@@ -108,6 +121,17 @@ impl Perception {
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         let before = self.actors.len();
         self.actors.retain(keep);
+        self.forget_gone(before);
+    }
+
+    /// As [`retain`](Self::retain), but keeps the parked actors, and costs nothing for them.
+    pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
+        let before = self.actors.len();
+        self.actors.retain_active(keep);
+        self.forget_gone(before);
+    }
+
+    fn forget_gone(&mut self, before: usize) {
         if self.actors.len() == before {
             return;
         }
@@ -191,16 +215,16 @@ impl Perception {
         Ok(entry.known_to.contains(team).then(position))
     }
 
-    /// The members of other sides that a team sees, in id order. Count these for the player.
+    /// The members of other sides that a team sees, in id order with any parked ones last. Count these for the player.
     pub fn visible_enemies(&self, team: Team) -> impl Iterator<Item = Id> {
-        let seen = self.actors.iter().filter(move |(_, entry)| entry.seen_by.contains(team));
+        let seen = self.in_play().filter(move |(_, entry)| entry.seen_by.contains(team));
         seen.filter(move |(_, entry)| self.are_enemies(Some(team), entry.actor.team)).map(|(id, _)| id)
     }
 
     /// The nearest enemy that a viewer could lock on. Of two as near, it is the one with the lower id.
     pub fn nearest_target(&self, viewer: Id) -> Result<Option<Id>> {
         let Actor { pose, team, .. } = self.entry(viewer)?.actor;
-        let targets = (self.actors.iter()).filter(|&(id, entry)| {
+        let targets = self.in_play().filter(|&(id, entry)| {
             id != viewer && self.are_enemies(team, entry.actor.team) && self.may_lock(viewer, id)
         });
         let distances =
@@ -282,6 +306,22 @@ impl Perception {
         let seen =
             team.zip(self.actors.get(target)).is_some_and(|(team, entry)| entry.seen_by.contains(team));
         seen || self.sees(viewer, target)
+    }
+
+    /// The actors that some enemy may see: the active ones, and then the parked ones that are revealed.
+    fn in_play(&self) -> impl Iterator<Item = (Id, &Entry)> {
+        let revealed = self.reveals.chunk_by(|a, b| a.0.0 == b.0.0).map(|reveals| reveals[0].0.0);
+        let parked =
+            revealed.filter_map(|id| Some((id, self.actors.get(id).filter(|entry| entry.is_parked)?)));
+        self.actors.active().chain(parked)
+    }
+
+    pub(crate) fn usage(&self) -> PoolUse {
+        self.actors.usage()
+    }
+
+    pub(crate) fn visits(&self) -> usize {
+        self.scratch.seen_by.len() + self.pairs_tried()
     }
 
     fn are_enemies(&self, own: Option<Team>, other: Option<Team>) -> bool {

@@ -1,10 +1,13 @@
 //! One tick of perception.
 
+use glam::Vec3;
+
 use super::look::Eye;
 use super::neighbours::Target;
+use super::perception::Entry;
 use super::{Perception, SightChange, SightEvent, Teams};
 use crate::base::{Clock, Id};
-use crate::geometry::Solids;
+use crate::geometry::{Parks, Solids, Spot, Zone};
 
 /// Room is kept for this many sightings per actor, so that a warm game does not allocate.
 const ROOM_PER_ACTOR: usize = 8;
@@ -13,8 +16,8 @@ const ROOM_PER_ACTOR: usize = 8;
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     earlier: Vec<(Id, Id)>,
-    /// By actor's row.
-    seen_by: Vec<Teams>,
+    /// By place among the active actors.
+    pub seen_by: Vec<Teams>,
     pub pairs_tried: usize,
 }
 
@@ -27,15 +30,17 @@ impl Clone for Scratch {
 impl Perception {
     pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock) {
         let step = f64::from(clock.step_seconds());
+        self.reveals.iter().for_each(|&((target, _), _)| _ = self.actors.resume(target));
         // Half a tick of slack, so that rounding cannot add a tick to a reveal.
         self.reveals.retain(|&(_, until)| until > clock.seconds() + 0.5 * step);
         self.look_around(solids);
         self.publish(clock);
+        self.actors.park(|_, entry| entry.is_parked);
         for (team, grid) in &mut self.grids {
             let allies = self.alliances.of(Some(*team));
             let members = self
                 .actors
-                .iter()
+                .active()
                 .filter(|(_, entry)| entry.actor.team.is_some_and(|own| allies.contains(own)));
             grid.step(
                 solids,
@@ -53,21 +58,21 @@ impl Perception {
         let Scratch { earlier, seen_by, pairs_tried } = &mut self.scratch;
         std::mem::swap(earlier, &mut self.sightings);
         self.sightings.clear();
-        let room = ROOM_PER_ACTOR * self.actors.len();
+        let room = ROOM_PER_ACTOR * self.actors.active_rows().len();
         self.sightings.reserve(room);
         earlier.reserve(room.saturating_sub(earlier.len()));
         seen_by.clear();
-        seen_by.extend(self.actors.iter().map(|(_, entry)| self.alliances.of(entry.actor.team)));
+        seen_by.extend(self.actors.active().map(|(_, entry)| self.alliances.of(entry.actor.team)));
         *pairs_tried = 0;
 
-        let targets = self.actors.iter().enumerate();
+        let targets = self.actors.active().enumerate().filter(|(_, (_, entry))| !entry.is_parked);
         self.neighbours.refill(targets.map(|(row, (id, entry))| Target {
             id,
             row,
             focus: entry.actor.focus(),
             allies: seen_by[row],
         }));
-        for (viewer, entry) in self.actors.iter() {
+        for (viewer, entry) in self.actors.active().filter(|(_, entry)| !entry.is_parked) {
             let Some(sight) = &entry.actor.sight else { continue };
             let (eye, team, first) =
                 (Eye::new(sight, entry.actor.pose), entry.actor.team, self.sightings.len());
@@ -95,7 +100,7 @@ impl Perception {
             self.sightings[first..].sort_unstable();
         }
         for &((target, team), _) in &self.reveals {
-            if let Some(row) = self.actors.index_of(target) {
+            if let Some(row) = self.actors.place_of(target) {
                 seen_by[row] = seen_by[row] | self.alliances.of(Some(team));
             }
         }
@@ -104,9 +109,9 @@ impl Perception {
     /// Turns the difference from the last step into events, memories and cleared locks.
     fn publish(&mut self, clock: &Clock) {
         self.events.clear();
-        self.events.reserve(2 * self.actors.len());
+        self.events.reserve(2 * self.actors.active_rows().len());
         for (row, &now) in self.scratch.seen_by.iter().enumerate() {
-            let (target, entry) = self.actors.at_mut(row);
+            let (target, entry) = self.actors.active_mut(row);
             let (before, allies) = (entry.seen_by, self.alliances.of(entry.actor.team));
             for team in (now.without(before) | before.without(now)).without(allies).iter() {
                 let (change, position) = if now.contains(team) {
@@ -120,11 +125,35 @@ impl Perception {
             (entry.seen_by, entry.known_to, entry.stepped_at) =
                 (now, entry.known_to | now, entry.actor.pose.position);
         }
-        for row in 0..self.actors.len() {
-            let (viewer, entry) = self.actors.at_mut(row);
-            if entry.lock.is_some_and(|target| !self.may_lock(viewer, target)) {
-                self.actors.at_mut(row).1.lock = None;
+        for row in 0..self.actors.active_rows().len() {
+            let (viewer, &mut Entry { lock, is_parked, .. }) = self.actors.active_mut(row);
+            if lock.is_some_and(|target| is_parked || !self.may_lock(viewer, target)) {
+                self.actors.active_mut(row).1.lock = None;
             }
         }
+    }
+}
+
+impl Parks for Perception {
+    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<Spot>) {
+        let spots = self.actors.active().map(|(id, entry)| Spot::point(id, entry.actor.pose.position));
+        outside.extend(spots.filter(|spot| !zone.keeps(spot)));
+    }
+
+    fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, _: &Zone) {
+        for place in 0..self.actors.active_rows().len() {
+            let (id, entry) = self.actors.active_mut(place);
+            entry.is_parked = is_parked(id);
+        }
+    }
+
+    fn resume(&mut self, ids: &[Id]) {
+        for &id in ids {
+            self.actors.resume(id).into_iter().for_each(|entry| entry.is_parked = false);
+        }
+    }
+
+    fn strays(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
+        &mut self.actors.strays
     }
 }

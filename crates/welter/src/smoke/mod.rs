@@ -1,5 +1,6 @@
 //! Smoke as the rules know it: a fixed number of puffs that rise, drift, spread and thin.
 
+mod parking;
 mod puff;
 mod queries;
 mod settings;
@@ -10,7 +11,7 @@ pub(crate) use puff::Birth;
 pub use puff::Puff;
 pub use settings::Smoke;
 
-use crate::base::{Clock, Error, Id, Result, Table, check_point, check_range};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, check_point, check_range};
 use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable};
 
@@ -61,9 +62,11 @@ struct Source {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Smokes {
-    sources: Table<Source>,
+    sources: Roll<Source>,
     /// The oldest is first.
     puffs: Vec<Puff>,
+    /// As many again can wait outside the zone.
+    parked: Vec<Puff>,
     holes: Vec<Hole>,
     capacity: usize,
     made: u64,
@@ -78,14 +81,15 @@ impl Smokes {
 
     pub(crate) fn new(max_sources: usize, capacity: usize) -> Self {
         let (sources, holes) =
-            (Table::new("max_smoke_sources", max_sources), Vec::with_capacity(Self::MAX_HOLES));
-        Self { sources, puffs: Vec::new(), holes, capacity, made: 0, lost: 0 }
+            (Roll::new("max_smoke_sources", max_sources), Vec::with_capacity(Self::MAX_HOLES));
+        Self { sources, puffs: Vec::new(), parked: Vec::new(), holes, capacity, made: 0, lost: 0 }
     }
 
     /// Adds a source, which starts in the next step, or moves or changes the one with this id.
     pub fn set_source(&mut self, id: Id, smoke: &Smoke, position: Vec3) -> Result<()> {
         smoke.check().and(check_point("position", position))?;
         let (seconds, made) = self.sources.get(id).map_or((0.0, 0.0), |old| (old.seconds, old.made));
+        self.sources.note_move(id, position);
         self.sources.insert(id, Source { smoke: *smoke, position, seconds, made })
     }
 
@@ -97,6 +101,11 @@ impl Smokes {
     /// Removes every source that `keep` turns down.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         self.sources.retain(keep);
+    }
+
+    /// As [`retain`](Self::retain), but keeps the parked sources, and costs nothing for them.
+    pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
+        self.sources.retain_active(keep);
     }
 
     /// Whether a source has made its last puff.
@@ -117,7 +126,7 @@ impl Smokes {
         Ok(())
     }
 
-    /// Every puff, the oldest first.
+    /// Every puff that is not parked, the oldest first.
     pub fn puffs(&self) -> &[Puff] {
         &self.puffs
     }
@@ -142,6 +151,15 @@ impl Smokes {
         self.sources.refused() + self.lost
     }
 
+    pub(crate) fn usage(&self) -> [PoolUse; 2] {
+        let (used, capacity, refused) = (self.puffs.len(), self.capacity, self.lost);
+        [self.sources.usage(), PoolUse { setting: "max_puffs", used, capacity, refused }]
+    }
+
+    pub(crate) fn visits(&self) -> usize {
+        self.sources.active_rows().len() + self.puffs.len()
+    }
+
     pub(crate) fn release(
         &mut self,
         smoke: &Smoke,
@@ -164,8 +182,8 @@ impl Smokes {
 
     pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
         let step = clock.step_seconds();
-        for row in 0..self.sources.len() {
-            let (id, source) = self.sources.at_mut(row);
+        for place in 0..self.sources.active_rows().len() {
+            let (id, source) = self.sources.active_mut(place);
             let Source { smoke, position, seconds, made } = *source;
             let running = (f64::from(smoke.seconds) - seconds).clamp(0.0, 1.0 / f64::from(clock.rate()));
             source.made +=
@@ -198,7 +216,7 @@ impl Smokes {
 
     pub(crate) fn shift_origin(&mut self, shift: Vec3) {
         self.sources.rows_mut().iter_mut().for_each(|source| source.position -= shift);
-        self.puffs.iter_mut().for_each(|puff| puff.shift_origin(shift));
+        self.puffs.iter_mut().chain(&mut self.parked).for_each(|puff| puff.shift_origin(shift));
         self.holes.iter_mut().for_each(|hole| hole.position -= shift);
     }
 }
@@ -216,6 +234,7 @@ impl Hashable for Smokes {
         for (id, Source { smoke, position, seconds, made }) in self.sources.iter() {
             sum.add(((id, smoke), (position, [seconds, made])));
         }
+        self.parked.iter().for_each(|puff| sum.add(puff));
         self.holes.iter().for_each(|hole| sum.add((hole.position, [hole.widest, hole.age, hole.seconds])));
     }
 }

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::site::Site;
 use super::waves::WaveTrain;
 use super::{Extent, SeaState, Surface, Water};
-use crate::base::{Error, Id, Result, Table, check_point, check_range};
+use crate::base::{Error, Id, PoolUse, Result, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Pose, SimdLevel};
 
 #[derive(Clone, Debug)]
@@ -144,6 +144,10 @@ impl Waters {
 
     pub(super) fn changed(&self) -> bool {
         self.changed
+    }
+
+    pub(crate) fn usage(&self) -> PoolUse {
+        self.entries.usage()
     }
 
     pub(crate) fn advance_to(&mut self, seconds: f64) {

@@ -10,7 +10,7 @@ pub use loads::{Sail, WindLoad, Windage};
 pub use settings::{Wind, WindVolume};
 pub use shader::WindUniform;
 
-use crate::base::{Clock, Error, Id, Result, Table, check_point, check_range};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Real, random};
 
 /// Each sine of the gusts: its waves per gust size, its share of the gustiness along the wind and across it, and
@@ -163,6 +163,10 @@ impl Winds {
             (self.place, self.run) = (self.place - moved, self.run + moved.length());
             self.place_gusts();
         }
+    }
+
+    pub(crate) fn usage(&self) -> PoolUse {
+        self.volumes.usage()
     }
 
     pub(crate) fn shift_origin(&mut self, shift: Vec3) {

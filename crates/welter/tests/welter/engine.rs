@@ -63,6 +63,15 @@ impl World {
     }
 
     pub fn step(&mut self) {
+        self.env.resume_parked();
+        for body in self.bodies.iter_mut().filter(|body| self.env.zone().resumed().contains(&body.id)) {
+            let mut motion = BodyMotion::sensor(body.pose);
+            (motion.linear_velocity, motion.angular_velocity) = (body.velocity, body.spin);
+            let motion = self.env.refloated(body.id, &motion).unwrap();
+            (body.pose, body.velocity, body.spin) =
+                (motion.pose, motion.linear_velocity, motion.angular_velocity);
+            body.asleep = false;
+        }
         for body in self.bodies.iter().filter(|body| !body.asleep) {
             let axes = body.pose.basis();
             let inverse_inertia = axes * Mat3::from_diagonal(body.inertia.recip()) * axes.transpose();
@@ -79,6 +88,7 @@ impl World {
                 body.spin = push.angular_velocity + push.angular_acceleration * dt;
                 body.asleep = false;
             }
+            body.asleep |= self.env.zone().newly_parked().binary_search(&body.id).is_ok();
             if !body.asleep {
                 body.velocity += (GRAVITY + body.load / body.mass) * dt;
                 body.pose = body.pose.turned(body.spin * dt);

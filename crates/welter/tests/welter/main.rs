@@ -12,6 +12,7 @@ mod fire;
 mod floating;
 mod fog;
 mod fold;
+mod governor;
 mod grid;
 mod ground_fire;
 mod level;
@@ -25,6 +26,7 @@ mod volumes;
 mod waves;
 mod wetness;
 mod wind;
+mod zone;
 
 use welter::{Checksum, glam::Vec3};
 

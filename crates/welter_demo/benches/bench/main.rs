@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "the peers use the platform's sine on purpose")]
 
+mod active_zone;
 mod buoyancy_jolt;
 mod city;
 mod fire;
@@ -21,6 +22,8 @@ use serde::Serialize;
 #[derive(Parser)]
 #[command(name = "scripts/bench", bin_name = "scripts/bench")]
 struct Args {
+    /// The benchmarks to run [default: all]
+    names: Vec<String>,
     /// Write the results here too
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -61,11 +64,28 @@ impl Times {
 fn main() -> ExitCode {
     let args = Args::parse();
     println!("SIMD level: {}", welter::SimdLevel::best().name());
-    let mut rows = vec![wave_height::run(), buoyancy_jolt::run()];
-    rows.extend(sight::line_of_sight());
-    rows.extend([sight::fog_fan(), sight::team_grid(), sight::perception()]);
-    rows.extend(fire::fire().into_iter().chain(fire::smoke()));
-    rows.push(pool_fold::run());
+    let groups: [(&str, fn() -> Vec<Row>); 10] = [
+        ("wave_height", || vec![wave_height::run()]),
+        ("buoyancy_jolt", || vec![buoyancy_jolt::run()]),
+        ("line_of_sight", || sight::line_of_sight().into()),
+        ("fog_fan", || vec![sight::fog_fan()]),
+        ("team_grid", || vec![sight::team_grid()]),
+        ("perception", || vec![sight::perception()]),
+        ("fire", || fire::fire().into()),
+        ("smoke", || fire::smoke().into()),
+        ("pool_fold", || vec![pool_fold::run()]),
+        ("active_zone", || active_zone::run().into()),
+    ];
+    if let Some(name) = args.names.iter().find(|name| groups.iter().all(|group| group.0 != *name)) {
+        eprintln!(
+            "error: there is no benchmark `{name}`: expected one of {}",
+            groups.map(|group| group.0).join(", ")
+        );
+        return ExitCode::from(2);
+    }
+    let chosen =
+        groups.iter().filter(|group| args.names.is_empty() || args.names.iter().any(|name| name == group.0));
+    let rows: Vec<_> = chosen.flat_map(|group| group.1()).collect();
     let mut all_met = true;
     for Row { name, ours_ns, peer, peer_ns, goal: (speed_up, limit) } in &rows {
         let met = peer_ns / ours_ns >= *speed_up && limit.is_none_or(|limit| *ours_ns < limit);
@@ -73,7 +93,7 @@ fn main() -> ExitCode {
         let limit = limit.map(|limit| format!(" and under {} µs", limit / 1e3)).unwrap_or_default();
         let verdict = if met { "met" } else { "MISSED" };
         let goal =
-            if *speed_up > 0.0 { format!("; goal {speed_up}×{limit}: {verdict}") } else { String::new() };
+            if *speed_up > 0.0 { format!("; goal {speed_up:.2}×{limit}: {verdict}") } else { String::new() };
         let (ours, ratio, theirs) = (ours_ns / 1e3, peer_ns / ours_ns, peer_ns / 1e3);
         println!("{name:20} {ours:7.1} µs, {ratio:5.2}× as fast as {peer} ({theirs:.1} µs){goal}");
     }

@@ -83,7 +83,7 @@ fn open_inventory(
         TextureDimension::D2,
         texels.collect(),
         TextureFormat::Rgba8UnormSrgb,
-        RenderAssetUsages::RENDER_WORLD,
+        RenderAssetUsages::default(),
     );
     let map = images.add(Image { sampler: ImageSampler::nearest(), ..map });
     screen.with_child((ImageNode::new(map), Node { width: vw(45), ..default() }));

@@ -14,7 +14,7 @@ pub fn sheet(nodes: UVec2, point: impl Fn(UVec2) -> (Vec3, Vec3)) -> Mesh {
         (0..nodes.element_product()).map(|n| point(UVec2::new(n % nodes.x, n / nodes.x))).unzip();
     let cells = (0..nodes.x * (nodes.y - 1)).filter(|n| n % nodes.x != nodes.x - 1);
     let uvs: Vec<_> = positions.iter().map(|at| 0.22 * (at.xz() + at.y)).collect();
-    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
+    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
         .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
         .with_inserted_attribute(

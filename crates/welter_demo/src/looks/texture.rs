@@ -17,7 +17,7 @@ pub fn paint(side: u32, layers: u32, paint: impl Fn(u32, Vec2) -> Vec3) -> Image
             TextureDimension::D2,
             &[0; 8],
             TextureFormat::Rgba16Float,
-            RenderAssetUsages::RENDER_WORLD,
+            RenderAssetUsages::default(),
         )
     };
     let mut texels: Vec<Vec3> =

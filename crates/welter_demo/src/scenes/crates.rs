@@ -12,6 +12,11 @@ const SPREAD: f32 = 19.0;
 
 /// 70 one-metre cubes, 10 ten-metre planks, 10 rafts of three logs and 10 cork balls.
 pub fn crates() -> Scene {
+    among(Vec::new())
+}
+
+/// The same, clear of some discs, each given by its centre and radius.
+pub(crate) fn among(mut taken: Vec<(Vec2, f32)>) -> Scene {
     let water = Water::ocean(SeaState::MODERATE.with_direction(Vec2::new(0.5, 1.0)));
     let surface = Surface::new(&water, 0.0, DVec3::ZERO).expect("a preset is valid");
     let log = |z: f32| (Pose::at(Vec3::Z * z).turned(Vec3::Z * FRAC_PI_2), Shape::cylinder(0.3, 3.6));
@@ -23,7 +28,6 @@ pub fn crates() -> Scene {
         ("cork", Look::Cork, 10, Shape::sphere(0.45), 220.0..260.0, 0.0, 0.6),
     ];
 
-    let mut taken: Vec<(Vec2, f32)> = Vec::new();
     let mut bodies = Vec::new();
     // The long ones are placed first, while there is room.
     for (kind, (name, look, count, shape, densities, half_length, radius)) in

@@ -2,6 +2,7 @@
 
 mod crates;
 mod float;
+pub mod stress;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -28,6 +29,8 @@ pub enum SceneName {
     Dungeon,
     /// A camp at dusk, where fire jumps along crates and through the grass
     Wildfire,
+    /// What the budgets are measured on: the crates, 20 fires and 5 smoke volumes
+    Stress,
 }
 
 /// Everything that a scene starts with.
@@ -102,13 +105,16 @@ pub(crate) fn build(args: &Args) -> Result<Scene, String> {
             Scene { name: "dungeon", water: None, bodies: Vec::new(), camera }
         }
         (SceneName::Wildfire, None, None) => crate::wildfire::scene(),
-        (SceneName::Crates | SceneName::Coast | SceneName::Dungeon | SceneName::Wildfire, ..) => {
-            return Err("--model and --density belong to the scene `float`".into());
-        }
+        (SceneName::Stress, None, None) => stress::scene(),
         (SceneName::Float, Some(model), Some(density)) => float::float(model, density)?,
         (SceneName::Float, None, _) => return Err("the scene `float` needs --model FILE.glb".into()),
         (SceneName::Float, _, None) => return Err("the scene `float` needs --density KG_PER_M3".into()),
+        _ => return Err("--model and --density belong to the scene `float`".into()),
     };
+    if let Some(count) = args.waves {
+        let water = scene.water.as_mut().ok_or("--waves belongs to a scene with a sea")?;
+        water.sea = water.sea.clone().with_wave_count(count.into());
+    }
     if let Some(camera) = args.camera {
         scene.camera = Orbit { target: scene.camera.target, ..camera };
     }

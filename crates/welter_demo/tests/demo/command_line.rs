@@ -30,11 +30,14 @@ fn with_no_display_it_saves_a_picture_and_says_where() {
     assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("welter-crates.png"));
 
     let budget = &scratch.saved_report()["budget"];
-    assert_eq!(budget["gpu_bytes_by_use"]["scene copy"], 192 * 108 * 8);
+    assert_eq!(budget["gpu_bytes_by_use"]["scene_copy"], 192 * 108 * 8);
     assert!(
         (1.0e6..24.0e6).contains(&number(&budget["gpu_bytes"]))
-            && budget["exceeded"] == serde_json::json!([])
+            && budget["exceeded"].as_array().unwrap().iter().all(|name| name == "cpu_milliseconds")
     );
+
+    assert_eq!(budget["lines"]["max_bodies"]["used"], 100.0);
+    assert_eq!(budget["lines"]["gpu_bytes"]["limit"], 24.0e6);
 
     let png = std::fs::read(scratch.0.join("welter-crates.png")).unwrap();
     let kind = bevy::image::ImageType::Extension("png");
@@ -59,7 +62,7 @@ fn the_list_names_each_scene() {
     let text = String::from_utf8(output.stdout).unwrap();
     assert_eq!(
         text.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
-        ["crates", "coast", "float", "dungeon", "wildfire"]
+        ["crates", "coast", "float", "dungeon", "wildfire", "stress"]
     );
 }
 

@@ -6,7 +6,6 @@ use bevy::anti_alias::taa::TemporalAntiAliasing;
 use bevy::camera::{Hdr, ScalingMode};
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use bevy::render::RenderApp;
 use bevy_welter::prelude::*;
 use welter::{Settings, Surface};
 use welter_demo::offscreen;
@@ -41,7 +40,7 @@ fn the_drawn_surface_is_within_a_centimetre_of_the_game_s_near_the_camera_betwee
     let origin = Vec3::new(100_000.0, 0.0, -30_000.0);
     stage.app.world_mut().resource_mut::<WelterState>().shift_origin(origin).unwrap();
     for tier in Tier::ALL {
-        stage.app.insert_resource(Budget::new(tier));
+        stage.app.insert_resource(Budget::pinned(tier));
         for sea in [SeaState::CALM, SeaState::SLIGHT, SeaState::MODERATE, SeaState::STORM] {
             let water = welter::Water::ocean(sea).with_level(2.0);
             stage.set_water(&water);
@@ -79,7 +78,7 @@ fn the_ocean_reaches_the_horizon_with_no_cracks() {
     let mut stage = Stage::new(default());
     stage.set_water(&welter::Water::ocean(SeaState::STORM));
     for (n, tier) in Tier::ALL.into_iter().enumerate() {
-        stage.app.insert_resource(Budget::new(tier));
+        stage.app.insert_resource(Budget::pinned(tier));
         offscreen::frame(&mut stage.app, Duration::ZERO).unwrap();
         // From above, the first views hold the joins of the inner rings, where the waves are largest.
         for (height, dip) in
@@ -156,7 +155,7 @@ fn the_water_takes_bevy_s_lights_and_shadows_and_shows_what_is_just_under_it() {
 #[test]
 fn every_kind_of_camera_draws_it() {
     let mut stage = Stage::new(default());
-    stage.app.insert_resource(Budget::new(Tier::Performance));
+    stage.app.insert_resource(Budget::pinned(Tier::Performance));
     sun(&mut stage);
     stage.set_water(&welter::Water::default());
     stage.look(Vec3::Y * 12.0, Vec3::new(0.0, -1.0, -1.0));
@@ -184,7 +183,7 @@ fn every_kind_of_camera_draws_it() {
 #[test]
 fn two_cameras_far_apart_each_get_what_they_would_alone() {
     let mut stage = Stage::new(default());
-    stage.app.insert_resource(Budget::new(Tier::Performance));
+    stage.app.insert_resource(Budget::pinned(Tier::Performance));
     sun(&mut stage);
     stage.set_water(&welter::Water::default());
     let alone = stage.split(Vec3::new(2000.0, 6.0, 0.0), Vec3::Y * 6.0, Vec3::new(0.0, -1.0, -1.0));
@@ -193,43 +192,4 @@ fn two_cameras_far_apart_each_get_what_they_would_alone() {
         assert!(is_sea(mean(&row[..128])));
         assert!(row[128..].iter().zip(&row_alone[128..]).all(|(a, b)| a.abs_diff_eq(*b, 0.01)));
     }
-}
-
-#[test]
-fn gpu_memory_is_counted_reported_when_over_and_freed_with_the_water() {
-    let mut stage = Stage::new(default());
-    stage.set_water(&welter::Water::default());
-    stage.colors();
-    assert!(stage.app.sub_app(RenderApp).world().get_resource::<WelterState>().is_none());
-    let used = |stage: &Stage| stage.app.world().resource::<BudgetUse>().clone();
-    let line = |stage: &Stage, name| used(stage).gpu_memory.lines().find(|line| line.0 == name).unwrap().1;
-    assert_eq!(
-        (line(&stage, "scene copy"), used(&stage).gpu_memory.prepass_bytes),
-        (256 * 192 * 4, 256 * 192 * 4)
-    );
-
-    // From here on the camera is counted in the main world, with the frames left undrawn.
-    let _gpu = stage.stop_drawing();
-    stage.edit(stage.camera).insert(Hdr);
-    for (size, over) in [(UVec2::new(1920, 1080), [false; 3]), (UVec2::new(3840, 2160), [true, true, false])]
-    {
-        offscreen::aim_at_image(stage.app.world_mut(), stage.camera, size);
-        // Bevy learns a new target's size a frame late.
-        offscreen::frame(&mut stage.app, Duration::ZERO).unwrap();
-        for (tier, over) in Tier::ALL.into_iter().zip(over) {
-            stage.app.insert_resource(Budget::new(tier));
-            offscreen::frame(&mut stage.app, Duration::ZERO).unwrap();
-            assert_eq!(
-                used(&stage).exceeded == ["gpu_bytes"],
-                over,
-                "{tier:?} at {size}: {:?}",
-                used(&stage)
-            );
-            assert_eq!(line(&stage, "scene copy"), u64::from(size.element_product()) * 8);
-        }
-    }
-
-    stage.edit(stage.ocean).despawn();
-    offscreen::frame(&mut stage.app, Duration::ZERO).unwrap();
-    assert_eq!((used(&stage).gpu_memory.total(), used(&stage).gpu_memory.prepass_bytes), (0, 0));
 }

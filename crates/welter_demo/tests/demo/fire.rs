@@ -207,7 +207,7 @@ fn twenty_fires_share_the_tier_s_lights_which_fade_as_they_pass_and_nothing_is_a
         offscreen::frame(&mut stage.app, FRAME).unwrap();
     };
     for (tier, allowed) in [(Tier::High, 8), (Tier::Performance, 2), (Tier::Balanced, 4)] {
-        stage.app.insert_resource(Budget::new(tier));
+        stage.app.insert_resource(Budget::pinned(tier));
         (0..760).for_each(|step| walk(&mut stage, step));
         let entities = stage.app.world().entities().count_spawned();
         let (mut before, mut pool, mut lit) = (lights(&mut stage), BTreeSet::new(), BTreeSet::new());

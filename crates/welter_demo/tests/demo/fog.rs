@@ -5,14 +5,12 @@ use std::time::Duration;
 use bevy::camera::{RenderTarget, Viewport};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::prelude::*;
-use bevy::render::RenderApp;
-use bevy::render::render_resource::{PipelineCache, PipelineDescriptor};
-use bevy::render::renderer::RenderDevice;
 use bevy_welter::prelude::*;
 use bevy_welter::render::FogFans;
 use welter_demo::offscreen;
 
 use crate::drawn::from_above;
+use crate::gauges;
 use crate::stage::Stage;
 
 /// A white floor with a wall and a pillar that stop sight and are not drawn, and a fogged player.
@@ -61,19 +59,8 @@ fn assert_matches_cpu(stage: &mut Stage) {
 
 /// The live GPU allocations and the pipelines that have this in their label.
 fn on_gpu(stage: &Stage, label: &str) -> (usize, usize) {
-    let gpu = stage.app.sub_app(RenderApp).world();
-    let report = gpu
-        .resource::<RenderDevice>()
-        .wgpu_device()
-        .generate_allocator_report()
-        .expect("Vulkan and DX12 report");
-    let named = |descriptor: &PipelineDescriptor| matches!(descriptor, PipelineDescriptor::RenderPipelineDescriptor(it) if it.label.as_ref().is_some_and(|name| name.contains(label)));
-    let pipelines =
-        gpu.resource::<PipelineCache>().pipelines().filter(|pipeline| named(&pipeline.descriptor));
-    (
-        report.allocations.iter().filter(|allocation| allocation.name.contains(label)).count(),
-        pipelines.count(),
-    )
+    let pipelines = gauges::pipelines(&stage.app).iter().filter(|name| name.contains(label)).count();
+    (gauges::allocations(&stage.app).iter().filter(|(name, _)| name.contains(label)).count(), pipelines)
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #![expect(clippy::disallowed_methods, reason = "expected values are not game state")]
 
 mod blood;
+mod budget;
 mod coast;
 mod command_line;
 #[path = "../../../welter/tests/counting/mod.rs"]
@@ -10,14 +11,17 @@ mod counting;
 mod determinism;
 mod drawn;
 mod dungeon;
+mod faults;
 mod fire;
 mod float;
 mod fog;
+mod gauges;
 mod meter;
 mod particles;
 mod ripples;
 mod smoke;
 mod stage;
+mod stress;
 mod surface;
 mod wgsl;
 mod wildfire;
@@ -49,7 +53,9 @@ impl Scratch {
     fn report<'a>(&self, args: impl IntoIterator<Item = &'a str>) -> Value {
         let output = self.run(args.into_iter().chain(["--report", "report.json"]));
         let log = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success() && !log.contains("ERROR") && !log.contains("WARN"), "{log}");
+        // Speed is for the benchmarks to judge.
+        let is_warning = |line: &str| line.contains("WARN") && !line.contains("`cpu_milliseconds`");
+        assert!(output.status.success() && !log.contains("ERROR") && !log.lines().any(is_warning), "{log}");
         self.saved_report()
     }
 

@@ -35,7 +35,15 @@ impl Adapt<SystemWithAccess> for Metered {
 impl Meter {
     /// Wraps the main world's systems. Call it before the first frame.
     pub fn install(&self, app: &mut App) {
-        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        self.install_in(app.world_mut());
+    }
+
+    pub fn total(&self) -> usize {
+        self.0.lock().unwrap().values().sum()
+    }
+
+    pub fn install_in(&self, world: &mut World) {
+        for (_, schedule) in world.resource_mut::<Schedules>().iter_mut() {
             let systems = &mut schedule.graph_mut().systems;
             let ours = systems.iter().filter(|(_, system, _)| system.name().starts_with("bevy_welter"));
             for key in ours.map(|(key, ..)| key).collect::<Vec<_>>() {

@@ -22,14 +22,14 @@ fn particles(stage: &mut Stage) -> Mut<'_, Particles> {
 
 fn void() -> Stage {
     let mut stage = Stage::new(default()).flat();
-    stage.app.insert_resource(Budget::new(Tier::Performance));
+    stage.app.insert_resource(Budget::pinned(Tier::Performance));
     // Until its shader has loaded, the pool starts nothing.
     stage.colors();
     stage
 }
 
 /// One particle, which hangs in place and shines.
-fn spark(position: Vec3, color: LinearRgba) -> Burst {
+pub fn spark(position: Vec3, color: LinearRgba) -> Burst {
     let mut burst = Burst::new(position, 1);
     (burst.gravity, burst.drag, burst.glow, burst.color, burst.size, burst.seconds) =
         (0.0, 0.0, 1.0, color, [1.0; 2], 9.0);
@@ -78,6 +78,7 @@ fn one_draw_has_lit_covering_and_shining_particles_that_fade_into_what_they_touc
         burst.glow = glow;
         particles(&mut stage).emit(burst);
     }
+    stage.frames(1, Duration::ZERO);
     let dark = stage.colors();
     assert!(
         Stage::at(&dark, -4.0, 0.0).max_element() < 0.05
@@ -103,7 +104,7 @@ fn particles_ride_the_game_s_wind() {
         mote.drag = 50.0;
         particles(&mut stage).emit(mote);
     }
-    stage.run(2.0);
+    stage.frames(40, FRAME);
     let colors = stage.colors();
     assert!(Stage::at(&colors, 1.0, -3.0).x > 0.9 && Stage::at(&colors, -3.0, 3.0).x > 0.9);
 }
@@ -188,9 +189,14 @@ fn a_full_pool_replaces_its_oldest_and_neither_it_nor_the_splat_list_allocates()
 
 fn splash(side: f32, speed: f32) -> Stage {
     let mut stage = Stage::new(default());
-    stage.app.insert_resource(Budget::new(Tier::Performance));
+    stage.app.insert_resource(Budget::pinned(Tier::Performance));
     sun(&mut stage);
     stage.look(Vec3::new(0.0, 4.0, 6.0), Vec3::new(0.0, -3.0, -6.0));
+    dive(&mut stage, side, speed);
+    stage
+}
+
+pub fn dive(stage: &mut Stage, side: f32, speed: f32) {
     let start = Vec3::Y * (0.5 * side + 1.5 * speed / 60.0);
     let diver = stage
         .app
@@ -202,8 +208,17 @@ fn splash(side: f32, speed: f32) -> Stage {
         stage.edit(diver).get_mut::<Transform>().unwrap().translation.y -= speed / 60.0;
     }
     stage.edit(diver).despawn();
-    (0..5).for_each(|_| offscreen::frame(&mut stage.app, FRAME).unwrap());
-    stage
+    stage.frames(5, FRAME);
+}
+
+/// How many pixels of water the particles lighten.
+pub fn shown_over_water(stage: &mut Stage) -> usize {
+    let [without, with] = [1, 0].map(|layer| {
+        particles(stage).layers = bevy::camera::visibility::RenderLayers::layer(layer);
+        stage.colors()
+    });
+    let points = stage.points(Duration::ZERO);
+    (0..with.len()).filter(|&n| points[n].1.is_some() && with[n].x > without[n].x + 0.15).count()
 }
 
 #[test]
@@ -219,19 +234,11 @@ fn splashes_grow_with_speed_and_size() {
 #[test]
 fn a_splash_shows_over_the_water_from_every_side_and_with_every_kind_of_camera() {
     let mut stage = splash(1.0, 8.0);
-    let shown = |stage: &mut Stage| {
-        let [with, without] = [0, 1].map(|layer| {
-            particles(stage).layers = bevy::camera::visibility::RenderLayers::layer(layer);
-            stage.colors()
-        });
-        let points = stage.points(Duration::ZERO);
-        (0..with.len()).filter(|&n| points[n].1.is_some() && with[n].x > without[n].x + 0.15).count()
-    };
     for eye in [[6.0, 4.0, 0.0], [-6.0, 4.0, 0.0], [0.0, 4.0, -6.0], [0.0, 8.0, 0.0], [0.0, 2.5, 6.0]]
         .map(Vec3::from)
     {
         stage.look(eye, Vec3::Y * 0.5 - eye);
-        let count = shown(&mut stage);
+        let count = shown_over_water(&mut stage);
         assert!(count > 800, "{count} pixels from {eye}");
     }
     let changes: [fn(&mut EntityWorldMut); 3] = [

@@ -19,7 +19,7 @@ const CELL: f32 = 0.1875;
 /// Still water with a window around the origin, and no camera drawing.
 fn pond() -> (Stage, Entity) {
     let mut stage = Stage::new(default());
-    stage.app.insert_resource(Budget::new(Tier::Performance));
+    stage.app.insert_resource(Budget::pinned(Tier::Performance));
     stage.set_water(&welter::Water::ocean(SeaState::STILL));
     stage.edit(stage.camera).get_mut::<Camera>().unwrap().is_active = false;
     let focus = stage.app.world_mut().spawn(RippleFocus).id();
@@ -122,7 +122,7 @@ fn ripples_stay_bounded_through_thousands_of_steps_of_the_most_splats_and_frame_
 #[test]
 fn far_water_steps_a_third_as_often() {
     let mut stage = Stage::new(default());
-    stage.app.insert_resource(Budget::new(Tier::Performance));
+    stage.app.insert_resource(Budget::pinned(Tier::Performance));
     stage.set_water(&welter::Water::ocean(SeaState::STILL));
     let _gpu = stage.stop_drawing();
     for (height, steps) in [(10.0, 30), (150.0, 10)] {
@@ -137,7 +137,7 @@ fn far_water_steps_a_third_as_often() {
 #[test]
 fn two_cameras_two_kilometres_apart_both_see_ripples_from_one_step() {
     let mut stage = Stage::new(default());
-    stage.app.insert_resource(Budget::new(Tier::Balanced));
+    stage.app.insert_resource(Budget::pinned(Tier::Balanced));
     sun(&mut stage);
     stage.set_water(&welter::Water::ocean(SeaState::STILL).with_animate(true));
     stage.edit(stage.ocean).insert(WaterLook::OCEAN.with_chop(0.0));
@@ -161,7 +161,7 @@ fn two_cameras_two_kilometres_apart_both_see_ripples_from_one_step() {
 fn a_boat_leaves_a_wake_behind_it_unless_it_is_hidden_or_opts_out() {
     let wake = |change: fn(&mut EntityWorldMut)| {
         let mut stage = Stage::with(default(), |app| _ = app.add_plugins(JoltPlugin::default()));
-        stage.app.insert_resource(Budget::new(Tier::Performance));
+        stage.app.insert_resource(Budget::pinned(Tier::Performance));
         stage.edit(stage.camera).get_mut::<Camera>().unwrap().is_active = false;
         stage.app.world_mut().spawn(RippleFocus);
         let boat = Boat(welter::Boat::new(Vec3::new(0.0, -0.4, 2.0)).with_helm(1.0, 0.0));
@@ -188,5 +188,38 @@ fn a_boat_leaves_a_wake_behind_it_unless_it_is_hidden_or_opts_out() {
     ];
     for (grid, spray) in quiet.map(wake) {
         assert_eq!((most(&grid, 0), most(&grid, 2), spray), (0.0, 0.0, 0));
+    }
+}
+
+#[test]
+fn a_change_of_tier_keeps_the_ripples_where_they_are() {
+    let (mut stage, _) = pond();
+    ripples(&mut stage).splat(Splat::new(Vec3::new(3.0, 0.0, -2.0), 0.8, 4.0).with_foam(1.0));
+    run(&mut stage, 30);
+    // The middle of the foam and the mean radius of the waves, in metres, and the highest wave.
+    let measure = |stage: &Stage, side: usize, cell: f32| {
+        let grid = grid(stage);
+        let place =
+            |n: usize| (Vec2::new((n % side) as f32, (n / side) as f32) + 0.5 - side as f32 / 2.0) * cell;
+        let sum = |of: &dyn Fn([f32; 4], Vec2) -> f32| {
+            grid.iter().enumerate().map(|(n, it)| of(*it, place(n))).sum::<f32>()
+        };
+        let middle =
+            Vec2::new(sum(&|it, at| it[2] * at.x), sum(&|it, at| it[2] * at.y)) / sum(&|it, _| it[2]);
+        let radius = sum(&|it, at| it[0] * it[0] * at.distance(middle)) / sum(&|it, _| it[0] * it[0]);
+        (middle, radius, most(&grid, 0))
+    };
+    let before = measure(&stage, SIDE, CELL);
+    for (tier, side, cell) in
+        [(Tier::High, 512, 0.125), (Tier::Balanced, 384, 0.15625), (Tier::Performance, SIDE, CELL)]
+    {
+        stage.app.insert_resource(Budget::pinned(tier));
+        stage.frames(1, Duration::ZERO);
+        let after = measure(&stage, side, cell);
+        let is_alike = after.0.distance(before.0) < 0.1 && (after.1 - before.1).abs() < 0.1;
+        assert!(
+            is_alike && (0.7..1.1).contains(&(after.2 / before.2)),
+            "{tier:?}: {after:?} after {before:?}"
+        );
     }
 }

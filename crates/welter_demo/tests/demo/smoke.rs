@@ -24,7 +24,7 @@ impl Range {
     /// A grenade at the origin, between the camera and the board.
     fn new(tier: Tier, build: impl FnOnce(&mut Stage)) -> Self {
         let mut stage = Stage::new(default()).flat();
-        stage.app.insert_resource(Budget::new(tier));
+        stage.app.insert_resource(Budget::pinned(tier));
         sun(&mut stage);
         stage.edit(stage.camera).insert(Projection::default());
         stage.look(EYE, Vec3::NEG_Z);
@@ -152,7 +152,7 @@ fn a_grid_takes_over_from_the_particles_and_hands_back_without_a_jump() {
     let change = |a: &[Vec3], b: &[Vec3]| a.iter().zip(b).map(|(a, b)| a.distance(*b)).sum::<f32>();
     let (first, mut last) = (step(&mut range), step(&mut range));
     let drift = change(&first, &last);
-    range.stage.app.insert_resource(Budget::new(Tier::Balanced));
+    range.stage.app.insert_resource(Budget::pinned(Tier::Balanced));
     for (frames, grids) in [(30, 1), (30, 0)] {
         for frame in 0..frames {
             let next = step(&mut range);

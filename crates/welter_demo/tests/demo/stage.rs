@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use bevy::app::PluginGroupBuilder;
 use bevy::camera::{RenderTarget, Viewport};
 use bevy::core_pipeline::prepass::ViewPrepassTextures;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
@@ -11,8 +12,9 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{Texture, TextureUsages};
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::render::view::ViewDepthTexture;
-use bevy::render::{Render, RenderApp, RenderSystems};
+use bevy::render::{Render, RenderApp, RenderPlugin, RenderSystems};
 use bevy_welter::prelude::*;
+use bevy_welter::render::WarmUpPlugin;
 use welter_demo::offscreen;
 
 /// Some drivers cannot make two devices at once.
@@ -41,14 +43,22 @@ impl Stage {
     }
 
     pub fn with(settings: welter::Settings, extend: impl FnOnce(&mut App)) -> Self {
+        let welter = WelterPlugins::default().with_settings(settings).build().disable::<WarmUpPlugin>();
+        Self::of(offscreen::plugins(), welter, extend)
+    }
+
+    /// With a warm-up, and pipelines that compile in the background, as in a game.
+    pub fn warm() -> Self {
+        Self::of(offscreen::plugins().set(RenderPlugin::default()), WelterPlugins::default().build(), |_| {})
+    }
+
+    fn of(bevy: PluginGroupBuilder, welter: PluginGroupBuilder, extend: impl FnOnce(&mut App)) -> Self {
         let _turn = take_gpu();
         let mut app = App::new();
-        app.add_plugins((
-            offscreen::plugins().disable::<LogPlugin>(),
-            WelterPlugins::default().with_settings(settings),
-        ))
-        .insert_resource(Time::<Fixed>::from_hz(60.0))
-        .insert_resource(ClearColor(Color::BLACK));
+        app.add_plugins((bevy.disable::<LogPlugin>(), welter))
+            .insert_resource(Budget::pinned(Tier::High))
+            .insert_resource(Time::<Fixed>::from_hz(60.0))
+            .insert_resource(ClearColor(Color::BLACK));
         extend(&mut app);
         let keep_depth = |mut commands: Commands, views: Query<&ViewDepthTexture>| {
             views.iter().for_each(|depth| commands.insert_resource(LastDepth(depth.texture.clone())));
@@ -93,6 +103,31 @@ impl Stage {
         let mesh = Mesh3d(world.resource_mut::<Assets<Mesh>>().add(Cuboid::from_size(size)));
         let material = MeshMaterial3d(world.resource_mut::<Assets<StandardMaterial>>().add(material));
         world.spawn((mesh, material, Transform::from_translation(center))).id()
+    }
+
+    /// A sea, and a stone in it that has a pool of blood, burning grass, a fire and a grenade on it.
+    pub fn show_everything(&mut self) {
+        self.set_water(&welter::Water::ocean(SeaState::SLIGHT));
+        crate::drawn::sun(self);
+        let size = Vec3::new(9.0, 4.0, 6.0);
+        let stone = self.block(size, Vec3::NEG_Y, Color::srgb(0.6, 0.6, 0.6).into());
+        self.edit(stone).insert(Solid::new(Shape::Cuboid { size }));
+        self.look(Vec3::new(0.0, 7.0, 11.0), Vec3::new(0.0, -5.0, -11.0));
+        let (world, on_top) = (self.app.world_mut(), |x, z| Transform::from_xyz(x, 1.0, z));
+        world.spawn((Fire::bonfire(), on_top(-3.0, 0.0)));
+        world.spawn((GroundFuel::oil(Region::circle(1.8)), on_top(-2.5, 0.5)));
+        world.spawn((Smoke::grenade(), on_top(3.0, -2.5)));
+        self.run(0.1);
+        self.app.world_mut().commands().pour_blood(Vec3::new(1.5, 1.5, 2.0), 0.9, 0.0);
+        self.run(2.0);
+    }
+
+    pub fn used(&self) -> &BudgetUse {
+        self.app.world().resource()
+    }
+
+    pub fn frames(&mut self, count: u32, each: Duration) {
+        (0..count).for_each(|_| offscreen::frame(&mut self.app, each).unwrap());
     }
 
     /// Carries out the commands given, and draws only the last of 30 frames a second.

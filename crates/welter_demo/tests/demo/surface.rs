@@ -42,7 +42,7 @@ fn every_kind_of_water_is_drawn_within_a_centimetre_of_the_game_s_and_only_where
         .edit(stage.ocean)
         .insert(Transform::from_translation(middle).with_rotation(Quat::from_rotation_y(0.6)));
     for (tier, (name, water)) in Tier::ALL.into_iter().flat_map(|tier| kinds().map(|kind| (tier, kind))) {
-        stage.app.insert_resource(Budget::new(tier));
+        stage.app.insert_resource(Budget::pinned(tier));
         stage.set_water(&water);
         let eye = middle + Vec3::new(1.0, 8.0, 7.0);
         stage.look(eye, middle - eye);
@@ -186,7 +186,7 @@ fn changed(a: &[Vec3], b: &[Vec3]) -> usize {
 fn refraction_bends_the_bed_and_pulls_in_nothing_from_above_the_water() {
     let mut stage = Stage::new(default());
     // This tier mirrors nothing of the scene, and with no light the water adds no colour of its own.
-    stage.app.insert_resource(Budget::new(Tier::Performance)).insert_resource(GlobalAmbientLight::NONE);
+    stage.app.insert_resource(Budget::pinned(Tier::Performance)).insert_resource(GlobalAmbientLight::NONE);
     stage.edit(stage.ocean).insert(WaterLook::TROPICAL.with_foam(0.0).with_chop(3.0));
     stage.look(Vec3::new(0.0, 3.0, 3.0), Vec3::new(0.0, -1.0, -1.0));
     slab(&mut stage, Vec3::new(0.4, 0.1, 20.0), Vec3::new(1.5, -2.0, 0.0), Color::srgb(0.0, 1.0, 0.0), true);
@@ -338,7 +338,7 @@ fn it_reflects_the_environment_map_most_at_a_grazing_angle_and_takes_distance_fo
         Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
     };
     let mut stage = Stage::new(default());
-    stage.app.insert_resource(Budget::new(Tier::Performance)).insert_resource(GlobalAmbientLight::NONE);
+    stage.app.insert_resource(Budget::pinned(Tier::Performance)).insert_resource(GlobalAmbientLight::NONE);
     stage.set_water(&welter::Water::ocean(SeaState::STILL));
     let size = Extent3d { width: 1, height: 1, depth_or_array_layers: 6 };
     let mut red =
@@ -371,7 +371,7 @@ fn it_reflects_the_environment_map_most_at_a_grazing_angle_and_takes_distance_fo
 #[test]
 fn the_horizon_does_not_shimmer_and_a_low_sun_shines_through_crests() {
     let mut stage = Stage::new(default());
-    stage.app.insert_resource(Budget::new(Tier::Performance));
+    stage.app.insert_resource(Budget::pinned(Tier::Performance));
     let light = sun(&mut stage);
     stage.edit(stage.ocean).insert(WaterLook::OCEAN.with_foam(0.0));
     stage.set_water(&welter::Water::default());
@@ -405,7 +405,7 @@ fn the_horizon_does_not_shimmer_and_a_low_sun_shines_through_crests() {
 #[test]
 fn a_drained_pool_is_not_drawn() {
     let mut stage = Stage::new(default());
-    stage.app.insert_resource(Budget::new(Tier::Performance));
+    stage.app.insert_resource(Budget::pinned(Tier::Performance));
     stage.look(Vec3::Y * 5.0, Vec3::NEG_Y);
     for (level, drawn) in [(-1.9, true), (-2.1, false), (0.0, true)] {
         stage.set_water(&welter::Water::lake(Region::circle(3.0), 2.0).with_level(level));

@@ -44,7 +44,7 @@ fn its_checksum_is_the_same_on_every_tier_and_thread_count() {
         let drawn = report(&format!("--size 160x90 --fps 5 --tier {tier} --threads {threads}"));
         assert_eq!(drawn["checksum"], plain["checksum"], "{tier}");
         assert_eq!(
-            drawn["budget"]["gpu_bytes_by_use"]["smoke grids"].as_u64() > Some(0),
+            drawn["budget"]["gpu_bytes_by_use"]["smoke_grid"].as_u64() > Some(0),
             tier != "performance"
         );
     }

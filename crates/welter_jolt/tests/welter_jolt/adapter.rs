@@ -157,3 +157,34 @@ fn slender_and_tiny_bodies_are_taken_and_lie_flat() {
         assert!(up.y.abs() > 0.9999 && (harbour.submerged(id) - 0.4).abs() < 0.005, "{up} for {size}");
     }
 }
+
+#[test]
+fn a_body_outside_the_zone_is_held_still_and_comes_back_afloat_even_if_another_was_removed_meanwhile() {
+    let mut harbour = Harbour::still(60.0);
+    harbour
+        .env
+        .waters_mut()
+        .set(harbour.ocean, &Water::ocean(SeaState::MODERATE).with_blend_seconds(0.0))
+        .unwrap();
+    let [(id, body), (lost, other)] =
+        [0.0, 9.0].map(|x| harbour.create(&Shape::cuboid(2.0, 1.0, 2.0), 400.0, at(Pose::at(Vec3::X * x))));
+    harbour.run(8.0, 1);
+    let (player, volume) = (harbour.env.new_id(), welter::ZoneVolume::sphere(30.0));
+    harbour.env.zone_mut().set_anchor(player, &volume, Vec3::X * 500.0).unwrap();
+    harbour.run(0.01, 1);
+    let parked = exchange::pose(&harbour.world.body(body).unwrap());
+    harbour.run(2.4, 2);
+    assert_eq!(exchange::pose(&harbour.world.body(body).unwrap()), parked);
+    assert_eq!((harbour.buoyancy.body_of(id), harbour.env.visits().buoyancy), (Some(body), 0));
+
+    harbour.world.remove_body(other).unwrap();
+    harbour.env.zone_mut().set_anchor(player, &volume, Vec3::ZERO).unwrap();
+    for _ in 0..120 {
+        harbour.run(0.01, 1);
+        assert!((harbour.submerged(id) - 0.4).abs() < 0.15);
+    }
+    assert!(
+        harbour.buoyancy.body_of(lost).is_none()
+            && exchange::pose(&harbour.world.body(body).unwrap()) != parked
+    );
+}

@@ -18,6 +18,7 @@ pub(crate) use self::reconcile::Kindling;
 use super::ids::Roster;
 use super::tick::{Source, TickSchedule};
 use super::{WelterState, WelterSystems};
+use crate::metering::AddMetered;
 
 /// Matches what burns or can burn.
 pub(crate) type CanBurn = Or<(With<Fire>, With<Flammable>, With<GroundFuel>)>;
@@ -55,7 +56,7 @@ impl Plugin for FirePlugin {
             .add_message::<BurntOut>()
             .add_observer(reconcile::reshape)
             .configure_sets(schedule, FireInUse.after(Identify).run_if(in_use))
-            .add_systems(
+            .add_metered(
                 schedule,
                 (
                     (

@@ -5,7 +5,7 @@ use welter::{FireChange, FireEvent, Tick};
 
 use super::{CanBurn, FireRoster};
 use crate::game::ids::Roster;
-use crate::game::{WelterId, WelterState, write_component};
+use crate::game::{Parked, WelterId, WelterState, write_component};
 
 /// On a fire, a flammable thing or a patch of ground fuel while it burns.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -58,7 +58,10 @@ fire_message! {
 pub(super) fn write_components(
     mut commands: Commands,
     (state, roster): (Res<WelterState>, Res<FireRoster>),
-    (lit, all): (Query<(Entity, &WelterId), With<OnFire>>, Query<(Entity, &WelterId), CanBurn>),
+    (lit, all): (
+        Query<(Entity, &WelterId), (With<OnFire>, Without<Parked>)>,
+        Query<(Entity, &WelterId), CanBurn>,
+    ),
     mut things: Query<(&WelterId, Option<&mut OnFire>, Option<&mut Burnt>)>,
     (mut due, mut last): (Local<Roster>, Local<Tick>),
 ) {

@@ -11,7 +11,7 @@ use crate::game::ids::Roster;
 use crate::game::placement::Placements;
 use crate::game::recent::Recent;
 use crate::game::solids::Obstacle;
-use crate::game::{Complaints, Solid, WelterId, WelterState};
+use crate::game::{Complaints, Parked, Solid, WelterId, WelterState};
 
 /// The shape that a [`Flammable`] burns in. It is `None` if that was refused.
 #[derive(Component, Clone)]
@@ -71,19 +71,20 @@ pub(super) struct Left {
 }
 
 pub(super) fn reshape(
-    removed: On<Remove, (FlammableShape, Fire, Solid, Obstacle, Floatable, Fixture)>,
-    mut things: Query<&mut Flammable>,
+    removed: On<Remove, (FlammableShape, Fire, Solid, Obstacle, Floatable, Fixture, Parked)>,
+    (mut things, mut fires): (Query<&mut Flammable>, Query<&mut Fire>),
 ) {
+    fires.get_mut(removed.entity).iter_mut().for_each(DetectChangesMut::set_changed);
     things.get_mut(removed.entity).iter_mut().for_each(DetectChangesMut::set_changed);
 }
 
 pub(super) fn reconcile_things(
     mut commands: Commands,
     (mut state, mut roster): (ResMut<WelterState>, ResMut<FireRoster>),
-    things: Query<Thing, IsThing>,
+    (things, active): (Query<Thing, IsThing>, Query<Thing, (IsThing, Without<Parked>)>),
     (edited, nested): (
-        Query<(Entity, &WelterId), (IsThing, IsEdited)>,
-        Query<(Entity, &WelterId, &Nested, Option<&ChildOf>), IsThing>,
+        Query<(Entity, &WelterId), (IsThing, IsEdited, Without<Parked>)>,
+        Query<(Entity, &WelterId, &Nested, Option<&ChildOf>), (IsThing, Without<Parked>)>,
     ),
     (placements, mut complaints): (Placements, Complaints),
     mut left: Local<Left>,
@@ -111,7 +112,7 @@ pub(super) fn reconcile_things(
     // One that was refused may fit now.
     let some_missing = came_or_went && (replaced || fires.thing_count() < count);
     let missing =
-        some_missing.then(|| things.iter().filter(|thing| replaced || fires.burn(thing.id.0).is_err()));
+        some_missing.then(|| active.iter().filter(|thing| replaced || fires.burn(thing.id.0).is_err()));
     let others = carried.map(|(entity, id, ..)| (entity, id.0));
     due.refill(
         changes.drain(..).chain(others).chain(missing.into_iter().flatten().map(|it| (it.entity, it.id.0))),

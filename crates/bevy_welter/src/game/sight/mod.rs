@@ -13,13 +13,22 @@ pub use self::publish::{GainedSight, LockedTarget, LostSight, SeenBy};
 use super::ids::Roster;
 use super::placement::Placements;
 use super::tick::{Source, TickSchedule};
-use super::{Complaints, WelterId, WelterState, WelterSystems};
+use super::zone::ParkedRoster;
+use super::{Complaints, Parked, WelterId, WelterState, WelterSystems};
+use crate::metering::AddMetered;
 
 /// Matches what can be seen.
 pub(crate) type IsActor = Or<(With<Sight>, With<Team>, With<Sightable>)>;
 
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct ActorRoster(Roster);
+
+impl ActorRoster {
+    /// A parked actor can still be revealed.
+    pub fn find(&self, id: welter::Id, parked: &ParkedRoster) -> Option<Entity> {
+        self.entity(id).or_else(|| parked.entity(id))
+    }
+}
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct SightInUse;
@@ -43,7 +52,7 @@ impl Plugin for SightPlugin {
             .add_message::<GainedSight>()
             .add_message::<LostSight>()
             .configure_sets(schedule, SightInUse.after(Identify).run_if(in_use))
-            .add_systems(
+            .add_metered(
                 schedule,
                 (
                     (reconcile_settings, reconcile_actors, orders::carry_out)
@@ -95,13 +104,16 @@ fn reconcile_settings(
 fn reconcile_actors(
     mut state: ResMut<WelterState>,
     mut roster: ResMut<ActorRoster>,
-    actors: Query<(Entity, &WelterId, Option<&Sight>, Option<&Team>, Option<&Sightable>), IsActor>,
+    actors: Query<
+        (Entity, &WelterId, Option<&Sight>, Option<&Team>, Option<&Sightable>),
+        (IsActor, Without<Parked>),
+    >,
     placements: Placements,
     mut complaints: Complaints,
 ) {
     roster.refill(actors.iter().map(|(entity, id, ..)| (entity, id.0)));
     let perception = state.perception_mut();
-    perception.retain(|id| roster.entity(id).is_some());
+    perception.retain_active(|id| roster.entity(id).is_some());
     for (entity, id, sight, team, sightable) in actors.iter_many(roster.entities()) {
         let mut actor = Actor::new(placements.of(entity).pose);
         (actor.sight, actor.team) = (sight.map(|sight| sight.0), team.map(|&team| team.into()));

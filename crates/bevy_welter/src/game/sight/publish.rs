@@ -4,7 +4,8 @@ use bevy::prelude::*;
 use welter::{SightChange, SightEvent, Teams};
 
 use super::{ActorRoster, IsActor, Team};
-use crate::game::{WelterId, WelterState, write_component};
+use crate::game::zone::ParkedRoster;
+use crate::game::{Parked, WelterId, WelterState, write_component};
 
 /// On every actor: which teams see it. Filter health bars, sounds and replication by it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -63,28 +64,33 @@ sight_message! {
 
 pub(super) fn write_components(
     mut commands: Commands,
-    (state, roster): (Res<WelterState>, Res<ActorRoster>),
-    mut actors: Query<
-        (Entity, &WelterId, Option<&mut SeenBy>, Option<&mut LockedTarget>),
-        Or<(IsActor, With<SeenBy>)>,
-    >,
+    (state, roster, parked): (Res<WelterState>, Res<ActorRoster>, Res<ParkedRoster>),
+    mut actors: Query<(Entity, &WelterId, Option<&mut SeenBy>, Option<&mut LockedTarget>)>,
+    (active, resting): (
+        Query<Entity, (Or<(IsActor, With<SeenBy>)>, Without<Parked>)>,
+        Query<Entity, (IsActor, With<Parked>)>,
+    ),
+    mut last: Local<welter::Tick>,
 ) {
     let perception = state.perception();
-    for (entity, &WelterId(id), seen_by, locked) in &mut actors {
+    let revealed = perception.events().iter().filter_map(|event| parked.entity(event.target));
+    let rewound = (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick()).then(|| resting.iter());
+    let mut due = actors.iter_many_mut(active.iter().chain(revealed).chain(rewound.into_iter().flatten()));
+    while let Some((entity, &WelterId(id), seen_by, locked)) = due.fetch_next() {
         let teams = perception.seen_by(id).ok().zip(perception.known_to(id).ok());
         write_component(&mut commands, entity, seen_by, teams.map(|(now, ever)| SeenBy { now, ever }));
-        let target = perception.locked(id).ok().flatten().and_then(|target| roster.entity(target));
+        let target = perception.locked(id).ok().flatten().and_then(|target| roster.find(target, &parked));
         write_component(&mut commands, entity, locked, target.map(|target| LockedTarget { target }));
     }
 }
 
 pub(super) fn send_changes(
-    (state, roster): (Res<WelterState>, Res<ActorRoster>),
+    (state, roster, parked): (Res<WelterState>, Res<ActorRoster>, Res<ParkedRoster>),
     mut gained: MessageWriter<GainedSight>,
     mut lost: MessageWriter<LostSight>,
 ) {
     for &event in state.perception().events() {
-        let (team, Some(target)) = (Team(event.team.0), roster.entity(event.target)) else { continue };
+        let (team, Some(target)) = (Team(event.team.0), roster.find(event.target, &parked)) else { continue };
         match event.change {
             SightChange::Gained => _ = gained.write(GainedSight { team, target, event }),
             SightChange::Lost => _ = lost.write(LostSight { team, target, event }),

@@ -14,7 +14,10 @@ pub(super) fn ballast_hulls(
     mut commands: Commands,
     bodies: Query<
         (Entity, Option<&ComputedDisplacement>, Has<Ballasted>),
-        Or<((Changed<ComputedDisplacement>, With<AvianParts>), (With<Ballasted>, Without<Hull>))>,
+        (
+            Or<((Changed<ComputedDisplacement>, With<AvianParts>), (With<Ballasted>, Without<Hull>))>,
+            Without<super::hold::Held>,
+        ),
     >,
 ) {
     for (entity, computed, was_ballasted) in &bodies {

@@ -24,7 +24,7 @@ pub(super) fn describe_bodies(
             Option<&RigidBodyColliders>,
             Option<&AvianParts>,
         ),
-        Or<(With<RigidBody>, With<AvianParts>)>,
+        (Or<(With<RigidBody>, With<AvianParts>)>, Without<super::hold::Held>),
     >,
     colliders: Query<(&Collider, &ColliderTransform), (Without<Sensor>, Without<ColliderDisabled>)>,
 ) {

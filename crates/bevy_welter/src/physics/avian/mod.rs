@@ -2,6 +2,7 @@
 
 mod ballast;
 mod colliders;
+mod hold;
 mod obstacles;
 mod wind;
 
@@ -13,9 +14,10 @@ use welter::{BodyMotion, MassProperties, Pose};
 
 use self::colliders::AvianParts;
 use crate::game::{
-    Complaints, ComputedDisplacement, Flammable, FloaterRoster, SolidsInUse, Source, TickSchedule, WantsId,
-    Water, WaterInUse, WelterId, WelterState, WelterSystems,
+    Complaints, ComputedDisplacement, Flammable, FloaterRoster, Parked, SolidsInUse, Source, TickSchedule,
+    WantsId, Water, WaterInUse, WelterId, WelterState, WelterSystems, ZoneAnchor,
 };
+use crate::metering::AddMetered;
 
 /// Floats every dynamic Avian body, lets the wind push those that opt in, and offers static and kinematic colliders as solids.
 /// It does nothing in an app without Avian's plugins.
@@ -32,18 +34,22 @@ impl Plugin for AvianPlugin {
         };
         let describe_obstacles =
             obstacles::describe_obstacles.in_set(Source::Avian(Describe)).after(colliders::describe_bodies);
-        let shapes_are_needed = |users: Query<(), Or<(With<Water>, With<Flammable>)>>| !users.is_empty();
+        let shapes_are_needed =
+            |users: Query<(), Or<(With<Water>, With<Flammable>, With<ZoneAnchor>)>>| !users.is_empty();
         let blow = wind::blow_bodies.run_if(running).in_set(Source::Avian(Report)).after(report_bodies);
         app.add_observer(queue_for_id)
-            .add_systems(
+            .add_observer(hold::hold)
+            .add_observer(hold::release)
+            .add_metered(schedule, hold::release_copies.in_set(Source::Avian(Identify)))
+            .add_metered(
                 schedule,
                 colliders::describe_bodies.in_set(Source::Avian(Describe)).run_if(shapes_are_needed),
             )
-            .add_systems(schedule, blow)
-            .add_systems(schedule, describe_obstacles.in_set(SolidsInUse))
+            .add_metered(schedule, blow)
+            .add_metered(schedule, describe_obstacles.in_set(SolidsInUse))
             .configure_sets(schedule, Identify.after(PhysicsSystems::Prepare))
             .configure_sets(schedule, Publish.before(PhysicsSystems::StepSimulation))
-            .add_systems(
+            .add_metered(
                 schedule,
                 (
                     ballast::ballast_hulls.in_set(Source::Avian(Reconcile)),
@@ -101,7 +107,10 @@ impl BodyItem<'_, '_> {
 fn report_bodies(
     mut state: ResMut<WelterState>,
     gravity: Res<Gravity>,
-    bodies: Query<(Entity, &WelterId, &ComputedDisplacement, Has<Sleeping>, Body), With<AvianParts>>,
+    bodies: Query<
+        (Entity, &WelterId, &ComputedDisplacement, Has<Sleeping>, Body),
+        (With<AvianParts>, Without<Parked>),
+    >,
     mut complaints: Complaints,
 ) {
     for (entity, id, computed, sleeping, body) in &bodies {

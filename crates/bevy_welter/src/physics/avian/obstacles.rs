@@ -7,6 +7,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use super::colliders::{Surfaces, convert};
+use super::hold::Held;
 use crate::game::Obstacle;
 
 /// The shape that a collider's [`Obstacle`] was made from, and whether its body was kinematic.
@@ -24,14 +25,14 @@ pub(super) fn describe_obstacles(
             Has<ColliderDisabled>,
             Option<&ObstacleSource>,
         ),
-        Or<(With<Collider>, With<ObstacleSource>)>,
+        (Or<(With<Collider>, With<ObstacleSource>)>, Without<Held>),
     >,
-    bodies: Query<&RigidBody>,
+    bodies: Query<(&RigidBody, Has<Held>)>,
 ) {
     for (entity, collider, attached, sensor, disabled, known) in &colliders {
         let body = attached.and_then(|attached| bodies.get(attached.body).ok());
-        let (dynamic, is_kinematic) =
-            (body.is_some_and(RigidBody::is_dynamic), body.is_some_and(RigidBody::is_kinematic));
+        let (dynamic, is_kinematic) = body
+            .map_or((false, false), |(kind, is_held)| (kind.is_dynamic() || is_held, kind.is_kinematic()));
         match (collider.filter(|_| !(dynamic || sensor || disabled)).map(Collider::shape_scaled), known) {
             (Some(shape), Some(known)) if Arc::ptr_eq(&shape.0, &known.0.0) && known.1 == is_kinematic => {}
             (Some(shape), _) => {

@@ -12,7 +12,7 @@ pub(super) fn blow_bodies(
     (state, gravity): (Res<WelterState>, Res<Gravity>),
     bodies: Query<
         (Entity, &RigidBody, Body, Rigging, &mut VelocityIntegrationData, Has<Sleeping>),
-        Without<RigidBodyDisabled>,
+        (Without<RigidBodyDisabled>, Without<super::hold::Held>),
     >,
     mut complaints: Complaints,
 ) {

@@ -7,7 +7,7 @@ use welter_jolt::oxijolt::{BodyError, BodyId, BodySettings};
 use welter_jolt::{ballasted, exchange, filled, moving_collider, static_collider};
 
 use super::transforms::local_pose;
-use super::{JoltBody, JoltCollider, JoltLink, JoltMotion, JoltWorld};
+use super::{Held, JoltBody, JoltCollider, JoltLink, JoltMotion, JoltWorld};
 use crate::game::{
     Buoyancy, Complaints, Floatable, Hull, Obstacle, Placements, Roster, WelterId, WelterState,
 };
@@ -30,9 +30,14 @@ pub(super) fn remove_bodies(
     mut jolt: ResMut<JoltWorld>,
     wanted: Query<&WelterId, (With<JoltBody>, With<JoltCollider>)>,
     unwanted: Query<Entity, (With<Attempt>, Or<(Without<JoltBody>, Without<JoltCollider>)>)>,
+    (linked, tried): (Query<(), With<JoltLink>>, Query<(&WelterId, &Attempt), Without<Held>>),
 ) {
     for entity in &unwanted {
-        commands.entity(entity).try_remove::<(Attempt, JoltLink, Floatable, Obstacle)>();
+        commands.entity(entity).try_remove::<(Attempt, JoltLink, Floatable, Obstacle, Held)>();
+    }
+    if unwanted.is_empty() && linked.count() == jolt.owned.len() && tried.iter().all(|(id, it)| it.id == *id)
+    {
+        return;
     }
     let JoltWorld { world, owned, .. } = &mut *jolt;
     owned.retain(|&(id, body, entity)| {
@@ -53,15 +58,18 @@ pub(super) fn make_bodies(
     mut commands: Commands,
     state: Res<WelterState>,
     mut jolt: ResMut<JoltWorld>,
-    bodies: Query<(
-        Entity,
-        &WelterId,
-        Ref<JoltBody>,
-        Ref<JoltCollider>,
-        &Transform,
-        Option<&Attempt>,
-        Option<&JoltLink>,
-    )>,
+    bodies: Query<
+        (
+            Entity,
+            &WelterId,
+            Ref<JoltBody>,
+            Ref<JoltCollider>,
+            &Transform,
+            Option<&Attempt>,
+            Option<&JoltLink>,
+        ),
+        Without<Held>,
+    >,
     hulls: Query<(Ref<Hull>, Option<Ref<Buoyancy>>)>,
     placements: Placements,
     mut complaints: Complaints,

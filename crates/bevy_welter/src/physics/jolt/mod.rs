@@ -13,8 +13,10 @@
 
 mod bodies;
 mod components;
+mod hold;
 mod transforms;
 
+use crate::metering::AddMetered;
 use bevy::app::RunFixedMainLoopSystems;
 use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
@@ -24,9 +26,10 @@ use welter_jolt::exchange;
 pub use welter_jolt::oxijolt;
 
 pub use self::components::{JoltBody, JoltCollider, JoltLink, JoltMotion};
+use self::hold::Held;
 use crate::game::{
     Complaints, ComputedDisplacement, Rigging, Source, TickSchedule, WaterInUse, WelterId, WelterState,
-    WelterSystems,
+    WelterSystems, repeat_change,
 };
 
 /// The Jolt world. It derefs to oxijolt's, for forces, queries, constraints and all else.
@@ -106,6 +109,10 @@ impl Plugin for JoltPlugin {
         }
         let schedule = TickSchedule::of(app);
         app.insert_resource(JoltWorld { world, owned: Vec::new(), collision_steps })
+            .add_observer(hold::hold)
+            .add_observer(hold::release)
+            .add_observer(repeat_change::<JoltBody>)
+            .add_observer(repeat_change::<JoltCollider>)
             .configure_sets(
                 schedule.0,
                 (WelterSystems::Publish, JoltSystems::Step, JoltSystems::Writeback).chain(),
@@ -116,11 +123,15 @@ impl Plugin for JoltPlugin {
                     (bodies::remove_bodies, bodies::make_bodies, transforms::follow_transforms)
                         .chain()
                         .in_set(Source::Jolt(WelterSystems::Describe)),
-                    report_bodies.in_set(Source::Jolt(WelterSystems::Report)).in_set(WaterInUse),
-                    blow_bodies.in_set(Source::Jolt(WelterSystems::Report)).after(report_bodies),
                     step_world.in_set(JoltSystems::Step),
                     transforms::write_poses.in_set(JoltSystems::Writeback),
                 ),
+            )
+            .add_metered(
+                schedule.0,
+                (report_bodies.in_set(WaterInUse), blow_bodies)
+                    .chain()
+                    .in_set(Source::Jolt(WelterSystems::Report)),
             );
         if schedule.is_fixed() {
             app.add_systems(
@@ -137,7 +148,7 @@ impl Plugin for JoltPlugin {
 fn report_bodies(
     mut state: ResMut<WelterState>,
     mut world: ResMut<JoltWorld>,
-    bodies: Query<(Entity, &WelterId, &JoltLink, Option<&ComputedDisplacement>)>,
+    bodies: Query<(Entity, &WelterId, &JoltLink, Option<&ComputedDisplacement>), Without<Held>>,
     mut lost: RemovedComponents<ComputedDisplacement>,
     mut complaints: Complaints,
 ) {
@@ -159,7 +170,7 @@ fn report_bodies(
 
 fn blow_bodies(
     (state, mut world): (Res<WelterState>, ResMut<JoltWorld>),
-    bodies: Query<(Entity, &JoltLink, Rigging)>,
+    bodies: Query<(Entity, &JoltLink, Rigging), Without<Held>>,
     mut complaints: Complaints,
 ) {
     let gravity = world.gravity().into();

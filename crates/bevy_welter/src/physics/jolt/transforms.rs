@@ -8,7 +8,7 @@ use welter::Pose;
 use welter_jolt::exchange;
 use welter_jolt::oxijolt::Activation;
 
-use super::{JoltBody, JoltLink, JoltMotion, JoltWorld};
+use super::{Held, JoltBody, JoltLink, JoltMotion, JoltWorld};
 use crate::game::{Complaints, Placement, Placements, WelterState};
 
 pub(super) fn local_pose(transform: &Transform) -> Pose {
@@ -19,7 +19,7 @@ pub(super) fn local_pose(transform: &Transform) -> Pose {
 pub(super) fn follow_transforms(
     state: Res<WelterState>,
     mut world: ResMut<JoltWorld>,
-    mut bodies: Query<(Entity, &JoltBody, &Transform, &mut JoltLink)>,
+    mut bodies: Query<(Entity, &JoltBody, &Transform, &mut JoltLink), Without<Held>>,
     placements: Placements,
     mut complaints: Complaints,
 ) {
@@ -63,7 +63,7 @@ pub(super) fn follow_transforms(
 
 pub(super) fn write_poses(
     world: Res<JoltWorld>,
-    mut links: Query<(Entity, &JoltBody, &mut JoltLink, Option<&ChildOf>)>,
+    mut links: Query<(Entity, &JoltBody, &mut JoltLink, Option<&ChildOf>), Without<Held>>,
     mut transforms: ParamSet<(Placements, Query<&mut Transform>)>,
 ) {
     // A body inside a body is placed after its parent.
@@ -100,14 +100,14 @@ fn inside(frame: Placement, pose: Pose) -> Pose {
     Pose::new(relative.position / frame.scale, relative.rotation)
 }
 
-pub(super) fn restore_poses(bodies: Query<(&JoltBody, &mut Transform, &mut JoltLink)>) {
+pub(super) fn restore_poses(bodies: Query<(&JoltBody, &mut Transform, &mut JoltLink), Without<Held>>) {
     show(bodies, |link| link.current);
 }
 
 #[expect(clippy::disallowed_methods, reason = "the interpolated pose is only seen")]
 pub(super) fn interpolate_poses(
     time: Res<Time<Fixed>>,
-    bodies: Query<(&JoltBody, &mut Transform, &mut JoltLink)>,
+    bodies: Query<(&JoltBody, &mut Transform, &mut JoltLink), Without<Held>>,
 ) {
     let share = time.overstep_fraction();
     show(bodies, |JoltLink { previous, current, .. }| {
@@ -123,7 +123,10 @@ pub(super) fn interpolate_poses(
 
 /// Writes a pose to each dynamic body's `Transform`. A position or rotation that the game has set
 /// is left for the next tick to find, and does not hold the other back.
-fn show(mut bodies: Query<(&JoltBody, &mut Transform, &mut JoltLink)>, pose: impl Fn(&JoltLink) -> Pose) {
+fn show(
+    mut bodies: Query<(&JoltBody, &mut Transform, &mut JoltLink), Without<Held>>,
+    pose: impl Fn(&JoltLink) -> Pose,
+) {
     for (_, mut transform, mut link) in
         bodies.iter_mut().filter(|(body, ..)| body.motion == JoltMotion::Dynamic)
     {

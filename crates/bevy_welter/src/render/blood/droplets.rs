@@ -4,13 +4,16 @@ use bevy::asset::load_embedded_asset;
 use bevy::core_pipeline::Core3d;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use bevy::shader::load_shader_library;
 
 use super::{BloodLook, InUse, Mirror};
+use crate::metering::AddMetered;
 use crate::render::frame::Frame;
-use crate::render::gpu::{Bound, Overdraw, Painter, Recipe, Slot, Target, four};
+use crate::render::gpu::{
+    Bound, ExtractEffects, Gpu, Overdraw, Painter, Recipe, Slot, Target, add_recipes, four,
+};
 use crate::render::watcher::Watchers;
 
 const DROPLETS: Recipe = Recipe {
@@ -29,23 +32,20 @@ type Drawn = [[f32; 4]; 3];
 #[derive(Resource, Default)]
 struct Droplets(EntityHashMap<Mirror<Drawn>>);
 
-pub(super) fn bytes(capacity: usize) -> u64 {
-    (capacity * size_of::<Drawn>()) as u64
-}
-
 pub(super) fn plugin(app: &mut App) {
+    add_recipes(app, &[&DROPLETS]);
     load_shader_library!(app, "droplets.wgsl");
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Droplets>()
-        .add_systems(ExtractSchedule, extract_droplets)
-        .add_systems(Core3d, draw_droplets.in_set(Overdraw::Droplets));
+        .add_metered(ExtractSchedule, extract_droplets.in_set(ExtractEffects))
+        .add_metered(Core3d, draw_droplets.in_set(Overdraw::Droplets));
 }
 
 fn extract_droplets(
     (frame, watchers): (Extract<Frame>, Extract<Watchers>),
     (look, in_use): (Extract<Res<BloodLook>>, Extract<Res<InUse>>),
     mut droplets: ResMut<Droplets>,
-    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    (device, queue): (Gpu, Res<RenderQueue>),
 ) {
     let (blood, capacity) = (frame.state.blood(), frame.state.blood().capacities()[0]);
     droplets.0.retain(|&camera, list| {
@@ -59,7 +59,8 @@ fn extract_droplets(
             .or_insert_with(|| Mirror::new(&device, DROPLETS.label, capacity));
         let (seconds, (color, ..)) = (frame.seconds(), look.numbers());
         list.items.extend(blood.droplets().iter().filter_map(|droplet| {
-            let (position, velocity) = droplet.at(seconds)?;
+            let (position, velocity) =
+                droplet.at(seconds).filter(|&(position, _)| watcher.sees(position, 0.5))?;
             let tail = -velocity * STREAK.min((seconds - droplet.launched) as f32);
             Some([
                 four(position, droplet.diameter),

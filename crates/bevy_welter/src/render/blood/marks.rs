@@ -2,20 +2,21 @@
 //! own plane, so none hangs over a ledge or fights with its surface.
 
 use bevy::asset::load_embedded_asset;
-use bevy::camera::visibility::RenderLayers;
 use bevy::core_pipeline::Core3d;
 use bevy::prelude::*;
 use bevy::render::render_resource::Buffer;
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use bevy::shader::load_shader_library;
 use welter::{BloodSettings, Checksum, Mark, Plot};
 
 use super::{BloodLook, InUse, Mirror, walls};
 use crate::game::SolidRoster;
+use crate::metering::AddMetered;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
-    Bound, Decals, Painter, Recipe, Slot, Target, add_shader_library, constants, four, uniform_buffer,
+    Bound, Counted, Decals, ExtractEffects, Gpu, Painter, Recipe, Slot, Target, add_recipes,
+    add_shader_library, constants, four,
 };
 
 const MARKS: Recipe = Recipe {
@@ -49,7 +50,7 @@ type Placed = [[f32; 4]; 2];
 type Look = [[f32; 4]; 3];
 
 struct Buffers {
-    look: Buffer,
+    look: Counted<Buffer>,
     marks: Mirror<Drawn>,
     plots: Mirror<Placed>,
     /// Beside each mark: its number, and how far around it walls have been looked for.
@@ -57,24 +58,22 @@ struct Buffers {
     drawn: Option<Checksum>,
     /// The game time from which the marks' times count.
     epoch: f64,
-    layers: RenderLayers,
+    /// The main-world cameras that see some in this frame.
+    cameras: Vec<Entity>,
 }
 
 #[derive(Resource, Default)]
 struct Marks(Option<Buffers>);
 
-pub(super) fn bytes(capacity: usize) -> u64 {
-    (capacity * (size_of::<Drawn>() + size_of::<Placed>())) as u64
-}
-
 pub(super) fn plugin(app: &mut App) {
+    add_recipes(app, &[&MARKS]);
     add_shader_library(app, "welter::blood_constants", &constants(&[], &[("FRINGE", FRINGE)]));
     load_shader_library!(app, "outline.wgsl");
     load_shader_library!(app, "marks.wgsl");
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Marks>()
-        .add_systems(ExtractSchedule, extract_marks)
-        .add_systems(Core3d, draw_marks.in_set(Decals::Blood));
+        .add_metered(ExtractSchedule, extract_marks.in_set(ExtractEffects))
+        .add_metered(Core3d, draw_marks.in_set(Decals::Blood));
 }
 
 impl Buffers {
@@ -125,8 +124,9 @@ impl Buffers {
 fn extract_marks(
     (frame, look, in_use): (Extract<Frame>, Extract<Res<BloodLook>>, Extract<Res<InUse>>),
     (roster, solids): (Extract<Res<SolidRoster>>, Extract<Query<&GlobalTransform>>),
+    watchers: Extract<crate::render::watcher::Watchers>,
     mut marks: ResMut<Marks>,
-    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    (device, queue): (Gpu, Res<RenderQueue>),
 ) {
     let (blood, capacity) = (frame.state.blood(), frame.state.blood().capacities()[1]);
     marks.0.take_if(|old| !in_use.0 || old.marks.capacity != capacity);
@@ -134,15 +134,21 @@ fn extract_marks(
         return;
     }
     let buffers = marks.0.get_or_insert_with(|| Buffers {
-        look: uniform_buffer::<Look>(&device, MARKS.label),
+        look: device.uniform_buffer::<Look>(MARKS.label),
         marks: Mirror::new(&device, MARKS.label, capacity),
         plots: Mirror::new(&device, MARKS.label, capacity),
         known: Vec::with_capacity(capacity),
         drawn: None,
         epoch: frame.seconds(),
-        layers: default(),
+        cameras: Vec::new(),
     });
-    buffers.layers.clone_from(&look.layers);
+    buffers.cameras.clear();
+    buffers
+        .cameras
+        .extend(watchers.active().filter(|it| super::sees_marks(it, blood, &look)).map(|it| it.entity));
+    if buffers.cameras.is_empty() {
+        return;
+    }
     if buffers.drawn.replace(blood.marks_checksum()) != buffers.drawn {
         let find_walls = |mark: &Mark, reach| {
             walls::find(mark, blood.plots()[mark.plot as usize].pose, reach, frame.state.solids())
@@ -185,12 +191,11 @@ fn extract_marks(
 }
 
 fn draw_marks(marks: Res<Marks>, mut painter: Painter) {
-    if let Some(Buffers { look, marks, plots, layers, .. }) = &marks.0
-        && painter.sees(layers)
+    if let Some(Buffers { look, marks, plots, cameras, .. }) = &marks.0
         && painter.is_ready(&MARKS)
-        && !marks.items.is_empty()
+        && cameras.contains(&painter.camera())
     {
-        let bound = [look, &marks.buffer, &plots.buffer].map(Bound::Buffer);
+        let bound = [look, &marks.buffer, &plots.buffer].map(|buffer| Bound::Buffer(buffer));
         painter.draw(&MARKS, &bound, None, 4, 0..2 * marks.items.len() as u32);
     }
 }

@@ -178,7 +178,10 @@ fn fragment(quad: Quad) -> Painted {
     pbr.V = -ray.direction;
     pbr.material.perceptual_roughness = mix(0.16, 0.85, dryness * dryness);
     pbr.material.reflectance = vec3(mix(0.42, 0.2, dryness));
-    let lit = main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr)).rgb;
+    // At a low angle a slick would mirror its surroundings and pass for water, so there its gloss takes its hue.
+    let hue = color / max(max(color.r, color.g), max(color.b, 1e-5));
+    let tint = mix(vec3(1.0), hue, pow(1.0 - min(facing, 1.0), 2.0) * (1.0 - dryness));
+    let lit = main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr) * vec4(tint, 1.0)).rgb;
     // It wears away in patches.
     alpha *= saturate(quad.state.y * (1.0 + 1.2 * clots) - 0.3 * (1.0 - quad.state.y));
 

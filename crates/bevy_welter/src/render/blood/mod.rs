@@ -7,12 +7,14 @@ mod walls;
 use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Buffer, BufferUsages};
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 
 use super::budget::{BudgetUse, CountUse};
-use super::gpu::{PainterPlugin, buffer, let_depth_be_read};
+use super::gpu::{Counted, Gpu, PainterPlugin, let_depth_be_read};
 use super::particles::{EmitParticles, Particles};
+use super::watcher::{WatcherItem, Watchers};
 use crate::game::{SolidRoster, WelterState};
+use crate::metering::AddMetered;
 
 /// How blood is drawn. None of it changes game state.
 #[derive(Resource, Clone, Debug, PartialEq, Reflect)]
@@ -70,11 +72,10 @@ impl Plugin for BloodRenderPlugin {
             return;
         }
         super::add_once(app, PainterPlugin);
-        app.init_resource::<BudgetUse>()
-            .init_resource::<SolidRoster>()
+        app.init_resource::<SolidRoster>()
             .init_resource::<InUse>()
             .add_plugins((marks::plugin, droplets::plugin))
-            .add_systems(PostUpdate, prepare.in_set(CountUse).before(EmitParticles));
+            .add_metered(PostUpdate, prepare.in_set(CountUse).before(EmitParticles));
     }
 }
 
@@ -82,20 +83,23 @@ impl Plugin for BloodRenderPlugin {
 #[derive(Resource, Default)]
 struct InUse(bool);
 
+fn sees_marks(watcher: &WatcherItem, blood: &welter::Blood, look: &BloodLook) -> bool {
+    // A mark's fringe, and a tick's motion of its solid, reach a little farther.
+    let is_seen =
+        |plot: &welter::Plot| !plot.is_empty() && watcher.sees(plot.pose.position, plot.reach() + 1.5);
+    watcher.layers().intersects(&look.layers) && blood.plots().iter().any(is_seen)
+}
+
 fn prepare(
     (state, look): (Res<WelterState>, Res<BloodLook>),
     (mut in_use, mut used, particles): (ResMut<InUse>, ResMut<BudgetUse>, Option<ResMut<Particles>>),
-    cameras: Query<&mut Camera3d>,
+    mut cameras: ParamSet<(Watchers, Query<&mut Camera3d>)>,
 ) {
     let blood = state.blood();
     in_use.0 = look.enabled && (in_use.0 || blood.is_moving() || !blood.marks().is_empty());
-    let [droplets, marks] = blood.capacities();
-    used.gpu_memory.set(
-        "blood",
-        if in_use.0 { cameras.count() as u64 * droplets::bytes(droplets) + marks::bytes(marks) } else { 0 },
-    );
     if in_use.0 {
-        cameras.into_iter().for_each(|mut camera| let_depth_be_read(&mut camera));
+        used.shows_effects |= cameras.p0().active().any(|watcher| sees_marks(&watcher, blood, &look));
+        cameras.p1().into_iter().for_each(|mut camera| let_depth_be_read(&mut camera));
         particles.into_iter().for_each(|mut particles| particles.unpooled += blood.droplets().len() as u32);
     }
 }
@@ -104,13 +108,13 @@ fn prepare(
 struct Mirror<T> {
     items: Vec<T>,
     capacity: usize,
-    buffer: Buffer,
+    buffer: Counted<Buffer>,
 }
 
 impl<T: bytemuck::Pod> Mirror<T> {
-    fn new(device: &RenderDevice, label: &'static str, capacity: usize) -> Self {
+    fn new(device: &Gpu, label: &'static str, capacity: usize) -> Self {
         let size = (capacity.max(1) * size_of::<T>()) as u64;
-        let buffer = buffer(device, label, size, BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        let buffer = device.buffer(label, size, BufferUsages::STORAGE | BufferUsages::COPY_DST);
         Self { items: Vec::with_capacity(capacity), capacity, buffer }
     }
 

@@ -7,7 +7,8 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
 use super::look::FireLook;
-use crate::game::{Burnt, Flammable, OnFire};
+use crate::game::{Burnt, Flammable, OnFire, Parked};
+use crate::metering::AddMetered;
 use crate::render::noise::{bubbles, clouds, places};
 
 /// How many steps there are from fresh to black, and from cold to glowing.
@@ -34,7 +35,7 @@ struct Copies {
 
 pub(super) fn plugin(app: &mut App) {
     let in_use = any_with_component::<Burnt>.or_else(any_with_component::<Charred>);
-    app.init_resource::<Copies>().add_systems(Update, char_materials.run_if(in_use));
+    app.init_resource::<Copies>().add_metered(Update, char_materials.run_if(in_use));
 }
 
 /// Glowing cracks between plates of charcoal.
@@ -47,13 +48,8 @@ fn coals() -> Image {
     let data = places(COALS_SIDE).flat_map(texel).collect();
     let mut sampler = ImageSamplerDescriptor::linear();
     sampler.set_address_mode(ImageAddressMode::Repeat);
-    let image = Image::new(
-        size,
-        TextureDimension::D2,
-        data,
-        TextureFormat::Rgba8Unorm,
-        RenderAssetUsages::RENDER_WORLD,
-    );
+    let image =
+        Image::new(size, TextureDimension::D2, data, TextureFormat::Rgba8Unorm, RenderAssetUsages::default());
     Image { sampler: ImageSampler::Descriptor(sampler), ..image }
 }
 
@@ -79,13 +75,14 @@ fn charred(original: &StandardMaterial, [black, glow]: [f32; 2], coals: Handle<I
 
 fn char_materials(
     mut commands: Commands,
-    (look, mut copies): (Res<FireLook>, ResMut<Copies>),
+    (look, mut copies, mut used): (Res<FireLook>, ResMut<Copies>, ResMut<crate::render::BudgetUse>),
     (mut materials, mut images): (ResMut<Assets<StandardMaterial>>, ResMut<Assets<Image>>),
-    changed: Query<Entity, (With<Flammable>, Or<(Changed<Burnt>, With<OnFire>)>)>,
+    changed: Query<Entity, (With<Flammable>, Or<(Changed<Burnt>, With<OnFire>)>, Without<Parked>)>,
     (things, children): (Query<(Entity, Option<&Burnt>, Option<&OnFire>), With<Flammable>>, Query<&Children>),
     mut meshes: Query<(&mut Worn, Option<&Charred>)>,
     (mut mended, mut cooled): (RemovedComponents<Burnt>, RemovedComponents<OnFire>),
 ) {
+    used.gpu_memory.set("coals", copies.coals.as_ref().map_or(0, |_| 4 * u64::from(COALS_SIDE.pow(2))));
     let all = look.is_changed().then(|| things.iter().map(|(entity, ..)| entity)).into_iter().flatten();
     for (thing, burnt, on_fire) in
         things.iter_many(changed.iter().chain(mended.read()).chain(cooled.read()).chain(all))

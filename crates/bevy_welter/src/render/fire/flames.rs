@@ -6,7 +6,7 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_resource::*;
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 use bevy::render::texture::GpuImage;
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use bevy::shader::load_shader_library;
@@ -15,9 +15,10 @@ use super::flipbook;
 use super::hearths::layer_bits;
 use super::look::{FireLook, strength};
 use super::tongues::{self, Tongue, Tongues};
-use crate::render::Budget;
+use crate::metering::AddMetered;
+use crate::render::budget::Quality;
 use crate::render::gpu::{
-    Bound, DataTexture, Overdraw, Painter, Recipe, Slot, Target, buffer, uniform_buffer,
+    Bound, Counted, DataTexture, ExtractEffects, Gpu, Overdraw, Painter, Recipe, Slot, Target, add_recipes,
 };
 use crate::render::watcher::Watchers;
 
@@ -32,8 +33,9 @@ const VERTICES: u32 = 10;
 
 struct Shared {
     /// The WGSL struct `Book`.
-    book: Buffer,
-    generated: TextureView,
+    book: Counted<Buffer>,
+    /// With a view of its one layer.
+    generated: (DataTexture, TextureView),
     supplied: Option<TextureView>,
 }
 
@@ -41,30 +43,27 @@ struct Shared {
 struct Flames {
     shared: Option<Shared>,
     /// By main-world camera, each with its count in this frame.
-    views: EntityHashMap<(Buffer, u32)>,
+    views: EntityHashMap<(Counted<Buffer>, u32)>,
     sorted: Vec<(f32, Tongue)>,
     packed: Vec<Tongue>,
 }
 
-pub(super) fn bytes(limit: usize, cameras: usize) -> u64 {
-    DataTexture::painted_bytes(flipbook::SIDE, 1, 1) + (cameras * limit * size_of::<Tongue>()) as u64
-}
-
 pub(super) fn plugin(app: &mut App) {
+    add_recipes(app, &[&FLAMES]);
     load_shader_library!(app, "flames.wgsl");
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Flames>()
-        .add_systems(ExtractSchedule, extract_flames)
-        .add_systems(Core3d, draw_flames.in_set(Overdraw::Flames));
+        .add_metered(ExtractSchedule, extract_flames.in_set(ExtractEffects))
+        .add_metered(Core3d, draw_flames.in_set(Overdraw::Flames));
 }
 
 fn extract_flames(
-    (tongues, look, budget): (Extract<Res<Tongues>>, Extract<Res<FireLook>>, Extract<Res<Budget>>),
+    (tongues, look, quality): (Extract<Res<Tongues>>, Extract<Res<FireLook>>, Extract<Res<Quality>>),
     watchers: Extract<Watchers>,
     mut flames: ResMut<Flames>,
-    (device, queue, images): (Res<RenderDevice>, Res<RenderQueue>, Res<RenderAssets<GpuImage>>),
+    (device, queue, images): (Gpu, Res<RenderQueue>, Res<RenderAssets<GpuImage>>),
 ) {
-    let (Flames { shared, views, sorted, packed }, limit) = (&mut *flames, tongues::limit(&budget));
+    let (Flames { shared, views, sorted, packed }, limit) = (&mut *flames, tongues::limit(&quality));
     let size = (limit * size_of::<Tongue>()) as u64;
     views.retain(|&camera, (buffer, count)| {
         *count = 0;
@@ -75,10 +74,10 @@ fn extract_flames(
         return;
     }
     let shared = shared.get_or_insert_with(|| {
-        let painted =
-            DataTexture::painted((&device, &queue), FLAMES.label, flipbook::SIDE, flipbook::texels());
-        let book = uniform_buffer::<[f32; 4]>(&device, FLAMES.label);
-        Shared { book, generated: painted.texture.create_view(&default()), supplied: None }
+        let painted = DataTexture::painted(&device, &queue, FLAMES.label, &flipbook::PAINTING);
+        let book = device.uniform_buffer::<[f32; 4]>(FLAMES.label);
+        let view = painted.texture.create_view(&default());
+        Shared { book, generated: (painted, view), supplied: None }
     });
     let supplied = look.flipbook.as_ref().and_then(|book| Some((images.get(&book.image)?, book.frames)));
     let supplied = supplied.filter(|(image, frames)| {
@@ -112,8 +111,7 @@ fn extract_flames(
             tongue.brightness = watcher.clearness(tongue.foot);
             packed.push(tongue);
         }
-        let make =
-            || (buffer(&device, FLAMES.label, size, BufferUsages::STORAGE | BufferUsages::COPY_DST), 0);
+        let make = || (device.buffer(FLAMES.label, size, BufferUsages::STORAGE | BufferUsages::COPY_DST), 0);
         let (buffer, count) = views.entry(watcher.entity).or_insert_with(make);
         *count = packed.len() as u32;
         if *count > 0 {
@@ -126,7 +124,7 @@ fn draw_flames(flames: Res<Flames>, mut painter: Painter) {
     if let (Some(shared), Some((tongues, count @ 1..))) =
         (&flames.shared, flames.views.get(&painter.camera()))
     {
-        let image = shared.supplied.as_ref().unwrap_or(&shared.generated);
+        let image = shared.supplied.as_ref().unwrap_or(&shared.generated.1);
         painter.draw(
             &FLAMES,
             &[Bound::Buffer(&shared.book), Bound::Buffer(tongues), Bound::Image(image)],

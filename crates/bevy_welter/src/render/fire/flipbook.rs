@@ -1,13 +1,18 @@
 //! Paints the flames' animation: the temperature of one tongue, in frames that loop.
 
+use std::sync::LazyLock;
+
 use bevy::prelude::*;
 
+use crate::render::gpu::Painting;
 use crate::render::noise::{Tile, clouds, places};
 
-pub(super) const SIDE: u32 = 512;
+const SIDE: u32 = 512;
 pub(super) const FRAMES: UVec2 = UVec2::new(8, 4);
 
-pub(super) fn texels() -> Vec<[f32; 1]> {
+pub(super) static PAINTING: LazyLock<Painting> = LazyLock::new(|| Painting::new(SIDE, texels()));
+
+fn texels() -> Vec<[f32; 1]> {
     let tiles = [(3, 2, 21), (4, 3, 22)]
         .map(|(cells, octaves, seed)| Tile::new(|at| clouds(at, cells, octaves, seed)));
     let texel = |place: Vec2| {

@@ -6,15 +6,17 @@ use bevy::core_pipeline::Core3d;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::Buffer;
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use bevy::shader::load_shader_library;
 
 use super::hearths::{Hearths, layer_bits};
 use super::look::{FireLook, strength};
+use crate::metering::AddMetered;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
-    Bound, Overdraw, Painter, Recipe, Slot, Target, add_shader_library, constants, four, uniform_buffer,
+    Bound, Counted, ExtractEffects, Gpu, Overdraw, Painter, Recipe, Slot, Target, add_recipes,
+    add_shader_library, constants, four,
 };
 use crate::render::watcher::Watchers;
 
@@ -40,22 +42,23 @@ struct Haze {
 
 /// By main-world camera, each with whether it has haze in this frame.
 #[derive(Resource, Default)]
-struct Hazes(EntityHashMap<(Buffer, bool)>);
+struct Hazes(EntityHashMap<(Counted<Buffer>, bool)>);
 
 pub(super) fn plugin(app: &mut App) {
+    add_recipes(app, &[&HAZE]);
     add_shader_library(app, "welter::haze_constants", &constants(&[("MAX_COLUMNS", MAX_COLUMNS)], &[]));
     load_shader_library!(app, "haze.wgsl");
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Hazes>()
-        .add_systems(ExtractSchedule, extract_haze)
-        .add_systems(Core3d, draw_haze.in_set(Overdraw::Haze));
+        .add_metered(ExtractSchedule, extract_haze.in_set(ExtractEffects))
+        .add_metered(Core3d, draw_haze.in_set(Overdraw::Haze));
 }
 
 fn extract_haze(
     (hearths, look): (Extract<Res<Hearths>>, Extract<Res<FireLook>>),
     (frame, watchers): (Extract<Frame>, Extract<Watchers>),
     mut hazes: ResMut<Hazes>,
-    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    (device, queue): (Gpu, Res<RenderQueue>),
 ) {
     hazes.0.retain(|&camera, (_, drawn)| {
         *drawn = false;
@@ -77,7 +80,7 @@ fn extract_haze(
             (*slot, haze.count) = (column, haze.count + 1);
         }
         if haze.count > 0 {
-            let make = || (uniform_buffer::<Haze>(&device, HAZE.label), false);
+            let make = || (device.uniform_buffer::<Haze>(HAZE.label), false);
             let (buffer, drawn) = hazes.0.entry(watcher.entity).or_insert_with(make);
             queue.write_buffer(buffer, 0, bytemuck::bytes_of(&haze));
             *drawn = true;

@@ -86,7 +86,7 @@ impl Shown<'_> {
 }
 
 pub(super) fn find_hearths(
-    (mut hearths, mut glows): (ResMut<Hearths>, ResMut<Glows>),
+    (mut hearths, mut glows, mut used): (ResMut<Hearths>, ResMut<Glows>, ResMut<crate::render::BudgetUse>),
     (state, burners, watchers): (Res<WelterState>, Burners, Watchers),
 ) {
     let hearths = &mut hearths.0;
@@ -106,7 +106,7 @@ pub(super) fn find_hearths(
             rank: 0.0,
         }
     };
-    for (id, patch) in state.fires().patches() {
+    for (id, patch) in state.fires().patches().filter(|&(id, _)| !state.zone().is_parked(id)) {
         let (Some(shown), cells) = (burners.shown(id), BLOCK / patch.fuel().cell_size) else { continue };
         let block = |plume: &Plume| (patch.grid_place(plume.center()) / cells).as_uvec2().to_array();
         hearths
@@ -131,6 +131,7 @@ pub(super) fn find_hearths(
         for hearth in hearths.iter_mut().filter(|hearth| hearth.layers & layer_bits(watcher.layers()) != 0) {
             let seen =
                 if watcher.sees(hearth.position, hearth.height + 2.0 * hearth.radius) { 1.0 } else { UNSEEN };
+            used.shows_effects |= seen == 1.0 && watcher.draws();
             hearth.rank =
                 hearth.rank.max(seen * hearth.power / (4.0 + watcher.remoteness(hearth.position).powi(2)));
         }

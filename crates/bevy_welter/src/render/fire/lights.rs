@@ -4,15 +4,15 @@ use bevy::camera::Exposure;
 use bevy::camera::visibility::RenderLayers;
 use bevy::light::PointLightShadowMap;
 use bevy::prelude::*;
-use welter::{Id, Tier, random};
+use welter::{Id, Limits, random};
 
 use super::hearths::{Hearth, Hearths, layer_bits};
 use super::look::{FireLook, strength};
-use crate::render::budget::{Budget, BudgetUse};
+use crate::render::budget::{BudgetUse, Quality};
 use crate::render::frame::Frame;
 use crate::render::watcher::Watchers;
 
-const MOST: usize = Tier::High.limits().fire_lights as usize;
+const MOST: usize = Limits::MAX_FIRE_LIGHTS;
 /// A light fades out over this many real seconds before it goes to another fire, and there fades in as slowly.
 const FADE: f32 = 0.35;
 /// A fire that has a light counts this many times as much, so that two alike do not pass one back and forth.
@@ -46,16 +46,16 @@ pub(super) fn place_lights(
         Without<Camera3d>,
     >,
     (hearths, look, watchers): (Res<Hearths>, Res<FireLook>, Watchers),
-    (frame, time, budget): (Frame, Res<Time<Real>>, Res<Budget>),
+    (frame, time, quality): (Frame, Res<Time<Real>>, Res<Quality>),
     (mut used, shadow_map): (ResMut<BudgetUse>, Res<PointLightShadowMap>),
 ) {
-    let (allowed, gain) = (budget.tier.limits().fire_lights as usize, strength("light", look.light));
+    let (allowed, gain) = (quality.fire_lights as usize, strength("light", look.light));
     if !hearths.is_empty() && gain > 0.0 {
         (lights.count()..allowed).for_each(|_| _ = commands.spawn(FireLight::default()));
     }
     let has_light = |hearth: &Hearth| lights.iter().any(|(_, light, ..)| light.hearth == Some(hearth.key));
     let mut wanted: [Option<(f32, &Hearth)>; MOST] = [None; MOST];
-    for hearth in hearths.iter().take(8 * MOST).filter(|_| gain > 0.0) {
+    for hearth in hearths.iter().take(64).filter(|_| gain > 0.0) {
         let rank = hearth.rank * if has_light(hearth) { TENURE } else { 1.0 };
         if let Some(place) =
             wanted[..allowed].iter().position(|other| other.is_none_or(|(other, _)| rank > other))
@@ -90,6 +90,7 @@ pub(super) fn place_lights(
             continue;
         };
         visibility.set_if_neq(Visibility::Inherited);
+        used.counts.fire_lights += 1;
         if layer_bits(&layers) != hearth.layers {
             *layers = (0..64).filter(|layer| hearth.layers >> layer & 1 == 1).collect();
         }
@@ -106,7 +107,8 @@ pub(super) fn place_lights(
         };
         transform.set_if_neq(Transform::from_translation(hearth.position + Vec3::Y * 0.6 * hearth.height));
     }
-    used.gpu_memory.set("fire shadows", shadows * 6 * 4 * (shadow_map.size as u64).pow(2));
+    used.counts.is_winding_down |= surplus > 0;
+    used.gpu_memory.set("fire_shadows", shadows * 6 * 4 * (shadow_map.size as u64).pow(2));
 }
 
 /// Transforms have been propagated already.
@@ -114,4 +116,23 @@ pub(super) fn move_lights(
     lights: Query<(&Transform, &mut GlobalTransform), (With<FireLight>, Changed<Transform>)>,
 ) {
     lights.into_iter().for_each(|(transform, mut placed)| *placed = (*transform).into());
+}
+
+/// Bevy compiles a point light's shadows for each mesh that one reaches, so during the warm-up a dark one reaches all.
+pub(super) fn warm_shadows(
+    mut commands: Commands,
+    (look, readiness, watchers): (Res<FireLook>, Res<crate::render::Readiness>, Watchers),
+    mut light: Local<Option<Entity>>,
+) {
+    match (*light, watchers.first().filter(|_| look.shadows > 0 && !readiness.is_ready())) {
+        (None, Some(watcher)) => {
+            let dark = PointLight { intensity: 1.0e-6, range: 1.0e3, shadow_maps_enabled: true, ..default() };
+            *light = Some(commands.spawn((dark, Transform::from_translation(watcher.eye()))).id());
+        }
+        (Some(old), None) => {
+            commands.entity(old).try_despawn();
+            *light = None;
+        }
+        _ => {}
+    }
 }

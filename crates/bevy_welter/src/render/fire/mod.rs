@@ -17,10 +17,11 @@ use bevy::prelude::*;
 
 pub use self::lights::FireLight;
 pub use self::look::{FireLook, FlameFlipbook};
-use super::budget::{Budget, BudgetUse, CountUse};
+use super::budget::CountUse;
 use super::gpu::{PainterPlugin, let_depth_be_read};
 use super::particles::EmitParticles;
 use crate::game::{FireRoster, WelterState};
+use crate::metering::AddMetered;
 
 /// In `PostUpdate`: lists this frame's flames.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,12 +44,12 @@ impl Plugin for FireRenderPlugin {
             tongues::list_tongues,
             lights::place_lights,
             lights::move_lights,
+            lights::warm_shadows,
             embers::throw_embers,
             equip_cameras,
         );
-        app.init_resource::<Budget>()
-            .init_resource::<BudgetUse>()
-            .init_resource::<FireRoster>()
+        super::warm_up::add_chore(app, || _ = &*flipbook::PAINTING);
+        app.init_resource::<FireRoster>()
             .init_resource::<hearths::Hearths>()
             .init_resource::<tongues::Tongues>()
             .add_plugins((flames::plugin, haze::plugin, scorch::plugin, charring::plugin))
@@ -61,7 +62,7 @@ impl Plugin for FireRenderPlugin {
                     .before(VisibilitySystems::VisibilityPropagate)
                     .before(EmitParticles),
             )
-            .add_systems(PostUpdate, find.chain().in_set(FindFlames));
+            .add_metered(PostUpdate, find.chain().in_set(FindFlames));
     }
 }
 

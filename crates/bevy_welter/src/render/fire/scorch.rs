@@ -6,16 +6,18 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Buffer, TextureFormat};
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use bevy::shader::load_shader_library;
 use welter::{Checksum, Id, Patch};
 
 use super::hearths::{Burners, layer_bits};
-use crate::game::WelterState;
-use crate::render::budget::{BudgetUse, CountUse};
+use crate::metering::AddMetered;
 use crate::render::frame::Frame;
-use crate::render::gpu::{Bound, DataTexture, Decals, Painter, Recipe, Slot, Target, four, uniform_buffer};
+use crate::render::gpu::{
+    Bound, Counted, DataTexture, Decals, ExtractEffects, Gpu, Painter, Recipe, Slot, Target, add_recipes,
+    four,
+};
 use crate::render::watcher::Watchers;
 
 const SCORCH: Recipe = Recipe {
@@ -32,7 +34,7 @@ const LONG_AGO: f32 = -1.0e6;
 type Uniform = [[f32; 4]; 4];
 
 struct Marks {
-    uniform: Buffer,
+    uniform: Counted<Buffer>,
     texture: DataTexture,
     texels: Vec<[f32; 2]>,
     /// The game time from which the texels count.
@@ -50,19 +52,12 @@ struct Scorches {
 }
 
 pub(super) fn plugin(app: &mut App) {
+    add_recipes(app, &[&SCORCH]);
     load_shader_library!(app, "scorch.wgsl");
-    let count = |state: Res<WelterState>, mut used: ResMut<BudgetUse>| {
-        let burnt = state.fires().patches().filter(|(_, patch)| patch.scorched_cells() > 0);
-        used.gpu_memory.set(
-            "scorch",
-            burnt.map(|(_, patch)| size_of_val(&FRESH) * patch.scorched().len()).sum::<usize>() as u64,
-        );
-    };
-    app.add_systems(PostUpdate, count.in_set(CountUse))
-        .sub_app_mut(RenderApp)
+    app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Scorches>()
-        .add_systems(ExtractSchedule, extract_scorch)
-        .add_systems(Core3d, draw_scorch.in_set(Decals::Scorch));
+        .add_metered(ExtractSchedule, extract_scorch.in_set(ExtractEffects))
+        .add_metered(Core3d, draw_scorch.in_set(Decals::Scorch));
 }
 
 impl Marks {
@@ -98,7 +93,7 @@ impl Marks {
 fn extract_scorch(
     (frame, burners, watchers): (Extract<Frame>, Extract<Burners>, Extract<Watchers>),
     mut scorches: ResMut<Scorches>,
-    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    (device, queue): (Gpu, Res<RenderQueue>),
 ) {
     let (Scorches { patches, views }, fires) = (&mut *scorches, frame.state.fires());
     patches.retain(|&id, marks| {
@@ -113,7 +108,7 @@ fn extract_scorch(
             let texture = DataTexture::new(&device, SCORCH.label, patch.cells(), TextureFormat::Rg32Float);
             let texels = vec![FRESH; patch.scorched().len()];
             texture.write(&queue, bytemuck::cast_slice(&texels));
-            let uniform = uniform_buffer::<Uniform>(&device, SCORCH.label);
+            let uniform = device.uniform_buffer::<Uniform>(SCORCH.label);
             Marks {
                 uniform,
                 texture,

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use welter::{FireShape, Plume, random};
 
 use super::hearths::{Burners, Shown};
-use crate::render::budget::{Budget, BudgetUse};
+use crate::render::budget::Quality;
 use crate::render::frame::Frame;
 use crate::render::particles::Particles;
 
@@ -37,8 +37,8 @@ pub(super) struct Tongues(Vec<(Tongue, u64)>);
 pub(super) struct Wake(Vec3, Vec3);
 
 /// The most that one camera draws. The nearest are kept.
-pub(super) fn limit(budget: &Budget) -> usize {
-    budget.tier.limits().particles as usize / 8
+pub(super) fn limit(quality: &Quality) -> usize {
+    quality.particles as usize / 8
 }
 
 struct Maker<'a> {
@@ -114,15 +114,13 @@ impl Maker<'_> {
 
 pub(super) fn list_tongues(
     mut commands: Commands,
-    (mut tongues, mut used, particles): (ResMut<Tongues>, ResMut<BudgetUse>, Option<ResMut<Particles>>),
-    (frame, burners, time, budget): (Frame, Burners, Res<Time>, Res<Budget>),
+    (mut tongues, particles): (ResMut<Tongues>, Option<ResMut<Particles>>),
+    (frame, burners, time, quality): (Frame, Burners, Res<Time>, Res<Quality>),
     mut wakes: Query<&mut Wake>,
-    watchers: crate::render::watcher::Watchers,
-    mut has_burnt: Local<bool>,
 ) {
     let (list, fires, seconds) = (&mut tongues.0, frame.state.fires(), frame.seconds());
     list.clear();
-    for (id, patch) in fires.patches() {
+    for (id, patch) in fires.patches().filter(|&(id, _)| !frame.state.zone().is_parked(id)) {
         let Some(Shown { layers, .. }) = burners.shown(id) else { continue };
         for plume in patch.plumes() {
             let lean = plume.rise / (plume.flame.height * (0.4 + 0.6 * plume.intensity));
@@ -151,10 +149,6 @@ pub(super) fn list_tongues(
     }
 
     if let Some(mut particles) = particles {
-        particles.unpooled += list.len().min(limit(&budget)) as u32;
-    }
-    *has_burnt |= !list.is_empty();
-    if *has_burnt {
-        used.gpu_memory.set("flames", super::flames::bytes(limit(&budget), watchers.likely().count()));
+        particles.unpooled += list.len().min(limit(&quality)) as u32;
     }
 }

@@ -19,6 +19,7 @@ pub use self::fans::FogFans;
 pub use self::gizmos::{SightGizmoPlugin, SightGizmos};
 use super::budget::CountUse;
 use crate::game::SightSettings;
+use crate::metering::AddMetered;
 
 /// Shows a 3D camera the world as a viewer's team knows it: under fog, and without the actors that
 /// the team does not see.
@@ -83,7 +84,7 @@ impl<S: States> Plugin for FogInState<S> {
         let follow = move |state: Option<Res<State<S>>>, mut enabled: ResMut<FogEnabled>| {
             enabled.set_if_neq(FogEnabled(state.is_some_and(|state| *state.get() == playing)));
         };
-        app.init_resource::<FogEnabled>().add_systems(PostUpdate, follow.before(FogSystems));
+        app.init_resource::<FogEnabled>().add_metered(PostUpdate, follow.before(FogSystems));
     }
 }
 
@@ -99,9 +100,8 @@ impl Plugin for FogOfWarPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<FogEnabled>()
             .init_resource::<SightSettings>()
-            .init_resource::<super::BudgetUse>()
             .configure_sets(PostUpdate, FogSystems.after(TransformSystems::Propagate).in_set(CountUse))
-            .add_systems(PostUpdate, fans::follow_viewers.in_set(FogSystems))
+            .add_metered(PostUpdate, fans::follow_viewers.in_set(FogSystems))
             .add_plugins(hiding::plugin);
         if super::has_renderer(app) {
             app.add_plugins(overlay::plugin);

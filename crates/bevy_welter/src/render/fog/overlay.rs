@@ -4,14 +4,14 @@ use bevy::asset::embedded_asset;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::*;
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 use bevy::render::{Extract, RenderApp, RenderStartup};
 use welter::{Exploration, Fan, FogStyle, TeamGrid, Tick};
 
 use super::{FogFans, FogOfWar, FogSystems, fans, pass};
 use crate::game::{Team, WelterState};
-use crate::render::BudgetUse;
-use crate::render::gpu::{DataTexture, let_depth_be_read, uniform_buffer};
+use crate::metering::AddMetered;
+use crate::render::gpu::{Counted, DataTexture, ExtractEffects, Gpu, let_depth_be_read};
 
 const FANS_SIZE: UVec2 = UVec2::new(*Fan::RAYS.end() as u32, FogOfWar::MAX_VIEWERS as u32);
 
@@ -42,7 +42,7 @@ struct FogUniform {
 }
 
 pub(super) struct Overlay {
-    pub uniform: Buffer,
+    pub uniform: Counted<Buffer>,
     pub fans: DataTexture,
     /// With the tick and the team that it shows.
     pub grid: Option<(DataTexture, Option<(Tick, Option<Team>)>)>,
@@ -55,16 +55,14 @@ pub(super) struct Overlay {
 pub(super) struct Overlays(pub EntityHashMap<Overlay>);
 
 pub(super) fn plugin(app: &mut App) {
+    crate::render::add_once(app, crate::render::gpu::GpuPlugin);
     embedded_asset!(app, "overlay.wgsl");
-    app.add_systems(
-        PostUpdate,
-        (equip_cameras, count_memory).chain().in_set(FogSystems).after(fans::follow_viewers),
-    );
+    app.add_metered(PostUpdate, equip_cameras.in_set(FogSystems).after(fans::follow_viewers));
     app.sub_app_mut(RenderApp)
         .init_resource::<Overlays>()
         // This runs again with a new device, to which the old resources are no use.
         .add_systems(RenderStartup, |mut overlays: ResMut<Overlays>| overlays.0.clear())
-        .add_systems(ExtractSchedule, extract_overlays);
+        .add_metered(ExtractSchedule, extract_overlays.in_set(ExtractEffects));
     pass::add_to(app.sub_app_mut(RenderApp));
 }
 
@@ -76,29 +74,17 @@ fn grid_shown<'a>(state: &'a WelterState, fog: &FogOfWar, fans: &FogFans) -> Opt
     state.perception().grid(fans.team.filter(|_| fog.shows_grid)?.into())
 }
 
-fn count_memory(
-    state: Res<WelterState>,
-    cameras: Query<(&FogOfWar, &FogFans), With<Camera3d>>,
-    mut used: ResMut<BudgetUse>,
-) {
-    let each = size_of::<FogUniform>() as u64 + 4 * u64::from(FANS_SIZE.element_product());
-    let grids = cameras.iter().filter_map(|(fog, fans)| grid_shown(&state, fog, fans));
-    used.gpu_memory.set("fog fans", cameras.count() as u64 * each);
-    used.gpu_memory
-        .set("fog grid", grids.map(|grid| 2 * u64::from(grid.settings().cells.element_product())).sum());
-}
-
 fn extract_overlays(
     state: Extract<Res<WelterState>>,
     cameras: Extract<Query<(Entity, &Camera, &GlobalTransform, &FogOfWar, &FogFans), With<Camera3d>>>,
     mut overlays: ResMut<Overlays>,
-    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    (device, queue): (Gpu, Res<RenderQueue>),
     mut texels: Local<Vec<[u8; 2]>>,
 ) {
     overlays.0.retain(|&camera, _| cameras.contains(camera));
     for (entity, camera, placed, fog, fans) in &cameras {
         let overlay = overlays.0.entry(entity).or_insert_with(|| Overlay {
-            uniform: uniform_buffer::<FogUniform>(&device, "welter_fog_uniform"),
+            uniform: device.uniform_buffer::<FogUniform>("welter_fog_uniform"),
             fans: DataTexture::new(&device, "welter_fog_fans", FANS_SIZE, TextureFormat::R32Float),
             grid: None,
             drawn: false,

@@ -12,7 +12,9 @@ use bevy::render::{GpuResourceAppExt, Render, RenderSystems};
 use bevy::shader::ShaderDefVal;
 
 use super::{FogOfWar, overlay::Overlays};
+use crate::metering::AddMetered;
 use crate::render::gpu::render_pass;
+use crate::render::warm_up::WarmViews;
 
 const LABEL: &str = "welter_fog";
 
@@ -39,8 +41,9 @@ struct FogPipeline {
 pub(super) fn add_to(app: &mut SubApp) {
     app.init_gpu_resource::<SpecializedRenderPipelines<FogPipeline>>()
         .init_gpu_resource::<FogPipeline>()
-        .add_systems(Render, prepare_bindings.in_set(RenderSystems::PrepareBindGroups))
-        .add_systems(Core3d, draw_fog.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
+        .add_metered(Render, compile_ahead.in_set(RenderSystems::Queue).run_if(resource_exists::<WarmViews>))
+        .add_metered(Render, prepare_bindings.in_set(RenderSystems::PrepareBindGroups))
+        .add_metered(Core3d, draw_fog.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
 }
 
 impl FromWorld for FogPipeline {
@@ -84,6 +87,19 @@ impl SpecializedRenderPipeline for FogPipeline {
             }),
             ..default()
         }
+    }
+}
+
+fn compile_ahead(
+    (views, cache, pipeline): (Res<WarmViews>, Res<PipelineCache>, Res<FogPipeline>),
+    mut pipelines: ResMut<SpecializedRenderPipelines<FogPipeline>>,
+) {
+    for (view, grid) in views.due().flat_map(|view| [(view, false), (view, true)]) {
+        pipelines.specialize(
+            &cache,
+            &pipeline,
+            Key { format: view.target_format(), samples: view.msaa_samples(), grid },
+        );
     }
 }
 

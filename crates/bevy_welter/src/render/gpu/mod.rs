@@ -1,5 +1,7 @@
 //! GPU plumbing that several effects need.
 
+mod guard;
+mod ledger;
 mod painter;
 mod texture;
 
@@ -12,16 +14,52 @@ use bevy::render::render_phase::TrackedRenderPass;
 use bevy::render::render_resource::*;
 use bevy::render::renderer::{RenderContext, RenderDevice, RenderGraph, RenderGraphSystems};
 
-pub(super) use self::painter::{Bound, Decals, Overdraw, Painter, PainterPlugin, Recipe, Slot, Target};
-pub(super) use self::texture::DataTexture;
+pub(super) use self::ledger::{Counted, Gpu, Ledger};
+pub(super) use self::painter::{
+    Bound, Decals, Overdraw, Painter, PainterPlugin, Recipe, Slot, Target, add_recipes,
+};
+pub(super) use self::texture::{DataTexture, Painting};
+use super::budget::QualityPlugin;
+use super::warm_up;
+use crate::metering::{AddMetered, Stopwatch};
+use bevy::render::{RenderApp, RenderStartup};
 
-/// A buffer for one `T`, to be written in place.
-pub(super) fn uniform_buffer<T>(device: &RenderDevice, label: &'static str) -> Buffer {
-    buffer(device, label, size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)
-}
+/// In `ExtractSchedule`. Bevy runs that even between the loss of a device and the start of the next, and this set does not.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct ExtractEffects;
 
-pub(super) fn buffer(device: &RenderDevice, label: &'static str, size: u64, usage: BufferUsages) -> Buffer {
-    device.create_buffer(&BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+/// In the render world: when the device that the effects' resources were made on was inserted, unless it is lost.
+#[derive(Resource, Default)]
+pub(super) struct StartedDevice(pub Option<bevy::ecs::change_detection::Tick>);
+
+/// What every effect that is drawn stands on.
+pub(super) struct GpuPlugin;
+
+impl Plugin for GpuPlugin {
+    fn build(&self, app: &mut App) {
+        super::add_once(app, QualityPlugin);
+        let ledger = app.world_mut().get_resource_or_init::<Ledger>().clone();
+        let stopwatch = app.world_mut().get_resource_or_init::<Stopwatch>().clone();
+        let start = |mut started: ResMut<StartedDevice>, device: Res<RenderDevice>| {
+            started.0 = Some(device.last_changed())
+        };
+        // Bevy moves very old change ticks up, but only a new device's counts as a change.
+        let is_started = |mut started: Local<bool>, device: Res<RenderDevice>, at: Res<StartedDevice>| {
+            if device.is_changed() || at.is_changed() {
+                *started = at.0 == Some(device.last_changed());
+            }
+            *started
+        };
+        let gpu = app.init_resource::<warm_up::Readiness>().sub_app_mut(RenderApp);
+        gpu.insert_resource(ledger)
+            .insert_resource(stopwatch)
+            .init_resource::<StartedDevice>()
+            .add_systems(RenderStartup, start)
+            .configure_sets(ExtractSchedule, ExtractEffects.run_if(is_started));
+        if cfg!(debug_assertions) {
+            gpu.add_systems(ExtractSchedule, guard::lay_tripwire.before(ExtractEffects));
+        }
+    }
 }
 
 pub(super) fn compute_pipeline(
@@ -42,7 +80,7 @@ pub(super) fn compute_pipeline(
 
 /// Runs a pass once a frame, before any camera draws.
 pub(super) fn add_simulation<M>(gpu: &mut SubApp, pass: impl IntoScheduleConfigs<ScheduleSystem, M>) {
-    gpu.add_systems(RenderGraph, pass.in_set(RenderGraphSystems::Render).before(camera_driver));
+    gpu.add_metered(RenderGraph, pass.in_set(RenderGraphSystems::Render).before(camera_driver));
 }
 
 /// Records a compute pass, which is timed where the GPU can.

@@ -15,14 +15,16 @@ use bevy::platform::hash::FixedHasher;
 use bevy::prelude::*;
 use bevy::render::camera::ExtractedCamera;
 use bevy::render::render_resource::{binding_types::*, *};
-use bevy::render::renderer::{RenderContext, RenderDevice, ViewQuery};
+use bevy::render::renderer::{RenderContext, ViewQuery};
 use bevy::render::view::{ExtractedView, ViewDepthTexture, ViewTarget};
 use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderSystems};
 use bevy::shader::{ShaderDefVal, load_shader_library};
 
 use super::texture::CANVAS_FORMAT;
-use super::{render_pass, tiling_sampler};
-use crate::render::cover::{self, Covers};
+use super::{Gpu, render_pass, tiling_sampler};
+use crate::metering::AddMetered;
+use crate::render::cover::{self, Cover, Covers};
+use crate::render::warm_up::WarmViews;
 
 /// A bind group that has not been used for this many frames is let go, and with it the textures that it holds.
 const IDLE_FRAMES: u32 = 4;
@@ -139,6 +141,8 @@ impl Recipe {
 #[derive(Resource)]
 pub struct Kept {
     sampler: Sampler,
+    /// For a view with no smoke.
+    clear: Option<Cover>,
     pipelines: HashMap<(&'static str, MeshPipelineKey), CachedRenderPipelineId>,
     /// By a hash of what they bind, each with the frames since its last use.
     groups: HashMap<(CachedRenderPipelineId, u64), (BindGroup, u32)>,
@@ -146,7 +150,42 @@ pub struct Kept {
 
 impl FromWorld for Kept {
     fn from_world(world: &mut World) -> Self {
-        Self { sampler: tiling_sampler(world.resource()), pipelines: default(), groups: default() }
+        Self {
+            sampler: tiling_sampler(world.resource()),
+            clear: None,
+            pipelines: default(),
+            groups: default(),
+        }
+    }
+}
+
+impl Kept {
+    fn pipeline(
+        &mut self,
+        recipe: &Recipe,
+        key: MeshPipelineKey,
+        (meshes, assets, cache): &Compiler,
+    ) -> Option<CachedRenderPipelineId> {
+        let queue = || Some(cache.queue_render_pipeline(recipe.descriptor(meshes, key, assets)?));
+        let id = self.pipelines.get(&(recipe.label, key)).copied().or_else(queue)?;
+        self.pipelines.insert((recipe.label, key), id);
+        Some(id)
+    }
+}
+
+type Compiler<'w> = (Res<'w, MeshPipeline>, Res<'w, AssetServer>, Res<'w, PipelineCache>);
+
+#[derive(Resource, Default)]
+struct Recipes(Vec<&'static Recipe>);
+
+/// Has these compiled for each camera during the warm-up.
+pub fn add_recipes(app: &mut App, recipes: &[&'static Recipe]) {
+    app.sub_app_mut(RenderApp).world_mut().get_resource_or_init::<Recipes>().0.extend(recipes);
+}
+
+fn compile_ahead(views: Res<WarmViews>, recipes: Res<Recipes>, mut kept: ResMut<Kept>, compiler: Compiler) {
+    for &key in views.due() {
+        recipes.0.iter().for_each(|recipe| _ = kept.pipeline(recipe, key, &compiler));
     }
 }
 
@@ -154,12 +193,16 @@ pub struct PainterPlugin;
 
 impl Plugin for PainterPlugin {
     fn build(&self, app: &mut App) {
+        crate::render::add_once(app, super::GpuPlugin);
         load_shader_library!(app, "painter.wgsl");
         let forget = |mut kept: ResMut<Kept>| {
             kept.groups.retain(|_, (_, idle)| {
                 *idle += 1;
                 *idle <= IDLE_FRAMES
             });
+            if kept.groups.is_empty() {
+                kept.clear = None;
+            }
         };
         let order =
             (Overdraw::Haze, Overdraw::Smoke, Overdraw::Flames, Overdraw::Droplets, Overdraw::Particles)
@@ -171,7 +214,12 @@ impl Plugin for PainterPlugin {
         app.add_plugins(cover::plugin)
             .sub_app_mut(RenderApp)
             .init_gpu_resource::<Kept>()
-            .add_systems(Render, forget.in_set(RenderSystems::Cleanup))
+            .init_resource::<Recipes>()
+            .add_metered(
+                Render,
+                compile_ahead.in_set(RenderSystems::Queue).run_if(resource_exists::<WarmViews>),
+            )
+            .add_metered(Render, forget.in_set(RenderSystems::Cleanup))
             .configure_sets(Core3d, decals.in_set(Core3dSystems::MainPass))
             .configure_sets(
                 Core3d,
@@ -193,9 +241,10 @@ pub struct Painter<'w, 's> {
     >,
     kept: ResMut<'w, Kept>,
     pub covers: Res<'w, Covers>,
-    bevy: (Res<'w, MeshPipeline>, Res<'w, ViewKeyCache>, Res<'w, AssetServer>),
+    keys: Res<'w, ViewKeyCache>,
+    compiler: Compiler<'w>,
     cache: Res<'w, PipelineCache>,
-    device: Res<'w, RenderDevice>,
+    device: Gpu<'w>,
     context: RenderContext<'w, 's>,
 }
 
@@ -218,12 +267,9 @@ impl Painter<'_, '_> {
     }
 
     fn pipeline(&mut self, recipe: &Recipe) -> Option<(CachedRenderPipelineId, MeshPipelineKey)> {
-        let (((view, ..), (_, depth, _)), (meshes, keys, assets)) =
-            (self.views.get(self.view.entity()).ok()?, &self.bevy);
-        let key = *keys.get(&view.retained_view_entity)?;
-        let queue = || Some(self.cache.queue_render_pipeline(recipe.descriptor(meshes, key, assets)?));
-        let id = self.kept.pipelines.get(&(recipe.label, key)).copied().or_else(queue)?;
-        self.kept.pipelines.insert((recipe.label, key), id);
+        let ((view, ..), (_, depth, _)) = self.views.get(self.view.entity()).ok()?;
+        let key = *self.keys.get(&view.retained_view_entity)?;
+        let id = self.kept.pipeline(recipe, key, &self.compiler)?;
         let is_readable = depth.texture.usage().contains(TextureUsages::TEXTURE_BINDING);
         (is_readable && self.cache.get_render_pipeline(id).is_some()).then_some((id, key))
     }
@@ -246,7 +292,12 @@ impl Painter<'_, '_> {
         };
         let flip = (recipe.target == Target::Flipped).then(|| target.post_process_write());
         let mut all = [Bound::Image(depth.view()); MAX_BINDINGS];
-        all[1] = Bound::Buffer(self.covers.buffer(main));
+        let Kept { sampler, clear, groups, .. } = &mut *self.kept;
+        let cover = self
+            .covers
+            .of(main)
+            .unwrap_or_else(|| clear.get_or_insert_with(|| Cover::new(&self.device, "welter_smoke", 0)));
+        all[1] = Bound::Buffer(&cover.0);
         let own = bound.iter().copied().chain(flip.as_ref().map(|flip| Bound::Image(flip.source)));
         all[SHARED_BINDINGS..].iter_mut().zip(own).for_each(|(slot, bound)| *slot = bound);
         let hash = FixedHasher.hash_one(all.map(|bound| match bound {
@@ -254,7 +305,6 @@ impl Painter<'_, '_> {
             Bound::Image(image) => (None, Some(image.id())),
         }));
 
-        let Kept { sampler, groups, .. } = &mut *self.kept;
         let (group, idle) = groups.entry((id, hash)).or_insert_with(|| {
             let entry = |binding: usize| {
                 let resource = match all[binding] {

@@ -4,18 +4,48 @@ use std::ops::Range;
 
 use bevy::prelude::*;
 use bevy::render::render_resource::*;
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
+
+use super::{Counted, Gpu};
 
 pub const CANVAS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
+/// Square layers with all their mips, ready to be sent.
+pub struct Painting {
+    size: UVec3,
+    format: TextureFormat,
+    mips: Vec<Vec<u8>>,
+}
+
+impl Painting {
+    /// `texels` are in 0..1, and `N` is 1 or 4.
+    pub fn new<const N: usize>(side: u32, mut texels: Vec<[f32; N]>) -> Self {
+        let layers = texels.len() as u32 / (side * side);
+        let mips = (0..=side.ilog2()).map(|mip| {
+            let bytes = texels.as_flattened().iter().map(|value| (value * 255.0 + 0.5) as u8).collect();
+            let side = (side >> mip) as usize;
+            let mean = |index: usize| {
+                let first = index / (side / 2) * 2 * side + index % (side / 2) * 2;
+                std::array::from_fn(|n| {
+                    [0, 1, side, side + 1].iter().map(|step| texels[first + step][n]).sum::<f32>() / 4.0
+                })
+            };
+            texels = (0..(side / 2).pow(2) * layers as usize).map(mean).collect();
+            bytes
+        });
+        let format = if N == 1 { TextureFormat::R8Unorm } else { TextureFormat::Rgba8Unorm };
+        Self { size: UVec3::new(side, side, layers), format, mips: mips.collect() }
+    }
+}
+
 pub struct DataTexture {
-    pub texture: Texture,
+    pub texture: Counted<Texture>,
     pub view: TextureView,
 }
 
 impl DataTexture {
     /// One layer, for the CPU to write.
-    pub fn new(device: &RenderDevice, label: &'static str, size: UVec2, format: TextureFormat) -> Self {
+    pub fn new(device: &Gpu, label: &'static str, size: UVec2, format: TextureFormat) -> Self {
         Self::make(
             device,
             label,
@@ -28,13 +58,13 @@ impl DataTexture {
     }
 
     /// Square layers, for a compute shader to write.
-    pub fn simulated(device: &RenderDevice, label: &'static str, side: u32, layers: u32) -> Self {
+    pub fn simulated(device: &Gpu, label: &'static str, side: u32, layers: u32) -> Self {
         let (size, usage) = (UVec3::new(side, side, layers), TextureUsages::STORAGE_BINDING);
         Self::make(device, label, size, 1, TextureFormat::Rgba16Float, usage, TextureViewDimension::D2Array)
     }
 
     /// A cube, for a compute shader or the CPU to write.
-    pub fn volume(device: &RenderDevice, label: &'static str, side: u32, format: TextureFormat) -> Self {
+    pub fn volume(device: &Gpu, label: &'static str, side: u32, format: TextureFormat) -> Self {
         let usage = if format == TextureFormat::R8Unorm {
             TextureUsages::COPY_DST
         } else {
@@ -44,7 +74,7 @@ impl DataTexture {
     }
 
     /// One layer of [`CANVAS_FORMAT`], to draw on.
-    pub fn canvas(device: &RenderDevice, label: &'static str, size: UVec2) -> Self {
+    pub fn canvas(device: &Gpu, label: &'static str, size: UVec2) -> Self {
         Self::make(
             device,
             label,
@@ -56,48 +86,23 @@ impl DataTexture {
         )
     }
 
-    /// Square layers with all their mips. `texels` are in 0..1, and `N` is 1 or 4.
-    pub fn painted<const N: usize>(
-        (device, queue): (&RenderDevice, &RenderQueue),
-        label: &'static str,
-        side: u32,
-        mut texels: Vec<[f32; N]>,
-    ) -> Self {
-        let (layers, mips) = (texels.len() as u32 / (side * side), side.ilog2() + 1);
-        let format = if N == 1 { TextureFormat::R8Unorm } else { TextureFormat::Rgba8Unorm };
-        let size = UVec3::new(side, side, layers);
+    pub fn painted(device: &Gpu, queue: &RenderQueue, label: &'static str, painting: &Painting) -> Self {
+        let (Painting { size, format, mips }, usage) = (painting, TextureUsages::COPY_DST);
         let made = Self::make(
             device,
             label,
-            size,
-            mips,
-            format,
-            TextureUsages::COPY_DST,
+            *size,
+            mips.len() as u32,
+            *format,
+            usage,
             TextureViewDimension::D2Array,
         );
-        for mip in 0..mips {
-            let bytes: Vec<u8> =
-                texels.as_flattened().iter().map(|value| (value * 255.0 + 0.5) as u8).collect();
-            made.write_mip(queue, mip, &bytes);
-            let side = (side >> mip) as usize;
-            let mean = |index: usize| {
-                let first = index / (side / 2) * 2 * side + index % (side / 2) * 2;
-                std::array::from_fn(|n| {
-                    [0, 1, side, side + 1].iter().map(|step| texels[first + step][n]).sum::<f32>() / 4.0
-                })
-            };
-            texels = (0..(side / 2).pow(2) * layers as usize).map(mean).collect();
-        }
+        mips.iter().zip(0..).for_each(|(bytes, mip)| made.write_mip(queue, mip, bytes));
         made
     }
 
-    /// What [`painted`](Self::painted) makes the GPU hold.
-    pub const fn painted_bytes(side: u32, layers: u32, channels: u32) -> u64 {
-        ((4 * side * side - 1) / 3 * layers * channels) as u64
-    }
-
     fn make(
-        device: &RenderDevice,
+        device: &Gpu,
         label: &'static str,
         size: UVec3,
         mip_level_count: u32,
@@ -105,16 +110,19 @@ impl DataTexture {
         usage: TextureUsages,
         dimension: TextureViewDimension,
     ) -> Self {
-        let texture = device.create_texture(&TextureDescriptor {
-            label: Some(label),
-            size: Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
-            mip_level_count,
-            sample_count: 1,
-            dimension: dimension.compatible_texture_dimension(),
-            format,
-            usage: TextureUsages::TEXTURE_BINDING | usage,
-            view_formats: &[],
-        });
+        let texture = device.texture(
+            label,
+            &TextureDescriptor {
+                label: None,
+                size: Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
+                mip_level_count,
+                sample_count: 1,
+                dimension: dimension.compatible_texture_dimension(),
+                format,
+                usage: TextureUsages::TEXTURE_BINDING | usage,
+                view_formats: &[],
+            },
+        );
         Self {
             view: texture.create_view(&TextureViewDescriptor { dimension: Some(dimension), ..default() }),
             texture,

@@ -111,6 +111,20 @@ impl Burst {
         ]
     }
 
+    /// The middle and the radius of a ball that its particles stay in, unless a gust is over twice the wind here, or an
+    /// eddy carries one straight on.
+    pub(super) fn range(&self, winds: &welter::Winds) -> (Vec3, f32) {
+        let air = 2.0 * self.wind.abs() * winds.at(self.position).unwrap_or_default().length()
+            + 0.7 * self.swirl.abs();
+        let thrown = self.velocity.length() + self.spread.length() + 1.7 * self.outward.abs();
+        // Drag stops a throw, and holds a fall to its terminal speed.
+        let (seconds, stopping) = (self.seconds, self.drag.recip());
+        let fall = 9.81 * self.gravity.abs() * (0.5 * seconds).min(stopping);
+        let flight = thrown * seconds.min(stopping) + (air + fall) * seconds;
+        let size = 1.5 * self.size[0].max(self.size[1]) + (thrown + air + 2.0 * fall) * self.streak.abs();
+        (self.position, self.radius.abs() + size + flight)
+    }
+
     /// All but its place must fit the half floats that a particle is stored in.
     pub(super) fn is_sound(&self) -> bool {
         let [place, rest @ ..] = self.packed(0);

@@ -9,7 +9,8 @@ use bevy::prelude::*;
 use bevy::render::RenderApp;
 
 use super::pool::Pool;
-use crate::render::gpu::{Bound, Overdraw, Painter, Recipe, Slot, Target};
+use crate::metering::AddMetered;
+use crate::render::gpu::{Bound, Overdraw, Painter, Recipe, Slot, Target, add_recipes};
 
 const PARTICLES: Recipe = Recipe {
     label: "welter_particles",
@@ -19,11 +20,14 @@ const PARTICLES: Recipe = Recipe {
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.sub_app_mut(RenderApp).add_systems(Core3d, draw_particles.in_set(Overdraw::Particles));
+    add_recipes(app, &[&PARTICLES]);
+    app.sub_app_mut(RenderApp).add_metered(Core3d, draw_particles.in_set(Overdraw::Particles));
 }
 
 fn draw_particles(pool: Res<Pool>, mut painter: Painter) {
-    if let (1.., Some(buffers), true) = (pool.live, &pool.buffers, painter.sees(&pool.layers)) {
+    if let (1.., Some(buffers), true) =
+        (pool.live, &pool.buffers, pool.is_in_view && painter.sees(&pool.layers))
+    {
         let bound = [
             Bound::Buffer(&buffers.job),
             Bound::Buffer(&buffers.particles),

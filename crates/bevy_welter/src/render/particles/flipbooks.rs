@@ -1,17 +1,21 @@
 //! Paints the particles' animations: one layer of coverage per frame.
 
+use std::sync::LazyLock;
+
 use bevy::prelude::*;
 
 use super::Flipbook;
+use crate::render::gpu::Painting;
 use crate::render::noise::{bubbles, clouds, places};
 
-pub(super) const SIDE: u32 = 64;
+const SIDE: u32 = 64;
 pub(super) const FRAMES: u32 = 12;
 /// In the order of their numbers.
 const ALL: [Flipbook; 3] = [Flipbook::Drop, Flipbook::Spray, Flipbook::Puff];
-pub(super) const LAYERS: u32 = FRAMES * ALL.len() as u32;
 
-pub(super) fn texels() -> Vec<[f32; 1]> {
+pub(super) static PAINTING: LazyLock<Painting> = LazyLock::new(|| Painting::new(SIDE, texels()));
+
+fn texels() -> Vec<[f32; 1]> {
     let frames = ALL
         .into_iter()
         .flat_map(|book| (0..FRAMES).map(move |frame| (book, frame as f32 / (FRAMES - 1) as f32)));

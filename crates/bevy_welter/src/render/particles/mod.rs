@@ -17,9 +17,12 @@ use bevy::prelude::*;
 use bevy::shader::load_shader_library;
 
 pub use self::burst::{Burst, Flipbook};
-use super::budget::{Budget, BudgetUse, CountUse};
+use super::budget::{BudgetUse, CountUse, Quality};
 use super::gpu::{PainterPlugin, add_shader_library, constants, let_depth_be_read};
+use super::watcher::Watchers;
+use super::{RippleFocus, SmokeFocus};
 use crate::game::WelterState;
+use crate::metering::AddMetered;
 
 /// A longer frame counts as this many seconds.
 const MAX_STEP: f32 = 1.0 / 15.0;
@@ -30,7 +33,7 @@ const MAX_BATCHES: usize = 1024;
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Job {
-    shift: [f32; 3],
+    shift: Vec3,
     seconds: f32,
     first: u32,
     live: u32,
@@ -38,12 +41,32 @@ struct Job {
     burst_count: u32,
     seed: u32,
     last_step: f32,
-    padding: [u32; 2],
+    skipped: f32,
+    padding: u32,
     bursts: [[[f32; 4]; 7]; Particles::MAX_BURSTS],
 }
 
+/// The particles of one frame.
+#[derive(Clone, Copy)]
+struct Batch {
+    count: u32,
+    /// When the last of them dies.
+    death: f64,
+    /// The corners of a box that they stay in, in the world at large.
+    bounds: [DVec3; 2],
+}
+
+impl Batch {
+    const EMPTY: Self = Self { count: 0, death: 0.0, bounds: [DVec3::MAX, DVec3::MIN] };
+
+    fn and(self, other: Self) -> Self {
+        let bounds = [self.bounds[0].min(other.bounds[0]), self.bounds[1].max(other.bounds[1])];
+        Self { count: self.count + other.count, death: self.death.max(other.death), bounds }
+    }
+}
+
 /// Takes bursts of particles. The tier sets how many can live at once; when the pool is full, new particles
-/// replace the oldest.
+/// replace the oldest. While none can be in view they cost no GPU time, and new bursts are let go.
 #[derive(Resource)]
 pub struct Particles {
     /// Cameras that share one of these layers draw the particles.
@@ -51,10 +74,18 @@ pub struct Particles {
     /// How many flames and droplets are drawn in this frame. They keep to game state and have no slots, but count all the same.
     pub(super) unpooled: u32,
     pending: Vec<Burst>,
-    /// Each earlier frame's count of particles, and when the last of them dies. The oldest is first.
-    batches: VecDeque<(u32, f64)>,
-    /// 0 until the first burst.
+    /// The oldest is first.
+    batches: VecDeque<Batch>,
+    /// How many slots there are, which is 0 until the first burst, and how many the tier allows.
     capacity: u32,
+    allowed: u32,
+    /// How many of the oldest particles are from before a drop of tier. Nothing replaces them.
+    finishing: u32,
+    /// The slot that became the first when the capacity last changed.
+    moved_from: u32,
+    /// Whether they are updated in this frame, and whether they are drawn.
+    is_running: bool,
+    is_in_view: bool,
     job: Box<Job>,
     seconds: f64,
     origin: DVec3,
@@ -94,46 +125,73 @@ impl Particles {
     }
 
     fn free_oldest(&mut self, count: u32) {
-        self.batches[0].0 -= count;
-        self.batches.pop_front_if(|batch| batch.0 == 0);
+        self.batches[0].count -= count;
+        self.batches.pop_front_if(|batch| batch.count == 0);
         (self.job.first, self.job.live) = ((self.job.first + count) % self.capacity, self.job.live - count);
+        self.finishing = self.finishing.saturating_sub(count);
     }
 
-    /// `others` is how much of the capacity flames, smoke and blood take in this frame.
-    fn advance(&mut self, seconds: f32, [capacity, others]: [u32; 2], origin: DVec3) {
-        if capacity != self.capacity && (self.capacity > 0 || !self.pending.is_empty()) {
-            (self.capacity, self.job.first, self.job.live) = (capacity, 0, 0);
-            self.batches.clear();
+    /// The pool grows at once, and shrinks when what lives fits.
+    fn allow(&mut self, allowed: u32) {
+        if std::mem::replace(&mut self.allowed, allowed) > allowed {
+            self.finishing = self.job.live;
         }
-        self.job.shift = (origin - std::mem::replace(&mut self.origin, origin)).as_vec3().to_array();
-        self.job.seconds = seconds.min(MAX_STEP);
-        self.job.last_step = if seconds > 0.0 { self.job.seconds } else { self.job.last_step };
-        self.seconds += f64::from(self.job.seconds);
-        while let Some(&(count, _)) = self.batches.front().filter(|&&(_, death)| death < self.seconds) {
+        if allowed != self.capacity
+            && self.job.live <= allowed
+            && (self.capacity > 0 || !self.pending.is_empty())
+        {
+            (self.capacity, self.moved_from) = (allowed, std::mem::take(&mut self.job.first));
+        }
+    }
+
+    /// `others` is how much of the allowance flames, smoke and blood take in this frame. `ran` is whether the last
+    /// frame's job did, without which its time and shift are still owed.
+    fn advance(&mut self, seconds: f32, others: u32, state: &welter::Environment, ran: bool) {
+        let shift = (state.origin() - std::mem::replace(&mut self.origin, state.origin())).as_vec3();
+        let job = &mut *self.job;
+        (job.shift, job.skipped) =
+            if ran || job.live == 0 { (shift, 0.0) } else { (job.shift + shift, job.skipped + job.seconds) };
+        job.seconds = seconds.min(MAX_STEP);
+        job.last_step = if seconds > 0.0 { job.seconds } else { job.last_step };
+        self.seconds += f64::from(job.seconds);
+        while let Some(&Batch { count, .. }) = self.batches.front().filter(|batch| batch.death < self.seconds)
+        {
             self.free_oldest(count);
         }
 
-        let (mut born, mut longest, room) = (0, 0.0_f32, capacity.saturating_sub(others));
+        let (mut born, mut room) = (Batch::EMPTY, self.allowed.saturating_sub(others));
+        if self.finishing > 0 {
+            room = room.saturating_sub(self.job.live - self.finishing).min(self.capacity - self.job.live);
+        }
         self.job.burst_count = self.pending.len() as u32;
         for (slot, burst) in self.job.bursts.iter_mut().zip(self.pending.drain(..)) {
-            let count = burst.count.min(room - born);
+            let (count, (center, radius)) = (burst.count.min(room - born.count), burst.range(state.winds()));
             self.replaced += u64::from(burst.count - count);
-            (born, longest) = (born + count, longest.max(burst.seconds));
-            *slot = burst.packed(born);
+            let bounds = [-radius, radius].map(|side| self.origin + (center + side).as_dvec3());
+            born = born.and(Batch { count, death: self.seconds + f64::from(burst.seconds), bounds });
+            *slot = burst.packed(born.count);
         }
-        while self.job.live + born > room {
-            let count = self.batches[0].0.min(self.job.live + born - room);
+        while self.finishing == 0 && self.job.live + born.count > room {
+            let count = self.batches[0].count.min(self.job.live + born.count - room);
             self.replaced += u64::from(count);
             self.free_oldest(count);
         }
-        let (death, is_full) = (self.seconds + f64::from(longest), self.batches.len() == MAX_BATCHES);
+        let is_full = self.batches.len() == MAX_BATCHES;
         match self.batches.back_mut() {
-            _ if born == 0 => {}
-            Some(last) if is_full => *last = (last.0 + born, last.1.max(death)),
-            _ => self.batches.push_back((born, death)),
+            _ if born.count == 0 => {}
+            Some(last) if is_full => *last = last.and(born),
+            _ => self.batches.push_back(born),
         }
         (self.job.born, self.job.live, self.job.seed) =
-            (born, self.job.live + born, self.job.seed.wrapping_add(born));
+            (born.count, self.job.live + born.count, self.job.seed.wrapping_add(born.count));
+    }
+
+    /// Boxes around all that lives or is about to.
+    fn ranges(&self, state: &welter::Environment) -> impl Iterator<Item = [Vec3; 2]> {
+        let living =
+            self.batches.iter().map(|batch| batch.bounds.map(|corner| (corner - state.origin()).as_vec3()));
+        let balls = self.pending.iter().map(|burst| burst.range(state.winds()));
+        balls.map(|(center, radius)| [center - radius, center + radius]).chain(living)
     }
 }
 
@@ -145,6 +203,11 @@ impl Default for Particles {
             pending: Vec::with_capacity(Self::MAX_BURSTS),
             batches: VecDeque::with_capacity(MAX_BATCHES),
             capacity: 0,
+            allowed: 0,
+            finishing: 0,
+            moved_from: 0,
+            is_running: false,
+            is_in_view: false,
             job: Box::new(bytemuck::Zeroable::zeroed()),
             seconds: 0.0,
             origin: DVec3::ZERO,
@@ -180,23 +243,41 @@ impl Plugin for ParticlePlugin {
         load_shader_library!(app, "particle.wgsl");
         embedded_asset!(app, "update.wgsl");
         load_shader_library!(app, "draw.wgsl");
-        app.init_resource::<Budget>()
-            .init_resource::<BudgetUse>()
-            .add_plugins((pool::plugin, draw::plugin))
-            .add_systems(PostUpdate, take_bursts.in_set(EmitParticles).in_set(CountUse));
+        super::warm_up::add_chore(app, || _ = &*flipbooks::PAINTING);
+        app.add_plugins((pool::plugin, draw::plugin)).add_metered(
+            PostUpdate,
+            take_bursts
+                .in_set(EmitParticles)
+                .in_set(CountUse)
+                .after(bevy::camera::visibility::VisibilitySystems::UpdateFrusta),
+        );
     }
 }
 
 fn take_bursts(
     (mut particles, mut used): (ResMut<Particles>, ResMut<BudgetUse>),
-    (time, budget, state): (Res<Time>, Res<Budget>, Res<WelterState>),
-    cameras: Query<(&mut Camera3d, Option<&RenderLayers>)>,
+    (time, quality, state): (Res<Time>, Res<Quality>, Res<WelterState>),
+    mut cameras: ParamSet<(Watchers, Query<(&mut Camera3d, Option<&RenderLayers>)>)>,
+    foci: Query<(), Or<(With<RippleFocus>, With<SmokeFocus>)>>,
 ) {
+    let (watchers, ran) = (cameras.p0(), particles.is_running);
+    particles.is_in_view = watchers.active().any(|watcher| {
+        watcher.layers().intersects(&particles.layers)
+            && particles.ranges(&state).any(|corners| watcher.sees_box(corners))
+    });
+    particles.is_running = particles.is_in_view || (watchers.are_off() && !foci.is_empty());
+    if !particles.is_running {
+        particles.pending.clear();
+    }
     let others = std::mem::take(&mut particles.unpooled) + state.smokes().puffs().len() as u32;
-    particles.advance(time.delta_secs(), [budget.tier.limits().particles, others], state.origin());
+    particles.allow(quality.particles);
+    particles.advance(time.delta_secs(), others, &state, ran);
+    (used.counts.particles, used.counts.particles_lost) =
+        (particles.in_use() + others, particles.replaced + particles.refused);
+    used.counts.is_winding_down |= particles.finishing > 0;
+    used.shows_effects |= particles.is_in_view;
     if particles.capacity > 0 {
-        used.gpu_memory.set("particles", pool::bytes(particles.capacity));
-        for (mut camera, layers) in cameras {
+        for (mut camera, layers) in cameras.p1() {
             if particles.layers.intersects(layers.unwrap_or_default()) {
                 let_depth_be_read(&mut camera);
             }
@@ -210,7 +291,7 @@ mod tests {
 
     #[test]
     fn no_list_grows_however_many_frames_and_particles_come() {
-        let mut particles = Particles::default();
+        let (mut particles, state) = (Particles::default(), welter::Environment::default());
         let room = |particles: &Particles| (particles.pending.capacity(), particles.batches.capacity());
         let before = room(&particles);
         for frame in 0..3 * MAX_BATCHES {
@@ -218,8 +299,9 @@ mod tests {
                 if frame < 2 * MAX_BATCHES { (1, 1) } else { (2 * Particles::MAX_BURSTS, 100) };
             (0..bursts)
                 .for_each(|_| particles.emit(Burst { seconds: 1000.0, ..Burst::new(Vec3::ZERO, count) }));
-            particles.advance(0.01, [16_384, 0], DVec3::ZERO);
-            assert_eq!(particles.batches.iter().map(|batch| batch.0).sum::<u32>(), particles.in_use());
+            particles.allow(16_384);
+            particles.advance(0.01, 0, &state, true);
+            assert_eq!(particles.batches.iter().map(|batch| batch.count).sum::<u32>(), particles.in_use());
         }
         assert_eq!((room(&particles), particles.in_use()), (before, 16_384));
     }

@@ -32,6 +32,8 @@ struct Job {
     seed: u32,
     // The seconds of the last frame in which any passed.
     last_step: f32,
+    // The seconds in which the pool was out of view and not updated.
+    skipped: f32,
     bursts: array<Burst, MAX_BURSTS>,
 }
 

@@ -4,23 +4,25 @@ use bevy::asset::load_embedded_asset;
 use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 use bevy::render::render_resource::{binding_types::*, *};
-use bevy::render::renderer::{RenderContext, RenderDevice, RenderQueue};
+use bevy::render::renderer::{RenderContext, RenderQueue};
 use bevy::render::{Extract, RenderApp, RenderStartup};
 
 use super::{Job, Particles, flipbooks};
+use crate::metering::AddMetered;
 use crate::render::gpu::{
-    DataTexture, add_simulation, buffer, compute_pass, compute_pipeline, uniform_buffer,
+    Counted, DataTexture, ExtractEffects, Gpu, add_simulation, compute_pass, compute_pipeline,
 };
 use crate::render::wind::WindBuffer;
 
 const LABEL: &str = "welter_particle_update";
+const MEMORY: &str = "welter_particles";
 pub(super) const THREADS: u32 = 64;
 /// The size of the WGSL struct `Particle`.
 const PARTICLE_BYTES: u64 = 80;
 
 pub(super) struct Buffers {
-    pub job: Buffer,
-    pub particles: Buffer,
+    pub job: Counted<Buffer>,
+    pub particles: Counted<Buffer>,
     pub flipbooks: DataTexture,
     group: BindGroup,
 }
@@ -29,24 +31,29 @@ pub(super) struct Buffers {
 pub(super) struct Pool {
     pipeline: CachedComputePipelineId,
     pub buffers: Option<Buffers>,
+    /// In the frame in which the capacity changes: the old slots, and the byte at which the oldest particle lies in them.
+    former: Option<(Counted<Buffer>, u64)>,
+    /// How many slots are updated in this frame.
     pub live: u32,
+    pub is_in_view: bool,
     pub layers: RenderLayers,
-}
-
-pub(super) fn bytes(capacity: u32) -> u64 {
-    u64::from(capacity) * PARTICLE_BYTES
-        + size_of::<Job>() as u64
-        + DataTexture::painted_bytes(flipbooks::SIDE, flipbooks::LAYERS, 1)
 }
 
 pub(super) fn plugin(app: &mut App) {
     let start = |mut commands: Commands, assets: Res<AssetServer>, cache: Res<PipelineCache>| {
         let pipeline =
             compute_pipeline(&cache, layout(), &load_embedded_asset!(&*assets, "update.wgsl"), "update");
-        commands.insert_resource(Pool { pipeline, buffers: None, live: 0, layers: default() });
+        commands.insert_resource(Pool {
+            pipeline,
+            buffers: None,
+            former: None,
+            live: 0,
+            is_in_view: false,
+            layers: default(),
+        });
     };
     let gpu = app.sub_app_mut(RenderApp);
-    gpu.add_systems(RenderStartup, start).add_systems(ExtractSchedule, extract_job);
+    gpu.add_systems(RenderStartup, start).add_metered(ExtractSchedule, extract_job.in_set(ExtractEffects));
     add_simulation(gpu, update_particles);
 }
 
@@ -62,18 +69,20 @@ fn layout() -> BindGroupLayoutDescriptor {
 fn extract_job(
     particles: Extract<Res<Particles>>,
     (mut pool, mut wind): (ResMut<Pool>, ResMut<WindBuffer>),
-    (device, queue, cache): (Res<RenderDevice>, Res<RenderQueue>, Res<PipelineCache>),
+    (device, queue, cache): (Gpu, Res<RenderQueue>, Res<PipelineCache>),
 ) {
     let size = u64::from(particles.capacity) * PARTICLE_BYTES;
-    pool.buffers.take_if(|buffers| buffers.particles.size() != size);
-    pool.live = particles.in_use();
+    let former = pool.buffers.take_if(|buffers| buffers.particles.size() != size);
+    pool.former = former.map(|former| (former.particles, u64::from(particles.moved_from) * PARTICLE_BYTES));
+    (pool.live, pool.is_in_view) =
+        (particles.in_use() * u32::from(particles.is_running), particles.is_in_view);
     pool.layers.clone_from(&particles.layers);
     if size == 0 {
         return;
     }
     let buffers = pool.buffers.get_or_insert_with(|| {
-        let (job, particles) =
-            (uniform_buffer::<Job>(&device, LABEL), buffer(&device, LABEL, size, BufferUsages::STORAGE));
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let (job, particles) = (device.uniform_buffer::<Job>(MEMORY), device.buffer(MEMORY, size, usage));
         let entries = BindGroupEntries::sequential((
             wind.get(&device).as_entire_binding(),
             job.as_entire_binding(),
@@ -81,17 +90,12 @@ fn extract_job(
         ));
         Buffers {
             group: device.create_bind_group(LABEL, &cache.get_bind_group_layout(&layout()), &entries),
-            flipbooks: DataTexture::painted(
-                (&device, &queue),
-                "welter_flipbooks",
-                flipbooks::SIDE,
-                flipbooks::texels(),
-            ),
+            flipbooks: DataTexture::painted(&device, &queue, MEMORY, &flipbooks::PAINTING),
             job,
             particles,
         }
     });
-    if particles.in_use() > 0 {
+    if particles.in_use() > 0 && particles.is_running {
         wind.is_read = true;
         let unused = size_of_val(&particles.job.bursts[particles.job.burst_count as usize..]);
         queue.write_buffer(
@@ -103,6 +107,15 @@ fn extract_job(
 }
 
 fn update_particles(pool: Res<Pool>, cache: Res<PipelineCache>, mut context: RenderContext) {
+    if let (Some((former, start)), Some(Buffers { particles, .. })) = (&pool.former, &pool.buffers) {
+        let kept = former.size().min(particles.size());
+        let (ahead, encoder) = (kept.min(former.size().saturating_sub(*start)), context.command_encoder());
+        for (from, to, size) in
+            [(*start, 0, ahead), (0, ahead, kept - ahead)].into_iter().filter(|it| it.2 > 0)
+        {
+            encoder.copy_buffer_to_buffer(former, from, particles, to, size);
+        }
+    }
     let (1.., Some(buffers), Some(pipeline)) =
         (pool.live, &pool.buffers, cache.get_compute_pipeline(pool.pipeline))
     else {

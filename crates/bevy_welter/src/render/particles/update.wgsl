@@ -64,6 +64,6 @@ fn update(@builtin(global_invocation_id) id: vec3<u32>) {
     let air = wind_at(particle.position) * blown.x + eddy * blown.y;
     particle.velocity = (particle.velocity + (air * forces.y - vec3(0.0, GRAVITY * forces.x, 0.0)) * job.seconds) / (1.0 + forces.y * job.seconds);
     particle.position += particle.velocity * job.seconds;
-    particle.age = select(particle.age + job.seconds, particle.life, particle.position.y < particle.floor);
+    particle.age = select(particle.age + job.seconds + job.skipped, particle.life, particle.position.y < particle.floor);
     particles[slot] = particle;
 }

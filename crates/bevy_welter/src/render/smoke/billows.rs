@@ -1,6 +1,8 @@
 //! Paints the smoke's flipbook: balls heaped on balls, in a cube that tiles. A particle plays its slices in turn,
 //! and a grid takes its fine detail from it.
 
+use std::sync::LazyLock;
+
 use bevy::prelude::*;
 use welter::random;
 
@@ -9,7 +11,9 @@ pub(super) const SIDE: u32 = 64;
 const OCTAVES: [(u32, f32); 3] = [(4, 0.56), (8, 0.29), (16, 0.15)];
 
 /// Their mean is a half.
-pub(super) fn texels() -> Vec<u8> {
+pub(super) static TEXELS: LazyLock<Vec<u8>> = LazyLock::new(texels);
+
+fn texels() -> Vec<u8> {
     let count = SIDE.pow(3) as usize;
     let (mut sum, mut octave) = (vec![0.0; count], vec![0.0_f32; count]);
     for (cells, share) in OCTAVES {

@@ -15,9 +15,10 @@ use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
 pub use self::grids::{SmokeFocus, SmokeGridTextures, SmokeGrids};
-use super::budget::{Budget, BudgetUse, CountUse};
+use super::budget::CountUse;
 use super::gpu::PainterPlugin;
 use crate::game::{FireRoster, SmokeRoster};
+use crate::metering::AddMetered;
 
 /// The colour of the smoke that an entity gives off, by its `Smoke` or by burning.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -49,13 +50,12 @@ impl Plugin for SmokeRenderPlugin {
         super::add_once(app, PainterPlugin);
         super::add_once(app, super::wind::WindBufferPlugin);
         let prepare = (puffs::list_puffs, grids::place_grids, views::equip_cameras).chain();
-        app.init_resource::<Budget>()
-            .init_resource::<BudgetUse>()
-            .init_resource::<FireRoster>()
+        super::warm_up::add_chore(app, || _ = &*billows::TEXELS);
+        app.init_resource::<FireRoster>()
             .init_resource::<SmokeRoster>()
             .init_resource::<puffs::Puffs>()
             .add_plugins((views::plugin, grids::plugin, draw::plugin))
-            .add_systems(
+            .add_metered(
                 PostUpdate,
                 prepare
                     .in_set(CountUse)

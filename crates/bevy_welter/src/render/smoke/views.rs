@@ -4,7 +4,7 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use welter::Tier;
 
@@ -12,9 +12,10 @@ use super::billows;
 use super::grids::{MAX_GRIDS, SmokeGrids};
 use super::puffs::{BULGE, Puffs};
 use crate::game::WelterState;
-use crate::render::budget::{Budget, BudgetUse};
+use crate::metering::AddMetered;
+use crate::render::budget::Quality;
 use crate::render::cover::{Cover, Covers, DrawnPuff, Header};
-use crate::render::gpu::{DataTexture, let_depth_be_read};
+use crate::render::gpu::{DataTexture, ExtractEffects, Gpu, let_depth_be_read};
 use crate::render::particles::Particles;
 use crate::render::watcher::Watchers;
 
@@ -48,27 +49,14 @@ fn sizes(camera: &Camera, tier: Tier, puffs: usize) -> Option<(u32, [UVec2; 2])>
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.sub_app_mut(RenderApp).init_gpu_resource::<Views>().add_systems(ExtractSchedule, extract_views);
+    app.sub_app_mut(RenderApp)
+        .init_gpu_resource::<Views>()
+        .add_metered(ExtractSchedule, extract_views.in_set(ExtractEffects));
 }
 
-pub(super) fn equip_cameras(
-    (state, budget, mut used): (Res<WelterState>, Res<Budget>, ResMut<BudgetUse>),
-    cameras: Query<(&Camera, &mut Camera3d)>,
-    mut has_smoked: Local<bool>,
-) {
-    *has_smoked |= !state.smokes().puffs().is_empty();
-    if *has_smoked {
-        let (capacity, mut bytes) = (state.smokes().capacity(), u64::from(billows::SIDE.pow(3)));
-        for (camera, mut settings) in cameras {
-            let_depth_be_read(&mut settings);
-            let texels = sizes(camera, budget.tier, capacity)
-                .iter()
-                .flat_map(|it| it.1)
-                .map(UVec2::element_product)
-                .sum::<u32>();
-            bytes += 8 * u64::from(texels) + Cover::bytes(capacity);
-        }
-        used.gpu_memory.set("smoke", bytes);
+pub(super) fn equip_cameras(state: Res<WelterState>, cameras: Query<&mut Camera3d>) {
+    if !state.smokes().puffs().is_empty() {
+        cameras.into_iter().for_each(|mut camera| let_depth_be_read(&mut camera));
     }
 }
 
@@ -78,9 +66,9 @@ pub(super) fn extract_views(
         Extract<Res<SmokeGrids>>,
         Extract<Option<Res<Particles>>>,
     ),
-    (state, budget, watchers): (Extract<Res<WelterState>>, Extract<Res<Budget>>, Extract<Watchers>),
+    (state, quality, watchers): (Extract<Res<WelterState>>, Extract<Res<Quality>>, Extract<Watchers>),
     (mut views, mut covers): (ResMut<Views>, ResMut<Covers>),
-    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    (device, queue): (Gpu, Res<RenderQueue>),
 ) {
     let (Views { billows, all, sorted, packed }, capacity) = (&mut *views, state.smokes().capacity());
     all.retain(|&camera, _| watchers.contains(camera));
@@ -92,8 +80,8 @@ pub(super) fn extract_views(
         return;
     }
     billows.get_or_insert_with(|| {
-        let texture = DataTexture::volume(&device, "welter_billows", billows::SIDE, TextureFormat::R8Unorm);
-        texture.write(&queue, &billows::texels());
+        let texture = DataTexture::volume(&device, "welter_smoke", billows::SIDE, TextureFormat::R8Unorm);
+        texture.write(&queue, &billows::TEXELS);
         texture
     });
     let layers = particles.as_ref().map(|particles| &particles.layers);
@@ -107,7 +95,7 @@ pub(super) fn extract_views(
         sorted.extend(seen.map(|(puff, index)| (watcher.order(puff.position), index)));
         sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let (Some((coarseness, wanted)), false) =
-            (sizes(watcher.camera, budget.tier, capacity), sorted.is_empty())
+            (sizes(watcher.camera, quality.tier, capacity), sorted.is_empty())
         else {
             continue;
         };
@@ -132,8 +120,10 @@ pub(super) fn extract_views(
         });
         view.grids.sort_unstable();
         let grid_brightness = grids.means(|puff| watcher.clearness(puff.position));
-        let (cover, count) =
-            covers.views.entry(watcher.entity).or_insert_with(|| (Cover::new(&device, capacity), 0));
+        let (cover, count) = covers
+            .views
+            .entry(watcher.entity)
+            .or_insert_with(|| (Cover::new(&device, "welter_smoke", capacity), 0));
         cover.write(
             &queue,
             &Header { grid_brightness, coarseness: coarseness as f32, ..puffs.header },

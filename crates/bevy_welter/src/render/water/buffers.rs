@@ -3,7 +3,7 @@
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::{binding_types::*, *};
-use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::renderer::RenderQueue;
 use bevy::render::{Extract, RenderApp, RenderStartup};
 use welter::DepthMap;
 
@@ -14,8 +14,9 @@ use super::uniform::{Drift, WaterUniform};
 use super::veil::Dives;
 use super::{WaterLook, detail};
 use crate::game::WelterId;
-use crate::render::gpu::{DataTexture, tiling_sampler, uniform_buffer};
-use crate::render::{Budget, frame::Frame};
+use crate::metering::AddMetered;
+use crate::render::gpu::{Counted, DataTexture, ExtractEffects, Gpu, tiling_sampler};
+use crate::render::{budget::Quality, frame::Frame};
 
 /// The WGSL struct `Around`: what is the same for every water.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -26,13 +27,13 @@ struct Around {
 }
 
 struct Shared {
-    around: Buffer,
+    around: Counted<Buffer>,
     detail: DataTexture,
     sampler: Sampler,
 }
 
 pub(super) struct GpuWater {
-    uniform: Buffer,
+    uniform: Counted<Buffer>,
     map: (Option<DepthMap>, DataTexture),
     drift: Drift,
     /// For the motion vectors, with the grid that it was made for.
@@ -46,19 +47,12 @@ pub struct WaterBuffers {
     pub(super) waters: EntityHashMap<GpuWater>,
 }
 
-pub(super) const SHARED_BYTES: u64 =
-    size_of::<Around>() as u64 + DataTexture::painted_bytes(detail::SIDE, detail::TEXTURE_LAYERS, 4);
-
-pub(super) fn bytes(map: Option<&DepthMap>) -> u64 {
-    size_of::<WaterUniform>() as u64 + 4 * map.map_or(1, |map| u64::from(map.nodes().element_product()))
-}
-
 pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_resource::<WaterBuffers>()
         // This runs again with a new device, to which the old buffers are no use.
         .add_systems(RenderStartup, |mut buffers: ResMut<WaterBuffers>| *buffers = default())
-        .add_systems(ExtractSchedule, extract_waters);
+        .add_metered(ExtractSchedule, extract_waters.in_set(ExtractEffects));
 }
 
 pub(super) fn layout_entries() -> Vec<BindGroupLayoutEntry> {
@@ -99,9 +93,9 @@ impl WaterBuffers {
 fn extract_waters(
     frame: Extract<Frame>,
     waters: Extract<Query<(Entity, &WelterId, &WaterLook, &Dives, &DrawnWater)>>,
-    (budget, ripples, exclusions): (Extract<Res<Budget>>, Extract<Res<Ripples>>, Extract<Res<Exclusions>>),
+    (quality, ripples, exclusions): (Extract<Res<Quality>>, Extract<Res<Ripples>>, Extract<Res<Exclusions>>),
     mut buffers: ResMut<WaterBuffers>,
-    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    (device, queue): (Gpu, Res<RenderQueue>),
 ) {
     buffers.waters.retain(|&entity, _| waters.contains(entity));
     if waters.is_empty() {
@@ -109,13 +103,8 @@ fn extract_waters(
         return;
     }
     let shared = buffers.shared.get_or_insert_with(|| Shared {
-        around: uniform_buffer::<Around>(&device, "welter_water_around"),
-        detail: DataTexture::painted(
-            (&device, &queue),
-            "welter_water_detail",
-            detail::SIDE,
-            detail::texels(),
-        ),
+        around: device.uniform_buffer::<Around>("welter_water"),
+        detail: DataTexture::painted(&device, &queue, "welter_water", &detail::PAINTING),
         sampler: tiling_sampler(&device),
     });
     let (env, lead) = (&frame.state, frame.lead_seconds());
@@ -135,7 +124,7 @@ fn extract_waters(
             (drawn.map.clone(), texture)
         };
         let gpu = buffers.waters.entry(entity).or_insert_with(|| GpuWater {
-            uniform: uniform_buffer::<WaterUniform>(&device, "welter_water"),
+            uniform: device.uniform_buffer::<WaterUniform>("welter_water"),
             map: upload(),
             drift: default(),
             group: None,
@@ -143,7 +132,7 @@ fn extract_waters(
         if gpu.map.0 != drawn.map {
             (gpu.map, gpu.group) = (upload(), None);
         }
-        let passed = gpu.drift.advance(&surface, drawn.pace);
+        let passed = gpu.drift.advance(&surface, drawn.pace, quality.tier);
         let Ok(earlier) = env.waters().surface_after(id.0, lead - passed) else { continue };
         let look = if look.check().is_ok() { look } else { &WaterLook::OCEAN };
         let uniform = WaterUniform::new(
@@ -151,7 +140,7 @@ fn extract_waters(
             [&surface, &earlier],
             (look, dives),
             (&gpu.drift, env.origin()),
-            budget.tier,
+            quality.tier,
         );
         queue.write_buffer(&gpu.uniform, 0, bytemuck::bytes_of(&uniform));
     }

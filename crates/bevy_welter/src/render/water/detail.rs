@@ -5,15 +5,16 @@
 //! band is laid down at several sizes and angles that share no short period.
 
 use std::f32::consts::TAU;
+use std::sync::LazyLock;
 
 use bevy::prelude::*;
 use welter::Tier;
 
+use crate::render::gpu::Painting;
 use crate::render::noise::{bubbles, clouds, places};
 use welter::random;
 
-pub(super) const SIDE: u32 = 256;
-pub(super) const TEXTURE_LAYERS: u32 = 2;
+const SIDE: u32 = 256;
 /// Every pattern repeats in this many metres and seconds, so an offset can be reduced to it.
 pub(super) const PERIOD: f64 = 1024.0;
 /// A texel of 1 is this many root mean square slopes above one of 0.
@@ -44,7 +45,9 @@ pub(super) fn chop(size: usize, seconds: f64) -> [f32; 4] {
 
 /// Two layers. The first holds the real X and Z slopes and then the imaginary ones. The second holds foam,
 /// gusts and two caustics.
-pub(super) fn texels() -> Vec<[f32; 4]> {
+pub(super) static PAINTING: LazyLock<Painting> = LazyLock::new(|| Painting::new(SIDE, texels()));
+
+fn texels() -> Vec<[f32; 4]> {
     let slopes = wave_slopes(SIDE, BAND, 0).into_iter();
     let slopes = slopes.map(|[x, z]| [x.x, z.x, x.y, z.y].map(|slope| 0.5 + slope / SLOPE_RANGE));
     let foam = ranked(places(SIDE).map(|place| {

@@ -17,6 +17,7 @@ use bevy::shader::ShaderRef;
 use super::buffers::{self, WaterBuffers};
 use super::ripples::RippleGrids;
 use super::surfaces::{self, DrawnWater};
+use crate::metering::AddMetered;
 
 /// Draws one water's surface, or with `VEIL` the view from inside it.
 #[derive(Asset, TypePath, Clone, Debug)]
@@ -87,7 +88,7 @@ impl<const VEIL: bool> Material for WaterMaterial<VEIL> {
         _: &MeshVertexBufferLayoutRef,
         _: MaterialPipelineKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
-        descriptor.primitive.cull_mode = None;
+        (descriptor.label, descriptor.primitive.cull_mode) = (Some(Self::label().into()), None);
         if let Some(depth) = descriptor.depth_stencil.as_mut().filter(|_| VEIL) {
             (depth.depth_write_enabled, depth.depth_compare) = (Some(false), Some(CompareFunction::Always));
         }
@@ -121,7 +122,7 @@ impl<E: MaterialExtension<Data: Copy + Eq + Hash>> Plugin for WaterStylePlugin<E
     fn build(&self, app: &mut App) {
         if crate::render::has_renderer(app) {
             app.add_plugins(MaterialPlugin::<ExtendedMaterial<WaterMaterial, E>>::default())
-                .add_systems(Update, attach_style::<E>.after(surfaces::attach_meshes).before(attach_plain));
+                .add_metered(Update, attach_style::<E>.after(surfaces::attach_meshes).before(attach_plain));
         }
     }
 }

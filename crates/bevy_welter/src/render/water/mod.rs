@@ -34,8 +34,9 @@ pub use self::material::{WaterStyle, WaterStylePlugin};
 pub(super) use self::ripples::MakeSplats;
 pub use self::ripples::{RippleFocus, RippleGrids, Ripples, Splat};
 pub use self::splashes::NoSplashes;
-use super::budget::{Budget, BudgetUse, CountUse};
+use super::budget::CountUse;
 use super::gpu::add_shader_library;
+use crate::metering::AddMetered;
 
 /// Draws water, with its ripples and splashes. It draws nothing in an app without Bevy's 3D renderer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,26 +57,27 @@ impl Plugin for WaterRenderPlugin {
         embedded_asset!(app, "veil.wgsl");
         embedded_asset!(app, "motion.wgsl");
 
-        app.init_resource::<Budget>()
-            .init_resource::<BudgetUse>()
-            .init_resource::<surfaces::SharedGrid>()
+        super::add_once(app, super::gpu::GpuPlugin);
+        super::warm_up::add_chore(app, || _ = &*detail::PAINTING);
+        app.init_resource::<surfaces::SharedGrid>()
             .add_plugins((
                 MaterialPlugin::<WaterMaterial>::default(),
                 MaterialPlugin::<WaterMaterial<true>>::default(),
             ))
             .add_plugins((buffers::plugin, exclusion::plugin, ripples::plugin, splashes::plugin))
             // Before `PostUpdate`, so that a new water is drawn in the frame of its first tick.
-            .add_systems(
+            .add_metered(
                 Update,
                 (surfaces::attach_meshes, material::attach_plain, veil::attach_veils, surfaces::check_looks)
                     .chain(),
             )
-            .add_systems(
+            .add_metered(
                 PostUpdate,
                 (
                     (surfaces::bound_surfaces, veil::find_dives)
                         .after(TransformSystems::Propagate)
                         .after(CameraUpdateSystems)
+                        .after(VisibilitySystems::UpdateFrusta)
                         .before(VisibilitySystems::VisibilityPropagate),
                     (surfaces::equip_cameras, surfaces::count_memory)
                         .after(VisibilitySystems::VisibilityPropagate),

@@ -22,6 +22,7 @@ use bevy::shader::ShaderDefVal;
 
 use super::buffers::{self, WaterBuffers};
 use super::ripples::RippleGrids;
+use crate::metering::AddMetered;
 use crate::render::gpu::render_pass;
 
 const LABEL: &str = "welter_water_motion";
@@ -39,8 +40,8 @@ struct Motion {
 pub(super) fn add_to(app: &mut SubApp) {
     app.init_gpu_resource::<SpecializedMeshPipelines<Motion>>()
         .init_gpu_resource::<Motion>()
-        .add_systems(Render, (queue_draws, prepare_groups).chain().in_set(RenderSystems::PrepareBindGroups))
-        .add_systems(Core3d, draw_motion.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
+        .add_metered(Render, (queue_draws, prepare_groups).chain().in_set(RenderSystems::PrepareBindGroups))
+        .add_metered(Core3d, draw_motion.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
 }
 
 impl FromWorld for Motion {

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::ripples::{MakeSplats, RippleFocus, Ripples, Splat};
 use super::surfaces::DrawnWater;
 use crate::game::{Boat, ComputedDisplacement, EnteredWater, InWater, Water, WelterState};
+use crate::metering::AddMetered;
 use crate::render::particles::{Burst, EmitParticles, Flipbook, Particles};
 use crate::render::{FogFans, FogOfWar};
 
@@ -25,7 +26,7 @@ pub struct NoSplashes;
 
 pub(super) fn plugin(app: &mut App) {
     let in_use = any_with_component::<DrawnWater>.and_then(resource_exists::<Messages<EnteredWater>>);
-    app.add_systems(
+    app.add_metered(
         PostUpdate,
         (splash, leave_wakes).chain().in_set(MakeSplats).before(EmitParticles).run_if(in_use),
     );
@@ -164,7 +165,11 @@ fn splash(mut entries: MessageReader<EnteredWater>, mut effects: Effects) {
     }
 }
 
-fn leave_wakes(wet: Query<(Entity, &InWater, Option<&Boat>)>, state: Res<WelterState>, mut effects: Effects) {
+fn leave_wakes(
+    wet: Query<(Entity, &InWater, Option<&Boat>), Without<crate::game::Parked>>,
+    state: Res<WelterState>,
+    mut effects: Effects,
+) {
     for (entity, wet, boat) in wet.iter().filter(|(_, wet, _)| wet.submerged > 0.0) {
         let Some(seconds) = effects.ripples.seconds_due_at(wet.surface, state.origin()) else { continue };
         let Some(Footprint { along, radius, height }) = effects.footprint(entity, wet.water) else {

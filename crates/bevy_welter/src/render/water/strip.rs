@@ -30,7 +30,7 @@ pub(super) fn mesh(sections: &[RiverSection]) -> Mesh {
         uvs.extend([-0.5, 0.5].map(|side| [travel, side * across.length()]));
     }
     let quads = (0..positions.len() as u32 - 2).step_by(2);
-    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
+    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, flows)
         .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)

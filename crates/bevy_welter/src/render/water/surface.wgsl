@@ -146,7 +146,7 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
         // A calmer ray than the sky's, since the scene has no mips to blur it with.
         let calm = reflect(-pbr.V, slope_normal(0.6 * facet.swell + 0.22 * (facet.slope - facet.swell)));
         mirror = mirrored(surface, normalize(vec3(calm.x, max(abs(calm.y), 0.02), calm.z)));
-        mirror.a *= smoothstep(0.03, 0.045, reflected) * (1.0 - smoothstep(0.015, 0.03, facet.variance));
+        mirror.a *= water.mirror * smoothstep(0.03, 0.045, reflected) * (1.0 - smoothstep(0.015, 0.03, facet.variance));
     }
     pbr.specular_occlusion = 1.0 - mirror.a;
     var color = apply_pbr_lighting(pbr).rgb;

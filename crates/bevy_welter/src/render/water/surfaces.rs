@@ -8,9 +8,10 @@ use welter::{DepthMap, Extent, Tier};
 
 use super::material::WaterMaterial;
 use super::veil::Dives;
-use super::{WaterLook, buffers, grid, strip};
+use super::{WaterLook, grid, ripples::Lattice, strip};
 use crate::game::{Complaints, Water, WelterId, WelterState};
-use crate::render::budget::{Budget, BudgetUse, ReadsScene, mesh_bytes};
+use crate::render::budget::{BudgetUse, Quality, ReadsScene, mesh_bytes};
+use crate::render::{Readiness, watcher::Watchers};
 
 /// On a water that is being drawn. It is replaced when what the water's material binds is.
 #[derive(Component)]
@@ -18,6 +19,7 @@ use crate::render::budget::{Budget, BudgetUse, ReadsScene, mesh_bytes};
 #[require(WaterLook, Dives, NoAutoAabb, NotShadowCaster)]
 pub(super) struct DrawnWater {
     tier: Tier,
+    ripples: Lattice,
     pub map: Option<DepthMap>,
     /// A river's extent, and the bytes of its mesh.
     river: Option<(Extent, u64)>,
@@ -38,14 +40,14 @@ fn is_drained(water: &welter::Water) -> bool {
 
 pub(super) fn attach_meshes(
     mut commands: Commands,
-    (state, budget): (Res<WelterState>, Res<Budget>),
+    (state, quality, mut readiness): (Res<WelterState>, Res<Quality>, ResMut<Readiness>),
     (mut grid, mut meshes): (ResMut<SharedGrid>, ResMut<Assets<Mesh>>),
     waters: Query<
         (Entity, Option<&WelterId>, Has<Water>, Option<&DrawnWater>),
         Or<(With<Water>, With<DrawnWater>)>,
     >,
 ) {
-    let (tier, mut grid_in_use) = (budget.tier, false);
+    let (tier, ripples, mut grid_in_use) = (quality.tier, Lattice::of(&quality), false);
     grid.0.take_if(|grid| grid.0 != tier);
     for (entity, id, is_water, drawn) in &waters {
         let found = |id: &WelterId| {
@@ -62,9 +64,14 @@ pub(super) fn attach_meshes(
         let river = Some(&water.extent).filter(|_| !sections.is_empty());
         grid_in_use |= river.is_none();
         if drawn.is_some_and(|old| {
-            old.tier == tier && old.map == water.depth_map && old.river.as_ref().map(|it| &it.0) == river
+            (old.tier, old.ripples) == (tier, ripples)
+                && old.map == water.depth_map
+                && old.river.as_ref().map(|it| &it.0) == river
         }) {
             continue;
+        }
+        if drawn.is_none() {
+            readiness.restart();
         }
         let mut add = |mesh: Mesh| (tier, mesh_bytes(&mesh), meshes.add(mesh));
         let (_, bytes, mesh) = match river {
@@ -72,34 +79,35 @@ pub(super) fn attach_meshes(
             None => grid.0.get_or_insert_with(|| add(grid::mesh(tier))).clone(),
         };
         let river = river.map(|extent| (extent.clone(), bytes));
-        let drawn = DrawnWater { tier, map: water.depth_map.clone(), river, pace: strip::pace(sections) };
+        let drawn =
+            DrawnWater { tier, ripples, map: water.depth_map.clone(), river, pace: strip::pace(sections) };
         commands.entity(entity).try_insert((drawn, Mesh3d(mesh), Aabb::default()));
     }
     grid.0.take_if(|_| !grid_in_use);
 }
 
-/// The shaders place the surface, so Bevy must be told where it is to cull it.
+/// The shaders place the surface, so Bevy must be told where it is to cull it. It compiles only what it does not cull.
 pub(super) fn bound_surfaces(
     mut commands: Commands,
-    state: Res<WelterState>,
+    (state, readiness, watchers): (Res<WelterState>, Res<Readiness>, Watchers),
     waters: Query<(Entity, &WelterId, &GlobalTransform, &mut Aabb, Has<NoFrustumCulling>), With<DrawnWater>>,
 ) {
     for (entity, id, placed, mut aabb, unculled) in waters {
         let Ok(surface) = state.waters().surface(id.0) else { continue };
         let inverse = placed.affine().inverse();
-        match surface.bounds().filter(|_| inverse.is_finite()) {
-            Some([low, high]) => {
-                let center = inverse.transform_point3(low.midpoint(high)).into();
-                aabb.set_if_neq(Aabb {
-                    center,
-                    half_extents: (inverse.matrix3.abs() * (0.5 * (high - low) + 0.1)).into(),
-                });
-                if unculled {
-                    commands.entity(entity).try_remove::<NoFrustumCulling>();
-                }
-            }
-            None if !unculled => _ = commands.entity(entity).try_insert(NoFrustumCulling),
-            None => {}
+        let bounds = surface.bounds().filter(|_| inverse.is_finite());
+        if let Some([low, high]) = bounds {
+            let center = inverse.transform_point3(low.midpoint(high)).into();
+            aabb.set_if_neq(Aabb {
+                center,
+                half_extents: (inverse.matrix3.abs() * (0.5 * (high - low) + 0.1)).into(),
+            });
+        }
+        let is_seen = || bounds.is_none() && watchers.likely().any(|watcher| watcher.sees_water(surface));
+        match (unculled, !readiness.is_ready() || is_seen()) {
+            (false, true) => _ = commands.entity(entity).try_insert(NoFrustumCulling),
+            (true, false) => _ = commands.entity(entity).try_remove::<NoFrustumCulling>(),
+            _ => {}
         }
     }
 }
@@ -111,19 +119,29 @@ pub(super) fn check_looks(
     looks.iter().for_each(|(entity, look)| _ = complaints.check(entity, look.check()));
 }
 
-/// Gives a depth prepass to each camera that sees water.
+/// Gives a depth prepass to each camera that may see water.
 pub(super) fn equip_cameras(
     mut commands: Commands,
-    mut cameras: Query<(Entity, Option<&RenderLayers>, Option<&mut ReadsScene>), With<Camera3d>>,
-    waters: Query<(&InheritedVisibility, Option<&RenderLayers>), With<DrawnWater>>,
+    cameras: Query<(crate::render::watcher::Watcher, Option<&mut ReadsScene>), With<Camera3d>>,
+    waters: Query<(&WelterId, &InheritedVisibility, Option<&RenderLayers>), With<DrawnWater>>,
+    (state, mut used): (Res<WelterState>, ResMut<BudgetUse>),
 ) {
-    for (camera, layers, reads) in &mut cameras {
-        let layers = layers.unwrap_or_default();
-        let now =
-            waters.iter().any(|(visible, own)| visible.get() && layers.intersects(own.unwrap_or_default()));
+    for (watcher, reads) in cameras {
+        let shown = || {
+            waters.iter().filter(|(_, visible, own)| {
+                visible.get() && watcher.layers().intersects(own.unwrap_or_default())
+            })
+        };
+        let is_seen =
+            |id: &WelterId| state.waters().surface(id.0).is_ok_and(|surface| watcher.sees_water(surface));
+        let new = ReadsScene {
+            may: shown().next().is_some(),
+            now: watcher.draws() && shown().any(|(id, ..)| is_seen(id)),
+        };
+        used.shows_effects |= new.now;
         match reads {
-            Some(mut reads) => reads.now = now,
-            None if now => _ = commands.entity(camera).try_insert(ReadsScene { now }),
+            Some(mut reads) => *reads = new,
+            None if new.may => _ = commands.entity(watcher.entity).try_insert(new),
             None => {}
         }
     }
@@ -131,7 +149,5 @@ pub(super) fn equip_cameras(
 
 pub(super) fn count_memory(grid: Res<SharedGrid>, waters: Query<&DrawnWater>, mut used: ResMut<BudgetUse>) {
     let rivers: u64 = waters.iter().filter_map(|water| Some(water.river.as_ref()?.1)).sum();
-    let own: u64 = waters.iter().map(|water| buffers::bytes(water.map.as_ref())).sum();
-    used.gpu_memory.set("water mesh", rivers + grid.0.as_ref().map_or(0, |grid| grid.1));
-    used.gpu_memory.set("water data", own + buffers::SHARED_BYTES * u64::from(own > 0));
+    used.gpu_memory.set("water_mesh", rivers + grid.0.as_ref().map_or(0, |grid| grid.1));
 }

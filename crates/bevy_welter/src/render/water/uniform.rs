@@ -42,7 +42,8 @@ pub(super) struct WaterUniform {
     region_count: u32,
     sizes_drawn: u32,
     mirror_steps: u32,
-    padding: [u32; 2],
+    mirror: f32,
+    padding: u32,
 }
 
 /// What a water's picture carries from frame to frame.
@@ -52,14 +53,19 @@ pub(super) struct Drift {
     seconds: Option<f64>,
     /// How far the current has carried its patterns, in metres.
     carried: DVec2,
+    /// How strongly the scene is mirrored. It comes and goes over a second when the tier changes.
+    mirror: f32,
 }
 
 impl Drift {
     /// Moves on to a frame, and gives the water's time since the one before.
-    pub fn advance(&mut self, surface: &Surface, river_pace: f32) -> f32 {
+    pub fn advance(&mut self, surface: &Surface, river_pace: f32, tier: Tier) -> f32 {
         let passed = self.seconds.replace(surface.seconds()).map_or(0.0, |before| surface.seconds() - before);
         let flow = if surface.river().is_empty() { surface.current().xz() } else { Vec2::X * river_pace };
         self.carried = (self.carried + flow.as_dvec2() * passed).rem_euclid(DVec2::splat(detail::PERIOD));
+        let (wanted, step) =
+            (f32::from(tier > Tier::Performance), if passed > 0.0 { passed as f32 } else { 1.0 });
+        self.mirror += (wanted - self.mirror).clamp(-step, step);
         passed.clamp(-1.0, 1.0) as f32
     }
 }
@@ -95,7 +101,8 @@ impl WaterUniform {
             frame_seconds: (surface.seconds() - earlier.seconds()) as f32,
             animate: f32::from(water.animate),
             sizes_drawn: detail::sizes_drawn(tier),
-            mirror_steps: [0, 10, 18][tier as usize],
+            mirror_steps: [10, 10, 18][tier as usize] * u32::from(drift.mirror > 0.0),
+            mirror: drift.mirror,
             ..bytemuck::Zeroable::zeroed()
         };
         uniform.add_sea(surface, look.chop, is_river);

@@ -3,7 +3,6 @@
 //! A veil is a mesh over the whole screen, drawn just before the surfaces. It colours the pixels whose
 //! rays start under water, and is shown only while some camera is near enough for that.
 
-use bevy::asset::RenderAssetUsages;
 use bevy::camera::visibility::{NoFrustumCulling, RenderLayers};
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
@@ -42,8 +41,7 @@ pub(super) fn attach_veils(
     }
     for (water, _) in waters.iter().filter(|(_, drawn)| drawn.is_changed()) {
         let (bytes, mesh) = shared.get_or_insert_with(|| {
-            let mut mesh = Plane3d::new(Vec3::Y, Vec2::ONE).mesh().subdivisions(31).build();
-            mesh.asset_usage = RenderAssetUsages::RENDER_WORLD;
+            let mesh = Plane3d::new(Vec3::Y, Vec2::ONE).mesh().subdivisions(31).build();
             (mesh_bytes(&mesh), Mesh3d(meshes.add(mesh)))
         });
         let material = MeshMaterial3d(materials.add(WaterMaterial { water }));
@@ -63,9 +61,9 @@ pub(super) fn find_dives(
     drawn: Query<(&WelterId, &InheritedVisibility, Option<&RenderLayers>), (With<DrawnWater>, Without<Veil>)>,
     mut waters: Query<(&WelterId, &mut Dives, &InheritedVisibility, Option<&RenderLayers>), Without<Veil>>,
     veils: Query<(&Veil, &mut Visibility, &mut RenderLayers)>,
-    mut used: ResMut<BudgetUse>,
+    (mut used, readiness): (ResMut<BudgetUse>, Res<crate::render::Readiness>),
 ) {
-    used.gpu_memory.set("underwater mesh", veils.iter().next().map_or(0, |(veil, ..)| veil.bytes));
+    used.gpu_memory.set("underwater_mesh", veils.iter().next().map_or(0, |(veil, ..)| veil.bytes));
     for (veil, mut visibility, mut layers) in veils {
         let Ok((id, mut dives, shown, own_layers)) = waters.get_mut(veil.water) else { continue };
         let found =
@@ -90,7 +88,8 @@ pub(super) fn find_dives(
             });
         *dives = default();
         dives.0.iter_mut().zip(found).for_each(|(slot, dive)| *slot = dive);
-        let is_entered = dives.0.iter().any(|[eye, _]| eye[3] > 0.0);
+        // With no dive it draws nothing, but its pipeline is compiled.
+        let is_entered = dives.0.iter().any(|[eye, _]| eye[3] > 0.0) || !readiness.is_ready();
         visibility.set_if_neq(if is_entered && shown.get() {
             Visibility::Visible
         } else {

@@ -76,6 +76,7 @@ struct Water {
     region_count: u32,
     sizes_drawn: u32,
     mirror_steps: u32,
+    mirror: f32,
 }
 
 struct Exclusions {

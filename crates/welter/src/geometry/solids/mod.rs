@@ -16,7 +16,7 @@ pub use solid::{Solid, SolidShape, Stops};
 
 use self::segment::Frame;
 use super::{Bounds, Located};
-use crate::base::{Error, Id, Result};
+use crate::base::{Error, Id, PoolUse, Result};
 use crate::math::{Checksum, Hashable};
 
 /// More changes than this in one tick are recorded as one.
@@ -121,6 +121,10 @@ impl Solids {
     /// A digest of every solid. It costs the same however many there are.
     pub fn checksum(&self) -> Checksum {
         Checksum::of(([self.store.placed.slots().capacity(), self.len()], self.store.digest))
+    }
+
+    pub(crate) fn usage(&self) -> PoolUse {
+        self.store.placed.slots().usage()
     }
 
     pub(crate) fn changes(&self) -> &[Bounds] {

@@ -2,6 +2,7 @@
 
 use glam::{Mat3, Vec3, Vec3Swizzles};
 
+use super::berth::Berth;
 use super::contact::{CLEARANCE, Contact, Soak};
 use super::loads::{Body, Loads};
 use super::solver::Memory;
@@ -53,6 +54,8 @@ pub(super) struct Floater {
     pub motion: Option<BodyMotion>,
     pub reported: bool,
     pub contact: Contact,
+    /// From when it is parked afloat until its next step.
+    pub berth: Option<Berth>,
     memory: Memory,
 }
 
@@ -65,6 +68,7 @@ impl Floater {
             motion: None,
             reported: false,
             contact: Contact::default(),
+            berth: None,
             memory: Memory::default(),
         }
     }
@@ -142,6 +146,7 @@ impl Floater {
     ) -> Option<Push> {
         let motion = self.motion.as_mut()?;
         let reported = std::mem::take(&mut self.reported);
+        self.berth = None;
         let was_wet = self.contact.in_water().is_some_and(|state| state.submerged > 0.0);
         let mut push = (was_wet && !reported && motion.mass.is_some()).then_some(Push::wake(id));
 
@@ -211,5 +216,6 @@ impl Hashable for Floater {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(((&self.displacement, self.drag), (self.motion, self.reported)));
         sum.add((self.boat, (&self.contact, &self.memory)));
+        self.berth.iter().for_each(|berth| sum.add(berth));
     }
 }

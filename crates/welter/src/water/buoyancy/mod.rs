@@ -1,5 +1,6 @@
 //! Floating bodies, in one batch per tick.
 
+mod berth;
 mod boat;
 mod body;
 mod contact;
@@ -16,7 +17,7 @@ pub use contact::{Crossing, InWater, WaterEvent};
 use self::floater::{Floater, Placed, PlacedPiece};
 use super::waves::{Probe, Reading};
 use super::{Displacement, Waters};
-use crate::base::{Clock, Error, Id, Result, Scratch, Table};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
@@ -30,7 +31,7 @@ const REST_SPEED: f32 = 0.01;
 /// steps its engine. A body that is not reported is asleep: on still water it is not even visited.
 #[derive(Clone, Debug)]
 pub struct Buoyancy {
-    floaters: Table<Floater>,
+    floaters: Roll<Floater>,
     /// Whom the next step visits even on still water: the reported, and those owed an exit event.
     due: Vec<Id>,
     pushes: Vec<Push>,
@@ -46,13 +47,15 @@ struct Lists {
     pieces: Vec<PlacedPiece>,
     probes: Vec<Probe>,
     readings: Vec<Reading>,
+    /// The rows that are in water, in a step that parks a body.
+    wet: Vec<usize>,
     /// How many pieces and propellers all bodies can have together, or `None` if that has changed.
     room: Option<usize>,
 }
 
 impl Buoyancy {
     pub(crate) fn new(capacity: usize) -> Self {
-        let floaters = Table::new("max_bodies", capacity);
+        let floaters = Roll::new("max_bodies", capacity);
         Self {
             floaters,
             due: Vec::new(),
@@ -101,10 +104,23 @@ impl Buoyancy {
         self.floaters.retain(keep);
     }
 
+    /// As [`retain`](Self::retain), but keeps the parked bodies, and costs nothing for them.
+    pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
+        self.floaters.retain_active(keep);
+    }
+
     /// Says where an awake body is at the start of this tick. The order of reports does not matter.
     pub fn report(&mut self, id: Id, motion: &BodyMotion) -> Result<()> {
         motion.check()?;
-        let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
+        let Some(place) = self.floaters.place_of(id) else {
+            let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
+            if let Some(parked) = floater.motion.as_mut().filter(|parked| parked.pose != motion.pose) {
+                (parked.pose, floater.berth) = (motion.pose, None);
+            }
+            self.floaters.note_move(id, motion.pose.position);
+            return Ok(());
+        };
+        let floater = self.floaters.active_mut(place).1;
         if !floater.reported && !floater.contact.is_leaving() {
             self.due.push(id);
         }
@@ -145,6 +161,14 @@ impl Buoyancy {
     /// How many bodies were turned away because `max_bodies` existed already.
     pub fn refused(&self) -> u64 {
         self.floaters.refused()
+    }
+
+    pub(crate) fn usage(&self) -> PoolUse {
+        self.floaters.usage()
+    }
+
+    pub(crate) fn visits(&self) -> usize {
+        self.scratch.visits.len() + self.pieces_read()
     }
 
     pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock) {
@@ -207,14 +231,15 @@ impl Buoyancy {
     fn choose_visits(&mut self, waters: &Waters) {
         let visits = &mut self.scratch.visits;
         if waters.changed() || waters.entries.iter().any(|(_, entry)| entry.surface.moves()) {
-            let rows = (0..self.floaters.len())
+            let rows = (self.floaters.active_rows().iter().copied())
                 .filter(|&row| waters.changed() || !self.floaters.row(row).rests(waters));
             visits.extend(rows.map(|row| (row, None)));
         } else {
             self.due.sort_unstable();
             // A body that was removed and added again is listed twice.
             self.due.dedup();
-            visits.extend(self.due.iter().filter_map(|&id| Some((self.floaters.index_of(id)?, None))));
+            let places = self.due.iter().filter_map(|&id| self.floaters.place_of(id));
+            visits.extend(places.map(|place| (self.floaters.active_rows()[place], None)));
         }
         self.due.clear();
     }
@@ -225,6 +250,7 @@ impl Buoyancy {
                 motion.pose.position -= shift;
             }
             floater.contact.shift_origin(shift);
+            floater.berth.iter_mut().for_each(|berth| berth.center -= shift);
         }
         self.events.iter_mut().for_each(|event| event.position -= shift);
     }

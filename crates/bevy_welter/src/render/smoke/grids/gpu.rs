@@ -3,15 +3,16 @@
 use bevy::asset::load_embedded_asset;
 use bevy::prelude::*;
 use bevy::render::render_resource::{binding_types::*, *};
-use bevy::render::renderer::{RenderContext, RenderDevice, RenderQueue};
+use bevy::render::renderer::{RenderContext, RenderQueue};
 use bevy::render::{Extract, GpuResourceAppExt, MainWorld, RenderApp};
 use bevy::shader::load_shader_library;
 
 use super::{Job, MAX_GRIDS, MAX_PUFFS, SmokeGrids};
+use crate::metering::AddMetered;
 use crate::render::cover::Cover;
 use crate::render::gpu::{
-    Bound, DataTexture, add_shader_library, add_simulation, buffer, compute_pass, compute_pipeline,
-    constants, tiling_sampler, uniform_buffer,
+    Bound, Counted, DataTexture, ExtractEffects, Gpu, add_shader_library, add_simulation, compute_pass,
+    compute_pipeline, constants, tiling_sampler,
 };
 use crate::render::smoke::puffs::Puffs;
 use crate::render::smoke::views::{Views, extract_views};
@@ -41,9 +42,11 @@ const STAGES: [(&str, usize); 8] = [
 struct GpuGrid {
     textures: [DataTexture; 4],
     tint: DataTexture,
-    job: Buffer,
+    job: Counted<Buffer>,
     cover: Cover,
-    obstacles: Buffer,
+    obstacles: Counted<Buffer>,
+    /// The pressure and the divergence, which only the groups bind.
+    _cells: Counted<Buffer>,
     groups: [BindGroup; GROUPS.len()],
     /// Where it lay, and after how many rounds its obstacles were written.
     written: (Vec3, u32),
@@ -54,7 +57,7 @@ struct GpuGrid {
 #[derive(Resource, Default)]
 pub struct SmokeGridTextures {
     grids: [Option<GpuGrid>; MAX_GRIDS],
-    /// Queued once a tier with grids has smoke.
+    /// Queued by the warm-up, or once a tier with grids has smoke.
     pipelines: Option<[CachedComputePipelineId; STAGES.len()]>,
 }
 
@@ -65,7 +68,7 @@ impl SmokeGridTextures {
     /// density, the rules' density, and the shares of the sun's and the sky's light.
     pub fn textures(&self, slot: usize) -> Option<[&Texture; 3]> {
         let grid = self.grids.get(slot)?.as_ref()?;
-        Some([1, 0, 2].map(|index| &grid.textures[index].texture))
+        Some([1, 0, 2].map(|index| &*grid.textures[index].texture))
     }
 
     pub(in crate::render::smoke) fn bound(&self, slot: usize) -> Option<[Bound<'_>; 3]> {
@@ -78,19 +81,16 @@ impl SmokeGridTextures {
     }
 }
 
-pub(super) fn bytes(side: u32) -> u64 {
-    let cells = u64::from(side.pow(3));
-    cells * (4 * 8 + 4 + 8) + cells / 8 + Cover::bytes(MAX_PUFFS) + size_of::<Job>() as u64
-}
-
 pub(in crate::render::smoke) fn plugin(app: &mut App) {
     let shared = constants(&[("MAX_PUFFS", MAX_PUFFS), ("TILE", TILE as usize)], &[]);
     add_shader_library(app, "welter::smoke_grid_constants", &shared);
     load_shader_library!(app, "grid.wgsl");
     load_shader_library!(app, "step.wgsl");
     let gpu = app.sub_app_mut(RenderApp);
-    gpu.init_gpu_resource::<SmokeGridTextures>()
-        .add_systems(ExtractSchedule, (extract_grids, report_readiness).chain().after(extract_views));
+    gpu.init_gpu_resource::<SmokeGridTextures>().add_metered(
+        ExtractSchedule,
+        (extract_grids, report_readiness).chain().after(extract_views).in_set(ExtractEffects),
+    );
     add_simulation(gpu, step_grids);
 }
 
@@ -115,19 +115,13 @@ fn layout() -> BindGroupLayoutDescriptor {
 }
 
 impl GpuGrid {
-    fn new(
-        device: &RenderDevice,
-        cache: &PipelineCache,
-        side: u32,
-        wind: &Buffer,
-        billows: &DataTexture,
-    ) -> Self {
+    fn new(device: &Gpu, cache: &PipelineCache, side: u32, wind: &Buffer, billows: &DataTexture) -> Self {
         let (count, sampler) = (u64::from(side.pow(3)), tiling_sampler(device));
         let textures = [(); 4].map(|()| DataTexture::volume(device, LABEL, side, TextureFormat::Rgba16Float));
         let tint = DataTexture::volume(device, LABEL, side, TextureFormat::Rgba8Unorm);
-        let (job, cover) = (uniform_buffer::<Job>(device, LABEL), Cover::new(device, MAX_PUFFS));
-        let obstacles = buffer(device, LABEL, count / 8, BufferUsages::STORAGE | BufferUsages::COPY_DST);
-        let cells = buffer(device, LABEL, 8 * count, BufferUsages::STORAGE);
+        let (job, cover) = (device.uniform_buffer::<Job>(LABEL), Cover::new(device, LABEL, MAX_PUFFS));
+        let obstacles = device.buffer(LABEL, count / 8, BufferUsages::STORAGE | BufferUsages::COPY_DST);
+        let cells = device.buffer(LABEL, 8 * count, BufferUsages::STORAGE);
         let groups = GROUPS.map(|group| {
             let [air, smoke, curls, result] = group.map(|index| &textures[index].view);
             let entries = BindGroupEntries::sequential((
@@ -146,17 +140,31 @@ impl GpuGrid {
             ));
             device.create_bind_group(LABEL, &cache.get_bind_group_layout(&layout()), &entries)
         });
-        Self { textures, tint, job, cover, obstacles, groups, written: default(), is_due: false }
+        Self {
+            textures,
+            tint,
+            job,
+            cover,
+            obstacles,
+            _cells: cells,
+            groups,
+            written: default(),
+            is_due: false,
+        }
     }
 }
 
 fn extract_grids(
     (grids, puffs): (Extract<Res<SmokeGrids>>, Extract<Res<Puffs>>),
     (mut gpu, mut wind, views): (ResMut<SmokeGridTextures>, ResMut<WindBuffer>, Res<Views>),
-    (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
-    (cache, assets): (Res<PipelineCache>, Res<AssetServer>),
+    (device, queue): (Gpu, Res<RenderQueue>),
+    (cache, assets, warm): (
+        Res<PipelineCache>,
+        Res<AssetServer>,
+        Option<Res<crate::render::warm_up::WarmViews>>,
+    ),
 ) {
-    if grids.made > 0 && gpu.pipelines.is_none() {
+    if (grids.made > 0 || warm.is_some()) && gpu.pipelines.is_none() {
         let shader = load_embedded_asset!(&*assets, "step.wgsl");
         gpu.pipelines = Some(STAGES.map(|(entry, _)| compute_pipeline(&cache, layout(), &shader, entry)));
     }

@@ -5,20 +5,21 @@ mod obstacles;
 
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use welter::Tier;
+use welter::Limits;
 
 pub use self::gpu::SmokeGridTextures;
 pub(super) use self::gpu::plugin;
 use self::obstacles::Obstacles;
 use super::puffs::Puffs;
 use crate::game::WelterState;
-use crate::render::budget::{Budget, BudgetUse};
+use crate::render::budget::{BudgetUse, Quality};
 use crate::render::cover::DrawnPuff;
+use crate::render::particles::Particles;
 use crate::render::watcher::Watchers;
 use crate::render::water::Ripples;
 
 /// Smoke has at most half of a tier's simulations.
-pub(super) const MAX_GRIDS: usize = Tier::High.limits().simulations as usize / 2;
+pub(super) const MAX_GRIDS: usize = Limits::MAX_SIMULATIONS / 2;
 /// The most puffs in one grid. Later ones stay particles.
 const MAX_PUFFS: usize = 128;
 /// The side of a grid's box, and the farthest from a camera that a source gets one, in metres.
@@ -34,7 +35,7 @@ const TENURE: f32 = 0.7;
 const YOUNG: f32 = 1.0;
 
 /// Smoke grids go to the sources nearest to this entity, such as the player, and not to the camera. They keep
-/// running while no camera sees them.
+/// running while no camera is active.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
 #[require(Transform)]
@@ -167,29 +168,37 @@ impl Grid {
 
 pub(super) fn place_grids(
     (mut grids, mut puffs, mut used): (ResMut<SmokeGrids>, ResMut<Puffs>, ResMut<BudgetUse>),
-    (state, time, budget, ripples): (Res<WelterState>, Res<Time>, Res<Budget>, Option<Res<Ripples>>),
+    (state, time, quality): (Res<WelterState>, Res<Time>, Res<Quality>),
+    (ripples, particles): (Option<Res<Ripples>>, Option<Res<Particles>>),
     (watchers, foci): (Watchers, Query<&GlobalTransform, With<SmokeFocus>>),
 ) {
-    let (limits, SmokeGrids { grids, side, made, origin, steps, is_ready }) =
-        (budget.tier.limits(), &mut *grids);
+    let SmokeGrids { grids, side, made, origin, steps, is_ready } = &mut *grids;
     let shift = (state.origin() - std::mem::replace(origin, state.origin())).as_vec3();
-    if *side != limits.smoke_grid.unwrap_or(0) {
-        (*side, *made) = (limits.smoke_grid.unwrap_or(0), 0);
+    // The grids of another tier hand back to the particles first.
+    let wanted = quality.smoke_grid.unwrap_or(0);
+    if *side != wanted && grids.iter().all(|grid| grid.job.fade == 0.0 || grid.source.is_none()) {
+        (*side, *made) = (wanted, 0);
     }
-    let left = (limits.simulations as usize).saturating_sub(ripples.map_or(0, |ripples| ripples.running()));
-    let allowed =
-        if *side > 0 && !puffs.list.is_empty() { left.min(limits.simulations as usize / 2) } else { 0 };
+    let left = (quality.simulations as usize).saturating_sub(ripples.map_or(0, |ripples| ripples.running()));
+    let allowed = if *side > 0 && *side == wanted { left.min(quality.simulations as usize / 2) } else { 0 };
+    let layers = particles.as_ref().map(|particles| &particles.layers).unwrap_or_default();
+    let seeing = |point: Vec3, radius: f32| {
+        watchers.active().filter(move |it| it.layers().intersects(layers) && it.sees(point, radius))
+    };
+    used.shows_effects |= puffs.list.iter().any(|puff| seeing(puff.position, puff.radius).next().is_some());
     let distance = |point: Vec3, radius: f32| {
-        let cameras = watchers.active().filter(|it| foci.is_empty() && it.sees(point, radius));
-        let distances = foci.iter().map(|focus| focus.translation().distance(point));
-        distances.chain(cameras.map(|it| it.remoteness(point))).fold(f32::INFINITY, f32::min)
+        let seen = seeing(point, radius).map(|it| it.remoteness(point)).reduce(f32::min);
+        let focused = foci.iter().map(|focus| focus.translation().distance(point)).reduce(f32::min);
+        focused.filter(|_| seen.is_some() || watchers.are_off()).or(seen).unwrap_or(f32::INFINITY)
     };
     for (slot, grid) in grids.iter_mut().enumerate() {
         grid.job.corner -= shift;
-        let is_kept = slot < allowed
+        let is_kept = (slot < allowed || grid.job.fade > 0.0)
+            && !puffs.list.is_empty()
             && grid.job.side == *side as f32
             && distance(grid.center(), 0.87 * SIZE).is_finite();
         (grid.source, grid.is_due) = (grid.source.filter(|_| is_kept).map(|source| source - shift), false);
+        used.counts.is_winding_down |= grid.source.is_some() && slot >= allowed;
     }
 
     // Thick smoke counts as nearer, so that a torch does not take the grid from a grenade.
@@ -199,11 +208,11 @@ pub(super) fn place_grids(
     let is_source = |puff: &&DrawnPuff| {
         puff.age < YOUNG && puff.radius > 0.25 && distance(puff.position, 0.5 * SIZE) < RANGE
     };
-    for slot in 0..allowed {
+    for slot in 0..MAX_GRIDS {
         let is_free = |puff: &&DrawnPuff| {
             grids.iter().all(|grid| grid.source.is_none() || grid.room(puff.position) < 0.0)
         };
-        let sources = puffs.list.iter().filter(is_source).filter(is_free);
+        let sources = puffs.list.iter().filter(|_| slot < allowed).filter(is_source).filter(is_free);
         let best = sources.map(|puff| (need(puff), *puff)).min_by(|a, b| a.0.total_cmp(&b.0));
         let own = |grid: &Grid| grid.puffs.iter().map(need).fold(f32::INFINITY, f32::min);
         let is_weakest =
@@ -219,11 +228,16 @@ pub(super) fn place_grids(
         grid.obstacles.follow(state.solids(), grid.job.corner, grid.job.cell, *side);
         *made = (*made).max(slot + 1);
         if grid.obstacles.rounds == 0 || !*is_ready {
+            // On a new device it starts afresh.
+            (grid.job.fade, grid.waited) = (0.0, None);
             continue;
         }
         let is_displaced = is_weakest && best.is_some_and(|(need, _)| need < TENURE * own(grid));
         let is_leaving = grid.waited.is_some()
-            && (is_displaced || grid.puffs.is_empty() || distance(grid.center(), SIZE) > RANGE + SIZE);
+            && (slot >= allowed
+                || is_displaced
+                || grid.puffs.is_empty()
+                || distance(grid.center(), SIZE) > RANGE + SIZE);
         let step = time.delta_secs() / FADE;
         grid.job.fade = (grid.job.fade + if is_leaving { -step } else { step }).clamp(0.0, 1.0);
         if is_leaving && grid.job.fade == 0.0 {
@@ -234,5 +248,6 @@ pub(super) fn place_grids(
         grid.advance(time.delta_secs());
         *steps += u64::from(grid.is_due);
     }
-    used.gpu_memory.set("smoke grids", *made as u64 * gpu::bytes(*side));
+    used.counts.simulations +=
+        grids[..allowed].iter().filter(|it| it.source.is_some() && it.waited.is_some()).count();
 }

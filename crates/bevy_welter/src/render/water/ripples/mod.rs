@@ -8,16 +8,18 @@ mod window;
 
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use welter::Tier;
+use welter::Limits;
 
 pub use self::grids::RippleGrids;
+pub(super) use self::window::Lattice;
 use self::window::{Job, Window};
 use super::surfaces::DrawnWater;
 use crate::game::{Welter, WelterState};
-use crate::render::budget::{Budget, BudgetUse, CountUse, ReadsScene};
+use crate::metering::AddMetered;
+use crate::render::budget::{BudgetUse, CountUse, Quality, ReadsScene};
 
 /// The most windows on any tier.
-pub(super) const MAX_WINDOWS: usize = Tier::High.limits().simulations as usize;
+pub(super) const MAX_WINDOWS: usize = Limits::MAX_SIMULATIONS;
 /// The side of a workgroup. It has a thread for each splat.
 pub(super) const TILE: u32 = Ripples::MAX_SPLATS.isqrt() as u32;
 /// One step is this many seconds.
@@ -73,7 +75,7 @@ pub struct Ripples {
     pending: Vec<Splat>,
     windows: [Window; MAX_WINDOWS],
     /// `None` while no water is drawn.
-    tier: Option<Tier>,
+    lattice: Option<Lattice>,
     /// Seconds since the last step.
     waited: f32,
     /// How many steps this frame takes, and with what.
@@ -133,7 +135,7 @@ impl Default for Ripples {
         Self {
             pending: Vec::with_capacity(Self::MAX_SPLATS),
             windows: default(),
-            tier: None,
+            lattice: None,
             waited: 0.0,
             due: 0,
             job: Box::new(bytemuck::Zeroable::zeroed()),
@@ -151,23 +153,29 @@ pub(super) fn plugin(app: &mut App) {
     let place = place_windows.after(TransformSystems::Propagate).after(super::surfaces::equip_cameras);
     app.add_plugins(grids::plugin)
         .configure_sets(PostUpdate, MakeSplats.in_set(CountUse))
-        .add_systems(PostUpdate, (place.before(MakeSplats), pack_steps.after(MakeSplats)).in_set(CountUse));
+        .add_metered(PostUpdate, (place.before(MakeSplats), pack_steps.after(MakeSplats)).in_set(CountUse));
 }
 
 fn place_windows(
-    (mut ripples, mut used): (ResMut<Ripples>, ResMut<BudgetUse>),
-    (welter, budget, time): (Welter, Res<Budget>, Res<Time>),
+    mut ripples: ResMut<Ripples>,
+    (welter, quality, time): (Welter, Res<Quality>, Res<Time>),
     waters: Query<(), With<DrawnWater>>,
     foci: Query<&GlobalTransform, With<RippleFocus>>,
     cameras: Query<(&Camera, &GlobalTransform, &ReadsScene)>,
 ) {
-    let tier = (!waters.is_empty()).then_some(budget.tier);
-    if ripples.tier != tier {
-        (ripples.tier, ripples.windows) = (tier, default());
-        used.gpu_memory.set("ripples", tier.map_or(0, grids::bytes));
+    let lattice = (!waters.is_empty()).then(|| Lattice::of(&quality));
+    if std::mem::replace(&mut ripples.lattice, lattice) != lattice {
+        let (Ripples { windows, job, .. }, lattice) = (&mut *ripples, lattice.unwrap_or_default());
+        windows[lattice.windows as usize..].fill_with(default);
+        job.relays = windows.each_mut().map(|window| window.relay(lattice));
     }
     ripples.due = 0;
-    let Some(tier) = tier else { return };
+    let is_kept_running = !foci.is_empty() && cameras.iter().all(|(camera, ..)| !camera.is_active);
+    // Out of view they keep what they hold, and take no step.
+    let Some(lattice) = lattice.filter(|_| is_kept_running || cameras.iter().any(|(.., reads)| reads.now))
+    else {
+        return ripples.pending.clear();
+    };
     ripples.waited += time.delta_secs();
     ripples.due = ((ripples.waited / STEP + 1.0e-3) as u32).min(MAX_STEPS);
     ripples.waited = (ripples.waited - ripples.due as f32 * STEP).max(0.0) % STEP;
@@ -180,25 +188,25 @@ fn place_windows(
                 .and_then(|surface| surface.height(place.xz()).ok())
                 .unwrap_or_default())
         .abs();
-        let travel = (height / (-ahead.y).max(0.05)).min(0.35 * window::side(tier) + 2.0 * height);
+        let travel = (height / (-ahead.y).max(0.05)).min(0.35 * lattice.side() + 2.0 * height);
         (place.xz() + ahead.xz() * travel, travel > FAR)
     };
     let from_cameras =
-        cameras.iter().filter(|(camera, _, reads)| camera.is_active && reads.now).map(looked_at);
-    let windows = &mut ripples.windows[..tier.limits().simulations as usize];
+        cameras.iter().filter(|(camera, _, reads)| camera.is_active && reads.may).map(looked_at);
+    let windows = &mut ripples.windows[..lattice.windows as usize];
     windows.iter_mut().for_each(Window::release);
     for (center, is_far) in foci.iter().map(|focus| (focus.translation().xz(), false)).chain(from_cameras) {
         let center = center.as_dvec2() + welter.environment().origin().xz();
         if center.is_finite() && !windows.iter().any(|window| window.holds(center, 0.25)) {
             let free = windows.iter_mut().filter(|window| !window.is_taken());
             if let Some(nearest) = free.min_by(|a, b| a.distance(center).total_cmp(&b.distance(center))) {
-                nearest.take(tier, center, is_far);
+                nearest.take(center, is_far);
             }
         }
     }
 }
 
-fn pack_steps(mut ripples: ResMut<Ripples>, state: Res<WelterState>) {
+fn pack_steps(mut ripples: ResMut<Ripples>, state: Res<WelterState>, mut used: ResMut<BudgetUse>) {
     let Ripples { pending, windows, due, job, steps, refused, .. } = &mut *ripples;
     for splat in pending.drain(..) {
         *refused +=
@@ -209,4 +217,5 @@ fn pack_steps(mut ripples: ResMut<Ripples>, state: Res<WelterState>) {
         windows.iter_mut().zip(0..).for_each(|(window, layer)| window.step(layer, *due, job));
         *steps += if job.is_empty() { 0 } else { u64::from(*due) };
     }
+    used.counts.simulations += ripples.running();
 }

@@ -25,6 +25,8 @@ struct Splat {
 
 struct Job {
     count: vec4<u32>,
+    // By layer, after a change of lattice: its corner and the size of a cell, in the old one's cells.
+    relays: array<vec4<f32>, MAX_WINDOWS>,
     steps: array<Step, MAX_WINDOWS>,
     splats: array<array<Splat, MAX_SPLATS>, MAX_WINDOWS>,
 }
@@ -116,5 +118,17 @@ fn second(@builtin(global_invocation_id) id: vec3<u32>) {
 fn further(@builtin(global_invocation_id) id: vec3<u32>) {
     if job.steps[id.z].repeats != 0u {
         store(id.xy, job.steps[id.z], advanced(vec2<i32>(id.xy), vec2(0), job.steps[id.z]));
+    }
+}
+
+@compute @workgroup_size(RIPPLE_TILE, RIPPLE_TILE)
+fn resample(@builtin(global_invocation_id) id: vec3<u32>) {
+    let relay = job.relays[id.z];
+    if relay.z > 0.0 {
+        let place = relay.xy + (vec2<f32>(id.xy) + 0.5) * relay.z - 0.5;
+        let cell = vec2<i32>(floor(place));
+        let near = mix(state_at(cell, id.z), state_at(cell + vec2(1, 0), id.z), fract(place.x));
+        let far = mix(state_at(cell + vec2(0, 1), id.z), state_at(cell + vec2(1, 1), id.z), fract(place.x));
+        textureStore(after, id.xy, id.z, mix(near, far, fract(place.y)));
     }
 }

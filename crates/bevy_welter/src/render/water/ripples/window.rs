@@ -2,9 +2,9 @@
 
 use bevy::math::{DVec2, I64Vec2};
 use bevy::prelude::*;
-use welter::Tier;
 
 use super::{MAX_WINDOWS, Ripples, STEP, Splat};
+use crate::render::budget::Quality;
 
 /// How fast ripples spread, in m/s. Behind a boat at 5 m/s that makes about the angle of a Kelvin wake.
 const SPEED: f32 = 1.6;
@@ -13,13 +13,31 @@ const FAR_STRIDE: u32 = 3;
 /// This long after its last splat a window holds nothing that shows, in seconds.
 const CALM_SECONDS: f32 = 14.0;
 
-fn cell(tier: Tier) -> f32 {
-    [0.1875, 0.156_25, 0.125][tier as usize]
+/// The size of the windows' grids.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(in crate::render::water) struct Lattice {
+    /// In metres.
+    cell: f32,
+    /// Along a side.
+    pub cells: u32,
+    pub windows: u32,
 }
 
-/// In metres.
-pub(super) fn side(tier: Tier) -> f32 {
-    cell(tier) * tier.limits().ripple_grid as f32
+impl Lattice {
+    pub fn of(quality: &Quality) -> Self {
+        let cell = [0.1875, 0.156_25, 0.125][quality.tier as usize];
+        Self { cell, cells: quality.ripple_grid, windows: quality.simulations }
+    }
+
+    /// In metres.
+    pub fn side(self) -> f32 {
+        self.cell * self.cells as f32
+    }
+
+    /// The cell that a grid around this place starts at.
+    fn corner(self, center: DVec2) -> I64Vec2 {
+        (center / f64::from(self.cell)).round().as_i64vec2() - i64::from(self.cells) / 2
+    }
 }
 
 /// The WGSL struct `Step`.
@@ -40,6 +58,7 @@ struct Step {
 #[repr(C)]
 pub(super) struct Job {
     count: [u32; 4],
+    pub relays: [[f32; 4]; MAX_WINDOWS],
     steps: [Step; MAX_WINDOWS],
     splats: [[[f32; 8]; Ripples::MAX_SPLATS]; MAX_WINDOWS],
 }
@@ -66,7 +85,7 @@ impl Job {
 
 /// Places are in the world at large, so a shift of the origin does not touch them.
 pub(super) struct Window {
-    tier: Tier,
+    lattice: Lattice,
     /// Whether a camera or a focus has it in this frame, where that wants its middle, and whether it is far.
     taken: bool,
     center: DVec2,
@@ -83,7 +102,7 @@ impl Default for Window {
     fn default() -> Self {
         let splats = Vec::with_capacity(Ripples::MAX_SPLATS);
         Self {
-            tier: default(),
+            lattice: default(),
             taken: false,
             center: DVec2::ZERO,
             is_far: false,
@@ -100,8 +119,18 @@ impl Window {
         self.taken = false;
     }
 
-    pub fn take(&mut self, tier: Tier, center: DVec2, is_far: bool) {
-        (self.tier, self.taken, self.center, self.is_far) = (tier, true, center, is_far);
+    pub fn take(&mut self, center: DVec2, is_far: bool) {
+        (self.taken, self.center, self.is_far) = (true, center, is_far);
+    }
+
+    /// Moves it to another lattice. It gives the new corner and the size of a new cell, in old cells, or zeros if it is calm.
+    pub fn relay(&mut self, new: Lattice) -> [f32; 4] {
+        let old = std::mem::replace(&mut self.lattice, new);
+        let Some(corner) = &mut self.corner else { return [0.0; 4] };
+        let (from, scale) =
+            (std::mem::replace(corner, new.corner(self.center)), f64::from(new.cell) / f64::from(old.cell));
+        let offset = (corner.as_dvec2() * scale - from.as_dvec2()).as_vec2();
+        [offset.x, offset.y, scale as f32, 0.0]
     }
 
     pub fn is_taken(&self) -> bool {
@@ -118,7 +147,7 @@ impl Window {
 
     /// Whether it is taken, and a point is within this share of its side from its middle.
     pub fn holds(&self, point: DVec2, share: f32) -> bool {
-        self.taken && self.distance(point) < f64::from(share * side(self.tier))
+        self.taken && self.distance(point) < f64::from(share * self.lattice.side())
     }
 
     /// It gives false if the splat is for this window and there is no room.
@@ -148,8 +177,8 @@ impl Window {
             return;
         }
 
-        let (cell, cells) = (cell(self.tier), i64::from(self.tier.limits().ripple_grid));
-        let corner = (self.center / f64::from(cell)).round().as_i64vec2() - cells / 2;
+        let (cell, cells) = (self.lattice.cell, i64::from(self.lattice.cells));
+        let corner = self.lattice.corner(self.center);
         // A scroll by the whole side leaves nothing of what was there.
         let whole = I64Vec2::splat(cells);
         let scroll = self.corner.replace(corner).map_or(whole, |old| (corner - old).clamp(-whole, whole));
@@ -175,8 +204,13 @@ impl Window {
     /// As in the WGSL struct `Around`. `share` is how much of a step has passed since the last.
     pub fn shown(&self, origin: DVec2, share: f32) -> [f32; 4] {
         let Some(corner) = self.corner else { return [0.0; 4] };
-        let corner = (corner.as_dvec2() * f64::from(cell(self.tier)) - origin).as_vec2();
-        [corner.x, corner.y, side(self.tier), ((self.skipped as f32 + share) / self.stride() as f32).min(1.0)]
+        let corner = (corner.as_dvec2() * f64::from(self.lattice.cell) - origin).as_vec2();
+        [
+            corner.x,
+            corner.y,
+            self.lattice.side(),
+            ((self.skipped as f32 + share) / self.stride() as f32).min(1.0),
+        ]
     }
 }
 
@@ -188,7 +222,8 @@ mod tests {
     fn a_far_window_s_list_does_not_grow_between_its_steps() {
         let (mut window, mut job) = (Window::default(), Box::<Job>::new(bytemuck::Zeroable::zeroed()));
         let room = window.splats.capacity();
-        window.take(Tier::High, DVec2::ZERO, true);
+        window.relay(Lattice { cell: 0.125, cells: 512, windows: 1 });
+        window.take(DVec2::ZERO, true);
         let mut taken = 0;
         for _ in 0..3 * FAR_STRIDE {
             taken += (0..Ripples::MAX_SPLATS)

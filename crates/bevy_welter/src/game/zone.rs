@@ -1,0 +1,256 @@
+//! The active zone, and the entities that are parked outside it. Every other system of a tick leaves those out.
+
+use bevy::ecs::component::Mutable;
+use bevy::ecs::system::SystemChangeTick;
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use welter::{Checksum, Id, Tick, Zone, ZoneVolume};
+
+use super::floaters::Floatable;
+use super::ids::{Roster, WantsId};
+use super::placement::Placements;
+use super::tick::{Source, TickSchedule};
+use super::{Buoyancy, Complaints, Fire, Flammable, Hull, WaterSensor, WelterId, WelterState, WelterSystems};
+use crate::metering::AddMetered;
+
+/// What no step visits is tried against the zone once in this many ticks.
+const PATROL_TICKS: u64 = 32;
+
+/// Keeps the game going in a volume around this entity. While there is none, it goes on everywhere.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(Transform, WantsId)]
+pub struct ZoneAnchor(pub ZoneVolume);
+
+impl ZoneAnchor {
+    /// See [`ZoneVolume::sphere`].
+    pub const fn sphere(radius: f32) -> Self {
+        Self(ZoneVolume::sphere(radius))
+    }
+
+    /// See [`ZoneVolume::cuboid`].
+    pub const fn cuboid(x: f32, y: f32, z: f32) -> Self {
+        Self(ZoneVolume::cuboid(x, y, z))
+    }
+}
+
+/// Welter puts this on what is outside the [`Zone`]. Filter your own systems by it too.
+///
+/// Only a parked entity's position is followed. Other changes are read once it is resumed: remove this to have them
+/// read now. A dynamic body is static meanwhile.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component, Debug)]
+#[component(clone_behavior = Ignore)]
+#[non_exhaustive]
+pub struct Parked;
+
+/// On an entity that has had a parked one under it.
+#[derive(Component, Clone)]
+struct OverParked;
+
+type IsWatched = Or<(With<Parked>, With<OverParked>)>;
+
+#[derive(Resource, Default)]
+pub(crate) struct ParkedRoster {
+    entities: HashMap<Id, Entity>,
+    /// Those that were despawned, or had their marker removed, by the game.
+    lost: Vec<Id>,
+    /// As the last tick left game state. It differs after a rewind.
+    left: (Tick, Checksum),
+}
+
+impl ParkedRoster {
+    pub fn entity(&self, id: Id) -> Option<Entity> {
+        self.entities.get(&id).copied()
+    }
+}
+
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct ZoneInUse;
+
+/// Parks what is far from every [`ZoneAnchor`]. While there is none, none of its systems run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ZonePlugin;
+
+impl Plugin for ZonePlugin {
+    fn build(&self, app: &mut App) {
+        use WelterSystems::{Identify, Publish, Report};
+        let in_use = |users: Query<(), Or<(With<ZoneAnchor>, With<Parked>)>>, state: Res<WelterState>| {
+            !users.is_empty() || state.zone().anchor_count() > 0
+        };
+        let schedule = TickSchedule::of(app).0;
+        app.add_observer(note_loss)
+            .add_observer(note_new_parent::<Insert>)
+            .add_observer(note_new_parent::<Remove>)
+            .add_observer(repeat_change::<Buoyancy>)
+            .add_observer(repeat_change::<WaterSensor>)
+            .add_observer(repeat_change::<Hull>)
+            .configure_sets(schedule, ZoneInUse.after(Source::Game(Identify)).run_if(in_use))
+            .add_metered(
+                schedule,
+                (
+                    (reconcile_anchors, resume_entities).chain().in_set(Source::Zone(Identify)),
+                    place_idle.in_set(Source::Zone(Report)),
+                    park_entities.in_set(Source::Zone(Publish)),
+                )
+                    .in_set(ZoneInUse),
+            );
+    }
+}
+
+/// A change that was made while its entity was parked counts as made when that is resumed.
+pub(crate) fn repeat_change<T: Component<Mutability = Mutable>>(
+    resumed: On<Remove, Parked>,
+    mut entities: Query<(&mut T, Ref<Parked>)>,
+    ticks: SystemChangeTick,
+) {
+    if let Ok((mut component, parked)) = entities.get_mut(resumed.entity)
+        && component.last_changed().is_newer_than(parked.added(), ticks.this_run())
+    {
+        component.set_changed();
+    }
+}
+
+fn note_loss(removed: On<Remove, Parked>, ids: Query<&WelterId>, mut roster: ResMut<ParkedRoster>) {
+    if let Ok(&WelterId(id)) = ids.get(removed.entity)
+        && roster.entity(id) == Some(removed.entity)
+    {
+        roster.entities.remove(&id);
+        roster.lost.push(id);
+    }
+}
+
+fn note_new_parent<E: EntityEvent>(moved: On<E, ChildOf>, mut watched: Query<&mut Transform, IsWatched>) {
+    watched.get_mut(moved.event_target()).iter_mut().for_each(DetectChangesMut::set_changed);
+}
+
+fn reconcile_anchors(
+    mut state: ResMut<WelterState>,
+    anchors: Query<(Entity, &WelterId, &ZoneAnchor)>,
+    (placements, mut complaints): (Placements, Complaints),
+    mut roster: Local<Roster>,
+) {
+    roster.refill(anchors.iter().map(|(entity, id, _)| (entity, id.0)));
+    let zone = state.zone_mut();
+    zone.retain_anchors(|id| roster.entity(id).is_some());
+    for (entity, id, anchor) in anchors.iter_many(roster.entities()) {
+        complaints.check(entity, zone.set_anchor(id.0, anchor, placements.of(entity).pose.position));
+    }
+}
+
+#[derive(bevy::ecs::system::SystemParam)]
+struct Follower<'w, 's> {
+    commands: Commands<'w, 's>,
+    placements: Placements<'w, 's>,
+    family: Query<'w, 's, (Option<&'static ChildOf>, Option<&'static Children>, Has<OverParked>)>,
+    parked: Query<'w, 's, &'static WelterId, With<Parked>>,
+    complaints: Complaints<'w, 's>,
+}
+
+impl Follower<'_, '_> {
+    /// Tells the zone where a parked entity is, and has its ancestors watched.
+    fn place(&mut self, zone: &mut Zone, mut entity: Entity, id: Id) {
+        self.complaints.check(entity, zone.place(id, self.placements.of(entity).pose.position));
+        while let Ok((Some(parent), ..)) = self.family.get(entity) {
+            entity = parent.parent();
+            if self.family.get(entity).is_ok_and(|(.., is_watched)| !is_watched) {
+                self.commands.entity(entity).try_insert(OverParked);
+            }
+        }
+    }
+
+    /// The same for all that are parked of an entity and those under it.
+    fn place_under(&mut self, zone: &mut Zone, entity: Entity) {
+        if let Ok(&WelterId(id)) = self.parked.get(entity) {
+            self.place(zone, entity, id);
+        }
+        let child = |this: &Self, index: usize| match this.family.get(entity) {
+            Ok((_, Some(children), true)) => children.get(index).copied(),
+            _ => None,
+        };
+        for index in 0.. {
+            let Some(child) = child(self, index) else { return };
+            self.place_under(zone, child);
+        }
+    }
+}
+
+fn resume_entities(
+    (mut state, mut roster): (ResMut<WelterState>, ResMut<ParkedRoster>),
+    watched: Query<(Entity, Ref<Transform>), IsWatched>,
+    all: Query<(Entity, &WelterId, Has<Parked>)>,
+    mut follower: Follower,
+) {
+    let (now, zone) = (state.tick(), state.zone_mut());
+    if roster.left != (now, zone.parked_checksum()) {
+        roster.entities.clear();
+        roster.lost.clear();
+        for (entity, &WelterId(id), is_marked) in &all {
+            if zone.is_parked(id) {
+                roster.entities.insert(id, entity);
+                follower.place(zone, entity, id);
+                follower.commands.entity(entity).try_insert_if_new(Parked);
+            } else if is_marked {
+                follower.commands.entity(entity).try_remove::<Parked>();
+            }
+        }
+        let ParkedRoster { entities, lost, .. } = &mut *roster;
+        lost.extend(zone.parked().filter(|id| !entities.contains_key(id)));
+    }
+    roster.lost.drain(..).for_each(|id| zone.release(id));
+
+    // This is all that a parked entity costs, so whole runs of change ticks are tried at once.
+    for (entities, transforms) in watched.contiguous_iter().into_iter().flatten() {
+        let (last, this) = (transforms.last_run_tick(), transforms.this_run_tick());
+        let (span, ticks) = (this.get().wrapping_sub(last.get()), transforms.changed_ticks_slice());
+        let is_new = |tick: &bevy::ecs::change_detection::Tick| this.get().wrapping_sub(tick.get()) < span;
+        for (entities, ticks) in entities.chunks(256).zip(ticks.chunks(256)) {
+            if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
+                let moved = entities.iter().zip(ticks).filter(|(_, tick)| is_new(tick));
+                moved.for_each(|(&entity, _)| follower.place_under(zone, entity));
+            }
+        }
+    }
+
+    state.resume_parked();
+    for entity in state.zone().resumed().iter().filter_map(|id| roster.entities.remove(id)) {
+        follower.commands.entity(entity).try_remove::<Parked>();
+    }
+}
+
+/// A step knows nothing of a cold thing's whereabouts, nor of a body's while there is no water.
+fn place_idle(
+    mut state: ResMut<WelterState>,
+    idle: Query<(Entity, &WelterId), (Or<(With<Flammable>, With<Fire>, With<Floatable>)>, Without<Parked>)>,
+    placements: Placements,
+) {
+    let turn = state.tick() % PATROL_TICKS;
+    for (entity, id) in idle.iter().filter(|(_, id)| id.to_bits() % PATROL_TICKS == turn) {
+        // A position that makes no sense has had its complaint.
+        state.zone_mut().place(id.0, placements.of(entity).pose.position).ok();
+    }
+}
+
+fn park_entities(
+    (mut state, mut roster): (ResMut<WelterState>, ResMut<ParkedRoster>),
+    active: Query<(Entity, &WelterId), Without<Parked>>,
+    mut follower: Follower,
+    mut due: Local<Roster>,
+) {
+    let parked = state.zone().newly_parked();
+    if !parked.is_empty() {
+        // In id order, on which a physics engine's results may depend.
+        due.refill(
+            active
+                .iter()
+                .map(|(entity, id)| (entity, id.0))
+                .filter(|(_, id)| parked.binary_search(id).is_ok()),
+        );
+        for (entity, &WelterId(id)) in active.iter_many(due.entities()) {
+            roster.entities.insert(id, entity);
+            follower.place(state.zone_mut(), entity, id);
+            follower.commands.entity(entity).try_insert(Parked);
+        }
+    }
+    roster.left = (state.tick(), state.zone().parked_checksum());
+}

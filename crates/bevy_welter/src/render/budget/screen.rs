@@ -1,0 +1,41 @@
+//! The memory that Welter makes Bevy hold: screen-sized textures, and meshes.
+
+use bevy::camera::{Hdr, RenderTarget};
+use bevy::pbr::ScreenSpaceTransmission;
+use bevy::prelude::*;
+
+use super::BudgetUse;
+
+/// On a camera that may see an effect which reads the scene's colour and depth.
+#[derive(Component, Default)]
+#[require(bevy::core_pipeline::prepass::DepthPrepass)]
+pub(in crate::render) struct ReadsScene {
+    /// Whether there is one on its layers, and whether that is in view in this frame.
+    pub may: bool,
+    pub now: bool,
+}
+
+pub(in crate::render) fn mesh_bytes(mesh: &Mesh) -> u64 {
+    (mesh.get_vertex_buffer_size() + mesh.get_index_buffer_bytes().map_or(0, <[u8]>::len)) as u64
+}
+
+pub(super) fn count_textures(
+    cameras: Query<(Entity, &Camera, &RenderTarget, &ReadsScene, &Msaa, Has<Hdr>, &ScreenSpaceTransmission)>,
+    mut used: ResMut<BudgetUse>,
+) {
+    let reading = || cameras.iter().filter(|(_, camera, _, reads, ..)| camera.is_active && reads.may);
+    let (mut copies, mut prepass) = (0, 0);
+    for (entity, camera, target, _, msaa, hdr, transmission) in reading() {
+        // Cameras on one target share these textures.
+        let place = |target: &RenderTarget| target.normalize(Some(Entity::PLACEHOLDER));
+        let sharing = || reading().filter(|other| place(other.2) == place(target));
+        if !sharing().any(|other| other.0 < entity) {
+            let pixels = camera.physical_target_size().unwrap_or_default().as_u64vec2().element_product();
+            let is_copied = transmission.steps > 0 && sharing().any(|other| other.3.now);
+            copies += pixels * if hdr { 8 } else { 4 } * u64::from(is_copied);
+            prepass += pixels * 4 * u64::from(msaa.samples());
+        }
+    }
+    used.gpu_memory.set("scene_copy", copies);
+    used.gpu_memory.prepass_bytes = prepass;
+}

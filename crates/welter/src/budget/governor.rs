@@ -1,0 +1,208 @@
+//! Chooses the tier from the time that whole frames take.
+
+use std::ops::RangeInclusive;
+
+use super::Tier;
+use crate::base::{Result, check_range};
+
+/// Frames are judged in slices of at least this many seconds, so that uneven ones even out.
+const SLICE: f32 = 0.2;
+/// However long its frames are, an overload has this many slices. One stall is one slice.
+const LEAST_SLICES: u32 = 3;
+/// A slice is over the target once its mean frame is this many times as long. A display's rate is never exact.
+const TOLERANCE: f32 = 1.05;
+/// A frame that takes this many times the target has missed a refresh.
+const MISSED: f32 = 1.5;
+/// Each raise to a tier that had to be undone makes the next wait this many times as long, up to the second number.
+const BACK_OFF: [f32; 2] = [12.0, 144.0];
+/// A raise that holds for this many seconds is not undone by a later drop.
+const PROVEN: f32 = 300.0;
+
+/// What a [`Governor`] aims for. All times are in seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct GovernorSettings {
+    /// How long a frame may take. The default is 1/60.
+    pub target: f32,
+    /// How long frames must stay over the target before a drop. The default is 1.
+    pub drop_window: f32,
+    /// How long they must stay under it by the margin before a raise. The default is 4.
+    pub raise_window: f32,
+    /// The share of the target that must be spare for a raise. The default is 0.25.
+    pub margin: f32,
+    /// Where the busy time is not known, how long no frame must be missed before a raise is tried. The default is 20.
+    pub trial_window: f32,
+}
+
+impl GovernorSettings {
+    /// Aims for this many frames a second.
+    pub const fn new(frame_rate: f32) -> Self {
+        Self {
+            target: 1.0 / frame_rate,
+            drop_window: 1.0,
+            raise_window: 4.0,
+            margin: 0.25,
+            trial_window: 20.0,
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        check_range("target", self.target, 1.0e-3..=1.0).and(check_range(
+            "margin",
+            self.margin,
+            0.0..=1.0,
+        ))?;
+        [
+            ("drop_window", self.drop_window),
+            ("raise_window", self.raise_window),
+            ("trial_window", self.trial_window),
+        ]
+        .into_iter()
+        .try_for_each(|(field, seconds)| check_range(field, seconds, SLICE..=f32::INFINITY))
+    }
+}
+
+impl Default for GovernorSettings {
+    fn default() -> Self {
+        Self::new(60.0)
+    }
+}
+
+/// One whole frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FrameTime {
+    /// From the start of the one before to its own start, in seconds.
+    pub seconds: f32,
+    /// How much of that the CPU or the GPU was at work, whichever is more, if that is known.
+    pub busy: Option<f32>,
+    /// Whether any effect was in view.
+    pub shows_effects: bool,
+}
+
+impl FrameTime {
+    /// A frame whose busy time is not known.
+    pub const fn new(seconds: f32, shows_effects: bool) -> Self {
+        Self { seconds, busy: None, shows_effects }
+    }
+
+    /// Sets [`busy`](Self::busy).
+    #[must_use]
+    pub const fn with_busy(self, busy: Option<f32>) -> Self {
+        Self { busy, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Slice {
+    frames: f32,
+    seconds: f32,
+    /// A frame whose busy time is not known counts whole.
+    busy: f32,
+    is_blind: bool,
+    has_missed: bool,
+}
+
+/// How long each state of the frames has lasted, in seconds.
+#[derive(Clone, Copy, Debug, Default)]
+struct Streaks {
+    over: f32,
+    over_slices: u32,
+    spare: f32,
+    unmissed: f32,
+}
+
+/// Drops a tier when frames stay too long, and raises one when they have had time to spare.
+///
+/// ```
+/// # use welter::{FrameTime, Governor, GovernorSettings, Tier};
+/// let (mut governor, settings, mut tier) = (Governor::default(), GovernorSettings::new(60.0), Tier::High);
+/// for _ in 0..45 {
+///     tier = governor.observe(FrameTime::new(1.0 / 30.0, true), tier, Tier::Performance..=Tier::High, &settings)?;
+/// }
+/// assert_eq!(tier, Tier::Balanced);
+/// # Ok::<(), welter::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Governor {
+    tier: Tier,
+    slice: Slice,
+    streaks: Streaks,
+    /// By tier: how many raises to it were undone in a row, and how long the last has held, while that is in doubt.
+    raises: [(u32, Option<f32>); 3],
+}
+
+impl Governor {
+    /// Takes a frame that was drawn at `tier`, and gives the tier for the next, within `allowed`.
+    pub fn observe(
+        &mut self,
+        frame: FrameTime,
+        tier: Tier,
+        allowed: RangeInclusive<Tier>,
+        settings: &GovernorSettings,
+    ) -> Result<Tier> {
+        settings.check().and(check_range("seconds", frame.seconds, 0.0..=f32::MAX))?;
+        check_range("busy", frame.busy.unwrap_or_default(), 0.0..=f32::MAX)?;
+        let tier = tier.max(*allowed.start()).min(*allowed.end());
+        if std::mem::replace(&mut self.tier, tier) != tier {
+            (self.slice, self.streaks) = Default::default();
+        }
+        // A frame with no effect in it says nothing of what they cost.
+        if !frame.shows_effects {
+            (self.slice, self.streaks.over, self.streaks.over_slices) = Default::default();
+        } else if frame.seconds > 0.0 && self.add(frame, settings) {
+            self.decide(allowed, settings);
+        }
+        Ok(self.tier)
+    }
+
+    /// Says whether that ended a slice.
+    fn add(&mut self, frame: FrameTime, settings: &GovernorSettings) -> bool {
+        let slice = &mut self.slice;
+        (slice.frames, slice.seconds) = (slice.frames + 1.0, slice.seconds + frame.seconds);
+        slice.busy += frame.busy.unwrap_or(frame.seconds);
+        slice.is_blind |= frame.busy.is_none();
+        slice.has_missed |= frame.seconds > MISSED * settings.target;
+        if slice.seconds < SLICE {
+            return false;
+        }
+        let (slice, streaks) = (std::mem::take(slice), &mut self.streaks);
+        let allowed = slice.frames * settings.target;
+        let (is_over, lasting) =
+            (
+                slice.seconds > TOLERANCE * allowed,
+                |streak: f32, holds: bool| {
+                    if holds { streak + slice.seconds } else { 0.0 }
+                },
+            );
+        *streaks = Streaks {
+            over: lasting(streaks.over, is_over),
+            over_slices: if is_over { streaks.over_slices.saturating_add(1) } else { 0 },
+            spare: lasting(streaks.spare, !is_over && slice.busy < (1.0 - settings.margin) * allowed),
+            unmissed: lasting(streaks.unmissed, !is_over && slice.is_blind && !slice.has_missed),
+        };
+        for (undone, held) in &mut self.raises[..=self.tier as usize] {
+            *held = held.map(|held| held + slice.seconds.min(1.0));
+            if held.take_if(|held| *held > PROVEN).is_some() {
+                *undone = 0;
+            }
+        }
+        true
+    }
+
+    fn decide(&mut self, allowed: RangeInclusive<Tier>, settings: &GovernorSettings) {
+        let (now, Streaks { over, over_slices, spare, unmissed }) = (self.tier as usize, self.streaks);
+        if over >= settings.drop_window && over_slices >= LEAST_SLICES && self.tier > *allowed.start() {
+            let (undone, held) = &mut self.raises[now];
+            *undone += u32::from(held.take().is_some());
+            (self.tier, self.streaks) = (Tier::ALL[now - 1], Streaks::default());
+        } else if self.tier < *allowed.end() {
+            let (undone, held) = &mut self.raises[now + 1];
+            let patience = libm::powf(BACK_OFF[0], *undone as f32).min(BACK_OFF[1]);
+            if spare >= patience * settings.raise_window || unmissed >= patience * settings.trial_window {
+                (self.tier, self.streaks, *held) = (Tier::ALL[now + 1], Streaks::default(), Some(0.0));
+            }
+        }
+    }
+}

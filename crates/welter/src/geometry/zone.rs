@@ -1,0 +1,314 @@
+//! The part of the world in which the game goes on, and what is parked outside it.
+
+use glam::Vec3;
+
+use super::{Bounds, Located};
+use crate::base::{Error, Id, MAX_DISTANCE, PoolUse, Result, Table, check_point, check_range};
+use crate::math::{Checksum, Hashable};
+
+/// A volume of the active zone: all that is within `radius` of a box along the world's axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct ZoneVolume {
+    /// In metres.
+    pub radius: f32,
+    /// Of the box, in metres.
+    pub size: Vec3,
+}
+
+impl ZoneVolume {
+    /// A ball.
+    pub const fn sphere(radius: f32) -> Self {
+        Self { radius, size: Vec3::ZERO }
+    }
+
+    /// A box along the world's axes.
+    pub const fn cuboid(x: f32, y: f32, z: f32) -> Self {
+        Self { radius: 0.0, size: Vec3::new(x, y, z) }
+    }
+
+    fn check(&self) -> Result<()> {
+        check_range("radius", self.radius, 0.0..=MAX_DISTANCE)?;
+        self.size.to_array().into_iter().try_for_each(|side| check_range("size", side, 0.0..=MAX_DISTANCE))
+    }
+
+    /// Whether it comes within `reach` of a box, when it stands at `center`.
+    #[inline]
+    fn reaches(&self, center: Vec3, bounds: Bounds, reach: f32) -> bool {
+        let gap = (bounds.low - center).max(center - bounds.high) - 0.5 * self.size;
+        gap.max(Vec3::ZERO).length_squared() <= (self.radius + reach) * (self.radius + reach)
+    }
+}
+
+/// The ball that something takes up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Spot {
+    pub id: Id,
+    pub center: Vec3,
+    pub radius: f32,
+}
+
+impl Spot {
+    pub const fn point(id: Id, center: Vec3) -> Self {
+        Self { id, center, radius: 0.0 }
+    }
+
+    fn bounds(&self) -> Bounds {
+        Bounds::around(self.center, Vec3::splat(self.radius))
+    }
+}
+
+/// A system whose things can be parked.
+pub(crate) trait Parks {
+    /// Adds those of its active things that the zone does not keep.
+    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<Spot>);
+
+    fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, zone: &Zone);
+
+    /// They are in id order.
+    fn resume(&mut self, ids: &[Id]);
+
+    /// Its things that have been moved or removed while parked. A removed one has no position.
+    fn strays(&mut self) -> &mut Vec<(Id, Option<Vec3>)>;
+}
+
+/// The volumes in which the game goes on. While there is none, it does everywhere.
+///
+/// A body, a fire, a source of smoke, a wound or an actor that is over [`MARGIN`](Self::MARGIN) outside them all is
+/// parked, in every system that has its id. No step visits it until a volume touches it again.
+///
+/// ```
+/// # use welter::{Environment, Fire, ZoneVolume, glam::Vec3};
+/// let mut env = Environment::default();
+/// let (player, camp) = (env.new_id(), env.new_id());
+/// env.fires_mut().set_source(camp, &Fire::campfire(), Vec3::X * 500.0)?;
+/// env.zone_mut().set_anchor(player, &ZoneVolume::sphere(80.0), Vec3::ZERO)?;
+/// env.step();
+/// assert!(env.zone().is_parked(camp));
+/// env.zone_mut().set_anchor(player, &ZoneVolume::sphere(80.0), Vec3::X * 430.0)?;
+/// env.step();
+/// assert_eq!(env.zone().resumed(), [camp]);
+/// # Ok::<(), welter::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Zone {
+    anchors: Table<(ZoneVolume, Vec3)>,
+    spots: Located<Spot>,
+    /// The sum of the digests of the parked ids.
+    digest: u64,
+    /// Whether a volume or a spot has changed since the spots were last searched.
+    is_stirred: bool,
+    /// What the game has placed outside, or released, since then.
+    placed: Vec<Spot>,
+    released: Vec<Id>,
+    newly_parked: Vec<Id>,
+    resumed: Vec<Id>,
+    /// Whether those two lists are the last step's.
+    is_told: bool,
+}
+
+impl Zone {
+    /// A thing is parked once it is this many metres outside, so that one at the edge does not come and go.
+    pub const MARGIN: f32 = 2.0;
+
+    pub(crate) fn new(max_anchors: usize) -> Self {
+        let (placed, released, newly_parked, resumed) = Default::default();
+        // Each id is in some pool already, which limits them.
+        let (anchors, spots) = (Table::new("max_anchors", max_anchors), Located::new("parked", usize::MAX));
+        Self {
+            anchors,
+            spots,
+            digest: 0,
+            is_stirred: false,
+            placed,
+            released,
+            newly_parked,
+            resumed,
+            is_told: false,
+        }
+    }
+
+    /// Adds a volume around a position, or moves or changes the one with this id.
+    pub fn set_anchor(&mut self, id: Id, volume: &ZoneVolume, position: Vec3) -> Result<()> {
+        if self.anchors.get(id) != Some(&(*volume, position)) {
+            volume.check().and(check_point("position", position))?;
+            self.anchors.insert(id, (*volume, position))?;
+            self.is_stirred = true;
+        }
+        Ok(())
+    }
+
+    /// Removes a volume. With the last one, everything is resumed.
+    pub fn remove_anchor(&mut self, id: Id) -> Result<()> {
+        self.anchors.get(id).ok_or(Error::Unknown { field: "anchor", id })?;
+        self.retain_anchors(|other| other != id);
+        Ok(())
+    }
+
+    /// Removes every volume that `keep` turns down.
+    pub fn retain_anchors(&mut self, keep: impl FnMut(Id) -> bool) {
+        let before = self.anchors.len();
+        self.anchors.retain(keep);
+        self.is_stirred |= self.anchors.len() < before;
+    }
+
+    /// How many volumes there are.
+    pub fn anchor_count(&self) -> usize {
+        self.anchors.len()
+    }
+
+    /// Whether a point is in the zone.
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.touches(point, 0.0)
+    }
+
+    /// Says where something is that no system is told about each tick. If it is parked this moves it, and if it is
+    /// outside the next step parks it. It then stays parked until a volume reaches it, or it is released.
+    pub fn place(&mut self, id: Id, position: Vec3) -> Result<()> {
+        check_point("position", position)?;
+        let is_outside = !self.touches(position, Self::MARGIN);
+        if !self.follow(id, position) && is_outside {
+            self.placed.push(Spot::point(id, position));
+        }
+        Ok(())
+    }
+
+    /// Has something resumed wherever it is. If it is still there and still outside, the same step parks it again.
+    pub fn release(&mut self, id: Id) {
+        self.released.push(id);
+    }
+
+    /// Whether something is parked.
+    pub fn is_parked(&self, id: Id) -> bool {
+        self.spots.get(id).is_some()
+    }
+
+    /// All that is parked, in id order.
+    pub fn parked(&self) -> impl Iterator<Item = Id> {
+        self.spots.slots().iter().map(|(id, _)| id)
+    }
+
+    /// A digest of [`parked`](Self::parked), which costs nothing.
+    pub fn parked_checksum(&self) -> Checksum {
+        Checksum::of((self.spots.slots().len(), self.digest))
+    }
+
+    /// What the last step parked, in id order. Hold these bodies still before the physics engine steps.
+    pub fn newly_parked(&self) -> &[Id] {
+        &self.newly_parked
+    }
+
+    /// What the last step resumed, or [`resume_parked`](crate::Environment::resume_parked) since, in id order.
+    pub fn resumed(&self) -> &[Id] {
+        &self.resumed
+    }
+
+    pub(crate) fn usage(&self) -> PoolUse {
+        self.anchors.usage()
+    }
+
+    /// Whether something that is active stays so.
+    #[inline]
+    pub(crate) fn keeps(&self, spot: &Spot) -> bool {
+        self.touches(spot.center, spot.radius + Self::MARGIN)
+    }
+
+    #[inline]
+    fn touches(&self, point: Vec3, reach: f32) -> bool {
+        let point = Bounds { low: point, high: point };
+        self.anchors.len() == 0
+            || self.anchors.iter().any(|(_, (it, center))| it.reaches(*center, point, reach))
+    }
+
+    /// Moves a parked thing's ball if the thing has left it, and says whether it is parked.
+    pub(crate) fn follow(&mut self, id: Id, position: Vec3) -> bool {
+        let Some(&spot) = self.spots.get(id) else { return false };
+        if position.distance(spot.center) > spot.radius {
+            self.set_spot(Spot { center: position, ..spot });
+            self.is_stirred = true;
+        }
+        true
+    }
+
+    fn set_spot(&mut self, spot: Spot) -> bool {
+        matches!(self.spots.set(spot.id, spot, spot.bounds()), Ok(None))
+    }
+
+    pub(crate) fn take_placed(&mut self) -> impl Iterator<Item = Spot> {
+        self.placed.drain(..)
+    }
+
+    /// Takes out what is released or reached, and gives it.
+    pub(crate) fn resume(&mut self, ids: &mut Vec<Id>) {
+        if std::mem::take(&mut self.is_told) {
+            self.newly_parked.clear();
+            self.resumed.clear();
+        }
+        ids.clear();
+        ids.append(&mut self.released);
+        if std::mem::take(&mut self.is_stirred) {
+            if self.anchors.len() == 0 {
+                ids.extend(self.parked());
+            }
+            for (_, (volume, center)) in self.anchors.iter() {
+                let padding = 0.01 + 1.0e-6 * (volume.radius + center.abs().max_element());
+                self.spots.any(
+                    |bounds| volume.reaches(*center, bounds, padding),
+                    |_, spot| {
+                        let point = Bounds { low: spot.center, high: spot.center };
+                        ids.extend(volume.reaches(*center, point, spot.radius).then_some(spot.id));
+                        false
+                    },
+                );
+            }
+        }
+        // From the end, where a removal moves the fewest rows.
+        ids.sort_unstable_by(|a, b| b.cmp(a));
+        ids.retain(|&id| self.spots.remove(id).is_some());
+        ids.reverse();
+        self.digest = ids.iter().fold(self.digest, |sum, &id| sum.wrapping_sub(Checksum::of(id).to_bits()));
+        self.resumed.extend_from_slice(ids);
+        self.resumed.sort_unstable();
+    }
+
+    /// Ends a step's work. `spots` are in id order.
+    pub(crate) fn park(&mut self, spots: &[Spot]) {
+        for &spot in spots {
+            if self.set_spot(spot) {
+                self.digest = self.digest.wrapping_add(Checksum::of(spot.id).to_bits());
+                self.newly_parked.push(spot.id);
+            }
+        }
+        self.is_told = true;
+    }
+
+    /// Whether it has nothing to add to a checksum.
+    pub(crate) fn is_unused(&self) -> bool {
+        self.anchors.len() + self.spots.slots().len() == 0
+    }
+
+    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+        self.anchors.rows_mut().iter_mut().for_each(|(_, center)| *center -= shift);
+        self.placed.iter_mut().for_each(|spot| spot.center -= shift);
+        self.spots.move_all(|spot| {
+            spot.center -= shift;
+            spot.bounds()
+        });
+        self.is_stirred = true;
+    }
+}
+
+impl Hashable for Spot {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((self.id, (self.center, self.radius)));
+    }
+}
+
+impl Hashable for Zone {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(([self.anchors.capacity(), self.anchors.len()], (&self.placed[..], &self.released[..])));
+        self.anchors.iter().for_each(|(id, (it, center))| sum.add(((id, it.radius), [it.size, *center])));
+        self.spots.slots().iter().for_each(|(_, &slot)| sum.add(self.spots.at(slot)));
+    }
+}

@@ -1,0 +1,44 @@
+//! A parked source's puffs wait with it, but for those that are in the active zone, which run their course.
+
+use glam::Vec3;
+
+use super::{Puff, Smokes};
+use crate::base::Id;
+use crate::geometry::{Parks, Spot, Zone};
+
+impl Parks for Smokes {
+    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<Spot>) {
+        let spots = self.sources.active().map(|(id, it)| Spot {
+            id,
+            center: it.position,
+            radius: it.smoke.radius[1],
+        });
+        outside.extend(spots.filter(|spot| !zone.keeps(spot)));
+    }
+
+    fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, zone: &Zone) {
+        self.sources.park(|id, _| is_parked(id));
+        let waits = |puff: &mut Puff| {
+            is_parked(puff.source)
+                && !zone.keeps(&Spot { id: puff.source, center: puff.position, radius: puff.radius })
+        };
+        self.parked.extend(self.puffs.extract_if(.., waits));
+        // Those that have waited longest make room.
+        self.parked.drain(..self.parked.len().saturating_sub(self.capacity));
+    }
+
+    fn resume(&mut self, ids: &[Id]) {
+        ids.iter().for_each(|&id| _ = self.sources.resume(id));
+        for puff in self.parked.extract_if(.., |puff| ids.binary_search(&puff.source).is_ok()) {
+            if self.puffs.len() < self.capacity {
+                self.puffs.insert(self.puffs.partition_point(|other| other.number < puff.number), puff);
+            } else {
+                self.lost += 1;
+            }
+        }
+    }
+
+    fn strays(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
+        &mut self.sources.strays
+    }
+}

@@ -1,0 +1,38 @@
+//! Starts each effect for the first time, after the warm-up.
+
+use bevy::prelude::*;
+use bevy_welter::prelude::*;
+
+use crate::app::{self, Output};
+use crate::scenes::{self, stress};
+use crate::{Args, offscreen};
+
+/// What is done, in this order. Each takes [`TICKS`] to show.
+pub const USES: [(&str, fn(&mut World)); 7] = [
+    // The bodies are falling already.
+    ("splash", |_| {}),
+    ("fire", stress::light_fires),
+    ("smoke", stress::raise_smoke),
+    ("blood", stress::spill_blood),
+    ("tier change", next_tier),
+    ("tier change", next_tier),
+    ("tier change", next_tier),
+];
+/// See [`USES`].
+pub const TICKS: u32 = 36;
+
+fn next_tier(world: &mut World) {
+    let tier = &mut world.resource_mut::<Budget>().tier;
+    *tier = Tier::ALL[(*tier as usize + 1) % Tier::ALL.len()];
+}
+
+/// `stress` after one tick and the warm-up, with no effect but its sea.
+pub fn ready_app(args: &Args) -> Result<App, String> {
+    let mut app = app::build_unlit(args, scenes::build(args)?, Output::WarmImage)?;
+    offscreen::wait_until_ready(&mut app).map(|()| app)
+}
+
+/// Draws the frames after a use, each `stride` ticks long, and gives the longest one's milliseconds.
+pub fn worst_frame(app: &mut App, stride: u32) -> Result<f64, String> {
+    (0..TICKS / stride).try_fold(0.0, |worst, _| Ok(super::timed_frame(app, stride)?.max(worst)))
+}

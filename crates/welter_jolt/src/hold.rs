@@ -1,0 +1,49 @@
+//! Keeps a body still while it is outside the active zone.
+
+use oxijolt::{Activation, BodyId, MotionType, PhysicsWorld};
+use welter::glam::Vec3;
+use welter::{BodyMotion, Environment, Id};
+
+use crate::{Result, exchange};
+
+/// What a parked body gets back when it is resumed.
+///
+/// It is static meanwhile, so others still collide with it. Jolt does not save motion types, so holding and releasing
+/// make earlier saved states invalid. One that a constraint holds cannot be static, and sleeps without weight instead.
+#[derive(Clone, Copy, Debug)]
+pub struct Hold {
+    velocities: [Vec3; 2],
+    gravity_factor: f32,
+}
+
+impl Hold {
+    /// Stops a body that the zone has [`newly_parked`](welter::Zone::newly_parked). `None` if it is not dynamic.
+    pub fn new(world: &mut PhysicsWorld, body: BodyId) -> Result<Option<Self>> {
+        let mut body = world.body_mut(body)?;
+        let (MotionType::Dynamic, Some(gravity_factor)) = (body.motion_type(), body.gravity_factor()) else {
+            return Ok(None);
+        };
+        let velocities = [body.linear_velocity().into(), body.angular_velocity().into()];
+        body.reset_forces();
+        if body.set_motion_type(MotionType::Static, Activation::DontActivate).is_err() {
+            body.set_gravity_factor(0.0)?;
+            body.deactivate()?;
+        }
+        Ok(Some(Self { velocities, gravity_factor }))
+    }
+
+    /// Lets a body go that the zone has [`resumed`](welter::Zone::resumed), on the waves as they are now.
+    pub fn release(self, env: &Environment, id: Id, world: &mut PhysicsWorld, body: BodyId) -> Result<()> {
+        let mut body = world.body_mut(body)?;
+        if body.motion_type() == MotionType::Static {
+            body.set_motion_type(MotionType::Dynamic, Activation::Activate)?;
+        }
+        body.set_gravity_factor(self.gravity_factor)?;
+        let mut motion = BodyMotion::sensor(exchange::pose(&body));
+        [motion.linear_velocity, motion.angular_velocity] = self.velocities;
+        let BodyMotion { pose, linear_velocity, angular_velocity, .. } = env.refloated(id, &motion)?;
+        let (position, rotation) = (exchange::position(pose.position), exchange::rotation(pose.rotation));
+        body.set_position_and_rotation(position, rotation, Activation::Activate)?;
+        exchange::set_velocities(&mut body, linear_velocity, angular_velocity)
+    }
+}
