@@ -36,6 +36,9 @@ is_present() {
         libxkbcommon-x11-0) has_library libxkbcommon-x11.so.0 ;;
         libx11-xcb1) has_library libX11-xcb.so.1 ;;
         libxcursor1) has_library libXcursor.so.1 ;;
+        qemu-user) has qemu-aarch64 ;;
+        gcc-aarch64-linux-gnu) has aarch64-linux-gnu-gcc ;;
+        libc6-dev-arm64-cross) [[ -e /usr/aarch64-linux-gnu/lib/crt1.o ]] ;;
         libxi6) has_library libXi.so.6 ;;
         *) has "$1" ;;
     esac

@@ -28,6 +28,7 @@
 //! | `render` (default) | drawn water, fire, smoke, blood, particles, the fog of war, and the budget |
 //! | `avian` | buoyancy for ordinary Avian bodies, and solids from its colliders |
 //! | `jolt` | `JoltPlugin`: a Jolt world run from components, with buoyancy |
+//! | `ggrs` | `WelterGgrsPlugin`: rollback under bevy_ggrs |
 //! | `gizmos` | `SightGizmoPlugin` |
 //! | `panel` | `BudgetPanelPlugin` |
 //! | `mesh` (part of `render`) | `shape_from_mesh` |
@@ -43,6 +44,8 @@
 #![forbid(unsafe_code)]
 
 pub mod game;
+#[cfg(feature = "ggrs")]
+pub mod ggrs;
 mod metering;
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub mod physics;
@@ -57,7 +60,8 @@ pub use welter;
 /// What most games use.
 pub mod prelude {
     pub use welter::{
-        DepthMap, Drag, Flame, FogStyle, GridSettings, Region, RiverPoint, SeaState, Shape, Stops, Tier, Wave,
+        DepthMap, Drag, Flame, FogStyle, GridSettings, Region, RiverPoint, Save, SeaState, Shape, Stops,
+        Subsystem, Tier, Wave,
     };
 
     pub use crate::WelterPlugins;
@@ -65,12 +69,14 @@ pub mod prelude {
     pub use crate::game::shape_from_mesh;
     pub use crate::game::{
         BlastCommands, BloodCommands, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, ComputedWindLoad,
-        EnteredWater, ExitedWater, Extinguished, Fire, FireAreaCommands, FireCommands, Flammable,
-        FlammableShape, GainedSight, GroundFuel, Hull, Ignited, InWater, LockedTarget, LostSight, NoBuoyancy,
-        OnFire, Parked, Sail, SeenBy, Shore, Sight, SightCommands, SightSettings, Sightable, Smoke, Solid,
-        Stained, Team, TeamGrid, Water, WaterSensor, Welter, WelterId, WelterState, WelterSystems, Wind,
-        WindVolume, Windage, Wound, WoundCommands, ZoneAnchor,
+        Couplings, EnteredWater, ExitedWater, Extinguished, Fire, FireAreaCommands, FireCommands, Flammable,
+        FlammableShape, GainedSight, GroundFuel, Hull, Ignited, InWater, LockedTarget, LostSight, Mirrored,
+        NoBuoyancy, OnFire, Parked, Sail, SeenBy, Shore, Sight, SightCommands, SightSettings, Sightable,
+        Smoke, Solid, Stained, StateCommands, Team, TeamGrid, Water, WaterSensor, Welter, WelterId,
+        WelterState, WelterSystems, Wind, WindVolume, Windage, Wound, WoundCommands, ZoneAnchor,
     };
+    #[cfg(feature = "ggrs")]
+    pub use crate::ggrs::WelterGgrsPlugin;
     #[cfg(feature = "jolt")]
     pub use crate::physics::jolt::{JoltBody, JoltCollider, JoltLink, JoltPlugin, JoltSystems, JoltWorld};
     #[cfg(feature = "render")]

@@ -40,12 +40,13 @@ mod wind;
 
 pub use glam;
 
-pub use base::{Clock, Error, Id, MAX_DISTANCE, PoolUse, Result, TICK_RATES, Tick};
+pub use base::{Clock, Error, Id, MAX_DISTANCE, PoolUse, Result, RonError, TICK_RATES, Tick, from_ron};
 pub use blood::{
-    Blood, BloodContact, BloodSettings, Droplet, Mark, Plot, Pool, PoolRules, Scent, Stain, Wound, WoundKind,
+    Blood, BloodContact, BloodPlume, BloodSettings, Droplet, Mark, Plot, Pool, PoolRules, Scent, Stain,
+    Wound, WoundKind,
 };
 pub use budget::{FrameTime, Governor, GovernorSettings, GpuMemory, Limits, Tier};
-pub use environment::{Environment, Settings, Visits};
+pub use environment::{Checksums, Couplings, Environment, LoadError, Save, Settings, Subsystem, Visits};
 pub use fire::{
     Burn, Fire, FireChange, FireEvent, FireOrder, FireShape, Fires, Flame, Flammable, GroundFuel, Patch,
     Plume,
@@ -59,7 +60,7 @@ pub use sight::{
     Actor, Alliances, Exploration, Fan, FogStyle, GridSettings, Look, Perception, Sight, SightChange,
     SightEvent, Team, TeamGrid, Teams, Unseen,
 };
-pub use smoke::{Hole, Puff, Smoke, Smokes};
+pub use smoke::{Hole, Puff, PuffKind, Smoke, Smokes};
 pub use water::{
     Boat, Buoyancy, Crossing, DepthMap, Displacement, Drag, Extent, Hull, InWater, Push, RiverPoint,
     RiverSection, SeaState, Submerged, Surface, SurfaceSample, Water, WaterEvent, WaterHit, WaterSample,

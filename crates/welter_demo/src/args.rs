@@ -59,7 +59,7 @@ pub struct Args {
         long,
         value_name = "N",
         value_parser = value_parser!(u32).range(1..=100_000),
-        conflicts_with_all = ["scene", "no_render", "capture", "report", "time_frames", "waves", "panel", "list"]
+        conflicts_with_all = ["scene", "no_render", "capture", "report", "save", "load", "time_frames", "waves", "panel", "list"]
     )]
     pub frame_bench: Option<Option<u32>>,
     /// Threads for Bevy's and Jolt's work [default: one per core]
@@ -83,6 +83,12 @@ pub struct Args {
     /// Write the checksum, the bodies and the budget at the end
     #[arg(long, value_name = "FILE.json")]
     pub report: Option<PathBuf>,
+    /// Save the game at the end
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Start from a save of the same scene. --ticks counts from there
+    #[arg(long, value_name = "FILE", conflicts_with = "waves")]
+    pub load: Option<PathBuf>,
     /// Run off screen, then time this many more frames as they are, and as many with the water hidden
     #[arg(long, value_name = "N", conflicts_with = "no_render", value_parser = value_parser!(u32).range(1..=100_000))]
     pub time_frames: Option<u32>,

@@ -14,15 +14,18 @@ mod noise;
 pub mod offscreen;
 mod physics;
 mod report;
+mod saves;
 pub mod scenes;
 pub mod wildfire;
 
 use std::path::{Path, PathBuf};
 
+use bevy::prelude::*;
 use bevy_welter::prelude::WelterState;
 use clap::ValueEnum;
 
 pub use args::Args;
+pub use saves::Moment;
 
 use self::app::Output;
 use self::scenes::SceneName;
@@ -50,13 +53,20 @@ pub fn run(args: &Args) -> Result<(), String> {
     let windowed = wants_window && app::has_display();
     let fallback = (wants_window && !windowed).then(|| PathBuf::from(format!("welter-{}.png", scene.name)));
     let capture = args.capture.as_ref().or(fallback.as_ref());
-    capture.into_iter().chain(&args.report).try_for_each(|path| check_destination(path))?;
+    capture.into_iter().chain(&args.report).chain(&args.save).try_for_each(|path| check_destination(path))?;
+    let loaded = args.load.as_ref().map(|path| saves::Loaded::read(path, &scene)).transpose()?;
 
     if windowed {
         let mut app = app::build(args, scene, Output::Window)?;
-        if let Some(path) = &args.report {
-            report::write_on_exit(&mut app, path.clone());
-        }
+        loaded.into_iter().for_each(|loaded| loaded.start_in_window(&mut app));
+        let args = args.clone();
+        let write = move |world: &mut World| {
+            if let Err(cause) = write_results(world, &args) {
+                error!("{cause}");
+                world.write_message(AppExit::error());
+            }
+        };
+        app.add_systems(Last, write.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
         return app.run().is_success().then_some(()).ok_or("the demo stopped on the error above".into());
     }
 
@@ -66,16 +76,13 @@ pub fn run(args: &Args) -> Result<(), String> {
     }
     let body_count = scene.bodies.len();
     let mut app = app::build(args, scene, if args.no_render { Output::None } else { Output::Image })?;
-    match args.scene {
-        SceneName::Dungeon => _ = app.add_plugins(dungeon::autopilot),
-        SceneName::Coast => _ = app.add_plugins(coast::autopilot),
-        _ => {}
-    }
+    add_autopilot(&mut app, args);
     // Point lights need a whole frame, for Bevy to size its clusters.
     offscreen::set_peephole(
         app.world_mut(),
         !matches!(args.scene, SceneName::Dungeon | SceneName::Wildfire | SceneName::Stress),
     );
+    loaded.map_or(Ok(()), |loaded| loaded.start_off_screen(&mut app))?;
     offscreen::run_ticks(&mut app, ticks, args.fps)?;
     if ticks > 0 && app.world().resource::<WelterState>().buoyancy().body_count() < body_count {
         return Err("a body could not be floated, for the reason above".into());
@@ -98,17 +105,36 @@ pub fn run(args: &Args) -> Result<(), String> {
     let report = report::Report::of(app.world());
     let engine = report.physics.map(|engine| format!(" on {engine}")).unwrap_or_default();
     println!("{}{engine}: tick {}, checksum {}", report.scene, report.tick, report.checksum);
-    args.report.as_ref().map_or(Ok(()), |path| report.write(path))?;
+    write_results(app.world_mut(), args)?;
     args.time_frames.map_or(Ok(()), |frames| frame_times::print(&mut app, frames))
 }
 
+fn write_results(world: &mut World, args: &Args) -> Result<(), String> {
+    let saved = args.save.as_ref().map_or(Ok(()), |path| saves::write(world, path));
+    args.report.as_ref().map_or(Ok(()), |path| report::Report::of(world).write(path)).and(saved)
+}
+
+/// Has a script take the player's place, as in an off-screen run.
+pub fn add_autopilot(app: &mut App, args: &Args) {
+    match args.scene {
+        SceneName::Dungeon => _ = app.add_plugins(dungeon::autopilot),
+        SceneName::Coast => _ = app.add_plugins(coast::autopilot),
+        _ => {}
+    }
+}
+
+/// The report's checksum: all game state, and every body's pose.
+pub fn checksum(app: &App) -> String {
+    report::Report::of(app.world()).checksum
+}
+
 /// The app for a scene, with no renderer, for a test to step by hand.
-pub fn headless(args: &Args) -> Result<bevy::app::App, String> {
+pub fn headless(args: &Args) -> Result<App, String> {
     app::build(args, scenes::build(args)?, Output::None)
 }
 
 /// The same, drawn off screen.
-pub fn drawn(args: &Args) -> Result<bevy::app::App, String> {
+pub fn drawn(args: &Args) -> Result<App, String> {
     app::build(args, scenes::build(args)?, Output::WarmImage)
 }
 

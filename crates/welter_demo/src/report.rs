@@ -1,7 +1,7 @@
 //! The JSON report.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
@@ -22,6 +22,7 @@ pub struct Report {
     adapter: Option<String>,
     pub tick: u64,
     pub checksum: String,
+    checksums: BTreeMap<String, String>,
     bodies: Vec<BodyReport>,
     budget: BudgetReport,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,7 +68,8 @@ struct LineReport {
 impl Report {
     pub fn of(world: &World) -> Self {
         let (scene, state) = (world.resource::<Scene>(), world.resource::<WelterState>());
-        let mut checksum = state.checksum();
+        let checksums = state.checksums();
+        let mut checksum = checksums.total();
         let entities = world.get_resource::<Bodies>().into_iter().flat_map(|bodies| &bodies.0);
         let bodies = scene.bodies.iter().zip(entities).map(|(body, &entity)| {
             let entity = world.entity(entity);
@@ -97,6 +99,10 @@ impl Report {
             adapter: world.get_resource::<RenderAdapterInfo>().map(|adapter| adapter.name.clone()),
             tick: state.tick(),
             checksum: checksum.to_string(),
+            checksums: Subsystem::ALL
+                .iter()
+                .map(|&it| (format!("{it:?}").to_lowercase(), checksums.of(it).to_string()))
+                .collect(),
             bodies,
             budget: BudgetReport {
                 tier: world.resource::<Budget>().tier.name(),
@@ -120,15 +126,4 @@ impl Report {
         let json = serde_json::to_string_pretty(self).map_err(|error| error.to_string())?;
         std::fs::write(path, json + "\n").map_err(|error| format!("cannot write {}: {error}", path.display()))
     }
-}
-
-/// Writes the report when the window closes.
-pub fn write_on_exit(app: &mut App, path: PathBuf) {
-    let write = move |world: &mut World| {
-        if let Err(cause) = Report::of(world).write(&path) {
-            error!("{cause}");
-            world.write_message(AppExit::error());
-        }
-    };
-    app.add_systems(Last, write.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
 }

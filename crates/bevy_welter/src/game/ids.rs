@@ -1,6 +1,8 @@
 //! Ties entities to the ids of game state.
 
-use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
+use std::ops::DerefMut;
+
+use bevy::ecs::{component::Mutable, lifecycle::HookContext, query::QueryFilter, world::DeferredWorld};
 use bevy::prelude::*;
 use welter::Id;
 
@@ -10,8 +12,21 @@ use super::{Parked, WelterState};
 ///
 /// An entity that game state knows of gets one in its first tick, in the order of spawning.
 /// Give your own with [`from_key`](Self::from_key) where that order is not the same on every machine.
-/// An entity that is spawned again with its old id, as in a rollback, takes up its old state.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deref, Reflect)]
+/// An entity that is spawned again with its old id, as in a rollback or from a save, takes up its old state.
+#[derive(
+    Component,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Deref,
+    Reflect,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 pub struct WelterId(pub Id);
 
@@ -29,12 +44,18 @@ pub(crate) struct WantsId(u64);
 
 /// How many entities have wanted an id. It only orders them, and is not game state.
 #[derive(Resource, Default)]
-pub(super) struct Arrivals(u64);
+pub(crate) struct Arrivals {
+    count: u64,
+    /// While a rollback puts entities back, in any order, they keep the places that they had.
+    pub is_restoring: bool,
+}
 
 fn note_arrival(mut world: DeferredWorld, context: HookContext) {
-    let Some(mut arrivals) = world.get_resource_mut::<Arrivals>() else { return };
-    arrivals.0 += 1;
-    let place = arrivals.0;
+    let Some(mut arrivals) = world.get_resource_mut::<Arrivals>().filter(|it| !it.is_restoring) else {
+        return;
+    };
+    arrivals.count += 1;
+    let place = arrivals.count;
     if let Some(mut wants) = world.get_mut::<WantsId>(context.entity) {
         wants.0 = place;
     }
@@ -89,4 +110,23 @@ impl Roster {
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
         self.0.iter().map(|&(_, entity)| entity)
     }
+}
+
+/// Fills a roster with the entities that match a filter, outside a tick.
+pub(super) fn call_roll<R, F>(mut roster: ResMut<R>, members: Query<(Entity, &WelterId), F>)
+where
+    R: Resource<Mutability = Mutable> + DerefMut<Target = Roster>,
+    F: QueryFilter,
+{
+    roster.refill(members.iter().map(|(entity, id)| (entity, id.0)));
+}
+
+/// After a rewind: an entity that outlives it gives back an id from the future, and gets it again in the replay.
+pub(crate) fn take_back_ids(world: &mut World) {
+    let take_back = |mut commands: Commands, state: Res<WelterState>, named: Query<(Entity, &WelterId)>| {
+        for (entity, _) in named.iter().filter(|(_, id)| state.is_yet_to_give(id.0)) {
+            commands.entity(entity).remove::<WelterId>();
+        }
+    };
+    world.run_system_cached(take_back).expect("game state is there");
 }

@@ -3,14 +3,17 @@
 mod blood;
 mod boats;
 mod complaints;
+mod couplings;
 mod fire;
 mod floaters;
 mod ids;
 #[cfg(feature = "mesh")]
 mod mesh;
+mod mirrored;
 mod placement;
 mod queries;
 mod recent;
+mod reconnect;
 mod shore;
 mod sight;
 mod smoke;
@@ -24,8 +27,11 @@ mod zone;
 pub use blood::{BloodCommands, BloodPlugin, BloodSettings, Stained, Wound, WoundCarrier, WoundCommands};
 pub use boats::{Boat, Hull};
 pub(crate) use complaints::Complaints;
+pub use couplings::Couplings;
 #[cfg(feature = "avian")]
 pub(crate) use fire::Fixture;
+#[cfg(feature = "ggrs")]
+pub(crate) use fire::Orders as FireOrders;
 pub use fire::{
     Burnt, BurntOut, Extinguished, Fire, FireAreaCommands, FireCommands, FirePlugin, Flammable,
     FlammableShape, GroundFuel, Ignited, OnFire,
@@ -35,19 +41,29 @@ pub(crate) use fire::{FireRoster, Kindling};
 pub use floaters::{Buoyancy, ComputedDisplacement, NoBuoyancy, WaterSensor};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use floaters::{Floatable, FloaterRoster};
+#[cfg(feature = "ggrs")]
+pub(crate) use ids::Arrivals;
+
 #[cfg(feature = "jolt")]
 pub(crate) use ids::Roster;
-#[cfg(any(feature = "avian", feature = "jolt"))]
+#[cfg(any(feature = "avian", feature = "jolt", feature = "ggrs"))]
 pub(crate) use ids::WantsId;
 pub use ids::WelterId;
+pub(crate) use ids::take_back_ids;
 #[cfg(feature = "mesh")]
 pub use mesh::shape_from_mesh;
+pub use mirrored::Mirrored;
 #[cfg(feature = "jolt")]
 pub(crate) use placement::{Placement, Placements};
 pub use queries::Welter;
+#[cfg(any(feature = "jolt", feature = "ggrs", feature = "render"))]
+pub(crate) use reconnect::Reconnect;
+pub use reconnect::StateCommands;
 pub use shore::Shore;
 #[cfg(feature = "render")]
 pub(crate) use sight::IsActor;
+#[cfg(feature = "ggrs")]
+pub(crate) use sight::Orders as SightOrders;
 pub use sight::{
     GainedSight, LockedTarget, LostSight, SeenBy, Sight, SightCommands, SightPlugin, SightSettings,
     Sightable, Team, TeamGrid,

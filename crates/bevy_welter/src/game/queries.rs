@@ -4,6 +4,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{BloodContact, Burn, Environment, Id, Look, Scent, Surface, WaterHit, WaterSample};
 
+use super::reconnect::Frontier;
 use super::sight::ActorRoster;
 use super::water::WaterRoster;
 use super::zone::ParkedRoster;
@@ -30,6 +31,7 @@ pub struct Welter<'w, 's> {
     state: Res<'w, WelterState>,
     ids: Query<'w, 's, (Entity, &'static WelterId)>,
     actors: Option<Res<'w, ActorRoster>>,
+    frontier: Res<'w, Frontier>,
     parked: Res<'w, ParkedRoster>,
     waters: Option<Res<'w, WaterRoster>>,
 }
@@ -151,6 +153,12 @@ impl Welter<'_, '_> {
     /// One that was despawned since the last tick is left out.
     fn actor(&self, id: Id) -> Option<Entity> {
         self.actors.as_ref()?.find(id, &self.parked).filter(|&entity| self.ids.contains(entity))
+    }
+
+    /// Whether the last step ran a tick again, after a rewind. Its messages were sent the first time too, so a sound
+    /// that follows them should keep quiet.
+    pub fn is_replaying(&self) -> bool {
+        self.frontier.is_replaying
     }
 
     /// All game state: the tick, the checksum and the rest.

@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::ids::{Roster, WantsId};
+use super::ids::{Roster, WantsId, call_roll};
 use super::placement::Placements;
+use super::reconnect::Reconnect;
 use super::tick::{Source, TickSchedule, change_state};
 use super::{Complaints, Parked, WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
@@ -52,7 +53,9 @@ impl Plugin for SmokePlugin {
         };
         let schedule = TickSchedule::of(app).0;
         let reconcile = reconcile_sources.run_if(in_use).in_set(Source::Smoke(WelterSystems::Reconcile));
-        app.init_resource::<SmokeRoster>().add_metered(schedule, reconcile);
+        app.init_resource::<SmokeRoster>()
+            .add_metered(schedule, reconcile)
+            .add_systems(Reconnect, call_roll::<SmokeRoster, With<Smoke>>);
     }
 }
 

@@ -5,9 +5,10 @@ use bevy::prelude::*;
 use welter::{Checksum, Id, Shape, SolidShape, Stops};
 
 use super::fire::CanBurn;
-use super::ids::{Roster, WantsId};
+use super::ids::{Roster, WantsId, call_roll};
 use super::placement::Placements;
 use super::recent::Recent;
+use super::reconnect::Reconnect;
 use super::sight::IsActor;
 use super::tick::{Source, TickSchedule};
 use super::{Complaints, Shore, Sight, Smoke, WelterId, WelterState, WelterSystems, Wound};
@@ -112,12 +113,21 @@ impl Plugin for SolidsPlugin {
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<Reconciled>()
             .init_resource::<SolidRoster>()
+            .add_systems(
+                Reconnect,
+                (call_roll::<SolidRoster, Or<(With<Solid>, With<Obstacle>)>>, forget_reconciled),
+            )
             .configure_sets(schedule, SolidsInUse.after(WelterSystems::Identify).run_if(in_use))
             .add_metered(
                 schedule,
                 reconcile_solids.in_set(Source::Solids(WelterSystems::Reconcile)).in_set(SolidsInUse),
             );
     }
+}
+
+/// The roster has been filled without asking which solids have shapes.
+fn forget_reconciled(mut reconciled: ResMut<Reconciled>) {
+    reconciled.members = 0;
 }
 
 #[derive(SystemParam)]

@@ -1,19 +1,31 @@
 //! The game state resource, and the order of a tick.
 
-use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor};
 use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
-use welter::{Environment, Settings, TICK_RATES};
+use welter::{Environment, Settings, Subsystem, TICK_RATES};
 
-use super::ids;
+use super::mirrored::owns;
+use super::reconnect::{Frontier, Reconnect};
+use super::{Couplings, Mirrored, couplings, ids};
 use crate::metering::AddMetered;
 
-/// All of Welter's game state. Clone it for a snapshot, and put a clone back to rewind.
+/// All of Welter's game state. Clone it for a snapshot, and give that to [`rewind_state`](super::StateCommands::rewind_state).
 ///
 /// Each tick makes it match the components, so change those. After
 /// [`shift_origin`](Environment::shift_origin), move every root `Transform` by the opposite amount.
-#[derive(Resource, Clone, Debug, Default, Deref, DerefMut)]
+#[derive(Resource, Debug, Default, Deref, DerefMut)]
 pub struct WelterState(pub Environment);
+
+impl Clone for WelterState {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(source);
+    }
+}
 
 /// The parts of a tick, in the order that they run. All of them come just before the physics step.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,7 +104,11 @@ impl Plugin for TickPlugin {
             default()
         });
         let schedule = TickSchedule(self.schedule);
-        app.insert_resource(WelterState(env))
+        app.insert_resource(Couplings(*env.couplings()))
+            .insert_resource(WelterState(env))
+            .init_resource::<Mirrored>()
+            .init_resource::<Frontier>()
+            .edit_schedule(Reconnect, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
             .insert_resource(schedule)
             .init_resource::<ids::Arrivals>()
             .init_resource::<super::zone::ParkedRoster>();
@@ -113,7 +129,19 @@ impl Plugin for TickPlugin {
             );
             app.configure_sets(self.schedule, sources.chain().in_set(set));
         }
-        app.add_metered(self.schedule, ids::give_ids.in_set(Source::Game(Identify)));
+        let owned = (
+            Source::Solids(Reconcile).run_if(owns(Subsystem::Solids)),
+            Source::Air(Reconcile).run_if(owns(Subsystem::Wind)),
+            Source::Fire(Reconcile).run_if(owns(Subsystem::Fire)),
+            Source::Smoke(Reconcile).run_if(owns(Subsystem::Smoke)),
+            Source::Blood(Reconcile).run_if(owns(Subsystem::Blood)),
+            Source::Sight(Reconcile).run_if(owns(Subsystem::Sight)),
+            Source::Zone(Identify).run_if(owns(Subsystem::Zone)),
+            Source::Zone(Report).run_if(owns(Subsystem::Zone)),
+        );
+        app.configure_sets(self.schedule, owned);
+        let identify = (ids::give_ids, couplings::reconcile_couplings).chain();
+        app.add_metered(self.schedule, identify.in_set(Source::Game(Identify)));
         app.add_metered(self.schedule, step.in_set(Source::Game(Step)));
         if schedule.is_fixed() {
             app.add_metered(
@@ -135,12 +163,14 @@ fn follow_fixed_rate(time: Res<Time<Fixed>>, mut state: ResMut<WelterState>) {
 
 /// The marker holds this to the main thread, where both physics engines are stepped from.
 fn step(
-    mut state: ResMut<WelterState>,
+    (mut state, mut frontier): (ResMut<WelterState>, ResMut<Frontier>),
     stopwatch: Res<crate::metering::Stopwatch>,
     _main_thread: NonSendMarker,
 ) {
     trace!("floating bodies in tick {}", state.tick());
+    frontier.is_replaying = state.tick() < frontier.next;
     state.step();
+    frontier.next = frontier.next.max(state.tick());
     stopwatch.ticks.add(1);
 }
 

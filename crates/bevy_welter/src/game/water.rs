@@ -1,13 +1,17 @@
 //! The water component, and the plugin that ties water to game state.
 
 use bevy::prelude::*;
-use welter::{Region, RiverPoint, SeaState};
+use welter::{Region, RiverPoint, SeaState, Subsystem};
 
-use super::ids::{Roster, WantsId};
+use super::ids::{Roster, WantsId, call_roll};
+use super::mirrored::owns;
 use super::placement::Placements;
+use super::reconnect::Reconnect;
 use super::shore::{self, Baked};
 use super::tick::{Source, TickSchedule};
-use super::{Complaints, EnteredWater, ExitedWater, WelterId, WelterState, WelterSystems, floaters, wetness};
+use super::{
+    Complaints, EnteredWater, ExitedWater, Mirrored, WelterId, WelterState, WelterSystems, floaters, wetness,
+};
 use crate::metering::AddMetered;
 
 /// A body of water. It lies in the entity's frame, whose position and heading carry it; tilt and scale do not.
@@ -67,15 +71,35 @@ impl Plugin for WaterPlugin {
             .add_metered(
                 schedule,
                 (
-                    (shore::bake, reconcile_waters, floaters::measure, floaters::reconcile)
+                    (
+                        (shore::bake, reconcile_waters).chain().run_if(owns(Subsystem::Water)),
+                        floaters::measure,
+                        floaters::reconcile.run_if(owns(Subsystem::Buoyancy)),
+                    )
                         .chain()
                         .in_set(Source::Game(WelterSystems::Reconcile)),
-                    floaters::report_sensors.in_set(Source::Game(WelterSystems::Report)),
-                    (wetness::send_crossings, wetness::write_in_water, floaters::forget_without_water)
+                    floaters::report_sensors
+                        .run_if(owns(Subsystem::Buoyancy))
+                        .in_set(Source::Game(WelterSystems::Report)),
+                    (
+                        wetness::send_crossings,
+                        wetness::write_in_water::<wetness::MayBeWet>,
+                        floaters::forget_without_water,
+                    )
                         .chain()
                         .in_set(Source::Game(WelterSystems::Publish)),
                 )
                     .in_set(WaterInUse),
+            )
+            .add_systems(
+                Reconnect,
+                (
+                    stand_in_for_waters,
+                    call_roll::<WaterRoster, With<Water>>,
+                    call_roll::<floaters::FloaterRoster, With<floaters::ComputedDisplacement>>,
+                    wetness::write_in_water::<()>,
+                )
+                    .chain(),
             );
     }
 }
@@ -93,5 +117,32 @@ fn reconcile_waters(
         let mut carried = water.carried(placements.of(entity).pose);
         carried.depth_map = carried.depth_map.or_else(|| baked?.map.clone());
         complaints.check(entity, state.waters_mut().set_with_sea(id.0, carried, &water.sea));
+    }
+}
+
+/// On an entity that Welter made, to draw a mirrored water that has none of the game's.
+#[derive(Component)]
+struct StandIn;
+
+fn stand_in_for_waters(
+    mut commands: Commands,
+    (state, mirrored): (Res<WelterState>, Res<Mirrored>),
+    (own, stand_ins): (
+        Query<&WelterId, (With<Water>, Without<StandIn>)>,
+        Query<(Entity, &WelterId, &mut Water), With<StandIn>>,
+    ),
+) {
+    let is_due = |id| mirrored.0.contains(&Subsystem::Water) && own.iter().all(|other| other.0 != id);
+    for (id, water) in state.waters().iter().filter(|&(id, _)| is_due(id)) {
+        if stand_ins.iter().all(|(_, other, _)| other.0 != id) {
+            commands.spawn((StandIn, WelterId(id), Water(water.clone())));
+        }
+    }
+    for (entity, id, mut shown) in stand_ins {
+        match state.waters().get(id.0).ok().filter(|_| is_due(id.0)) {
+            Some(water) if shown.0 != *water => shown.0.clone_from(water),
+            Some(_) => {}
+            None => commands.entity(entity).try_despawn(),
+        }
     }
 }

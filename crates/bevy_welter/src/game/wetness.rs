@@ -1,5 +1,6 @@
 //! Tells the game what is in the water.
 
+use bevy::ecs::query::QueryFilter;
 use bevy::prelude::*;
 use welter::{Crossing, WaterEvent};
 
@@ -65,14 +66,13 @@ pub(super) fn send_crossings(
     }
 }
 
-pub(super) fn write_in_water(
+pub(super) type MayBeWet = (Or<(With<ComputedDisplacement>, With<InWater>)>, Without<Parked>);
+
+pub(super) fn write_in_water<F: QueryFilter>(
     mut commands: Commands,
     state: Res<WelterState>,
     waters: Res<WaterRoster>,
-    mut floaters: Query<
-        (Entity, &WelterId, Option<&mut InWater>),
-        (Or<(With<ComputedDisplacement>, With<InWater>)>, Without<Parked>),
-    >,
+    mut floaters: Query<(Entity, &WelterId, Option<&mut InWater>), F>,
 ) {
     for (entity, id, old) in &mut floaters {
         let found = state.buoyancy().in_water(id.0).ok().flatten();

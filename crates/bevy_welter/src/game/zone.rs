@@ -9,6 +9,7 @@ use welter::{Checksum, Id, Tick, Zone, ZoneVolume};
 use super::floaters::Floatable;
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
+use super::reconnect::Reconnect;
 use super::tick::{Source, TickSchedule};
 use super::{Buoyancy, Complaints, Fire, Flammable, Hull, WaterSensor, WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
@@ -53,8 +54,6 @@ type IsWatched = Or<(With<Parked>, With<OverParked>)>;
 #[derive(Resource, Default)]
 pub(crate) struct ParkedRoster {
     entities: HashMap<Id, Entity>,
-    /// Those that were despawned, or had their marker removed, by the game.
-    lost: Vec<Id>,
     /// As the last tick left game state. It differs after a rewind.
     left: (Tick, Checksum),
 }
@@ -85,6 +84,7 @@ impl Plugin for ZonePlugin {
             .add_observer(repeat_change::<Buoyancy>)
             .add_observer(repeat_change::<WaterSensor>)
             .add_observer(repeat_change::<Hull>)
+            .add_systems(Reconnect, mark_parked)
             .configure_sets(schedule, ZoneInUse.after(Source::Game(Identify)).run_if(in_use))
             .add_metered(
                 schedule,
@@ -111,12 +111,17 @@ pub(crate) fn repeat_change<T: Component<Mutability = Mutable>>(
     }
 }
 
-fn note_loss(removed: On<Remove, Parked>, ids: Query<&WelterId>, mut roster: ResMut<ParkedRoster>) {
+/// One that the game despawns or takes the marker from is released at once, so that a snapshot knows.
+fn note_loss(
+    removed: On<Remove, Parked>,
+    ids: Query<&WelterId>,
+    (mut roster, mut state): (ResMut<ParkedRoster>, ResMut<WelterState>),
+) {
     if let Ok(&WelterId(id)) = ids.get(removed.entity)
         && roster.entity(id) == Some(removed.entity)
     {
         roster.entities.remove(&id);
-        roster.lost.push(id);
+        state.zone_mut().release(id);
     }
 }
 
@@ -175,6 +180,33 @@ impl Follower<'_, '_> {
     }
 }
 
+/// Gives [`Parked`] to those that game state has parked, and to no others.
+fn match_markers(
+    roster: &mut ParkedRoster,
+    zone: &Zone,
+    all: &Query<(Entity, &WelterId, Has<Parked>)>,
+    commands: &mut Commands,
+) {
+    roster.entities.clear();
+    for (entity, &WelterId(id), is_marked) in all {
+        if zone.is_parked(id) {
+            roster.entities.insert(id, entity);
+            commands.entity(entity).try_insert_if_new(Parked);
+        } else if is_marked {
+            commands.entity(entity).try_remove::<Parked>();
+        }
+    }
+}
+
+fn mark_parked(
+    mut commands: Commands,
+    (state, mut roster): (Res<WelterState>, ResMut<ParkedRoster>),
+    all: Query<(Entity, &WelterId, Has<Parked>)>,
+) {
+    match_markers(&mut roster, state.zone(), &all, &mut commands);
+    roster.left = default();
+}
+
 fn resume_entities(
     (mut state, mut roster): (ResMut<WelterState>, ResMut<ParkedRoster>),
     watched: Query<(Entity, Ref<Transform>), IsWatched>,
@@ -183,21 +215,11 @@ fn resume_entities(
 ) {
     let (now, zone) = (state.tick(), state.zone_mut());
     if roster.left != (now, zone.parked_checksum()) {
-        roster.entities.clear();
-        roster.lost.clear();
-        for (entity, &WelterId(id), is_marked) in &all {
-            if zone.is_parked(id) {
-                roster.entities.insert(id, entity);
-                follower.place(zone, entity, id);
-                follower.commands.entity(entity).try_insert_if_new(Parked);
-            } else if is_marked {
-                follower.commands.entity(entity).try_remove::<Parked>();
-            }
-        }
-        let ParkedRoster { entities, lost, .. } = &mut *roster;
-        lost.extend(zone.parked().filter(|id| !entities.contains_key(id)));
+        match_markers(&mut roster, zone, &all, &mut follower.commands);
+        roster.entities.iter().for_each(|(&id, &entity)| follower.place(zone, entity, id));
+        let lost: Vec<_> = zone.parked().filter(|id| !roster.entities.contains_key(id)).collect();
+        lost.into_iter().for_each(|id| zone.release(id));
     }
-    roster.lost.drain(..).for_each(|id| zone.release(id));
 
     // This is all that a parked entity costs, so whole runs of change ticks are tried at once.
     for (entities, transforms) in watched.contiguous_iter().into_iter().flatten() {

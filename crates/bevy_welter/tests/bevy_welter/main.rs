@@ -12,6 +12,8 @@ mod game;
 mod harness;
 mod jolt;
 mod log;
+mod rollback;
+mod saves;
 mod sight;
 mod waters;
 mod wind;

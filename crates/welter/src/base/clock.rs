@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Result, check_range};
+use serde::{Deserialize, Serialize};
+
+use super::{Result, check_range, require};
 
 /// A count of simulation steps.
 pub type Tick = u64;
@@ -11,7 +13,7 @@ pub type Tick = u64;
 pub const TICK_RATES: RangeInclusive<f32> = 20.0..=240.0;
 
 /// The current tick and the game time that it stands for.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Clock {
     tick: Tick,
     rate: f32,
@@ -34,6 +36,12 @@ impl Clock {
             self.rate = rate;
         }
         Ok(())
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check_range("tick_rate", self.rate, TICK_RATES)?;
+        require("tick", self.epoch.0 <= self.tick && self.tick <= 1 << 49)?;
+        check_range("seconds", self.epoch.1 as f32, 0.0..=1.0e14)
     }
 
     pub(crate) fn advance(&mut self) {

@@ -108,3 +108,8 @@ pub(crate) fn check_vector(field: &'static str, vector: Vec3, limit: f32) -> Res
 pub(crate) fn check_point(field: &'static str, point: Vec3) -> Result<()> {
     check_vector(field, point, MAX_DISTANCE)
 }
+
+/// Refuses saved state that no game could have come to.
+pub(crate) fn require(field: &'static str, holds: bool) -> Result<()> {
+    holds.then_some(()).ok_or(Error::Invalid { field, problem: "does not fit the rest of the state" })
+}

@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// Names one thing in game state for as long as it exists. Work is done in id order.
 ///
 /// Take ids from [`Environment::new_id`](crate::Environment::new_id) for things that every machine
 /// creates in the same order, and from [`Id::from_key`] for the rest, such as assets that load late.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Id(u64);
 

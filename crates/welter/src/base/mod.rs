@@ -1,17 +1,23 @@
 //! What every system stands on: identity, time, errors and storage.
 
+mod catalogue;
 mod clock;
 mod error;
 mod id;
+mod reuse;
 mod roll;
 mod scratch;
 mod table;
+mod text;
 
+pub(crate) use catalogue::{Catalogue, look_up};
 pub use clock::{Clock, TICK_RATES, Tick};
 pub use error::{Error, MAX_DISTANCE, Result};
-pub(crate) use error::{check_count, check_point, check_range, check_vector};
+pub(crate) use error::{check_count, check_point, check_range, check_vector, require};
 pub use id::Id;
+pub(crate) use reuse::{Shared, clone_in_place, clone_pairs};
 pub(crate) use roll::Roll;
 pub(crate) use scratch::Scratch;
 pub use table::PoolUse;
-pub(crate) use table::Table;
+pub(crate) use table::{MAX_CAPACITY, Table};
+pub use text::{RonError, from_ron};

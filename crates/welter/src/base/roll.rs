@@ -3,10 +3,12 @@
 use std::ops::Deref;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
-use super::{Id, Result, Table};
+use super::clone_in_place;
+use super::{Id, Result, Table, check_point, require};
 
-#[derive(Clone, Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Roll<T> {
     table: Table<T>,
     /// The rows that are not parked, in order.
@@ -15,9 +17,27 @@ pub(crate) struct Roll<T> {
     pub strays: Vec<(Id, Option<Vec3>)>,
 }
 
+clone_in_place!(Roll<T> { table, active, strays });
+
 impl<T> Roll<T> {
     pub fn new(setting: &'static str, capacity: usize) -> Self {
         Self { table: Table::new(setting, capacity), active: Vec::new(), strays: Vec::new() }
+    }
+
+    /// As [`Table::mapped`].
+    pub fn mapped<U>(&self, row: impl FnMut(&T) -> U) -> Roll<U> {
+        Roll { table: self.table.mapped(row), active: self.active.clone(), strays: self.strays.clone() }
+    }
+
+    /// As [`Table::revived`].
+    pub fn revived<U>(self, setting: &'static str, row: impl FnMut(Id, T) -> Result<U>) -> Result<Roll<U>> {
+        let Self { table, active, strays } = self;
+        require(
+            setting,
+            active.is_sorted_by(|a, b| a < b) && active.last().is_none_or(|&row| row < table.len()),
+        )?;
+        strays.iter().filter_map(|stray| stray.1).try_for_each(|point| check_point("position", point))?;
+        Ok(Roll { table: table.revived(setting, row)?, active, strays })
     }
 
     pub fn active_rows(&self) -> &[usize] {

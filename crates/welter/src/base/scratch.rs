@@ -10,6 +10,8 @@ impl<T: Default> Clone for Scratch<T> {
     fn clone(&self) -> Self {
         Self::default()
     }
+
+    fn clone_from(&mut self, _: &Self) {}
 }
 
 impl<T> Deref for Scratch<T> {

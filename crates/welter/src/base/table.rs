@@ -1,6 +1,12 @@
 //! Fixed-capacity storage, kept in id order.
 
-use super::{Error, Id, Result};
+use serde::{Deserialize, Serialize};
+
+use super::clone_in_place;
+use super::{Error, Id, Result, check_count, require};
+
+/// The largest capacity of any pool.
+pub(crate) const MAX_CAPACITY: usize = 1 << 24;
 
 /// How full one of game state's pools is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,19 +26,41 @@ pub struct PoolUse {
 ///
 /// Memory is taken as rows arrive and is never given back, so an unused table costs nothing, a warm
 /// one never allocates, and a clone copies live rows only.
-#[derive(Clone, Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Table<T> {
     ids: Vec<Id>,
     rows: Vec<T>,
     capacity: usize,
     /// The setting that `capacity` came from, for the error.
+    #[serde(skip)]
     setting: &'static str,
     refused: u64,
 }
 
+clone_in_place!(Table<T> { ids, rows, capacity, setting, refused });
+
 impl<T> Table<T> {
     pub fn new(setting: &'static str, capacity: usize) -> Self {
         Self { ids: Vec::new(), rows: Vec::new(), capacity, setting, refused: 0 }
+    }
+
+    /// The same table with other rows, as for a save.
+    pub fn mapped<U>(&self, row: impl FnMut(&T) -> U) -> Table<U> {
+        let Self { capacity, setting, refused, .. } = *self;
+        Table { ids: self.ids.clone(), rows: self.rows.iter().map(row).collect(), capacity, setting, refused }
+    }
+
+    /// Checks a table from a save, and makes each of its rows ready.
+    pub fn revived<U>(
+        self,
+        setting: &'static str,
+        mut row: impl FnMut(Id, T) -> Result<U>,
+    ) -> Result<Table<U>> {
+        let Self { ids, rows, capacity, refused, .. } = self;
+        check_count(setting, capacity, ids.len()..=MAX_CAPACITY)?;
+        require(setting, ids.len() == rows.len() && ids.is_sorted_by(|a, b| a < b) && refused < 1 << 62)?;
+        let rows = ids.iter().zip(rows).map(|(&id, saved)| row(id, saved)).collect::<Result<_>>()?;
+        Ok(Table { ids, rows, capacity, setting, refused })
     }
 
     pub fn len(&self) -> usize {

@@ -1,9 +1,10 @@
 //! Blood in the air, and the stain that it leaves.
 
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::BloodSettings;
-use crate::base::Id;
+use crate::base::{Id, MAX_DISTANCE, Result, check_range, check_vector};
 use crate::geometry::{Bounds, Filter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -18,7 +19,7 @@ const DEEPEST: f32 = 200.0;
 const THROWN_AGE: f32 = 0.5;
 
 /// Where a droplet landed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Stain {
@@ -82,7 +83,7 @@ impl Surfaces<'_> {
 }
 
 /// A drop in flight. Its arc is a closed form of time, with drag in proportion to its speed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Droplet {
     /// Where it leaves from.
@@ -97,7 +98,7 @@ pub struct Droplet {
     pub seed: u32,
     drag: f32,
     /// Where it has come to.
-    position: Vec3,
+    pub(super) position: Vec3,
     body: Option<Id>,
     /// The seconds that it had been out of its wound by then.
     pub(super) staleness: f32,
@@ -120,6 +121,14 @@ impl Droplet {
             staleness: 0.0,
             is_spray: false,
         }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        [self.start, self.position, self.velocity]
+            .into_iter()
+            .try_for_each(|it| check_vector("droplet", it, 2.0 * MAX_DISTANCE))?;
+        check_range("diameter", self.diameter, 0.0..=1.0).and(check_range("drag", self.drag, 0.1..=1.0e3))?;
+        check_range("launched", self.launched as f32, -1.0e15..=1.0e15)
     }
 
     pub(super) fn out_of(self, body: Option<Id>, is_spray: bool) -> Self {

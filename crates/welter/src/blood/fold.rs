@@ -3,13 +3,14 @@
 use std::f32::consts::PI;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::Stain;
 use crate::base::{Result, check_count, check_point, check_range};
 use crate::math::{Checksum, Hashable};
 
 /// Stains that have run together.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pool {
     /// Where its first stain lay. It never changes.
@@ -50,9 +51,10 @@ impl Pool {
 /// assert_eq!((pools.len(), pools[0].seed, pools[0].age), (1, 7, 1));
 /// # Ok::<(), welter::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default, deny_unknown_fields)]
 pub struct PoolRules {
     /// A stain joins a pool whose centre is this near, in metres. The default is 0.1.
     pub merge_radius: f32,

@@ -1,9 +1,11 @@
 //! The blood that has landed. Each cell of each solid runs the fold over its own pools.
 
 use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{BloodSettings, Pool, Stain};
-use crate::base::Id;
+use crate::base::clone_in_place;
+use crate::base::{Id, Result, check_count, check_range, check_vector, require};
 use crate::geometry::{Bounds, Filter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -18,7 +20,7 @@ const LEAST_ASPECT: f32 = 0.12;
 const END: u32 = u32::MAX;
 
 /// A pool with the shape of its first stain, or a streak. Its points and directions are in its [`Plot`]'s frame.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mark {
     /// Its state in the fold. It leaves the spread steps once they no longer change its radius, and its age stops there.
@@ -41,6 +43,7 @@ pub struct Mark {
     pub number: u64,
     /// Its place among the [`plots`](super::Blood::plots).
     pub plot: u32,
+    #[serde(skip)]
     next: u32,
     is_spreading: bool,
 }
@@ -78,7 +81,7 @@ impl Mark {
 }
 
 /// One cell of a solid or of the ground plane, with the marks in it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Plot {
     /// `None` is the ground plane.
@@ -91,6 +94,7 @@ pub struct Plot {
     /// Around its marks, in its frame.
     bounds: Bounds,
     /// Its first and last marks. Each names the next.
+    #[serde(skip)]
     ends: [u32; 2],
 }
 
@@ -148,25 +152,42 @@ pub(super) struct Landing {
     pub may_run: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Marks {
     /// The oldest is first.
     pub list: Vec<Mark>,
     pub plots: Vec<Plot>,
     /// The plots in use, in the order of their solids and cells, and those that are not.
+    #[serde(skip)]
     order: Vec<u32>,
+    #[serde(skip)]
     free: Vec<u32>,
     /// The marks whose radii still change.
     spreading: Vec<u32>,
     pub capacity: usize,
     made: u64,
     pub dropped: u64,
+    #[serde(skip)]
     pub origin: DVec3,
     /// The solids that the plots' poses were taken from.
     followed: Checksum,
     /// Of every change so far, so that a checksum need not visit the marks.
     pub digest: Checksum,
 }
+
+clone_in_place!(Marks {
+    list,
+    plots,
+    order,
+    free,
+    spreading,
+    capacity,
+    made,
+    dropped,
+    origin,
+    followed,
+    digest
+});
 
 impl Marks {
     pub fn new(capacity: usize) -> Self {
@@ -175,11 +196,49 @@ impl Marks {
         Self { list, plots, order, free, spreading, capacity, made, dropped, origin, followed, digest }
     }
 
+    /// Checks marks from a save, and links them again.
+    pub fn revived(mut self, origin: DVec3) -> Result<Self> {
+        check_count("max_marks", self.capacity, self.list.len().max(self.plots.len())..=1 << 20)?;
+        require(
+            "marks",
+            self.list.is_sorted_by(|a, b| a.number < b.number) && self.made.max(self.dropped) < 1 << 62,
+        )?;
+        for mark in &self.list {
+            require("marks", (mark.plot as usize) < self.plots.len() && mark.number <= self.made)?;
+            let sizes = [
+                mark.pool.wetted,
+                mark.pool.radius,
+                mark.extent,
+                mark.first[0],
+                mark.first[1],
+                mark.streak.unwrap_or(0.0),
+            ];
+            sizes.into_iter().try_for_each(|size| check_range("mark", size, 0.0..=1.0e15))?;
+            [mark.pool.center, mark.normal, mark.along]
+                .into_iter()
+                .try_for_each(|it| check_vector("mark", it, 1.0e8))?;
+        }
+        self.plots.iter_mut().for_each(|plot| plot.ends = [END; 2]);
+        // Their order is in the digest.
+        let spreading = std::mem::take(&mut self.spreading);
+        (0..self.list.len()).for_each(|index| self.link(index));
+        let mut sorted = spreading.clone();
+        sorted.sort_unstable();
+        require("marks", sorted == self.spreading)?;
+        (self.free, self.order) =
+            (0..self.plots.len() as u32).partition(|&slot| self.plots[slot as usize].is_empty());
+        self.order
+            .sort_unstable_by_key(|&slot| (self.plots[slot as usize].solid, self.plots[slot as usize].cell));
+        self.order.iter().try_for_each(|&slot| self.plots[slot as usize].pose.check())?;
+        Ok(Self { spreading, origin, ..self })
+    }
+
     pub fn make_room(&mut self) {
-        self.list.reserve_exact(self.capacity - self.list.len());
-        self.plots.reserve_exact(self.capacity - self.plots.len());
+        let most = self.capacity.min(1 << 14);
+        self.list.reserve_exact(most.saturating_sub(self.list.len()));
+        self.plots.reserve_exact(most.saturating_sub(self.plots.len()));
         for list in [&mut self.order, &mut self.free, &mut self.spreading] {
-            list.reserve_exact(self.capacity - list.len());
+            list.reserve_exact(most.saturating_sub(list.len()));
         }
     }
 

@@ -3,8 +3,10 @@
 mod droplet;
 mod fold;
 mod marks;
+mod plume;
 mod queries;
 mod runner;
+mod saved;
 mod settings;
 mod wound;
 
@@ -13,14 +15,19 @@ use glam::{DVec3, Vec3, Vec3Swizzles};
 pub use droplet::{Droplet, Stain};
 pub use fold::{Pool, PoolRules};
 pub use marks::{Mark, Plot};
+pub use plume::BloodPlume;
+pub(crate) use plume::Wash;
 pub use queries::{BloodContact, Scent};
+pub(crate) use saved::SavedBlood;
 pub use settings::BloodSettings;
 pub use wound::{Wound, WoundKind};
 
 use self::droplet::{LONGEST_FLIGHT, Surfaces};
 use self::marks::{Landing, Marks};
+use self::plume::Spill;
 use self::runner::{Fate, Runner};
 use self::wound::Bleeder;
+use crate::base::clone_in_place;
 use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch, check_point, check_range};
 use crate::geometry::{Parks, Region, Solids, Spot, Zone};
 use crate::math::{Checksum, Hashable};
@@ -43,7 +50,7 @@ const POUR_DEPTH: f32 = 100.0;
 /// assert!(env.scent(Vec3::new(-1.0, 0.5, 0.0))?.is_some_and(|scent| scent.direction.x > 0.5));
 /// # Ok::<(), welter::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Blood {
     settings: BloodSettings,
     wounds: Roll<Bleeder>,
@@ -52,7 +59,9 @@ pub struct Blood {
     /// Each with its point, its radius and its age. They wait for a step, which has the solids.
     pours: Vec<(Vec3, [f32; 2])>,
     marks: Marks,
+    plumes: Vec<BloodPlume>,
     stains: Vec<Stain>,
+    washed: Scratch<Vec<u64>>,
     /// Each with its place in the order of finding.
     landings: Scratch<Vec<(usize, Landing)>>,
     max_droplets: usize,
@@ -60,6 +69,23 @@ pub struct Blood {
     refused: u64,
     now: f64,
 }
+
+clone_in_place!(Blood {
+    settings,
+    wounds,
+    droplets,
+    runners,
+    pours,
+    marks,
+    plumes,
+    stains,
+    washed,
+    landings,
+    max_droplets,
+    hits,
+    refused,
+    now
+});
 
 impl Blood {
     pub(crate) fn new([wounds, max_droplets, marks]: [usize; 3], now: f64) -> Self {
@@ -72,7 +98,9 @@ impl Blood {
             runners,
             pours,
             marks,
+            plumes: Vec::new(),
             stains,
+            washed: Scratch::default(),
             landings,
             max_droplets,
             hits,
@@ -223,7 +251,7 @@ impl Blood {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.wounds.active_rows().len() + self.droplets.len() + self.runners.len()
+        self.wounds.active_rows().len() + self.droplets.len() + self.runners.len() + self.plumes.len()
     }
 
     fn surfaces<'a>(&self, solids: &'a Solids) -> Surfaces<'a> {
@@ -233,25 +261,34 @@ impl Blood {
         }
     }
 
+    /// Pools larger than the default grow as they fill, so that a capacity from a forged save reserves little.
     fn make_room(&mut self) {
-        let most = self.max_droplets;
-        self.droplets.reserve_exact(most - self.droplets.len());
-        self.runners.reserve_exact(most / 4 - self.runners.len());
+        let most = self.max_droplets.min(1 << 12);
+        self.droplets.reserve_exact(most.saturating_sub(self.droplets.len()));
+        self.runners.reserve_exact((most / 4).saturating_sub(self.runners.len()));
+        self.plumes.reserve_exact(Self::MAX_PLUMES - self.plumes.len());
+        self.washed.clear();
+        self.washed.reserve_exact(self.marks.capacity / 16 + 1);
         self.stains.reserve_exact((most + most / 4).saturating_sub(self.stains.len()));
         self.landings.reserve_exact(most + most / 4);
         self.marks.make_room();
     }
 
     /// Runs the tick that ends at `next`.
-    pub(crate) fn step(&mut self, solids: &Solids, next: &Clock) {
+    pub(crate) fn step(&mut self, solids: &Solids, next: &Clock, wash: Option<&impl Wash>) {
         let (now, end) = (std::mem::replace(&mut self.now, next.seconds()), next.seconds());
         self.stains.clear();
         self.marks.follow(solids);
+        self.drift(next.step_seconds(), solids, wash);
         if !self.wounds.active_rows().is_empty() || self.is_moving() {
             self.make_room();
             self.shed(now, 1.0 / f64::from(next.rate()));
-            self.travel(solids, [now, end]);
-            self.land(solids);
+            let dissolving = wash.filter(|wash| wash.rules()[0]);
+            self.travel(solids, [now, end], dissolving);
+            self.land(solids, dissolving);
+        }
+        if let Some(wash) = wash.filter(|wash| wash.rules()[1]) {
+            self.wash_marks(next.tick(), wash);
         }
         let due = |rate: f64| (end * rate + 1.0e-4) as u64 - (now * rate + 1.0e-4) as u64;
         self.marks.spread(due(SPREAD_RATE), &self.settings);
@@ -274,21 +311,32 @@ impl Blood {
         }
     }
 
-    fn travel(&mut self, solids: &Solids, [now, end]: [f64; 2]) {
+    fn travel(&mut self, solids: &Solids, [now, end]: [f64; 2], wash: Option<&impl Wash>) {
         let surfaces = self.surfaces(solids);
-        let Self { settings, droplets, runners, pours, marks, landings, refused, hits, .. } = self;
+        let Self { settings, droplets, runners, pours, marks, plumes, landings, refused, hits, .. } = self;
         let landings = &mut **landings;
         let mut land = |landing: Landing| landings.push((landings.len(), landing));
         for (point, [radius, age]) in pours.drain(..) {
             *hits += 1;
+            let (seed, shed) = (Checksum::of(*hits).to_bits() as u32, now - f64::from(age));
             if let Some(surface) = surfaces.first(point + Vec3::Y * 0.01, point - Vec3::Y * POUR_DEPTH, None)
             {
-                let stain = Stain::on(surface, radius, Checksum::of(*hits).to_bits() as u32);
-                land(Landing { stain, times: [now - f64::from(age); 2], is_spray: false, may_run: true });
+                let stain = Stain::on(surface, radius, seed);
+                land(Landing { stain, times: [shed; 2], is_spray: false, may_run: true });
+            } else if let Some(wash) = wash {
+                Spill { point, wetted: radius * radius, shed, seed }.dissolve(plumes, wash);
             }
         }
         droplets.retain_mut(|droplet| {
             let Some((time, stain)) = droplet.fly([now, end], surfaces, settings) else {
+                if let Some(wash) =
+                    wash.filter(|wash| droplet.launched <= end && wash.covers(droplet.position))
+                {
+                    let (point, radius) = (droplet.position, settings.stain_radius(droplet.diameter));
+                    Spill { point, wetted: radius * radius, shed: droplet.shed(point), seed: droplet.seed }
+                        .dissolve(plumes, wash);
+                    return false;
+                }
                 return end - droplet.launched < LONGEST_FLIGHT;
             };
             land(Landing {
@@ -310,10 +358,24 @@ impl Blood {
         });
     }
 
-    fn land(&mut self, solids: &Solids) {
+    fn land(&mut self, solids: &Solids, wash: Option<&impl Wash>) {
         let surfaces = self.surfaces(solids);
         self.landings.sort_unstable_by(|a, b| a.1.times[0].total_cmp(&b.1.times[0]).then(a.0.cmp(&b.0)));
         for (_, landing) in self.landings.drain(..) {
+            let Stain { position: point, radius, seed, solid, .. } = landing.stain;
+            // The ground plane gives way to water, as it does to a solid.
+            let is_wet = |wash: &&_| {
+                if solid.is_some() {
+                    Wash::covers(*wash, point)
+                } else {
+                    Wash::stream(*wash, point).is_some()
+                }
+            };
+            if let Some(wash) = wash.filter(is_wet) {
+                Spill { point, wetted: radius * radius, shed: landing.times[1], seed }
+                    .dissolve(&mut self.plumes, wash);
+                continue;
+            }
             self.stains.push(landing.stain);
             self.marks.absorb(landing, solids, &self.settings);
             if let Some(runner) = Runner::from(&landing, surfaces, &self.settings) {
@@ -331,7 +393,12 @@ impl Blood {
         self.runners.iter_mut().for_each(|runner| runner.position -= shift);
         self.pours.iter_mut().for_each(|(point, _)| *point -= shift);
         self.stains.iter_mut().for_each(|stain| stain.position -= shift);
+        self.plumes.iter_mut().for_each(|plume| plume.position -= shift);
         self.marks.shift_origin(origin, solids);
+    }
+
+    pub(crate) fn advance_to(&mut self, seconds: f64) {
+        self.now = seconds;
     }
 }
 
@@ -373,5 +440,6 @@ impl Hashable for Blood {
         sum.add(((self.settings, &self.marks), ([self.wounds.capacity(), self.max_droplets], self.hits)));
         sum.add((self.droplets.as_slice(), (self.runners.as_slice(), self.pours.as_slice())));
         self.wounds.iter().for_each(|row| sum.add(row));
+        sum.add(self.plumes.as_slice());
     }
 }

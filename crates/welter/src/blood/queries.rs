@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::Blood;
 use super::marks::CLEARANCE;
-use crate::base::{Id, Result, check_point};
-use crate::geometry::Solids;
+use crate::base::{Id, Result, check_point, check_vector};
+use crate::geometry::{Filter, Solids, Stops};
 
 /// A mark of this radius, in metres, smells as strongly as any.
 const FULL_SIZE: f32 = 0.3;
@@ -13,6 +13,28 @@ const FULL_SIZE: f32 = 0.3;
 const DRY_SMELL: f32 = 0.25;
 /// A foot is in a mark from this far under its surface to this far over it, in metres.
 const TREAD: [f32; 2] = [0.05, 0.1];
+/// Each m/s of wind carries a smell this share of its reach farther, up to the second number of times as far.
+const CARRIED: [f32; 2] = [0.5, 5.0];
+
+/// Measures the way from blood to a nose, which a wind makes shorter downwind and longer upwind.
+#[derive(Clone, Copy)]
+struct Draught {
+    way: Vec3,
+    stretch: f32,
+}
+
+impl Draught {
+    fn of(wind: Vec3) -> Self {
+        let (way, speed) = wind.with_y(0.0).normalize_and_length();
+        Self { way, stretch: (1.0 + CARRIED[0] * speed).min(CARRIED[1]) }
+    }
+
+    fn distance(self, offset: Vec3) -> f32 {
+        let along = offset.dot(self.way);
+        let felt = if along > 0.0 { along / self.stretch } else { along * self.stretch.sqrt() };
+        (offset + self.way * (felt - along)).length()
+    }
+}
 
 /// The smell of blood at a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +42,8 @@ const TREAD: [f32; 2] = [0.05, 0.1];
 #[non_exhaustive]
 pub struct Scent {
     /// That of the mark that smells most, from 0 to 1: `(1 - distance / reach)²`, times the root of its radius over
-    /// 0.3 m up to 1, times a share that falls from 1 to a quarter as it dries and to 0 as it fades.
+    /// 0.3 m up to 1, times a share that falls from 1 to a quarter as it dries and to 0 as it fades. A wind
+    /// changes the distance that counts. A plume has its own strength in place of the last two.
     pub strength: f32,
     /// Toward the freshest blood that can be smelled, however little that is. It is of unit length, or 0 right there.
     pub direction: Vec3,
@@ -44,13 +67,16 @@ pub struct BloodContact {
 }
 
 impl Blood {
-    /// See [`Environment::scent`](crate::Environment::scent).
-    pub fn scent(&self, point: Vec3, solids: &Solids) -> Result<Option<Scent>> {
-        check_point("point", point)?;
-        let (reach, mut strength, mut freshest) = (self.settings.scent_reach, 0.0, None);
-        for (plot, inside, mark) in self.marks.near(point, reach).filter(|(plot, ..)| !plot.is_worn) {
+    /// See [`Environment::scent`](crate::Environment::scent). `wind` is the air's velocity at the point.
+    pub fn scent(&self, point: Vec3, wind: Vec3, solids: &Solids) -> Result<Option<Scent>> {
+        check_point("point", point).and(check_vector("wind", wind, 1.0e9))?;
+        let (reach, draught, mut strength, mut freshest) =
+            (self.settings.scent_reach, Draught::of(wind), 0.0, None);
+        for (plot, inside, mark) in
+            self.marks.near(point, reach * draught.stretch).filter(|(plot, ..)| !plot.is_worn)
+        {
             let spot = mark.spine(inside);
-            let near = 1.0 - spot.distance(inside) / reach;
+            let near = 1.0 - draught.distance(point - plot.pose.transform_point(spot)) / reach;
             if near <= 0.0 {
                 continue;
             }
@@ -63,6 +89,24 @@ impl Blood {
                 strength = own.max(strength);
                 if is_fresher {
                     freshest = Some(((mark.shed, mark.number), plot.pose.transform_point(spot)));
+                }
+            }
+        }
+        for plume in &self.plumes {
+            let edge =
+                plume.position + (point - plume.position).with_y(0.0).clamp_length_max(0.5 * plume.radius());
+            let near = 1.0 - draught.distance(point - edge) / reach;
+            let is_walled_off = || {
+                solids.scenery_separates(
+                    plume.position + Vec3::Y * CLEARANCE,
+                    point,
+                    &Filter::new(Stops::BLOOD),
+                )
+            };
+            if near > 0.0 && !is_walled_off() {
+                strength = (near * near * plume.strength()).max(strength);
+                if freshest.is_none_or(|((best, _), _)| plume.shed > best) {
+                    freshest = Some(((plume.shed, 0), plume.position));
                 }
             }
         }

@@ -1,11 +1,12 @@
 //! Blood that runs down a slope or a wall.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::droplet::{Surface, Surfaces};
 use super::marks::{CLEARANCE, Landing, Marks, SAME_FACING};
 use super::{BloodSettings, Droplet, Stain};
-use crate::base::Id;
+use crate::base::{Id, MAX_DISTANCE, Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable, random};
 
 /// Blood lies still where the cosine of the slope is over this, which is 12°, and hangs on ceilings under minus the second.
@@ -25,7 +26,7 @@ pub(super) enum Fate {
     Lost,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Runner {
     /// In the world, after its last stride.
     pub position: Vec3,
@@ -67,6 +68,18 @@ impl Runner {
             is_spray,
         };
         unplaced.placed(Surface { point: stain.position, normal: stain.normal, solid: stain.solid }, surfaces)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        [self.position, self.point]
+            .into_iter()
+            .try_for_each(|it| check_vector("runner", it, 4.0 * MAX_DISTANCE))?;
+        check_range("runner", self.normal.length(), 0.5..=2.0).and(check_range(
+            "runner",
+            self.left,
+            0.0..=1.0e4,
+        ))?;
+        self.times.into_iter().try_for_each(|time| check_range("runner", time as f32, -1.0e15..=1.0e15))
     }
 
     fn placed(self, surface: Surface, surfaces: Surfaces) -> Option<Self> {

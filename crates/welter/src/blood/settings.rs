@@ -1,13 +1,16 @@
 //! How blood behaves in a game.
 
+use serde::{Deserialize, Serialize};
+
 use super::PoolRules;
 use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range};
 use crate::math::{Checksum, Hashable};
 
 /// The numbers that all blood goes by. They are game state.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default, deny_unknown_fields)]
 pub struct BloodSettings {
     /// The droplets in a pulse, for each m² of a wound of severity 1. The default is 2,400.
     pub droplets_per_area: f32,

@@ -3,9 +3,10 @@
 use std::f32::consts::TAU;
 
 use glam::{FloatExt, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{BloodSettings, Droplet};
-use crate::base::{Error, Id, Result, check_point, check_range, check_vector};
+use crate::base::{Error, Id, Result, check_count, check_point, check_range, check_vector};
 use crate::math::{Checksum, Hashable, Pose, Real, random};
 
 /// A wound that seems to move faster than this, in m/s, has been put somewhere else, and leaves no trail on the way.
@@ -14,7 +15,7 @@ const TELEPORT_SPEED: f32 = 60.0;
 const SPURT_SECONDS: [f32; 2] = [0.04, 0.18];
 
 /// What made a wound. It sets how hard the blood is thrown, and how fine it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum WoundKind {
@@ -39,7 +40,7 @@ impl WoundKind {
 }
 
 /// Where blood leaves a body.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Wound {
@@ -139,7 +140,7 @@ impl Wound {
 }
 
 /// A wound in the world.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Bleeder {
     pub wound: Wound,
     /// Where it was in the last step.
@@ -155,6 +156,16 @@ pub(super) struct Bleeder {
 impl Bleeder {
     pub fn new(wound: Wound) -> Self {
         Self { wound, last: wound.point, age: 0.0, pulses: 0, drips: 0, moved: 0.0 }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.wound.check().and(check_point("point", self.last))?;
+        check_range("age", self.age as f32, 0.0..=1.0e15).and(check_range(
+            "moved",
+            self.moved,
+            0.0..=f32::MAX,
+        ))?;
+        check_count("pulses", self.pulses as usize, 0..=1 << 30)
     }
 
     /// Bleeds through the tick that starts at `now`, on a straight way from its last place to its new one. Each pulse and

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use super::Tier;
 use crate::base::{Result, check_range};
 
@@ -19,9 +21,10 @@ const BACK_OFF: [f32; 2] = [12.0, 144.0];
 const PROVEN: f32 = 300.0;
 
 /// What a [`Governor`] aims for. All times are in seconds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default, deny_unknown_fields)]
 pub struct GovernorSettings {
     /// How long a frame may take. The default is 1/60.
     pub target: f32,

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::Environment;
 use crate::math::random;
-use crate::smoke::{Birth, Smoke};
+use crate::smoke::{Birth, PuffKind, Smoke};
 
 /// Burning ground makes this many puffs in a second for each m².
 const GROUND_RATE: f32 = 0.3;
@@ -15,8 +15,9 @@ impl Environment {
         for plume in self.fires.plumes().filter(|plume| plume.flame.smoke > 0.0) {
             let (half, height, cell) =
                 (plume.half_size(), plume.flame.height, plume.cell.unwrap_or_default());
-            let radius =
-                (0.3 * half.xz().length() + 0.3 * height).max(if plume.cell.is_some() { 0.6 } else { 0.0 });
+            // Like the amount, it stays within what a `Smoke` may have, or a save would not load.
+            let least = if plume.cell.is_some() { 0.6 } else { 0.01 };
+            let radius = (0.3 * half.xz().length() + 0.3 * height).clamp(least, 25.0);
             let rate = match plume.cell {
                 Some(_) => GROUND_RATE * 4.0 * half.x * half.z,
                 None => (2.0 / radius).clamp(1.5, 5.0),
@@ -29,7 +30,7 @@ impl Environment {
             let seed = cell.wrapping_mul(61).wrapping_add(count(plume.seconds));
             let across = Vec3::new(random((seed, 0_u32)) - 0.5, 0.6, random((seed, 1_u32)) - 0.5) * half;
             let smoke = Smoke {
-                amount: plume.flame.smoke * (0.3 + 0.7 * plume.intensity) / rate,
+                amount: (plume.flame.smoke * (0.3 + 0.7 * plume.intensity) / rate).min(1.0e5),
                 life: (9.0 * radius.sqrt()).clamp(2.0, 10.0),
                 radius: [radius, 4.0 * radius],
                 rise: 1.6 * height.sqrt(),
@@ -39,7 +40,7 @@ impl Environment {
             let way = [plume.center(), plume.center() + across + plume.rise * 0.7];
             self.smokes.release(
                 &smoke,
-                Birth { source: plume.id, seed, is_soot: true, way },
+                Birth { source: plume.id, seed, kind: PuffKind::Soot, way },
                 &self.solids,
                 wind,
             );

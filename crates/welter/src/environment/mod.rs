@@ -2,21 +2,32 @@
 
 mod blast;
 mod census;
+mod checksums;
+mod couplings;
+mod dousing;
 mod fumes;
+mod haze;
 mod parking;
+mod save;
 mod settings;
+mod washing;
+mod weather;
 
 use glam::{DVec3, Vec3};
 
 pub use census::Visits;
+pub use checksums::{Checksums, Subsystem};
+pub use couplings::Couplings;
+pub use save::{LoadError, Save};
 pub use settings::Settings;
 
+use crate::base::clone_in_place;
 use crate::base::{Clock, Id, Result, Scratch, Tick, check_point};
-use crate::blood::{Blood, BloodContact, Scent};
+use crate::blood::{Blood, BloodContact};
 use crate::fire::Fires;
 use crate::geometry::{Solids, Zone};
-use crate::math::{Checksum, SimdLevel};
-use crate::sight::{Look, Perception};
+use crate::math::SimdLevel;
+use crate::sight::Perception;
 use crate::smoke::Smokes;
 use crate::water::{Buoyancy, Waters};
 use crate::wind::Winds;
@@ -24,13 +35,25 @@ use crate::wind::Winds;
 /// All of Welter's game state.
 ///
 /// The same calls in the same order give the same bits on any thread count, SIMD level and CPU.
-/// A clone is a full snapshot.
-#[derive(Clone, Debug)]
+/// A clone is a full snapshot. `clone_from` takes one, or goes back to one, in the memory that is there already.
+///
+/// ```
+/// # use welter::Environment;
+/// let mut env = Environment::default();
+/// let mut snapshot = env.clone();
+/// env.step();
+/// snapshot.clone_from(&env);
+/// env.step();
+/// env.clone_from(&snapshot);
+/// assert_eq!(env.tick(), 1);
+/// ```
+#[derive(Debug)]
 pub struct Environment {
     clock: Clock,
     ids_given: u64,
     origin: DVec3,
     simd: SimdLevel,
+    couplings: Couplings,
     waters: Waters,
     buoyancy: Buoyancy,
     solids: Solids,
@@ -42,6 +65,24 @@ pub struct Environment {
     zone: Zone,
     parking: Scratch<parking::Lists>,
 }
+
+clone_in_place!(Environment {
+    clock,
+    ids_given,
+    origin,
+    simd,
+    couplings,
+    waters,
+    buoyancy,
+    solids,
+    perception,
+    winds,
+    fires,
+    smokes,
+    blood,
+    zone,
+    parking
+});
 
 impl Environment {
     /// An empty world.
@@ -56,6 +97,7 @@ impl Environment {
             ids_given: 0,
             origin: DVec3::ZERO,
             simd: settings.simd,
+            couplings: settings.couplings,
             waters: Waters::new(settings.max_waters, clock.seconds(), settings.simd),
             buoyancy: Buoyancy::new(settings.max_bodies),
             solids: Solids::new(settings.max_solids),
@@ -80,14 +122,15 @@ impl Environment {
     pub fn step(&mut self) {
         self.resume_parked();
         self.park_outside();
+        self.drive_seas();
         self.buoyancy.step(&self.waters, &self.clock);
-        self.fires.step(&self.solids, &self.clock, |point| self.winds.velocity(point));
+        self.step_fires();
         self.give_off_fumes();
         self.smokes.step(&self.solids, &self.clock, |point| self.winds.velocity(point));
         self.winds.step(&self.clock);
-        self.perception.step(&self.solids, &self.clock);
+        self.step_sight();
         self.clock.advance();
-        self.blood.step(&self.solids, &self.clock);
+        self.step_blood();
         self.solids.end_tick();
         self.fires.advance_to(self.clock);
         self.perception.advance_to(self.clock.seconds());
@@ -115,6 +158,11 @@ impl Environment {
         Id::counted(self.ids_given)
     }
 
+    /// Whether [`new_id`](Self::new_id) is yet to give this id. After a rewind, that is so of those given since the snapshot.
+    pub fn is_yet_to_give(&self, id: Id) -> bool {
+        id.key().is_none() && id.to_bits() > self.ids_given
+    }
+
     /// Where the zero of all positions lies in the world at large, in metres.
     pub fn origin(&self) -> DVec3 {
         self.origin
@@ -123,8 +171,11 @@ impl Environment {
     /// Moves the origin by `shift`, so that what was at `p` is at `p - shift`, and nothing is
     /// disturbed. Move the physics engine's bodies by `-shift` between the same two ticks.
     pub fn shift_origin(&mut self, shift: Vec3) -> Result<()> {
-        check_point("shift", shift)?;
-        self.origin += shift.as_dvec3();
+        check_point("shift", shift).map(|()| self.move_origin(self.origin + shift.as_dvec3(), shift))
+    }
+
+    fn move_origin(&mut self, origin: DVec3, shift: Vec3) {
+        self.origin = origin;
         for system in self.parking_systems().1 {
             system.strays().iter_mut().filter_map(|stray| stray.1.as_mut()).for_each(|place| *place -= shift);
         }
@@ -137,7 +188,6 @@ impl Environment {
         self.fires.shift_origin(shift);
         self.smokes.shift_origin(shift);
         self.blood.shift_origin(self.origin, shift, &self.solids);
-        Ok(())
     }
 
     /// The instruction set that batches run on. It is not game state.
@@ -145,17 +195,14 @@ impl Environment {
         self.simd
     }
 
-    /// A digest of all game state.
-    pub fn checksum(&self) -> Checksum {
-        let clock = (self.clock.tick(), (self.clock.rate(), self.clock.seconds()));
-        let mut sum = Checksum::of((
-            ((clock, (self.ids_given, self.origin)), (&self.winds, (&self.fires, &self.smokes))),
-            ((&self.waters, &self.buoyancy), ((&self.solids, &self.perception), &self.blood)),
-        ));
-        if !self.zone.is_unused() {
-            sum.add(&self.zone);
-        }
-        sum
+    /// What the systems do to each other.
+    pub fn couplings(&self) -> &Couplings {
+        &self.couplings
+    }
+
+    /// Changes that, from the next step on.
+    pub fn set_couplings(&mut self, couplings: &Couplings) -> Result<()> {
+        couplings.check().map(|()| self.couplings = *couplings)
     }
 
     /// The waters and their surfaces.
@@ -248,11 +295,6 @@ impl Environment {
         &mut self.zone
     }
 
-    /// The smell of the blood that is within reach of a point, with no solid between, if there is any.
-    pub fn scent(&self, point: Vec3) -> Result<Option<Scent>> {
-        self.blood.scent(point, &self.solids)
-    }
-
     /// The wettest blood that a foot at a point is in, from 5 cm under its surface to 10 cm over it.
     pub fn blood_at(&self, point: Vec3) -> Result<Option<BloodContact>> {
         self.blood.at(point, &self.solids)
@@ -272,11 +314,6 @@ impl Environment {
     /// The share of light that gets through the smoke from one point to another. Solids on the way do not count.
     pub fn transmittance(&self, from: Vec3, to: Vec3) -> Result<f32> {
         self.smokes.transmittance(from, to, &self.solids)
-    }
-
-    /// What one actor makes of another among the solids, as they all stand now.
-    pub fn look(&self, viewer: Id, target: Id) -> Result<Look> {
-        self.perception.look(&self.solids, viewer, target)
     }
 }
 

@@ -59,7 +59,7 @@ impl Environment {
         outside.dedup_by_key(|spot| spot.id);
         if !outside.is_empty() {
             let is_parked = |id| outside.binary_search_by_key(&id, |spot| spot.id).is_ok();
-            self.buoyancy.take_berths(&is_parked, &self.waters);
+            self.buoyancy.take_berths(is_parked, &self.waters);
             let (zone, systems) = self.parking_systems();
             systems.into_iter().for_each(|system| system.park(&is_parked, zone));
         }

@@ -1,13 +1,17 @@
 //! What is fixed when an environment is made.
 
+use serde::{Deserialize, Serialize};
+
+use super::Couplings;
 use crate::base::{Clock, Error, Result, Tick, check_count};
 use crate::math::SimdLevel;
 use crate::smoke::Smokes;
 
 /// How to make an [`Environment`](super::Environment). All but `simd` is game state, and must be
 /// the same on every machine in a game.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
+#[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Ticks per second: 20 to 240. The default is 60.
     pub tick_rate: f32,
@@ -43,13 +47,16 @@ pub struct Settings {
     pub max_marks: usize,
     /// The most anchors of the active zone. One more is refused and counted. The default is 256.
     pub max_anchors: usize,
+    /// What the systems do to each other at first.
+    pub couplings: Couplings,
     /// The instruction set for batches. The default is the best that the CPU has.
+    #[serde(skip, default = "SimdLevel::best")]
     pub simd: SimdLevel,
 }
 
 impl Settings {
     /// The largest capacity of any pool.
-    pub const MAX_CAPACITY: usize = 1 << 24;
+    pub const MAX_CAPACITY: usize = crate::base::MAX_CAPACITY;
 
     /// Sets [`tick_rate`](Self::tick_rate).
     #[must_use]
@@ -147,6 +154,12 @@ impl Settings {
         Self { max_anchors, ..self }
     }
 
+    /// Sets [`couplings`](Self::couplings).
+    #[must_use]
+    pub fn with_couplings(self, couplings: Couplings) -> Self {
+        Self { couplings, ..self }
+    }
+
     /// Sets [`simd`](Self::simd).
     #[must_use]
     pub fn with_simd(self, simd: SimdLevel) -> Self {
@@ -157,6 +170,7 @@ impl Settings {
         if self.start_tick > 1 << 48 {
             return Err(Error::Invalid { field: "start_tick", problem: "must be at most 2^48" });
         }
+        self.couplings.check()?;
         check_count("max_waters", self.max_waters, 0..=Self::MAX_CAPACITY)?;
         check_count("max_solids", self.max_solids, 0..=Self::MAX_CAPACITY)?;
         check_count("max_actors", self.max_actors, 0..=Self::MAX_CAPACITY)?;
@@ -194,6 +208,7 @@ impl Default for Settings {
             max_droplets: 1 << 12,
             max_marks: 1 << 14,
             max_anchors: 256,
+            couplings: Couplings::default(),
             simd: SimdLevel::best(),
         }
     }

@@ -2,9 +2,11 @@
 //! (Finney, "Fire growth using minimum travel time methods", 2002).
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::patch::CLEARANCE;
 use super::{GroundFuel, Patch, Plume};
+use crate::base::{Result, check_range, check_vector, require};
 use crate::geometry::{Filter, Solids, Stops};
 use crate::math::{Checksum, Hashable, random};
 
@@ -20,7 +22,7 @@ const STEEPEST: f32 = 1.2;
 pub(super) const TOO_WET: f32 = 0.5;
 
 /// A cell that is in flames, or whose fire has yet to reach a neighbour.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Burning {
     pub cell: u32,
     pub seconds: f64,
@@ -41,6 +43,12 @@ pub(super) struct Arrival {
 }
 
 impl Burning {
+    pub fn check(&self, cells: usize) -> Result<()> {
+        require("front", (self.cell as usize) < cells)?;
+        check_range("front", self.seconds as f32, 0.0..=1.0e15).and(check_vector("lean", self.lean, 3.0))?;
+        check_range("travelled", self.travelled, 0.0..=f32::MAX)
+    }
+
     pub fn intensity(&self, fuel: &GroundFuel) -> Option<f32> {
         let (seconds, whole) = (self.seconds as f32, fuel.burn_seconds);
         let growth = (0.15 * whole).min(0.7 * fuel.cell_size / fuel.speed);

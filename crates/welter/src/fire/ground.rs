@@ -4,7 +4,9 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::front::Arrival;
 use super::patch::CLEARANCE;
+use super::quenching::Wet;
 use super::{FireChange, Patch, Plume};
+use crate::base::clone_in_place;
 use crate::base::{Clock, Id, Roll, Scratch};
 use crate::geometry::{Bounds, Filter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
@@ -12,25 +14,27 @@ use crate::math::{Checksum, Hashable};
 /// Doused ground stays too wet to burn for this many seconds.
 const SOAK_SECONDS: f64 = 60.0;
 /// The most doused places. One more dries the oldest.
-const MAX_SOAKED: usize = 64;
+pub(super) const MAX_SOAKED: usize = 64;
 /// The wind over a burning cell is read this often in a second.
 const LEAN_RATE: f64 = 4.0;
 /// A front crosses at most one more than this many cells in a tick.
 const MOST_HOPS: u32 = 15;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Ground {
     pub patches: Roll<Patch>,
     /// The most cells that burn at once, and how many were left unlit for that.
     pub capacity: usize,
     pub refused: u64,
     /// Balls, each with the time at which it is dry. The oldest is first.
-    soaked: Vec<((Vec3, f32), f64)>,
+    pub soaked: Vec<((Vec3, f32), f64)>,
     /// Balls that the next step lights. They wait for it, because the ground is found among the solids.
     pub matches: Vec<(Vec3, f32)>,
     /// Each with its patch's row.
-    arrivals: Scratch<Vec<(usize, Arrival)>>,
+    pub arrivals: Scratch<Vec<(usize, Arrival)>>,
 }
+
+clone_in_place!(Ground { patches, capacity, refused, soaked, matches, arrivals });
 
 impl Ground {
     pub fn new(max_patches: usize, capacity: usize) -> Self {
@@ -63,6 +67,36 @@ impl Ground {
             patch.front = front;
             if patch.front.is_empty() && std::mem::take(&mut patch.announced) {
                 tell(patch.id, FireChange::Extinguished, center);
+            }
+        }
+    }
+
+    /// Puts out the cells that water has come over. Each is tried as often as its wind is read.
+    pub fn quench(
+        &mut self,
+        clock: &Clock,
+        wet: Wet,
+        quenched: &mut Vec<Plume>,
+        mut tell: impl FnMut(Id, FireChange, Vec3),
+    ) {
+        let turns = (f64::from(clock.rate()) / LEAN_RATE) as u64;
+        for place in (0..self.patches.active_rows().len()).filter(|_| wet.is_some()) {
+            let (id, patch) = self.patches.active_mut(place);
+            let (mut front, mut last) = (std::mem::take(&mut patch.front), None);
+            front.retain(|burning| {
+                let is_due = (u64::from(burning.cell) + clock.tick()).is_multiple_of(turns);
+                let is_under = is_due && patch.is_under(patch.foot(burning.cell), wet);
+                if is_under {
+                    quenched.extend(patch.plume(burning));
+                    last = Some(patch.foot(burning.cell));
+                }
+                !is_under
+            });
+            patch.front = front;
+            if let Some(foot) =
+                last.filter(|_| patch.front.is_empty() && std::mem::take(&mut patch.announced))
+            {
+                tell(id, FireChange::Extinguished, foot);
             }
         }
     }
@@ -125,7 +159,7 @@ impl Ground {
         &mut self,
         solids: &Solids,
         clock: &Clock,
-        wind: impl Fn(Vec3) -> Vec3,
+        (wind, wet): (impl Fn(Vec3) -> Vec3, Wet),
         mut tell: impl FnMut(Id, FireChange, Vec3),
     ) {
         self.soaked.retain(|&(_, dry_at)| dry_at > clock.seconds());
@@ -144,7 +178,7 @@ impl Ground {
 
         // A fast front crosses several cells in a long tick.
         for _ in 0..MOST_HOPS {
-            if !self.light_arrivals(solids, &wind, &mut tell) {
+            if !self.light_arrivals(solids, (&wind, wet), &mut tell) {
                 break;
             }
             for place in 0..self.patches.active_rows().len() {
@@ -152,7 +186,7 @@ impl Ground {
                 patch.advance(0.0, solids, |arrival| self.arrivals.push((row, arrival)));
             }
         }
-        self.light_arrivals(solids, &wind, &mut tell);
+        self.light_arrivals(solids, (&wind, wet), &mut tell);
         for place in 0..self.patches.active_rows().len() {
             let (_, patch) = self.patches.active_mut(place);
             patch.front.sort_unstable_by_key(|burning| burning.cell);
@@ -166,7 +200,7 @@ impl Ground {
     fn light_arrivals(
         &mut self,
         solids: &Solids,
-        wind: impl Fn(Vec3) -> Vec3,
+        (wind, wet): (impl Fn(Vec3) -> Vec3, Wet),
         mut tell: impl FnMut(Id, FireChange, Vec3),
     ) -> bool {
         // Of those that come to one cell, the earliest counts, and then the one with the most allowance left.
@@ -179,6 +213,7 @@ impl Ground {
         for (row, arrival) in self.arrivals.drain(..) {
             if self.soaked.iter().any(|&((center, radius), _)| arrival.foot.distance(center) <= radius)
                 || self.patches.is_parked(self.patches.id_at(row))
+                || self.patches.row(row).is_under(arrival.foot, wet)
             {
                 continue;
             }

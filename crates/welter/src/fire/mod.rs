@@ -6,16 +6,20 @@ mod orders;
 mod parking;
 mod patch;
 mod plume;
+mod quenching;
+mod saved;
 mod settings;
 mod shape;
 mod spread;
 mod thing;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 pub use orders::FireOrder;
 pub use patch::Patch;
 pub use plume::Plume;
+pub(crate) use saved::SavedFires;
 pub use settings::{Fire, Flame, Flammable, GroundFuel};
 pub use shape::FireShape;
 pub use thing::Burn;
@@ -23,6 +27,7 @@ pub use thing::Burn;
 use self::ground::Ground;
 use self::spread::{Dose, Total};
 use self::thing::{Layout, Thing};
+use crate::base::clone_in_place;
 use crate::base::{Clock, Error, Id, PoolUse, Result, Scratch, Tick, check_point, check_range};
 use crate::geometry::{Bounds, Located, Parks, Solids};
 use crate::math::{Checksum, Hashable, Pose};
@@ -31,7 +36,7 @@ use crate::math::{Checksum, Hashable, Pose};
 const FIRST_ROOM: usize = 1024;
 
 /// What happened to a thing or a patch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub enum FireChange {
     /// It caught fire.
@@ -43,7 +48,7 @@ pub enum FireChange {
 }
 
 /// A thing or a patch began or ceased to burn.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct FireEvent {
@@ -71,7 +76,7 @@ pub struct FireEvent {
 /// assert!(env.heat(Vec3::new(2.0, 1.0, 0.0))? > 20.0);
 /// # Ok::<(), welter::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Fires {
     things: Located<Thing>,
     /// The sum of the digests of what the game said about each thing.
@@ -83,11 +88,30 @@ pub struct Fires {
     waiting: Vec<FireOrder>,
     /// What has been lit or doused since the last step.
     ordered: Vec<FireEvent>,
+    /// What has been added or moved since then, and so may have come into water.
+    moved: Vec<Id>,
     clock: Clock,
+    quenched: Scratch<Vec<Plume>>,
     radiating: Scratch<Vec<Plume>>,
     doses: Scratch<Vec<Dose>>,
     touched: Scratch<Vec<Id>>,
 }
+
+clone_in_place!(Fires {
+    things,
+    layout,
+    burning,
+    ground,
+    events,
+    waiting,
+    ordered,
+    moved,
+    clock,
+    quenched,
+    radiating,
+    doses,
+    touched
+});
 
 impl Fires {
     pub(crate) fn new([things, patches, cells]: [usize; 3], clock: Clock) -> Self {
@@ -99,7 +123,9 @@ impl Fires {
             events: Vec::new(),
             waiting: Vec::new(),
             ordered: Vec::new(),
+            moved: Vec::new(),
             clock,
+            quenched: Scratch::default(),
             radiating: Scratch::default(),
             doses: Scratch::default(),
             touched: Scratch::default(),
@@ -109,7 +135,10 @@ impl Fires {
     /// Adds a fire, which burns at once, or moves or changes the one with this id.
     pub fn set_source(&mut self, id: Id, fire: &Fire, position: Vec3) -> Result<()> {
         check_range("radius", fire.radius, 1.0e-3..=100.0)?;
-        let settings = Flammable::new(f32::INFINITY, 1.0, fire.fuel, fire.flame);
+        let settings = Flammable {
+            is_waterproof: fire.is_waterproof,
+            ..Flammable::new(f32::INFINITY, 1.0, fire.fuel, fire.flame)
+        };
         let half = Vec3::new(1.0, 0.5, 1.0) * fire.radius;
         let (bounds, is_new) = (Bounds::around(Vec3::Y * half.y, half), self.things.get(id).is_none());
         self.set(id, Layout { settings, pose: Pose::at(position), bounds, is_source: true })?;
@@ -144,6 +173,7 @@ impl Fires {
         }
         self.layout = self.layout.wrapping_add(digest).wrapping_sub(old.map_or(0, |old| old.layout_digest()));
         self.make_room();
+        self.moved.push(id);
         Ok(())
     }
 
@@ -164,7 +194,7 @@ impl Fires {
     }
 
     fn is_parked(&self, thing: &Thing) -> bool {
-        thing.lit.is_some() && self.burning.binary_search_by_key(&thing.id, |&(id, _)| id).is_err()
+        thing.lit.is_some() && !self.is_burning(thing.id)
     }
 
     fn make_room(&mut self) {
@@ -176,6 +206,8 @@ impl Fires {
         reserve(&mut self.events, FIRST_ROOM);
         reserve(&mut self.waiting, FIRST_ROOM);
         reserve(&mut self.ordered, FIRST_ROOM);
+        reserve(&mut self.moved, FIRST_ROOM);
+        reserve(&mut self.quenched, FIRST_ROOM);
         reserve(&mut self.touched, FIRST_ROOM);
         reserve(&mut self.radiating, FIRST_ROOM + cells);
         reserve(&mut self.doses, 4 * FIRST_ROOM);
@@ -282,6 +314,11 @@ impl Fires {
         Checksum::of(([self.things.slots().capacity(), self.thing_count()], self.layout))
     }
 
+    /// Whether a fire or a thing is in flames and not parked.
+    pub(crate) fn is_burning(&self, id: Id) -> bool {
+        self.burning.binary_search_by_key(&id, |&(id, _)| id).is_ok()
+    }
+
     pub(crate) fn usage(&self) -> [PoolUse; 3] {
         let Ground { patches, capacity, refused, .. } = &self.ground;
         let (setting, used) = ("max_burning_cells", self.ground.burning_cells());
@@ -324,5 +361,6 @@ impl Hashable for Fires {
         self.things.slots().iter().for_each(|(_, &slot)| sum.add(self.things.at(slot)));
         self.waiting.iter().for_each(|order| sum.add(order));
         self.ordered.iter().for_each(|event| sum.add((event.id, event.change as u32)));
+        sum.add(self.moved.iter().fold(0_u64, |all, &id| all.wrapping_add(Checksum::of(id).to_bits())));
     }
 }

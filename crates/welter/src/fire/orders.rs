@@ -1,6 +1,7 @@
 //! Lighting and dousing by command. Each takes effect at once, and its event comes with the next step's.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::{FireChange, FireEvent, Fires, unknown};
 use crate::base::{Id, Result, check_point, check_range};
@@ -8,7 +9,7 @@ use crate::geometry::{Bounds, Parks};
 use crate::math::{Checksum, Hashable};
 
 /// A call that waits for the next step: see [`Fires::order`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum FireOrder {
     /// See [`Fires::ignite`].
@@ -29,7 +30,7 @@ impl FireOrder {
     }
 }
 
-fn check_ball(center: Vec3, radius: f32) -> Result<()> {
+pub(super) fn check_ball(center: Vec3, radius: f32) -> Result<()> {
     check_point("center", center).and(check_range("radius", radius, 0.0..=1.0e5))
 }
 
@@ -87,7 +88,7 @@ impl Fires {
         let (was_lit, position) = (thing.lit.is_some(), thing.block.center);
         thing.soak(self.clock.seconds());
         if was_lit {
-            if self.burning.binary_search_by_key(&id, |&(id, _)| id).is_err() {
+            if !self.is_burning(id) {
                 self.strays().push((id, None));
             }
             self.burning.retain(|&(other, _)| other != id);

@@ -1,13 +1,14 @@
 //! A patch of ground fuel: its grid, and what has become of each cell.
 
-use std::sync::Arc;
-
 use glam::{Mat3, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::front::Burning;
 use super::plume::Block;
+use super::quenching::Wet;
 use super::{Flame, GroundFuel, Plume};
-use crate::base::{Id, Result, check_count};
+use crate::base::clone_in_place;
+use crate::base::{Id, Result, Shared, check_count, check_point, check_range, require};
 use crate::geometry::{Bounds, Filter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -17,7 +18,7 @@ pub(super) const CLEARANCE: f32 = 0.12;
 const FARTHEST_GROUND: f32 = 200.0;
 
 /// A [`GroundFuel`] in the world. Its cells are numbered along its X, one row after another along its Z.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Patch {
     pub(super) id: Id,
     pub(super) fuel: GroundFuel,
@@ -26,8 +27,8 @@ pub struct Patch {
     heading: Vec2,
     corner: Vec2,
     cells: UVec2,
-    /// The height over its position of each cell that has been lit. Snapshots share it until one of them burns.
-    scorched: Arc<Vec<Option<f32>>>,
+    /// The height over its position of each cell that has been lit.
+    scorched: Shared<Vec<Option<f32>>>,
     scorched_count: u32,
     scorched_digest: u64,
     /// In the order of their cells.
@@ -38,22 +39,99 @@ pub struct Patch {
     pub(super) is_struck: bool,
 }
 
+clone_in_place!(Patch {
+    id,
+    fuel,
+    position,
+    heading,
+    corner,
+    cells,
+    scorched,
+    scorched_count,
+    scorched_digest,
+    front,
+    announced,
+    is_struck
+});
+
+/// The corner of a checked fuel's grid, and its cells.
+fn grid_of(fuel: &GroundFuel) -> Result<(Vec2, UVec2)> {
+    let [corner, far] = fuel.outline.bounds();
+    let cells = ((far - corner) / fuel.cell_size).map(libm::ceilf).max(Vec2::ONE);
+    check_count("cells", cells.element_product() as usize, 1..=GroundFuel::MAX_CELLS)?;
+    check_count("cells along a side", cells.max_element() as usize, 1..=GroundFuel::MAX_SIDE)?;
+    Ok((corner, cells.as_uvec2()))
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedPatch {
+    fuel: GroundFuel,
+    position: Vec3,
+    heading: Vec2,
+    scorched: Vec<Option<f32>>,
+    front: Vec<Burning>,
+    announced: bool,
+    is_struck: bool,
+}
+
+impl SavedPatch {
+    pub fn revived(self, id: Id) -> Result<Patch> {
+        let Self { fuel, position, heading, scorched, front, announced, is_struck } = self;
+        fuel.check().and(check_point("position", position)).and(check_range(
+            "heading",
+            heading.length(),
+            0.9..=1.1,
+        ))?;
+        let (corner, cells) = grid_of(&fuel)?;
+        require("scorched", scorched.len() == cells.element_product() as usize)?;
+        require("front", front.is_sorted_by(|a, b| a.cell < b.cell))?;
+        front.iter().try_for_each(|burning| burning.check(scorched.len()))?;
+        let (mut scorched_count, mut scorched_digest) = (0, 0_u64);
+        for (cell, height) in (0_u32..).zip(&scorched).filter_map(|(cell, height)| Some((cell, (*height)?))) {
+            check_range("scorched", height, -1.0e7..=1.0e7)?;
+            scorched_count += 1;
+            scorched_digest = scorched_digest.wrapping_add(Checksum::of((cell, height)).to_bits());
+        }
+        let scorched = Shared::new(scorched);
+        Ok(Patch {
+            id,
+            fuel,
+            position,
+            heading,
+            corner,
+            cells,
+            scorched,
+            scorched_count,
+            scorched_digest,
+            front,
+            announced,
+            is_struck,
+        })
+    }
+}
+
 impl Patch {
+    pub(super) fn saved(&self) -> SavedPatch {
+        let Self { fuel, position, heading, scorched, front, announced, is_struck, .. } = self.clone();
+        SavedPatch { fuel, position, heading, scorched: scorched.to_vec(), front, announced, is_struck }
+    }
+
+    pub(super) fn is_under(&self, foot: Vec3, wet: Wet) -> bool {
+        !self.fuel.floats && wet.is_some_and(|wet| wet(foot))
+    }
+
     /// It takes over what has burnt of `old`, if their grids are the same.
     pub(super) fn new(id: Id, fuel: &GroundFuel, pose: Pose, old: Option<&mut Self>) -> Result<Self> {
         fuel.check().and(pose.check())?;
-        let [corner, far] = fuel.outline.bounds();
-        let cells = ((far - corner) / fuel.cell_size).map(libm::ceilf).max(Vec2::ONE);
-        check_count("cells", cells.element_product() as usize, 1..=GroundFuel::MAX_CELLS)?;
-        check_count("cells along a side", cells.max_element() as usize, 1..=GroundFuel::MAX_SIDE)?;
+        let (corner, cells) = grid_of(fuel)?;
         let mut new = Self {
             id,
             fuel: fuel.clone(),
             position: pose.position,
             heading: pose.basis().x_axis.xz().normalize_or(Vec2::X),
             corner,
-            cells: cells.as_uvec2(),
-            scorched: old.as_ref().map(|old| old.scorched.clone()).unwrap_or_default(),
+            cells,
+            scorched: old.as_ref().map_or_else(|| Shared::new(Vec::new()), |old| old.scorched.clone()),
             scorched_count: 0,
             scorched_digest: 0,
             front: Vec::new(),
@@ -67,7 +145,7 @@ impl Patch {
                 (new.scorched_count, new.scorched_digest) = (old.scorched_count, old.scorched_digest);
                 new.front = std::mem::take(&mut old.front);
             }
-            None => new.scorched = Arc::new(vec![None; new.cells.element_product() as usize]),
+            None => new.scorched = Shared::new(vec![None; new.cells.element_product() as usize]),
         }
         Ok(new)
     }
@@ -159,7 +237,7 @@ impl Patch {
 
     pub(super) fn scorch(&mut self, cell: u32, foot: Vec3) {
         let height = foot.y - self.position.y;
-        Arc::make_mut(&mut self.scorched)[cell as usize] = Some(height);
+        self.scorched.edit()[cell as usize] = Some(height);
         self.scorched_count += 1;
         self.scorched_digest = self.scorched_digest.wrapping_add(Checksum::of((cell, height)).to_bits());
     }

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::base::{Result, check_count, check_range};
 use crate::geometry::Region;
 use crate::math::{Checksum, Hashable};
 
 /// What something gives off while it burns at its fiercest.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default = "Flame::of_wood", deny_unknown_fields)]
 pub struct Flame {
     /// In the flame, in kW/m². About 2.5 hurts, and 12 lights wood.
     pub heat: f32,
@@ -29,6 +31,10 @@ impl Flame {
         Self { heat, height, reach, smoke }
     }
 
+    fn of_wood() -> Self {
+        Flammable::WOOD.flame
+    }
+
     fn check(&self) -> Result<()> {
         check_range("flame.heat", self.heat, 0.0..=1.0e4)?;
         check_range("flame.height", self.height, 0.01..=100.0)?;
@@ -38,9 +44,10 @@ impl Flame {
 }
 
 /// A fire that burns from the start. Once it is out, only a command lights it again.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default = "Fire::campfire", deny_unknown_fields)]
 pub struct Fire {
     /// Of its bed, which lies on its position, in metres.
     pub radius: f32,
@@ -48,12 +55,14 @@ pub struct Fire {
     pub fuel: f32,
     /// What it gives off.
     pub flame: Flame,
+    /// Whether it burns on under a water's surface, as a flare does, or a lamp in a ship's hold.
+    pub is_waterproof: bool,
 }
 
 impl Fire {
     /// A fire that never runs out.
     pub const fn new(radius: f32, flame: Flame) -> Self {
-        Self { radius, fuel: f32::INFINITY, flame }
+        Self { radius, fuel: f32::INFINITY, flame, is_waterproof: false }
     }
 
     /// The head of a torch.
@@ -79,9 +88,10 @@ impl Fire {
 }
 
 /// What a thing that can catch fire is made of.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default = "Flammable::wood", deny_unknown_fields)]
 pub struct Flammable {
     /// The least steady heat that lights it when dry, in kW/m². Heat never lights one whose threshold is infinite.
     pub ignition: f32,
@@ -95,6 +105,8 @@ pub struct Flammable {
     pub drying_seconds: f32,
     /// What a one-metre cube of it gives off. Height and reach grow with the root of its size, and smoke with its size.
     pub flame: Flame,
+    /// Whether it stays dry under a water's surface, as cargo in a ship's hold does.
+    pub is_waterproof: bool,
 }
 
 impl Flammable {
@@ -107,7 +119,15 @@ impl Flammable {
 
     /// Something dry, which takes five minutes to dry again.
     pub const fn new(ignition: f32, warm_seconds: f32, fuel: f32, flame: Flame) -> Self {
-        Self { ignition, warm_seconds, fuel, wetness: 0.0, drying_seconds: 300.0, flame }
+        Self {
+            ignition,
+            warm_seconds,
+            fuel,
+            wetness: 0.0,
+            drying_seconds: 300.0,
+            flame,
+            is_waterproof: false,
+        }
     }
 
     /// Sets [`fuel`](Self::fuel).
@@ -122,6 +142,10 @@ impl Flammable {
         Self { wetness, ..self }
     }
 
+    fn wood() -> Self {
+        Self::WOOD
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         check_range("ignition", self.ignition, 0.01..=f32::INFINITY)?;
         check_range("warm_seconds", self.warm_seconds, 0.01..=1.0e4)?;
@@ -134,9 +158,10 @@ impl Flammable {
 
 /// A patch of grass or spilled oil, which burns as a front. It lies on whatever solids are there, or else at its
 /// own height.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
 #[non_exhaustive]
+#[serde(default = "GroundFuel::lawn", deny_unknown_fields)]
 pub struct GroundFuel {
     /// Its edge. If its bounds or [`cell_size`](Self::cell_size) change, the patch starts afresh.
     pub outline: Region,
@@ -182,6 +207,10 @@ impl GroundFuel {
             floats: false,
             flame: Flame::new(45.0, 0.75, 0.9, 0.5),
         }
+    }
+
+    fn lawn() -> Self {
+        Self::grass(Region::circle(10.0))
     }
 
     /// Spilled oil. It burns to its edge.
@@ -244,7 +273,7 @@ impl Hashable for Flammable {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((
             [self.ignition, self.warm_seconds, self.fuel, self.wetness, self.drying_seconds],
-            self.flame,
+            (self.flame, self.is_waterproof),
         ));
     }
 }

@@ -4,6 +4,7 @@
 use glam::Vec3;
 
 use super::plume::HeatLine;
+use super::quenching::Wet;
 use super::{FireChange, FireEvent, Fires, Plume};
 use crate::base::Clock;
 use crate::geometry::Solids;
@@ -48,14 +49,15 @@ impl Total {
 }
 
 impl Fires {
-    pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
+    pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3, wet: Wet) {
         self.carry_out_orders();
+        self.quench(clock.tick(), wet);
         self.events.clear();
         self.events.append(&mut self.ordered);
         let (tick, ordered) = (clock.tick(), self.events.len());
         self.radiate(solids);
 
-        let Self { things, burning, events, doses, ground, .. } = self;
+        let Self { things, burning, events, doses, ground, quenched, .. } = self;
         let mut tell = |id, change, position| events.push(FireEvent { id, change, tick, position });
         burning.retain(|&(id, slot)| {
             let thing = things.at_mut(slot);
@@ -78,7 +80,9 @@ impl Fires {
                 }
             }
             let thing = things.at_mut(doses[0].slot);
-            if let Some(travelled) = travelled
+            if thing.is_under(wet) {
+                thing.soak(clock.seconds());
+            } else if let Some(travelled) = travelled
                 && thing.warm(total.heat(), clock)
             {
                 thing.light(travelled);
@@ -89,7 +93,8 @@ impl Fires {
         if burning.len() > before {
             burning.sort_unstable();
         }
-        ground.step(solids, clock, wind, tell);
+        ground.quench(clock, wet, quenched, &mut tell);
+        ground.step(solids, clock, (wind, wet), tell);
         events[ordered..].sort_unstable_by_key(|event| event.id);
     }
 

@@ -1,10 +1,11 @@
 //! One thing that burns or can burn.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::plume::Block;
 use super::{Flame, Flammable, Plume};
-use crate::base::{Clock, Id};
+use crate::base::{Clock, Id, Result, check_range, check_vector};
 use crate::geometry::Bounds;
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -31,7 +32,7 @@ pub struct Burn {
 }
 
 /// What the game said about it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Layout {
     pub settings: Flammable,
     pub pose: Pose,
@@ -39,7 +40,7 @@ pub(super) struct Layout {
     pub is_source: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Lit {
     pub grown: f32,
     pub lean: Vec3,
@@ -61,7 +62,47 @@ pub(super) struct Thing {
     felt: f64,
 }
 
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedThing {
+    layout: Layout,
+    lit: Option<Lit>,
+    burnt: f64,
+    warmth: f32,
+    wetness: f32,
+    felt: f64,
+}
+
+impl SavedThing {
+    pub fn revived(self, id: Id) -> Result<Thing> {
+        let Self { layout, lit, burnt, warmth, wetness, felt } = self;
+        layout.settings.check().and(layout.pose.check()).and(layout.bounds.check())?;
+        [burnt as f32, warmth, felt as f32]
+            .into_iter()
+            .try_for_each(|it| check_range("flammable", it, -1.0..=1.0e15))?;
+        check_range("wetness", wetness, 0.0..=f32::MAX)?;
+        if let Some(Lit { grown, lean, travelled }) = lit {
+            check_range("intensity", grown, 0.0..=1.0).and(check_vector("lean", lean, 3.0))?;
+            check_range("travelled", travelled, 0.0..=f32::MAX)?;
+        }
+        Ok(Thing {
+            id,
+            layout,
+            block: Block::new(layout.pose, layout.bounds),
+            lit,
+            burnt,
+            warmth,
+            wetness,
+            felt,
+        })
+    }
+}
+
 impl Thing {
+    pub fn saved(&self) -> SavedThing {
+        let Self { layout, lit, burnt, warmth, wetness, felt, .. } = *self;
+        SavedThing { layout, lit, burnt, warmth, wetness, felt }
+    }
+
     /// `old` is the thing that it replaces, whose state it takes over.
     pub fn new(id: Id, layout: Layout, old: Option<&Self>, now: f64) -> Self {
         let (block, wetness) = (Block::new(layout.pose, layout.bounds), layout.settings.wetness);

@@ -3,8 +3,11 @@
 use glam::{Mat3, Vec3};
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace, TraversalAction};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+use crate::base::{MAX_DISTANCE, Result, check_vector, require};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Bounds {
     pub low: Vec3,
     pub high: Vec3,
@@ -51,6 +54,13 @@ impl Bounds {
 
     pub fn contains(self, other: Self) -> bool {
         (self.low.cmple(other.low) & other.high.cmple(self.high)).all()
+    }
+
+    pub fn check(self) -> Result<()> {
+        // A large shape may reach past the farthest position.
+        let limit = 4.0 * MAX_DISTANCE;
+        check_vector("bounds", self.low, limit).and(check_vector("bounds", self.high, limit))?;
+        require("bounds", self.low.cmple(self.high).all())
     }
 
     fn for_parry(self) -> Aabb {

@@ -7,7 +7,7 @@ use crate::base::{Id, Result, Table};
 const MOVING_ROOM: f32 = 0.5;
 
 /// A change to one updates only its branch of the tree. When it is full a new one is refused and counted.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Located<T> {
     slot_of: Table<usize>,
     /// Each item, and the box that the tree holds for it. The tree's leaves are numbered by these slots.
@@ -22,6 +22,28 @@ impl<T> Located<T> {
     pub fn new(setting: &'static str, capacity: usize) -> Self {
         let slot_of = Table::new(setting, capacity);
         Self { slot_of, slots: Vec::new(), free: Vec::new(), tree: Tree::default(), built_with: 0 }
+    }
+
+    /// The items by id, as for a save. Slots and the tree are not kept, since no result depends on them.
+    pub fn mapped<U>(&self, mut item: impl FnMut(&T) -> U) -> Table<U> {
+        self.slot_of.mapped(|&slot| item(self.at(slot)))
+    }
+
+    /// As [`Table::revived`]. `item` gives each with its bounds.
+    pub fn revived<U>(
+        saved: Table<U>,
+        setting: &'static str,
+        mut item: impl FnMut(Id, U) -> Result<(T, Bounds)>,
+    ) -> Result<Self> {
+        let mut slots = Vec::new();
+        let slot_of = saved.revived(setting, |id, saved| {
+            let (item, bounds) = item(id, saved)?;
+            slots.push(Some((item, bounds)));
+            bounds.check().map(|()| slots.len() - 1)
+        })?;
+        let mut located = Self { slot_of, slots, ..Self::new(setting, 0) };
+        located.rebuild();
+        Ok(located)
     }
 
     /// Each id's slot, which stays the same until it is removed.
@@ -104,5 +126,40 @@ impl<T> Located<T> {
         self.tree =
             Tree::new(self.slots.iter().enumerate().filter_map(|(slot, it)| Some((slot, it.as_ref()?.1))));
         self.built_with = self.slot_of.len();
+    }
+}
+
+impl<T: Clone> Clone for Located<T> {
+    fn clone(&self) -> Self {
+        let Self { slot_of, slots, free, tree, built_with } = self;
+        Self {
+            slot_of: slot_of.clone(),
+            slots: slots.clone(),
+            free: free.clone(),
+            tree: tree.clone(),
+            built_with: *built_with,
+        }
+    }
+
+    /// A copy of a tree allocates, so this one is mended where the two differ, unless that is in many places.
+    fn clone_from(&mut self, source: &Self) {
+        let room = |of: &Self, slot: usize| Some(of.slots.get(slot)?.as_ref()?.1);
+        let slots = 0..self.slots.len().max(source.slots.len());
+        if slots.clone().filter(|&slot| room(self, slot) != room(source, slot)).count() > 64 + slots.len() / 8
+        {
+            self.tree = source.tree.clone();
+        } else {
+            for slot in slots {
+                let (old, new) = (room(self, slot), room(source, slot));
+                if old != new {
+                    old.inspect(|_| self.tree.remove(slot));
+                    new.inspect(|&bounds| self.tree.insert(slot, bounds));
+                }
+            }
+        }
+        self.slot_of.clone_from(&source.slot_of);
+        self.slots.clone_from(&source.slots);
+        self.free.clone_from(&source.free);
+        self.built_with = source.built_with;
     }
 }

@@ -20,6 +20,7 @@ pub use motion::{BodyMotion, MassProperties};
 pub(crate) use polytope::{Bulk, Polytope};
 pub use region::Region;
 pub use shape::Shape;
+pub(crate) use solids::SavedSolids;
 pub use solids::{Entry, Filter, Hit, Solid, SolidShape, Solids, Stops};
-pub(crate) use zone::{Parks, Spot};
+pub(crate) use zone::{Parks, SavedZone, Spot};
 pub use zone::{Zone, ZoneVolume};

@@ -1,12 +1,13 @@
 //! A rigid body as a physics engine reports it.
 
 use glam::{Mat3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::base::{Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// How a dynamic body answers a force.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MassProperties {
     /// In kilograms.
@@ -35,7 +36,7 @@ impl MassProperties {
 }
 
 /// A body's state at the start of a tick.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BodyMotion {
     /// Of the body's frame, which is its shape's.

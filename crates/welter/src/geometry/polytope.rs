@@ -1,11 +1,13 @@
 //! A closed convex surface of triangles, and its measures.
 
 use glam::{Mat3, Vec3};
+use serde::{Deserialize, Serialize};
 
+use crate::base::{Result, check_vector, require};
 use crate::math::{Checksum, Hashable, outer};
 
 /// Triangles wind anticlockwise seen from outside.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Polytope {
     pub vertices: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
@@ -32,6 +34,12 @@ impl Bulk {
 }
 
 impl Polytope {
+    pub fn check(&self) -> Result<()> {
+        let is_vertex = |&index: &u32| (index as usize) < self.vertices.len();
+        require("hull", self.triangles.len() >= 4 && self.triangles.as_flattened().iter().all(is_vertex))?;
+        self.vertices.iter().try_for_each(|&vertex| check_vector("hull", vertex, 1.0e15))
+    }
+
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
         triangle.map(|index| self.vertices[index as usize])
     }

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::base::{MAX_DISTANCE, Result, check_count, check_point, check_range};
 use crate::math::{Checksum, Hashable};
 
 /// A region seen from above. Every `Vec2` is X and Z in the frame of its water or its patch, in metres.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[serde(deny_unknown_fields)]
 pub enum Region {
     /// A disc.
     Circle {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use glam::{DVec3, Mat3, Quat, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::Pose;
 use crate::base::Id;
@@ -16,7 +17,7 @@ use crate::base::Id;
 /// sum.add(Vec3::new(1.0, 2.0, 3.0)); // state of the game's own
 /// println!("{sum}");
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Checksum(u64);
 
 impl Checksum {

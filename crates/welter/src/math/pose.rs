@@ -1,12 +1,14 @@
 //! Positions and rotations in scalar arithmetic: glam's quaternions round differently on each CPU.
 
 use glam::{Mat3, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::base::{Result, check_point, check_range};
 
 /// Where something is and how it is turned.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[serde(default, deny_unknown_fields)]
 pub struct Pose {
     /// In metres.
     pub position: Vec3,

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::Sight;
 use super::look::Eye;
+use super::{Air, Sight};
 use crate::base::{Result, check_range};
 use crate::geometry::{Filter, Solids};
 use crate::math::{Pose, Real};
@@ -56,11 +56,24 @@ impl Fan {
 
     /// Follows a viewer; call it every frame with any steady clock. The eye and the cone always move.
     /// The rays are cast again only if the viewer has moved, time has passed, or a solid in range has changed.
+    ///
+    /// It takes the air to be clear. [`Environment::update_fan`](crate::Environment::update_fan) counts smoke too.
     pub fn update(
         &mut self,
         sight: &Sight,
         pose: Pose,
         solids: &Solids,
+        filter: &Filter,
+        seconds: f64,
+    ) -> Result<()> {
+        self.update_in(sight, pose, (solids, None), filter, seconds)
+    }
+
+    pub(crate) fn update_in(
+        &mut self,
+        sight: &Sight,
+        pose: Pose,
+        (solids, air): (&Solids, Option<&dyn Air>),
         filter: &Filter,
         seconds: f64,
     ) -> Result<()> {
@@ -79,6 +92,9 @@ impl Fan {
         });
         if !fresh {
             solids.cast_fan(eye, range, filter, &mut self.hits[..self.rays]);
+            if let Some(air) = air.filter(|air| air.is_hazy(eye, range)) {
+                air.shorten(eye, &mut self.hits[..self.rays]);
+            }
             self.fill =
                 Some(Fill { eye, seconds, range, surroundings: solids.digest_around(eye, range, filter) });
             self.refills += 1;

@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::Fan;
 use crate::base::{Result, check_range};
@@ -14,9 +15,10 @@ use crate::base::{Result, check_range};
 /// seen    = Σ wᵢ · (1 − smoothstep(hitᵢ − wall_softness, hitᵢ + wall_softness, d))
 /// opacity = opacity · max(radial, wall_strength · (1 − seen))
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default, deny_unknown_fields)]
 pub struct FogStyle {
     /// In sRGB.
     pub color: [u8; 3],

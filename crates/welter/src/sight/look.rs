@@ -8,7 +8,7 @@ use crate::geometry::{Filter, Solids};
 use crate::math::Pose;
 
 /// Less of the light than this gets through smoke that hides what is behind it.
-const LEAST_TRANSMITTANCE: f32 = 0.1;
+pub(crate) const LEAST_TRANSMITTANCE: f32 = 0.1;
 
 /// Why a target is not visible. Where there are several reasons, the first in this list is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,9 +15,10 @@ pub(super) struct Target {
     pub row: usize,
     pub focus: Vec3,
     pub allies: Teams,
+    /// From how many times as far as usual it is seen.
+    pub glare: f32,
 }
 
-/// Working memory for one step.
 #[derive(Debug, Default)]
 pub(super) struct Neighbours(Vec<(i32, Target)>);
 
@@ -28,6 +29,7 @@ fn strip_of(z: f32) -> i32 {
 impl Neighbours {
     pub fn refill(&mut self, targets: impl Iterator<Item = Target>) {
         self.0.clear();
+        self.0.reserve(targets.size_hint().1.unwrap_or(0));
         self.0.extend(targets.map(|target| (strip_of(target.focus.z), target)));
         self.0.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.focus.x.total_cmp(&b.1.focus.x)));
     }
@@ -48,11 +50,5 @@ impl Neighbours {
             let Some(&(next, _)) = rest.first() else { return };
             strip = next.max(strip + 1);
         }
-    }
-}
-
-impl Clone for Neighbours {
-    fn clone(&self) -> Self {
-        Self::default()
     }
 }

@@ -1,16 +1,17 @@
 //! The actors, and what was seen in the last tick.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::look::Eye;
-use super::neighbours::Neighbours;
-use super::{Actor, Alliances, GridSettings, Look, Sight, Team, TeamGrid, Teams};
-use crate::base::{Error, Id, PoolUse, Result, Roll, Tick, check_range};
+use super::{Actor, Air, Alliances, GridSettings, Look, Sight, Team, TeamGrid, Teams};
+use crate::base::clone_in_place;
+use crate::base::{Error, Id, PoolUse, Result, Roll, Scratch, Tick, check_range};
 use crate::geometry::{Filter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
 /// Which way a team's sight of a target changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub enum SightChange {
     /// It came into view.
@@ -20,7 +21,7 @@ pub enum SightChange {
 }
 
 /// A team gained or lost sight of a target that is not its ally.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct SightEvent {
@@ -52,11 +53,11 @@ pub(super) struct Entry {
 }
 
 /// Who sees whom. Answers are those of the last step.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Perception {
     pub(super) actors: Roll<Entry>,
     pub(super) alliances: Alliances,
-    padding: f32,
+    pub(super) padding: f32,
     /// Each viewer with each target that it sees and that is not its ally, sorted.
     pub(super) sightings: Vec<(Id, Id)>,
     /// A target, whom it is shown to, and the game time at which that ends. Sorted.
@@ -64,9 +65,10 @@ pub struct Perception {
     pub(super) grids: Vec<(Team, TeamGrid)>,
     pub(super) events: Vec<SightEvent>,
     pub(super) seconds: f64,
-    pub(super) scratch: super::step::Scratch,
-    pub(super) neighbours: Neighbours,
+    pub(super) scratch: Scratch<super::step::Lists>,
 }
+
+clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, events, seconds, scratch; pairs grids });
 
 impl Perception {
     pub(crate) fn new(capacity: usize, seconds: f64) -> Self {
@@ -80,7 +82,6 @@ impl Perception {
             events: Vec::new(),
             seconds,
             scratch: Default::default(),
-            neighbours: Neighbours::default(),
         }
     }
 
@@ -172,6 +173,11 @@ impl Perception {
     /// To make and break alliances.
     pub fn alliances_mut(&mut self) -> &mut Alliances {
         &mut self.alliances
+    }
+
+    /// How much fatter solids are to sight, in metres.
+    pub fn padding(&self) -> f32 {
+        self.padding
     }
 
     /// Sets how much fatter solids are to sight, in metres: 0.08 by default. A negative value counts as 0.
@@ -275,6 +281,8 @@ impl Perception {
     pub fn set_grid(&mut self, team: Team, settings: Option<&GridSettings>) -> Result<()> {
         team.check()?;
         if self.grid(team).map(TeamGrid::settings) != settings {
+            let others = self.grids.iter().filter(|&&(other, _)| other != team);
+            GridSettings::check_together(others.map(|(_, grid)| grid.settings()).chain(settings))?;
             let grid = settings.map(TeamGrid::new).transpose()?;
             self.grids.retain(|&(other, _)| other != team);
             self.grids.extend(grid.map(|grid| (team, grid)));
@@ -293,12 +301,19 @@ impl Perception {
         self.grid(team).is_some_and(|grid| grid.at(point) == super::Exploration::Visible)
     }
 
-    pub(crate) fn look(&self, solids: &Solids, viewer: Id, target: Id) -> Result<Look> {
+    pub(crate) fn look(&self, solids: &Solids, air: &impl Air, viewer: Id, target: Id) -> Result<Look> {
         let (Actor { pose, sight, .. }, focus) = (self.get(viewer)?, self.get(target)?.focus());
         let sight = sight.ok_or(Error::Invalid { field: "viewer", problem: "has no sight" })?;
         let (range, filter) =
             (sight.reach(self.sees(viewer, target)), self.filter().ignoring([Some(viewer), Some(target)]));
-        Ok(Eye::new(&sight, *pose).look(focus, range, solids, &filter, 1.0))
+        let eye = Eye::new(&sight, *pose);
+        Ok(eye.look(
+            focus,
+            range * air.glare(target),
+            solids,
+            &filter,
+            air.transmittance(eye.position, focus),
+        ))
     }
 
     pub(super) fn may_lock(&self, viewer: Id, target: Id) -> bool {

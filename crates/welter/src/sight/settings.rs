@@ -3,15 +3,17 @@
 use std::f32::consts::PI;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::Team;
 use crate::base::{Result, check_range};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// How far and how widely a viewer sees.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub struct Sight {
     /// In metres, up to [`Sight::MAX_RANGE`]. A negative range counts as 0.
     pub range: f32,
@@ -20,7 +22,12 @@ pub struct Sight {
     /// Half the angle of the view cone around the viewer's -Z, in radians. `None` sees all round.
     pub cone: Option<f32>,
     /// From the viewer's position up to its eye, in metres.
+    #[serde(default = "usual_eye_height")]
     pub eye_height: f32,
+}
+
+fn usual_eye_height() -> f32 {
+    Sight::EYE_HEIGHT
 }
 
 impl Sight {
@@ -73,7 +80,7 @@ impl Sight {
 }
 
 /// Something that can be seen, and that may see.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Actor {
     /// Where its feet are, and which way it faces.

@@ -3,37 +3,33 @@
 use glam::Vec3;
 
 use super::look::Eye;
-use super::neighbours::Target;
+use super::neighbours::{Neighbours, Target};
 use super::perception::Entry;
-use super::{Perception, SightChange, SightEvent, Teams};
+use super::{Air, LEAST_TRANSMITTANCE, Perception, SightChange, SightEvent, Teams};
 use crate::base::{Clock, Id};
 use crate::geometry::{Parks, Solids, Spot, Zone};
 
 /// Room is kept for this many sightings per actor, so that a warm game does not allocate.
 const ROOM_PER_ACTOR: usize = 8;
 
-/// Working memory for one step. It is not game state, and a clone starts with none.
+/// Working memory for one step.
 #[derive(Debug, Default)]
-pub(super) struct Scratch {
+pub(super) struct Lists {
     earlier: Vec<(Id, Id)>,
+    /// The usual targets, and those that are seen from farther.
+    neighbours: [Neighbours; 2],
     /// By place among the active actors.
     pub seen_by: Vec<Teams>,
     pub pairs_tried: usize,
 }
 
-impl Clone for Scratch {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
 impl Perception {
-    pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock) {
+    pub(crate) fn step(&mut self, solids: &Solids, air: &impl Air, clock: &Clock) {
         let step = f64::from(clock.step_seconds());
         self.reveals.iter().for_each(|&((target, _), _)| _ = self.actors.resume(target));
         // Half a tick of slack, so that rounding cannot add a tick to a reveal.
         self.reveals.retain(|&(_, until)| until > clock.seconds() + 0.5 * step);
-        self.look_around(solids);
+        self.look_around(solids, air);
         self.publish(clock);
         self.actors.park(|_, entry| entry.is_parked);
         for (team, grid) in &mut self.grids {
@@ -43,7 +39,8 @@ impl Perception {
                 .active()
                 .filter(|(_, entry)| entry.actor.team.is_some_and(|own| allies.contains(own)));
             grid.step(
-                solids,
+                (solids, air),
+                clock,
                 members.filter_map(|(id, entry)| Some((id, entry.actor.sight?, entry.actor.pose))),
             );
         }
@@ -53,9 +50,9 @@ impl Perception {
         self.seconds = seconds;
     }
 
-    fn look_around(&mut self, solids: &Solids) {
+    fn look_around(&mut self, solids: &Solids, air: &impl Air) {
         let filter = self.filter();
-        let Scratch { earlier, seen_by, pairs_tried } = &mut self.scratch;
+        let Lists { earlier, neighbours: [usual, glaring], seen_by, pairs_tried } = &mut *self.scratch;
         std::mem::swap(earlier, &mut self.sightings);
         self.sightings.clear();
         let room = ROOM_PER_ACTOR * self.actors.active_rows().len();
@@ -66,37 +63,46 @@ impl Perception {
         *pairs_tried = 0;
 
         let targets = self.actors.active().enumerate().filter(|(_, (_, entry))| !entry.is_parked);
-        self.neighbours.refill(targets.map(|(row, (id, entry))| Target {
+        let targets = targets.map(|(row, (id, entry))| Target {
             id,
             row,
             focus: entry.actor.focus(),
             allies: seen_by[row],
-        }));
+            glare: air.glare(id),
+        });
+        let mut most_glare = 1.0_f32;
+        usual.refill(targets.clone().filter(|target| target.glare == 1.0));
+        glaring.refill(
+            targets.filter(|target| target.glare != 1.0).inspect(|it| most_glare = most_glare.max(it.glare)),
+        );
         for (viewer, entry) in self.actors.active().filter(|(_, entry)| !entry.is_parked) {
             let Some(sight) = &entry.actor.sight else { continue };
             let (eye, team, first) =
                 (Eye::new(sight, entry.actor.pose), entry.actor.team, self.sightings.len());
             let (near, far, allies) = (sight.reach(false), sight.reach(true), self.alliances.of(team));
-            self.neighbours.around(eye.position, far, |target| {
+            let mut try_target = |target: &Target| {
                 *pairs_tried += 1;
                 if target.id == viewer || team.is_some_and(|team| target.allies.contains(team)) {
                     return;
                 }
                 let distance = eye.position.distance(target.focus);
-                let in_range = distance <= near
-                    || (distance <= far && earlier.binary_search(&(viewer, target.id)).is_ok());
+                let in_range = distance <= near * target.glare
+                    || (distance <= far * target.glare
+                        && earlier.binary_search(&(viewer, target.id)).is_ok());
                 let blocked = || {
                     solids.blocks(
                         eye.position,
                         target.focus,
                         &filter.ignoring([Some(viewer), Some(target.id)]),
-                    )
+                    ) || air.transmittance(eye.position, target.focus) < LEAST_TRANSMITTANCE
                 };
                 if in_range && eye.faces(target.focus, distance) && (distance == 0.0 || !blocked()) {
                     self.sightings.push((viewer, target.id));
                     seen_by[target.row] = seen_by[target.row] | allies;
                 }
-            });
+            };
+            usual.around(eye.position, far, &mut try_target);
+            glaring.around(eye.position, far * most_glare, &mut try_target);
             self.sightings[first..].sort_unstable();
         }
         for &((target, team), _) in &self.reveals {

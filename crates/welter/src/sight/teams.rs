@@ -2,11 +2,13 @@
 
 use std::ops::BitOr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::{Result, check_count};
 use crate::math::{Checksum, Hashable};
 
 /// A side whose members share what they see, numbered from 0 to 31.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Team(pub u8);
 
@@ -20,7 +22,7 @@ impl Team {
 }
 
 /// A set of teams.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Teams(u32);
 
@@ -61,7 +63,7 @@ impl BitOr for Teams {
 }
 
 /// Which teams share their sight. It goes both ways, and does not pass on to an ally's allies.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Alliances([Teams; Team::COUNT]);
 

@@ -3,14 +3,18 @@
 mod parking;
 mod puff;
 mod queries;
+mod saved;
 mod settings;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use puff::Birth;
-pub use puff::Puff;
+pub use puff::{Puff, PuffKind};
+pub(crate) use saved::SavedSmokes;
 pub use settings::Smoke;
 
+use crate::base::clone_in_place;
 use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, check_point, check_range};
 use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable};
@@ -21,7 +25,7 @@ const LIFT: f32 = 0.15;
 const OPENING: f32 = 0.12;
 
 /// A ball that has been cleared of smoke.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Hole {
     /// Its middle.
@@ -39,7 +43,7 @@ impl Hole {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Source {
     smoke: Smoke,
     position: Vec3,
@@ -60,7 +64,7 @@ struct Source {
 /// assert!(env.transmittance(Vec3::new(-9.0, 1.6, 0.0), Vec3::new(9.0, 1.6, 0.0))? < 0.01);
 /// # Ok::<(), welter::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Smokes {
     sources: Roll<Source>,
     /// The oldest is first.
@@ -72,6 +76,8 @@ pub struct Smokes {
     made: u64,
     lost: u64,
 }
+
+clone_in_place!(Smokes { sources, puffs, parked, holes, capacity, made, lost });
 
 impl Smokes {
     /// The most that `max_puffs` can be.
@@ -193,7 +199,7 @@ impl Smokes {
                 let birth = Birth {
                     source: id,
                     seed: count as u32,
-                    is_soot: false,
+                    kind: PuffKind::Smoke,
                     way: [position, position + Vec3::Y * LIFT],
                 };
                 self.release(&smoke, birth, solids, &wind);

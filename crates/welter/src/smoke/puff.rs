@@ -1,9 +1,10 @@
 //! One ball of smoke: how it moves among the solids, and how dense it is.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::Smoke;
-use crate::base::Id;
+use crate::base::{Id, MAX_DISTANCE, Result, check_count, check_range, check_vector};
 use crate::geometry::{Filter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Real, random};
 
@@ -20,8 +21,20 @@ const FADE_IN: f32 = 0.25;
 /// The integral of `(1 - d²)²` over the unit ball.
 const KERNEL_VOLUME: f32 = 32.0 * std::f32::consts::PI / 105.0;
 
+/// What made a puff. The rules treat them all alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum PuffKind {
+    /// A source of smoke.
+    Smoke,
+    /// A fire.
+    Soot,
+    /// A fire that water put out.
+    Steam,
+}
+
 /// A ball of smoke. At `d` from its middle its density is `density (1 - d²/radius²)²`, wherever its middle is in sight.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Puff {
     /// Its middle.
@@ -32,8 +45,8 @@ pub struct Puff {
     pub density: f32,
     /// Bit `n` is set if the `n`th of the [`holes`](super::Smokes::holes) cuts it.
     pub holes: u8,
-    /// Whether a fire made it.
-    pub is_soot: bool,
+    /// What sort of thing made it.
+    pub kind: PuffKind,
     /// In m/s.
     pub velocity: Vec3,
     /// In seconds.
@@ -60,7 +73,7 @@ pub struct Puff {
 pub(crate) struct Birth {
     pub source: Id,
     pub seed: u32,
-    pub is_soot: bool,
+    pub kind: PuffKind,
     /// It starts at the second point, or as near as it can get from the first.
     pub way: [Vec3; 2],
 }
@@ -78,7 +91,7 @@ impl Puff {
         solids: &Solids,
         wind: impl Fn(Vec3) -> Vec3,
     ) -> Self {
-        let (Birth { source, seed, is_soot, way: [from, to] }, Smoke { amount, life, rise, drift, .. }) =
+        let (Birth { source, seed, kind, way: [from, to] }, Smoke { amount, life, rise, drift, .. }) =
             (birth, *smoke);
         let draw = |what: u32| random((source, [seed, what]));
         let entry = solids.entry(from, to + (to - from).normalize_or_zero() * 0.05, &Self::filter_of(source));
@@ -91,7 +104,7 @@ impl Puff {
             radius: smoke.radius[0],
             density: 0.0,
             holes: 0,
-            is_soot,
+            kind,
             velocity: thrown * smoke.scatter + Vec3::Y * rise + wind(position) * (0.6 * drift),
             age: 0.0,
             life: life * (0.8 + 0.2 * draw(2)),
@@ -107,6 +120,21 @@ impl Puff {
         };
         puff.plan(solids, wind);
         puff
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let Self { amount, life, radii, rise, drift, .. } = *self;
+        Smoke { amount, radius: radii, rise, drift, ..Smoke::chimney() }.check()?;
+        check_range("life", life, 0.01..=3600.0).and(check_range("age", self.age, 0.0..=life))?;
+        check_range("radius", self.radius, 1.0e-3..=101.0).and(check_range(
+            "density",
+            self.density,
+            0.0..=1.0e15,
+        ))?;
+        check_count("legs", self.legs as usize, 0..=1 << 16)?;
+        [self.position, self.start, self.velocity]
+            .into_iter()
+            .try_for_each(|it| check_vector("puff", it, 2.0 * MAX_DISTANCE))
     }
 
     fn filter_of(source: Id) -> Filter {
@@ -178,6 +206,6 @@ impl Hashable for Puff {
             ([self.start, self.velocity], (self.source, self.number)),
             [self.seed, self.legs, self.holes.into()],
         ));
-        sum.add(((self.radii, self.is_soot), [self.age, self.life, self.rise, self.amount, self.drift]));
+        sum.add(((self.radii, self.kind as u32), [self.age, self.life, self.rise, self.amount, self.drift]));
     }
 }

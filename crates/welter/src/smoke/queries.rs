@@ -5,9 +5,12 @@ use glam::Vec3;
 use super::{Hole, Puff, Smokes};
 use crate::base::{Result, check_point};
 use crate::geometry::Solids;
+use crate::math::Real;
 
 /// A chord through a puff is cut into this many pieces, each of which a wall hides from the puff or not.
 const PIECES: u32 = 3;
+/// The smoke along a ray is summed in this many stretches, to find where it is too thick.
+const STRETCHES: usize = 24;
 /// Past this optical depth, under a hundred-thousandth of the light is left, and that counts as none.
 const OPAQUE: f32 = 12.0;
 
@@ -29,7 +32,84 @@ impl Line {
     }
 }
 
+/// The integral of `(square - u²)²`, with `u` measured from a chord's middle.
+#[inline]
+fn up_to(place: f32, (middle, square): (f32, f32)) -> f32 {
+    let u = place - middle;
+    u * (square * square - u * u * (square * (2.0 / 3.0) - u * u * 0.2))
+}
+
+impl Puff {
+    /// Whether it reaches the level disc around an eye.
+    #[inline]
+    fn meets_disc(&self, eye: Vec3, range: f32) -> bool {
+        let offset = self.position - eye;
+        offset.y.abs() < self.radius
+            && offset.with_y(0.0).length_squared() < (range + self.radius) * (range + self.radius)
+    }
+}
+
 impl Smokes {
+    /// Whether the smoke on a level disc could add up to an optical depth. It is never wrong when it says no.
+    pub(crate) fn may_reach(&self, eye: Vec3, range: f32, depth: f32) -> bool {
+        let puffs = self.puffs.iter().filter(|puff| puff.meets_disc(eye, range));
+        puffs.map(|puff| puff.density * puff.radius * (16.0 / 15.0)).sum::<f32>() >= depth
+    }
+
+    /// Shortens level rays, evenly spread around an eye, to where the smoke along each has an optical depth.
+    pub(crate) fn shorten(&self, eye: Vec3, hits: &mut [f32], depth: f32, solids: &Solids) {
+        let (range, rays) = (hits.iter().copied().fold(0.0, f32::max), hits.len() as f32);
+        let (mut near, mut count) = ([0_u16; Self::MAX_PUFFS], 0);
+        for (index, _) in self.puffs.iter().enumerate().filter(|(_, puff)| puff.meets_disc(eye, range)) {
+            (near[count], count) = (index as u16, count + 1);
+        }
+        for (ray, hit) in hits.iter_mut().enumerate() {
+            let (sin, cos) = (ray as f32 / rays).sin_cos_turns();
+            let (line, puffs) =
+                (Line { from: eye, direction: Vec3::new(cos, 0.0, sin) }, near[..count].iter());
+            let puffs = puffs.map(|&index| &self.puffs[usize::from(index)]);
+            *hit = self.distance_to_depth(line, *hit, puffs, depth, solids).unwrap_or(*hit);
+        }
+    }
+
+    fn distance_to_depth<'a>(
+        &self,
+        line: Line,
+        length: f32,
+        puffs: impl Iterator<Item = &'a Puff> + Clone,
+        mut depth: f32,
+        solids: &Solids,
+    ) -> Option<f32> {
+        let chords = puffs.filter_map(|puff| {
+            let (middle, square) = line.chord(puff.position, puff.radius)?;
+            let ends = [(middle - square.sqrt()).max(0.0), (middle + square.sqrt()).min(length)];
+            (ends[0] < ends[1]).then_some((puff, (middle, square), ends))
+        });
+        let [first, last] = chords.clone().map(|it| it.2).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        let (mut stretches, width) = ([0.0; STRETCHES], (last - first) / STRETCHES as f32);
+        let point = |along: f32| line.from + line.direction * along;
+        for (puff, chord, [enter, exit]) in chords {
+            if solids.separates(puff.position, point(enter.midpoint(exit)), &puff.filter()) {
+                continue;
+            }
+            let scale = puff.density / (puff.radius * puff.radius * puff.radius * puff.radius);
+            let [from, to] = [enter, exit].map(|end| ((end - first) / width) as usize);
+            for (n, stretch) in stretches.iter_mut().enumerate().take(to.saturating_add(1)).skip(from) {
+                let [start, end] = [n, n + 1].map(|n| (first + n as f32 * width).max(enter).min(exit));
+                if self
+                    .holes_in(puff)
+                    .all(|hole| point(start.midpoint(end)).distance(hole.position) >= hole.radius())
+                {
+                    *stretch += scale * (up_to(end, chord) - up_to(start, chord));
+                }
+            }
+        }
+        stretches.into_iter().enumerate().find_map(|(n, stretch)| {
+            depth -= stretch;
+            (depth < 0.0).then(|| first + (n as f32 + 1.0 + depth / stretch) * width)
+        })
+    }
+
     fn holes_in(&self, puff: &Puff) -> impl Iterator<Item = &Hole> {
         let cuts = puff.holes;
         self.holes.iter().enumerate().filter(move |(n, _)| cuts >> n & 1 == 1).map(|(_, hole)| hole)
@@ -51,18 +131,21 @@ impl Smokes {
 
     /// The share of light that gets along a segment. See [`Environment::transmittance`](crate::Environment::transmittance).
     pub fn transmittance(&self, from: Vec3, to: Vec3, solids: &Solids) -> Result<f32> {
-        check_point("from", from).and(check_point("to", to))?;
+        check_point("from", from).and(check_point("to", to)).map(|()| self.light_along(from, to, solids))
+    }
+
+    pub(crate) fn light_along(&self, from: Vec3, to: Vec3, solids: &Solids) -> f32 {
         let (direction, length) = (to - from).normalize_and_length();
         let (line, mut depth) = (Line { from, direction }, 0.0);
         for puff in &self.puffs {
             if let Some(chord) = line.chord(puff.position, puff.radius) {
                 depth += self.depth_through(puff, line, length, chord, solids);
                 if depth > OPAQUE {
-                    return Ok(0.0);
+                    return 0.0;
                 }
             }
         }
-        Ok(libm::expf(-depth))
+        libm::expf(-depth)
     }
 
     fn depth_through(
@@ -73,11 +156,7 @@ impl Smokes {
         (middle, square): (f32, f32),
         solids: &Solids,
     ) -> f32 {
-        // The integral of `(square - u²)²`, with `u` measured from the chord's middle.
-        let up_to = |place: f32| {
-            let u = place - middle;
-            u * (square * square - u * u * (square * (2.0 / 3.0) - u * u * 0.2))
-        };
+        let up_to = |place: f32| up_to(place, (middle, square));
         let (enter, exit) = ((middle - square.sqrt()).max(0.0), (middle + square.sqrt()).min(length));
         let piece = |n: u32| {
             let [start, end] = [n, n + 1].map(|n| enter + (exit - enter) * (n as f32 / PIECES as f32));

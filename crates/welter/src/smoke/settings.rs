@@ -1,12 +1,15 @@
 //! What a game says about smoke.
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::{Result, check_count, check_range};
 use crate::math::{Checksum, Hashable};
 
 /// A source of puffs.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default = "Smoke::chimney", deny_unknown_fields)]
 pub struct Smoke {
     /// The puffs that it starts with: up to 256.
     pub burst: u32,

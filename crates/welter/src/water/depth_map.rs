@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::Water;
 use super::site::Frame;
@@ -17,8 +18,9 @@ const BAKED_RANGE: f32 = DepthMap::BOTTOMLESS;
 
 /// How far the bed lies under a water's position, on a grid that is centred on that position. Land has a
 /// negative depth. It never changes, and clones share it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[serde(into = "Soundings", try_from = "Soundings")]
 pub struct DepthMap(Arc<Grid>);
 
 #[derive(Debug)]
@@ -28,6 +30,29 @@ struct Grid {
     depths: Vec<f32>,
     felt: Vec<f32>,
     digest: Checksum,
+}
+
+/// What a map is made from.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Soundings {
+    depths: Vec<f32>,
+    columns: usize,
+    size: Vec2,
+}
+
+impl From<DepthMap> for Soundings {
+    fn from(map: DepthMap) -> Self {
+        Self { depths: map.0.depths.clone(), columns: map.0.nodes.x as usize, size: map.0.size }
+    }
+}
+
+impl TryFrom<Soundings> for DepthMap {
+    type Error = Error;
+
+    fn try_from(soundings: Soundings) -> Result<Self> {
+        Self::new(&soundings.depths, soundings.columns, soundings.size)
+    }
 }
 
 impl DepthMap {

@@ -11,6 +11,7 @@ mod site;
 mod waters;
 mod waves;
 
+pub(crate) use buoyancy::SavedBuoyancy;
 pub use buoyancy::{Boat, Buoyancy, Crossing, Drag, InWater, Push, WaterEvent};
 pub use depth_map::DepthMap;
 pub use displacement::{Displacement, Submerged};
@@ -18,6 +19,7 @@ pub use extent::{Extent, RiverPoint, RiverSection};
 pub use hull::Hull;
 pub use queries::{WaterHit, WaterSample};
 pub use settings::Water;
+pub(crate) use waters::SavedWaters;
 pub use waters::Waters;
 pub use waves::{SeaState, Surface, SurfaceSample, Wave, WaveUniform};
 

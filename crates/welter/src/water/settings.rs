@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::{DepthMap, Extent, RiverPoint, SeaState};
+use crate::base::clone_in_place;
 use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_point, check_range, check_vector};
 use crate::geometry::Region;
 use crate::math::{Checksum, Hashable, Pose};
@@ -20,9 +22,10 @@ use crate::math::{Checksum, Hashable, Pose};
 ///     RiverPoint::new(Vec3::new(80.0, 0.0, 12.0), 6.0, 1.0),
 /// ]);
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default, deny_unknown_fields)]
 pub struct Water {
     /// Its waves. A change blends in over [`blend_seconds`](Self::blend_seconds). A river has none.
     pub sea: SeaState,
@@ -47,6 +50,20 @@ pub struct Water {
     /// While this is off its waves, blends and flow stand still. They go on from where they stopped.
     pub animate: bool,
 }
+
+clone_in_place!(Water {
+    sea,
+    extent,
+    position,
+    direction,
+    level,
+    density,
+    current,
+    blend_seconds,
+    dry,
+    depth_map,
+    animate
+});
 
 impl Water {
     /// The most dry regions in one water.

@@ -1,15 +1,18 @@
 //! The one field of moving air, which fire, smoke, particles and sails all read.
 
 mod loads;
+mod saved;
 mod settings;
 mod shader;
 
 use glam::{DVec3, Vec3};
 
 pub use loads::{Sail, WindLoad, Windage};
+pub(crate) use saved::SavedWinds;
 pub use settings::{Wind, WindVolume};
 pub use shader::WindUniform;
 
+use crate::base::clone_in_place;
 use crate::base::{Clock, Error, Id, PoolUse, Result, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Real, random};
 
@@ -39,7 +42,7 @@ struct Gust {
 /// assert_eq!(env.winds().at(Vec3::Y * 4.0)?, Vec3::new(5.0, 8.0, 0.0));
 /// # Ok::<(), welter::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Winds {
     wind: Wind,
     volumes: Table<WindVolume>,
@@ -51,6 +54,8 @@ pub struct Winds {
     step_seconds: f32,
     gusts: [Gust; GUSTS.len()],
 }
+
+clone_in_place!(Winds { wind, volumes, blasts, place, run, step_seconds, gusts });
 
 impl Winds {
     /// The most blasts at once. One more ends the oldest.

@@ -1,6 +1,7 @@
 //! What a game says about the wind.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::base::{Result, check_point, check_range, check_vector};
 use crate::math::{Checksum, Hashable, Pose};
@@ -9,9 +10,10 @@ use crate::math::{Checksum, Hashable, Pose};
 const MAX_SPEED: f32 = 1.0e3;
 
 /// The wind that blows everywhere.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default, deny_unknown_fields)]
 pub struct Wind {
     /// Its mean, in m/s.
     pub velocity: Vec3,
@@ -52,9 +54,10 @@ impl Default for Wind {
 }
 
 /// Air that moves differently around a line. It has its full effect within half its radius, and none beyond it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub struct WindVolume {
     /// Where the line starts.
     pub position: Vec3,

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 thread_local! {
     pub static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    pub static LARGEST: Cell<usize> = const { Cell::new(0) };
 }
 
 pub static ALL_ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
@@ -17,6 +18,7 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        LARGEST.set(LARGEST.get().max(layout.size()));
         ALL_ALLOCATIONS.fetch_add(1, Relaxed);
         LIVE_BYTES.fetch_add(layout.size(), Relaxed);
         unsafe { System.alloc(layout) }

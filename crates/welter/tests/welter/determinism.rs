@@ -23,7 +23,7 @@ fn a_clone_replays_equally_across_a_spawn_and_a_despawn() {
         let mut checksums = Vec::new();
         for tick in 0..120 {
             if tick == 30 {
-                world.add_box(Vec3::ONE, 400.0, Pose::at(Vec3::Y));
+                world.add_box(Vec3::ONE, 400.0, Pose::at(Vec3::new(-60.0, 1.0, -10.0)));
             }
             if tick == 60 {
                 let gone = world.bodies.remove(2);

@@ -6,22 +6,28 @@ mod blood;
 mod bounded;
 #[path = "../counting/mod.rs"]
 mod counting;
+mod couplings;
 mod determinism;
 mod engine;
 mod fire;
 mod floating;
 mod fog;
 mod fold;
+#[path = "../forgery/mod.rs"]
+mod forgery;
 mod governor;
 mod grid;
 mod ground_fire;
 mod level;
 mod perception;
 mod pinned;
+mod rollback;
+mod saves;
 mod seas;
 mod shore;
 mod smoke;
 mod solids;
+mod text;
 mod volumes;
 mod waves;
 mod wetness;

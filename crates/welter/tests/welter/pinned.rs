@@ -3,15 +3,17 @@
 use welter::glam::{Vec2, Vec3};
 use welter::{
     Actor, Boat, BodyMotion, Checksum, DepthMap, Displacement, Drag, Environment, Fire, FireShape, Flammable,
-    GridSettings, GroundFuel, Id, Pose, Region, RiverPoint, SeaState, Settings, Shape, Sight, SimdLevel,
-    Smoke, Solid, SolidShape, Team, Water, Wind, WindVolume, Wound,
+    GridSettings, GroundFuel, Id, Pose, Region, RiverPoint, Save, SeaState, Settings, Shape, Sight,
+    SimdLevel, Smoke, Solid, SolidShape, Team, Water, Wind, WindVolume, Wound, ZoneVolume,
 };
 
 use super::engine::World;
 
+pub const START: u64 = 30 * 86_400 * 60;
+
 pub fn start(simd: SimdLevel) -> World {
     let water = Water::ocean(SeaState::MODERATE.with_direction(Vec2::new(2.0, 1.0)));
-    let settings = Settings::default().with_simd(simd).with_start_tick(30 * 86_400 * 60);
+    let settings = Settings::default().with_simd(simd).with_start_tick(START);
     let mut world = World::new(settings, &water.with_current(Vec3::new(0.2, 0.0, -0.1)));
 
     let on_ball = |n: u32| {
@@ -48,7 +50,9 @@ pub fn start(simd: SimdLevel) -> World {
 fn add_waters(world: &mut World) {
     let ocean = world.env.waters().get(world.ocean).unwrap().clone();
     let map = DepthMap::bake(world.env.solids(), &ocean, Vec2::splat(80.0), 2.5).unwrap();
-    let ocean = ocean.with_depth_map(map).with_dry([Region::circle(3.0).moved(Vec2::X * 300.0)]);
+    let ocean = ocean
+        .with_depth_map(map)
+        .with_dry([Region::circle(3.0).moved(Vec2::X * 300.0), Region::circle(16.0)]);
     let outline = Region::polygon([[-30.0, -20.0], [30.0, -30.0], [0.0, 40.0]].map(Vec2::from));
     let pond = Water::lake(outline, 3.0).at(Vec3::new(0.0, 20.0, -200.0)).with_sea(SeaState::CALM);
     let path = [[0.0, 24.0, 205.0], [5.0, 22.0, 180.0], [-6.0, 21.0, 150.0]];
@@ -115,34 +119,63 @@ pub fn move_actors(env: &mut Environment, tick: u32) {
     env.solids_mut().set(Id::from_key(0), &swinging).unwrap();
 }
 
-/// The checksum after 600 ticks, and the first body's height in millimetres.
-pub fn run(simd: SimdLevel) -> (Checksum, i32) {
-    let mut world = start(simd);
-    let swimmer = world.env.new_id();
-    let capsule = Displacement::new(&Shape::capsule(0.3, 1.2)).unwrap();
-    world.env.buoyancy_mut().set(swimmer, &capsule, Drag::DEFAULT).unwrap();
-    for tick in 0..600 {
-        if tick == 200 {
-            let ocean = world.env.waters().get(world.ocean).unwrap().clone();
-            world
-                .env
-                .waters_mut()
+/// One tick of the story, which changes the sea, parks and resumes, and shifts the origin.
+pub fn play(world: &mut World) {
+    let (tick, env) = ((world.env.tick() - START) as u32, &mut world.env);
+    let (swimmer, origin) = (Id::from_key(500), env.origin().as_vec3());
+    match tick {
+        0 => {
+            let capsule = Displacement::new(&Shape::capsule(0.3, 1.2)).unwrap();
+            env.buoyancy_mut().set(swimmer, &capsule, Drag::DEFAULT).unwrap();
+            env.fires_mut().set_source(Id::from_key(103), &Fire::torch(), Vec3::Y * 9.0).unwrap();
+        }
+        100 => env
+            .blood_mut()
+            .set_wound(swimmer, &Wound::severance(Vec3::new(2.0, 24.5, 198.0), Vec3::X))
+            .unwrap(),
+        200 => {
+            let ocean = env.waters().get(world.ocean).unwrap().clone();
+            env.waters_mut()
                 .set(world.ocean, &ocean.with_sea(SeaState::ROUGH).with_blend_seconds(10.0))
                 .unwrap();
         }
-        if tick == 300 {
-            world.env.blast(Vec3::Y * 2.0, 3.0).unwrap();
-            world.env.fires_mut().douse_at(Vec3::Z * 4.0, 2.0).unwrap();
+        250 => env
+            .fires_mut()
+            .set_source(Id::from_key(304), &Fire::campfire(), Vec3::new(45.0, -2.0, 0.0))
+            .unwrap(),
+        300 => {
+            env.blast(Vec3::Y * 2.0, 3.0).unwrap();
+            env.fires_mut().douse_at(Vec3::Z * 4.0, 2.0).unwrap();
         }
-        if tick == 400 {
+        350 => env.zone_mut().set_anchor(Id::from_key(501), &ZoneVolume::sphere(50.0), Vec3::ZERO).unwrap(),
+        400 => {
             let shift = Vec3::new(512.0, 0.0, -64.0);
-            world.env.shift_origin(shift).unwrap();
+            env.shift_origin(shift).unwrap();
             world.bodies.iter_mut().for_each(|body| body.pose.position -= shift);
         }
-        move_actors(&mut world.env, tick);
-        let pose = Pose::at(Vec3::X * 0.02 * tick as f32);
-        world.env.buoyancy_mut().report(swimmer, &BodyMotion::sensor(pose)).unwrap();
-        world.step();
+        430 => {
+            let mut couplings = *env.couplings();
+            couplings.wind_drives_sea = true;
+            env.set_couplings(&couplings).unwrap();
+        }
+        500 => env.zone_mut().set_anchor(Id::from_key(501), &ZoneVolume::sphere(90.0), -origin).unwrap(),
+        _ => {}
+    }
+    move_actors(env, tick);
+    let pose = Pose::at(Vec3::X * 0.02 * tick as f32 - env.origin().as_vec3());
+    env.buoyancy_mut().report(swimmer, &BodyMotion::sensor(pose)).unwrap();
+    world.step();
+}
+
+/// The checksum after 600 ticks, with a save and a load among them, and the first body's height in millimetres.
+pub fn run(simd: SimdLevel) -> (Checksum, i32) {
+    let mut world = start(simd);
+    for tick in 0..600 {
+        if tick == 450 {
+            let bytes = Save::new(&world.env).to_bytes();
+            world.env.load(&Save::from_bytes(&bytes).unwrap());
+        }
+        play(&mut world);
     }
     let mut sum = world.env.checksum();
     world.bodies.iter().for_each(|body| sum.add(body.pose));

@@ -155,7 +155,14 @@ fn whatever_burns_smokes_and_a_full_pool_keeps_the_thickest() {
     let cube = level.burning_cube([30.0, 0.0]);
     level.run(6.0);
     assert!(level.light([Vec3::new(30.0, 3.0, -9.0), Vec3::new(30.0, 3.0, 9.0)]) < 0.7);
-    assert!(level.0.smokes().puffs().iter().all(|puff| puff.is_soot && puff.source == cube));
+    assert!(
+        level
+            .0
+            .smokes()
+            .puffs()
+            .iter()
+            .all(|puff| puff.kind == welter::PuffKind::Soot && puff.source == cube)
+    );
 
     let mut level = level.smoking(Smoke::grenade(), Vec3::ZERO);
     (0..20).for_each(|n| _ = level.burning_cube([40.0 + 5.0 * n as f32, 0.0]));

@@ -33,7 +33,7 @@ fn populate(world: &mut World, number: usize, place: Vec3) {
         let ids = [(); 4].map(|()| world.env.new_id());
         (&mut world.env, ids)
     };
-    env.fires_mut().set_source(fire, &Fire::torch(), place).unwrap();
+    env.fires_mut().set_source(fire, &Fire::torch(), place + Vec3::Y * 3.0).unwrap();
     if number.is_multiple_of(10) {
         env.smokes_mut().set_source(smoke, &Smoke::chimney(), place).unwrap();
         env.blood_mut().set_wound(wound, &Wound::cut(place + Vec3::Y, Vec3::X)).unwrap();

@@ -9,6 +9,7 @@ mod fire;
 mod pool_fold;
 mod scalar_waves;
 mod sight;
+mod snapshot;
 mod wave_height;
 
 use std::path::PathBuf;
@@ -64,7 +65,7 @@ impl Times {
 fn main() -> ExitCode {
     let args = Args::parse();
     println!("SIMD level: {}", welter::SimdLevel::best().name());
-    let groups: [(&str, fn() -> Vec<Row>); 10] = [
+    let groups: [(&str, fn() -> Vec<Row>); 11] = [
         ("wave_height", || vec![wave_height::run()]),
         ("buoyancy_jolt", || vec![buoyancy_jolt::run()]),
         ("line_of_sight", || sight::line_of_sight().into()),
@@ -75,6 +76,7 @@ fn main() -> ExitCode {
         ("smoke", || fire::smoke().into()),
         ("pool_fold", || vec![pool_fold::run()]),
         ("active_zone", || active_zone::run().into()),
+        ("snapshot", || snapshot::run().into()),
     ];
     if let Some(name) = args.names.iter().find(|name| groups.iter().all(|group| group.0 != *name)) {
         eprintln!(
@@ -90,10 +92,15 @@ fn main() -> ExitCode {
     for Row { name, ours_ns, peer, peer_ns, goal: (speed_up, limit) } in &rows {
         let met = peer_ns / ours_ns >= *speed_up && limit.is_none_or(|limit| *ours_ns < limit);
         all_met &= met;
-        let limit = limit.map(|limit| format!(" and under {} µs", limit / 1e3)).unwrap_or_default();
-        let verdict = if met { "met" } else { "MISSED" };
-        let goal =
-            if *speed_up > 0.0 { format!("; goal {speed_up:.2}×{limit}: {verdict}") } else { String::new() };
+        let parts = [
+            (*speed_up > 0.0).then(|| format!("{speed_up:.2}×")),
+            limit.map(|limit| format!("under {} µs", limit / 1e3)),
+        ];
+        let (goal, verdict) = (
+            parts.into_iter().flatten().collect::<Vec<_>>().join(" and "),
+            if met { "met" } else { "MISSED" },
+        );
+        let goal = if goal.is_empty() { goal } else { format!("; goal {goal}: {verdict}") };
         let (ours, ratio, theirs) = (ours_ns / 1e3, peer_ns / ours_ns, peer_ns / 1e3);
         println!("{name:20} {ours:7.1} µs, {ratio:5.2}× as fast as {peer} ({theirs:.1} µs){goal}");
     }

@@ -11,7 +11,7 @@ use bevy_welter::prelude::*;
 use welter::Pose;
 
 use self::island::Island;
-pub(crate) use self::play::{HELP, autopilot};
+pub(crate) use self::play::{HELP, Saved, autopilot};
 pub(crate) use self::view::plugin as view_plugin;
 use crate::physics::{self, Bodies};
 use crate::scenes::{Body, Look, Orbit, Scene, draw};

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
+use serde::{Deserialize, Serialize};
 use welter::Pose;
 
 use super::CRATES;
@@ -18,7 +19,7 @@ const ROUND: (Vec3, f32, f32) = (Vec3::new(6.0, 0.0, 54.0), 4.0, 1.2);
 pub(super) struct Swimmer;
 
 /// What the player asks for. A crate is asked for until a tick has dropped it.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Helm {
     pub throttle: f32,
     pub rudder: f32,
@@ -29,6 +30,47 @@ pub(super) struct Helm {
 struct Supply {
     source: Vec3,
     sent: usize,
+}
+
+/// What the coast's rules remember.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Saved {
+    helm: Helm,
+    boat: welter::Boat,
+    crates_sent: usize,
+    swimmer: (Pose, Option<WelterId>),
+}
+
+impl Saved {
+    pub fn of(world: &mut World) -> Option<Self> {
+        let (at, id) =
+            world.query_filtered::<(&Transform, Option<&WelterId>), With<Swimmer>>().single(world).ok()?;
+        let swimmer = (Pose::new(at.translation, at.rotation), id.copied());
+        let boat = world.query::<&Boat>().single(world).ok()?.0;
+        Some(Self { helm: *world.resource(), boat, crates_sent: world.resource::<Supply>().sent, swimmer })
+    }
+
+    pub fn restore(&self, world: &mut World) {
+        let (Ok(swimmer), (pose, id)) =
+            (world.query_filtered::<Entity, With<Swimmer>>().single(world), self.swimmer)
+        else {
+            return;
+        };
+        let mut swimmer = world.entity_mut(swimmer);
+        swimmer.insert(Transform::from_translation(pose.position).with_rotation(pose.rotation));
+        match id {
+            Some(id) => swimmer.insert((id, sensor())),
+            None => swimmer.remove_with_requires::<(WelterId, WaterSensor)>().insert(Transform::default()),
+        };
+        world.query::<&mut Boat>().iter_mut(world).for_each(|mut boat| boat.0 = self.boat);
+        world.resource_mut::<Supply>().sent = self.crates_sent;
+        world.insert_resource(self.helm);
+    }
+}
+
+fn sensor() -> WaterSensor {
+    let lying = Pose::IDENTITY.turned(Vec3::X * std::f32::consts::FRAC_PI_2);
+    WaterSensor::new(Shape::compound([(lying, Shape::capsule(0.22, 1.3))]))
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -69,10 +111,7 @@ fn swim(
     (swimmer.translation, swimmer.rotation) = (pose.position.with_y(height - 0.08), pose.rotation);
     // Only now that it is in its place, or the jump there would make a splash.
     if !has_sensor {
-        let lying = Pose::IDENTITY.turned(Vec3::X * std::f32::consts::FRAC_PI_2);
-        commands
-            .entity(entity)
-            .insert(WaterSensor::new(Shape::compound([(lying, Shape::capsule(0.22, 1.3))])));
+        commands.entity(entity).insert(sensor());
     }
 }
 

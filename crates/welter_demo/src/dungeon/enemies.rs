@@ -2,9 +2,10 @@
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Health, Player, Stage, face, heading, hurt, pierced};
+use crate::saves::Slot;
 
 /// In m/s.
 const PATROL_SPEED: f32 = 1.4;
@@ -21,7 +22,7 @@ const SEARCH_TICKS: u32 = 240;
 const CRUMB_SPACING: f32 = 1.0;
 
 /// What a guard is doing. Ticks count down.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mind {
     /// Walking between its two posts.
     Patrol,
@@ -38,7 +39,7 @@ pub enum Mind {
 }
 
 /// Why a guard ended its last chase.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum GiveUp {
     /// It lost sight of the player, and its search found nothing.
@@ -48,7 +49,7 @@ pub enum GiveUp {
 }
 
 /// A guard.
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
 pub struct Enemy {
     /// What it is doing.
     pub mind: Mind,
@@ -122,12 +123,12 @@ impl Enemy {
 pub(super) fn think(
     mut commands: Commands,
     (welter, stage, time): (Welter, Res<Stage>, Res<Time>),
-    guards: Query<(Entity, &mut Enemy, &mut Transform), Without<Player>>,
+    mut guards: Query<(Entity, &Slot, &mut Enemy, &mut Transform), Without<Player>>,
     player: Single<(Entity, &Transform, &mut Health), With<Player>>,
     solids: Query<&Solid>,
 ) {
     let (player, player_at, mut health) = player.into_inner();
-    for (guard, mut enemy, mut transform) in guards {
+    for (guard, _, mut enemy, mut transform) in guards.iter_mut().sort::<&Slot>() {
         let here = transform.translation.xz();
         let shoots = enemy.mind == Mind::Telegraph(0);
         if shoots

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Health, Player, Stage, face, hurt};
 
@@ -16,7 +17,7 @@ const BITE_TICKS: u32 = 120;
 const TURNS: [f32; 2] = [0.2, 0.02];
 
 /// The hound.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Hound {
     /// Whether it smells any blood.
     pub is_tracking: bool,

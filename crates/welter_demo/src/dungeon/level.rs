@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
 use super::{ENEMY_RANGE, Enemy, GUARDS, Health, Hound, Mode, PLAYER_RANGE, PLAYERS, Player};
+use crate::saves::Slot;
 
 /// `#` is a wall, `o` a pillar, `=` low cover, `G` the gate, `P` the player and `>` the way out. A guard
 /// starts on a small letter and patrols to its capital. `H` is the hound, and `x` an old pool of blood.
@@ -125,9 +126,11 @@ pub(super) fn spawn_stage(
     };
     let size = Vec2::new(map[0].len() as f32, map.len() as f32) * TILE;
     *stage = Stage { number: stage.number, size, ..default() };
+    let mut slots = 0..;
+    let mut on_stage = || (OnStage, Slot(slots.next().unwrap_or_default()));
 
     commands.spawn((
-        OnStage,
+        on_stage(),
         TeamGrid::new(PLAYERS, GridSettings::new(Vec3::ZERO, Vec3::new(size.x, WALL_HEIGHT, size.y), 0.5)),
     ));
     for (sign, center) in tiles() {
@@ -146,12 +149,12 @@ pub(super) fn spawn_stage(
                 continue;
             }
             'H' => {
-                commands.spawn((OnStage, Hound::default(), Health(2), GUARDS, at(0.0)));
+                commands.spawn((on_stage(), Hound::default(), Health(2), GUARDS, at(0.0)));
                 continue;
             }
             'P' => {
                 commands.spawn((
-                    OnStage,
+                    on_stage(),
                     Player::default(),
                     Health(5),
                     Sight::new(PLAYER_RANGE),
@@ -168,7 +171,7 @@ pub(super) fn spawn_stage(
                 let mut placed = at(0.0);
                 super::face(&mut placed, end - center);
                 commands.spawn((
-                    OnStage,
+                    on_stage(),
                     Name::new(format!("guard {sign}")),
                     Enemy::new([center, end]),
                     Health(2),
@@ -185,7 +188,7 @@ pub(super) fn spawn_stage(
             _ => (Shape::Cuboid { size }, 0.5 * size.xz(), 0.0),
         };
         let entity = commands
-            .spawn((OnStage, masonry, Solid::new(shape), at(0.5 * size.y)))
+            .spawn((on_stage(), masonry, Solid::new(shape), at(0.5 * size.y)))
             .insert_if(Gate, || sign == 'G')
             .id();
         stage.footprints.push(Footprint { entity, center, half, radius });

@@ -5,6 +5,7 @@ mod hound;
 mod input;
 mod level;
 mod player;
+mod saved;
 mod screens;
 mod telemetry;
 mod view;
@@ -17,6 +18,7 @@ pub use self::hound::Hound;
 pub(crate) use self::input::autopilot;
 pub use self::level::{Gate, Stage};
 pub use self::player::Player;
+pub(crate) use self::saved::Saved;
 pub use self::telemetry::{TargetTelemetry, Telemetry};
 pub(crate) use self::view::{plugin as view_plugin, spawn_camera};
 

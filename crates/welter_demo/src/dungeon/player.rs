@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::input::Intent;
 use super::{Gate, Health, Stage, face, hurt, pierced};
@@ -15,7 +16,7 @@ const MOP_REACH: f32 = 2.5;
 pub(super) const THROW_TICKS: u32 = 40;
 
 /// The player.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Player {
     /// Ticks until the next throw.
     pub(super) cooldown: u32,

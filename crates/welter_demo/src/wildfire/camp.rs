@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use welter::Pose;
 
+use crate::saves::Slot;
 use crate::scenes::draw;
 
 /// The middle of the hut's doorway, which faces +Z.
@@ -87,10 +88,12 @@ pub(super) fn spawn_land(mut commands: Commands) {
 }
 
 pub(super) fn spawn_fuel(mut commands: Commands) {
-    commands.spawn(meadow());
-    commands.spawn((Prop::Campfire, Fire::campfire(), Transform::from_translation(CAMP)));
+    let mut slots = 0..;
+    let mut slot = || Slot(slots.next().unwrap_or_default());
+    commands.spawn((slot(), meadow()));
+    commands.spawn((slot(), Prop::Campfire, Fire::campfire(), Transform::from_translation(CAMP)));
     for place in [DOOR + Vec3::new(-1.9, 0.75, 0.45), Vec3::new(-5.0, 1.8, path_z(-5.0) + 0.6)] {
-        commands.spawn((Prop::Torch, Fire::torch(), Transform::from_translation(place)));
+        commands.spawn((slot(), Prop::Torch, Fire::torch(), Transform::from_translation(place)));
     }
     let placed = |[x, y, z]: [f32; 3], turn: f32| {
         Transform::from_xyz(x, y, z).with_rotation(Pose::IDENTITY.turned(Vec3::Y * turn).rotation)
@@ -111,6 +114,7 @@ pub(super) fn spawn_fuel(mut commands: Commands) {
     for (n, place) in crates.into_iter().enumerate() {
         let solid = Solid::new(Shape::cuboid(1.0, 1.0, 1.0));
         commands.spawn((
+            slot(),
             Prop::Crate,
             solid,
             Flammable::WOOD.with_fuel(24.0),
@@ -118,11 +122,12 @@ pub(super) fn spawn_fuel(mut commands: Commands) {
         ));
     }
     let hay = FlammableShape(Shape::cone(1.15, 2.0));
-    commands.spawn((Prop::Hay, Flammable::CLOTH.with_fuel(18.0), hay, placed([0.6, 1.0, -2.6], 0.0)));
+    commands.spawn((slot(), Prop::Hay, Flammable::CLOTH.with_fuel(18.0), hay, placed([0.6, 1.0, -2.6], 0.0)));
     let corners = [[-1.3, 0.0], [1.3, 0.0], [0.0, 1.7]]
         .into_iter()
         .flat_map(|[x, y]| [-1.4, 1.4].map(|z| Vec3::new(x, y, z)));
     commands.spawn((
+        slot(),
         Prop::Tent,
         Flammable::CLOTH,
         Solid::new(Shape::convex_hull(corners)),

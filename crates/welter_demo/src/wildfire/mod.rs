@@ -31,6 +31,31 @@ struct Deeds(Vec<Deed>);
 #[derive(Component)]
 struct Grenade;
 
+/// The ids of the grenades. All else that can come and go has a slot.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct Saved(Vec<WelterId>);
+
+impl Saved {
+    pub fn of(world: &mut World) -> Option<Self> {
+        let ids = world.query_filtered::<&WelterId, With<Grenade>>().iter(world).copied().collect();
+        world.contains_resource::<Deeds>().then_some(Self(ids))
+    }
+
+    pub fn restore(&self, world: &mut World) {
+        let old: Vec<_> = world.query_filtered::<Entity, With<Grenade>>().iter(world).collect();
+        old.into_iter().for_each(|grenade| _ = world.despawn(grenade));
+        self.0.iter().for_each(|&id| _ = world.spawn((id, grenade())));
+    }
+}
+
+fn yard() -> Vec3 {
+    DOOR.with_y(0.05) + Vec3::new(-0.6, 0.0, 1.5)
+}
+
+fn grenade() -> impl Bundle {
+    (Grenade, Smoke::grenade(), Transform::from_translation(yard()))
+}
+
 pub(crate) fn scene() -> Scene {
     let camera = Orbit { target: Vec3::new(0.6, 2.0, 0.0), yaw: -8.0, pitch: 14.0, distance: 20.0 };
     Scene { name: "wildfire", water: None, bodies: Vec::new(), camera }
@@ -54,12 +79,9 @@ fn act(
     }
     let scripted = (state.tick() % GRENADES[1] == GRENADES[0]).then_some(Deed::Grenade);
     for deed in deeds.0.drain(..).chain(scripted) {
-        let yard = DOOR.with_y(0.05) + Vec3::new(-0.6, 0.0, 1.5);
         match deed {
-            Deed::Grenade => {
-                _ = commands.spawn((Grenade, Smoke::grenade(), Transform::from_translation(yard)))
-            }
-            Deed::Blast => commands.blast(yard + Vec3::new(0.0, 1.2, 1.2), 3.2),
+            Deed::Grenade => _ = commands.spawn(grenade()),
+            Deed::Blast => commands.blast(yard() + Vec3::new(0.0, 1.2, 1.2), 3.2),
             Deed::Douse => commands.douse_at(Vec3::ZERO, 8.0),
             Deed::TurnWind => {
                 wind.velocity = welter::Pose::IDENTITY.turned(Vec3::Y * 0.785).transform_point(wind.velocity)

@@ -14,7 +14,7 @@ use crate::gauges;
 use crate::stage::Stage;
 
 /// A white floor with a wall and a pillar that stop sight and are not drawn, and a fogged player.
-fn yard(lit: bool) -> (Stage, Entity) {
+pub fn yard(lit: bool) -> (Stage, Entity) {
     let mut stage = Stage::new(default());
     stage.edit(stage.ocean).despawn();
     let world = stage.app.world_mut();
@@ -32,7 +32,7 @@ fn yard(lit: bool) -> (Stage, Entity) {
 }
 
 /// The fog's opacity in each pixel of the white floor, from its red.
-fn opacities(stage: &mut Stage) -> Vec<f32> {
+pub fn opacities(stage: &mut Stage) -> Vec<f32> {
     let [red, ..] = stage.app.world().get::<FogOfWar>(stage.camera).map_or([0; 3], |fog| fog.style.color);
     let fog = Srgba::gamma_function(f32::from(red) / 255.0);
     stage.colors().iter().map(|color| (1.0 - Srgba::gamma_function(color.x)) / (1.0 - fog)).collect()
@@ -40,7 +40,7 @@ fn opacities(stage: &mut Stage) -> Vec<f32> {
 
 /// Each pixel must hold, to one step in 255, what the CPU gives for the floor under it.
 #[track_caller]
-fn assert_matches_cpu(stage: &mut Stage) {
+pub fn assert_matches_cpu(stage: &mut Stage) {
     let colors = stage.colors();
     let entity = stage.app.world().entity(stage.camera);
     let (camera, placed) = (entity.get::<Camera>().unwrap(), entity.get::<GlobalTransform>().unwrap());

@@ -8,6 +8,7 @@ mod coast;
 mod command_line;
 #[path = "../../../welter/tests/counting/mod.rs"]
 mod counting;
+mod couplings;
 mod determinism;
 mod drawn;
 mod dungeon;
@@ -19,6 +20,8 @@ mod gauges;
 mod meter;
 mod particles;
 mod ripples;
+mod rollback;
+mod saves;
 mod smoke;
 mod stage;
 mod stress;

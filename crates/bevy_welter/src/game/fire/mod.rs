@@ -9,6 +9,8 @@ use bevy::prelude::*;
 use welter::Id;
 
 pub use self::components::{Fire, Flammable, FlammableShape, GroundFuel};
+#[cfg(feature = "ggrs")]
+pub(crate) use self::orders::Orders;
 pub use self::orders::{FireAreaCommands, FireCommands};
 pub use self::publish::{Burnt, BurntOut, Extinguished, Ignited, OnFire};
 #[cfg(feature = "avian")]
@@ -16,8 +18,9 @@ pub(crate) use self::reconcile::Fixture;
 #[cfg(feature = "render")]
 pub(crate) use self::reconcile::Kindling;
 use super::ids::Roster;
+use super::reconnect::Reconnect;
 use super::tick::{Source, TickSchedule};
-use super::{WelterState, WelterSystems};
+use super::{WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
 
 /// Matches what burns or can burn.
@@ -27,6 +30,8 @@ pub(crate) type CanBurn = Or<(With<Fire>, With<Flammable>, With<GroundFuel>)>;
 pub(crate) struct FireRoster {
     things: Roster,
     patches: Roster,
+    /// Whether it was filled outside a tick, so that game state may have things that it has not.
+    is_unchecked: bool,
 }
 
 impl FireRoster {
@@ -55,6 +60,10 @@ impl Plugin for FirePlugin {
             .add_message::<Extinguished>()
             .add_message::<BurntOut>()
             .add_observer(reconcile::reshape)
+            .add_systems(
+                Reconnect,
+                (call_rolls, reconcile::kindle_things, publish::write_components::<true>).chain(),
+            )
             .configure_sets(schedule, FireInUse.after(Identify).run_if(in_use))
             .add_metered(
                 schedule,
@@ -67,9 +76,19 @@ impl Plugin for FirePlugin {
                     )
                         .chain()
                         .in_set(Source::Fire(Reconcile)),
-                    (publish::write_components, publish::send_changes).chain().in_set(Source::Fire(Publish)),
+                    (publish::write_components::<false>, publish::send_changes)
+                        .chain()
+                        .in_set(Source::Fire(Publish)),
                 )
                     .in_set(FireInUse),
             );
     }
+}
+
+fn call_rolls(mut roster: ResMut<FireRoster>, all: Query<(Entity, &WelterId, Has<GroundFuel>), CanBurn>) {
+    let members =
+        |patches: bool| all.iter().filter(move |it| it.2 == patches).map(|(entity, id, _)| (entity, id.0));
+    roster.things.refill(members(false));
+    roster.patches.refill(members(true));
+    roster.is_unchecked = true;
 }

@@ -32,7 +32,7 @@ type Verb = fn(Id) -> FireOrder;
 
 /// Those for an entity that game state did not know when they were given.
 #[derive(Component, Clone, Default)]
-pub(super) struct Orders(Vec<Verb>);
+pub(crate) struct Orders(Vec<Verb>);
 
 fn give<'a, 'c>(commands: &'a mut EntityCommands<'c>, verb: Verb) -> &'a mut EntityCommands<'c> {
     commands.queue_silenced(move |mut entity: EntityWorldMut| {

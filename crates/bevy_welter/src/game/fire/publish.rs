@@ -55,7 +55,7 @@ fire_message! {
     BurntOut
 }
 
-pub(super) fn write_components(
+pub(super) fn write_components<const ALL: bool>(
     mut commands: Commands,
     (state, roster): (Res<WelterState>, Res<FireRoster>),
     (lit, all): (
@@ -69,7 +69,8 @@ pub(super) fn write_components(
     let burning = fires.thing_plumes().map(|plume| plume.id).chain(fires.patches().map(|(id, _)| id));
     let changed = burning.chain(fires.events().iter().map(|event| event.id));
     // After a rewind anything may be less burnt.
-    let rewound = (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick()).then(|| all.iter());
+    let rewound =
+        (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick() || ALL).then(|| all.iter());
     let marked = lit.iter().chain(rewound.into_iter().flatten()).map(|(entity, id)| (entity, id.0));
     due.refill(changed.filter_map(|id| Some((roster.entity(id)?, id))).chain(marked));
 

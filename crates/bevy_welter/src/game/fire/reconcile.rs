@@ -59,6 +59,24 @@ impl ThingItem<'_, '_> {
         let given = own.map(|own| (own.clone(), scale)).or_else(|| Some((collider?.clone(), Vec3::ONE)));
         given.unwrap_or((Shape::cuboid(1.0, 1.0, 1.0), scale))
     }
+
+    /// Keeps its [`Kindling`] up to date, and gives that shape.
+    fn kindle(
+        &self,
+        scale: Vec3,
+        recent: &mut Recent<FireShape>,
+        commands: &mut Commands,
+        complaints: &mut Complaints,
+    ) -> Option<FireShape> {
+        let source = self.shape(scale);
+        let kept = self.built.0.filter(|old| old.source.1 == source.1 && old.source.0.is_copy_of(&source.0));
+        kept.map(|kept| kept.shape.clone()).unwrap_or_else(|| {
+            let built = recent.build(&source.0.clone().scaled(source.1), FireShape::new);
+            let shape = complaints.check(self.entity, built);
+            commands.entity(self.entity).try_insert(Kindling { shape: shape.clone(), source });
+            shape
+        })
+    }
 }
 
 /// A cache of how things stood after the last tick. `layout` tells when game state has been replaced since.
@@ -90,7 +108,8 @@ pub(super) fn reconcile_things(
     mut left: Local<Left>,
 ) {
     let (fires, count) = (state.fires_mut(), things.count());
-    let (replaced, old_count) = (left.layout != fires.layout_checksum(), left.count);
+    let (replaced, old_count) =
+        (std::mem::take(&mut roster.is_unchecked) || left.layout != fires.layout_checksum(), left.count);
     let Left { edited: changes, due, .. } = &mut *left;
     changes.clear();
     edited.iter().for_each(|(entity, id)| changes.push((entity, id.0)));
@@ -140,18 +159,9 @@ pub(super) fn reconcile_things(
                 complaints.check(entity, fires.set_source(id, fire, placement.pose.position));
             }
             (None, Some(flammable)) => {
-                let source = thing.shape(placement.scale);
-                let kept = thing
-                    .built
-                    .0
-                    .filter(|old| old.source.1 == source.1 && old.source.0.is_copy_of(&source.0));
-                let shape = kept.map(|kept| kept.shape.clone()).unwrap_or_else(|| {
-                    let built = recent.build(&source.0.clone().scaled(source.1), FireShape::new);
-                    let shape = complaints.check(entity, built);
-                    commands.entity(entity).try_insert(Kindling { shape: shape.clone(), source });
-                    shape
-                });
-                if let Some(shape) = shape {
+                if let Some(shape) =
+                    thing.kindle(placement.scale, &mut recent, &mut commands, &mut complaints)
+                {
                     complaints.check(entity, fires.set_flammable(id, flammable, &shape, placement.pose));
                 }
             }
@@ -159,6 +169,18 @@ pub(super) fn reconcile_things(
         }
     }
     (left.layout, left.count) = (fires.layout_checksum(), count);
+}
+
+/// Flames follow a thing's shape before a loaded game's first tick, and on a client that never sets it.
+pub(super) fn kindle_things(
+    mut commands: Commands,
+    things: Query<Thing, (With<Flammable>, Without<Fire>, Or<(Without<Kindling>, IsEdited)>)>,
+    (placements, mut complaints): (Placements, Complaints),
+) {
+    let mut recent = Recent::new();
+    for thing in &things {
+        thing.kindle(placements.of(thing.entity).scale, &mut recent, &mut commands, &mut complaints);
+    }
 }
 
 /// Before the things are set, since an id cannot be both.

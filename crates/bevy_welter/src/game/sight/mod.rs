@@ -8,10 +8,13 @@ use bevy::prelude::*;
 use welter::Actor;
 
 pub use self::components::{Sight, SightSettings, Sightable, Team, TeamGrid};
+#[cfg(feature = "ggrs")]
+pub(crate) use self::orders::Orders;
 pub use self::orders::SightCommands;
 pub use self::publish::{GainedSight, LockedTarget, LostSight, SeenBy};
-use super::ids::Roster;
+use super::ids::{Roster, call_roll};
 use super::placement::Placements;
+use super::reconnect::Reconnect;
 use super::tick::{Source, TickSchedule};
 use super::zone::ParkedRoster;
 use super::{Complaints, Parked, WelterId, WelterState, WelterSystems};
@@ -51,6 +54,10 @@ impl Plugin for SightPlugin {
             .init_resource::<ActorRoster>()
             .add_message::<GainedSight>()
             .add_message::<LostSight>()
+            .add_systems(
+                Reconnect,
+                (call_roll::<ActorRoster, IsActor>, publish::write_components::<true>).chain(),
+            )
             .configure_sets(schedule, SightInUse.after(Identify).run_if(in_use))
             .add_metered(
                 schedule,
@@ -58,7 +65,9 @@ impl Plugin for SightPlugin {
                     (reconcile_settings, reconcile_actors, orders::carry_out)
                         .chain()
                         .in_set(Source::Sight(Reconcile)),
-                    (publish::write_components, publish::send_changes).chain().in_set(Source::Sight(Publish)),
+                    (publish::write_components::<false>, publish::send_changes)
+                        .chain()
+                        .in_set(Source::Sight(Publish)),
                 )
                     .in_set(SightInUse),
             );

@@ -20,25 +20,21 @@ pub trait SightCommands {
 
 #[derive(Clone, Copy)]
 enum Order {
-    Lock(Entity),
+    /// With its id if it had one, which outlasts a rollback that spawns it again.
+    Lock(Entity, Option<WelterId>),
     Unlock,
     Reveal(Team, f32),
 }
 
 impl Order {
-    fn target(self) -> Option<Entity> {
-        if let Self::Lock(target) = self { Some(target) } else { None }
+    fn named(self, id_of: impl Fn(Entity) -> Option<WelterId>) -> Self {
+        if let Self::Lock(target, None) = self { Self::Lock(target, id_of(target)) } else { self }
     }
 
-    fn apply(
-        self,
-        perception: &mut welter::Perception,
-        id: welter::Id,
-        target: Option<WelterId>,
-    ) -> welter::Result<()> {
+    fn apply(self, perception: &mut welter::Perception, id: welter::Id) -> welter::Result<()> {
         match self {
             // A target that is gone, or is no actor, is simply not visible.
-            Self::Lock(_) => match target.filter(|target| perception.get(target.0).is_ok()) {
+            Self::Lock(_, target) => match target.filter(|target| perception.get(target.0).is_ok()) {
                 Some(target) => perception.lock(id, target.0).map(drop),
                 None => Ok(()),
             },
@@ -50,14 +46,14 @@ impl Order {
 
 /// Those that could not be carried out when they were given.
 #[derive(Component, Clone, Default)]
-pub(super) struct Orders(Vec<Order>);
+pub(crate) struct Orders(Vec<Order>);
 
 fn give<'a, 'c>(commands: &'a mut EntityCommands<'c>, order: Order) -> &'a mut EntityCommands<'c> {
     commands.queue_silenced(move |mut entity: EntityWorldMut| {
         let id = entity.get::<WelterId>().map(|id| id.0);
+        let order = order.named(|target| entity.world().get(target).copied());
         let done = entity.world_scope(|world| {
-            let target = order.target().and_then(|target| world.get::<WelterId>(target).copied());
-            order.apply(world.get_resource_mut::<WelterState>()?.perception_mut(), id?, target).ok()
+            order.apply(world.get_resource_mut::<WelterState>()?.perception_mut(), id?).ok()
         });
         if done.is_none() {
             entity.entry::<Orders>().or_default().get_mut().0.push(order);
@@ -67,7 +63,7 @@ fn give<'a, 'c>(commands: &'a mut EntityCommands<'c>, order: Order) -> &'a mut E
 
 impl SightCommands for EntityCommands<'_> {
     fn lock_target(&mut self, target: Entity) -> &mut Self {
-        give(self, Order::Lock(target))
+        give(self, Order::Lock(target, None))
     }
 
     fn unlock_target(&mut self) -> &mut Self {
@@ -92,8 +88,7 @@ pub(super) fn carry_out(
                 complaints.log(entity, "actor", &"it was told to lock or be revealed, and is no actor");
                 break;
             };
-            let target = order.target().and_then(|target| ids.get(target).ok().copied());
-            let result = order.apply(perception, id, target);
+            let result = order.named(|target| ids.get(target).ok().copied()).apply(perception, id);
             complaints.check(entity, result);
         }
     }

@@ -62,7 +62,7 @@ sight_message! {
     LostSight
 }
 
-pub(super) fn write_components(
+pub(super) fn write_components<const ALL: bool>(
     mut commands: Commands,
     (state, roster, parked): (Res<WelterState>, Res<ActorRoster>, Res<ParkedRoster>),
     mut actors: Query<(Entity, &WelterId, Option<&mut SeenBy>, Option<&mut LockedTarget>)>,
@@ -74,7 +74,8 @@ pub(super) fn write_components(
 ) {
     let perception = state.perception();
     let revealed = perception.events().iter().filter_map(|event| parked.entity(event.target));
-    let rewound = (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick()).then(|| resting.iter());
+    let rewound =
+        (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick() || ALL).then(|| resting.iter());
     let mut due = actors.iter_many_mut(active.iter().chain(revealed).chain(rewound.into_iter().flatten()));
     while let Some((entity, &WelterId(id), seen_by, locked)) = due.fetch_next() {
         let teams = perception.seen_by(id).ok().zip(perception.known_to(id).ok());

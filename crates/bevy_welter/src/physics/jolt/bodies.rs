@@ -18,7 +18,8 @@ use crate::game::{
 pub(super) struct Attempt {
     id: WelterId,
     scale: [u32; 3],
-    had_hull: bool,
+    /// Compared by value, since a rollback marks them all as changed.
+    fitting: Option<(Hull, Option<Shape>)>,
     refused: bool,
 }
 
@@ -75,17 +76,20 @@ pub(super) fn make_bodies(
     mut complaints: Complaints,
 ) {
     let scale_of = |entity| placements.of(entity).scale.to_array().map(f32::to_bits);
+    let fitting =
+        |entity| hulls.get(entity).ok().map(|(hull, custom)| (*hull, custom.and_then(|it| it.shape.clone())));
     let stale = bodies.iter().filter(|(entity, id, body, collider, _, attempt, _)| {
         let retry = |attempt: &Attempt| attempt.refused && state.tick().is_multiple_of(RETRY_TICKS);
         let same = attempt.is_some_and(|attempt| {
             attempt.id == **id
                 && attempt.scale == scale_of(*entity)
-                && attempt.had_hull == hulls.contains(*entity)
+                && attempt.fitting.is_some() == hulls.contains(*entity)
                 && !retry(attempt)
         });
         let refitted = hulls
             .get(*entity)
             .is_ok_and(|(hull, custom)| hull.is_changed() || custom.is_some_and(|it| it.is_changed()));
+        let refitted = refitted && attempt.is_none_or(|attempt| attempt.fitting != fitting(*entity));
         !same || refitted || body.is_changed() || collider.is_changed()
     });
     let mut roster = Roster::default();
@@ -101,7 +105,7 @@ pub(super) fn make_bodies(
                 custom.and_then(|custom| custom.shape.clone()).map(|shape| shape.scaled(placement.scale));
             hull.measure(custom.as_ref().unwrap_or(&shape), placement.scale)
         });
-        let (had_hull, hull) = (hull.is_some(), hull.and_then(|hull| complaints.check(entity, hull)));
+        let hull = hull.and_then(|hull| complaints.check(entity, hull));
         let made = jolt.make(
             id,
             entity,
@@ -110,7 +114,12 @@ pub(super) fn make_bodies(
             &JoltCollider { shape: shape.clone(), ..*collider },
             hull,
         );
-        commands.try_insert(Attempt { id, scale: scale_of(entity), had_hull, refused: made.is_err() });
+        commands.try_insert(Attempt {
+            id,
+            scale: scale_of(entity),
+            fitting: fitting(entity),
+            refused: made.is_err(),
+        });
         match made {
             Ok((made, center_of_mass)) => {
                 let current = local_pose(transform);

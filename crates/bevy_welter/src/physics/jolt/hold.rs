@@ -3,25 +3,53 @@
 use bevy::prelude::*;
 use welter_jolt::Hold;
 
-use super::{JoltLink, JoltWorld};
+use super::{JoltBody, JoltLink, JoltWorld};
 use crate::game::{Complaints, Parked, WelterId, WelterState};
 
 /// On a dynamic body while it is parked. The plugin's systems leave it out.
 #[derive(Component)]
 pub(super) struct Held(Hold);
 
+/// On one that was parked before it had a body, as after a load.
+#[derive(Component)]
+pub(super) struct Unheld;
+
 pub(super) fn hold(
     parked: On<Add, Parked>,
     (mut commands, mut complaints): (Commands, Complaints),
     mut world: ResMut<JoltWorld>,
-    mut links: Query<&mut JoltLink>,
+    (mut links, bodies): (Query<&mut JoltLink>, Query<(), With<JoltBody>>),
 ) {
-    let Ok(mut link) = links.get_mut(parked.entity) else { return };
+    if let Ok(mut link) = links.get_mut(parked.entity) {
+        stop(parked.entity, &mut link, &mut world, &mut commands, &mut complaints);
+    } else if bodies.contains(parked.entity) {
+        commands.entity(parked.entity).try_insert(Unheld);
+    }
+}
+
+pub(super) fn hold_new(
+    (mut commands, mut complaints): (Commands, Complaints),
+    mut world: ResMut<JoltWorld>,
+    links: Query<(Entity, &mut JoltLink), With<Unheld>>,
+) {
+    for (entity, mut link) in links {
+        commands.entity(entity).try_remove::<Unheld>();
+        stop(entity, &mut link, &mut world, &mut commands, &mut complaints);
+    }
+}
+
+fn stop(
+    entity: Entity,
+    link: &mut JoltLink,
+    world: &mut JoltWorld,
+    commands: &mut Commands,
+    complaints: &mut Complaints,
+) {
     link.previous = link.current;
-    match Hold::new(&mut world, link.body) {
-        Ok(Some(hold)) => _ = commands.entity(parked.entity).try_insert(Held(hold)),
+    match Hold::new(world, link.body) {
+        Ok(Some(hold)) => _ = commands.entity(entity).try_insert(Held(hold)),
         Ok(None) => {}
-        Err(error) => complaints.log(parked.entity, "parking", &error),
+        Err(error) => complaints.log(entity, "parking", &error),
     }
 }
 
@@ -31,7 +59,7 @@ pub(super) fn release(
     (mut world, state): (ResMut<JoltWorld>, Res<WelterState>),
     bodies: Query<(&WelterId, &JoltLink, &Held)>,
 ) {
-    commands.entity(resumed.entity).try_remove::<Held>();
+    commands.entity(resumed.entity).try_remove::<(Held, Unheld)>();
     if let Ok((id, link, Held(hold))) = bodies.get(resumed.entity)
         && let Err(error) = hold.release(&state, id.0, &mut world, link.body)
     {

@@ -28,8 +28,8 @@ pub use welter_jolt::oxijolt;
 pub use self::components::{JoltBody, JoltCollider, JoltLink, JoltMotion};
 use self::hold::Held;
 use crate::game::{
-    Complaints, ComputedDisplacement, Rigging, Source, TickSchedule, WaterInUse, WelterId, WelterState,
-    WelterSystems, repeat_change,
+    Complaints, ComputedDisplacement, Reconnect, Rigging, Source, TickSchedule, WaterInUse, WelterId,
+    WelterState, WelterSystems, repeat_change,
 };
 
 /// The Jolt world. It derefs to oxijolt's, for forces, queries, constraints and all else.
@@ -113,6 +113,7 @@ impl Plugin for JoltPlugin {
             .add_observer(hold::release)
             .add_observer(repeat_change::<JoltBody>)
             .add_observer(repeat_change::<JoltCollider>)
+            .add_systems(Reconnect, transforms::write_poses::<true>)
             .configure_sets(
                 schedule.0,
                 (WelterSystems::Publish, JoltSystems::Step, JoltSystems::Writeback).chain(),
@@ -120,11 +121,16 @@ impl Plugin for JoltPlugin {
             .add_systems(
                 schedule.0,
                 (
-                    (bodies::remove_bodies, bodies::make_bodies, transforms::follow_transforms)
+                    (
+                        bodies::remove_bodies,
+                        bodies::make_bodies,
+                        hold::hold_new,
+                        transforms::follow_transforms,
+                    )
                         .chain()
                         .in_set(Source::Jolt(WelterSystems::Describe)),
                     step_world.in_set(JoltSystems::Step),
-                    transforms::write_poses.in_set(JoltSystems::Writeback),
+                    transforms::write_poses::<false>.in_set(JoltSystems::Writeback),
                 ),
             )
             .add_metered(

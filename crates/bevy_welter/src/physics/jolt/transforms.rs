@@ -61,7 +61,8 @@ pub(super) fn follow_transforms(
     }
 }
 
-pub(super) fn write_poses(
+/// With `REWOUND` the world has been put back: nothing is interpolated, and a `Transform` that the game has set stays.
+pub(super) fn write_poses<const REWOUND: bool>(
     world: Res<JoltWorld>,
     mut links: Query<(Entity, &JoltBody, &mut JoltLink, Option<&ChildOf>), Without<Held>>,
     mut transforms: ParamSet<(Placements, Query<&mut Transform>)>,
@@ -74,10 +75,15 @@ pub(super) fn write_poses(
             let (JoltMotion::Dynamic, Ok(jolt)) = (body.motion, world.body(link.body)) else { continue };
             let own_depth = transforms.p0().lineage(entity).0;
             deeper |= own_depth > depth;
-            if own_depth == depth {
+            let is_set =
+                REWOUND && transforms.p1().get(entity).is_ok_and(|it| local_pose(it) != link.written);
+            if own_depth == depth && !is_set {
                 link.pose = exchange::pose(&jolt);
                 (link.previous, link.current) =
                     (link.current, inside(transforms.p0().under(parent), link.pose));
+                if REWOUND {
+                    link.previous = link.current;
+                }
                 if let Ok(mut transform) = transforms.p1().get_mut(entity) {
                     link.written = link.current;
                     let Pose { position: translation, rotation } = link.current;

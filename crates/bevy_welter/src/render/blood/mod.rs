@@ -48,7 +48,7 @@ impl Default for BloodLook {
 
 impl BloodLook {
     /// Its wet and its dry colour, and its depth. Those that make no sense give way to the defaults.
-    fn numbers(&self) -> (Vec3, Vec3, f32) {
+    pub(super) fn numbers(&self) -> (Vec3, Vec3, f32) {
         let [wet, dry] = [self.wet, self.dry].map(|color| color.to_linear().to_vec3());
         if wet.is_finite() && dry.is_finite() && (1.0e-3..=1.0).contains(&self.depth) {
             return (wet.max(Vec3::ZERO), dry.max(Vec3::ZERO), self.depth);

@@ -105,7 +105,9 @@ pub(super) fn read_lines(
     (stopwatch, ledger): (Res<Stopwatch>, Res<Ledger>),
     mut times: Local<Times>,
 ) {
-    if let Some(each) = stopwatch.ticking.take().checked_div(stopwatch.ticks.take()) {
+    let ticking = stopwatch.ticking.take();
+    used.ticking_milliseconds = 1.0e-6 * ticking as f32;
+    if let Some(each) = ticking.checked_div(stopwatch.ticks.take()) {
         times.tick.add(each);
     }
     times.drawing.add(stopwatch.drawing.take());
@@ -125,6 +127,13 @@ pub(super) fn read_lines(
     lines.clear();
     let all = OWN_LINES.into_iter().zip(own).chain(pools);
     lines.extend(all.map(|(name, (used, limit, refused))| BudgetLine { name, used, limit, refused }));
+}
+
+/// What a loaded game's pools once turned away is no news.
+pub(super) fn adopt_refusals(state: Res<WelterState>, mut watches: ResMut<Watches>) {
+    for (watch, pool) in watches.0[OWN_LINES.len()..].iter_mut().zip(state.pools()) {
+        watch.refused = watch.refused.max(pool.refused);
+    }
 }
 
 pub(super) fn judge_lines(

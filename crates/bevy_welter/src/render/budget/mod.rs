@@ -98,6 +98,8 @@ pub struct BudgetUse {
     pub gpu_memory: GpuMemory,
     /// The CPU time that Welter's systems take to draw a frame: the median of the last 63. It has no limit.
     pub drawing_milliseconds: f32,
+    /// The CPU time that they took in all of the last frame's ticks, with no smoothing.
+    pub ticking_milliseconds: f32,
     /// Whether a camera has water, fire, smoke, blood or particles in view.
     pub shows_effects: bool,
     pub(super) counts: Counts,
@@ -171,6 +173,7 @@ impl Plugin for BudgetPlugin {
             (screen::count_textures, lines::read_lines, lines::judge_lines, lines::publish_lines).chain();
         app.init_resource::<FrameBusyTime>()
             .add_plugins(lines::plugin)
+            .add_systems(crate::game::Reconnect, lines::adopt_refusals)
             .add_metered(First, governor::govern.after(TimeSystems).before(begin_frame))
             .add_metered(PostUpdate, judge.after(CountUse).after(CameraUpdateSystems));
     }

@@ -3,7 +3,7 @@
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Id, Plume};
+use welter::{FireShape, Id, Plume};
 
 use crate::game::{FireRoster, Kindling, WelterState};
 use crate::render::cover::Glows;
@@ -42,8 +42,9 @@ pub(super) fn layer_bits(layers: &RenderLayers) -> u64 {
 
 /// Something that burns, as this frame shows it.
 pub(super) struct Shown<'a> {
-    pub entity: Entity,
-    pub placed: &'a GlobalTransform,
+    /// A server's fire may have none.
+    pub entity: Option<Entity>,
+    pub placed: Option<&'a GlobalTransform>,
     pub kindling: Option<&'a Kindling>,
     pub layers: u64,
 }
@@ -67,21 +68,33 @@ pub(super) struct Burners<'w, 's> {
 impl Burners<'_, '_> {
     /// `None` for one that is gone or hidden, as by the fog of war.
     pub fn shown(&self, id: Id) -> Option<Shown<'_>> {
-        let entity = self.roster.entity(id)?;
+        let Some(entity) = self.roster.entity(id) else {
+            return Some(Shown {
+                entity: None,
+                placed: None,
+                kindling: None,
+                layers: layer_bits(&default()),
+            });
+        };
         let (placed, kindling, layers, visible, is_source) = self.entities.get(entity).ok()?;
         let (layers, kindling) = (layer_bits(layers.unwrap_or_default()), kindling.filter(|_| !is_source));
         (layers != 0 && visible.is_none_or(|visible| visible.get()) && placed.affine().is_finite())
-            .then_some(Shown { entity, placed, kindling, layers })
+            .then_some(Shown { entity: Some(entity), placed: Some(placed), kindling, layers })
     }
 }
 
 impl Shown<'_> {
     /// The middle of a thing's fuel in this frame, which may fall between ticks.
     pub fn center(&self, plume: &Plume) -> Vec3 {
-        match self.kindling.and_then(|kindling| kindling.shape.as_ref()) {
-            Some(shape) => self.placed.translation() + self.placed.rotation() * shape.center(),
-            None => self.placed.translation() + Vec3::Y * plume.half_size().y,
+        match (self.placed, self.shape()) {
+            (Some(placed), Some(shape)) => placed.translation() + placed.rotation() * shape.center(),
+            (Some(placed), None) => placed.translation() + Vec3::Y * plume.half_size().y,
+            (None, _) => plume.center(),
         }
+    }
+
+    pub fn shape(&self) -> Option<&FireShape> {
+        self.kindling?.shape.as_ref()
     }
 }
 

@@ -96,13 +96,12 @@ impl Maker<'_> {
         }
     }
 
-    fn on_shape(&mut self, shape: &FireShape, shown: &Shown) {
-        let (half, center, turn) =
-            (self.plume.half_size(), shown.center(self.plume), shown.placed.rotation());
+    fn on_shape(&mut self, shape: &FireShape, placed: &GlobalTransform, center: Vec3) {
+        let (half, turn) = (self.plume.half_size(), placed.rotation());
         let count =
             (6.0 + 16.0 * shape.radius() / self.plume.flame.height.sqrt()).min(FireShape::SPOTS as f32);
         for (spot, number) in shape.spots().iter().zip(0..count as u32) {
-            let foot = shown.placed.translation() + turn * *spot;
+            let foot = placed.translation() + turn * *spot;
             // Flames gather as they climb, so the highest are the tallest.
             let level = (0.5 + 0.5 * (foot.y - center.y) / half.y.max(0.05)).clamp(0.0, 1.0);
             let size = (0.5 + 0.6 * level * level) * (0.75 + 0.5 * self.draw(number, 4));
@@ -130,21 +129,22 @@ pub(super) fn list_tongues(
     for plume in fires.thing_plumes() {
         let Some(shown) = burners.shown(plume.id) else { continue };
         let (center, mut velocity) = (shown.center(&plume), Vec3::ZERO);
-        match wakes.get_mut(shown.entity) {
-            Ok(mut wake) if time.delta_secs() > 0.0 => {
+        match shown.entity.map(|entity| wakes.get_mut(entity).map_err(|_| entity)) {
+            Some(Ok(mut wake)) if time.delta_secs() > 0.0 => {
                 let moved =
                     Some((center - wake.0) / time.delta_secs()).filter(|it| it.length() < TELEPORT_SPEED);
                 velocity = wake.1.lerp(moved.unwrap_or(wake.1), 1.0 - (-10.0 * time.delta_secs()).exp());
                 *wake = Wake(center, velocity);
             }
-            Ok(wake) => velocity = wake.1,
-            Err(_) => _ = commands.entity(shown.entity).try_insert(Wake(center, velocity)),
+            Some(Ok(wake)) => velocity = wake.1,
+            Some(Err(entity)) => _ = commands.entity(entity).try_insert(Wake(center, velocity)),
+            None => {}
         }
         let lean = Plume::lean(frame.state.winds().at(center).unwrap_or_default() - velocity);
         let mut maker = Maker { list, plume: &plume, lean, seconds, layers: shown.layers };
-        match shown.kindling.and_then(|kindling| kindling.shape.as_ref()) {
-            Some(shape) => maker.on_shape(shape, &shown),
-            None => maker.on_bed(shown.placed.translation()),
+        match shown.shape().zip(shown.placed) {
+            Some((shape, placed)) => maker.on_shape(shape, placed, center),
+            None => maker.on_bed(center - Vec3::Y * plume.half_size().y),
         }
     }
 

@@ -75,7 +75,7 @@ pub(super) fn follow_viewers(
             let filter = state.perception().filter().ignoring([id.map(|id| id.0), None]);
             let pose = Pose::new(placed.translation(), placed.rotation());
             // The tick has logged what is wrong with this viewer.
-            if fans[index].1.update(sight, pose, state.solids(), &filter, time.elapsed_secs_f64()).is_err() {
+            if state.update_fan(&mut fans[index].1, sight, pose, &filter, time.elapsed_secs_f64()).is_err() {
                 fans.remove(index);
             }
         }

@@ -2,7 +2,7 @@
 
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use welter::{Filter, Puff, Solids, Stops, random};
+use welter::{Filter, Puff, PuffKind, Solids, Stops, random};
 
 use super::SmokeLook;
 use crate::game::{FireRoster, SmokeRoster};
@@ -15,6 +15,7 @@ use crate::render::watcher::Watchers;
 pub(super) const BULGE: f32 = 1.2;
 const PALE: Vec3 = Vec3::new(0.72, 0.73, 0.75);
 const SOOTY: Vec3 = Vec3::new(0.15, 0.143, 0.137);
+const STEAM: Vec3 = Vec3::new(0.93, 0.95, 0.97);
 /// Besides the new ones, this many puffs look for walls in a frame, each at most once in `PROBE_SECONDS`.
 const PROBES: usize = 24;
 const PROBE_SECONDS: f32 = 0.15;
@@ -112,10 +113,10 @@ pub(super) fn list_puffs(
     known.reserve(game.capacity().saturating_sub(kept));
 
     for puff in &game.puffs()[kept..] {
-        let (entity, plain) = if puff.is_soot {
-            (fires.entity(puff.source), SOOTY)
-        } else {
-            (smokes.entity(puff.source), PALE)
+        let (entity, plain) = match puff.kind {
+            PuffKind::Soot => (fires.entity(puff.source), SOOTY),
+            PuffKind::Steam => (None, STEAM),
+            _ => (smokes.entity(puff.source), PALE),
         };
         let own =
             entity.and_then(|entity| looks.get(entity).ok()).map(|look| look.color.to_linear().to_vec3());

@@ -16,7 +16,7 @@ use super::{WaterLook, detail};
 use crate::game::WelterId;
 use crate::metering::AddMetered;
 use crate::render::gpu::{Counted, DataTexture, ExtractEffects, Gpu, tiling_sampler};
-use crate::render::{budget::Quality, frame::Frame};
+use crate::render::{BloodLook, budget::Quality, frame::Frame};
 
 /// The WGSL struct `Around`: what is the same for every water.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -94,7 +94,7 @@ fn extract_waters(
     frame: Extract<Frame>,
     waters: Extract<Query<(Entity, &WelterId, &WaterLook, &Dives, &DrawnWater)>>,
     (quality, ripples, exclusions): (Extract<Res<Quality>>, Extract<Res<Ripples>>, Extract<Res<Exclusions>>),
-    mut buffers: ResMut<WaterBuffers>,
+    (blood, mut buffers): (Extract<Option<Res<BloodLook>>>, ResMut<WaterBuffers>),
     (device, queue): (Gpu, Res<RenderQueue>),
 ) {
     buffers.waters.retain(|&entity, _| waters.contains(entity));
@@ -135,13 +135,20 @@ fn extract_waters(
         let passed = gpu.drift.advance(&surface, drawn.pace, quality.tier);
         let Ok(earlier) = env.waters().surface_after(id.0, lead - passed) else { continue };
         let look = if look.check().is_ok() { look } else { &WaterLook::OCEAN };
-        let uniform = WaterUniform::new(
+        let mut uniform = WaterUniform::new(
             water,
             [&surface, &earlier],
             (look, dives),
             (&gpu.drift, env.origin()),
             quality.tier,
         );
+        if let Some(blood) = blood.as_ref().filter(|blood| blood.enabled) {
+            uniform.add_blood(
+                env.blood().plumes().iter().filter(|it| it.water == id.0),
+                blood.numbers().0,
+                lead,
+            );
+        }
         queue.write_buffer(&gpu.uniform, 0, bytemuck::bytes_of(&uniform));
     }
 }

@@ -95,6 +95,7 @@ fn constants() -> String {
         ("MAX_WAVES", WaveUniform::MAX_WAVES),
         ("MAX_CORNERS", Water::MAX_CORNERS),
         ("MAX_REGIONS", uniform::MAX_REGIONS),
+        ("MAX_PLUMES", welter::Blood::MAX_PLUMES),
         ("MAX_DIVES", veil::MAX_DIVES),
         ("MAX_VOLUMES", exclusion::MAX_VOLUMES),
         ("MAX_FACES", exclusion::MAX_FACES),

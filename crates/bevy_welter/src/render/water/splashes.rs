@@ -17,6 +17,9 @@ const SPRAY_SPEED: f32 = 2.5;
 const RIPPLE_SPEED: f32 = 0.04;
 /// A splash is made within this many of its radii from a camera.
 const VISIBLE_RADII: f32 = 400.0;
+/// Entries of one body within this many seconds of game time are one, as a replay makes them. Each is remembered for
+/// the second number of real seconds.
+const SAME_ENTRY: [f32; 2] = [0.25, 2.0];
 const WHITE: LinearRgba = LinearRgba::rgb(0.9, 0.95, 0.97);
 
 /// This body or sensor makes no splash, spray, ripple or foam.
@@ -138,8 +141,20 @@ impl Effects<'_, '_> {
     }
 }
 
-fn splash(mut entries: MessageReader<EnteredWater>, mut effects: Effects) {
+fn splash(
+    (mut entries, mut effects): (MessageReader<EnteredWater>, Effects),
+    (state, time): (Res<WelterState>, Res<Time<Real>>),
+    mut shown: Local<Vec<(welter::Id, welter::Tick, f64)>>,
+) {
+    let (now, ticks) = (time.elapsed_secs_f64(), (SAME_ENTRY[0] * state.clock().rate()) as u64);
+    shown.retain(|&(.., when)| now - when < f64::from(SAME_ENTRY[1]));
+    let room = state.buoyancy().body_count().min(1024).saturating_sub(shown.len());
+    shown.reserve(room);
     for entry in entries.read() {
+        if shown.iter().any(|&(body, tick, _)| body == entry.body && tick.abs_diff(entry.tick) <= ticks) {
+            continue;
+        }
+        shown.push((entry.body, entry.tick, now));
         let Some(Footprint { along, radius, .. }) = effects.footprint(entry.entity, entry.water) else {
             continue;
         };

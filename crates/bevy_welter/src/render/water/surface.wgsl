@@ -99,6 +99,27 @@ fn nearness(surface: Surface, pixel: mat2x2<f32>, width: f32) -> f32 {
     return 0.25 * sum * (0.55 + 0.11 * sum);
 }
 
+// How far blood hides what is under the surface, from 0 to 1. Eddies that drift with the water pull each plume out of round.
+fn bloodiness(surface: Surface, pixel: mat2x2<f32>) -> f32 {
+    var is_near = false;
+    for (var index = 0u; index < water.plume_count; index++) {
+        is_near |= distance(surface.rest, water.plumes[index].xy) < 2.2 * water.plumes[index].z;
+    }
+    if !is_near {
+        return 0.0;
+    }
+    let coarse = sampled(1u, surface.spot, pixel, vec2(23.0, 9.0), vec2(2.0, -1.0)).xy - 0.5;
+    let fine = sampled(1u, surface.spot + 0.9 * coarse, pixel, vec2(-41.0, 67.0), vec2(-3.0, 4.0)).xy - 0.5;
+    var depth = 0.0;
+    for (var index = 0u; index < water.plume_count; index++) {
+        let plume = water.plumes[index];
+        let offset = (surface.rest - plume.xy) / plume.z + 0.8 * coarse + 0.5 * fine;
+        let inside = saturate(1.0 - 0.55 * dot(offset, offset));
+        depth += plume.w * inside * inside;
+    }
+    return 1.0 - exp(-6.0 * depth * saturate(0.8 + 1.5 * fine.x));
+}
+
 fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     var pbr = lit_at(surface.position, surface.world);
     pbr.flags = MESH_FLAGS_SHADOW_RECEIVER_BIT;
@@ -117,7 +138,9 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     let depth = max(-bed.offset.y, 0.0);
     // Refraction steepens the way down, so a shallow bed shows even at a grazing angle.
     let path = mix(length(bed.offset), depth, 0.35 * saturate(10.0 * pbr.V.y));
-    let passing = exp(-water.absorption * path);
+    let blood = bloodiness(surface, pixel);
+    let hue = water.blood / max(max(water.blood.r, water.blood.g), max(water.blood.b, 1e-4));
+    let passing = exp(-water.absorption * path) * mix(vec3(1.0), 0.45 * hue, blood * saturate(12.0 * depth));
     var seen = vec3(0.0);
     if max(passing.r, passing.g) > 0.004 {
         let spacing = sqrt(abs(determinant(pixel)));
@@ -135,8 +158,9 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     // Looking into the face of a wave, the eye sees deep down, where it is dark. Bubbles make it pale.
     let facing = dot(normal, pbr.V) - abs(pbr.V.y);
     let glow = exp(-water.absorption / max(water.absorption.g, 1e-4)) * (0.06 + 2.0 * water.color.g);
-    let body = water.color * exp2(-1.6 * facing) * (1.0 - passing) + 0.9 * glow * saturate(thickness);
-    pbr.material.base_color = vec4(mix(body * (1.0 - reflected), FOAM_COLOR, foam), 1.0);
+    let clean = water.color * exp2(-1.6 * facing) * (1.0 - passing) + 0.9 * glow * saturate(thickness);
+    let body = mix(clean, 0.42 * water.blood, blood);
+    pbr.material.base_color = vec4(mix(body * (1.0 - reflected), FOAM_COLOR * mix(vec3(1.0), hue, 0.6 * blood), foam), 1.0);
     pbr.material.perceptual_roughness = mix(sqrt(sqrt(1.6 * facet.variance)), 0.8, foam);
     pbr.material.reflectance = vec3(sqrt(F0 / 0.16));
     pbr.material.flags |= STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
@@ -180,12 +204,13 @@ fn from_below(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     sky = select(surface.position.xy, sky, scene_depth(sky) < surface.position.z);
 
     let foam = 0.7 * foam_cover(surface.spot, pixel, water.foam * facet.foam);
+    let stain = mix(vec3(1.0), 4.0 * water.blood, bloodiness(surface, pixel));
     let passing = exp(-water.absorption * length(from_eye(surface.position.xy, surface.position.z)));
     // The steeper a facet is seen, the brighter the water that it mirrors.
     let mirrored = 0.55 + 1.3 * saturate(dot(normal, pbr.V)) + 6.0 * foam;
     let around = murk(surface.position, -pbr.V, surface.world.y - view.world_position.y);
     let color = around * mix(vec3(1.0), vec3(mirrored * (1.0 - escaping * (1.0 - foam))), passing);
-    return main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb + scene_color(sky) * passing * escaping * (1.0 - foam);
+    return main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb + scene_color(sky) * stain * passing * escaping * (1.0 - foam);
 }
 
 @fragment

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use bevy::math::{DVec2, DVec3};
 use bevy::prelude::*;
-use welter::{Extent, Region, Surface, Tier, Water, WaveUniform};
+use welter::{Blood, BloodPlume, Extent, Region, Surface, Tier, Water, WaveUniform};
 
 use super::veil::{Dives, MAX_DIVES};
 use super::{WaterLook, detail, grid};
@@ -24,6 +24,9 @@ pub(super) struct WaterUniform {
     regions: [[[f32; 4]; 2]; MAX_REGIONS],
     edges: [[f32; 4]; Water::MAX_CORNERS],
     dives: [[[f32; 4]; 2]; MAX_DIVES],
+    plumes: [[f32; 4]; Blood::MAX_PLUMES],
+    blood: [f32; 3],
+    plume_count: u32,
     frame: [f32; 4],
     bounds: [f32; 4],
     color: [f32; 3],
@@ -108,6 +111,18 @@ impl WaterUniform {
         uniform.add_sea(surface, look.chop, is_river);
         uniform.add_regions(water);
         uniform
+    }
+
+    /// `lead` is the seconds from the tick to this frame.
+    pub fn add_blood<'a>(&mut self, plumes: impl Iterator<Item = &'a BloodPlume>, color: Vec3, lead: f32) {
+        self.blood = color.to_array();
+        for (slot, plume) in self.plumes.iter_mut().zip(plumes) {
+            // It wells up over its first moments.
+            let (place, grown) =
+                (plume.position + plume.velocity * lead, (0.25 + 2.5 * (plume.age + lead)).min(1.0));
+            *slot = [place.x, place.z, plume.radius() * grown, plume.strength()];
+            self.plume_count += 1;
+        }
     }
 
     fn add_sea(&mut self, surface: &Surface, chop: f32, is_river: bool) {

@@ -5,7 +5,8 @@
 #import bevy_pbr::mesh_view_bindings::view
 #import welter::waves::{Particle, Waves, add_wave, shore_gain}
 #import welter::water_constants::{
-    CHOP_SIZES, MAP_FADE, MAX_CORNERS, MAX_DIVES, MAX_FACES, MAX_REGIONS, MAX_VOLUMES, MAX_WAVES, MAX_WINDOWS, SLACK_CELLS,
+    CHOP_SIZES, MAP_FADE, MAX_CORNERS, MAX_DIVES, MAX_FACES, MAX_PLUMES, MAX_REGIONS, MAX_VOLUMES, MAX_WAVES, MAX_WINDOWS,
+    SLACK_CELLS,
 }
 
 // What a wave's rise, now and a quarter turn on, adds to how near the water was to breaking at four moments.
@@ -49,6 +50,10 @@ struct Water {
     regions: array<Region, MAX_REGIONS>,
     edges: array<vec4<f32>, MAX_CORNERS>,
     dives: array<Dive, MAX_DIVES>,
+    // Of blood: the middle, the radius and the strength of each.
+    plumes: array<vec4<f32>, MAX_PLUMES>,
+    blood: vec3<f32>,
+    plume_count: u32,
     // The origin and the X axis of the water's frame.
     frame: vec4<f32>,
     bounds: vec4<f32>,

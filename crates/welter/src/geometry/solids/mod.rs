@@ -3,20 +3,21 @@
 mod barriers;
 mod casts;
 mod part;
+mod saved;
 mod segment;
 mod solid;
-
-use std::sync::Arc;
 
 use glam::Vec3;
 
 pub use barriers::Entry;
 pub use casts::{Filter, Hit};
+pub(crate) use saved::SavedSolids;
 pub use solid::{Solid, SolidShape, Stops};
 
 use self::segment::Frame;
 use super::{Bounds, Located};
-use crate::base::{Error, Id, PoolUse, Result};
+use crate::base::clone_in_place;
+use crate::base::{Error, Id, PoolUse, Result, Shared};
 use crate::math::{Checksum, Hashable};
 
 /// More changes than this in one tick are recorded as one.
@@ -31,12 +32,14 @@ struct Placed {
     digest: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Store {
     placed: Located<Placed>,
     /// The sum of every solid's digest, so that a checksum need not visit them.
     digest: u64,
 }
+
+clone_in_place!(Store { placed, digest });
 
 /// Every solid in the game. Changing one updates only its branch of the tree.
 ///
@@ -50,18 +53,19 @@ struct Store {
 /// assert!(hit.is_some_and(|hit| hit.solid == wall && (hit.distance - 4.5).abs() < 0.001));
 /// # Ok::<(), welter::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Solids {
-    /// Snapshots share it until one of them changes a solid.
-    store: Arc<Store>,
+    store: Shared<Store>,
     /// Where solids with no owner came, went or changed in this tick.
     changes: Vec<Bounds>,
 }
 
+clone_in_place!(Solids { store, changes });
+
 impl Solids {
     pub(crate) fn new(capacity: usize) -> Self {
         let store = Store { placed: Located::new("max_solids", capacity), digest: 0 };
-        Self { store: Arc::new(store), changes: Vec::new() }
+        Self { store: Shared::new(store), changes: Vec::new() }
     }
 
     /// Adds a solid, or moves, switches or reshapes the one with this id.
@@ -70,7 +74,7 @@ impl Solids {
             return Ok(());
         }
         solid.pose.check()?;
-        let (store, new) = (Arc::make_mut(&mut self.store), Placed::new(id, solid.clone()));
+        let (store, new) = (self.store.edit(), Placed::new(id, solid.clone()));
         let (bounds, digest) = (new.bounds, new.digest);
         let old = store.placed.set(id, new, bounds)?;
         store.digest = store.digest.wrapping_add(digest);
@@ -82,7 +86,7 @@ impl Solids {
     /// Removes a solid.
     pub fn remove(&mut self, id: Id) -> Result<()> {
         self.get(id)?;
-        let old = Arc::make_mut(&mut self.store).placed.remove(id);
+        let old = self.store.edit().placed.remove(id);
         self.note_loss(old);
         Ok(())
     }
@@ -137,7 +141,7 @@ impl Solids {
 
     fn note_loss(&mut self, old: Option<Placed>) {
         if let Some(old) = old {
-            let store = Arc::make_mut(&mut self.store);
+            let store = self.store.edit();
             store.digest = store.digest.wrapping_sub(old.digest);
             self.note_change(old.bounds, old.solid.owner);
         }
@@ -153,7 +157,7 @@ impl Solids {
     }
 
     pub(crate) fn shift_origin(&mut self, shift: Vec3) {
-        let store = Arc::make_mut(&mut self.store);
+        let store = self.store.edit();
         store.digest = 0;
         store.placed.move_all(|placed| {
             let mut solid = placed.solid.clone();

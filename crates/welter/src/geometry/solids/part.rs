@@ -1,6 +1,7 @@
 //! The convex parts that a solid is made of, and where a segment meets each when it is padded.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::segment::{Frame, Segment, Slabs, Span};
 use crate::base::Result;
@@ -11,7 +12,7 @@ use crate::math::{Checksum, Hashable};
 const MAX_HULL_VERTICES: usize = 256;
 
 /// Padding moves each face outward by that much, so it reaches at most √3 times as far at a corner.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Part {
     Cuboid {
         frame: Frame,

@@ -1,6 +1,7 @@
 //! A line segment, and the stretch of it that lies inside simple regions.
 
 use glam::{Mat3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::geometry::Bounds;
 
@@ -19,7 +20,7 @@ pub(super) struct Span {
 }
 
 /// A rigid frame, kept as the map into it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Frame {
     pub inverse: Mat3,
     pub origin: Vec3,

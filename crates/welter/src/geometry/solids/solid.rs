@@ -4,6 +4,7 @@ use std::ops::BitOr;
 use std::sync::Arc;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::part::{Part, triangle_span};
 use super::segment::{Segment, Span};
@@ -12,7 +13,7 @@ use crate::geometry::{Bounds, Shape, Tree};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// A set of things that a solid can stop. Join them with `|`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Stops(u32);
 
@@ -86,14 +87,27 @@ impl SolidShape {
                 convex.push(Part::new(leaf)?);
             }
         }
-        let digest = Checksum::of((convex.as_slice(), all_triangles.as_slice()));
-        let mut parts = Parts { convex, triangles: all_triangles, tree: None, bounds: Bounds::EMPTY, digest };
+        Self::of_parts((convex, all_triangles))
+    }
+
+    pub(super) fn of_parts((convex, triangles): (Vec<Part>, Vec<[Vec3; 3]>)) -> Result<Self> {
+        let digest = Checksum::of((convex.as_slice(), triangles.as_slice()));
+        let mut parts = Parts { convex, triangles, tree: None, bounds: Bounds::EMPTY, digest };
         let count = parts.convex.len() + parts.triangles.len();
         let boxes = || (0..count).map(|index| (index, parts.part_bounds(index)));
         let bounds = boxes().fold(Bounds::EMPTY, |all, (_, part)| all.union(part));
         crate::base::check_point("shape", bounds.low.abs().max(bounds.high.abs()))?;
+        boxes().try_for_each(|(_, part)| part.check())?;
         (parts.tree, parts.bounds) = ((count > 1).then(|| Tree::new(boxes())), bounds);
         Ok(Self(Arc::new(parts)))
+    }
+
+    pub(super) fn parts(&self) -> (Vec<Part>, Vec<[Vec3; 3]>) {
+        (self.0.convex.clone(), self.0.triangles.clone())
+    }
+
+    pub(super) fn digest(&self) -> Checksum {
+        self.0.digest
     }
 
     pub(super) fn bounds(&self) -> Bounds {

@@ -3,21 +3,22 @@
 mod relief;
 mod stamp;
 
-use std::sync::Arc;
-
 use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use self::relief::Relief;
 use self::stamp::{Stamp, Viewpoint};
-use super::Sight;
-use crate::base::{Id, MAX_DISTANCE, Result, check_count, check_point, check_range};
+use super::{Air, Sight};
+use crate::base::clone_in_place;
+use crate::base::{Clock, Id, MAX_DISTANCE, Result, Shared, check_count, check_point, check_range, require};
 use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable, Pose};
 
 /// Where a team's grid lies, and how fine it is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub struct GridSettings {
     /// The corner with the least X and Z. Its Y is the ground's height where there is no solid.
     pub corner: Vec3,
@@ -33,6 +34,9 @@ impl GridSettings {
     /// The most cells along a side.
     pub const MAX_CELLS: usize = 4096;
 
+    /// The most cells of all teams' grids together.
+    pub const MAX_TOTAL_CELLS: usize = 2 * Self::MAX_CELLS * Self::MAX_CELLS;
+
     /// A grid over the box from `corner` to `corner + size`.
     pub fn new(corner: Vec3, size: Vec3, cell_size: f32) -> Self {
         Self { corner, height: size.y, cell_size, cells: (size.xz() / cell_size).map(libm::ceilf).as_uvec2() }
@@ -46,6 +50,12 @@ impl GridSettings {
             .to_array()
             .into_iter()
             .try_for_each(|side| check_count("cells", side as usize, 1..=Self::MAX_CELLS))
+    }
+
+    pub(super) fn check_together<'a>(mut all: impl Iterator<Item = &'a Self>) -> Result<()> {
+        let total =
+            all.try_fold(0, |sum, grid| grid.check().map(|()| sum + grid.cells.element_product() as usize))?;
+        check_count("cells", total, 0..=Self::MAX_TOTAL_CELLS)
     }
 
     fn cell_at(&self, point: Vec3) -> IVec2 {
@@ -78,19 +88,21 @@ pub enum Exploration {
 ///
 /// Solids are sampled into a height for each cell, so the grid knows walls and hills, and not bridges.
 /// A cell is visible if someone of eye height standing in it would be. A viewer is swept again only when
-/// it changes cell or a solid near it changes.
-#[derive(Clone, Debug)]
+/// it changes cell or a solid near it changes, and four times a second while smoke is near.
+#[derive(Debug)]
 pub struct TeamGrid {
     settings: GridSettings,
-    /// `None` until it is first needed. Snapshots share it.
-    relief: Option<Arc<Relief>>,
+    /// `None` until it is first needed.
+    relief: Option<Shared<Relief>>,
     cells: Cells,
     /// In id order.
     stamps: Vec<(Id, Stamp)>,
     sweeps: u64,
 }
 
-#[derive(Clone, Debug)]
+clone_in_place!(TeamGrid { settings, relief, cells, sweeps; pairs stamps });
+
+#[derive(Debug)]
 struct Cells {
     /// How many viewers see each cell.
     watchers: Vec<u32>,
@@ -99,6 +111,8 @@ struct Cells {
     /// Working memory: what the viewer that is being swept saw before.
     former: Stamp,
 }
+
+clone_in_place!(Cells { watchers, explored, former });
 
 impl TeamGrid {
     /// A viewer sees at most this many cells far.
@@ -137,14 +151,19 @@ impl TeamGrid {
     }
 
     /// Takes the team's viewers in id order.
-    pub(super) fn step(&mut self, solids: &Solids, viewers: impl Iterator<Item = (Id, Sight, Pose)>) {
+    pub(super) fn step(
+        &mut self,
+        (solids, air): (&Solids, &impl Air),
+        clock: &Clock,
+        viewers: impl Iterator<Item = (Id, Sight, Pose)>,
+    ) {
         let settings = &self.settings;
-        if let Some(relief) = &mut self.relief {
-            for area in solids.changes().iter().map(|&change| relief::cells_touched(settings, change)) {
-                if Relief::resample(relief, settings, solids, area) {
-                    self.stamps.iter_mut().for_each(|(_, stamp)| stamp.spoil_if_near(area));
-                }
-            }
+        for area in solids.changes().iter().map(|&change| relief::cells_touched(settings, change)) {
+            let is_changed =
+                self.relief.as_mut().is_none_or(|relief| Relief::resample(relief, settings, solids, area));
+            // A loaded game has no heights to compare with. One that runs on must sweep its smoke when that one does.
+            let stamps = self.stamps.iter_mut().filter(|(_, stamp)| is_changed || stamp.is_hazy());
+            stamps.for_each(|(_, stamp)| stamp.spoil_if_near(area));
         }
         let relief = &**self.relief.get_or_insert_with(|| Relief::new(settings, solids));
 
@@ -157,18 +176,56 @@ impl TeamGrid {
                 self.stamps.insert(row, (id, Stamp::default()));
             }
             let viewpoint = Viewpoint::new(settings, relief, solids, (id, &sight, pose));
+            let viewpoint = viewpoint.map(|it| it.in_air(settings, air, id, clock));
             self.sweeps +=
-                u64::from(self.stamps[row].1.move_to(viewpoint, settings, relief, &mut self.cells));
+                u64::from(self.stamps[row].1.move_to(viewpoint, settings, (relief, air), &mut self.cells));
             row += 1;
         }
         self.stamps.drain(row..).for_each(|(_, mut stamp)| stamp.lift(settings, &mut self.cells));
     }
 
+    pub(super) fn saved(&self) -> SavedGrid {
+        SavedGrid {
+            settings: self.settings,
+            explored: self.cells.explored.clone(),
+            stamps: self.stamps.clone(),
+        }
+    }
+
+    pub(super) fn share_relief(&mut self, other: Option<&Self>) {
+        self.relief =
+            other.filter(|other| other.settings == self.settings).and_then(|other| other.relief.clone());
+    }
+
     pub(super) fn shift_origin(&mut self, shift: Vec3) {
         self.settings.corner -= shift;
         // Rounding has moved the solids a little, and the heights must be those of the solids.
+        self.resurvey();
+    }
+
+    pub(super) fn resurvey(&mut self) {
         self.relief = None;
         self.stamps.iter_mut().for_each(|(_, stamp)| stamp.spoil_if_near([IVec2::MIN, IVec2::MAX]));
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedGrid {
+    pub settings: GridSettings,
+    explored: Vec<u64>,
+    stamps: Vec<(Id, Stamp)>,
+}
+
+impl SavedGrid {
+    pub fn revived(self) -> Result<TeamGrid> {
+        let Self { settings, explored, stamps } = self;
+        settings.check()?;
+        require("explored", explored.len() == (settings.cells.element_product() as usize).div_ceil(64))?;
+        require("viewers", stamps.is_sorted_by(|a, b| a.0 < b.0))?;
+        let mut grid = TeamGrid::new(&settings)?;
+        stamps.iter().try_for_each(|(_, stamp)| stamp.lay_down(&settings, &mut grid.cells))?;
+        (grid.cells.explored, grid.stamps) = (explored, stamps);
+        Ok(grid)
     }
 }
 

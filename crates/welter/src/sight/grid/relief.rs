@@ -1,10 +1,10 @@
 //! The solids as two heights for each cell.
 
-use std::sync::Arc;
-
 use glam::IVec2;
 
 use super::GridSettings;
+use crate::base::Shared;
+use crate::base::clone_in_place;
 use crate::geometry::{Bounds, Solids, Stops};
 
 /// A solid stands in a cell if it comes within this many cells of its centre. It is half a diagonal,
@@ -19,8 +19,12 @@ pub(super) struct Column {
     pub top: f32,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Relief(pub Vec<Column>);
+#[derive(Debug)]
+pub(super) struct Relief {
+    pub columns: Vec<Column>,
+}
+
+clone_in_place!(Relief { columns });
 
 /// The first and last cell that a solid inside `bounds` can stand in.
 pub(super) fn cells_touched(settings: &GridSettings, bounds: Bounds) -> [IVec2; 2] {
@@ -32,15 +36,16 @@ pub(super) fn cells_touched(settings: &GridSettings, bounds: Bounds) -> [IVec2; 
 }
 
 impl Relief {
-    pub fn new(settings: &GridSettings, solids: &Solids) -> Arc<Self> {
-        let mut relief = Arc::new(Self(vec![Column::default(); settings.cells.element_product() as usize]));
+    pub fn new(settings: &GridSettings, solids: &Solids) -> Shared<Self> {
+        let mut relief =
+            Shared::new(Self { columns: vec![Column::default(); settings.cells.element_product() as usize] });
         Self::resample(&mut relief, settings, solids, [IVec2::ZERO, settings.cells.as_ivec2() - 1]);
         relief
     }
 
     /// Says whether any height changed.
     pub fn resample(
-        this: &mut Arc<Self>,
+        this: &mut Shared<Self>,
         settings: &GridSettings,
         solids: &Solids,
         [low, high]: [IVec2; 2],
@@ -50,8 +55,8 @@ impl Relief {
         for cell in (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z))) {
             let summit = |radius| solids.summit(settings.center_of(cell), heights, radius, Stops::SIGHT);
             let column = Column { ground: summit(0.0), top: summit(CELL_RADIUS * settings.cell_size) };
-            if let Some(index) = settings.index_of(cell).filter(|&index| this.0[index] != column) {
-                Arc::make_mut(this).0[index] = column;
+            if let Some(index) = settings.index_of(cell).filter(|&index| this.columns[index] != column) {
+                this.edit().columns[index] = column;
                 changed = true;
             }
         }

@@ -1,13 +1,15 @@
 //! The cells that one viewer sees.
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::relief::Relief;
 use super::{Cells, GridSettings, TeamGrid};
-use crate::base::Id;
+use crate::base::clone_in_place;
+use crate::base::{Clock, Id, Result, check_range, require};
 use crate::geometry::{Filter, Solids, Stops};
-use crate::math::{Checksum, Hashable, Pose};
-use crate::sight::{Sight, look::Eye};
+use crate::math::{Checksum, Hashable, Pose, random};
+use crate::sight::{Air, Sight, look::Eye};
 
 /// A viewer this near its cell's ground stands on it, in metres, so that a slope costs no sweeps.
 const STANDING: f32 = 0.5;
@@ -15,9 +17,12 @@ const STANDING: f32 = 0.5;
 const HEIGHT_STEP: f32 = 0.25;
 /// The direction that a viewer faces is rounded to this on each axis.
 const FACING_STEP: f32 = 1.0 / 16.0;
+/// In smoke a viewer is swept this often in a second, and the smoke is read along this many rays.
+const HAZY_RATE: f64 = 4.0;
+const HAZY_RAYS: usize = 128;
 
 /// A viewer as the grid samples it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Viewpoint {
     cell: IVec2,
     /// The eye's world Y.
@@ -27,6 +32,8 @@ pub(super) struct Viewpoint {
     /// It is inside a solid, and sees only its own cell.
     walled_in: bool,
     cone: Option<(Vec2, f32)>,
+    /// While smoke is near, a number that changes when it is to be read again.
+    haze: Option<u64>,
 }
 
 impl Viewpoint {
@@ -44,7 +51,7 @@ impl Viewpoint {
         if own.cmplt(-reach).any() || own.cmpgt(settings.cells.as_ivec2() + reach).any() {
             return None;
         }
-        let column = |cell: IVec2| settings.index_of(cell).map(|index| relief.0[index]);
+        let column = |cell: IVec2| settings.index_of(cell).map(|index| relief.columns[index]);
         let is_open = |cell: &IVec2| column(*cell).is_none_or(|column| column.top < eye.position.y);
 
         // One who stands in a wall's cell looks from the nearest open cell on their own side of it.
@@ -67,7 +74,21 @@ impl Viewpoint {
         let cone = eye
             .cone
             .map(|(forward, cosine)| ((forward.xz() / FACING_STEP).map(libm::rintf) * FACING_STEP, cosine));
-        Some(Self { cell, eye: feet + sight.eye_height, radius, walled_in: open.is_none(), cone })
+        Some(Self { cell, eye: feet + sight.eye_height, radius, walled_in: open.is_none(), cone, haze: None })
+    }
+
+    pub fn in_air(self, settings: &GridSettings, air: &impl Air, id: Id, clock: &Clock) -> Self {
+        // Viewers take turns.
+        let turn = || (clock.seconds() * HAZY_RATE + f64::from(random(id))) as u64;
+        Self {
+            haze: air.is_hazy(self.position(settings), self.radius * settings.cell_size).then(turn),
+            ..self
+        }
+    }
+
+    fn position(&self, settings: &GridSettings) -> Vec3 {
+        let center = settings.center_of(self.cell);
+        Vec3::new(center.x, self.eye, center.y)
     }
 
     fn reach(&self) -> i32 {
@@ -75,7 +96,7 @@ impl Viewpoint {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Stamp {
     from: Option<Viewpoint>,
     /// Whether the heights under it have changed since its sweep.
@@ -84,11 +105,35 @@ pub(super) struct Stamp {
     seen: Vec<u64>,
 }
 
+clone_in_place!(Stamp { from, spoilt, seen });
+
 fn words_per_row(reach: i32) -> usize {
     (2 * reach as usize + 1).div_ceil(64)
 }
 
 impl Stamp {
+    pub fn is_hazy(&self) -> bool {
+        self.from.is_some_and(|from| from.haze.is_some())
+    }
+
+    /// Checks one from a save, and counts it among its cells' watchers.
+    pub fn lay_down(&self, settings: &GridSettings, cells: &mut Cells) -> Result<()> {
+        let Some(from) = self.from else { return require("viewer", self.seen.is_empty()) };
+        check_range("radius", from.radius, 0.0..=TeamGrid::MAX_RADIUS as f32)?;
+        check_range(
+            "cell",
+            from.cell.as_vec2().abs().max_element(),
+            0.0..=2.0 * GridSettings::MAX_CELLS as f32,
+        )?;
+        require("viewer", self.seen.len() == words_per_row(from.reach()) * (2 * from.reach() as usize + 1))?;
+        let mut is_inside = true;
+        self.for_each_not_in(&Self::default(), settings, |index| match cells.watchers.get_mut(index) {
+            Some(watchers) => *watchers += 1,
+            None => is_inside = false,
+        });
+        require("viewer", is_inside)
+    }
+
     pub fn spoil_if_near(&mut self, [low, high]: [IVec2; 2]) {
         let near = |from: Viewpoint| {
             (from.cell + from.reach()).cmpge(low).all() && (from.cell - from.reach()).cmple(high).all()
@@ -101,7 +146,7 @@ impl Stamp {
         &mut self,
         to: Option<Viewpoint>,
         settings: &GridSettings,
-        relief: &Relief,
+        (relief, air): (&Relief, &impl Air),
         cells: &mut Cells,
     ) -> bool {
         if self.from == to && !self.spoilt {
@@ -117,7 +162,7 @@ impl Stamp {
         old.seen.clone_from(&self.seen);
         self.spoilt = false;
         self.seen.clear();
-        self.sweep(from, settings, relief);
+        self.sweep(from, settings, relief, air);
         old.for_each_not_in(self, settings, |index| cells.watchers[index] -= 1);
         self.for_each_not_in(old, settings, |index| {
             cells.watchers[index] += 1;
@@ -162,7 +207,7 @@ impl Stamp {
 
     /// Walks a ray to each cell on the square's rim, and keeps the steepest rise that it has passed.
     /// Along one ray distance goes with the step's number, so that stands in for it.
-    fn sweep(&mut self, from: Viewpoint, settings: &GridSettings, relief: &Relief) {
+    fn sweep(&mut self, from: Viewpoint, settings: &GridSettings, relief: &Relief, air: &impl Air) {
         let (reach, words) = (from.reach(), words_per_row(from.reach()));
         self.seen.resize(words * (2 * reach as usize + 1), 0);
         let (width, bits_per_row) = (settings.cells.x as i32, 64 * words as i32);
@@ -174,6 +219,13 @@ impl Stamp {
             [-reach, reach].iter().all(|&corner| settings.index_of(from.cell + corner).is_some());
 
         let reach_squared = if from.walled_in { 0 } else { (from.radius * from.radius) as i32 };
+        let clear = from.haze.map(|_| {
+            let mut hits = [from.radius * settings.cell_size; HAZY_RAYS];
+            air.shorten(from.position(settings), &mut hits);
+            hits.map(|hit| {
+                if hit < from.radius * settings.cell_size { hit / settings.cell_size } else { from.radius }
+            })
+        });
         let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
         for (ahead, aside) in
             sides.into_iter().flat_map(|ahead| (-reach..reach).map(move |aside| (ahead, aside)))
@@ -184,6 +236,12 @@ impl Stamp {
             if !from.cone.is_none_or(faces) {
                 continue;
             }
+            let reach_squared = clear.as_ref().map_or(reach_squared, |clear| {
+                let way = (ahead * reach + ahead.perp() * aside).as_vec2();
+                let turns = libm::atan2f(way.y, way.x) / std::f32::consts::TAU + 1.0;
+                let cells = clear[(turns * HAZY_RAYS as f32 + 0.5) as usize % HAZY_RAYS];
+                reach_squared.min((cells * cells) as i32)
+            });
             // In 16.16 fixed point.
             let drift = (aside << 16) / reach;
             let strides = |row: i32| [ahead, ahead.perp()].map(|way| way.y * row + way.x);
@@ -200,7 +258,7 @@ impl Stamp {
                 }
                 let moved = |[along, aside]: [i32; 2]| step * along + across * aside;
                 let (column, nearness) =
-                    (relief.0[(own_cell + moved(cell_strides)) as usize], 1.0 / step as f32);
+                    (relief.columns[(own_cell + moved(cell_strides)) as usize], 1.0 / step as f32);
                 mark(
                     own_bit + moved(bit_strides),
                     (column.ground + Sight::EYE_HEIGHT - from.eye) * nearness >= horizon,

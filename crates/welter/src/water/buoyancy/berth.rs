@@ -1,6 +1,7 @@
 //! Parks bodies, and puts them back on waves that have moved on.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::Buoyancy;
 use super::floater::Floater;
@@ -17,7 +18,7 @@ const AFLOAT: f32 = 0.3;
 const POINTS: [u8; 2] = [6, 2];
 
 /// The water under a body: its mean height, slope and velocity, and how fast it turns.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Swell {
     height: f32,
     slope: Vec2,
@@ -26,7 +27,7 @@ struct Swell {
 }
 
 /// Where a body lay when it was parked. Cargo has its carrier's.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Berth {
     water: Id,
     pub center: Vec3,

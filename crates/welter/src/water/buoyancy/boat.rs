@@ -1,6 +1,7 @@
 //! What drives and steers a floating body.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::loads::{Body, Loads};
 use crate::base::{Result, check_range, check_vector};
@@ -18,9 +19,10 @@ const FASTEST_TURN: f32 = 2.0;
 const KEEL_ARM: f32 = 0.6;
 
 /// A propeller, a rudder and a keel. The bow is the body's -Z.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub struct Boat {
     /// From -1, full astern, to 1, full ahead. More counts as full.
     pub throttle: f32,

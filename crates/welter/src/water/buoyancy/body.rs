@@ -1,14 +1,16 @@
 //! How water resists a body, and what it does to one in a tick.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::base::{Id, Result, check_range};
 use crate::math::{Checksum, Hashable};
 
 /// How strongly water resists a body. Each term grows with the wet part, and is 0 to 1,000.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(default, deny_unknown_fields)]
 pub struct Drag {
     /// The rate, per second, at which a freely floating body loses its speed through the water.
     pub linear: f32,
@@ -75,7 +77,7 @@ impl Default for Drag {
 /// Give the body the two velocities, and apply the two accelerations through the whole step. They
 /// cancel gravity and any steady load, so the body keeps these velocities in every substep, and
 /// moves alike whatever the engine's substep count.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Push {
     /// Whom to push.

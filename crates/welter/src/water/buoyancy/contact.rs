@@ -1,6 +1,7 @@
 //! Whether a body is in the water, and when that changes.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::base::{Clock, Id, Tick};
 use crate::geometry::BodyMotion;
@@ -14,7 +15,7 @@ const DRY_SECONDS: f32 = 0.5;
 /// How a body lies in the water.
 ///
 /// It lasts from the first touch until the body is 0.3 m clear or has been dry for half a second.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct InWater {
@@ -33,7 +34,7 @@ pub struct InWater {
 }
 
 /// Which way a body crossed the surface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub enum Crossing {
     /// Into the water.
@@ -43,7 +44,7 @@ pub enum Crossing {
 }
 
 /// A body entered or left a water.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct WaterEvent {
@@ -71,7 +72,7 @@ pub(super) struct Soak {
     pub gap: f32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Contact {
     /// While the body is in water: how it lies, and the exit event as of its last touch.
     wet: Option<(InWater, WaterEvent)>,

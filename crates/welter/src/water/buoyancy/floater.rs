@@ -56,7 +56,7 @@ pub(super) struct Floater {
     pub contact: Contact,
     /// From when it is parked afloat until its next step.
     pub berth: Option<Berth>,
-    memory: Memory,
+    pub memory: Memory,
 }
 
 impl Floater {

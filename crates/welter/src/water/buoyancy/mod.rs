@@ -6,6 +6,7 @@ mod body;
 mod contact;
 mod floater;
 mod loads;
+mod saved;
 mod solver;
 
 use glam::Vec3;
@@ -13,10 +14,12 @@ use glam::Vec3;
 pub use boat::Boat;
 pub use body::{Drag, Push};
 pub use contact::{Crossing, InWater, WaterEvent};
+pub(crate) use saved::SavedBuoyancy;
 
 use self::floater::{Floater, Placed, PlacedPiece};
 use super::waves::{Probe, Reading};
 use super::{Displacement, Waters};
+use crate::base::clone_in_place;
 use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
@@ -29,7 +32,7 @@ const REST_SPEED: f32 = 0.01;
 /// It knows no physics engine. Each tick an adapter [`report`](Self::report)s the bodies that are
 /// awake, steps the [`Environment`](crate::Environment), applies the [`pushes`](Self::pushes), and
 /// steps its engine. A body that is not reported is asleep: on still water it is not even visited.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Buoyancy {
     floaters: Roll<Floater>,
     /// Whom the next step visits even on still water: the reported, and those owed an exit event.
@@ -38,6 +41,8 @@ pub struct Buoyancy {
     events: Vec<WaterEvent>,
     scratch: Scratch<Lists>,
 }
+
+clone_in_place!(Buoyancy { floaters, due, pushes, events, scratch });
 
 /// Working memory for one step.
 #[derive(Debug, Default)]

@@ -5,6 +5,7 @@
 //! the waterplane's stiffness (Baraff and Witkin, "Large Steps in Cloth Simulation", 1998).
 
 use glam::{Mat3, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::loads::{Body, Loads};
 use super::{Push, REST_SPEED};
@@ -27,7 +28,7 @@ type Twist = [Vec3; 2];
 ///
 /// Without them the step would expect a loaded raft to rise, and hold back the lift that carries
 /// its load. They show as the gap between the velocity that was expected and the one that came.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Memory {
     /// The velocities that the body should have at this tick, had it felt no load.
     unloaded: Option<(Tick, Twist)>,

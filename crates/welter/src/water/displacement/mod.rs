@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
 
-pub(super) use piece::{Immersion, Piece};
+pub(super) use piece::{Immersion, Piece, SavedPiece};
 
 use crate::base::{Error, Result, check_point, check_range};
 use crate::geometry::Shape;
@@ -74,11 +74,25 @@ impl Displacement {
         let leaves = leaves
             .map(|(n, leaf)| slicing::slice(leaf, earlier.get(n), &mut pieces))
             .collect::<Result<_>>()?;
+        Ok(Self::of_pieces(pieces, leaves))
+    }
+
+    pub(super) fn saved(&self) -> Vec<SavedPiece> {
+        self.pieces().iter().map(Piece::saved).collect()
+    }
+
+    pub(super) fn revived(pieces: Vec<SavedPiece>) -> Result<Self> {
+        let pieces = pieces.into_iter().map(SavedPiece::revived).collect::<Result<_>>()?;
+        let whole = Self::of_pieces(pieces, Vec::new());
+        check_range("volume", whole.volume(), f32::MIN_POSITIVE..=f32::MAX).map(|()| whole)
+    }
+
+    fn of_pieces(pieces: Vec<Piece>, leaves: Vec<slicing::Sliced>) -> Self {
         let volume: f32 = pieces.iter().map(|piece| piece.bulk.volume).sum();
         let center = pieces.iter().map(|piece| piece.bulk.center * piece.bulk.volume).sum::<Vec3>() / volume;
         let radius = pieces.iter().map(Piece::radius).fold(0.0, f32::max);
         let digest = Checksum::of(pieces.as_slice());
-        Ok(Self(Arc::new(Measured { pieces, leaves, volume, center, radius, digest })))
+        Self(Arc::new(Measured { pieces, leaves, volume, center, radius, digest }))
     }
 
     /// The whole volume, in m³.

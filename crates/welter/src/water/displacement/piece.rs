@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{cube, cut::Cut, hull, round::Round};
+use crate::base::{Result, check_range, require};
 use crate::geometry::{Bulk, Polytope};
 use crate::math::{Checksum, Hashable};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Form {
     Cube,
     Round(Round),
@@ -71,7 +73,34 @@ pub(crate) struct Immersion {
     pub waterplane: Mat3,
 }
 
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedPiece(Form, Mat3, Vec3, Mat3);
+
+impl SavedPiece {
+    pub(super) fn revived(self) -> Result<Piece> {
+        let Self(form, basis, origin, thinness) = self;
+        if let Form::Hull(hull) = &form {
+            hull.check()?;
+        }
+        let piece = Piece::new(form, basis, origin, thinness);
+        check_range("volume", piece.bulk.volume, 0.0..=1.0e18).and(check_range(
+            "radius",
+            piece.radius(),
+            0.0..=1.0e12,
+        ))?;
+        require(
+            "piece",
+            piece.bulk.center.is_finite() && piece.bulk.covariance.is_finite() && thinness.is_finite(),
+        )?;
+        Ok(piece)
+    }
+}
+
 impl Piece {
+    pub(super) fn saved(&self) -> SavedPiece {
+        SavedPiece(self.form.clone(), self.basis, self.origin, self.thinness)
+    }
+
     pub(super) fn new(form: Form, basis: Mat3, origin: Vec3, thinness: Mat3) -> Self {
         let bulk = form.bulk().mapped(basis, origin);
         Self { form, basis, origin, volume_scale: basis.determinant().abs(), bulk, thinness }

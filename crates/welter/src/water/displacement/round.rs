@@ -6,6 +6,7 @@
 use std::f32::consts::PI;
 
 use glam::{Mat3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::cut::{Cut, plane_moments};
 use crate::geometry::Bulk;
@@ -35,7 +36,7 @@ const LEAST_LEAN: f32 = 5.0e-4;
 
 /// A straight barrel from `-half` to `half` with a unit half ball beyond each end, of which only
 /// the stretch from `low` to `high` exists.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Round {
     pub half: f32,
     /// The barrel's radius at `y` is `waist + taper * y`.

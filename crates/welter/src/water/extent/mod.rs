@@ -7,13 +7,16 @@ use std::sync::Arc;
 pub(super) use river::Course;
 pub use river::{RiverPoint, RiverSection};
 
+use serde::{Deserialize, Serialize};
+
 use crate::geometry::Region;
 use crate::math::{Checksum, Hashable};
 
 /// How far a water reaches, in its own frame. Under its floor it is not there, so a cave beneath is dry.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub enum Extent {
     /// Endless and bottomless.
     Ocean,

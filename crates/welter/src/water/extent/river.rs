@@ -1,6 +1,7 @@
 //! A river's course: a strip of triangles, which the game reads and the renderer draws.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result, check_count, check_point, check_range};
 use crate::geometry::{Bounds, Tree};
@@ -14,9 +15,10 @@ const MAX_CUTS: f32 = 64.0;
 const SEAM: f32 = 1.0e-4;
 
 /// A place that a river passes, in its water's frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub struct RiverPoint {
     /// The middle of the surface. It must be no higher than the point before.
     pub position: Vec3,
@@ -25,6 +27,7 @@ pub struct RiverPoint {
     /// Of the stream, in m/s: 0 to 100.
     pub speed: f32,
     /// From the surface down to the floor, in metres.
+    #[serde(default = "RiverPoint::usual_depth")]
     pub depth: f32,
 }
 
@@ -32,9 +35,13 @@ impl RiverPoint {
     /// The most points in one river.
     pub const MAX_COUNT: usize = 1024;
 
+    const fn usual_depth() -> f32 {
+        2.0
+    }
+
     /// A point where the river is 2 m deep.
     pub const fn new(position: Vec3, width: f32, speed: f32) -> Self {
-        Self { position, width, speed, depth: 2.0 }
+        Self { position, width, speed, depth: Self::usual_depth() }
     }
 
     /// Sets [`depth`](Self::depth).

@@ -13,7 +13,7 @@ pub(super) use sea_state::check_direction;
 pub use sea_state::{SeaState, Wave};
 pub use shader::WaveUniform;
 pub use surface::{Surface, SurfaceSample};
-pub(crate) use train::WaveTrain;
+pub(crate) use train::{SavedTrain, WaveTrain};
 
 /// The gravity that sets the waves' speed, in m/s². It does not follow the physics engine's.
 pub(crate) const WAVE_GRAVITY: f32 = 9.81;

@@ -3,15 +3,17 @@
 use std::f32::consts::TAU;
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::WAVE_GRAVITY;
 use crate::base::{Error, Result, check_count, check_range};
 use crate::math::{Checksum, Hashable, random};
 
 /// One Gerstner wave. Its speed follows from its length, as on deep water.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub struct Wave {
     /// Where it travels, as world X and Z. Any length but zero will do.
     pub direction: Vec2,
@@ -20,6 +22,7 @@ pub struct Wave {
     /// Half the height from trough to crest, in metres: 0 to 1,000.
     pub amplitude: f32,
     /// How far along its cycle it is at the world's origin at time zero, in turns. Zero is a crest.
+    #[serde(default)]
     pub phase: f32,
 }
 
@@ -40,7 +43,7 @@ impl Wave {
         TAU * self.amplitude / self.wavelength
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         check_direction(self.direction)?;
         check_range("wavelength", self.wavelength, 0.05..=1.0e4)?;
         check_range("amplitude", self.amplitude, 0.0..=1.0e3)?;
@@ -62,9 +65,10 @@ impl Hashable for Wave {
 /// let breeze = SeaState::from_wind(6.0, Vec2::new(1.0, 0.5));
 /// let swell = SeaState::from_waves([Wave::new(Vec2::X, 120.0, 1.5)]);
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub enum SeaState {
     /// The sea that a steady wind raises.
     #[non_exhaustive]
@@ -72,14 +76,43 @@ pub enum SeaState {
         /// In m/s: 0 to 60.
         speed: f32,
         /// Where the wind blows to, as world X and Z.
+        #[serde(default = "usual_direction")]
         direction: Vec2,
         /// How many waves stand for the whole spectrum: 1 to [`SeaState::MAX_WAVES`].
+        #[serde(default = "usual_wave_count")]
         wave_count: u32,
         /// Picks one of the many seas that fit this wind.
+        #[serde(default)]
         seed: u32,
     },
     /// These waves and no others.
     Waves(Vec<Wave>),
+}
+
+fn usual_direction() -> Vec2 {
+    Vec2::X
+}
+
+const fn usual_wave_count() -> u32 {
+    8
+}
+
+impl Clone for SeaState {
+    fn clone(&self) -> Self {
+        match *self {
+            Self::Wind { speed, direction, wave_count, seed } => {
+                Self::Wind { speed, direction, wave_count, seed }
+            }
+            Self::Waves(ref waves) => Self::Waves(waves.clone()),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Self::Waves(own), Self::Waves(other)) => own.clone_from(other),
+            (own, _) => *own = source.clone(),
+        }
+    }
 }
 
 impl SeaState {
@@ -103,7 +136,7 @@ impl SeaState {
 
     /// The sea of eight waves that a wind of `speed` m/s, blowing toward `direction`, raises.
     pub const fn from_wind(speed: f32, direction: Vec2) -> Self {
-        Self::Wind { speed, direction, wave_count: 8, seed: 0 }
+        Self::Wind { speed, direction, wave_count: usual_wave_count(), seed: 0 }
     }
 
     /// A sea of these waves and no others.
@@ -201,6 +234,15 @@ pub(crate) struct WaveSet {
 }
 
 impl WaveSet {
+    /// Checks a set from a save. It is not scaled, since it has been already.
+    pub fn revived(waves: &[Wave]) -> Result<Self> {
+        check_count("waves", waves.len(), 0..=SeaState::MAX_WAVES)?;
+        waves.iter().try_for_each(Wave::check)?;
+        let mut set = Self::EMPTY;
+        set.extend(waves.iter().copied());
+        Ok(set)
+    }
+
     const EMPTY: Self = Self { waves: [Wave::new(Vec2::X, 1.0, 0.0); SeaState::MAX_WAVES], count: 0 };
 
     fn extend(&mut self, waves: impl Iterator<Item = Wave>) {

@@ -76,7 +76,7 @@ pub struct Surface {
     reach: f32,
     seconds: f64,
     pub(in crate::water) site: Site,
-    simd: SimdLevel,
+    pub(in crate::water) simd: SimdLevel,
 }
 
 impl Surface {

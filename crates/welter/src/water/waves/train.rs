@@ -1,13 +1,16 @@
 //! The waves that a water runs now, and how they fade from one sea to the next.
 
+use serde::{Deserialize, Serialize};
+
 use super::{MAX_LIVE_WAVES, Wave, sea_state::WaveSet};
+use crate::base::{Result, check_count, check_range, clone_in_place};
 use crate::math::{Checksum, Hashable};
 
 /// When a new sea finds no room, the blend under way is finished within this many seconds.
 const HURRY_SECONDS: f64 = 1.0;
 
 /// A wave whose amplitude goes from `from` to its own over the blend.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Fading {
     wave: Wave,
     from: f32,
@@ -15,7 +18,7 @@ struct Fading {
 
 /// Only amplitudes change in a blend, and linearly. The surface therefore never jumps, and its
 /// steepness stays between that of the two seas.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct WaveTrain {
     waves: Vec<Fading>,
     /// Game time at each end of the blend, in seconds.
@@ -25,7 +28,42 @@ pub(crate) struct WaveTrain {
     waiting: Option<(WaveSet, f32)>,
 }
 
+clone_in_place!(WaveTrain { waves, start, end, waiting });
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedTrain {
+    waves: Vec<Fading>,
+    times: [f64; 2],
+    waiting: Option<(Vec<Wave>, f32)>,
+}
+
+impl SavedTrain {
+    pub fn revived(self) -> Result<WaveTrain> {
+        let Self { waves, times: [start, end], waiting } = self;
+        check_count("waves", waves.len(), 0..=MAX_LIVE_WAVES)?;
+        waves
+            .iter()
+            .try_for_each(|it| it.wave.check().and(check_range("amplitude", it.from, -1.0..=1.0e3)))?;
+        check_range("steepness", waves.iter().map(|it| it.wave.steepness()).sum(), 0.0..=0.9)?;
+        [start, end].into_iter().try_for_each(|time| check_range("blend", time as f32, -1.0e15..=1.0e15))?;
+        let revive = |(sea, seconds): (Vec<Wave>, f32)| {
+            check_range("blend_seconds", seconds, 0.0..=86_400.0)?;
+            Ok((WaveSet::revived(&sea)?, seconds))
+        };
+        Ok(WaveTrain { waves, start, end, waiting: waiting.map(revive).transpose()? })
+    }
+}
+
 impl WaveTrain {
+    pub fn saved(&self) -> SavedTrain {
+        let waiting = self.waiting.map(|(sea, seconds)| (sea.as_slice().to_vec(), seconds));
+        SavedTrain { waves: self.waves.clone(), times: [self.start, self.end], waiting }
+    }
+
+    pub fn is_blending(&self, now: f64) -> bool {
+        now < self.end || self.waiting.is_some()
+    }
+
     pub fn new(sea: &WaveSet) -> Self {
         let mut waves = Vec::with_capacity(MAX_LIVE_WAVES);
         waves.extend(sea.as_slice().iter().map(|&wave| Fading { wave, from: wave.amplitude }));

@@ -1,25 +1,34 @@
 //! Every water in the game.
 
-use glam::{DVec3, Vec3};
+mod driven;
+mod saved;
 
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
+
+pub(crate) use self::saved::SavedWaters;
 use super::site::Site;
 use super::waves::WaveTrain;
 use super::{Extent, SeaState, Surface, Water};
+use crate::base::clone_in_place;
 use crate::base::{Error, Id, PoolUse, Result, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Pose, SimdLevel};
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Entry {
     pub settings: Water,
     train: WaveTrain,
     /// How long it has stood still, in seconds. Its own time is the game's less this.
     lag: f64,
+    /// The wind that raised its waves in place of its own sea's, as world X and Z.
+    driven: Option<Vec2>,
     /// Derived from those, the time and the origin.
     pub surface: Surface,
 }
 
+clone_in_place!(Entry { settings, train, lag, driven, surface });
+
 /// Every water in the game, and its surface at the current tick.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Waters {
     pub(super) entries: Table<Entry>,
     seconds: f64,
@@ -28,6 +37,8 @@ pub struct Waters {
     /// Whether a water came, went or changed in this tick, which may wake a sleeping body.
     changed: bool,
 }
+
+clone_in_place!(Waters { entries, seconds, origin, simd, changed });
 
 impl Waters {
     pub(crate) fn new(capacity: usize, seconds: f64, simd: SimdLevel) -> Self {
@@ -67,13 +78,15 @@ impl Waters {
                     if is_river { 0.0 } else { water.blend_seconds },
                 );
                 entry.settings.sea.clone_from(sea);
+                entry.driven = None;
             }
             entry.settings = Water { sea: std::mem::take(&mut entry.settings.sea), ..water };
             entry.surface = surface;
             entry.place_waves(self.seconds, self.origin);
         } else {
             let settings = Water { sea: sea.clone(), ..water };
-            let mut entry = Entry { settings, train: WaveTrain::new(&waves), lag: 0.0, surface };
+            let mut entry =
+                Entry { settings, train: WaveTrain::new(&waves), lag: 0.0, driven: None, surface };
             entry.place_waves(self.seconds, self.origin);
             self.entries.insert(id, entry)?;
         }
@@ -142,6 +155,31 @@ impl Waters {
         holding.reduce(|best, next| if surface(next).is_above(surface(best), point) { next } else { best })
     }
 
+    /// The water that a point is in, and the world Y of its surface. Far over the waves it costs next to nothing.
+    pub(crate) fn over(&self, point: Vec3) -> Option<(Id, f32)> {
+        let is_near =
+            |(_, entry): (Id, &Entry)| point.y < entry.surface.site.levels()[1] + entry.surface.reach();
+        let row = self.entries.iter().any(is_near).then(|| self.row_at(point))??;
+        let height = self.entries.row(row).surface.height_at(point.xz());
+        (point.y < height).then(|| (self.entries.id_at(row), height))
+    }
+
+    /// The water that a point is in or over, the world Y of its level there, and its flow, both without the waves.
+    pub(crate) fn stream(&self, point: Vec3) -> Option<(Id, f32, Vec3)> {
+        let row = self.row_at(point)?;
+        let local = self.entries.row(row).surface.local(point.xz());
+        Some((self.entries.id_at(row), local.level, local.current))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.entries.len() == 0
+    }
+
+    pub(crate) fn set_simd(&mut self, simd: SimdLevel) {
+        self.simd = simd;
+        self.entries.rows_mut().iter_mut().for_each(|entry| entry.surface.simd = simd);
+    }
+
     pub(super) fn changed(&self) -> bool {
         self.changed
     }
@@ -192,7 +230,7 @@ impl Hashable for Waters {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(([self.entries.capacity(), self.entries.len()], self.changed));
         for (id, entry) in self.entries.iter() {
-            sum.add(((id, entry.lag), (&entry.settings, &entry.train)));
+            sum.add(((id, (entry.lag, entry.driven)), (&entry.settings, &entry.train)));
         }
     }
 }

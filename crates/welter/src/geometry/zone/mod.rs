@@ -1,15 +1,21 @@
 //! The part of the world in which the game goes on, and what is parked outside it.
 
-use glam::Vec3;
+mod saved;
 
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::saved::SavedZone;
 use super::{Bounds, Located};
-use crate::base::{Error, Id, MAX_DISTANCE, PoolUse, Result, Table, check_point, check_range};
+use crate::base::clone_in_place;
+use crate::base::{Error, Id, MAX_CAPACITY, MAX_DISTANCE, PoolUse, Result, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable};
 
 /// A volume of the active zone: all that is within `radius` of a box along the world's axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub struct ZoneVolume {
     /// In metres.
     pub radius: f32,
@@ -42,7 +48,7 @@ impl ZoneVolume {
 }
 
 /// The ball that something takes up.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Spot {
     pub id: Id,
     pub center: Vec3,
@@ -91,7 +97,7 @@ pub(crate) trait Parks {
 /// assert_eq!(env.zone().resumed(), [camp]);
 /// # Ok::<(), welter::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Zone {
     anchors: Table<(ZoneVolume, Vec3)>,
     spots: Located<Spot>,
@@ -108,6 +114,18 @@ pub struct Zone {
     is_told: bool,
 }
 
+clone_in_place!(Zone {
+    anchors,
+    spots,
+    digest,
+    is_stirred,
+    placed,
+    released,
+    newly_parked,
+    resumed,
+    is_told
+});
+
 impl Zone {
     /// A thing is parked once it is this many metres outside, so that one at the edge does not come and go.
     pub const MARGIN: f32 = 2.0;
@@ -115,7 +133,7 @@ impl Zone {
     pub(crate) fn new(max_anchors: usize) -> Self {
         let (placed, released, newly_parked, resumed) = Default::default();
         // Each id is in some pool already, which limits them.
-        let (anchors, spots) = (Table::new("max_anchors", max_anchors), Located::new("parked", usize::MAX));
+        let (anchors, spots) = (Table::new("max_anchors", max_anchors), Located::new("parked", MAX_CAPACITY));
         Self {
             anchors,
             spots,
@@ -281,11 +299,6 @@ impl Zone {
             }
         }
         self.is_told = true;
-    }
-
-    /// Whether it has nothing to add to a checksum.
-    pub(crate) fn is_unused(&self) -> bool {
-        self.anchors.len() + self.spots.slots().len() == 0
     }
 
     pub(crate) fn shift_origin(&mut self, shift: Vec3) {

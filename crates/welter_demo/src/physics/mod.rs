@@ -1,10 +1,13 @@
 //! Puts a scene's bodies into either engine.
 
+mod rewind;
+
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use welter::{Displacement, Pose};
 
+pub use self::rewind::{Hidden, Motion};
 use crate::args::Engine;
 use crate::scenes::{Body, Scene};
 

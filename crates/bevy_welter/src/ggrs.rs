@@ -1,0 +1,114 @@
+//! Rollback under bevy_ggrs.
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_ggrs::prelude::*;
+//! # use bevy_welter::prelude::*;
+//! # let mut app = App::new();
+//! # fn play() {}
+//! app.add_plugins((GgrsPlugin::<GgrsConfig<u8>>::default(), WelterPlugins::new(GgrsSchedule), WelterGgrsPlugin))
+//!     .rollback_component_with_copy::<Transform>()
+//!     .add_systems(GgrsSchedule, play.before(WelterSystems::Identify));
+//! ```
+
+use bevy::prelude::*;
+use bevy_ggrs::prelude::*;
+use bevy_ggrs::{
+    AdvanceWorld, AdvanceWorldSystems, ConfirmedFrameCount, LoadWorld, RollbackFrameCount, SaveWorld,
+};
+use welter::{Checksums, Environment};
+
+use crate::game::*;
+
+/// Rolls back [`WelterState`], and Welter's components on the entities that have `Rollback`, and adds game state to the
+/// session's checksum. Ticks follow `RollbackFrameRate`. `Transform` and the physics engine are yours to roll back.
+///
+/// Add it after `GgrsPlugin` and `WelterPlugins::new(GgrsSchedule)`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WelterGgrsPlugin;
+
+/// Game state at each frame that the session may still go back to. Their memory is used again and again.
+#[derive(Resource, Debug, Default)]
+pub struct Snapshots(Vec<(i32, Environment)>);
+
+impl Snapshots {
+    /// Each system's checksum at a frame that is still held. Two peers' name the source of a desync.
+    pub fn checksums(&self, frame: i32) -> Option<Checksums> {
+        self.at(frame).map(Environment::checksums)
+    }
+
+    fn at(&self, frame: i32) -> Option<&Environment> {
+        self.0.iter().find(|(held, _)| *held == frame).map(|(_, state)| state)
+    }
+}
+
+macro_rules! roll_back {
+    ($app:ident.$method:ident: $($type:ty),*) => {
+        $($app.$method::<$type>();)*
+    };
+}
+
+impl Plugin for WelterGgrsPlugin {
+    fn build(&self, app: &mut App) {
+        use bevy::ecs::schedule::ScheduleLabel;
+        if TickSchedule::of(app).0 != GgrsSchedule.intern() {
+            return error!("Welter is not rolled back: it needs `WelterPlugins::new(GgrsSchedule)`");
+        }
+        roll_back!(app.rollback_resource_with_clone: Couplings, Wind, BloodSettings, SightSettings);
+        roll_back!(app.rollback_component_with_clone:
+            WelterId, WantsId, Water, Shore, Buoyancy, NoBuoyancy, WaterSensor, Boat, Hull, Solid, WindVolume, Windage,
+            Sail, ComputedWindLoad, Fire, Flammable, FlammableShape, GroundFuel, FireOrders, Smoke, Wound, WoundCarrier,
+            Sight, Team, Sightable, TeamGrid, SightOrders, ZoneAnchor
+        );
+        let restoring = |is_on| move |mut arrivals: ResMut<Arrivals>| arrivals.is_restoring = is_on;
+        app.require_rollback::<WoundCarrier>()
+            .checksum_resource::<WelterState>(|state| state.checksum().to_bits())
+            .init_resource::<Snapshots>()
+            .add_systems(AdvanceWorld, follow_frame_rate.in_set(AdvanceWorldSystems::First))
+            .add_systems(SaveWorld, take_snapshot.in_set(SaveWorldSystems::Snapshot))
+            .add_systems(
+                LoadWorld,
+                (
+                    restoring(true).before(LoadWorldSystems::EntityResurrect),
+                    restore_snapshot.in_set(LoadWorldSystems::Data),
+                    (restoring(false), take_back_ids, |world: &mut World| world.run_schedule(Reconnect))
+                        .chain()
+                        .after(LoadWorldSystems::Mapping),
+                ),
+            );
+    }
+}
+
+fn follow_frame_rate(rate: Res<RollbackFrameRate>, mut state: ResMut<WelterState>) {
+    if let Err(error) = state.set_tick_rate(rate.0 as f32) {
+        error_once!("Welter cannot follow `RollbackFrameRate`: {error}");
+    }
+}
+
+fn take_snapshot(
+    (mut snapshots, state): (ResMut<Snapshots>, Res<WelterState>),
+    (frame, confirmed): (Res<RollbackFrameCount>, Res<ConfirmedFrameCount>),
+) {
+    let held = || snapshots.0.iter().map(|&(held, _)| held);
+    // With sparse saving, the last one before the confirmed frame may still be needed.
+    let needed = held().filter(|&held| held <= confirmed.0.min(frame.0 - 1)).max().unwrap_or(i32::MIN);
+    let same = held().position(|held| held == frame.0);
+    match same.or_else(|| held().position(|held| held < needed || held > frame.0)) {
+        Some(slot) => {
+            snapshots.0[slot].0 = frame.0;
+            snapshots.0[slot].1.clone_from(&state);
+        }
+        None => snapshots.0.push((frame.0, state.0.clone())),
+    }
+}
+
+fn restore_snapshot(
+    snapshots: Res<Snapshots>,
+    frame: Res<RollbackFrameCount>,
+    mut state: ResMut<WelterState>,
+) {
+    match snapshots.at(frame.0) {
+        Some(snapshot) => state.0.clone_from(snapshot),
+        None => error!("Welter has no snapshot of frame {}", frame.0),
+    }
+}

@@ -1,0 +1,172 @@
+//! Blood in water.
+
+use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+use super::Blood;
+use super::marks::Mark;
+use crate::base::{Id, MAX_DISTANCE, Result, Tick, check_range, check_vector};
+use crate::geometry::{Filter, Solids, Stops};
+use crate::math::{Checksum, Hashable};
+
+/// A plume starts with this radius, in metres, and its square grows by this many m² in a second.
+const FIRST_RADIUS: f32 = 0.3;
+const DIFFUSION: f32 = 0.22;
+/// It has thinned to nothing after this many seconds.
+const LIFE: f32 = 40.0;
+/// Blood joins a plume that is this near, in metres, and no older than this many seconds.
+const JOINS: [f32; 2] = [0.6, 1.5];
+/// Blood tints this many times the area that it would have stained.
+const TINTING: f32 = 12.0;
+/// Each mark is tried against the water once in this many ticks.
+const PATROL_TICKS: u64 = 32;
+
+/// What blood is told of the waters.
+pub(crate) trait Wash {
+    /// Whether blood in water lingers there, and whether water takes away what has landed.
+    fn rules(&self) -> [bool; 2];
+
+    fn covers(&self, point: Vec3) -> bool;
+
+    /// The water that a point is in or over, the world Y of its level, and its flow.
+    fn stream(&self, point: Vec3) -> Option<(Id, f32, Vec3)>;
+}
+
+/// A cloud of blood just under a water's surface. It drifts with the current, spreads and thins.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BloodPlume {
+    /// The water that it is in.
+    pub water: Id,
+    /// Its middle, at that water's level.
+    pub position: Vec3,
+    /// In m/s.
+    pub velocity: Vec3,
+    /// In seconds.
+    pub age: f32,
+    /// Picks its outline.
+    pub seed: u32,
+    /// The sum of the squared radii of the stains that it would have made, in m².
+    wetted: f32,
+    /// The game time at which its freshest blood was shed.
+    pub(super) shed: f64,
+}
+
+impl BloodPlume {
+    /// In metres.
+    pub fn radius(&self) -> f32 {
+        (FIRST_RADIUS * FIRST_RADIUS + DIFFUSION * self.age + self.wetted).sqrt()
+    }
+
+    /// How much blood is at its middle, from 0 to 1.
+    pub fn strength(&self) -> f32 {
+        let (radius, left) = (self.radius(), 1.0 - (self.age / LIFE) * (self.age / LIFE));
+        let depth = TINTING * self.wetted / (radius * radius);
+        left * left * depth / (1.0 + depth)
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        [self.position, self.velocity]
+            .into_iter()
+            .try_for_each(|it| check_vector("plume", it, 2.0 * MAX_DISTANCE))?;
+        check_range("plume", self.age, 0.0..=LIFE).and(check_range("plume", self.wetted, 0.0..=1.0e15))
+    }
+}
+
+/// Blood that has come into water.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spill {
+    pub point: Vec3,
+    pub wetted: f32,
+    pub shed: f64,
+    pub seed: u32,
+}
+
+impl Spill {
+    /// When the plumes are full it joins one within reach however old that is, or else replaces the thinnest.
+    pub fn dissolve(self, plumes: &mut Vec<BloodPlume>, wash: &impl Wash) {
+        let Self { point, wetted, shed, seed } = self;
+        let Some((water, level, velocity)) = wash.stream(point).filter(|_| wash.rules()[0]) else { return };
+        let is_full = plumes.len() == Blood::MAX_PLUMES;
+        let joins = |plume: &&mut BloodPlume| {
+            plume.water == water
+                && plume.position.xz().distance(point.xz()) < JOINS[0]
+                && (is_full || plume.age < JOINS[1])
+        };
+        if let Some(plume) = plumes.iter_mut().rev().find(joins) {
+            (plume.wetted, plume.shed) = (plume.wetted + wetted, plume.shed.max(shed));
+            return;
+        }
+        if is_full {
+            let strengths = plumes.iter().map(BloodPlume::strength).enumerate();
+            plumes.remove(strengths.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(thinnest, _)| thinnest));
+        }
+        plumes.push(BloodPlume {
+            water,
+            position: point.with_y(level),
+            velocity,
+            age: 0.0,
+            seed,
+            wetted,
+            shed,
+        });
+    }
+}
+
+impl Blood {
+    /// The most plumes at once. One more takes the place of the thinnest.
+    pub const MAX_PLUMES: usize = 48;
+
+    /// The blood in the waters, the oldest first.
+    pub fn plumes(&self) -> &[BloodPlume] {
+        &self.plumes
+    }
+
+    pub(super) fn drift(&mut self, seconds: f32, solids: &Solids, wash: Option<&impl Wash>) {
+        let Some(wash) = wash.filter(|wash| wash.rules()[0]) else { return self.plumes.clear() };
+        self.plumes.retain_mut(|plume| {
+            // It lies a little under the level, so that a quay or a beach stops it.
+            let (here, way) = (plume.position - Vec3::Y * 0.02, plume.velocity.with_y(0.0) * seconds);
+            let is_free = way != Vec3::ZERO
+                && solids
+                    .entry(here, here + way + way.normalize_or_zero() * 0.1, &Filter::new(Stops::BLOOD))
+                    .is_none();
+            let moved = is_free.then(|| wash.stream(plume.position + way)).flatten();
+            let Some((water, level, flow)) = moved.or_else(|| wash.stream(plume.position)) else {
+                return false;
+            };
+            let position = (plume.position + if moved.is_some() { way } else { Vec3::ZERO }).with_y(level);
+            *plume = BloodPlume { water, position, velocity: flow, age: plume.age + seconds, ..*plume };
+            plume.age < LIFE
+        });
+    }
+
+    /// Removes the marks that water has come over. What of them is still wet dissolves.
+    pub(super) fn wash_marks(&mut self, tick: Tick, wash: &impl Wash) {
+        let Self { marks, washed, plumes, settings, now, .. } = self;
+        washed.clear();
+        for mark in marks.list.iter().skip((tick % PATROL_TICKS) as usize).step_by(PATROL_TICKS as usize) {
+            let (&Mark { pool, shed, number, .. }, plot) = (mark, &marks.plots[mark.plot as usize]);
+            let point = plot.pose.transform_point(pool.center);
+            if wash.covers(point) {
+                washed.push(number);
+                let wetted = pool.wetted * mark.state(*now, settings)[0];
+                if wetted > 0.0 {
+                    Spill { point, wetted, shed, seed: pool.seed }.dissolve(plumes, wash);
+                }
+            }
+        }
+        if !washed.is_empty() {
+            marks.retain(|_, mark| washed.binary_search(&mark.number).is_err());
+        }
+    }
+}
+
+impl Hashable for BloodPlume {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((
+            ((self.water, self.seed), [self.position, self.velocity]),
+            ([self.age, self.wetted], self.shed),
+        ));
+    }
+}

@@ -1,0 +1,67 @@
+//! Which systems act on each other.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Result, check_range};
+use crate::math::{Checksum, Hashable};
+
+/// What the systems do to each other. It is game state.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Couplings {
+    /// A fire or a thing whose middle is under water goes out with steam, and is soaked. So does ground fuel that does
+    /// not float. It is on by default.
+    pub water_douses: bool,
+    /// Nothing is seen through smoke that lets under a tenth of the light by. It is on by default.
+    pub smoke_hides: bool,
+    /// An actor that is on fire is seen from this many times as far: 1 to 100. The default is 2, and 1 turns it off.
+    pub burning_range: f32,
+    /// Blood that reaches water becomes a [`BloodPlume`](crate::BloodPlume). It is on by default.
+    pub blood_dissolves: bool,
+    /// Water that comes over a mark of blood takes it away. It is on by default.
+    pub water_washes: bool,
+    /// Blood is smelled farther downwind, and less far upwind. It is on by default.
+    pub wind_carries_scent: bool,
+    /// Each ocean whose sea is a wind's takes its speed and direction from the mean [`Wind`](crate::Wind). It is off by default.
+    pub wind_drives_sea: bool,
+}
+
+impl Couplings {
+    /// Every system keeps to itself.
+    pub const NONE: Self = Self {
+        water_douses: false,
+        smoke_hides: false,
+        burning_range: 1.0,
+        blood_dissolves: false,
+        water_washes: false,
+        wind_carries_scent: false,
+        wind_drives_sea: false,
+    };
+
+    pub(super) fn check(&self) -> Result<()> {
+        check_range("burning_range", self.burning_range, 1.0..=100.0)
+    }
+}
+
+impl Default for Couplings {
+    fn default() -> Self {
+        Self {
+            water_douses: true,
+            smoke_hides: true,
+            burning_range: 2.0,
+            blood_dissolves: true,
+            water_washes: true,
+            wind_carries_scent: true,
+            wind_drives_sea: false,
+        }
+    }
+}
+
+impl Hashable for Couplings {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(([self.water_douses, self.smoke_hides, self.blood_dissolves], self.burning_range));
+        sum.add([self.water_washes, self.wind_carries_scent, self.wind_drives_sea]);
+    }
+}

@@ -1,0 +1,71 @@
+//! Smoke hides, and fire shows.
+
+use glam::Vec3;
+
+use super::{Couplings, Environment};
+use crate::base::{Id, Result};
+use crate::fire::Fires;
+use crate::geometry::{Filter, Solids};
+use crate::math::Pose;
+use crate::sight::{Air, Fan, LEAST_TRANSMITTANCE, Look, Sight};
+use crate::smoke::Smokes;
+
+struct Haze<'a> {
+    couplings: &'a Couplings,
+    smokes: &'a Smokes,
+    fires: &'a Fires,
+    solids: &'a Solids,
+}
+
+fn hiding_depth() -> f32 {
+    -libm::logf(LEAST_TRANSMITTANCE)
+}
+
+impl Air for Haze<'_> {
+    #[inline]
+    fn transmittance(&self, from: Vec3, to: Vec3) -> f32 {
+        let hides = self.couplings.smoke_hides && !self.smokes.puffs().is_empty();
+        if hides { self.smokes.light_along(from, to, self.solids) } else { 1.0 }
+    }
+
+    fn is_hazy(&self, eye: Vec3, range: f32) -> bool {
+        self.couplings.smoke_hides && self.smokes.may_reach(eye, range, hiding_depth())
+    }
+
+    fn shorten(&self, eye: Vec3, hits: &mut [f32]) {
+        self.smokes.shorten(eye, hits, hiding_depth(), self.solids);
+    }
+
+    #[inline]
+    fn glare(&self, target: Id) -> f32 {
+        if self.fires.is_burning(target) { self.couplings.burning_range } else { 1.0 }
+    }
+}
+
+impl Environment {
+    /// What one actor makes of another among the solids and the smoke, as they all stand now.
+    pub fn look(&self, viewer: Id, target: Id) -> Result<Look> {
+        self.perception.look(&self.solids, &self.haze(), viewer, target)
+    }
+
+    /// As [`Fan::update`], among these solids. A ray also ends where smoke hides what is behind it.
+    pub fn update_fan(
+        &self,
+        fan: &mut Fan,
+        sight: &Sight,
+        pose: Pose,
+        filter: &Filter,
+        seconds: f64,
+    ) -> Result<()> {
+        fan.update_in(sight, pose, (&self.solids, Some(&self.haze())), filter, seconds)
+    }
+
+    fn haze(&self) -> Haze<'_> {
+        Haze { couplings: &self.couplings, smokes: &self.smokes, fires: &self.fires, solids: &self.solids }
+    }
+
+    pub(super) fn step_sight(&mut self) {
+        let Self { couplings, smokes, fires, solids, perception, clock, .. } = self;
+        perception.step(solids, &Haze { couplings, smokes, fires, solids }, clock);
+    }
+}

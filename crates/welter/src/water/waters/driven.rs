@@ -1,0 +1,57 @@
+//! Oceans whose waves follow a wind from outside.
+
+use glam::Vec2;
+
+use super::{Entry, Waters};
+use crate::base::{Id, Result};
+use crate::water::{Extent, SeaState};
+
+/// A new sea is raised once the wind differs by this many m/s from the one that raised the last.
+const LEAST_CHANGE: f32 = 0.5;
+/// However its water is set, such a sea blends in over at least this many seconds.
+const LEAST_BLEND: f32 = 2.0;
+
+impl Entry {
+    fn sea(&self) -> SeaState {
+        match (&self.settings.sea, self.driven) {
+            (&SeaState::Wind { direction, wave_count, seed, .. }, Some(wind)) => SeaState::Wind {
+                speed: wind.length().min(60.0),
+                direction: wind.normalize_or(direction),
+                wave_count,
+                seed,
+            },
+            (own, _) => own.clone(),
+        }
+    }
+}
+
+impl Waters {
+    /// The sea that a water has or is blending to: its own, or the one that
+    /// [the wind raises](crate::Couplings::wind_drives_sea).
+    pub fn sea(&self, id: Id) -> Result<SeaState> {
+        self.entry(id).map(Entry::sea)
+    }
+
+    /// Has each ocean with a wind's sea follow this wind, or with `None` its own again.
+    pub(crate) fn drive(&mut self, wind: Option<Vec2>) {
+        for entry in self.entries.rows_mut() {
+            let follows = matches!(
+                (&entry.settings.extent, &entry.settings.sea),
+                (Extent::Ocean, SeaState::Wind { .. })
+            );
+            let (wind, now) = (wind.filter(|_| follows), self.seconds - entry.lag);
+            let is_due = match (entry.driven, wind) {
+                (Some(old), Some(new)) => old.distance(new) >= LEAST_CHANGE && !entry.train.is_blending(now),
+                (old, new) => old.is_some() != new.is_some(),
+            };
+            if is_due {
+                entry.driven = wind;
+                if let Ok(waves) = entry.sea().resolve() {
+                    entry.train.blend_to(&waves, now, entry.settings.blend_seconds.max(LEAST_BLEND));
+                    entry.place_waves(self.seconds, self.origin);
+                    self.changed = true;
+                }
+            }
+        }
+    }
+}

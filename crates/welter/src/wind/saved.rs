@@ -1,0 +1,40 @@
+//! The wind as it is saved.
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::{BLAST_SECONDS, Wind, WindVolume, Winds};
+use crate::base::{Result, Table, check_count, check_range, check_vector};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedWinds {
+    wind: Wind,
+    volumes: Table<WindVolume>,
+    blasts: Vec<(WindVolume, f32)>,
+    place: DVec3,
+    run: f64,
+    step_seconds: f32,
+}
+
+impl Winds {
+    pub(crate) fn saved(&self) -> SavedWinds {
+        let Self { wind, volumes, blasts, place, run, step_seconds, gusts: _ } = self.clone();
+        SavedWinds { wind, volumes, blasts, place, run, step_seconds }
+    }
+}
+
+impl SavedWinds {
+    pub fn revived(self) -> Result<Winds> {
+        let Self { wind, volumes, blasts, place, run, step_seconds } = self;
+        wind.check().and(check_count("blasts", blasts.len(), 0..=Winds::MAX_BLASTS))?;
+        blasts.iter().try_for_each(|(blast, left)| {
+            blast.check().and(check_range("blasts", *left, 0.0..=BLAST_SECONDS))
+        })?;
+        check_vector("place", place.as_vec3(), 1.0e18).and(check_range("run", run as f32, 0.0..=1.0e18))?;
+        check_range("step_seconds", step_seconds, 0.0..=1.0)?;
+        let volumes = volumes.revived("max_wind_volumes", |_, volume| volume.check().map(|()| volume))?;
+        let mut winds = Winds { wind, volumes, blasts, place, run, step_seconds, gusts: Default::default() };
+        winds.place_gusts();
+        Ok(winds)
+    }
+}

@@ -1,0 +1,160 @@
+//! A scene's whole state: Welter's, the bodies' and that of its own rules.
+
+use std::path::Path;
+
+use bevy::prelude::*;
+use bevy_welter::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::physics::{Bodies, Hidden, Motion};
+use crate::scenes::Scene;
+use crate::{coast, dungeon, offscreen, wildfire};
+
+/// An entity's place among those that its scene spawns, by which it gets its id back.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Slot(pub u32);
+
+/// What a save holds beside Welter's state.
+#[derive(Serialize, Deserialize)]
+struct Extra {
+    scene: String,
+    bodies: Vec<(String, Option<Motion>)>,
+    ids: Vec<(Slot, WelterId)>,
+    coast: Option<coast::Saved>,
+    wildfire: Option<wildfire::Saved>,
+    dungeon: Option<dungeon::Saved>,
+}
+
+impl Extra {
+    fn of(world: &mut World) -> Self {
+        let mut ids: Vec<_> =
+            world.query::<(&Slot, &WelterId)>().iter(world).map(|(&slot, &id)| (slot, id)).collect();
+        ids.sort_unstable();
+        let (scene, entities) =
+            (world.resource::<Scene>(), world.get_resource::<Bodies>().into_iter().flat_map(|it| &it.0));
+        let bodies = scene
+            .bodies
+            .iter()
+            .zip(entities)
+            .map(|(body, &entity)| (body.name.clone(), Motion::of(world, entity)));
+        let (scene, bodies) = (scene.name.to_owned(), bodies.collect());
+        Self {
+            scene,
+            bodies,
+            ids,
+            coast: coast::Saved::of(world),
+            wildfire: wildfire::Saved::of(world),
+            dungeon: dungeon::Saved::of(world),
+        }
+    }
+
+    /// The scene must have had a tick. Welter's state goes in afterwards, since spawning a stage changes it.
+    fn restore(&self, world: &mut World) {
+        self.coast.iter().for_each(|saved| saved.restore(world));
+        self.wildfire.iter().for_each(|saved| saved.restore(world));
+        self.dungeon.iter().for_each(|saved| saved.restore(world));
+        let slots: Vec<_> =
+            world.query::<(Entity, &Slot)>().iter(world).map(|(entity, &slot)| (entity, slot)).collect();
+        for (entity, slot) in slots {
+            match self.ids.binary_search_by_key(&slot, |it| it.0) {
+                Ok(index) => _ = world.entity_mut(entity).insert(self.ids[index].1),
+                Err(_) => _ = world.despawn(entity),
+            }
+        }
+        let entities = world.get_resource::<Bodies>().map(|bodies| bodies.0.clone()).unwrap_or_default();
+        for ((_, motion), entity) in self.bodies.iter().zip(entities) {
+            motion.iter().for_each(|motion| motion.restore(world, entity));
+        }
+    }
+}
+
+/// The keys change a sea, which game state knows.
+fn restore_seas(world: &mut World) {
+    world.resource_scope(|world, state: Mut<WelterState>| {
+        for (id, mut water) in world.query::<(&WelterId, &mut Water)>().iter_mut(world) {
+            state.waters().get(id.0).into_iter().for_each(|saved| water.sea.clone_from(&saved.sea));
+        }
+    });
+}
+
+/// A moment to go back to in this process. Unlike a file, it has the physics engine's hidden state too.
+pub struct Moment(welter::Environment, Extra, Hidden, Wind);
+
+impl Moment {
+    /// The present one.
+    pub fn of(world: &mut World) -> Self {
+        Self(
+            world.resource::<WelterState>().0.clone(),
+            Extra::of(world),
+            Hidden::of(world),
+            *world.resource(),
+        )
+    }
+
+    /// Goes back to it.
+    pub fn rewind(&self, world: &mut World) -> Result<(), String> {
+        self.1.restore(world);
+        self.2.restore(world)?;
+        world.insert_resource(self.3);
+        world.rewind_state(&self.0);
+        restore_seas(world);
+        Ok(())
+    }
+}
+
+pub(crate) fn write(world: &mut World, path: &Path) -> Result<(), String> {
+    let fail = |error: &dyn std::fmt::Display| format!("cannot write {}: {error}", path.display());
+    // The window was closed before the first tick, so the game is still the one that was loaded.
+    if let Some(Loaded(save, _)) = world.get_resource() {
+        return save.write(path).map_err(|error| fail(&error));
+    }
+    let extra = postcard::to_allocvec(&Extra::of(world)).map_err(|error| fail(&error))?;
+    Save::new(world.resource::<WelterState>()).with_extra(extra).write(path).map_err(|error| fail(&error))
+}
+
+/// A file that has been read, and found to fit its scene.
+#[derive(Resource)]
+pub(crate) struct Loaded(Save, Extra);
+
+impl Loaded {
+    pub fn read(path: &Path, scene: &Scene) -> Result<Self, String> {
+        let fail = |error: &dyn std::fmt::Display| format!("cannot load {}: {error}", path.display());
+        let save = Save::open(path).map_err(|error| fail(&error))?;
+        let extra: Extra =
+            postcard::from_bytes(save.extra()).map_err(|_| fail(&"the demo did not save it"))?;
+        if extra.scene != scene.name {
+            Err(fail(&format!(
+                "it is a save of the scene `{}`, not of `{}`",
+                extra.scene.escape_debug(),
+                scene.name
+            )))
+        } else if !extra.bodies.iter().map(|body| &body.0).eq(scene.bodies.iter().map(|body| &body.name)) {
+            Err(fail(&"it was saved with other bodies"))
+        } else {
+            Ok(Self(save, extra))
+        }
+    }
+
+    fn apply(self, world: &mut World) {
+        self.1.restore(world);
+        world.load_state(self.0);
+        restore_seas(world);
+    }
+
+    /// The scene's first tick makes its bodies and gives its ids. A save from before that tick changes nothing.
+    pub fn start_off_screen(self, app: &mut App) -> Result<(), String> {
+        if self.0.tick() > 0 {
+            offscreen::run_ticks(app, 1, 60)?;
+            self.apply(app.world_mut());
+        }
+        Ok(())
+    }
+
+    pub fn start_in_window(self, app: &mut App) {
+        if self.0.tick() > 0 {
+            app.insert_resource(self).add_systems(FixedLast, |world: &mut World| {
+                world.remove_resource::<Self>().into_iter().for_each(|it| it.apply(world))
+            });
+        }
+    }
+}
