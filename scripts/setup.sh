@@ -30,6 +30,7 @@ is_present() {
     case $1 in
         g++) has c++ ;;
         nodejs) has node ;;
+        webp) has img2webp ;;
         xvfb) has xvfb-run ;;
         libvulkan1) has_library libvulkan.so.1 ;;
         mesa-vulkan-drivers) has_vulkan_driver ;;

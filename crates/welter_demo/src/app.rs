@@ -5,8 +5,9 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use bevy_welter::render;
 
+use crate::args::Hour;
 use crate::scenes::{Look, Scene, SceneName, stress};
-use crate::{Args, TICK_RATE, coast, controls, dungeon, hud, looks, offscreen, physics, wildfire};
+use crate::{Args, TICK_RATE, coast, controls, dungeon, harbour, hud, looks, offscreen, physics, wildfire};
 
 /// Where the picture goes.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,12 +87,18 @@ pub fn build_unlit(args: &Args, scene: Scene, output: Output) -> Result<App, Str
         (tier, _) => Budget::pinned(tier.unwrap_or_default()),
     };
     app.add_plugins(welter).insert_resource(Time::<Fixed>::from_hz(TICK_RATE)).insert_resource(budget);
+    // Interpolation would put back the places that it had noted.
+    app.configure_sets(
+        FixedLast,
+        crate::saves::Loading.before(avian3d::interpolation::TransformEasingSystems::UpdateEnd),
+    );
     if let Some(mut look) = app.world_mut().get_resource_mut::<BloodLook>() {
         look.enabled = !args.no_blood;
     }
     if scene.water.is_some() {
         physics::spawn(&mut app, &scene, args.physics, threads)?;
         match args.scene {
+            SceneName::Harbour => harbour::furnish(&mut app),
             SceneName::Coast => coast::furnish(&mut app),
             SceneName::Stress => stress::furnish(&mut app),
             _ => {}
@@ -107,6 +114,7 @@ pub fn build_unlit(args: &Args, scene: Scene, output: Output) -> Result<App, Str
     if output != Output::None {
         app.add_systems(Update, controls::place_camera);
         match args.scene {
+            SceneName::Harbour => app.add_plugins(harbour::view_plugin(args, output == Output::Window)),
             SceneName::Crates | SceneName::Float => app.add_plugins(hud::plugin),
             SceneName::Coast => app.add_plugins((coast::view_plugin, hud::plugin)),
             SceneName::Stress => app.add_plugins((stress::view_plugin, hud::plugin)),
@@ -117,8 +125,16 @@ pub fn build_unlit(args: &Args, scene: Scene, output: Output) -> Result<App, Str
         let camera = if args.scene == SceneName::Dungeon {
             dungeon::spawn_camera(app.world_mut())
         } else {
-            app.insert_resource(looks::Sky::at(args.sun));
-            looks::spawn_camera(app.add_plugins((looks::plugin, controls::plugin)).world_mut())
+            let is_late = matches!(args.scene, SceneName::Harbour | SceneName::Wildfire);
+            app.insert_resource(looks::Sky::at(args.sun.unwrap_or(if is_late {
+                Hour::Dusk
+            } else {
+                Hour::Noon
+            })));
+            if args.scene != SceneName::Harbour {
+                app.add_plugins(controls::plugin);
+            }
+            looks::spawn_camera(app.add_plugins(looks::plugin).world_mut())
         };
         if output != Output::Window {
             offscreen::aim_at_image(app.world_mut(), camera, size);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bevy::math::{UVec2, Vec3};
 use clap::{Parser, ValueEnum, value_parser};
-use welter::{SimdLevel, Tier};
+use welter::{FogStyle, SimdLevel, Tier};
 
 use crate::scenes::{Orbit, SceneName};
 
@@ -23,6 +23,12 @@ pub enum FogLook {
     Memory,
 }
 
+impl FogLook {
+    pub(crate) fn style(self) -> FogStyle {
+        [FogStyle::RESTRAINED, FogStyle::DARKNESS, FogStyle::MEMORY][self as usize]
+    }
+}
+
 /// A time of day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Hour {
@@ -37,7 +43,7 @@ pub enum Hour {
 #[command(name = "welter-demo", version)]
 pub struct Args {
     /// The scene to show
-    #[arg(value_enum, default_value = "crates")]
+    #[arg(value_enum, default_value = "harbour")]
     pub scene: SceneName,
     /// List the scenes
     #[arg(long)]
@@ -92,15 +98,9 @@ pub struct Args {
     /// Run off screen, then time this many more frames as they are, and as many with the water hidden
     #[arg(long, value_name = "N", conflicts_with = "no_render", value_parser = value_parser!(u32).range(1..=100_000))]
     pub time_frames: Option<u32>,
-    /// The time of day outdoors [default: dusk in `wildfire`, else noon]
-    #[arg(
-        long,
-        value_enum,
-        default_value = "noon",
-        hide_default_value = true,
-        default_value_if("scene", "wildfire", "dusk")
-    )]
-    pub sun: Hour,
+    /// The time of day outdoors [default: dusk in `harbour` and `wildfire`, else noon]
+    #[arg(long, value_enum)]
+    pub sun: Option<Hour>,
     /// The point that the camera circles
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
     pub look_at: Option<Vec3>,
@@ -110,10 +110,10 @@ pub struct Args {
     /// For `float`: the density of the model's convex hull
     #[arg(long, value_name = "KG_PER_M3", allow_negative_numbers = true)]
     pub density: Option<f32>,
-    /// For `dungeon`: how the fog looks
+    /// For `harbour` and `dungeon`: how the fog looks
     #[arg(long, value_enum, default_value = "restrained")]
     pub fog: FogLook,
-    /// For `dungeon`: rays in the fog's fan
+    /// For `harbour` and `dungeon`: rays in the fog's fan
     #[arg(long, value_name = "N", default_value = "192", value_parser = value_parser!(u16).range(96..=256))]
     pub rays: u16,
     /// For `dungeon`: draw the fan and the lines of sight

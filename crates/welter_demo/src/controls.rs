@@ -77,3 +77,13 @@ pub fn place_camera(welter: Welter, camera: Single<(&Orbit, &mut Transform)>) {
     }
     *transform = Transform::from_translation(eye).with_rotation(turn);
 }
+
+/// From WASD or the arrows: right, and down the screen.
+pub fn held_way(keys: &ButtonInput<KeyCode>) -> Vec2 {
+    use KeyCode::*;
+    let held = |pair: [KeyCode; 2]| f32::from(keys.any_pressed(pair));
+    Vec2::new(
+        held([KeyD, ArrowRight]) - held([KeyA, ArrowLeft]),
+        held([KeyS, ArrowDown]) - held([KeyW, ArrowUp]),
+    )
+}

@@ -1,5 +1,6 @@
 //! Welter's demo scenes, defined once for the window, captures, tests and benchmarks.
 
+mod actors;
 mod app;
 mod args;
 mod coast;
@@ -7,7 +8,9 @@ mod controls;
 pub mod dungeon;
 pub mod frame_bench;
 mod frame_times;
+pub mod harbour;
 mod hud;
+mod launch;
 mod looks;
 pub mod model;
 mod noise;
@@ -80,7 +83,7 @@ pub fn run(args: &Args) -> Result<(), String> {
     // Point lights need a whole frame, for Bevy to size its clusters.
     offscreen::set_peephole(
         app.world_mut(),
-        !matches!(args.scene, SceneName::Dungeon | SceneName::Wildfire | SceneName::Stress),
+        matches!(args.scene, SceneName::Crates | SceneName::Coast | SceneName::Float),
     );
     loaded.map_or(Ok(()), |loaded| loaded.start_off_screen(&mut app))?;
     offscreen::run_ticks(&mut app, ticks, args.fps)?;
@@ -117,6 +120,7 @@ fn write_results(world: &mut World, args: &Args) -> Result<(), String> {
 /// Has a script take the player's place, as in an off-screen run.
 pub fn add_autopilot(app: &mut App, args: &Args) {
     match args.scene {
+        SceneName::Harbour => _ = app.add_plugins(harbour::autopilot),
         SceneName::Dungeon => _ = app.add_plugins(dungeon::autopilot),
         SceneName::Coast => _ = app.add_plugins(coast::autopilot),
         _ => {}

@@ -29,6 +29,8 @@ pub struct Report {
     sight: Option<Telemetry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fire: Option<FireReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    game: Option<crate::harbour::Progress>,
 }
 
 #[derive(Serialize)]
@@ -89,6 +91,7 @@ impl Report {
         Self {
             scene: scene.name,
             physics: world.get_resource().copied().map(Running::name),
+            game: world.get_resource().copied(),
             sight: world.get_resource().cloned(),
             fire: (state.fires().thing_count() > 0).then(|| FireReport {
                 burning: state.fires().thing_plumes().count(),

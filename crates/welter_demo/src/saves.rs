@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::physics::{Bodies, Hidden, Motion};
 use crate::scenes::Scene;
-use crate::{coast, dungeon, offscreen, wildfire};
+use crate::{coast, dungeon, harbour, offscreen, wildfire};
 
 /// An entity's place among those that its scene spawns, by which it gets its id back.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -23,6 +23,7 @@ struct Extra {
     coast: Option<coast::Saved>,
     wildfire: Option<wildfire::Saved>,
     dungeon: Option<dungeon::Saved>,
+    harbour: Option<harbour::Saved>,
 }
 
 impl Extra {
@@ -45,6 +46,7 @@ impl Extra {
             coast: coast::Saved::of(world),
             wildfire: wildfire::Saved::of(world),
             dungeon: dungeon::Saved::of(world),
+            harbour: harbour::Saved::of(world),
         }
     }
 
@@ -53,6 +55,7 @@ impl Extra {
         self.coast.iter().for_each(|saved| saved.restore(world));
         self.wildfire.iter().for_each(|saved| saved.restore(world));
         self.dungeon.iter().for_each(|saved| saved.restore(world));
+        self.harbour.iter().for_each(|saved| saved.restore(world));
         let slots: Vec<_> =
             world.query::<(Entity, &Slot)>().iter(world).map(|(entity, &slot)| (entity, slot)).collect();
         for (entity, slot) in slots {
@@ -112,7 +115,11 @@ pub(crate) fn write(world: &mut World, path: &Path) -> Result<(), String> {
     Save::new(world.resource::<WelterState>()).with_extra(extra).write(path).map_err(|error| fail(&error))
 }
 
-/// A file that has been read, and found to fit its scene.
+/// In `FixedLast`: where a running game is replaced.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Loading;
+
+/// A game to go on from: a file that has been read and found to fit its scene, or a checkpoint.
 #[derive(Resource)]
 pub(crate) struct Loaded(Save, Extra);
 
@@ -135,9 +142,13 @@ impl Loaded {
         }
     }
 
-    fn apply(self, world: &mut World) {
+    pub fn checkpoint(world: &mut World) -> Self {
+        Self(Save::new(world.resource::<WelterState>()), Extra::of(world))
+    }
+
+    pub fn apply(&self, world: &mut World) {
         self.1.restore(world);
-        world.load_state(self.0);
+        world.load_state(self.0.clone());
         restore_seas(world);
     }
 
@@ -150,11 +161,18 @@ impl Loaded {
         Ok(())
     }
 
+    pub fn apply_pending(world: &mut World) {
+        world.remove_resource::<Self>().iter().for_each(|it| it.apply(world));
+    }
+
     pub fn start_in_window(self, app: &mut App) {
         if self.0.tick() > 0 {
-            app.insert_resource(self).add_systems(FixedLast, |world: &mut World| {
-                world.remove_resource::<Self>().into_iter().for_each(|it| it.apply(world))
-            });
+            app.insert_resource(self).add_systems(FixedLast, Self::apply_pending.in_set(Loading));
         }
     }
+}
+
+pub(crate) fn despawn_all<T: Component>(world: &mut World) {
+    let old: Vec<_> = world.query_filtered::<Entity, With<T>>().iter(world).collect();
+    old.into_iter().for_each(|entity| _ = world.despawn(entity));
 }

@@ -1,7 +1,6 @@
 //! An island with a beach, a pond, a river that carries crates to the sea, a swimmer, and a boat to steer.
 
 mod island;
-mod launch;
 mod play;
 mod scenery;
 mod view;
@@ -13,6 +12,7 @@ use welter::Pose;
 use self::island::Island;
 pub(crate) use self::play::{HELP, Saved, autopilot};
 pub(crate) use self::view::plugin as view_plugin;
+use crate::launch;
 use crate::physics::{self, Bodies};
 use crate::scenes::{Body, Look, Orbit, Scene, draw};
 
@@ -22,13 +22,7 @@ const CRATE_SIDE: f32 = 0.7;
 
 pub(crate) fn scene() -> Scene {
     let island = Island::new();
-    let boat = Body {
-        name: "boat".into(),
-        shape: launch::collider(),
-        density: 300.0,
-        pose: Pose::at(Vec3::new(-8.0, 0.1, 66.0)).turned(Vec3::Y * -1.75),
-        look: Look::Own,
-    };
+    let boat = launch::body(Pose::at(Vec3::new(-8.0, 0.1, 66.0)).turned(Vec3::Y * -1.75));
     let crates = (0..CRATES).map(|n| Body {
         name: format!("crate {n}"),
         shape: Shape::Cuboid { size: Vec3::splat(CRATE_SIDE) },
@@ -61,10 +55,6 @@ pub(crate) fn furnish(app: &mut App) {
     world.insert_resource(view::Ground(ground));
 
     let boat = world.resource::<Bodies>().0[0];
-    world.entity_mut(boat).insert((
-        Hull::new(0.0, launch::DECK),
-        Boat::new(launch::PROPELLER),
-        WaterExclusion(launch::inside()),
-    ));
+    world.entity_mut(boat).insert(launch::fittings());
     world.spawn((play::Swimmer, Transform::default()));
 }

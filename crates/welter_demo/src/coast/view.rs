@@ -57,7 +57,7 @@ fn dress(
     for mesh in [scenery::ground(&island, vertices), scenery::growth(&island)] {
         commands.spawn((Mesh3d(meshes.add(mesh)), earth.clone()));
     }
-    commands.entity(*boat).insert((Mesh3d(meshes.add(scenery::boat())), plain.clone()));
+    commands.entity(*boat).insert((Mesh3d(meshes.add(crate::looks::launch::mesh())), plain.clone()));
     let [body, arm] = scenery::swimmer().map(|mesh| Mesh3d(meshes.add(mesh)));
     commands.entity(*swimmer).insert((body, plain.clone()));
     for (x, lead) in [(-0.21, 0.0), (0.21, 0.5)] {
@@ -72,11 +72,9 @@ fn dress(
 }
 
 fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut helm: ResMut<Helm>) {
-    use KeyCode::*;
-    let held = |pair: [KeyCode; 2]| f32::from(keys.any_pressed(pair));
-    helm.throttle = held([KeyW, ArrowUp]) - held([KeyS, ArrowDown]);
-    helm.rudder = held([KeyD, ArrowRight]) - held([KeyA, ArrowLeft]);
-    helm.drop_crate |= keys.just_pressed(KeyC);
+    let way = crate::controls::held_way(&keys);
+    (helm.throttle, helm.rudder) = (0.0 - way.y, way.x);
+    helm.drop_crate |= keys.just_pressed(KeyCode::KeyC);
 }
 
 /// The camera goes to the boat once the player has taken the helm.

@@ -26,11 +26,7 @@ pub(super) fn read_keys(
     mut exit: MessageWriter<AppExit>,
 ) {
     use KeyCode::*;
-    let held = |pair: [KeyCode; 2]| f32::from(keys.any_pressed(pair));
-    intent.walk = Vec2::new(
-        held([KeyD, ArrowRight]) - held([KeyA, ArrowLeft]),
-        held([KeyS, ArrowDown]) - held([KeyW, ArrowUp]),
-    );
+    intent.walk = crate::controls::held_way(&keys);
     intent.mop = keys.pressed(KeyC);
     // A screen opened now would take the place of the transition that is due.
     for key in keys.get_just_pressed().filter(|_| stage.leaving.is_none()) {

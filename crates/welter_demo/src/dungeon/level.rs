@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
 use super::{ENEMY_RANGE, Enemy, GUARDS, Health, Hound, Mode, PLAYER_RANGE, PLAYERS, Player};
+use crate::actors::{Floor, Footprint, face};
 use crate::saves::Slot;
 
 /// `#` is a wall, `o` a pillar, `=` low cover, `G` the gate, `P` the player and `>` the way out. A guard
@@ -43,7 +44,6 @@ const MAPS: [&[&str]; 2] = [
 /// The side of a map's square, in metres.
 pub const TILE: f32 = 2.0;
 const WALL_HEIGHT: f32 = 2.4;
-const ACTOR_RADIUS: f32 = 0.4;
 const TRANSITION_TICKS: u32 = 45;
 
 /// The stage in play.
@@ -57,17 +57,6 @@ pub struct Stage {
     pub exit: Vec2,
     /// During a transition: the next stage's number, and the ticks until it starts.
     pub(super) leaving: Option<(usize, u32)>,
-    /// What stops feet, in the map's order.
-    footprints: Vec<Footprint>,
-}
-
-/// A rectangle with round corners.
-#[derive(Clone, Copy, Debug)]
-struct Footprint {
-    entity: Entity,
-    center: Vec2,
-    half: Vec2,
-    radius: f32,
 }
 
 /// The gate. Its [`Solid`] is off while it is open.
@@ -87,31 +76,9 @@ pub(super) enum Masonry {
 #[derive(Component)]
 pub(super) struct OnStage;
 
-impl Stage {
-    /// Whether a wall, a pillar, low cover or the gate stands at a place.
-    pub(super) fn is_built_on(&self, place: Vec2) -> bool {
-        self.footprints
-            .iter()
-            .any(|it| place.distance(place.clamp(it.center - it.half, it.center + it.half)) <= it.radius)
-    }
-
-    /// Moves an actor along the floor, sliding along whatever is in the way.
-    pub(super) fn slide(&self, transform: &mut Transform, step: Vec2, solids: &Query<&Solid>) {
-        let mut place = transform.translation.xz() + step;
-        for Footprint { entity, center, half, radius } in &self.footprints {
-            let away = place - place.clamp(center - half, center + half);
-            let overlap = radius + ACTOR_RADIUS - away.length();
-            if overlap > 0.0 && solids.get(*entity).is_ok_and(|solid| solid.enabled) {
-                place += away.try_normalize().unwrap_or(Vec2::X) * overlap;
-            }
-        }
-        transform.translation = Vec3::new(place.x, 0.0, place.y);
-    }
-}
-
 pub(super) fn spawn_stage(
     mut commands: Commands,
-    mut stage: ResMut<Stage>,
+    (mut stage, mut floor): (ResMut<Stage>, ResMut<Floor>),
     old: Query<Entity, With<OnStage>>,
 ) {
     old.iter().for_each(|entity| commands.entity(entity).despawn());
@@ -126,6 +93,7 @@ pub(super) fn spawn_stage(
     };
     let size = Vec2::new(map[0].len() as f32, map.len() as f32) * TILE;
     *stage = Stage { number: stage.number, size, ..default() };
+    floor.footprints.clear();
     let mut slots = 0..;
     let mut on_stage = || (OnStage, Slot(slots.next().unwrap_or_default()));
 
@@ -169,7 +137,7 @@ pub(super) fn spawn_stage(
                     .map_or(center, |(_, end)| end);
                 let sight = Sight(welter::Sight::new(ENEMY_RANGE).with_cone(70_f32.to_radians()));
                 let mut placed = at(0.0);
-                super::face(&mut placed, end - center);
+                face(&mut placed, end - center);
                 commands.spawn((
                     on_stage(),
                     Name::new(format!("guard {sign}")),
@@ -191,7 +159,7 @@ pub(super) fn spawn_stage(
             .spawn((on_stage(), masonry, Solid::new(shape), at(0.5 * size.y)))
             .insert_if(Gate, || sign == 'G')
             .id();
-        stage.footprints.push(Footprint { entity, center, half, radius });
+        floor.footprints.push(Footprint { solid: Some(entity), center, half, radius });
     }
 }
 

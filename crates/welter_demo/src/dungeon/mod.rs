@@ -1,7 +1,5 @@
 //! A small stealth level that shows sight, the fog of war and blood. It uses no physics engine.
 
-mod enemies;
-mod hound;
 mod input;
 mod level;
 mod player;
@@ -13,19 +11,16 @@ mod view;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
-pub use self::enemies::{Enemy, GiveUp, Mind};
-pub use self::hound::Hound;
 pub(crate) use self::input::autopilot;
 pub use self::level::{Gate, Stage};
-pub use self::player::Player;
 pub(crate) use self::saved::Saved;
 pub use self::telemetry::{TargetTelemetry, Telemetry};
 pub(crate) use self::view::{plugin as view_plugin, spawn_camera};
+pub use crate::actors::guard::{Enemy, GiveUp, Mind};
+pub use crate::actors::hound::Hound;
+use crate::actors::{Floor, guard, hound};
+pub use crate::actors::{GUARDS, Health, PLAYERS, Player};
 
-/// The player's side.
-pub const PLAYERS: Team = Team(0);
-/// The guards' side.
-pub const GUARDS: Team = Team(1);
 /// How far the player sees, in metres.
 pub const PLAYER_RANGE: f32 = 14.0;
 /// How far a guard sees, in metres.
@@ -47,10 +42,6 @@ pub enum Mode {
     Transition,
 }
 
-/// The hits that an actor can still take.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
-pub struct Health(pub i32);
-
 /// How the scene's fog is drawn.
 #[derive(Resource, Clone, Copy, Debug)]
 pub(crate) struct FogChoice {
@@ -62,6 +53,7 @@ pub(crate) struct FogChoice {
 pub(crate) fn plugin(app: &mut App) {
     app.init_state::<Mode>()
         .init_resource::<Stage>()
+        .init_resource::<Floor>()
         .init_resource::<input::Intent>()
         .init_resource::<ButtonInput<KeyCode>>()
         .init_resource::<Telemetry>()
@@ -71,7 +63,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             FixedUpdate,
             (
-                (player::walk, player::act, enemies::think, hound::track, enemies::die, level::end_stage)
+                (player::walk, player::act, guard::think, hound::track, guard::die, level::end_stage)
                     .chain()
                     .in_set(Play),
                 level::run_transition.run_if(in_state(Mode::Transition)),
@@ -88,32 +80,3 @@ pub(crate) fn plugin(app: &mut App) {
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Play;
-
-/// Turns an actor to face along the ground, in arithmetic that is the same on every CPU.
-fn face(transform: &mut Transform, toward: Vec2) {
-    if let Some(toward) = toward.try_normalize() {
-        let halfway = Vec2::new(-toward.x, 1.0 - toward.y).try_normalize().unwrap_or(Vec2::X);
-        transform.rotation = Quat::from_xyzw(0.0, halfway.x, 0.0, halfway.y);
-    }
-}
-
-/// The way that an actor faces along the ground.
-fn heading(transform: &Transform) -> Vec2 {
-    -welter::Pose::new(Vec3::ZERO, transform.rotation).basis().z_axis.xz()
-}
-
-/// Takes a hit from an actor, and makes it bleed. The last hit leaves a pool where it fell.
-fn hurt(mut actor: EntityCommands, health: &mut Health, wound: Wound) {
-    health.0 -= 1;
-    if health.0 > 0 {
-        actor.wound(wound);
-    } else {
-        actor.commands().spatter(Wound::severance(wound.point, wound.direction).with_area(0.1));
-        actor.commands().pour_blood(wound.point, 0.45, 0.0);
-    }
-}
-
-/// The wound of something that flew from one actor's feet to another's, and came out on the far side.
-fn pierced(from: Vec3, to: Vec3) -> Wound {
-    Wound::shot(to + Vec3::Y * 1.1, (to - from).normalize_or(Vec3::X) + Vec3::Y * 0.1)
-}

@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use super::Gate;
 use super::input::Intent;
-use super::{Gate, Health, Stage, face, hurt, pierced};
+use crate::actors::{Floor, Health, Player, face, hurt, pierced};
 
 /// In m/s.
 const SPEED: f32 = 4.5;
@@ -15,19 +15,12 @@ const GATE_REACH: (f32, f32) = (3.5, 0.7);
 const MOP_REACH: f32 = 2.5;
 pub(super) const THROW_TICKS: u32 = 40;
 
-/// The player.
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Player {
-    /// Ticks until the next throw.
-    pub(super) cooldown: u32,
-}
-
 pub(super) fn walk(
-    (intent, stage, time): (Res<Intent>, Res<Stage>, Res<Time>),
+    (intent, floor, time): (Res<Intent>, Res<Floor>, Res<Time>),
     mut player: Single<&mut Transform, With<Player>>,
     solids: Query<&Solid>,
 ) {
-    stage.slide(&mut player, intent.walk.normalize_or_zero() * SPEED * time.delta_secs(), &solids);
+    floor.slide(&mut player, intent.walk.normalize_or_zero() * SPEED * time.delta_secs(), &solids);
     face(&mut player, intent.walk);
 }
 

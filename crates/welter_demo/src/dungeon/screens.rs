@@ -8,6 +8,7 @@ use bevy_welter::prelude::*;
 use welter::Exploration;
 
 use super::{Health, Mode, PLAYERS, Player, Stage, Telemetry, input::HELP};
+use crate::actors::Floor;
 
 #[derive(Component)]
 struct Figures;
@@ -45,7 +46,7 @@ fn screen(mode: Mode, words: String) -> impl Bundle {
 
 fn open_inventory(
     mut commands: Commands,
-    (welter, stage): (Welter, Res<Stage>),
+    (welter, floor): (Welter, Res<Floor>),
     player: Single<(&Health, &Transform), With<Player>>,
     mut images: ResMut<Assets<Image>>,
 ) {
@@ -61,11 +62,11 @@ fn open_inventory(
         // A wall is drawn where the floor beside it is known.
         let is_known = |step: Vec3| {
             let beside = Vec3::new(place.x, 0.0, place.y) + step * cell_size;
-            grid.at(beside) != Exploration::Unexplored && !stage.is_built_on(beside.xz())
+            grid.at(beside) != Exploration::Unexplored && !floor.is_built_on(beside.xz())
         };
         match cell {
             _ if place.distance(player.1.translation.xz()) < 0.7 => [20, 140, 230, 255],
-            _ if stage.is_built_on(place) => {
+            _ if floor.is_built_on(place) => {
                 if [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].into_iter().any(is_known) {
                     [150, 70, 30, 255]
                 } else {

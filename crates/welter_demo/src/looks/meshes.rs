@@ -1,4 +1,4 @@
-//! Pieces to build meshes from. Their colours are in their vertices.
+//! Pieces to build meshes from. Their colours are in their vertices, so their materials are plain.
 
 use std::f32::consts::TAU;
 
@@ -57,4 +57,12 @@ pub fn merged(parts: impl IntoIterator<Item = Mesh>) -> Mesh {
         whole
     };
     parts.into_iter().reduce(join).expect("there is a part")
+}
+
+pub fn matte(base_color: Color) -> StandardMaterial {
+    StandardMaterial { base_color, perceptual_roughness: 0.9, reflectance: 0.2, ..default() }
+}
+
+pub fn glowing(emissive: LinearRgba) -> StandardMaterial {
+    StandardMaterial { emissive, ..matte(Color::BLACK) }
 }

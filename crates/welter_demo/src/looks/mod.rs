@@ -2,7 +2,9 @@
 
 #![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
 
+pub mod launch;
 pub mod meshes;
+pub mod pieces;
 pub mod props;
 mod sky;
 pub mod texture;

@@ -5,6 +5,9 @@ use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDataOrder, TextureDimension, TextureFormat};
 
+use crate::noise::noise;
+use crate::scenes::draw;
+
 /// Square layers with all their mips. `paint` takes the layer and a place in 0..1, and gives linear RGB.
 pub fn paint(side: u32, layers: u32, paint: impl Fn(u32, Vec2) -> Vec3) -> Image {
     let places = |side: u32| {
@@ -45,4 +48,20 @@ pub fn paint(side: u32, layers: u32, paint: impl Fn(u32, Vec2) -> Vec3) -> Image
     sampler.set_address_mode(ImageAddressMode::Repeat);
     image.sampler = ImageSampler::Descriptor(sampler);
     image
+}
+
+/// Courses of blocks with dark joints, `blocks` to a texture.
+pub fn stonework(blocks: Vec2) -> Image {
+    paint(256, 1, |_, place| {
+        let course = (place.y * blocks.y).floor();
+        let at = Vec2::new((place.x * blocks.x + 0.5 * (course % 2.0)) % blocks.x, place.y * blocks.y);
+        let joint = ((0.5 - (at.fract() - 0.5).abs()) / blocks).min_element()
+            + 0.008 * (noise(place * 16.0, 16, 2) - 0.5);
+        let block = 0.72 + 0.28 * draw(at.floor());
+        Vec3::splat(block * (0.55 + 0.7 * noise(place * 12.0, 12, 4)) * (0.3 + 80.0 * joint).clamp(0.3, 1.0))
+    })
+}
+
+pub fn grit() -> Image {
+    paint(256, 1, |_, at| Vec3::splat(0.35 + 0.7 * noise(at * 16.0, 16, 5) + 0.5 * noise(at * 128.0, 128, 1)))
 }

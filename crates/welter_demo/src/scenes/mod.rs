@@ -19,6 +19,8 @@ use crate::Args;
 /// A scene that the command line can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum SceneName {
+    /// A stealth level at dusk: get past the guards and their hound, and escape by boat
+    Harbour,
     /// A hundred crates, planks, rafts and corks on a moderate sea
     Crates,
     /// An island with a beach, a pond, a river, a swimmer and a boat to steer
@@ -98,6 +100,7 @@ impl Orbit {
 
 pub(crate) fn build(args: &Args) -> Result<Scene, String> {
     let mut scene = match (args.scene, &args.model, args.density) {
+        (SceneName::Harbour, None, None) => crate::harbour::scene(),
         (SceneName::Crates, None, None) => crates(),
         (SceneName::Coast, None, None) => crate::coast::scene(),
         (SceneName::Dungeon, None, None) => {

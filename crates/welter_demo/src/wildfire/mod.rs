@@ -42,8 +42,7 @@ impl Saved {
     }
 
     pub fn restore(&self, world: &mut World) {
-        let old: Vec<_> = world.query_filtered::<Entity, With<Grenade>>().iter(world).collect();
-        old.into_iter().for_each(|grenade| _ = world.despawn(grenade));
+        crate::saves::despawn_all::<Grenade>(world);
         self.0.iter().for_each(|&id| _ = world.spawn((id, grenade())));
     }
 }

@@ -7,12 +7,12 @@ use std::f32::consts::TAU;
 use bevy::prelude::*;
 
 use super::camp::{DOOR, HUT, MEADOW, meadow};
-use crate::looks::meshes::{block, lump, merged, patch, shaded};
+use crate::looks::meshes::{block, lump, merged, patch};
+use crate::looks::pieces::{self, BARK, stick};
 use crate::noise::{noise, ramp};
 use crate::scenes::draw;
 
 const STRAW: Vec3 = Vec3::new(0.42, 0.3, 0.1);
-const BARK: Vec3 = Vec3::new(0.09, 0.055, 0.03);
 
 fn rough(place: Vec2, size: f32) -> f32 {
     noise(place / size + 300.0, 1024, 3) - 0.5
@@ -65,55 +65,9 @@ pub fn pines() -> Mesh {
             * (19.0 + 60.0 * draw((n, 1_u32)).powi(2))
             * Vec2::new(1.35, 1.0);
         let (foot, tall) = (Vec3::new(place.x, height(place), place.y), 5.0 + 5.0 * draw((n, 2_u32)));
-        let color = Vec3::new(0.04, 0.09, 0.045) * (0.7 + draw(n));
-        let tier = move |level: u32| {
-            patch(14, 1, move |at| {
-                let share = level as f32 / 6.0;
-                let ragged = 1.0 + 0.2 * (at.x * 7.0 * TAU).cos();
-                let out = Vec2::from_angle(level as f32 - TAU * at.x)
-                    * 0.24
-                    * tall
-                    * (1.05 - share)
-                    * ragged
-                    * at.y;
-                (
-                    foot + Vec3::new(out.x, tall * (0.38 + 0.72 * share - 0.28 * at.y * ragged), out.y),
-                    color * (0.6 + 0.8 * at.y),
-                )
-            })
-        };
-        (place.y < 8.0 || place.length() > 45.0)
-            .then(|| merged((0..6).map(tier).chain([block(Vec3::new(0.3, 3.0, 0.3), foot, BARK)])))
+        (place.y < 8.0 || place.length() > 45.0).then(|| pieces::pine(foot, tall, draw(n)))
     };
     merged((0..260).filter_map(pine))
-}
-
-/// Courses of stones that fill a box around the origin.
-pub fn masonry(size: Vec3) -> Mesh {
-    let long = if size.x > size.z { Vec3::X } else { Vec3::Z };
-    let (length, courses) = (size.dot(long), (size.y / 0.3).round().max(1.0));
-    let count = (length / 0.55).round().max(1.0);
-    let stones = (0..courses as u32).flat_map(|course| {
-        let joint = move |n: u32| {
-            let shifted =
-                n as f32 - 0.5 * (course % 2) as f32 + 0.3 * (draw((course, n)) - 0.5) * f32::from(n > 0);
-            (shifted.clamp(0.0, count) / count - 0.5) * length
-        };
-        (0..=count as u32).filter(move |&n| joint(n + 1) - joint(n) > 0.04).map(move |n| {
-            let chance = |what: u32| draw(([course, n, what], length));
-            let across = (size - long * length).with_y(0.0) * (1.0 + 0.12 * chance(0));
-            let middle = long * joint(n).midpoint(joint(n + 1))
-                + Vec3::Y * size.y * ((course as f32 + 0.5) / courses - 0.5);
-            let color = Vec3::new(0.3, 0.28, 0.25).lerp(Vec3::new(0.34, 0.27, 0.19), chance(1))
-                * (0.6 + 0.6 * chance(2));
-            block(
-                across + long * (joint(n + 1) - joint(n) - 0.025) + Vec3::Y * (size.y / courses - 0.025),
-                middle,
-                color,
-            )
-        })
-    });
-    merged(stones.chain([block(size - 0.06, Vec3::ZERO, Vec3::splat(0.06))]))
 }
 
 pub fn roof() -> Mesh {
@@ -163,27 +117,10 @@ pub fn tent() -> Mesh {
     merged([side(1.0), side(-1.0), back, pole(1.4), pole(-1.4)])
 }
 
-fn stick(from: Vec3, to: Vec3, radius: f32, color: Vec3) -> Mesh {
-    let upright = Cylinder::new(radius, from.distance(to)).mesh().resolution(8).build();
-    shaded(
-        upright
-            .rotated_by(Quat::from_rotation_arc(Vec3::Y, (to - from).normalize()))
-            .translated_by(from.midpoint(to)),
-        color,
-    )
-}
-
 pub fn campfire() -> Mesh {
     let around = |n: u32, count: f32| Quat::from_rotation_y(TAU * n as f32 / count) * Vec3::X;
     let stones = (0..11).map(|n| lump(around(n, 11.0) * 0.56, 0.14 + 0.05 * draw(n), Vec3::splat(0.16), 0.8));
     let logs = (0..6)
         .map(|n| stick(around(n, 6.0) * 0.42, around(n + 2, 6.0) * 0.06 + Vec3::Y * 0.38, 0.05, 0.2 * BARK));
     merged(stones.chain(logs))
-}
-
-pub fn torch() -> Mesh {
-    merged([
-        stick(Vec3::NEG_Y * 1.8, Vec3::ZERO, 0.03, BARK),
-        stick(Vec3::NEG_Y * 0.12, Vec3::Y * 0.07, 0.055, 0.2 * BARK),
-    ])
 }

@@ -9,9 +9,9 @@ use bevy_welter::render::SmokeGrids;
 
 use super::camp::{MEADOW, Prop, meadow};
 use super::{Deed, Deeds, scenery};
+use crate::looks::pieces;
 use crate::looks::props::{TINTS, crate_mesh, grain_at};
-use crate::looks::texture::paint;
-use crate::noise::noise;
+use crate::looks::texture::{grit, paint};
 use crate::scenes::draw;
 
 const HELP: &str =
@@ -43,13 +43,10 @@ fn dress_land(
         ResMut<Assets<Image>>,
     ),
 ) {
-    let grit = paint(256, 1, |_, at| {
-        Vec3::splat(0.35 + 0.7 * noise(at * 16.0, 16, 5) + 0.5 * noise(at * 128.0, 128, 1))
-    });
     let matt =
         StandardMaterial { cull_mode: None, perceptual_roughness: 0.95, reflectance: 0.1, ..default() };
     let plain = materials.add(StandardMaterial {
-        base_color_texture: Some(images.add(grit)),
+        base_color_texture: Some(images.add(grit())),
         double_sided: true,
         ..matt.clone()
     });
@@ -99,8 +96,8 @@ fn dress_props(
             Prop::Hay => scenery::hay(),
             Prop::Tent => scenery::tent(),
             Prop::Campfire => scenery::campfire(),
-            Prop::Torch => scenery::torch(),
-            Prop::Masonry(size) => scenery::masonry(size),
+            Prop::Torch => pieces::torch(),
+            Prop::Masonry(size) => pieces::masonry(size),
         };
         let material = if prop == Prop::Crate { &wardrobe.wood } else { &wardrobe.plain };
         commands.entity(entity).insert((Mesh3d(meshes.add(mesh)), MeshMaterial3d(material.clone())));

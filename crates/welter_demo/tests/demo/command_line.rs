@@ -26,7 +26,8 @@ fn a_hundred_bodies_ride_the_sea_on_both_engines() {
 #[test]
 fn with_no_display_it_saves_a_picture_and_says_where() {
     let scratch = Scratch::new();
-    let output = scratch.run(["--size", "192x108", "--tier", "performance", "--report", "report.json"]);
+    let output =
+        scratch.run(["crates", "--size", "192x108", "--tier", "performance", "--report", "report.json"]);
     assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("welter-crates.png"));
 
     let budget = &scratch.saved_report()["budget"];
@@ -62,7 +63,7 @@ fn the_list_names_each_scene() {
     let text = String::from_utf8(output.stdout).unwrap();
     assert_eq!(
         text.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
-        ["crates", "coast", "float", "dungeon", "wildfire", "stress"]
+        ["harbour", "crates", "coast", "float", "dungeon", "wildfire", "stress"]
     );
 }
 
@@ -80,7 +81,7 @@ fn a_bad_argument_or_file_gives_one_line_that_names_the_cause() {
     write("loop.glb", &crate::float::glb(&crate::float::BARGE, r#", "children": [0]"#));
 
     for (line, cause) in [
-        ("harbour", "harbour"),
+        ("lagoon", "lagoon"),
         ("--frobnicate", "--frobnicate"),
         ("--physics havok", "havok"),
         ("--tier ultra", "ultra"),

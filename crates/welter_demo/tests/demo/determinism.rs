@@ -18,7 +18,7 @@ fn crates_end_alike(engine: &str) {
     for options in threads.into_iter().chain(rates).chain(levels).chain(drawn) {
         assert_eq!(checksum(&options), expected, "{options}");
     }
-    let earlier = Scratch::new().report(["--physics", engine, "--ticks", "599", "--no-render"]);
+    let earlier = Scratch::new().report(["crates", "--physics", engine, "--ticks", "599", "--no-render"]);
     assert_ne!(earlier["checksum"], expected);
 }
 

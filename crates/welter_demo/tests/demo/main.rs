@@ -17,6 +17,7 @@ mod fire;
 mod float;
 mod fog;
 mod gauges;
+mod harbour;
 mod meter;
 mod particles;
 mod ripples;

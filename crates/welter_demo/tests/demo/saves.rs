@@ -68,6 +68,21 @@ fn where_bodies_touch_only_they_part_from_the_uninterrupted_run() {
 }
 
 #[test]
+fn the_harbour_is_won_from_a_save_at_any_point() {
+    let scratch = Scratch::new();
+    for tick in [100, 700, 1000, 1400] {
+        let [loaded, whole] = both(&scratch, "harbour", tick);
+        for system in ["fire", "smoke", "blood"] {
+            assert_eq!(loaded["checksums"][system], whole["checksums"][system], "{system} at {tick}");
+        }
+        assert_eq!(
+            scratch.report("--no-render --load game.welter --ticks 2300".split(' '))["game"]["outcome"],
+            "won"
+        );
+    }
+}
+
+#[test]
 fn a_loaded_game_looks_like_the_saved_one_in_its_first_picture() {
     for (scene, ticks) in [("dungeon --fog memory", 700), ("wildfire", 600), ("coast", 100)] {
         let scratch = Scratch::new();

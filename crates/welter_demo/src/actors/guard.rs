@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Health, Player, Stage, face, heading, hurt, pierced};
+use super::{Floor, Health, Player, face, heading, hurt, pierced};
 use crate::saves::Slot;
 
 /// In m/s.
@@ -18,6 +18,8 @@ const LEASH: f32 = 24.0;
 pub(super) const TELEGRAPH_TICKS: u32 = 50;
 pub(super) const RECOVER_TICKS: u32 = 60;
 const SEARCH_TICKS: u32 = 240;
+/// A guard comes this near to what has alarmed it, in metres.
+const WATCH_RANGE: f32 = 5.0;
 /// How far apart the points of a guard's way back are, in metres.
 const CRUMB_SPACING: f32 = 1.0;
 
@@ -34,6 +36,8 @@ pub enum Mind {
     Recover(u32),
     /// Going to where it last saw the player.
     Search(u32),
+    /// Running to something that has alarmed it, and staring at that.
+    Watch(u32),
     /// Retracing its steps.
     Return,
 }
@@ -63,8 +67,15 @@ pub struct Enemy {
 }
 
 impl Enemy {
-    pub(super) fn new(posts: [Vec2; 2]) -> Self {
+    pub(crate) fn new(posts: [Vec2; 2]) -> Self {
         Self { mind: Mind::Patrol, gave_up: None, posts, last_saw: posts[0], crumbs: Vec::new() }
+    }
+
+    /// Draws it to a place, unless it is after the player.
+    pub(crate) fn alarm(&mut self, place: Vec2) {
+        if matches!(self.mind, Mind::Patrol | Mind::Return | Mind::Watch(_)) {
+            (self.mind, self.last_saw) = (Mind::Watch(SEARCH_TICKS), place);
+        }
     }
 
     fn give_up(&mut self, why: GiveUp) -> Mind {
@@ -90,6 +101,7 @@ impl Enemy {
             (Mind::Pursue | Mind::Recover(_), None) => Mind::Search(SEARCH_TICKS),
             (Mind::Search(0), None) => self.give_up(GiveUp::LostSight),
             (Mind::Search(left), None) => Mind::Search(left - 1),
+            (Mind::Watch(left), None) => left.checked_sub(1).map_or(Mind::Return, Mind::Watch),
             (Mind::Return, None) if !self.crumbs.is_empty() => Mind::Return,
             (Mind::Return | Mind::Patrol, None) => Mind::Patrol,
         };
@@ -105,7 +117,8 @@ impl Enemy {
                 }
                 (self.posts[1], PATROL_SPEED)
             }
-            Mind::Pursue | Mind::Search(_) => {
+            Mind::Watch(_) if self.last_saw.distance(here) < WATCH_RANGE => (self.last_saw, 0.0),
+            Mind::Pursue | Mind::Search(_) | Mind::Watch(_) => {
                 if self.crumbs.last().is_none_or(|last| last.distance(here) > CRUMB_SPACING) {
                     self.crumbs.push(here);
                 }
@@ -120,9 +133,9 @@ impl Enemy {
     }
 }
 
-pub(super) fn think(
+pub(crate) fn think(
     mut commands: Commands,
-    (welter, stage, time): (Welter, Res<Stage>, Res<Time>),
+    (welter, floor, time): (Welter, Res<Floor>, Res<Time>),
     mut guards: Query<(Entity, &Slot, &mut Enemy, &mut Transform), Without<Player>>,
     player: Single<(Entity, &Transform, &mut Health), With<Player>>,
     solids: Query<&Solid>,
@@ -140,7 +153,12 @@ pub(super) fn think(
         }
         enemy.decide(here, welter.sees(guard, player).then_some(player_at.translation.xz()));
         let (goal, speed) = enemy.course(here);
-        stage.slide(&mut transform, (goal - here).normalize_or_zero() * speed * time.delta_secs(), &solids);
+        let mut moved = *transform;
+        floor.slide(&mut moved, (goal - here).normalize_or_zero() * speed * time.delta_secs(), &solids);
+        // It does not wade.
+        if moved.translation.y >= 0.0 {
+            *transform = moved;
+        }
         // At the end of its search it turns on the spot.
         let ahead = heading(&transform);
         let looks_around = goal == here && matches!(enemy.mind, Mind::Search(_));
@@ -148,6 +166,6 @@ pub(super) fn think(
     }
 }
 
-pub(super) fn die(mut commands: Commands, guards: Query<(Entity, &Health), Without<Player>>) {
+pub(crate) fn die(mut commands: Commands, guards: Query<(Entity, &Health), Without<Player>>) {
     guards.iter().filter(|(_, health)| health.0 <= 0).for_each(|(guard, _)| commands.entity(guard).despawn());
 }

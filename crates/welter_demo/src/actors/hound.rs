@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Health, Player, Stage, face, hurt};
+use super::{Floor, Health, Player, face, hurt};
 
 /// In m/s.
 const PROWL_SPEED: f32 = 1.0;
@@ -25,9 +25,9 @@ pub struct Hound {
     cooldown: u32,
 }
 
-pub(super) fn track(
+pub(crate) fn track(
     mut commands: Commands,
-    (welter, stage, time): (Welter, Res<Stage>, Res<Time>),
+    (welter, floor, time): (Welter, Res<Floor>, Res<Time>),
     hounds: Query<(&mut Hound, &mut Transform), Without<Player>>,
     player: Single<(Entity, &Transform, &mut Health), With<Player>>,
     solids: Query<&Solid>,
@@ -43,7 +43,7 @@ pub(super) fn track(
                 if way.dot(ahead) < 0.0 { TURNS[0] } else { ahead.perp_dot(way).clamp(-TURNS[0], TURNS[0]) };
             (turn, TRACK_SPEED * way.dot(ahead).max(0.0) * f32::from(scent.source.distance(here) > 0.5))
         });
-        stage.slide(&mut transform, ahead * speed * time.delta_secs(), &solids);
+        floor.slide(&mut transform, ahead * speed * time.delta_secs(), &solids);
         face(&mut transform, ahead + turn * ahead.perp());
 
         *hound = Hound { is_tracking: scent.is_some(), cooldown: hound.cooldown.saturating_sub(1) };

@@ -1,7 +1,10 @@
 //! The lines of the open boat. Its bow is -Z, and its waterline is at 0.
 
 use bevy::prelude::*;
-use welter::Shape;
+use bevy_welter::prelude::*;
+use welter::Pose;
+
+use crate::scenes::{Body, Look};
 
 pub const DECK: f32 = 0.5;
 pub const PROPELLER: Vec3 = Vec3::new(0.0, -0.42, 2.55);
@@ -22,11 +25,19 @@ fn hull(stations: &[f32], girths: &[f32], shrink: f32) -> Shape {
     Shape::convex_hull(points.map(|point| point * Vec3::new(1.0 - shrink, 1.0, 1.0 - 0.3 * shrink)))
 }
 
-pub fn collider() -> Shape {
+pub fn body(pose: Pose) -> Body {
+    Body { name: "boat".into(), shape: collider(), density: 300.0, pose, look: Look::Own }
+}
+
+pub fn fittings() -> impl Bundle {
+    (Hull::new(0.0, DECK), Boat::new(PROPELLER), WaterExclusion(inside()))
+}
+
+fn collider() -> Shape {
     hull(&[0.0, 0.3, 0.55, 0.75, 0.9, 1.0], &[-1.0, -0.65, -0.35, 0.0, 0.35, 0.65, 1.0], 0.0)
 }
 
 /// What is kept dry. Its faces run inside the planking's thickness.
-pub fn inside() -> Shape {
+fn inside() -> Shape {
     hull(&[0.0, 0.35, 0.6, 0.8, 1.0], &[-1.0, -0.7, -0.4, 0.4, 0.7, 1.0], 0.005)
 }
