@@ -1,5 +1,6 @@
 //! Assembles the Bevy app for a scene.
 
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
@@ -87,6 +88,8 @@ pub fn build_unlit(args: &Args, scene: Scene, output: Output) -> Result<App, Str
         (tier, _) => Budget::pinned(tier.unwrap_or_default()),
     };
     app.add_plugins(welter).insert_resource(Time::<Fixed>::from_hz(TICK_RATE)).insert_resource(budget);
+    // A tick's systems run one after another, so handing them from core to core only empties caches.
+    app.edit_schedule(FixedPostUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     // Interpolation would put back the places that it had noted.
     app.configure_sets(
         FixedLast,

@@ -19,7 +19,7 @@ const REACH: f32 = 2.0e6;
 /// out. Cells are exact in binary, so that two rings compute the same bits for a vertex they share.
 fn layout(tier: Tier) -> (f32, &'static [i32]) {
     match tier {
-        Tier::Performance => (0.25, &[76, 56, 40, 36, 32, 32, 32, 24, 20, 16]),
+        Tier::Performance => (0.25, &[76, 56, 40, 36, 32, 28, 24, 20, 16]),
         Tier::Balanced => (0.1875, &[100, 72, 56, 48, 48, 48, 40, 32, 24, 20, 16]),
         Tier::High => (0.125, &[144, 104, 76, 64, 64, 64, 56, 48, 32, 24, 20, 16]),
     }
@@ -59,8 +59,10 @@ pub(super) fn mesh(tier: Tier) -> Mesh {
         }
         (cell, hole) = (2.0 * cell, rim / 2);
     }
+    // The performance tier's memory has no room for wide indices, so its rings are sized to fit short ones.
+    let short: Result<_, _> = indices.iter().map(|&index| u16::try_from(index)).collect();
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
         .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
-        .with_inserted_indices(Indices::U32(indices))
+        .with_inserted_indices(short.map_or(Indices::U32(indices), Indices::U16))
 }
