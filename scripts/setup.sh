@@ -76,3 +76,18 @@ workspace() {
     shift
     cargo "$command" --manifest-path "$root/Cargo.toml" --locked --workspace --all-features "$@"
 }
+
+# Takes a target, and the newest Rust for which conda-forge has it. Puts a toolchain that can build for it on the PATH.
+use_toolchain() {
+    local target=$1 spare=$cache/rust-$1
+    [[ ! -d $(rustc --print sysroot)/lib/rustlib/$target ]] || return 0
+    if [[ ! -d $spare/lib/rustlib/$target ]]; then
+        echo "Installing Rust's $target target" >&2
+        if has rustup && rustup target add "$target"; then
+            return 0
+        fi
+        has micromamba || fail "install Rust's $target target, or micromamba to get it from conda-forge"
+        micromamba create -y -q -p "$spare" -c conda-forge "rust=$2" "rust-std-$target=$2"
+    fi
+    PATH=$spare/bin:$PATH
+}

@@ -1,5 +1,6 @@
 //! Assembles the Bevy app for a scene.
 
+use bevy::anti_alias::taa::TemporalAntiAliasing;
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
@@ -55,12 +56,19 @@ pub fn build_unlit(args: &Args, scene: Scene, output: Output) -> Result<App, Str
         ))
         .init_asset::<Mesh>();
     } else {
-        let timestamps = offscreen::check_adapter()? & offscreen::TIMESTAMPS;
+        // A browser cannot be waited for, so there the page asks for an adapter.
+        let features = if cfg!(target_arch = "wasm32") { default() } else { offscreen::check_adapter()? };
+        let timestamps = features & offscreen::TIMESTAMPS;
         let plugins = if output != Output::Window {
             offscreen::plugins_with(if args.time_frames.is_some() { timestamps } else { default() })
         } else {
-            let window =
-                Window { title: format!("Welter: {}", scene.name), resolution: size.into(), ..default() };
+            let window = Window {
+                title: format!("Welter: {}", scene.name),
+                resolution: size.into(),
+                canvas: Some("#welter".into()),
+                fit_canvas_to_parent: true,
+                ..default()
+            };
             DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() })
         };
         app.add_plugins(plugins.set(pools).disable::<LogPlugin>().set(assets_beside_model(&scene)));
@@ -139,6 +147,9 @@ pub fn build_unlit(args: &Args, scene: Scene, output: Output) -> Result<App, Str
             }
             looks::spawn_camera(app.add_plugins(looks::plugin).world_mut())
         };
+        if args.taa {
+            app.world_mut().entity_mut(camera).insert((Msaa::Off, TemporalAntiAliasing::default()));
+        }
         if output != Output::Window {
             offscreen::aim_at_image(app.world_mut(), camera, size);
         }

@@ -119,6 +119,9 @@ pub struct Args {
     /// For `dungeon`: draw the fan and the lines of sight
     #[arg(long)]
     pub sight_lines: bool,
+    /// Smooth edges over time, and not by multisampling
+    #[arg(long)]
+    pub taa: bool,
     /// Draw no blood. The game has it all the same
     #[arg(long)]
     pub no_blood: bool,

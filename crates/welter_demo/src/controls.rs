@@ -8,8 +8,7 @@ use bevy_welter::prelude::*;
 
 use crate::scenes::{Orbit, Scene};
 
-pub const HELP: &str =
-    "drag: orbit   wheel: zoom   0-5: sea   T: tier   F3: budget   Space: pause   Esc: quit";
+pub const HELP: &str = "drag: orbit   wheel: zoom   0-5: sea   T: tier   F3: budget   Space: pause";
 
 const DEGREES_PER_PIXEL: f32 = 0.25;
 /// The camera stays this far over the waves, in metres, unless it is very close to its target.
@@ -47,7 +46,7 @@ fn read_keys(
                 *budget = Budget::pinned(Tier::ALL[(budget.tier as usize + 1) % Tier::ALL.len()])
             }
             KeyCode::Space => time.toggle(),
-            KeyCode::Escape => _ = exit.write(AppExit::Success),
+            KeyCode::Escape if cfg!(not(target_arch = "wasm32")) => _ = exit.write(AppExit::Success),
             _ => {}
         }
     }
@@ -57,11 +56,23 @@ fn read_mouse(
     buttons: Res<ButtonInput<MouseButton>>,
     motion: Res<AccumulatedMouseMotion>,
     scroll: Res<AccumulatedMouseScroll>,
+    touches: Res<Touches>,
     mut orbit: Single<&mut Orbit>,
+    mut grip: Local<(usize, Vec2, f32)>,
 ) {
-    if buttons.any_pressed([MouseButton::Left, MouseButton::Right]) {
-        orbit.yaw -= motion.delta.x * DEGREES_PER_PIXEL;
-        orbit.pitch = (orbit.pitch + motion.delta.y * DEGREES_PER_PIXEL).clamp(-60.0, 89.0);
+    // A finger's own `delta` stays as it was while the finger rests.
+    let (fingers, places) = (touches.iter().count(), || touches.iter().map(|touch| touch.position()));
+    let middle = places().sum::<Vec2>() / fingers.max(1) as f32;
+    let span = places().map(|place| place.distance(middle)).sum::<f32>() + 1.0;
+    let before = std::mem::replace(&mut *grip, (fingers, middle, span));
+    let is_held = fingers > 0 && fingers == before.0;
+    if is_held {
+        orbit.distance *= before.2 / span;
+    }
+    let dragged = buttons.any_pressed([MouseButton::Left, MouseButton::Right]).then_some(motion.delta);
+    if let Some(drag) = is_held.then(|| middle - before.1).or(dragged) {
+        orbit.yaw -= drag.x * DEGREES_PER_PIXEL;
+        orbit.pitch = (orbit.pitch + drag.y * DEGREES_PER_PIXEL).clamp(-60.0, 89.0);
     }
     let notches = scroll.delta.y / if scroll.unit == MouseScrollUnit::Pixel { 50.0 } else { 1.0 };
     orbit.distance =

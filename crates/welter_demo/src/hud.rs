@@ -1,7 +1,6 @@
 //! The line of controls and figures.
 
-use std::time::Instant;
-
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use bevy_welter::prelude::*;
@@ -52,11 +51,32 @@ pub fn panel(is_shown: bool) -> impl Plugin {
     }
 }
 
+#[derive(Component)]
+pub struct Line;
+
+/// Whether this is a browser on a touch screen.
+pub fn is_touch() -> bool {
+    #[cfg(target_arch = "wasm32")]
+    return crate::browser::has("touch");
+    #[cfg(not(target_arch = "wasm32"))]
+    false
+}
+
+/// The keys' help, where there are keys.
+pub fn help(keys: &str) -> String {
+    if is_touch() { String::new() } else { format!("{keys}   |   ") }
+}
+
 /// An empty line of text along the bottom of the screen.
 pub fn line() -> impl Bundle {
     (
+        Line,
         Text::default(),
-        TextFont::from_font_size(FontSize::Vw(0.95)),
+        TextFont::from_font_size(if cfg!(target_arch = "wasm32") {
+            FontSize::Px(12.0)
+        } else {
+            FontSize::Vw(0.95)
+        }),
         BackgroundColor(Color::BLACK.with_alpha(0.6)),
         Node {
             position_type: PositionType::Absolute,
@@ -69,7 +89,7 @@ pub fn line() -> impl Bundle {
 }
 
 fn write_line(
-    mut text: Single<&mut Text>,
+    mut text: Single<&mut Text, With<Line>>,
     (state, running, bodies): (Res<WelterState>, Res<Running>, Res<Bodies>),
     (budget, used): (Res<Budget>, Res<BudgetUse>),
     (time, mut timings): (Res<Time<Real>>, ResMut<Timings>),
@@ -84,9 +104,8 @@ fn write_line(
         format!("   {:.0} fps", timings.frame.max(1e-4).recip())
     };
     text.0 = format!(
-        "{}{}   |   {}, {}   {}/{} wet   step {:.2} ms   {} {:.1} MB{fps}",
-        if boats.is_empty() { "" } else { crate::coast::HELP },
-        crate::controls::HELP,
+        "{}{}, {}   {}/{} wet   step {:.2} ms   {} {:.1} MB{fps}",
+        help(&[if boats.is_empty() { "" } else { crate::coast::HELP }, crate::controls::HELP].concat()),
         running.name(),
         state.simd().name(),
         wet.count(),

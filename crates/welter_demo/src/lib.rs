@@ -3,6 +3,8 @@
 mod actors;
 mod app;
 mod args;
+#[cfg(target_arch = "wasm32")]
+pub mod browser;
 mod coast;
 mod controls;
 pub mod dungeon;

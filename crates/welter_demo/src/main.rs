@@ -1,11 +1,17 @@
 //! The demo's command line.
 
-use std::process::ExitCode;
+#[cfg(target_arch = "wasm32")]
+fn main() {
+    welter_demo::browser::start();
+}
 
-use clap::Parser;
-use welter_demo::Args;
+#[cfg(not(target_arch = "wasm32"))]
+fn main() -> std::process::ExitCode {
+    use std::process::ExitCode;
 
-fn main() -> ExitCode {
+    use clap::Parser;
+    use welter_demo::Args;
+
     let args = match Args::try_parse() {
         Ok(args) => args,
         Err(error) if !error.use_stderr() => error.exit(),

@@ -26,6 +26,9 @@ impl Model {
     }
 
     fn parse(path: &Path) -> Result<Self, Box<dyn std::error::Error>> {
+        #[cfg(target_arch = "wasm32")]
+        let bytes = crate::browser::model();
+        #[cfg(not(target_arch = "wasm32"))]
         let bytes = std::fs::read(path)?;
         // The header of a binary file gives its length, which the parser trusts.
         if let Some(length) = bytes.strip_prefix(b"glTF").and_then(|rest| rest.get(4..8)?.try_into().ok())

@@ -8,7 +8,6 @@ use bevy::app::PluginGroupBuilder;
 use bevy::asset::RecursiveDependencyLoadState;
 use bevy::camera::{RenderTarget, Viewport};
 use bevy::prelude::*;
-use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_resource::{CachedPipelineState, PipelineCache, PollType, TextureFormat};
 use bevy::render::renderer::RenderDevice;
 use bevy::render::settings::{WgpuSettings, WgpuSettingsPriority};
@@ -44,15 +43,17 @@ pub fn plugins() -> PluginGroupBuilder {
 pub(crate) fn plugins_with(features: wgpu::Features) -> PluginGroupBuilder {
     let mut settings = WgpuSettings { priority: WgpuSettingsPriority::WebGPU, ..default() };
     settings.features |= features;
-    DefaultPlugins
+    let plugins = DefaultPlugins
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .set(RenderPlugin {
             render_creation: settings.into(),
             synchronous_pipeline_compilation: true,
             ..default()
         })
-        .disable::<WinitPlugin>()
-        .disable::<PipelinedRenderingPlugin>()
+        .disable::<WinitPlugin>();
+    #[cfg(not(target_arch = "wasm32"))]
+    let plugins = plugins.disable::<bevy::render::pipelined_rendering::PipelinedRenderingPlugin>();
+    plugins
 }
 
 /// Bevy panics where there is no adapter, so ask first. It gives the adapter's features.
@@ -76,6 +77,7 @@ pub fn aim_at_image(world: &mut World, camera: Entity, size: UVec2) {
 pub fn frame(app: &mut App, time: Duration) -> Result<(), String> {
     if app.plugins_state() != bevy::app::PluginsState::Cleaned {
         while app.plugins_state() == bevy::app::PluginsState::Adding {
+            #[cfg(not(target_arch = "wasm32"))]
             bevy::tasks::tick_global_task_pools_on_main_thread();
         }
         app.finish();

@@ -26,11 +26,11 @@ pub struct Report {
     bodies: Vec<BodyReport>,
     budget: BudgetReport,
     #[serde(skip_serializing_if = "Option::is_none")]
-    sight: Option<Telemetry>,
+    pub sight: Option<Telemetry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fire: Option<FireReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    game: Option<crate::harbour::Progress>,
+    pub game: Option<crate::harbour::Progress>,
 }
 
 #[derive(Serialize)]

@@ -37,7 +37,7 @@ pub(super) fn read_keys(
             (Mode::Playing, KeyI) => next.set(Mode::Inventory),
             (Mode::Playing, KeyP) => next.set(Mode::Photo),
             (Mode::Playing, Escape) => next.set(Mode::Menu),
-            (Mode::Menu, KeyQ) => _ = exit.write(AppExit::Success),
+            (Mode::Menu, KeyQ) if cfg!(not(target_arch = "wasm32")) => _ = exit.write(AppExit::Success),
             (Mode::Inventory, KeyI | Escape) | (Mode::Photo, KeyP | Escape) | (Mode::Menu, Escape) => {
                 next.set(Mode::Playing)
             }

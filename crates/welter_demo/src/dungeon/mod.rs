@@ -14,6 +14,7 @@ use bevy_welter::prelude::*;
 pub(crate) use self::input::autopilot;
 pub use self::level::{Gate, Stage};
 pub(crate) use self::saved::Saved;
+pub(crate) use self::telemetry::gather;
 pub use self::telemetry::{TargetTelemetry, Telemetry};
 pub(crate) use self::view::{plugin as view_plugin, spawn_camera};
 pub use crate::actors::guard::{Enemy, GiveUp, Mind};
@@ -75,7 +76,7 @@ pub(crate) fn plugin(app: &mut App) {
             FixedUpdate,
             Play.run_if(in_state(Mode::Playing).and_then(|stage: Res<Stage>| stage.leaving.is_none())),
         )
-        .add_systems(Last, telemetry::gather);
+        .add_systems(Last, gather);
 }
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -18,7 +18,12 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Update, write_figures)
         .add_systems(OnEnter(Mode::Inventory), open_inventory)
         .add_systems(OnEnter(Mode::Menu), |mut commands: Commands| {
-            commands.spawn(screen(Mode::Menu, "Paused\n\nEsc: play on\nQ: quit".into()));
+            let keys = match (crate::hud::is_touch(), cfg!(target_arch = "wasm32")) {
+                (true, _) => "Menu: play on",
+                (_, true) => "Esc: play on",
+                _ => "Esc: play on\nQ: quit",
+            };
+            commands.spawn(screen(Mode::Menu, format!("Paused\n\n{keys}")));
         })
         .add_systems(OnEnter(Mode::Transition), |mut commands: Commands, stage: Res<Stage>| {
             let next = stage.leaving.map_or(stage.number, |(next, _)| next);
@@ -40,7 +45,8 @@ fn screen(mode: Mode, words: String) -> impl Bundle {
         column_gap: vw(4),
         ..default()
     };
-    let text = (Text(words), TextFont::from_font_size(FontSize::Vw(2.2)));
+    let size = if crate::hud::is_touch() { FontSize::Px(14.0) } else { FontSize::Vw(2.2) };
+    let text = (Text(words), TextFont::from_font_size(size));
     (DespawnOnExit(mode), node, BackgroundColor(Color::BLACK.with_alpha(0.9)), children![text])
 }
 
@@ -104,7 +110,10 @@ fn write_figures(
     let locked = telemetry.target.as_ref().filter(|target| target.locked);
     let locked = locked.map(|target| format!("  locked {:.1} m", target.distance)).unwrap_or_default();
     text.0 = format!(
-        "{HELP}  |  health {}  in sight {}  {} rays{locked}",
-        health.0, telemetry.visible_enemies, telemetry.rays
+        "{}health {}  in sight {}  {} rays{locked}",
+        crate::hud::help(HELP),
+        health.0,
+        telemetry.visible_enemies,
+        telemetry.rays
     );
 }

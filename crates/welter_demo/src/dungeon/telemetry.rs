@@ -47,7 +47,7 @@ pub struct TargetTelemetry {
     pub health: i32,
 }
 
-pub(super) fn gather(
+pub(crate) fn gather(
     mut telemetry: ResMut<Telemetry>,
     (welter, enabled, choice): (Welter, Res<FogEnabled>, Res<FogChoice>),
     player: Single<(Entity, &Sight, Option<&LockedTarget>), With<Player>>,

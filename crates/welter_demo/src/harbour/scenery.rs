@@ -6,7 +6,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use bevy::prelude::*;
 
-use super::quay::{BEACON, BED, CANAL, EDGE, OIL, TOP};
+use super::quay::{BEACON, BED, CANAL, EDGE, FRONTS, OIL, TOP};
 use super::town::House;
 use crate::looks::meshes::{block, merged, patch};
 use crate::looks::pieces::{BARK, masonry, pine, stick};
@@ -43,7 +43,11 @@ pub fn wharf(size: Vec3, center: Vec3) -> Mesh {
         (FRAC_PI_2, size.z, size.x),
         (-FRAC_PI_2, size.z, size.x),
     ];
-    let facing = sides.into_iter().filter(|side| side.1 > 1.0).map(|(turn, length, depth)| {
+    let is_seen = |&(turn, length, depth): &(f32, f32, f32)| {
+        let middle = center + Quat::from_rotation_y(turn) * Vec3::Z * 0.5 * depth;
+        length > 1.0 && middle.z > FRONTS - 1.0 && middle.x.abs() < 59.0
+    };
+    let facing = sides.into_iter().filter(is_seen).map(|(turn, length, depth)| {
         masonry(Vec3::new(length, faced, 0.3))
             .translated_by(Vec3::new(0.0, 0.5 * (size.y - faced) + 0.012 + 0.002 * turn, 0.5 * depth - 0.14))
             .rotated_by(Quat::from_rotation_y(turn))
@@ -93,7 +97,7 @@ pub fn house(house: &House) -> (Mesh, Mesh) {
             .translated_by(from.midpoint(to))
     };
     let slope = |side: f32| {
-        patch(24, 28, move |at| {
+        patch(if door.z == FRONTS { 16 } else { 4 }, 28, move |at| {
             let (step, reach) = ((at.y * 14.0).fract(), at.y * 1.06);
             let color = tiles * (0.65 + 0.6 * step + 0.45 * draw([at.x, (at.y * 14.0).floor(), side]));
             let y = ridge + 0.14 + 0.1 * step - (ridge - size.y) * reach;

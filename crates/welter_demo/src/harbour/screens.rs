@@ -9,6 +9,7 @@ use super::quay::{CANAL, HEALTH};
 use super::{Outcome, Progress, Screen};
 use crate::actors::hound::Hound;
 use crate::actors::{Health, Player};
+use crate::hud::is_touch;
 
 const INK: Color = Color::srgba(0.04, 0.05, 0.08, 0.7);
 const CREAM: Color = Color::srgb(1.0, 0.93, 0.8);
@@ -55,7 +56,12 @@ pub fn plugin(app: &mut App) {
 }
 
 fn words(text: &str, size: f32) -> impl Bundle + use<> {
-    (Text::new(text), TextFont::from_font_size(FontSize::VMin(size)), TextColor(CREAM))
+    let size = if is_touch() { FontSize::Px(4.3 * size) } else { FontSize::VMin(size) };
+    (Text::new(text), TextFont::from_font_size(size), TextColor(CREAM))
+}
+
+fn keyed(label: &str, key: &str) -> String {
+    if is_touch() { label.into() } else { format!("{label} ({key})") }
 }
 
 fn plate() -> (Node, BackgroundColor) {
@@ -119,7 +125,7 @@ fn spawn(mut commands: Commands) {
         )
     };
     commands.spawn((
-        corner(gap, free, gap, vmin(24)),
+        corner(gap, free, gap, if is_touch() { px(72) } else { vmin(24) }),
         children![
             (plate(), Children::spawn(SpawnIter((0..HEALTH).map(pip)))),
             (plate(), children![(Caption::Hint, words("", 2.5))])
@@ -129,12 +135,19 @@ fn spawn(mut commands: Commands) {
     let throw = |kind| button(Action::Throw(kind), (Caption::Stock(kind), words("", 3.0)));
     commands.spawn((corner(free, gap, free, gap), children![throw(Kind::SmokePot), throw(Kind::Torch)]));
 
-    let again = || labelled(Action::Restart, "Restart (R)");
+    let again = || labelled(Action::Restart, &keyed("Restart", "R"));
     commands.spawn(page(
         Layer::Menu,
         "Harbour",
-        &format!("Reach the boat, and leave by the lighthouse.\n\n{CONTROLS}"),
-        children![labelled(Action::ToggleMenu, "Play (Enter)"), again(), labelled(Action::Quit, "Quit")],
+        &format!(
+            "Reach the boat, and leave\nby the lighthouse.\n\n{}",
+            if is_touch() { "Drag to walk and to steer." } else { CONTROLS }
+        ),
+        Children::spawn((
+            Spawn(labelled(Action::ToggleMenu, &keyed("Play", "Enter"))),
+            Spawn(again()),
+            SpawnIter(cfg!(not(target_arch = "wasm32")).then(|| labelled(Action::Quit, "Quit")).into_iter()),
+        )),
     ));
     commands.spawn(page(
         Layer::End(Outcome::Won),
@@ -194,8 +207,8 @@ fn write_captions(
     for (caption, mut text) in captions {
         text.set_if_neq(Text(match caption {
             Caption::Hint => hint.into(),
-            Caption::Stock(Kind::SmokePot) => format!("Smoke (Q) {}", progress.smoke_pots),
-            Caption::Stock(Kind::Torch) => format!("Torch (E) {}", progress.torches),
+            Caption::Stock(Kind::SmokePot) => format!("{} {}", keyed("Smoke", "Q"), progress.smoke_pots),
+            Caption::Stock(Kind::Torch) => format!("{} {}", keyed("Torch", "E"), progress.torches),
         }));
     }
     for (pip, mut color) in pips {

@@ -36,11 +36,16 @@ pub(crate) fn plugin(args: &Args, has_title: bool) -> impl Plugin + use<> {
             .add_systems(PreUpdate, input::read.after(bevy::input::InputSystems))
             .add_systems(
                 Update,
-                (dress_missiles, follow.run_if(move || follows).before(crate::controls::place_camera)),
+                (
+                    dress_missiles,
+                    widen_view,
+                    follow.run_if(move || follows).before(crate::controls::place_camera),
+                ),
             );
         app.world_mut().get_resource_mut::<FireLook>().into_iter().for_each(|mut look| look.light = 2.5);
         if has_title {
             app.world_mut().resource_mut::<NextState<Screen>>().set(Screen::Menu);
+            app.add_systems(Update, pause_in_background);
         }
     }
 }
@@ -119,4 +124,25 @@ fn follow(time: Res<Time>, player: Single<&Transform, With<Player>>, mut orbit: 
         4.0,
         time.delta_secs(),
     );
+}
+
+fn pause_in_background(
+    mut changes: MessageReader<bevy::window::WindowFocused>,
+    mut next: ResMut<NextState<Screen>>,
+) {
+    if changes.read().last().is_some_and(|window| !window.focused) {
+        next.as_mut().set_if_neq(Screen::Menu);
+    }
+}
+
+/// An upright screen must still show a guard before it takes aim.
+fn widen_view(mut projection: Single<&mut Projection, With<Orbit>>) {
+    const LEAST_ASPECT: f32 = 1.2;
+    if let Projection::Perspective(lens) = &**projection {
+        let usual = ops::tan(0.5 * PerspectiveProjection::default().fov);
+        let fov = 2.0 * ops::atan(usual * (LEAST_ASPECT / lens.aspect_ratio).max(1.0));
+        if (fov - lens.fov).abs() > 1.0e-3 {
+            **projection = PerspectiveProjection { fov, ..lens.clone() }.into();
+        }
+    }
 }

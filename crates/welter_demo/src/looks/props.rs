@@ -48,6 +48,7 @@ pub fn dress_bodies(
     {
         if let Look::Model(path, scene) = &body.look {
             let file = AssetPath::from_path_buf(path.file_name().unwrap_or_default().into());
+            let file = if cfg!(target_arch = "wasm32") { file.with_source("embedded") } else { file };
             commands
                 .entity(entity)
                 .insert(WorldAssetRoot(assets.load(GltfAssetLabel::Scene(*scene).from_asset(file))));

@@ -126,12 +126,13 @@ fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut deeds: ResMut<Deeds>) {
 }
 
 fn write_line(
-    mut text: Single<&mut Text>,
+    mut text: Single<&mut Text, With<crate::hud::Line>>,
     state: Res<WelterState>,
     (budget, used, grids): (Res<Budget>, Res<BudgetUse>, Res<SmokeGrids>),
 ) {
     text.0 = format!(
-        "{HELP}   |   {} flames   {} puffs   {} grids   {} {:.1} MB",
+        "{}{} flames   {} puffs   {} grids   {} {:.1} MB",
+        crate::hud::help(HELP),
         state.fires().plumes().count(),
         state.smokes().puffs().len(),
         grids.running(),

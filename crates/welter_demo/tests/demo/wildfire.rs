@@ -49,3 +49,18 @@ fn its_checksum_is_the_same_on_every_tier_and_thread_count() {
         );
     }
 }
+
+#[test]
+fn the_line_at_the_bottom_shows_the_keys_and_the_figures() {
+    use bevy::prelude::Text;
+    use clap::Parser;
+    for (scene, figure) in [("wildfire", "puffs"), ("crates", "/100 wet")] {
+        let args = welter_demo::Args::parse_from(["demo", scene, "--size", "32x32", "--tier", "performance"]);
+        let mut app = welter_demo::drawn(&args).unwrap();
+        welter_demo::offscreen::run_ticks(&mut app, 1, 60).unwrap();
+        let world = app.world_mut();
+        assert!(
+            world.query::<&Text>().iter(world).any(|text| text.contains("   |   ") && text.contains(figure))
+        );
+    }
+}

@@ -336,7 +336,10 @@ impl Painter<'_, '_> {
             pass.set_bind_group(0, &view_groups.main, &view_groups.main_offsets);
             pass.set_bind_group(1, &view_groups.binding_array, &[]);
             pass.set_bind_group(2, group, &[]);
-            pass.draw(0..vertices, instances);
+            // The pass may still have to clear, and a browser warns of an empty draw.
+            if !instances.is_empty() {
+                pass.draw(0..vertices, instances);
+            }
         });
     }
 }

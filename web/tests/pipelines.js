@@ -1,0 +1,9 @@
+// The pipelines that each scene's test must run. A browser may reject WGSL that runs natively, so together they are all.
+
+const named = (...names) => names.map((name) => `welter_${name}`);
+
+export const PIPELINES = {
+  coast: named("water", "water_motion", "ripples"),
+  dungeon: named("fog", "blood_droplets", "blood_marks"),
+  wildfire: named("flames", "haze", "scorch", "particles", "particle_update", "smoke_grid", "smoke_light", "smoke_puffs", "smoke_march", "smoke_overlay"),
+};
