@@ -72,9 +72,11 @@ window_packages=(libxkbcommon-x11-0 libx11-xcb1 libxcursor1 libxi6)
 
 # Runs a Cargo command on the whole workspace with every feature. Any other choice builds Bevy again.
 workspace() {
-    local command=$1
+    local command=$1 members=(--workspace)
     shift
-    cargo "$command" --manifest-path "$root/Cargo.toml" --locked --workspace --all-features "$@"
+    # The Bevy crates that Welter is timed against are only linted.
+    [[ $command == clippy || $command == doc ]] || members+=(--exclude welter_peers)
+    cargo "$command" --manifest-path "$root/Cargo.toml" --locked "${members[@]}" --all-features "$@"
 }
 
 # Takes a target, and the newest Rust for which conda-forge has it. Puts a toolchain that can build for it on the PATH.

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { PIPELINES } from "./pipelines.js";
 import { DEVICES, Tab } from "./tab.js";
 
-const [PITCH, DISTANCE] = [80, 42];
+const [PITCH, DISTANCE] = [80, 46];
 const PILLAR = [7, 5];
 const METRES_A_TICK = 4.5 / 60;
 
@@ -72,7 +72,7 @@ for (const device of Object.keys(DEVICES)) {
       assertEdge(await measure(tab, "dungeon"));
       await walk(tab, [3.5, 12]);
       assertEdge(await measure(tab));
-      for (const size of [{ width: 340, height: 520 }, DEVICES[device].viewport]) {
+      for (const size of [{ width: 620, height: 560 }, DEVICES[device].viewport]) {
         await tab.page.setViewportSize(size);
         for (let frames = 0; frames < 4; frames++) await tab.frame();
         assert.equal(await tab.page.evaluate(() => document.querySelector("canvas").width), size.width);

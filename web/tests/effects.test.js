@@ -50,9 +50,13 @@ for (const device of Object.keys(DEVICES)) {
     const across = (heights) => 0.5 + (heights * after.height) / after.width;
     const door = [across(0.48), 0.4, across(0.68), 0.54];
     assert.ok(after.share(isSmoke, door) > before.share(isSmoke, door) + 0.3, "smoke");
-    if (device === "desktop") await tab.assertRan(PIPELINES.wildfire);
     const native = execFileSync(process.env.WELTER_DEMO, ["wildfire", "--no-render", "--ticks", "840"], { encoding: "utf8" });
     assert.equal(`wildfire: tick 840, checksum ${tab.data.checksum}\n`, native);
+    if (device === "desktop") {
+      // A grid takes a few frames to start.
+      for (let frames = 0; frames < 3; frames++) await tab.frame(2);
+      await tab.assertRan(PIPELINES.wildfire);
+    }
   });
 }
 

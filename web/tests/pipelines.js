@@ -3,7 +3,7 @@
 const named = (...names) => names.map((name) => `welter_${name}`);
 
 export const PIPELINES = {
-  coast: named("water", "water_motion", "ripples"),
+  coast: named("water", "water_motion", "ripples", "particles"),
   dungeon: named("fog", "blood_droplets", "blood_marks"),
-  wildfire: named("flames", "haze", "scorch", "particles", "particle_update", "smoke_grid", "smoke_light", "smoke_puffs", "smoke_march", "smoke_overlay"),
+  wildfire: named("flames", "haze", "scorch", "sparks", "particle_update", "smoke_grid", "smoke_light", "smoke_puffs", "smoke_march", "smoke_overlay"),
 };

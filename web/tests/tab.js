@@ -60,9 +60,12 @@ export class Tab {
   static async open(context, device, query, prepare = () => {}) {
     const { server, url } = await serve(WELTER_SITE, 0);
     const executablePath = execFileSync("which", [WELTER_CHROMIUM], { encoding: "utf8" }).trim();
-    const browser = await chromium.launch({ executablePath, args: [...QUIET, ...WEBGPU] });
+    const screen = DEVICES[device] ?? UPRIGHT;
+    // An emulated ratio alone does not reach the size that a canvas is told.
+    const ratio = `--force-device-scale-factor=${screen.deviceScaleFactor ?? 1}`;
+    const browser = await chromium.launch({ executablePath, args: [...QUIET, ...WEBGPU, ratio] });
     context.after(() => browser.close().then(() => server.close()));
-    const tab = Object.assign(new Tab(), { device, page: await browser.newPage(DEVICES[device] ?? UPRIGHT) });
+    const tab = Object.assign(new Tab(), { device, page: await browser.newPage(screen) });
     tab.page.setDefaultTimeout(300_000);
     tab.page.on("pageerror", (error) => tab.problems.push(error.message));
     tab.page.on("console", (message) => {

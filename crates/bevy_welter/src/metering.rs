@@ -25,7 +25,6 @@ impl Tally {
         self.0.fetch_add(amount, Ordering::Relaxed);
     }
 
-    #[cfg(feature = "render")]
     pub fn take(&self) -> u64 {
         self.0.swap(0, Ordering::Relaxed)
     }
@@ -38,6 +37,10 @@ pub struct Stopwatch {
     pub ticking: Tally,
     pub drawing: Tally,
 }
+
+/// How many systems Welter has put in the tick's schedule.
+#[derive(Resource, Default)]
+pub struct TickSystems(pub Tally);
 
 struct Metered(Tally, DebugName);
 
@@ -71,6 +74,7 @@ pub trait AddMetered {
         let world = self.host().world_mut();
         let is_tick = world.get_resource::<TickSchedule>().is_some_and(|tick| tick.0 == label.intern());
         let Stopwatch { ticking, drawing, .. } = world.get_resource_or_init::<Stopwatch>().clone();
+        let own = world.get_resource_or_init::<TickSystems>().0.clone();
         let schedule = world.get_resource_or_init::<Schedules>().into_inner().entry(label);
         let keys =
             |schedule: &Schedule| schedule.graph().systems.iter().map(|(key, ..)| key).collect::<Vec<_>>();
@@ -79,6 +83,7 @@ pub trait AddMetered {
             let slot = schedule.graph_mut().systems.get_mut(key).expect("it was just added");
             let system = std::mem::replace(slot, SystemWithAccess::new(Box::new(ApplyDeferred)));
             let (name, tally) = (system.name(), if is_tick { &ticking } else { &drawing });
+            own.add(is_tick.into());
             let metered = Metered(tally.clone(), name.clone());
             *slot = SystemWithAccess::new(Box::new(AdapterSystem::new(metered, system, name)));
         }

@@ -40,7 +40,9 @@ mod wind;
 
 pub use glam;
 
-pub use base::{Clock, Error, Id, MAX_DISTANCE, PoolUse, Result, RonError, TICK_RATES, Tick, from_ron};
+pub use base::{
+    Clock, Error, Id, MAX_DISTANCE, PoolUse, Result, RonError, TICK_RATES, Threads, Tick, from_ron,
+};
 pub use blood::{
     Blood, BloodContact, BloodPlume, BloodSettings, Droplet, Mark, Plot, Pool, PoolRules, Scent, Stain,
     Wound, WoundKind,

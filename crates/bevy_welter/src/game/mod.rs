@@ -46,7 +46,7 @@ pub(crate) use ids::Arrivals;
 
 #[cfg(feature = "jolt")]
 pub(crate) use ids::Roster;
-#[cfg(any(feature = "avian", feature = "jolt", feature = "ggrs"))]
+#[cfg(any(feature = "avian", feature = "jolt", feature = "ggrs", feature = "render"))]
 pub(crate) use ids::WantsId;
 pub use ids::WelterId;
 pub(crate) use ids::take_back_ids;

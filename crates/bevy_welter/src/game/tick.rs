@@ -8,7 +8,7 @@ use welter::{Environment, Settings, Subsystem, TICK_RATES};
 use super::mirrored::owns;
 use super::reconnect::{Frontier, Reconnect};
 use super::{Couplings, Mirrored, couplings, ids};
-use crate::metering::AddMetered;
+use crate::metering::{AddMetered, TickSystems};
 
 /// All of Welter's game state. Clone it for a snapshot, and give that to [`rewind_state`](super::StateCommands::rewind_state).
 ///
@@ -150,6 +150,17 @@ impl Plugin for TickPlugin {
             );
         }
     }
+
+    /// Welter's systems run in a chain, so if they have the schedule to themselves, handing them between threads is waste.
+    fn finish(&self, app: &mut App) {
+        let own = app.world().resource::<TickSystems>().0.take();
+        app.edit_schedule(self.schedule, |schedule| {
+            // Bevy has one of its own in `FixedPostUpdate`.
+            if schedule.graph().systems.len() as u64 <= own + 1 {
+                schedule.set_executor(SingleThreadedExecutor::new());
+            }
+        });
+    }
 }
 
 fn follow_fixed_rate(time: Res<Time<Fixed>>, mut state: ResMut<WelterState>) {
@@ -161,6 +172,16 @@ fn follow_fixed_rate(time: Res<Time<Fixed>>, mut state: ResMut<WelterState>) {
     }
 }
 
+struct ComputeThreads;
+
+impl welter::Threads for ComputeThreads {
+    fn run(&self, work: &(dyn Fn() + Sync)) {
+        if let Some(pool) = bevy::tasks::ComputeTaskPool::try_get() {
+            pool.scope(|scope| (0..pool.thread_num()).for_each(|_| scope.spawn(async { work() })));
+        }
+    }
+}
+
 /// The marker holds this to the main thread, where both physics engines are stepped from.
 fn step(
     (mut state, mut frontier): (ResMut<WelterState>, ResMut<Frontier>),
@@ -169,7 +190,7 @@ fn step(
 ) {
     trace!("floating bodies in tick {}", state.tick());
     frontier.is_replaying = state.tick() < frontier.next;
-    state.step();
+    state.step_on(&ComputeThreads);
     frontier.next = frontier.next.max(state.tick());
     stopwatch.ticks.add(1);
 }

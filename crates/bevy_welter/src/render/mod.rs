@@ -9,6 +9,7 @@ mod fire;
 mod fog;
 mod frame;
 mod gpu;
+mod idle;
 mod noise;
 mod particles;
 mod recovery;

@@ -9,8 +9,8 @@ use welter::WindUniform;
 use super::gpu::{Counted, Gpu, add_shader_library};
 use super::watcher::Watchers;
 use crate::game::WelterState;
-use crate::metering::AddMetered;
 use crate::render::gpu::ExtractEffects;
+use crate::render::idle::AddEffect;
 
 #[derive(Resource, Default)]
 pub(super) struct WindBuffer {
@@ -33,8 +33,8 @@ impl Plugin for WindBufferPlugin {
         add_shader_library(app, "welter::wind", &WindUniform::wgsl(0, 0));
         app.sub_app_mut(RenderApp)
             .init_gpu_resource::<WindBuffer>()
-            .add_metered(ExtractSchedule, extract_wind.in_set(ExtractEffects))
-            .add_metered(Render, write_wind.in_set(RenderSystems::PrepareResources));
+            .add_effect(ExtractSchedule, extract_wind.in_set(ExtractEffects))
+            .add_effect(Render, write_wind.in_set(RenderSystems::PrepareResources));
     }
 }
 

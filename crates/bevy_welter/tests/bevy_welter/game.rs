@@ -226,3 +226,23 @@ fn an_origin_shift_leaves_bodies_on_the_same_waves() {
         assert!(plain.distance(shifted + shift) < 0.01, "{plain} against {shifted} on {engine:?}");
     }
 }
+
+#[test]
+fn a_crowd_that_is_split_over_the_task_pool_ends_as_on_one_thread() {
+    let mut game = Game::new(crate::harness::Engine::Avian);
+    for n in 0..700_u32 {
+        let place = Transform::from_xyz((n % 30) as f32 * 3.0, 0.0, (n / 30) as f32 * 3.0);
+        game.world_mut().spawn((WaterSensor::default(), Sight::new(8.0), Team(n as u8 % 2), place));
+    }
+    #[derive(Resource)]
+    struct Alone(welter::Environment);
+    let step_alone = |mut commands: Commands, state: Res<WelterState>| {
+        let mut copy = state.0.clone();
+        copy.step();
+        commands.insert_resource(Alone(copy));
+    };
+    game.add_systems(FixedPostUpdate, step_alone.after(WelterSystems::Report).before(WelterSystems::Step));
+    game.run(0.1);
+    assert!(game.state().visits().buoyancy > 700 && game.state().perception().sightings().len() > 700);
+    assert_eq!(game.state().checksum(), game.world().resource::<Alone>().0.checksum());
+}

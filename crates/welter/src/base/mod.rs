@@ -9,6 +9,7 @@ mod roll;
 mod scratch;
 mod table;
 mod text;
+mod threads;
 
 pub(crate) use catalogue::{Catalogue, look_up};
 pub use clock::{Clock, TICK_RATES, Tick};
@@ -17,7 +18,9 @@ pub(crate) use error::{check_count, check_point, check_range, check_vector, requ
 pub use id::Id;
 pub(crate) use reuse::{Shared, clone_in_place, clone_pairs};
 pub(crate) use roll::Roll;
-pub(crate) use scratch::Scratch;
+pub(crate) use scratch::{Scratch, reset};
 pub use table::PoolUse;
 pub(crate) use table::{MAX_CAPACITY, Table};
 pub use text::{RonError, from_ron};
+pub use threads::Threads;
+pub(crate) use threads::share_out;

@@ -6,6 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::clone_in_place;
+use super::table::find;
 use super::{Id, Result, Table, check_point, require};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -55,7 +56,7 @@ impl<T> Roll<T> {
 
     /// Its place among the active rows.
     pub fn place_of(&self, id: Id) -> Option<usize> {
-        self.active.binary_search_by_key(&id, |&row| self.table.id_at(row)).ok()
+        find(&self.active, id, |&row| self.table.id_at(row))
     }
 
     pub fn is_parked(&self, id: Id) -> bool {

@@ -27,3 +27,9 @@ impl<T> DerefMut for Scratch<T> {
         &mut self.0
     }
 }
+
+/// Empties a list, and leaves it with room for this many.
+pub(crate) fn reset<T>(list: &mut Vec<T>, room: usize) {
+    list.clear();
+    list.reserve(room);
+}

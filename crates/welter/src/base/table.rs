@@ -22,6 +22,16 @@ pub struct PoolUse {
     pub refused: u64,
 }
 
+/// Searches a list that is in id order. Ids that were counted in one run from its first are found at once.
+#[inline]
+pub(super) fn find<T>(list: &[T], id: Id, id_of: impl Fn(&T) -> Id) -> Option<usize> {
+    let guess = id.to_bits().wrapping_sub(id_of(list.first()?).to_bits()) as usize;
+    if list.get(guess).is_some_and(|item| id_of(item) == id) {
+        return Some(guess);
+    }
+    list.binary_search_by_key(&id, id_of).ok()
+}
+
 /// Rows sorted by id. When it is full a new row is refused and counted.
 ///
 /// Memory is taken as rows arrive and is never given back, so an unused table costs nothing, a warm
@@ -81,7 +91,7 @@ impl<T> Table<T> {
 
     /// The row's place in the table, valid until the next insertion or removal.
     pub fn index_of(&self, id: Id) -> Option<usize> {
-        self.ids.binary_search(&id).ok()
+        find(&self.ids, id, |&id| id)
     }
 
     pub fn id_at(&self, index: usize) -> Id {

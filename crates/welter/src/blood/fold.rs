@@ -6,6 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Stain;
+use super::pool_index::{PoolIndex, RUN};
 use crate::base::{Result, check_count, check_point, check_range};
 use crate::math::{Checksum, Hashable};
 
@@ -80,18 +81,23 @@ impl PoolRules {
     pub fn absorb(&self, pools: &mut Vec<Pool>, stains: &[Stain]) -> Result<usize> {
         self.check()?;
         stains.iter().try_for_each(|stain| check_stain(stain.position, stain.radius))?;
-        let (mut index, mut dropped) = (Index::new(self.merge_radius * self.full_reach), 0);
+        let (mut index, mut dropped) = (PoolIndex::new(self.merge_radius * self.full_reach), 0);
         pools.iter().for_each(|pool| index.add(pool.center));
-        for stain in stains {
-            let reach = self.reach(pools.len() >= self.max_pools);
-            match index.first(stain.position, |n| pools[n].reaches(stain.position, reach)) {
+        let mut stains = stains.iter();
+        while pools.len() < self.max_pools.max(1)
+            && let Some(stain) = stains.next()
+        {
+            match index.first(stain.position, pools, self.reach(false)) {
                 Some(first) => pools[first].take(stain),
-                None if pools.len() >= self.max_pools => dropped += 1,
+                None if self.max_pools == 0 => dropped += 1,
                 None => {
                     index.add(stain.position);
                     pools.push(Pool::new(stain.position, stain));
                 }
             }
+        }
+        for stains in stains.as_slice().chunks(RUN) {
+            dropped += index.absorb_run(pools, stains, self.reach(true));
         }
         Ok(dropped)
     }
@@ -125,60 +131,6 @@ impl PoolRules {
 pub(super) fn check_stain(position: Vec3, radius: f32) -> Result<()> {
     check_point("position", position)?;
     check_range("radius", radius, 1.0e-4..=100.0)
-}
-
-const SLABS: usize = 64;
-const WORDS: usize = 4;
-
-/// Cuts space into slabs along each axis, which repeat. Each has a bit for every pool that may reach into it, so
-/// the pools that all three of a point's slabs name come out in list order. Pools past the bits are all tried.
-struct Index {
-    slabs: [[[u64; WORDS]; SLABS]; 3],
-    count: usize,
-    /// A little more than any pool's reach, to allow for rounding.
-    reach: f32,
-    slabs_per_metre: f32,
-}
-
-impl Index {
-    fn new(reach: f32) -> Self {
-        Self { slabs: [[[0; WORDS]; SLABS]; 3], count: 0, reach: 1.001 * reach, slabs_per_metre: 2.0 / reach }
-    }
-
-    /// It never falls as `place` rises, which is all that exactness needs.
-    #[inline]
-    fn slab(&self, place: f32) -> i64 {
-        (place * self.slabs_per_metre) as i64
-    }
-
-    fn add(&mut self, center: Vec3) {
-        for axis in (0..3).filter(|_| self.count < 64 * WORDS) {
-            for slab in
-                (self.slab(center[axis] - self.reach)..=self.slab(center[axis] + self.reach)).take(SLABS)
-            {
-                self.slabs[axis][slab as usize % SLABS][self.count / 64] |= 1 << (self.count % 64);
-            }
-        }
-        self.count += 1;
-    }
-
-    #[inline]
-    fn first(&self, point: Vec3, reaches: impl Fn(usize) -> bool) -> Option<usize> {
-        let [x, y, z] = [0, 1, 2].map(|axis| &self.slabs[axis][self.slab(point[axis]) as usize % SLABS]);
-        let mut words: [u64; WORDS] = std::array::from_fn(|word| x[word] & y[word] & z[word]);
-        // One loop over all the words has fewer branches to guess than a loop for each.
-        let mut filled = words.iter().rev().fold(0_u32, |bits, &word| bits << 1 | u32::from(word != 0));
-        while filled != 0 {
-            let word = filled.trailing_zeros() as usize % WORDS;
-            let pool = 64 * word + words[word].trailing_zeros() as usize;
-            if reaches(pool) {
-                return Some(pool);
-            }
-            words[word] &= words[word] - 1;
-            filled ^= u32::from(words[word] == 0) << word;
-        }
-        (64 * WORDS..self.count).find(|&pool| reaches(pool))
-    }
 }
 
 impl Hashable for Pool {

@@ -4,6 +4,7 @@ mod droplet;
 mod fold;
 mod marks;
 mod plume;
+mod pool_index;
 mod queries;
 mod runner;
 mod saved;

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Couplings, Environment};
-use crate::base::{Id, Result};
+use crate::base::{Id, Result, Threads};
 use crate::fire::Fires;
 use crate::geometry::{Filter, Solids};
 use crate::math::Pose;
@@ -64,8 +64,8 @@ impl Environment {
         Haze { couplings: &self.couplings, smokes: &self.smokes, fires: &self.fires, solids: &self.solids }
     }
 
-    pub(super) fn step_sight(&mut self) {
+    pub(super) fn step_sight(&mut self, threads: Option<&dyn Threads>) {
         let Self { couplings, smokes, fires, solids, perception, clock, .. } = self;
-        perception.step(solids, &Haze { couplings, smokes, fires, solids }, clock);
+        perception.step(solids, &Haze { couplings, smokes, fires, solids }, clock, threads);
     }
 }

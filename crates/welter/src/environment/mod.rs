@@ -22,7 +22,7 @@ pub use save::{LoadError, Save};
 pub use settings::Settings;
 
 use crate::base::clone_in_place;
-use crate::base::{Clock, Id, Result, Scratch, Tick, check_point};
+use crate::base::{Clock, Id, Result, Scratch, Threads, Tick, check_point};
 use crate::blood::{Blood, BloodContact};
 use crate::fire::Fires;
 use crate::geometry::{Solids, Zone};
@@ -120,15 +120,24 @@ impl Environment {
     /// Parks what is outside the zone, floats the reported bodies on this tick's water, spreads fire, smoke and blood,
     /// works out who sees whom, then moves on to the next tick.
     pub fn step(&mut self) {
+        self.run_tick(None);
+    }
+
+    /// As [`step`](Self::step), with the same bits. From 512 awake bodies or 512 actors up, their work is split over `threads`.
+    pub fn step_on(&mut self, threads: &dyn Threads) {
+        self.run_tick(Some(threads));
+    }
+
+    fn run_tick(&mut self, threads: Option<&dyn Threads>) {
         self.resume_parked();
         self.park_outside();
         self.drive_seas();
-        self.buoyancy.step(&self.waters, &self.clock);
+        self.buoyancy.step(&self.waters, &self.clock, threads);
         self.step_fires();
         self.give_off_fumes();
         self.smokes.step(&self.solids, &self.clock, |point| self.winds.velocity(point));
         self.winds.step(&self.clock);
-        self.step_sight();
+        self.step_sight(threads);
         self.clock.advance();
         self.step_blood();
         self.solids.end_tick();

@@ -119,15 +119,12 @@ impl Fires {
         check_ball(center, radius)?;
         let (area, mut touched) =
             (Bounds::around(center, Vec3::splat(radius + 1.0e-2)), std::mem::take(&mut *self.touched));
-        self.things.any(
-            |bounds| bounds.overlaps(area),
-            |_, thing| {
-                if thing.block.nearest(center).distance(center) <= radius + 1.0e-3 {
-                    touched.push(thing.id);
-                }
-                false
-            },
-        );
+        self.things.any(&area, |_, thing| {
+            if thing.block.nearest(center).distance(center) <= radius + 1.0e-3 {
+                touched.push(thing.id);
+            }
+            false
+        });
         touched.sort_unstable();
         touched.drain(..).for_each(|id| act(self, id));
         *self.touched = touched;

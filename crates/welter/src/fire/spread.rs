@@ -112,23 +112,20 @@ impl Fires {
 
     fn warm_things(&mut self, plume: &Plume) {
         let Some(range) = plume.range(0.0) else { return };
-        self.things.any(
-            |bounds| bounds.overlaps(range),
-            |slot, thing| {
-                if thing.can_catch()
-                    && let (heat, point) = plume.heat_on(&thing.block)
-                    && heat > 0.0
-                {
-                    self.doses.push(Dose {
-                        slot,
-                        heat,
-                        is_ground: plume.cell.is_some(),
-                        travelled: plume.travelled + plume.center().distance(thing.block.center),
-                        line: plume.line(point, Some((thing.id, &thing.block))),
-                    });
-                }
-                false
-            },
-        );
+        self.things.any(&range, |slot, thing| {
+            if thing.can_catch()
+                && let (heat, point) = plume.heat_on(&thing.block)
+                && heat > 0.0
+            {
+                self.doses.push(Dose {
+                    slot,
+                    heat,
+                    is_ground: plume.cell.is_some(),
+                    travelled: plume.travelled + plume.center().distance(thing.block.center),
+                    line: plume.line(point, Some((thing.id, &thing.block))),
+                });
+            }
+            false
+        });
     }
 }

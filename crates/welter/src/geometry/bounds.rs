@@ -1,8 +1,6 @@
-//! Axis-aligned boxes, and the tree of them that proposes candidates.
+//! Axis-aligned boxes.
 
 use glam::{Mat3, Vec3};
-use parry3d::bounding_volume::Aabb;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace, TraversalAction};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{MAX_DISTANCE, Result, check_vector, require};
@@ -61,67 +59,5 @@ impl Bounds {
         let limit = 4.0 * MAX_DISTANCE;
         check_vector("bounds", self.low, limit).and(check_vector("bounds", self.high, limit))?;
         require("bounds", self.low.cmple(self.high).all())
-    }
-
-    fn for_parry(self) -> Aabb {
-        Aabb::new(self.low, self.high)
-    }
-}
-
-/// Parry's tree over numbered boxes. Its layout may differ between runs, so no result may depend
-/// on the order in which it offers them.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tree(Bvh, Litter);
-
-/// A removal leaves a dead node in Parry's tree, until a refit sweeps them all out.
-#[derive(Clone, Default)]
-struct Litter {
-    nodes: u32,
-    workspace: BvhWorkspace,
-}
-
-impl std::fmt::Debug for Litter {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} dead nodes", self.nodes)
-    }
-}
-
-impl Tree {
-    pub fn new(boxes: impl Iterator<Item = (usize, Bounds)>) -> Self {
-        Self(
-            Bvh::from_iter(
-                BvhBuildStrategy::Binned,
-                boxes.map(|(index, bounds)| (index, bounds.for_parry())),
-            ),
-            Litter::default(),
-        )
-    }
-
-    pub fn insert(&mut self, index: usize, bounds: Bounds) {
-        self.0.insert(bounds.for_parry(), index as u32);
-    }
-
-    pub fn remove(&mut self, index: usize) {
-        let Self(tree, litter) = self;
-        tree.remove(index as u32);
-        litter.nodes += 1;
-        if litter.nodes > 2 + tree.leaf_count() / 32 {
-            tree.refit(&mut litter.workspace);
-            litter.nodes = 0;
-        }
-    }
-
-    /// Offers each box that `reaches` accepts, until `visit` gives true. It returns whether that happened.
-    #[inline]
-    pub fn any(&self, reaches: impl Fn(Bounds) -> bool, mut visit: impl FnMut(usize) -> bool) -> bool {
-        let mut found = false;
-        self.0.traverse(|node| {
-            if !reaches(Bounds { low: node.mins(), high: node.maxs() }) {
-                return TraversalAction::Prune;
-            }
-            found = node.leaf_data().is_some_and(|index| visit(index as usize));
-            if found { TraversalAction::EarlyExit } else { TraversalAction::Continue }
-        });
-        found
     }
 }

@@ -1,7 +1,7 @@
 //! Things with ids, which can also be found by where they are.
 
-use super::{Bounds, Tree};
-use crate::base::{Id, Result, Table};
+use super::{Bounds, Reach, Tree};
+use crate::base::{Id, Result, Table, clone_in_place};
 
 /// One that has moved gets this much room in the tree, in metres, so that most moves leave the tree alone.
 const MOVING_ROOM: f32 = 0.5;
@@ -17,6 +17,8 @@ pub(crate) struct Located<T> {
     /// How many items the tree had when it was last built whole.
     built_with: usize,
 }
+
+clone_in_place!(Located<T> { slot_of, slots, free, tree, built_with });
 
 impl<T> Located<T> {
     pub fn new(setting: &'static str, capacity: usize) -> Self {
@@ -97,7 +99,10 @@ impl<T> Located<T> {
         let slot = self.slot_of.remove(id)?;
         self.tree.remove(slot);
         self.free.push(slot);
-        self.built_with = self.built_with.min(self.slot_of.len());
+        // Things that come and go cause no rebuild, and a new level does.
+        if self.slot_of.len() < self.built_with / 4 {
+            self.built_with = self.slot_of.len();
+        }
         self.slots[slot].take().map(|(item, _)| item)
     }
 
@@ -109,8 +114,8 @@ impl<T> Located<T> {
 
     /// As [`Tree::any`], with each item's slot.
     #[inline]
-    pub fn any(&self, reaches: impl Fn(Bounds) -> bool, mut visit: impl FnMut(usize, &T) -> bool) -> bool {
-        self.tree.any(reaches, |slot| self.slots[slot].as_ref().is_some_and(|(item, _)| visit(slot, item)))
+    pub fn any(&self, reach: &impl Reach, mut visit: impl FnMut(usize, &T) -> bool) -> bool {
+        self.tree.any(reach, |slot| self.slots[slot].as_ref().is_some_and(|(item, _)| visit(slot, item)))
     }
 
     fn claim_slot(&mut self, id: Id) -> Result<usize> {
@@ -122,44 +127,14 @@ impl<T> Located<T> {
         Ok(slot)
     }
 
-    fn rebuild(&mut self) {
+    /// Whether it has grown enough since it was built whole that queries would gain from a [`rebuild`](Self::rebuild).
+    pub fn is_ragged(&self) -> bool {
+        self.slot_of.len() > 64 + self.built_with + self.built_with / 16
+    }
+
+    pub fn rebuild(&mut self) {
         self.tree =
             Tree::new(self.slots.iter().enumerate().filter_map(|(slot, it)| Some((slot, it.as_ref()?.1))));
         self.built_with = self.slot_of.len();
-    }
-}
-
-impl<T: Clone> Clone for Located<T> {
-    fn clone(&self) -> Self {
-        let Self { slot_of, slots, free, tree, built_with } = self;
-        Self {
-            slot_of: slot_of.clone(),
-            slots: slots.clone(),
-            free: free.clone(),
-            tree: tree.clone(),
-            built_with: *built_with,
-        }
-    }
-
-    /// A copy of a tree allocates, so this one is mended where the two differ, unless that is in many places.
-    fn clone_from(&mut self, source: &Self) {
-        let room = |of: &Self, slot: usize| Some(of.slots.get(slot)?.as_ref()?.1);
-        let slots = 0..self.slots.len().max(source.slots.len());
-        if slots.clone().filter(|&slot| room(self, slot) != room(source, slot)).count() > 64 + slots.len() / 8
-        {
-            self.tree = source.tree.clone();
-        } else {
-            for slot in slots {
-                let (old, new) = (room(self, slot), room(source, slot));
-                if old != new {
-                    old.inspect(|_| self.tree.remove(slot));
-                    new.inspect(|&bounds| self.tree.insert(slot, bounds));
-                }
-            }
-        }
-        self.slot_of.clone_from(&source.slot_of);
-        self.slots.clone_from(&source.slots);
-        self.free.clone_from(&source.free);
-        self.built_with = source.built_with;
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::base::Id;
 
-pub(crate) trait Air {
+pub(crate) trait Air: Sync {
     /// The share of light that gets from one point to another.
     fn transmittance(&self, from: Vec3, to: Vec3) -> f32;
 

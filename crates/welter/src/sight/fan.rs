@@ -8,10 +8,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::look::Eye;
 use super::{Air, Sight};
 use crate::base::{Result, check_range};
-use crate::geometry::{Filter, Solids};
-use crate::math::{Pose, Real};
-
-const MAX_RAYS: usize = *Fan::RAYS.end();
+use crate::geometry::{Filter, Solids, Spokes};
+use crate::math::Pose;
 
 /// What the rays were cast from.
 #[derive(Clone, Copy, Debug)]
@@ -26,8 +24,8 @@ struct Fill {
 /// `(cos, sin)(2π i / n)`.
 #[derive(Clone, Debug)]
 pub struct Fan {
-    hits: [f32; MAX_RAYS],
-    rays: usize,
+    hits: [f32; Spokes::MAX],
+    spokes: Spokes,
     range: f32,
     eye: Vec3,
     /// The level direction that the viewer faces, and the cosine of its cone's half angle.
@@ -38,7 +36,7 @@ pub struct Fan {
 
 impl Fan {
     /// The ray counts that a fan can have.
-    pub const RAYS: RangeInclusive<usize> = 96..=256;
+    pub const RAYS: RangeInclusive<usize> = 96..=Spokes::MAX;
     /// The ray count for desktops.
     pub const DESKTOP_RAYS: usize = 192;
     /// The ray count for phones.
@@ -50,8 +48,16 @@ impl Fan {
 
     /// An empty fan. The count is brought into [`RAYS`](Self::RAYS).
     pub fn new(rays: usize) -> Self {
-        let rays = rays.clamp(*Self::RAYS.start(), MAX_RAYS);
-        Self { hits: [0.0; MAX_RAYS], rays, range: 0.0, eye: Vec3::ZERO, cone: None, fill: None, refills: 0 }
+        let spokes = Spokes::new(rays.clamp(*Self::RAYS.start(), Spokes::MAX));
+        Self {
+            hits: [0.0; Spokes::MAX],
+            spokes,
+            range: 0.0,
+            eye: Vec3::ZERO,
+            cone: None,
+            fill: None,
+            refills: 0,
+        }
     }
 
     /// Follows a viewer; call it every frame with any steady clock. The eye and the cone always move.
@@ -91,12 +97,11 @@ impl Fan {
                 && fill.surroundings == solids.digest_around(fill.eye, range, filter)
         });
         if !fresh {
-            solids.cast_fan(eye, range, filter, &mut self.hits[..self.rays]);
+            let surroundings = solids.cast_fan((eye, range), &self.spokes, filter, &mut self.hits);
             if let Some(air) = air.filter(|air| air.is_hazy(eye, range)) {
-                air.shorten(eye, &mut self.hits[..self.rays]);
+                air.shorten(eye, &mut self.hits[..self.spokes.count()]);
             }
-            self.fill =
-                Some(Fill { eye, seconds, range, surroundings: solids.digest_around(eye, range, filter) });
+            self.fill = Some(Fill { eye, seconds, range, surroundings });
             self.refills += 1;
         }
         Ok(())
@@ -106,23 +111,22 @@ impl Fan {
     /// and 0 outside the viewer's cone. The number wraps around.
     pub fn hit(&self, ray: usize) -> f32 {
         let faced = self.cone.is_none_or(|(forward, cosine)| forward.dot(self.direction(ray)) >= cosine);
-        if faced { self.hits[ray % self.rays] } else { 0.0 }
+        if faced { self.hits[ray % self.spokes.count()] } else { 0.0 }
     }
 
     /// Every ray's [`hit`](Self::hit).
     pub fn hits(&self) -> impl ExactSizeIterator<Item = f32> {
-        (0..self.rays).map(|ray| self.hit(ray))
+        (0..self.spokes.count()).map(|ray| self.hit(ray))
     }
 
     /// A ray's unit direction, as world X and Z.
     pub fn direction(&self, ray: usize) -> Vec2 {
-        let (sin, cos) = (ray as f32 / self.rays as f32).sin_cos_turns();
-        Vec2::new(cos, sin)
+        self.spokes.direction(ray)
     }
 
     /// How many rays it has.
     pub fn rays(&self) -> usize {
-        self.rays
+        self.spokes.count()
     }
 
     /// The viewer's range, in metres.

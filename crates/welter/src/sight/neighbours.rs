@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Teams;
-use crate::base::Id;
+use crate::base::{Id, reset};
 
 /// Targets are sorted into strips of this width along Z, in metres, and by X inside each.
 const STRIP: f32 = 8.0;
@@ -19,36 +19,54 @@ pub(super) struct Target {
     pub glare: f32,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Neighbours(Vec<(i32, Target)>);
+/// A strip and an X as one number, which sorts by both.
+fn key(strip: i32, x: f32) -> u64 {
+    let bits = (x + 0.0).to_bits();
+    u64::from(strip.cast_unsigned() ^ 1 << 31) << 32 | u64::from(if x < 0.0 { !bits } else { bits | 1 << 31 })
+}
 
 fn strip_of(z: f32) -> i32 {
     libm::floorf(z / STRIP) as i32
 }
 
+#[derive(Debug, Default)]
+pub(super) struct Neighbours {
+    targets: Vec<Target>,
+    /// Each target's key and its place in `targets`, sorted.
+    order: Vec<(u64, usize)>,
+    /// Each strip that has a target, and where it starts in `order`.
+    strips: Vec<(i32, usize)>,
+}
+
 impl Neighbours {
     pub fn refill(&mut self, targets: impl Iterator<Item = Target>) {
-        self.0.clear();
-        self.0.reserve(targets.size_hint().1.unwrap_or(0));
-        self.0.extend(targets.map(|target| (strip_of(target.focus.z), target)));
-        self.0.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.focus.x.total_cmp(&b.1.focus.x)));
+        let room = targets.size_hint().1.unwrap_or(0);
+        reset(&mut self.targets, room);
+        reset(&mut self.order, room);
+        reset(&mut self.strips, room);
+        self.targets.extend(targets);
+        self.order.extend(self.targets.iter().map(|it| key(strip_of(it.focus.z), it.focus.x)).zip(0..));
+        self.order.sort_unstable_by_key(|entry| entry.0);
+        for (place, &(_, target)) in self.order.iter().enumerate() {
+            let strip = strip_of(self.targets[target].focus.z);
+            if self.strips.last().is_none_or(|last| last.0 != strip) {
+                self.strips.push((strip, place));
+            }
+        }
     }
 
     /// Offers every target within `range` of `eye`, and some beyond it, in no stated order.
     #[inline]
     pub fn around(&self, eye: Vec3, range: f32, mut visit: impl FnMut(&Target)) {
         let range = range + 1.0e-3 + 1.0e-6 * (range + eye.abs().max_element());
-        let (mut strip, last) = (strip_of(eye.z - range), strip_of(eye.z + range));
-        let mut rest = self.0.as_slice();
-        while strip <= last {
-            rest =
-                &rest[rest.partition_point(|(at, target)| (*at, target.focus.x) < (strip, eye.x - range))..];
+        let (first, last) = (strip_of(eye.z - range), strip_of(eye.z + range));
+        let strips = &self.strips[self.strips.partition_point(|strip| strip.0 < first)..];
+        for (n, &(strip, start)) in strips.iter().enumerate().take_while(|(_, strip)| strip.0 <= last) {
+            let row = &self.order[start..strips.get(n + 1).map_or(self.order.len(), |next| next.1)];
+            let (low, high) = (key(strip, eye.x - range), key(strip, eye.x + range));
             let inside =
-                rest.iter().take_while(|(at, target)| *at == strip && target.focus.x <= eye.x + range);
-            inside.for_each(|(_, target)| visit(target));
-            // Empty strips are skipped, so a long range costs no more than its targets.
-            let Some(&(next, _)) = rest.first() else { return };
-            strip = next.max(strip + 1);
+                row[row.partition_point(|entry| entry.0 < low)..].iter().take_while(|entry| entry.0 <= high);
+            inside.for_each(|entry| visit(&self.targets[entry.1]));
         }
     }
 }

@@ -6,16 +6,27 @@ use super::look::Eye;
 use super::neighbours::{Neighbours, Target};
 use super::perception::Entry;
 use super::{Air, LEAST_TRANSMITTANCE, Perception, SightChange, SightEvent, Teams};
-use crate::base::{Clock, Id};
+use crate::base::{Clock, Id, Threads, share_out};
 use crate::geometry::{Parks, Solids, Spot, Zone};
 
 /// Room is kept for this many sightings per actor, so that a warm game does not allocate.
 const ROOM_PER_ACTOR: usize = 8;
+/// Viewers look in batches of this many actors, which go to other threads from [`SPLIT_FROM`] actors up.
+const BATCH: usize = 64;
+const SPLIT_FROM: usize = 512;
+
+#[derive(Debug, Default)]
+struct Batch {
+    /// The viewer and the target, the target's place among the active actors, and the viewer's allies.
+    found: Vec<((Id, Id), usize, Teams)>,
+    pairs_tried: usize,
+}
 
 /// Working memory for one step.
 #[derive(Debug, Default)]
 pub(super) struct Lists {
     earlier: Vec<(Id, Id)>,
+    batches: Vec<Batch>,
     /// The usual targets, and those that are seen from farther.
     neighbours: [Neighbours; 2],
     /// By place among the active actors.
@@ -24,12 +35,18 @@ pub(super) struct Lists {
 }
 
 impl Perception {
-    pub(crate) fn step(&mut self, solids: &Solids, air: &impl Air, clock: &Clock) {
+    pub(crate) fn step(
+        &mut self,
+        solids: &Solids,
+        air: &impl Air,
+        clock: &Clock,
+        threads: Option<&dyn Threads>,
+    ) {
         let step = f64::from(clock.step_seconds());
         self.reveals.iter().for_each(|&((target, _), _)| _ = self.actors.resume(target));
         // Half a tick of slack, so that rounding cannot add a tick to a reveal.
         self.reveals.retain(|&(_, until)| until > clock.seconds() + 0.5 * step);
-        self.look_around(solids, air);
+        self.look_around(solids, air, threads);
         self.publish(clock);
         self.actors.park(|_, entry| entry.is_parked);
         for (team, grid) in &mut self.grids {
@@ -50,9 +67,10 @@ impl Perception {
         self.seconds = seconds;
     }
 
-    fn look_around(&mut self, solids: &Solids, air: &impl Air) {
+    fn look_around(&mut self, solids: &Solids, air: &impl Air, threads: Option<&dyn Threads>) {
         let filter = self.filter();
-        let Lists { earlier, neighbours: [usual, glaring], seen_by, pairs_tried } = &mut *self.scratch;
+        let Lists { earlier, batches, neighbours: [usual, glaring], seen_by, pairs_tried } =
+            &mut *self.scratch;
         std::mem::swap(earlier, &mut self.sightings);
         self.sightings.clear();
         let room = ROOM_PER_ACTOR * self.actors.active_rows().len();
@@ -75,13 +93,12 @@ impl Perception {
         glaring.refill(
             targets.filter(|target| target.glare != 1.0).inspect(|it| most_glare = most_glare.max(it.glare)),
         );
-        for (viewer, entry) in self.actors.active().filter(|(_, entry)| !entry.is_parked) {
-            let Some(sight) = &entry.actor.sight else { continue };
-            let (eye, team, first) =
-                (Eye::new(sight, entry.actor.pose), entry.actor.team, self.sightings.len());
+        let look = |viewer: Id, entry: &Entry, batch: &mut Batch| {
+            let Some(sight) = entry.actor.sight.as_ref().filter(|_| !entry.is_parked) else { return };
+            let (eye, team, first) = (Eye::new(sight, entry.actor.pose), entry.actor.team, batch.found.len());
             let (near, far, allies) = (sight.reach(false), sight.reach(true), self.alliances.of(team));
             let mut try_target = |target: &Target| {
-                *pairs_tried += 1;
+                batch.pairs_tried += 1;
                 if target.id == viewer || team.is_some_and(|team| target.allies.contains(team)) {
                     return;
                 }
@@ -97,13 +114,29 @@ impl Perception {
                     ) || air.transmittance(eye.position, target.focus) < LEAST_TRANSMITTANCE
                 };
                 if in_range && eye.faces(target.focus, distance) && (distance == 0.0 || !blocked()) {
-                    self.sightings.push((viewer, target.id));
-                    seen_by[target.row] = seen_by[target.row] | allies;
+                    batch.found.push(((viewer, target.id), target.row, allies));
                 }
             };
             usual.around(eye.position, far, &mut try_target);
             glaring.around(eye.position, far * most_glare, &mut try_target);
-            self.sightings[first..].sort_unstable();
+            batch.found[first..].sort_unstable_by_key(|found| found.0);
+        };
+        let rows = self.actors.active_rows();
+        batches.resize_with(batches.len().max(rows.len().div_ceil(BATCH)), Batch::default);
+        share_out(
+            threads.filter(|_| rows.len() >= SPLIT_FROM),
+            rows.chunks(BATCH).zip(&mut *batches),
+            |(rows, batch)| {
+                batch.found.reserve(ROOM_PER_ACTOR * BATCH);
+                rows.iter().for_each(|&row| look(self.actors.id_at(row), self.actors.row(row), batch));
+            },
+        );
+        for batch in batches {
+            *pairs_tried += std::mem::take(&mut batch.pairs_tried);
+            for (pair, row, allies) in batch.found.drain(..) {
+                self.sightings.push(pair);
+                seen_by[row] = seen_by[row] | allies;
+            }
         }
         for &((target, team), _) in &self.reveals {
             if let Some(row) = self.actors.place_of(target) {

@@ -28,6 +28,7 @@ mod shore;
 mod smoke;
 mod solids;
 mod text;
+mod threads;
 mod volumes;
 mod waves;
 mod wetness;

@@ -31,11 +31,12 @@ pub fn run() -> Row {
         let bodies: Vec<(BodyId, f32)> = bodies.collect();
         (env, buoyancy, world, bodies)
     };
-    let (mut env, mut buoyancy, mut our_world, _) = build();
+    let (mut env, mut buoyancy, mut our_world, our_bodies) = build();
     let (_, _, mut their_world, their_bodies) = build();
     let mut waves = ScalarWaves::new(&water.sea);
 
     let (mut our_times, mut their_times) = (Times::default(), Times::default());
+    let mut freeboards = [0.0; 2];
     for tick in 0..WARM_UP + 1800 {
         if tick == WARM_UP {
             (our_times, their_times) = Default::default();
@@ -48,13 +49,25 @@ pub fn run() -> Row {
             tick < WARM_UP || wet.min(env.buoyancy().pushes().len()) >= 80,
             "too few bodies are wet to compare"
         );
+        for (sum, (world, bodies)) in
+            freeboards.iter_mut().zip([(&our_world, &our_bodies), (&their_world, &their_bodies)])
+        {
+            let places =
+                bodies.iter().filter(|_| tick >= WARM_UP).map(|body| world.body(body.0).unwrap().position());
+            *sum += places.map(|at| at.y - waves.height(Vec2::new(at.x, at.z))).sum::<f32>()
+                / (1800 * bodies.len()) as f32;
+        }
     }
+    assert!(
+        (freeboards[0] - freeboards[1]).abs() < 0.05,
+        "the bodies float at other heights: {freeboards:?}"
+    );
     Row {
         name: "buoyancy_jolt",
         ours_ns: our_times.median(),
         peer: "a scalar height and oxijolt's own call per body",
         peer_ns: their_times.median(),
-        goal: (1.0, Some(300_000.0)),
+        goal: (1.5, Some(300_000.0)),
     }
 }
 

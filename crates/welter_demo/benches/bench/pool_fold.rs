@@ -34,6 +34,6 @@ pub fn run() -> Row {
         ours_ns: ours.median(),
         peer: "bloodstain 0.3",
         peer_ns: theirs.median(),
-        goal: (4.0, None),
+        goal: (8.0, None),
     }
 }

@@ -5,26 +5,34 @@ use welter::{
     Actor, Environment, Fan, Filter, GridSettings, Pose, Shape, Sight, Solid, SolidShape, Stops, Team,
 };
 
-use crate::city::{City, spot};
+use crate::city::{City, rays, spot};
+use crate::crowds::Crowd;
 use crate::{Row, Times};
 
-const BARE: Filter = Filter::new(Stops::SIGHT);
+pub const BARE: Filter = Filter::new(Stops::SIGHT);
 
 /// 4,096 segments of 20 m, of which about half are blocked.
-pub fn line_of_sight() -> [Row; 2] {
+pub fn line_of_sight() -> Row {
     let city = City::new(330.0);
-    let rays: Vec<_> =
-        (0..4096).map(|n| (spot(n, 1, 310.0).with_y(1.18), spot(n, 2, 1.0).normalize())).collect();
-    let [mut ours, mut obvhs, mut parry] = [(); 3].map(|()| Times::default());
+    let rays = rays(330.0);
+    let [mut ours, mut obvhs, mut wide, mut parry] = [(); 4].map(|()| Times::default());
     let count = |blocks: &dyn Fn(Vec3, Vec3) -> bool| {
         rays.iter().filter(|&&(from, along)| blocks(from, along)).count()
     };
+    // A ray that grazes a corner may go either way.
+    let is_disputed = |&&(from, along): &&(Vec3, Vec3)| {
+        let theirs = [City::obvhs_blocks, City::wide_blocks, City::parry_blocks]
+            .map(|peer| peer(&city, from, along, 20.0));
+        theirs != [city.env.solids().is_blocked(from, from + along * 20.0, &BARE).unwrap(); 3]
+    };
+    assert!(rays.iter().filter(is_disputed).count() <= 8);
     for _ in 0..60 {
         let found = ours.add(|| {
             count(&|from, along| city.env.solids().is_blocked(from, from + along * 20.0, &BARE).unwrap())
         });
         let theirs = [
             obvhs.add(|| count(&|from, along| city.obvhs_blocks(from, along, 20.0))),
+            wide.add(|| count(&|from, along| city.wide_blocks(from, along, 20.0))),
             parry.add(|| count(&|from, along| city.parry_blocks(from, along, 20.0))),
         ];
         assert!(
@@ -32,18 +40,18 @@ pub fn line_of_sight() -> [Row; 2] {
             "{found} against {theirs:?}"
         );
     }
-    let ours_ns = ours.median();
-    [
-        ("line_of_sight", "obvhs's any-hit traversal", obvhs),
-        ("line_of_sight_parry", "Parry's traversal", parry),
-    ]
-    .map(|(name, peer, times)| Row { name, ours_ns, peer, peer_ns: times.median(), goal: (0.0, None) })
+    let (peer, peer_ns) = fastest([("obvhs's Bvh2", obvhs), ("obvhs's CwBvh", wide), ("Parry's Bvh", parry)]);
+    Row { name: "line_of_sight", ours_ns: ours.median(), peer, peer_ns, goal: (1.5, None) }
+}
+
+fn fastest<const N: usize>(peers: [(&'static str, Times); N]) -> (&'static str, f64) {
+    peers.map(|(name, times)| (name, times.median())).into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
 }
 
 /// One fan of 192 rays, refilled at each step of a walk through a dense area.
 pub fn fog_fan() -> Row {
     let (city, sight, mut fan) = (City::new(150.0), Sight::new(14.0), Fan::new(192));
-    let (mut ours, mut theirs) = (Times::default(), Times::default());
+    let [mut ours, mut theirs, mut wide] = [(); 3].map(|()| Times::default());
     let directions: Vec<_> =
         (0..192).map(|ray| Vec3::new(fan.direction(ray).x, 0.0, fan.direction(ray).y)).collect();
     let walk = (0..2000).map(|step| Vec3::new(0.1 * step as f32 - 100.0, 0.0, 0.03 * step as f32));
@@ -57,17 +65,16 @@ pub fn fog_fan() -> Row {
         ours.add(|| fan.update(&sight, Pose::at(feet), city.env.solids(), &BARE, 0.0)).unwrap();
         let hits: [f32; 192] = theirs
             .add(|| std::array::from_fn(|ray| city.obvhs_distance(sight.eye(feet), directions[ray], 14.0)));
+        let others: [f32; 192] = wide
+            .add(|| std::array::from_fn(|ray| city.wide_distance(sight.eye(feet), directions[ray], 14.0)));
         // A ray that grazes a corner may go either way.
-        let unlike = || fan.hits().zip(hits).filter(|(a, b)| (a - b).abs() > 0.02);
-        assert!(unlike().count() <= 3, "the two disagree at {feet}: {:?}", unlike().collect::<Vec<_>>());
+        let unlike =
+            || fan.hits().zip(hits).chain(fan.hits().zip(others)).filter(|(a, b)| (a - b).abs() > 0.02);
+        assert!(unlike().count() <= 2 * 3, "the two disagree at {feet}: {:?}", unlike().collect::<Vec<_>>());
     }
-    Row {
-        name: "fog_fan",
-        ours_ns: ours.median(),
-        peer: "192 casts in obvhs",
-        peer_ns: theirs.median(),
-        goal: (1.0, None),
-    }
+    let (peer, peer_ns) =
+        fastest([("192 casts in obvhs's Bvh2", theirs), ("192 casts in obvhs's CwBvh", wide)]);
+    Row { name: "fog_fan", ours_ns: ours.median(), peer, peer_ns, goal: (5.0, None) }
 }
 
 fn march(env: &mut Environment, ids: &[welter::Id], actor: impl Fn(usize) -> Actor) {
@@ -117,19 +124,14 @@ pub fn team_grid() -> Row {
 
 /// A tick of 1,000 viewers and 1,000 targets among 10,000 solids.
 pub fn perception() -> Row {
-    let mut env = City::new(330.0).env;
-    let ids = [(); 2000].map(|()| env.new_id());
-    let actor = |n: usize, tick: usize| {
-        let actor = Actor::new(Pose::at(spot(n, 5, 300.0) + spot(n, 6, 0.05) * tick as f32))
-            .with_team(Team(u8::from(n >= 1000)));
-        if n < 1000 { actor.with_sight(Sight::new(14.0)) } else { actor }
-    };
+    let mut crowd = Crowd::new(1000);
     let (mut ours, mut theirs) = (Times::default(), Times::default());
-    for tick in 0..100 {
-        march(&mut env, &ids, |n| actor(n, tick));
+    for _ in 0..100 {
+        crowd.walk();
+        let eyes: Vec<_> = (0..2000).map(|n| crowd.actor(n).focus()).collect();
+        let env = &mut crowd.env;
         ours.add(|| env.step());
-        let (eyes, filter): (Vec<_>, _) =
-            ((0..2000).map(|n| actor(n, tick).focus()).collect(), env.perception().filter());
+        let filter = env.perception().filter();
         let sees = |eye: Vec3, target: Vec3| {
             eye.distance_squared(target) <= 196.0 && !env.solids().is_blocked(eye, target, &filter).unwrap()
         };

@@ -26,6 +26,6 @@ pub fn run() -> Row {
         ours_ns: our_times.median(),
         peer: "scalar code with the platform's sine",
         peer_ns: their_times.median(),
-        goal: (8.0, None),
+        goal: (12.0, None),
     }
 }

@@ -73,7 +73,7 @@ fn plate() -> (Node, BackgroundColor) {
             border_radius: BorderRadius::all(vmin(1.2)),
             ..default()
         },
-        INK.into(),
+        INK.with_alpha(0.9).into(),
     )
 }
 

@@ -9,11 +9,11 @@ use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use bevy::shader::load_shader_library;
 
 use super::{BloodLook, InUse, Mirror};
-use crate::metering::AddMetered;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
     Bound, ExtractEffects, Gpu, Overdraw, Painter, Recipe, Slot, Target, add_recipes, four,
 };
+use crate::render::idle::AddEffect;
 use crate::render::watcher::Watchers;
 
 const DROPLETS: Recipe = Recipe {
@@ -37,8 +37,8 @@ pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "droplets.wgsl");
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Droplets>()
-        .add_metered(ExtractSchedule, extract_droplets.in_set(ExtractEffects))
-        .add_metered(Core3d, draw_droplets.in_set(Overdraw::Droplets));
+        .add_effect(ExtractSchedule, extract_droplets.in_set(ExtractEffects))
+        .add_effect(Core3d, draw_droplets.in_set(Overdraw::Droplets));
 }
 
 fn extract_droplets(

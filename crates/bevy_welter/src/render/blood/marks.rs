@@ -12,12 +12,12 @@ use welter::{BloodSettings, Checksum, Mark, Plot};
 
 use super::{BloodLook, InUse, Mirror, walls};
 use crate::game::SolidRoster;
-use crate::metering::AddMetered;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
     Bound, Counted, Decals, ExtractEffects, Gpu, Painter, Recipe, Slot, Target, add_recipes,
     add_shader_library, constants, four,
 };
+use crate::render::idle::AddEffect;
 
 const MARKS: Recipe = Recipe {
     label: "welter_blood_marks",
@@ -72,8 +72,8 @@ pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "marks.wgsl");
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Marks>()
-        .add_metered(ExtractSchedule, extract_marks.in_set(ExtractEffects))
-        .add_metered(Core3d, draw_marks.in_set(Decals::Blood));
+        .add_effect(ExtractSchedule, extract_marks.in_set(ExtractEffects))
+        .add_effect(Core3d, draw_marks.in_set(Decals::Blood));
 }
 
 impl Buffers {

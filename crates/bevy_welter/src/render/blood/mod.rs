@@ -14,7 +14,7 @@ use super::gpu::{Counted, Gpu, PainterPlugin, let_depth_be_read};
 use super::particles::{EmitParticles, Particles};
 use super::watcher::{WatcherItem, Watchers};
 use crate::game::{SolidRoster, WelterState};
-use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 
 /// How blood is drawn. None of it changes game state.
 #[derive(Resource, Clone, Debug, PartialEq, Reflect)]
@@ -75,7 +75,7 @@ impl Plugin for BloodRenderPlugin {
         app.init_resource::<SolidRoster>()
             .init_resource::<InUse>()
             .add_plugins((marks::plugin, droplets::plugin))
-            .add_metered(PostUpdate, prepare.in_set(CountUse).before(EmitParticles));
+            .add_effect(PostUpdate, prepare.in_set(CountUse).before(EmitParticles));
     }
 }
 

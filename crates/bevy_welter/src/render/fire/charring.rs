@@ -8,7 +8,7 @@ use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
 use super::look::FireLook;
 use crate::game::{Burnt, Flammable, OnFire, Parked};
-use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 use crate::render::noise::{bubbles, clouds, places};
 
 /// How many steps there are from fresh to black, and from cold to glowing.
@@ -35,7 +35,7 @@ struct Copies {
 
 pub(super) fn plugin(app: &mut App) {
     let in_use = any_with_component::<Burnt>.or_else(any_with_component::<Charred>);
-    app.init_resource::<Copies>().add_metered(Update, char_materials.run_if(in_use));
+    app.init_resource::<Copies>().add_effect(Update, char_materials.run_if(in_use));
 }
 
 /// Glowing cracks between plates of charcoal.

@@ -15,11 +15,11 @@ use super::flipbook;
 use super::hearths::layer_bits;
 use super::look::{FireLook, strength};
 use super::tongues::{self, Tongue, Tongues};
-use crate::metering::AddMetered;
 use crate::render::budget::Quality;
 use crate::render::gpu::{
     Bound, Counted, DataTexture, ExtractEffects, Gpu, Overdraw, Painter, Recipe, Slot, Target, add_recipes,
 };
+use crate::render::idle::AddEffect;
 use crate::render::watcher::Watchers;
 
 const FLAMES: Recipe = Recipe {
@@ -53,8 +53,8 @@ pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "flames.wgsl");
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Flames>()
-        .add_metered(ExtractSchedule, extract_flames.in_set(ExtractEffects))
-        .add_metered(Core3d, draw_flames.in_set(Overdraw::Flames));
+        .add_effect(ExtractSchedule, extract_flames.in_set(ExtractEffects))
+        .add_effect(Core3d, draw_flames.in_set(Overdraw::Flames));
 }
 
 fn extract_flames(

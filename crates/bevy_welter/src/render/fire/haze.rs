@@ -12,12 +12,12 @@ use bevy::shader::load_shader_library;
 
 use super::hearths::{Hearths, layer_bits};
 use super::look::{FireLook, strength};
-use crate::metering::AddMetered;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
     Bound, Counted, ExtractEffects, Gpu, Overdraw, Painter, Recipe, Slot, Target, add_recipes,
     add_shader_library, constants, four,
 };
+use crate::render::idle::AddEffect;
 use crate::render::watcher::Watchers;
 
 const HAZE: Recipe = Recipe {
@@ -50,8 +50,8 @@ pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "haze.wgsl");
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Hazes>()
-        .add_metered(ExtractSchedule, extract_haze.in_set(ExtractEffects))
-        .add_metered(Core3d, draw_haze.in_set(Overdraw::Haze));
+        .add_effect(ExtractSchedule, extract_haze.in_set(ExtractEffects))
+        .add_effect(Core3d, draw_haze.in_set(Overdraw::Haze));
 }
 
 fn extract_haze(

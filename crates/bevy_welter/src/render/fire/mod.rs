@@ -21,7 +21,7 @@ use super::budget::CountUse;
 use super::gpu::{PainterPlugin, let_depth_be_read};
 use super::particles::EmitParticles;
 use crate::game::{FireRoster, WelterState};
-use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 
 /// In `PostUpdate`: lists this frame's flames.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,7 +62,7 @@ impl Plugin for FireRenderPlugin {
                     .before(VisibilitySystems::VisibilityPropagate)
                     .before(EmitParticles),
             )
-            .add_metered(PostUpdate, find.chain().in_set(FindFlames));
+            .add_effect(PostUpdate, find.chain().in_set(FindFlames));
     }
 }
 

@@ -12,12 +12,12 @@ use bevy::shader::load_shader_library;
 use welter::{Checksum, Id, Patch};
 
 use super::hearths::{Burners, layer_bits};
-use crate::metering::AddMetered;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
     Bound, Counted, DataTexture, Decals, ExtractEffects, Gpu, Painter, Recipe, Slot, Target, add_recipes,
     four,
 };
+use crate::render::idle::AddEffect;
 use crate::render::watcher::Watchers;
 
 const SCORCH: Recipe = Recipe {
@@ -56,8 +56,8 @@ pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "scorch.wgsl");
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Scorches>()
-        .add_metered(ExtractSchedule, extract_scorch.in_set(ExtractEffects))
-        .add_metered(Core3d, draw_scorch.in_set(Decals::Scorch));
+        .add_effect(ExtractSchedule, extract_scorch.in_set(ExtractEffects))
+        .add_effect(Core3d, draw_scorch.in_set(Decals::Scorch));
 }
 
 impl Marks {

@@ -12,7 +12,7 @@ use bevy::prelude::*;
 
 use super::{FogFans, FogOfWar};
 use crate::game::{IsActor, SeenBy, SightSettings, Sightable, Team, WelterId, WelterState};
-use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 
 /// On a hidden entity: the layers that it gets back, or `None` if it had no such component.
 #[derive(Component, Clone)]
@@ -21,7 +21,7 @@ struct HiddenLayers(Option<RenderLayers>);
 pub(super) fn plugin(app: &mut App) {
     let needed = any_with_component::<FogOfWar>.or_else(any_with_component::<HiddenLayers>);
     let split = |cameras: Query<(), With<FogOfWar>>| cameras.count() > 1;
-    app.add_metered(
+    app.add_effect(
         PostUpdate,
         (
             swap_layers

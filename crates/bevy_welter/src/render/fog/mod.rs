@@ -20,6 +20,7 @@ pub use self::gizmos::{SightGizmoPlugin, SightGizmos};
 use super::budget::CountUse;
 use crate::game::SightSettings;
 use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 
 /// Shows a 3D camera the world as a viewer's team knows it: under fog, and without the actors that
 /// the team does not see.
@@ -101,7 +102,7 @@ impl Plugin for FogOfWarPlugin {
         app.init_resource::<FogEnabled>()
             .init_resource::<SightSettings>()
             .configure_sets(PostUpdate, FogSystems.after(TransformSystems::Propagate).in_set(CountUse))
-            .add_metered(PostUpdate, fans::follow_viewers.in_set(FogSystems))
+            .add_effect(PostUpdate, fans::follow_viewers.in_set(FogSystems))
             .add_plugins(hiding::plugin);
         if super::has_renderer(app) {
             app.add_plugins(overlay::plugin);

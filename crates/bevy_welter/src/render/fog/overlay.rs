@@ -10,8 +10,8 @@ use welter::{Exploration, Fan, FogStyle, TeamGrid, Tick};
 
 use super::{FogFans, FogOfWar, FogSystems, fans, pass};
 use crate::game::{Team, WelterState};
-use crate::metering::AddMetered;
 use crate::render::gpu::{Counted, DataTexture, ExtractEffects, Gpu, let_depth_be_read};
+use crate::render::idle::AddEffect;
 
 const FANS_SIZE: UVec2 = UVec2::new(*Fan::RAYS.end() as u32, FogOfWar::MAX_VIEWERS as u32);
 
@@ -57,12 +57,12 @@ pub(super) struct Overlays(pub EntityHashMap<Overlay>);
 pub(super) fn plugin(app: &mut App) {
     crate::render::add_once(app, crate::render::gpu::GpuPlugin);
     embedded_asset!(app, "overlay.wgsl");
-    app.add_metered(PostUpdate, equip_cameras.in_set(FogSystems).after(fans::follow_viewers));
+    app.add_effect(PostUpdate, equip_cameras.in_set(FogSystems).after(fans::follow_viewers));
     app.sub_app_mut(RenderApp)
         .init_resource::<Overlays>()
         // This runs again with a new device, to which the old resources are no use.
         .add_systems(RenderStartup, |mut overlays: ResMut<Overlays>| overlays.0.clear())
-        .add_metered(ExtractSchedule, extract_overlays.in_set(ExtractEffects));
+        .add_effect(ExtractSchedule, extract_overlays.in_set(ExtractEffects));
     pass::add_to(app.sub_app_mut(RenderApp));
 }
 

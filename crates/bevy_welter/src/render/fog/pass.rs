@@ -14,6 +14,7 @@ use bevy::shader::ShaderDefVal;
 use super::{FogOfWar, overlay::Overlays};
 use crate::metering::AddMetered;
 use crate::render::gpu::render_pass;
+use crate::render::idle::AddEffect;
 use crate::render::warm_up::WarmViews;
 
 const LABEL: &str = "welter_fog";
@@ -42,8 +43,8 @@ pub(super) fn add_to(app: &mut SubApp) {
     app.init_gpu_resource::<SpecializedRenderPipelines<FogPipeline>>()
         .init_gpu_resource::<FogPipeline>()
         .add_metered(Render, compile_ahead.in_set(RenderSystems::Queue).run_if(resource_exists::<WarmViews>))
-        .add_metered(Render, prepare_bindings.in_set(RenderSystems::PrepareBindGroups))
-        .add_metered(Core3d, draw_fog.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
+        .add_effect(Render, prepare_bindings.in_set(RenderSystems::PrepareBindGroups))
+        .add_effect(Core3d, draw_fog.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
 }
 
 impl FromWorld for FogPipeline {

@@ -21,7 +21,8 @@ pub(super) use self::painter::{
 pub(super) use self::texture::{DataTexture, Painting};
 use super::budget::QualityPlugin;
 use super::warm_up;
-use crate::metering::{AddMetered, Stopwatch};
+use crate::metering::Stopwatch;
+use crate::render::idle::AddEffect;
 use bevy::render::{RenderApp, RenderStartup};
 
 /// In `ExtractSchedule`. Bevy runs that even between the loss of a device and the start of the next, and this set does not.
@@ -40,6 +41,7 @@ impl Plugin for GpuPlugin {
         super::add_once(app, QualityPlugin);
         let ledger = app.world_mut().get_resource_or_init::<Ledger>().clone();
         let stopwatch = app.world_mut().get_resource_or_init::<Stopwatch>().clone();
+        let awake = app.world_mut().get_resource_or_init::<super::idle::Awake>().clone();
         let start = |mut started: ResMut<StartedDevice>, device: Res<RenderDevice>| {
             started.0 = Some(device.last_changed())
         };
@@ -53,6 +55,7 @@ impl Plugin for GpuPlugin {
         let gpu = app.init_resource::<warm_up::Readiness>().sub_app_mut(RenderApp);
         gpu.insert_resource(ledger)
             .insert_resource(stopwatch)
+            .insert_resource(awake)
             .init_resource::<StartedDevice>()
             .add_systems(RenderStartup, start)
             .configure_sets(ExtractSchedule, ExtractEffects.run_if(is_started));
@@ -80,7 +83,7 @@ pub(super) fn compute_pipeline(
 
 /// Runs a pass once a frame, before any camera draws.
 pub(super) fn add_simulation<M>(gpu: &mut SubApp, pass: impl IntoScheduleConfigs<ScheduleSystem, M>) {
-    gpu.add_metered(RenderGraph, pass.in_set(RenderGraphSystems::Render).before(camera_driver));
+    gpu.add_effect(RenderGraph, pass.in_set(RenderGraphSystems::Render).before(camera_driver));
 }
 
 /// Records a compute pass, which is timed where the GPU can.

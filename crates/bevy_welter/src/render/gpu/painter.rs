@@ -24,6 +24,7 @@ use super::texture::CANVAS_FORMAT;
 use super::{Gpu, render_pass, tiling_sampler};
 use crate::metering::AddMetered;
 use crate::render::cover::{self, Cover, Covers};
+use crate::render::idle::AddEffect;
 use crate::render::warm_up::WarmViews;
 
 /// A bind group that has not been used for this many frames is let go, and with it the textures that it holds.
@@ -79,7 +80,8 @@ pub enum Target {
     Flipped,
 }
 
-/// A pipeline. Its shader has the entry points `vertex` and `fragment`, and draws a triangle strip.
+/// A pipeline. Its shader has the entry points `vertex` and `fragment`, and draws a triangle strip. Its label,
+/// in capitals, is a shader def.
 pub struct Recipe {
     pub label: &'static str,
     pub shader: fn(&AssetServer) -> Handle<Shader>,
@@ -119,7 +121,12 @@ impl Recipe {
         let mut descriptor = meshes.specialize(key, &no_mesh).ok()?;
         descriptor.layout[2] = self.layout(key);
         let (shader, mut shader_defs) = ((self.shader)(assets), descriptor.vertex.shader_defs);
-        shader_defs.extend([ShaderDefVal::UInt("MATERIAL_BIND_GROUP".into(), 3), "WELTER_PAINTER".into()]);
+        let own = self.label.to_uppercase().into();
+        shader_defs.extend([
+            ShaderDefVal::UInt("MATERIAL_BIND_GROUP".into(), 3),
+            "WELTER_PAINTER".into(),
+            own,
+        ]);
         let targets = vec![Some(ColorTargetState {
             format: if self.target == Target::Canvas { CANVAS_FORMAT } else { key.target_format() },
             blend: (self.target != Target::Flipped).then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
@@ -219,7 +226,7 @@ impl Plugin for PainterPlugin {
                 Render,
                 compile_ahead.in_set(RenderSystems::Queue).run_if(resource_exists::<WarmViews>),
             )
-            .add_metered(Render, forget.in_set(RenderSystems::Cleanup))
+            .add_effect(Render, forget.in_set(RenderSystems::Cleanup))
             .configure_sets(Core3d, decals.in_set(Core3dSystems::MainPass))
             .configure_sets(
                 Core3d,

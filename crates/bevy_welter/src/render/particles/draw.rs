@@ -9,8 +9,8 @@ use bevy::prelude::*;
 use bevy::render::RenderApp;
 
 use super::pool::Pool;
-use crate::metering::AddMetered;
 use crate::render::gpu::{Bound, Overdraw, Painter, Recipe, Slot, Target, add_recipes};
+use crate::render::idle::AddEffect;
 
 const PARTICLES: Recipe = Recipe {
     label: "welter_particles",
@@ -19,9 +19,12 @@ const PARTICLES: Recipe = Recipe {
     target: Target::Finished,
 };
 
+/// While every particle is a glowing dot, as sparks and embers are, the shader needs no light and no texture.
+const SPARKS: Recipe = Recipe { label: "welter_sparks", ..PARTICLES };
+
 pub(super) fn plugin(app: &mut App) {
-    add_recipes(app, &[&PARTICLES]);
-    app.sub_app_mut(RenderApp).add_metered(Core3d, draw_particles.in_set(Overdraw::Particles));
+    add_recipes(app, &[&PARTICLES, &SPARKS]);
+    app.sub_app_mut(RenderApp).add_effect(Core3d, draw_particles.in_set(Overdraw::Particles));
 }
 
 fn draw_particles(pool: Res<Pool>, mut painter: Painter) {
@@ -33,6 +36,7 @@ fn draw_particles(pool: Res<Pool>, mut painter: Painter) {
             Bound::Buffer(&buffers.particles),
             Bound::Image(&buffers.flipbooks.view),
         ];
-        painter.draw(&PARTICLES, &bound, None, 4, 0..pool.live);
+        let recipe = if pool.is_mixed || !painter.is_ready(&SPARKS) { &PARTICLES } else { &SPARKS };
+        painter.draw(recipe, &bound, None, 4, 0..pool.live);
     }
 }

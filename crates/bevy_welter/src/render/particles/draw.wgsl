@@ -58,10 +58,17 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
 
 @fragment
 fn fragment(quad: Quad) -> @location(0) vec4<f32> {
+#ifdef WELTER_SPARKS
+    // The dot that `flipbooks.rs` paints.
+    let body = saturate(1.0 - 4.0 * dot(quad.uv - 0.5, quad.uv - 0.5));
+    let cover = saturate(1.8 * body * body * saturate(2.5 - 2.5 * quad.look.x / f32(FRAMES - 1u)));
+#else
     let layer = u32(quad.look.x);
     let frames = vec2(textureSample(flipbooks, smoothly, quad.uv, layer).x, textureSample(flipbooks, smoothly, quad.uv, layer + 1u).x);
+    let cover = mix(frames.x, frames.y, fract(quad.look.x));
+#endif
     let shown = clearance(quad.position, quad.look.z);
-    let alpha = saturate(quad.color.a * mix(frames.x, frames.y, fract(quad.look.x))) * shown;
+    let alpha = saturate(quad.color.a * cover) * shown;
     if alpha < 0.002 {
         discard;
     }
@@ -69,9 +76,11 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     // Light is scattered through it, so it is lit as a ball that leans toward the sky.
     let pbr = scatterer(quad.position, quad.world, normalize(0.35 * quad.bulge + vec3(0.0, 1.0, 0.0)), quad.color.rgb);
     var color = quad.color.rgb;
+#ifndef WELTER_SPARKS
     if quad.look.y < 1.0 {
         color = mix(apply_pbr_lighting(pbr).rgb, color, quad.look.y);
     }
+#endif
     color = main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb;
     return vec4(color * alpha, alpha * (1.0 - quad.look.y));
 }

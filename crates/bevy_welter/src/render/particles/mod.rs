@@ -22,7 +22,7 @@ use super::gpu::{PainterPlugin, add_shader_library, constants, let_depth_be_read
 use super::watcher::Watchers;
 use super::{RippleFocus, SmokeFocus};
 use crate::game::WelterState;
-use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 
 /// A longer frame counts as this many seconds.
 const MAX_STEP: f32 = 1.0 / 15.0;
@@ -88,6 +88,8 @@ pub struct Particles {
     is_in_view: bool,
     job: Box<Job>,
     seconds: f64,
+    /// When the last particle that is not a glowing dot dies.
+    mixed_until: f64,
     origin: DVec3,
     replaced: u64,
     refused: u64,
@@ -122,6 +124,10 @@ impl Particles {
     /// How many bursts have been turned away.
     pub fn refused(&self) -> u64 {
         self.refused
+    }
+
+    pub(super) fn has_orders(&self) -> bool {
+        !self.pending.is_empty()
     }
 
     fn free_oldest(&mut self, count: u32) {
@@ -169,6 +175,9 @@ impl Particles {
             self.replaced += u64::from(burst.count - count);
             let bounds = [-radius, radius].map(|side| self.origin + (center + side).as_dvec3());
             born = born.and(Batch { count, death: self.seconds + f64::from(burst.seconds), bounds });
+            if burst.glow < 1.0 || burst.flipbook != Flipbook::Drop {
+                self.mixed_until = self.mixed_until.max(self.seconds + f64::from(burst.seconds));
+            }
             *slot = burst.packed(born.count);
         }
         while self.finishing == 0 && self.job.live + born.count > room {
@@ -210,6 +219,7 @@ impl Default for Particles {
             is_in_view: false,
             job: Box::new(bytemuck::Zeroable::zeroed()),
             seconds: 0.0,
+            mixed_until: -1.0,
             origin: DVec3::ZERO,
             replaced: 0,
             refused: 0,
@@ -244,7 +254,7 @@ impl Plugin for ParticlePlugin {
         embedded_asset!(app, "update.wgsl");
         load_shader_library!(app, "draw.wgsl");
         super::warm_up::add_chore(app, || _ = &*flipbooks::PAINTING);
-        app.add_plugins((pool::plugin, draw::plugin)).add_metered(
+        app.add_plugins((pool::plugin, draw::plugin)).add_effect(
             PostUpdate,
             take_bursts
                 .in_set(EmitParticles)

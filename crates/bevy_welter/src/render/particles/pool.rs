@@ -8,10 +8,10 @@ use bevy::render::renderer::{RenderContext, RenderQueue};
 use bevy::render::{Extract, RenderApp, RenderStartup};
 
 use super::{Job, Particles, flipbooks};
-use crate::metering::AddMetered;
 use crate::render::gpu::{
     Counted, DataTexture, ExtractEffects, Gpu, add_simulation, compute_pass, compute_pipeline,
 };
+use crate::render::idle::AddEffect;
 use crate::render::wind::WindBuffer;
 
 const LABEL: &str = "welter_particle_update";
@@ -36,6 +36,7 @@ pub(super) struct Pool {
     /// How many slots are updated in this frame.
     pub live: u32,
     pub is_in_view: bool,
+    pub is_mixed: bool,
     pub layers: RenderLayers,
 }
 
@@ -49,11 +50,12 @@ pub(super) fn plugin(app: &mut App) {
             former: None,
             live: 0,
             is_in_view: false,
+            is_mixed: false,
             layers: default(),
         });
     };
     let gpu = app.sub_app_mut(RenderApp);
-    gpu.add_systems(RenderStartup, start).add_metered(ExtractSchedule, extract_job.in_set(ExtractEffects));
+    gpu.add_systems(RenderStartup, start).add_effect(ExtractSchedule, extract_job.in_set(ExtractEffects));
     add_simulation(gpu, update_particles);
 }
 
@@ -76,6 +78,7 @@ fn extract_job(
     pool.former = former.map(|former| (former.particles, u64::from(particles.moved_from) * PARTICLE_BYTES));
     (pool.live, pool.is_in_view) =
         (particles.in_use() * u32::from(particles.is_running), particles.is_in_view);
+    pool.is_mixed = particles.seconds <= particles.mixed_until;
     pool.layers.clone_from(&particles.layers);
     if size == 0 {
         return;

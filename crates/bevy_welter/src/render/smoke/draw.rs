@@ -9,10 +9,10 @@ use bevy::shader::load_shader_library;
 use super::grids::SmokeGridTextures;
 use super::puffs::BULGE;
 use super::views::{PUFFS_PER_ROW, Views};
-use crate::metering::AddMetered;
 use crate::render::gpu::{
     Bound, Overdraw, Painter, Recipe, Slot, Target, add_recipes, add_shader_library, constants,
 };
+use crate::render::idle::AddEffect;
 
 const LIGHT: Recipe = Recipe {
     label: "welter_smoke_light",
@@ -48,7 +48,7 @@ pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "puffs.wgsl");
     load_shader_library!(app, "march.wgsl");
     load_shader_library!(app, "overlay.wgsl");
-    app.sub_app_mut(RenderApp).add_metered(Core3d, draw_smoke.in_set(Overdraw::Smoke));
+    app.sub_app_mut(RenderApp).add_effect(Core3d, draw_smoke.in_set(Overdraw::Smoke));
 }
 
 fn draw_smoke(mut views: ResMut<Views>, grids: Res<SmokeGridTextures>, mut painter: Painter) {

@@ -18,7 +18,7 @@ pub use self::grids::{SmokeFocus, SmokeGridTextures, SmokeGrids};
 use super::budget::CountUse;
 use super::gpu::PainterPlugin;
 use crate::game::{FireRoster, SmokeRoster};
-use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 
 /// The colour of the smoke that an entity gives off, by its `Smoke` or by burning.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -55,7 +55,7 @@ impl Plugin for SmokeRenderPlugin {
             .init_resource::<SmokeRoster>()
             .init_resource::<puffs::Puffs>()
             .add_plugins((views::plugin, grids::plugin, draw::plugin))
-            .add_metered(
+            .add_effect(
                 PostUpdate,
                 prepare
                     .in_set(CountUse)

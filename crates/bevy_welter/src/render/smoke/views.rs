@@ -12,10 +12,10 @@ use super::billows;
 use super::grids::{MAX_GRIDS, SmokeGrids};
 use super::puffs::{BULGE, Puffs};
 use crate::game::WelterState;
-use crate::metering::AddMetered;
 use crate::render::budget::Quality;
 use crate::render::cover::{Cover, Covers, DrawnPuff, Header};
 use crate::render::gpu::{DataTexture, ExtractEffects, Gpu, let_depth_be_read};
+use crate::render::idle::AddEffect;
 use crate::render::particles::Particles;
 use crate::render::watcher::Watchers;
 
@@ -51,7 +51,7 @@ fn sizes(camera: &Camera, tier: Tier, puffs: usize) -> Option<(u32, [UVec2; 2])>
 pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Views>()
-        .add_metered(ExtractSchedule, extract_views.in_set(ExtractEffects));
+        .add_effect(ExtractSchedule, extract_views.in_set(ExtractEffects));
 }
 
 pub(super) fn equip_cameras(state: Res<WelterState>, cameras: Query<&mut Camera3d>) {

@@ -14,8 +14,8 @@ use super::uniform::{Drift, WaterUniform};
 use super::veil::Dives;
 use super::{WaterLook, detail};
 use crate::game::WelterId;
-use crate::metering::AddMetered;
 use crate::render::gpu::{Counted, DataTexture, ExtractEffects, Gpu, tiling_sampler};
+use crate::render::idle::AddEffect;
 use crate::render::{BloodLook, budget::Quality, frame::Frame};
 
 /// The WGSL struct `Around`: what is the same for every water.
@@ -52,7 +52,7 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<WaterBuffers>()
         // This runs again with a new device, to which the old buffers are no use.
         .add_systems(RenderStartup, |mut buffers: ResMut<WaterBuffers>| *buffers = default())
-        .add_metered(ExtractSchedule, extract_waters.in_set(ExtractEffects));
+        .add_effect(ExtractSchedule, extract_waters.in_set(ExtractEffects));
 }
 
 pub(super) fn layout_entries() -> Vec<BindGroupLayoutEntry> {

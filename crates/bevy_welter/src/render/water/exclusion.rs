@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use welter::Shape;
 
 use crate::game::Complaints;
-use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 
 pub(super) const MAX_VOLUMES: usize = 16;
 pub(super) const MAX_FACES: usize = 256;
@@ -45,7 +45,7 @@ pub(super) struct Exclusions {
 
 pub(super) fn plugin(app: &mut App) {
     let in_use = any_with_component::<WaterExclusion>.or_else(|chosen: Res<Exclusions>| chosen.count[0] > 0);
-    app.insert_resource::<Exclusions>(bytemuck::Zeroable::zeroed()).add_metered(
+    app.insert_resource::<Exclusions>(bytemuck::Zeroable::zeroed()).add_effect(
         PostUpdate,
         (measure, choose)
             .chain()

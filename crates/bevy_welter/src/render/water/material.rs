@@ -17,7 +17,7 @@ use bevy::shader::ShaderRef;
 use super::buffers::{self, WaterBuffers};
 use super::ripples::RippleGrids;
 use super::surfaces::{self, DrawnWater};
-use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 
 /// Draws one water's surface, or with `VEIL` the view from inside it.
 #[derive(Asset, TypePath, Clone, Debug)]
@@ -122,7 +122,7 @@ impl<E: MaterialExtension<Data: Copy + Eq + Hash>> Plugin for WaterStylePlugin<E
     fn build(&self, app: &mut App) {
         if crate::render::has_renderer(app) {
             app.add_plugins(MaterialPlugin::<ExtendedMaterial<WaterMaterial, E>>::default())
-                .add_metered(Update, attach_style::<E>.after(surfaces::attach_meshes).before(attach_plain));
+                .add_effect(Update, attach_style::<E>.after(surfaces::attach_meshes).before(attach_plain));
         }
     }
 }

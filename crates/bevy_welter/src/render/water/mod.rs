@@ -36,7 +36,7 @@ pub use self::ripples::{RippleFocus, RippleGrids, Ripples, Splat};
 pub use self::splashes::NoSplashes;
 use super::budget::CountUse;
 use super::gpu::add_shader_library;
-use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 
 /// Draws water, with its ripples and splashes. It draws nothing in an app without Bevy's 3D renderer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,12 +66,12 @@ impl Plugin for WaterRenderPlugin {
             ))
             .add_plugins((buffers::plugin, exclusion::plugin, ripples::plugin, splashes::plugin))
             // Before `PostUpdate`, so that a new water is drawn in the frame of its first tick.
-            .add_metered(
+            .add_effect(
                 Update,
                 (surfaces::attach_meshes, material::attach_plain, veil::attach_veils, surfaces::check_looks)
                     .chain(),
             )
-            .add_metered(
+            .add_effect(
                 PostUpdate,
                 (
                     (surfaces::bound_surfaces, veil::find_dives)

@@ -22,8 +22,8 @@ use bevy::shader::ShaderDefVal;
 
 use super::buffers::{self, WaterBuffers};
 use super::ripples::RippleGrids;
-use crate::metering::AddMetered;
 use crate::render::gpu::render_pass;
+use crate::render::idle::AddEffect;
 
 const LABEL: &str = "welter_water_motion";
 
@@ -40,8 +40,8 @@ struct Motion {
 pub(super) fn add_to(app: &mut SubApp) {
     app.init_gpu_resource::<SpecializedMeshPipelines<Motion>>()
         .init_gpu_resource::<Motion>()
-        .add_metered(Render, (queue_draws, prepare_groups).chain().in_set(RenderSystems::PrepareBindGroups))
-        .add_metered(Core3d, draw_motion.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
+        .add_effect(Render, (queue_draws, prepare_groups).chain().in_set(RenderSystems::PrepareBindGroups))
+        .add_effect(Core3d, draw_motion.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
 }
 
 impl FromWorld for Motion {

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::ripples::{MakeSplats, RippleFocus, Ripples, Splat};
 use super::surfaces::DrawnWater;
 use crate::game::{Boat, ComputedDisplacement, EnteredWater, InWater, Water, WelterState};
-use crate::metering::AddMetered;
+use crate::render::idle::AddEffect;
 use crate::render::particles::{Burst, EmitParticles, Flipbook, Particles};
 use crate::render::{FogFans, FogOfWar};
 
@@ -29,7 +29,7 @@ pub struct NoSplashes;
 
 pub(super) fn plugin(app: &mut App) {
     let in_use = any_with_component::<DrawnWater>.and_then(resource_exists::<Messages<EnteredWater>>);
-    app.add_metered(
+    app.add_effect(
         PostUpdate,
         (splash, leave_wakes).chain().in_set(MakeSplats).before(EmitParticles).run_if(in_use),
     );

@@ -90,7 +90,10 @@ fn facet_at(surface: Surface) -> Facet {
         let wave = water.waves.waves[index];
         let held = resolved(wave.wavelength, length(wave.direction * plan) + 1e-5);
         // Far off, each wave comes and goes in patches of its own, which hides the sea's period.
-        let patches = 0.55 + 0.45 * sin(TAU * dot(gusts, turned(wave.direction, vec2(cos(wave.wavelength), sin(wave.wavelength)))));
+        var patches = 1.0;
+        if far > 0.0 {
+            patches = 0.55 + 0.45 * sin(TAU * dot(gusts, turned(wave.direction, vec2(cos(wave.wavelength), sin(wave.wavelength)))));
+        }
         let own = add_wave(Particle(), wave, surface.rest, held * mix(1.0, patches, far));
         particle.pinch += own.pinch * surface.gain;
         particle.tilt += own.tilt * surface.gain;
@@ -130,9 +133,12 @@ fn facet_at(surface: Surface) -> Facet {
     let threshold = mix(mix(3.6, 1.05, water.whitecaps) + 1.3 * (0.5 - gusts.x), 0.3 + 0.9 * gusts.x, surf);
     let broken = FOAM_LEFT * smoothstep(vec4(threshold), vec4(threshold + 1.3), breaking);
     let stirred = ripples_at(surface.world.xz, spacing);
-    // A long wave breaks over tens of metres, which must be torn up on that scale too.
-    let torn = 0.3 + 0.75 * sampled(1u, surface.spot, pixel, vec2(19.0, 11.0), vec2(0.0)).x;
-    let foam = max(max(broken.x, broken.y), max(broken.z, broken.w)) * torn + stirred.z + 0.68 * churn;
+    var cap = max(max(broken.x, broken.y), max(broken.z, broken.w));
+    if cap > 0.0 {
+        // A long wave breaks over tens of metres, which must be torn up on that scale too.
+        cap *= 0.3 + 0.75 * sampled(1u, surface.spot, pixel, vec2(19.0, 11.0), vec2(0.0)).x;
+    }
+    let foam = cap + stirred.z + 0.68 * churn;
     return Facet(swell + turned(chop, downstream) + stirred.xy, swell, variance, foam, gusts.x);
 }
 

@@ -1,15 +1,14 @@
 //! Questions about segments among the solids.
 
 use std::cell::LazyCell;
-use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3};
 
 use super::segment::{Segment, Slabs};
 use super::{Placed, SolidShape, Solids, Stops};
 use crate::base::{Id, Result, check_point, check_range};
-use crate::geometry::Bounds;
-use crate::math::{Checksum, Real};
+use crate::geometry::{Bounds, Reach};
+use crate::math::Checksum;
 
 /// Even with no padding, solids are this much fatter, in metres, so that none leaks at a seam.
 pub(super) const SKIN: f32 = 2.0e-4;
@@ -60,13 +59,13 @@ impl Filter {
 
     /// How far a padded part can reach past its box, with room for rounding at `place`.
     #[inline]
-    fn margin(&self, place: Vec3) -> f32 {
+    pub(super) fn margin(&self, place: Vec3) -> f32 {
         1.75 * self.padding.max(SKIN) + 1.0e-3 + 1.0e-6 * place.abs().max_element()
     }
 
     /// The share of a segment, given in the shape's frame, that lies before one part blocks it.
     #[inline]
-    fn share_before(
+    pub(super) fn share_before(
         &self,
         shape: &SolidShape,
         part: usize,
@@ -111,7 +110,7 @@ impl Solids {
         check_cast(point, point, filter).map(|()| self.pads(point, filter))
     }
 
-    fn pads(&self, point: Vec3, filter: &Filter) -> bool {
+    pub(super) fn pads(&self, point: Vec3, filter: &Filter) -> bool {
         self.any_part_along(point, point, filter, |placed, part, segment| {
             placed.solid.shape.span(part, segment, filter.padding.max(SKIN)).is_some()
         })
@@ -165,113 +164,37 @@ impl Solids {
         mut visit: impl FnMut(&Placed, usize, Segment) -> bool,
     ) -> bool {
         let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
-        let slabs = Slabs::new(segment, margin);
-        self.any_solid(
-            filter,
-            |bounds| slabs.span(bounds).is_some(),
-            |placed| {
-                let segment = placed.frame.inside(segment);
-                let slabs = Slabs::new(segment, margin);
-                placed
-                    .solid
-                    .shape
-                    .any_part(|bounds| slabs.span(bounds).is_some(), |part| visit(placed, part, segment))
-            },
-        )
+        self.any_solid(filter, &Slabs::new(segment, margin).wide(), |placed| {
+            let segment = placed.frame.inside(segment);
+            placed
+                .solid
+                .shape
+                .any_part(|| Slabs::new(segment, margin).wide(), |part| visit(placed, part, segment))
+        })
     }
 
     #[inline]
-    fn any_solid(
+    pub(super) fn any_solid(
         &self,
         filter: &Filter,
-        reaches: impl Fn(Bounds) -> bool,
+        reach: &impl Reach,
         mut visit: impl FnMut(&Placed) -> bool,
     ) -> bool {
-        self.store.placed.any(reaches, |_, placed| filter.meets(placed) && visit(placed))
-    }
-
-    /// A digest that changes when a solid comes, goes or changes in the level disc around `eye`.
-    pub(crate) fn digest_around(&self, eye: Vec3, range: f32, filter: &Filter) -> u64 {
-        let reach = range + filter.margin(eye);
-        self.digest_within(disc_bounds(eye, range, filter), filter, |Placed { bounds, .. }| {
-            eye.clamp(bounds.low, bounds.high).distance(eye) <= reach
-        })
+        self.store.placed.any(reach, |_, placed| filter.meets(placed) && visit(placed))
     }
 
     /// A digest that changes when a solid with no owner, which stops any of `stops`, comes, goes or changes in
     /// the box that reaches `half` from `center`.
     pub fn checksum_within(&self, center: Vec3, half: Vec3, stops: Stops) -> Checksum {
-        let is_scenery = |placed: &Placed| placed.solid.owner.is_none();
-        Checksum::of(self.digest_within(Bounds::around(center, half), &Filter::new(stops), is_scenery))
+        let (area, mut digest) = (Bounds::around(center, half), 0_u64);
+        self.any_solid(&Filter::new(stops), &area, |placed| {
+            if placed.bounds.overlaps(area) && placed.solid.owner.is_none() {
+                digest = digest.wrapping_add(placed.digest);
+            }
+            false
+        });
+        Checksum::of(digest)
     }
-
-    fn digest_within(&self, area: Bounds, filter: &Filter, counts: impl Fn(&Placed) -> bool) -> u64 {
-        let mut digest = 0_u64;
-        self.any_solid(
-            filter,
-            |bounds| bounds.overlaps(area),
-            |placed| {
-                if placed.bounds.overlaps(area) && counts(placed) {
-                    digest = digest.wrapping_add(placed.digest);
-                }
-                false
-            },
-        );
-        digest
-    }
-
-    /// Casts level rays at even angles from X toward Z, as `first_hit` would one by one. Each part is
-    /// found once, and tried only against the rays that pass near it.
-    pub(crate) fn cast_fan(&self, eye: Vec3, range: f32, filter: &Filter, hits: &mut [f32]) {
-        hits.fill(range);
-        let eye_hugs = self.pads(eye, filter);
-        let (disc, count) = (disc_bounds(eye, range, filter), hits.len() as i32);
-        self.any_solid(
-            filter,
-            |bounds| bounds.overlaps(disc),
-            |Placed { solid, frame, .. }| {
-                let from = frame.inverse * (eye - frame.origin);
-                let disc_here = Bounds::around(from, frame.inverse.abs() * disc.half());
-                solid.shape.any_part(
-                    |bounds| bounds.overlaps(disc_here),
-                    |part| {
-                        let bounds = frame.outside(solid.shape.part_bounds(part));
-                        let toward = (bounds.center() - eye).xz();
-                        let (distance, radius) =
-                            (toward.length(), bounds.half().xz().length() + filter.margin(eye));
-                        let rays = if distance > radius {
-                            let (middle, half) =
-                                (libm::atan2f(toward.y, toward.x), libm::asinf(radius / distance));
-                            let ray_at = |angle: f32| angle * (count as f32 / TAU);
-                            libm::ceilf(ray_at(middle - half)) as i32
-                                ..libm::floorf(ray_at(middle + half)) as i32 + 1
-                        } else {
-                            0..count
-                        };
-                        for ray in rays.map(|ray| if ray < 0 { ray + count } else { ray }) {
-                            let hit = &mut hits[ray as usize];
-                            if *hit > distance - radius {
-                                let (sin, cos) = (ray as f32 / count as f32).sin_cos_turns();
-                                let along = (frame.inverse.x_axis * cos + frame.inverse.z_axis * sin) * range;
-                                let hugs =
-                                    || eye_hugs || self.pads(eye + Vec3::new(cos, 0.0, sin) * range, filter);
-                                if let Some(share) =
-                                    filter.share_before(&solid.shape, part, Segment { from, along }, hugs)
-                                {
-                                    *hit = hit.min(share * range);
-                                }
-                            }
-                        }
-                        false
-                    },
-                )
-            },
-        );
-    }
-}
-
-fn disc_bounds(eye: Vec3, range: f32, filter: &Filter) -> Bounds {
-    Bounds::around(eye, Vec3::new(range, 0.0, range)).grown(filter.margin(eye))
 }
 
 pub(super) fn check_cast(from: Vec3, to: Vec3, filter: &Filter) -> Result<()> {

@@ -6,6 +6,7 @@ mod part;
 mod saved;
 mod segment;
 mod solid;
+mod spokes;
 
 use glam::Vec3;
 
@@ -13,6 +14,7 @@ pub use barriers::Entry;
 pub use casts::{Filter, Hit};
 pub(crate) use saved::SavedSolids;
 pub use solid::{Solid, SolidShape, Stops};
+pub(crate) use spokes::Spokes;
 
 use self::segment::Frame;
 use super::{Bounds, Located};
@@ -137,6 +139,9 @@ impl Solids {
 
     pub(crate) fn end_tick(&mut self) {
         self.changes.clear();
+        if self.store.placed.is_ragged() {
+            self.store.edit().placed.rebuild();
+        }
     }
 
     fn note_loss(&mut self, old: Option<Placed>) {

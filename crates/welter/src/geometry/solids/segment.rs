@@ -1,9 +1,11 @@
 //! A line segment, and the stretch of it that lies inside simple regions.
 
-use glam::{Mat3, Vec3};
+#![expect(clippy::disallowed_types, reason = "lanes are never summed, and only propose candidates")]
+
+use glam::{Mat3, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Quad, Reach};
 
 /// The points `from + t * along` for `t` from 0 to 1.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +31,10 @@ pub(super) struct Frame {
 impl Frame {
     pub fn new(pose: crate::math::Pose) -> Self {
         Self { inverse: pose.basis().transpose(), origin: pose.position }
+    }
+
+    pub fn is_identity(&self) -> bool {
+        self.inverse == Mat3::IDENTITY && self.origin == Vec3::ZERO
     }
 
     #[inline]
@@ -110,10 +116,50 @@ impl Slabs {
     }
 
     #[inline]
+    pub fn wide(self) -> WideSlabs {
+        WideSlabs { starts: [spread(self.starts[0]), spread(self.starts[1])], inverse: spread(self.inverse) }
+    }
+
+    #[inline]
     pub fn span(&self, bounds: Bounds) -> Option<Span> {
         let (a, b) =
             ((bounds.low - self.starts[0]) * self.inverse, (bounds.high - self.starts[1]) * self.inverse);
         let enter = greater(greater(lesser(a.x, b.x), lesser(a.y, b.y)), lesser(a.z, b.z));
         Span::WHOLE.within(enter, lesser(lesser(greater(a.x, b.x), greater(a.y, b.y)), greater(a.z, b.z)))
     }
+}
+
+#[inline]
+pub(super) fn spread(vector: Vec3) -> [Vec4; 3] {
+    [Vec4::splat(vector.x), Vec4::splat(vector.y), Vec4::splat(vector.z)]
+}
+
+/// The same for four boxes at once, by axis.
+pub(super) struct WideSlabs {
+    starts: [[Vec4; 3]; 2],
+    inverse: [Vec4; 3],
+}
+
+impl Reach for WideSlabs {
+    #[inline]
+    fn lanes(&self, Quad { low, high }: &Quad) -> u32 {
+        let from = |side: &[Vec4; 3], start: &[Vec4; 3]| {
+            [side[0] - start[0], side[1] - start[1], side[2] - start[2]]
+        };
+        let [enter, exit] = spans(
+            &self.inverse,
+            &Quad { low: from(low, &self.starts[0]), high: from(high, &self.starts[1]) },
+        );
+        enter.cmple(exit).bitmask()
+    }
+}
+
+/// For four segments from the origin, given as one over each component: the shares of the way at which each enters
+/// and leaves its box. It misses if the first is the greater.
+#[inline]
+pub(super) fn spans(inverses: &[Vec4; 3], Quad { low, high }: &Quad) -> [Vec4; 2] {
+    (0..3).fold([Vec4::ZERO, Vec4::ONE], |[enter, exit], axis| {
+        let (a, b) = (low[axis] * inverses[axis], high[axis] * inverses[axis]);
+        [enter.max(a.min(b)), exit.min(a.max(b))]
+    })
 }

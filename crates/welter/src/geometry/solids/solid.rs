@@ -7,9 +7,9 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::part::{Part, triangle_span};
-use super::segment::{Segment, Span};
+use super::segment::{Frame, Segment, Slabs, Span};
 use crate::base::{Id, Result};
-use crate::geometry::{Bounds, Shape, Tree};
+use crate::geometry::{Bounds, Reach, Shape, Tree};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// A set of things that a solid can stop. Join them with `|`.
@@ -60,7 +60,11 @@ impl BitOr for Stops {
 /// Primitives and hulls are filled. A mesh or a height field is only its triangles, which block from
 /// both sides, so it need not be watertight. A cone, or a round shape stretched out of round, is faceted.
 #[derive(Clone, Debug)]
-pub struct SolidShape(Arc<Parts>);
+pub struct SolidShape {
+    parts: Arc<Parts>,
+    /// Half the size of a plain box. Most solids are one, and a query then need not leave the solid's own memory.
+    cuboid: Option<Vec3>,
+}
 
 #[derive(Debug)]
 struct Parts {
@@ -99,51 +103,73 @@ impl SolidShape {
         crate::base::check_point("shape", bounds.low.abs().max(bounds.high.abs()))?;
         boxes().try_for_each(|(_, part)| part.check())?;
         (parts.tree, parts.bounds) = ((count > 1).then(|| Tree::new(boxes())), bounds);
-        Ok(Self(Arc::new(parts)))
+        let cuboid = match parts.convex[..] {
+            [Part::Cuboid { frame, half }] if count == 1 && frame.is_identity() => Some(half),
+            _ => None,
+        };
+        Ok(Self { parts: Arc::new(parts), cuboid })
     }
 
     pub(super) fn parts(&self) -> (Vec<Part>, Vec<[Vec3; 3]>) {
-        (self.0.convex.clone(), self.0.triangles.clone())
+        (self.parts.convex.clone(), self.parts.triangles.clone())
     }
 
     pub(super) fn digest(&self) -> Checksum {
-        self.0.digest
+        self.parts.digest
     }
 
     pub(super) fn bounds(&self) -> Bounds {
-        self.0.bounds
+        self.parts.bounds
     }
 
-    pub(super) fn part_bounds(&self, part: usize) -> Bounds {
-        self.0.part_bounds(part)
+    /// `None` if that part is the only one.
+    pub(super) fn part_bounds(&self, part: usize) -> Option<Bounds> {
+        self.tree().map(|_| self.parts.part_bounds(part))
+    }
+
+    #[inline]
+    fn tree(&self) -> Option<&Tree> {
+        if self.cuboid.is_some() { None } else { self.parts.tree.as_ref() }
+    }
+
+    /// If a part is a box: its frame, unless that is the shape's, and half its size.
+    #[inline]
+    pub(super) fn cuboid(&self, part: usize) -> Option<(Option<&Frame>, Vec3)> {
+        self.cuboid.map(|half| (None, half)).or_else(|| match self.parts.convex.get(part)? {
+            Part::Cuboid { frame, half } => Some((Some(frame), *half)),
+            _ => None,
+        })
     }
 
     /// As [`Tree::any`], over the parts.
     #[inline]
-    pub(super) fn any_part(
+    pub(super) fn any_part<R: Reach>(
         &self,
-        reaches: impl Fn(Bounds) -> bool,
+        reach: impl FnOnce() -> R,
         mut visit: impl FnMut(usize) -> bool,
     ) -> bool {
-        match &self.0.tree {
-            Some(tree) => tree.any(reaches, visit),
+        match self.tree() {
+            Some(tree) => tree.any(&reach(), visit),
             None => visit(0),
         }
     }
 
     #[inline]
     pub(super) fn span(&self, part: usize, segment: Segment, padding: f32) -> Option<Span> {
-        match self.0.convex.get(part) {
+        if let Some(half) = self.cuboid {
+            return Slabs::new(segment, padding).span(Bounds::around(Vec3::ZERO, half));
+        }
+        match self.parts.convex.get(part) {
             Some(part) => part.span(segment, padding),
-            None => triangle_span(self.0.triangles[part - self.0.convex.len()], segment, padding),
+            None => triangle_span(self.parts.triangles[part - self.parts.convex.len()], segment, padding),
         }
     }
 
     /// At a point on a part's surface. A triangle's is the one that faces against `along`.
     pub(super) fn normal(&self, part: usize, point: Vec3, along: Vec3) -> Vec3 {
-        let outward = self.0.convex.get(part).map_or_else(
+        let outward = self.parts.convex.get(part).map_or_else(
             || {
-                let [a, b, c] = self.0.triangles[part - self.0.convex.len()];
+                let [a, b, c] = self.parts.triangles[part - self.parts.convex.len()];
                 let normal = (b - a).cross(c - a);
                 if normal.dot(along) > 0.0 { -normal } else { normal }
             },
@@ -163,7 +189,7 @@ impl Parts {
 
 impl PartialEq for SolidShape {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.digest == other.0.digest
+        Arc::ptr_eq(&self.parts, &other.parts) || self.parts.digest == other.parts.digest
     }
 }
 
@@ -210,6 +236,6 @@ impl Solid {
 
 impl Hashable for Solid {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((self.shape.0.digest, self.pose), ((self.stops.0, self.enabled), self.owner)));
+        sum.add(((self.shape.parts.digest, self.pose), ((self.stops.0, self.enabled), self.owner)));
     }
 }

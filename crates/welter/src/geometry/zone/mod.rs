@@ -271,14 +271,11 @@ impl Zone {
             }
             for (_, (volume, center)) in self.anchors.iter() {
                 let padding = 0.01 + 1.0e-6 * (volume.radius + center.abs().max_element());
-                self.spots.any(
-                    |bounds| volume.reaches(*center, bounds, padding),
-                    |_, spot| {
-                        let point = Bounds { low: spot.center, high: spot.center };
-                        ids.extend(volume.reaches(*center, point, spot.radius).then_some(spot.id));
-                        false
-                    },
-                );
+                self.spots.any(&|bounds| volume.reaches(*center, bounds, padding), |_, spot| {
+                    let point = Bounds { low: spot.center, high: spot.center };
+                    ids.extend(volume.reaches(*center, point, spot.radius).then_some(spot.id));
+                    false
+                });
             }
         }
         // From the end, where a removal moves the fewest rows.

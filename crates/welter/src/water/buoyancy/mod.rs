@@ -1,5 +1,6 @@
-//! Floating bodies, in one batch per tick.
+//! Floating bodies.
 
+mod batch;
 mod berth;
 mod boat;
 mod body;
@@ -16,16 +17,18 @@ pub use body::{Drag, Push};
 pub use contact::{Crossing, InWater, WaterEvent};
 pub(crate) use saved::SavedBuoyancy;
 
-use self::floater::{Floater, Placed, PlacedPiece};
-use super::waves::{Probe, Reading};
+use self::batch::Batch;
+use self::floater::Floater;
 use super::{Displacement, Waters};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch, Threads, reset, share_out};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
 /// Slower than this, in m/s and rad/s, water and bodies count as still.
 const REST_SPEED: f32 = 0.01;
+/// With fewer bodies to visit than this, other threads would cost more than they save.
+const SPLIT_FROM: usize = 512;
 
 /// The bodies that water can lift, and what it did to them in the last tick.
 ///
@@ -47,14 +50,10 @@ clone_in_place!(Buoyancy { floaters, due, pushes, events, scratch });
 /// Working memory for one step.
 #[derive(Debug, Default)]
 struct Lists {
-    /// Each body's row, and its placement if the water can reach it.
-    visits: Vec<(usize, Option<Placed>)>,
-    pieces: Vec<PlacedPiece>,
-    probes: Vec<Probe>,
-    readings: Vec<Reading>,
+    batches: Vec<Batch>,
     /// The rows that are in water, in a step that parks a body.
     wet: Vec<usize>,
-    /// How many pieces and propellers all bodies can have together, or `None` if that has changed.
+    /// How many bodies the batches have room for, or `None` if one has changed.
     room: Option<usize>,
 }
 
@@ -160,7 +159,7 @@ impl Buoyancy {
 
     /// How many pieces the last step read the waves for: the measure of its cost.
     pub fn pieces_read(&self) -> usize {
-        self.scratch.probes.len()
+        self.scratch.batches.iter().map(|batch| batch.probes.len()).sum()
     }
 
     /// How many bodies were turned away because `max_bodies` existed already.
@@ -173,78 +172,62 @@ impl Buoyancy {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.scratch.visits.len() + self.pieces_read()
+        self.bodies_visited() + self.pieces_read()
     }
 
-    pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock) {
+    fn bodies_visited(&self) -> usize {
+        self.scratch.batches.iter().map(|batch| batch.visits.len()).sum()
+    }
+
+    pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock, threads: Option<&dyn Threads>) {
         self.make_room();
         self.choose_visits(waters);
-        let Lists { visits, pieces, probes, readings, .. } = &mut *self.scratch;
-        for (row, placed) in visits.iter_mut() {
-            *placed = self.floaters.row(*row).place(waters, pieces, probes);
-        }
-        readings.resize(probes.len(), Reading::default());
-        // Bodies that follow each other in one water are read in one batch.
-        let (mut near, mut start, mut end) =
-            (visits.iter().filter_map(|(_, placed)| placed.as_ref()).peekable(), 0, 0);
-        while let Some(placed) = near.next() {
-            end += placed.probes;
-            if near.peek().is_none_or(|next| next.water != placed.water) {
-                waters.entries.row(placed.water).surface.read(&probes[start..end], &mut readings[start..end]);
-                start = end;
-            }
-        }
-
-        let mut samples = pieces.iter().zip(readings.iter());
-        for (row, placed) in visits.iter() {
-            let (id, floater) = self.floaters.at_mut(*row);
-
-            self.pushes.extend(floater.step(
-                id,
-                placed.as_ref(),
-                waters,
-                &mut samples,
-                clock,
-                &mut self.events,
-            ));
-            if floater.contact.is_leaving() {
-                self.due.push(id);
-            }
+        let threads = threads.filter(|_| self.bodies_visited() >= SPLIT_FROM);
+        let runs = self.floaters.rows_mut().chunks_mut(Batch::ROWS).zip(&mut self.scratch.batches);
+        share_out(threads, runs.filter(|run| !run.1.visits.is_empty()), |(rows, batch)| {
+            batch.step(rows, waters, clock)
+        });
+        for batch in self.scratch.batches.iter_mut().filter(|batch| !batch.visits.is_empty()) {
+            self.pushes.append(&mut batch.pushes);
+            self.events.append(&mut batch.events);
+            self.due.append(&mut batch.leaving);
         }
     }
 
-    /// Empties the lists, and sizes them for the worst step, so that only a new body allocates.
+    /// Empties the lists, and sizes them for the worst step, so that only a change of bodies allocates.
     fn make_room(&mut self) {
-        fn reset<T>(list: &mut Vec<T>, room: usize) {
-            list.clear();
-            list.reserve(room);
+        let (bodies, Lists { batches, room, .. }) = (self.floaters.len(), &mut *self.scratch);
+        if room.replace(bodies) != Some(bodies) {
+            batches.resize_with(batches.len().max(bodies.div_ceil(Batch::ROWS)), Batch::default);
+            let runs = self.floaters.rows_mut().chunks(Batch::ROWS);
+            runs.zip(&mut *batches).for_each(|(rows, batch)| batch.make_room(rows));
         }
-        let (bodies, scratch) = (self.floaters.len(), &mut *self.scratch);
-        let pieces = *scratch.room.get_or_insert_with(|| {
-            self.floaters.iter().map(|(_, floater)| floater.displacement.piece_count() + 1).sum()
-        });
+        for batch in batches {
+            batch.visits.clear();
+            batch.probes.clear();
+        }
         self.due.reserve(bodies.saturating_sub(self.due.len()));
         reset(&mut self.pushes, bodies);
-        // A body can leave one water and enter another in one step.
         reset(&mut self.events, 2 * bodies);
-        reset(&mut scratch.visits, bodies);
-        reset(&mut scratch.pieces, pieces);
-        reset(&mut scratch.probes, pieces);
-        reset(&mut scratch.readings, pieces);
     }
 
     fn choose_visits(&mut self, waters: &Waters) {
-        let visits = &mut self.scratch.visits;
+        let visit = |row: usize| {
+            self.scratch.batches[row / Batch::ROWS].visits.push((
+                self.floaters.id_at(row),
+                row % Batch::ROWS,
+                None,
+            ));
+        };
         if waters.changed() || waters.entries.iter().any(|(_, entry)| entry.surface.moves()) {
-            let rows = (self.floaters.active_rows().iter().copied())
-                .filter(|&row| waters.changed() || !self.floaters.row(row).rests(waters));
-            visits.extend(rows.map(|row| (row, None)));
+            let rows = self.floaters.active_rows().iter().copied();
+            rows.filter(|&row| waters.changed() || !self.floaters.row(row).rests(waters)).for_each(visit);
         } else {
             self.due.sort_unstable();
             // A body that was removed and added again is listed twice.
             self.due.dedup();
             let places = self.due.iter().filter_map(|&id| self.floaters.place_of(id));
-            visits.extend(places.map(|place| (self.floaters.active_rows()[place], None)));
+            places.map(|place| self.floaters.active_rows()[place]).for_each(visit);
         }
         self.due.clear();
     }

@@ -152,17 +152,14 @@ impl Course {
     pub fn at(&self, point: Vec2) -> Option<Stream> {
         let column = Bounds::around(Vec3::new(point.x, 0.0, point.y), Vec3::new(1.0e-3, f32::MAX, 1.0e-3));
         let mut best: Option<(Stream, usize)> = None;
-        self.tree.any(
-            |bounds| bounds.overlaps(column),
-            |first| {
-                if let (stream, true) = self.on_triangle(first, point)
-                    && best.is_none_or(|(best, index)| (stream.level, first) > (best.level, index))
-                {
-                    best = Some((stream, first));
-                }
-                false
-            },
-        );
+        self.tree.any(&column, |first| {
+            if let (stream, true) = self.on_triangle(first, point)
+                && best.is_none_or(|(best, index)| (stream.level, first) > (best.level, index))
+            {
+                best = Some((stream, first));
+            }
+            false
+        });
         best.map(|(stream, _)| stream)
     }
 
@@ -178,20 +175,17 @@ impl Course {
     /// The least share of a segment at which it crosses the surface at a point that `accept` takes.
     pub fn crossing(&self, from: Vec3, to: Vec3, accept: impl Fn(f32) -> bool) -> Option<f32> {
         let (reach, mut first_share) = (Bounds::of(&[from, to]).grown(1.0e-3), None::<f32>);
-        self.tree.any(
-            |bounds| bounds.overlaps(reach),
-            |first| {
-                let [before, after] = [from, to].map(|end| end.y - self.on_triangle(first, end.xz()).0.level);
-                let share = before / (before - after);
-                if (0.0..=first_share.unwrap_or(1.0)).contains(&share)
-                    && self.on_triangle(first, (from + (to - from) * share).xz()).1
-                    && accept(share)
-                {
-                    first_share = Some(share);
-                }
-                false
-            },
-        );
+        self.tree.any(&reach, |first| {
+            let [before, after] = [from, to].map(|end| end.y - self.on_triangle(first, end.xz()).0.level);
+            let share = before / (before - after);
+            if (0.0..=first_share.unwrap_or(1.0)).contains(&share)
+                && self.on_triangle(first, (from + (to - from) * share).xz()).1
+                && accept(share)
+            {
+                first_share = Some(share);
+            }
+            false
+        });
         first_share
     }
 }

@@ -14,6 +14,7 @@ use crate::render::gpu::{
     Bound, Counted, DataTexture, ExtractEffects, Gpu, add_shader_library, add_simulation, compute_pass,
     compute_pipeline, constants, tiling_sampler,
 };
+use crate::render::idle::AddEffect;
 use crate::render::smoke::puffs::Puffs;
 use crate::render::smoke::views::{Views, extract_views};
 use crate::render::wind::WindBuffer;
@@ -87,9 +88,14 @@ pub(in crate::render::smoke) fn plugin(app: &mut App) {
     load_shader_library!(app, "grid.wgsl");
     load_shader_library!(app, "step.wgsl");
     let gpu = app.sub_app_mut(RenderApp);
-    gpu.init_gpu_resource::<SmokeGridTextures>().add_metered(
+    gpu.init_gpu_resource::<SmokeGridTextures>().add_effect(
         ExtractSchedule,
         (extract_grids, report_readiness).chain().after(extract_views).in_set(ExtractEffects),
+    );
+    let is_due = |gpu: Res<SmokeGridTextures>| gpu.pipelines.is_none();
+    gpu.add_metered(
+        ExtractSchedule,
+        queue_pipelines.run_if(is_due).before(extract_grids).in_set(ExtractEffects),
     );
     add_simulation(gpu, step_grids);
 }
@@ -154,20 +160,23 @@ impl GpuGrid {
     }
 }
 
+fn queue_pipelines(
+    (grids, warm): (Extract<Res<SmokeGrids>>, Option<Res<crate::render::warm_up::WarmViews>>),
+    (cache, assets): (Res<PipelineCache>, Res<AssetServer>),
+    mut gpu: ResMut<SmokeGridTextures>,
+) {
+    if grids.made > 0 || warm.is_some() {
+        let shader = load_embedded_asset!(&*assets, "step.wgsl");
+        gpu.pipelines = Some(STAGES.map(|(entry, _)| compute_pipeline(&cache, layout(), &shader, entry)));
+    }
+}
+
 fn extract_grids(
     (grids, puffs): (Extract<Res<SmokeGrids>>, Extract<Res<Puffs>>),
     (mut gpu, mut wind, views): (ResMut<SmokeGridTextures>, ResMut<WindBuffer>, Res<Views>),
     (device, queue): (Gpu, Res<RenderQueue>),
-    (cache, assets, warm): (
-        Res<PipelineCache>,
-        Res<AssetServer>,
-        Option<Res<crate::render::warm_up::WarmViews>>,
-    ),
+    cache: Res<PipelineCache>,
 ) {
-    if (grids.made > 0 || warm.is_some()) && gpu.pipelines.is_none() {
-        let shader = load_embedded_asset!(&*assets, "step.wgsl");
-        gpu.pipelines = Some(STAGES.map(|(entry, _)| compute_pipeline(&cache, layout(), &shader, entry)));
-    }
     for (slot, (gpu, grid)) in gpu.grids.iter_mut().zip(&grids.grids).enumerate() {
         gpu.take_if(|gpu| slot >= grids.made || gpu.tint.size().x != grids.side);
         let (true, Some(billows)) = (slot < grids.made, &views.billows) else { continue };

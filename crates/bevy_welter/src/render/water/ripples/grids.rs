@@ -7,10 +7,10 @@ use bevy::render::renderer::{RenderContext, RenderQueue};
 use bevy::render::{Extract, RenderApp, RenderStartup};
 
 use super::{Job, Lattice, Ripples, TILE};
-use crate::metering::AddMetered;
 use crate::render::gpu::{
     Counted, DataTexture, ExtractEffects, Gpu, add_simulation, compute_pass, compute_pipeline,
 };
+use crate::render::idle::AddEffect;
 
 const LABEL: &str = "welter_ripples";
 
@@ -60,7 +60,7 @@ pub(super) fn plugin(app: &mut App) {
     let gpu = app.sub_app_mut(RenderApp);
     gpu.init_resource::<RippleGrids>()
         .add_systems(RenderStartup, start)
-        .add_metered(ExtractSchedule, extract_job.in_set(ExtractEffects));
+        .add_effect(ExtractSchedule, extract_job.in_set(ExtractEffects));
     add_simulation(gpu, step_ripples);
 }
 

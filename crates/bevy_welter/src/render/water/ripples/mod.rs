@@ -15,8 +15,8 @@ pub(super) use self::window::Lattice;
 use self::window::{Job, Window};
 use super::surfaces::DrawnWater;
 use crate::game::{Welter, WelterState};
-use crate::metering::AddMetered;
 use crate::render::budget::{BudgetUse, CountUse, Quality, ReadsScene};
+use crate::render::idle::AddEffect;
 
 /// The most windows on any tier.
 pub(super) const MAX_WINDOWS: usize = Limits::MAX_SIMULATIONS;
@@ -86,6 +86,10 @@ pub struct Ripples {
 }
 
 impl Ripples {
+    pub(in crate::render) fn has_orders(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
     /// The most splats in a frame, and in one step of a window. Later ones are refused and counted.
     pub const MAX_SPLATS: usize = 256;
 
@@ -153,7 +157,7 @@ pub(super) fn plugin(app: &mut App) {
     let place = place_windows.after(TransformSystems::Propagate).after(super::surfaces::equip_cameras);
     app.add_plugins(grids::plugin)
         .configure_sets(PostUpdate, MakeSplats.in_set(CountUse))
-        .add_metered(PostUpdate, (place.before(MakeSplats), pack_steps.after(MakeSplats)).in_set(CountUse));
+        .add_effect(PostUpdate, (place.before(MakeSplats), pack_steps.after(MakeSplats)).in_set(CountUse));
 }
 
 fn place_windows(

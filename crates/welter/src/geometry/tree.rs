@@ -1,0 +1,297 @@
+//! A tree of numbered boxes that proposes candidates: an R-tree (Guttman, 1984) whose nodes try eight boxes at once.
+//!
+//! Its layout depends on its history, so no result may depend on the order in which it offers them.
+
+#![expect(clippy::disallowed_types, reason = "lanes are never summed, and only propose candidates")]
+
+use glam::{Vec3, Vec4};
+
+use super::Bounds;
+use crate::base::clone_in_place;
+
+const WIDTH: usize = 8;
+const NO_NODE: u32 = u32::MAX;
+
+/// Four boxes, by axis.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quad {
+    pub low: [Vec4; 3],
+    pub high: [Vec4; 3],
+}
+
+impl Quad {
+    fn get(&self, lane: usize) -> Bounds {
+        let corner = |[x, y, z]: &[Vec4; 3]| Vec3::new(x[lane], y[lane], z[lane]);
+        Bounds { low: corner(&self.low), high: corner(&self.high) }
+    }
+}
+
+/// What a query can touch.
+pub(crate) trait Reach {
+    /// A bit for each box that it may touch.
+    fn lanes(&self, boxes: &Quad) -> u32;
+}
+
+impl Reach for Bounds {
+    #[inline]
+    fn lanes(&self, boxes: &Quad) -> u32 {
+        let meets = |axis: usize| {
+            boxes.low[axis].cmple(Vec4::splat(self.high[axis]))
+                & boxes.high[axis].cmpge(Vec4::splat(self.low[axis]))
+        };
+        (meets(0) & meets(1) & meets(2)).bitmask()
+    }
+}
+
+impl<F: Fn(Bounds) -> bool> Reach for F {
+    #[inline]
+    fn lanes(&self, boxes: &Quad) -> u32 {
+        (0..4).map(|lane| u32::from(self(boxes.get(lane))) << lane).sum()
+    }
+}
+
+/// The number of an item in a leaf, or else of a node, and its box.
+type Child = (u32, Bounds);
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Node {
+    boxes: [Quad; WIDTH / 4],
+    children: [u32; WIDTH],
+    parent: u32,
+    count: u8,
+    is_leaf: bool,
+}
+
+impl Node {
+    fn get(&self, lane: usize) -> Child {
+        (self.children[lane], self.boxes[lane / 4].get(lane % 4))
+    }
+
+    fn set(&mut self, lane: usize, (child, bounds): Child) {
+        self.children[lane] = child;
+        for axis in 0..3 {
+            self.boxes[lane / 4].low[axis][lane % 4] = bounds.low[axis];
+            self.boxes[lane / 4].high[axis][lane % 4] = bounds.high[axis];
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Child> {
+        (0..self.count.into()).map(|lane| self.get(lane))
+    }
+
+    fn bounds(&self) -> Bounds {
+        self.iter().fold(Bounds::EMPTY, |all, (_, bounds)| all.union(bounds))
+    }
+
+    fn lane_of(&self, child: u32) -> usize {
+        self.children.iter().position(|&other| other == child).expect("a child's parent lists it")
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    nodes: Vec<Node>,
+    root: Option<u32>,
+    /// The first unused node. Each one's `parent` is the next.
+    spare: Option<u32>,
+    leaf_of: Vec<u32>,
+}
+
+clone_in_place!(Tree { nodes, root, spare, leaf_of });
+
+impl Tree {
+    pub fn new(boxes: impl Iterator<Item = (usize, Bounds)>) -> Self {
+        let mut items: Vec<Child> = boxes.map(|(index, bounds)| (index as u32, bounds)).collect();
+        let count = items.iter().map(|item| item.0 as usize + 1).max().unwrap_or(0);
+        let mut tree = Self { leaf_of: vec![NO_NODE; count], ..Self::default() };
+        tree.root = (count > 0).then(|| tree.build(&mut items).0);
+        tree
+    }
+
+    /// Fills every node but the last of each level.
+    fn build(&mut self, items: &mut [Child]) -> Child {
+        if items.len() <= WIDTH {
+            return self.add_node(items, true);
+        }
+        let share = WIDTH.pow((items.len() - 1).ilog(WIDTH));
+        group(items, share);
+        let children: Vec<_> = items.chunks_mut(share).map(|part| self.build(part)).collect();
+        self.add_node(&children, false)
+    }
+
+    fn add_node(&mut self, children: &[Child], is_leaf: bool) -> Child {
+        let boxes = [Quad { low: [Vec4::ZERO; 3], high: [Vec4::ZERO; 3] }; WIDTH / 4];
+        let empty = Node { boxes, children: [0; WIDTH], parent: NO_NODE, count: 0, is_leaf };
+        let node = self.spare.unwrap_or(self.nodes.len() as u32);
+        match self.nodes.get_mut(node as usize) {
+            Some(spare) => {
+                self.spare = Some(std::mem::replace(spare, empty).parent).filter(|&next| next != NO_NODE)
+            }
+            None => self.nodes.push(empty),
+        }
+        children.iter().for_each(|&child| self.adopt(node, child));
+        (node, self.nodes[node as usize].bounds())
+    }
+
+    /// Frees a node, and gives its parent.
+    fn drop_node(&mut self, node: u32) -> u32 {
+        std::mem::replace(&mut self.nodes[node as usize].parent, self.spare.replace(node).unwrap_or(NO_NODE))
+    }
+
+    fn adopt(&mut self, node: u32, child: Child) {
+        let parent = &mut self.nodes[node as usize];
+        parent.set(parent.count.into(), child);
+        parent.count += 1;
+        if parent.is_leaf {
+            self.leaf_of[child.0 as usize] = node;
+        } else {
+            self.nodes[child.0 as usize].parent = node;
+        }
+    }
+
+    /// Mends the boxes that a node's ancestors hold.
+    fn refit(&mut self, mut node: u32) {
+        while self.root != Some(node) {
+            let (parent, bounds) = (self.nodes[node as usize].parent, self.nodes[node as usize].bounds());
+            let above = &mut self.nodes[parent as usize];
+            let lane = above.lane_of(node);
+            if above.get(lane).1 == bounds {
+                return;
+            }
+            above.set(lane, (node, bounds));
+            node = parent;
+        }
+    }
+
+    pub fn insert(&mut self, index: usize, bounds: Bounds) {
+        self.leaf_of.resize(self.leaf_of.len().max(index + 1), NO_NODE);
+        // Nodes are seldom under a third full, so with this much room moving things allocate nothing.
+        self.nodes.reserve((self.leaf_of.len() / 2 + WIDTH).saturating_sub(self.nodes.len()));
+        let Some(mut node) = self.root else {
+            self.root = Some(self.add_node(&[(index as u32, bounds)], true).0);
+            return;
+        };
+        while !self.nodes[node as usize].is_leaf {
+            // The one that grows least, and of those the smallest.
+            let cost = |&(_, old): &Child| (girth(old.union(bounds)) - girth(old)) + 0.01 * girth(old);
+            let costs = self.nodes[node as usize].iter().map(|child| (cost(&child), child.0));
+            node = costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("no node is empty").1;
+        }
+        self.insert_in(node, (index as u32, bounds));
+    }
+
+    fn insert_in(&mut self, node: u32, child: Child) {
+        let old = self.nodes[node as usize];
+        if usize::from(old.count) < WIDTH {
+            self.adopt(node, child);
+            return self.refit(node);
+        }
+        let mut all: [Child; WIDTH + 1] = std::array::from_fn(|n| if n < WIDTH { old.get(n) } else { child });
+        let (kept, moved) = halve(&mut all, WIDTH / 2);
+        self.nodes[node as usize].count = 0;
+        kept.iter().for_each(|&child| self.adopt(node, child));
+        self.refit(node);
+        let sibling = self.add_node(moved, old.is_leaf);
+        if self.root == Some(node) {
+            self.root = Some(self.add_node(&[(node, self.nodes[node as usize].bounds()), sibling], false).0);
+        } else {
+            self.insert_in(old.parent, sibling);
+        }
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        let (mut node, mut child) = (self.leaf_of[index], index as u32);
+        while self.nodes[node as usize].count == 1 {
+            if self.root == Some(node) {
+                self.nodes.clear();
+                (self.root, self.spare) = (None, None);
+                return;
+            }
+            (node, child) = (self.drop_node(node), node);
+        }
+        let holder = &mut self.nodes[node as usize];
+        holder.count -= 1;
+        holder.set(holder.lane_of(child), holder.get(holder.count.into()));
+        self.refit(node);
+        while let Some(root) = self.root
+            && let Node { count: 1, is_leaf: false, children: [only, ..], .. } = self.nodes[root as usize]
+        {
+            self.drop_node(root);
+            self.root = Some(only);
+        }
+    }
+
+    /// Offers each box that `reach` may touch, until `visit` gives true. It returns whether that happened.
+    #[inline]
+    pub fn any(&self, reach: &impl Reach, mut visit: impl FnMut(usize) -> bool) -> bool {
+        self.root.is_some_and(|root| self.any_under(root, reach, &mut visit))
+    }
+
+    fn any_under(&self, node: u32, reach: &impl Reach, visit: &mut impl FnMut(usize) -> bool) -> bool {
+        let Node { boxes, children, count, is_leaf, .. } = &self.nodes[node as usize];
+        let mut lanes = (reach.lanes(&boxes[0]) | reach.lanes(&boxes[1]) << 4) & ((1 << count) - 1);
+        while lanes != 0 {
+            let child = children[lanes.trailing_zeros() as usize % WIDTH];
+            if if *is_leaf { visit(child as usize) } else { self.any_under(child, reach, visit) } {
+                return true;
+            }
+            lanes &= lanes - 1;
+        }
+        false
+    }
+}
+
+/// The sum of its sides. Unlike area, it tells flat boxes and points apart.
+fn girth(bounds: Bounds) -> f32 {
+    (bounds.high - bounds.low).element_sum()
+}
+
+/// Splits boxes at the `count`th along the axis on which their centres spread most.
+fn halve(items: &mut [Child], count: usize) -> (&mut [Child], &mut [Child]) {
+    let centers = items.iter().map(|item| Bounds::around(item.1.center(), Vec3::ZERO));
+    let axis = centers.fold(Bounds::EMPTY, Bounds::union).half().max_position();
+    let place = |(_, bounds): &Child| bounds.low[axis] + bounds.high[axis];
+    items.select_nth_unstable_by(count, |a, b| place(a).total_cmp(&place(b)));
+    items.split_at_mut(count)
+}
+
+/// Orders boxes so that each run of `share` lies close together.
+fn group(items: &mut [Child], share: usize) {
+    if items.len() > share {
+        let (low, high) = halve(items, items.len().div_ceil(share) / 2 * share);
+        group(low, share);
+        group(high, share);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::random;
+
+    #[test]
+    fn it_offers_what_a_scan_finds_while_boxes_come_move_and_go() {
+        let place = |n: u32| Vec3::from([0_u32, 1, 2].map(|axis| 100.0 * random([n, axis])));
+        let some_box = |n: u32| Bounds::around(place(n), Vec3::splat(0.3 / (0.02 + random(n))));
+        let mut boxes: Vec<_> = (0..700).map(|n| (n % 5 > 0).then(|| some_box(n))).collect();
+        let mut tree = Tree::new(boxes.iter().enumerate().filter_map(|(n, it)| Some((n, (*it)?))));
+        let mut was_empty = false;
+        for turn in 1000..60_000_u32 {
+            let slot = (700.0 * random([turn, 7])) as usize;
+            boxes[slot].take().inspect(|_| tree.remove(slot));
+            if !(20_000..30_000).contains(&turn) {
+                tree.insert(slot, *boxes[slot].insert(some_box(turn)));
+            }
+            was_empty |= tree.root.is_none();
+            if turn % 20 == 0 {
+                let (area, mut found) = (Bounds::around(place(!turn), Vec3::splat(12.0)), Vec::new());
+                tree.any(&area, |slot| (found.push(slot), false).1);
+                found.sort_unstable();
+                let scanned = (0..700).filter(|&slot| boxes[slot].is_some_and(|it| it.overlaps(area)));
+                assert_eq!(found, scanned.collect::<Vec<_>>());
+            }
+        }
+        assert!(was_empty && tree.nodes.len() < 350, "{} nodes", tree.nodes.len());
+    }
+}
