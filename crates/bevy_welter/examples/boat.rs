@@ -1,4 +1,6 @@
 //! A boat runs down a river and out to sea. It needs no renderer.
+//!
+//! `cargo run -p bevy_welter --features avian --example boat`
 
 use avian3d::prelude::*;
 use bevy::prelude::*;

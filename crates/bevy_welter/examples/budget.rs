@@ -1,4 +1,6 @@
 //! Waits for the warm-up, shows the budget, and walks an active zone along a row of fires. The governor picks the tier.
+//!
+//! `cargo run -p bevy_welter --features panel --example budget`
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;

@@ -1,4 +1,6 @@
 //! A campfire lights a row of crates and the grass around them, and a grenade hides one. Space puts it all out.
+//!
+//! `cargo run -p bevy_welter --example camp`
 
 use bevy::post_process::bloom::Bloom;
 use bevy::prelude::*;
@@ -37,10 +39,10 @@ fn pitch_camp(
     commands.spawn((Camera3d::default(), Bloom::NATURAL, view));
 }
 
-fn raise_alarm(mut lit: MessageReader<Ignited>, welter: Welter) {
-    for fire in lit.read() {
+fn raise_alarm(mut lit: MessageReader<Ignited>, welter: Welter, crates: Query<(), With<Flammable>>) {
+    for fire in lit.read().filter(|fire| crates.contains(fire.entity)) {
         let heat = welter.heat(Vec3::new(0.0, 1.0, 1.5));
-        info!("{} caught fire at {}; the heat by the crates is {heat:.1} kW/m²", fire.entity, fire.position);
+        info!("A crate caught fire at {:.1}; the heat by the row is {heat:.1} kW/m²", fire.position);
     }
 }
 

@@ -21,7 +21,7 @@ fn main() -> AppExit {
 fn spawn_scene(mut commands: Commands) {
     commands.spawn(Water::ocean(SeaState::CALM));
     let deck = JoltCollider::new(Shape::cuboid(4.0, 0.4, 3.0)).with_density(300.0);
-    let sleek = Buoyancy::default().with_drag(Drag::DEFAULT.with_linear(0.1));
+    let sleek = Buoyancy::default().with_drag(WaterDrag::DEFAULT.with_linear(0.1));
     commands.spawn((Raft, JoltBody::DYNAMIC, deck, sleek));
     commands.spawn((
         JoltBody::DYNAMIC,

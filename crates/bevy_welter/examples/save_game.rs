@@ -1,6 +1,8 @@
 //! Saves a camp while it burns, and loads it into a new app. It needs no window.
 //!
 //! The level has keys, so it is spawned as ever. What was spawned in play is stored with its id, beside Welter's state.
+//!
+//! `cargo run -p bevy_welter --example save_game`
 
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;

@@ -1,4 +1,6 @@
 //! A water material of the game's own, on Welter's mesh and waves.
+//!
+//! `cargo run -p bevy_welter --example stylised_water`
 
 use bevy::asset::uuid_handle;
 use bevy::pbr::MaterialExtension;

@@ -1,4 +1,6 @@
 //! A wounded deer runs off, and a wolf finds it by scent. It needs no window and no GPU.
+//!
+//! `cargo run -p bevy_welter --example tracker`
 
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;

@@ -21,7 +21,8 @@
 //! ```
 //!
 //! What affects the game lives in [`game`], runs on the CPU in fixed ticks, and needs only
-//! `MinimalPlugins`. What is only seen lives in `render`, and never writes to it.
+//! `MinimalPlugins`. What is only seen lives in `render`, and never writes to it. Every position and size is in
+//! metres, every time in seconds and every angle in radians.
 //!
 //! | Feature | Gives |
 //! |---|---|
@@ -42,6 +43,7 @@
 //!   setting makes no sense, the log names the entity and the field, once.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 pub mod game;
 #[cfg(feature = "ggrs")]
@@ -60,20 +62,20 @@ pub use welter;
 /// What most games use.
 pub mod prelude {
     pub use welter::{
-        DepthMap, Drag, Flame, FogStyle, GridSettings, Region, RiverPoint, Save, SeaState, Shape, Stops,
-        Subsystem, Tier, Wave,
+        DepthMap, Flame, FogStyle, GridSettings, Region, RiverPoint, Save, SeaState, Shape, Stops, Subsystem,
+        Tier, WaterDrag, Wave,
     };
 
     pub use crate::WelterPlugins;
     #[cfg(feature = "mesh")]
     pub use crate::game::shape_from_mesh;
     pub use crate::game::{
-        BlastCommands, BloodCommands, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, ComputedWindLoad,
-        Couplings, EnteredWater, ExitedWater, Extinguished, Fire, FireAreaCommands, FireCommands, Flammable,
-        FlammableShape, GainedSight, GroundFuel, Hull, Ignited, InWater, LockedTarget, LostSight, Mirrored,
-        NoBuoyancy, OnFire, Parked, Sail, SeenBy, Shore, Sight, SightCommands, SightSettings, Sightable,
-        Smoke, Solid, Stained, StateCommands, Team, TeamGrid, Water, WaterSensor, Welter, WelterId,
-        WelterState, WelterSystems, Wind, WindVolume, Windage, Wound, WoundCommands, ZoneAnchor,
+        BloodSettings, Boat, Buoyancy, Burnt, BurntOut, ComputedWindLoad, Couplings, EnteredWater,
+        ExitedWater, Extinguished, Fire, Flammable, FlammableShape, GainedSight, GroundFuel, Hull, Ignited,
+        InWater, LockedTarget, LostSight, Mirrored, NoBuoyancy, OnFire, Parked, Sail, SeenBy, Shore, Sight,
+        SightSettings, Sightable, Smoke, Solid, Stained, StateCommands, Team, TeamGrid, Water, WaterSensor,
+        Welter, WelterCommands, WelterEntityCommands, WelterId, WelterState, WelterSystems, Wind, WindVolume,
+        Windage, Wound, ZoneAnchor,
     };
     #[cfg(feature = "ggrs")]
     pub use crate::ggrs::WelterGgrsPlugin;
@@ -121,7 +123,7 @@ impl PluginGroup for WelterPlugins {
         let group = PluginGroupBuilder::start::<Self>()
             .add(game::TickPlugin::new(self.schedule, self.settings))
             .add(game::WaterPlugin)
-            .add(game::SolidsPlugin)
+            .add(game::SolidPlugin)
             .add(game::WindPlugin)
             .add(game::FirePlugin)
             .add(game::SmokePlugin)

@@ -1,17 +1,18 @@
 //! Water, wind, fire, smoke, blood and sight that a game's rules can read. They are deterministic, and need no
 //! engine and no GPU.
 //!
-//! All game state is one [`Environment`], which moves in whole ticks. Units are SI, and Y is up.
+//! All game state is one [`Environment`], which moves in whole ticks. Units are SI: every position and
+//! size is in metres, every time in seconds and every angle in radians. Y is up.
 //! `bevy_welter` draws it and floats Bevy's bodies; `welter_jolt` floats those of a Jolt world.
 //!
 //! ```
-//! use welter::{BodyMotion, Displacement, Drag, Environment, Pose, SeaState, Shape, Water};
+//! use welter::{BodyMotion, Displacement, WaterDrag, Environment, Pose, SeaState, Shape, Water};
 //! use welter::glam::{Vec2, Vec3};
 //!
 //! let mut env = Environment::default();
 //! let (ocean, swimmer) = (env.new_id(), env.new_id());
 //! env.waters_mut().set(ocean, &Water::ocean(SeaState::MODERATE))?;
-//! env.buoyancy_mut().set(swimmer, &Displacement::new(&Shape::capsule(0.3, 1.2))?, Drag::DEFAULT)?;
+//! env.buoyancy_mut().set(swimmer, &Displacement::new(&Shape::capsule(0.3, 1.2))?, WaterDrag::DEFAULT)?;
 //!
 //! // Each tick: say where things are, step, and read the answers.
 //! let height = env.waters().surface(ocean)?.height(Vec2::new(4.0, 2.0))?;
@@ -25,6 +26,7 @@
 //! A value that makes no sense gets an [`Error`] that names its field, and changes nothing.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod base;
 mod blood;
@@ -50,12 +52,12 @@ pub use blood::{
 pub use budget::{FrameTime, Governor, GovernorSettings, GpuMemory, Limits, Tier};
 pub use environment::{Checksums, Couplings, Environment, LoadError, Save, Settings, Subsystem, Visits};
 pub use fire::{
-    Burn, Fire, FireChange, FireEvent, FireOrder, FireShape, Fires, Flame, Flammable, GroundFuel, Patch,
-    Plume,
+    Burn, Fire, FireChange, FireEvent, FireOrder, FirePlume, FireShape, Fires, Flame, Flammable, GroundFuel,
+    Patch,
 };
 pub use geometry::{
-    BodyMotion, Entry, Filter, Hit, Leaf, MassProperties, Region, Shape, Solid, SolidShape, Solids, Stops,
-    Zone, ZoneVolume,
+    BodyMotion, Leaf, MassProperties, Region, Shape, Solid, SolidEntry, SolidFilter, SolidHit, SolidShape,
+    Solids, Stops, Zone, ZoneVolume,
 };
 pub use math::{Checksum, Hashable, Pose, SimdLevel, random};
 pub use sight::{
@@ -64,8 +66,8 @@ pub use sight::{
 };
 pub use smoke::{Hole, Puff, PuffKind, Smoke, Smokes};
 pub use water::{
-    Boat, Buoyancy, Crossing, DepthMap, Displacement, Drag, Extent, Hull, InWater, Push, RiverPoint,
-    RiverSection, SeaState, Submerged, Surface, SurfaceSample, Water, WaterEvent, WaterHit, WaterSample,
+    Boat, Buoyancy, DepthMap, Displacement, Extent, Hull, InWater, Push, RiverPoint, RiverSection, SeaState,
+    Submerged, Surface, SurfaceSample, Water, WaterChange, WaterDrag, WaterEvent, WaterHit, WaterSample,
     Waters, Wave, WaveUniform,
 };
 pub use wind::{Sail, Wind, WindLoad, WindUniform, WindVolume, Windage, Winds};

@@ -30,10 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             eprintln!("Jolt dropped contacts in tick {}", env.tick());
         }
         for event in env.buoyancy().events() {
-            println!(
-                "tick {}: body {} {:?} at {:.1} m/s",
-                event.tick, event.body, event.crossing, event.speed
-            );
+            println!("tick {}: body {} {:?} at {:.1} m/s", event.tick, event.body, event.change, event.speed);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use oxijolt::{BodyError, BodyId, BodySettings, PhysicsWorld, StepReport};
 use welter::glam::Vec3;
-use welter::{Displacement, Drag, Environment, Hull, Id, Shape};
+use welter::{Displacement, Environment, Hull, Id, Shape, WaterDrag};
 
 use crate::{Hold, Result, ballasted, exchange, filled, moving_collider};
 
@@ -39,7 +39,7 @@ impl JoltBuoyancy {
         self.adopt(env, world, body, &displacement)
     }
 
-    /// Makes a Jolt body that collides as `model` and floats as `hull`, with [`Drag::HULL`].
+    /// Makes a Jolt body that collides as `model` and floats as `hull`, with [`WaterDrag::HULL`].
     pub fn create_hull(
         &mut self,
         env: &mut Environment,
@@ -51,7 +51,7 @@ impl JoltBuoyancy {
         let (settings, collider) = ballasted(settings, model, hull)?;
         let body = world.create_body(&collider, &settings)?;
         let (id, body) = self.adopt(env, world, body, &hull.displacement)?;
-        env.buoyancy_mut().set(id, &hull.displacement, Drag::HULL)?;
+        env.buoyancy_mut().set(id, &hull.displacement, WaterDrag::HULL)?;
         self.set_center_of_mass(id, hull.center_of_mass).map(|()| (id, body))
     }
 
@@ -87,7 +87,7 @@ impl JoltBuoyancy {
             return Err(BodyError::InvalidValue("this body floats already").into());
         }
         let id = env.new_id();
-        env.buoyancy_mut().set(id, displacement, Drag::DEFAULT)?;
+        env.buoyancy_mut().set(id, displacement, WaterDrag::DEFAULT)?;
         let index = self.links.partition_point(|link| link.id < id);
         self.links.insert(index, Link { id, body, center_of_mass: displacement.center() });
         Ok(id)

@@ -25,6 +25,7 @@
 //! Everything runs on the calling thread, which is the one that steps the world.
 
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 mod buoyancy;
 mod collider;

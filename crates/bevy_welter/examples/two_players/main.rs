@@ -2,6 +2,8 @@
 //!
 //! With no arguments both share a keyboard, and every frame is rolled back and checked. Over a network, run
 //! `two_players 0 7000 127.0.0.1:7001` and `two_players 1 7001 127.0.0.1:7000`: a player, a port, and the peer.
+//!
+//! `cargo run -p bevy_welter --features ggrs --example two_players`
 
 mod game;
 
@@ -30,6 +32,7 @@ fn main() -> Result<AppExit> {
         .add_systems(Startup, light)
         .add_systems(ReadInputs, read_keys)
         .add_systems(Update, dress)
+        .add_systems(GgrsSchedule, tell.after(WelterSystems::Publish))
         .add_observer(|mismatch: On<SyncTestMismatch>| {
             error!("Desync in frames {:?}", mismatch.mismatched_frames)
         })
@@ -44,6 +47,12 @@ fn read_keys(mut commands: Commands, keys: Res<ButtonInput<KeyCode>>, local: Res
         layout.into_iter().rev().fold(0, |bits, key| bits << 1 | u8::from(keys.pressed(key)))
     };
     commands.insert_resource(LocalInputs::<Config>(local.0.iter().copied().zip(layouts.map(bits)).collect()));
+}
+
+fn tell(welter: Welter) {
+    if welter.is_replaying() && welter.environment().tick() >= 120 {
+        info_once!("Tick {} has been rolled back and replayed", welter.environment().tick());
+    }
 }
 
 fn light(mut commands: Commands) {

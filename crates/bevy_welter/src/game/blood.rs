@@ -2,14 +2,15 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Id, Region, Stain};
+use welter::{Id, Stain};
 
+use super::forward::forward;
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
 use super::sight::IsActor;
 use super::solids::{Obstacle, SolidRoster};
-use super::tick::{Source, TickSchedule, change_state};
-use super::{Complaints, Parked, Solid, WelterId, WelterState, WelterSystems};
+use super::tick::{Source, TickSchedule};
+use super::{Complaints, Parked, Solid, WelterCommands, WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
 
 /// The numbers that all blood goes by.
@@ -19,42 +20,23 @@ pub struct BloodSettings(pub welter::BloodSettings);
 
 /// Bleeds from its first tick, at a point and in a direction of the entity's frame. That may be a bone's. Its blood
 /// passes through the actor that it is a part of, or its own solid. Welter removes it once it has clotted; until
-/// then a new one only moves it, so use [`WoundCommands::wound`] for a second hit.
+/// then a new one only moves it, so use [`wound`](super::WelterEntityCommands::wound) for a second hit.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
 pub struct Wound(pub welter::Wound);
 
 impl Wound {
-    /// See [`welter::Wound::cut`].
-    pub const fn cut(point: Vec3, direction: Vec3) -> Self {
-        Self(welter::Wound::cut(point, direction))
-    }
-
-    /// See [`welter::Wound::shot`].
-    pub const fn shot(point: Vec3, direction: Vec3) -> Self {
-        Self(welter::Wound::shot(point, direction))
-    }
-
-    /// See [`welter::Wound::severance`].
-    pub const fn severance(point: Vec3, direction: Vec3) -> Self {
-        Self(welter::Wound::severance(point, direction))
-    }
-
-    /// See [`welter::Wound::with_area`].
-    #[must_use]
-    pub const fn with_area(self, area: f32) -> Self {
-        Self(self.0.with_area(area))
-    }
-
-    /// See [`welter::Wound::with_severity`].
-    #[must_use]
-    pub const fn with_severity(self, severity: f32) -> Self {
-        Self(self.0.with_severity(severity))
+    forward! { Wound:
+        const fn cut(point: Vec3, direction: Vec3);
+        const fn shot(point: Vec3, direction: Vec3);
+        const fn severance(point: Vec3, direction: Vec3);
+        const fn with_area(self, area: f32);
+        const fn with_severity(self, severity: f32);
     }
 }
 
-/// On a child that [`WoundCommands::wound`] made, which is despawned once its [`Wound`] has clotted.
+/// On a child that [`wound`](super::WelterEntityCommands::wound) made, which is despawned once its [`Wound`] has clotted.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
 pub struct WoundCarrier;
@@ -70,84 +52,32 @@ pub struct Stained {
     pub stain: Stain,
 }
 
-/// Orders about blood, in the world's frame. They enter game state at once.
-pub trait BloodCommands {
-    /// One hit that does not go on bleeding. See [`Blood::spatter`](welter::Blood::spatter).
-    fn spatter(&mut self, wound: Wound);
-
-    /// See [`Blood::pour`](welter::Blood::pour).
-    fn pour_blood(&mut self, point: Vec3, radius: f32, age: f32);
-
-    /// See [`Blood::clean`](welter::Blood::clean).
-    fn clean_blood(&mut self, center: Vec3, radius: f32);
-
-    /// See [`Blood::clean_region`](welter::Blood::clean_region).
-    fn clean_blood_in(&mut self, region: Region, heights: [f32; 2]);
-}
-
-impl BloodCommands for Commands<'_, '_> {
-    fn spatter(&mut self, wound: Wound) {
-        // The settings may have changed since the last tick.
-        self.queue(|world: &mut World| {
-            if let Some(&settings) = world.get_resource::<BloodSettings>() {
-                world.resource_mut::<WelterState>().blood_mut().set_settings(&settings).ok();
-            }
-        });
-        change_state(self, "spatter", move |env| env.blood_mut().spatter(&wound));
-    }
-
-    fn pour_blood(&mut self, point: Vec3, radius: f32, age: f32) {
-        change_state(self, "pour_blood", move |env| env.blood_mut().pour(point, radius, age));
-    }
-
-    fn clean_blood(&mut self, center: Vec3, radius: f32) {
-        change_state(self, "clean_blood", move |env| env.blood_mut().clean(center, radius).map(drop));
-    }
-
-    fn clean_blood_in(&mut self, region: Region, heights: [f32; 2]) {
-        change_state(self, "clean_blood_in", move |env| {
-            env.blood_mut().clean_region(&region, heights).map(drop)
-        });
+/// The settings may have changed since the last tick.
+pub(super) fn pass_on_settings(world: &mut World) {
+    if let Some(&settings) = world.get_resource::<BloodSettings>() {
+        world.resource_mut::<WelterState>().blood_mut().set_settings(&settings).ok();
     }
 }
 
-/// Wounds an entity or a bone.
-pub trait WoundCommands {
-    /// Gives it one more wound, as a child, at a point and in a direction of the **world**. From then on that rides it.
-    fn wound(&mut self, wound: Wound) -> &mut Self;
-
-    /// As [`BloodCommands::spatter`], and the blood passes through this actor or solid.
-    fn spatter(&mut self, wound: Wound) -> &mut Self;
+pub(super) fn attach_wound(
+    In((body, wound)): In<(Entity, Wound)>,
+    mut commands: Commands,
+    placements: Placements,
+) {
+    let placement = placements.of(body);
+    let mut inside = wound.carried(placement.pose.inverse());
+    inside.point /= placement.scale;
+    if let Ok(mut body) = commands.get_entity(body) {
+        body.with_child((Wound(inside), WoundCarrier));
+    }
 }
 
-impl WoundCommands for EntityCommands<'_> {
-    fn wound(&mut self, wound: Wound) -> &mut Self {
-        let attach =
-            |In((body, wound)): In<(Entity, Wound)>, mut commands: Commands, placements: Placements| {
-                let placement = placements.of(body);
-                let mut inside = wound.carried(placement.pose.inverse());
-                inside.point /= placement.scale;
-                if let Ok(mut body) = commands.get_entity(body) {
-                    body.with_child((Wound(inside), WoundCarrier));
-                }
-            };
-        let body = self.id();
-        self.commands().run_system_cached_with(attach, (body, wound));
-        self
-    }
-
-    fn spatter(&mut self, wound: Wound) -> &mut Self {
-        let throw = |In((body, wound)): In<(Entity, Wound)>, mut commands: Commands, bodies: Bodies| {
-            commands.spatter(Wound(wound.with_body(wound.body.or(bodies.of(body)))));
-        };
-        let body = self.id();
-        self.commands().run_system_cached_with(throw, (body, wound));
-        self
-    }
+pub(super) fn spatter_from(In((body, wound)): In<(Entity, Wound)>, mut commands: Commands, bodies: Bodies) {
+    commands.spatter(Wound(wound.with_body(wound.body.or(bodies.of(body)))));
 }
 
 #[derive(SystemParam)]
-struct Bodies<'w, 's> {
+pub(super) struct Bodies<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf>,
     carriers: Query<'w, 's, &'static ChildOf, With<WoundCarrier>>,
     actors: Query<'w, 's, &'static WelterId, IsActor>,

@@ -3,8 +3,10 @@
 use bevy::prelude::*;
 use welter::Shape;
 
+use super::forward::forward;
+
 /// Drives and steers a floating body. Its bow is its -Z. Without a [`Buoyancy`](super::Buoyancy) it has
-/// [`Drag::HULL`](welter::Drag::HULL).
+/// [`WaterDrag::HULL`](welter::WaterDrag::HULL). The entity's scale applies to its propeller.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -19,9 +21,12 @@ use welter::Shape;
 pub struct Boat(pub welter::Boat);
 
 impl Boat {
-    /// See [`welter::Boat::new`]. The entity's scale applies to `propeller`.
-    pub fn new(propeller: Vec3) -> Self {
-        Self(welter::Boat::new(propeller))
+    forward! { Boat:
+        fn new(propeller: Vec3);
+        const fn with_helm(self, throttle: f32, rudder: f32);
+        const fn with_acceleration(self, acceleration: f32);
+        const fn with_turning_radius(self, turning_radius: f32);
+        const fn with_keel(self, keel: f32);
     }
 }
 
@@ -31,9 +36,9 @@ impl Boat {
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hull {
-    /// The height in the entity's frame that the water comes up to. The entity's scale applies.
+    /// The height in the entity's frame that the water comes up to, in metres. The entity's scale applies.
     pub waterline: f32,
-    /// The height over which nothing displaces water.
+    /// The height over which nothing displaces water, in metres.
     pub deck: f32,
     /// Of the water that it is built for, in kg/m³.
     pub density: f32,

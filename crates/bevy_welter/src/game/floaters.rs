@@ -1,7 +1,7 @@
 //! Which entities float or sense water, and with what shape.
 
 use bevy::prelude::*;
-use welter::{BodyMotion, Displacement, Drag, Shape};
+use welter::{BodyMotion, Displacement, Shape, WaterDrag};
 
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
@@ -16,7 +16,7 @@ pub struct Buoyancy {
     /// What it displaces in place of its colliders, in its own frame. The entity's scale applies.
     pub shape: Option<Shape>,
     /// How the water resists it.
-    pub drag: Drag,
+    pub drag: WaterDrag,
 }
 
 impl Buoyancy {
@@ -28,7 +28,7 @@ impl Buoyancy {
 
     /// Sets [`drag`](Self::drag).
     #[must_use]
-    pub fn with_drag(self, drag: Drag) -> Self {
+    pub fn with_drag(self, drag: WaterDrag) -> Self {
         Self { drag, ..self }
     }
 }
@@ -97,7 +97,8 @@ impl ComputedDisplacement {
     }
 
     /// Whether water pushes this entity.
-    pub fn is_body(&self) -> bool {
+    #[cfg(any(feature = "avian", feature = "jolt"))]
+    pub(crate) fn is_body(&self) -> bool {
         self.displacement.is_some() && !self.is_sensor()
     }
 
@@ -179,7 +180,11 @@ pub(super) fn reconcile(
     batch.retain_active(|id| roster.entity(id).is_some());
     for (entity, id, computed, buoyancy, boat) in floaters.iter_many(roster.entities()) {
         if let Some(displacement) = computed.get() {
-            let plain = if boat.is_some() || computed.hull().is_some() { Drag::HULL } else { Drag::DEFAULT };
+            let plain = if boat.is_some() || computed.hull().is_some() {
+                WaterDrag::HULL
+            } else {
+                WaterDrag::DEFAULT
+            };
             let boat = boat.map(|&Boat(mut boat)| {
                 boat.propeller *= placements.of(entity).scale;
                 boat

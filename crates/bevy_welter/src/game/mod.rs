@@ -2,10 +2,12 @@
 
 mod blood;
 mod boats;
+mod commands;
 mod complaints;
 mod couplings;
 mod fire;
 mod floaters;
+mod forward;
 mod ids;
 #[cfg(feature = "mesh")]
 mod mesh;
@@ -24,8 +26,9 @@ mod wetness;
 mod wind;
 mod zone;
 
-pub use blood::{BloodCommands, BloodPlugin, BloodSettings, Stained, Wound, WoundCarrier, WoundCommands};
+pub use blood::{BloodPlugin, BloodSettings, Stained, Wound, WoundCarrier};
 pub use boats::{Boat, Hull};
+pub use commands::{WelterCommands, WelterEntityCommands};
 pub(crate) use complaints::Complaints;
 pub use couplings::Couplings;
 #[cfg(feature = "avian")]
@@ -33,8 +36,7 @@ pub(crate) use fire::Fixture;
 #[cfg(feature = "ggrs")]
 pub(crate) use fire::Orders as FireOrders;
 pub use fire::{
-    Burnt, BurntOut, Extinguished, Fire, FireAreaCommands, FireCommands, FirePlugin, Flammable,
-    FlammableShape, GroundFuel, Ignited, OnFire,
+    Burnt, BurntOut, Extinguished, Fire, FirePlugin, Flammable, FlammableShape, GroundFuel, Ignited, OnFire,
 };
 #[cfg(feature = "render")]
 pub(crate) use fire::{FireRoster, Kindling};
@@ -65,19 +67,19 @@ pub(crate) use sight::IsActor;
 #[cfg(feature = "ggrs")]
 pub(crate) use sight::Orders as SightOrders;
 pub use sight::{
-    GainedSight, LockedTarget, LostSight, SeenBy, Sight, SightCommands, SightPlugin, SightSettings,
-    Sightable, Team, TeamGrid,
+    GainedSight, LockedTarget, LostSight, SeenBy, Sight, SightPlugin, SightSettings, Sightable, Team,
+    TeamGrid,
 };
 #[cfg(feature = "render")]
 pub(crate) use smoke::SmokeRoster;
-pub use smoke::{BlastCommands, Smoke, SmokePlugin};
+pub use smoke::{Smoke, SmokePlugin};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use solids::Obstacle;
 #[cfg(feature = "render")]
 pub(crate) use solids::SolidRoster;
 #[cfg(feature = "avian")]
 pub(crate) use solids::SolidsInUse;
-pub use solids::{Solid, SolidsPlugin};
+pub use solids::{Solid, SolidPlugin};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use tick::Source;
 pub(crate) use tick::TickSchedule;

@@ -36,6 +36,12 @@ pub struct Welter<'w, 's> {
     waters: Option<Res<'w, WaterRoster>>,
 }
 
+impl std::fmt::Debug for Welter<'_, '_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Welter").field("tick", &self.state.tick()).finish_non_exhaustive()
+    }
+}
+
 impl Welter<'_, '_> {
     /// The world Y of the water's surface over or under a point, in metres.
     pub fn water_height(&self, point: Vec3) -> Option<f32> {
@@ -142,7 +148,7 @@ impl Welter<'_, '_> {
     }
 
     /// The entity with an id, such as that of a solid in the way. It searches them all.
-    pub fn entity(&self, id: Id) -> Option<Entity> {
+    pub fn entity_of(&self, id: Id) -> Option<Entity> {
         self.ids.iter().find(|(_, other)| other.0 == id).map(|(entity, _)| entity)
     }
 

@@ -2,8 +2,9 @@
 
 use bevy::ecs::schedule::ScheduleLabel;
 use bevy::prelude::*;
-use welter::{Environment, Save, Tick};
+use welter::{Environment, Save, Subsystem, Tick};
 
+use super::commands::Sealed;
 use super::{BloodSettings, Couplings, SightSettings, WelterState, Wind};
 
 /// Finds each id's entity again, and writes the computed components. It never changes what a checksum covers.
@@ -22,7 +23,7 @@ pub(super) struct Frontier {
 /// Replaces game state. Each entity takes up the state that has its [`WelterId`](super::WelterId), and has its computed
 /// components at once. So give these after the commands that spawn the entities: state that has no entity by the next
 /// tick is dropped.
-pub trait StateCommands {
+pub trait StateCommands: Sealed {
     /// Takes the tick and the systems that a save holds. [`Wind`], [`Couplings`], [`BloodSettings`] and [`SightSettings`] are
     /// set from it.
     fn load_state(&mut self, save: Save);
@@ -36,7 +37,7 @@ impl StateCommands for World {
     fn load_state(&mut self, save: Save) {
         self.resource_mut::<WelterState>().load(&save);
         self.resource_mut::<Frontier>().next = save.tick();
-        adopt_settings(self, |system| save.systems().contains(&system));
+        adopt_settings(self, save.systems());
     }
 
     fn rewind_state(&mut self, snapshot: &Environment) {
@@ -57,20 +58,19 @@ impl StateCommands for Commands<'_, '_> {
     }
 }
 
-fn adopt_settings(world: &mut World, holds: impl Fn(welter::Subsystem) -> bool) {
-    use welter::Subsystem::{Blood, Sight, Wind as Air};
+fn adopt_settings(world: &mut World, held: &[Subsystem]) {
     let state = world.resource::<WelterState>();
     let (couplings, wind, blood) = (*state.couplings(), *state.winds().wind(), *state.blood().settings());
     let sight =
         SightSettings { padding: state.perception().padding(), alliances: *state.perception().alliances() };
     world.insert_resource(Couplings(couplings));
-    if holds(Air) {
+    if held.contains(&Subsystem::Wind) {
         world.insert_resource(Wind(wind));
     }
-    if holds(Blood) {
+    if held.contains(&Subsystem::Blood) {
         world.insert_resource(BloodSettings(blood));
     }
-    if holds(Sight) {
+    if held.contains(&Subsystem::Sight) {
         world.insert_resource(sight);
     }
     world.run_schedule(Reconnect);

@@ -1,11 +1,12 @@
-//! Sources of smoke, and blasts.
+//! Sources of smoke.
 
 use bevy::prelude::*;
 
+use super::forward::forward;
 use super::ids::{Roster, WantsId, call_roll};
 use super::placement::Placements;
 use super::reconnect::Reconnect;
-use super::tick::{Source, TickSchedule, change_state};
+use super::tick::{Source, TickSchedule};
 use super::{Complaints, Parked, WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
 
@@ -16,26 +17,9 @@ use crate::metering::AddMetered;
 pub struct Smoke(pub welter::Smoke);
 
 impl Smoke {
-    /// See [`welter::Smoke::chimney`].
-    pub const fn chimney() -> Self {
-        Self(welter::Smoke::chimney())
-    }
-
-    /// See [`welter::Smoke::grenade`].
-    pub const fn grenade() -> Self {
-        Self(welter::Smoke::grenade())
-    }
-}
-
-/// Sets off blasts.
-pub trait BlastCommands {
-    /// See [`Environment::blast`](welter::Environment::blast). It enters game state at once.
-    fn blast(&mut self, position: Vec3, radius: f32);
-}
-
-impl BlastCommands for Commands<'_, '_> {
-    fn blast(&mut self, position: Vec3, radius: f32) {
-        change_state(self, "blast", move |env| env.blast(position, radius));
+    forward! { Smoke:
+        const fn chimney();
+        const fn grenade();
     }
 }
 

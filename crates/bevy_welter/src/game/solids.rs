@@ -102,13 +102,13 @@ pub(crate) struct SolidRoster(Roster);
 /// Makes solids from [`Solid`] components, and from static and kinematic colliders. None of its
 /// systems run until there is a [`Sight`], a [`Shore`], [`Smoke`], blood or something that can burn.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct SolidsPlugin;
+pub struct SolidPlugin;
 
-impl Plugin for SolidsPlugin {
+impl Plugin for SolidPlugin {
     fn build(&self, app: &mut App) {
         let in_use = |users: Query<(), Or<(With<Sight>, With<Shore>, With<Smoke>, With<Wound>, CanBurn)>>,
                       state: Res<WelterState>| {
-            !users.is_empty() || !state.solids().is_empty() || state.blood().is_moving()
+            !users.is_empty() || state.solids().solid_count() > 0 || state.blood().is_moving()
         };
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<Reconciled>()

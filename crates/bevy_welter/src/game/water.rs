@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use welter::{Region, RiverPoint, SeaState, Subsystem};
 
+use super::forward::forward;
 use super::ids::{Roster, WantsId, call_roll};
 use super::mirrored::owns;
 use super::placement::Placements;
@@ -30,19 +31,19 @@ use crate::metering::AddMetered;
 pub struct Water(pub welter::Water);
 
 impl Water {
-    /// See [`welter::Water::ocean`]. For other settings, wrap one: `Water(welter::Water::ocean(sea).with_level(2.0))`.
-    pub const fn ocean(sea: SeaState) -> Self {
-        Self(welter::Water::ocean(sea))
-    }
-
-    /// See [`welter::Water::lake`].
-    pub fn lake(outline: Region, depth: f32) -> Self {
-        Self(welter::Water::lake(outline, depth))
-    }
-
-    /// See [`welter::Water::river`].
-    pub fn river(path: impl IntoIterator<Item = RiverPoint>) -> Self {
-        Self(welter::Water::river(path))
+    forward! { Water:
+        const fn ocean(sea: SeaState);
+        fn lake(outline: Region, depth: f32);
+        fn river(path: impl IntoIterator<Item = RiverPoint>);
+        fn with_position(self, position: Vec3);
+        fn with_sea(self, sea: SeaState);
+        fn with_level(self, level: f32);
+        fn with_density(self, density: f32);
+        fn with_current(self, current: Vec3);
+        fn with_blend_seconds(self, blend_seconds: f32);
+        fn with_dry(self, regions: impl IntoIterator<Item = Region>);
+        fn with_depth_map(self, map: welter::DepthMap);
+        fn with_animate(self, animate: bool);
     }
 }
 
@@ -60,7 +61,7 @@ pub struct WaterPlugin;
 impl Plugin for WaterPlugin {
     fn build(&self, app: &mut App) {
         let in_use = |waters: Query<(), With<Water>>, state: Res<WelterState>| {
-            !waters.is_empty() || state.waters().iter().next().is_some()
+            !waters.is_empty() || state.waters().water_count() > 0
         };
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<WaterRoster>()

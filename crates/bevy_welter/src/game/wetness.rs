@@ -2,7 +2,7 @@
 
 use bevy::ecs::query::QueryFilter;
 use bevy::prelude::*;
-use welter::{Crossing, WaterEvent};
+use welter::{WaterChange, WaterEvent};
 
 use super::floaters::FloaterRoster;
 use super::water::WaterRoster;
@@ -59,9 +59,9 @@ pub(super) fn send_crossings(
         let Some(entity) = floaters.entity(event.body) else { continue };
         let last_known = || wet.get(entity).map_or(Entity::PLACEHOLDER, |wet| wet.water);
         let water = waters.entity(event.water).unwrap_or_else(last_known);
-        match event.crossing {
-            Crossing::Entered => _ = entered.write(EnteredWater { entity, water, event }),
-            Crossing::Exited => _ = exited.write(ExitedWater { entity, water, event }),
+        match event.change {
+            WaterChange::Entered => _ = entered.write(EnteredWater { entity, water, event }),
+            WaterChange::Exited => _ = exited.write(ExitedWater { entity, water, event }),
         }
     }
 }

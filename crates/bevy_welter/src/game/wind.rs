@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::forward::forward;
 use super::ids::{Roster, WantsId};
 use super::placement::Placements;
 use super::tick::{Source, TickSchedule};
@@ -21,9 +22,12 @@ use crate::metering::AddMetered;
 pub struct Wind(pub welter::Wind);
 
 impl Wind {
-    /// See [`welter::Wind::new`].
-    pub const fn new(velocity: Vec3) -> Self {
-        Self(welter::Wind::new(velocity))
+    /// See [`welter::Wind::CALM`].
+    pub const CALM: Self = Self(welter::Wind::CALM);
+
+    forward! { Wind:
+        const fn new(velocity: Vec3);
+        const fn with_gustiness(self, gustiness: f32);
     }
 }
 
@@ -34,19 +38,10 @@ impl Wind {
 pub struct WindVolume(pub welter::WindVolume);
 
 impl WindVolume {
-    /// See [`welter::WindVolume::fan`].
-    pub const fn fan(radius: f32, length: f32, speed: f32) -> Self {
-        Self(welter::WindVolume::fan(radius, length, speed))
-    }
-
-    /// See [`welter::WindVolume::updraught`].
-    pub const fn updraught(radius: f32, height: f32, speed: f32) -> Self {
-        Self(welter::WindVolume::updraught(radius, height, speed))
-    }
-
-    /// See [`welter::WindVolume::shelter`].
-    pub const fn shelter(radius: f32) -> Self {
-        Self(welter::WindVolume::shelter(radius))
+    forward! { WindVolume:
+        const fn fan(radius: f32, length: f32, speed: f32);
+        const fn updraught(radius: f32, height: f32, speed: f32);
+        const fn shelter(radius: f32);
     }
 }
 
@@ -57,9 +52,8 @@ impl WindVolume {
 pub struct Windage(pub welter::Windage);
 
 impl Windage {
-    /// See [`welter::Windage::new`].
-    pub const fn new(area: f32) -> Self {
-        Self(welter::Windage::new(area))
+    forward! { Windage:
+        const fn new(area: f32);
     }
 }
 
@@ -70,9 +64,8 @@ impl Windage {
 pub struct Sail(pub welter::Sail);
 
 impl Sail {
-    /// See [`welter::Sail::new`].
-    pub const fn new(area: f32, center: Vec3) -> Self {
-        Self(welter::Sail::new(area, center))
+    forward! { Sail:
+        const fn new(area: f32, center: Vec3);
     }
 }
 

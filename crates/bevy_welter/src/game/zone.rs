@@ -137,7 +137,7 @@ fn reconcile_anchors(
 ) {
     roster.refill(anchors.iter().map(|(entity, id, _)| (entity, id.0)));
     let zone = state.zone_mut();
-    zone.retain_anchors(|id| roster.entity(id).is_some());
+    zone.retain(|id| roster.entity(id).is_some());
     for (entity, id, anchor) in anchors.iter_many(roster.entities()) {
         complaints.check(entity, zone.set_anchor(id.0, anchor, placements.of(entity).pose.position));
     }

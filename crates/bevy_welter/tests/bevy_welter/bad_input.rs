@@ -40,7 +40,7 @@ fn each_bad_entity_is_logged_once_and_the_rest_float_on() {
                 bad.push((game.world_mut().spawn((JoltBody::DYNAMIC, JoltCollider::new(shape))).id(), field));
             }
         }
-        let sticky = Buoyancy::default().with_drag(Drag::DEFAULT.with_linear(f32::NAN));
+        let sticky = Buoyancy::default().with_drag(WaterDrag::DEFAULT.with_linear(f32::NAN));
         bad.push((game.spawn_pontoon(-5.0).insert(sticky).id(), "drag.linear"));
         bad.push((
             game.world_mut().spawn((WaterSensor::default(), Transform::from_translation(Vec3::NAN))).id(),

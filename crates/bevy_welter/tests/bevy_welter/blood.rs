@@ -60,7 +60,7 @@ fn a_wound_rides_a_bone_passes_through_its_own_body_leaves_a_trail_and_is_gone_o
 
     game.order(|commands| commands.clean_blood_in(Region::rectangle(20.0, 20.0), [-1.0, 1.0]));
     assert_eq!(game.ask(|it| [5.0, 15.0].map(|x| it.scent(Vec3::X * x).is_some())), [false, true]);
-    game.order(|commands| commands.clean_blood(Vec3::X * 15.0, 9.0));
+    game.order(|commands| commands.clean_blood_at(Vec3::X * 15.0, 9.0));
     assert!(game.state().blood().marks().is_empty());
 }
 
@@ -77,7 +77,7 @@ fn a_hit_goes_by_the_newest_settings_and_passes_through_its_body_but_not_the_dec
         .id();
     let limp = game.world_mut().spawn(ChildOf(deck)).id();
     game.tick();
-    game.world_mut().resource_mut::<BloodSettings>().most_droplets = 10;
+    game.world_mut().resource_mut::<BloodSettings>().max_pulse_droplets = 10;
     let hit = Wound::shot(Vec3::Y * 4.6, Vec3::NEG_Y);
     game.order(|commands| {
         _ = commands

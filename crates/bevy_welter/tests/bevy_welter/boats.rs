@@ -21,7 +21,7 @@ fn afloat(engine: Engine) -> (Game, Entity) {
 
 fn helm(game: &mut Game, boat: Entity, throttle: f32, rudder: f32) {
     let helmed = game.get::<Boat>(boat).with_helm(throttle, rudder);
-    game.edit(boat).insert(Boat(helmed));
+    game.edit(boat).insert(helmed);
 }
 
 /// Along the boat's own axes.
@@ -65,7 +65,7 @@ fn the_rudder_turns_it_either_way_on_about_its_radius_and_the_keel_keeps_it_from
             let boat = launch(&mut game, Transform::from_xyz(0.0, 0.2, 0.0));
             let fitted =
                 game.get::<Boat>(boat).with_turning_radius(12.0).with_keel(keel).with_helm(1.0, rudder);
-            game.edit(boat).insert(Boat(fitted));
+            game.edit(boat).insert(fitted);
             game.run(2.0);
             assert!(game.pose(boat).basis().z_axis.x * rudder < -0.1, "{engine:?} turns the wrong way");
             game.run(10.0);
@@ -86,7 +86,7 @@ fn the_rudder_turns_it_either_way_on_about_its_radius_and_the_keel_keeps_it_from
 fn a_propeller_out_of_the_water_gives_no_thrust_and_no_turn() {
     for engine in ENGINES {
         let (mut game, boat) = afloat(engine);
-        game.edit(boat).insert(Boat(welter::Boat::new(Vec3::new(0.0, -0.15, 2.5)).with_helm(1.0, 1.0)));
+        game.edit(boat).insert(Boat::new(Vec3::new(0.0, -0.15, 2.5)).with_helm(1.0, 1.0));
         let flying = launch(&mut game, Transform::from_xyz(20.0, 300.0, 0.0));
         helm(&mut game, flying, 1.0, 1.0);
         game.run(3.0);
@@ -166,7 +166,7 @@ fn a_mast_displaces_nothing_and_without_its_hull_a_body_floats_by_its_density_ag
 fn a_bad_helm_or_hull_is_logged_once_and_the_body_floats_on() {
     for engine in ENGINES {
         let (mut game, name) = (Game::new(engine), format!("bad boat {engine:?}"));
-        let bad = Boat(welter::Boat::new(Vec3::Z).with_helm(f32::NAN, 0.0));
+        let bad = Boat::new(Vec3::Z).with_helm(f32::NAN, 0.0);
         let boat = game.spawn_pontoon(0.0).insert((Name::new(name.clone()), bad, Hull::new(-9.0, 0.5))).id();
         game.run(8.0);
         assert_near(game.height(boat), 0.2, 0.01, engine);

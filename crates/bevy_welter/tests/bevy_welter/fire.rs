@@ -164,7 +164,7 @@ fn bad_input_is_logged_once_and_the_rest_burns_on() {
     world.spawn((name.clone(), Flammable::WOOD.with_wetness(2.0)));
     world.spawn((name.clone(), Flammable::WOOD, FlammableShape(Shape::sphere(-1.0))));
     world.spawn((name.clone(), Fire::campfire(), Transform::from_xyz(f32::NAN, 0.0, 0.0)));
-    world.spawn((name.clone(), GroundFuel(GroundFuel::oil(Region::circle(1.0)).0.with_allowance(-1.0))));
+    world.spawn((name.clone(), GroundFuel::oil(Region::circle(1.0)).with_allowance(-1.0)));
     world.spawn((name.clone(), Smoke::chimney())).get_mut::<Smoke>().unwrap().life = 0.0;
     let stone = world.spawn(name.clone()).id();
     game.order(|commands| _ = commands.entity(stone).ignite().douse());

@@ -161,8 +161,10 @@ fn scale_and_drag_apply_and_the_events_name_both_entities() {
         let mut game = Game::new(engine);
         let stretched = Transform::from_xyz(0.0, 3.0, 0.0).with_scale(Vec3::new(5.0, 2.0, 5.0));
         let big = game.spawn_box(Vec3::ONE, 250.0, stretched).id();
-        let slick =
-            game.spawn_pontoon(20.0).insert(Buoyancy::default().with_drag(Drag::NONE.with_bobbing(0.5))).id();
+        let slick = game
+            .spawn_pontoon(20.0)
+            .insert(Buoyancy::default().with_drag(WaterDrag::NONE.with_bobbing(0.5)))
+            .id();
         game.water().current = Vec3::Z;
         game.run(15.0);
         assert_near(game.height(big), 0.5, 0.01, engine);

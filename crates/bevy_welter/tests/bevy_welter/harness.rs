@@ -90,7 +90,7 @@ impl Game {
     pub fn forbid_sleep(&mut self, entity: Entity) {
         match self.engine {
             Engine::Avian => self.edit(entity).insert(SleepingDisabled),
-            Engine::Jolt => self.edit(entity).insert(JoltBody::DYNAMIC.with_sleep(false)),
+            Engine::Jolt => self.edit(entity).insert(JoltBody::DYNAMIC.with_can_sleep(false)),
         };
     }
 

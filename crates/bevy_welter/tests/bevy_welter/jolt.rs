@@ -110,8 +110,10 @@ fn bodies_follow_their_components_as_those_change_and_go() {
 #[test]
 fn a_force_through_the_world_gives_the_speed_that_drag_allows() {
     let mut game = Game::new(Engine::Jolt);
-    let body =
-        game.spawn_pontoon(0.0).insert(Buoyancy::default().with_drag(Drag::DEFAULT.with_quadratic(0.0))).id();
+    let body = game
+        .spawn_pontoon(0.0)
+        .insert(Buoyancy::default().with_drag(WaterDrag::DEFAULT.with_quadratic(0.0)))
+        .id();
     game.add_systems(FixedUpdate, |mut world: ResMut<JoltWorld>, link: Single<&JoltLink>| {
         world.body_mut(link.body()).unwrap().add_force((Vec3::X * 600.0).into()).unwrap();
     });

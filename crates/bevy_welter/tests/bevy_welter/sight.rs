@@ -52,7 +52,7 @@ fn static_and_kinematic_colliders_block_and_dynamic_ones_do_not() {
                 continue;
             }
             let blocker = move |welter: Welter| match welter.look(player, enemy).unwrap().reason {
-                Some(Unseen::Blocked(id)) => welter.entity(id),
+                Some(Unseen::Blocked(id)) => welter.entity_of(id),
                 _ => None,
             };
             assert_eq!(game.world_mut().run_system_once(blocker).unwrap(), Some(wall));
@@ -66,7 +66,7 @@ fn static_and_kinematic_colliders_block_and_dynamic_ones_do_not() {
                 assert_eq!(is_seen(&mut game, enemy), seen);
             }
             game.edit(wall).despawn();
-            assert!(is_seen(&mut game, enemy) && game.state().solids().is_empty());
+            assert!(is_seen(&mut game, enemy) && game.state().solids().solid_count() == 0);
         }
     }
 }
@@ -98,7 +98,7 @@ fn avian_s_meshes_and_terrain_block_as_they_are_and_its_sensors_do_not() {
             game.edit(solid).insert(Sensor);
         }
         assert_eq!(
-            (is_seen(&mut game, enemy), game.state().solids().len()),
+            (is_seen(&mut game, enemy), game.state().solids().solid_count()),
             (seen, usize::from(!sensor)),
             "case {index}"
         );
@@ -113,7 +113,7 @@ fn an_actor_s_own_colliders_do_not_block_even_as_children() {
         .insert(RigidBody::Kinematic)
         .with_child((Collider::capsule(0.5, 2.0), Transform::from_xyz(0.0, 1.0, 0.0)));
     assert!(is_seen(&mut game, enemy) && game.get::<SeenBy>(player).contains(Team(1)));
-    assert_eq!(game.state().solids().len(), 2);
+    assert_eq!(game.state().solids().solid_count(), 2);
 }
 
 #[test]
@@ -204,7 +204,7 @@ fn an_unseen_hierarchy_loses_its_layers_and_gets_exactly_them_back() {
     let [layered, edited] = [(); 2].map(|()| game.world_mut().spawn((custom.clone(), ChildOf(plain))).id());
     let tower = game
         .world_mut()
-        .spawn((Sightable::default().staying_shown(), Transform::from_xyz(5.0, 0.0, 0.0)))
+        .spawn((Sightable::default().with_stays_shown(true), Transform::from_xyz(5.0, 0.0, 0.0)))
         .id();
     game.edit(enemy).insert(Visibility::Visible);
     let layers = |game: &mut Game, entities: &[Entity]| {

@@ -9,7 +9,7 @@ use bevy_welter::welter::{self, Pose};
 use crate::harness::{ENGINES, Engine, Game, assert_near};
 
 fn blow(game: &mut Game, velocity: Vec3) {
-    game.insert_resource(Wind(welter::Wind::new(velocity).with_gustiness(0.0)));
+    game.insert_resource(Wind::new(velocity).with_gustiness(0.0));
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn sail<const N: usize>(engine: Engine, headings: [f32; N]) -> [Vec3; N] {
     let start = Pose::IDENTITY.turned(Vec3::NEG_Y * headings[0].to_radians()).rotation;
     let rig = (
         Hull::new(-0.41, 0.5),
-        Boat(welter::Boat::new(Vec3::new(0.0, -0.6, 2.5)).with_turning_radius(3.0)),
+        Boat::new(Vec3::new(0.0, -0.6, 2.5)).with_turning_radius(3.0),
         Sail::new(16.0, Vec3::Y * 1.6),
         Windage::new(1.0),
     );

@@ -26,7 +26,7 @@ fn is_parked(game: &Game, entity: Entity) -> bool {
 fn a_raft_and_its_cargo_are_parked_and_come_back_on_the_waves_and_still_collide() {
     for engine in ENGINES {
         let mut game = Game::new(engine);
-        *game.water() = Water(Water::ocean(SeaState::MODERATE).0.with_blend_seconds(0.0));
+        *game.water() = Water::ocean(SeaState::MODERATE).with_blend_seconds(0.0);
         let raft = game.spawn_box(Vec3::new(6.0, 1.0, 6.0), 250.0, Transform::from_xyz(0.0, 0.5, 0.0)).id();
         let cargo = game.spawn_box(Vec3::new(1.0, 0.4, 1.0), 300.0, Transform::from_xyz(0.0, 1.3, 0.0)).id();
         let player = anchor(&mut game);

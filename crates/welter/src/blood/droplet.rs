@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::BloodSettings;
 use crate::base::{Id, MAX_DISTANCE, Result, check_range, check_vector};
-use crate::geometry::{Bounds, Filter, Solids, Stops};
+use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
 const GRAVITY: f32 = 9.81;
@@ -23,7 +23,7 @@ const THROWN_AGE: f32 = 0.5;
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Stain {
-    /// On the surface.
+    /// On the surface, in metres.
     pub position: Vec3,
     /// The surface's, on the side that it came from.
     pub normal: Vec3,
@@ -69,7 +69,7 @@ pub(super) struct Surfaces<'a> {
 
 impl Surfaces<'_> {
     pub fn first(&self, from: Vec3, to: Vec3, body: Option<Id>) -> Option<Surface> {
-        let filter = Filter::new(Stops::BLOOD).ignoring([body, None]);
+        let filter = SolidFilter::new(Stops::BLOOD).with_ignore([body, None]);
         let entry = self.solids.entry(from, to, &filter);
         let end = entry.map_or(to, |entry| entry.point);
         let on_ground = self.ground.filter(|&level| from.y >= level && end.y < level).and_then(|level| {
@@ -86,7 +86,7 @@ impl Surfaces<'_> {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Droplet {
-    /// Where it leaves from.
+    /// Where it leaves from, in metres.
     pub start: Vec3,
     /// How fast it leaves, in m/s.
     pub velocity: Vec3,

@@ -14,7 +14,7 @@ use crate::math::{Checksum, Hashable};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pool {
-    /// Where its first stain lay. It never changes.
+    /// Where its first stain lay, in metres. It never changes.
     pub center: Vec3,
     /// The sum of its stains' squared radii, in m².
     pub wetted: f32,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{BloodSettings, Pool, Stain};
 use crate::base::clone_in_place;
 use crate::base::{Id, Result, check_count, check_range, check_vector, require};
-use crate::geometry::{Bounds, Filter, Solids, Stops};
+use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// The side of a cell, in metres. A full list of pools covers one, so even then hardly a stain is out of reach.
@@ -31,13 +31,13 @@ pub struct Mark {
     pub along: Vec3,
     /// The greatest radius that it has had, in metres.
     pub extent: f32,
-    /// Its first stain's radius and aspect.
+    /// Its first stain's radius, in metres, and its aspect.
     pub first: [f32; 2],
     /// A streak has run this many metres from its centre.
     pub streak: Option<f32>,
     /// The game time from which it dries. A stain that joins it moves this by its share of the pool.
     pub wet_since: f64,
-    /// The game time at which its freshest blood was shed.
+    /// The game time at which its freshest blood was shed, in seconds.
     pub shed: f64,
     /// Marks are numbered as they are made.
     pub number: u64,
@@ -57,6 +57,7 @@ impl Mark {
     }
 
     /// Half the length of its first stain, in metres.
+    #[doc(hidden)]
     pub fn first_length(&self) -> f32 {
         self.first[0] / self.first[1].max(LEAST_ASPECT).sqrt()
     }
@@ -136,7 +137,7 @@ impl Plot {
     /// Whether a solid that is no actor stands between a point of a mark and a point of the world.
     pub(super) fn is_walled_off(&self, mark: &Mark, spot: Vec3, point: Vec3, solids: &Solids) -> bool {
         let from = self.pose.transform_point(spot + mark.normal * CLEARANCE);
-        solids.scenery_separates(from, point, &Filter::new(Stops::BLOOD))
+        solids.scenery_separates(from, point, &SolidFilter::new(Stops::BLOOD))
     }
 }
 

@@ -142,6 +142,7 @@ impl Blood {
     }
 
     /// As [`retain`](Self::retain), but keeps the parked wounds, and costs nothing for them.
+    #[doc(hidden)]
     pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
         self.wounds.retain_active(keep);
     }
@@ -170,7 +171,7 @@ impl Blood {
     }
 
     /// Removes the marks that a ball touches, and gives how many. Blood that is still in the air lands as it would.
-    pub fn clean(&mut self, center: Vec3, radius: f32) -> Result<usize> {
+    pub fn clean_at(&mut self, center: Vec3, radius: f32) -> Result<usize> {
         check_point("center", center).and(check_range("radius", radius, 0.0..=f32::INFINITY))?;
         self.runners.retain(|runner| runner.position.distance(center) > radius);
         Ok(self.marks.retain(|plot, mark| {
@@ -180,7 +181,7 @@ impl Blood {
     }
 
     /// Removes the marks whose centres lie in a region of the world's X and Z, between two heights, and gives how many.
-    pub fn clean_region(&mut self, region: &Region, [low, high]: [f32; 2]) -> Result<usize> {
+    pub fn clean_in(&mut self, region: &Region, [low, high]: [f32; 2]) -> Result<usize> {
         region.check().and(check_range("heights", low, f32::NEG_INFINITY..=high))?;
         let is_outside = |point: Vec3| !((low..=high).contains(&point.y) && region.contains(point.xz()));
         self.runners.retain(|runner| is_outside(runner.position));
@@ -213,11 +214,13 @@ impl Blood {
     }
 
     /// A digest that changes when a mark comes, goes or changes in its own frame.
+    #[doc(hidden)]
     pub fn marks_checksum(&self) -> Checksum {
         self.marks.digest
     }
 
     /// The most droplets and the most marks at once.
+    #[doc(hidden)]
     pub fn capacities(&self) -> [usize; 2] {
         [self.max_droplets, self.marks.capacity]
     }

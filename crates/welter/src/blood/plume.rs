@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Blood;
 use super::marks::Mark;
 use crate::base::{Id, MAX_DISTANCE, Result, Tick, check_range, check_vector};
-use crate::geometry::{Filter, Solids, Stops};
+use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
 /// A plume starts with this radius, in metres, and its square grows by this many m² in a second.
@@ -38,7 +38,7 @@ pub(crate) trait Wash {
 pub struct BloodPlume {
     /// The water that it is in.
     pub water: Id,
-    /// Its middle, at that water's level.
+    /// Its middle, at that water's level, in metres.
     pub position: Vec3,
     /// In m/s.
     pub velocity: Vec3,
@@ -129,7 +129,7 @@ impl Blood {
             let (here, way) = (plume.position - Vec3::Y * 0.02, plume.velocity.with_y(0.0) * seconds);
             let is_free = way != Vec3::ZERO
                 && solids
-                    .entry(here, here + way + way.normalize_or_zero() * 0.1, &Filter::new(Stops::BLOOD))
+                    .entry(here, here + way + way.normalize_or_zero() * 0.1, &SolidFilter::new(Stops::BLOOD))
                     .is_none();
             let moved = is_free.then(|| wash.stream(plume.position + way)).flatten();
             let Some((water, level, flow)) = moved.or_else(|| wash.stream(plume.position)) else {

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Blood;
 use super::marks::CLEARANCE;
 use crate::base::{Id, Result, check_point, check_vector};
-use crate::geometry::{Filter, Solids, Stops};
+use crate::geometry::{SolidFilter, Solids, Stops};
 
 /// A mark of this radius, in metres, smells as strongly as any.
 const FULL_SIZE: f32 = 0.3;
@@ -47,7 +47,7 @@ pub struct Scent {
     pub strength: f32,
     /// Toward the freshest blood that can be smelled, however little that is. It is of unit length, or 0 right there.
     pub direction: Vec3,
-    /// Where that blood is.
+    /// Where that blood is, in metres.
     pub source: Vec3,
     /// How long ago it was shed, in seconds. Blood that was thrown counts as half a second older for each metre.
     pub age: f32,
@@ -100,7 +100,7 @@ impl Blood {
                 solids.scenery_separates(
                     plume.position + Vec3::Y * CLEARANCE,
                     point,
-                    &Filter::new(Stops::BLOOD),
+                    &SolidFilter::new(Stops::BLOOD),
                 )
             };
             if near > 0.0 && !is_walled_off() {

@@ -15,7 +15,7 @@ pub struct BloodSettings {
     /// The droplets in a pulse, for each m² of a wound of severity 1. The default is 2,400.
     pub droplets_per_area: f32,
     /// The most droplets in a pulse. The default is 512.
-    pub most_droplets: u32,
+    pub max_pulse_droplets: u32,
     /// Half the angle of the spray, in radians. The default is 32°.
     pub cone: f32,
     /// Of the smallest and the largest droplet, in metres. The defaults are 0.8 and 6 mm.
@@ -30,7 +30,7 @@ pub struct BloodSettings {
     pub bleeding_seconds: [f32; 2],
     /// A bleeding wound lets a drop fall each time it has moved this far, in metres. The default is 0.3.
     pub drip_spacing: f32,
-    /// The height of a plane that catches blood wherever no solid lies under it. It stays put in the world when the
+    /// The height of a plane that catches blood wherever no solid lies under it, in metres. It stays put in the world when the
     /// origin shifts. The default is 0.
     pub ground: Option<f32>,
     /// On a slope or a wall, a stain of this radius or more runs, in metres. The default is 0.035.
@@ -51,7 +51,7 @@ impl Default for BloodSettings {
     fn default() -> Self {
         Self {
             droplets_per_area: 2400.0,
-            most_droplets: 512,
+            max_pulse_droplets: 512,
             cone: 32_f32.to_radians(),
             diameters: [0.8e-3, 6.0e-3],
             stain_radii: [0.02, 0.12],
@@ -92,7 +92,7 @@ impl BloodSettings {
 
     pub(super) fn check(&self) -> Result<()> {
         check_range("droplets_per_area", self.droplets_per_area, 0.0..=1.0e9)?;
-        check_count("most_droplets", self.most_droplets as usize, 0..=1 << 16)?;
+        check_count("max_pulse_droplets", self.max_pulse_droplets as usize, 0..=1 << 16)?;
         check_range("cone", self.cone, 0.0..=std::f32::consts::PI)?;
         check_pair("diameters", self.diameters, [2.0e-4, 0.1])?;
         check_pair("stain_radii", self.stain_radii, [1.0e-3, 1.0])?;
@@ -125,7 +125,7 @@ fn check_pair(field: &'static str, pair: [f32; 2], [least, most]: [f32; 2]) -> R
 
 impl Hashable for BloodSettings {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((self.most_droplets, self.ground), self.pools));
+        sum.add(((self.max_pulse_droplets, self.ground), self.pools));
         sum.add([self.diameters, self.stain_radii, self.bleeding_seconds]);
         sum.add([self.droplets_per_area, self.cone, self.range, self.heart_rate, self.drip_spacing]);
         sum.add([

@@ -46,7 +46,7 @@ impl WoundKind {
 pub struct Wound {
     /// What made it.
     pub kind: WoundKind,
-    /// Where it is.
+    /// Where it is, in metres.
     pub point: Vec3,
     /// The middle of its spray, of any length but 0.
     pub direction: Vec3,
@@ -115,7 +115,7 @@ impl Wound {
         settings: &BloodSettings,
     ) -> impl Iterator<Item = Droplet> {
         let full =
-            (settings.droplets_per_area * self.area * self.severity).min(settings.most_droplets as f32);
+            (settings.droplets_per_area * self.area * self.severity).min(settings.max_pulse_droplets as f32);
         let ([hit, beat, skew], [least, most]) = (self.kind.numbers(), settings.diameters);
         let (force, spurt) = if pulse == 0 { (hit, SPURT_SECONDS[0]) } else { (beat, SPURT_SECONDS[1]) };
         let axis = self.direction.normalize();

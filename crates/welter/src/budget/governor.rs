@@ -20,21 +20,21 @@ const BACK_OFF: [f32; 2] = [12.0, 144.0];
 /// A raise that holds for this many seconds is not undone by a later drop.
 const PROVEN: f32 = 300.0;
 
-/// What a [`Governor`] aims for. All times are in seconds.
+/// What a [`Governor`] aims for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(default, deny_unknown_fields)]
 pub struct GovernorSettings {
-    /// How long a frame may take. The default is 1/60.
+    /// How long a frame may take, in seconds. The default is 1/60.
     pub target: f32,
-    /// How long frames must stay over the target before a drop. The default is 1.
+    /// How long frames must stay over the target before a drop, in seconds. The default is 1.
     pub drop_window: f32,
-    /// How long they must stay under it by the margin before a raise. The default is 4.
+    /// How long they must stay under it by the margin before a raise, in seconds. The default is 4.
     pub raise_window: f32,
     /// The share of the target that must be spare for a raise. The default is 0.25.
     pub margin: f32,
-    /// Where the busy time is not known, how long no frame must be missed before a raise is tried. The default is 20.
+    /// Where the busy time is not known, how long no frame must be missed before a raise is tried, in seconds. The default is 20.
     pub trial_window: f32,
 }
 
@@ -78,7 +78,7 @@ impl Default for GovernorSettings {
 pub struct FrameTime {
     /// From the start of the one before to its own start, in seconds.
     pub seconds: f32,
-    /// How much of that the CPU or the GPU was at work, whichever is more, if that is known.
+    /// How much of that the CPU or the GPU was at work, whichever is more, if that is known, in seconds.
     pub busy: Option<f32>,
     /// Whether any effect was in view.
     pub shows_effects: bool,

@@ -1,9 +1,11 @@
 //! The quality tiers and their budgets.
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::{Error, Result, check_count, check_range};
 
 /// A level of picture quality. It changes only what is seen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub enum Tier {
     /// For phones and integrated GPUs.
@@ -16,9 +18,10 @@ pub enum Tier {
 }
 
 /// A tier's budget, for one camera at 1920×1080.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub struct Limits {
     /// GPU time per frame for all fluids, in milliseconds.
     pub gpu_milliseconds: f32,

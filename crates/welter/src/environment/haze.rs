@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Couplings, Environment};
 use crate::base::{Id, Result, Threads};
 use crate::fire::Fires;
-use crate::geometry::{Filter, Solids};
+use crate::geometry::{SolidFilter, Solids};
 use crate::math::Pose;
 use crate::sight::{Air, Fan, LEAST_TRANSMITTANCE, Look, Sight};
 use crate::smoke::Smokes;
@@ -54,7 +54,7 @@ impl Environment {
         fan: &mut Fan,
         sight: &Sight,
         pose: Pose,
-        filter: &Filter,
+        filter: &SolidFilter,
         seconds: f64,
     ) -> Result<()> {
         fan.update_in(sight, pose, (&self.solids, Some(&self.haze())), filter, seconds)

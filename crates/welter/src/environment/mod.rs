@@ -168,6 +168,7 @@ impl Environment {
     }
 
     /// Whether [`new_id`](Self::new_id) is yet to give this id. After a rewind, that is so of those given since the snapshot.
+    #[doc(hidden)]
     pub fn is_yet_to_give(&self, id: Id) -> bool {
         id.key().is_none() && id.to_bits() > self.ids_given
     }

@@ -5,9 +5,9 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::patch::CLEARANCE;
-use super::{GroundFuel, Patch, Plume};
+use super::{FirePlume, GroundFuel, Patch};
 use crate::base::{Result, check_range, check_vector, require};
-use crate::geometry::{Filter, Solids, Stops};
+use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, random};
 
 const NEIGHBOURS: [[f32; 2]; 8] =
@@ -85,7 +85,7 @@ impl Patch {
         let there =
             self.find_foot(cell, [-1.0, 1.0].map(|way| foot.y + way * STEEPEST * length), solids, None)?;
         let over = Vec3::Y * (CLEARANCE + 0.1 * length);
-        (!solids.blocks(foot + over, there + over, &Filter::new(Stops::HEAT))).then_some(Arrival {
+        (!solids.blocks(foot + over, there + over, &SolidFilter::new(Stops::HEAT))).then_some(Arrival {
             cell,
             foot: there,
             seconds: 0.0,
@@ -97,7 +97,8 @@ impl Patch {
     pub(super) fn light(&mut self, arrival: Arrival, solids: &Solids, wind: Vec3) -> bool {
         let Arrival { cell, foot, seconds, travelled } = arrival;
         self.scorch(cell, foot);
-        let mut burning = Burning { cell, seconds, lean: Plume::lean(wind), travelled, arrivals: [0.0; 8] };
+        let mut burning =
+            Burning { cell, seconds, lean: FirePlume::lean(wind), travelled, arrivals: [0.0; 8] };
         let still = self.fuel.speed * (1.0 - self.fuel.wetness / TOO_WET);
         burning.arrivals = NEIGHBOURS.map(|step| {
             self.next(&burning, step.into(), solids).map_or(f32::INFINITY, |next| {

@@ -5,10 +5,10 @@ use glam::{Vec3, Vec3Swizzles};
 use super::front::Arrival;
 use super::patch::CLEARANCE;
 use super::quenching::Wet;
-use super::{FireChange, Patch, Plume};
+use super::{FireChange, FirePlume, Patch};
 use crate::base::clone_in_place;
 use crate::base::{Clock, Id, Roll, Scratch};
-use crate::geometry::{Bounds, Filter, Solids, Stops};
+use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
 /// Doused ground stays too wet to burn for this many seconds.
@@ -76,7 +76,7 @@ impl Ground {
         &mut self,
         clock: &Clock,
         wet: Wet,
-        quenched: &mut Vec<Plume>,
+        quenched: &mut Vec<FirePlume>,
         mut tell: impl FnMut(Id, FireChange, Vec3),
     ) {
         let turns = (f64::from(clock.rate()) / LEAN_RATE) as u64;
@@ -102,7 +102,7 @@ impl Ground {
     }
 
     /// Lists the cells that one flame is hot enough to light.
-    pub fn kindle(&mut self, plume: &Plume, solids: &Solids) {
+    pub fn kindle(&mut self, plume: &FirePlume, solids: &Solids) {
         for (&row, (id, patch)) in self.patches.active_rows().iter().zip(self.patches.active()) {
             let Some(range) = plume.range(patch.fuel.ignition).filter(|_| id != plume.id) else { continue };
             let fuel = plume.block.bounds();
@@ -144,7 +144,7 @@ impl Ground {
                     let over = Vec3::Y * CLEARANCE;
                     let is_reached = |foot: &Vec3| {
                         foot.xz().distance(center.xz()) <= radius
-                            && !solids.separates(center + over, *foot + over, &Filter::new(Stops::HEAT))
+                            && !solids.separates(center + over, *foot + over, &SolidFilter::new(Stops::HEAT))
                     };
                     let heights = [center.y - radius, center.y + radius.min(1.0)];
                     if let Some(foot) = patch.find_foot(cell, heights, solids, None).filter(is_reached) {
@@ -171,7 +171,7 @@ impl Ground {
             for index in 0..patch.front.len() {
                 let burning = patch.front[index];
                 if (burning.seconds * LEAN_RATE) as u64 != ((burning.seconds - step) * LEAN_RATE) as u64 {
-                    patch.front[index].lean = Plume::lean(wind(patch.foot(burning.cell)));
+                    patch.front[index].lean = FirePlume::lean(wind(patch.foot(burning.cell)));
                 }
             }
         }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use orders::FireOrder;
 pub use patch::Patch;
-pub use plume::Plume;
+pub use plume::FirePlume;
 pub(crate) use saved::SavedFires;
 pub use settings::{Fire, Flame, Flammable, GroundFuel};
 pub use shape::FireShape;
@@ -58,7 +58,7 @@ pub struct FireEvent {
     pub change: FireChange,
     /// The tick that it belongs to.
     pub tick: Tick,
-    /// Where.
+    /// Where it happened, in metres.
     pub position: Vec3,
 }
 
@@ -91,8 +91,8 @@ pub struct Fires {
     /// What has been added or moved since then, and so may have come into water.
     moved: Vec<Id>,
     clock: Clock,
-    quenched: Scratch<Vec<Plume>>,
-    radiating: Scratch<Vec<Plume>>,
+    quenched: Scratch<Vec<FirePlume>>,
+    radiating: Scratch<Vec<FirePlume>>,
     doses: Scratch<Vec<Dose>>,
     touched: Scratch<Vec<Id>>,
 }
@@ -270,12 +270,13 @@ impl Fires {
     }
 
     /// All that is in flames and not parked: things in id order, and then each patch's cells.
-    pub fn plumes(&self) -> impl Iterator<Item = Plume> {
+    pub fn plumes(&self) -> impl Iterator<Item = FirePlume> {
         self.thing_plumes().chain(self.ground.patches.active().flat_map(|(_, patch)| patch.plumes()))
     }
 
     /// The fires and things that are in flames and not parked, in id order.
-    pub fn thing_plumes(&self) -> impl Iterator<Item = Plume> {
+    #[doc(hidden)]
+    pub fn thing_plumes(&self) -> impl Iterator<Item = FirePlume> {
         self.burning.iter().filter_map(|&(_, slot)| self.things.at(slot).plume())
     }
 
@@ -300,6 +301,7 @@ impl Fires {
     }
 
     /// How many times a flame warmed a thing in the last step: the measure of its cost.
+    #[doc(hidden)]
     pub fn pairs_warmed(&self) -> usize {
         self.doses.len()
     }
@@ -310,6 +312,7 @@ impl Fires {
     }
 
     /// A digest of what the game has said about the fires and things. It costs the same however many there are.
+    #[doc(hidden)]
     pub fn layout_checksum(&self) -> Checksum {
         Checksum::of(([self.things.slots().capacity(), self.thing_count()], self.layout))
     }

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::front::Burning;
 use super::plume::Block;
 use super::quenching::Wet;
-use super::{Flame, GroundFuel, Plume};
+use super::{FirePlume, Flame, GroundFuel};
 use crate::base::clone_in_place;
 use crate::base::{Id, Result, Shared, check_count, check_point, check_range, require};
-use crate::geometry::{Bounds, Filter, Solids, Stops};
+use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// Lines between cells run this far over the ground, in metres.
@@ -181,6 +181,7 @@ impl Patch {
     }
 
     /// A digest of [`scorched`](Self::scorched), which costs nothing.
+    #[doc(hidden)]
     pub fn scorched_checksum(&self) -> Checksum {
         Checksum::of((self.scorched_digest, self.cells.to_array()))
     }
@@ -204,7 +205,7 @@ impl Patch {
     }
 
     /// The cells that are in flames.
-    pub fn plumes(&self) -> impl Iterator<Item = Plume> {
+    pub fn plumes(&self) -> impl Iterator<Item = FirePlume> {
         self.front.iter().filter_map(|burning| self.plume(burning))
     }
 
@@ -262,7 +263,7 @@ impl Patch {
     }
 
     /// The plumes that could warm a point, and some more.
-    pub(super) fn plumes_near(&self, point: Vec3) -> impl Iterator<Item = Plume> {
+    pub(super) fn plumes_near(&self, point: Vec3) -> impl Iterator<Item = FirePlume> {
         let Flame { height, reach, .. } = self.fuel.flame;
         let span = self.span(Bounds::around(point, Vec3::splat(2.0 * height + reach + self.fuel.cell_size)));
         let row = move |[first, last]: [u32; 2]| {
@@ -286,7 +287,7 @@ impl Patch {
         ignore: Option<Id>,
     ) -> Option<Vec3> {
         let (level, filter) =
-            (self.world_place(self.middle(cell)), Filter::new(Stops::HEAT).ignoring([ignore, None]));
+            (self.world_place(self.middle(cell)), SolidFilter::new(Stops::HEAT).with_ignore([ignore, None]));
         match solids.nearest(level.with_y(top), level.with_y(bottom), &filter) {
             Some(hit) if hit.distance > 0.0 => Some(level.with_y(top - hit.distance)),
             Some(_) => None,
@@ -313,7 +314,7 @@ impl Patch {
         Some((cell, near.or_else(|| find([FARTHEST_GROUND; 2]))?))
     }
 
-    pub(super) fn plume(&self, burning: &Burning) -> Option<Plume> {
+    pub(super) fn plume(&self, burning: &Burning) -> Option<FirePlume> {
         let (intensity, &GroundFuel { flame, cell_size, .. }) = (burning.intensity(&self.fuel)?, &self.fuel);
         let [x, z] = [self.heading, self.heading.perp()].map(|axis| Vec3::new(axis.x, 0.0, axis.y));
         let block = Block {
@@ -321,7 +322,7 @@ impl Patch {
             basis: Mat3::from_cols(x, Vec3::Y, z),
             half: Vec3::new(0.5 * cell_size, CLEARANCE, 0.5 * cell_size),
         };
-        Some(Plume {
+        Some(FirePlume {
             id: self.id,
             cell: Some(burning.cell),
             flame: Flame { smoke: flame.smoke * cell_size * cell_size, ..flame },

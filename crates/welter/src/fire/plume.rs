@@ -4,7 +4,7 @@ use glam::{Mat3, Vec3};
 
 use super::Flame;
 use crate::base::Id;
-use crate::geometry::{Bounds, Filter, Solids, Stops};
+use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::Pose;
 
 /// The speed at which a flame's gas rises, in m/s. A wind as fast tilts it by 45°.
@@ -50,7 +50,7 @@ impl Block {
 /// One burning thing, or one burning cell of ground, in this tick.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Plume {
+pub struct FirePlume {
     /// The thing or the patch.
     pub id: Id,
     /// Which of a patch's cells.
@@ -59,9 +59,9 @@ pub struct Plume {
     pub flame: Flame,
     /// From 0 to 1.
     pub intensity: f32,
-    /// How long it has burnt.
+    /// How long it has burnt, in seconds.
     pub seconds: f64,
-    /// From its fuel to the tip of its flame.
+    /// From its fuel to the tip of its flame, in metres.
     pub rise: Vec3,
     pub(super) block: Block,
     /// Whether the solids in its block are parts of what burns, and so hold no heat in.
@@ -70,7 +70,7 @@ pub struct Plume {
     pub(super) travelled: f32,
 }
 
-impl Plume {
+impl FirePlume {
     /// The middle of its fuel.
     pub fn center(&self) -> Vec3 {
         self.block.center
@@ -142,6 +142,6 @@ pub(super) struct HeatLine {
 
 impl HeatLine {
     pub fn is_shielded(&self, solids: &Solids) -> bool {
-        solids.separates_within(self.ends, self.open, &Filter::new(Stops::HEAT).ignoring(self.ignore))
+        solids.separates_within(self.ends, self.open, &SolidFilter::new(Stops::HEAT).with_ignore(self.ignore))
     }
 }

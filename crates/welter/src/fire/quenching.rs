@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::thing::Thing;
-use super::{Fires, Plume};
+use super::{FirePlume, Fires};
 use crate::base::Tick;
 
 /// Water may rise over what neither burns nor moves, so this many things take their turn in each tick.
@@ -20,7 +20,7 @@ impl Thing {
 
 impl Fires {
     /// What water put out in the last step, as it last burnt.
-    pub(crate) fn quenched(&self) -> &[Plume] {
+    pub(crate) fn quenched(&self) -> &[FirePlume] {
         &self.quenched
     }
 

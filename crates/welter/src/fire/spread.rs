@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::plume::HeatLine;
 use super::quenching::Wet;
-use super::{FireChange, FireEvent, Fires, Plume};
+use super::{FireChange, FireEvent, FirePlume, Fires};
 use crate::base::Clock;
 use crate::geometry::Solids;
 
@@ -110,7 +110,7 @@ impl Fires {
         *self.radiating = plumes;
     }
 
-    fn warm_things(&mut self, plume: &Plume) {
+    fn warm_things(&mut self, plume: &FirePlume) {
         let Some(range) = plume.range(0.0) else { return };
         self.things.any(&range, |slot, thing| {
             if thing.can_catch()

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::plume::Block;
-use super::{Flame, Flammable, Plume};
+use super::{FirePlume, Flame, Flammable};
 use crate::base::{Clock, Id, Result, check_range, check_vector};
 use crate::geometry::Bounds;
 use crate::math::{Checksum, Hashable, Pose};
@@ -154,7 +154,7 @@ impl Thing {
         let growth = clock.step_seconds() / (GROWTH * self.layout.settings.warm_seconds);
         self.lit = self.lit.filter(|_| self.has_fuel()).map(|lit| Lit {
             grown: (lit.grown + growth).min(1.0),
-            lean: Plume::lean(wind(self.block.center)),
+            lean: FirePlume::lean(wind(self.block.center)),
             ..lit
         });
         self.lit.is_some()
@@ -171,14 +171,14 @@ impl Thing {
         Burn { intensity: self.intensity(), burnt, wetness: self.wetness(now).min(1.0) }
     }
 
-    pub fn plume(&self) -> Option<Plume> {
+    pub fn plume(&self) -> Option<FirePlume> {
         let (lit, intensity, Flame { heat, height, reach, smoke }) =
             (self.lit?, self.intensity()?, self.layout.settings.flame);
         // A one-metre cube is √3 m from corner to corner.
         let size =
             if self.layout.is_source { 1.0 } else { (self.block.half.length() / 0.866).clamp(0.1, 16.0) };
         let flame = Flame::new(heat, height * size.sqrt(), reach * size.sqrt(), smoke * size);
-        Some(Plume {
+        Some(FirePlume {
             id: self.id,
             cell: None,
             flame,

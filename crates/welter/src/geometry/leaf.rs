@@ -14,7 +14,7 @@ pub struct Leaf<'a> {
     pub shape: &'a Shape,
     /// Rotation, scale and shear, from the leaf's frame to the whole shape's.
     pub basis: Mat3,
-    /// The leaf's origin in the whole shape's frame.
+    /// The leaf's origin in the whole shape's frame, in metres.
     pub origin: Vec3,
 }
 

@@ -12,7 +12,7 @@ use crate::math::{Checksum, Hashable, Pose};
 pub struct MassProperties {
     /// In kilograms.
     pub mass: f32,
-    /// The centre of mass in the body's frame.
+    /// The centre of mass in the body's frame, in metres.
     pub center: Vec3,
     /// The inverse inertia about that centre, along world axes. It is zero about a locked axis.
     pub inverse_inertia: Mat3,

@@ -15,21 +15,21 @@ use crate::math::{Checksum, Hashable};
 pub enum Region {
     /// A disc.
     Circle {
-        /// Its middle.
+        /// Its middle, in metres.
         center: Vec2,
-        /// From there to its edge.
+        /// From there to its edge, in metres.
         radius: f32,
     },
     /// A rectangle along the frame's axes.
     Rectangle {
-        /// Its middle.
+        /// Its middle, in metres.
         center: Vec2,
-        /// The length of its sides.
+        /// The length of its sides, in metres.
         size: Vec2,
     },
     /// Any polygon. Where it crosses itself, the even-odd rule says what is inside.
     Polygon {
-        /// In order, either way round.
+        /// In metres, in order, either way round.
         corners: Arc<[Vec2]>,
     },
 }

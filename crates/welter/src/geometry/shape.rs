@@ -18,43 +18,43 @@ use crate::math::{Pose, rotation_matrix};
 pub enum Shape {
     /// A ball.
     Sphere {
-        /// From the centre to the surface.
+        /// From the centre to the surface, in metres.
         radius: f32,
     },
     /// A box.
     Cuboid {
-        /// The length of its sides.
+        /// The length of its sides, in metres.
         size: Vec3,
     },
     /// A cylinder with a half ball on each end.
     Capsule {
-        /// Of the cylinder and its ends.
+        /// Of the cylinder and its ends, in metres.
         radius: f32,
-        /// Of the straight part. It may be zero.
+        /// Of the straight part, in metres. It may be zero.
         length: f32,
     },
     /// A cylinder with flat ends.
     Cylinder {
-        /// From the axis to the wall.
+        /// From the axis to the wall, in metres.
         radius: f32,
-        /// From end to end.
+        /// From end to end, in metres.
         height: f32,
     },
     /// A cone with its tip up. The origin is halfway between base and tip.
     Cone {
-        /// Of the base.
+        /// Of the base, in metres.
         radius: f32,
-        /// From base to tip.
+        /// From base to tip, in metres.
         height: f32,
     },
     /// The convex hull of some points.
     ConvexHull {
-        /// In any order. Points inside the hull are ignored.
+        /// In metres, in any order. Points inside the hull are ignored.
         points: Arc<[Vec3]>,
     },
     /// A triangle mesh, which need not be watertight. It displaces water as its convex hull.
     Mesh {
-        /// The corners.
+        /// The corners, in metres.
         vertices: Arc<[Vec3]>,
         /// Three indices into `vertices` for each triangle.
         triangles: Arc<[[u32; 3]]>,
@@ -159,6 +159,7 @@ impl Shape {
     }
 
     /// Whether the two are equal, at no cost where one is a clone of the other.
+    #[doc(hidden)]
     pub fn is_copy_of(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::ConvexHull { points: a }, Self::ConvexHull { points: b }) if Arc::ptr_eq(a, b) => true,

@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::look::Eye;
 use super::{Air, Sight};
 use crate::base::{Result, check_range};
-use crate::geometry::{Filter, Solids, Spokes};
+use crate::geometry::{SolidFilter, Solids, Spokes};
 use crate::math::Pose;
 
 /// What the rays were cast from.
@@ -69,7 +69,7 @@ impl Fan {
         sight: &Sight,
         pose: Pose,
         solids: &Solids,
-        filter: &Filter,
+        filter: &SolidFilter,
         seconds: f64,
     ) -> Result<()> {
         self.update_in(sight, pose, (solids, None), filter, seconds)
@@ -80,7 +80,7 @@ impl Fan {
         sight: &Sight,
         pose: Pose,
         (solids, air): (&Solids, Option<&dyn Air>),
-        filter: &Filter,
+        filter: &SolidFilter,
         seconds: f64,
     ) -> Result<()> {
         sight.check().and(pose.check()).and(filter.check())?;

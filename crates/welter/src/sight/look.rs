@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Sight;
 use crate::base::{Id, Result, check_point};
-use crate::geometry::{Filter, Solids};
+use crate::geometry::{SolidFilter, Solids};
 use crate::math::Pose;
 
 /// Less of the light than this gets through smoke that hides what is behind it.
@@ -71,7 +71,7 @@ impl Eye {
         target: Vec3,
         range: f32,
         solids: &Solids,
-        filter: &Filter,
+        filter: &SolidFilter,
         transmittance: f32,
     ) -> Look {
         let distance = self.position.distance(target);
@@ -101,7 +101,7 @@ impl Sight {
         pose: Pose,
         target: Vec3,
         solids: &Solids,
-        filter: &Filter,
+        filter: &SolidFilter,
         transmittance: impl FnOnce(Vec3, Vec3) -> f32,
     ) -> Result<Look> {
         self.check().and(pose.check()).and(filter.check())?;

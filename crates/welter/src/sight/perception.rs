@@ -7,7 +7,7 @@ use super::look::Eye;
 use super::{Actor, Air, Alliances, GridSettings, Look, Sight, Team, TeamGrid, Teams};
 use crate::base::clone_in_place;
 use crate::base::{Error, Id, PoolUse, Result, Roll, Scratch, Tick, check_range};
-use crate::geometry::{Filter, Solids, Stops};
+use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
 /// Which way a team's sight of a target changed.
@@ -33,7 +33,7 @@ pub struct SightEvent {
     pub target: Id,
     /// The tick whose step made the event.
     pub tick: Tick,
-    /// Where the target was first or last seen.
+    /// Where the target was first or last seen, in metres.
     pub position: Vec3,
 }
 
@@ -126,6 +126,7 @@ impl Perception {
     }
 
     /// As [`retain`](Self::retain), but keeps the parked actors, and costs nothing for them.
+    #[doc(hidden)]
     pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
         let before = self.actors.len();
         self.actors.retain_active(keep);
@@ -161,6 +162,7 @@ impl Perception {
     }
 
     /// How many pairs of a viewer and a target the last step tried: the measure of its cost.
+    #[doc(hidden)]
     pub fn pairs_tried(&self) -> usize {
         self.scratch.pairs_tried
     }
@@ -182,14 +184,14 @@ impl Perception {
 
     /// Sets how much fatter solids are to sight, in metres: 0.08 by default. A negative value counts as 0.
     pub fn set_padding(&mut self, padding: f32) -> Result<()> {
-        Filter::new(Stops::SIGHT).with_padding(padding).check()?;
+        SolidFilter::new(Stops::SIGHT).with_padding(padding).check()?;
         self.padding = padding.max(0.0);
         Ok(())
     }
 
     /// The solids that block sight, as padded.
-    pub fn filter(&self) -> Filter {
-        Filter::new(Stops::SIGHT).with_padding(self.padding)
+    pub fn filter(&self) -> SolidFilter {
+        SolidFilter::new(Stops::SIGHT).with_padding(self.padding)
     }
 
     /// The teams that see a target: its allies, those with it in view, their allies, and those it is revealed to.
@@ -198,7 +200,7 @@ impl Perception {
     }
 
     /// The teams that have ever seen a target.
-    pub fn known_to(&self, target: Id) -> Result<Teams> {
+    pub fn ever_seen_by(&self, target: Id) -> Result<Teams> {
         Ok(self.entry(target)?.known_to)
     }
 
@@ -305,7 +307,7 @@ impl Perception {
         let (Actor { pose, sight, .. }, focus) = (self.get(viewer)?, self.get(target)?.focus());
         let sight = sight.ok_or(Error::Invalid { field: "viewer", problem: "has no sight" })?;
         let (range, filter) =
-            (sight.reach(self.sees(viewer, target)), self.filter().ignoring([Some(viewer), Some(target)]));
+            (sight.reach(self.sees(viewer, target)), self.filter().with_ignore([Some(viewer), Some(target)]));
         let eye = Eye::new(&sight, *pose);
         Ok(eye.look(
             focus,

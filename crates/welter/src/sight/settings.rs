@@ -17,7 +17,7 @@ use crate::math::{Checksum, Hashable, Pose};
 pub struct Sight {
     /// In metres, up to [`Sight::MAX_RANGE`]. A negative range counts as 0.
     pub range: f32,
-    /// A target that is in sight already stays so out to this range, if it is the larger.
+    /// A target that is in sight already stays so out to this many metres, if it is the larger.
     pub lose_range: Option<f32>,
     /// Half the angle of the view cone around the viewer's -Z, in radians. `None` sees all round.
     pub cone: Option<f32>,

@@ -110,7 +110,7 @@ impl Perception {
                     solids.blocks(
                         eye.position,
                         target.focus,
-                        &filter.ignoring([Some(viewer), Some(target.id)]),
+                        &filter.with_ignore([Some(viewer), Some(target.id)]),
                     ) || air.transmittance(eye.position, target.focus) < LEAST_TRANSMITTANCE
                 };
                 if in_range && eye.faces(target.focus, distance) && (distance == 0.0 || !blocked()) {

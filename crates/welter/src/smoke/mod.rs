@@ -28,7 +28,7 @@ const OPENING: f32 = 0.12;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Hole {
-    /// Its middle.
+    /// Its middle, in metres.
     pub position: Vec3,
     widest: f32,
     age: f32,
@@ -110,6 +110,7 @@ impl Smokes {
     }
 
     /// As [`retain`](Self::retain), but keeps the parked sources, and costs nothing for them.
+    #[doc(hidden)]
     pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
         self.sources.retain_active(keep);
     }
@@ -121,7 +122,7 @@ impl Smokes {
     }
 
     /// Clears a ball of smoke, which refills within `seconds`. Smoke behind a wall stays.
-    pub fn clear(&mut self, position: Vec3, radius: f32, seconds: f32) -> Result<()> {
+    pub fn clear_at(&mut self, position: Vec3, radius: f32, seconds: f32) -> Result<()> {
         check_point("position", position).and(check_range("radius", radius, 0.01..=1.0e4))?;
         check_range("seconds", seconds, 0.1..=3600.0)?;
         if self.holes.len() == Self::MAX_HOLES {

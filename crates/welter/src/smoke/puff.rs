@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Smoke;
 use crate::base::{Id, MAX_DISTANCE, Result, check_count, check_range, check_vector};
-use crate::geometry::{Filter, Solids, Stops};
+use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Real, random};
 
 /// A puff reads the wind and checks its way once in this many seconds, and goes straight between.
@@ -37,7 +37,7 @@ pub enum PuffKind {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Puff {
-    /// Its middle.
+    /// Its middle, in metres.
     pub position: Vec3,
     /// In metres.
     pub radius: f32,
@@ -137,12 +137,12 @@ impl Puff {
             .try_for_each(|it| check_vector("puff", it, 2.0 * MAX_DISTANCE))
     }
 
-    fn filter_of(source: Id) -> Filter {
-        Filter::new(Stops::SMOKE).ignoring([Some(source), None])
+    fn filter_of(source: Id) -> SolidFilter {
+        SolidFilter::new(Stops::SMOKE).with_ignore([Some(source), None])
     }
 
     /// The solids that stop it.
-    pub fn filter(&self) -> Filter {
+    pub fn filter(&self) -> SolidFilter {
         Self::filter_of(self.source)
     }
 

@@ -15,7 +15,7 @@ pub struct Smoke {
     pub burst: u32,
     /// The puffs that follow in each second: up to 100.
     pub rate: f32,
-    /// For how long they follow. It may be infinite.
+    /// For how long they follow, in seconds. It may be infinite.
     pub seconds: f32,
     /// The smoke in one puff, as the m² of view that it would block if spread thin.
     pub amount: f32,

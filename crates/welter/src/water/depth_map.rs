@@ -96,6 +96,7 @@ impl DepthMap {
     }
 
     /// A number that changes when a solid does that [`bake`](Self::bake) could meet.
+    #[doc(hidden)]
     pub fn sources(solids: &Solids, center: Vec3, size: Vec2) -> Checksum {
         let radius = 0.5 * size.length();
         solids.checksum_within(center, Vec3::new(radius, BAKED_RANGE, radius), Stops::WAVES)

@@ -28,7 +28,7 @@ pub struct Hull {
     pub displacement: Displacement,
     /// In kilograms.
     pub mass: f32,
-    /// In the model's frame.
+    /// In the model's frame, in metres.
     pub center_of_mass: Vec3,
     /// About that centre, in the model's frame, in kg·m².
     pub inertia: Mat3,

@@ -12,7 +12,7 @@ mod waters;
 mod waves;
 
 pub(crate) use buoyancy::SavedBuoyancy;
-pub use buoyancy::{Boat, Buoyancy, Crossing, Drag, InWater, Push, WaterEvent};
+pub use buoyancy::{Boat, Buoyancy, InWater, Push, WaterChange, WaterDrag, WaterEvent};
 pub use depth_map::DepthMap;
 pub use displacement::{Displacement, Submerged};
 pub use extent::{Extent, RiverPoint, RiverSection};

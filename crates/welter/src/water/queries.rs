@@ -35,7 +35,7 @@ pub struct WaterHit {
     pub water: Id,
     /// From the segment's start, in metres.
     pub distance: f32,
-    /// On the surface.
+    /// On the surface, in metres.
     pub point: Vec3,
     /// The surface's upward unit normal, from whichever side it was met.
     pub normal: Vec3,

@@ -16,7 +16,7 @@ use crate::math::{Checksum, Hashable, Pose};
 /// ```
 /// # use welter::{Region, RiverPoint, SeaState, Water, glam::Vec3};
 /// let sea = Water::ocean(SeaState::ROUGH).with_dry([Region::circle(40.0)]);
-/// let pond = Water::lake(Region::circle(8.0), 2.0).at(Vec3::new(30.0, 5.0, 0.0));
+/// let pond = Water::lake(Region::circle(8.0), 2.0).with_position(Vec3::new(30.0, 5.0, 0.0));
 /// let brook = Water::river([
 ///     RiverPoint::new(Vec3::new(36.0, 5.0, 0.0), 3.0, 1.5),
 ///     RiverPoint::new(Vec3::new(80.0, 0.0, 12.0), 6.0, 1.0),
@@ -31,7 +31,7 @@ pub struct Water {
     pub sea: SeaState,
     /// How far it reaches.
     pub extent: Extent,
-    /// The origin of its frame, in which its extent, dry regions and depth map lie.
+    /// The origin of its frame, in which its extent, dry regions and depth map lie, in metres.
     pub position: Vec3,
     /// The X axis of that frame, as world X and Z. Waves and the current do not turn with it.
     pub direction: Vec2,
@@ -41,7 +41,7 @@ pub struct Water {
     pub density: f32,
     /// A steady flow in m/s, up to 100 on each axis. It carries bodies, and does not move the waves.
     pub current: Vec3,
-    /// How long a change of sea takes, up to a day. Zero changes it at once, with a jump.
+    /// How long a change of sea takes, in seconds, up to a day. Zero changes it at once, with a jump.
     pub blend_seconds: f32,
     /// Regions that it stays out of at every height, such as a valley below the sea.
     pub dry: Option<Arc<[Region]>>,
@@ -100,7 +100,7 @@ impl Water {
 
     /// Sets [`position`](Self::position).
     #[must_use]
-    pub fn at(self, position: Vec3) -> Self {
+    pub fn with_position(self, position: Vec3) -> Self {
         Self { position, ..self }
     }
 
@@ -160,6 +160,7 @@ impl Water {
 
     /// All but the sea, carried by something at `pose`. Water stays level, so only the heading turns it.
     /// Unlike a clone it never allocates.
+    #[doc(hidden)]
     pub fn carried(&self, pose: Pose) -> Self {
         let heading = pose.basis().x_axis.xz().normalize_or(Vec2::X);
         let plan = heading.rotate(self.position.xz());

@@ -3,6 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::Winds;
 use crate::base::{Result, check_range, check_vector};
@@ -19,9 +20,10 @@ const CLOSE_HAULED: f32 = 0.17;
 const LEAST_ACCELERATION: f32 = 0.01;
 
 /// Lets the wind push a body, and still air slow it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub struct Windage {
     /// What it shows the wind, in m².
     pub area: f32,
@@ -37,13 +39,14 @@ impl Windage {
 }
 
 /// A fore-and-aft sail on a body whose bow is -Z. Its boom swings to leeward by itself.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub struct Sail {
     /// In m². At 0 it is furled.
     pub area: f32,
-    /// Where its force acts, in the body's frame. A higher one heels the boat more.
+    /// Where its force acts, in the body's frame, in metres. A higher one heels the boat more.
     pub center: Vec3,
     /// How far the sheet lets the boom swing out, in radians, up to a right angle. `None` trims it for the most drive.
     pub sheet: Option<f32>,
@@ -83,7 +86,7 @@ pub struct WindLoad {
     pub force: Vec3,
     /// About world axes, in N m.
     pub torque: Vec3,
-    /// The wind that the body feels, at its sail if it has one.
+    /// The wind that the body feels, at its sail if it has one, in m/s.
     pub apparent: Vec3,
     /// How far the boom has swung to starboard, in radians. It is the turn about Y of a boom that points along Z.
     pub boom: f32,

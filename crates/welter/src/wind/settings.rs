@@ -59,9 +59,9 @@ impl Default for Wind {
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub struct WindVolume {
-    /// Where the line starts.
+    /// Where the line starts, in metres.
     pub position: Vec3,
-    /// From there to its end.
+    /// From there to its end, in metres.
     pub axis: Vec3,
     /// In metres.
     pub radius: f32,

@@ -36,7 +36,7 @@ fn after_the_first_tick_nothing_is_allocated() {
     );
     assert!(world.env.blood().marks().iter().filter(|mark| mark.streak.is_some()).count() > 10);
     assert!(world.env.scent(welter::glam::Vec3::new(-12.0, 2.5, -10.0)).unwrap().is_some());
-    assert!(world.env.blood_mut().clean(welter::glam::Vec3::ZERO, 99.0).unwrap() > 200);
+    assert!(world.env.blood_mut().clean_at(welter::glam::Vec3::ZERO, 99.0).unwrap() > 200);
     assert_eq!(ALLOCATIONS.get(), warm);
 }
 

@@ -2,8 +2,8 @@
 
 use welter::glam::{Mat3, Quat, Vec2, Vec3};
 use welter::{
-    BodyMotion, Displacement, Drag, Environment, Error, MassProperties, Pose, SeaState, Settings, Shape,
-    SimdLevel, Water, Wave,
+    BodyMotion, Displacement, Environment, Error, MassProperties, Pose, SeaState, Settings, Shape, SimdLevel,
+    Water, WaterDrag, Wave,
 };
 
 use crate::engine::{GRAVITY, World};
@@ -97,7 +97,7 @@ fn a_refused_call_leaves_game_state_as_it_was() {
 
     let ball = Displacement::new(&Shape::sphere(1.0)).unwrap();
     assert_eq!(
-        env.buoyancy_mut().set(body, &ball, Drag::NONE.with_linear(-1.0)).unwrap_err().field(),
+        env.buoyancy_mut().set(body, &ball, WaterDrag::NONE.with_linear(-1.0)).unwrap_err().field(),
         "drag.linear"
     );
     let gone = Error::Unknown { field: "body", id: stale };
@@ -133,9 +133,9 @@ fn a_full_pool_refuses_and_counts_and_keeps_what_it_has() {
     let mut env = Environment::new(Settings::default().with_max_bodies(2).with_max_waters(0)).unwrap();
     let ball = Displacement::new(&Shape::sphere(1.0)).unwrap();
     let ids = [(); 3].map(|()| env.new_id());
-    let results = ids.map(|id| env.buoyancy_mut().set(id, &ball, Drag::DEFAULT));
+    let results = ids.map(|id| env.buoyancy_mut().set(id, &ball, WaterDrag::DEFAULT));
     assert_eq!(results, [Ok(()), Ok(()), Err(Error::Full { field: "max_bodies", capacity: 2 })]);
-    assert_eq!(env.buoyancy_mut().set(ids[0], &ball, Drag::NONE), Ok(()));
+    assert_eq!(env.buoyancy_mut().set(ids[0], &ball, WaterDrag::NONE), Ok(()));
     assert_eq!(env.waters_mut().set(ids[2], &Water::default()).unwrap_err().field(), "max_waters");
     assert_eq!((env.buoyancy().body_count(), env.buoyancy().refused(), env.waters().refused()), (2, 1, 1));
 }
@@ -151,7 +151,7 @@ fn extreme_but_lawful_bodies_never_make_a_nan() {
         let (a, b) = (power(0, 3.9), power(1, 3.9));
         let shapes = [Shape::cuboid(a, b, a), Shape::capsule(a, b), Shape::cone(a, b), Shape::cylinder(b, a)];
         let Ok(displacement) = Displacement::new(&shapes[trial % 4]) else { continue };
-        let drag = Drag::DEFAULT.with_linear(power(2, 2.9)).with_quadratic(power(3, 2.9));
+        let drag = WaterDrag::DEFAULT.with_linear(power(2, 2.9)).with_quadratic(power(3, 2.9));
         env.buoyancy_mut().set(id, &displacement, drag).unwrap();
         let pose = Pose::at(draw_vector(trial, 0) * power(4, 5.0))
             .turned(draw_vector(trial, 1) * (trial % 3) as f32);

@@ -325,7 +325,7 @@ fn a_wall_that_is_cleaned_while_blood_runs_down_it_stays_clean() {
     block(&mut env, [0.5, 0.0, -2.0], [1.0, 3.0, 2.0]);
     env.blood_mut().spatter(&Wound::severance(Vec3::Y * 1.2, Vec3::X)).unwrap();
     run(&mut env, 1.0);
-    assert!(env.blood().is_moving() && env.blood_mut().clean(Vec3::Y, 3.0).unwrap() > 20);
+    assert!(env.blood().is_moving() && env.blood_mut().clean_at(Vec3::Y, 3.0).unwrap() > 20);
     assert!(run(&mut env, 10.0).is_empty() && env.blood().marks().is_empty());
 }
 
@@ -451,10 +451,10 @@ fn its_direction_leads_along_a_trail_past_an_older_pool_whichever_way_the_wound_
         };
         assert!(track(&env).xz().distance(Vec2::new(9.0, 7.0)) < 0.8, "{spray}: {}", track(&env));
         let region = Region::rectangle(12.0, 12.0).moved(Vec2::new(13.0, -1.0));
-        assert_eq!(env.blood_mut().clean_region(&region, [4.0, 9.0]), Ok(0));
-        assert!(env.blood_mut().clean_region(&region, [-1.0, 4.0]).unwrap() > 20);
+        assert_eq!(env.blood_mut().clean_in(&region, [4.0, 9.0]), Ok(0));
+        assert!(env.blood_mut().clean_in(&region, [-1.0, 4.0]).unwrap() > 20);
         assert!(track(&env).z < 0.6, "{spray}: {}", track(&env));
-        env.blood_mut().clean(Vec3::ZERO, 50.0).unwrap();
+        env.blood_mut().clean_at(Vec3::ZERO, 50.0).unwrap();
         assert_eq!((track(&env), env.blood().marks().len()), (Vec3::Y * 0.4, 0));
     }
 }
@@ -511,8 +511,8 @@ fn bad_input_is_refused_by_name_and_changes_nothing_and_full_pools_count() {
         (blood.remove(Id::from_key(2)), "wound"),
         (blood.pour(Vec3::Y, 0.0, 0.0), "radius"),
         (blood.pour(Vec3::Y, 0.1, -1.0), "age"),
-        (blood.clean(Vec3::NAN, 1.0).map(drop), "center"),
-        (blood.clean_region(&Region::circle(1.0), [1.0, f32::NAN]).map(drop), "heights"),
+        (blood.clean_at(Vec3::NAN, 1.0).map(drop), "center"),
+        (blood.clean_in(&Region::circle(1.0), [1.0, f32::NAN]).map(drop), "heights"),
         (blood.set_settings(&settings), "diameters"),
     ];
     refusals.into_iter().for_each(|(result, field)| assert_eq!(result.unwrap_err().field(), field));

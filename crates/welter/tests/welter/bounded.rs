@@ -1,7 +1,7 @@
 //! Lakes, rivers, dry regions, frozen water, and the questions that they answer.
 
 use welter::glam::{Vec2, Vec3, Vec3Swizzles};
-use welter::{Crossing, Environment, Id, Pose, Region, RiverPoint, SeaState, Settings, Water, Wave};
+use welter::{Environment, Id, Pose, Region, RiverPoint, SeaState, Settings, Water, WaterChange, Wave};
 
 use crate::engine::World;
 use crate::{draw, draw_vector};
@@ -42,7 +42,7 @@ fn a_lake_is_inside_its_outline_and_over_its_floor() {
         (Region::circle(1.0).moved(Vec2::X * 9.0), [9.9, 0.0], [0.0, 0.0]),
     ] {
         let (mut env, mut water) =
-            (Environment::default(), Water::lake(outline, 2.0).at(Vec3::new(100.0, 7.0, 50.0)));
+            (Environment::default(), Water::lake(outline, 2.0).with_position(Vec3::new(100.0, 7.0, 50.0)));
         // A quarter turn takes its X to the world's Z.
         water.direction = Vec2::Y * 3.0;
         let lake = add(&mut env, &water);
@@ -58,9 +58,9 @@ fn a_lake_is_inside_its_outline_and_over_its_floor() {
 fn the_highest_surface_counts_and_a_cave_under_a_lake_has_only_its_own_pool() {
     let mut env = Environment::default();
     let ocean = add(&mut env, &Water::ocean(SeaState::CALM).with_dry([Region::circle(30.0)]));
-    let lake = add(&mut env, &Water::lake(Region::circle(40.0), 3.0).at(Vec3::Y * 20.0));
-    let pool = add(&mut env, &Water::lake(Region::circle(2.0), 1.0).at(Vec3::Y * -5.0));
-    add(&mut env, &Water::lake(Region::circle(40.0), 3.0).at(Vec3::Y * 20.0));
+    let lake = add(&mut env, &Water::lake(Region::circle(40.0), 3.0).with_position(Vec3::Y * 20.0));
+    let pool = add(&mut env, &Water::lake(Region::circle(2.0), 1.0).with_position(Vec3::Y * -5.0));
+    add(&mut env, &Water::lake(Region::circle(40.0), 3.0).with_position(Vec3::Y * 20.0));
     assert_eq!(
         [[0.0, 18.0, 0.0], [0.0, 10.0, 0.0], [9.0, 10.0, 0.0], [9.0, -9.0, 0.0], [35.0, -9.0, 0.0]]
             .map(|point| which(&env, point)),
@@ -79,7 +79,7 @@ fn each_body_floats_on_its_own_water_and_falls_in_a_cave_or_a_dry_valley() {
     let valley = Region::rectangle(20.0, 20.0).moved(Vec2::X * 200.0);
     let mut world = World::new(Settings::default(), &Water::ocean(SeaState::STILL).with_dry([valley]));
     let brine = Water::lake(Region::circle(30.0), 3.0)
-        .at(Vec3::Y * 500.0)
+        .with_position(Vec3::Y * 500.0)
         .with_density(2000.0)
         .with_current(Vec3::Z * 0.5);
     add(&mut world.env, &brine);
@@ -176,11 +176,11 @@ fn a_river_carries_a_crate_into_the_sea_with_one_change_of_water() {
     let mut events = Vec::new();
     for _ in 0..60 * 70 {
         world.step();
-        events.extend(world.env.buoyancy().events().iter().map(|event| (event.crossing, event.water)));
+        events.extend(world.env.buoyancy().events().iter().map(|event| (event.change, event.water)));
     }
     assert_eq!(
         events,
-        [(Crossing::Entered, river), (Crossing::Exited, river), (Crossing::Entered, world.ocean)]
+        [(WaterChange::Entered, river), (WaterChange::Exited, river), (WaterChange::Entered, world.ocean)]
     );
     assert!(world.bodies[0].pose.position.x > 50.0);
 }
@@ -188,7 +188,7 @@ fn a_river_carries_a_crate_into_the_sea_with_one_change_of_water() {
 #[test]
 fn a_sleeper_in_a_still_pond_costs_nothing_beside_a_moving_sea() {
     let mut world = World::new(Settings::default(), &Water::default());
-    add(&mut world.env, &Water::lake(Region::circle(5.0), 2.0).at(Vec3::Y * 9.0));
+    add(&mut world.env, &Water::lake(Region::circle(5.0), 2.0).with_position(Vec3::Y * 9.0));
     world.add_box(PONTOON, 500.0, Pose::at(Vec3::Y * 9.0));
     world.run(1.0);
     world.bodies[0].asleep = true;
@@ -227,7 +227,7 @@ fn a_ray_meets_the_first_surface_that_small_steps_find() {
     add(
         &mut env,
         &Water::lake(Region::rectangle(20.0, 20.0), 9.0)
-            .at(Vec3::new(-20.0, 1.0, 0.0))
+            .with_position(Vec3::new(-20.0, 1.0, 0.0))
             .with_sea(SeaState::SLIGHT),
     );
     add(&mut env, &winding_river());
@@ -274,7 +274,9 @@ fn bounded_waters_stay_put_through_an_origin_shift() {
     let mut env = Environment::default();
     add(
         &mut env,
-        &Water::lake(Region::circle(15.0), 9.0).at(Vec3::new(-10.0, 2.0, 5.0)).with_sea(SeaState::CALM),
+        &Water::lake(Region::circle(15.0), 9.0)
+            .with_position(Vec3::new(-10.0, 2.0, 5.0))
+            .with_sea(SeaState::CALM),
     );
     add(&mut env, &winding_river());
     let (before, shift) = (env.clone(), Vec3::new(1024.0, 64.0, -256.0));
@@ -303,7 +305,7 @@ fn nonsense_is_refused_by_name_and_changes_nothing() {
         ("corners", Water::lake(ring(200), 1.0).with_dry([ring(57)])),
         ("depth", Water::lake(Region::circle(1.0), f32::NAN)),
         ("dry", Water::default().with_dry(vec![Region::circle(1.0); 16])),
-        ("position", Water::default().at(Vec3::INFINITY)),
+        ("position", Water::default().with_position(Vec3::INFINITY)),
         ("path", Water::river([point(0.0, 0.0)])),
         ("path", Water::river([point(0.0, 0.0), point(5.0, 0.1)])),
         ("path spacing", Water::river([point(0.0, 5.0), point(0.0, 0.0)])),

@@ -279,7 +279,7 @@ fn the_wind_raises_an_oceans_sea_without_a_jump_and_leaves_a_lakes() {
             level
                 .0
                 .waters_mut()
-                .set(Id::from_key(1), &Water::lake(Region::circle(5.0), 1.0).at(Vec3::Y * 50.0))
+                .set(Id::from_key(1), &Water::lake(Region::circle(5.0), 1.0).with_position(Vec3::Y * 50.0))
                 .unwrap();
             let mut height = level.0.waters().surface(WATER).unwrap().height(Vec2::ZERO).unwrap();
             for tick in 0..1500 {

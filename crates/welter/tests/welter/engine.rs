@@ -1,7 +1,9 @@
 //! The least rigid-body engine that can drive the core: no contacts, and portable arithmetic.
 
 use welter::glam::{Mat3, Vec3};
-use welter::{BodyMotion, Displacement, Drag, Environment, Id, MassProperties, Pose, Settings, Shape, Water};
+use welter::{
+    BodyMotion, Displacement, Environment, Id, MassProperties, Pose, Settings, Shape, Water, WaterDrag,
+};
 
 pub const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
 
@@ -37,7 +39,7 @@ impl World {
     /// Adds a body with the inertia of a solid box of `size`.
     pub fn add(&mut self, shape: &Shape, size: Vec3, density: f32, pose: Pose) -> &mut Body {
         let (id, displacement) = (self.env.new_id(), Displacement::new(shape).unwrap());
-        self.env.buoyancy_mut().set(id, &displacement, Drag::DEFAULT).unwrap();
+        self.env.buoyancy_mut().set(id, &displacement, WaterDrag::DEFAULT).unwrap();
         let mass = density * displacement.volume();
         let inertia = (Vec3::splat(size.length_squared()) - size * size) * mass / 12.0;
         let zero = Vec3::ZERO;

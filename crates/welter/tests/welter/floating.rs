@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use welter::glam::{Vec2, Vec3};
-use welter::{Displacement, Drag, Pose, SeaState, Settings, Shape, Water, Wave};
+use welter::{Displacement, Pose, SeaState, Settings, Shape, Water, WaterDrag, Wave};
 
 use crate::draw_vector;
 use crate::engine::{GRAVITY, World};
@@ -165,7 +165,7 @@ fn a_raft_rides_steep_waves_with_its_deck_along_the_surface() {
 
 #[test]
 fn drag_slows_a_body_at_its_stated_rate_and_in_proportion_to_the_wet_part() {
-    let slowing = |height: f32, drag: Drag| {
+    let slowing = |height: f32, drag: WaterDrag| {
         let mut world = still(240.0);
         let body = world.add_box(Vec3::ONE, 1000.0, Pose::at(Vec3::Y * height));
         (body.velocity, body.spin) = (Vec3::X * 2.0, Vec3::Y * 2.0);
@@ -175,10 +175,10 @@ fn drag_slows_a_body_at_its_stated_rate_and_in_proportion_to_the_wet_part() {
         (2.0 - Vec2::new(world.bodies[0].velocity.x, world.bodies[0].spin.y)) * 240.0
     };
     for (height, wet) in [(-5.0, 1.0), (0.25, 0.25)] {
-        assert!(slowing(height, Drag::NONE).abs_diff_eq(Vec2::ZERO, 1e-3));
-        let viscous = slowing(height, Drag::NONE.with_linear(0.5).with_angular(1.5));
+        assert!(slowing(height, WaterDrag::NONE).abs_diff_eq(Vec2::ZERO, 1e-3));
+        let viscous = slowing(height, WaterDrag::NONE.with_linear(0.5).with_angular(1.5));
         assert!(viscous.abs_diff_eq(Vec2::new(1.0, 3.0) * wet, 0.03), "{viscous}");
         // ½ ρ C A v² / m
-        assert!((slowing(height, Drag::NONE.with_quadratic(1.0)).x - 2.0 * wet).abs() < 0.03);
+        assert!((slowing(height, WaterDrag::NONE.with_quadratic(1.0)).x - 2.0 * wet).abs() < 0.03);
     }
 }

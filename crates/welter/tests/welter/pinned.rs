@@ -2,9 +2,9 @@
 
 use welter::glam::{Vec2, Vec3};
 use welter::{
-    Actor, Boat, BodyMotion, Checksum, DepthMap, Displacement, Drag, Environment, Fire, FireShape, Flammable,
+    Actor, Boat, BodyMotion, Checksum, DepthMap, Displacement, Environment, Fire, FireShape, Flammable,
     GridSettings, GroundFuel, Id, Pose, Region, RiverPoint, Save, SeaState, Settings, Shape, Sight,
-    SimdLevel, Smoke, Solid, SolidShape, Team, Water, Wind, WindVolume, Wound, ZoneVolume,
+    SimdLevel, Smoke, Solid, SolidShape, Team, Water, WaterDrag, Wind, WindVolume, Wound, ZoneVolume,
 };
 
 use super::engine::World;
@@ -54,7 +54,7 @@ fn add_waters(world: &mut World) {
         .with_depth_map(map)
         .with_dry([Region::circle(3.0).moved(Vec2::X * 300.0), Region::circle(16.0)]);
     let outline = Region::polygon([[-30.0, -20.0], [30.0, -30.0], [0.0, 40.0]].map(Vec2::from));
-    let pond = Water::lake(outline, 3.0).at(Vec3::new(0.0, 20.0, -200.0)).with_sea(SeaState::CALM);
+    let pond = Water::lake(outline, 3.0).with_position(Vec3::new(0.0, 20.0, -200.0)).with_sea(SeaState::CALM);
     let path = [[0.0, 24.0, 205.0], [5.0, 22.0, 180.0], [-6.0, 21.0, 150.0]];
     let river = Water::river(path.map(|point| RiverPoint::new(point.into(), 12.0, 1.5)));
     for (id, water) in [(world.ocean, ocean), (Id::from_key(200), pond), (Id::from_key(201), river)] {
@@ -126,7 +126,7 @@ pub fn play(world: &mut World) {
     match tick {
         0 => {
             let capsule = Displacement::new(&Shape::capsule(0.3, 1.2)).unwrap();
-            env.buoyancy_mut().set(swimmer, &capsule, Drag::DEFAULT).unwrap();
+            env.buoyancy_mut().set(swimmer, &capsule, WaterDrag::DEFAULT).unwrap();
             env.fires_mut().set_source(Id::from_key(103), &Fire::torch(), Vec3::Y * 9.0).unwrap();
         }
         100 => env

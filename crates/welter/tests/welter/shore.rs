@@ -100,7 +100,7 @@ fn a_baked_map_has_the_tops_of_the_solids_that_stop_waves() {
     let mut level = Level::default();
     let slope = Shape::height_field(&[-6.0, 4.0, -6.0, 4.0], 2, Vec2::splat(40.0)).unwrap();
     level.solid(&slope, Pose::at(Vec3::X * 100.0));
-    let (water, size) = (Water::default().at(Vec3::new(100.0, 1.0, 0.0)), Vec2::new(60.0, 30.0));
+    let (water, size) = (Water::default().with_position(Vec3::new(100.0, 1.0, 0.0)), Vec2::new(60.0, 30.0));
     let sources = |env: &Environment| DepthMap::sources(env.solids(), water.position, size);
     let bare = sources(&level.0);
 

@@ -63,7 +63,7 @@ fn transmittance_is_the_integral_of_density() {
     let mut level =
         Level::default().smoking(Smoke::chimney(), Vec3::ZERO).smoking(Smoke::grenade(), Vec3::X * 7.0);
     level.run(5.0);
-    level.0.smokes_mut().clear(Vec3::new(5.0, 2.0, 0.0), 2.0, 3.0).unwrap();
+    level.0.smokes_mut().clear_at(Vec3::new(5.0, 2.0, 0.0), 2.0, 3.0).unwrap();
     level.run(0.5);
     let mut partly = 0;
     for trial in 0..200 {

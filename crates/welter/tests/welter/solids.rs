@@ -1,14 +1,14 @@
 //! Segments among solids.
 
 use welter::glam::{Vec2, Vec3};
-use welter::{Filter, Pose, Shape, Solid, SolidShape, Stops};
+use welter::{Pose, Shape, Solid, SolidFilter, SolidShape, Stops};
 
 use crate::level::{Level, clutter};
 use crate::{draw, draw_vector};
 
-const SIGHT: Filter = Filter::new(Stops::SIGHT);
+const SIGHT: SolidFilter = SolidFilter::new(Stops::SIGHT);
 
-fn distance(level: &Level, from: Vec3, to: Vec3, filter: Filter) -> Option<f32> {
+fn distance(level: &Level, from: Vec3, to: Vec3, filter: SolidFilter) -> Option<f32> {
     let hit = level.0.solids().first_hit(from, to, &filter).unwrap();
     assert_eq!(level.0.solids().is_blocked(from, to, &filter), Ok(hit.is_some()));
     hit.map(|hit| hit.distance)
@@ -59,7 +59,8 @@ fn glass_stops_blood_but_not_sight() {
     let mut level = Level::default();
     let pane = level.wall(3.0);
     level.change_solid(pane, |solid| solid.stops = Stops::GLASS);
-    let through = |stops| distance(&level, Vec3::Y, Vec3::new(9.0, 1.0, 0.0), Filter::new(stops)).is_some();
+    let through =
+        |stops| distance(&level, Vec3::Y, Vec3::new(9.0, 1.0, 0.0), SolidFilter::new(stops)).is_some();
     assert_eq!([Stops::SIGHT, Stops::BLOOD, Stops::SIGHT | Stops::BLOOD].map(through), [false, true, true]);
 }
 
@@ -203,7 +204,7 @@ fn the_padding_of_the_next_tile_or_triangle_blinds_no_one() {
 
 #[test]
 fn an_entry_lies_on_the_surface_of_any_shape_with_its_normal_pointing_out() {
-    let (filter, mut entries, mut flat) = (welter::Filter::new(welter::Stops::SMOKE), 0, 0);
+    let (filter, mut entries, mut flat) = (welter::SolidFilter::new(welter::Stops::SMOKE), 0, 0);
     for trial in 0..400 {
         let ((shape, pose), mut level) = (crate::level::clutter(trial, 1.0), crate::level::Level::default());
         level.solid(&shape, pose);

@@ -2,8 +2,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use welter::glam::Vec3;
 use welter::{
-    Actor, BodyMotion, Displacement, Drag, Environment, Id, MassProperties, Pose, SeaState, Shape, Sight,
-    Team, Threads, Water,
+    Actor, BodyMotion, Displacement, Environment, Id, MassProperties, Pose, SeaState, Shape, Sight, Team,
+    Threads, Water, WaterDrag,
 };
 
 use crate::draw_vector;
@@ -29,7 +29,7 @@ fn play(count: usize, step: impl Fn(&mut Environment)) -> Vec<String> {
         for n in 0..count {
             let (id, pose) =
                 (Id::from_key(n as u64), Pose::at(draw_vector(n, tick) * Vec3::new(60.0, 4.0, 60.0)));
-            env.buoyancy_mut().set(id, &log, Drag::DEFAULT).unwrap();
+            env.buoyancy_mut().set(id, &log, WaterDrag::DEFAULT).unwrap();
             env.buoyancy_mut().report(id, &BodyMotion::dynamic(pose, Vec3::X, Vec3::Y, mass)).unwrap();
             let actor = Actor::new(pose).with_team(Team(n as u8 % 3)).with_sight(Sight::new(6.0));
             env.perception_mut().set(id, &actor).unwrap();

@@ -1,7 +1,9 @@
 //! The in-water state, its events, sensors and sleep.
 
 use welter::glam::Vec3;
-use welter::{BodyMotion, Crossing, Displacement, Drag, Pose, SeaState, Settings, Shape, Water, WaterEvent};
+use welter::{
+    BodyMotion, Displacement, Pose, SeaState, Settings, Shape, Water, WaterChange, WaterDrag, WaterEvent,
+};
 
 use crate::engine::World;
 
@@ -23,14 +25,14 @@ fn a_dropped_body_enters_once_where_and_as_fast_as_it_hits() {
     let mut world = World::new(Settings::default(), &still().with_level(3.0));
     let id = world.add_box(Vec3::ONE, 600.0, Pose::at(Vec3::new(4.0, 8.5, -2.0))).id;
     let [event] = events_over(&mut world, 10)[..] else { panic!("not one event") };
-    assert_eq!((event.crossing, event.body, event.water), (Crossing::Entered, id, world.ocean));
+    assert_eq!((event.change, event.body, event.water), (WaterChange::Entered, id, world.ocean));
     assert!(event.position.abs_diff_eq(Vec3::new(4.0, 3.0, -2.0), 1e-4));
     assert!((event.speed - (2.0_f32 * 9.81 * 5.0).sqrt()).abs() < 0.2 && event.velocity.y < 0.0);
     assert!(event.tick.abs_diff(61) <= 1);
 
     world.bodies[0].velocity = Vec3::Y * 9.0;
     let [out, back] = events_over(&mut world, 5)[..] else { panic!("not two events") };
-    assert_eq!((out.crossing, back.crossing), (Crossing::Exited, Crossing::Entered));
+    assert_eq!((out.change, back.change), (WaterChange::Exited, WaterChange::Entered));
     assert!(out.velocity.y > 5.0 && (out.position.y - 3.0).abs() < 1e-4);
 }
 
@@ -53,7 +55,7 @@ fn a_sensor_gets_depth_flow_and_events_but_no_push() {
     let World { mut env, ocean, .. } = World::new(Settings::default(), &still().with_current(current));
     let id = env.new_id();
     env.buoyancy_mut()
-        .set(id, &Displacement::new(&Shape::cylinder(0.3, 2.0)).unwrap(), Drag::DEFAULT)
+        .set(id, &Displacement::new(&Shape::cylinder(0.3, 2.0)).unwrap(), WaterDrag::DEFAULT)
         .unwrap();
     let mut walk = |feet: f32| {
         env.buoyancy_mut().report(id, &BodyMotion::sensor(Pose::at(Vec3::Y * (feet + 1.0)))).unwrap();
@@ -64,7 +66,7 @@ fn a_sensor_gets_depth_flow_and_events_but_no_push() {
 
     assert_eq!(walk(0.02), (None, vec![]));
     let (_, events) = walk(-0.03);
-    assert!(events[0].crossing == Crossing::Entered && events[0].velocity.abs_diff_eq(Vec3::Y * -3.0, 1e-3));
+    assert!(events[0].change == WaterChange::Entered && events[0].velocity.abs_diff_eq(Vec3::Y * -3.0, 1e-3));
     for tick in 0..100 {
         assert_eq!(walk(if tick / 10 % 2 == 0 { 0.1 } else { -0.1 }).1, [], "a hop at tick {tick}");
     }
@@ -126,7 +128,7 @@ fn rising_water_wakes_a_dry_sleeper_and_removed_water_drops_a_wet_one() {
     let mut world = sleeper();
     world.env.waters_mut().remove(world.ocean).unwrap();
     let [event] = events_over(&mut world, 1)[..] else { panic!("not one event") };
-    assert_eq!((event.crossing, event.water), (Crossing::Exited, world.ocean));
+    assert_eq!((event.change, event.water), (WaterChange::Exited, world.ocean));
     assert!(world.bodies[0].velocity.y < -9.0 && world.submerged(0) == 0.0);
 }
 

@@ -70,7 +70,7 @@ fn ten_thousand_bodies_fires_and_viewers_outside_add_nothing_to_what_a_step_visi
     );
     assert!(alone.bodies.iter().zip(&crowded.bodies).all(|(a, b)| a.pose == b.pose));
 
-    crowded.env.zone_mut().remove_anchor(PLAYER).unwrap();
+    crowded.env.zone_mut().remove(PLAYER).unwrap();
     crowded.env.step();
     assert_eq!((crowded.env.zone().parked().count(), crowded.env.visits().fire), (0, 10_020));
 }

@@ -2,8 +2,8 @@
 
 use welter::glam::{Mat3, Vec3};
 use welter::{
-    Actor, BodyMotion, Displacement, Drag, Environment, Id, MassProperties, Pose, Settings, Sight, Team,
-    Water,
+    Actor, BodyMotion, Displacement, Environment, Id, MassProperties, Pose, Settings, Sight, Team, Water,
+    WaterDrag,
 };
 
 use crate::city::{boxes, spot};
@@ -21,7 +21,7 @@ impl Fleet {
         env.waters_mut().set(sea, water).unwrap();
         let bodies = scene.bodies.iter().cycle().take(count).enumerate().map(|(n, body)| {
             let (id, displacement) = (env.new_id(), Displacement::new(&body.shape).unwrap());
-            env.buoyancy_mut().set(id, &displacement, Drag::DEFAULT).unwrap();
+            env.buoyancy_mut().set(id, &displacement, WaterDrag::DEFAULT).unwrap();
             let mass = displacement.mass(body.density).unwrap();
             let inverse: Mat3 = (displacement.inertia_per_kilogram() * mass).inverse();
             let mass = MassProperties::new(mass, displacement.center(), inverse, Vec3::NEG_Y * 9.81);

@@ -122,7 +122,7 @@ fn stains(count: usize) -> Round {
     blood.ground = Some(0.0);
     env.blood_mut().set_settings(&blood).unwrap();
     Box::new(move |times| {
-        env.blood_mut().clean(Vec3::ZERO, f32::INFINITY).unwrap();
+        env.blood_mut().clean_at(Vec3::ZERO, f32::INFINITY).unwrap();
         let reach = 0.5 * (count as f32 / 10.0).sqrt();
         // Each round has other places, so that the CPU cannot learn the branches.
         let round = env.tick() as usize;

@@ -2,14 +2,14 @@
 
 use welter::glam::{Vec2, Vec3};
 use welter::{
-    Actor, Environment, Fan, Filter, GridSettings, Pose, Shape, Sight, Solid, SolidShape, Stops, Team,
+    Actor, Environment, Fan, GridSettings, Pose, Shape, Sight, Solid, SolidFilter, SolidShape, Stops, Team,
 };
 
 use crate::city::{City, rays, spot};
 use crate::crowds::Crowd;
 use crate::{Row, Times};
 
-pub const BARE: Filter = Filter::new(Stops::SIGHT);
+pub const BARE: SolidFilter = SolidFilter::new(Stops::SIGHT);
 
 /// 4,096 segments of 20 m, of which about half are blocked.
 pub fn line_of_sight() -> Row {

@@ -24,7 +24,7 @@ pub const ROCKS: [[f32; 3]; 7] = [
 
 pub fn pond() -> Water {
     let breeze = [Wave::new(Vec2::X, 2.3, 0.004), Wave::new(Vec2::new(1.0, 0.8), 1.6, 0.003)];
-    Water::lake(Region::circle(POND_RADIUS), 2.0).at(POND).with_sea(SeaState::from_waves(breeze))
+    Water::lake(Region::circle(POND_RADIUS), 2.0).with_position(POND).with_sea(SeaState::from_waves(breeze))
 }
 
 /// From just under the pond to just under the sea.

@@ -95,7 +95,7 @@ pub(crate) fn autopilot(app: &mut App) {
 fn steer(helm: Res<Helm>, time: Res<Time>, mut boat: Single<&mut Boat>) {
     let ease =
         |now: f32, wanted: f32| now + (wanted - now).clamp(-2.0 * time.delta_secs(), 2.0 * time.delta_secs());
-    boat.0 = boat.with_helm(ease(boat.throttle, helm.throttle), ease(boat.rudder, helm.rudder));
+    **boat = boat.with_helm(ease(boat.throttle, helm.throttle), ease(boat.rudder, helm.rudder));
 }
 
 fn swim(

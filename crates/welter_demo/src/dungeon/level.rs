@@ -82,7 +82,7 @@ pub(super) fn spawn_stage(
     old: Query<Entity, With<OnStage>>,
 ) {
     old.iter().for_each(|entity| commands.entity(entity).despawn());
-    commands.clean_blood(Vec3::ZERO, f32::INFINITY);
+    commands.clean_blood_at(Vec3::ZERO, f32::INFINITY);
     let map = MAPS[stage.number % MAPS.len()];
     let tiles = || {
         let squares = map
@@ -135,7 +135,7 @@ pub(super) fn spawn_stage(
                 let end = tiles()
                     .find(|&(other, _)| other == sign.to_ascii_uppercase())
                     .map_or(center, |(_, end)| end);
-                let sight = Sight(welter::Sight::new(ENEMY_RANGE).with_cone(70_f32.to_radians()));
+                let sight = Sight::new(ENEMY_RANGE).with_cone(70_f32.to_radians());
                 let mut placed = at(0.0);
                 face(&mut placed, end - center);
                 commands.spawn((

@@ -51,7 +51,7 @@ pub(super) fn act(
         hurt(commands.entity(target), &mut health, pierced(transform.translation, target_at.translation));
     }
     if intent.mop {
-        commands.clean_blood(transform.translation, MOP_REACH);
+        commands.clean_blood_at(transform.translation, MOP_REACH);
     }
 
     let (gate_at, mut gate) = gate.into_inner();

@@ -37,7 +37,7 @@ impl Missile {
     pub fn equip(self, entity: &mut EntityWorldMut) {
         entity.insert((self, Transform::from_translation(self.place())));
         match self.kind {
-            Kind::Torch => _ = entity.insert(Fire(welter::Fire::torch().with_fuel(12.0))),
+            Kind::Torch => _ = entity.insert(Fire::torch().with_fuel(12.0)),
             Kind::SmokePot if self.age >= FLIGHT_TICKS => _ = entity.insert(Smoke::grenade()),
             Kind::SmokePot => {}
         }

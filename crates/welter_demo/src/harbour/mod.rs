@@ -158,7 +158,7 @@ fn judge(
     let has_escaped = at.translation.z > quay::MOUTH;
     progress.outcome = if health.0 <= 0 { Some(Outcome::Lost) } else { has_escaped.then_some(Outcome::Won) };
     if progress.outcome.is_some() {
-        boat.0 = boat.with_helm(0.0, 0.0);
+        **boat = boat.with_helm(0.0, 0.0);
     }
 }
 

@@ -37,7 +37,7 @@ pub fn sail(
 ) {
     let (ahead, wanted) = (heading(&player), intent.walk * f32::from(progress.is_aboard));
     let throttle = if wanted.dot(ahead) < -0.8 * wanted.length() { -1.0 } else { 0.8 } * wanted.length();
-    boat.0 = boat.with_helm(throttle, (2.0 * ahead.perp_dot(wanted)).clamp(-1.0, 1.0));
+    **boat = boat.with_helm(throttle, (2.0 * ahead.perp_dot(wanted)).clamp(-1.0, 1.0));
 }
 
 pub fn ride(

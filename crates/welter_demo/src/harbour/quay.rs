@@ -196,7 +196,7 @@ fn spawn_actors(world: &mut World) {
     for (posts, n) in beats.map(|beat| beat.map(Vec2::from)).into_iter().zip(2..) {
         let mut placed = on_floor(posts[0], 0.0);
         face(&mut placed, posts[1] - posts[0]);
-        let sight = Sight(welter::Sight::new(12.0).with_cone(65_f32.to_radians()));
+        let sight = Sight::new(12.0).with_cone(65_f32.to_radians());
         world.spawn((Slot(n), Enemy::new(posts), Health(2), sight, GUARDS, placed));
     }
 }

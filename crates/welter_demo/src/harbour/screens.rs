@@ -141,7 +141,7 @@ fn spawn(mut commands: Commands) {
         "Harbour",
         &format!(
             "Reach the boat, and leave\nby the lighthouse.\n\n{}",
-            if is_touch() { "Drag to walk and to steer." } else { CONTROLS }
+            if is_touch() { "WaterDrag to walk and to steer." } else { CONTROLS }
         ),
         Children::spawn((
             Spawn(labelled(Action::ToggleMenu, &keyed("Play", "Enter"))),

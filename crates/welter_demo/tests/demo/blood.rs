@@ -6,7 +6,7 @@ use bevy::anti_alias::taa::TemporalAntiAliasing;
 use bevy::camera::Hdr;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
-use welter::{Environment, Filter, Pose, SolidShape};
+use welter::{Environment, Pose, SolidFilter, SolidShape};
 use welter_demo::{model::Model, scenes::draw};
 
 use crate::meter::Meter;
@@ -213,7 +213,7 @@ fn blood_spilled_on_published_stairs_lies_on_the_treads_and_none_in_the_air_or_i
         let open = center + mark.normal * 0.005;
         let is_outside =
             [Vec3::Y, Vec3::Z, Vec3::NEG_Z, Vec3::new(0.0, 0.4, 1.0), mark.normal].iter().any(|&way| {
-                !env.solids().is_blocked(open, open + way * 20.0, &Filter::new(Stops::BLOOD)).unwrap()
+                !env.solids().is_blocked(open, open + way * 20.0, &SolidFilter::new(Stops::BLOOD)).unwrap()
             });
         assert!(is_outside, "{center} is inside");
         if mark.normal.y > 0.999 && mark.streak.is_none() {

@@ -230,7 +230,7 @@ fn the_hound_follows_a_trail_round_a_corner_and_past_an_older_larger_pool_unless
         play.until(&[KeyCode::KeyW], 200, |play| play.place(play.player).y < 16.5);
         play.hold(&[], 300);
         if is_cleaned {
-            play.app.world_mut().commands().clean_blood(Vec3::new(13.0, 0.0, 19.5), 2.5);
+            play.app.world_mut().commands().clean_blood_at(Vec3::new(13.0, 0.0, 19.5), 2.5);
             play.app.world_mut().flush();
         }
 

@@ -96,7 +96,7 @@ fn one_draw_has_lit_covering_and_shining_particles_that_fade_into_what_they_touc
 #[test]
 fn particles_ride_the_game_s_wind() {
     let mut stage = void();
-    stage.app.insert_resource(Wind(welter::Wind::new(Vec3::X * 2.0).with_gustiness(0.0)));
+    stage.app.insert_resource(Wind::new(Vec3::X * 2.0).with_gustiness(0.0));
     stage.app.world_mut().spawn((WindVolume::shelter(3.0), Transform::from_xyz(-3.0, 3.0, 0.0)));
     stage.run(0.1);
     for y in [-3.0, 3.0] {

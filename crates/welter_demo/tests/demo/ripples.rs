@@ -164,7 +164,7 @@ fn a_boat_leaves_a_wake_behind_it_unless_it_is_hidden_or_opts_out() {
         stage.app.insert_resource(Budget::pinned(Tier::Performance));
         stage.edit(stage.camera).get_mut::<Camera>().unwrap().is_active = false;
         stage.app.world_mut().spawn(RippleFocus);
-        let boat = Boat(welter::Boat::new(Vec3::new(0.0, -0.4, 2.0)).with_helm(1.0, 0.0));
+        let boat = Boat::new(Vec3::new(0.0, -0.4, 2.0)).with_helm(1.0, 0.0);
         let body = (JoltBody::DYNAMIC, JoltCollider::new(Shape::cuboid(1.6, 1.0, 4.0)), Hull::new(-0.2, 0.5));
         change(&mut stage.app.world_mut().spawn((boat, body, Transform::from_xyz(0.0, 0.2, 15.0))));
         run(&mut stage, 125);

@@ -1,8 +1,9 @@
 //! What a game says about fire.
 
 use bevy::prelude::*;
-use welter::{Region, Shape};
+use welter::{Flame, Region, Shape};
 
+use crate::game::forward::forward;
 use crate::game::ids::WantsId;
 
 /// A fire that burns from its first tick, with its bed on the entity's position. Scale and tilt do not apply.
@@ -12,19 +13,12 @@ use crate::game::ids::WantsId;
 pub struct Fire(pub welter::Fire);
 
 impl Fire {
-    /// See [`welter::Fire::torch`].
-    pub const fn torch() -> Self {
-        Self(welter::Fire::torch())
-    }
-
-    /// See [`welter::Fire::campfire`].
-    pub const fn campfire() -> Self {
-        Self(welter::Fire::campfire())
-    }
-
-    /// See [`welter::Fire::bonfire`].
-    pub const fn bonfire() -> Self {
-        Self(welter::Fire::bonfire())
+    forward! { Fire:
+        const fn new(radius: f32, flame: Flame);
+        const fn torch();
+        const fn campfire();
+        const fn bonfire();
+        const fn with_fuel(self, fuel: f32);
     }
 }
 
@@ -43,16 +37,10 @@ impl Flammable {
     /// See [`welter::Flammable::OIL`].
     pub const OIL: Self = Self(welter::Flammable::OIL);
 
-    /// See [`welter::Flammable::with_fuel`].
-    #[must_use]
-    pub const fn with_fuel(self, seconds: f32) -> Self {
-        Self(self.0.with_fuel(seconds))
-    }
-
-    /// See [`welter::Flammable::with_wetness`].
-    #[must_use]
-    pub const fn with_wetness(self, wetness: f32) -> Self {
-        Self(self.0.with_wetness(wetness))
+    forward! { Flammable:
+        const fn new(ignition: f32, warm_seconds: f32, fuel: f32, flame: Flame);
+        const fn with_fuel(self, fuel: f32);
+        const fn with_wetness(self, wetness: f32);
     }
 }
 
@@ -68,19 +56,11 @@ pub struct FlammableShape(pub Shape);
 pub struct GroundFuel(pub welter::GroundFuel);
 
 impl GroundFuel {
-    /// See [`welter::GroundFuel::grass`].
-    pub fn grass(outline: Region) -> Self {
-        Self(welter::GroundFuel::grass(outline))
-    }
-
-    /// See [`welter::GroundFuel::oil`].
-    pub fn oil(outline: Region) -> Self {
-        Self(welter::GroundFuel::oil(outline))
-    }
-
-    /// See [`welter::GroundFuel::with_bare`].
-    #[must_use]
-    pub fn with_bare(self, bare: impl IntoIterator<Item = Region>) -> Self {
-        Self(self.0.with_bare(bare))
+    forward! { GroundFuel:
+        fn grass(outline: Region);
+        fn oil(outline: Region);
+        fn with_bare(self, bare: impl IntoIterator<Item = Region>);
+        fn with_allowance(self, allowance: f32);
+        fn with_wetness(self, wetness: f32);
     }
 }

@@ -11,7 +11,7 @@ use welter::Id;
 pub use self::components::{Fire, Flammable, FlammableShape, GroundFuel};
 #[cfg(feature = "ggrs")]
 pub(crate) use self::orders::Orders;
-pub use self::orders::{FireAreaCommands, FireCommands};
+pub(super) use self::orders::give;
 pub use self::publish::{Burnt, BurntOut, Extinguished, Ignited, OnFire};
 #[cfg(feature = "avian")]
 pub(crate) use self::reconcile::Fixture;

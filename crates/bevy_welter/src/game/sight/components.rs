@@ -4,6 +4,7 @@
 use bevy::prelude::*;
 use welter::{Alliances, GridSettings};
 
+use crate::game::forward::forward;
 use crate::game::ids::WantsId;
 
 /// Lets an entity see. Its position is taken to be its feet.
@@ -13,9 +14,11 @@ use crate::game::ids::WantsId;
 pub struct Sight(pub welter::Sight);
 
 impl Sight {
-    /// Sight all round, out to `range` metres. For a cone, wrap one: `Sight(welter::Sight::new(18.0).with_cone(1.0))`.
-    pub const fn new(range: f32) -> Self {
-        Self(welter::Sight::new(range))
+    forward! { Sight:
+        const fn new(range: f32);
+        const fn with_lose_range(self, lose_range: f32);
+        const fn with_cone(self, half_angle: f32);
+        const fn with_eye_height(self, eye_height: f32);
     }
 }
 
@@ -50,10 +53,10 @@ impl Sightable {
         Self { height, stays_shown: false }
     }
 
-    /// Turns on [`stays_shown`](Self::stays_shown).
+    /// Sets [`stays_shown`](Self::stays_shown).
     #[must_use]
-    pub const fn staying_shown(self) -> Self {
-        Self { stays_shown: true, ..self }
+    pub const fn with_stays_shown(self, stays_shown: bool) -> Self {
+        Self { stays_shown, ..self }
     }
 }
 

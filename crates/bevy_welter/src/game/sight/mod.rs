@@ -10,7 +10,7 @@ use welter::Actor;
 pub use self::components::{Sight, SightSettings, Sightable, Team, TeamGrid};
 #[cfg(feature = "ggrs")]
 pub(crate) use self::orders::Orders;
-pub use self::orders::SightCommands;
+pub(super) use self::orders::{Order, give};
 pub use self::publish::{GainedSight, LockedTarget, LostSight, SeenBy};
 use super::ids::{Roster, call_roll};
 use super::placement::Placements;

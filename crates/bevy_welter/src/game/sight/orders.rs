@@ -5,21 +5,8 @@ use bevy::prelude::*;
 use super::Team;
 use crate::game::{Complaints, WelterId, WelterState};
 
-/// Orders about an actor. They enter game state at once, so a snapshot holds them, and show from the
-/// next tick on. One for an actor that has not had its first tick waits for that.
-pub trait SightCommands {
-    /// Locks this viewer on a target, if it or its team sees that. See [`LockedTarget`](super::LockedTarget).
-    fn lock_target(&mut self, target: Entity) -> &mut Self;
-
-    /// Clears this viewer's lock.
-    fn unlock_target(&mut self) -> &mut Self;
-
-    /// Shows this actor to a team and its allies for some seconds, wherever it is.
-    fn reveal_to(&mut self, team: Team, seconds: f32) -> &mut Self;
-}
-
 #[derive(Clone, Copy)]
-enum Order {
+pub(in crate::game) enum Order {
     /// With its id if it had one, which outlasts a rollback that spawns it again.
     Lock(Entity, Option<WelterId>),
     Unlock,
@@ -48,7 +35,10 @@ impl Order {
 #[derive(Component, Clone, Default)]
 pub(crate) struct Orders(Vec<Order>);
 
-fn give<'a, 'c>(commands: &'a mut EntityCommands<'c>, order: Order) -> &'a mut EntityCommands<'c> {
+pub(in crate::game) fn give<'a, 'c>(
+    commands: &'a mut EntityCommands<'c>,
+    order: Order,
+) -> &'a mut EntityCommands<'c> {
     commands.queue_silenced(move |mut entity: EntityWorldMut| {
         let id = entity.get::<WelterId>().map(|id| id.0);
         let order = order.named(|target| entity.world().get(target).copied());
@@ -59,20 +49,6 @@ fn give<'a, 'c>(commands: &'a mut EntityCommands<'c>, order: Order) -> &'a mut E
             entity.entry::<Orders>().or_default().get_mut().0.push(order);
         }
     })
-}
-
-impl SightCommands for EntityCommands<'_> {
-    fn lock_target(&mut self, target: Entity) -> &mut Self {
-        give(self, Order::Lock(target, None))
-    }
-
-    fn unlock_target(&mut self) -> &mut Self {
-        give(self, Order::Unlock)
-    }
-
-    fn reveal_to(&mut self, team: Team, seconds: f32) -> &mut Self {
-        give(self, Order::Reveal(team, seconds))
-    }
 }
 
 pub(super) fn carry_out(

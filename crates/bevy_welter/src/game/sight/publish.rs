@@ -78,7 +78,7 @@ pub(super) fn write_components<const ALL: bool>(
         (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick() || ALL).then(|| resting.iter());
     let mut due = actors.iter_many_mut(active.iter().chain(revealed).chain(rewound.into_iter().flatten()));
     while let Some((entity, &WelterId(id), seen_by, locked)) = due.fetch_next() {
-        let teams = perception.seen_by(id).ok().zip(perception.known_to(id).ok());
+        let teams = perception.seen_by(id).ok().zip(perception.ever_seen_by(id).ok());
         write_component(&mut commands, entity, seen_by, teams.map(|(now, ever)| SeenBy { now, ever }));
         let target = perception.locked(id).ok().flatten().and_then(|target| roster.find(target, &parked));
         write_component(&mut commands, entity, locked, target.map(|target| LockedTarget { target }));

@@ -57,7 +57,7 @@ impl JoltBody {
 
     /// Sets [`can_sleep`](Self::can_sleep).
     #[must_use]
-    pub const fn with_sleep(self, can_sleep: bool) -> Self {
+    pub const fn with_can_sleep(self, can_sleep: bool) -> Self {
         Self { can_sleep, ..self }
     }
 }

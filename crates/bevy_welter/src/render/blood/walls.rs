@@ -1,7 +1,7 @@
 //! Finds the walls that a mark would reach under.
 
 use bevy::prelude::*;
-use welter::{Filter, Mark, Pose, Solids, Stops};
+use welter::{Mark, Pose, SolidFilter, Solids, Stops};
 
 const RAYS: usize = 8;
 /// Walls are looked for this far over the surface, in metres.
@@ -12,7 +12,7 @@ const OPEN: Vec2 = Vec2::splat(6.0e4);
 /// The two nearest within `reach`, each as its nearest point: metres along the mark, and across it.
 pub(super) fn find(mark: &Mark, frame: Pose, reach: f32, solids: &Solids) -> [Vec2; 2] {
     let (center, basis, filter) =
-        (frame.transform_point(mark.pool.center), frame.basis(), Filter::new(Stops::BLOOD));
+        (frame.transform_point(mark.pool.center), frame.basis(), SolidFilter::new(Stops::BLOOD));
     let [up, along, across] =
         [mark.normal, mark.along, mark.normal.cross(mark.along)].map(|axis| basis * axis);
     let mut walls = [OPEN; 2];

@@ -26,9 +26,9 @@ const WIND_DOWN_SECONDS: f64 = 10.0;
 pub struct BudgetLine {
     /// Its field in [`Limits`](welter::Limits) or [`Settings`](welter::Settings).
     pub name: &'static str,
-    /// How much is used. CPU time is that of Welter's systems in a tick: the median of the last 63 frames that had one.
+    /// How much is used, in the unit that its name gives, or as a count. CPU time is that of Welter's systems in a tick: the median of the last 63 frames that had one.
     pub used: f64,
-    /// How much may be.
+    /// How much may be, in the same unit.
     pub limit: f64,
     /// For a pool, how many things it has turned away or replaced so far.
     pub refused: u64,

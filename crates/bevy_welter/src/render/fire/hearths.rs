@@ -3,7 +3,7 @@
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{FireShape, Id, Plume};
+use welter::{FirePlume, FireShape, Id};
 
 use crate::game::{FireRoster, Kindling, WelterState};
 use crate::render::cover::Glows;
@@ -85,7 +85,7 @@ impl Burners<'_, '_> {
 
 impl Shown<'_> {
     /// The middle of a thing's fuel in this frame, which may fall between ticks.
-    pub fn center(&self, plume: &Plume) -> Vec3 {
+    pub fn center(&self, plume: &FirePlume) -> Vec3 {
         match (self.placed, self.shape()) {
             (Some(placed), Some(shape)) => placed.translation() + placed.rotation() * shape.center(),
             (Some(placed), None) => placed.translation() + Vec3::Y * plume.half_size().y,
@@ -104,7 +104,7 @@ pub(super) fn find_hearths(
 ) {
     let hearths = &mut hearths.0;
     hearths.clear();
-    let hearth = |plume: &Plume, block: [u32; 2], center: Vec3, layers: u64| {
+    let hearth = |plume: &FirePlume, block: [u32; 2], center: Vec3, layers: u64| {
         let (half, height) = (plume.half_size(), plume.flame.height);
         let radius = half.x.max(half.z);
         let power = 2.0 * radius * height * plume.intensity * if plume.cell.is_some() { radius } else { 1.0 };
@@ -121,7 +121,7 @@ pub(super) fn find_hearths(
     };
     for (id, patch) in state.fires().patches().filter(|&(id, _)| !state.zone().is_parked(id)) {
         let (Some(shown), cells) = (burners.shown(id), BLOCK / patch.fuel().cell_size) else { continue };
-        let block = |plume: &Plume| (patch.grid_place(plume.center()) / cells).as_uvec2().to_array();
+        let block = |plume: &FirePlume| (patch.grid_place(plume.center()) / cells).as_uvec2().to_array();
         hearths
             .extend(patch.plumes().map(|plume| hearth(&plume, block(&plume), plume.center(), shown.layers)));
     }

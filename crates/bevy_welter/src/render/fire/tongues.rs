@@ -1,7 +1,7 @@
 //! Lists the tongues of flame. They stand on their fuel, so they keep to its shape and motion and go out with it.
 
 use bevy::prelude::*;
-use welter::{FireShape, Plume, random};
+use welter::{FirePlume, FireShape, random};
 
 use super::hearths::{Burners, Shown};
 use crate::render::budget::Quality;
@@ -43,7 +43,7 @@ pub(super) fn limit(quality: &Quality) -> usize {
 
 struct Maker<'a> {
     list: &'a mut Vec<(Tongue, u64)>,
-    plume: &'a Plume,
+    plume: &'a FirePlume,
     lean: Vec3,
     seconds: f64,
     layers: u64,
@@ -140,7 +140,7 @@ pub(super) fn list_tongues(
             Some(Err(entity)) => _ = commands.entity(entity).try_insert(Wake(center, velocity)),
             None => {}
         }
-        let lean = Plume::lean(frame.state.winds().at(center).unwrap_or_default() - velocity);
+        let lean = FirePlume::lean(frame.state.winds().at(center).unwrap_or_default() - velocity);
         let mut maker = Maker { list, plume: &plume, lean, seconds, layers: shown.layers };
         match shown.shape().zip(shown.placed) {
             Some((shape, placed)) => maker.on_shape(shape, placed, center),

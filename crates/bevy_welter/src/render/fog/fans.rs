@@ -72,7 +72,7 @@ pub(super) fn follow_viewers(
                 fans.push((viewer, blank.clone()));
                 fans.len() - 1
             });
-            let filter = state.perception().filter().ignoring([id.map(|id| id.0), None]);
+            let filter = state.perception().filter().with_ignore([id.map(|id| id.0), None]);
             let pose = Pose::new(placed.translation(), placed.rotation());
             // The tick has logged what is wrong with this viewer.
             if state.update_fan(&mut fans[index].1, sight, pose, &filter, time.elapsed_secs_f64()).is_err() {

@@ -20,7 +20,7 @@ pub enum Flipbook {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Burst {
-    /// Where they start.
+    /// Where they start, in metres.
     pub position: Vec3,
     /// How many.
     pub count: u32,
@@ -30,9 +30,9 @@ pub struct Burst {
     pub outward: f32,
     /// Their mean velocity besides, in m/s.
     pub velocity: Vec3,
-    /// The most that one's velocity differs on each axis.
+    /// The most that one's velocity differs on each axis, in m/s.
     pub spread: Vec3,
-    /// The longest that one lives. The shortest is 60% of it.
+    /// The longest that one lives, in seconds. The shortest is 60% of it.
     pub seconds: f32,
     /// Their width at birth and at death, in metres.
     pub size: [f32; 2],
@@ -44,7 +44,7 @@ pub struct Burst {
     pub wind: f32,
     /// The speed of the eddies that toss each one, in m/s.
     pub swirl: f32,
-    /// They die under this world Y.
+    /// They die under this world Y, in metres.
     pub floor: f32,
     /// They are stretched over this many seconds of their motion.
     pub streak: f32,

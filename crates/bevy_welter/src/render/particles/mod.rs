@@ -95,6 +95,15 @@ pub struct Particles {
     refused: u64,
 }
 
+impl std::fmt::Debug for Particles {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Particles")
+            .field("layers", &self.layers)
+            .field("in_use", &self.in_use())
+            .finish_non_exhaustive()
+    }
+}
+
 impl Particles {
     /// The most bursts in a frame. Later ones are refused and counted.
     pub const MAX_BURSTS: usize = 256;

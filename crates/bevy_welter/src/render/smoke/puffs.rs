@@ -2,7 +2,7 @@
 
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use welter::{Filter, Puff, PuffKind, Solids, Stops, random};
+use welter::{Puff, PuffKind, SolidFilter, Solids, Stops, random};
 
 use super::SmokeLook;
 use crate::game::{FireRoster, SmokeRoster};
@@ -126,7 +126,8 @@ pub(super) fn list_puffs(
         known.push((puff.number, f32::NEG_INFINITY));
     }
     let is_roofed = |eye: &Vec3| {
-        frame.state.solids().is_blocked(*eye, *eye + Vec3::Y * ROOF, &Filter::new(Stops::SMOKE)) == Ok(true)
+        frame.state.solids().is_blocked(*eye, *eye + Vec3::Y * ROOF, &SolidFilter::new(Stops::SMOKE))
+            == Ok(true)
     };
     let indoors = watchers.first().map(|watcher| watcher.eye()).filter(is_roofed);
     let (count, first) = (list.len(), *next_probe);

@@ -160,7 +160,7 @@ fn splash(
         };
         let speed = entry.speed.min(entry.velocity.y.abs() + 0.3 * entry.velocity.xz().length()).min(20.0);
         let splat =
-            Splat::new(entry.position - along, 1.2 * radius, 0.35 * speed).reaching(entry.position + along);
+            Splat::new(entry.position - along, 1.2 * radius, 0.35 * speed).with_end(entry.position + along);
         effects.ripples.splat(splat.with_foam((0.25 * (speed - SPLASH_SPEED)).clamp(0.0, 1.3)));
         if speed > SPLASH_SPEED {
             let places = (along.length() / radius).min(2.0) as i32;
@@ -198,7 +198,7 @@ fn leave_wakes(
             continue;
         }
         let push = (6.0 * way.min(4.0) - 6.0 * through.y * nearness) * (0.3 + radius).min(1.0);
-        let splat = Splat::new(wet.surface - along, radius, push * seconds).reaching(wet.surface + along);
+        let splat = Splat::new(wet.surface - along, radius, push * seconds).with_end(wet.surface + along);
         effects.ripples.splat(splat.with_foam((0.55 * speed - 0.08).clamp(0.0, 0.8) * seconds));
 
         if let (Some(boat), Ok((_, placed, _))) = (boat, effects.bodies.get(entity))

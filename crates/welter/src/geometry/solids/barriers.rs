@@ -3,16 +3,16 @@
 use glam::Vec3;
 
 use super::casts::{SKIN, check_cast};
-use super::{Filter, Solids};
+use super::{SolidFilter, Solids};
 use crate::base::{Id, Result};
 
 /// Where a segment goes into a solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Entry {
+pub struct SolidEntry {
     /// Which solid.
     pub solid: Id,
-    /// On its surface.
+    /// On its surface, in metres.
     pub point: Vec3,
     /// Of unit length, on the side that the segment comes from.
     pub normal: Vec3,
@@ -21,11 +21,11 @@ pub struct Entry {
 impl Solids {
     /// The first surface that a segment goes in through. Unlike [`first_hit`](Self::first_hit), it passes out of
     /// whatever it starts in, and takes no padding.
-    pub fn first_entry(&self, from: Vec3, to: Vec3, filter: &Filter) -> Result<Option<Entry>> {
+    pub fn first_entry(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Result<Option<SolidEntry>> {
         check_cast(from, to, filter).map(|()| self.entry(from, to, filter))
     }
 
-    pub(crate) fn entry(&self, from: Vec3, to: Vec3, filter: &Filter) -> Option<Entry> {
+    pub(crate) fn entry(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Option<SolidEntry> {
         let mut best: Option<((f32, Id, usize), Vec3)> = None;
         self.any_part_along(from, to, filter, |placed, part, segment| {
             if let Some(span) = placed.solid.shape.span(part, segment, SKIN).filter(|span| span.enter > 0.0)
@@ -37,16 +37,20 @@ impl Solids {
             }
             false
         });
-        best.map(|((share, solid, _), normal)| Entry { solid, point: from + (to - from) * share, normal })
+        best.map(|((share, solid, _), normal)| SolidEntry {
+            solid,
+            point: from + (to - from) * share,
+            normal,
+        })
     }
 
     /// Whether something stands between two points, with neither of them inside it.
-    pub(crate) fn separates(&self, from: Vec3, to: Vec3, filter: &Filter) -> bool {
+    pub(crate) fn separates(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         self.separates_within([from, to], [0.0, 1.0], filter)
     }
 
     /// The same, for the solids that have no owner.
-    pub(crate) fn scenery_separates(&self, from: Vec3, to: Vec3, filter: &Filter) -> bool {
+    pub(crate) fn scenery_separates(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         self.any_part_along(from, to, filter, |placed, part, segment| {
             let span = placed.solid.shape.span(part, segment, SKIN);
             placed.solid.owner.is_none() && span.is_some_and(|span| span.enter > 0.0 && span.exit < 1.0)
@@ -58,7 +62,7 @@ impl Solids {
         &self,
         [from, to]: [Vec3; 2],
         [start, end]: [f32; 2],
-        filter: &Filter,
+        filter: &SolidFilter,
     ) -> bool {
         self.any_part_along(from, to, filter, |placed, part, segment| {
             let span = placed.solid.shape.span(part, segment, SKIN);

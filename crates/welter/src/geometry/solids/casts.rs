@@ -18,7 +18,7 @@ const TOUCH: f32 = 0.01;
 /// Which solids a query meets, and how fat they are.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Filter {
+pub struct SolidFilter {
     /// It meets the enabled solids that stop any of these.
     pub stops: Stops,
     /// How far each face is moved outward, up to 100 m. A negative value counts as 0. Where an end of
@@ -29,7 +29,7 @@ pub struct Filter {
     pub ignore: [Option<Id>; 2],
 }
 
-impl Filter {
+impl SolidFilter {
     /// Every solid that stops this, with no padding.
     pub const fn new(stops: Stops) -> Self {
         Self { stops, padding: 0.0, ignore: [None; 2] }
@@ -43,7 +43,7 @@ impl Filter {
 
     /// Sets [`ignore`](Self::ignore).
     #[must_use]
-    pub const fn ignoring(self, ignore: [Option<Id>; 2]) -> Self {
+    pub const fn with_ignore(self, ignore: [Option<Id>; 2]) -> Self {
         Self { ignore, ..self }
     }
 
@@ -87,7 +87,7 @@ impl Filter {
 /// Where a segment meets a solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Hit {
+pub struct SolidHit {
     /// Which solid.
     pub solid: Id,
     /// From the segment's start, in metres. It is 0 if that is inside the solid.
@@ -96,34 +96,34 @@ pub struct Hit {
 
 impl Solids {
     /// The first solid on the way from one point to another. Of two as near, it is the one with the lower id.
-    pub fn first_hit(&self, from: Vec3, to: Vec3, filter: &Filter) -> Result<Option<Hit>> {
+    pub fn first_hit(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Result<Option<SolidHit>> {
         check_cast(from, to, filter).map(|()| self.nearest(from, to, filter))
     }
 
     /// Whether any solid is in the way. It is faster than [`first_hit`](Self::first_hit).
-    pub fn is_blocked(&self, from: Vec3, to: Vec3, filter: &Filter) -> Result<bool> {
+    pub fn is_blocked(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Result<bool> {
         check_cast(from, to, filter).map(|()| self.blocks(from, to, filter))
     }
 
     /// Whether a point is in a solid or in its padding.
-    pub fn touches(&self, point: Vec3, filter: &Filter) -> Result<bool> {
+    pub fn touches(&self, point: Vec3, filter: &SolidFilter) -> Result<bool> {
         check_cast(point, point, filter).map(|()| self.pads(point, filter))
     }
 
-    pub(super) fn pads(&self, point: Vec3, filter: &Filter) -> bool {
+    pub(super) fn pads(&self, point: Vec3, filter: &SolidFilter) -> bool {
         self.any_part_along(point, point, filter, |placed, part, segment| {
             placed.solid.shape.span(part, segment, filter.padding.max(SKIN)).is_some()
         })
     }
 
-    pub(crate) fn blocks(&self, from: Vec3, to: Vec3, filter: &Filter) -> bool {
+    pub(crate) fn blocks(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         let hugs = LazyCell::new(|| self.pads(from, filter) || self.pads(to, filter));
         self.any_part_along(from, to, filter, |placed, part, segment| {
             filter.share_before(&placed.solid.shape, part, segment, || *hugs).is_some()
         })
     }
 
-    pub(crate) fn nearest(&self, from: Vec3, to: Vec3, filter: &Filter) -> Option<Hit> {
+    pub(crate) fn nearest(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Option<SolidHit> {
         let hugs = LazyCell::new(|| self.pads(from, filter) || self.pads(to, filter));
         let mut best: Option<(f32, Id)> = None;
         self.any_part_along(from, to, filter, |placed, part, segment| {
@@ -135,12 +135,12 @@ impl Solids {
             }
             false
         });
-        best.map(|(share, solid)| Hit { solid, distance: share * from.distance(to) })
+        best.map(|(share, solid)| SolidHit { solid, distance: share * from.distance(to) })
     }
 
     /// The highest world Y in `heights` at which a solid with no owner comes within `radius` of a vertical line.
     pub(crate) fn summit(&self, place: Vec2, [bottom, top]: [f32; 2], radius: f32, stops: Stops) -> f32 {
-        let (filter, padding) = (Filter::new(stops).with_padding(radius), radius.max(SKIN));
+        let (filter, padding) = (SolidFilter::new(stops).with_padding(radius), radius.max(SKIN));
         let [from, to] = [top, bottom].map(|y| Vec3::new(place.x, y, place.y));
         let mut summit = bottom;
         self.any_part_along(from, to, &filter, |placed, part, segment| {
@@ -160,7 +160,7 @@ impl Solids {
         &self,
         from: Vec3,
         to: Vec3,
-        filter: &Filter,
+        filter: &SolidFilter,
         mut visit: impl FnMut(&Placed, usize, Segment) -> bool,
     ) -> bool {
         let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
@@ -176,7 +176,7 @@ impl Solids {
     #[inline]
     pub(super) fn any_solid(
         &self,
-        filter: &Filter,
+        filter: &SolidFilter,
         reach: &impl Reach,
         mut visit: impl FnMut(&Placed) -> bool,
     ) -> bool {
@@ -185,9 +185,10 @@ impl Solids {
 
     /// A digest that changes when a solid with no owner, which stops any of `stops`, comes, goes or changes in
     /// the box that reaches `half` from `center`.
+    #[doc(hidden)]
     pub fn checksum_within(&self, center: Vec3, half: Vec3, stops: Stops) -> Checksum {
         let (area, mut digest) = (Bounds::around(center, half), 0_u64);
-        self.any_solid(&Filter::new(stops), &area, |placed| {
+        self.any_solid(&SolidFilter::new(stops), &area, |placed| {
             if placed.bounds.overlaps(area) && placed.solid.owner.is_none() {
                 digest = digest.wrapping_add(placed.digest);
             }
@@ -197,7 +198,7 @@ impl Solids {
     }
 }
 
-pub(super) fn check_cast(from: Vec3, to: Vec3, filter: &Filter) -> Result<()> {
+pub(super) fn check_cast(from: Vec3, to: Vec3, filter: &SolidFilter) -> Result<()> {
     check_point("from", from)?;
     check_point("to", to)?;
     filter.check()

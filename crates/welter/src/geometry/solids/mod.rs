@@ -10,8 +10,8 @@ mod spokes;
 
 use glam::Vec3;
 
-pub use barriers::Entry;
-pub use casts::{Filter, Hit};
+pub use barriers::SolidEntry;
+pub use casts::{SolidFilter, SolidHit};
 pub(crate) use saved::SavedSolids;
 pub use solid::{Solid, SolidShape, Stops};
 pub(crate) use spokes::Spokes;
@@ -46,12 +46,12 @@ clone_in_place!(Store { placed, digest });
 /// Every solid in the game. Changing one updates only its branch of the tree.
 ///
 /// ```
-/// # use welter::{Environment, Filter, Pose, Shape, Solid, SolidShape, Stops, glam::Vec3};
+/// # use welter::{Environment, SolidFilter, Pose, Shape, Solid, SolidShape, Stops, glam::Vec3};
 /// let mut env = Environment::default();
 /// let (wall, shape) = (env.new_id(), SolidShape::new(&Shape::cuboid(1.0, 3.0, 8.0))?);
 /// env.solids_mut().set(wall, &Solid::new(&shape, Pose::at(Vec3::X * 5.0)))?;
 ///
-/// let hit = env.solids().first_hit(Vec3::ZERO, Vec3::X * 20.0, &Filter::new(Stops::SIGHT))?;
+/// let hit = env.solids().first_hit(Vec3::ZERO, Vec3::X * 20.0, &SolidFilter::new(Stops::SIGHT))?;
 /// assert!(hit.is_some_and(|hit| hit.solid == wall && (hit.distance - 4.5).abs() < 0.001));
 /// # Ok::<(), welter::Error>(())
 /// ```
@@ -96,7 +96,7 @@ impl Solids {
     /// Removes every solid that `keep` turns down.
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
         // From the end, where a removal moves the fewest rows.
-        for index in (0..self.len()).rev() {
+        for index in (0..self.solid_count()).rev() {
             let id = self.store.placed.slots().id_at(index);
             if !keep(id) {
                 self.remove(id).ok();
@@ -110,13 +110,8 @@ impl Solids {
     }
 
     /// How many solids there are.
-    pub fn len(&self) -> usize {
+    pub fn solid_count(&self) -> usize {
         self.store.placed.slots().len()
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
     }
 
     /// How many solids were turned away because `max_solids` existed already.
@@ -126,7 +121,7 @@ impl Solids {
 
     /// A digest of every solid. It costs the same however many there are.
     pub fn checksum(&self) -> Checksum {
-        Checksum::of(([self.store.placed.slots().capacity(), self.len()], self.store.digest))
+        Checksum::of(([self.store.placed.slots().capacity(), self.solid_count()], self.store.digest))
     }
 
     pub(crate) fn usage(&self) -> PoolUse {

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::casts::SKIN;
 use super::segment::{Frame, Segment, spans, spread};
-use super::{Filter, Placed, Solids};
+use super::{Placed, SolidFilter, Solids};
 use crate::geometry::{Bounds, Quad};
 use crate::math::Real;
 
@@ -96,7 +96,7 @@ impl Wheel {
 impl Solids {
     /// Offers each solid that comes into the level disc around `eye`, and gives a digest of them.
     #[inline]
-    fn visit_disc(&self, eye: Vec3, range: f32, filter: &Filter, mut visit: impl FnMut(&Placed)) -> u64 {
+    fn visit_disc(&self, eye: Vec3, range: f32, filter: &SolidFilter, mut visit: impl FnMut(&Placed)) -> u64 {
         let (area, mut digest) =
             (Bounds::around(eye, Vec3::new(range, 0.0, range)).grown(filter.margin(eye)), 0_u64);
         let reach = range + 2.0 * filter.margin(eye);
@@ -112,7 +112,7 @@ impl Solids {
     }
 
     /// A digest that changes when a solid comes, goes or changes in the level disc around `eye`.
-    pub(crate) fn digest_around(&self, eye: Vec3, range: f32, filter: &Filter) -> u64 {
+    pub(crate) fn digest_around(&self, eye: Vec3, range: f32, filter: &SolidFilter) -> u64 {
         self.visit_disc(eye, range, filter, |_| {})
     }
 
@@ -122,7 +122,7 @@ impl Solids {
         &self,
         (eye, range): (Vec3, f32),
         spokes: &Spokes,
-        filter: &Filter,
+        filter: &SolidFilter,
         hits: &mut [f32; Spokes::MAX],
     ) -> u64 {
         hits.fill(range);

@@ -158,14 +158,14 @@ impl Zone {
     }
 
     /// Removes a volume. With the last one, everything is resumed.
-    pub fn remove_anchor(&mut self, id: Id) -> Result<()> {
+    pub fn remove(&mut self, id: Id) -> Result<()> {
         self.anchors.get(id).ok_or(Error::Unknown { field: "anchor", id })?;
-        self.retain_anchors(|other| other != id);
+        self.retain(|other| other != id);
         Ok(())
     }
 
     /// Removes every volume that `keep` turns down.
-    pub fn retain_anchors(&mut self, keep: impl FnMut(Id) -> bool) {
+    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         let before = self.anchors.len();
         self.anchors.retain(keep);
         self.is_stirred |= self.anchors.len() < before;
@@ -174,6 +174,11 @@ impl Zone {
     /// How many volumes there are.
     pub fn anchor_count(&self) -> usize {
         self.anchors.len()
+    }
+
+    /// How many volumes were turned away because `max_anchors` existed already.
+    pub fn refused(&self) -> u64 {
+        self.anchors.refused()
     }
 
     /// Whether a point is in the zone.
@@ -208,6 +213,7 @@ impl Zone {
     }
 
     /// A digest of [`parked`](Self::parked), which costs nothing.
+    #[doc(hidden)]
     pub fn parked_checksum(&self) -> Checksum {
         Checksum::of((self.spots.slots().len(), self.digest))
     }

@@ -20,7 +20,7 @@ use crate::math::{Checksum, Hashable, Pose};
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub struct GridSettings {
-    /// The corner with the least X and Z. Its Y is the ground's height where there is no solid.
+    /// The corner with the least X and Z, in metres. Its Y is the ground's height where there is no solid.
     pub corner: Vec3,
     /// How far above the corner solids count, in metres. Indoors, keep it under lintels and ceilings.
     pub height: f32,
@@ -146,6 +146,7 @@ impl TeamGrid {
     }
 
     /// How many times a viewer has been swept: the measure of its cost.
+    #[doc(hidden)]
     pub fn sweeps(&self) -> u64 {
         self.sweeps
     }

@@ -7,7 +7,7 @@ use super::relief::Relief;
 use super::{Cells, GridSettings, TeamGrid};
 use crate::base::clone_in_place;
 use crate::base::{Clock, Id, Result, check_range, require};
-use crate::geometry::{Filter, Solids, Stops};
+use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose, random};
 use crate::sight::{Air, Sight, look::Eye};
 
@@ -59,7 +59,7 @@ impl Viewpoint {
             let place = |cell: IVec2| {
                 Vec3::new(settings.center_of(cell).x, eye.position.y, settings.center_of(cell).y)
             };
-            let filter = Filter::new(Stops::SIGHT).ignoring([Some(id), None]);
+            let filter = SolidFilter::new(Stops::SIGHT).with_ignore([Some(id), None]);
             let around = (0..25).map(|n| own + IVec2::new(n % 5 - 2, n / 5 - 2)).filter(is_open);
             let reachable = around.filter(|&cell| !solids.blocks(eye.position, place(cell), &filter));
             reachable.min_by(|&a, &b| {

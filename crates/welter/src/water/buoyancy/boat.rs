@@ -28,7 +28,7 @@ pub struct Boat {
     pub throttle: f32,
     /// From -1, hard to port, to 1, hard to starboard. More counts as hard over.
     pub rudder: f32,
-    /// Where the propeller and the rudder are, in the body's frame. They work only under water.
+    /// Where the propeller and the rudder are, in the body's frame, in metres. They work only under water.
     pub propeller: Vec3,
     /// What full thrust gives the boat alone from rest, in m/s²: 0 to 100. Its drag sets its top speed.
     pub acceleration: f32,

@@ -11,7 +11,7 @@ use crate::math::{Checksum, Hashable};
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(default, deny_unknown_fields)]
-pub struct Drag {
+pub struct WaterDrag {
     /// The rate, per second, at which a freely floating body loses its speed through the water.
     pub linear: f32,
     /// The same for its spin.
@@ -22,7 +22,7 @@ pub struct Drag {
     pub bobbing: f32,
 }
 
-impl Drag {
+impl WaterDrag {
     /// Suits crates, barrels and logs.
     pub const DEFAULT: Self = Self { linear: 0.6, angular: 1.0, quadratic: 0.8, bobbing: 0.25 };
     /// Suits a hull that is shaped to move through the water.
@@ -66,7 +66,7 @@ impl Drag {
     }
 }
 
-impl Default for Drag {
+impl Default for WaterDrag {
     fn default() -> Self {
         Self::DEFAULT
     }
@@ -109,7 +109,7 @@ impl Push {
     }
 }
 
-impl Hashable for Drag {
+impl Hashable for WaterDrag {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add([self.linear, self.angular, self.quadratic, self.bobbing]);
     }

@@ -29,14 +29,14 @@ pub struct InWater {
     pub flow: Vec3,
     /// The body's own velocity, in m/s.
     pub velocity: Vec3,
-    /// The point on the surface over or under the body's centre.
+    /// The point on the surface over or under the body's centre, in metres.
     pub surface: Vec3,
 }
 
 /// Which way a body crossed the surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-pub enum Crossing {
+pub enum WaterChange {
     /// Into the water.
     Entered,
     /// Out of it.
@@ -49,14 +49,14 @@ pub enum Crossing {
 #[non_exhaustive]
 pub struct WaterEvent {
     /// Which way.
-    pub crossing: Crossing,
+    pub change: WaterChange,
     /// The body or sensor.
     pub body: Id,
     /// The water.
     pub water: Id,
     /// The tick whose step made the event.
     pub tick: Tick,
-    /// The point on the surface over or under the body's centre, as it crossed.
+    /// The point on the surface over or under the body's centre, as it crossed, in metres.
     pub position: Vec3,
     /// The body's velocity as it crossed, in m/s.
     pub velocity: Vec3,
@@ -125,7 +125,7 @@ impl Contact {
         if let Some(Soak { state, .. }) = soak.filter(|soak| soak.state.submerged > 0.0) {
             let speed = (velocity - state.flow).length();
             let exit = WaterEvent {
-                crossing: Crossing::Exited,
+                change: WaterChange::Exited,
                 body,
                 water: state.water,
                 tick,
@@ -134,7 +134,7 @@ impl Contact {
                 speed,
             };
             if self.wet.replace((state, exit)).is_none() {
-                events.push(WaterEvent { crossing: Crossing::Entered, ..exit });
+                events.push(WaterEvent { change: WaterChange::Entered, ..exit });
             }
         }
     }

@@ -6,7 +6,7 @@ use super::berth::Berth;
 use super::contact::{CLEARANCE, Contact, Soak};
 use super::loads::{Body, Loads};
 use super::solver::Memory;
-use super::{Boat, Drag, InWater, Push, REST_SPEED, WaterEvent};
+use super::{Boat, InWater, Push, REST_SPEED, WaterDrag, WaterEvent};
 use crate::base::{Clock, Id};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable, rotation_matrix};
@@ -48,7 +48,7 @@ pub(super) struct PlacedPiece {
 #[derive(Clone, Debug)]
 pub(super) struct Floater {
     pub displacement: Displacement,
-    pub drag: Drag,
+    pub drag: WaterDrag,
     pub boat: Option<Boat>,
     /// As last reported. A step zeroes the velocities, which leaves the state of a sleeper.
     pub motion: Option<BodyMotion>,
@@ -60,7 +60,7 @@ pub(super) struct Floater {
 }
 
 impl Floater {
-    pub fn new(displacement: Displacement, drag: Drag) -> Self {
+    pub fn new(displacement: Displacement, drag: WaterDrag) -> Self {
         Self {
             displacement,
             drag,

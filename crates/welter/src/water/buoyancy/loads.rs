@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::Drag;
+use super::WaterDrag;
 use super::floater::PlacedPiece;
 use crate::geometry::BodyMotion;
 use crate::math::outer;
@@ -15,7 +15,7 @@ pub(super) struct Body<'a> {
     pub motion: &'a BodyMotion,
     pub rotation: Mat3,
     pub volume: f32,
-    pub drag: Drag,
+    pub drag: WaterDrag,
     pub water: &'a Water,
     /// The tick's length in seconds.
     pub step: f32,

@@ -13,8 +13,8 @@ mod solver;
 use glam::Vec3;
 
 pub use boat::Boat;
-pub use body::{Drag, Push};
-pub use contact::{Crossing, InWater, WaterEvent};
+pub use body::{Push, WaterDrag};
+pub use contact::{InWater, WaterChange, WaterEvent};
 pub(crate) use saved::SavedBuoyancy;
 
 use self::batch::Batch;
@@ -70,7 +70,7 @@ impl Buoyancy {
     }
 
     /// Adds a body, or changes the shape and drag of the one with this id.
-    pub fn set(&mut self, id: Id, displacement: &Displacement, drag: Drag) -> Result<()> {
+    pub fn set(&mut self, id: Id, displacement: &Displacement, drag: WaterDrag) -> Result<()> {
         let old = self.floaters.get_mut(id);
         if old.as_ref().is_some_and(|floater| floater.displacement == *displacement && floater.drag == drag) {
             return Ok(());
@@ -109,6 +109,7 @@ impl Buoyancy {
     }
 
     /// As [`retain`](Self::retain), but keeps the parked bodies, and costs nothing for them.
+    #[doc(hidden)]
     pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
         self.floaters.retain_active(keep);
     }
@@ -158,6 +159,7 @@ impl Buoyancy {
     }
 
     /// How many pieces the last step read the waves for: the measure of its cost.
+    #[doc(hidden)]
     pub fn pieces_read(&self) -> usize {
         self.scratch.batches.iter().map(|batch| batch.probes.len()).sum()
     }

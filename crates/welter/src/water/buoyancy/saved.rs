@@ -6,7 +6,7 @@ use super::berth::Berth;
 use super::contact::Contact;
 use super::floater::Floater;
 use super::solver::Memory;
-use super::{Boat, Buoyancy, Drag, Push, WaterEvent};
+use super::{Boat, Buoyancy, Push, WaterDrag, WaterEvent};
 use crate::base::{Catalogue, Id, Result, Roll, look_up};
 use crate::geometry::BodyMotion;
 use crate::math::Checksum;
@@ -25,7 +25,7 @@ pub(crate) struct SavedBuoyancy {
 #[derive(Serialize, Deserialize)]
 struct SavedFloater {
     shape: usize,
-    drag: Drag,
+    drag: WaterDrag,
     boat: Option<Boat>,
     motion: Option<BodyMotion>,
     reported: bool,

@@ -47,7 +47,7 @@ struct Measured {
 pub struct Submerged {
     /// In m³.
     pub volume: f32,
-    /// The centre of that volume in the world. For a dry shape it is the whole shape's centre.
+    /// The centre of that volume in the world, in metres. For a dry shape it is the whole shape's centre.
     pub center: Vec3,
 }
 

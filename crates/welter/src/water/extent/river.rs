@@ -20,7 +20,7 @@ const SEAM: f32 = 1.0e-4;
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub struct RiverPoint {
-    /// The middle of the surface. It must be no higher than the point before.
+    /// The middle of the surface, in metres. It must be no higher than the point before.
     pub position: Vec3,
     /// From bank to bank, in metres: 0.01 to 10,000.
     pub width: f32,
@@ -69,7 +69,7 @@ impl Hashable for RiverPoint {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RiverSection {
-    /// On the left bank and on the right, facing downstream.
+    /// On the left bank and on the right, facing downstream, in metres.
     pub ends: [Vec3; 2],
     /// The stream's velocity, in m/s. It falls as the surface does.
     pub flow: Vec3,

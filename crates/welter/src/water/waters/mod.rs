@@ -57,6 +57,7 @@ impl Waters {
     }
 
     /// [`set`](Self::set) for a water that was [`carried`](Water::carried), with the sea that it had.
+    #[doc(hidden)]
     pub fn set_with_sea(&mut self, id: Id, mut water: Water, sea: &SeaState) -> Result<()> {
         water.sea = SeaState::STILL;
         let old = self.entries.get_mut(id);
@@ -141,6 +142,11 @@ impl Waters {
     pub fn at(&self, point: Vec3) -> Result<Option<(Id, &Surface)>> {
         check_point("point", point)?;
         Ok(self.row_at(point).map(|row| (self.entries.id_at(row), &self.entries.row(row).surface)))
+    }
+
+    /// How many waters there are.
+    pub fn water_count(&self) -> usize {
+        self.entries.len()
     }
 
     /// How many waters were turned away because `max_waters` existed already.

@@ -56,6 +56,8 @@ struct GpuGrid {
 
 /// In the render world: the smoke grids' state.
 #[derive(Resource, Default)]
+#[doc(hidden)]
+#[expect(missing_debug_implementations, reason = "it is there for the GPU tests")]
 pub struct SmokeGridTextures {
     grids: [Option<GpuGrid>; MAX_GRIDS],
     /// Queued by the warm-up, or once a tier with grids has smoke.

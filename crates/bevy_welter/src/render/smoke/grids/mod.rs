@@ -81,6 +81,12 @@ pub struct SmokeGrids {
     is_ready: bool,
 }
 
+impl std::fmt::Debug for SmokeGrids {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("SmokeGrids").field("running", &self.running()).finish_non_exhaustive()
+    }
+}
+
 impl SmokeGrids {
     /// How many are running.
     pub fn running(&self) -> usize {
@@ -98,6 +104,7 @@ impl SmokeGrids {
     }
 
     /// The middle and the half side of each one that shows.
+    #[doc(hidden)]
     pub fn boxes(&self) -> [Option<(Vec3, f32)>; MAX_GRIDS] {
         self.grids
             .each_ref()

@@ -1,7 +1,7 @@
 //! Which of a grid's cells the solids touch. It is worked out a little in each frame.
 
 use bevy::prelude::*;
-use welter::{Checksum, Filter, Solids, Stops};
+use welter::{Checksum, SolidFilter, Solids, Stops};
 
 /// Cells are tried in blocks of this side first, and most blocks are all air.
 const BLOCK: u32 = 4;
@@ -37,7 +37,7 @@ impl Obstacles {
             let reach = 0.5 * cell * cells as f32;
             solids.touches(
                 corner + first.as_vec3() * cell + reach,
-                &Filter::new(Stops::SMOKE).with_padding(reach),
+                &SolidFilter::new(Stops::SMOKE).with_padding(reach),
             ) == Ok(true)
         };
         let place =

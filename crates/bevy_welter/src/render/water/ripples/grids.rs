@@ -16,6 +16,8 @@ const LABEL: &str = "welter_ripples";
 
 /// In the render world: the ripples' state.
 #[derive(Resource, Default)]
+#[doc(hidden)]
+#[expect(missing_debug_implementations, reason = "it is there for the GPU tests")]
 pub struct RippleGrids(Option<Grids>);
 
 struct Grids {

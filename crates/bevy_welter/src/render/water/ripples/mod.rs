@@ -33,7 +33,7 @@ const FAR: f32 = 70.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Splat {
-    /// The ends of the line that it lies along. For a round splat they are the same.
+    /// The ends of the line that it lies along, in metres. For a round splat they are the same.
     pub ends: [Vec3; 2],
     /// In metres.
     pub radius: f32,
@@ -57,7 +57,7 @@ impl Splat {
 
     /// Stretches it to a second point.
     #[must_use]
-    pub const fn reaching(self, end: Vec3) -> Self {
+    pub const fn with_end(self, end: Vec3) -> Self {
         Self { ends: [self.ends[0], end], ..self }
     }
 }
@@ -83,6 +83,12 @@ pub struct Ripples {
     job: Box<Job>,
     steps: u64,
     refused: u64,
+}
+
+impl std::fmt::Debug for Ripples {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Ripples").field("running", &self.running()).finish_non_exhaustive()
+    }
 }
 
 impl Ripples {
