@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::BloodSettings;
-use crate::base::{Id, MAX_DISTANCE, Result, check_range, check_vector};
+use crate::base::{FARTHEST_STRAY, Id, Result, Shift, check_range, check_vector};
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -126,7 +126,7 @@ impl Droplet {
     pub(super) fn check(&self) -> Result<()> {
         [self.start, self.position, self.velocity]
             .into_iter()
-            .try_for_each(|it| check_vector("droplet", it, 2.0 * MAX_DISTANCE))?;
+            .try_for_each(|it| check_vector("droplet", it, FARTHEST_STRAY))?;
         check_range("diameter", self.diameter, 0.0..=1.0).and(check_range("drag", self.drag, 0.1..=1.0e3))?;
         check_range("launched", self.launched as f32, -1.0e15..=1.0e15)
     }
@@ -185,7 +185,7 @@ impl Droplet {
         self.launched - f64::from(self.staleness + THROWN_AGE * (landed - self.start).xz().length())
     }
 
-    pub(super) fn shift_origin(&mut self, shift: Vec3) {
+    pub(super) fn shift_origin(&mut self, shift: Shift) {
         (self.start, self.position) = (self.start - shift, self.position - shift);
     }
 }

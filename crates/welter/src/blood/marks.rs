@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BloodSettings, Pool, Stain};
 use crate::base::clone_in_place;
-use crate::base::{Id, Result, check_count, check_range, check_vector, require};
+use crate::base::{FARTHEST_STRAY, Id, Result, check_count, check_range, check_vector, require};
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -217,7 +217,7 @@ impl Marks {
             sizes.into_iter().try_for_each(|size| check_range("mark", size, 0.0..=1.0e15))?;
             [mark.pool.center, mark.normal, mark.along]
                 .into_iter()
-                .try_for_each(|it| check_vector("mark", it, 1.0e8))?;
+                .try_for_each(|it| check_vector("mark", it, FARTHEST_STRAY))?;
         }
         self.plots.iter_mut().for_each(|plot| plot.ends = [END; 2]);
         // Their order is in the digest.
@@ -230,7 +230,10 @@ impl Marks {
             (0..self.plots.len() as u32).partition(|&slot| self.plots[slot as usize].is_empty());
         self.order
             .sort_unstable_by_key(|&slot| (self.plots[slot as usize].solid, self.plots[slot as usize].cell));
-        self.order.iter().try_for_each(|&slot| self.plots[slot as usize].pose.check())?;
+        // The ground plane's plots keep their places in the world, wherever the origin goes.
+        for Pose { position, rotation } in self.order.iter().map(|&slot| self.plots[slot as usize].pose) {
+            check_vector("plot", position, 4.0e15).and(Pose::new(Vec3::ZERO, rotation).check())?;
+        }
         Ok(Self { spreading, origin, ..self })
     }
 

@@ -29,7 +29,7 @@ use self::plume::Spill;
 use self::runner::{Fate, Runner};
 use self::wound::Bleeder;
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch, check_point, check_range};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch, Shift, check_point, check_range};
 use crate::geometry::{Parks, Region, Solids, Spot, Zone};
 use crate::math::{Checksum, Hashable};
 
@@ -389,7 +389,7 @@ impl Blood {
     }
 
     /// After the solids have been shifted. `origin` is the new one.
-    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: Vec3, solids: &Solids) {
+    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: Shift, solids: &Solids) {
         for bleeder in self.wounds.rows_mut() {
             (bleeder.wound.point, bleeder.last) = (bleeder.wound.point - shift, bleeder.last - shift);
         }
@@ -402,6 +402,11 @@ impl Blood {
     }
 
     pub(crate) fn advance_to(&mut self, seconds: f64) {
+        if seconds < self.now - LONGEST_FLIGHT {
+            // It would hang there until the clock had caught up.
+            self.droplets.retain(|droplet| droplet.launched <= seconds);
+            self.runners.retain(|runner| runner.due() <= seconds);
+        }
         self.now = seconds;
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Blood;
 use super::marks::Mark;
-use crate::base::{Id, MAX_DISTANCE, Result, Tick, check_range, check_vector};
+use crate::base::{FARTHEST_STRAY, Id, Result, Tick, check_range, check_vector};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -68,7 +68,7 @@ impl BloodPlume {
     pub(super) fn check(&self) -> Result<()> {
         [self.position, self.velocity]
             .into_iter()
-            .try_for_each(|it| check_vector("plume", it, 2.0 * MAX_DISTANCE))?;
+            .try_for_each(|it| check_vector("plume", it, FARTHEST_STRAY))?;
         check_range("plume", self.age, 0.0..=LIFE).and(check_range("plume", self.wetted, 0.0..=1.0e15))
     }
 }

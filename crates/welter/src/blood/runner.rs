@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::droplet::{Surface, Surfaces};
 use super::marks::{CLEARANCE, Landing, Marks, SAME_FACING};
 use super::{BloodSettings, Droplet, Stain};
-use crate::base::{Id, MAX_DISTANCE, Result, check_range, check_vector};
+use crate::base::{FARTHEST_STRAY, Id, Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable, random};
 
 /// Blood lies still where the cosine of the slope is over this, which is 12°, and hangs on ceilings under minus the second.
@@ -17,6 +17,10 @@ const SPEED: f32 = 0.3;
 /// It starts with this share of its stain's squared radius, and each metre of streak takes about this many m² of that.
 const SHARE: f32 = 0.7;
 const LOSS: f32 = 0.0022;
+/// It starts with no more than this many m², which runs for about 450 m.
+const MOST: f32 = 1.0;
+/// Blood that was poured as old catches up by this many strides in a tick.
+const MOST_STRIDES: usize = 64;
 
 /// What became of a runner.
 pub(super) enum Fate {
@@ -55,7 +59,7 @@ impl Runner {
         let solid = stain
             .solid
             .filter(|_| may_run && is_steep(stain.normal) && stain.radius >= settings.run_radius)?;
-        let (left, seed) = (SHARE * stain.radius * stain.radius, stain.seed);
+        let (left, seed) = ((SHARE * stain.radius * stain.radius).min(MOST), stain.seed);
         let unplaced = Self {
             position: Vec3::ZERO,
             solid,
@@ -73,7 +77,7 @@ impl Runner {
     pub fn check(&self) -> Result<()> {
         [self.position, self.point]
             .into_iter()
-            .try_for_each(|it| check_vector("runner", it, 4.0 * MAX_DISTANCE))?;
+            .try_for_each(|it| check_vector("runner", it, FARTHEST_STRAY))?;
         check_range("runner", self.normal.length(), 0.5..=2.0).and(check_range(
             "runner",
             self.left,
@@ -103,6 +107,11 @@ impl Runner {
         })
     }
 
+    /// The game time of its next stride.
+    pub fn due(&self) -> f64 {
+        self.times[0]
+    }
+
     /// Takes the strides that are due by the game time `end`. It gives `None` while it runs on.
     pub fn run(
         &mut self,
@@ -111,7 +120,10 @@ impl Runner {
         surfaces: Surfaces,
         settings: &BloodSettings,
     ) -> Option<Fate> {
-        while self.times[0] < end {
+        for _ in 0..MOST_STRIDES {
+            if self.times[0] >= end {
+                break;
+            }
             let Some(here) = self.place(surfaces) else { return Some(Fate::Lost) };
             let Self { seed, times, is_spray, .. } = *self;
             let (key, radius) = (Checksum::of((seed, self.point)), self.left.sqrt());

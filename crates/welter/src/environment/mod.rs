@@ -22,7 +22,7 @@ pub use save::{LoadError, Save};
 pub use settings::Settings;
 
 use crate::base::clone_in_place;
-use crate::base::{Clock, Id, Result, Scratch, Threads, Tick, check_point};
+use crate::base::{Clock, Id, Result, Scratch, Shift, Threads, Tick, check_point};
 use crate::blood::{Blood, BloodContact};
 use crate::fire::Fires;
 use crate::geometry::{Solids, Zone};
@@ -167,6 +167,12 @@ impl Environment {
         Id::counted(self.ids_given)
     }
 
+    /// The id that [`new_id`](Self::new_id) will give next.
+    #[doc(hidden)]
+    pub fn next_id(&self) -> Id {
+        Id::counted(self.ids_given + 1)
+    }
+
     /// Whether [`new_id`](Self::new_id) is yet to give this id. After a rewind, that is so of those given since the snapshot.
     #[doc(hidden)]
     pub fn is_yet_to_give(&self, id: Id) -> bool {
@@ -180,11 +186,12 @@ impl Environment {
 
     /// Moves the origin by `shift`, so that what was at `p` is at `p - shift`, and nothing is
     /// disturbed. Move the physics engine's bodies by `-shift` between the same two ticks.
+    /// What would end up beyond [`MAX_DISTANCE`](crate::MAX_DISTANCE) stops there.
     pub fn shift_origin(&mut self, shift: Vec3) -> Result<()> {
-        check_point("shift", shift).map(|()| self.move_origin(self.origin + shift.as_dvec3(), shift))
+        check_point("shift", shift).map(|()| self.move_origin(self.origin + shift.as_dvec3(), Shift(shift)))
     }
 
-    fn move_origin(&mut self, origin: DVec3, shift: Vec3) {
+    fn move_origin(&mut self, origin: DVec3, shift: Shift) {
         self.origin = origin;
         for system in self.parking_systems().1 {
             system.strays().iter_mut().filter_map(|stray| stray.1.as_mut()).for_each(|place| *place -= shift);

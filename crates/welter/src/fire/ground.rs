@@ -7,7 +7,7 @@ use super::patch::CLEARANCE;
 use super::quenching::Wet;
 use super::{FireChange, FirePlume, Patch};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Id, Roll, Scratch};
+use crate::base::{Clock, Id, Roll, Scratch, Shift, Tick};
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -19,6 +19,8 @@ pub(super) const MAX_SOAKED: usize = 64;
 const LEAN_RATE: f64 = 4.0;
 /// A front crosses at most one more than this many cells in a tick.
 const MOST_HOPS: u32 = 15;
+/// A flame tries this many cells of a patch in a tick. If it reaches more, they take turns.
+const MOST_TRIED: usize = 4096;
 
 #[derive(Debug)]
 pub(super) struct Ground {
@@ -102,11 +104,17 @@ impl Ground {
     }
 
     /// Lists the cells that one flame is hot enough to light.
-    pub fn kindle(&mut self, plume: &FirePlume, solids: &Solids) {
+    pub fn kindle(&mut self, plume: &FirePlume, solids: &Solids, tick: Tick) {
+        // Far more are waiting already than can burn.
+        if self.arrivals.len() > 8 * self.capacity.max(MOST_TRIED) {
+            return;
+        }
         for (&row, (id, patch)) in self.patches.active_rows().iter().zip(self.patches.active()) {
             let Some(range) = plume.range(patch.fuel.ignition).filter(|_| id != plume.id) else { continue };
             let fuel = plume.block.bounds();
-            for cell in patch.cells_under(range).filter(|&cell| patch.scorched()[cell as usize].is_none()) {
+            let turns = patch.count_under(range).div_ceil(MOST_TRIED).max(1);
+            let tried = patch.cells_under(range).skip((tick % turns as u64) as usize).step_by(turns);
+            for cell in tried.filter(|&cell| patch.scorched()[cell as usize].is_none()) {
                 let level = patch.world_place(patch.middle(cell));
                 let travelled = plume.travelled + level.xz().distance(plume.center().xz());
                 let lights = |foot: &Vec3| {
@@ -238,7 +246,7 @@ impl Ground {
         self.patches.rows_mut().iter_mut().for_each(|patch| patch.make_room(self.capacity));
     }
 
-    pub fn shift_origin(&mut self, shift: Vec3) {
+    pub fn shift_origin(&mut self, shift: Shift) {
         self.patches.rows_mut().iter_mut().for_each(|patch| patch.position -= shift);
         let balls = self.soaked.iter_mut().map(|(ball, _)| ball).chain(&mut self.matches);
         balls.for_each(|(center, _)| *center -= shift);

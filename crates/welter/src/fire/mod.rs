@@ -28,7 +28,7 @@ use self::ground::Ground;
 use self::spread::{Dose, Total};
 use self::thing::{Layout, Thing};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Scratch, Tick, check_point, check_range};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Scratch, Shift, Tick, check_point, check_range};
 use crate::geometry::{Bounds, Located, Parks, Solids};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -340,7 +340,7 @@ impl Fires {
         self.clock = clock;
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+    pub(crate) fn shift_origin(&mut self, shift: Shift) {
         self.layout = 0;
         self.things.move_all(|thing| {
             let pose = Pose::new(thing.layout.pose.position - shift, thing.layout.pose.rotation);

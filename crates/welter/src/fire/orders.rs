@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{FireChange, FireEvent, Fires, unknown};
-use crate::base::{Id, Result, check_point, check_range};
+use crate::base::{Id, Result, Shift, check_point, check_range};
 use crate::geometry::{Bounds, Parks};
 use crate::math::{Checksum, Hashable};
 
@@ -23,7 +23,7 @@ pub enum FireOrder {
 }
 
 impl FireOrder {
-    pub(super) fn shift_origin(&mut self, shift: Vec3) {
+    pub(super) fn shift_origin(&mut self, shift: Shift) {
         if let Self::IgniteAt(center, _) | Self::DouseAt(center, _) = self {
             *center -= shift;
         }

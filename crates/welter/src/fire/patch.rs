@@ -8,7 +8,7 @@ use super::plume::Block;
 use super::quenching::Wet;
 use super::{FirePlume, Flame, GroundFuel};
 use crate::base::clone_in_place;
-use crate::base::{Id, Result, Shared, check_count, check_point, check_range, require};
+use crate::base::{FARTHEST_STRAY, Id, Result, Shared, check_count, check_point, check_range, require};
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -88,7 +88,7 @@ impl SavedPatch {
         front.iter().try_for_each(|burning| burning.check(scorched.len()))?;
         let (mut scorched_count, mut scorched_digest) = (0, 0_u64);
         for (cell, height) in (0_u32..).zip(&scorched).filter_map(|(cell, height)| Some((cell, (*height)?))) {
-            check_range("scorched", height, -1.0e7..=1.0e7)?;
+            check_range("scorched", height, -FARTHEST_STRAY..=FARTHEST_STRAY)?;
             scorched_count += 1;
             scorched_digest = scorched_digest.wrapping_add(Checksum::of((cell, height)).to_bits());
         }
@@ -252,6 +252,10 @@ impl Patch {
         (high.cmpge(Vec2::ZERO) & low.cmplt(last + 1.0))
             .all()
             .then(|| [low.as_uvec2(), high.min(last).as_uvec2()])
+    }
+
+    pub(super) fn count_under(&self, area: Bounds) -> usize {
+        self.span(area).map_or(0, |[low, high]| (high + 1).saturating_sub(low).element_product() as usize)
     }
 
     pub(super) fn cells_under(&self, area: Bounds) -> impl Iterator<Item = u32> + use<> {

@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::plume::HeatLine;
 use super::quenching::Wet;
 use super::{FireChange, FireEvent, FirePlume, Fires};
-use crate::base::Clock;
+use crate::base::{Clock, Tick};
 use crate::geometry::Solids;
 
 /// Heat is summed in units of one over this many kW/m².
@@ -55,7 +55,7 @@ impl Fires {
         self.events.clear();
         self.events.append(&mut self.ordered);
         let (tick, ordered) = (clock.tick(), self.events.len());
-        self.radiate(solids);
+        self.radiate(solids, tick);
 
         let Self { things, burning, events, doses, ground, quenched, .. } = self;
         let mut tell = |id, change, position| events.push(FireEvent { id, change, tick, position });
@@ -98,13 +98,13 @@ impl Fires {
         events[ordered..].sort_unstable_by_key(|event| event.id);
     }
 
-    fn radiate(&mut self, solids: &Solids) {
+    fn radiate(&mut self, solids: &Solids, tick: Tick) {
         let mut plumes = std::mem::take(&mut *self.radiating);
         plumes.clear();
         plumes.extend(self.plumes());
         self.doses.clear();
         for plume in &plumes {
-            self.ground.kindle(plume, solids);
+            self.ground.kindle(plume, solids, tick);
             self.warm_things(plume);
         }
         *self.radiating = plumes;

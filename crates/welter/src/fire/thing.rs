@@ -122,7 +122,9 @@ impl Thing {
     }
 
     fn wetness(&self, now: f64) -> f32 {
-        (self.wetness - (now - self.felt) as f32 / self.layout.settings.drying_seconds).max(0.0)
+        // A load may have set the clock back.
+        let seconds = (now - self.felt).max(0.0) as f32;
+        (self.wetness - seconds / self.layout.settings.drying_seconds).max(0.0)
     }
 
     /// Gives it this tick's heat, and says whether it is now hot enough to catch.

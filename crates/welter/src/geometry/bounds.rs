@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{MAX_DISTANCE, Result, check_vector, require};
+use crate::base::{FARTHEST_STRAY, Result, check_vector, require};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Bounds {
@@ -55,9 +55,7 @@ impl Bounds {
     }
 
     pub fn check(self) -> Result<()> {
-        // A large shape may reach past the farthest position.
-        let limit = 4.0 * MAX_DISTANCE;
-        check_vector("bounds", self.low, limit).and(check_vector("bounds", self.high, limit))?;
+        [self.low, self.high].into_iter().try_for_each(|it| check_vector("bounds", it, FARTHEST_STRAY))?;
         require("bounds", self.low.cmple(self.high).all())
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::look::Eye;
 use super::{Actor, Air, Alliances, GridSettings, Look, Sight, Team, TeamGrid, Teams};
 use crate::base::clone_in_place;
-use crate::base::{Error, Id, PoolUse, Result, Roll, Scratch, Tick, check_range};
+use crate::base::{Error, Id, PoolUse, Result, Roll, Scratch, Shift, Tick, check_range};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -345,7 +345,7 @@ impl Perception {
         other.is_some_and(|other| !self.alliances.of(own).contains(other))
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+    pub(crate) fn shift_origin(&mut self, shift: Shift) {
         for Entry { actor, stepped_at, lost_at, .. } in self.actors.rows_mut() {
             lost_at
                 .iter_mut()

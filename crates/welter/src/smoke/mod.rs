@@ -15,7 +15,7 @@ pub(crate) use saved::SavedSmokes;
 pub use settings::Smoke;
 
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, check_point, check_range};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Shift, check_point, check_range};
 use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable};
 
@@ -221,7 +221,7 @@ impl Smokes {
         });
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+    pub(crate) fn shift_origin(&mut self, shift: Shift) {
         self.sources.rows_mut().iter_mut().for_each(|source| source.position -= shift);
         self.puffs.iter_mut().chain(&mut self.parked).for_each(|puff| puff.shift_origin(shift));
         self.holes.iter_mut().for_each(|hole| hole.position -= shift);

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Smoke;
-use crate::base::{Id, MAX_DISTANCE, Result, check_count, check_range, check_vector};
+use crate::base::{FARTHEST_STRAY, Id, Result, Shift, check_count, check_range, check_vector};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Real, random};
 
@@ -134,7 +134,7 @@ impl Puff {
         check_count("legs", self.legs as usize, 0..=1 << 16)?;
         [self.position, self.start, self.velocity]
             .into_iter()
-            .try_for_each(|it| check_vector("puff", it, 2.0 * MAX_DISTANCE))
+            .try_for_each(|it| check_vector("puff", it, FARTHEST_STRAY))
     }
 
     fn filter_of(source: Id) -> SolidFilter {
@@ -194,7 +194,7 @@ impl Puff {
         self.velocity = Vec3::ZERO;
     }
 
-    pub(super) fn shift_origin(&mut self, shift: Vec3) {
+    pub(super) fn shift_origin(&mut self, shift: Shift) {
         (self.position, self.start) = (self.position - shift, self.start - shift);
     }
 }

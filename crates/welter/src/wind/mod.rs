@@ -13,7 +13,7 @@ pub use settings::{Wind, WindVolume};
 pub use shader::WindUniform;
 
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Table, check_point, check_range};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Shift, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Real, random};
 
 /// Each sine of the gusts: its waves per gust size, its share of the gustiness along the wind and across it, and
@@ -62,7 +62,7 @@ impl Winds {
     pub const MAX_BLASTS: usize = 32;
 
     pub(crate) fn new(capacity: usize, clock: &Clock) -> Self {
-        Self {
+        let mut winds = Self {
             wind: Wind::CALM,
             volumes: Table::new("max_wind_volumes", capacity),
             blasts: Vec::with_capacity(Self::MAX_BLASTS),
@@ -70,7 +70,9 @@ impl Winds {
             run: 0.0,
             step_seconds: clock.step_seconds(),
             gusts: Default::default(),
-        }
+        };
+        winds.place_gusts();
+        winds
     }
 
     /// The wind that blows everywhere.
@@ -174,8 +176,8 @@ impl Winds {
         self.volumes.usage()
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
-        self.place += shift.as_dvec3();
+    pub(crate) fn shift_origin(&mut self, shift: Shift) {
+        self.place += shift.0.as_dvec3();
         let blasts = self.blasts.iter_mut().map(|(blast, _)| blast);
         self.volumes.rows_mut().iter_mut().chain(blasts).for_each(|volume| volume.position -= shift);
         self.place_gusts();

@@ -22,6 +22,7 @@ mod level;
 mod perception;
 mod pinned;
 mod rollback;
+mod rough;
 mod saves;
 mod seas;
 mod shore;

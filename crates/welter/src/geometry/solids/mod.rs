@@ -8,8 +8,6 @@ mod segment;
 mod solid;
 mod spokes;
 
-use glam::Vec3;
-
 pub use barriers::SolidEntry;
 pub use casts::{SolidFilter, SolidHit};
 pub(crate) use saved::SavedSolids;
@@ -19,7 +17,7 @@ pub(crate) use spokes::Spokes;
 use self::segment::Frame;
 use super::{Bounds, Located};
 use crate::base::clone_in_place;
-use crate::base::{Error, Id, PoolUse, Result, Shared};
+use crate::base::{Error, Id, PoolUse, Result, Shared, Shift};
 use crate::math::{Checksum, Hashable};
 
 /// More changes than this in one tick are recorded as one.
@@ -156,7 +154,7 @@ impl Solids {
         }
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+    pub(crate) fn shift_origin(&mut self, shift: Shift) {
         let store = self.store.edit();
         store.digest = 0;
         store.placed.move_all(|placed| {

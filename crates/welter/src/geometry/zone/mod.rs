@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::saved::SavedZone;
 use super::{Bounds, Located};
 use crate::base::clone_in_place;
-use crate::base::{Error, Id, MAX_CAPACITY, MAX_DISTANCE, PoolUse, Result, Table, check_point, check_range};
+use crate::base::{
+    Error, Id, MAX_CAPACITY, MAX_DISTANCE, PoolUse, Result, Shift, Table, check_point, check_range,
+};
 use crate::math::{Checksum, Hashable};
 
 /// A volume of the active zone: all that is within `radius` of a box along the world's axes.
@@ -304,7 +306,7 @@ impl Zone {
         self.is_told = true;
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+    pub(crate) fn shift_origin(&mut self, shift: Shift) {
         self.anchors.rows_mut().iter_mut().for_each(|(_, center)| *center -= shift);
         self.placed.iter_mut().for_each(|spot| spot.center -= shift);
         self.spots.move_all(|spot| {

@@ -10,7 +10,9 @@ use self::relief::Relief;
 use self::stamp::{Stamp, Viewpoint};
 use super::{Air, Sight};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Id, MAX_DISTANCE, Result, Shared, check_count, check_point, check_range, require};
+use crate::base::{
+    Clock, Id, MAX_DISTANCE, Result, Shared, Shift, check_count, check_point, check_range, require,
+};
 use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -198,7 +200,7 @@ impl TeamGrid {
             other.filter(|other| other.settings == self.settings).and_then(|other| other.relief.clone());
     }
 
-    pub(super) fn shift_origin(&mut self, shift: Vec3) {
+    pub(super) fn shift_origin(&mut self, shift: Shift) {
         self.settings.corner -= shift;
         // Rounding has moved the solids a little, and the heights must be those of the solids.
         self.resurvey();

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Clock, Id, Tick};
+use crate::base::{Clock, Id, Shift, Tick};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
@@ -11,6 +11,8 @@ use crate::math::{Checksum, Hashable};
 pub(super) const CLEARANCE: f32 = 0.3;
 /// ...or has not touched it for this long, in seconds. Hops and lapping make no events.
 const DRY_SECONDS: f32 = 0.5;
+/// A sensor that seems to move faster than this, in m/s, has been put somewhere else.
+const FASTEST_SENSOR: f32 = 500.0;
 
 /// How a body lies in the water.
 ///
@@ -104,8 +106,11 @@ impl Contact {
         if motion.mass.is_none()
             && let Some((before, then)) = self.seen.replace((motion.pose.position, tick))
         {
-            velocity =
+            let moved =
                 (motion.pose.position - before) * (clock.rate() / tick.saturating_sub(then).max(1) as f32);
+            if moved.length_squared() <= FASTEST_SENSOR * FASTEST_SENSOR {
+                velocity = moved;
+            }
         }
 
         let soak = soak.map(|soak| Soak { state: InWater { velocity, ..soak.state }, ..soak });
@@ -139,7 +144,7 @@ impl Contact {
         }
     }
 
-    pub fn shift_origin(&mut self, shift: Vec3) {
+    pub fn shift_origin(&mut self, shift: Shift) {
         if let Some((state, exit)) = &mut self.wet {
             state.surface -= shift;
             exit.position -= shift;

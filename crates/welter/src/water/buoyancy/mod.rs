@@ -10,8 +10,6 @@ mod loads;
 mod saved;
 mod solver;
 
-use glam::Vec3;
-
 pub use boat::Boat;
 pub use body::{Push, WaterDrag};
 pub use contact::{InWater, WaterChange, WaterEvent};
@@ -21,7 +19,7 @@ use self::batch::Batch;
 use self::floater::Floater;
 use super::{Displacement, Waters};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch, Threads, reset, share_out};
+use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch, Shift, Threads, reset, share_out};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
@@ -234,7 +232,7 @@ impl Buoyancy {
         self.due.clear();
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Vec3) {
+    pub(crate) fn shift_origin(&mut self, shift: Shift) {
         for floater in self.floaters.rows_mut() {
             if let Some(motion) = &mut floater.motion {
                 motion.pose.position -= shift;

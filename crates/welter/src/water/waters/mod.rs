@@ -10,7 +10,7 @@ use super::site::Site;
 use super::waves::WaveTrain;
 use super::{Extent, SeaState, Surface, Water};
 use crate::base::clone_in_place;
-use crate::base::{Error, Id, PoolUse, Result, Table, check_point, check_range};
+use crate::base::{Error, Id, PoolUse, Result, Shift, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Pose, SimdLevel};
 
 #[derive(Debug)]
@@ -208,7 +208,7 @@ impl Waters {
     }
 
     /// Follows the origin to `origin`, which is `shift` from where it was.
-    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: Vec3) {
+    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: Shift) {
         self.origin = origin;
         for entry in self.entries.rows_mut() {
             entry.settings.position -= shift;
