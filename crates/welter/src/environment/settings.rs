@@ -32,6 +32,7 @@ pub struct Settings {
     /// The most patches of ground fuel at once. One more is refused and counted. The default is 256.
     pub max_patches: usize,
     /// The most cells of ground that burn at once. One more is left unlit and counted. The default is 8,192.
+    /// Parked cells do not count, so resuming a patch can pass it for a while.
     pub max_burning_cells: usize,
     /// The most sources of smoke at once. One more is refused and counted. The default is 4,096.
     pub max_smoke_sources: usize,

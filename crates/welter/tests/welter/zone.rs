@@ -209,6 +209,22 @@ fn exactly_what_is_outside_is_parked_through_moves_removals_shifts_and_snapshots
 }
 
 #[test]
+fn a_parked_fire_that_is_moved_and_then_given_eyes_is_resumed_at_its_new_place() {
+    let (mut env, torch) = (Environment::default(), Id::from_key(1));
+    let [old, new] = [Vec3::X, Vec3::Z].map(|way| 500.0 * way);
+    env.fires_mut().set_source(torch, &Fire::campfire(), old).unwrap();
+    stand(&mut env, Vec3::ZERO);
+    env.step();
+    env.zone_mut().place(torch, new).unwrap();
+    viewer(&mut env, torch, 0, new);
+    env.step();
+    assert!(env.zone().is_parked(torch));
+    stand(&mut env, new);
+    env.step();
+    assert_eq!(env.zone().resumed(), [torch]);
+}
+
+#[test]
 fn an_anchor_that_makes_no_sense_or_does_not_fit_is_refused() {
     let mut env = Environment::new(Settings::default().with_max_anchors(1)).unwrap();
     let before = env.checksum();

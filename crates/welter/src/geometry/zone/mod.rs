@@ -298,7 +298,8 @@ impl Zone {
     /// Ends a step's work. `spots` are in id order.
     pub(crate) fn park(&mut self, spots: &[Spot]) {
         for &spot in spots {
-            if self.set_spot(spot) {
+            // One that has joined another system while parked keeps its ball, which knows of later moves.
+            if !self.is_parked(spot.id) && self.set_spot(spot) {
                 self.digest = self.digest.wrapping_add(Checksum::of(spot.id).to_bits());
                 self.newly_parked.push(spot.id);
             }
