@@ -15,7 +15,7 @@ struct Link {
 
 /// Knows which Jolt body each of Welter's bodies is. To rewind, clone it with the [`Environment`].
 ///
-/// A body that is removed from the Jolt world is forgotten at the next tick. One outside the [`Zone`](welter::Zone) is
+/// A body that is removed from the Jolt world, or from the environment, is forgotten at the next tick. One outside the [`Zone`](welter::Zone) is
 /// kept in a [`Hold`], and is not looked at until it is resumed.
 #[derive(Clone, Debug, Default)]
 pub struct JoltBuoyancy {
@@ -86,8 +86,10 @@ impl JoltBuoyancy {
         if self.id_of(body).is_some() {
             return Err(BodyError::InvalidValue("this body floats already").into());
         }
+        // The id is taken only once there is room, so that a refusal changes nothing.
+        let next = env.next_id();
+        env.buoyancy_mut().set(next, displacement, WaterDrag::DEFAULT)?;
         let id = env.new_id();
-        env.buoyancy_mut().set(id, displacement, WaterDrag::DEFAULT)?;
         let index = self.links.partition_point(|link| link.id < id);
         self.links.insert(index, Link { id, body, center_of_mass: displacement.center() });
         Ok(id)
@@ -95,8 +97,8 @@ impl JoltBuoyancy {
 
     /// Says where Jolt has a body's centre of mass, in the body's frame.
     pub fn set_center_of_mass(&mut self, id: Id, center: Vec3) -> Result<()> {
-        if !center.is_finite() {
-            return Err(welter::Error::Invalid { field: "center", problem: "must be finite" }.into());
+        if !center.abs().cmple(Vec3::splat(1.0e5)).all() {
+            return Err(welter::Error::Invalid { field: "center", problem: "must be within 100 km" }.into());
         }
         match self.parked_index(id) {
             Ok(index) => self.parked[index].0.center_of_mass = center,
@@ -112,7 +114,9 @@ impl JoltBuoyancy {
         if let Ok(mut body) = world.body_mut(link.body) {
             body.activate();
         }
-        Ok(env.buoyancy_mut().remove(id)?)
+        // The game may have removed it from there already.
+        env.buoyancy_mut().remove(id).ok();
+        Ok(())
     }
 
     /// The Jolt body that an id stands for, as in an event.
@@ -162,9 +166,10 @@ impl JoltBuoyancy {
         }
         self.links.retain(|link| {
             let result = match world.body(link.body) {
-                Ok(body) => {
-                    exchange::report(env, link.id, &body, link.center_of_mass, gravity).map_err(Into::into)
-                }
+                Ok(body) => match exchange::report(env, link.id, &body, link.center_of_mass, gravity) {
+                    Err(welter::Error::Unknown { .. }) => return false,
+                    reported => reported.map_err(Into::into),
+                },
                 Err(BodyError::NotFound(_)) => {
                     // It may have been removed from both sides.
                     env.buoyancy_mut().remove(link.id).ok();

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod oracle;
+mod rough;
 
 use welter::{Environment, Id, Pose, SeaState, Settings, Shape, Water};
 use welter_jolt::oxijolt::{BodyId, BodySettings, PhysicsWorld, WorldSettings};
@@ -20,7 +21,11 @@ fn at(pose: Pose) -> BodySettings {
 
 impl Harbour {
     fn still(rate: f32) -> Self {
-        let mut env = Environment::new(Settings::default().with_tick_rate(rate)).unwrap();
+        Self::with(Settings::default().with_tick_rate(rate))
+    }
+
+    fn with(settings: Settings) -> Self {
+        let mut env = Environment::new(settings).unwrap();
         let ocean = env.new_id();
         env.waters_mut().set(ocean, &Water::ocean(SeaState::STILL)).unwrap();
         let world = PhysicsWorld::new(WorldSettings::default().single_threaded()).unwrap();
