@@ -14,6 +14,8 @@ pub mod harbour;
 mod hud;
 mod launch;
 mod looks;
+#[cfg(doctest)]
+mod manual;
 pub mod model;
 mod noise;
 pub mod offscreen;

@@ -1,5 +1,6 @@
 //! Wounds, and the blood that they leave.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{Id, Stain};
@@ -36,7 +37,8 @@ impl Wound {
     }
 }
 
-/// On a child that [`wound`](super::WelterEntityCommands::wound) made, which is despawned once its [`Wound`] has clotted.
+/// On a child that [`wound`](super::WelterEntityCommands::wound) made, which is despawned once its [`Wound`] has clotted
+/// or been refused, or the body is disabled.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
 pub struct WoundCarrier;
@@ -66,7 +68,10 @@ pub(super) fn attach_wound(
 ) {
     let placement = placements.of(body);
     let mut inside = wound.carried(placement.pose.inverse());
-    inside.point /= placement.scale;
+    // A bone that is scaled to nothing has all its points in one place.
+    inside.point =
+        Vec3::select(placement.scale.cmpeq(Vec3::ZERO), Vec3::ZERO, inside.point / placement.scale);
+    inside.direction = placement.mirror(inside.direction);
     if let Ok(mut body) = commands.get_entity(body) {
         body.with_child((Wound(inside), WoundCarrier));
     }
@@ -80,6 +85,7 @@ pub(super) fn spatter_from(In((body, wound)): In<(Entity, Wound)>, mut commands:
 pub(super) struct Bodies<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf>,
     carriers: Query<'w, 's, &'static ChildOf, With<WoundCarrier>>,
+    disabled: Query<'w, 's, (), With<Disabled>>,
     actors: Query<'w, 's, &'static WelterId, IsActor>,
     solids: Query<'w, 's, &'static WelterId, Or<(With<Solid>, With<Obstacle>)>>,
 }
@@ -121,6 +127,7 @@ impl Plugin for BloodPlugin {
 }
 
 fn reconcile_wounds(
+    mut commands: Commands,
     (mut state, settings): (ResMut<WelterState>, Res<BloodSettings>),
     (wounds, bodies): (Query<(Entity, &WelterId, &Wound), Without<Parked>>, Bodies),
     (placements, mut complaints): (Placements, Complaints),
@@ -136,7 +143,15 @@ fn reconcile_wounds(
         let (placement, mut wound) =
             (placements.of(entity), wound.with_body(wound.body.or(bodies.of(entity))));
         wound.point *= placement.scale;
+        wound.direction = placement.mirror(wound.direction);
         complaints.check(entity, blood.set_wound(id.0, &wound.carried(placement.pose)));
+        // The game knows nothing of a carrier, so it would never clear one away.
+        if let Ok(body) = bodies.carriers.get(entity)
+            && (blood.flow(id.0).is_err() || bodies.disabled.contains(body.parent()))
+        {
+            blood.remove(id.0).ok();
+            commands.entity(entity).try_despawn();
+        }
     }
 }
 

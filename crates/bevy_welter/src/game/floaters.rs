@@ -64,7 +64,7 @@ impl Default for WaterSensor {
 }
 
 /// Put on a dynamic body by its physics plugin: its colliders as one shape, if any has a volume.
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Debug)]
 pub(crate) struct Floatable(pub Option<Shape>);
 
 /// Which component a displacement was made from, and at what scale (as bits, so that NaN equals itself).

@@ -2,10 +2,12 @@
 
 use std::ops::DerefMut;
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::{component::Mutable, lifecycle::HookContext, query::QueryFilter, world::DeferredWorld};
 use bevy::prelude::*;
 use welter::Id;
 
+use super::zone::ParkedRoster;
 use super::{Parked, WelterState};
 
 /// An entity's name in game state, which decides the order of work.
@@ -13,6 +15,7 @@ use super::{Parked, WelterState};
 /// An entity that game state knows of gets one in its first tick, in the order of spawning.
 /// Give your own with [`from_key`](Self::from_key) where that order is not the same on every machine.
 /// An entity that is spawned again with its old id, as in a rollback or from a save, takes up its old state.
+/// To game state, one with Bevy's `Disabled` has been despawned, and starts afresh when it is enabled.
 #[derive(
     Component,
     Clone,
@@ -28,6 +31,7 @@ use super::{Parked, WelterState};
     serde::Deserialize,
 )]
 #[reflect(Component, Clone, Debug, PartialEq)]
+#[require(WantsId)]
 pub struct WelterId(pub Id);
 
 impl WelterId {
@@ -48,6 +52,8 @@ pub(crate) struct Arrivals {
     count: u64,
     /// While a rollback puts entities back, in any order, they keep the places that they had.
     pub is_restoring: bool,
+    /// Whether a load or a rewind has parked entities by ids that no tick has checked.
+    pub may_be_parked: bool,
 }
 
 fn note_arrival(mut world: DeferredWorld, context: HookContext) {
@@ -61,17 +67,29 @@ fn note_arrival(mut world: DeferredWorld, context: HookContext) {
     }
 }
 
+/// No system saw what changed while an entity was disabled, so it counts as new.
+pub(super) fn note_return(enabled: On<Remove, Disabled>, mut ids: Query<&mut WelterId, Allow<Disabled>>) {
+    ids.get_mut(enabled.entity).iter_mut().for_each(DetectChangesMut::set_changed);
+}
+
 /// Gives an id to each entity that has none, or that has the id of an older one, as a clone does.
 pub(super) fn give_ids(
     mut commands: Commands,
     mut state: ResMut<WelterState>,
     entities: Query<(Entity, &WantsId, Option<&WelterId>)>,
-    arrived: Query<
-        Option<&WelterId>,
-        (With<WantsId>, Without<Parked>, Or<(Without<WelterId>, Changed<WelterId>)>),
-    >,
+    (arrived, parked): (
+        Query<
+            Option<&WelterId>,
+            (With<WantsId>, Without<Parked>, Or<(Without<WelterId>, Changed<WelterId>)>),
+        >,
+        Query<Option<&WelterId>, (With<Parked>, Changed<WelterId>)>,
+    ),
+    mut arrivals: ResMut<Arrivals>,
 ) {
     let mut doubtful: Vec<_> = arrived.iter().collect();
+    if std::mem::take(&mut arrivals.may_be_parked) {
+        doubtful.extend(parked);
+    }
     if doubtful.is_empty() {
         return;
     }
@@ -82,12 +100,21 @@ pub(super) fn give_ids(
     let is_second = |index: usize| index > 0 && all[index - 1].0 == all[index].0;
     let mut needy: Vec<_> =
         (0..all.len()).filter(|&n| all[n].0.is_none() || is_second(n)).map(|n| all[n]).collect();
+    if needy.is_empty() {
+        return;
+    }
     needy.sort_unstable_by_key(|&(_, place, _)| place);
-    for (old, _, entity) in needy {
+    // An entity that outlived a load may hold an id that the loaded counter has yet to come to.
+    let mut taken: Vec<_> =
+        entities.iter().filter_map(|(.., id)| Some(id?.0)).filter(|&id| state.is_yet_to_give(id)).collect();
+    taken.sort_unstable();
+    let free = std::iter::repeat_with(|| state.new_id()).filter(|id| taken.binary_search(id).is_err());
+    for ((old, _, entity), id) in needy.into_iter().zip(free) {
         if let Some(key) = old.and_then(|id| id.key()) {
             error!("Welter gives {entity} a new id, because another entity has its key {key}");
         }
-        commands.entity(entity).try_insert(WelterId(state.new_id()));
+        // It is the old id that is parked.
+        commands.entity(entity).try_remove::<Parked>().try_insert(WelterId(id));
     }
 }
 
@@ -123,9 +150,13 @@ where
 
 /// After a rewind: an entity that outlives it gives back an id from the future, and gets it again in the replay.
 pub(crate) fn take_back_ids(world: &mut World) {
-    let take_back = |mut commands: Commands, state: Res<WelterState>, named: Query<(Entity, &WelterId)>| {
-        for (entity, _) in named.iter().filter(|(_, id)| state.is_yet_to_give(id.0)) {
-            commands.entity(entity).remove::<WelterId>();
+    let take_back = |mut commands: Commands,
+                     (state, mut parked): (Res<WelterState>, ResMut<ParkedRoster>),
+                     named: Query<(Entity, &WelterId), Allow<Disabled>>| {
+        for (entity, id) in named.iter().filter(|(_, id)| state.is_yet_to_give(id.0)) {
+            parked.forget(id.0);
+            // In this order, since a physics plugin lets a body go by its id.
+            commands.entity(entity).try_remove::<Parked>().try_remove::<WelterId>();
         }
     };
     world.run_system_cached(take_back).expect("game state is there");

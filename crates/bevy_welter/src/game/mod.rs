@@ -9,6 +9,7 @@ mod fire;
 mod floaters;
 mod forward;
 mod ids;
+mod leftovers;
 #[cfg(feature = "mesh")]
 mod mesh;
 mod mirrored;
@@ -56,7 +57,9 @@ pub(crate) use ids::take_back_ids;
 pub use mesh::shape_from_mesh;
 pub use mirrored::Mirrored;
 #[cfg(feature = "jolt")]
-pub(crate) use placement::{Placement, Placements};
+pub(crate) use placement::Placement;
+#[cfg(any(feature = "jolt", feature = "render"))]
+pub(crate) use placement::Placements;
 pub use queries::Welter;
 #[cfg(any(feature = "jolt", feature = "ggrs", feature = "render"))]
 pub(crate) use reconnect::Reconnect;

@@ -58,7 +58,7 @@ impl Default for Solid {
 }
 
 /// Put on a static or kinematic collider by its physics plugin.
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Debug)]
 pub(crate) struct Obstacle {
     /// With the scale applied.
     pub shape: Shape,
@@ -71,11 +71,12 @@ struct Situation {
     id: Id,
     owner: Option<Id>,
     ancestors: usize,
-    has_component: bool,
+    /// Whether it has a [`Solid`], and an [`Obstacle`].
+    has: [bool; 2],
 }
 
 #[derive(Component)]
-struct Built {
+pub(super) struct Built {
     situation: Situation,
     /// The shape and scale that it was built from.
     source: (Shape, Vec3),
@@ -139,11 +140,11 @@ struct Lineage<'w, 's> {
 
 impl Lineage<'_, '_> {
     /// Also says whether the entity or an ancestor has moved.
-    fn situation(&self, entity: Entity, id: Id, has_component: bool) -> (Situation, bool) {
+    fn situation(&self, entity: Entity, id: Id, has: [bool; 2]) -> (Situation, bool) {
         let (ancestors, moved) = self.placements.lineage(entity);
         let mut line = std::iter::once(entity).chain(self.parents.iter_ancestors(entity));
         let owner = line.find_map(|entity| self.actors.get(entity).ok()).map(|id| id.0);
-        (Situation { id, owner, ancestors, has_component }, moved)
+        (Situation { id, owner, ancestors, has }, moved)
     }
 }
 
@@ -166,15 +167,17 @@ fn reconcile_solids(
     let digest = |entity: Entity, id: &WelterId| {
         Checksum::of(id.0.to_bits() ^ entity.to_bits().rotate_left(29)).to_bits()
     };
-    let now = shaped().fold(0_u64, |sum, (entity, id, ..)| sum.wrapping_add(digest(entity, id)));
+    let (now, count) = shaped()
+        .fold((0_u64, 0), |(sum, count), (entity, id, ..)| (sum.wrapping_add(digest(entity, id)), count + 1));
     let (everything, came_or_went) =
         (*left != state.solids().checksum(), std::mem::replace(members, now) != now);
+    let some_missing = came_or_went || state.solids().solid_count() < count;
     let changed = shaped().filter(|(entity, id, solid, obstacle, built)| {
-        let (situation, moved) = lineage.situation(*entity, id.0, solid.is_some());
+        let (situation, moved) = lineage.situation(*entity, id.0, [solid.is_some(), obstacle.is_some()]);
         let edited =
             solid.as_ref().is_some_and(Ref::is_changed) || obstacle.as_ref().is_some_and(Ref::is_changed);
         // One that was refused may fit now.
-        let is_missing = came_or_went && state.solids().get(id.0).is_err();
+        let is_missing = some_missing && state.solids().get(id.0).is_err();
         everything || is_missing || moved || edited || built.is_none_or(|built| built.situation != situation)
     });
     due.refill(changed.map(|(entity, id, ..)| (entity, id.0)));
@@ -186,8 +189,10 @@ fn reconcile_solids(
     }
     let mut recent = Recent::new();
     for (entity, id, solid, obstacle, built) in entities.iter_many(due.entities()) {
-        let ((situation, _), placement) =
-            (lineage.situation(entity, id.0, solid.is_some()), lineage.placements.of(entity));
+        let ((situation, _), placement) = (
+            lineage.situation(entity, id.0, [solid.is_some(), obstacle.is_some()]),
+            lineage.placements.of(entity),
+        );
         let own = solid.as_ref().and_then(|solid| solid.shape.as_ref());
         let Some((shape, scale)) =
             own.map(|own| (own, placement.scale)).or(obstacle.as_ref().map(|it| (&it.shape, Vec3::ONE)))

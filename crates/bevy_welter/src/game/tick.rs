@@ -7,7 +7,7 @@ use welter::{Environment, Settings, Subsystem, TICK_RATES};
 
 use super::mirrored::owns;
 use super::reconnect::{Frontier, Reconnect};
-use super::{Couplings, Mirrored, couplings, ids};
+use super::{Couplings, Mirrored, couplings, ids, leftovers, placement};
 use crate::metering::{AddMetered, TickSystems};
 
 /// All of Welter's game state. Clone it for a snapshot, and give that to [`rewind_state`](super::StateCommands::rewind_state).
@@ -111,6 +111,9 @@ impl Plugin for TickPlugin {
             .edit_schedule(Reconnect, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
             .insert_resource(schedule)
             .init_resource::<ids::Arrivals>()
+            .add_observer(ids::note_return)
+            .add_observer(placement::note_tumbling::<Add>)
+            .add_observer(placement::note_tumbling::<Remove>)
             .init_resource::<super::zone::ParkedRoster>();
 
         app.configure_sets(self.schedule, (Identify, Describe, Reconcile, Report, Step, Publish).chain());
@@ -140,7 +143,7 @@ impl Plugin for TickPlugin {
             Source::Zone(Report).run_if(owns(Subsystem::Zone)),
         );
         app.configure_sets(self.schedule, owned);
-        let identify = (ids::give_ids, couplings::reconcile_couplings).chain();
+        let identify = (ids::give_ids, couplings::reconcile_couplings, leftovers::clear).chain();
         app.add_metered(self.schedule, identify.in_set(Source::Game(Identify)));
         app.add_metered(self.schedule, step.in_set(Source::Game(Step)));
         if schedule.is_fixed() {

@@ -11,11 +11,12 @@ use super::reconnect::Reconnect;
 use super::shore::{self, Baked};
 use super::tick::{Source, TickSchedule};
 use super::{
-    Complaints, EnteredWater, ExitedWater, Mirrored, WelterId, WelterState, WelterSystems, floaters, wetness,
+    Complaints, EnteredWater, ExitedWater, InWater, Mirrored, WelterId, WelterState, WelterSystems, floaters,
+    wetness,
 };
 use crate::metering::AddMetered;
 
-/// A body of water. It lies in the entity's frame, whose position and heading carry it; tilt and scale do not.
+/// A body of water. It lies in the entity's frame, whose position and heading carry it; tilt, scale and mirroring do not.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -60,8 +61,9 @@ pub struct WaterPlugin;
 
 impl Plugin for WaterPlugin {
     fn build(&self, app: &mut App) {
-        let in_use = |waters: Query<(), With<Water>>, state: Res<WelterState>| {
-            !waters.is_empty() || state.waters().water_count() > 0
+        // What was parked in the last water dries only once it is resumed.
+        let in_use = |users: Query<(), Or<(With<Water>, With<InWater>)>>, state: Res<WelterState>| {
+            !users.is_empty() || state.waters().water_count() > 0
         };
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<WaterRoster>()

@@ -31,7 +31,7 @@ impl Wind {
     }
 }
 
-/// Air that moves differently around an entity, which carries and turns it. Scale does not apply.
+/// Air that moves differently around an entity, which carries, turns and mirrors it. It is not stretched.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
@@ -87,15 +87,17 @@ pub(crate) struct Rigging {
 
 #[cfg(any(feature = "avian", feature = "jolt"))]
 impl RiggingItem<'_, '_> {
-    /// This tick's load, unless it is nil.
+    /// This tick's load, unless it is nil. `body` is `None` if the engine does not move it.
     pub fn load(
         &mut self,
         state: &WelterState,
-        body: &welter::BodyMotion,
+        body: Option<&welter::BodyMotion>,
         complaints: &mut Complaints,
     ) -> Option<welter::WindLoad> {
-        let load = state.winds().load(body, self.windage.map(|it| &it.0), self.sail.map(|it| &it.0));
-        let load = complaints.check(self.entity, load).unwrap_or_default();
+        let (windage, sail) = (self.windage.map(|it| &it.0), self.sail.map(|it| &it.0));
+        let load =
+            body.and_then(|body| complaints.check(self.entity, state.winds().load(body, windage, sail)));
+        let load = load.unwrap_or_default();
         self.computed.set_if_neq(ComputedWindLoad(load));
         (load.force != Vec3::ZERO).then_some(load)
     }
@@ -126,6 +128,9 @@ fn reconcile_winds(
     roster.refill(volumes.iter().map(|(entity, id, _)| (entity, id.0)));
     winds.retain(|id| roster.entity(id).is_some());
     for (entity, id, volume) in volumes.iter_many(roster.entities()) {
-        complaints.check(entity, winds.set_volume(id.0, &volume.carried(placements.of(entity).pose)));
+        let (placement, mut volume) = (placements.of(entity), volume.0);
+        [volume.position, volume.axis, volume.velocity] =
+            [volume.position, volume.axis, volume.velocity].map(|vector| placement.mirror(vector));
+        complaints.check(entity, winds.set_volume(id.0, &volume.carried(placement.pose)));
     }
 }

@@ -1,13 +1,14 @@
 //! The active zone, and the entities that are parked outside it. Every other system of a tick leaves those out.
 
 use bevy::ecs::component::Mutable;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemChangeTick;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use welter::{Checksum, Id, Tick, Zone, ZoneVolume};
 
 use super::floaters::Floatable;
-use super::ids::{Roster, WantsId};
+use super::ids::{Arrivals, Roster, WantsId};
 use super::placement::Placements;
 use super::reconnect::Reconnect;
 use super::tick::{Source, TickSchedule};
@@ -49,7 +50,8 @@ pub struct Parked;
 #[derive(Component, Clone)]
 struct OverParked;
 
-type IsWatched = Or<(With<Parked>, With<OverParked>)>;
+/// A disabled ancestor still carries its children. `Allow` would say so too, but rules out a contiguous scan.
+type IsWatched = (Or<(With<Parked>, With<OverParked>)>, Or<(With<Disabled>, Without<Disabled>)>);
 
 #[derive(Resource, Default)]
 pub(crate) struct ParkedRoster {
@@ -61,6 +63,11 @@ pub(crate) struct ParkedRoster {
 impl ParkedRoster {
     pub fn entity(&self, id: Id) -> Option<Entity> {
         self.entities.get(&id).copied()
+    }
+
+    /// Lets an entity lose its marker without game state being told.
+    pub(super) fn forget(&mut self, id: Id) {
+        self.entities.remove(&id);
     }
 }
 
@@ -114,7 +121,7 @@ pub(crate) fn repeat_change<T: Component<Mutability = Mutable>>(
 /// One that the game despawns or takes the marker from is released at once, so that a snapshot knows.
 fn note_loss(
     removed: On<Remove, Parked>,
-    ids: Query<&WelterId>,
+    ids: Query<&WelterId, Allow<Disabled>>,
     (mut roster, mut state): (ResMut<ParkedRoster>, ResMut<WelterState>),
 ) {
     if let Ok(&WelterId(id)) = ids.get(removed.entity)
@@ -147,7 +154,12 @@ fn reconcile_anchors(
 struct Follower<'w, 's> {
     commands: Commands<'w, 's>,
     placements: Placements<'w, 's>,
-    family: Query<'w, 's, (Option<&'static ChildOf>, Option<&'static Children>, Has<OverParked>)>,
+    family: Query<
+        'w,
+        's,
+        (Option<&'static ChildOf>, Option<&'static Children>, Has<OverParked>),
+        Allow<Disabled>,
+    >,
     parked: Query<'w, 's, &'static WelterId, With<Parked>>,
     complaints: Complaints<'w, 's>,
 }
@@ -200,10 +212,11 @@ fn match_markers(
 
 fn mark_parked(
     mut commands: Commands,
-    (state, mut roster): (Res<WelterState>, ResMut<ParkedRoster>),
+    (state, mut roster, mut arrivals): (Res<WelterState>, ResMut<ParkedRoster>, ResMut<Arrivals>),
     all: Query<(Entity, &WelterId, Has<Parked>)>,
 ) {
     match_markers(&mut roster, state.zone(), &all, &mut commands);
+    arrivals.may_be_parked = true;
     roster.left = default();
 }
 
@@ -255,23 +268,27 @@ fn place_idle(
 
 fn park_entities(
     (mut state, mut roster): (ResMut<WelterState>, ResMut<ParkedRoster>),
-    active: Query<(Entity, &WelterId), Without<Parked>>,
+    (active, ids): (Query<(Entity, &WelterId), Without<Parked>>, Query<(Entity, &WelterId)>),
     mut follower: Follower,
     mut due: Local<Roster>,
 ) {
-    let parked = state.zone().newly_parked();
+    // The step itself resumes one that has lost a component since the tick began.
+    let zone = state.zone();
+    for id in zone.resumed().iter().filter(|&&id| !zone.is_parked(id)) {
+        if let Some(entity) = roster.entities.remove(id) {
+            follower.commands.entity(entity).try_remove::<Parked>();
+        }
+    }
+    let parked = zone.newly_parked();
     if !parked.is_empty() {
+        let new = active.iter().map(|(entity, id)| (entity, id.0));
+        let again = parked.iter().filter_map(|&id| Some((roster.entity(id)?, id)));
         // In id order, on which a physics engine's results may depend.
-        due.refill(
-            active
-                .iter()
-                .map(|(entity, id)| (entity, id.0))
-                .filter(|(_, id)| parked.binary_search(id).is_ok()),
-        );
-        for (entity, &WelterId(id)) in active.iter_many(due.entities()) {
+        due.refill(new.filter(|(_, id)| parked.binary_search(id).is_ok()).chain(again));
+        for (entity, &WelterId(id)) in ids.iter_many(due.entities()) {
             roster.entities.insert(id, entity);
             follower.place(state.zone_mut(), entity, id);
-            follower.commands.entity(entity).try_insert(Parked);
+            follower.commands.entity(entity).try_insert_if_new(Parked);
         }
     }
     roster.left = (state.tick(), state.zone().parked_checksum());

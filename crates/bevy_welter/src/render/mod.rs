@@ -12,6 +12,7 @@ mod gpu;
 mod idle;
 mod noise;
 mod particles;
+mod poses;
 mod recovery;
 mod smoke;
 mod warm_up;
@@ -36,11 +37,17 @@ pub use water::{
     WaterStyle, WaterStylePlugin,
 };
 
+use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 use bevy::render::RenderApp;
 
 fn has_renderer(app: &App) -> bool {
     app.get_sub_app(RenderApp).is_some() && app.is_plugin_added::<bevy::pbr::PbrPlugin>()
+}
+
+/// A component's `on_remove` hook: what Welter worked out from it goes too.
+fn take_along<B: Bundle>(mut world: DeferredWorld, context: HookContext) {
+    world.commands().entity(context.entity).try_remove::<B>();
 }
 
 /// Adds a plugin that several effects need, any of which may be left out.

@@ -138,4 +138,8 @@ fn report(mut main: ResMut<MainWorld>, warm: Res<WarmViews>, cache: Res<Pipeline
     let is_quiet = warm.is_settled && done == all;
     (readiness.jobs, readiness.quiet_frames) =
         ([done, all], if is_quiet { readiness.quiet_frames + u32::from(warm.has_camera) } else { 0 });
+    if readiness.is_ready() {
+        // `scripts/test` waits for this line.
+        debug!("The effects are ready");
+    }
 }

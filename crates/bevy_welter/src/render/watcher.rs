@@ -23,14 +23,29 @@ pub(super) struct Watcher {
 }
 
 impl WatcherItem<'_, '_> {
+    /// One that is nowhere, or has no size, would put NaN into what all cameras share.
+    fn is_placed(&self) -> bool {
+        self.placed.affine().is_finite() && self.placed.affine().matrix3.determinant().is_normal()
+    }
+
     /// One in a minimised window does not.
     pub fn draws(&self) -> bool {
         self.camera.is_active
+            && self.is_placed()
             && self.camera.physical_viewport_size().is_none_or(|size| size.min_element() > 0)
     }
 
     pub fn eye(&self) -> Vec3 {
         self.placed.translation()
+    }
+
+    pub fn forward(&self) -> Dir3 {
+        self.placed.forward()
+    }
+
+    /// From normalised device coordinates to the world.
+    pub fn point_at(&self, device: Vec3) -> Option<Vec3> {
+        self.camera.ndc_to_world(self.placed, device)
     }
 
     pub fn layers(&self) -> &RenderLayers {
@@ -47,8 +62,7 @@ impl WatcherItem<'_, '_> {
 
     pub fn sees_water(&self, surface: &welter::Surface) -> bool {
         let is_over_the_waves = |corner: Vec2| {
-            let [near, far] =
-                [1.0, 0.5].map(|depth| self.camera.ndc_to_world(self.placed, corner.extend(depth)));
+            let [near, far] = [1.0, 0.5].map(|depth| self.point_at(corner.extend(depth)));
             near.zip(far)
                 .is_some_and(|(near, far)| near.y > surface.level() + 1.1 * surface.reach() && far.y > near.y)
         };
@@ -68,7 +82,7 @@ impl WatcherItem<'_, '_> {
     /// It sorts from far to near.
     pub fn order(&self, point: Vec3) -> f32 {
         let offset = point - self.eye();
-        -if self.is_flat() { offset.dot(*self.placed.forward()) } else { offset.length() }
+        -if self.is_flat() { offset.dot(*self.forward()) } else { offset.length() }
     }
 
     /// How far a point seems: its distance from a camera with Bevy's default lens that would show it as large.
@@ -76,7 +90,7 @@ impl WatcherItem<'_, '_> {
         let (offset, zoom) =
             (point - self.eye(), self.camera.clip_from_view().y_axis.y.abs() * FRAC_PI_8.tan());
         if self.is_flat() {
-            offset.reject_from_normalized(*self.placed.forward()).length().hypot(1.0 / zoom)
+            offset.reject_from_normalized(*self.forward()).length().hypot(1.0 / zoom)
         } else {
             offset.length() / zoom.max(1.0)
         }
@@ -105,7 +119,7 @@ impl<'s> Watchers<'_, 's> {
     /// The active ones, or all while none is, so that things are ready when one comes on.
     pub fn likely(&self) -> impl Iterator<Item = WatcherItem<'_, 's>> {
         let any = self.active().next().is_some();
-        self.all.iter().filter(move |watcher| watcher.camera.is_active || !any)
+        self.all.iter().filter(move |watcher| if any { watcher.draws() } else { watcher.is_placed() })
     }
 
     /// Of the likely ones, the one that draws first.

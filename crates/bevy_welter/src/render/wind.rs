@@ -10,7 +10,7 @@ use super::gpu::{Counted, Gpu, add_shader_library};
 use super::watcher::Watchers;
 use crate::game::WelterState;
 use crate::render::gpu::ExtractEffects;
-use crate::render::idle::AddEffect;
+use crate::render::idle::{AddEffect, LetGo, reset};
 
 #[derive(Resource, Default)]
 pub(super) struct WindBuffer {
@@ -34,6 +34,7 @@ impl Plugin for WindBufferPlugin {
         app.sub_app_mut(RenderApp)
             .init_gpu_resource::<WindBuffer>()
             .add_effect(ExtractSchedule, extract_wind.in_set(ExtractEffects))
+            .add_effect(ExtractSchedule, reset::<WindBuffer>.in_set(LetGo))
             .add_effect(Render, write_wind.in_set(RenderSystems::PrepareResources));
     }
 }

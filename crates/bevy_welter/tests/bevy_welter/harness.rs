@@ -94,6 +94,43 @@ impl Game {
         };
     }
 
+    pub fn set_density(&mut self, body: Entity, density: f32) {
+        match self.engine {
+            Engine::Avian => _ = self.edit(body).insert(ColliderDensity(density)),
+            Engine::Jolt => self.edit(body).get_mut::<JoltCollider>().unwrap().density = density,
+        }
+    }
+
+    /// A [`spawn_pontoon`](Self::spawn_pontoon) that has fallen asleep on the water.
+    pub fn spawn_sleeper(&mut self, extras: impl Bundle) -> Entity {
+        let body = self.spawn_pontoon(0.0).insert(extras).id();
+        self.run(8.0);
+        assert!(self.is_asleep(body), "{:?}", self.engine);
+        body
+    }
+
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        self.app.world_mut().spawn(bundle).id()
+    }
+
+    pub fn move_to(&mut self, entity: Entity, place: Vec3) {
+        self.edit(entity).get_mut::<Transform>().unwrap().translation = place;
+    }
+
+    pub fn has<T: Component>(&self, entity: Entity) -> bool {
+        self.world().entity(entity).contains::<T>()
+    }
+
+    /// The pools of game state that hold anything, each with how much.
+    pub fn pools_in_use(&self) -> Vec<(&'static str, usize)> {
+        self.state()
+            .pools()
+            .iter()
+            .filter(|pool| pool.used > 0)
+            .map(|pool| (pool.setting, pool.used))
+            .collect()
+    }
+
     pub fn water(&mut self) -> Mut<'_, Water> {
         self.app.world_mut().get_mut(self.ocean).unwrap()
     }
@@ -158,6 +195,13 @@ impl Game {
 
     pub fn submerged(&self, entity: Entity) -> f32 {
         self.world().get::<InWater>(entity).map_or(0.0, |wet| wet.submerged)
+    }
+}
+
+pub fn set_gravity(world: &mut World, gravity: Vec3) {
+    match world.get_resource_mut::<JoltWorld>() {
+        Some(mut jolt) => jolt.set_gravity(gravity.into()).unwrap(),
+        None => world.insert_resource(Gravity(gravity)),
     }
 }
 

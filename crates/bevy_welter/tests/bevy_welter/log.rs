@@ -26,6 +26,11 @@ pub fn start() {
     START.call_once(|| subscriber::set_global_default(Registry::default().with(Collector)).unwrap());
 }
 
+/// Frees the lines. Only a test that has the process to itself may.
+pub fn forget() {
+    *LINES.lock().unwrap() = Vec::new();
+}
+
 /// The lines that hold `text`, with the thread that logged each.
 pub fn lines_with(text: &str) -> Vec<(ThreadId, String)> {
     LINES.lock().unwrap().iter().filter(|(_, line)| line.contains(text)).cloned().collect()

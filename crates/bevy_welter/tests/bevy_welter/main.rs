@@ -2,19 +2,28 @@
 
 #![expect(clippy::disallowed_methods, reason = "expected values are not game state")]
 
+#[path = "../../../welter_demo/tests/demo/alone.rs"]
+mod alone;
 mod avian;
 mod bad_input;
 mod blood;
 mod boats;
+mod changes;
+mod clocks;
+#[path = "../../../welter/tests/counting/mod.rs"]
+mod counting;
 mod fire;
 mod floating;
 mod game;
 mod harness;
 mod jolt;
+mod levels;
 mod log;
 mod rollback;
+mod rough;
 mod saves;
 mod sight;
+mod transforms;
 mod waters;
 mod wind;
 mod zone;

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
-use bevy_welter::welter::{self, Pose};
+use bevy_welter::welter::Pose;
 
 use crate::harness::{ENGINES, Engine, Game, assert_near};
 

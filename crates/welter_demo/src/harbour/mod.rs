@@ -162,6 +162,11 @@ fn judge(
     }
 }
 
+/// Restarts the game after its next tick, as the button does.
+pub fn ask_to_restart(world: &mut World) {
+    world.resource_mut::<Intent>().restart = true;
+}
+
 /// A restart loads the game as its first tick left it.
 fn restart(world: &mut World, mut start: Local<Option<Loaded>>) {
     let start = start.get_or_insert_with(|| Loaded::checkpoint(world));

@@ -10,7 +10,7 @@ use bevy::window::{WindowRef, WindowResized};
 use bevy_welter::prelude::*;
 use welter_demo::offscreen;
 
-use crate::stage::Stage;
+use crate::stage::{Stage, unlike};
 
 fn scene(tier: Tier) -> Stage {
     let mut stage = Stage::new(default());
@@ -21,14 +21,7 @@ fn scene(tier: Tier) -> Stage {
 }
 
 fn game(stage: &Stage) -> (u64, welter::Checksum) {
-    let state = stage.app.world().resource::<WelterState>();
-    (state.tick(), state.checksum())
-}
-
-/// The share of the pixels that differ by more than `gap`.
-fn unlike(a: &[Vec3], b: &[Vec3], gap: f32) -> f32 {
-    assert_eq!(a.len(), b.len());
-    a.iter().zip(b).filter(|(a, b)| !a.abs_diff_eq(**b, gap)).count() as f32 / a.len() as f32
+    (stage.state().tick(), stage.state().checksum())
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 #![expect(clippy::disallowed_methods, reason = "expected values are not game state")]
 
+mod alone;
 mod blood;
 mod budget;
+mod checks;
 mod coast;
 mod command_line;
 #[path = "../../../welter/tests/counting/mod.rs"]
@@ -18,17 +20,24 @@ mod float;
 mod fog;
 mod gauges;
 mod harbour;
+mod levels;
+mod manual;
 mod meter;
 mod particles;
+mod placed;
 mod ripples;
 mod rollback;
+mod rough;
 mod saves;
 mod smoke;
+mod soak;
 mod stage;
 mod stress;
 mod surface;
 mod wgsl;
 mod wildfire;
+#[path = "../../../bevy_welter/src/metering/wrap.rs"]
+mod wrap;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -3,34 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use bevy::ecs::schedule::SystemWithAccess;
-use bevy::ecs::system::{Adapt, AdapterSystem, RunSystemError};
 use bevy::prelude::*;
 
 use crate::counting::ALLOCATIONS;
+use crate::wrap::wrap;
 
 /// The allocations of each system that has run.
 #[derive(Clone, Default)]
 pub struct Meter(Arc<Mutex<BTreeMap<String, usize>>>);
-
-struct Metered(Meter, String);
-
-impl Adapt<SystemWithAccess> for Metered {
-    type In = ();
-    type Out = ();
-
-    fn adapt(
-        &mut self,
-        (): (),
-        run: impl FnOnce(()) -> Result<(), RunSystemError>,
-    ) -> Result<(), RunSystemError> {
-        let before = ALLOCATIONS.get();
-        let result = run(());
-        let count = ALLOCATIONS.get() - before;
-        *self.0.0.lock().unwrap().entry(self.1.clone()).or_default() += count;
-        result
-    }
-}
 
 impl Meter {
     /// Wraps the main world's systems. Call it before the first frame.
@@ -48,11 +28,15 @@ impl Meter {
             let ours = systems.iter().filter(|(_, system, _)| system.name().starts_with("bevy_welter"));
             for key in ours.map(|(key, ..)| key).collect::<Vec<_>>() {
                 let slot = systems.get_mut(key).unwrap();
-                let (name, idle) =
-                    (slot.name(), SystemWithAccess::new(Box::new(IntoSystem::into_system(|| {}))));
-                let (metered, system) =
-                    (Metered(self.clone(), name.to_string()), std::mem::replace(slot, idle));
-                *slot = SystemWithAccess::new(Box::new(AdapterSystem::new(metered, system, name)));
+                let (meter, name) = (self.clone(), slot.name().to_string());
+                wrap(
+                    slot,
+                    || ALLOCATIONS.get(),
+                    move |before| {
+                        let count = ALLOCATIONS.get() - before;
+                        *meter.0.lock().unwrap().entry(name.clone()).or_default() += count;
+                    },
+                );
             }
         }
     }

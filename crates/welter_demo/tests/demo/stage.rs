@@ -122,6 +122,10 @@ impl Stage {
         self.run(2.0);
     }
 
+    pub fn state(&self) -> &WelterState {
+        self.app.world().resource()
+    }
+
     pub fn used(&self) -> &BudgetUse {
         self.app.world().resource()
     }
@@ -313,6 +317,12 @@ pub fn read_back(
     buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..))
+}
+
+/// The share of the pixels that differ by more than `gap`.
+pub fn unlike(a: &[Vec3], b: &[Vec3], gap: f32) -> f32 {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).filter(|(a, b)| !a.abs_diff_eq(**b, gap)).count() as f32 / a.len() as f32
 }
 
 /// Every pixel in sRGB, row by row.

@@ -1,6 +1,5 @@
 //! The scene `stress`: a minute of it, each effect's first use, and the frame bench.
 
-use std::process::Command;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -11,6 +10,7 @@ use clap::Parser;
 use welter_demo::frame_bench::first_use;
 use welter_demo::{Args, offscreen};
 
+use crate::alone::is_alone;
 use crate::counting::{ALL_ALLOCATIONS, LIVE_BYTES};
 use crate::meter::Meter;
 use crate::stage::{Stage, take_gpu};
@@ -18,23 +18,6 @@ use crate::{Scratch, gauges};
 
 fn args(options: &str) -> Args {
     Args::parse_from(["demo", "stress"].into_iter().chain(options.split(' ')))
-}
-
-/// The heap is the whole process's, so this runs the test again in one of its own. It says whether this is that one.
-fn is_alone() -> bool {
-    let (name, mark) = (std::thread::current().name().unwrap().to_owned(), "WELTER_TEST_IS_ALONE");
-    if std::env::var_os(mark).is_some() {
-        return true;
-    }
-    let output = Command::new(std::env::current_exe().unwrap())
-        .args([&name, "--exact", "--nocapture"])
-        .env(mark, "1")
-        .output()
-        .unwrap();
-    let [printed, log] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(output.status.success() && printed.contains("1 passed"), "{printed}{log}");
-    print!("{printed}");
-    false
 }
 
 /// Runs 20 s and then 60 s, in which `counts` must stay the same and the heap flat.

@@ -49,7 +49,7 @@ impl Flammable {
 #[reflect(Component, Clone, Debug, PartialEq)]
 pub struct FlammableShape(pub Shape);
 
-/// Grass or spilled oil. The entity's position and heading carry it; tilt and scale do not.
+/// Grass or spilled oil. The entity's position and heading carry it; tilt, scale and mirroring do not.
 #[derive(Component, Clone, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]

@@ -15,8 +15,8 @@ pub(super) use self::orders::give;
 pub use self::publish::{Burnt, BurntOut, Extinguished, Ignited, OnFire};
 #[cfg(feature = "avian")]
 pub(crate) use self::reconcile::Fixture;
-#[cfg(feature = "render")]
 pub(crate) use self::reconcile::Kindling;
+pub(super) use self::reconcile::Nested;
 use super::ids::Roster;
 use super::reconnect::Reconnect;
 use super::tick::{Source, TickSchedule};
@@ -30,7 +30,9 @@ pub(crate) type CanBurn = Or<(With<Fire>, With<Flammable>, With<GroundFuel>)>;
 pub(crate) struct FireRoster {
     things: Roster,
     patches: Roster,
-    /// Whether it was filled outside a tick, so that game state may have things that it has not.
+    /// The things that were set in this tick.
+    set: Roster,
+    /// Whether it was filled outside a tick, or a thing came unseen, so that game state may have things that it has not.
     is_unchecked: bool,
 }
 
@@ -60,6 +62,7 @@ impl Plugin for FirePlugin {
             .add_message::<Extinguished>()
             .add_message::<BurntOut>()
             .add_observer(reconcile::reshape)
+            .add_observer(reconcile::note_parked_thing)
             .add_systems(
                 Reconnect,
                 (call_rolls, reconcile::kindle_things, publish::write_components::<true>).chain(),

@@ -71,7 +71,9 @@ pub(super) fn write_components<const ALL: bool>(
     // After a rewind anything may be less burnt.
     let rewound =
         (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick() || ALL).then(|| all.iter());
-    let marked = lit.iter().chain(rewound.into_iter().flatten()).map(|(entity, id)| (entity, id.0));
+    let edited = all.iter_many(roster.set.entities());
+    let marked =
+        lit.iter().chain(edited).chain(rewound.into_iter().flatten()).map(|(entity, id)| (entity, id.0));
     due.refill(changed.filter_map(|id| Some((roster.entity(id)?, id))).chain(marked));
 
     for entity in due.entities() {

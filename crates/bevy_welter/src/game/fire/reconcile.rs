@@ -7,7 +7,6 @@ use welter::{Checksum, FireShape, Id, Shape};
 
 use super::{Fire, FireRoster, Flammable, FlammableShape, GroundFuel};
 use crate::game::floaters::Floatable;
-use crate::game::ids::Roster;
 use crate::game::placement::Placements;
 use crate::game::recent::Recent;
 use crate::game::solids::Obstacle;
@@ -21,13 +20,13 @@ pub(crate) struct Kindling {
 }
 
 /// Put on a flammable body that is not dynamic, by its physics plugin: all of its colliders as one shape.
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Debug)]
 #[cfg_attr(not(feature = "avian"), expect(dead_code, reason = "a Jolt body has one collider"))]
 pub(crate) struct Fixture(pub Option<Shape>);
 
 /// On one that was last set under this many ancestors. Their changes cannot be found by a filter.
 #[derive(Component, Clone, Copy, PartialEq)]
-pub(super) struct Nested(usize);
+pub(in crate::game) struct Nested(usize);
 
 type IsThing = Or<(With<Fire>, With<Flammable>)>;
 type IsEdited = Or<(
@@ -85,15 +84,23 @@ pub(super) struct Left {
     layout: Checksum,
     count: usize,
     edited: Vec<(Entity, Id)>,
-    due: Roster,
 }
 
 pub(super) fn reshape(
-    removed: On<Remove, (FlammableShape, Fire, Solid, Obstacle, Floatable, Fixture, Parked)>,
+    removed: On<Remove, (FlammableShape, Fire, GroundFuel, Solid, Obstacle, Floatable, Fixture, Parked)>,
     (mut things, mut fires): (Query<&mut Flammable>, Query<&mut Fire>),
 ) {
     fires.get_mut(removed.entity).iter_mut().for_each(DetectChangesMut::set_changed);
     things.get_mut(removed.entity).iter_mut().for_each(DetectChangesMut::set_changed);
+}
+
+/// No tick looks at it, so it could make up the count for a thing that has gone.
+pub(super) fn note_parked_thing(
+    added: On<Add, (Fire, Flammable)>,
+    parked: Query<(), With<Parked>>,
+    mut roster: ResMut<FireRoster>,
+) {
+    roster.is_unchecked |= parked.contains(added.entity);
 }
 
 pub(super) fn reconcile_things(
@@ -110,7 +117,7 @@ pub(super) fn reconcile_things(
     let (fires, count) = (state.fires_mut(), things.count());
     let (replaced, old_count) =
         (std::mem::take(&mut roster.is_unchecked) || left.layout != fires.layout_checksum(), left.count);
-    let Left { edited: changes, due, .. } = &mut *left;
+    let changes = &mut left.edited;
     changes.clear();
     edited.iter().for_each(|(entity, id)| changes.push((entity, id.0)));
     let came_or_went = replaced
@@ -129,16 +136,16 @@ pub(super) fn reconcile_things(
         parent.is_none() || last.1 != (depth.0 - 1, false)
     });
     // One that was refused may fit now.
-    let some_missing = came_or_went && (replaced || fires.thing_count() < count);
+    let some_missing = replaced || fires.thing_count() < count;
     let missing =
         some_missing.then(|| active.iter().filter(|thing| replaced || fires.burn(thing.id.0).is_err()));
     let others = carried.map(|(entity, id, ..)| (entity, id.0));
-    due.refill(
+    roster.set.refill(
         changes.drain(..).chain(others).chain(missing.into_iter().flatten().map(|it| (it.entity, it.id.0))),
     );
 
     let mut recent = Recent::new();
-    for thing in things.iter_many(due.entities()) {
+    for thing in things.iter_many(roster.set.entities()) {
         let (entity, id, placement) = (thing.entity, thing.id.0, placements.of(thing.entity));
         match (placements.lineage(entity).0, thing.built.1) {
             (0, Some(_)) => _ = commands.entity(entity).try_remove::<Nested>(),

@@ -43,7 +43,8 @@ pub struct SightPlugin;
 impl Plugin for SightPlugin {
     fn build(&self, app: &mut App) {
         use WelterSystems::{Identify, Publish, Reconcile};
-        let in_use = |users: Query<(), Or<(IsActor, With<TeamGrid>)>>, state: Res<WelterState>| {
+        let in_use = |users: Query<(), Or<(IsActor, With<TeamGrid>, With<orders::Orders>)>>,
+                      state: Res<WelterState>| {
             let perception = state.perception();
             !users.is_empty()
                 || perception.actor_count() > 0

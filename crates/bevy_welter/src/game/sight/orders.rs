@@ -52,14 +52,16 @@ pub(in crate::game) fn give<'a, 'c>(
 }
 
 pub(super) fn carry_out(
+    mut commands: Commands,
     mut state: ResMut<WelterState>,
-    mut ordered: Query<(Entity, Option<&WelterId>, &mut Orders)>,
+    ordered: Query<(Entity, Option<&WelterId>, &Orders)>,
     ids: Query<&WelterId>,
     mut complaints: Complaints,
 ) {
     let perception = state.perception_mut();
-    for (entity, id, mut orders) in &mut ordered {
-        for order in orders.0.drain(..) {
+    for (entity, id, orders) in &ordered {
+        commands.entity(entity).try_remove::<Orders>();
+        for &order in &orders.0 {
             let Some(&WelterId(id)) = id else {
                 complaints.log(entity, "actor", &"it was told to lock or be revealed, and is no actor");
                 break;

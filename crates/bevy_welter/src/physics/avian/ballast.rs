@@ -13,16 +13,16 @@ pub(super) struct Ballasted;
 pub(super) fn ballast_hulls(
     mut commands: Commands,
     bodies: Query<
-        (Entity, Option<&ComputedDisplacement>, Has<Ballasted>),
+        (Entity, Option<&ComputedDisplacement>, Has<Hull>, Has<Ballasted>),
         (
             Or<((Changed<ComputedDisplacement>, With<AvianParts>), (With<Ballasted>, Without<Hull>))>,
             Without<super::hold::Held>,
         ),
     >,
 ) {
-    for (entity, computed, was_ballasted) in &bodies {
+    for (entity, computed, has_hull, was_ballasted) in &bodies {
         let mut commands = commands.entity(entity);
-        if let Some(hull) = computed.and_then(ComputedDisplacement::hull)
+        if let Some(hull) = computed.filter(|_| has_hull).and_then(ComputedDisplacement::hull)
             && let Ok(inertia) =
                 AngularInertia::try_from_mat3((hull.inertia + hull.inertia.transpose()) * 0.5)
         {

@@ -11,9 +11,28 @@ use crate::game::{Parked, WelterId, WelterState};
 #[reflect(Component, Clone)]
 pub(super) struct Held;
 
+/// On one that was made dynamic when it was parked already.
+#[derive(Component)]
+pub(super) struct Unheld;
+
 pub(super) fn hold(parked: On<Add, Parked>, mut commands: Commands, bodies: Query<&RigidBody>) {
     if bodies.get(parked.entity).is_ok_and(RigidBody::is_dynamic) {
-        commands.entity(parked.entity).try_remove::<Sleeping>().try_insert((Held, RigidBody::Static));
+        stop(commands.entity(parked.entity));
+    }
+}
+
+fn stop(mut body: EntityCommands) {
+    body.try_remove::<Sleeping>().try_insert((Held, RigidBody::Static));
+}
+
+/// It is stopped in the next tick, since Avian's own observers are still at work on it.
+pub(super) fn note_late_body(
+    made: On<Insert, RigidBody>,
+    mut commands: Commands,
+    parked: Query<&RigidBody, With<Parked>>,
+) {
+    if parked.get(made.entity).is_ok_and(RigidBody::is_dynamic) {
+        commands.entity(made.entity).try_insert(Unheld);
     }
 }
 
@@ -25,6 +44,7 @@ pub(super) fn release(
         With<Held>,
     >,
 ) {
+    commands.entity(resumed.entity).try_remove::<Held>();
     let Ok((id, kind, mut position, mut rotation, mut linear, mut angular)) = bodies.get_mut(resumed.entity)
     else {
         return;
@@ -36,15 +56,23 @@ pub(super) fn release(
             (pose.position, pose.rotation, linear_velocity, angular_velocity);
     }
     // The game may have made it something else meanwhile.
-    commands
-        .entity(resumed.entity)
-        .try_remove::<Held>()
-        .try_insert_if(RigidBody::Dynamic, || kind.is_static());
+    commands.entity(resumed.entity).try_insert_if(RigidBody::Dynamic, || kind.is_static());
 }
 
-/// A copy of a parked body, made by cloning or from a scene, is not parked.
-pub(super) fn release_copies(mut commands: Commands, copies: Query<Entity, (With<Held>, Without<Parked>)>) {
-    copies
-        .iter()
-        .for_each(|copy| _ = commands.entity(copy).try_remove::<Held>().try_insert(RigidBody::Dynamic));
+/// Holds the late bodies, and lets go of those that are held and not parked, as a clone or a copy from a scene is.
+pub(super) fn catch_up(
+    mut commands: Commands,
+    late: Query<(Entity, Option<&RigidBody>, Has<Parked>), With<Unheld>>,
+    free: Query<(Entity, Option<&RigidBody>), (With<Held>, Without<Parked>)>,
+) {
+    for (entity, kind, is_parked) in &late {
+        commands.entity(entity).try_remove::<Unheld>();
+        if is_parked && kind.is_some_and(RigidBody::is_dynamic) {
+            stop(commands.entity(entity));
+        }
+    }
+    for (entity, kind) in &free {
+        let is_static = || kind.is_some_and(RigidBody::is_static);
+        commands.entity(entity).try_remove::<Held>().try_insert_if(RigidBody::Dynamic, is_static);
+    }
 }

@@ -28,19 +28,25 @@ impl Plugin for AvianPlugin {
     fn build(&self, app: &mut App) {
         use WelterSystems::{Describe, Identify, Publish, Reconcile, Report};
         let schedule = TickSchedule::of(app).0;
-        // Avian takes one more step after it is paused.
+        // Avian takes one more step after it is paused, and none at a speed of zero.
         let running = |time: Option<Res<Time<Physics>>>| {
-            time.is_some_and(|time| !time.is_paused() || !time.delta().is_zero())
+            time.is_some_and(|time| {
+                if time.is_paused() { !time.delta().is_zero() } else { time.relative_speed_f64() > 0.0 }
+            })
         };
         let describe_obstacles =
             obstacles::describe_obstacles.in_set(Source::Avian(Describe)).after(colliders::describe_bodies);
-        let shapes_are_needed =
-            |users: Query<(), Or<(With<Water>, With<Flammable>, With<ZoneAnchor>)>>| !users.is_empty();
+        let shapes_are_needed = |users: Query<
+            (),
+            Or<(With<Water>, With<Flammable>, With<ZoneAnchor>, (With<AvianParts>, Without<RigidBody>))>,
+        >| !users.is_empty();
         let blow = wind::blow_bodies.run_if(running).in_set(Source::Avian(Report)).after(report_bodies);
         app.add_observer(queue_for_id)
             .add_observer(hold::hold)
             .add_observer(hold::release)
-            .add_metered(schedule, hold::release_copies.in_set(Source::Avian(Identify)))
+            .add_observer(hold::note_late_body)
+            .add_metered(schedule, hold::catch_up.in_set(Source::Avian(Identify)))
+            .add_metered(schedule, ballast::ballast_hulls.in_set(Source::Avian(Reconcile)))
             .add_metered(
                 schedule,
                 colliders::describe_bodies.in_set(Source::Avian(Describe)).run_if(shapes_are_needed),
@@ -52,9 +58,9 @@ impl Plugin for AvianPlugin {
             .add_metered(
                 schedule,
                 (
-                    ballast::ballast_hulls.in_set(Source::Avian(Reconcile)),
                     report_bodies.in_set(Source::Avian(Report)).run_if(running),
-                    (wake_bodies, push_bodies).chain().in_set(Source::Avian(Publish)).run_if(running),
+                    // Only one tick tells that the water has changed, and that may be in a pause.
+                    (wake_bodies, push_bodies.run_if(running)).chain().in_set(Source::Avian(Publish)),
                 )
                     .in_set(WaterInUse)
                     .run_if(resource_exists::<FloaterRoster>),
@@ -72,8 +78,8 @@ struct Body {
     rotation: &'static Rotation,
     linear_velocity: &'static LinearVelocity,
     angular_velocity: &'static AngularVelocity,
-    mass: &'static ComputedMass,
-    center: &'static ComputedCenterOfMass,
+    mass: Ref<'static, ComputedMass>,
+    center: Ref<'static, ComputedCenterOfMass>,
     inertia: &'static ComputedAngularInertia,
     gravity_scale: Option<&'static GravityScale>,
     locks: Option<&'static LockedAxes>,
@@ -114,7 +120,9 @@ fn report_bodies(
     mut complaints: Complaints,
 ) {
     for (entity, id, computed, sleeping, body) in &bodies {
-        if computed.is_body() && (!sleeping || state.buoyancy().needs_report(id.0)) {
+        // Avian lets a body sleep on when its mass changes.
+        let is_laden = body.mass.is_changed() || body.center.is_changed();
+        if computed.is_body() && (!sleeping || is_laden || state.buoyancy().needs_report(id.0)) {
             let result = state.buoyancy_mut().report(id.0, &body.motion(gravity.0));
             complaints.check_report(&mut state, entity, id.0, result);
         }
@@ -126,6 +134,7 @@ fn wake_bodies(
     mut commands: Commands,
     state: Res<WelterState>,
     sleepers: Query<(Entity, &WelterId), (With<Sleeping>, With<AvianParts>)>,
+    remeasured: Query<(Entity, &ComputedDisplacement), (With<Sleeping>, Changed<ComputedDisplacement>)>,
     mut lost: RemovedComponents<ComputedDisplacement>,
 ) {
     let pushes = state.buoyancy().pushes();
@@ -135,7 +144,8 @@ fn wake_bodies(
             commands.queue_silenced(WakeBody(entity));
         }
     }
-    for entity in lost.read().filter(|&entity| sleepers.contains(entity)) {
+    let unfit = remeasured.iter().filter(|(_, computed)| !computed.is_body()).map(|(entity, _)| entity);
+    for entity in lost.read().chain(unfit).filter(|&entity| sleepers.contains(entity)) {
         commands.queue_silenced(WakeBody(entity));
     }
 }

@@ -11,15 +11,23 @@ pub(super) fn blow_bodies(
     mut commands: Commands,
     (state, gravity): (Res<WelterState>, Res<Gravity>),
     bodies: Query<
-        (Entity, &RigidBody, Body, Rigging, &mut VelocityIntegrationData, Has<Sleeping>),
-        (Without<RigidBodyDisabled>, Without<super::hold::Held>),
+        (
+            Entity,
+            Option<&RigidBody>,
+            Body,
+            Rigging,
+            Option<&mut VelocityIntegrationData>,
+            Has<Sleeping>,
+            Has<RigidBodyDisabled>,
+        ),
+        Without<super::hold::Held>,
     >,
     mut complaints: Complaints,
 ) {
-    for (entity, kind, body, mut rigging, mut integration, sleeping) in bodies {
-        let motion = body.motion(gravity.0);
-        if let (true, Some(mass)) = (kind.is_dynamic(), motion.mass)
-            && let Some(load) = rigging.load(&state, &motion, &mut complaints)
+    for (entity, kind, body, mut rigging, integration, sleeping, disabled) in bodies {
+        let motion = (!disabled && kind.is_some_and(RigidBody::is_dynamic)).then(|| body.motion(gravity.0));
+        if let Some(load) = rigging.load(&state, motion.as_ref(), &mut complaints)
+            && let (Some(mass), Some(mut integration)) = (motion.and_then(|motion| motion.mass), integration)
         {
             if sleeping {
                 commands.queue_silenced(WakeBody(entity));

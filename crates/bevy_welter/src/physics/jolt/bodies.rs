@@ -6,10 +6,12 @@ use welter::{Displacement, Pose, Shape};
 use welter_jolt::oxijolt::{BodyError, BodyId, BodySettings};
 use welter_jolt::{ballasted, exchange, filled, moving_collider, static_collider};
 
+use super::hold::Unheld;
 use super::transforms::local_pose;
 use super::{Held, JoltBody, JoltCollider, JoltLink, JoltMotion, JoltWorld};
 use crate::game::{
-    Buoyancy, Complaints, Floatable, Hull, Obstacle, Placements, Roster, WelterId, WelterState,
+    Buoyancy, Complaints, ComputedWindLoad, Floatable, Hull, Obstacle, Parked, Placements, Roster, WelterId,
+    WelterState,
 };
 
 /// What the last attempt to make this entity's body went by, so that a refused one is not tried
@@ -33,9 +35,7 @@ pub(super) fn remove_bodies(
     unwanted: Query<Entity, (With<Attempt>, Or<(Without<JoltBody>, Without<JoltCollider>)>)>,
     (linked, tried): (Query<(), With<JoltLink>>, Query<(&WelterId, &Attempt), Without<Held>>),
 ) {
-    for entity in &unwanted {
-        commands.entity(entity).try_remove::<(Attempt, JoltLink, Floatable, Obstacle, Held)>();
-    }
+    unwanted.iter().for_each(|entity| unlink(&mut commands, entity));
     if unwanted.is_empty() && linked.count() == jolt.owned.len() && tried.iter().all(|(id, it)| it.id == *id)
     {
         return;
@@ -46,11 +46,24 @@ pub(super) fn remove_bodies(
             return true;
         }
         match world.remove_body(body) {
-            Ok(()) | Err(BodyError::NotFound(_)) => false,
+            Ok(()) | Err(BodyError::NotFound(_)) => {
+                // It may only be disabled, and then needs a new body when it is back.
+                unlink(&mut commands, entity);
+                false
+            }
             Err(error) => {
                 warn_once!("The Jolt body of {entity} stays until it can be removed: {error}");
                 true
             }
+        }
+    });
+}
+
+fn unlink(commands: &mut Commands, entity: Entity) {
+    commands.entity(entity).queue_silenced(|mut entity: EntityWorldMut| {
+        entity.remove::<(Attempt, JoltLink, Floatable, Obstacle, Held)>();
+        if let Some(mut load) = entity.get_mut::<ComputedWindLoad>() {
+            *load = default();
         }
     });
 }
@@ -71,7 +84,7 @@ pub(super) fn make_bodies(
         ),
         Without<Held>,
     >,
-    hulls: Query<(Ref<Hull>, Option<Ref<Buoyancy>>)>,
+    (hulls, kin): (Query<(Ref<Hull>, Option<Ref<Buoyancy>>)>, Query<(Option<&ChildOf>, Has<Parked>)>),
     placements: Placements,
     mut complaints: Complaints,
 ) {
@@ -86,9 +99,10 @@ pub(super) fn make_bodies(
                 && attempt.fitting.is_some() == hulls.contains(*entity)
                 && !retry(attempt)
         });
+        let had_shape = attempt.is_some_and(|attempt| matches!(attempt.fitting, Some((_, Some(_)))));
         let refitted = hulls
             .get(*entity)
-            .is_ok_and(|(hull, custom)| hull.is_changed() || custom.is_some_and(|it| it.is_changed()));
+            .is_ok_and(|(hull, custom)| hull.is_changed() || custom.map_or(had_shape, |it| it.is_changed()));
         let refitted = refitted && attempt.is_none_or(|attempt| attempt.fitting != fitting(*entity));
         !same || refitted || body.is_changed() || collider.is_changed()
     });
@@ -98,7 +112,7 @@ pub(super) fn make_bodies(
     for (entity, &id, body, collider, transform, _, old) in bodies.iter_many(roster.entities()) {
         let mut commands = commands.entity(entity);
 
-        let placement = placements.of(entity);
+        let (placement, (parent, is_parked)) = (placements.of(entity), kin.get(entity).unwrap_or_default());
         let shape = collider.shape.clone().scaled(placement.scale);
         let hull = hulls.get(entity).ok().map(|(hull, custom)| {
             let custom =
@@ -132,8 +146,9 @@ pub(super) fn make_bodies(
                     previous,
                     current,
                     written: current,
+                    frame: placements.under(parent),
                 };
-                commands.try_insert(link);
+                commands.try_insert(link).try_insert_if(Unheld, || is_parked);
                 if body.motion == JoltMotion::Dynamic {
                     commands.try_insert(Floatable(Some(shape))).try_remove::<Obstacle>();
                 } else {

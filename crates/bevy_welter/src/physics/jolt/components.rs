@@ -4,12 +4,12 @@ use bevy::prelude::*;
 use welter::{Pose, Shape};
 use welter_jolt::oxijolt::BodyId;
 
-use crate::game::WantsId;
+use crate::game::{Placement, WantsId};
 
 /// What moves a Jolt body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 pub enum JoltMotion {
-    /// Forces, contacts and water. Its `Transform` follows it, and setting that teleports it.
+    /// Forces, contacts and water. Its `Transform` follows it, and setting that, or moving its parent, teleports it.
     Dynamic,
     /// Its `Transform`. It pushes dynamic bodies out of the way.
     Kinematic,
@@ -116,6 +116,8 @@ pub struct JoltLink {
     pub(super) previous: Pose,
     pub(super) current: Pose,
     pub(super) written: Pose,
+    /// That frame, as of the last tick.
+    pub(super) frame: Placement,
 }
 
 impl JoltLink {

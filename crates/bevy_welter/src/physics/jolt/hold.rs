@@ -3,14 +3,14 @@
 use bevy::prelude::*;
 use welter_jolt::Hold;
 
-use super::{JoltBody, JoltLink, JoltWorld};
+use super::{JoltLink, JoltWorld};
 use crate::game::{Complaints, Parked, WelterId, WelterState};
 
 /// On a dynamic body while it is parked. The plugin's systems leave it out.
 #[derive(Component)]
 pub(super) struct Held(Hold);
 
-/// On one that was parked before it had a body, as after a load.
+/// On one whose body was made when it was parked already, as after a load.
 #[derive(Component)]
 pub(super) struct Unheld;
 
@@ -18,12 +18,10 @@ pub(super) fn hold(
     parked: On<Add, Parked>,
     (mut commands, mut complaints): (Commands, Complaints),
     mut world: ResMut<JoltWorld>,
-    (mut links, bodies): (Query<&mut JoltLink>, Query<(), With<JoltBody>>),
+    mut links: Query<&mut JoltLink>,
 ) {
     if let Ok(mut link) = links.get_mut(parked.entity) {
         stop(parked.entity, &mut link, &mut world, &mut commands, &mut complaints);
-    } else if bodies.contains(parked.entity) {
-        commands.entity(parked.entity).try_insert(Unheld);
     }
 }
 

@@ -154,7 +154,7 @@ impl Plugin for JoltPlugin {
 fn report_bodies(
     mut state: ResMut<WelterState>,
     mut world: ResMut<JoltWorld>,
-    bodies: Query<(Entity, &WelterId, &JoltLink, Option<&ComputedDisplacement>), Without<Held>>,
+    bodies: Query<(Entity, &WelterId, &JoltLink, Option<Ref<ComputedDisplacement>>), Without<Held>>,
     mut lost: RemovedComponents<ComputedDisplacement>,
     mut complaints: Complaints,
 ) {
@@ -166,8 +166,12 @@ fn report_bodies(
     }
     let gravity = world.gravity().into();
     for (entity, id, link, computed) in &bodies {
-        if let (true, Ok(body)) = (computed.is_some_and(ComputedDisplacement::is_body), world.body(link.body))
-        {
+        let Some(computed) = computed else { continue };
+        if !computed.is_body() {
+            if let (true, Ok(mut body)) = (computed.is_changed(), world.body_mut(link.body)) {
+                body.activate();
+            }
+        } else if let Ok(body) = world.body(link.body) {
             let result = exchange::report(&mut state, id.0, &body, link.center_of_mass, gravity);
             complaints.check_report(&mut state, entity, id.0, result);
         }
@@ -183,7 +187,7 @@ fn blow_bodies(
     for (entity, link, mut rigging) in bodies {
         let motion =
             world.body(link.body).ok().map(|body| exchange::motion(&body, link.center_of_mass, gravity));
-        if let Some(load) = motion.and_then(|motion| rigging.load(&state, &motion, &mut complaints))
+        if let Some(load) = rigging.load(&state, motion.as_ref(), &mut complaints)
             && let Err(error) = exchange::blow(&mut world, link.body, &load)
         {
             complaints.log(entity, "wind", &error);

@@ -6,27 +6,40 @@
 use bevy::prelude::*;
 use welter::Pose;
 use welter_jolt::exchange;
-use welter_jolt::oxijolt::Activation;
+use welter_jolt::oxijolt::{Activation, limits};
 
 use super::{Held, JoltBody, JoltLink, JoltMotion, JoltWorld};
-use crate::game::{Complaints, Placement, Placements, WelterState};
+use crate::game::{Complaints, Placements, WelterState};
 
 pub(super) fn local_pose(transform: &Transform) -> Pose {
     Pose::new(transform.translation, transform.rotation)
 }
 
-/// Moves kinematic bodies toward their `Transform`, and teleports others whose `Transform` was set.
+/// Moves kinematic bodies toward their `Transform`, and teleports others whose `Transform`, or an ancestor's, was set.
 pub(super) fn follow_transforms(
     state: Res<WelterState>,
     mut world: ResMut<JoltWorld>,
-    mut bodies: Query<(Entity, &JoltBody, &Transform, &mut JoltLink), Without<Held>>,
+    mut bodies: Query<(Entity, &JoltBody, &Transform, &mut JoltLink, Option<&ChildOf>), Without<Held>>,
+    (parents, kinds): (Query<&ChildOf>, Query<&JoltBody>),
     placements: Placements,
     mut complaints: Complaints,
 ) {
-    for (entity, body, transform, mut link) in &mut bodies {
+    let seconds = state.clock().step_seconds();
+    for (entity, body, transform, mut link, parent) in &mut bodies {
         let local = local_pose(transform);
         if body.motion == JoltMotion::Dynamic && local == link.written {
-            continue;
+            let frame = placements.under(parent);
+            // A kinematic deck that glides takes its cargo along by friction.
+            let rides = || {
+                kinds
+                    .iter_many(parents.iter_ancestors(entity))
+                    .any(|kind| kind.motion == JoltMotion::Kinematic)
+                    && frame.pose.position.distance(link.frame.pose.position)
+                        <= limits::MAX_LINEAR_VELOCITY * seconds
+            };
+            if frame == link.frame || rides() {
+                continue;
+            }
         }
         let pose = placements.of(entity).pose;
         let moves = body.motion != JoltMotion::Static || pose != link.pose;
@@ -35,14 +48,15 @@ pub(super) fn follow_transforms(
         }
         let (position, rotation) = (exchange::position(pose.position), exchange::rotation(pose.rotation));
         let moved = world.body_mut(link.body).and_then(|mut jolt| {
-            let glides = body.motion == JoltMotion::Kinematic
-                && jolt.move_kinematic(position, rotation, state.clock().step_seconds()).is_ok();
-            // A kinematic body that would have to outrun Jolt's speed limit jumps.
-            if glides {
-                Ok(())
-            } else {
-                jolt.set_position_and_rotation(position, rotation, Activation::Activate)
+            if body.motion == JoltMotion::Kinematic {
+                if jolt.move_kinematic(position, rotation, seconds).is_ok() {
+                    return Ok(());
+                }
+                // It would have to outrun Jolt's speed limit, so it jumps, and arrives at rest.
+                jolt.set_linear_velocity(Vec3::ZERO.into())?;
+                jolt.set_angular_velocity(Vec3::ZERO.into())?;
             }
+            jolt.set_position_and_rotation(position, rotation, Activation::Activate)
         });
         let woken = |world: &mut JoltWorld, center: Vec3| {
             let reach = Vec3::splat(1.05 * link.radius + 0.1);
@@ -78,14 +92,11 @@ pub(super) fn write_poses<const REWOUND: bool>(
             let is_set =
                 REWOUND && transforms.p1().get(entity).is_ok_and(|it| local_pose(it) != link.written);
             if own_depth == depth && !is_set {
-                link.pose = exchange::pose(&jolt);
-                (link.previous, link.current) =
-                    (link.current, inside(transforms.p0().under(parent), link.pose));
-                if REWOUND {
-                    link.previous = link.current;
-                }
+                (link.pose, link.frame) = (exchange::pose(&jolt), transforms.p0().under(parent));
                 if let Ok(mut transform) = transforms.p1().get_mut(entity) {
-                    link.written = link.current;
+                    let local = link.frame.inside(link.pose, transform.scale).unwrap_or(link.current);
+                    link.previous = if REWOUND { local } else { link.current };
+                    (link.current, link.written) = (local, local);
                     let Pose { position: translation, rotation } = link.current;
                     transform.set_if_neq(Transform { translation, rotation, scale: transform.scale });
                 }
@@ -96,14 +107,6 @@ pub(super) fn write_poses<const REWOUND: bool>(
         }
         depth += 1;
     }
-}
-
-fn inside(frame: Placement, pose: Pose) -> Pose {
-    if frame == Placement::IDENTITY {
-        return pose;
-    }
-    let relative = frame.pose.inverse().transform_pose(pose);
-    Pose::new(relative.position / frame.scale, relative.rotation)
 }
 
 pub(super) fn restore_poses(bodies: Query<(&JoltBody, &mut Transform, &mut JoltLink), Without<Held>>) {

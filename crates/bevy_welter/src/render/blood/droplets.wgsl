@@ -2,7 +2,7 @@
 
 #import bevy_pbr::{mesh_view_bindings::view, pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing}}
 #import welter::cover::smoke_before
-#import welter::painter::{clearance, quad_corner, ray_to, scatterer}
+#import welter::painter::{clearance, pixel_span, quad_corner, ray_to, scatterer}
 
 struct Droplet {
     position: vec3<f32>,
@@ -30,9 +30,8 @@ struct Quad {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u32) -> Quad {
     let droplet = droplets[number];
-    let clip = view.unjittered_clip_from_world * vec4(droplet.position, 1.0);
     let wanted = 0.5 * ENLARGED * droplet.diameter;
-    let radius = max(wanted, LEAST_PIXELS * abs(clip.w) / (view.clip_from_view[1].y * view.viewport.w));
+    let radius = max(wanted, 0.5 * LEAST_PIXELS * pixel_span(droplet.position));
 
     let gaze = ray_to(droplet.position);
     let tail = droplet.tail - gaze.direction * dot(droplet.tail, gaze.direction) + view.world_from_view[1].xyz * 1e-5;

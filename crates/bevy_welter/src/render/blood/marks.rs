@@ -18,6 +18,7 @@ use crate::render::gpu::{
     add_shader_library, constants, four,
 };
 use crate::render::idle::AddEffect;
+use crate::render::poses::Poses;
 
 const MARKS: Recipe = Recipe {
     label: "welter_blood_marks",
@@ -123,7 +124,7 @@ impl Buffers {
 
 fn extract_marks(
     (frame, look, in_use): (Extract<Frame>, Extract<Res<BloodLook>>, Extract<Res<InUse>>),
-    (roster, solids): (Extract<Res<SolidRoster>>, Extract<Query<&GlobalTransform>>),
+    (roster, poses): (Extract<Res<SolidRoster>>, Extract<Poses>),
     watchers: Extract<crate::render::watcher::Watchers>,
     mut marks: ResMut<Marks>,
     (device, queue): (Gpu, Res<RenderQueue>),
@@ -159,17 +160,10 @@ fn extract_marks(
 
     // A solid is drawn between ticks, and its marks must be too.
     let place = |plot: &Plot| {
-        let (mut position, mut rotation) = (plot.pose.position, plot.pose.rotation);
-        let solid =
-            plot.solid.filter(|_| !plot.is_empty()).and_then(|id| solids.get(roster.entity(id)?).ok());
-        if let Some(placed) = solid.filter(|placed| placed.affine().is_finite()) {
-            // The game's frame is not mirrored, whatever the signs of the scale.
-            let (drawn, ruled) = (Mat3::from(placed.affine().matrix3), plot.pose.basis());
-            let [x, y, z] = [0, 1, 2]
-                .map(|n| (drawn.col(n) * drawn.col(n).dot(ruled.col(n)).signum()).normalize_or(ruled.col(n)));
-            rotation = Quat::from_mat3(&Mat3::from_cols(x, y, z));
-            position = placed.translation() + rotation * plot.corner();
-        }
+        let solid = plot.solid.filter(|_| !plot.is_empty()).and_then(|id| poses.of(roster.entity(id)?));
+        let (position, rotation) = solid.map_or((plot.pose.position, plot.pose.rotation), |solid| {
+            (solid.transform_point(plot.corner()), solid.rotation)
+        });
         let corner =
             plot.corner().map(|metres| metres.rem_euclid(256.0)).dot(Vec3::new(1.0, 256.0, 65_536.0));
         [four(position, corner), rotation.normalize().to_array()]

@@ -3,7 +3,7 @@
 
 #import bevy_pbr::{mesh_view_bindings::view, pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing}}
 #import welter::blood_outline::{Outline, bounds, distance_to}
-#import welter::painter::{around_box, is_orthographic, ray_through, scatterer, scene_depth, scene_distance, scene_samples, value_noise}
+#import welter::painter::{around_box, is_orthographic, ray_through, sample_distance, scatterer, scene_distance, scene_samples, value_noise, view_axes}
 
 struct Look {
     wet: vec3<f32>,
@@ -84,7 +84,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let size = 0.5 * (box.zw - box.xy);
     let half = abs(along) * size.x + abs(cross(normal, along)) * size.y + abs(normal) * (look.depth + 0.25 * size.y);
     let middle = center + along * 0.5 * (box.x + box.z);
-    let is_shown = state.y > 0.0 && dot(normal, select(view.world_position - center, view.world_from_view[2].xyz, is_orthographic())) > -0.3;
+    let is_shown = state.y > 0.0 && dot(normal, select(view.world_position - center, view_axes()[2], is_orthographic())) > -0.3;
     return Quad(select(vec4(0.0, 0.0, -1.0, 1.0), around_box(index, middle, half), is_shown), instance, center, normal, along, state);
 }
 
@@ -115,13 +115,12 @@ fn fragment(quad: Quad) -> Painted {
     let pixel_size = distance(on_plane, beside.origin + beside.direction * to_plane);
 
     // The samples whose surface is at the mark's plane. It may fall away a little, as a pillar's side does.
-    let back = view.world_from_view[2].xyz;
     let blur = f32(scene_samples() > 1) * 0.5 * pixel_size;
     let sag = min(0.25 * distance(on_plane, quad.center), 0.25 * mark.half.y) * f32(quad.normal.y < 0.999);
     var samples = 0u;
     var height = 0.0;
     for (var n = 0; n < scene_samples(); n++) {
-        let far = (dot(ray.origin - view.world_position, back) + scene_depth(pixel, n)) / -dot(ray.direction, back);
+        let far = sample_distance(pixel, ray, n);
         let own = (to_plane - far) * facing;
         if own < look.depth + blur && own > -look.depth - blur - sag {
             samples |= 1u << u32(n);

@@ -14,7 +14,7 @@ use super::gpu::{Counted, Gpu, PainterPlugin, let_depth_be_read};
 use super::particles::{EmitParticles, Particles};
 use super::watcher::{WatcherItem, Watchers};
 use crate::game::{SolidRoster, WelterState};
-use crate::render::idle::AddEffect;
+use crate::render::idle::{AddEffect, LetGo, reset};
 
 /// How blood is drawn. None of it changes game state.
 #[derive(Resource, Clone, Debug, PartialEq, Reflect)]
@@ -51,7 +51,8 @@ impl BloodLook {
     pub(super) fn numbers(&self) -> (Vec3, Vec3, f32) {
         let [wet, dry] = [self.wet, self.dry].map(|color| color.to_linear().to_vec3());
         if wet.is_finite() && dry.is_finite() && (1.0e-3..=1.0).contains(&self.depth) {
-            return (wet.max(Vec3::ZERO), dry.max(Vec3::ZERO), self.depth);
+            // A surface sends back no more light than it gets, and a huge number would overflow the picture.
+            return (wet.clamp(Vec3::ZERO, Vec3::ONE), dry.clamp(Vec3::ZERO, Vec3::ONE), self.depth);
         }
         error_once!(
             "Welter takes the default `BloodLook`: colours must be finite, and `depth` from 0.001 to 1"
@@ -75,7 +76,8 @@ impl Plugin for BloodRenderPlugin {
         app.init_resource::<SolidRoster>()
             .init_resource::<InUse>()
             .add_plugins((marks::plugin, droplets::plugin))
-            .add_effect(PostUpdate, prepare.in_set(CountUse).before(EmitParticles));
+            .add_effect(PostUpdate, prepare.in_set(CountUse).before(EmitParticles))
+            .add_effect(Last, reset::<InUse>.in_set(LetGo));
     }
 }
 
@@ -99,7 +101,7 @@ fn prepare(
     in_use.0 = look.enabled && (in_use.0 || blood.is_moving() || !blood.marks().is_empty());
     if in_use.0 {
         used.shows_effects |= cameras.p0().active().any(|watcher| sees_marks(&watcher, blood, &look));
-        cameras.p1().into_iter().for_each(|mut camera| let_depth_be_read(&mut camera));
+        let_depth_be_read(cameras.p1());
         particles.into_iter().for_each(|mut particles| particles.unpooled += blood.droplets().len() as u32);
     }
 }

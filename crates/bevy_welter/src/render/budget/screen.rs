@@ -7,8 +7,7 @@ use bevy::prelude::*;
 use super::BudgetUse;
 
 /// On a camera that may see an effect which reads the scene's colour and depth.
-#[derive(Component, Default)]
-#[require(bevy::core_pipeline::prepass::DepthPrepass)]
+#[derive(Component)]
 pub(in crate::render) struct ReadsScene {
     /// Whether there is one on its layers, and whether that is in view in this frame.
     pub may: bool,
@@ -20,7 +19,10 @@ pub(in crate::render) fn mesh_bytes(mesh: &Mesh) -> u64 {
 }
 
 pub(super) fn count_textures(
-    cameras: Query<(Entity, &Camera, &RenderTarget, &ReadsScene, &Msaa, Has<Hdr>, &ScreenSpaceTransmission)>,
+    cameras: Query<
+        (Entity, &Camera, &RenderTarget, &ReadsScene, &Msaa, Has<Hdr>, &ScreenSpaceTransmission),
+        With<Camera3d>,
+    >,
     mut used: ResMut<BudgetUse>,
 ) {
     let reading = || cameras.iter().filter(|(_, camera, _, reads, ..)| camera.is_active && reads.may);

@@ -1,6 +1,7 @@
 //! Darkens what burns. A material has a few charred copies, which all that wear it share.
 
 use bevy::asset::RenderAssetUsages;
+use bevy::ecs::entity::EntityHashSet;
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -8,7 +9,8 @@ use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
 use super::look::FireLook;
 use crate::game::{Burnt, Flammable, OnFire, Parked};
-use crate::render::idle::AddEffect;
+use crate::render::BudgetUse;
+use crate::render::idle::{AddEffect, LetGo, reset};
 use crate::render::noise::{bubbles, clouds, places};
 
 /// How many steps there are from fresh to black, and from cold to glowing.
@@ -33,9 +35,17 @@ struct Copies {
     coals: Option<Handle<Image>>,
 }
 
+/// The things whose meshes may wear the wrong material.
+#[derive(Resource, Default)]
+struct Due(EntityHashSet);
+
 pub(super) fn plugin(app: &mut App) {
     let in_use = any_with_component::<Burnt>.or_else(any_with_component::<Charred>);
-    app.init_resource::<Copies>().add_effect(Update, char_materials.run_if(in_use));
+    let forget = |mut used: ResMut<BudgetUse>| used.gpu_memory.set("coals", 0);
+    app.init_resource::<Copies>()
+        .init_resource::<Due>()
+        .add_effect(Update, (follow_originals, find_due, char_materials).chain().run_if(in_use))
+        .add_effect(Last, (reset::<Copies>, forget).in_set(LetGo));
 }
 
 /// Glowing cracks between plates of charcoal.
@@ -53,7 +63,8 @@ fn coals() -> Image {
     Image { sampler: ImageSampler::Descriptor(sampler), ..image }
 }
 
-fn charred(original: &StandardMaterial, [black, glow]: [f32; 2], coals: Handle<Image>) -> StandardMaterial {
+fn charred(original: &StandardMaterial, steps: [u8; 2], coals: Handle<Image>) -> StandardMaterial {
+    let [black, glow] = [0, 1].map(|n| f32::from(steps[n]) / STEPS[n]);
     // Wood browns before it blackens.
     let left =
         Vec3::new(0.05, 0.05, 0.06).powf(black) * Vec3::new(1.0, 0.8, 0.6).powf(4.0 * black * (1.0 - black));
@@ -73,33 +84,71 @@ fn charred(original: &StandardMaterial, [black, glow]: [f32; 2], coals: Handle<I
     copy
 }
 
+/// A material that is edited or loaded again has its copies made again, in place.
+fn follow_originals(
+    mut events: MessageReader<AssetEvent<StandardMaterial>>,
+    (copies, mut materials): (Res<Copies>, ResMut<Assets<StandardMaterial>>),
+) {
+    for event in events.read() {
+        let (&AssetEvent::Modified { id }, Some(coals)) = (event, &copies.coals) else { continue };
+        for (&(_, steps), &copy) in copies.made.iter().filter(|((original, _), _)| *original == id) {
+            if let Some(new) = materials.get(id).map(|original| charred(original, steps, coals.clone()))
+                && let Some(mut old) = materials.get_mut(copy)
+            {
+                *old = new;
+            }
+        }
+    }
+}
+
+fn find_due(
+    (mut due, look): (ResMut<Due>, Res<FireLook>),
+    burning: Query<Entity, (With<Flammable>, Or<(Changed<Burnt>, With<OnFire>)>, Without<Parked>)>,
+    (mut mended, mut cooled): (RemovedComponents<Burnt>, RemovedComponents<OnFire>),
+    (things, parents): (Query<(Entity, Has<Burnt>), With<Flammable>>, Query<&ChildOf>),
+    (arrived, dressed): (Query<Entity, Or<(Changed<Worn>, Changed<ChildOf>)>>, Query<Entity, With<Charred>>),
+) {
+    let due = &mut due.0;
+    burning.iter().chain(mended.read()).chain(cooled.read()).for_each(|thing| _ = due.insert(thing));
+    // A model may come, or be given another material, long after its thing burnt.
+    for part in &arrived {
+        let mut line = std::iter::once(part).chain(parents.iter_ancestors(part));
+        if let Some((thing, true)) = line.find_map(|entity| things.get(entity).ok()) {
+            due.insert(thing);
+        }
+    }
+    match (look.is_changed(), look.charring) {
+        (true, true) => due.extend(things.iter().filter(|&(_, is_burnt)| is_burnt).map(|(thing, _)| thing)),
+        (true, false) => due.extend(&dressed),
+        (false, _) => {}
+    }
+}
+
 fn char_materials(
     mut commands: Commands,
-    (look, mut copies, mut used): (Res<FireLook>, ResMut<Copies>, ResMut<crate::render::BudgetUse>),
+    (look, mut copies, mut due): (Res<FireLook>, ResMut<Copies>, ResMut<Due>),
     (mut materials, mut images): (ResMut<Assets<StandardMaterial>>, ResMut<Assets<Image>>),
-    changed: Query<Entity, (With<Flammable>, Or<(Changed<Burnt>, With<OnFire>)>, Without<Parked>)>,
-    (things, children): (Query<(Entity, Option<&Burnt>, Option<&OnFire>), With<Flammable>>, Query<&Children>),
-    mut meshes: Query<(&mut Worn, Option<&Charred>)>,
-    (mut mended, mut cooled): (RemovedComponents<Burnt>, RemovedComponents<OnFire>),
+    (things, children): (Query<(Has<Flammable>, Option<&Burnt>, Option<&OnFire>)>, Query<&Children>),
+    (mut meshes, mut used): (Query<(&mut Worn, Option<&Charred>)>, ResMut<BudgetUse>),
 ) {
-    used.gpu_memory.set("coals", copies.coals.as_ref().map_or(0, |_| 4 * u64::from(COALS_SIDE.pow(2))));
-    let all = look.is_changed().then(|| things.iter().map(|(entity, ..)| entity)).into_iter().flatten();
-    for (thing, burnt, on_fire) in
-        things.iter_many(changed.iter().chain(mended.read()).chain(cooled.read()).chain(all))
-    {
+    // One stays due while a material of its own has yet to load.
+    due.0.retain(|&thing| {
+        let Ok((is_flammable, burnt, on_fire)) = things.get(thing) else { return false };
         let black = burnt.filter(|_| look.charring).map_or(0.0, |burnt| (burnt.share / BLACK_AT).min(1.0));
         let glow = on_fire.map_or(0.0, |fire| black * fire.intensity.sqrt());
-        let steps = [(black * STEPS[0]).ceil() as u8, (glow * STEPS[1]).round() as u8];
+        let (steps, mut waits) = ([(black * STEPS[0]).ceil() as u8, (glow * STEPS[1]).round() as u8], false);
         let mut dress = |entity: Entity| {
             let Ok((mut worn, old)) = meshes.get_mut(entity) else { return };
+            // What is no longer flammable may still cool or be mended. A fire or a patch never chars.
+            if old.is_none() && (steps[0] == 0 || !is_flammable) {
+                return;
+            }
             // A material that the game has put on since is the new original.
             let original =
                 old.filter(|old| old.copy == worn.id()).map_or(&worn.0, |old| &old.original).clone();
             if steps[0] == 0 {
-                if old.is_some() {
-                    worn.0 = original;
-                    commands.entity(entity).try_remove::<Charred>();
-                }
+                worn.0 = original;
+                commands.entity(entity).try_remove::<Charred>();
                 return;
             }
             let known = copies.made.get(&(original.id(), steps)).copied();
@@ -108,19 +157,22 @@ fn char_materials(
             }
             let Some(copy) = known.and_then(|id| materials.get_strong_handle(id)).or_else(|| {
                 let coals = copies.coals.get_or_insert_with(|| images.add(coals())).clone();
-                let copy =
-                    charred(materials.get(&original)?, [0, 1].map(|n| f32::from(steps[n]) / STEPS[n]), coals);
+                let copy = charred(materials.get(&original)?, steps, coals);
                 copies.made.retain(|_, &mut id| materials.contains(id));
                 Some(materials.add(copy))
             }) else {
+                waits = true;
                 return;
             };
             copies.made.insert((original.id(), steps), copy.id());
             commands.entity(entity).try_insert(Charred { original, copy: copy.id() });
             worn.0 = copy;
         };
-        for_each_part(thing, &children, &|child| things.contains(child), &mut dress);
-    }
+        let is_apart = |child| things.get(child).is_ok_and(|(is_flammable, ..)| is_flammable);
+        for_each_part(thing, &children, &is_apart, &mut dress);
+        waits
+    });
+    used.gpu_memory.set("coals", copies.coals.as_ref().map_or(0, |_| 4 * u64::from(COALS_SIDE.pow(2))));
 }
 
 /// A child that is flammable itself chars by itself.

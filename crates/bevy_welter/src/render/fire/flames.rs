@@ -19,7 +19,7 @@ use crate::render::budget::Quality;
 use crate::render::gpu::{
     Bound, Counted, DataTexture, ExtractEffects, Gpu, Overdraw, Painter, Recipe, Slot, Target, add_recipes,
 };
-use crate::render::idle::AddEffect;
+use crate::render::idle::{AddEffect, LetGo, reset};
 use crate::render::watcher::Watchers;
 
 const FLAMES: Recipe = Recipe {
@@ -54,6 +54,7 @@ pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Flames>()
         .add_effect(ExtractSchedule, extract_flames.in_set(ExtractEffects))
+        .add_effect(ExtractSchedule, reset::<Flames>.in_set(LetGo))
         .add_effect(Core3d, draw_flames.in_set(Overdraw::Flames));
 }
 
@@ -71,6 +72,8 @@ fn extract_flames(
     });
     let brightness = strength("brightness", look.brightness);
     if tongues.is_empty() || brightness == 0.0 {
+        // The view would keep the game's image on the GPU.
+        shared.iter_mut().for_each(|shared| shared.supplied = None);
         return;
     }
     let shared = shared.get_or_insert_with(|| {

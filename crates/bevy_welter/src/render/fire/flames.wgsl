@@ -2,7 +2,7 @@
 
 #import bevy_pbr::mesh_view_bindings::view
 #import welter::cover::smoke_before
-#import welter::painter::{clearance, finished, ray_to, smoothly}
+#import welter::painter::{clearance, finished, ray_to, smoothly, view_axes}
 
 struct Book {
     frames: vec2<f32>,
@@ -46,7 +46,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
     let gaze = ray_to(tongue.foot).direction;
     // Seen from its tip a strip would be a line, so there it turns up the screen.
     let end_on = dot(normalize(tongue.lean + vec3(0.0, 0.5, 0.0)), gaze);
-    let raised = view.world_from_view[1].xyz * 0.6 * end_on * end_on * end_on * end_on;
+    let raised = view_axes()[1] * 0.6 * end_on * end_on * end_on * end_on;
     let upright = vec3(0.0, length(tongue.lean), 0.0);
     let spine = (mix(upright, tongue.lean, 0.35 + 0.55 * uv.y) + raised) * uv.y;
     let side = cross(gaze, mix(upright, tongue.lean, 0.35 + 0.5 * uv.y) + raised);

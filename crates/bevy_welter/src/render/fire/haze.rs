@@ -17,7 +17,7 @@ use crate::render::gpu::{
     Bound, Counted, ExtractEffects, Gpu, Overdraw, Painter, Recipe, Slot, Target, add_recipes,
     add_shader_library, constants, four,
 };
-use crate::render::idle::AddEffect;
+use crate::render::idle::{AddEffect, LetGo, reset};
 use crate::render::watcher::Watchers;
 
 const HAZE: Recipe = Recipe {
@@ -51,6 +51,7 @@ pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Hazes>()
         .add_effect(ExtractSchedule, extract_haze.in_set(ExtractEffects))
+        .add_effect(ExtractSchedule, reset::<Hazes>.in_set(LetGo))
         .add_effect(Core3d, draw_haze.in_set(Overdraw::Haze));
 }
 

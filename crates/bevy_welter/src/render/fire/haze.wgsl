@@ -2,7 +2,7 @@
 
 #import bevy_pbr::mesh_view_bindings::view
 #import welter::haze_constants::MAX_COLUMNS
-#import welter::painter::{is_orthographic, quad_corner, ray_through, scene_distance, smoothly, value_noise}
+#import welter::painter::{pixel_span, quad_corner, ray_through, scene_distance, smoothly, value_noise, view_axes}
 
 struct Column {
     foot: vec3<f32>,
@@ -43,11 +43,10 @@ fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
         let inside = saturate(1.0 - dot(miss, miss) / (column.radius * column.radius));
         let weight = inside * inside * (1.0 - 0.8 * up) * saturate((scene - distance) / column.radius);
         if weight > 0.0 && distance > 0.1 {
-            let across = (miss + column.axis * up) * mat2x3(view.world_from_view[0].xyz, view.world_from_view[1].xyz);
+            let across = (miss + column.axis * up) * mat2x3(view_axes()[0], view_axes()[1]);
             let place = across * 6.0 / sqrt(column.radius) - vec2(0.0, 9.0 * haze.seconds);
             let ripple = vec2(value_noise(place), value_noise(place * 1.3 + vec2(17.0, -4.0 * haze.seconds))) - 0.5;
-            let pixels_per_metre = 0.5 * view.viewport.w * view.clip_from_view[1].y / select(max(distance, 1.0), 1.0, is_orthographic());
-            shift += ripple * (2.0 * weight * column.bend * pixels_per_metre);
+            shift += ripple * (2.0 * weight * column.bend / pixel_span(view.world_position - view_axes()[2] * max(distance, 1.0)));
             nearest = min(nearest, distance);
         }
     }

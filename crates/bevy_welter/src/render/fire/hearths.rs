@@ -3,11 +3,12 @@
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{FirePlume, FireShape, Id};
+use welter::{FirePlume, FireShape, Id, Pose};
 
 use crate::game::{FireRoster, Kindling, WelterState};
 use crate::render::cover::Glows;
 use crate::render::gpu::four;
+use crate::render::poses::Poses;
 use crate::render::watcher::Watchers;
 
 /// Burning ground is gathered into squares of this side, in metres.
@@ -44,7 +45,7 @@ pub(super) fn layer_bits(layers: &RenderLayers) -> u64 {
 pub(super) struct Shown<'a> {
     /// A server's fire may have none.
     pub entity: Option<Entity>,
-    pub placed: Option<&'a GlobalTransform>,
+    pub pose: Option<Pose>,
     pub kindling: Option<&'a Kindling>,
     pub layers: u64,
 }
@@ -52,11 +53,11 @@ pub(super) struct Shown<'a> {
 #[derive(SystemParam)]
 pub(super) struct Burners<'w, 's> {
     roster: Res<'w, FireRoster>,
+    poses: Poses<'w, 's>,
     entities: Query<
         'w,
         's,
         (
-            &'static GlobalTransform,
             Option<&'static Kindling>,
             Option<&'static RenderLayers>,
             Option<&'static InheritedVisibility>,
@@ -69,26 +70,25 @@ impl Burners<'_, '_> {
     /// `None` for one that is gone or hidden, as by the fog of war.
     pub fn shown(&self, id: Id) -> Option<Shown<'_>> {
         let Some(entity) = self.roster.entity(id) else {
-            return Some(Shown {
-                entity: None,
-                placed: None,
-                kindling: None,
-                layers: layer_bits(&default()),
-            });
+            return Some(Shown { entity: None, pose: None, kindling: None, layers: layer_bits(&default()) });
         };
-        let (placed, kindling, layers, visible, is_source) = self.entities.get(entity).ok()?;
+        let (kindling, layers, visible, is_source) = self.entities.get(entity).ok()?;
         let (layers, kindling) = (layer_bits(layers.unwrap_or_default()), kindling.filter(|_| !is_source));
-        (layers != 0 && visible.is_none_or(|visible| visible.get()) && placed.affine().is_finite())
-            .then_some(Shown { entity: Some(entity), placed: Some(placed), kindling, layers })
+        (layers != 0 && visible.is_none_or(|visible| visible.get())).then_some(Shown {
+            entity: Some(entity),
+            pose: Some(self.poses.of(entity)?),
+            kindling,
+            layers,
+        })
     }
 }
 
 impl Shown<'_> {
     /// The middle of a thing's fuel in this frame, which may fall between ticks.
     pub fn center(&self, plume: &FirePlume) -> Vec3 {
-        match (self.placed, self.shape()) {
-            (Some(placed), Some(shape)) => placed.translation() + placed.rotation() * shape.center(),
-            (Some(placed), None) => placed.translation() + Vec3::Y * plume.half_size().y,
+        match (self.pose, self.shape()) {
+            (Some(pose), Some(shape)) => pose.transform_point(shape.center()),
+            (Some(pose), None) => pose.position + Vec3::Y * plume.half_size().y,
             (None, _) => plume.center(),
         }
     }

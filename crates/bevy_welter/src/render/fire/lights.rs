@@ -78,7 +78,7 @@ pub(super) fn place_lights(
         if hearth.is_none() || (light.fade == 0.0 && place(light.hearth).is_none()) {
             if surplus > 0 {
                 surplus -= 1;
-                commands.entity(entity).despawn();
+                commands.entity(entity).try_despawn();
                 visibility.set_if_neq(Visibility::Hidden);
                 continue;
             }
@@ -109,6 +109,10 @@ pub(super) fn place_lights(
     }
     used.counts.is_winding_down |= surplus > 0;
     used.gpu_memory.set("fire_shadows", shadows * 6 * 4 * (shadow_map.size as u64).pow(2));
+}
+
+pub(super) fn drop_lights(mut commands: Commands, lights: Query<Entity, With<FireLight>>) {
+    lights.iter().for_each(|light| commands.entity(light).try_despawn());
 }
 
 /// Transforms have been propagated already.

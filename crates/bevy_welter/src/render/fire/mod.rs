@@ -21,7 +21,7 @@ use super::budget::CountUse;
 use super::gpu::{PainterPlugin, let_depth_be_read};
 use super::particles::EmitParticles;
 use crate::game::{FireRoster, WelterState};
-use crate::render::idle::AddEffect;
+use crate::render::idle::{AddEffect, LetGo};
 
 /// In `PostUpdate`: lists this frame's flames.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,12 +62,13 @@ impl Plugin for FireRenderPlugin {
                     .before(VisibilitySystems::VisibilityPropagate)
                     .before(EmitParticles),
             )
-            .add_effect(PostUpdate, find.chain().in_set(FindFlames));
+            .add_effect(PostUpdate, find.chain().in_set(FindFlames))
+            .add_effect(Last, lights::drop_lights.in_set(LetGo));
     }
 }
 
 fn equip_cameras(state: Res<WelterState>, cameras: Query<&mut Camera3d>) {
     if state.fires().thing_count() > 0 || state.fires().patches().next().is_some() {
-        cameras.into_iter().for_each(|mut camera| let_depth_be_read(&mut camera));
+        let_depth_be_read(cameras);
     }
 }

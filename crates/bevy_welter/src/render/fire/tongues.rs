@@ -1,18 +1,17 @@
 //! Lists the tongues of flame. They stand on their fuel, so they keep to its shape and motion and go out with it.
 
 use bevy::prelude::*;
-use welter::{FirePlume, FireShape, random};
+use welter::{FirePlume, FireShape, Pose, random};
 
 use super::hearths::{Burners, Shown};
 use crate::render::budget::Quality;
 use crate::render::frame::Frame;
 use crate::render::particles::Particles;
+use crate::render::poses::TELEPORT_SPEED;
 
 /// A flame one metre high plays its flipbook this often in a second. Flames pulse as the inverse root of
 /// their size (Cetegen and Ahmed, 1993).
 const LOOPS: f32 = 0.85;
-/// A thing that seems to move faster than this, in m/s, has been put somewhere else.
-const TELEPORT_SPEED: f32 = 60.0;
 
 /// The WGSL struct `Tongue`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -96,12 +95,12 @@ impl Maker<'_> {
         }
     }
 
-    fn on_shape(&mut self, shape: &FireShape, placed: &GlobalTransform, center: Vec3) {
-        let (half, turn) = (self.plume.half_size(), placed.rotation());
+    fn on_shape(&mut self, shape: &FireShape, pose: Pose, center: Vec3) {
+        let half = self.plume.half_size();
         let count =
             (6.0 + 16.0 * shape.radius() / self.plume.flame.height.sqrt()).min(FireShape::SPOTS as f32);
         for (spot, number) in shape.spots().iter().zip(0..count as u32) {
-            let foot = placed.translation() + turn * *spot;
+            let foot = pose.transform_point(*spot);
             // Flames gather as they climb, so the highest are the tallest.
             let level = (0.5 + 0.5 * (foot.y - center.y) / half.y.max(0.05)).clamp(0.0, 1.0);
             let size = (0.5 + 0.6 * level * level) * (0.75 + 0.5 * self.draw(number, 4));
@@ -142,8 +141,8 @@ pub(super) fn list_tongues(
         }
         let lean = FirePlume::lean(frame.state.winds().at(center).unwrap_or_default() - velocity);
         let mut maker = Maker { list, plume: &plume, lean, seconds, layers: shown.layers };
-        match shown.shape().zip(shown.placed) {
-            Some((shape, placed)) => maker.on_shape(shape, placed, center),
+        match shown.shape().zip(shown.pose) {
+            Some((shape, pose)) => maker.on_shape(shape, pose, center),
             None => maker.on_bed(center - Vec3::Y * plume.half_size().y),
         }
     }

@@ -1,10 +1,11 @@
 //! Keeps a fan for each viewer that a fogged camera shows.
 
 use bevy::prelude::*;
-use welter::{Fan, Pose};
+use welter::Fan;
 
 use super::{FogEnabled, FogOfWar};
 use crate::game::{Complaints, Sight, SightSettings, Team, WelterId, WelterState};
+use crate::render::poses::Poses;
 
 /// On a fogged camera: its viewers' fans in this frame. The camera's own viewer always has one, and
 /// then its nearest allies.
@@ -36,7 +37,7 @@ pub(super) fn follow_viewers(
     (enabled, time): (Res<FogEnabled>, Res<Time>),
     mut cameras: Query<(Entity, &FogOfWar, &mut FogFans)>,
     viewers: Query<(Entity, &Sight, &GlobalTransform, Option<&Team>, Option<&WelterId>)>,
-    teams: Query<&Team>,
+    (teams, poses): (Query<&Team>, Poses),
     mut complaints: Complaints,
     mut chosen: Local<Vec<(f32, Entity)>>,
 ) {
@@ -67,15 +68,17 @@ pub(super) fn follow_viewers(
         fans.retain(|(viewer, fan)| {
             fan.rays() == blank.rays() && chosen.iter().any(|(_, other)| other == viewer)
         });
-        for (viewer, sight, placed, _, id) in viewers.iter_many(chosen.iter().map(|&(_, viewer)| viewer)) {
+        for (viewer, sight, _, _, id) in viewers.iter_many(chosen.iter().map(|&(_, viewer)| viewer)) {
             let index = fans.iter().position(|&(other, _)| other == viewer).unwrap_or_else(|| {
                 fans.push((viewer, blank.clone()));
                 fans.len() - 1
             });
             let filter = state.perception().filter().with_ignore([id.map(|id| id.0), None]);
-            let pose = Pose::new(placed.translation(), placed.rotation());
+            let update = |pose| {
+                state.update_fan(&mut fans[index].1, sight, pose, &filter, time.elapsed_secs_f64()).ok()
+            };
             // The tick has logged what is wrong with this viewer.
-            if state.update_fan(&mut fans[index].1, sight, pose, &filter, time.elapsed_secs_f64()).is_err() {
+            if poses.of(viewer).and_then(update).is_none() {
                 fans.remove(index);
             }
         }

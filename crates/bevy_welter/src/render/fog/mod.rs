@@ -27,6 +27,7 @@ use crate::render::idle::AddEffect;
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(FogFans)]
+#[component(on_remove = super::take_along::<FogFans>)]
 #[non_exhaustive]
 pub struct FogOfWar {
     /// An entity with [`Sight`](crate::game::Sight). If it is despawned, its team's view goes on.

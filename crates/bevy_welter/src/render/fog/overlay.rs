@@ -67,7 +67,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn equip_cameras(cameras: Query<&mut Camera3d, With<FogOfWar>>) {
-    cameras.into_iter().for_each(|mut camera| let_depth_be_read(&mut camera));
+    let_depth_be_read(cameras);
 }
 
 fn grid_shown<'a>(state: &'a WelterState, fog: &FogOfWar, fans: &FogFans) -> Option<&'a TeamGrid> {

@@ -114,7 +114,10 @@ fn prepare_bindings(
         let Some(overlay) = overlays.0.get_mut(&view.retained_view_entity.main_entity.id()) else { continue };
         let key = Key { format: view.target_format, samples: msaa.samples(), grid: overlay.grid.is_some() };
         let made_for = (depth.view().id(), key);
-        if overlay.binding.as_ref().is_none_or(|binding| binding.made_for != made_for) {
+        // A `Camera3d` that was replaced late in this frame is made readable in the next.
+        if !depth.texture.usage().contains(TextureUsages::TEXTURE_BINDING) {
+            overlay.binding = None;
+        } else if overlay.binding.as_ref().is_none_or(|binding| binding.made_for != made_for) {
             let grid = overlay.grid.as_ref().map_or(&overlay.fans, |(grid, _)| grid);
             let entries = BindGroupEntries::sequential((
                 overlay.uniform.as_entire_binding(),

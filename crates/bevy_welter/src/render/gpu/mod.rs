@@ -13,6 +13,7 @@ use bevy::render::diagnostic::RecordDiagnostics;
 use bevy::render::render_phase::TrackedRenderPass;
 use bevy::render::render_resource::*;
 use bevy::render::renderer::{RenderContext, RenderDevice, RenderGraph, RenderGraphSystems};
+use bevy::render::{RenderApp, RenderStartup};
 
 pub(super) use self::ledger::{Counted, Gpu, Ledger};
 pub(super) use self::painter::{
@@ -23,7 +24,6 @@ use super::budget::QualityPlugin;
 use super::warm_up;
 use crate::metering::Stopwatch;
 use crate::render::idle::AddEffect;
-use bevy::render::{RenderApp, RenderStartup};
 
 /// In `ExtractSchedule`. Bevy runs that even between the loss of a device and the start of the next, and this set does not.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +41,6 @@ impl Plugin for GpuPlugin {
         super::add_once(app, QualityPlugin);
         let ledger = app.world_mut().get_resource_or_init::<Ledger>().clone();
         let stopwatch = app.world_mut().get_resource_or_init::<Stopwatch>().clone();
-        let awake = app.world_mut().get_resource_or_init::<super::idle::Awake>().clone();
         let start = |mut started: ResMut<StartedDevice>, device: Res<RenderDevice>| {
             started.0 = Some(device.last_changed())
         };
@@ -52,10 +51,10 @@ impl Plugin for GpuPlugin {
             }
             *started
         };
-        let gpu = app.init_resource::<warm_up::Readiness>().sub_app_mut(RenderApp);
+        let gpu =
+            app.add_plugins(super::idle::plugin).init_resource::<warm_up::Readiness>().sub_app_mut(RenderApp);
         gpu.insert_resource(ledger)
             .insert_resource(stopwatch)
-            .insert_resource(awake)
             .init_resource::<StartedDevice>()
             .add_systems(RenderStartup, start)
             .configure_sets(ExtractSchedule, ExtractEffects.run_if(is_started));
@@ -160,10 +159,12 @@ pub(super) fn four(three: Vec3, last: f32) -> [f32; 4] {
     [three.x, three.y, three.z, last]
 }
 
-/// Makes a camera's depth buffer readable by a later pass.
-pub(super) fn let_depth_be_read(camera: &mut Mut<Camera3d>) {
-    let usages = TextureUsages::from(camera.depth_texture_usages);
-    if !usages.contains(TextureUsages::TEXTURE_BINDING) {
-        camera.depth_texture_usages = (usages | TextureUsages::TEXTURE_BINDING).into();
+/// Makes these cameras' depth buffers readable by a later pass.
+pub(super) fn let_depth_be_read<'a>(cameras: impl IntoIterator<Item = Mut<'a, Camera3d>>) {
+    for mut camera in cameras {
+        let usages = TextureUsages::from(camera.depth_texture_usages);
+        if !usages.contains(TextureUsages::TEXTURE_BINDING) {
+            camera.depth_texture_usages = (usages | TextureUsages::TEXTURE_BINDING).into();
+        }
     }
 }

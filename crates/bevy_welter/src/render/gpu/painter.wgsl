@@ -22,10 +22,26 @@ fn is_orthographic() -> bool {
     return view.clip_from_view[3].w == 1.0;
 }
 
+// The camera's right, up and back. Under a scaled parent its own axes, and the units of its depths, are not a metre long.
+fn view_axes() -> mat3x3<f32> {
+    let own = view.world_from_view;
+    return mat3x3(normalize(own[0].xyz), normalize(own[1].xyz), normalize(own[2].xyz));
+}
+
+fn metres_ahead(device_depth: f32) -> f32 {
+    return -depth_ndc_to_view_z(device_depth) * length(view.world_from_view[2].xyz);
+}
+
+// The metres that a pixel spans at a point.
+fn pixel_span(point: vec3<f32>) -> f32 {
+    let clip = view.unjittered_clip_from_world * vec4(point, 1.0);
+    return 2.0 * abs(clip.w) * length(view.world_from_view[1].xyz) / (view.clip_from_view[1].y * view.viewport.w);
+}
+
 // How far in front of the camera the scene is, in one of a pixel's samples.
 fn scene_depth(pixel: vec2<f32>, sample: i32) -> f32 {
     let inside = clamp(vec2<i32>(pixel), vec2(0), vec2<i32>(textureDimensions(depth)) - 1);
-    return -depth_ndc_to_view_z(max(textureLoad(depth, inside, sample), 1e-9));
+    return metres_ahead(max(textureLoad(depth, inside, sample), 1e-9));
 }
 
 fn scene_samples() -> i32 {
@@ -43,7 +59,7 @@ fn scene_depths(pixel: vec2<f32>) -> vec2<f32> {
 
 // From 0, where the scene hides a fragment, to 1, where the scene is this many metres behind it.
 fn clearance(position: vec4<f32>, metres: f32) -> f32 {
-    return dot(saturate((scene_depths(position.xy) + depth_ndc_to_view_z(position.z)) / metres), vec2(0.5));
+    return dot(saturate((scene_depths(position.xy) - metres_ahead(position.z)) / metres), vec2(0.5));
 }
 
 fn ray_through(pixel: vec2<f32>) -> Ray {
@@ -51,24 +67,28 @@ fn ray_through(pixel: vec2<f32>) -> Ray {
     let near = view.view_from_clip * vec4(2.0 * share.x - 1.0, 1.0 - 2.0 * share.y, 1.0, 1.0);
     let offset = (view.world_from_view * vec4(near.xyz / near.w, 0.0)).xyz;
     if is_orthographic() {
-        return Ray(view.world_position + offset, -view.world_from_view[2].xyz);
+        return Ray(view.world_position + offset, -view_axes()[2]);
     }
     return Ray(view.world_position, normalize(offset));
 }
 
 fn ray_to(point: vec3<f32>) -> Ray {
     let offset = point - view.world_position;
-    let back = view.world_from_view[2].xyz;
+    let back = view_axes()[2];
     if is_orthographic() {
         return Ray(point - back * dot(offset, back), -back);
     }
     return Ray(view.world_position, offset / (length(offset) + 1e-6));
 }
 
-// How far along a pixel's ray the scene is.
+// How far along a pixel's ray the scene is, in one of its samples.
+fn sample_distance(pixel: vec2<f32>, ray: Ray, sample: i32) -> f32 {
+    let back = view_axes()[2];
+    return (dot(ray.origin - view.world_position, back) + scene_depth(pixel, sample)) / -dot(ray.direction, back);
+}
+
 fn scene_distance(pixel: vec2<f32>, ray: Ray) -> f32 {
-    let back = view.world_from_view[2].xyz;
-    return (dot(ray.origin - view.world_position, back) + scene_depth(pixel, 0)) / -dot(ray.direction, back);
+    return sample_distance(pixel, ray, 0);
 }
 
 // A corner of a strip of four vertices, in -1..1.

@@ -5,7 +5,7 @@
     pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing},
 }
 #import welter::cover::smoke_before
-#import welter::painter::{clearance, ray_to, scatterer, smoothly}
+#import welter::painter::{clearance, pixel_span, ray_to, scatterer, smoothly, view_axes}
 #import welter::particle::{Job, Particle}
 #import welter::particle_constants::FRAMES
 
@@ -37,13 +37,12 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
     }
     let share = particle.age / particle.life;
     let wanted = dot(unpack2x16float(particle.size_growth), vec2(1.0, sqrt(share)));
-    let clip = view.unjittered_clip_from_world * vec4(particle.position, 1.0);
-    let size = max(wanted, LEAST_PIXELS * 2.0 * abs(clip.w) / (view.clip_from_view[1].y * view.viewport.w));
+    let size = max(wanted, LEAST_PIXELS * pixel_span(particle.position));
 
     let corner = vec2(f32(index & 1u), f32(index >> 1u)) * 2.0 - 1.0;
     let turn = vec2(cos(particle.angle), sin(particle.angle));
     let turned = turn * corner.x + vec2(-turn.y, turn.x) * corner.y;
-    let screen = mat2x3(view.world_from_view[0].xyz, view.world_from_view[1].xyz);
+    let screen = mat2x3(view_axes()[0], view_axes()[1]);
     let style = unpack2x16float(particle.streak_glow);
     let streak = (particle.position - particle.previous) * style.x / max(job.last_step, 1e-4) * screen;
     let offset = 0.5 * (turned * size + streak * dot(turned, streak) / (length(streak) + 1e-6));

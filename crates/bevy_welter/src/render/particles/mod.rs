@@ -22,7 +22,7 @@ use super::gpu::{PainterPlugin, add_shader_library, constants, let_depth_be_read
 use super::watcher::Watchers;
 use super::{RippleFocus, SmokeFocus};
 use crate::game::WelterState;
-use crate::render::idle::AddEffect;
+use crate::render::idle::{AddEffect, LetGo};
 
 /// A longer frame counts as this many seconds.
 const MAX_STEP: f32 = 1.0 / 15.0;
@@ -263,7 +263,8 @@ impl Plugin for ParticlePlugin {
         embedded_asset!(app, "update.wgsl");
         load_shader_library!(app, "draw.wgsl");
         super::warm_up::add_chore(app, || _ = &*flipbooks::PAINTING);
-        app.add_plugins((pool::plugin, draw::plugin)).add_effect(
+        let drop_pool = |mut particles: ResMut<Particles>| particles.capacity = 0;
+        app.add_plugins((pool::plugin, draw::plugin)).add_effect(Last, drop_pool.in_set(LetGo)).add_effect(
             PostUpdate,
             take_bursts
                 .in_set(EmitParticles)
@@ -296,11 +297,9 @@ fn take_bursts(
     used.counts.is_winding_down |= particles.finishing > 0;
     used.shows_effects |= particles.is_in_view;
     if particles.capacity > 0 {
-        for (mut camera, layers) in cameras.p1() {
-            if particles.layers.intersects(layers.unwrap_or_default()) {
-                let_depth_be_read(&mut camera);
-            }
-        }
+        let drawing =
+            cameras.p1().into_iter().filter(|(_, own)| particles.layers.intersects(own.unwrap_or_default()));
+        let_depth_be_read(drawing.map(|(camera, _)| camera));
     }
 }
 

@@ -18,7 +18,7 @@ pub use self::grids::{SmokeFocus, SmokeGridTextures, SmokeGrids};
 use super::budget::CountUse;
 use super::gpu::PainterPlugin;
 use crate::game::{FireRoster, SmokeRoster};
-use crate::render::idle::AddEffect;
+use crate::render::idle::{AddEffect, LetGo};
 
 /// The colour of the smoke that an entity gives off, by its `Smoke` or by burning.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -55,6 +55,7 @@ impl Plugin for SmokeRenderPlugin {
             .init_resource::<SmokeRoster>()
             .init_resource::<puffs::Puffs>()
             .add_plugins((views::plugin, grids::plugin, draw::plugin))
+            .add_effect(Last, grids::drop_grids.in_set(LetGo))
             .add_effect(
                 PostUpdate,
                 prepare

@@ -2,7 +2,7 @@
 
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use welter::{Puff, PuffKind, SolidFilter, Solids, Stops, random};
+use welter::{Id, Puff, PuffKind, SolidFilter, Solids, Stops, random};
 
 use super::SmokeLook;
 use crate::game::{FireRoster, SmokeRoster};
@@ -28,8 +28,9 @@ const OPEN: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 pub(super) struct Puffs {
     /// In the game's order.
     pub list: Vec<DrawnPuff>,
-    /// Beside each, its number and its age when it last looked for walls.
-    known: Vec<(u64, f32)>,
+    /// Beside each, its number and source, and its age when it last looked for walls. After a load a number may be
+    /// another puff's.
+    known: Vec<((u64, Id), f32)>,
     pub header: Header,
     origin: DVec3,
     next_probe: usize,
@@ -97,8 +98,8 @@ pub(super) fn list_puffs(
     // Both lists are in the order of the puffs' numbers, so one pass drops those that have gone.
     let (mut kept, mut old) = (0, 0);
     for puff in game.puffs() {
-        old += known[old..].iter().take_while(|&&(number, _)| number < puff.number).count();
-        if known.get(old).is_none_or(|&(number, _)| number != puff.number) {
+        old += known[old..].iter().take_while(|&&((number, _), _)| number < puff.number).count();
+        if known.get(old).is_none_or(|&(name, _)| name != (puff.number, puff.source)) {
             break;
         }
         (list[kept], known[kept]) = (list[old], known[old]);
@@ -123,7 +124,7 @@ pub(super) fn list_puffs(
         let color =
             own.filter(|color| color.is_finite()).map_or(plain, |color| color.clamp(Vec3::ZERO, Vec3::ONE));
         list.push(DrawnPuff { color, seed: random(puff.number), ..bytemuck::Zeroable::zeroed() });
-        known.push((puff.number, f32::NEG_INFINITY));
+        known.push(((puff.number, puff.source), f32::NEG_INFINITY));
     }
     let is_roofed = |eye: &Vec3| {
         frame.state.solids().is_blocked(*eye, *eye + Vec3::Y * ROOF, &SolidFilter::new(Stops::SMOKE))

@@ -15,7 +15,7 @@ use crate::game::WelterState;
 use crate::render::budget::Quality;
 use crate::render::cover::{Cover, Covers, DrawnPuff, Header};
 use crate::render::gpu::{DataTexture, ExtractEffects, Gpu, let_depth_be_read};
-use crate::render::idle::AddEffect;
+use crate::render::idle::{AddEffect, LetGo, reset};
 use crate::render::particles::Particles;
 use crate::render::watcher::Watchers;
 
@@ -51,12 +51,13 @@ fn sizes(camera: &Camera, tier: Tier, puffs: usize) -> Option<(u32, [UVec2; 2])>
 pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Views>()
-        .add_effect(ExtractSchedule, extract_views.in_set(ExtractEffects));
+        .add_effect(ExtractSchedule, extract_views.in_set(ExtractEffects))
+        .add_effect(ExtractSchedule, (reset::<Views>, reset::<Covers>).in_set(LetGo));
 }
 
 pub(super) fn equip_cameras(state: Res<WelterState>, cameras: Query<&mut Camera3d>) {
     if !state.smokes().puffs().is_empty() {
-        cameras.into_iter().for_each(|mut camera| let_depth_be_read(&mut camera));
+        let_depth_be_read(cameras);
     }
 }
 

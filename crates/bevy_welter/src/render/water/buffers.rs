@@ -92,7 +92,7 @@ impl WaterBuffers {
 
 fn extract_waters(
     frame: Extract<Frame>,
-    waters: Extract<Query<(Entity, &WelterId, &WaterLook, &Dives, &DrawnWater)>>,
+    waters: Extract<Query<(Entity, &WelterId, Option<&WaterLook>, &Dives, &DrawnWater)>>,
     (quality, ripples, exclusions): (Extract<Res<Quality>>, Extract<Res<Ripples>>, Extract<Res<Exclusions>>),
     (blood, mut buffers): (Extract<Option<Res<BloodLook>>>, ResMut<WaterBuffers>),
     (device, queue): (Gpu, Res<RenderQueue>),
@@ -134,7 +134,7 @@ fn extract_waters(
         }
         let passed = gpu.drift.advance(&surface, drawn.pace, quality.tier);
         let Ok(earlier) = env.waters().surface_after(id.0, lead - passed) else { continue };
-        let look = if look.check().is_ok() { look } else { &WaterLook::OCEAN };
+        let look = look.filter(|look| look.check().is_ok()).unwrap_or(&WaterLook::OCEAN);
         let mut uniform = WaterUniform::new(
             water,
             [&surface, &earlier],

@@ -1,11 +1,12 @@
 //! Shapes inside which no water is drawn.
 
-use bevy::camera::visibility::VisibilitySystems;
+use bevy::camera::visibility::{RenderLayers, VisibilitySystems};
 use bevy::prelude::*;
 use welter::Shape;
 
 use crate::game::Complaints;
 use crate::render::idle::AddEffect;
+use crate::render::watcher::Watchers;
 
 pub(super) const MAX_VOLUMES: usize = 16;
 pub(super) const MAX_FACES: usize = 256;
@@ -15,9 +16,11 @@ const MAX_CORNERS: usize = 32;
 /// Keeps the drawn water out of a shape, such as the inside of a hull. It is only seen: nothing floats differently.
 ///
 /// Each part of the shape counts as its convex hull. Those nearest a camera are used, up to 16 parts with 256 faces.
+/// One that is hidden, by its `Visibility` or by the fog of war, keeps nothing out.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform)]
+#[component(on_remove = crate::render::take_along::<Parts>)]
 pub struct WaterExclusion(pub Shape);
 
 /// In the entity's frame.
@@ -74,27 +77,34 @@ fn measure(
 
 fn choose(
     mut chosen: ResMut<Exclusions>,
-    shapes: Query<(Entity, &Parts, &GlobalTransform), With<WaterExclusion>>,
-    cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,
+    shapes: Query<(Entity, &Parts, &GlobalTransform)>,
+    (watchers, looks): (Watchers, Query<(Option<&InheritedVisibility>, Option<&RenderLayers>)>),
     mut order: Local<Vec<(f32, Entity)>>,
 ) {
-    let away = |point: Vec3| {
-        let eyes = cameras.iter().filter(|(camera, _)| camera.is_active);
-        eyes.map(|(_, eye)| eye.translation().distance(point)).fold(f32::MAX, f32::min)
+    let away =
+        |point: Vec3| watchers.active().map(|watcher| watcher.eye().distance(point)).fold(f32::MAX, f32::min);
+    // A hole in the water would give a hidden boat away.
+    let is_shown = |entity: Entity| {
+        looks.get(entity).is_ok_and(|(visible, layers)| {
+            visible.is_none_or(|visible| visible.get()) && layers.unwrap_or_default().iter().next().is_some()
+        })
     };
+    let shown = shapes.iter().filter(|&(entity, _, placed)| is_shown(entity) && placed.affine().is_finite());
     order.clear();
-    order.extend(shapes.iter().map(|(entity, _, placed)| (away(placed.translation()), entity)));
+    order.extend(shown.map(|(entity, _, placed)| (away(placed.translation()), entity)));
     order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
 
     let (mut volumes, mut faces) = (0, 0);
     for (_, Parts(parts), placed) in shapes.iter_many(order.iter().map(|&(_, entity)| entity)) {
         let normals = Mat3::from(placed.affine().matrix3).inverse().transpose();
+        // The most that it stretches a length, or with shear a bound on that (Gershgorin's).
+        let squares = (placed.affine().matrix3.transpose() * placed.affine().matrix3).abs();
+        let stretch = (squares * Vec3::ONE).max_element().sqrt();
         for part in parts.iter().filter(|_| normals.is_finite()) {
             if volumes == MAX_VOLUMES || faces + part.faces.len() > MAX_FACES {
                 continue;
             }
-            let (center, radius) =
-                (placed.transform_point(part.center), part.radius * placed.scale().abs().max_element());
+            let (center, radius) = (placed.transform_point(part.center), part.radius * stretch);
             chosen.spheres[volumes] = [center.x, center.y, center.z, radius];
             chosen.spans[volumes] = [faces as u32, (faces + part.faces.len()) as u32, 0, 0];
             for (slot, &(normal, distance)) in chosen.faces[faces..].iter_mut().zip(&part.faces) {

@@ -6,6 +6,8 @@
 use std::hash::Hash;
 use std::marker::PhantomData;
 
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::Allow;
 use bevy::ecs::system::{SystemParamItem, lifetimeless::SRes};
 use bevy::mesh::MeshVertexBufferLayoutRef;
 use bevy::pbr::{ExtendedMaterial, MaterialExtension, MaterialPipeline, MaterialPipelineKey};
@@ -139,6 +141,7 @@ fn attach_style<E: MaterialExtension>(
         (
             With<MeshMaterial3d<ExtendedMaterial<WaterMaterial, E>>>,
             Or<(Without<DrawnWater>, Without<WaterStyle<E>>)>,
+            Allow<Disabled>,
         ),
     >,
 ) {

@@ -5,6 +5,7 @@
 //! is drawn after it. One static mesh serves every ocean, lake and camera; a river has a strip of its own.
 
 mod buffers;
+mod cameras;
 mod detail;
 mod exclusion;
 mod grid;
@@ -36,7 +37,7 @@ pub use self::ripples::{RippleFocus, RippleGrids, Ripples, Splat};
 pub use self::splashes::NoSplashes;
 use super::budget::CountUse;
 use super::gpu::add_shader_library;
-use crate::render::idle::AddEffect;
+use crate::render::idle::{AddEffect, LetGo};
 
 /// Draws water, with its ripples and splashes. It draws nothing in an app without Bevy's 3D renderer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -79,12 +80,12 @@ impl Plugin for WaterRenderPlugin {
                         .after(CameraUpdateSystems)
                         .after(VisibilitySystems::UpdateFrusta)
                         .before(VisibilitySystems::VisibilityPropagate),
-                    (surfaces::equip_cameras, surfaces::count_memory)
-                        .after(VisibilitySystems::VisibilityPropagate),
+                    (cameras::equip, surfaces::count_memory).after(VisibilitySystems::VisibilityPropagate),
                 )
                     .chain()
                     .in_set(CountUse),
-            );
+            )
+            .add_effect(Last, cameras::unequip.in_set(LetGo));
         motion::add_to(app.sub_app_mut(RenderApp));
     }
 }

@@ -9,12 +9,15 @@ use super::surfaces::DrawnWater;
 use crate::game::{Boat, ComputedDisplacement, EnteredWater, InWater, Water, WelterState};
 use crate::render::idle::AddEffect;
 use crate::render::particles::{Burst, EmitParticles, Flipbook, Particles};
-use crate::render::{FogFans, FogOfWar};
+use crate::render::poses::{Poses, TELEPORT_SPEED};
+use crate::render::watcher::Watchers;
 
 /// Slower than these, in m/s, a body enters with no splash, and moves with no spray or no ripple.
 const SPLASH_SPEED: f32 = 1.2;
 const SPRAY_SPEED: f32 = 2.5;
 const RIPPLE_SPEED: f32 = 0.04;
+/// A faster entry, in m/s, splashes no more than this one.
+const FASTEST: f32 = 20.0;
 /// A splash is made within this many of its radii from a camera.
 const VISIBLE_RADII: f32 = 400.0;
 /// Entries of one body within this many seconds of game time are one, as a replay makes them. Each is remembered for
@@ -46,12 +49,9 @@ struct Effects<'w, 's> {
         Without<NoSplashes>,
     >,
     waters: Query<'w, 's, (&'static Water, &'static InheritedVisibility)>,
-    watchers: Query<
-        'w,
-        's,
-        (&'static GlobalTransform, Option<&'static Camera>, Option<(&'static FogOfWar, &'static FogFans)>),
-        Or<(With<Camera3d>, With<RippleFocus>)>,
-    >,
+    poses: Poses<'w, 's>,
+    watchers: Watchers<'w, 's>,
+    foci: Query<'w, 's, &'static GlobalTransform, With<RippleFocus>>,
 }
 
 /// A body as the water meets it: a level line with round ends.
@@ -66,10 +66,10 @@ struct Footprint {
 impl Effects<'_, '_> {
     /// `None` for a body that must leave no trace, such as one that is hidden in the fog of war.
     fn footprint(&self, body: Entity, water: Entity) -> Option<Footprint> {
-        let (computed, placed, layers) = self.bodies.get(body).ok()?;
+        let (computed, _, layers) = self.bodies.get(body).ok()?;
         self.waters.get(water).ok().filter(|(water, shown)| water.animate && shown.get())?;
         layers.unwrap_or_default().iter().next()?;
-        let (half, turn) = (computed.get()?.half_size(), placed.rotation());
+        let (half, turn) = (computed.get()?.half_size(), self.poses.of(body)?.rotation);
         let mut axes = Vec3::AXES.map(|axis| turn * (axis * half));
         let height = axes.iter().map(|axis| axis.y.abs()).sum();
         axes.sort_unstable_by(|a, b| b.xz().length_squared().total_cmp(&a.xz().length_squared()));
@@ -83,15 +83,12 @@ impl Effects<'_, '_> {
 
     /// Particles are drawn over the fog of war, so they are thinned by it here.
     fn emit(&mut self, mut burst: Burst, radius: f32) {
-        let near = self.watchers.iter().filter(|(placed, camera, _)| {
-            camera.is_none_or(|camera| camera.is_active)
-                && placed.translation().distance(burst.position) < VISIBLE_RADII * radius
-        });
+        let is_near = |place: Vec3| place.distance(burst.position) < VISIBLE_RADII * radius;
+        let near = self.watchers.active().filter(|watcher| is_near(watcher.eye()));
         // A focus shows nothing itself, so its view is clear only while no camera is near.
-        let clear = near.map(|(_, camera, fog)| {
-            (camera.is_some(), fog.map_or(1.0, |(fog, fans)| 1.0 - fans.opacity(fog, burst.position)))
-        });
-        burst.color.alpha *= clear.fold((false, 0.0), |best, next| if next > best { next } else { best }).1;
+        let focused = || f32::from(self.foci.iter().any(|focus| is_near(focus.translation())));
+        burst.color.alpha *=
+            near.map(|watcher| watcher.clearness(burst.position)).reduce(f32::max).unwrap_or_else(focused);
         if let Some(particles) = self.particles.as_mut().filter(|_| burst.color.alpha > 0.01) {
             particles.emit(burst);
         }
@@ -158,14 +155,14 @@ fn splash(
         let Some(Footprint { along, radius, .. }) = effects.footprint(entry.entity, entry.water) else {
             continue;
         };
-        let speed = entry.speed.min(entry.velocity.y.abs() + 0.3 * entry.velocity.xz().length()).min(20.0);
+        let speed = entry.speed.min(entry.velocity.y.abs() + 0.3 * entry.velocity.xz().length()).min(FASTEST);
         let splat =
             Splat::new(entry.position - along, 1.2 * radius, 0.35 * speed).with_end(entry.position + along);
         effects.ripples.splat(splat.with_foam((0.25 * (speed - SPLASH_SPEED)).clamp(0.0, 1.3)));
         if speed > SPLASH_SPEED {
             let places = (along.length() / radius).min(2.0) as i32;
-            let velocity =
-                0.25 * entry.velocity.with_y(0.0) + Vec3::Y * 0.6 * speed * (radius / (radius + 0.15));
+            let velocity = 0.25 * entry.velocity.with_y(0.0).clamp_length_max(FASTEST)
+                + Vec3::Y * 0.6 * speed * (radius / (radius + 0.15));
             for step in -places..=places {
                 let place = entry.position + along * step as f32 / places.max(1) as f32;
                 effects.throw(
@@ -194,7 +191,7 @@ fn leave_wakes(
         // What is wholly under stirs the surface less the deeper it is.
         let nearness = (1.0 - (wet.depth - 2.0 * height).max(0.0) / (2.0 * radius)).clamp(0.0, 1.0);
         let (speed, way) = (through.length() * nearness, through.xz().length() * nearness);
-        if speed < RIPPLE_SPEED {
+        if speed < RIPPLE_SPEED || through.length() > TELEPORT_SPEED {
             continue;
         }
         let push = (6.0 * way.min(4.0) - 6.0 * through.y * nearness) * (0.3 + radius).min(1.0);

@@ -214,7 +214,7 @@ fn from_below(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
 }
 
 @fragment
-fn fragment(interpolated: Surface, @builtin(front_facing) is_above: bool) -> @location(0) vec4<f32> {
+fn fragment(interpolated: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
     // With MSAA a pixel's centre can lie outside its triangle, and far outside at the horizon.
     var surface = interpolated;
     surface.gain = saturate(surface.gain);
@@ -223,6 +223,8 @@ fn fragment(interpolated: Surface, @builtin(front_facing) is_above: bool) -> @lo
     if is_dry(surface.world) {
         discard;
     }
+    // A mirrored camera sees every triangle's winding turned.
+    let is_above = is_front == (determinant(view.world_from_view) > 0.0);
     // From the air, the back of a far wave can show at its crest.
     if is_above || view.world_position.y > surface.world.y + 2.0 * water.waves.reach + 0.2 {
         return vec4(from_above(surface, facet, pixel), 1.0);

@@ -1,7 +1,8 @@
-//! Gives each water its mesh, and each camera that sees one what it needs.
+//! Gives each water its mesh.
 
 use bevy::camera::primitives::Aabb;
-use bevy::camera::visibility::{NoAutoAabb, NoFrustumCulling, RenderLayers};
+use bevy::camera::visibility::{NoAutoAabb, NoFrustumCulling};
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use welter::{DepthMap, Extent, Tier};
@@ -10,7 +11,7 @@ use super::material::WaterMaterial;
 use super::veil::Dives;
 use super::{WaterLook, grid, ripples::Lattice, strip};
 use crate::game::{Complaints, Water, WelterId, WelterState};
-use crate::render::budget::{BudgetUse, Quality, ReadsScene, mesh_bytes};
+use crate::render::budget::{BudgetUse, Quality, mesh_bytes};
 use crate::render::{Readiness, watcher::Watchers};
 
 /// On a water that is being drawn. It is replaced when what the water's material binds is.
@@ -25,6 +26,12 @@ pub(super) struct DrawnWater {
     river: Option<(Extent, u64)>,
     pub pace: f32,
 }
+
+/// What a water that is no longer drawn gives back, since its entity may go on as something else.
+type Drawing = (
+    (DrawnWater, Dives, Mesh3d, MeshMaterial3d<WaterMaterial>),
+    (Aabb, NoAutoAabb, NoFrustumCulling, NotShadowCaster),
+);
 
 /// The mesh that oceans and lakes share, while there is any.
 #[derive(Resource, Default)]
@@ -43,21 +50,22 @@ pub(super) fn attach_meshes(
     (state, quality, mut readiness): (Res<WelterState>, Res<Quality>, ResMut<Readiness>),
     (mut grid, mut meshes): (ResMut<SharedGrid>, ResMut<Assets<Mesh>>),
     waters: Query<
-        (Entity, Option<&WelterId>, Has<Water>, Option<&DrawnWater>),
+        (Entity, Option<&WelterId>, Has<Water>, Has<Disabled>, Option<&DrawnWater>),
         Or<(With<Water>, With<DrawnWater>)>,
     >,
 ) {
     let (tier, ripples, mut grid_in_use) = (quality.tier, Lattice::of(&quality), false);
     grid.0.take_if(|grid| grid.0 != tier);
-    for (entity, id, is_water, drawn) in &waters {
+    // A disabled water's buffers are freed, so it needs a new material when it comes back.
+    for (entity, id, is_water, is_disabled, drawn) in &waters {
         let found = |id: &WelterId| {
             Some((state.waters().get(id.0).ok()?, state.waters().surface(id.0).ok()?.river()))
         };
         let Some((water, sections)) =
-            id.filter(|_| is_water).and_then(found).filter(|(water, _)| !is_drained(water))
+            id.filter(|_| is_water && !is_disabled).and_then(found).filter(|(water, _)| !is_drained(water))
         else {
             if drawn.is_some() {
-                commands.entity(entity).try_remove::<(DrawnWater, Mesh3d, MeshMaterial3d<WaterMaterial>)>();
+                commands.entity(entity).try_remove::<Drawing>();
             }
             continue;
         };
@@ -117,34 +125,6 @@ pub(super) fn check_looks(
     mut complaints: Complaints,
 ) {
     looks.iter().for_each(|(entity, look)| _ = complaints.check(entity, look.check()));
-}
-
-/// Gives a depth prepass to each camera that may see water.
-pub(super) fn equip_cameras(
-    mut commands: Commands,
-    cameras: Query<(crate::render::watcher::Watcher, Option<&mut ReadsScene>), With<Camera3d>>,
-    waters: Query<(&WelterId, &InheritedVisibility, Option<&RenderLayers>), With<DrawnWater>>,
-    (state, mut used): (Res<WelterState>, ResMut<BudgetUse>),
-) {
-    for (watcher, reads) in cameras {
-        let shown = || {
-            waters.iter().filter(|(_, visible, own)| {
-                visible.get() && watcher.layers().intersects(own.unwrap_or_default())
-            })
-        };
-        let is_seen =
-            |id: &WelterId| state.waters().surface(id.0).is_ok_and(|surface| watcher.sees_water(surface));
-        let new = ReadsScene {
-            may: shown().next().is_some(),
-            now: watcher.draws() && shown().any(|(id, ..)| is_seen(id)),
-        };
-        used.shows_effects |= new.now;
-        match reads {
-            Some(mut reads) => *reads = new,
-            None if new.may => _ = commands.entity(watcher.entity).try_insert(new),
-            None => {}
-        }
-    }
 }
 
 pub(super) fn count_memory(grid: Res<SharedGrid>, waters: Query<&DrawnWater>, mut used: ResMut<BudgetUse>) {

@@ -11,6 +11,7 @@ use super::material::WaterMaterial;
 use super::surfaces::DrawnWater;
 use crate::game::{WelterId, WelterState};
 use crate::render::budget::{BudgetUse, mesh_bytes};
+use crate::render::watcher::Watchers;
 
 /// The most cameras that can be in one water at once.
 pub(super) const MAX_DIVES: usize = 4;
@@ -39,7 +40,9 @@ pub(super) fn attach_veils(
     {
         commands.entity(entity).try_despawn();
     }
-    for (water, _) in waters.iter().filter(|(_, drawn)| drawn.is_changed()) {
+    // A game that clears its meshes away takes the veils too.
+    let lacks_one = |water: Entity| veils.iter().all(|(_, veil, _)| veil.water != water);
+    for (water, _) in waters.iter().filter(|(water, drawn)| drawn.is_changed() || lacks_one(*water)) {
         let (bytes, mesh) = shared.get_or_insert_with(|| {
             let mesh = Plane3d::new(Vec3::Y, Vec2::ONE).mesh().subdivisions(31).build();
             (mesh_bytes(&mesh), Mesh3d(meshes.add(mesh)))
@@ -57,35 +60,31 @@ pub(super) fn attach_veils(
 
 pub(super) fn find_dives(
     state: Res<WelterState>,
-    cameras: Query<(&Camera, &GlobalTransform, Option<&RenderLayers>), (With<Camera3d>, Without<Veil>)>,
+    watchers: Watchers,
     drawn: Query<(&WelterId, &InheritedVisibility, Option<&RenderLayers>), (With<DrawnWater>, Without<Veil>)>,
     mut waters: Query<(&WelterId, &mut Dives, &InheritedVisibility, Option<&RenderLayers>), Without<Veil>>,
-    veils: Query<(&Veil, &mut Visibility, &mut RenderLayers)>,
+    veils: Query<(&Veil, &mut Visibility, &mut RenderLayers), Without<Camera3d>>,
     (mut used, readiness): (ResMut<BudgetUse>, Res<crate::render::Readiness>),
 ) {
     used.gpu_memory.set("underwater_mesh", veils.iter().next().map_or(0, |(veil, ..)| veil.bytes));
     for (veil, mut visibility, mut layers) in veils {
         let Ok((id, mut dives, shown, own_layers)) = waters.get_mut(veil.water) else { continue };
-        let found =
-            cameras.iter().filter(|(camera, ..)| camera.is_active).filter_map(|(camera, placed, seen)| {
-                let eye = placed.translation();
-                let (water, surface) = state.waters().at(eye).ok()??;
-                let (sample, corner) =
-                    (surface.sample(eye.xz()).ok()?, camera.ndc_to_world(placed, Vec3::ONE)?);
-                // The frame is up to a tick from the game's surface.
-                let margin = 2.0 * corner.distance(eye) + 0.1 + 0.1 * surface.reach();
-                if water != id.0 {
-                    let (_, shown, layers) = drawn.iter().find(|(other, ..)| other.0 == water)?;
-                    let is_seen =
-                        shown.get() && seen.unwrap_or_default().intersects(layers.unwrap_or_default());
-                    return (is_seen && eye.y < sample.height)
-                        .then_some([[eye.x, eye.y, eye.z, -1.0], [0.0; 4]]);
-                }
-                let slope = -sample.normal.xz() / sample.normal.y;
-                let is_river = f32::from(!surface.river().is_empty());
-                (eye.y < sample.height + margin)
-                    .then_some([[eye.x, eye.y, eye.z, 1.0], [sample.height, slope.x, slope.y, is_river]])
-            });
+        let found = watchers.active().filter_map(|watcher| {
+            let eye = watcher.eye();
+            let (water, surface) = state.waters().at(eye).ok()??;
+            let (sample, corner) = (surface.sample(eye.xz()).ok()?, watcher.point_at(Vec3::ONE)?);
+            // The frame is up to a tick from the game's surface.
+            let margin = 2.0 * corner.distance(eye) + 0.1 + 0.1 * surface.reach();
+            if water != id.0 {
+                let (_, shown, layers) = drawn.iter().find(|(other, ..)| other.0 == water)?;
+                let is_seen = shown.get() && watcher.layers().intersects(layers.unwrap_or_default());
+                return (is_seen && eye.y < sample.height).then_some([[eye.x, eye.y, eye.z, -1.0], [0.0; 4]]);
+            }
+            let slope = -sample.normal.xz() / sample.normal.y;
+            let is_river = f32::from(!surface.river().is_empty());
+            (eye.y < sample.height + margin)
+                .then_some([[eye.x, eye.y, eye.z, 1.0], [sample.height, slope.x, slope.y, is_river]])
+        });
         *dives = default();
         dives.0.iter_mut().zip(found).for_each(|(slot, dive)| *slot = dive);
         // With no dive it draws nothing, but its pipeline is compiled.

@@ -182,7 +182,7 @@ fn grid_node(vertex: Vertex) -> vec3<f32> {
     // The mesh is densest under the camera, or where an orthographic one looks.
     var focus = view.world_position.xz;
     if is_orthographic() {
-        let forward = -view.world_from_view[2].xyz;
+        let forward = -normalize(view.world_from_view[2].xyz);
         focus += forward.xz * (view.world_position.y - water.waves.level) / max(-forward.y, 0.05);
     }
     // In cells of this ring. They are whole numbers, so rings agree exactly where they meet.

@@ -173,6 +173,10 @@ impl Grid {
     }
 }
 
+pub(super) fn drop_grids(mut grids: ResMut<SmokeGrids>) {
+    (grids.grids, grids.made) = default();
+}
+
 pub(super) fn place_grids(
     (mut grids, mut puffs, mut used): (ResMut<SmokeGrids>, ResMut<Puffs>, ResMut<BudgetUse>),
     (state, time, quality): (Res<WelterState>, Res<Time>, Res<Quality>),

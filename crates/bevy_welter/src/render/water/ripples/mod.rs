@@ -17,6 +17,7 @@ use super::surfaces::DrawnWater;
 use crate::game::{Welter, WelterState};
 use crate::render::budget::{BudgetUse, CountUse, Quality, ReadsScene};
 use crate::render::idle::AddEffect;
+use crate::render::watcher::{WatcherItem, Watchers};
 
 /// The most windows on any tier.
 pub(super) const MAX_WINDOWS: usize = Limits::MAX_SIMULATIONS;
@@ -28,6 +29,8 @@ const STEP: f32 = 1.0 / 30.0;
 const MAX_STEPS: u32 = 3;
 /// Farther than this from its camera, in metres, a window takes a longer step less often.
 const FAR: f32 = 70.0;
+/// Farther out than this, in metres, the numbers of its cells could overflow.
+const WORLD: f64 = 1.0e15;
 
 /// A push on the water. It disturbs whichever water is over or under it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -160,7 +163,7 @@ impl Default for Ripples {
 pub(in crate::render) struct MakeSplats;
 
 pub(super) fn plugin(app: &mut App) {
-    let place = place_windows.after(TransformSystems::Propagate).after(super::surfaces::equip_cameras);
+    let place = place_windows.after(TransformSystems::Propagate).after(super::cameras::equip);
     app.add_plugins(grids::plugin)
         .configure_sets(PostUpdate, MakeSplats.in_set(CountUse))
         .add_effect(PostUpdate, (place.before(MakeSplats), pack_steps.after(MakeSplats)).in_set(CountUse));
@@ -171,7 +174,7 @@ fn place_windows(
     (welter, quality, time): (Welter, Res<Quality>, Res<Time>),
     waters: Query<(), With<DrawnWater>>,
     foci: Query<&GlobalTransform, With<RippleFocus>>,
-    cameras: Query<(&Camera, &GlobalTransform, &ReadsScene)>,
+    (watchers, reads): (Watchers, Query<&ReadsScene>),
 ) {
     let lattice = (!waters.is_empty()).then(|| Lattice::of(&quality));
     if std::mem::replace(&mut ripples.lattice, lattice) != lattice {
@@ -180,18 +183,18 @@ fn place_windows(
         job.relays = windows.each_mut().map(|window| window.relay(lattice));
     }
     ripples.due = 0;
-    let is_kept_running = !foci.is_empty() && cameras.iter().all(|(camera, ..)| !camera.is_active);
+    let is_kept_running = !foci.is_empty() && watchers.are_off();
+    let reading = || watchers.active().filter_map(|watcher| Some((reads.get(watcher.entity).ok()?, watcher)));
     // Out of view they keep what they hold, and take no step.
-    let Some(lattice) = lattice.filter(|_| is_kept_running || cameras.iter().any(|(.., reads)| reads.now))
-    else {
+    let Some(lattice) = lattice.filter(|_| is_kept_running || reading().any(|(reads, _)| reads.now)) else {
         return ripples.pending.clear();
     };
     ripples.waited += time.delta_secs();
     ripples.due = ((ripples.waited / STEP + 1.0e-3) as u32).min(MAX_STEPS);
     ripples.waited = (ripples.waited - ripples.due as f32 * STEP).max(0.0) % STEP;
 
-    let looked_at = |(_, eye, _): (_, &GlobalTransform, _)| {
-        let (place, ahead) = (eye.translation(), eye.forward());
+    let looked_at = |watcher: WatcherItem| {
+        let (place, ahead) = (watcher.eye(), watcher.forward());
         let height = (place.y
             - welter
                 .water_surface(place)
@@ -201,13 +204,12 @@ fn place_windows(
         let travel = (height / (-ahead.y).max(0.05)).min(0.35 * lattice.side() + 2.0 * height);
         (place.xz() + ahead.xz() * travel, travel > FAR)
     };
-    let from_cameras =
-        cameras.iter().filter(|(camera, _, reads)| camera.is_active && reads.may).map(looked_at);
+    let from_cameras = reading().filter(|(reads, _)| reads.may).map(|(_, watcher)| looked_at(watcher));
     let windows = &mut ripples.windows[..lattice.windows as usize];
     windows.iter_mut().for_each(Window::release);
     for (center, is_far) in foci.iter().map(|focus| (focus.translation().xz(), false)).chain(from_cameras) {
         let center = center.as_dvec2() + welter.environment().origin().xz();
-        if center.is_finite() && !windows.iter().any(|window| window.holds(center, 0.25)) {
+        if center.length() < WORLD && !windows.iter().any(|window| window.holds(center, 0.25)) {
             let free = windows.iter_mut().filter(|window| !window.is_taken());
             if let Some(nearest) = free.min_by(|a, b| a.distance(center).total_cmp(&b.distance(center))) {
                 nearest.take(center, is_far);

@@ -1,11 +1,13 @@
 //! Times each of Welter's systems, so that neither the game's own nor the executor's waiting count against the budget.
 
+mod wrap;
+
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use bevy::ecs::schedule::{ScheduleLabel, SystemWithAccess};
-use bevy::ecs::system::{Adapt, AdapterSystem, RunSystemError, ScheduleSystem};
+use bevy::ecs::schedule::ScheduleLabel;
+use bevy::ecs::system::ScheduleSystem;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
@@ -42,24 +44,9 @@ pub struct Stopwatch {
 #[derive(Resource, Default)]
 pub struct TickSystems(pub Tally);
 
-struct Metered(Tally, DebugName);
-
-impl Adapt<SystemWithAccess> for Metered {
-    type In = ();
-    type Out = ();
-
-    fn adapt(
-        &mut self,
-        (): (),
-        run: impl FnOnce(()) -> Result<(), RunSystemError>,
-    ) -> Result<(), RunSystemError> {
-        HAS_WAITED.set(false);
-        let start = Instant::now();
-        let result = run(());
-        self.0.add(start.elapsed().as_nanos() as u64);
-        debug_assert!(!HAS_WAITED.get(), "{} waited for the GPU inside a frame", self.1);
-        result
-    }
+fn start() -> Instant {
+    HAS_WAITED.set(false);
+    Instant::now()
 }
 
 pub trait AddMetered {
@@ -81,11 +68,12 @@ pub trait AddMetered {
         let before = keys(schedule);
         for key in keys(schedule.add_systems(systems)).into_iter().filter(|key| !before.contains(key)) {
             let slot = schedule.graph_mut().systems.get_mut(key).expect("it was just added");
-            let system = std::mem::replace(slot, SystemWithAccess::new(Box::new(ApplyDeferred)));
-            let (name, tally) = (system.name(), if is_tick { &ticking } else { &drawing });
+            let (name, tally) = (slot.name(), if is_tick { &ticking } else { &drawing }.clone());
             own.add(is_tick.into());
-            let metered = Metered(tally.clone(), name.clone());
-            *slot = SystemWithAccess::new(Box::new(AdapterSystem::new(metered, system, name)));
+            wrap::wrap(slot, start, move |start: Instant| {
+                tally.add(start.elapsed().as_nanos() as u64);
+                debug_assert!(!HAS_WAITED.get(), "{name} waited for the GPU inside a frame");
+            });
         }
         self
     }

@@ -1,0 +1,37 @@
+//! Makes doctests of the code in the README and under `docs/`. `tests/demo/manual.rs` checks that no page is left out.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme: "README.md",
+    architecture: "docs/architecture.md",
+    blood: "docs/blood.md",
+    boats: "docs/boats.md",
+    browser: "docs/browser.md",
+    budgets: "docs/budgets.md",
+    buoyancy: "docs/buoyancy.md",
+    couplings: "docs/couplings.md",
+    demo: "docs/demo.md",
+    determinism: "docs/determinism.md",
+    drawing: "docs/drawing.md",
+    entities: "docs/entities.md",
+    fire: "docs/fire.md",
+    fog: "docs/fog.md",
+    performance: "docs/performance.md",
+    physics: "docs/physics.md",
+    ripples: "docs/ripples.md",
+    rollback: "docs/rollback.md",
+    saves: "docs/saves.md",
+    sight: "docs/sight.md",
+    smoke: "docs/smoke.md",
+    troubleshooting: "docs/troubleshooting.md",
+    waters: "docs/waters.md",
+    waves: "docs/waves.md",
+    wind: "docs/wind.md",
+    zone: "docs/zone.md",
+}
