@@ -41,6 +41,10 @@ is_present() {
         gcc-aarch64-linux-gnu) has aarch64-linux-gnu-gcc ;;
         libc6-dev-arm64-cross) [[ -e /usr/aarch64-linux-gnu/lib/crt1.o ]] ;;
         libxi6) has_library libXi.so.6 ;;
+        imagemagick) has import && has convert ;;
+        libasound2-dev) has pkg-config && pkg-config --exists alsa ;;
+        libudev-dev) has pkg-config && pkg-config --exists libudev ;;
+        libwayland-dev) has pkg-config && pkg-config --exists wayland-client ;;
         *) has "$1" ;;
     esac
 }
@@ -69,6 +73,8 @@ has cargo || fail "Rust 1.95 or later is needed: see https://rustup.rs"
 build_packages=(g++ make cmake)
 drawing_packages=(libvulkan1 mesa-vulkan-drivers)
 window_packages=(libxkbcommon-x11-0 libx11-xcb1 libxcursor1 libxi6)
+# What Bevy's default features need. The workspace leaves those off.
+bevy_packages=(pkg-config libasound2-dev libudev-dev libwayland-dev)
 
 # Runs a Cargo command on the whole workspace with every feature. Any other choice builds Bevy again.
 workspace() {
