@@ -1,6 +1,7 @@
 //! Keeps a parked body still. It is made static, so that others still collide with it, and keeps its velocities.
 
 use avian3d::prelude::*;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use welter::{BodyMotion, Pose};
 
@@ -39,11 +40,16 @@ pub(super) fn note_late_body(
 pub(super) fn release(
     resumed: On<Remove, Parked>,
     (mut commands, state): (Commands, Res<WelterState>),
+    disabled: Query<(), With<Disabled>>,
     mut bodies: Query<
         (&WelterId, &RigidBody, &mut Position, &mut Rotation, &mut LinearVelocity, &mut AngularVelocity),
         With<Held>,
     >,
 ) {
+    // `catch_up` lets that one go, once it is enabled.
+    if disabled.contains(resumed.entity) {
+        return;
+    }
     commands.entity(resumed.entity).try_remove::<Held>();
     let Ok((id, kind, mut position, mut rotation, mut linear, mut angular)) = bodies.get_mut(resumed.entity)
     else {
