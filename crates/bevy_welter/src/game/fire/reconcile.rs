@@ -21,7 +21,7 @@ pub(crate) struct Kindling {
 
 /// Put on a flammable body that is not dynamic, by its physics plugin: all of its colliders as one shape.
 #[derive(Component, Debug)]
-#[cfg_attr(not(feature = "avian"), expect(dead_code, reason = "a Jolt body has one collider"))]
+#[cfg_attr(not(feature = "avian"), allow(dead_code, reason = "a Jolt body has one collider"))]
 pub(crate) struct Fixture(pub Option<Shape>);
 
 /// On one that was last set under this many ancestors. Their changes cannot be found by a filter.
