@@ -41,9 +41,11 @@ pub use fire::{
 };
 #[cfg(feature = "render")]
 pub(crate) use fire::{FireRoster, Kindling};
-pub use floaters::{Buoyancy, ComputedDisplacement, NoBuoyancy, WaterSensor};
 #[cfg(any(feature = "avian", feature = "jolt"))]
-pub(crate) use floaters::{Floatable, FloaterRoster};
+pub(crate) use floaters::Floatable;
+#[cfg(feature = "avian")]
+pub(crate) use floaters::FloaterRoster;
+pub use floaters::{Buoyancy, ComputedDisplacement, NoBuoyancy, WaterSensor};
 #[cfg(feature = "ggrs")]
 pub(crate) use ids::Arrivals;
 
