@@ -71,7 +71,7 @@ impl Plugin for WelterGgrsPlugin {
                 (
                     restoring(true).before(LoadWorldSystems::EntityResurrect),
                     restore_snapshot.in_set(LoadWorldSystems::Data),
-                    (restoring(false), take_back_ids, |world: &mut World| world.run_schedule(Reconnect))
+                    (restoring(false), take_back_ids, |world: &mut World| world.run_schedule(AfterLoad))
                         .chain()
                         .after(LoadWorldSystems::Mapping),
                 ),

@@ -6,12 +6,12 @@ use bevy::prelude::*;
 use welter::{Id, Stain};
 
 use super::forward::forward;
-use super::ids::{Roster, WantsId};
+use super::ids::{EntityMap, WantsId};
 use super::placement::Placements;
 use super::sight::IsActor;
-use super::solids::{Obstacle, SolidRoster};
+use super::solids::{Obstacle, SolidEntities};
 use super::tick::{Source, TickSchedule};
-use super::{Complaints, Parked, Solid, WelterCommands, WelterId, WelterState, WelterSystems};
+use super::{ErrorLog, Parked, Solid, WelterCommands, WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
 
 /// The numbers that all blood goes by.
@@ -114,7 +114,7 @@ impl Plugin for BloodPlugin {
             |state: Res<WelterState>| state.blood().wound_count() + state.blood().stains().len() > 0;
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<BloodSettings>()
-            .init_resource::<SolidRoster>()
+            .init_resource::<SolidEntities>()
             .add_message::<Stained>()
             .add_metered(
                 schedule,
@@ -130,8 +130,8 @@ fn reconcile_wounds(
     mut commands: Commands,
     (mut state, settings): (ResMut<WelterState>, Res<BloodSettings>),
     (wounds, bodies): (Query<(Entity, &WelterId, &Wound), Without<Parked>>, Bodies),
-    (placements, mut complaints): (Placements, Complaints),
-    mut roster: Local<Roster>,
+    (placements, mut errors): (Placements, ErrorLog),
+    mut roster: Local<EntityMap>,
 ) {
     let blood = state.blood_mut();
     if let Err(error) = blood.set_settings(&settings) {
@@ -144,7 +144,7 @@ fn reconcile_wounds(
             (placements.of(entity), wound.with_body(wound.body.or(bodies.of(entity))));
         wound.point *= placement.scale;
         wound.direction = placement.mirror(wound.direction);
-        complaints.check(entity, blood.set_wound(id.0, &wound.carried(placement.pose)));
+        errors.check(entity, blood.set_wound(id.0, &wound.carried(placement.pose)));
         // The game knows nothing of a carrier, so it would never clear one away.
         if let Ok(body) = bodies.carriers.get(entity)
             && (blood.flow(id.0).is_err() || bodies.disabled.contains(body.parent()))
@@ -157,7 +157,7 @@ fn reconcile_wounds(
 
 fn publish(
     mut commands: Commands,
-    (mut state, solids): (ResMut<WelterState>, Res<SolidRoster>),
+    (mut state, solids): (ResMut<WelterState>, Res<SolidEntities>),
     wounds: Query<(Entity, &WelterId, Has<WoundCarrier>), (With<Wound>, Without<Parked>)>,
     mut stained: MessageWriter<Stained>,
 ) {

@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 use welter::{BodyMotion, Displacement, Shape, WaterDrag};
 
-use super::ids::{Roster, WantsId};
+use super::ids::{EntityMap, WantsId};
 use super::placement::Placements;
 use super::recent::Recent;
-use super::{Boat, Complaints, Hull, Parked, WelterId, WelterState};
+use super::{Boat, ErrorLog, Hull, Parked, WelterId, WelterState};
 
 /// Changes how a dynamic body floats. Without it a body displaces its colliders, with the default drag.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect)]
@@ -108,7 +108,7 @@ impl ComputedDisplacement {
 }
 
 #[derive(Resource, Default, Deref, DerefMut)]
-pub(crate) struct FloaterRoster(Roster);
+pub(crate) struct FloaterEntities(EntityMap);
 
 /// Keeps each [`ComputedDisplacement`] in step with the component that it comes from.
 pub(super) fn measure(
@@ -119,7 +119,7 @@ pub(super) fn measure(
     >,
     (computed, hulls): (Query<&ComputedDisplacement>, Query<Ref<Hull>>),
     placements: Placements,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     let mut recent = Recent::new();
     for (entity, body, buoyancy, sensor, opted_out) in &entities {
@@ -148,14 +148,14 @@ pub(super) fn measure(
                     }
                 };
                 let earlier = earlier.and_then(ComputedDisplacement::get);
-                let hull = hull
-                    .map(|hull| complaints.check(entity, hull.measure(&shape, placements.of(entity).scale)));
+                let hull =
+                    hull.map(|hull| errors.check(entity, hull.measure(&shape, placements.of(entity).scale)));
                 let build = |shape: &Shape| {
                     earlier.map_or_else(|| Displacement::new(shape), |earlier| earlier.rebuilt(shape))
                 };
                 let displacement = match &hull {
                     Some(Some(hull)) => Some(hull.displacement.clone()),
-                    _ => complaints.check(entity, recent.build(&shape, build)),
+                    _ => errors.check(entity, recent.build(&shape, build)),
                 };
                 commands.entity(entity).try_insert(ComputedDisplacement { origin, displacement, hull });
             }
@@ -166,13 +166,13 @@ pub(super) fn measure(
 
 pub(super) fn reconcile(
     mut state: ResMut<WelterState>,
-    mut roster: ResMut<FloaterRoster>,
+    mut roster: ResMut<FloaterEntities>,
     floaters: Query<
         (Entity, &WelterId, &ComputedDisplacement, Option<&Buoyancy>, Option<&Boat>),
         Without<Parked>,
     >,
     placements: Placements,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     let sound = floaters.iter().filter(|(_, _, computed, ..)| computed.get().is_some());
     roster.refill(sound.map(|(entity, id, ..)| (entity, id.0)));
@@ -190,7 +190,7 @@ pub(super) fn reconcile(
                 boat
             });
             let set = batch.set(id.0, displacement, buoyancy.map_or(plain, |buoyancy| buoyancy.drag));
-            complaints.check(entity, set.and_then(|()| batch.set_boat(id.0, boat.as_ref())));
+            errors.check(entity, set.and_then(|()| batch.set_boat(id.0, boat.as_ref())));
         }
     }
 }
@@ -199,11 +199,11 @@ pub(super) fn report_sensors(
     mut state: ResMut<WelterState>,
     sensors: Query<(Entity, &WelterId, &ComputedDisplacement), (With<WaterSensor>, Without<Parked>)>,
     placements: Placements,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     for (entity, id, _) in sensors.iter().filter(|(.., computed)| computed.is_sensor()) {
         let result = state.buoyancy_mut().report(id.0, &BodyMotion::sensor(placements.of(entity).pose));
-        complaints.check_report(&mut state, entity, id.0, result);
+        errors.check_report(&mut state, entity, id.0, result);
     }
 }
 

@@ -7,7 +7,7 @@ use bevy::ecs::{component::Mutable, lifecycle::HookContext, query::QueryFilter, 
 use bevy::prelude::*;
 use welter::Id;
 
-use super::zone::ParkedRoster;
+use super::zone::ParkedEntities;
 use super::{Parked, WelterState};
 
 /// An entity's name in game state, which decides the order of work.
@@ -120,9 +120,9 @@ pub(super) fn give_ids(
 
 /// The entities of one kind in this tick, in id order. It is rebuilt from components every tick.
 #[derive(Default)]
-pub(crate) struct Roster(Vec<(Id, Entity)>);
+pub(crate) struct EntityMap(Vec<(Id, Entity)>);
 
-impl Roster {
+impl EntityMap {
     pub fn refill(&mut self, members: impl Iterator<Item = (Entity, Id)>) {
         self.0.clear();
         self.0.extend(members.map(|(entity, id)| (id, entity)));
@@ -142,7 +142,7 @@ impl Roster {
 /// Fills a roster with the entities that match a filter, outside a tick.
 pub(super) fn call_roll<R, F>(mut roster: ResMut<R>, members: Query<(Entity, &WelterId), F>)
 where
-    R: Resource<Mutability = Mutable> + DerefMut<Target = Roster>,
+    R: Resource<Mutability = Mutable> + DerefMut<Target = EntityMap>,
     F: QueryFilter,
 {
     roster.refill(members.iter().map(|(entity, id)| (entity, id.0)));
@@ -151,7 +151,7 @@ where
 /// After a rewind: an entity that outlives it gives back an id from the future, and gets it again in the replay.
 pub(crate) fn take_back_ids(world: &mut World) {
     let take_back = |mut commands: Commands,
-                     (state, mut parked): (Res<WelterState>, ResMut<ParkedRoster>),
+                     (state, mut parked): (Res<WelterState>, ResMut<ParkedEntities>),
                      named: Query<(Entity, &WelterId), Allow<Disabled>>| {
         for (entity, id) in named.iter().filter(|(_, id)| state.is_yet_to_give(id.0)) {
             parked.forget(id.0);

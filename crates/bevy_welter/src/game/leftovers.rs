@@ -4,7 +4,7 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 
-use super::fire::{Kindling, Nested};
+use super::fire::{BuiltFireShape, Nested};
 use super::floaters::Floatable;
 use super::shore::Baked;
 use super::solids::{Built, Obstacle};
@@ -40,7 +40,7 @@ pub(super) fn clear(
         Orphans<Baked, Without<Water>>,
     ),
     (lit, burnt): (Orphans<OnFire, CannotBurn>, Orphans<Burnt, CannotBurn>),
-    (kindling, nested): (Orphans<Kindling, Without<Flammable>>, Orphans<Nested, CannotBurn>),
+    (kindling, nested): (Orphans<BuiltFireShape, Without<Flammable>>, Orphans<Nested, CannotBurn>),
     solids: Orphans<Built, (Without<Solid>, Without<Obstacle>)>,
     loads: Orphans<ComputedWindLoad, (Without<Windage>, Without<Sail>)>,
 ) {
@@ -49,7 +49,7 @@ pub(super) fn clear(
     take::<Baked>(&mut commands, &shores);
     take::<OnFire>(&mut commands, &lit);
     take::<Burnt>(&mut commands, &burnt);
-    take::<Kindling>(&mut commands, &kindling);
+    take::<BuiltFireShape>(&mut commands, &kindling);
     take::<Nested>(&mut commands, &nested);
     take::<Built>(&mut commands, &solids);
     take::<ComputedWindLoad>(&mut commands, &loads);

@@ -3,8 +3,8 @@
 mod blood;
 mod boats;
 mod commands;
-mod complaints;
 mod couplings;
+mod errors;
 mod fire;
 mod floaters;
 mod forward;
@@ -30,27 +30,27 @@ mod zone;
 pub use blood::{BloodPlugin, BloodSettings, Stained, Wound, WoundCarrier};
 pub use boats::{Boat, Hull};
 pub use commands::{WelterCommands, WelterEntityCommands};
-pub(crate) use complaints::Complaints;
 pub use couplings::Couplings;
+pub(crate) use errors::ErrorLog;
 #[cfg(feature = "avian")]
 pub(crate) use fire::Fixture;
 #[cfg(feature = "ggrs")]
 pub(crate) use fire::Orders as FireOrders;
+#[cfg(feature = "render")]
+pub(crate) use fire::{BuiltFireShape, FireEntities};
 pub use fire::{
     Burnt, BurntOut, Extinguished, Fire, FirePlugin, Flammable, FlammableShape, GroundFuel, Ignited, OnFire,
 };
-#[cfg(feature = "render")]
-pub(crate) use fire::{FireRoster, Kindling};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use floaters::Floatable;
 #[cfg(feature = "avian")]
-pub(crate) use floaters::FloaterRoster;
+pub(crate) use floaters::FloaterEntities;
 pub use floaters::{Buoyancy, ComputedDisplacement, NoBuoyancy, WaterSensor};
 #[cfg(feature = "ggrs")]
 pub(crate) use ids::Arrivals;
 
 #[cfg(feature = "jolt")]
-pub(crate) use ids::Roster;
+pub(crate) use ids::EntityMap;
 #[cfg(any(feature = "avian", feature = "jolt", feature = "ggrs", feature = "render"))]
 pub(crate) use ids::WantsId;
 pub use ids::WelterId;
@@ -64,7 +64,7 @@ pub(crate) use placement::Placement;
 pub(crate) use placement::Placements;
 pub use queries::Welter;
 #[cfg(any(feature = "jolt", feature = "ggrs", feature = "render"))]
-pub(crate) use reconnect::Reconnect;
+pub(crate) use reconnect::AfterLoad;
 pub use reconnect::StateCommands;
 pub use shore::Shore;
 #[cfg(feature = "render")]
@@ -76,12 +76,12 @@ pub use sight::{
     TeamGrid,
 };
 #[cfg(feature = "render")]
-pub(crate) use smoke::SmokeRoster;
+pub(crate) use smoke::SmokeEntities;
 pub use smoke::{Smoke, SmokePlugin};
 #[cfg(any(feature = "avian", feature = "jolt"))]
 pub(crate) use solids::Obstacle;
 #[cfg(feature = "render")]
-pub(crate) use solids::SolidRoster;
+pub(crate) use solids::SolidEntities;
 #[cfg(feature = "avian")]
 pub(crate) use solids::SolidsInUse;
 pub use solids::{Solid, SolidPlugin};

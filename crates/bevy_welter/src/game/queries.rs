@@ -5,9 +5,9 @@ use bevy::prelude::*;
 use welter::{BloodContact, Burn, Environment, Id, Look, Scent, Surface, WaterHit, WaterSample};
 
 use super::reconnect::Frontier;
-use super::sight::ActorRoster;
-use super::water::WaterRoster;
-use super::zone::ParkedRoster;
+use super::sight::ActorEntities;
+use super::water::WaterEntities;
+use super::zone::ParkedEntities;
 use super::{Team, WelterId, WelterState};
 
 /// Reads this tick's game state from any system, with no latency.
@@ -30,10 +30,10 @@ use super::{Team, WelterId, WelterState};
 pub struct Welter<'w, 's> {
     state: Res<'w, WelterState>,
     ids: Query<'w, 's, (Entity, &'static WelterId)>,
-    actors: Option<Res<'w, ActorRoster>>,
+    actors: Option<Res<'w, ActorEntities>>,
     frontier: Res<'w, Frontier>,
-    parked: Res<'w, ParkedRoster>,
-    waters: Option<Res<'w, WaterRoster>>,
+    parked: Res<'w, ParkedEntities>,
+    waters: Option<Res<'w, WaterEntities>>,
 }
 
 impl std::fmt::Debug for Welter<'_, '_> {

@@ -9,7 +9,7 @@ use super::{BloodSettings, Couplings, SightSettings, WelterState, Wind};
 
 /// Finds each id's entity again, and writes the computed components. It never changes what a checksum covers.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Reconnect;
+pub(crate) struct AfterLoad;
 
 /// Tells a replay from a tick that is run for the first time.
 #[derive(Resource, Default)]
@@ -43,7 +43,7 @@ impl StateCommands for World {
     fn rewind_state(&mut self, snapshot: &Environment) {
         self.resource_mut::<WelterState>().0.clone_from(snapshot);
         super::take_back_ids(self);
-        self.run_schedule(Reconnect);
+        self.run_schedule(AfterLoad);
     }
 }
 
@@ -73,5 +73,5 @@ fn adopt_settings(world: &mut World, held: &[Subsystem]) {
     if held.contains(&Subsystem::Sight) {
         world.insert_resource(sight);
     }
-    world.run_schedule(Reconnect);
+    world.run_schedule(AfterLoad);
 }

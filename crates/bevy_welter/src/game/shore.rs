@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use welter::{Checksum, DepthMap};
 
 use super::placement::Placements;
-use super::{Complaints, Water, WelterState};
+use super::{ErrorLog, Water, WelterState};
 
 /// On a [`Water`]: bakes its depth map from the solids around it, so that its waves die down toward the shore.
 ///
@@ -49,7 +49,7 @@ pub(super) fn bake(
     state: Res<WelterState>,
     waters: Query<(Entity, &Water, Option<&Shore>, Option<&mut Baked>), Or<(With<Shore>, With<Baked>)>>,
     placements: Placements,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     for (entity, water, shore, baked) in waters {
         let Some(shore) = shore.filter(|_| water.depth_map.is_none()) else {
@@ -66,8 +66,8 @@ pub(super) fn bake(
                 old.solids = solids;
             }
             _ => {
-                let map = complaints
-                    .check(entity, DepthMap::bake(state.solids(), &water, shore.size, shore.spacing));
+                let map =
+                    errors.check(entity, DepthMap::bake(state.solids(), &water, shore.size, shore.spacing));
                 commands.entity(entity).try_insert(Baked { map, request, solids, sources: sources() });
             }
         }

@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 
 use super::forward::forward;
-use super::ids::{Roster, WantsId, call_roll};
+use super::ids::{EntityMap, WantsId, call_roll};
 use super::placement::Placements;
-use super::reconnect::Reconnect;
+use super::reconnect::AfterLoad;
 use super::tick::{Source, TickSchedule};
-use super::{Complaints, Parked, WelterId, WelterState, WelterSystems};
+use super::{ErrorLog, Parked, WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
 
 /// Gives off smoke from the entity's position, starting in its first tick. Its puffs outlive it.
@@ -24,7 +24,7 @@ impl Smoke {
 }
 
 #[derive(Resource, Default, Deref, DerefMut)]
-pub(crate) struct SmokeRoster(Roster);
+pub(crate) struct SmokeEntities(EntityMap);
 
 /// Keeps the sources of smoke in step with [`Smoke`]. Fires smoke without it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,21 +37,21 @@ impl Plugin for SmokePlugin {
         };
         let schedule = TickSchedule::of(app).0;
         let reconcile = reconcile_sources.run_if(in_use).in_set(Source::Smoke(WelterSystems::Reconcile));
-        app.init_resource::<SmokeRoster>()
+        app.init_resource::<SmokeEntities>()
             .add_metered(schedule, reconcile)
-            .add_systems(Reconnect, call_roll::<SmokeRoster, With<Smoke>>);
+            .add_systems(AfterLoad, call_roll::<SmokeEntities, With<Smoke>>);
     }
 }
 
 fn reconcile_sources(
-    (mut state, mut roster): (ResMut<WelterState>, ResMut<SmokeRoster>),
+    (mut state, mut roster): (ResMut<WelterState>, ResMut<SmokeEntities>),
     sources: Query<(Entity, &WelterId, &Smoke), Without<Parked>>,
-    (placements, mut complaints): (Placements, Complaints),
+    (placements, mut errors): (Placements, ErrorLog),
 ) {
     roster.refill(sources.iter().map(|(entity, id, _)| (entity, id.0)));
     let smokes = state.smokes_mut();
     smokes.retain_active(|id| roster.entity(id).is_some());
     for (entity, id, smoke) in sources.iter_many(roster.entities()) {
-        complaints.check(entity, smokes.set_source(id.0, smoke, placements.of(entity).pose.position));
+        errors.check(entity, smokes.set_source(id.0, smoke, placements.of(entity).pose.position));
     }
 }

@@ -5,13 +5,13 @@ use bevy::prelude::*;
 use welter::{Checksum, Id, Shape, SolidShape, Stops};
 
 use super::fire::CanBurn;
-use super::ids::{Roster, WantsId, call_roll};
+use super::ids::{EntityMap, WantsId, call_roll};
 use super::placement::Placements;
 use super::recent::Recent;
-use super::reconnect::Reconnect;
+use super::reconnect::AfterLoad;
 use super::sight::IsActor;
 use super::tick::{Source, TickSchedule};
-use super::{Complaints, Shore, Sight, Smoke, WelterId, WelterState, WelterSystems, Wound};
+use super::{ErrorLog, Shore, Sight, Smoke, WelterId, WelterState, WelterSystems, Wound};
 use crate::metering::AddMetered;
 
 /// Makes an entity a solid, or changes the solid that its static or kinematic collider is already.
@@ -94,11 +94,11 @@ struct Reconciled {
     left: Checksum,
     /// A digest of the ids and entities that there were, in any order.
     members: u64,
-    due: Roster,
+    due: EntityMap,
 }
 
 #[derive(Resource, Default, Deref, DerefMut)]
-pub(crate) struct SolidRoster(Roster);
+pub(crate) struct SolidEntities(EntityMap);
 
 /// Makes solids from [`Solid`] components, and from static and kinematic colliders. None of its
 /// systems run until there is a [`Sight`], a [`Shore`], [`Smoke`], blood or something that can burn.
@@ -113,10 +113,10 @@ impl Plugin for SolidPlugin {
         };
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<Reconciled>()
-            .init_resource::<SolidRoster>()
+            .init_resource::<SolidEntities>()
             .add_systems(
-                Reconnect,
-                (call_roll::<SolidRoster, Or<(With<Solid>, With<Obstacle>)>>, forget_reconciled),
+                AfterLoad,
+                (call_roll::<SolidEntities, Or<(With<Solid>, With<Obstacle>)>>, forget_reconciled),
             )
             .configure_sets(schedule, SolidsInUse.after(WelterSystems::Identify).run_if(in_use))
             .add_metered(
@@ -150,13 +150,13 @@ impl Lineage<'_, '_> {
 
 fn reconcile_solids(
     mut commands: Commands,
-    (mut state, mut reconciled, mut all): (ResMut<WelterState>, ResMut<Reconciled>, ResMut<SolidRoster>),
+    (mut state, mut reconciled, mut all): (ResMut<WelterState>, ResMut<Reconciled>, ResMut<SolidEntities>),
     entities: Query<
         (Entity, &WelterId, Option<Ref<Solid>>, Option<Ref<Obstacle>>, Option<&Built>),
         Or<(With<Solid>, With<Obstacle>)>,
     >,
     lineage: Lineage,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     let Reconciled { left, members, due } = &mut *reconciled;
     let shaped = || {
@@ -202,7 +202,7 @@ fn reconcile_solids(
         let kept = built.filter(|built| built.source.1 == scale && built.source.0.is_copy_of(shape));
         let source = (shape.clone(), scale);
         let shape = kept.map_or_else(
-            || complaints.check(entity, recent.build(&shape.clone().scaled(scale), SolidShape::new)),
+            || errors.check(entity, recent.build(&shape.clone().scaled(scale), SolidShape::new)),
             |kept| kept.shape.clone(),
         );
         if kept.is_none_or(|kept| kept.situation != situation) {
@@ -216,7 +216,7 @@ fn reconcile_solids(
         let stops =
             if obstacle.is_some_and(|it| it.is_kinematic) { stops.without(Stops::WAVES) } else { stops };
         let solid = welter::Solid::new(&shape, placement.pose).with_stops(stops).with_enabled(enabled);
-        complaints.check(entity, solids.set(id.0, &solid.with_owner(situation.owner)));
+        errors.check(entity, solids.set(id.0, &solid.with_owner(situation.owner)));
     }
     *left = solids.checksum();
 }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use welter::{Environment, Settings, Subsystem, TICK_RATES};
 
 use super::mirrored::owns;
-use super::reconnect::{Frontier, Reconnect};
+use super::reconnect::{AfterLoad, Frontier};
 use super::{Couplings, Mirrored, couplings, ids, leftovers, placement};
 use crate::metering::{AddMetered, TickSystems};
 
@@ -108,13 +108,13 @@ impl Plugin for TickPlugin {
             .insert_resource(WelterState(env))
             .init_resource::<Mirrored>()
             .init_resource::<Frontier>()
-            .edit_schedule(Reconnect, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
+            .edit_schedule(AfterLoad, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
             .insert_resource(schedule)
             .init_resource::<ids::Arrivals>()
             .add_observer(ids::note_return)
             .add_observer(placement::note_tumbling::<Add>)
             .add_observer(placement::note_tumbling::<Remove>)
-            .init_resource::<super::zone::ParkedRoster>();
+            .init_resource::<super::zone::ParkedEntities>();
 
         app.configure_sets(self.schedule, (Identify, Describe, Reconcile, Report, Step, Publish).chain());
         for set in [Identify, Describe, Reconcile, Report, Step, Publish] {

@@ -4,14 +4,14 @@ use bevy::prelude::*;
 use welter::{Region, RiverPoint, SeaState, Subsystem};
 
 use super::forward::forward;
-use super::ids::{Roster, WantsId, call_roll};
+use super::ids::{EntityMap, WantsId, call_roll};
 use super::mirrored::owns;
 use super::placement::Placements;
-use super::reconnect::Reconnect;
+use super::reconnect::AfterLoad;
 use super::shore::{self, Baked};
 use super::tick::{Source, TickSchedule};
 use super::{
-    Complaints, EnteredWater, ExitedWater, InWater, Mirrored, WelterId, WelterState, WelterSystems, floaters,
+    EnteredWater, ErrorLog, ExitedWater, InWater, Mirrored, WelterId, WelterState, WelterSystems, floaters,
     wetness,
 };
 use crate::metering::AddMetered;
@@ -53,7 +53,7 @@ impl Water {
 pub(crate) struct WaterInUse;
 
 #[derive(Resource, Default, Deref, DerefMut)]
-pub(crate) struct WaterRoster(Roster);
+pub(crate) struct WaterEntities(EntityMap);
 
 /// Waters, buoyancy and water sensors. While no [`Water`] exists none of its systems run.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,8 +66,8 @@ impl Plugin for WaterPlugin {
             !users.is_empty() || state.waters().water_count() > 0
         };
         let schedule = TickSchedule::of(app).0;
-        app.init_resource::<WaterRoster>()
-            .init_resource::<floaters::FloaterRoster>()
+        app.init_resource::<WaterEntities>()
+            .init_resource::<floaters::FloaterEntities>()
             .add_message::<EnteredWater>()
             .add_message::<ExitedWater>()
             .configure_sets(schedule, WaterInUse.after(WelterSystems::Identify).run_if(in_use))
@@ -95,11 +95,11 @@ impl Plugin for WaterPlugin {
                     .in_set(WaterInUse),
             )
             .add_systems(
-                Reconnect,
+                AfterLoad,
                 (
                     stand_in_for_waters,
-                    call_roll::<WaterRoster, With<Water>>,
-                    call_roll::<floaters::FloaterRoster, With<floaters::ComputedDisplacement>>,
+                    call_roll::<WaterEntities, With<Water>>,
+                    call_roll::<floaters::FloaterEntities, With<floaters::ComputedDisplacement>>,
                     wetness::write_in_water::<()>,
                 )
                     .chain(),
@@ -109,17 +109,17 @@ impl Plugin for WaterPlugin {
 
 fn reconcile_waters(
     mut state: ResMut<WelterState>,
-    mut roster: ResMut<WaterRoster>,
+    mut roster: ResMut<WaterEntities>,
     waters: Query<(Entity, &WelterId, &Water, Option<&Baked>)>,
     placements: Placements,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     roster.refill(waters.iter().map(|(entity, id, ..)| (entity, id.0)));
     state.waters_mut().retain(|id| roster.entity(id).is_some());
     for (entity, id, water, baked) in waters.iter_many(roster.entities()) {
         let mut carried = water.carried(placements.of(entity).pose);
         carried.depth_map = carried.depth_map.or_else(|| baked?.map.clone());
-        complaints.check(entity, state.waters_mut().set_with_sea(id.0, carried, &water.sea));
+        errors.check(entity, state.waters_mut().set_with_sea(id.0, carried, &water.sea));
     }
 }
 

@@ -4,8 +4,8 @@ use bevy::ecs::query::QueryFilter;
 use bevy::prelude::*;
 use welter::{WaterChange, WaterEvent};
 
-use super::floaters::FloaterRoster;
-use super::water::WaterRoster;
+use super::floaters::FloaterEntities;
+use super::water::WaterEntities;
 use super::{ComputedDisplacement, Parked, WelterId, WelterState, write_component};
 
 /// On a body or sensor while it is in water. It derefs to [`welter::InWater`], which says how.
@@ -50,7 +50,7 @@ crossing_message! {
 
 pub(super) fn send_crossings(
     state: Res<WelterState>,
-    (floaters, waters): (Res<FloaterRoster>, Res<WaterRoster>),
+    (floaters, waters): (Res<FloaterEntities>, Res<WaterEntities>),
     wet: Query<&InWater>,
     mut entered: MessageWriter<EnteredWater>,
     mut exited: MessageWriter<ExitedWater>,
@@ -71,7 +71,7 @@ pub(super) type MayBeWet = (Or<(With<ComputedDisplacement>, With<InWater>)>, Wit
 pub(super) fn write_in_water<F: QueryFilter>(
     mut commands: Commands,
     state: Res<WelterState>,
-    waters: Res<WaterRoster>,
+    waters: Res<WaterEntities>,
     mut floaters: Query<(Entity, &WelterId, Option<&mut InWater>), F>,
 ) {
     for (entity, id, old) in &mut floaters {

@@ -3,10 +3,10 @@
 use bevy::prelude::*;
 
 use super::forward::forward;
-use super::ids::{Roster, WantsId};
+use super::ids::{EntityMap, WantsId};
 use super::placement::Placements;
 use super::tick::{Source, TickSchedule};
-use super::{Complaints, WelterId, WelterState, WelterSystems};
+use super::{ErrorLog, WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
 
 /// The wind that blows everywhere. It is calm until you set it.
@@ -92,11 +92,10 @@ impl RiggingItem<'_, '_> {
         &mut self,
         state: &WelterState,
         body: Option<&welter::BodyMotion>,
-        complaints: &mut Complaints,
+        errors: &mut ErrorLog,
     ) -> Option<welter::WindLoad> {
         let (windage, sail) = (self.windage.map(|it| &it.0), self.sail.map(|it| &it.0));
-        let load =
-            body.and_then(|body| complaints.check(self.entity, state.winds().load(body, windage, sail)));
+        let load = body.and_then(|body| errors.check(self.entity, state.winds().load(body, windage, sail)));
         let load = load.unwrap_or_default();
         self.computed.set_if_neq(ComputedWindLoad(load));
         (load.force != Vec3::ZERO).then_some(load)
@@ -118,8 +117,8 @@ impl Plugin for WindPlugin {
 fn reconcile_winds(
     (mut state, wind): (ResMut<WelterState>, Res<Wind>),
     volumes: Query<(Entity, &WelterId, &WindVolume)>,
-    (placements, mut complaints): (Placements, Complaints),
-    mut roster: Local<Roster>,
+    (placements, mut errors): (Placements, ErrorLog),
+    mut roster: Local<EntityMap>,
 ) {
     let winds = state.winds_mut();
     if let Err(error) = winds.set_wind(&wind) {
@@ -131,6 +130,6 @@ fn reconcile_winds(
         let (placement, mut volume) = (placements.of(entity), volume.0);
         [volume.position, volume.axis, volume.velocity] =
             [volume.position, volume.axis, volume.velocity].map(|vector| placement.mirror(vector));
-        complaints.check(entity, winds.set_volume(id.0, &volume.carried(placement.pose)));
+        errors.check(entity, winds.set_volume(id.0, &volume.carried(placement.pose)));
     }
 }

@@ -8,11 +8,11 @@ use bevy::prelude::*;
 use welter::{Checksum, Id, Tick, Zone, ZoneVolume};
 
 use super::floaters::Floatable;
-use super::ids::{Arrivals, Roster, WantsId};
+use super::ids::{Arrivals, EntityMap, WantsId};
 use super::placement::Placements;
-use super::reconnect::Reconnect;
+use super::reconnect::AfterLoad;
 use super::tick::{Source, TickSchedule};
-use super::{Buoyancy, Complaints, Fire, Flammable, Hull, WaterSensor, WelterId, WelterState, WelterSystems};
+use super::{Buoyancy, ErrorLog, Fire, Flammable, Hull, WaterSensor, WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
 
 /// What no step visits is tried against the zone once in this many ticks.
@@ -54,13 +54,13 @@ struct OverParked;
 type IsWatched = (Or<(With<Parked>, With<OverParked>)>, Or<(With<Disabled>, Without<Disabled>)>);
 
 #[derive(Resource, Default)]
-pub(crate) struct ParkedRoster {
+pub(crate) struct ParkedEntities {
     entities: HashMap<Id, Entity>,
     /// As the last tick left game state. It differs after a rewind.
     left: (Tick, Checksum),
 }
 
-impl ParkedRoster {
+impl ParkedEntities {
     pub fn entity(&self, id: Id) -> Option<Entity> {
         self.entities.get(&id).copied()
     }
@@ -91,7 +91,7 @@ impl Plugin for ZonePlugin {
             .add_observer(repeat_change::<Buoyancy>)
             .add_observer(repeat_change::<WaterSensor>)
             .add_observer(repeat_change::<Hull>)
-            .add_systems(Reconnect, mark_parked)
+            .add_systems(AfterLoad, mark_parked)
             .configure_sets(schedule, ZoneInUse.after(Source::Game(Identify)).run_if(in_use))
             .add_metered(
                 schedule,
@@ -122,7 +122,7 @@ pub(crate) fn repeat_change<T: Component<Mutability = Mutable>>(
 fn note_loss(
     removed: On<Remove, Parked>,
     ids: Query<&WelterId, Allow<Disabled>>,
-    (mut roster, mut state): (ResMut<ParkedRoster>, ResMut<WelterState>),
+    (mut roster, mut state): (ResMut<ParkedEntities>, ResMut<WelterState>),
 ) {
     if let Ok(&WelterId(id)) = ids.get(removed.entity)
         && roster.entity(id) == Some(removed.entity)
@@ -139,14 +139,14 @@ fn note_new_parent<E: EntityEvent>(moved: On<E, ChildOf>, mut watched: Query<&mu
 fn reconcile_anchors(
     mut state: ResMut<WelterState>,
     anchors: Query<(Entity, &WelterId, &ZoneAnchor)>,
-    (placements, mut complaints): (Placements, Complaints),
-    mut roster: Local<Roster>,
+    (placements, mut errors): (Placements, ErrorLog),
+    mut roster: Local<EntityMap>,
 ) {
     roster.refill(anchors.iter().map(|(entity, id, _)| (entity, id.0)));
     let zone = state.zone_mut();
     zone.retain(|id| roster.entity(id).is_some());
     for (entity, id, anchor) in anchors.iter_many(roster.entities()) {
-        complaints.check(entity, zone.set_anchor(id.0, anchor, placements.of(entity).pose.position));
+        errors.check(entity, zone.set_anchor(id.0, anchor, placements.of(entity).pose.position));
     }
 }
 
@@ -161,13 +161,13 @@ struct Follower<'w, 's> {
         Allow<Disabled>,
     >,
     parked: Query<'w, 's, &'static WelterId, With<Parked>>,
-    complaints: Complaints<'w, 's>,
+    errors: ErrorLog<'w, 's>,
 }
 
 impl Follower<'_, '_> {
     /// Tells the zone where a parked entity is, and has its ancestors watched.
     fn place(&mut self, zone: &mut Zone, mut entity: Entity, id: Id) {
-        self.complaints.check(entity, zone.place(id, self.placements.of(entity).pose.position));
+        self.errors.check(entity, zone.place(id, self.placements.of(entity).pose.position));
         while let Ok((Some(parent), ..)) = self.family.get(entity) {
             entity = parent.parent();
             if self.family.get(entity).is_ok_and(|(.., is_watched)| !is_watched) {
@@ -194,7 +194,7 @@ impl Follower<'_, '_> {
 
 /// Gives [`Parked`] to those that game state has parked, and to no others.
 fn match_markers(
-    roster: &mut ParkedRoster,
+    roster: &mut ParkedEntities,
     zone: &Zone,
     all: &Query<(Entity, &WelterId, Has<Parked>)>,
     commands: &mut Commands,
@@ -212,7 +212,7 @@ fn match_markers(
 
 fn mark_parked(
     mut commands: Commands,
-    (state, mut roster, mut arrivals): (Res<WelterState>, ResMut<ParkedRoster>, ResMut<Arrivals>),
+    (state, mut roster, mut arrivals): (Res<WelterState>, ResMut<ParkedEntities>, ResMut<Arrivals>),
     all: Query<(Entity, &WelterId, Has<Parked>)>,
 ) {
     match_markers(&mut roster, state.zone(), &all, &mut commands);
@@ -221,7 +221,7 @@ fn mark_parked(
 }
 
 fn resume_entities(
-    (mut state, mut roster): (ResMut<WelterState>, ResMut<ParkedRoster>),
+    (mut state, mut roster): (ResMut<WelterState>, ResMut<ParkedEntities>),
     watched: Query<(Entity, Ref<Transform>), IsWatched>,
     all: Query<(Entity, &WelterId, Has<Parked>)>,
     mut follower: Follower,
@@ -267,10 +267,10 @@ fn place_idle(
 }
 
 fn park_entities(
-    (mut state, mut roster): (ResMut<WelterState>, ResMut<ParkedRoster>),
+    (mut state, mut roster): (ResMut<WelterState>, ResMut<ParkedEntities>),
     (active, ids): (Query<(Entity, &WelterId), Without<Parked>>, Query<(Entity, &WelterId)>),
     mut follower: Follower,
-    mut due: Local<Roster>,
+    mut due: Local<EntityMap>,
 ) {
     // The step itself resumes one that has lost a component since the tick began.
     let zone = state.zone();

@@ -13,12 +13,12 @@ pub use self::components::{Fire, Flammable, FlammableShape, GroundFuel};
 pub(crate) use self::orders::Orders;
 pub(super) use self::orders::give;
 pub use self::publish::{Burnt, BurntOut, Extinguished, Ignited, OnFire};
+pub(crate) use self::reconcile::BuiltFireShape;
 #[cfg(feature = "avian")]
 pub(crate) use self::reconcile::Fixture;
-pub(crate) use self::reconcile::Kindling;
 pub(super) use self::reconcile::Nested;
-use super::ids::Roster;
-use super::reconnect::Reconnect;
+use super::ids::EntityMap;
+use super::reconnect::AfterLoad;
 use super::tick::{Source, TickSchedule};
 use super::{WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
@@ -27,16 +27,16 @@ use crate::metering::AddMetered;
 pub(crate) type CanBurn = Or<(With<Fire>, With<Flammable>, With<GroundFuel>)>;
 
 #[derive(Resource, Default)]
-pub(crate) struct FireRoster {
-    things: Roster,
-    patches: Roster,
+pub(crate) struct FireEntities {
+    things: EntityMap,
+    patches: EntityMap,
     /// The things that were set in this tick.
-    set: Roster,
+    set: EntityMap,
     /// Whether it was filled outside a tick, or a thing came unseen, so that game state may have things that it has not.
     is_unchecked: bool,
 }
 
-impl FireRoster {
+impl FireEntities {
     pub fn entity(&self, id: Id) -> Option<Entity> {
         self.things.entity(id).or_else(|| self.patches.entity(id))
     }
@@ -57,14 +57,14 @@ impl Plugin for FirePlugin {
             !users.is_empty() || state.fires().thing_count() + state.fires().patches().count() > 0
         };
         let schedule = TickSchedule::of(app).0;
-        app.init_resource::<FireRoster>()
+        app.init_resource::<FireEntities>()
             .add_message::<Ignited>()
             .add_message::<Extinguished>()
             .add_message::<BurntOut>()
             .add_observer(reconcile::reshape)
             .add_observer(reconcile::note_parked_thing)
             .add_systems(
-                Reconnect,
+                AfterLoad,
                 (call_rolls, reconcile::kindle_things, publish::write_components::<true>).chain(),
             )
             .configure_sets(schedule, FireInUse.after(Identify).run_if(in_use))
@@ -88,7 +88,7 @@ impl Plugin for FirePlugin {
     }
 }
 
-fn call_rolls(mut roster: ResMut<FireRoster>, all: Query<(Entity, &WelterId, Has<GroundFuel>), CanBurn>) {
+fn call_rolls(mut roster: ResMut<FireEntities>, all: Query<(Entity, &WelterId, Has<GroundFuel>), CanBurn>) {
     let members =
         |patches: bool| all.iter().filter(move |it| it.2 == patches).map(|(entity, id, _)| (entity, id.0));
     roster.things.refill(members(false));

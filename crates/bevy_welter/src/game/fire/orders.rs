@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use welter::{FireOrder, Id};
 
 use super::CanBurn;
-use crate::game::ids::Roster;
-use crate::game::{Complaints, WelterId, WelterState};
+use crate::game::ids::EntityMap;
+use crate::game::{ErrorLog, WelterId, WelterState};
 
 type Verb = fn(Id) -> FireOrder;
 
@@ -33,16 +33,16 @@ pub(super) fn carry_out(
     mut commands: Commands,
     mut state: ResMut<WelterState>,
     (ordered, ids): (Query<(Entity, &Orders)>, Query<&WelterId, CanBurn>),
-    (mut complaints, mut due): (Complaints, Local<Roster>),
+    (mut errors, mut due): (ErrorLog, Local<EntityMap>),
 ) {
     for (entity, _) in &ordered {
         commands.entity(entity).try_remove::<Orders>();
         if !ids.contains(entity) {
-            complaints.log(entity, "flammable", &"it was told to ignite or douse, and cannot burn");
+            errors.log(entity, "flammable", &"it was told to ignite or douse, and cannot burn");
         }
     }
     due.refill(ordered.iter().filter_map(|(entity, _)| Some((entity, ids.get(entity).ok()?.0))));
     for ((entity, orders), id) in ordered.iter_many(due.entities()).zip(ids.iter_many(due.entities())) {
-        orders.0.iter().for_each(|verb| _ = complaints.check(entity, state.fires_mut().order(verb(id.0))));
+        orders.0.iter().for_each(|verb| _ = errors.check(entity, state.fires_mut().order(verb(id.0))));
     }
 }

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use welter::{FireChange, FireEvent, Tick};
 
-use super::{CanBurn, FireRoster};
-use crate::game::ids::Roster;
+use super::{CanBurn, FireEntities};
+use crate::game::ids::EntityMap;
 use crate::game::{Parked, WelterId, WelterState, write_component};
 
 /// On a fire, a flammable thing or a patch of ground fuel while it burns.
@@ -57,13 +57,13 @@ fire_message! {
 
 pub(super) fn write_components<const ALL: bool>(
     mut commands: Commands,
-    (state, roster): (Res<WelterState>, Res<FireRoster>),
+    (state, roster): (Res<WelterState>, Res<FireEntities>),
     (lit, all): (
         Query<(Entity, &WelterId), (With<OnFire>, Without<Parked>)>,
         Query<(Entity, &WelterId), CanBurn>,
     ),
     mut things: Query<(&WelterId, Option<&mut OnFire>, Option<&mut Burnt>)>,
-    (mut due, mut last): (Local<Roster>, Local<Tick>),
+    (mut due, mut last): (Local<EntityMap>, Local<Tick>),
 ) {
     let fires = state.fires();
     let burning = fires.thing_plumes().map(|plume| plume.id).chain(fires.patches().map(|(id, _)| id));
@@ -90,7 +90,7 @@ pub(super) fn write_components<const ALL: bool>(
 }
 
 pub(super) fn send_changes(
-    (state, roster): (Res<WelterState>, Res<FireRoster>),
+    (state, roster): (Res<WelterState>, Res<FireEntities>),
     (mut ignited, mut out, mut spent): (
         MessageWriter<Ignited>,
         MessageWriter<Extinguished>,

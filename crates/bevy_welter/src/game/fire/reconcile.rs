@@ -5,16 +5,16 @@ use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use welter::{Checksum, FireShape, Id, Shape};
 
-use super::{Fire, FireRoster, Flammable, FlammableShape, GroundFuel};
+use super::{Fire, FireEntities, Flammable, FlammableShape, GroundFuel};
 use crate::game::floaters::Floatable;
 use crate::game::placement::Placements;
 use crate::game::recent::Recent;
 use crate::game::solids::Obstacle;
-use crate::game::{Complaints, Parked, Solid, WelterId, WelterState};
+use crate::game::{ErrorLog, Parked, Solid, WelterId, WelterState};
 
 /// The shape that a [`Flammable`] burns in. It is `None` if that was refused.
 #[derive(Component, Clone)]
-pub(crate) struct Kindling {
+pub(crate) struct BuiltFireShape {
     pub shape: Option<FireShape>,
     source: (Shape, Vec3),
 }
@@ -45,7 +45,7 @@ pub(super) struct Thing {
     flammable: Option<&'static Flammable>,
     shapes: (Option<&'static FlammableShape>, Option<&'static Solid>),
     colliders: (Option<&'static Obstacle>, Option<&'static Floatable>, Option<&'static Fixture>),
-    built: (Option<&'static Kindling>, Option<&'static Nested>),
+    built: (Option<&'static BuiltFireShape>, Option<&'static Nested>),
 }
 
 impl ThingItem<'_, '_> {
@@ -59,20 +59,20 @@ impl ThingItem<'_, '_> {
         given.unwrap_or((Shape::cuboid(1.0, 1.0, 1.0), scale))
     }
 
-    /// Keeps its [`Kindling`] up to date, and gives that shape.
+    /// Keeps its [`BuiltFireShape`] up to date, and gives that shape.
     fn kindle(
         &self,
         scale: Vec3,
         recent: &mut Recent<FireShape>,
         commands: &mut Commands,
-        complaints: &mut Complaints,
+        errors: &mut ErrorLog,
     ) -> Option<FireShape> {
         let source = self.shape(scale);
         let kept = self.built.0.filter(|old| old.source.1 == source.1 && old.source.0.is_copy_of(&source.0));
         kept.map(|kept| kept.shape.clone()).unwrap_or_else(|| {
             let built = recent.build(&source.0.clone().scaled(source.1), FireShape::new);
-            let shape = complaints.check(self.entity, built);
-            commands.entity(self.entity).try_insert(Kindling { shape: shape.clone(), source });
+            let shape = errors.check(self.entity, built);
+            commands.entity(self.entity).try_insert(BuiltFireShape { shape: shape.clone(), source });
             shape
         })
     }
@@ -98,20 +98,20 @@ pub(super) fn reshape(
 pub(super) fn note_parked_thing(
     added: On<Add, (Fire, Flammable)>,
     parked: Query<(), With<Parked>>,
-    mut roster: ResMut<FireRoster>,
+    mut roster: ResMut<FireEntities>,
 ) {
     roster.is_unchecked |= parked.contains(added.entity);
 }
 
 pub(super) fn reconcile_things(
     mut commands: Commands,
-    (mut state, mut roster): (ResMut<WelterState>, ResMut<FireRoster>),
+    (mut state, mut roster): (ResMut<WelterState>, ResMut<FireEntities>),
     (things, active): (Query<Thing, IsThing>, Query<Thing, (IsThing, Without<Parked>)>),
     (edited, nested): (
         Query<(Entity, &WelterId), (IsThing, IsEdited, Without<Parked>)>,
         Query<(Entity, &WelterId, &Nested, Option<&ChildOf>), (IsThing, Without<Parked>)>,
     ),
-    (placements, mut complaints): (Placements, Complaints),
+    (placements, mut errors): (Placements, ErrorLog),
     mut left: Local<Left>,
 ) {
     let (fires, count) = (state.fires_mut(), things.count());
@@ -157,19 +157,17 @@ pub(super) fn reconcile_things(
         match (thing.fire, thing.flammable) {
             (Some(fire), flammable) => {
                 if flammable.is_some() {
-                    complaints.log(
+                    errors.log(
                         entity,
                         "Flammable",
                         &"its `Flammable`, since it has a `Fire` too; use `ignite`",
                     );
                 }
-                complaints.check(entity, fires.set_source(id, fire, placement.pose.position));
+                errors.check(entity, fires.set_source(id, fire, placement.pose.position));
             }
             (None, Some(flammable)) => {
-                if let Some(shape) =
-                    thing.kindle(placement.scale, &mut recent, &mut commands, &mut complaints)
-                {
-                    complaints.check(entity, fires.set_flammable(id, flammable, &shape, placement.pose));
+                if let Some(shape) = thing.kindle(placement.scale, &mut recent, &mut commands, &mut errors) {
+                    errors.check(entity, fires.set_flammable(id, flammable, &shape, placement.pose));
                 }
             }
             (None, None) => {}
@@ -181,18 +179,18 @@ pub(super) fn reconcile_things(
 /// Flames follow a thing's shape before a loaded game's first tick, and on a client that never sets it.
 pub(super) fn kindle_things(
     mut commands: Commands,
-    things: Query<Thing, (With<Flammable>, Without<Fire>, Or<(Without<Kindling>, IsEdited)>)>,
-    (placements, mut complaints): (Placements, Complaints),
+    things: Query<Thing, (With<Flammable>, Without<Fire>, Or<(Without<BuiltFireShape>, IsEdited)>)>,
+    (placements, mut errors): (Placements, ErrorLog),
 ) {
     let mut recent = Recent::new();
     for thing in &things {
-        thing.kindle(placements.of(thing.entity).scale, &mut recent, &mut commands, &mut complaints);
+        thing.kindle(placements.of(thing.entity).scale, &mut recent, &mut commands, &mut errors);
     }
 }
 
 /// Before the things are set, since an id cannot be both.
 pub(super) fn drop_patches(
-    (mut state, mut roster): (ResMut<WelterState>, ResMut<FireRoster>),
+    (mut state, mut roster): (ResMut<WelterState>, ResMut<FireEntities>),
     patches: Query<(Entity, &WelterId), With<GroundFuel>>,
 ) {
     roster.patches.refill(patches.iter().map(|(entity, id)| (entity, id.0)));
@@ -200,11 +198,11 @@ pub(super) fn drop_patches(
 }
 
 pub(super) fn set_patches(
-    (mut state, roster): (ResMut<WelterState>, Res<FireRoster>),
+    (mut state, roster): (ResMut<WelterState>, Res<FireEntities>),
     patches: Query<(Entity, &WelterId, &GroundFuel)>,
-    (placements, mut complaints): (Placements, Complaints),
+    (placements, mut errors): (Placements, ErrorLog),
 ) {
     for (entity, id, fuel) in patches.iter_many(roster.patches.entities()) {
-        complaints.check(entity, state.fires_mut().set_patch(id.0, fuel, placements.of(entity).pose));
+        errors.check(entity, state.fires_mut().set_patch(id.0, fuel, placements.of(entity).pose));
     }
 }

@@ -12,23 +12,23 @@ pub use self::components::{Sight, SightSettings, Sightable, Team, TeamGrid};
 pub(crate) use self::orders::Orders;
 pub(super) use self::orders::{Order, give};
 pub use self::publish::{GainedSight, LockedTarget, LostSight, SeenBy};
-use super::ids::{Roster, call_roll};
+use super::ids::{EntityMap, call_roll};
 use super::placement::Placements;
-use super::reconnect::Reconnect;
+use super::reconnect::AfterLoad;
 use super::tick::{Source, TickSchedule};
-use super::zone::ParkedRoster;
-use super::{Complaints, Parked, WelterId, WelterState, WelterSystems};
+use super::zone::ParkedEntities;
+use super::{ErrorLog, Parked, WelterId, WelterState, WelterSystems};
 use crate::metering::AddMetered;
 
 /// Matches what can be seen.
 pub(crate) type IsActor = Or<(With<Sight>, With<Team>, With<Sightable>)>;
 
 #[derive(Resource, Default, Deref, DerefMut)]
-pub(crate) struct ActorRoster(Roster);
+pub(crate) struct ActorEntities(EntityMap);
 
-impl ActorRoster {
+impl ActorEntities {
     /// A parked actor can still be revealed.
-    pub fn find(&self, id: welter::Id, parked: &ParkedRoster) -> Option<Entity> {
+    pub fn find(&self, id: welter::Id, parked: &ParkedEntities) -> Option<Entity> {
         self.entity(id).or_else(|| parked.entity(id))
     }
 }
@@ -52,12 +52,12 @@ impl Plugin for SightPlugin {
         };
         let schedule = TickSchedule::of(app).0;
         app.init_resource::<SightSettings>()
-            .init_resource::<ActorRoster>()
+            .init_resource::<ActorEntities>()
             .add_message::<GainedSight>()
             .add_message::<LostSight>()
             .add_systems(
-                Reconnect,
-                (call_roll::<ActorRoster, IsActor>, publish::write_components::<true>).chain(),
+                AfterLoad,
+                (call_roll::<ActorEntities, IsActor>, publish::write_components::<true>).chain(),
             )
             .configure_sets(schedule, SightInUse.after(Identify).run_if(in_use))
             .add_metered(
@@ -84,7 +84,7 @@ fn reconcile_settings(
     settings: Res<SightSettings>,
     grids: Query<(Entity, &WelterId, &TeamGrid)>,
     placements: Placements,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     let perception = state.perception_mut();
     *perception.alliances_mut() = settings.alliances;
@@ -96,7 +96,7 @@ fn reconcile_settings(
     }
     for (entity, id, grid) in &grids {
         if grids.iter().any(|(_, other_id, other)| other.team == grid.team && other_id < id) {
-            complaints.log(entity, "grid", &"its `team` has a grid already");
+            errors.log(entity, "grid", &"its `team` has a grid already");
             continue;
         }
         let mut settings = grid.settings;
@@ -107,19 +107,19 @@ fn reconcile_settings(
         {
             settings.corner = old;
         }
-        complaints.check(entity, perception.set_grid(grid.team.into(), Some(&settings)));
+        errors.check(entity, perception.set_grid(grid.team.into(), Some(&settings)));
     }
 }
 
 fn reconcile_actors(
     mut state: ResMut<WelterState>,
-    mut roster: ResMut<ActorRoster>,
+    mut roster: ResMut<ActorEntities>,
     actors: Query<
         (Entity, &WelterId, Option<&Sight>, Option<&Team>, Option<&Sightable>),
         (IsActor, Without<Parked>),
     >,
     placements: Placements,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     roster.refill(actors.iter().map(|(entity, id, ..)| (entity, id.0)));
     let perception = state.perception_mut();
@@ -129,6 +129,6 @@ fn reconcile_actors(
         (actor.sight, actor.team) = (sight.map(|sight| sight.0), team.map(|&team| team.into()));
         actor.height = sightable
             .map_or(sight.map_or(actor.height, |sight| sight.eye_height), |sightable| sightable.height);
-        complaints.check(entity, perception.set(id.0, &actor));
+        errors.check(entity, perception.set(id.0, &actor));
     }
 }

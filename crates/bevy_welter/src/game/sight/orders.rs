@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::Team;
-use crate::game::{Complaints, WelterId, WelterState};
+use crate::game::{ErrorLog, WelterId, WelterState};
 
 #[derive(Clone, Copy)]
 pub(in crate::game) enum Order {
@@ -56,18 +56,18 @@ pub(super) fn carry_out(
     mut state: ResMut<WelterState>,
     ordered: Query<(Entity, Option<&WelterId>, &Orders)>,
     ids: Query<&WelterId>,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     let perception = state.perception_mut();
     for (entity, id, orders) in &ordered {
         commands.entity(entity).try_remove::<Orders>();
         for &order in &orders.0 {
             let Some(&WelterId(id)) = id else {
-                complaints.log(entity, "actor", &"it was told to lock or be revealed, and is no actor");
+                errors.log(entity, "actor", &"it was told to lock or be revealed, and is no actor");
                 break;
             };
             let result = order.named(|target| ids.get(target).ok().copied()).apply(perception, id);
-            complaints.check(entity, result);
+            errors.check(entity, result);
         }
     }
 }

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use welter::{SightChange, SightEvent, Teams};
 
-use super::{ActorRoster, IsActor, Team};
-use crate::game::zone::ParkedRoster;
+use super::{ActorEntities, IsActor, Team};
+use crate::game::zone::ParkedEntities;
 use crate::game::{Parked, WelterId, WelterState, write_component};
 
 /// On every actor: which teams see it. Filter health bars, sounds and replication by it.
@@ -64,7 +64,7 @@ sight_message! {
 
 pub(super) fn write_components<const ALL: bool>(
     mut commands: Commands,
-    (state, roster, parked): (Res<WelterState>, Res<ActorRoster>, Res<ParkedRoster>),
+    (state, roster, parked): (Res<WelterState>, Res<ActorEntities>, Res<ParkedEntities>),
     mut actors: Query<(Entity, &WelterId, Option<&mut SeenBy>, Option<&mut LockedTarget>)>,
     (active, resting): (
         Query<Entity, (Or<(IsActor, With<SeenBy>)>, Without<Parked>)>,
@@ -86,7 +86,7 @@ pub(super) fn write_components<const ALL: bool>(
 }
 
 pub(super) fn send_changes(
-    (state, roster, parked): (Res<WelterState>, Res<ActorRoster>, Res<ParkedRoster>),
+    (state, roster, parked): (Res<WelterState>, Res<ActorEntities>, Res<ParkedEntities>),
     mut gained: MessageWriter<GainedSight>,
     mut lost: MessageWriter<LostSight>,
 ) {

@@ -14,7 +14,7 @@ use welter::{BodyMotion, MassProperties, Pose};
 
 use self::colliders::AvianParts;
 use crate::game::{
-    Complaints, ComputedDisplacement, Flammable, FloaterRoster, Parked, SolidsInUse, Source, TickSchedule,
+    ComputedDisplacement, ErrorLog, Flammable, FloaterEntities, Parked, SolidsInUse, Source, TickSchedule,
     WantsId, Water, WaterInUse, WelterId, WelterState, WelterSystems, ZoneAnchor,
 };
 use crate::metering::AddMetered;
@@ -63,7 +63,7 @@ impl Plugin for AvianPlugin {
                     (wake_bodies, push_bodies.run_if(running)).chain().in_set(Source::Avian(Publish)),
                 )
                     .in_set(WaterInUse)
-                    .run_if(resource_exists::<FloaterRoster>),
+                    .run_if(resource_exists::<FloaterEntities>),
             );
     }
 }
@@ -117,14 +117,14 @@ fn report_bodies(
         (Entity, &WelterId, &ComputedDisplacement, Has<Sleeping>, Body),
         (With<AvianParts>, Without<Parked>),
     >,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     for (entity, id, computed, sleeping, body) in &bodies {
         // Avian lets a body sleep on when its mass changes.
         let is_laden = body.mass.is_changed() || body.center.is_changed();
         if computed.is_body() && (!sleeping || is_laden || state.buoyancy().needs_report(id.0)) {
             let result = state.buoyancy_mut().report(id.0, &body.motion(gravity.0));
-            complaints.check_report(&mut state, entity, id.0, result);
+            errors.check_report(&mut state, entity, id.0, result);
         }
     }
 }
@@ -152,7 +152,7 @@ fn wake_bodies(
 
 fn push_bodies(
     state: Res<WelterState>,
-    roster: Res<FloaterRoster>,
+    roster: Res<FloaterEntities>,
     mut bodies: Query<
         (
             &mut LinearVelocity,

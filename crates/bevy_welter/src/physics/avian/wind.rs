@@ -5,7 +5,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use super::Body;
-use crate::game::{Complaints, Rigging, WelterState};
+use crate::game::{ErrorLog, Rigging, WelterState};
 
 pub(super) fn blow_bodies(
     mut commands: Commands,
@@ -22,11 +22,11 @@ pub(super) fn blow_bodies(
         ),
         Without<super::hold::Held>,
     >,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     for (entity, kind, body, mut rigging, integration, sleeping, disabled) in bodies {
         let motion = (!disabled && kind.is_some_and(RigidBody::is_dynamic)).then(|| body.motion(gravity.0));
-        if let Some(load) = rigging.load(&state, motion.as_ref(), &mut complaints)
+        if let Some(load) = rigging.load(&state, motion.as_ref(), &mut errors)
             && let (Some(mass), Some(mut integration)) = (motion.and_then(|motion| motion.mass), integration)
         {
             if sleeping {

@@ -10,7 +10,7 @@ use super::hold::Unheld;
 use super::transforms::local_pose;
 use super::{Held, JoltBody, JoltCollider, JoltLink, JoltMotion, JoltWorld};
 use crate::game::{
-    Buoyancy, Complaints, ComputedWindLoad, Floatable, Hull, Obstacle, Parked, Placements, Roster, WelterId,
+    Buoyancy, ComputedWindLoad, EntityMap, ErrorLog, Floatable, Hull, Obstacle, Parked, Placements, WelterId,
     WelterState,
 };
 
@@ -86,7 +86,7 @@ pub(super) fn make_bodies(
     >,
     (hulls, kin): (Query<(Ref<Hull>, Option<Ref<Buoyancy>>)>, Query<(Option<&ChildOf>, Has<Parked>)>),
     placements: Placements,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     let scale_of = |entity| placements.of(entity).scale.to_array().map(f32::to_bits);
     let fitting =
@@ -106,7 +106,7 @@ pub(super) fn make_bodies(
         let refitted = refitted && attempt.is_none_or(|attempt| attempt.fitting != fitting(*entity));
         !same || refitted || body.is_changed() || collider.is_changed()
     });
-    let mut roster = Roster::default();
+    let mut roster = EntityMap::default();
     roster.refill(stale.map(|(entity, id, ..)| (entity, id.0)));
 
     for (entity, &id, body, collider, transform, _, old) in bodies.iter_many(roster.entities()) {
@@ -119,7 +119,7 @@ pub(super) fn make_bodies(
                 custom.and_then(|custom| custom.shape.clone()).map(|shape| shape.scaled(placement.scale));
             hull.measure(custom.as_ref().unwrap_or(&shape), placement.scale)
         });
-        let hull = hull.and_then(|hull| complaints.check(entity, hull));
+        let hull = hull.and_then(|hull| errors.check(entity, hull));
         let made = jolt.make(
             id,
             entity,
@@ -157,8 +157,8 @@ pub(super) fn make_bodies(
                         .try_remove::<Floatable>();
                 }
             }
-            Err(welter_jolt::Error::Welter(error)) => complaints.log(entity, error.field(), &error),
-            Err(error) => complaints.log(entity, "Jolt body", &error),
+            Err(welter_jolt::Error::Welter(error)) => errors.log(entity, error.field(), &error),
+            Err(error) => errors.log(entity, "Jolt body", &error),
         }
     }
 }

@@ -28,7 +28,7 @@ pub use welter_jolt::oxijolt;
 pub use self::components::{JoltBody, JoltCollider, JoltLink, JoltMotion};
 use self::hold::Held;
 use crate::game::{
-    Complaints, ComputedDisplacement, Reconnect, Rigging, Source, TickSchedule, WaterInUse, WelterId,
+    AfterLoad, ComputedDisplacement, ErrorLog, Rigging, Source, TickSchedule, WaterInUse, WelterId,
     WelterState, WelterSystems, repeat_change,
 };
 
@@ -113,7 +113,7 @@ impl Plugin for JoltPlugin {
             .add_observer(hold::release)
             .add_observer(repeat_change::<JoltBody>)
             .add_observer(repeat_change::<JoltCollider>)
-            .add_systems(Reconnect, transforms::write_poses::<true>)
+            .add_systems(AfterLoad, transforms::write_poses::<true>)
             .configure_sets(
                 schedule.0,
                 (WelterSystems::Publish, JoltSystems::Step, JoltSystems::Writeback).chain(),
@@ -156,7 +156,7 @@ fn report_bodies(
     mut world: ResMut<JoltWorld>,
     bodies: Query<(Entity, &WelterId, &JoltLink, Option<Ref<ComputedDisplacement>>), Without<Held>>,
     mut lost: RemovedComponents<ComputedDisplacement>,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     // One that opts out has lost its lift, so it must not sleep on.
     for (_, _, link, _) in bodies.iter_many(lost.read()) {
@@ -173,7 +173,7 @@ fn report_bodies(
             }
         } else if let Ok(body) = world.body(link.body) {
             let result = exchange::report(&mut state, id.0, &body, link.center_of_mass, gravity);
-            complaints.check_report(&mut state, entity, id.0, result);
+            errors.check_report(&mut state, entity, id.0, result);
         }
     }
 }
@@ -181,16 +181,16 @@ fn report_bodies(
 fn blow_bodies(
     (state, mut world): (Res<WelterState>, ResMut<JoltWorld>),
     bodies: Query<(Entity, &JoltLink, Rigging), Without<Held>>,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     let gravity = world.gravity().into();
     for (entity, link, mut rigging) in bodies {
         let motion =
             world.body(link.body).ok().map(|body| exchange::motion(&body, link.center_of_mass, gravity));
-        if let Some(load) = rigging.load(&state, motion.as_ref(), &mut complaints)
+        if let Some(load) = rigging.load(&state, motion.as_ref(), &mut errors)
             && let Err(error) = exchange::blow(&mut world, link.body, &load)
         {
-            complaints.log(entity, "wind", &error);
+            errors.log(entity, "wind", &error);
         }
     }
 }

@@ -9,7 +9,7 @@ use welter_jolt::exchange;
 use welter_jolt::oxijolt::{Activation, limits};
 
 use super::{Held, JoltBody, JoltLink, JoltMotion, JoltWorld};
-use crate::game::{Complaints, Placements, WelterState};
+use crate::game::{ErrorLog, Placements, WelterState};
 
 pub(super) fn local_pose(transform: &Transform) -> Pose {
     Pose::new(transform.translation, transform.rotation)
@@ -22,7 +22,7 @@ pub(super) fn follow_transforms(
     mut bodies: Query<(Entity, &JoltBody, &Transform, &mut JoltLink, Option<&ChildOf>), Without<Held>>,
     (parents, kinds): (Query<&ChildOf>, Query<&JoltBody>),
     placements: Placements,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     let seconds = state.clock().step_seconds();
     for (entity, body, transform, mut link, parent) in &mut bodies {
@@ -43,7 +43,7 @@ pub(super) fn follow_transforms(
         }
         let pose = placements.of(entity).pose;
         let moves = body.motion != JoltMotion::Static || pose != link.pose;
-        if !moves || complaints.check(entity, pose.check()).is_none() {
+        if !moves || errors.check(entity, pose.check()).is_none() {
             continue;
         }
         let (position, rotation) = (exchange::position(pose.position), exchange::rotation(pose.rotation));
@@ -70,7 +70,7 @@ pub(super) fn follow_transforms(
             [link.pose.position, pose.position].into_iter().filter(|_| body.motion == JoltMotion::Static);
         match places.fold(moved, |outcome, place| outcome.and_then(|()| woken(&mut world, place))) {
             Ok(()) => (link.pose, link.current, link.written) = (pose, local, local),
-            Err(error) => complaints.log(entity, "Jolt pose", &error),
+            Err(error) => errors.log(entity, "Jolt pose", &error),
         }
     }
 }

@@ -11,7 +11,7 @@ use bevy::shader::load_shader_library;
 use welter::{BloodSettings, Checksum, Mark, Plot};
 
 use super::{BloodLook, InUse, Mirror, walls};
-use crate::game::SolidRoster;
+use crate::game::SolidEntities;
 use crate::render::frame::Frame;
 use crate::render::gpu::{
     Bound, Counted, Decals, ExtractEffects, Gpu, Painter, Recipe, Slot, Target, add_recipes,
@@ -124,7 +124,7 @@ impl Buffers {
 
 fn extract_marks(
     (frame, look, in_use): (Extract<Frame>, Extract<Res<BloodLook>>, Extract<Res<InUse>>),
-    (roster, poses): (Extract<Res<SolidRoster>>, Extract<Poses>),
+    (roster, poses): (Extract<Res<SolidEntities>>, Extract<Poses>),
     watchers: Extract<crate::render::watcher::Watchers>,
     mut marks: ResMut<Marks>,
     (device, queue): (Gpu, Res<RenderQueue>),

@@ -13,7 +13,7 @@ use super::budget::{BudgetUse, CountUse};
 use super::gpu::{Counted, Gpu, PainterPlugin, let_depth_be_read};
 use super::particles::{EmitParticles, Particles};
 use super::watcher::{WatcherItem, Watchers};
-use crate::game::{SolidRoster, WelterState};
+use crate::game::{SolidEntities, WelterState};
 use crate::render::idle::{AddEffect, LetGo, reset};
 
 /// How blood is drawn. None of it changes game state.
@@ -73,7 +73,7 @@ impl Plugin for BloodRenderPlugin {
             return;
         }
         super::add_once(app, PainterPlugin);
-        app.init_resource::<SolidRoster>()
+        app.init_resource::<SolidEntities>()
             .init_resource::<InUse>()
             .add_plugins((marks::plugin, droplets::plugin))
             .add_effect(PostUpdate, prepare.in_set(CountUse).before(EmitParticles))

@@ -173,7 +173,7 @@ impl Plugin for BudgetPlugin {
             (screen::count_textures, lines::read_lines, lines::judge_lines, lines::publish_lines).chain();
         app.init_resource::<FrameBusyTime>()
             .add_plugins(lines::plugin)
-            .add_systems(crate::game::Reconnect, lines::adopt_refusals)
+            .add_systems(crate::game::AfterLoad, lines::adopt_refusals)
             .add_metered(First, governor::govern.after(TimeSystems).before(begin_frame))
             .add_metered(PostUpdate, judge.after(CountUse).after(CameraUpdateSystems));
     }

@@ -5,7 +5,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{FirePlume, FireShape, Id, Pose};
 
-use crate::game::{FireRoster, Kindling, WelterState};
+use crate::game::{BuiltFireShape, FireEntities, WelterState};
 use crate::render::cover::Glows;
 use crate::render::gpu::four;
 use crate::render::poses::Poses;
@@ -46,19 +46,19 @@ pub(super) struct Shown<'a> {
     /// A server's fire may have none.
     pub entity: Option<Entity>,
     pub pose: Option<Pose>,
-    pub kindling: Option<&'a Kindling>,
+    pub kindling: Option<&'a BuiltFireShape>,
     pub layers: u64,
 }
 
 #[derive(SystemParam)]
 pub(super) struct Burners<'w, 's> {
-    roster: Res<'w, FireRoster>,
+    roster: Res<'w, FireEntities>,
     poses: Poses<'w, 's>,
     entities: Query<
         'w,
         's,
         (
-            Option<&'static Kindling>,
+            Option<&'static BuiltFireShape>,
             Option<&'static RenderLayers>,
             Option<&'static InheritedVisibility>,
             Has<crate::game::Fire>,

@@ -20,7 +20,7 @@ pub use self::look::{FireLook, FlameFlipbook};
 use super::budget::CountUse;
 use super::gpu::{PainterPlugin, let_depth_be_read};
 use super::particles::EmitParticles;
-use crate::game::{FireRoster, WelterState};
+use crate::game::{FireEntities, WelterState};
 use crate::render::idle::{AddEffect, LetGo};
 
 /// In `PostUpdate`: lists this frame's flames.
@@ -49,7 +49,7 @@ impl Plugin for FireRenderPlugin {
             equip_cameras,
         );
         super::warm_up::add_chore(app, || _ = &*flipbook::PAINTING);
-        app.init_resource::<FireRoster>()
+        app.init_resource::<FireEntities>()
             .init_resource::<hearths::Hearths>()
             .init_resource::<tongues::Tongues>()
             .add_plugins((flames::plugin, haze::plugin, scorch::plugin, charring::plugin))

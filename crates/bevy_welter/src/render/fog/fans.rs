@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use welter::Fan;
 
 use super::{FogEnabled, FogOfWar};
-use crate::game::{Complaints, Sight, SightSettings, Team, WelterId, WelterState};
+use crate::game::{ErrorLog, Sight, SightSettings, Team, WelterId, WelterState};
 use crate::render::poses::Poses;
 
 /// On a fogged camera: its viewers' fans in this frame. The camera's own viewer always has one, and
@@ -38,13 +38,13 @@ pub(super) fn follow_viewers(
     mut cameras: Query<(Entity, &FogOfWar, &mut FogFans)>,
     viewers: Query<(Entity, &Sight, &GlobalTransform, Option<&Team>, Option<&WelterId>)>,
     (teams, poses): (Query<&Team>, Poses),
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
     mut chosen: Local<Vec<(f32, Entity)>>,
 ) {
     for (camera, fog, mut view) in &mut cameras {
         view.team =
             teams.get(fog.viewer).ok().copied().or(view.team.filter(|_| !viewers.contains(fog.viewer)));
-        view.drawn = enabled.0 && complaints.check(camera, fog.style.check()).is_some();
+        view.drawn = enabled.0 && errors.check(camera, fog.style.check()).is_some();
         if !view.drawn {
             continue;
         }

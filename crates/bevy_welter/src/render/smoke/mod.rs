@@ -17,7 +17,7 @@ use bevy::prelude::*;
 pub use self::grids::{SmokeFocus, SmokeGridTextures, SmokeGrids};
 use super::budget::CountUse;
 use super::gpu::PainterPlugin;
-use crate::game::{FireRoster, SmokeRoster};
+use crate::game::{FireEntities, SmokeEntities};
 use crate::render::idle::{AddEffect, LetGo};
 
 /// The colour of the smoke that an entity gives off, by its `Smoke` or by burning.
@@ -51,8 +51,8 @@ impl Plugin for SmokeRenderPlugin {
         super::add_once(app, super::wind::WindBufferPlugin);
         let prepare = (puffs::list_puffs, grids::place_grids, views::equip_cameras).chain();
         super::warm_up::add_chore(app, || _ = &*billows::TEXELS);
-        app.init_resource::<FireRoster>()
-            .init_resource::<SmokeRoster>()
+        app.init_resource::<FireEntities>()
+            .init_resource::<SmokeEntities>()
             .init_resource::<puffs::Puffs>()
             .add_plugins((views::plugin, grids::plugin, draw::plugin))
             .add_effect(Last, grids::drop_grids.in_set(LetGo))

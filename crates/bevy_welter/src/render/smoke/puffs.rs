@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use welter::{Id, Puff, PuffKind, SolidFilter, Solids, Stops, random};
 
 use super::SmokeLook;
-use crate::game::{FireRoster, SmokeRoster};
+use crate::game::{FireEntities, SmokeEntities};
 use crate::render::cover::{DrawnPuff, Glows, Header, MAX_WALLS};
 use crate::render::frame::Frame;
 use crate::render::gpu::four;
@@ -87,7 +87,7 @@ fn find_walls(puff: &Puff, solids: &Solids, indoors: Option<Vec3>) -> [[f32; 4];
 pub(super) fn list_puffs(
     mut puffs: ResMut<Puffs>,
     (frame, glows, watchers): (Frame, Res<Glows>, Watchers),
-    (looks, smokes, fires): (Query<&SmokeLook>, Res<SmokeRoster>, Res<FireRoster>),
+    (looks, smokes, fires): (Query<&SmokeLook>, Res<SmokeEntities>, Res<FireEntities>),
     suns: Query<(&DirectionalLight, &GlobalTransform)>,
 ) {
     let (Puffs { list, known, header, origin, next_probe }, game) = (&mut *puffs, frame.state.smokes());

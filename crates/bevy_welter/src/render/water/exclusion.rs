@@ -4,7 +4,7 @@ use bevy::camera::visibility::{RenderLayers, VisibilitySystems};
 use bevy::prelude::*;
 use welter::Shape;
 
-use crate::game::Complaints;
+use crate::game::ErrorLog;
 use crate::render::idle::AddEffect;
 use crate::render::watcher::Watchers;
 
@@ -61,7 +61,7 @@ pub(super) fn plugin(app: &mut App) {
 fn measure(
     mut commands: Commands,
     shapes: Query<(Entity, &WaterExclusion), Changed<WaterExclusion>>,
-    mut complaints: Complaints,
+    mut errors: ErrorLog,
 ) {
     let part = |leaf: welter::Leaf| {
         let corners = leaf.hull_corners(MAX_CORNERS)?;
@@ -71,7 +71,7 @@ fn measure(
     };
     for (entity, WaterExclusion(shape)) in &shapes {
         let parts = shape.leaves().and_then(|leaves| leaves.into_iter().map(part).collect());
-        commands.entity(entity).try_insert(Parts(complaints.check(entity, parts).unwrap_or_default()));
+        commands.entity(entity).try_insert(Parts(errors.check(entity, parts).unwrap_or_default()));
     }
 }
 

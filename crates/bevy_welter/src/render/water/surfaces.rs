@@ -10,7 +10,7 @@ use welter::{DepthMap, Extent, Tier};
 use super::material::WaterMaterial;
 use super::veil::Dives;
 use super::{WaterLook, grid, ripples::Lattice, strip};
-use crate::game::{Complaints, Water, WelterId, WelterState};
+use crate::game::{ErrorLog, Water, WelterId, WelterState};
 use crate::render::budget::{BudgetUse, Quality, mesh_bytes};
 use crate::render::{Readiness, watcher::Watchers};
 
@@ -120,11 +120,8 @@ pub(super) fn bound_surfaces(
     }
 }
 
-pub(super) fn check_looks(
-    looks: Query<(Entity, &WaterLook), Changed<WaterLook>>,
-    mut complaints: Complaints,
-) {
-    looks.iter().for_each(|(entity, look)| _ = complaints.check(entity, look.check()));
+pub(super) fn check_looks(looks: Query<(Entity, &WaterLook), Changed<WaterLook>>, mut errors: ErrorLog) {
+    looks.iter().for_each(|(entity, look)| _ = errors.check(entity, look.check()));
 }
 
 pub(super) fn count_memory(grid: Res<SharedGrid>, waters: Query<&DrawnWater>, mut used: ResMut<BudgetUse>) {

@@ -11,12 +11,12 @@ use welter::{Environment, Id};
 pub(crate) struct Logged(Vec<&'static str>);
 
 #[derive(SystemParam)]
-pub(crate) struct Complaints<'w, 's> {
+pub(crate) struct ErrorLog<'w, 's> {
     commands: Commands<'w, 's>,
     logged: Query<'w, 's, (Option<&'static Name>, Option<&'static Logged>)>,
 }
 
-impl Complaints<'_, '_> {
+impl ErrorLog<'_, '_> {
     /// Gives the value, or logs the error if its field has not been logged for this entity yet.
     pub fn check<T>(&mut self, entity: Entity, result: welter::Result<T>) -> Option<T> {
         result.map_err(|error| self.log(entity, error.field(), &error)).ok()
