@@ -14,6 +14,8 @@ fail() {
     exit 1
 }
 
+step() { printf '\n== %s (%d s in)\n' "$*" "$SECONDS"; }
+
 has() { command -v "$1" >/dev/null; }
 
 has_library() {
@@ -76,13 +78,34 @@ window_packages=(libxkbcommon-x11-0 libx11-xcb1 libxcursor1 libxi6)
 # What Bevy's default features need. The workspace leaves those off.
 bevy_packages=(pkg-config libasound2-dev libudev-dev libwayland-dev)
 
+has_gpu() {
+    [[ $(uname) != Linux || -e /dev/nvidia0 || -e /dev/dxg ]] || compgen -G '/dev/dri/renderD*' >/dev/null
+}
+
+# Installs a Vulkan driver if one is missing. With no GPU it selects Mesa 26's software driver from conda-forge, if
+# micromamba is there to get it: Mesa 22's, which Debian 12 has, leaks memory and crashes on some shaders.
+use_drawing() {
+    local folder=$cache/lavapipe
+    local driver=$folder/share/vulkan/icd.d/lvp_icd.$HOSTTYPE.json
+    if [[ -z ${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-} ]] && ! has_gpu; then
+        if [[ ! -e $driver ]] && has micromamba; then
+            echo "Installing Mesa's software driver" >&2
+            micromamba create -y -q -p "$folder" -c conda-forge mesa-lavapipe=26 >&2
+        fi
+        [[ ! -e $driver ]] || export VK_DRIVER_FILES=$driver
+    fi
+    need "${drawing_packages[@]}"
+}
+
 # Runs a Cargo command on the whole workspace with every feature. Any other choice builds Bevy again.
+# A command of two words, such as "nextest run", is given as one argument.
 workspace() {
-    local command=$1 members=(--workspace)
-    shift
+    local command members=(--workspace)
+    read -ra command <<<"$1"
     # The Bevy crates that Welter is timed against are only linted.
-    [[ $command == clippy || $command == doc ]] || members+=(--exclude welter_peers)
-    cargo "$command" --manifest-path "$root/Cargo.toml" --locked "${members[@]}" --all-features "$@"
+    [[ $1 == clippy || $1 == doc ]] || members+=(--exclude welter_peers)
+    shift
+    cargo "${command[@]}" --manifest-path "$root/Cargo.toml" --locked "${members[@]}" --all-features "$@"
 }
 
 # Takes a target, and the newest Rust for which conda-forge has it. Puts a toolchain that can build for it on the PATH.
@@ -98,4 +121,9 @@ use_toolchain() {
         micromamba create -y -q -p "$spare" -c conda-forge "rust=$2" "rust-std-$target=$2"
     fi
     PATH=$spare/bin:$PATH
+}
+
+# nextest gives each test a process of its own, so GPU tests run side by side and a driver's leaks do not add up.
+use_nextest() {
+    has cargo-nextest || cargo install --locked cargo-nextest@0.9.143
 }

@@ -121,13 +121,13 @@ fn a_link_leads_to_every_page_picture_and_example() {
 }
 
 #[test]
-fn every_example_is_short_and_is_run_by_the_test_script() {
-    let script = read("scripts/test");
-    let runs = script.lines().map(str::trim).filter(|line| line.starts_with("run_"));
-    let run: Vec<_> = runs.filter_map(|line| line.split(' ').nth(1)).collect();
+fn every_example_is_short_and_is_run_by_a_script() {
+    let script = read("scripts/examples");
+    let entries = script.lines().filter_map(|line| line.trim().strip_prefix('[')?.split_once("]="));
+    let run: Vec<_> = entries.map(|(name, _)| name).collect();
     for path in examples() {
         let name = path.file_stem().unwrap().to_str().unwrap();
-        assert!(run.contains(&name), "scripts/test does not run {name}");
+        assert!(run.contains(&name), "scripts/examples does not run {name}");
         let lines = read(if path.is_dir() { path.join("main.rs") } else { path.clone() }).lines().count();
         assert!(lines <= 120, "{name} has {lines} lines");
     }

@@ -1,5 +1,4 @@
-//! The harbour, played for a long time. The hours are run only on request:
-//! `(source scripts/setup.sh; workspace test --test demo -- --ignored --nocapture an_hour)`.
+//! The harbour, played for a long time. `scripts/release soak` runs the hours.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
