@@ -10,7 +10,7 @@ use super::Id;
 pub const MAX_DISTANCE: f32 = 1.0e7;
 
 /// How far out a save may have what can pass [`MAX_DISTANCE`]: smoke that drifts, or the corner of a huge shape.
-pub(crate) const FARTHEST_STRAY: f32 = 1.0e14;
+pub(crate) const MAX_SAVED_DISTANCE: f32 = 1.0e14;
 
 /// The result of a call that checks its input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

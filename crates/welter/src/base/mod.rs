@@ -1,28 +1,28 @@
 //! What every system stands on: identity, time, errors and storage.
 
-mod catalogue;
+mod active_table;
 mod clock;
 mod error;
 mod id;
+mod interner;
+mod origin_shift;
 mod reuse;
-mod roll;
 mod scratch;
-mod shift;
 mod table;
 mod text;
 mod threads;
 
-pub(crate) use catalogue::{Catalogue, look_up};
+pub(crate) use active_table::ActiveTable;
 pub use clock::{Clock, TICK_RATES, Tick};
 pub use error::{Error, MAX_DISTANCE, Result};
-pub(crate) use error::{FARTHEST_STRAY, check_count, check_point, check_range, check_vector, require};
+pub(crate) use error::{MAX_SAVED_DISTANCE, check_count, check_point, check_range, check_vector, require};
 pub use id::Id;
-pub(crate) use reuse::{Shared, clone_in_place, clone_pairs};
-pub(crate) use roll::Roll;
-pub(crate) use scratch::{Scratch, reset};
-pub(crate) use shift::Shift;
+pub(crate) use interner::{Interner, look_up};
+pub(crate) use origin_shift::OriginShift;
+pub(crate) use reuse::{CopyOnWrite, clone_in_place, clone_pairs};
+pub(crate) use scratch::{Scratch, clear_and_reserve};
 pub use table::PoolUse;
 pub(crate) use table::{MAX_CAPACITY, Table};
 pub use text::{RonError, from_ron};
 pub use threads::Threads;
-pub(crate) use threads::share_out;
+pub(crate) use threads::parallel_for_each;

@@ -34,35 +34,35 @@ pub(crate) fn clone_pairs<K: Copy, V: Clone>(target: &mut Vec<(K, V)>, source: &
 
 /// Something large that seldom changes. Snapshots share it until it does, and from then on each keeps its own.
 #[derive(Debug)]
-pub(crate) struct Shared<T> {
+pub(crate) struct CopyOnWrite<T> {
     value: Arc<T>,
     /// Two with the same edition are equal. It is not game state.
-    edition: u64,
+    version: u64,
 }
 
-fn new_edition() -> u64 {
-    static EDITIONS: AtomicU64 = AtomicU64::new(0);
-    EDITIONS.fetch_add(1, Ordering::Relaxed)
+fn new_version() -> u64 {
+    static VERSIONS: AtomicU64 = AtomicU64::new(0);
+    VERSIONS.fetch_add(1, Ordering::Relaxed)
 }
 
-impl<T: Clone> Shared<T> {
+impl<T: Clone> CopyOnWrite<T> {
     pub fn new(value: T) -> Self {
-        Self { value: Arc::new(value), edition: new_edition() }
+        Self { value: Arc::new(value), version: new_version() }
     }
 
-    pub fn edit(&mut self) -> &mut T {
-        self.edition = new_edition();
+    pub fn make_mut(&mut self) -> &mut T {
+        self.version = new_version();
         Arc::make_mut(&mut self.value)
     }
 }
 
-impl<T: Clone> Clone for Shared<T> {
+impl<T: Clone> Clone for CopyOnWrite<T> {
     fn clone(&self) -> Self {
-        Self { value: self.value.clone(), edition: self.edition }
+        Self { value: self.value.clone(), version: self.version }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        if std::mem::replace(&mut self.edition, source.edition) != source.edition {
+        if std::mem::replace(&mut self.version, source.version) != source.version {
             match Arc::get_mut(&mut self.value) {
                 Some(own) => own.clone_from(source),
                 None => self.value = source.value.clone(),
@@ -71,7 +71,7 @@ impl<T: Clone> Clone for Shared<T> {
     }
 }
 
-impl<T> Deref for Shared<T> {
+impl<T> Deref for CopyOnWrite<T> {
     type Target = T;
 
     fn deref(&self) -> &T {

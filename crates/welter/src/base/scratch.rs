@@ -29,7 +29,7 @@ impl<T> DerefMut for Scratch<T> {
 }
 
 /// Empties a list, and leaves it with room for this many.
-pub(crate) fn reset<T>(list: &mut Vec<T>, room: usize) {
+pub(crate) fn clear_and_reserve<T>(list: &mut Vec<T>, room: usize) {
     list.clear();
     list.reserve(room);
 }

@@ -61,7 +61,7 @@ impl<T> Table<T> {
     }
 
     /// Checks a table from a save, and makes each of its rows ready.
-    pub fn revived<U>(
+    pub fn into_live<U>(
         self,
         setting: &'static str,
         mut row: impl FnMut(Id, T) -> Result<U>,

@@ -21,7 +21,7 @@ pub trait Threads {
 }
 
 /// Does the work on each batch, in any order.
-pub(crate) fn share_out<T>(
+pub(crate) fn parallel_for_each<T>(
     threads: Option<&dyn Threads>,
     batches: impl Iterator<Item = T> + Send,
     work: impl Fn(T) + Sync,

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::BloodSettings;
-use crate::base::{FARTHEST_STRAY, Id, Result, Shift, check_range, check_vector};
+use crate::base::{Id, MAX_SAVED_DISTANCE, OriginShift, Result, check_range, check_vector};
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -101,7 +101,7 @@ pub struct Droplet {
     pub(super) position: Vec3,
     body: Option<Id>,
     /// The seconds that it had been out of its wound by then.
-    pub(super) staleness: f32,
+    pub(super) age_at_launch: f32,
     /// Whether it was thrown, and did not drip.
     pub(super) is_spray: bool,
 }
@@ -118,7 +118,7 @@ impl Droplet {
             drag,
             position: start,
             body: None,
-            staleness: 0.0,
+            age_at_launch: 0.0,
             is_spray: false,
         }
     }
@@ -126,7 +126,7 @@ impl Droplet {
     pub(super) fn check(&self) -> Result<()> {
         [self.start, self.position, self.velocity]
             .into_iter()
-            .try_for_each(|it| check_vector("droplet", it, FARTHEST_STRAY))?;
+            .try_for_each(|it| check_vector("droplet", it, MAX_SAVED_DISTANCE))?;
         check_range("diameter", self.diameter, 0.0..=1.0).and(check_range("drag", self.drag, 0.1..=1.0e3))?;
         check_range("launched", self.launched as f32, -1.0e15..=1.0e15)
     }
@@ -182,10 +182,10 @@ impl Droplet {
 
     /// The game time that a nose takes it to have been shed at, where it has landed.
     pub(super) fn shed(&self, landed: Vec3) -> f64 {
-        self.launched - f64::from(self.staleness + THROWN_AGE * (landed - self.start).xz().length())
+        self.launched - f64::from(self.age_at_launch + THROWN_AGE * (landed - self.start).xz().length())
     }
 
-    pub(super) fn shift_origin(&mut self, shift: Shift) {
+    pub(super) fn shift_origin(&mut self, shift: OriginShift) {
         (self.start, self.position) = (self.start - shift, self.position - shift);
     }
 }
@@ -193,6 +193,6 @@ impl Droplet {
 impl Hashable for Droplet {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((([self.start, self.velocity, self.position], self.launched), (self.seed, self.body)));
-        sum.add(([self.diameter, self.staleness], self.is_spray));
+        sum.add(([self.diameter, self.age_at_launch], self.is_spray));
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BloodSettings, Pool, Stain};
 use crate::base::clone_in_place;
-use crate::base::{FARTHEST_STRAY, Id, Result, check_count, check_range, check_vector, require};
+use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_count, check_range, check_vector, require};
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -70,7 +70,7 @@ impl Mark {
     }
 
     /// The point of its streak, or else its centre, that is nearest to a point.
-    pub(super) fn spine(&self, point: Vec3) -> Vec3 {
+    pub(super) fn closest_point(&self, point: Vec3) -> Vec3 {
         let along = (point - self.pool.center).dot(self.along);
         self.pool.center + self.along * along.clamp(0.0, self.streak.unwrap_or(0.0))
     }
@@ -135,9 +135,9 @@ impl Plot {
     }
 
     /// Whether a solid that is no actor stands between a point of a mark and a point of the world.
-    pub(super) fn is_walled_off(&self, mark: &Mark, spot: Vec3, point: Vec3, solids: &Solids) -> bool {
+    pub(super) fn is_occluded(&self, mark: &Mark, spot: Vec3, point: Vec3, solids: &Solids) -> bool {
         let from = self.pose.transform_point(spot + mark.normal * CLEARANCE);
-        solids.scenery_separates(from, point, &SolidFilter::new(Stops::BLOOD))
+        solids.unowned_separates(from, point, &SolidFilter::new(Stops::BLOOD))
     }
 }
 
@@ -198,7 +198,7 @@ impl Marks {
     }
 
     /// Checks marks from a save, and links them again.
-    pub fn revived(mut self, origin: DVec3) -> Result<Self> {
+    pub fn into_live(mut self, origin: DVec3) -> Result<Self> {
         check_count("max_marks", self.capacity, self.list.len().max(self.plots.len())..=1 << 20)?;
         require(
             "marks",
@@ -217,7 +217,7 @@ impl Marks {
             sizes.into_iter().try_for_each(|size| check_range("mark", size, 0.0..=1.0e15))?;
             [mark.pool.center, mark.normal, mark.along]
                 .into_iter()
-                .try_for_each(|it| check_vector("mark", it, FARTHEST_STRAY))?;
+                .try_for_each(|it| check_vector("mark", it, MAX_SAVED_DISTANCE))?;
         }
         self.plots.iter_mut().for_each(|plot| plot.ends = [END; 2]);
         // Their order is in the digest.
@@ -237,7 +237,7 @@ impl Marks {
         Ok(Self { spreading, origin, ..self })
     }
 
-    pub fn make_room(&mut self) {
+    pub fn preallocate(&mut self) {
         let most = self.capacity.min(1 << 14);
         self.list.reserve_exact(most.saturating_sub(self.list.len()));
         self.plots.reserve_exact(most.saturating_sub(self.plots.len()));
@@ -303,7 +303,7 @@ impl Marks {
                 && is_wet(mark)
                 && mark.normal.dot(normal) > SAME_FACING
                 && offset.dot(mark.normal).abs() < 0.005 + 0.1 * offset.length()
-                && !plot.is_walled_off(
+                && !plot.is_occluded(
                     mark,
                     mark.pool.center,
                     stain.position + stain.normal * CLEARANCE,
@@ -394,7 +394,7 @@ impl Marks {
     }
 
     /// Lengthens a streak to a point, and says whether it could: it must still exist, and lead there.
-    pub fn run_on(&mut self, number: u64, to: Vec3) -> bool {
+    pub fn extend_streak(&mut self, number: u64, to: Vec3) -> bool {
         let Ok(index) = self.list.binary_search_by_key(&number, |mark| mark.number) else { return false };
         let mark = &mut self.list[index];
         let offset = self.plots[mark.plot as usize].inside(to) - mark.pool.center;

@@ -6,7 +6,7 @@ mod marks;
 mod plume;
 mod pool_index;
 mod queries;
-mod runner;
+mod rivulet;
 mod saved;
 mod settings;
 mod wound;
@@ -17,7 +17,7 @@ pub use droplet::{Droplet, Stain};
 pub use fold::{Pool, PoolRules};
 pub use marks::{Mark, Plot};
 pub use plume::BloodPlume;
-pub(crate) use plume::Wash;
+pub(crate) use plume::WaterSampler;
 pub use queries::{BloodContact, Scent};
 pub(crate) use saved::SavedBlood;
 pub use settings::BloodSettings;
@@ -25,12 +25,14 @@ pub use wound::{Wound, WoundKind};
 
 use self::droplet::{LONGEST_FLIGHT, Surfaces};
 use self::marks::{Landing, Marks};
-use self::plume::Spill;
-use self::runner::{Fate, Runner};
-use self::wound::Bleeder;
+use self::plume::DissolvingBlood;
+use self::rivulet::{Rivulet, RivuletEnd};
+use self::wound::WoundState;
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch, Shift, check_point, check_range};
-use crate::geometry::{Parks, Region, Solids, Spot, Zone};
+use crate::base::{
+    ActiveTable, Clock, Error, Id, OriginShift, PoolUse, Result, Scratch, check_point, check_range,
+};
+use crate::geometry::{BoundingSphere, Parkable, Region, Solids, Zone};
 use crate::math::{Checksum, Hashable};
 
 /// Spread steps in a second.
@@ -54,9 +56,9 @@ const POUR_DEPTH: f32 = 100.0;
 #[derive(Debug)]
 pub struct Blood {
     settings: BloodSettings,
-    wounds: Roll<Bleeder>,
+    wounds: ActiveTable<WoundState>,
     droplets: Vec<Droplet>,
-    runners: Vec<Runner>,
+    rivulets: Vec<Rivulet>,
     /// Each with its point, its radius and its age. They wait for a step, which has the solids.
     pours: Vec<(Vec3, [f32; 2])>,
     marks: Marks,
@@ -75,7 +77,7 @@ clone_in_place!(Blood {
     settings,
     wounds,
     droplets,
-    runners,
+    rivulets,
     pours,
     marks,
     plumes,
@@ -90,13 +92,13 @@ clone_in_place!(Blood {
 
 impl Blood {
     pub(crate) fn new([wounds, max_droplets, marks]: [usize; 3], now: f64) -> Self {
-        let (settings, droplets, runners, pours, stains, landings, hits, refused) = Default::default();
-        let (wounds, marks) = (Roll::new("max_wounds", wounds), Marks::new(marks));
+        let (settings, droplets, rivulets, pours, stains, landings, hits, refused) = Default::default();
+        let (wounds, marks) = (ActiveTable::new("max_wounds", wounds), Marks::new(marks));
         Self {
             settings,
             wounds,
             droplets,
-            runners,
+            rivulets,
             pours,
             marks,
             plumes: Vec::new(),
@@ -123,10 +125,10 @@ impl Blood {
     /// Adds a wound, which starts with its hit in the next step, or moves or changes the one with this id.
     pub fn set_wound(&mut self, id: Id, wound: &Wound) -> Result<()> {
         wound.check()?;
-        self.wounds.note_move(id, wound.point);
+        self.wounds.record_parked_move(id, wound.point);
         match self.wounds.get_mut(id) {
-            Some(bleeder) => bleeder.wound = *wound,
-            None => self.wounds.insert(id, Bleeder::new(*wound))?,
+            Some(state) => state.wound = *wound,
+            None => self.wounds.insert(id, WoundState::new(*wound))?,
         }
         Ok(())
     }
@@ -155,10 +157,10 @@ impl Blood {
     /// Throws the blood of one hit, and no more.
     pub fn spatter(&mut self, wound: &Wound) -> Result<()> {
         wound.check()?;
-        self.make_room();
+        self.preallocate();
         self.hits += 1;
         for droplet in wound.pulse(Checksum::of([u64::MAX, self.hits]), (0, self.now), 1.0, &self.settings) {
-            admit(&mut self.droplets, droplet, room_for(self.max_droplets, true), &mut self.refused);
+            push_or_refuse(&mut self.droplets, droplet, room_for(self.max_droplets, true), &mut self.refused);
         }
         Ok(())
     }
@@ -166,17 +168,17 @@ impl Blood {
     /// In the next step, puts a stain of any radius on the first surface under a point, as if shed some seconds ago.
     pub fn pour(&mut self, point: Vec3, radius: f32, age: f32) -> Result<()> {
         fold::check_stain(point, radius).and(check_range("age", age, 0.0..=1.0e9))?;
-        admit(&mut self.pours, (point, [radius, age]), self.max_droplets, &mut self.refused);
+        push_or_refuse(&mut self.pours, (point, [radius, age]), self.max_droplets, &mut self.refused);
         Ok(())
     }
 
     /// Removes the marks that a ball touches, and gives how many. Blood that is still in the air lands as it would.
     pub fn clean_at(&mut self, center: Vec3, radius: f32) -> Result<usize> {
         check_point("center", center).and(check_range("radius", radius, 0.0..=f32::INFINITY))?;
-        self.runners.retain(|runner| runner.position.distance(center) > radius);
+        self.rivulets.retain(|rivulet| rivulet.position.distance(center) > radius);
         Ok(self.marks.retain(|plot, mark| {
             let inside = plot.inside(center);
-            mark.spine(inside).distance(inside) > radius + mark.extent
+            mark.closest_point(inside).distance(inside) > radius + mark.extent
         }))
     }
 
@@ -184,7 +186,7 @@ impl Blood {
     pub fn clean_in(&mut self, region: &Region, [low, high]: [f32; 2]) -> Result<usize> {
         region.check().and(check_range("heights", low, f32::NEG_INFINITY..=high))?;
         let is_outside = |point: Vec3| !((low..=high).contains(&point.y) && region.contains(point.xz()));
-        self.runners.retain(|runner| is_outside(runner.position));
+        self.rivulets.retain(|rivulet| is_outside(rivulet.position));
         Ok(self.marks.retain(|plot, mark| is_outside(plot.pose.transform_point(mark.pool.center))))
     }
 
@@ -232,7 +234,7 @@ impl Blood {
 
     /// Whether any blood is yet to land or to come to rest.
     pub fn is_moving(&self) -> bool {
-        self.droplets.len() + self.runners.len() + self.pours.len() > 0
+        self.droplets.len() + self.rivulets.len() + self.pours.len() > 0
     }
 
     /// How many wounds and droplets were turned away because their pools were full.
@@ -255,7 +257,7 @@ impl Blood {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.wounds.active_rows().len() + self.droplets.len() + self.runners.len() + self.plumes.len()
+        self.wounds.active_rows().len() + self.droplets.len() + self.rivulets.len() + self.plumes.len()
     }
 
     fn surfaces<'a>(&self, solids: &'a Solids) -> Surfaces<'a> {
@@ -266,33 +268,33 @@ impl Blood {
     }
 
     /// Pools larger than the default grow as they fill, so that a capacity from a forged save reserves little.
-    fn make_room(&mut self) {
+    fn preallocate(&mut self) {
         let most = self.max_droplets.min(1 << 12);
         self.droplets.reserve_exact(most.saturating_sub(self.droplets.len()));
-        self.runners.reserve_exact((most / 4).saturating_sub(self.runners.len()));
+        self.rivulets.reserve_exact((most / 4).saturating_sub(self.rivulets.len()));
         self.plumes.reserve_exact(Self::MAX_PLUMES - self.plumes.len());
         self.washed.clear();
         self.washed.reserve_exact(self.marks.capacity / 16 + 1);
         self.stains.reserve_exact((most + most / 4).saturating_sub(self.stains.len()));
         self.landings.reserve_exact(most + most / 4);
-        self.marks.make_room();
+        self.marks.preallocate();
     }
 
     /// Runs the tick that ends at `next`.
-    pub(crate) fn step(&mut self, solids: &Solids, next: &Clock, wash: Option<&impl Wash>) {
+    pub(crate) fn step(&mut self, solids: &Solids, next: &Clock, waters: Option<&impl WaterSampler>) {
         let (now, end) = (std::mem::replace(&mut self.now, next.seconds()), next.seconds());
         self.stains.clear();
         self.marks.follow(solids);
-        self.drift(next.step_seconds(), solids, wash);
+        self.drift(next.step_seconds(), solids, waters);
         if !self.wounds.active_rows().is_empty() || self.is_moving() {
-            self.make_room();
+            self.preallocate();
             self.shed(now, 1.0 / f64::from(next.rate()));
-            let dissolving = wash.filter(|wash| wash.rules()[0]);
+            let dissolving = waters.filter(|waters| waters.rules()[0]);
             self.travel(solids, [now, end], dissolving);
             self.land(solids, dissolving);
         }
-        if let Some(wash) = wash.filter(|wash| wash.rules()[1]) {
-            self.wash_marks(next.tick(), wash);
+        if let Some(waters) = waters.filter(|waters| waters.rules()[1]) {
+            self.wash_marks(next.tick(), waters);
         }
         let due = |rate: f64| (end * rate + 1.0e-4) as u64 - (now * rate + 1.0e-4) as u64;
         self.marks.spread(due(SPREAD_RATE), &self.settings);
@@ -303,9 +305,9 @@ impl Blood {
 
     fn shed(&mut self, now: f64, step: f64) {
         for place in 0..self.wounds.active_rows().len() {
-            let (id, bleeder) = self.wounds.active_mut(place);
-            bleeder.bleed(id, (now, step), &self.settings, |droplet| {
-                admit(
+            let (id, state) = self.wounds.active_mut(place);
+            state.bleed(id, (now, step), &self.settings, |droplet| {
+                push_or_refuse(
                     &mut self.droplets,
                     droplet,
                     room_for(self.max_droplets, droplet.is_spray),
@@ -315,9 +317,9 @@ impl Blood {
         }
     }
 
-    fn travel(&mut self, solids: &Solids, [now, end]: [f64; 2], wash: Option<&impl Wash>) {
+    fn travel(&mut self, solids: &Solids, [now, end]: [f64; 2], waters: Option<&impl WaterSampler>) {
         let surfaces = self.surfaces(solids);
-        let Self { settings, droplets, runners, pours, marks, plumes, landings, refused, hits, .. } = self;
+        let Self { settings, droplets, rivulets, pours, marks, plumes, landings, refused, hits, .. } = self;
         let landings = &mut **landings;
         let mut land = |landing: Landing| landings.push((landings.len(), landing));
         for (point, [radius, age]) in pours.drain(..) {
@@ -327,18 +329,23 @@ impl Blood {
             {
                 let stain = Stain::on(surface, radius, seed);
                 land(Landing { stain, times: [shed; 2], is_spray: false, may_run: true });
-            } else if let Some(wash) = wash {
-                Spill { point, wetted: radius * radius, shed, seed }.dissolve(plumes, wash);
+            } else if let Some(waters) = waters {
+                DissolvingBlood { point, wetted: radius * radius, shed, seed }.dissolve(plumes, waters);
             }
         }
         droplets.retain_mut(|droplet| {
             let Some((time, stain)) = droplet.fly([now, end], surfaces, settings) else {
-                if let Some(wash) =
-                    wash.filter(|wash| droplet.launched <= end && wash.covers(droplet.position))
+                if let Some(waters) =
+                    waters.filter(|waters| droplet.launched <= end && waters.covers(droplet.position))
                 {
                     let (point, radius) = (droplet.position, settings.stain_radius(droplet.diameter));
-                    Spill { point, wetted: radius * radius, shed: droplet.shed(point), seed: droplet.seed }
-                        .dissolve(plumes, wash);
+                    DissolvingBlood {
+                        point,
+                        wetted: radius * radius,
+                        shed: droplet.shed(point),
+                        seed: droplet.seed,
+                    }
+                    .dissolve(plumes, waters);
                     return false;
                 }
                 return end - droplet.launched < LONGEST_FLIGHT;
@@ -351,50 +358,52 @@ impl Blood {
             });
             false
         });
-        runners.retain_mut(|runner| {
-            match runner.run(end, marks, surfaces, settings) {
+        rivulets.retain_mut(|rivulet| {
+            match rivulet.run(end, marks, surfaces, settings) {
                 None => return true,
-                Some(Fate::Rests(landing)) => land(landing),
-                Some(Fate::Falls(droplet)) => admit(droplets, droplet, self.max_droplets, refused),
-                Some(Fate::Lost) => {}
+                Some(RivuletEnd::Rests(landing)) => land(landing),
+                Some(RivuletEnd::Falls(droplet)) => {
+                    push_or_refuse(droplets, droplet, self.max_droplets, refused)
+                }
+                Some(RivuletEnd::Lost) => {}
             }
             false
         });
     }
 
-    fn land(&mut self, solids: &Solids, wash: Option<&impl Wash>) {
+    fn land(&mut self, solids: &Solids, waters: Option<&impl WaterSampler>) {
         let surfaces = self.surfaces(solids);
         self.landings.sort_unstable_by(|a, b| a.1.times[0].total_cmp(&b.1.times[0]).then(a.0.cmp(&b.0)));
         for (_, landing) in self.landings.drain(..) {
             let Stain { position: point, radius, seed, solid, .. } = landing.stain;
             // The ground plane gives way to water, as it does to a solid.
-            let is_wet = |wash: &&_| {
+            let is_wet = |waters: &&_| {
                 if solid.is_some() {
-                    Wash::covers(*wash, point)
+                    WaterSampler::covers(*waters, point)
                 } else {
-                    Wash::stream(*wash, point).is_some()
+                    WaterSampler::mean_flow_at(*waters, point).is_some()
                 }
             };
-            if let Some(wash) = wash.filter(is_wet) {
-                Spill { point, wetted: radius * radius, shed: landing.times[1], seed }
-                    .dissolve(&mut self.plumes, wash);
+            if let Some(waters) = waters.filter(is_wet) {
+                DissolvingBlood { point, wetted: radius * radius, shed: landing.times[1], seed }
+                    .dissolve(&mut self.plumes, waters);
                 continue;
             }
             self.stains.push(landing.stain);
             self.marks.absorb(landing, solids, &self.settings);
-            if let Some(runner) = Runner::from(&landing, surfaces, &self.settings) {
-                admit(&mut self.runners, runner, self.max_droplets / 4, &mut self.refused);
+            if let Some(rivulet) = Rivulet::from(&landing, surfaces, &self.settings) {
+                push_or_refuse(&mut self.rivulets, rivulet, self.max_droplets / 4, &mut self.refused);
             }
         }
     }
 
     /// After the solids have been shifted. `origin` is the new one.
-    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: Shift, solids: &Solids) {
-        for bleeder in self.wounds.rows_mut() {
-            (bleeder.wound.point, bleeder.last) = (bleeder.wound.point - shift, bleeder.last - shift);
+    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: OriginShift, solids: &Solids) {
+        for state in self.wounds.rows_mut() {
+            (state.wound.point, state.last_point) = (state.wound.point - shift, state.last_point - shift);
         }
         self.droplets.iter_mut().for_each(|droplet| droplet.shift_origin(shift));
-        self.runners.iter_mut().for_each(|runner| runner.position -= shift);
+        self.rivulets.iter_mut().for_each(|rivulet| rivulet.position -= shift);
         self.pours.iter_mut().for_each(|(point, _)| *point -= shift);
         self.stains.iter_mut().for_each(|stain| stain.position -= shift);
         self.plumes.iter_mut().for_each(|plume| plume.position -= shift);
@@ -405,17 +414,17 @@ impl Blood {
         if seconds < self.now - LONGEST_FLIGHT {
             // It would hang there until the clock had caught up.
             self.droplets.retain(|droplet| droplet.launched <= seconds);
-            self.runners.retain(|runner| runner.due() <= seconds);
+            self.rivulets.retain(|rivulet| rivulet.due() <= seconds);
         }
         self.now = seconds;
     }
 }
 
 /// A parked wound keeps its blood. What is in the air lands, and what has landed dries by the clock.
-impl Parks for Blood {
-    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<Spot>) {
-        let spots = self.wounds.active().map(|(id, bleeder)| Spot::point(id, bleeder.wound.point));
-        outside.extend(spots.filter(|spot| !zone.keeps(spot)));
+impl Parkable for Blood {
+    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>) {
+        let spheres = self.wounds.active().map(|(id, state)| BoundingSphere::point(id, state.wound.point));
+        outside.extend(spheres.filter(|sphere| !zone.keeps(sphere)));
     }
 
     fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, _: &Zone) {
@@ -426,8 +435,8 @@ impl Parks for Blood {
         ids.iter().for_each(|&id| _ = self.wounds.resume(id));
     }
 
-    fn strays(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
-        &mut self.wounds.strays
+    fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
+        &mut self.wounds.parked_moves
     }
 }
 
@@ -436,7 +445,7 @@ fn room_for(capacity: usize, is_spray: bool) -> usize {
     if is_spray { capacity - capacity / 4 } else { capacity }
 }
 
-fn admit<T>(list: &mut Vec<T>, item: T, capacity: usize, refused: &mut u64) {
+fn push_or_refuse<T>(list: &mut Vec<T>, item: T, capacity: usize, refused: &mut u64) {
     if list.len() < capacity { list.push(item) } else { *refused += 1 }
 }
 
@@ -447,7 +456,7 @@ fn unknown(id: Id) -> Error {
 impl Hashable for Blood {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(((self.settings, &self.marks), ([self.wounds.capacity(), self.max_droplets], self.hits)));
-        sum.add((self.droplets.as_slice(), (self.runners.as_slice(), self.pours.as_slice())));
+        sum.add((self.droplets.as_slice(), (self.rivulets.as_slice(), self.pours.as_slice())));
         self.wounds.iter().for_each(|row| sum.add(row));
         sum.add(self.plumes.as_slice());
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Blood;
 use super::marks::Mark;
-use crate::base::{FARTHEST_STRAY, Id, Result, Tick, check_range, check_vector};
+use crate::base::{Id, MAX_SAVED_DISTANCE, Result, Tick, check_range, check_vector};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -19,17 +19,17 @@ const JOINS: [f32; 2] = [0.6, 1.5];
 /// Blood tints this many times the area that it would have stained.
 const TINTING: f32 = 12.0;
 /// Each mark is tried against the water once in this many ticks.
-const PATROL_TICKS: u64 = 32;
+const WASH_PERIOD_TICKS: u64 = 32;
 
 /// What blood is told of the waters.
-pub(crate) trait Wash {
+pub(crate) trait WaterSampler {
     /// Whether blood in water lingers there, and whether water takes away what has landed.
     fn rules(&self) -> [bool; 2];
 
     fn covers(&self, point: Vec3) -> bool;
 
     /// The water that a point is in or over, the world Y of its level, and its flow.
-    fn stream(&self, point: Vec3) -> Option<(Id, f32, Vec3)>;
+    fn mean_flow_at(&self, point: Vec3) -> Option<(Id, f32, Vec3)>;
 }
 
 /// A cloud of blood just under a water's surface. It drifts with the current, spreads and thins.
@@ -68,25 +68,27 @@ impl BloodPlume {
     pub(super) fn check(&self) -> Result<()> {
         [self.position, self.velocity]
             .into_iter()
-            .try_for_each(|it| check_vector("plume", it, FARTHEST_STRAY))?;
+            .try_for_each(|it| check_vector("plume", it, MAX_SAVED_DISTANCE))?;
         check_range("plume", self.age, 0.0..=LIFE).and(check_range("plume", self.wetted, 0.0..=1.0e15))
     }
 }
 
 /// Blood that has come into water.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spill {
+pub(super) struct DissolvingBlood {
     pub point: Vec3,
     pub wetted: f32,
     pub shed: f64,
     pub seed: u32,
 }
 
-impl Spill {
+impl DissolvingBlood {
     /// When the plumes are full it joins one within reach however old that is, or else replaces the thinnest.
-    pub fn dissolve(self, plumes: &mut Vec<BloodPlume>, wash: &impl Wash) {
+    pub fn dissolve(self, plumes: &mut Vec<BloodPlume>, waters: &impl WaterSampler) {
         let Self { point, wetted, shed, seed } = self;
-        let Some((water, level, velocity)) = wash.stream(point).filter(|_| wash.rules()[0]) else { return };
+        let Some((water, level, velocity)) = waters.mean_flow_at(point).filter(|_| waters.rules()[0]) else {
+            return;
+        };
         let is_full = plumes.len() == Blood::MAX_PLUMES;
         let joins = |plume: &&mut BloodPlume| {
             plume.water == water
@@ -122,8 +124,8 @@ impl Blood {
         &self.plumes
     }
 
-    pub(super) fn drift(&mut self, seconds: f32, solids: &Solids, wash: Option<&impl Wash>) {
-        let Some(wash) = wash.filter(|wash| wash.rules()[0]) else { return self.plumes.clear() };
+    pub(super) fn drift(&mut self, seconds: f32, solids: &Solids, waters: Option<&impl WaterSampler>) {
+        let Some(waters) = waters.filter(|waters| waters.rules()[0]) else { return self.plumes.clear() };
         self.plumes.retain_mut(|plume| {
             // It lies a little under the level, so that a quay or a beach stops it.
             let (here, way) = (plume.position - Vec3::Y * 0.02, plume.velocity.with_y(0.0) * seconds);
@@ -131,8 +133,8 @@ impl Blood {
                 && solids
                     .entry(here, here + way + way.normalize_or_zero() * 0.1, &SolidFilter::new(Stops::BLOOD))
                     .is_none();
-            let moved = is_free.then(|| wash.stream(plume.position + way)).flatten();
-            let Some((water, level, flow)) = moved.or_else(|| wash.stream(plume.position)) else {
+            let moved = is_free.then(|| waters.mean_flow_at(plume.position + way)).flatten();
+            let Some((water, level, flow)) = moved.or_else(|| waters.mean_flow_at(plume.position)) else {
                 return false;
             };
             let position = (plume.position + if moved.is_some() { way } else { Vec3::ZERO }).with_y(level);
@@ -142,17 +144,19 @@ impl Blood {
     }
 
     /// Removes the marks that water has come over. What of them is still wet dissolves.
-    pub(super) fn wash_marks(&mut self, tick: Tick, wash: &impl Wash) {
+    pub(super) fn wash_marks(&mut self, tick: Tick, waters: &impl WaterSampler) {
         let Self { marks, washed, plumes, settings, now, .. } = self;
         washed.clear();
-        for mark in marks.list.iter().skip((tick % PATROL_TICKS) as usize).step_by(PATROL_TICKS as usize) {
+        for mark in
+            marks.list.iter().skip((tick % WASH_PERIOD_TICKS) as usize).step_by(WASH_PERIOD_TICKS as usize)
+        {
             let (&Mark { pool, shed, number, .. }, plot) = (mark, &marks.plots[mark.plot as usize]);
             let point = plot.pose.transform_point(pool.center);
-            if wash.covers(point) {
+            if waters.covers(point) {
                 washed.push(number);
                 let wetted = pool.wetted * mark.state(*now, settings)[0];
                 if wetted > 0.0 {
-                    Spill { point, wetted, shed, seed: pool.seed }.dissolve(plumes, wash);
+                    DissolvingBlood { point, wetted, shed, seed: pool.seed }.dissolve(plumes, waters);
                 }
             }
         }

@@ -18,12 +18,12 @@ const CARRIED: [f32; 2] = [0.5, 5.0];
 
 /// Measures the way from blood to a nose, which a wind makes shorter downwind and longer upwind.
 #[derive(Clone, Copy)]
-struct Draught {
+struct WindMetric {
     way: Vec3,
     stretch: f32,
 }
 
-impl Draught {
+impl WindMetric {
     fn of(wind: Vec3) -> Self {
         let (way, speed) = wind.with_y(0.0).normalize_and_length();
         Self { way, stretch: (1.0 + CARRIED[0] * speed).min(CARRIED[1]) }
@@ -70,13 +70,13 @@ impl Blood {
     /// See [`Environment::scent`](crate::Environment::scent). `wind` is the air's velocity at the point.
     pub fn scent(&self, point: Vec3, wind: Vec3, solids: &Solids) -> Result<Option<Scent>> {
         check_point("point", point).and(check_vector("wind", wind, 1.0e9))?;
-        let (reach, draught, mut strength, mut freshest) =
-            (self.settings.scent_reach, Draught::of(wind), 0.0, None);
+        let (reach, metric, mut strength, mut freshest) =
+            (self.settings.scent_reach, WindMetric::of(wind), 0.0, None);
         for (plot, inside, mark) in
-            self.marks.near(point, reach * draught.stretch).filter(|(plot, ..)| !plot.is_worn)
+            self.marks.near(point, reach * metric.stretch).filter(|(plot, ..)| !plot.is_worn)
         {
-            let spot = mark.spine(inside);
-            let near = 1.0 - draught.distance(point - plot.pose.transform_point(spot)) / reach;
+            let spot = mark.closest_point(inside);
+            let near = 1.0 - metric.distance(point - plot.pose.transform_point(spot)) / reach;
             if near <= 0.0 {
                 continue;
             }
@@ -85,7 +85,7 @@ impl Blood {
             let own = near * near * size * (DRY_SMELL + (1.0 - DRY_SMELL) * wet) * left;
             let is_fresher = own > 0.0 && freshest.is_none_or(|(best, _)| (mark.shed, mark.number) > best);
             // Only a mark that would change the answer costs a cast.
-            if (own > strength || is_fresher) && !plot.is_walled_off(mark, spot, point, solids) {
+            if (own > strength || is_fresher) && !plot.is_occluded(mark, spot, point, solids) {
                 strength = own.max(strength);
                 if is_fresher {
                     freshest = Some(((mark.shed, mark.number), plot.pose.transform_point(spot)));
@@ -95,15 +95,15 @@ impl Blood {
         for plume in &self.plumes {
             let edge =
                 plume.position + (point - plume.position).with_y(0.0).clamp_length_max(0.5 * plume.radius());
-            let near = 1.0 - draught.distance(point - edge) / reach;
-            let is_walled_off = || {
-                solids.scenery_separates(
+            let near = 1.0 - metric.distance(point - edge) / reach;
+            let is_occluded = || {
+                solids.unowned_separates(
                     plume.position + Vec3::Y * CLEARANCE,
                     point,
                     &SolidFilter::new(Stops::BLOOD),
                 )
             };
-            if near > 0.0 && !is_walled_off() {
+            if near > 0.0 && !is_occluded() {
                 strength = (near * near * plume.strength()).max(strength);
                 if freshest.is_none_or(|((best, _), _)| plume.shed > best) {
                     freshest = Some(((plume.shed, 0), plume.position));
@@ -122,7 +122,7 @@ impl Blood {
     pub fn at(&self, point: Vec3, solids: &Solids) -> Result<Option<BloodContact>> {
         check_point("point", point)?;
         let contacts = self.marks.near(point, TREAD[1]).filter_map(|(plot, inside, mark)| {
-            let (spot, [length, width]) = (mark.spine(inside), mark.half_size());
+            let (spot, [length, width]) = (mark.closest_point(inside), mark.half_size());
             let [height, along, across] =
                 [mark.normal, mark.along, mark.normal.cross(mark.along)].map(|axis| axis.dot(inside - spot));
             let ([wetness, left], [along, across]) =
@@ -132,7 +132,7 @@ impl Blood {
             let [over, under] = is_over.then(|| [over, under].map(|end| plot.pose.transform_point(end)))?;
             // A pool ends at a wall, and at a ledge.
             (left > 0.0
-                && !plot.is_walled_off(mark, spot, over, solids)
+                && !plot.is_occluded(mark, spot, over, solids)
                 && self.surfaces(solids).first(over, under, None).is_some())
             .then_some(BloodContact { wetness, radius: mark.extent, solid: plot.solid })
         });

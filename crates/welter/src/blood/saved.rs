@@ -4,15 +4,15 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::fold::check_stain;
-use super::{Bleeder, Blood, BloodPlume, BloodSettings, Droplet, Marks, Runner, Stain};
-use crate::base::{Result, Roll, check_count, check_range, require};
+use super::{Blood, BloodPlume, BloodSettings, Droplet, Marks, Rivulet, Stain, WoundState};
+use crate::base::{ActiveTable, Result, check_count, check_range, require};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedBlood {
     settings: BloodSettings,
-    wounds: Roll<Bleeder>,
+    wounds: ActiveTable<WoundState>,
     droplets: Vec<Droplet>,
-    runners: Vec<Runner>,
+    rivulets: Vec<Rivulet>,
     pours: Vec<(Vec3, [f32; 2])>,
     marks: Marks,
     plumes: Vec<BloodPlume>,
@@ -28,7 +28,7 @@ impl Blood {
             settings,
             wounds,
             droplets,
-            runners,
+            rivulets,
             pours,
             marks,
             plumes,
@@ -42,7 +42,7 @@ impl Blood {
             settings,
             wounds,
             droplets,
-            runners,
+            rivulets,
             pours,
             marks,
             plumes,
@@ -55,12 +55,12 @@ impl Blood {
 }
 
 impl SavedBlood {
-    pub fn revived(self, now: f64, origin: DVec3) -> Result<Blood> {
+    pub fn into_live(self, now: f64, origin: DVec3) -> Result<Blood> {
         let Self {
             settings,
             wounds,
             droplets,
-            runners,
+            rivulets,
             pours,
             marks,
             plumes,
@@ -73,22 +73,22 @@ impl SavedBlood {
         check_count(
             "max_droplets",
             max_droplets,
-            droplets.len().max(4 * runners.len()).max(pours.len())..=1 << 20,
+            droplets.len().max(4 * rivulets.len()).max(pours.len())..=1 << 20,
         )?;
         check_count("plumes", plumes.len(), 0..=Blood::MAX_PLUMES)?;
         droplets.iter().try_for_each(Droplet::check)?;
-        runners.iter().try_for_each(Runner::check)?;
+        rivulets.iter().try_for_each(Rivulet::check)?;
         plumes.iter().try_for_each(BloodPlume::check)?;
         pours.iter().try_for_each(|&(point, [radius, age])| {
             check_stain(point, radius).and(check_range("age", age, 0.0..=1.0e9))
         })?;
-        let wounds = wounds.revived("max_wounds", |_, bleeder| bleeder.check().map(|()| bleeder))?;
-        let (marks, empty) = (marks.revived(origin)?, Blood::new([0; 3], now));
+        let wounds = wounds.into_live("max_wounds", |_, state| state.check().map(|()| state))?;
+        let (marks, empty) = (marks.into_live(origin)?, Blood::new([0; 3], now));
         Ok(Blood {
             settings,
             wounds,
             droplets,
-            runners,
+            rivulets,
             pours,
             marks,
             plumes,

@@ -141,10 +141,10 @@ impl Wound {
 
 /// A wound in the world.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Bleeder {
+pub(super) struct WoundState {
     pub wound: Wound,
     /// Where it was in the last step.
-    pub last: Vec3,
+    pub last_point: Vec3,
     /// The seconds that it has bled.
     pub age: f64,
     pulses: u32,
@@ -153,13 +153,13 @@ pub(super) struct Bleeder {
     moved: f32,
 }
 
-impl Bleeder {
+impl WoundState {
     pub fn new(wound: Wound) -> Self {
-        Self { wound, last: wound.point, age: 0.0, pulses: 0, drips: 0, moved: 0.0 }
+        Self { wound, last_point: wound.point, age: 0.0, pulses: 0, drips: 0, moved: 0.0 }
     }
 
     pub fn check(&self) -> Result<()> {
-        self.wound.check().and(check_point("point", self.last))?;
+        self.wound.check().and(check_point("point", self.last_point))?;
         check_range("age", self.age as f32, 0.0..=1.0e15).and(check_range(
             "moved",
             self.moved,
@@ -178,7 +178,7 @@ impl Bleeder {
         mut shed: impl FnMut(Droplet),
     ) {
         let (wound, age, key) = (self.wound, self.age, Checksum::of(id));
-        let from = std::mem::replace(&mut self.last, wound.point);
+        let from = std::mem::replace(&mut self.last_point, wound.point);
         let from = if from.distance(wound.point) > TELEPORT_SPEED * step as f32 { wound.point } else { from };
         self.age += step;
         if settings.flow(age as f32) == 0.0 && self.pulses > 0 {
@@ -216,10 +216,10 @@ impl Bleeder {
     }
 }
 
-impl Hashable for Bleeder {
+impl Hashable for WoundState {
     fn add_to(&self, sum: &mut Checksum) {
         let Wound { kind, point, direction, area, severity, body } = self.wound;
-        sum.add((([point, direction, self.last], [area, severity, self.moved]), (body, self.age)));
+        sum.add((([point, direction, self.last_point], [area, severity, self.moved]), (body, self.age)));
         sum.add([kind as u32, self.pulses, self.drips]);
     }
 }

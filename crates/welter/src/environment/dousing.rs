@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Environment;
-use crate::smoke::{Birth, PuffKind, Smoke};
+use crate::smoke::{PuffKind, PuffSpawn, Smoke};
 
 /// A thing gives off this many puffs of steam, and a cell of ground one.
 const PUFFS: u32 = 7;
@@ -11,13 +11,14 @@ const PUFFS: u32 = 7;
 impl Environment {
     pub(super) fn step_fires(&mut self) {
         let (wind, is_under) =
-            (|point| self.winds.velocity(point), |point| self.waters.over(point).is_some());
+            (|point| self.winds.velocity(point), |point| self.waters.surface_above(point).is_some());
         let douses = self.couplings.water_douses && !self.waters.is_empty();
         self.fires.step(&self.solids, &self.clock, wind, douses.then_some(&is_under));
 
         for plume in self.fires.quenched() {
             let (center, size) = (plume.center(), plume.half_size().length().max(0.4 * plume.flame.height));
-            let surface = center.with_y(self.waters.over(center).map_or(center.y, |(_, height)| height));
+            let surface =
+                center.with_y(self.waters.surface_above(center).map_or(center.y, |(_, height)| height));
             let radius = (0.6 * size).clamp(0.1, 8.0);
             let steam = Smoke {
                 amount: 4.0 * radius * radius * (0.4 + 0.6 * plume.intensity),
@@ -32,9 +33,9 @@ impl Environment {
                 let seed =
                     (self.clock.tick() as u32).wrapping_mul(PUFFS).wrapping_add(plume.cell.unwrap_or(n));
                 let way = [surface, surface + Vec3::Y * 0.5 * radius];
-                self.smokes.release(
+                self.smokes.spawn_puff(
                     &steam,
-                    Birth { source: plume.id, seed, kind: PuffKind::Steam, way },
+                    PuffSpawn { source: plume.id, seed, kind: PuffKind::Steam, way },
                     &self.solids,
                     wind,
                 );

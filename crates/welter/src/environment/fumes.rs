@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::Environment;
 use crate::math::random;
-use crate::smoke::{Birth, PuffKind, Smoke};
+use crate::smoke::{PuffKind, PuffSpawn, Smoke};
 
 /// Burning ground makes this many puffs in a second for each m².
 const GROUND_RATE: f32 = 0.3;
@@ -38,9 +38,9 @@ impl Environment {
                 ..Smoke::chimney()
             };
             let way = [plume.center(), plume.center() + across + plume.rise * 0.7];
-            self.smokes.release(
+            self.smokes.spawn_puff(
                 &smoke,
-                Birth { source: plume.id, seed, kind: PuffKind::Soot, way },
+                PuffSpawn { source: plume.id, seed, kind: PuffKind::Soot, way },
                 &self.solids,
                 wind,
             );

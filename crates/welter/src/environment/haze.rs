@@ -7,10 +7,10 @@ use crate::base::{Id, Result, Threads};
 use crate::fire::Fires;
 use crate::geometry::{SolidFilter, Solids};
 use crate::math::Pose;
-use crate::sight::{Air, Fan, LEAST_TRANSMITTANCE, Look, Sight};
+use crate::sight::{Fan, LEAST_TRANSMITTANCE, Look, Medium, Sight};
 use crate::smoke::Smokes;
 
-struct Haze<'a> {
+struct SmokeMedium<'a> {
     couplings: &'a Couplings,
     smokes: &'a Smokes,
     fires: &'a Fires,
@@ -21,23 +21,23 @@ fn hiding_depth() -> f32 {
     -libm::logf(LEAST_TRANSMITTANCE)
 }
 
-impl Air for Haze<'_> {
+impl Medium for SmokeMedium<'_> {
     #[inline]
     fn transmittance(&self, from: Vec3, to: Vec3) -> f32 {
         let hides = self.couplings.smoke_hides && !self.smokes.puffs().is_empty();
-        if hides { self.smokes.light_along(from, to, self.solids) } else { 1.0 }
+        if hides { self.smokes.transmittance_unchecked(from, to, self.solids) } else { 1.0 }
     }
 
-    fn is_hazy(&self, eye: Vec3, range: f32) -> bool {
-        self.couplings.smoke_hides && self.smokes.may_reach(eye, range, hiding_depth())
+    fn may_obscure(&self, eye: Vec3, range: f32) -> bool {
+        self.couplings.smoke_hides && self.smokes.may_reach_depth(eye, range, hiding_depth())
     }
 
-    fn shorten(&self, eye: Vec3, hits: &mut [f32]) {
-        self.smokes.shorten(eye, hits, hiding_depth(), self.solids);
+    fn clip_rays(&self, eye: Vec3, hits: &mut [f32]) {
+        self.smokes.clip_rays(eye, hits, hiding_depth(), self.solids);
     }
 
     #[inline]
-    fn glare(&self, target: Id) -> f32 {
+    fn range_factor(&self, target: Id) -> f32 {
         if self.fires.is_burning(target) { self.couplings.burning_range } else { 1.0 }
     }
 }
@@ -45,7 +45,7 @@ impl Air for Haze<'_> {
 impl Environment {
     /// What one actor makes of another among the solids and the smoke, as they all stand now.
     pub fn look(&self, viewer: Id, target: Id) -> Result<Look> {
-        self.perception.look(&self.solids, &self.haze(), viewer, target)
+        self.perception.look(&self.solids, &self.medium(), viewer, target)
     }
 
     /// As [`Fan::update`], among these solids. A ray also ends where smoke hides what is behind it.
@@ -57,15 +57,20 @@ impl Environment {
         filter: &SolidFilter,
         seconds: f64,
     ) -> Result<()> {
-        fan.update_in(sight, pose, (&self.solids, Some(&self.haze())), filter, seconds)
+        fan.update_in(sight, pose, (&self.solids, Some(&self.medium())), filter, seconds)
     }
 
-    fn haze(&self) -> Haze<'_> {
-        Haze { couplings: &self.couplings, smokes: &self.smokes, fires: &self.fires, solids: &self.solids }
+    fn medium(&self) -> SmokeMedium<'_> {
+        SmokeMedium {
+            couplings: &self.couplings,
+            smokes: &self.smokes,
+            fires: &self.fires,
+            solids: &self.solids,
+        }
     }
 
     pub(super) fn step_sight(&mut self, threads: Option<&dyn Threads>) {
         let Self { couplings, smokes, fires, solids, perception, clock, .. } = self;
-        perception.step(solids, &Haze { couplings, smokes, fires, solids }, clock, threads);
+        perception.step(solids, &SmokeMedium { couplings, smokes, fires, solids }, clock, threads);
     }
 }

@@ -22,7 +22,7 @@ pub use save::{LoadError, Save};
 pub use settings::Settings;
 
 use crate::base::clone_in_place;
-use crate::base::{Clock, Id, Result, Scratch, Shift, Threads, Tick, check_point};
+use crate::base::{Clock, Id, OriginShift, Result, Scratch, Threads, Tick, check_point};
 use crate::blood::{Blood, BloodContact};
 use crate::fire::Fires;
 use crate::geometry::{Solids, Zone};
@@ -188,13 +188,18 @@ impl Environment {
     /// disturbed. Move the physics engine's bodies by `-shift` between the same two ticks.
     /// What would end up beyond [`MAX_DISTANCE`](crate::MAX_DISTANCE) stops there.
     pub fn shift_origin(&mut self, shift: Vec3) -> Result<()> {
-        check_point("shift", shift).map(|()| self.move_origin(self.origin + shift.as_dvec3(), Shift(shift)))
+        check_point("shift", shift)
+            .map(|()| self.move_origin(self.origin + shift.as_dvec3(), OriginShift(shift)))
     }
 
-    fn move_origin(&mut self, origin: DVec3, shift: Shift) {
+    fn move_origin(&mut self, origin: DVec3, shift: OriginShift) {
         self.origin = origin;
         for system in self.parking_systems().1 {
-            system.strays().iter_mut().filter_map(|stray| stray.1.as_mut()).for_each(|place| *place -= shift);
+            system
+                .parked_moves()
+                .iter_mut()
+                .filter_map(|parked_move| parked_move.1.as_mut())
+                .for_each(|place| *place -= shift);
         }
         self.zone.shift_origin(shift);
         self.waters.shift_origin(self.origin, shift);

@@ -2,13 +2,13 @@
 
 use super::Environment;
 use crate::base::{Id, Result};
-use crate::geometry::{BodyMotion, Parks, Spot, Zone};
+use crate::geometry::{BodyMotion, BoundingSphere, Parkable, Zone};
 
 /// Working memory for one step.
 #[derive(Debug, Default)]
 pub(super) struct Lists {
     ids: Vec<Id>,
-    outside: Vec<Spot>,
+    outside: Vec<BoundingSphere>,
 }
 
 impl Environment {
@@ -17,7 +17,7 @@ impl Environment {
     pub fn resume_parked(&mut self) {
         let mut ids = std::mem::take(&mut self.parking.ids);
         let (zone, mut systems) = self.parking_systems();
-        for (id, position) in systems.iter_mut().flat_map(|system| system.strays().drain(..)) {
+        for (id, position) in systems.iter_mut().flat_map(|system| system.parked_moves().drain(..)) {
             match position {
                 Some(position) => _ = zone.follow(id, position),
                 None => zone.release(id),
@@ -46,20 +46,20 @@ impl Environment {
             let (zone, [_, others @ ..]) = self.parking_systems();
             others.into_iter().for_each(|system| system.find_outside(zone, &mut outside));
             // What has a size is judged by that, and not by its eye or its wound.
-            outside.retain_mut(|spot| {
-                *spot = self.fires.spot(spot.id).unwrap_or(*spot);
-                !self.buoyancy.is_active(spot.id) && !self.zone.keeps(spot)
+            outside.retain_mut(|sphere| {
+                *sphere = self.fires.sphere(sphere.id).unwrap_or(*sphere);
+                !self.buoyancy.is_active(sphere.id) && !self.zone.keeps(sphere)
             });
             self.buoyancy.find_outside(&self.zone, &mut outside);
         }
         outside.sort_unstable_by(|a, b| {
-            let place = |spot: &Spot| spot.center.to_array().map(|part| (part + 0.0).to_bits());
+            let place = |sphere: &BoundingSphere| sphere.center.to_array().map(|part| (part + 0.0).to_bits());
             (a.id, place(a)).cmp(&(b.id, place(b)))
         });
-        outside.dedup_by_key(|spot| spot.id);
+        outside.dedup_by_key(|sphere| sphere.id);
         if !outside.is_empty() {
-            let is_parked = |id| outside.binary_search_by_key(&id, |spot| spot.id).is_ok();
-            self.buoyancy.take_berths(is_parked, &self.waters);
+            let is_parked = |id| outside.binary_search_by_key(&id, |sphere| sphere.id).is_ok();
+            self.buoyancy.record_parked_poses(is_parked, &self.waters);
             let (zone, systems) = self.parking_systems();
             systems.into_iter().for_each(|system| system.park(&is_parked, zone));
         }
@@ -67,7 +67,7 @@ impl Environment {
         self.parking.outside = outside;
     }
 
-    pub(super) fn parking_systems(&mut self) -> (&mut Zone, [&mut dyn Parks; 5]) {
+    pub(super) fn parking_systems(&mut self) -> (&mut Zone, [&mut dyn Parkable; 5]) {
         let Self { zone, buoyancy, fires, smokes, blood, perception, .. } = self;
         (zone, [buoyancy, fires, smokes, blood, perception])
     }

@@ -23,7 +23,7 @@ pub(super) const TOO_WET: f32 = 0.5;
 
 /// A cell that is in flames, or whose fire has yet to reach a neighbour.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Burning {
+pub(super) struct BurningCell {
     pub cell: u32,
     pub seconds: f64,
     pub lean: Vec3,
@@ -34,15 +34,15 @@ pub(super) struct Burning {
 
 /// Fire that has come to a cell.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Arrival {
+pub(super) struct FrontArrival {
     pub cell: u32,
-    pub foot: Vec3,
+    pub ground_point: Vec3,
     /// How long ago in this tick, so that the speed does not depend on the tick rate.
     pub seconds: f64,
     pub travelled: f32,
 }
 
-impl Burning {
+impl BurningCell {
     pub fn check(&self, cells: usize) -> Result<()> {
         require("front", (self.cell as usize) < cells)?;
         check_range("front", self.seconds as f32, 0.0..=1.0e15).and(check_vector("lean", self.lean, 3.0))?;
@@ -69,8 +69,8 @@ impl Patch {
     }
 
     /// The neighbour that a cell's fire can pass to, with the ground there and the length of the way.
-    fn next(&self, from: &Burning, step: Vec2, solids: &Solids) -> Option<Arrival> {
-        let (middle, foot) = (self.middle(from.cell), self.foot(from.cell));
+    fn next(&self, from: &BurningCell, step: Vec2, solids: &Solids) -> Option<FrontArrival> {
+        let (middle, ground_point) = (self.middle(from.cell), self.ground_point(from.cell));
         let (cell, length) = (self.cell_at(middle + step)?, step.length() * self.fuel.cell_size);
         // Each cell is a little easier or harder, which roughens both the front and its last edge.
         let travelled = from.travelled + length * (0.75 + 0.5 * random((self.id, cell)));
@@ -82,31 +82,31 @@ impl Patch {
         if !self.can_light(cell, travelled) || (step.element_product() != 0.0 && !is_joined()) {
             return None;
         }
-        let there =
-            self.find_foot(cell, [-1.0, 1.0].map(|way| foot.y + way * STEEPEST * length), solids, None)?;
-        let over = Vec3::Y * (CLEARANCE + 0.1 * length);
-        (!solids.blocks(foot + over, there + over, &SolidFilter::new(Stops::HEAT))).then_some(Arrival {
+        let there = self.find_ground(
             cell,
-            foot: there,
-            seconds: 0.0,
-            travelled,
-        })
+            [-1.0, 1.0].map(|way| ground_point.y + way * STEEPEST * length),
+            solids,
+            None,
+        )?;
+        let over = Vec3::Y * (CLEARANCE + 0.1 * length);
+        (!solids.blocks(ground_point + over, there + over, &SolidFilter::new(Stops::HEAT)))
+            .then_some(FrontArrival { cell, ground_point: there, seconds: 0.0, travelled })
     }
 
     /// Lights a cell, and says whether its fire is due at a neighbour already. The front must be sorted afterwards.
-    pub(super) fn light(&mut self, arrival: Arrival, solids: &Solids, wind: Vec3) -> bool {
-        let Arrival { cell, foot, seconds, travelled } = arrival;
-        self.scorch(cell, foot);
+    pub(super) fn light(&mut self, arrival: FrontArrival, solids: &Solids, wind: Vec3) -> bool {
+        let FrontArrival { cell, ground_point, seconds, travelled } = arrival;
+        self.scorch(cell, ground_point);
         let mut burning =
-            Burning { cell, seconds, lean: FirePlume::lean(wind), travelled, arrivals: [0.0; 8] };
+            BurningCell { cell, seconds, lean: FirePlume::lean(wind), travelled, arrivals: [0.0; 8] };
         let still = self.fuel.speed * (1.0 - self.fuel.wetness / TOO_WET);
         burning.arrivals = NEIGHBOURS.map(|step| {
             self.next(&burning, step.into(), solids).map_or(f32::INFINITY, |next| {
-                let (way, drive) = ((next.foot - foot).xz(), wind.xz() * WIND_GAIN);
+                let (way, drive) = ((next.ground_point - ground_point).xz(), wind.xz() * WIND_GAIN);
                 // An ellipse with the fire at its rear focus, which backs at the still-air speed.
                 let blown = 2.0 * (1.0 + drive.length())
                     / (2.0 + drive.length() - drive.dot(way.normalize_or_zero()));
-                let climb = (next.foot.y - foot.y) / (way.length() + 1.0e-6);
+                let climb = (next.ground_point.y - ground_point.y) / (way.length() + 1.0e-6);
                 let sloped = libm::exp2f((climb / DOUBLING_SLOPE).clamp(-1.0, 3.0));
                 (next.travelled - travelled) / (still * blown * sloped)
             })
@@ -117,7 +117,7 @@ impl Patch {
 
     /// Ages the front by a tick, and lists the cells that it comes to. The way there is checked again, for a
     /// gate may have closed.
-    pub(super) fn advance(&mut self, seconds: f64, solids: &Solids, mut arrive: impl FnMut(Arrival)) {
+    pub(super) fn advance(&mut self, seconds: f64, solids: &Solids, mut arrive: impl FnMut(FrontArrival)) {
         for index in 0..self.front.len() {
             self.front[index].seconds += seconds;
             for (side, step) in NEIGHBOURS.into_iter().enumerate() {
@@ -125,7 +125,7 @@ impl Patch {
                 if late >= 0.0 {
                     self.front[index].arrivals[side] = f32::INFINITY;
                     if let Some(next) = self.next(&self.front[index], step.into(), solids) {
-                        arrive(Arrival { seconds: late, ..next });
+                        arrive(FrontArrival { seconds: late, ..next });
                     }
                 }
             }
@@ -134,7 +134,7 @@ impl Patch {
     }
 }
 
-impl Hashable for Burning {
+impl Hashable for BurningCell {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((((self.cell, self.seconds), (self.lean, self.travelled)), self.arrivals));
     }

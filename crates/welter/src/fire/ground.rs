@@ -2,12 +2,12 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::front::Arrival;
+use super::front::FrontArrival;
 use super::patch::CLEARANCE;
-use super::quenching::Wet;
+use super::quenching::UnderwaterTest;
 use super::{FireChange, FirePlume, Patch};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Id, Roll, Scratch, Shift, Tick};
+use crate::base::{ActiveTable, Clock, Id, OriginShift, Scratch, Tick};
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -24,28 +24,28 @@ const MOST_TRIED: usize = 4096;
 
 #[derive(Debug)]
 pub(super) struct Ground {
-    pub patches: Roll<Patch>,
+    pub patches: ActiveTable<Patch>,
     /// The most cells that burn at once, and how many were left unlit for that.
     pub capacity: usize,
     pub refused: u64,
     /// Balls, each with the time at which it is dry. The oldest is first.
     pub soaked: Vec<((Vec3, f32), f64)>,
     /// Balls that the next step lights. They wait for it, because the ground is found among the solids.
-    pub matches: Vec<(Vec3, f32)>,
+    pub pending_ignitions: Vec<(Vec3, f32)>,
     /// Each with its patch's row.
-    pub arrivals: Scratch<Vec<(usize, Arrival)>>,
+    pub arrivals: Scratch<Vec<(usize, FrontArrival)>>,
 }
 
-clone_in_place!(Ground { patches, capacity, refused, soaked, matches, arrivals });
+clone_in_place!(Ground { patches, capacity, refused, soaked, pending_ignitions, arrivals });
 
 impl Ground {
     pub fn new(max_patches: usize, capacity: usize) -> Self {
         Self {
-            patches: Roll::new("max_patches", max_patches),
+            patches: ActiveTable::new("max_patches", max_patches),
             capacity,
             refused: 0,
             soaked: Vec::with_capacity(MAX_SOAKED),
-            matches: Vec::new(),
+            pending_ignitions: Vec::new(),
             arrivals: Scratch::default(),
         }
     }
@@ -56,8 +56,8 @@ impl Ground {
     }
 
     /// Puts out the cells in a ball, and tells of each patch that this leaves with none.
-    pub fn douse(&mut self, center: Vec3, radius: f32, now: f64, mut tell: impl FnMut(Id, FireChange, Vec3)) {
-        self.matches.retain(|(place, _)| place.distance(center) > radius);
+    pub fn douse(&mut self, center: Vec3, radius: f32, now: f64, mut emit: impl FnMut(Id, FireChange, Vec3)) {
+        self.pending_ignitions.retain(|(place, _)| place.distance(center) > radius);
         self.soaked.retain(|&((place, reach), _)| place.distance(center) + reach > radius);
         if self.soaked.len() == MAX_SOAKED {
             self.soaked.remove(0);
@@ -65,10 +65,10 @@ impl Ground {
         self.soaked.push(((center, radius), now + SOAK_SECONDS));
         for patch in self.patches.rows_mut() {
             let mut front = std::mem::take(&mut patch.front);
-            front.retain(|burning| patch.foot(burning.cell).distance(center) > radius);
+            front.retain(|burning| patch.ground_point(burning.cell).distance(center) > radius);
             patch.front = front;
-            if patch.front.is_empty() && std::mem::take(&mut patch.announced) {
-                tell(patch.id, FireChange::Extinguished, center);
+            if patch.front.is_empty() && std::mem::take(&mut patch.is_alight) {
+                emit(patch.id, FireChange::Extinguished, center);
             }
         }
     }
@@ -77,86 +77,95 @@ impl Ground {
     pub fn quench(
         &mut self,
         clock: &Clock,
-        wet: Wet,
+        underwater: UnderwaterTest,
         quenched: &mut Vec<FirePlume>,
-        mut tell: impl FnMut(Id, FireChange, Vec3),
+        mut emit: impl FnMut(Id, FireChange, Vec3),
     ) {
         let turns = (f64::from(clock.rate()) / LEAN_RATE) as u64;
-        for place in (0..self.patches.active_rows().len()).filter(|_| wet.is_some()) {
+        for place in (0..self.patches.active_rows().len()).filter(|_| underwater.is_some()) {
             let (id, patch) = self.patches.active_mut(place);
             let (mut front, mut last) = (std::mem::take(&mut patch.front), None);
             front.retain(|burning| {
                 let is_due = (u64::from(burning.cell) + clock.tick()).is_multiple_of(turns);
-                let is_under = is_due && patch.is_under(patch.foot(burning.cell), wet);
+                let is_under = is_due && patch.is_under(patch.ground_point(burning.cell), underwater);
                 if is_under {
                     quenched.extend(patch.plume(burning));
-                    last = Some(patch.foot(burning.cell));
+                    last = Some(patch.ground_point(burning.cell));
                 }
                 !is_under
             });
             patch.front = front;
-            if let Some(foot) =
-                last.filter(|_| patch.front.is_empty() && std::mem::take(&mut patch.announced))
+            if let Some(ground_point) =
+                last.filter(|_| patch.front.is_empty() && std::mem::take(&mut patch.is_alight))
             {
-                tell(id, FireChange::Extinguished, foot);
+                emit(id, FireChange::Extinguished, ground_point);
             }
         }
     }
 
     /// Lists the cells that one flame is hot enough to light.
-    pub fn kindle(&mut self, plume: &FirePlume, solids: &Solids, tick: Tick) {
+    pub fn ignite_from(&mut self, plume: &FirePlume, solids: &Solids, tick: Tick) {
         // Far more are waiting already than can burn.
         if self.arrivals.len() > 8 * self.capacity.max(MOST_TRIED) {
             return;
         }
         for (&row, (id, patch)) in self.patches.active_rows().iter().zip(self.patches.active()) {
             let Some(range) = plume.range(patch.fuel.ignition).filter(|_| id != plume.id) else { continue };
-            let fuel = plume.block.bounds();
+            let fuel = plume.obb.bounds();
             let turns = patch.count_under(range).div_ceil(MOST_TRIED).max(1);
             let tried = patch.cells_under(range).skip((tick % turns as u64) as usize).step_by(turns);
             for cell in tried.filter(|&cell| patch.scorched()[cell as usize].is_none()) {
                 let level = patch.world_place(patch.middle(cell));
                 let travelled = plume.travelled + level.xz().distance(plume.center().xz());
-                let lights = |foot: &Vec3| {
+                let lights = |ground_point: &Vec3| {
                     // The fuel's near edge counts, or a torch could pass between the middles of cells.
-                    let toward =
-                        (plume.center() - *foot).with_y(0.0).clamp_length_max(0.5 * patch.fuel.cell_size);
-                    let point = *foot + Vec3::Y * CLEARANCE;
+                    let toward = (plume.center() - *ground_point)
+                        .with_y(0.0)
+                        .clamp_length_max(0.5 * patch.fuel.cell_size);
+                    let point = *ground_point + Vec3::Y * CLEARANCE;
                     plume.heat(point + toward) >= patch.fuel.ignition
                         && !plume.line(point, None).is_shielded(solids)
                 };
                 let heights = [range.low.y - CLEARANCE, plume.center().y.min(fuel.low.y + 0.5) + CLEARANCE];
                 if patch.can_light(cell, travelled)
-                    && let Some(foot) = patch.find_foot(cell, heights, solids, Some(plume.id)).filter(lights)
+                    && let Some(ground_point) =
+                        patch.find_ground(cell, heights, solids, Some(plume.id)).filter(lights)
                 {
-                    self.arrivals.push((row, Arrival { cell, foot, seconds: 0.0, travelled }));
+                    self.arrivals.push((row, FrontArrival { cell, ground_point, seconds: 0.0, travelled }));
                 }
             }
         }
     }
 
-    fn strike_matches(&mut self, solids: &Solids) {
+    fn apply_pending_ignitions(&mut self, solids: &Solids) {
         for (row, patch) in self.patches.rows_mut().iter_mut().enumerate() {
-            if std::mem::take(&mut patch.is_struck)
-                && let Some((cell, foot)) = patch.nearest_fuel(solids)
+            if std::mem::take(&mut patch.is_ignition_pending)
+                && let Some((cell, ground_point)) = patch.nearest_fuel(solids)
             {
-                self.arrivals.push((row, Arrival { cell, foot, seconds: 0.0, travelled: 0.0 }));
+                self.arrivals.push((row, FrontArrival { cell, ground_point, seconds: 0.0, travelled: 0.0 }));
             }
         }
-        for (center, radius) in self.matches.drain(..) {
+        for (center, radius) in self.pending_ignitions.drain(..) {
             for (row, (_, patch)) in self.patches.iter().enumerate() {
                 // However small it is, it reaches the middle of the cell that it is in.
                 let radius = radius.max(0.75 * patch.fuel.cell_size);
                 let cells = patch.cells_under(Bounds::around(center, Vec3::splat(radius)));
                 for cell in cells.filter(|&cell| patch.can_light(cell, 0.0)) {
                     let over = Vec3::Y * CLEARANCE;
-                    let is_reached = |foot: &Vec3| {
-                        foot.xz().distance(center.xz()) <= radius
-                            && !solids.separates(center + over, *foot + over, &SolidFilter::new(Stops::HEAT))
+                    let is_reached = |ground_point: &Vec3| {
+                        ground_point.xz().distance(center.xz()) <= radius
+                            && !solids.separates(
+                                center + over,
+                                *ground_point + over,
+                                &SolidFilter::new(Stops::HEAT),
+                            )
                     };
                     let heights = [center.y - radius, center.y + radius.min(1.0)];
-                    if let Some(foot) = patch.find_foot(cell, heights, solids, None).filter(is_reached) {
-                        self.arrivals.push((row, Arrival { cell, foot, seconds: 0.0, travelled: 0.0 }));
+                    if let Some(ground_point) =
+                        patch.find_ground(cell, heights, solids, None).filter(is_reached)
+                    {
+                        self.arrivals
+                            .push((row, FrontArrival { cell, ground_point, seconds: 0.0, travelled: 0.0 }));
                     }
                 }
             }
@@ -167,11 +176,11 @@ impl Ground {
         &mut self,
         solids: &Solids,
         clock: &Clock,
-        (wind, wet): (impl Fn(Vec3) -> Vec3, Wet),
-        mut tell: impl FnMut(Id, FireChange, Vec3),
+        (wind, underwater): (impl Fn(Vec3) -> Vec3, UnderwaterTest),
+        mut emit: impl FnMut(Id, FireChange, Vec3),
     ) {
         self.soaked.retain(|&(_, dry_at)| dry_at > clock.seconds());
-        self.strike_matches(solids);
+        self.apply_pending_ignitions(solids);
         let step = 1.0 / f64::from(clock.rate());
         for place in 0..self.patches.active_rows().len() {
             let (row, (_, patch)) = (self.patches.active_rows()[place], self.patches.active_mut(place));
@@ -179,14 +188,14 @@ impl Ground {
             for index in 0..patch.front.len() {
                 let burning = patch.front[index];
                 if (burning.seconds * LEAN_RATE) as u64 != ((burning.seconds - step) * LEAN_RATE) as u64 {
-                    patch.front[index].lean = FirePlume::lean(wind(patch.foot(burning.cell)));
+                    patch.front[index].lean = FirePlume::lean(wind(patch.ground_point(burning.cell)));
                 }
             }
         }
 
         // A fast front crosses several cells in a long tick.
         for _ in 0..MOST_HOPS {
-            if !self.light_arrivals(solids, (&wind, wet), &mut tell) {
+            if !self.light_arrivals(solids, (&wind, underwater), &mut emit) {
                 break;
             }
             for place in 0..self.patches.active_rows().len() {
@@ -194,12 +203,12 @@ impl Ground {
                 patch.advance(0.0, solids, |arrival| self.arrivals.push((row, arrival)));
             }
         }
-        self.light_arrivals(solids, (&wind, wet), &mut tell);
+        self.light_arrivals(solids, (&wind, underwater), &mut emit);
         for place in 0..self.patches.active_rows().len() {
             let (_, patch) = self.patches.active_mut(place);
             patch.front.sort_unstable_by_key(|burning| burning.cell);
-            if patch.front.is_empty() && std::mem::take(&mut patch.announced) {
-                tell(patch.id, FireChange::BurntOut, patch.position);
+            if patch.front.is_empty() && std::mem::take(&mut patch.is_alight) {
+                emit(patch.id, FireChange::BurntOut, patch.position);
             }
         }
     }
@@ -208,20 +217,23 @@ impl Ground {
     fn light_arrivals(
         &mut self,
         solids: &Solids,
-        (wind, wet): (impl Fn(Vec3) -> Vec3, Wet),
-        mut tell: impl FnMut(Id, FireChange, Vec3),
+        (wind, underwater): (impl Fn(Vec3) -> Vec3, UnderwaterTest),
+        mut emit: impl FnMut(Id, FireChange, Vec3),
     ) -> bool {
         // Of those that come to one cell, the earliest counts, and then the one with the most allowance left.
         self.arrivals.sort_unstable_by(|(row, a), (other, b)| {
             let rest = b.seconds.total_cmp(&a.seconds).then(a.travelled.total_cmp(&b.travelled));
-            (row, a.cell).cmp(&(other, b.cell)).then(rest).then(a.foot.y.total_cmp(&b.foot.y))
+            (row, a.cell).cmp(&(other, b.cell)).then(rest).then(a.ground_point.y.total_cmp(&b.ground_point.y))
         });
         self.arrivals.dedup_by_key(|(row, arrival)| (*row, arrival.cell));
         let (mut room, mut is_due) = (self.capacity.saturating_sub(self.burning_cells()), false);
         for (row, arrival) in self.arrivals.drain(..) {
-            if self.soaked.iter().any(|&((center, radius), _)| arrival.foot.distance(center) <= radius)
+            if self
+                .soaked
+                .iter()
+                .any(|&((center, radius), _)| arrival.ground_point.distance(center) <= radius)
                 || self.patches.is_parked(self.patches.id_at(row))
-                || self.patches.row(row).is_under(arrival.foot, wet)
+                || self.patches.row(row).is_under(arrival.ground_point, underwater)
             {
                 continue;
             }
@@ -229,26 +241,26 @@ impl Ground {
                 self.refused += 1;
                 continue;
             };
-            let ((id, patch), blowing) = (self.patches.at_mut(row), wind(arrival.foot));
+            let ((id, patch), blowing) = (self.patches.at_mut(row), wind(arrival.ground_point));
             room = left;
             is_due |= patch.light(arrival, solids, blowing);
-            if !std::mem::replace(&mut patch.announced, true) {
-                tell(id, FireChange::Ignited, arrival.foot);
+            if !std::mem::replace(&mut patch.is_alight, true) {
+                emit(id, FireChange::Ignited, arrival.ground_point);
             }
         }
         is_due
     }
 
     /// Sizes the lists for the worst step, so that only a new patch allocates.
-    pub fn make_room(&mut self) {
+    pub fn preallocate(&mut self) {
         self.arrivals.reserve(self.capacity.min(1 << 12));
-        self.matches.reserve(MAX_SOAKED);
-        self.patches.rows_mut().iter_mut().for_each(|patch| patch.make_room(self.capacity));
+        self.pending_ignitions.reserve(MAX_SOAKED);
+        self.patches.rows_mut().iter_mut().for_each(|patch| patch.preallocate(self.capacity));
     }
 
-    pub fn shift_origin(&mut self, shift: Shift) {
+    pub fn shift_origin(&mut self, shift: OriginShift) {
         self.patches.rows_mut().iter_mut().for_each(|patch| patch.position -= shift);
-        let balls = self.soaked.iter_mut().map(|(ball, _)| ball).chain(&mut self.matches);
+        let balls = self.soaked.iter_mut().map(|(ball, _)| ball).chain(&mut self.pending_ignitions);
         balls.for_each(|(center, _)| *center -= shift);
     }
 }
@@ -256,7 +268,7 @@ impl Ground {
 impl Hashable for Ground {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add([self.patches.capacity(), self.patches.len(), self.capacity]);
-        sum.add((self.soaked.as_slice(), self.matches.as_slice()));
+        sum.add((self.soaked.as_slice(), self.pending_ignitions.as_slice()));
         self.patches.iter().for_each(|row| sum.add(row));
     }
 }

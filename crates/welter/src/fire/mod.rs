@@ -1,5 +1,6 @@
 //! Fires, the things that they light, and fuel on the ground.
 
+mod combustible;
 mod front;
 mod ground;
 mod orders;
@@ -11,29 +12,28 @@ mod saved;
 mod settings;
 mod shape;
 mod spread;
-mod thing;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+pub use combustible::Burn;
 pub use orders::FireOrder;
 pub use patch::Patch;
 pub use plume::FirePlume;
 pub(crate) use saved::SavedFires;
 pub use settings::{Fire, Flame, Flammable, GroundFuel};
 pub use shape::FireShape;
-pub use thing::Burn;
 
+use self::combustible::{Combustible, CombustibleDesc};
 use self::ground::Ground;
-use self::spread::{Dose, Total};
-use self::thing::{Layout, Thing};
+use self::spread::{HeatSum, HeatTransfer};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Scratch, Shift, Tick, check_point, check_range};
-use crate::geometry::{Bounds, Located, Parks, Solids};
+use crate::base::{Clock, Error, Id, OriginShift, PoolUse, Result, Scratch, Tick, check_point, check_range};
+use crate::geometry::{Bounds, Parkable, Solids, SpatialIndex};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// The lists of a step start with room for this many items, and keep whatever more they come to need.
-const FIRST_ROOM: usize = 1024;
+const INITIAL_CAPACITY: usize = 1024;
 
 /// What happened to a thing or a patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,56 +78,56 @@ pub struct FireEvent {
 /// ```
 #[derive(Debug)]
 pub struct Fires {
-    things: Located<Thing>,
+    combustibles: SpatialIndex<Combustible>,
     /// The sum of the digests of what the game said about each thing.
-    layout: u64,
+    descs_digest: u64,
     /// Each with its slot, in id order. One that is lit and not listed is parked.
     burning: Vec<(Id, usize)>,
     ground: Ground,
     events: Vec<FireEvent>,
-    waiting: Vec<FireOrder>,
+    pending_orders: Vec<FireOrder>,
     /// What has been lit or doused since the last step.
-    ordered: Vec<FireEvent>,
+    order_events: Vec<FireEvent>,
     /// What has been added or moved since then, and so may have come into water.
     moved: Vec<Id>,
     clock: Clock,
     quenched: Scratch<Vec<FirePlume>>,
     radiating: Scratch<Vec<FirePlume>>,
-    doses: Scratch<Vec<Dose>>,
+    transfers: Scratch<Vec<HeatTransfer>>,
     touched: Scratch<Vec<Id>>,
 }
 
 clone_in_place!(Fires {
-    things,
-    layout,
+    combustibles,
+    descs_digest,
     burning,
     ground,
     events,
-    waiting,
-    ordered,
+    pending_orders,
+    order_events,
     moved,
     clock,
     quenched,
     radiating,
-    doses,
+    transfers,
     touched
 });
 
 impl Fires {
-    pub(crate) fn new([things, patches, cells]: [usize; 3], clock: Clock) -> Self {
+    pub(crate) fn new([combustibles, patches, cells]: [usize; 3], clock: Clock) -> Self {
         Self {
-            things: Located::new("max_flammables", things),
-            layout: 0,
+            combustibles: SpatialIndex::new("max_flammables", combustibles),
+            descs_digest: 0,
             burning: Vec::new(),
             ground: Ground::new(patches, cells),
             events: Vec::new(),
-            waiting: Vec::new(),
-            ordered: Vec::new(),
+            pending_orders: Vec::new(),
+            order_events: Vec::new(),
             moved: Vec::new(),
             clock,
             quenched: Scratch::default(),
             radiating: Scratch::default(),
-            doses: Scratch::default(),
+            transfers: Scratch::default(),
             touched: Scratch::default(),
         }
     }
@@ -140,8 +140,8 @@ impl Fires {
             ..Flammable::new(f32::INFINITY, 1.0, fire.fuel, fire.flame)
         };
         let half = Vec3::new(1.0, 0.5, 1.0) * fire.radius;
-        let (bounds, is_new) = (Bounds::around(Vec3::Y * half.y, half), self.things.get(id).is_none());
-        self.set(id, Layout { settings, pose: Pose::at(position), bounds, is_source: true })?;
+        let (bounds, is_new) = (Bounds::around(Vec3::Y * half.y, half), self.combustibles.get(id).is_none());
+        self.set(id, CombustibleDesc { settings, pose: Pose::at(position), bounds, is_source: true })?;
         if is_new { self.ignite(id).map(drop) } else { Ok(()) }
     }
 
@@ -153,72 +153,73 @@ impl Fires {
         shape: &FireShape,
         pose: Pose,
     ) -> Result<()> {
-        self.set(id, Layout { settings: *flammable, pose, bounds: shape.bounds(), is_source: false })
+        self.set(id, CombustibleDesc { settings: *flammable, pose, bounds: shape.bounds(), is_source: false })
     }
 
-    fn set(&mut self, id: Id, layout: Layout) -> Result<()> {
-        let old = self.things.get(id);
-        if old.is_some_and(|old| old.layout == layout) {
+    fn set(&mut self, id: Id, desc: CombustibleDesc) -> Result<()> {
+        let old = self.combustibles.get(id);
+        if old.is_some_and(|old| old.desc == desc) {
             return Ok(());
         }
-        layout.settings.check().and(layout.pose.check())?;
+        desc.settings.check().and(desc.pose.check())?;
         if self.ground.patches.get(id).is_some() {
             return Err(Error::Invalid { field: "id", problem: "names a patch of ground fuel already" });
         }
-        let new = Thing::new(id, layout, old, self.clock.seconds());
-        let (digest, bounds) = (new.layout_digest(), new.block.bounds());
-        let old = self.things.set(id, new, bounds)?;
+        let new = Combustible::new(id, desc, old, self.clock.seconds());
+        let (digest, bounds) = (new.desc_digest(), new.obb.bounds());
+        let old = self.combustibles.set(id, new, bounds)?;
         if old.as_ref().is_some_and(|old| self.is_parked(old)) {
-            self.strays().push((id, Some(layout.pose.position)));
+            self.parked_moves().push((id, Some(desc.pose.position)));
         }
-        self.layout = self.layout.wrapping_add(digest).wrapping_sub(old.map_or(0, |old| old.layout_digest()));
-        self.make_room();
+        self.descs_digest =
+            self.descs_digest.wrapping_add(digest).wrapping_sub(old.map_or(0, |old| old.desc_digest()));
+        self.preallocate();
         self.moved.push(id);
         Ok(())
     }
 
     /// Adds a patch of ground fuel, or moves or changes the one with this id. Its pose's tilt is ignored.
     pub fn set_patch(&mut self, id: Id, fuel: &GroundFuel, pose: Pose) -> Result<()> {
-        if self.things.get(id).is_some() {
+        if self.combustibles.get(id).is_some() {
             return Err(Error::Invalid { field: "id", problem: "names a fire or a flammable thing already" });
         }
         let old = self.ground.patches.get_mut(id);
         if !old.as_ref().is_some_and(|old| old.is_set_as(fuel, pose)) {
             let patch = Patch::new(id, fuel, pose, old)?;
             self.ground.patches.insert(id, patch)?;
-            self.ground.patches.note_move(id, pose.position);
-            self.ground.make_room();
-            self.make_room();
+            self.ground.patches.record_parked_move(id, pose.position);
+            self.ground.preallocate();
+            self.preallocate();
         }
         Ok(())
     }
 
-    fn is_parked(&self, thing: &Thing) -> bool {
-        thing.lit.is_some() && !self.is_burning(thing.id)
+    fn is_parked(&self, combustible: &Combustible) -> bool {
+        combustible.lit.is_some() && !self.is_burning(combustible.id)
     }
 
-    fn make_room(&mut self) {
+    fn preallocate(&mut self) {
         fn reserve<T>(list: &mut Vec<T>, room: usize) {
             list.reserve(room.saturating_sub(list.len()));
         }
         let cells = if self.ground.patches.len() > 0 { self.ground.capacity.min(1 << 16) } else { 0 };
-        reserve(&mut self.burning, FIRST_ROOM);
-        reserve(&mut self.events, FIRST_ROOM);
-        reserve(&mut self.waiting, FIRST_ROOM);
-        reserve(&mut self.ordered, FIRST_ROOM);
-        reserve(&mut self.moved, FIRST_ROOM);
-        reserve(&mut self.quenched, FIRST_ROOM);
-        reserve(&mut self.touched, FIRST_ROOM);
-        reserve(&mut self.radiating, FIRST_ROOM + cells);
-        reserve(&mut self.doses, 4 * FIRST_ROOM);
+        reserve(&mut self.burning, INITIAL_CAPACITY);
+        reserve(&mut self.events, INITIAL_CAPACITY);
+        reserve(&mut self.pending_orders, INITIAL_CAPACITY);
+        reserve(&mut self.order_events, INITIAL_CAPACITY);
+        reserve(&mut self.moved, INITIAL_CAPACITY);
+        reserve(&mut self.quenched, INITIAL_CAPACITY);
+        reserve(&mut self.touched, INITIAL_CAPACITY);
+        reserve(&mut self.radiating, INITIAL_CAPACITY + cells);
+        reserve(&mut self.transfers, 4 * INITIAL_CAPACITY);
     }
 
     /// Removes a fire, a flammable thing or a patch. It makes no event.
     pub fn remove(&mut self, id: Id) -> Result<()> {
-        if let Some(old) = self.things.remove(id) {
-            self.layout = self.layout.wrapping_sub(old.layout_digest());
+        if let Some(old) = self.combustibles.remove(id) {
+            self.descs_digest = self.descs_digest.wrapping_sub(old.desc_digest());
             if self.is_parked(&old) {
-                self.strays().push((id, None));
+                self.parked_moves().push((id, None));
             } else if old.lit.is_some() {
                 self.burning.retain(|&(other, _)| other != id);
             }
@@ -231,7 +232,7 @@ impl Fires {
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
         // From the end, where a removal moves the fewest rows.
         for index in (0..self.thing_count()).rev() {
-            let id = self.things.slots().id_at(index);
+            let id = self.combustibles.slots().id_at(index);
             if !keep(id) {
                 self.remove(id).ok();
             }
@@ -247,21 +248,24 @@ impl Fires {
     /// its `burnt` is the share of its grid that is scorched.
     pub fn burn(&self, id: Id) -> Result<Burn> {
         let of_patch = |patch: &Patch| Burn {
-            intensity: patch.announced.then(|| {
+            intensity: patch.is_alight.then(|| {
                 patch.front.iter().filter_map(|burning| burning.intensity(&patch.fuel)).fold(0.0, f32::max)
             }),
             burnt: patch.scorched_share(),
             wetness: patch.fuel.wetness,
         };
-        let of_thing = self.things.get(id).map(|thing| thing.state(self.clock.seconds()));
-        of_thing.or_else(|| self.ground.patches.get(id).map(of_patch)).ok_or(unknown(id))
+        let of_combustible =
+            self.combustibles.get(id).map(|combustible| combustible.state(self.clock.seconds()));
+        of_combustible.or_else(|| self.ground.patches.get(id).map(of_patch)).ok_or(unknown(id))
     }
 
     /// The heat at a point, in kW/m². See [`Environment::heat`](crate::Environment::heat).
     pub fn heat(&self, point: Vec3, solids: &Solids) -> Result<f32> {
         check_point("point", point)?;
-        let (mut total, near) =
-            (Total::default(), self.ground.patches.active().flat_map(|(_, patch)| patch.plumes_near(point)));
+        let (mut total, near) = (
+            HeatSum::default(),
+            self.ground.patches.active().flat_map(|(_, patch)| patch.plumes_near(point)),
+        );
         for plume in self.thing_plumes().chain(near) {
             let is_shielded = || plume.line(point, None).is_shielded(solids);
             total.add(plume.heat(point), plume.cell.is_some(), is_shielded);
@@ -277,7 +281,7 @@ impl Fires {
     /// The fires and things that are in flames and not parked, in id order.
     #[doc(hidden)]
     pub fn thing_plumes(&self) -> impl Iterator<Item = FirePlume> {
-        self.burning.iter().filter_map(|&(_, slot)| self.things.at(slot).plume())
+        self.burning.iter().filter_map(|&(_, slot)| self.combustibles.at(slot).plume())
     }
 
     /// The patches of ground fuel, in id order.
@@ -297,24 +301,24 @@ impl Fires {
 
     /// How many fires and flammable things there are.
     pub fn thing_count(&self) -> usize {
-        self.things.slots().len()
+        self.combustibles.slots().len()
     }
 
     /// How many times a flame warmed a thing in the last step: the measure of its cost.
     #[doc(hidden)]
     pub fn pairs_warmed(&self) -> usize {
-        self.doses.len()
+        self.transfers.len()
     }
 
     /// How many things and patches were turned away, and cells left unlit, because their pools were full.
     pub fn refused(&self) -> u64 {
-        self.things.slots().refused() + self.ground.patches.refused() + self.ground.refused
+        self.combustibles.slots().refused() + self.ground.patches.refused() + self.ground.refused
     }
 
     /// A digest of what the game has said about the fires and things. It costs the same however many there are.
     #[doc(hidden)]
     pub fn layout_checksum(&self) -> Checksum {
-        Checksum::of(([self.things.slots().capacity(), self.thing_count()], self.layout))
+        Checksum::of(([self.combustibles.slots().capacity(), self.thing_count()], self.descs_digest))
     }
 
     /// Whether a fire or a thing is in flames and not parked.
@@ -326,7 +330,7 @@ impl Fires {
         let Ground { patches, capacity, refused, .. } = &self.ground;
         let (setting, used) = ("max_burning_cells", self.ground.burning_cells());
         [
-            self.things.slots().usage(),
+            self.combustibles.slots().usage(),
             patches.usage(),
             PoolUse { setting, used, capacity: *capacity, refused: *refused },
         ]
@@ -340,17 +344,22 @@ impl Fires {
         self.clock = clock;
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Shift) {
-        self.layout = 0;
-        self.things.move_all(|thing| {
-            let pose = Pose::new(thing.layout.pose.position - shift, thing.layout.pose.rotation);
-            *thing = Thing::new(thing.id, Layout { pose, ..thing.layout }, Some(thing), self.clock.seconds());
-            self.layout = self.layout.wrapping_add(thing.layout_digest());
-            thing.block.bounds()
+    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
+        self.descs_digest = 0;
+        self.combustibles.move_all(|combustible| {
+            let pose = Pose::new(combustible.desc.pose.position - shift, combustible.desc.pose.rotation);
+            *combustible = Combustible::new(
+                combustible.id,
+                CombustibleDesc { pose, ..combustible.desc },
+                Some(combustible),
+                self.clock.seconds(),
+            );
+            self.descs_digest = self.descs_digest.wrapping_add(combustible.desc_digest());
+            combustible.obb.bounds()
         });
         self.ground.shift_origin(shift);
-        self.waiting.iter_mut().for_each(|order| order.shift_origin(shift));
-        self.events.iter_mut().chain(&mut self.ordered).for_each(|event| event.position -= shift);
+        self.pending_orders.iter_mut().for_each(|order| order.shift_origin(shift));
+        self.events.iter_mut().chain(&mut self.order_events).for_each(|event| event.position -= shift);
     }
 }
 
@@ -361,9 +370,9 @@ fn unknown(id: Id) -> Error {
 impl Hashable for Fires {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((self.layout_checksum(), &self.ground));
-        self.things.slots().iter().for_each(|(_, &slot)| sum.add(self.things.at(slot)));
-        self.waiting.iter().for_each(|order| sum.add(order));
-        self.ordered.iter().for_each(|event| sum.add((event.id, event.change as u32)));
+        self.combustibles.slots().iter().for_each(|(_, &slot)| sum.add(self.combustibles.at(slot)));
+        self.pending_orders.iter().for_each(|order| sum.add(order));
+        self.order_events.iter().for_each(|event| sum.add((event.id, event.change as u32)));
         sum.add(self.moved.iter().fold(0_u64, |all, &id| all.wrapping_add(Checksum::of(id).to_bits())));
     }
 }

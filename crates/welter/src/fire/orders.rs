@@ -4,8 +4,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{FireChange, FireEvent, Fires, unknown};
-use crate::base::{Id, Result, Shift, check_point, check_range};
-use crate::geometry::{Bounds, Parks};
+use crate::base::{Id, OriginShift, Result, check_point, check_range};
+use crate::geometry::{Bounds, Parkable};
 use crate::math::{Checksum, Hashable};
 
 /// A call that waits for the next step: see [`Fires::order`].
@@ -23,7 +23,7 @@ pub enum FireOrder {
 }
 
 impl FireOrder {
-    pub(super) fn shift_origin(&mut self, shift: Shift) {
+    pub(super) fn shift_origin(&mut self, shift: OriginShift) {
         if let Self::IgniteAt(center, _) | Self::DouseAt(center, _) = self {
             *center -= shift;
         }
@@ -41,58 +41,58 @@ impl Fires {
         if let FireOrder::IgniteAt(center, radius) | FireOrder::DouseAt(center, radius) = order {
             check_ball(center, radius)?;
         }
-        self.waiting.push(order);
+        self.pending_orders.push(order);
         Ok(())
     }
 
     pub(super) fn carry_out_orders(&mut self) {
-        for index in 0..self.waiting.len() {
-            _ = match self.waiting[index] {
+        for index in 0..self.pending_orders.len() {
+            _ = match self.pending_orders[index] {
                 FireOrder::Ignite(id) => self.ignite(id).map(drop),
                 FireOrder::Douse(id) => self.douse(id),
                 FireOrder::IgniteAt(center, radius) => self.ignite_at(center, radius),
                 FireOrder::DouseAt(center, radius) => self.douse_at(center, radius),
             };
         }
-        self.waiting.clear();
+        self.pending_orders.clear();
     }
 
     /// Lights a fire or a thing, however wet it is, and says whether it now burns. Without fuel it does not.
     /// A patch is lit in the next step, at the fuel that is nearest to its position.
     pub fn ignite(&mut self, id: Id) -> Result<bool> {
         if let Some(patch) = self.ground.patches.get_mut(id) {
-            patch.is_struck = true;
-            return Ok(patch.announced);
+            patch.is_ignition_pending = true;
+            return Ok(patch.is_alight);
         }
-        let slot = *self.things.slots().get(id).ok_or(unknown(id))?;
-        let thing = self.things.at_mut(slot);
-        if thing.lit.is_none() && thing.has_fuel() {
-            thing.light(0.0);
+        let slot = *self.combustibles.slots().get(id).ok_or(unknown(id))?;
+        let combustible = self.combustibles.at_mut(slot);
+        if combustible.lit.is_none() && combustible.has_fuel() {
+            combustible.light(0.0);
             self.burning.insert(self.burning.partition_point(|&(other, _)| other < id), (id, slot));
-            self.tell(id, FireChange::Ignited, self.things.at(slot).block.center);
+            self.emit(id, FireChange::Ignited, self.combustibles.at(slot).obb.center);
         }
-        Ok(self.things.at(slot).lit.is_some())
+        Ok(self.combustibles.at(slot).lit.is_some())
     }
 
     /// Puts out a fire or a thing and soaks it, or puts out all of a patch. What is left of its fuel stays.
     pub fn douse(&mut self, id: Id) -> Result<()> {
         if let Some(patch) = self.ground.patches.get_mut(id) {
             patch.front.clear();
-            patch.is_struck = false;
-            if let (true, position) = (std::mem::take(&mut patch.announced), patch.position) {
-                self.tell(id, FireChange::Extinguished, position);
+            patch.is_ignition_pending = false;
+            if let (true, position) = (std::mem::take(&mut patch.is_alight), patch.position) {
+                self.emit(id, FireChange::Extinguished, position);
             }
             return Ok(());
         }
-        let thing = self.things.at_mut(*self.things.slots().get(id).ok_or(unknown(id))?);
-        let (was_lit, position) = (thing.lit.is_some(), thing.block.center);
-        thing.soak(self.clock.seconds());
+        let combustible = self.combustibles.at_mut(*self.combustibles.slots().get(id).ok_or(unknown(id))?);
+        let (was_lit, position) = (combustible.lit.is_some(), combustible.obb.center);
+        combustible.soak(self.clock.seconds());
         if was_lit {
             if !self.is_burning(id) {
-                self.strays().push((id, None));
+                self.parked_moves().push((id, None));
             }
             self.burning.retain(|&(other, _)| other != id);
-            self.tell(id, FireChange::Extinguished, position);
+            self.emit(id, FireChange::Extinguished, position);
         }
         Ok(())
     }
@@ -101,7 +101,7 @@ impl Fires {
     pub fn ignite_at(&mut self, center: Vec3, radius: f32) -> Result<()> {
         self.for_each_touched(center, radius, |fires, id| _ = fires.ignite(id))?;
         if self.ground.patches.len() > 0 {
-            self.ground.matches.push((center, radius));
+            self.ground.pending_ignitions.push((center, radius));
         }
         Ok(())
     }
@@ -110,8 +110,8 @@ impl Fires {
     pub fn douse_at(&mut self, center: Vec3, radius: f32) -> Result<()> {
         self.for_each_touched(center, radius, |fires, id| _ = fires.douse(id))?;
         let tick = self.clock.tick();
-        let tell = |id, change, position| self.ordered.push(FireEvent { id, change, tick, position });
-        self.ground.douse(center, radius, self.clock.seconds(), tell);
+        let emit = |id, change, position| self.order_events.push(FireEvent { id, change, tick, position });
+        self.ground.douse(center, radius, self.clock.seconds(), emit);
         Ok(())
     }
 
@@ -119,9 +119,9 @@ impl Fires {
         check_ball(center, radius)?;
         let (area, mut touched) =
             (Bounds::around(center, Vec3::splat(radius + 1.0e-2)), std::mem::take(&mut *self.touched));
-        self.things.any(&area, |_, thing| {
-            if thing.block.nearest(center).distance(center) <= radius + 1.0e-3 {
-                touched.push(thing.id);
+        self.combustibles.any(&area, |_, combustible| {
+            if combustible.obb.nearest(center).distance(center) <= radius + 1.0e-3 {
+                touched.push(combustible.id);
             }
             false
         });
@@ -131,8 +131,8 @@ impl Fires {
         Ok(())
     }
 
-    fn tell(&mut self, id: Id, change: FireChange, position: Vec3) {
-        self.ordered.push(FireEvent { id, change, tick: self.clock.tick(), position });
+    fn emit(&mut self, id: Id, change: FireChange, position: Vec3) {
+        self.order_events.push(FireEvent { id, change, tick: self.clock.tick(), position });
     }
 }
 

@@ -2,40 +2,48 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::thing::Thing;
+use super::combustible::Combustible;
 use super::{Fires, Patch};
 use crate::base::Id;
-use crate::geometry::{Parks, Spot, Zone};
+use crate::geometry::{BoundingSphere, Parkable, Zone};
 
-impl Thing {
-    fn spot(&self) -> Spot {
-        let center = self.layout.pose.position;
-        Spot { id: self.id, center, radius: center.distance(self.block.center) + self.block.half.length() }
+impl Combustible {
+    fn sphere(&self) -> BoundingSphere {
+        let center = self.desc.pose.position;
+        BoundingSphere {
+            id: self.id,
+            center,
+            radius: center.distance(self.obb.center) + self.obb.half.length(),
+        }
     }
 }
 
 impl Patch {
     /// `None` while it does not burn. It lies at the height of its fire.
-    fn spot(&self) -> Option<Spot> {
-        let (middle, foot) =
-            (self.world_place(0.5 * self.cells().as_vec2()), self.foot(self.front.first()?.cell));
+    fn sphere(&self) -> Option<BoundingSphere> {
+        let (middle, ground_point) =
+            (self.world_place(0.5 * self.cells().as_vec2()), self.ground_point(self.front.first()?.cell));
         let radius =
             middle.xz().distance(self.world_place(glam::Vec2::ZERO).xz()) + middle.distance(self.position);
-        Some(Spot { id: self.id, center: self.position, radius: radius + (foot.y - self.position.y).abs() })
+        Some(BoundingSphere {
+            id: self.id,
+            center: self.position,
+            radius: radius + (ground_point.y - self.position.y).abs(),
+        })
     }
 }
 
 impl Fires {
-    pub(crate) fn spot(&self, id: Id) -> Option<Spot> {
-        self.things.get(id).map(Thing::spot).or_else(|| self.ground.patches.get(id)?.spot())
+    pub(crate) fn sphere(&self, id: Id) -> Option<BoundingSphere> {
+        self.combustibles.get(id).map(Combustible::sphere).or_else(|| self.ground.patches.get(id)?.sphere())
     }
 }
 
-impl Parks for Fires {
-    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<Spot>) {
-        let things = self.burning.iter().map(|&(_, slot)| self.things.at(slot).spot());
-        let patches = self.ground.patches.active().filter_map(|(_, patch)| patch.spot());
-        outside.extend(things.chain(patches).filter(|spot| !zone.keeps(spot)));
+impl Parkable for Fires {
+    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>) {
+        let combustibles = self.burning.iter().map(|&(_, slot)| self.combustibles.at(slot).sphere());
+        let patches = self.ground.patches.active().filter_map(|(_, patch)| patch.sphere());
+        outside.extend(combustibles.chain(patches).filter(|sphere| !zone.keeps(sphere)));
     }
 
     fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, _: &Zone) {
@@ -47,7 +55,7 @@ impl Parks for Fires {
         for &id in ids {
             self.ground.patches.resume(id);
             if let Some(&slot) =
-                self.things.slots().get(id).filter(|&&slot| self.things.at(slot).lit.is_some())
+                self.combustibles.slots().get(id).filter(|&&slot| self.combustibles.at(slot).lit.is_some())
                 && let Err(place) = self.burning.binary_search(&(id, slot))
             {
                 self.burning.insert(place, (id, slot));
@@ -55,7 +63,7 @@ impl Parks for Fires {
         }
     }
 
-    fn strays(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
-        &mut self.ground.patches.strays
+    fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
+        &mut self.ground.patches.parked_moves
     }
 }

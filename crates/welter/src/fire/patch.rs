@@ -3,12 +3,14 @@
 use glam::{Mat3, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::front::Burning;
-use super::plume::Block;
-use super::quenching::Wet;
+use super::front::BurningCell;
+use super::plume::OrientedBox;
+use super::quenching::UnderwaterTest;
 use super::{FirePlume, Flame, GroundFuel};
 use crate::base::clone_in_place;
-use crate::base::{FARTHEST_STRAY, Id, Result, Shared, check_count, check_point, check_range, require};
+use crate::base::{
+    CopyOnWrite, Id, MAX_SAVED_DISTANCE, Result, check_count, check_point, check_range, require,
+};
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -28,15 +30,15 @@ pub struct Patch {
     corner: Vec2,
     cells: UVec2,
     /// The height over its position of each cell that has been lit.
-    scorched: Shared<Vec<Option<f32>>>,
+    scorched: CopyOnWrite<Vec<Option<f32>>>,
     scorched_count: u32,
     scorched_digest: u64,
     /// In the order of their cells.
-    pub(super) front: Vec<Burning>,
+    pub(super) front: Vec<BurningCell>,
     /// Whether the last event said that it burns.
-    pub(super) announced: bool,
+    pub(super) is_alight: bool,
     /// Whether the next step is to light it.
-    pub(super) is_struck: bool,
+    pub(super) is_ignition_pending: bool,
 }
 
 clone_in_place!(Patch {
@@ -50,8 +52,8 @@ clone_in_place!(Patch {
     scorched_count,
     scorched_digest,
     front,
-    announced,
-    is_struck
+    is_alight,
+    is_ignition_pending
 });
 
 /// The corner of a checked fuel's grid, and its cells.
@@ -69,14 +71,14 @@ pub(super) struct SavedPatch {
     position: Vec3,
     heading: Vec2,
     scorched: Vec<Option<f32>>,
-    front: Vec<Burning>,
-    announced: bool,
-    is_struck: bool,
+    front: Vec<BurningCell>,
+    is_alight: bool,
+    is_ignition_pending: bool,
 }
 
 impl SavedPatch {
-    pub fn revived(self, id: Id) -> Result<Patch> {
-        let Self { fuel, position, heading, scorched, front, announced, is_struck } = self;
+    pub fn into_live(self, id: Id) -> Result<Patch> {
+        let Self { fuel, position, heading, scorched, front, is_alight, is_ignition_pending } = self;
         fuel.check().and(check_point("position", position)).and(check_range(
             "heading",
             heading.length(),
@@ -88,11 +90,11 @@ impl SavedPatch {
         front.iter().try_for_each(|burning| burning.check(scorched.len()))?;
         let (mut scorched_count, mut scorched_digest) = (0, 0_u64);
         for (cell, height) in (0_u32..).zip(&scorched).filter_map(|(cell, height)| Some((cell, (*height)?))) {
-            check_range("scorched", height, -FARTHEST_STRAY..=FARTHEST_STRAY)?;
+            check_range("scorched", height, -MAX_SAVED_DISTANCE..=MAX_SAVED_DISTANCE)?;
             scorched_count += 1;
             scorched_digest = scorched_digest.wrapping_add(Checksum::of((cell, height)).to_bits());
         }
-        let scorched = Shared::new(scorched);
+        let scorched = CopyOnWrite::new(scorched);
         Ok(Patch {
             id,
             fuel,
@@ -104,20 +106,29 @@ impl SavedPatch {
             scorched_count,
             scorched_digest,
             front,
-            announced,
-            is_struck,
+            is_alight,
+            is_ignition_pending,
         })
     }
 }
 
 impl Patch {
     pub(super) fn saved(&self) -> SavedPatch {
-        let Self { fuel, position, heading, scorched, front, announced, is_struck, .. } = self.clone();
-        SavedPatch { fuel, position, heading, scorched: scorched.to_vec(), front, announced, is_struck }
+        let Self { fuel, position, heading, scorched, front, is_alight, is_ignition_pending, .. } =
+            self.clone();
+        SavedPatch {
+            fuel,
+            position,
+            heading,
+            scorched: scorched.to_vec(),
+            front,
+            is_alight,
+            is_ignition_pending,
+        }
     }
 
-    pub(super) fn is_under(&self, foot: Vec3, wet: Wet) -> bool {
-        !self.fuel.floats && wet.is_some_and(|wet| wet(foot))
+    pub(super) fn is_under(&self, ground_point: Vec3, underwater: UnderwaterTest) -> bool {
+        !self.fuel.floats && underwater.is_some_and(|underwater| underwater(ground_point))
     }
 
     /// It takes over what has burnt of `old`, if their grids are the same.
@@ -131,12 +142,12 @@ impl Patch {
             heading: pose.basis().x_axis.xz().normalize_or(Vec2::X),
             corner,
             cells,
-            scorched: old.as_ref().map_or_else(|| Shared::new(Vec::new()), |old| old.scorched.clone()),
+            scorched: old.as_ref().map_or_else(|| CopyOnWrite::new(Vec::new()), |old| old.scorched.clone()),
             scorched_count: 0,
             scorched_digest: 0,
             front: Vec::new(),
-            announced: old.as_ref().is_some_and(|old| old.announced),
-            is_struck: old.as_ref().is_some_and(|old| old.is_struck),
+            is_alight: old.as_ref().is_some_and(|old| old.is_alight),
+            is_ignition_pending: old.as_ref().is_some_and(|old| old.is_ignition_pending),
         };
         match old
             .filter(|old| (old.corner, old.cells, old.fuel.cell_size) == (corner, new.cells, fuel.cell_size))
@@ -145,7 +156,7 @@ impl Patch {
                 (new.scorched_count, new.scorched_digest) = (old.scorched_count, old.scorched_digest);
                 new.front = std::mem::take(&mut old.front);
             }
-            None => new.scorched = Shared::new(vec![None; new.cells.element_product() as usize]),
+            None => new.scorched = CopyOnWrite::new(vec![None; new.cells.element_product() as usize]),
         }
         Ok(new)
     }
@@ -213,7 +224,7 @@ impl Patch {
         self.scorched_count as f32 / self.scorched.len() as f32
     }
 
-    pub(super) fn make_room(&mut self, most_burning: usize) {
+    pub(super) fn preallocate(&mut self, most_burning: usize) {
         self.front.reserve_exact(self.scorched.len().min(most_burning).saturating_sub(self.front.len()));
     }
 
@@ -228,7 +239,7 @@ impl Patch {
     }
 
     /// The ground under the middle of a cell that has been lit.
-    pub(super) fn foot(&self, cell: u32) -> Vec3 {
+    pub(super) fn ground_point(&self, cell: u32) -> Vec3 {
         self.world_place(self.middle(cell)) + Vec3::Y * self.scorched[cell as usize].unwrap_or_default()
     }
 
@@ -236,9 +247,9 @@ impl Patch {
         self.fuel.covers(self.corner + self.middle(cell) * self.fuel.cell_size)
     }
 
-    pub(super) fn scorch(&mut self, cell: u32, foot: Vec3) {
-        let height = foot.y - self.position.y;
-        self.scorched.edit()[cell as usize] = Some(height);
+    pub(super) fn scorch(&mut self, cell: u32, ground_point: Vec3) {
+        let height = ground_point.y - self.position.y;
+        self.scorched.make_mut()[cell as usize] = Some(height);
         self.scorched_count += 1;
         self.scorched_digest = self.scorched_digest.wrapping_add(Checksum::of((cell, height)).to_bits());
     }
@@ -283,7 +294,7 @@ impl Patch {
     }
 
     /// The ground under a cell's middle between two world heights. Ground is found only as the fire nears it.
-    pub(super) fn find_foot(
+    pub(super) fn find_ground(
         &self,
         cell: u32,
         [bottom, top]: [f32; 2],
@@ -311,18 +322,18 @@ impl Patch {
         let cell = self.cell_at(own).filter(|&cell| self.can_light(cell, 0.0));
         let cell = cell.or_else(|| cells.min_by(|a, b| distance(a).total_cmp(&distance(b))))?;
         let find =
-            |[below, above]: [f32; 2]| self.find_foot(cell, [height - below, height + above], solids, None);
-        let is_solid = |foot: &Vec3| self.fuel.floats || foot.y != height;
+            |[below, above]: [f32; 2]| self.find_ground(cell, [height - below, height + above], solids, None);
+        let is_solid = |ground_point: &Vec3| self.fuel.floats || ground_point.y != height;
         let near =
             find([0.5, 0.5]).filter(is_solid).or_else(|| find([FARTHEST_GROUND, 0.5]).filter(is_solid));
         Some((cell, near.or_else(|| find([FARTHEST_GROUND; 2]))?))
     }
 
-    pub(super) fn plume(&self, burning: &Burning) -> Option<FirePlume> {
+    pub(super) fn plume(&self, burning: &BurningCell) -> Option<FirePlume> {
         let (intensity, &GroundFuel { flame, cell_size, .. }) = (burning.intensity(&self.fuel)?, &self.fuel);
         let [x, z] = [self.heading, self.heading.perp()].map(|axis| Vec3::new(axis.x, 0.0, axis.y));
-        let block = Block {
-            center: self.foot(burning.cell) + Vec3::Y * CLEARANCE,
+        let obb = OrientedBox {
+            center: self.ground_point(burning.cell) + Vec3::Y * CLEARANCE,
             basis: Mat3::from_cols(x, Vec3::Y, z),
             half: Vec3::new(0.5 * cell_size, CLEARANCE, 0.5 * cell_size),
         };
@@ -333,7 +344,7 @@ impl Patch {
             intensity,
             seconds: burning.seconds,
             rise: burning.lean * (flame.height * (0.4 + 0.6 * intensity)),
-            block,
+            obb,
             has_parts: false,
             travelled: burning.travelled,
         })
@@ -342,7 +353,7 @@ impl Patch {
 
 impl Hashable for Patch {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((&self.fuel, [self.announced, self.is_struck]), (self.position, self.heading)));
+        sum.add(((&self.fuel, [self.is_alight, self.is_ignition_pending]), (self.position, self.heading)));
         sum.add((self.scorched_digest, self.front.as_slice()));
     }
 }

@@ -14,13 +14,13 @@ const STRETCH: f32 = 0.1;
 
 /// A box that is turned any way.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Block {
+pub(super) struct OrientedBox {
     pub center: Vec3,
     pub basis: Mat3,
     pub half: Vec3,
 }
 
-impl Block {
+impl OrientedBox {
     pub fn new(pose: Pose, bounds: Bounds) -> Self {
         Self { center: pose.transform_point(bounds.center()), basis: pose.basis(), half: bounds.half() }
     }
@@ -63,7 +63,7 @@ pub struct FirePlume {
     pub seconds: f64,
     /// From its fuel to the tip of its flame, in metres.
     pub rise: Vec3,
-    pub(super) block: Block,
+    pub(super) obb: OrientedBox,
     /// Whether the solids in its block are parts of what burns, and so hold no heat in.
     pub(super) has_parts: bool,
     /// How far the fire has come from what started it, in metres.
@@ -73,12 +73,12 @@ pub struct FirePlume {
 impl FirePlume {
     /// The middle of its fuel.
     pub fn center(&self) -> Vec3 {
-        self.block.center
+        self.obb.center
     }
 
     /// How far its fuel reaches from there on each world axis.
     pub fn half_size(&self) -> Vec3 {
-        self.block.bounds().half()
+        self.obb.bounds().half()
     }
 
     /// Where a flame one metre high has its tip in a wind.
@@ -88,7 +88,7 @@ impl FirePlume {
 
     /// The box outside which it gives less than `least` heat.
     pub(super) fn range(&self, least: f32) -> Option<Bounds> {
-        let (bounds, peak) = (self.block.bounds(), self.flame.heat * self.intensity);
+        let (bounds, peak) = (self.obb.bounds(), self.flame.heat * self.intensity);
         let tip = Bounds { low: bounds.low + self.rise, high: bounds.high + self.rise };
         (peak > least).then(|| bounds.union(tip).grown(self.flame.reach * (1.0 - (least / peak).sqrt())))
     }
@@ -97,37 +97,35 @@ impl FirePlume {
     /// as the square of what is left of its reach.
     #[inline]
     pub(super) fn heat(&self, point: Vec3) -> f32 {
-        let along =
-            (point - self.block.nearest(point)).dot(self.rise) / (self.rise.length_squared() + 1.0e-12);
+        let along = (point - self.obb.nearest(point)).dot(self.rise) / (self.rise.length_squared() + 1.0e-12);
         let along = along.clamp(0.0, 1.0);
         let lowered = point - self.rise * along;
-        let near = (1.0 - lowered.distance(self.block.nearest(lowered)) / self.flame.reach).max(0.0);
+        let near = (1.0 - lowered.distance(self.obb.nearest(lowered)) / self.flame.reach).max(0.0);
         self.flame.heat * self.intensity * (1.0 - 0.5 * along) * near * near
     }
 
     /// The most heat that a box gets, and where.
-    pub(super) fn heat_on(&self, block: &Block) -> (f32, Vec3) {
-        let [low, high] = [self.block.nearest(block.center), self.block.center + self.rise].map(|toward| {
-            let point = block.nearest(toward);
+    pub(super) fn heat_on(&self, obb: &OrientedBox) -> (f32, Vec3) {
+        let [low, high] = [self.obb.nearest(obb.center), self.obb.center + self.rise].map(|toward| {
+            let point = obb.nearest(toward);
             (self.heat(point), point)
         });
         if high.0 > low.0 { high } else { low }
     }
 
     /// The line by which its heat comes to a point, or to the point's side of a thing.
-    pub(super) fn line(&self, point: Vec3, thing: Option<(Id, &Block)>) -> HeatLine {
+    pub(super) fn line(&self, point: Vec3, combustible: Option<(Id, &OrientedBox)>) -> HeatLine {
         // A bed or a cell may reach under a wall, but its middle does not.
-        let from =
-            if self.has_parts { self.block.within(self.block.nearest(point)) } else { self.block.center };
-        let to = thing.map_or(point, |(_, block)| block.within(point));
+        let from = if self.has_parts { self.obb.within(self.obb.nearest(point)) } else { self.obb.center };
+        let to = combustible.map_or(point, |(_, obb)| obb.within(point));
         let open = [
-            if self.has_parts { self.block.share_inside(from, to) } else { 0.0 },
-            thing.map_or(1.0, |(_, block)| 1.0 - block.share_inside(to, from)),
+            if self.has_parts { self.obb.share_inside(from, to) } else { 0.0 },
+            combustible.map_or(1.0, |(_, obb)| 1.0 - obb.share_inside(to, from)),
         ];
         HeatLine {
             ends: [from, to],
             open,
-            ignore: [self.cell.is_none().then_some(self.id), thing.map(|it| it.0)],
+            ignore: [self.cell.is_none().then_some(self.id), combustible.map(|it| it.0)],
         }
     }
 }

@@ -2,19 +2,19 @@
 
 use glam::Vec3;
 
-use super::thing::Thing;
+use super::combustible::Combustible;
 use super::{FirePlume, Fires};
 use crate::base::Tick;
 
 /// Water may rise over what neither burns nor moves, so this many things take their turn in each tick.
-const PATROL: usize = 4;
+const IDLE_CHECKS_PER_TICK: usize = 4;
 
 /// Says whether a point is under water.
-pub(crate) type Wet<'a> = Option<&'a dyn Fn(Vec3) -> bool>;
+pub(crate) type UnderwaterTest<'a> = Option<&'a dyn Fn(Vec3) -> bool>;
 
-impl Thing {
-    pub(super) fn is_under(&self, wet: Wet) -> bool {
-        !self.layout.settings.is_waterproof && wet.is_some_and(|wet| wet(self.block.center))
+impl Combustible {
+    pub(super) fn is_under(&self, underwater: UnderwaterTest) -> bool {
+        !self.desc.settings.is_waterproof && underwater.is_some_and(|underwater| underwater(self.obb.center))
     }
 }
 
@@ -24,19 +24,23 @@ impl Fires {
         &self.quenched
     }
 
-    pub(super) fn quench(&mut self, tick: Tick, wet: Wet) {
+    pub(super) fn quench(&mut self, tick: Tick, underwater: UnderwaterTest) {
         self.quenched.clear();
         let (mut due, count) = (std::mem::take(&mut self.moved), self.thing_count());
-        if wet.is_some() {
-            let first = (tick * PATROL as u64 % count.max(1) as u64) as usize;
-            due.extend((first..first + PATROL.min(count)).map(|row| self.things.slots().id_at(row % count)));
+        if underwater.is_some() {
+            let first = (tick * IDLE_CHECKS_PER_TICK as u64 % count.max(1) as u64) as usize;
+            due.extend(
+                (first..first + IDLE_CHECKS_PER_TICK.min(count))
+                    .map(|row| self.combustibles.slots().id_at(row % count)),
+            );
             due.extend(self.burning.iter().map(|&(id, _)| id));
             due.sort_unstable();
             due.dedup();
             for &id in &due {
-                if let Some(thing) = self.things.get(id).filter(|it| !self.is_parked(it) && it.is_under(wet))
+                if let Some(combustible) =
+                    self.combustibles.get(id).filter(|it| !self.is_parked(it) && it.is_under(underwater))
                 {
-                    self.quenched.extend(thing.plume());
+                    self.quenched.extend(combustible.plume());
                     self.douse(id).ok();
                 }
             }

@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{FARTHEST_STRAY, Result, check_vector, require};
+use crate::base::{MAX_SAVED_DISTANCE, Result, check_vector, require};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Bounds {
@@ -55,7 +55,9 @@ impl Bounds {
     }
 
     pub fn check(self) -> Result<()> {
-        [self.low, self.high].into_iter().try_for_each(|it| check_vector("bounds", it, FARTHEST_STRAY))?;
+        [self.low, self.high]
+            .into_iter()
+            .try_for_each(|it| check_vector("bounds", it, MAX_SAVED_DISTANCE))?;
         require("bounds", self.low.cmple(self.high).all())
     }
 }

@@ -63,7 +63,7 @@ fn parry_hull(mut points: Vec<Vec3>) -> Result<Polytope> {
             vertices: kept.iter().map(|&source| points[source as usize]).collect(),
             triangles: triangles.iter().map(|triangle| triangle.map(rank)).collect(),
         };
-        (hull.bulk().volume > FLAT && encloses(&hull, &points)).then_some(hull)
+        (hull.moments().volume > FLAT && encloses(&hull, &points)).then_some(hull)
     };
     [0.0, 4.0e-6, 1.0e-5, 2.0e-5, 4.0e-5, 1.0e-4, 2.0e-4]
         .into_iter()
@@ -188,7 +188,7 @@ fn simplified(exact: &Polytope, max_vertices: usize) -> Result<Polytope> {
         hull = canonical_hull(chosen.clone())?;
     }
 
-    let (want, have) = (exact.bulk(), hull.bulk());
+    let (want, have) = (exact.moments(), hull.moments());
     let growth = libm::cbrtf(want.volume / have.volume);
     hull.vertices.iter_mut().for_each(|vertex| *vertex = want.center + (*vertex - have.center) * growth);
     Ok(hull)

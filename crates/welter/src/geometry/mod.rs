@@ -1,28 +1,28 @@
 //! Shapes, their convex hulls, and the solid world made of them.
 
 mod bounds;
+mod bvh;
 mod hull;
 mod leaf;
-mod located;
 mod motion;
 mod polytope;
 mod region;
 mod shape;
 mod solids;
-mod tree;
+mod spatial_index;
 mod zone;
 
 pub(crate) use bounds::Bounds;
+pub(crate) use bvh::{Bounds4, Bvh, BvhQuery};
 pub use leaf::Leaf;
 pub(crate) use leaf::outline;
-pub(crate) use located::Located;
 pub(crate) use motion::MAX_SPEED;
 pub use motion::{BodyMotion, MassProperties};
-pub(crate) use polytope::{Bulk, Polytope};
+pub(crate) use polytope::{Polytope, VolumeMoments};
 pub use region::Region;
 pub use shape::Shape;
-pub(crate) use solids::{SavedSolids, Spokes};
+pub(crate) use solids::{RayDirections, SavedSolids};
 pub use solids::{Solid, SolidEntry, SolidFilter, SolidHit, SolidShape, Solids, Stops};
-pub(crate) use tree::{Quad, Reach, Tree};
-pub(crate) use zone::{Parks, SavedZone, Spot};
+pub(crate) use spatial_index::SpatialIndex;
+pub(crate) use zone::{BoundingSphere, Parkable, SavedZone};
 pub use zone::{Zone, ZoneVolume};

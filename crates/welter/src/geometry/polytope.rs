@@ -15,14 +15,14 @@ pub(crate) struct Polytope {
 
 /// How a solid's volume is spread out.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bulk {
+pub(crate) struct VolumeMoments {
     pub volume: f32,
     pub center: Vec3,
     /// The mean of `r rᵀ` over the volume, with `r` measured from the centre.
     pub covariance: Mat3,
 }
 
-impl Bulk {
+impl VolumeMoments {
     /// The same solid after the map `p ↦ basis p + origin`.
     pub fn mapped(&self, basis: Mat3, origin: Vec3) -> Self {
         Self {
@@ -51,7 +51,7 @@ impl Polytope {
     }
 
     /// Sums tetrahedra that share the mean vertex.
-    pub fn bulk(&self) -> Bulk {
+    pub fn moments(&self) -> VolumeMoments {
         let apex = self.vertices.iter().sum::<Vec3>() / self.vertices.len() as f32;
         let (mut volume, mut first, mut second) = (0.0, Vec3::ZERO, Mat3::ZERO);
         for &triangle in &self.triangles {
@@ -62,7 +62,7 @@ impl Polytope {
             second += (outer(a, a) + outer(b, b) + outer(c, c) + outer(sum, sum)) * (part / 20.0);
         }
         let offset = first / volume;
-        Bulk { volume, center: apex + offset, covariance: second / volume - outer(offset, offset) }
+        VolumeMoments { volume, center: apex + offset, covariance: second / volume - outer(offset, offset) }
     }
 
     /// Points whose hull is the part of this solid from `low` to `high` along one axis.

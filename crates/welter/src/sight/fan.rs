@@ -6,14 +6,14 @@ use std::ops::RangeInclusive;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::look::Eye;
-use super::{Air, Sight};
+use super::{Medium, Sight};
 use crate::base::{Result, check_range};
-use crate::geometry::{SolidFilter, Solids, Spokes};
+use crate::geometry::{RayDirections, SolidFilter, Solids};
 use crate::math::Pose;
 
 /// What the rays were cast from.
 #[derive(Clone, Copy, Debug)]
-struct Fill {
+struct CastState {
     eye: Vec3,
     seconds: f64,
     range: f32,
@@ -24,19 +24,19 @@ struct Fill {
 /// `(cos, sin)(2π i / n)`.
 #[derive(Clone, Debug)]
 pub struct Fan {
-    hits: [f32; Spokes::MAX],
-    spokes: Spokes,
+    hits: [f32; RayDirections::MAX],
+    directions: RayDirections,
     range: f32,
     eye: Vec3,
     /// The level direction that the viewer faces, and the cosine of its cone's half angle.
     cone: Option<(Vec2, f32)>,
-    fill: Option<Fill>,
+    last_cast: Option<CastState>,
     refills: u64,
 }
 
 impl Fan {
     /// The ray counts that a fan can have.
-    pub const RAYS: RangeInclusive<usize> = 96..=Spokes::MAX;
+    pub const RAYS: RangeInclusive<usize> = 96..=RayDirections::MAX;
     /// The ray count for desktops.
     pub const DESKTOP_RAYS: usize = 192;
     /// The ray count for phones.
@@ -48,14 +48,14 @@ impl Fan {
 
     /// An empty fan. The count is brought into [`RAYS`](Self::RAYS).
     pub fn new(rays: usize) -> Self {
-        let spokes = Spokes::new(rays.clamp(*Self::RAYS.start(), Spokes::MAX));
+        let directions = RayDirections::new(rays.clamp(*Self::RAYS.start(), RayDirections::MAX));
         Self {
-            hits: [0.0; Spokes::MAX],
-            spokes,
+            hits: [0.0; RayDirections::MAX],
+            directions,
             range: 0.0,
             eye: Vec3::ZERO,
             cone: None,
-            fill: None,
+            last_cast: None,
             refills: 0,
         }
     }
@@ -79,7 +79,7 @@ impl Fan {
         &mut self,
         sight: &Sight,
         pose: Pose,
-        (solids, air): (&Solids, Option<&dyn Air>),
+        (solids, medium): (&Solids, Option<&dyn Medium>),
         filter: &SolidFilter,
         seconds: f64,
     ) -> Result<()> {
@@ -90,18 +90,18 @@ impl Fan {
         (self.eye, self.range) = (eye, range);
         self.cone = cone.map(|(forward, cosine)| (forward.xz(), cosine));
 
-        let fresh = self.fill.is_some_and(|fill| {
-            fill.range == range
-                && fill.eye.distance(eye) < Self::REFILL_DISTANCE
-                && (seconds - fill.seconds).abs() < Self::REFILL_SECONDS
-                && fill.surroundings == solids.digest_around(fill.eye, range, filter)
+        let fresh = self.last_cast.is_some_and(|last_cast| {
+            last_cast.range == range
+                && last_cast.eye.distance(eye) < Self::REFILL_DISTANCE
+                && (seconds - last_cast.seconds).abs() < Self::REFILL_SECONDS
+                && last_cast.surroundings == solids.digest_around(last_cast.eye, range, filter)
         });
         if !fresh {
-            let surroundings = solids.cast_fan((eye, range), &self.spokes, filter, &mut self.hits);
-            if let Some(air) = air.filter(|air| air.is_hazy(eye, range)) {
-                air.shorten(eye, &mut self.hits[..self.spokes.count()]);
+            let surroundings = solids.cast_fan((eye, range), &self.directions, filter, &mut self.hits);
+            if let Some(medium) = medium.filter(|medium| medium.may_obscure(eye, range)) {
+                medium.clip_rays(eye, &mut self.hits[..self.directions.count()]);
             }
-            self.fill = Some(Fill { eye, seconds, range, surroundings });
+            self.last_cast = Some(CastState { eye, seconds, range, surroundings });
             self.refills += 1;
         }
         Ok(())
@@ -111,22 +111,22 @@ impl Fan {
     /// and 0 outside the viewer's cone. The number wraps around.
     pub fn hit(&self, ray: usize) -> f32 {
         let faced = self.cone.is_none_or(|(forward, cosine)| forward.dot(self.direction(ray)) >= cosine);
-        if faced { self.hits[ray % self.spokes.count()] } else { 0.0 }
+        if faced { self.hits[ray % self.directions.count()] } else { 0.0 }
     }
 
     /// Every ray's [`hit`](Self::hit).
     pub fn hits(&self) -> impl ExactSizeIterator<Item = f32> {
-        (0..self.spokes.count()).map(|ray| self.hit(ray))
+        (0..self.directions.count()).map(|ray| self.hit(ray))
     }
 
     /// A ray's unit direction, as world X and Z.
     pub fn direction(&self, ray: usize) -> Vec2 {
-        self.spokes.direction(ray)
+        self.directions.direction(ray)
     }
 
     /// How many rays it has.
     pub fn rays(&self) -> usize {
-        self.spokes.count()
+        self.directions.count()
     }
 
     /// The viewer's range, in metres.

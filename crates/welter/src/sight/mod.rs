@@ -1,23 +1,23 @@
 //! Who sees whom, what each team has explored, and the maths of the fog that shows it.
 
-mod air;
 mod fan;
 mod fog;
 mod grid;
 mod look;
-mod neighbours;
+mod medium;
 mod perception;
 mod saved;
 mod settings;
 mod step;
+mod target_index;
 mod teams;
 
-pub(crate) use air::Air;
 pub use fan::Fan;
 pub use fog::FogStyle;
 pub use grid::{Exploration, GridSettings, TeamGrid};
 pub(crate) use look::LEAST_TRANSMITTANCE;
 pub use look::{Look, Unseen};
+pub(crate) use medium::Medium;
 pub use perception::{Perception, SightChange, SightEvent};
 pub(crate) use saved::SavedPerception;
 pub use settings::{Actor, Sight};

@@ -4,9 +4,9 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::look::Eye;
-use super::{Actor, Air, Alliances, GridSettings, Look, Sight, Team, TeamGrid, Teams};
+use super::{Actor, Alliances, GridSettings, Look, Medium, Sight, Team, TeamGrid, Teams};
 use crate::base::clone_in_place;
-use crate::base::{Error, Id, PoolUse, Result, Roll, Scratch, Shift, Tick, check_range};
+use crate::base::{ActiveTable, Error, Id, OriginShift, PoolUse, Result, Scratch, Tick, check_range};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -38,7 +38,7 @@ pub struct SightEvent {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct ActorState {
     pub actor: Actor,
     pub lock: Option<Id>,
     /// It neither sees nor is seen. Its row is still visited in the step that parks it, and while it is revealed.
@@ -47,7 +47,7 @@ pub(super) struct Entry {
     pub seen_by: Teams,
     pub known_to: Teams,
     /// Its position at the last step.
-    pub stepped_at: Vec3,
+    pub last_position: Vec3,
     /// By team, for those that knew it and no longer see it.
     pub lost_at: [Vec3; Team::COUNT],
 }
@@ -55,7 +55,7 @@ pub(super) struct Entry {
 /// Who sees whom. Answers are those of the last step.
 #[derive(Debug)]
 pub struct Perception {
-    pub(super) actors: Roll<Entry>,
+    pub(super) actors: ActiveTable<ActorState>,
     pub(super) alliances: Alliances,
     pub(super) padding: f32,
     /// Each viewer with each target that it sees and that is not its ally, sorted.
@@ -65,7 +65,7 @@ pub struct Perception {
     pub(super) grids: Vec<(Team, TeamGrid)>,
     pub(super) events: Vec<SightEvent>,
     pub(super) seconds: f64,
-    pub(super) scratch: Scratch<super::step::Lists>,
+    pub(super) scratch: Scratch<super::step::StepBuffers>,
 }
 
 clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, events, seconds, scratch; pairs grids });
@@ -73,7 +73,7 @@ clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, eve
 impl Perception {
     pub(crate) fn new(capacity: usize, seconds: f64) -> Self {
         Self {
-            actors: Roll::new("max_actors", capacity),
+            actors: ActiveTable::new("max_actors", capacity),
             alliances: Alliances::default(),
             padding: Sight::PADDING,
             sightings: Vec::new(),
@@ -91,21 +91,21 @@ impl Perception {
         if let Some(entry) = self.actors.get_mut(id) {
             entry.actor = *actor;
             if entry.is_parked {
-                self.actors.strays.push((id, Some(actor.pose.position)));
+                self.actors.parked_moves.push((id, Some(actor.pose.position)));
             }
             return Ok(());
         }
-        let (allies, stepped_at) = (self.alliances.of(actor.team), actor.pose.position);
+        let (allies, last_position) = (self.alliances.of(actor.team), actor.pose.position);
         let lost_at = [Vec3::ZERO; Team::COUNT];
         self.actors.insert(
             id,
-            Entry {
+            ActorState {
                 actor: *actor,
                 lock: None,
                 is_parked: false,
                 seen_by: allies,
                 known_to: allies,
-                stepped_at,
+                last_position,
                 lost_at,
             },
         )
@@ -218,21 +218,25 @@ impl Perception {
     pub fn last_known_position(&self, team: Team, target: Id) -> Result<Option<Vec3>> {
         let entry = self.entry(target)?;
         let position = || {
-            if entry.seen_by.contains(team) { entry.stepped_at } else { entry.lost_at[usize::from(team.0)] }
+            if entry.seen_by.contains(team) {
+                entry.last_position
+            } else {
+                entry.lost_at[usize::from(team.0)]
+            }
         };
         Ok(entry.known_to.contains(team).then(position))
     }
 
     /// The members of other sides that a team sees, in id order with any parked ones last. Count these for the player.
     pub fn visible_enemies(&self, team: Team) -> impl Iterator<Item = Id> {
-        let seen = self.in_play().filter(move |(_, entry)| entry.seen_by.contains(team));
+        let seen = self.perceivable().filter(move |(_, entry)| entry.seen_by.contains(team));
         seen.filter(move |(_, entry)| self.are_enemies(Some(team), entry.actor.team)).map(|(id, _)| id)
     }
 
     /// The nearest enemy that a viewer could lock on. Of two as near, it is the one with the lower id.
     pub fn nearest_target(&self, viewer: Id) -> Result<Option<Id>> {
         let Actor { pose, team, .. } = self.entry(viewer)?.actor;
-        let targets = self.in_play().filter(|&(id, entry)| {
+        let targets = self.perceivable().filter(|&(id, entry)| {
             id != viewer && self.are_enemies(team, entry.actor.team) && self.may_lock(viewer, id)
         });
         let distances =
@@ -303,7 +307,7 @@ impl Perception {
         self.grid(team).is_some_and(|grid| grid.at(point) == super::Exploration::Visible)
     }
 
-    pub(crate) fn look(&self, solids: &Solids, air: &impl Air, viewer: Id, target: Id) -> Result<Look> {
+    pub(crate) fn look(&self, solids: &Solids, medium: &impl Medium, viewer: Id, target: Id) -> Result<Look> {
         let (Actor { pose, sight, .. }, focus) = (self.get(viewer)?, self.get(target)?.focus());
         let sight = sight.ok_or(Error::Invalid { field: "viewer", problem: "has no sight" })?;
         let (range, filter) =
@@ -311,10 +315,10 @@ impl Perception {
         let eye = Eye::new(&sight, *pose);
         Ok(eye.look(
             focus,
-            range * air.glare(target),
+            range * medium.range_factor(target),
             solids,
             &filter,
-            air.transmittance(eye.position, focus),
+            medium.transmittance(eye.position, focus),
         ))
     }
 
@@ -326,7 +330,7 @@ impl Perception {
     }
 
     /// The actors that some enemy may see: the active ones, and then the parked ones that are revealed.
-    fn in_play(&self) -> impl Iterator<Item = (Id, &Entry)> {
+    fn perceivable(&self) -> impl Iterator<Item = (Id, &ActorState)> {
         let revealed = self.reveals.chunk_by(|a, b| a.0.0 == b.0.0).map(|reveals| reveals[0].0.0);
         let parked =
             revealed.filter_map(|id| Some((id, self.actors.get(id).filter(|entry| entry.is_parked)?)));
@@ -345,18 +349,18 @@ impl Perception {
         other.is_some_and(|other| !self.alliances.of(own).contains(other))
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Shift) {
-        for Entry { actor, stepped_at, lost_at, .. } in self.actors.rows_mut() {
+    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
+        for ActorState { actor, last_position, lost_at, .. } in self.actors.rows_mut() {
             lost_at
                 .iter_mut()
-                .chain([stepped_at, &mut actor.pose.position])
+                .chain([last_position, &mut actor.pose.position])
                 .for_each(|position| *position -= shift);
         }
         self.events.iter_mut().for_each(|event| event.position -= shift);
         self.grids.iter_mut().for_each(|(_, grid)| grid.shift_origin(shift));
     }
 
-    fn entry(&self, id: Id) -> Result<&Entry> {
+    fn entry(&self, id: Id) -> Result<&ActorState> {
         self.actors.get(id).ok_or(unknown(id))
     }
 }
@@ -369,7 +373,10 @@ impl Hashable for Perception {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(([self.actors.capacity(), self.actors.len()], (self.alliances, self.padding)));
         for (id, entry) in self.actors.iter() {
-            sum.add(((id, entry.actor), ((entry.lock, entry.stepped_at), [entry.seen_by, entry.known_to])));
+            sum.add((
+                (id, entry.actor),
+                ((entry.lock, entry.last_position), [entry.seen_by, entry.known_to]),
+            ));
             entry
                 .known_to
                 .without(entry.seen_by)

@@ -4,13 +4,13 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::grid::SavedGrid;
-use super::perception::Entry;
+use super::perception::ActorState;
 use super::{Actor, Alliances, Perception, SightEvent, Team, Teams};
-use crate::base::{Id, Result, Roll, require};
+use crate::base::{ActiveTable, Id, Result, require};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedPerception {
-    actors: Roll<SavedActor>,
+    actors: ActiveTable<SavedActor>,
     alliances: Alliances,
     padding: f32,
     sightings: Vec<(Id, Id)>,
@@ -26,7 +26,7 @@ struct SavedActor {
     is_parked: bool,
     seen_by: Teams,
     known_to: Teams,
-    stepped_at: Vec3,
+    last_position: Vec3,
     /// For each team that knew it and no longer sees it.
     lost_at: Vec<Vec3>,
 }
@@ -34,10 +34,10 @@ struct SavedActor {
 impl Perception {
     pub(crate) fn saved(&self) -> SavedPerception {
         let actors = self.actors.mapped(
-            |&Entry { actor, lock, is_parked, seen_by, known_to, stepped_at, lost_at }| {
+            |&ActorState { actor, lock, is_parked, seen_by, known_to, last_position, lost_at }| {
                 let lost_at =
                     known_to.without(seen_by).iter().map(|team| lost_at[usize::from(team.0)]).collect();
-                SavedActor { actor, lock, is_parked, seen_by, known_to, stepped_at, lost_at }
+                SavedActor { actor, lock, is_parked, seen_by, known_to, last_position, lost_at }
             },
         );
         SavedPerception {
@@ -52,34 +52,45 @@ impl Perception {
     }
 
     /// The grids' heights follow from the solids. They are slow to find, so those of `old` are kept if they still hold.
-    pub(crate) fn share_reliefs(&mut self, old: Option<&Self>) {
-        self.grids.iter_mut().for_each(|(team, grid)| grid.share_relief(old.and_then(|old| old.grid(*team))));
+    pub(crate) fn share_heightfields(&mut self, old: Option<&Self>) {
+        self.grids
+            .iter_mut()
+            .for_each(|(team, grid)| grid.share_heightfield(old.and_then(|old| old.grid(*team))));
     }
 
     /// Has the grids sampled and swept afresh, since the solids are others.
-    pub(crate) fn resurvey(&mut self) {
-        self.grids.iter_mut().for_each(|(_, grid)| grid.resurvey());
+    pub(crate) fn invalidate_heightfields(&mut self) {
+        self.grids.iter_mut().for_each(|(_, grid)| grid.invalidate_heightfield());
     }
 }
 
 impl SavedPerception {
-    pub fn revived(self, seconds: f64) -> Result<Perception> {
+    pub fn into_live(self, seconds: f64) -> Result<Perception> {
         let Self { actors, alliances, padding, sightings, reveals, grids, events } = self;
-        let actors = actors.revived("max_actors", |_, saved| {
-            let SavedActor { actor, lock, is_parked, seen_by, known_to, stepped_at, lost_at: places } = saved;
+        let actors = actors.into_live("max_actors", |_, saved| {
+            let SavedActor { actor, lock, is_parked, seen_by, known_to, last_position, lost_at: places } =
+                saved;
             let mut lost_at = [Vec3::ZERO; Team::COUNT];
             known_to
                 .without(seen_by)
                 .iter()
                 .zip(places)
                 .for_each(|(team, place)| lost_at[usize::from(team.0)] = place);
-            actor.check().map(|()| Entry { actor, lock, is_parked, seen_by, known_to, stepped_at, lost_at })
+            actor.check().map(|()| ActorState {
+                actor,
+                lock,
+                is_parked,
+                seen_by,
+                known_to,
+                last_position,
+                lost_at,
+            })
         })?;
         require("sightings", sightings.is_sorted() && reveals.is_sorted_by(|a, b| a.0 < b.0))?;
         require("grids", grids.is_sorted_by(|a, b| a.0 < b.0))?;
         super::GridSettings::check_together(grids.iter().map(|(_, grid)| &grid.settings))?;
         let grids =
-            grids.into_iter().map(|(team, grid)| team.check().and_then(|()| Ok((team, grid.revived()?))));
+            grids.into_iter().map(|(team, grid)| team.check().and_then(|()| Ok((team, grid.into_live()?))));
         let grids = grids.collect::<Result<_>>()?;
         let mut perception = Perception {
             actors,

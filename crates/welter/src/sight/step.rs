@@ -3,11 +3,11 @@
 use glam::Vec3;
 
 use super::look::Eye;
-use super::neighbours::{Neighbours, Target};
-use super::perception::Entry;
-use super::{Air, LEAST_TRANSMITTANCE, Perception, SightChange, SightEvent, Teams};
-use crate::base::{Clock, Id, Threads, share_out};
-use crate::geometry::{Parks, Solids, Spot, Zone};
+use super::perception::ActorState;
+use super::target_index::{Target, TargetIndex};
+use super::{LEAST_TRANSMITTANCE, Medium, Perception, SightChange, SightEvent, Teams};
+use crate::base::{Clock, Id, Threads, parallel_for_each};
+use crate::geometry::{BoundingSphere, Parkable, Solids, Zone};
 
 /// Room is kept for this many sightings per actor, so that a warm game does not allocate.
 const ROOM_PER_ACTOR: usize = 8;
@@ -24,11 +24,11 @@ struct Batch {
 
 /// Working memory for one step.
 #[derive(Debug, Default)]
-pub(super) struct Lists {
+pub(super) struct StepBuffers {
     earlier: Vec<(Id, Id)>,
     batches: Vec<Batch>,
     /// The usual targets, and those that are seen from farther.
-    neighbours: [Neighbours; 2],
+    target_index: [TargetIndex; 2],
     /// By place among the active actors.
     pub seen_by: Vec<Teams>,
     pub pairs_tried: usize,
@@ -38,7 +38,7 @@ impl Perception {
     pub(crate) fn step(
         &mut self,
         solids: &Solids,
-        air: &impl Air,
+        medium: &impl Medium,
         clock: &Clock,
         threads: Option<&dyn Threads>,
     ) {
@@ -46,7 +46,7 @@ impl Perception {
         self.reveals.iter().for_each(|&((target, _), _)| _ = self.actors.resume(target));
         // Half a tick of slack, so that rounding cannot add a tick to a reveal.
         self.reveals.retain(|&(_, until)| until > clock.seconds() + 0.5 * step);
-        self.look_around(solids, air, threads);
+        self.look_around(solids, medium, threads);
         self.publish(clock);
         self.actors.park(|_, entry| entry.is_parked);
         for (team, grid) in &mut self.grids {
@@ -56,7 +56,7 @@ impl Perception {
                 .active()
                 .filter(|(_, entry)| entry.actor.team.is_some_and(|own| allies.contains(own)));
             grid.step(
-                (solids, air),
+                (solids, medium),
                 clock,
                 members.filter_map(|(id, entry)| Some((id, entry.actor.sight?, entry.actor.pose))),
             );
@@ -67,9 +67,9 @@ impl Perception {
         self.seconds = seconds;
     }
 
-    fn look_around(&mut self, solids: &Solids, air: &impl Air, threads: Option<&dyn Threads>) {
+    fn look_around(&mut self, solids: &Solids, medium: &impl Medium, threads: Option<&dyn Threads>) {
         let filter = self.filter();
-        let Lists { earlier, batches, neighbours: [usual, glaring], seen_by, pairs_tried } =
+        let StepBuffers { earlier, batches, target_index: [usual, conspicuous], seen_by, pairs_tried } =
             &mut *self.scratch;
         std::mem::swap(earlier, &mut self.sightings);
         self.sightings.clear();
@@ -86,14 +86,16 @@ impl Perception {
             row,
             focus: entry.actor.focus(),
             allies: seen_by[row],
-            glare: air.glare(id),
+            range_factor: medium.range_factor(id),
         });
-        let mut most_glare = 1.0_f32;
-        usual.refill(targets.clone().filter(|target| target.glare == 1.0));
-        glaring.refill(
-            targets.filter(|target| target.glare != 1.0).inspect(|it| most_glare = most_glare.max(it.glare)),
+        let mut max_range_factor = 1.0_f32;
+        usual.refill(targets.clone().filter(|target| target.range_factor == 1.0));
+        conspicuous.refill(
+            targets
+                .filter(|target| target.range_factor != 1.0)
+                .inspect(|it| max_range_factor = max_range_factor.max(it.range_factor)),
         );
-        let look = |viewer: Id, entry: &Entry, batch: &mut Batch| {
+        let look = |viewer: Id, entry: &ActorState, batch: &mut Batch| {
             let Some(sight) = entry.actor.sight.as_ref().filter(|_| !entry.is_parked) else { return };
             let (eye, team, first) = (Eye::new(sight, entry.actor.pose), entry.actor.team, batch.found.len());
             let (near, far, allies) = (sight.reach(false), sight.reach(true), self.alliances.of(team));
@@ -103,27 +105,27 @@ impl Perception {
                     return;
                 }
                 let distance = eye.position.distance(target.focus);
-                let in_range = distance <= near * target.glare
-                    || (distance <= far * target.glare
+                let in_range = distance <= near * target.range_factor
+                    || (distance <= far * target.range_factor
                         && earlier.binary_search(&(viewer, target.id)).is_ok());
                 let blocked = || {
                     solids.blocks(
                         eye.position,
                         target.focus,
                         &filter.with_ignore([Some(viewer), Some(target.id)]),
-                    ) || air.transmittance(eye.position, target.focus) < LEAST_TRANSMITTANCE
+                    ) || medium.transmittance(eye.position, target.focus) < LEAST_TRANSMITTANCE
                 };
                 if in_range && eye.faces(target.focus, distance) && (distance == 0.0 || !blocked()) {
                     batch.found.push(((viewer, target.id), target.row, allies));
                 }
             };
             usual.around(eye.position, far, &mut try_target);
-            glaring.around(eye.position, far * most_glare, &mut try_target);
+            conspicuous.around(eye.position, far * max_range_factor, &mut try_target);
             batch.found[first..].sort_unstable_by_key(|found| found.0);
         };
         let rows = self.actors.active_rows();
         batches.resize_with(batches.len().max(rows.len().div_ceil(BATCH)), Batch::default);
-        share_out(
+        parallel_for_each(
             threads.filter(|_| rows.len() >= SPLIT_FROM),
             rows.chunks(BATCH).zip(&mut *batches),
             |(rows, batch)| {
@@ -139,7 +141,7 @@ impl Perception {
             }
         }
         for &((target, team), _) in &self.reveals {
-            if let Some(row) = self.actors.place_of(target) {
+            if let Some(row) = self.actors.active_index_of(target) {
                 seen_by[row] = seen_by[row] | self.alliances.of(Some(team));
             }
         }
@@ -156,16 +158,16 @@ impl Perception {
                 let (change, position) = if now.contains(team) {
                     (SightChange::Gained, entry.actor.pose.position)
                 } else {
-                    entry.lost_at[usize::from(team.0)] = entry.stepped_at;
-                    (SightChange::Lost, entry.stepped_at)
+                    entry.lost_at[usize::from(team.0)] = entry.last_position;
+                    (SightChange::Lost, entry.last_position)
                 };
                 self.events.push(SightEvent { change, team, target, tick: clock.tick(), position });
             }
-            (entry.seen_by, entry.known_to, entry.stepped_at) =
+            (entry.seen_by, entry.known_to, entry.last_position) =
                 (now, entry.known_to | now, entry.actor.pose.position);
         }
         for row in 0..self.actors.active_rows().len() {
-            let (viewer, &mut Entry { lock, is_parked, .. }) = self.actors.active_mut(row);
+            let (viewer, &mut ActorState { lock, is_parked, .. }) = self.actors.active_mut(row);
             if lock.is_some_and(|target| is_parked || !self.may_lock(viewer, target)) {
                 self.actors.active_mut(row).1.lock = None;
             }
@@ -173,10 +175,11 @@ impl Perception {
     }
 }
 
-impl Parks for Perception {
-    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<Spot>) {
-        let spots = self.actors.active().map(|(id, entry)| Spot::point(id, entry.actor.pose.position));
-        outside.extend(spots.filter(|spot| !zone.keeps(spot)));
+impl Parkable for Perception {
+    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>) {
+        let spheres =
+            self.actors.active().map(|(id, entry)| BoundingSphere::point(id, entry.actor.pose.position));
+        outside.extend(spheres.filter(|sphere| !zone.keeps(sphere)));
     }
 
     fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, _: &Zone) {
@@ -192,7 +195,7 @@ impl Parks for Perception {
         }
     }
 
-    fn strays(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
-        &mut self.actors.strays
+    fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
+        &mut self.actors.parked_moves
     }
 }

@@ -9,13 +9,13 @@ mod settings;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use puff::Birth;
+pub(crate) use puff::PuffSpawn;
 pub use puff::{Puff, PuffKind};
 pub(crate) use saved::SavedSmokes;
 pub use settings::Smoke;
 
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Shift, check_point, check_range};
+use crate::base::{ActiveTable, Clock, Error, Id, OriginShift, PoolUse, Result, check_point, check_range};
 use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable};
 
@@ -30,7 +30,7 @@ const OPENING: f32 = 0.12;
 pub struct Hole {
     /// Its middle, in metres.
     pub position: Vec3,
-    widest: f32,
+    max_radius: f32,
     age: f32,
     seconds: f32,
 }
@@ -39,7 +39,7 @@ impl Hole {
     /// It opens at once, holds, and closes faster and faster.
     pub fn radius(&self) -> f32 {
         let closed = self.age / self.seconds;
-        self.widest * (self.age / OPENING).min(1.0 - closed * closed * closed)
+        self.max_radius * (self.age / OPENING).min(1.0 - closed * closed * closed)
     }
 }
 
@@ -66,7 +66,7 @@ struct Source {
 /// ```
 #[derive(Debug)]
 pub struct Smokes {
-    sources: Roll<Source>,
+    sources: ActiveTable<Source>,
     /// The oldest is first.
     puffs: Vec<Puff>,
     /// As many again can wait outside the zone.
@@ -87,7 +87,7 @@ impl Smokes {
 
     pub(crate) fn new(max_sources: usize, capacity: usize) -> Self {
         let (sources, holes) =
-            (Roll::new("max_smoke_sources", max_sources), Vec::with_capacity(Self::MAX_HOLES));
+            (ActiveTable::new("max_smoke_sources", max_sources), Vec::with_capacity(Self::MAX_HOLES));
         Self { sources, puffs: Vec::new(), parked: Vec::new(), holes, capacity, made: 0, lost: 0 }
     }
 
@@ -95,7 +95,7 @@ impl Smokes {
     pub fn set_source(&mut self, id: Id, smoke: &Smoke, position: Vec3) -> Result<()> {
         smoke.check().and(check_point("position", position))?;
         let (seconds, made) = self.sources.get(id).map_or((0.0, 0.0), |old| (old.seconds, old.made));
-        self.sources.note_move(id, position);
+        self.sources.record_parked_move(id, position);
         self.sources.insert(id, Source { smoke: *smoke, position, seconds, made })
     }
 
@@ -129,7 +129,7 @@ impl Smokes {
             self.holes.remove(0);
             self.puffs.iter_mut().for_each(|puff| puff.holes >>= 1);
         }
-        self.holes.push(Hole { position, widest: radius, age: 0.0, seconds });
+        self.holes.push(Hole { position, max_radius: radius, age: 0.0, seconds });
         Ok(())
     }
 
@@ -167,10 +167,10 @@ impl Smokes {
         self.sources.active_rows().len() + self.puffs.len()
     }
 
-    pub(crate) fn release(
+    pub(crate) fn spawn_puff(
         &mut self,
         smoke: &Smoke,
-        birth: Birth,
+        spawn: PuffSpawn,
         solids: &Solids,
         wind: impl Fn(Vec3) -> Vec3,
     ) {
@@ -184,7 +184,7 @@ impl Smokes {
         }
         self.puffs.reserve_exact(self.capacity - self.puffs.len());
         self.made += 1;
-        self.puffs.push(Puff::new(self.made, smoke, birth, solids, wind));
+        self.puffs.push(Puff::new(self.made, smoke, spawn, solids, wind));
     }
 
     pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
@@ -197,13 +197,13 @@ impl Smokes {
                 if seconds == 0.0 { f64::from(smoke.burst) } else { 0.0 } + running * f64::from(smoke.rate);
             source.seconds += 1.0 / f64::from(clock.rate());
             for count in (made + 1.0e-6) as u64..(source.made + 1.0e-6) as u64 {
-                let birth = Birth {
+                let spawn = PuffSpawn {
                     source: id,
                     seed: count as u32,
                     kind: PuffKind::Smoke,
                     way: [position, position + Vec3::Y * LIFT],
                 };
-                self.release(&smoke, birth, solids, &wind);
+                self.spawn_puff(&smoke, spawn, solids, &wind);
             }
         }
         self.holes.retain_mut(|hole| {
@@ -221,7 +221,7 @@ impl Smokes {
         });
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Shift) {
+    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
         self.sources.rows_mut().iter_mut().for_each(|source| source.position -= shift);
         self.puffs.iter_mut().chain(&mut self.parked).for_each(|puff| puff.shift_origin(shift));
         self.holes.iter_mut().for_each(|hole| hole.position -= shift);
@@ -242,6 +242,8 @@ impl Hashable for Smokes {
             sum.add(((id, smoke), (position, [seconds, made])));
         }
         self.parked.iter().for_each(|puff| sum.add(puff));
-        self.holes.iter().for_each(|hole| sum.add((hole.position, [hole.widest, hole.age, hole.seconds])));
+        self.holes
+            .iter()
+            .for_each(|hole| sum.add((hole.position, [hole.max_radius, hole.age, hole.seconds])));
     }
 }

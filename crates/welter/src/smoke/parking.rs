@@ -4,23 +4,27 @@ use glam::Vec3;
 
 use super::{Puff, Smokes};
 use crate::base::Id;
-use crate::geometry::{Parks, Spot, Zone};
+use crate::geometry::{BoundingSphere, Parkable, Zone};
 
-impl Parks for Smokes {
-    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<Spot>) {
-        let spots = self.sources.active().map(|(id, it)| Spot {
+impl Parkable for Smokes {
+    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>) {
+        let spheres = self.sources.active().map(|(id, it)| BoundingSphere {
             id,
             center: it.position,
             radius: it.smoke.radius[1],
         });
-        outside.extend(spots.filter(|spot| !zone.keeps(spot)));
+        outside.extend(spheres.filter(|sphere| !zone.keeps(sphere)));
     }
 
     fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, zone: &Zone) {
         self.sources.park(|id, _| is_parked(id));
         let waits = |puff: &mut Puff| {
             is_parked(puff.source)
-                && !zone.keeps(&Spot { id: puff.source, center: puff.position, radius: puff.radius })
+                && !zone.keeps(&BoundingSphere {
+                    id: puff.source,
+                    center: puff.position,
+                    radius: puff.radius,
+                })
         };
         self.parked.extend(self.puffs.extract_if(.., waits));
         // Those that have waited longest make room.
@@ -38,7 +42,7 @@ impl Parks for Smokes {
         }
     }
 
-    fn strays(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
-        &mut self.sources.strays
+    fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
+        &mut self.sources.parked_moves
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Smoke;
-use crate::base::{FARTHEST_STRAY, Id, Result, Shift, check_count, check_range, check_vector};
+use crate::base::{Id, MAX_SAVED_DISTANCE, OriginShift, Result, check_count, check_range, check_vector};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Real, random};
 
@@ -70,7 +70,7 @@ pub struct Puff {
 
 /// Where a puff is let go.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Birth {
+pub(crate) struct PuffSpawn {
     pub source: Id,
     pub seed: u32,
     pub kind: PuffKind,
@@ -87,12 +87,12 @@ impl Puff {
     pub(super) fn new(
         number: u64,
         smoke: &Smoke,
-        birth: Birth,
+        spawn: PuffSpawn,
         solids: &Solids,
         wind: impl Fn(Vec3) -> Vec3,
     ) -> Self {
-        let (Birth { source, seed, kind, way: [from, to] }, Smoke { amount, life, rise, drift, .. }) =
-            (birth, *smoke);
+        let (PuffSpawn { source, seed, kind, way: [from, to] }, Smoke { amount, life, rise, drift, .. }) =
+            (spawn, *smoke);
         let draw = |what: u32| random((source, [seed, what]));
         let entry = solids.entry(from, to + (to - from).normalize_or_zero() * 0.05, &Self::filter_of(source));
         let position = entry.map_or(to, |entry| from.lerp(entry.point, 0.7));
@@ -134,7 +134,7 @@ impl Puff {
         check_count("legs", self.legs as usize, 0..=1 << 16)?;
         [self.position, self.start, self.velocity]
             .into_iter()
-            .try_for_each(|it| check_vector("puff", it, FARTHEST_STRAY))
+            .try_for_each(|it| check_vector("puff", it, MAX_SAVED_DISTANCE))
     }
 
     fn filter_of(source: Id) -> SolidFilter {
@@ -194,7 +194,7 @@ impl Puff {
         self.velocity = Vec3::ZERO;
     }
 
-    pub(super) fn shift_origin(&mut self, shift: Shift) {
+    pub(super) fn shift_origin(&mut self, shift: OriginShift) {
         (self.position, self.start) = (self.position - shift, self.start - shift);
     }
 }

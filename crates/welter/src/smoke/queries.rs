@@ -34,7 +34,7 @@ impl Line {
 
 /// The integral of `(square - u²)²`, with `u` measured from a chord's middle.
 #[inline]
-fn up_to(place: f32, (middle, square): (f32, f32)) -> f32 {
+fn kernel_integral(place: f32, (middle, square): (f32, f32)) -> f32 {
     let u = place - middle;
     u * (square * square - u * u * (square * (2.0 / 3.0) - u * u * 0.2))
 }
@@ -51,13 +51,13 @@ impl Puff {
 
 impl Smokes {
     /// Whether the smoke on a level disc could add up to an optical depth. It is never wrong when it says no.
-    pub(crate) fn may_reach(&self, eye: Vec3, range: f32, depth: f32) -> bool {
+    pub(crate) fn may_reach_depth(&self, eye: Vec3, range: f32, depth: f32) -> bool {
         let puffs = self.puffs.iter().filter(|puff| puff.meets_disc(eye, range));
         puffs.map(|puff| puff.density * puff.radius * (16.0 / 15.0)).sum::<f32>() >= depth
     }
 
     /// Shortens level rays, evenly spread around an eye, to where the smoke along each has an optical depth.
-    pub(crate) fn shorten(&self, eye: Vec3, hits: &mut [f32], depth: f32, solids: &Solids) {
+    pub(crate) fn clip_rays(&self, eye: Vec3, hits: &mut [f32], depth: f32, solids: &Solids) {
         let (range, rays) = (hits.iter().copied().fold(0.0, f32::max), hits.len() as f32);
         let (mut near, mut count) = ([0_u16; Self::MAX_PUFFS], 0);
         for (index, _) in self.puffs.iter().enumerate().filter(|(_, puff)| puff.meets_disc(eye, range)) {
@@ -100,7 +100,7 @@ impl Smokes {
                     .holes_in(puff)
                     .all(|hole| point(start.midpoint(end)).distance(hole.position) >= hole.radius())
                 {
-                    *stretch += scale * (up_to(end, chord) - up_to(start, chord));
+                    *stretch += scale * (kernel_integral(end, chord) - kernel_integral(start, chord));
                 }
             }
         }
@@ -131,10 +131,12 @@ impl Smokes {
 
     /// The share of light that gets along a segment. See [`Environment::transmittance`](crate::Environment::transmittance).
     pub fn transmittance(&self, from: Vec3, to: Vec3, solids: &Solids) -> Result<f32> {
-        check_point("from", from).and(check_point("to", to)).map(|()| self.light_along(from, to, solids))
+        check_point("from", from)
+            .and(check_point("to", to))
+            .map(|()| self.transmittance_unchecked(from, to, solids))
     }
 
-    pub(crate) fn light_along(&self, from: Vec3, to: Vec3, solids: &Solids) -> f32 {
+    pub(crate) fn transmittance_unchecked(&self, from: Vec3, to: Vec3, solids: &Solids) -> f32 {
         let (direction, length) = (to - from).normalize_and_length();
         let (line, mut depth) = (Line { from, direction }, 0.0);
         for puff in &self.puffs {
@@ -156,19 +158,21 @@ impl Smokes {
         (middle, square): (f32, f32),
         solids: &Solids,
     ) -> f32 {
-        let up_to = |place: f32| up_to(place, (middle, square));
+        let kernel_integral = |place: f32| kernel_integral(place, (middle, square));
         let (enter, exit) = ((middle - square.sqrt()).max(0.0), (middle + square.sqrt()).min(length));
         let piece = |n: u32| {
             let [start, end] = [n, n + 1].map(|n| enter + (exit - enter) * (n as f32 / PIECES as f32));
-            let (whole, point) =
-                (up_to(end) - up_to(start), line.from + line.direction * (0.5 * (start + end)));
+            let (whole, point) = (
+                kernel_integral(end) - kernel_integral(start),
+                line.from + line.direction * (0.5 * (start + end)),
+            );
             if whole <= 0.0 || solids.separates(puff.position, point, &puff.filter()) {
                 return 0.0;
             }
             let cut = |(middle, square): (f32, f32)| {
                 let [near, far] =
                     [middle - square.sqrt(), middle + square.sqrt()].map(|at| at.clamp(start, end));
-                up_to(far) - up_to(near)
+                kernel_integral(far) - kernel_integral(near)
             };
             let cuts =
                 self.holes_in(puff).filter_map(|hole| line.chord(hole.position, hole.radius())).map(cut);

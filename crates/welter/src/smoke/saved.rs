@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Hole, Puff, Smokes, Source};
-use crate::base::{Result, Roll, check_count, check_point, check_range, require};
+use crate::base::{ActiveTable, Result, check_count, check_point, check_range, require};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedSmokes {
-    sources: Roll<Source>,
+    sources: ActiveTable<Source>,
     puffs: Vec<Puff>,
     parked: Vec<Puff>,
     holes: Vec<Hole>,
@@ -24,21 +24,21 @@ impl Smokes {
 }
 
 impl SavedSmokes {
-    pub fn revived(self) -> Result<Smokes> {
+    pub fn into_live(self) -> Result<Smokes> {
         let Self { sources, puffs, parked, holes, capacity, made, lost } = self;
         check_count("max_puffs", capacity, puffs.len().max(parked.len())..=Smokes::MAX_PUFFS)?;
         check_count("holes", holes.len(), 0..=Smokes::MAX_HOLES)
             .and(require("puffs", made.max(lost) < 1 << 62))?;
         puffs.iter().chain(&parked).try_for_each(Puff::check)?;
         for hole in &holes {
-            check_point("hole", hole.position).and(check_range("hole", hole.widest, 0.01..=1.0e4))?;
+            check_point("hole", hole.position).and(check_range("hole", hole.max_radius, 0.01..=1.0e4))?;
             check_range("hole", hole.seconds, 0.1..=3600.0).and(check_range(
                 "hole",
                 hole.age,
                 0.0..=hole.seconds,
             ))?;
         }
-        let sources = sources.revived("max_smoke_sources", |_, source| {
+        let sources = sources.into_live("max_smoke_sources", |_, source| {
             source.smoke.check().and(check_point("position", source.position))?;
             [source.seconds, source.made]
                 .into_iter()

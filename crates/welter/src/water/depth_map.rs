@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::Water;
-use super::site::Frame;
+use super::instance::WaterFrame;
 use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_point, check_range};
 use crate::geometry::{Solids, Stops};
 use crate::math::{Checksum, Hashable};
@@ -20,7 +20,7 @@ const BAKED_RANGE: f32 = DepthMap::BOTTOMLESS;
 /// negative depth. It never changes, and clones share it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
-#[serde(into = "Soundings", try_from = "Soundings")]
+#[serde(into = "DepthSamples", try_from = "DepthSamples")]
 pub struct DepthMap(Arc<Grid>);
 
 #[derive(Debug)]
@@ -28,30 +28,30 @@ struct Grid {
     size: Vec2,
     nodes: UVec2,
     depths: Vec<f32>,
-    felt: Vec<f32>,
+    eased: Vec<f32>,
     digest: Checksum,
 }
 
 /// What a map is made from.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Soundings {
+struct DepthSamples {
     depths: Vec<f32>,
     columns: usize,
     size: Vec2,
 }
 
-impl From<DepthMap> for Soundings {
+impl From<DepthMap> for DepthSamples {
     fn from(map: DepthMap) -> Self {
         Self { depths: map.0.depths.clone(), columns: map.0.nodes.x as usize, size: map.0.size }
     }
 }
 
-impl TryFrom<Soundings> for DepthMap {
+impl TryFrom<DepthSamples> for DepthMap {
     type Error = Error;
 
-    fn try_from(soundings: Soundings) -> Result<Self> {
-        Self::new(&soundings.depths, soundings.columns, soundings.size)
+    fn try_from(samples: DepthSamples) -> Result<Self> {
+        Self::new(&samples.depths, samples.columns, samples.size)
     }
 }
 
@@ -75,9 +75,9 @@ impl DepthMap {
         depths.iter().try_for_each(|&depth| check_range("depths", depth, -1.0e5..=1.0e5))?;
 
         let nodes = UVec2::new(columns as u32, (depths.len() / columns) as u32);
-        let felt = ease_cliffs(depths, columns, size / (nodes - 1).as_vec2());
+        let eased = ease_cliffs(depths, columns, size / (nodes - 1).as_vec2());
         let digest = Checksum::of((depths, (columns, size)));
-        Ok(Self(Arc::new(Grid { size, nodes, depths: depths.to_vec(), felt, digest })))
+        Ok(Self(Arc::new(Grid { size, nodes, depths: depths.to_vec(), eased, digest })))
     }
 
     /// Measures the tops of the solids that stop [`Stops::WAVES`] around a water, about every `spacing` metres.
@@ -85,11 +85,11 @@ impl DepthMap {
         check_size(size)?;
         check_range("spacing", spacing, size.max_element() / (Self::MAX_NODES - 1) as f32..=MAX_DISTANCE)?;
         check_point("position", water.position)?;
-        let (frame, cells) = (Frame::of(water)?, (size / spacing).round().as_uvec2().max(UVec2::ONE));
+        let (frame, cells) = (WaterFrame::of(water)?, (size / spacing).round().as_uvec2().max(UVec2::ONE));
         let heights = [-BAKED_RANGE, BAKED_RANGE].map(|reach| water.position.y + reach);
         let depth = |node: UVec2| {
             let place = frame.outside((node.as_vec2() / cells.as_vec2() - 0.5) * size);
-            water.position.y - solids.summit(place, heights, 0.0, Stops::WAVES)
+            water.position.y - solids.top_height(place, heights, 0.0, Stops::WAVES)
         };
         let nodes = (0..=cells.y).flat_map(|z| (0..=cells.x).map(move |x| UVec2::new(x, z)));
         Self::new(&nodes.map(depth).collect::<Vec<_>>(), cells.x as usize + 1, size)
@@ -114,7 +114,7 @@ impl DepthMap {
 
     /// The depths that waves feel, row by row: the map's own, eased at each cliff.
     pub fn felt_depths(&self) -> &[f32] {
-        &self.0.felt
+        &self.0.eased
     }
 
     /// The depth at a point in the water's frame, or `None` off the map.
@@ -123,9 +123,9 @@ impl DepthMap {
     }
 
     /// The depth that waves feel, its gradient, and how far the map counts there, from 0 to 1.
-    pub(super) fn felt(&self, point: Vec2) -> (f32, Vec2, f32) {
+    pub(super) fn eased(&self, point: Vec2) -> (f32, Vec2, f32) {
         let outside = (point.abs() - 0.5 * self.0.size).max(Vec2::ZERO);
-        let (depth, gradient) = self.read(&self.0.felt, point);
+        let (depth, gradient) = self.read(&self.0.eased, point);
         let gradient = Vec2::select(outside.cmpgt(Vec2::ZERO), Vec2::ZERO, gradient);
         (depth, gradient, (1.0 - outside.length() / Self::FADE).max(0.0))
     }
@@ -149,9 +149,9 @@ fn check_size(size: Vec2) -> Result<()> {
 
 /// A chamfer distance transform (Borgefors, 1986): one sweep each way limits how fast the bed can fall or rise from the shore.
 fn ease_cliffs(depths: &[f32], columns: usize, cell: Vec2) -> Vec<f32> {
-    let mut felt = depths.to_vec();
+    let mut eased = depths.to_vec();
     for _ in 0..2 {
-        for index in 0..felt.len() {
+        for index in 0..eased.len() {
             let (has_left, has_right) = (index % columns > 0, index % columns < columns - 1);
             for (exists, back, distance) in [
                 (has_left, 1, cell.x),
@@ -160,14 +160,14 @@ fn ease_cliffs(depths: &[f32], columns: usize, cell: Vec2) -> Vec<f32> {
                 (has_right, columns - 1, cell.length()),
             ] {
                 if exists && index >= back {
-                    let (other, room) = (felt[index - back], STEEPEST * distance);
-                    felt[index] = felt[index].clamp(other.min(0.0) - room, other.max(0.0) + room);
+                    let (other, room) = (eased[index - back], STEEPEST * distance);
+                    eased[index] = eased[index].clamp(other.min(0.0) - room, other.max(0.0) + room);
                 }
             }
         }
-        felt.reverse();
+        eased.reverse();
     }
-    felt
+    eased
 }
 
 impl PartialEq for DepthMap {

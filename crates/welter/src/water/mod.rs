@@ -5,9 +5,9 @@ mod depth_map;
 mod displacement;
 mod extent;
 mod hull;
+mod instance;
 mod queries;
 mod settings;
-mod site;
 mod waters;
 mod waves;
 

@@ -52,7 +52,7 @@ impl Waters {
                 normal: reading.normal(),
                 velocity: reading.velocity + reading.current,
                 depth: reading.height - point.y,
-                bed_depth: surface.site.bed(point.xz()).map(|bed| (reading.height - bed).max(0.0)),
+                bed_depth: surface.instance.bed(point.xz()).map(|bed| (reading.height - bed).max(0.0)),
             }
         }))
     }
@@ -82,17 +82,17 @@ impl Waters {
 
 /// Steps as far as the surface's steepest slope allows (Hart, "Sphere Tracing", 1996), and bisects each crossing.
 fn crossing(surface: &Surface, from: Vec3, to: Vec3, accept: impl Fn(f32) -> bool) -> Option<f32> {
-    let (site, along) = (&surface.site, to - from);
+    let (instance, along) = (&surface.instance, to - from);
     let [start, end] = [from, to].map(|point| {
-        let plan = site.frame.inside(point.xz());
-        Vec3::new(plan.x, point.y - site.level, plan.y)
+        let plan = instance.frame.inside(point.xz());
+        Vec3::new(plan.x, point.y - instance.level, plan.y)
     });
-    if let Some(course) = &site.course {
-        return course.crossing(start, end, accept);
+    if let Some(river_mesh) = &instance.river_mesh {
+        return river_mesh.crossing(start, end, accept);
     }
 
     // Only the part inside the box that the waves keep to is marched.
-    let [low, high] = site.plan_bounds().unwrap_or([Vec2::MIN, Vec2::MAX]);
+    let [low, high] = instance.plan_bounds().unwrap_or([Vec2::MIN, Vec2::MAX]);
     let reach = surface.reach() + 0.01;
     let (mut share, mut last) = (0.0_f32, 1.0_f32);
     for (axis, sides) in [[low.x, high.x], [-reach, reach], [low.y, high.y]].into_iter().enumerate() {

@@ -13,7 +13,7 @@ pub use settings::{Wind, WindVolume};
 pub use shader::WindUniform;
 
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Shift, Table, check_point, check_range};
+use crate::base::{Clock, Error, Id, OriginShift, PoolUse, Result, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Real, random};
 
 /// Each sine of the gusts: its waves per gust size, its share of the gustiness along the wind and across it, and
@@ -49,13 +49,13 @@ pub struct Winds {
     /// Each with the seconds that it has left. The oldest is first.
     blasts: Vec<(WindVolume, f32)>,
     /// Where the origin lies in the air, which carries the gusts, and how far that air has come.
-    place: DVec3,
-    run: f64,
+    air_offset: DVec3,
+    air_distance: f64,
     step_seconds: f32,
     gusts: [Gust; GUSTS.len()],
 }
 
-clone_in_place!(Winds { wind, volumes, blasts, place, run, step_seconds, gusts });
+clone_in_place!(Winds { wind, volumes, blasts, air_offset, air_distance, step_seconds, gusts });
 
 impl Winds {
     /// The most blasts at once. One more ends the oldest.
@@ -66,8 +66,8 @@ impl Winds {
             wind: Wind::CALM,
             volumes: Table::new("max_wind_volumes", capacity),
             blasts: Vec::with_capacity(Self::MAX_BLASTS),
-            place: DVec3::ZERO,
-            run: 0.0,
+            air_offset: DVec3::ZERO,
+            air_distance: 0.0,
             step_seconds: clock.step_seconds(),
             gusts: Default::default(),
         };
@@ -167,7 +167,8 @@ impl Winds {
         });
         if self.wind.velocity != Vec3::ZERO {
             let moved = self.wind.velocity.as_dvec3() / f64::from(clock.rate());
-            (self.place, self.run) = (self.place - moved, self.run + moved.length());
+            (self.air_offset, self.air_distance) =
+                (self.air_offset - moved, self.air_distance + moved.length());
             self.place_gusts();
         }
     }
@@ -176,8 +177,8 @@ impl Winds {
         self.volumes.usage()
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Shift) {
-        self.place += shift.0.as_dvec3();
+    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
+        self.air_offset += shift.0.as_dvec3();
         let blasts = self.blasts.iter_mut().map(|(blast, _)| blast);
         self.volumes.rows_mut().iter_mut().chain(blasts).for_each(|volume| volume.position -= shift);
         self.place_gusts();
@@ -190,8 +191,8 @@ impl Winds {
             // The golden angle spreads their headings, so that some lie along any wind.
             let (sin, cos) = (random(seed) + 0.382 * n as f32).sin_cos_turns();
             let waves = Vec3::new(cos, 0.3 * sin, sin) * (count / gust_size);
-            let phase = waves.as_dvec3().dot(self.place)
-                + self.run * f64::from(change / gust_size)
+            let phase = waves.as_dvec3().dot(self.air_offset)
+                + self.air_distance * f64::from(change / gust_size)
                 + f64::from(random((seed, n)));
             let velocity = (velocity * along + velocity.cross(Vec3::Y) * across) * gustiness;
             *gust = Gust { waves, phase: (phase - libm::floor(phase)) as f32, velocity };
@@ -201,7 +202,10 @@ impl Winds {
 
 impl Hashable for Winds {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((self.wind, self.step_seconds), ((self.place, self.run), self.blasts.as_slice())));
+        sum.add((
+            (self.wind, self.step_seconds),
+            ((self.air_offset, self.air_distance), self.blasts.as_slice()),
+        ));
         sum.add([self.volumes.capacity(), self.volumes.len()]);
         self.volumes.iter().for_each(|row| sum.add(row));
     }

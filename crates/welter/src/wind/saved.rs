@@ -11,29 +11,41 @@ pub(crate) struct SavedWinds {
     wind: Wind,
     volumes: Table<WindVolume>,
     blasts: Vec<(WindVolume, f32)>,
-    place: DVec3,
-    run: f64,
+    air_offset: DVec3,
+    air_distance: f64,
     step_seconds: f32,
 }
 
 impl Winds {
     pub(crate) fn saved(&self) -> SavedWinds {
-        let Self { wind, volumes, blasts, place, run, step_seconds, gusts: _ } = self.clone();
-        SavedWinds { wind, volumes, blasts, place, run, step_seconds }
+        let Self { wind, volumes, blasts, air_offset, air_distance, step_seconds, gusts: _ } = self.clone();
+        SavedWinds { wind, volumes, blasts, air_offset, air_distance, step_seconds }
     }
 }
 
 impl SavedWinds {
-    pub fn revived(self) -> Result<Winds> {
-        let Self { wind, volumes, blasts, place, run, step_seconds } = self;
+    pub fn into_live(self) -> Result<Winds> {
+        let Self { wind, volumes, blasts, air_offset, air_distance, step_seconds } = self;
         wind.check().and(check_count("blasts", blasts.len(), 0..=Winds::MAX_BLASTS))?;
         blasts.iter().try_for_each(|(blast, left)| {
             blast.check().and(check_range("blasts", *left, 0.0..=BLAST_SECONDS))
         })?;
-        check_vector("place", place.as_vec3(), 1.0e18).and(check_range("run", run as f32, 0.0..=1.0e18))?;
+        check_vector("place", air_offset.as_vec3(), 1.0e18).and(check_range(
+            "run",
+            air_distance as f32,
+            0.0..=1.0e18,
+        ))?;
         check_range("step_seconds", step_seconds, 0.0..=1.0)?;
-        let volumes = volumes.revived("max_wind_volumes", |_, volume| volume.check().map(|()| volume))?;
-        let mut winds = Winds { wind, volumes, blasts, place, run, step_seconds, gusts: Default::default() };
+        let volumes = volumes.into_live("max_wind_volumes", |_, volume| volume.check().map(|()| volume))?;
+        let mut winds = Winds {
+            wind,
+            volumes,
+            blasts,
+            air_offset,
+            air_distance,
+            step_seconds,
+            gusts: Default::default(),
+        };
         winds.place_gusts();
         Ok(winds)
     }

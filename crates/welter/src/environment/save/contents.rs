@@ -55,13 +55,13 @@ pub(super) fn encode(save: &Save) -> Vec<u8> {
 pub(super) fn decode(bytes: &[u8]) -> Result<Save, LoadError> {
     let mut reader = postcard::Deserializer::from_flavor(NoNan(Slice::new(bytes)));
     match (Contents::deserialize(&mut reader), reader.finalize()) {
-        (Ok(contents), Ok([])) => Ok(contents.revived()?),
+        (Ok(contents), Ok([])) => Ok(contents.into_live()?),
         _ => Err(LoadError::Corrupt("its contents cannot be decoded")),
     }
 }
 
 impl Contents {
-    fn revived(self) -> Result<Save> {
+    fn into_live(self) -> Result<Save> {
         let Self { clock, ids_given, origin, couplings, .. } = self;
         clock.check().and(couplings.check()).and(check_vector("origin", origin.as_vec3(), 1.0e15))?;
         require("ids", ids_given < 1 << 62)?;
@@ -75,7 +75,7 @@ impl Contents {
         macro_rules! revive {
             ($($system:ident: $field:ident($($argument:expr),*);)*) => {$(
                 if let Some(saved) = self.$field {
-                    state.$field = saved.revived($($argument),*)?;
+                    state.$field = saved.into_live($($argument),*)?;
                     systems.push(Subsystem::$system);
                 }
             )*};

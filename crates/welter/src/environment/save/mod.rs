@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use self::frame::LoadError;
 use super::{Environment, Subsystem};
-use crate::base::{Shift, Tick};
+use crate::base::{OriginShift, Tick};
 
 /// Game state that has been taken for storing or sending, or read and found sound.
 ///
@@ -117,7 +117,7 @@ impl Environment {
     pub fn load(&mut self, save: &Save) {
         let (from, simd) = (&save.state, self.simd);
         if from.origin != self.origin {
-            self.move_origin(from.origin, Shift((from.origin - self.origin).as_vec3()));
+            self.move_origin(from.origin, OriginShift((from.origin - self.origin).as_vec3()));
         }
         let is_whole = save.systems.len() == Subsystem::ALL.len();
         self.ids_given = if is_whole { from.ids_given } else { from.ids_given.max(self.ids_given) };
@@ -132,9 +132,9 @@ impl Environment {
             || (self.solids.checksum() == from.solids.checksum() && are_surveyed);
         if save.holds(Subsystem::Sight) {
             let old = std::mem::replace(&mut self.perception, from.perception.clone());
-            self.perception.share_reliefs(Some(&old).filter(|_| keeps_solids));
+            self.perception.share_heightfields(Some(&old).filter(|_| keeps_solids));
         } else if !keeps_solids {
-            self.perception.resurvey();
+            self.perception.invalidate_heightfields();
         }
         for system in &save.systems {
             match system {

@@ -1,30 +1,30 @@
 //! The one model of the solid world, which every system queries.
 
-mod barriers;
-mod casts;
+mod occlusion;
 mod part;
+mod ray_fan;
+mod raycast;
 mod saved;
 mod segment;
 mod solid;
-mod spokes;
 
-pub use barriers::SolidEntry;
-pub use casts::{SolidFilter, SolidHit};
+pub use occlusion::SolidEntry;
+pub(crate) use ray_fan::RayDirections;
+pub use raycast::{SolidFilter, SolidHit};
 pub(crate) use saved::SavedSolids;
 pub use solid::{Solid, SolidShape, Stops};
-pub(crate) use spokes::Spokes;
 
 use self::segment::Frame;
-use super::{Bounds, Located};
+use super::{Bounds, SpatialIndex};
 use crate::base::clone_in_place;
-use crate::base::{Error, Id, PoolUse, Result, Shared, Shift};
+use crate::base::{CopyOnWrite, Error, Id, OriginShift, PoolUse, Result};
 use crate::math::{Checksum, Hashable};
 
 /// More changes than this in one tick are recorded as one.
 const MAX_CHANGES: usize = 256;
 
 #[derive(Clone, Debug)]
-struct Placed {
+struct SolidInstance {
     id: Id,
     solid: Solid,
     frame: Frame,
@@ -34,12 +34,12 @@ struct Placed {
 
 #[derive(Debug)]
 struct Store {
-    placed: Located<Placed>,
+    instances: SpatialIndex<SolidInstance>,
     /// The sum of every solid's digest, so that a checksum need not visit them.
     digest: u64,
 }
 
-clone_in_place!(Store { placed, digest });
+clone_in_place!(Store { instances, digest });
 
 /// Every solid in the game. Changing one updates only its branch of the tree.
 ///
@@ -55,7 +55,7 @@ clone_in_place!(Store { placed, digest });
 /// ```
 #[derive(Debug)]
 pub struct Solids {
-    store: Shared<Store>,
+    store: CopyOnWrite<Store>,
     /// Where solids with no owner came, went or changed in this tick.
     changes: Vec<Bounds>,
 }
@@ -64,8 +64,8 @@ clone_in_place!(Solids { store, changes });
 
 impl Solids {
     pub(crate) fn new(capacity: usize) -> Self {
-        let store = Store { placed: Located::new("max_solids", capacity), digest: 0 };
-        Self { store: Shared::new(store), changes: Vec::new() }
+        let store = Store { instances: SpatialIndex::new("max_solids", capacity), digest: 0 };
+        Self { store: CopyOnWrite::new(store), changes: Vec::new() }
     }
 
     /// Adds a solid, or moves, switches or reshapes the one with this id.
@@ -74,20 +74,20 @@ impl Solids {
             return Ok(());
         }
         solid.pose.check()?;
-        let (store, new) = (self.store.edit(), Placed::new(id, solid.clone()));
+        let (store, new) = (self.store.make_mut(), SolidInstance::new(id, solid.clone()));
         let (bounds, digest) = (new.bounds, new.digest);
-        let old = store.placed.set(id, new, bounds)?;
+        let old = store.instances.set(id, new, bounds)?;
         store.digest = store.digest.wrapping_add(digest);
-        self.note_loss(old);
-        self.note_change(bounds, solid.owner);
+        self.record_removal(old);
+        self.record_change(bounds, solid.owner);
         Ok(())
     }
 
     /// Removes a solid.
     pub fn remove(&mut self, id: Id) -> Result<()> {
         self.get(id)?;
-        let old = self.store.edit().placed.remove(id);
-        self.note_loss(old);
+        let old = self.store.make_mut().instances.remove(id);
+        self.record_removal(old);
         Ok(())
     }
 
@@ -95,7 +95,7 @@ impl Solids {
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
         // From the end, where a removal moves the fewest rows.
         for index in (0..self.solid_count()).rev() {
-            let id = self.store.placed.slots().id_at(index);
+            let id = self.store.instances.slots().id_at(index);
             if !keep(id) {
                 self.remove(id).ok();
             }
@@ -104,26 +104,30 @@ impl Solids {
 
     /// A solid as it was set.
     pub fn get(&self, id: Id) -> Result<&Solid> {
-        self.store.placed.get(id).map(|placed| &placed.solid).ok_or(Error::Unknown { field: "solid", id })
+        self.store
+            .instances
+            .get(id)
+            .map(|instance| &instance.solid)
+            .ok_or(Error::Unknown { field: "solid", id })
     }
 
     /// How many solids there are.
     pub fn solid_count(&self) -> usize {
-        self.store.placed.slots().len()
+        self.store.instances.slots().len()
     }
 
     /// How many solids were turned away because `max_solids` existed already.
     pub fn refused(&self) -> u64 {
-        self.store.placed.slots().refused()
+        self.store.instances.slots().refused()
     }
 
     /// A digest of every solid. It costs the same however many there are.
     pub fn checksum(&self) -> Checksum {
-        Checksum::of(([self.store.placed.slots().capacity(), self.solid_count()], self.store.digest))
+        Checksum::of(([self.store.instances.slots().capacity(), self.solid_count()], self.store.digest))
     }
 
     pub(crate) fn usage(&self) -> PoolUse {
-        self.store.placed.slots().usage()
+        self.store.instances.slots().usage()
     }
 
     pub(crate) fn changes(&self) -> &[Bounds] {
@@ -132,20 +136,20 @@ impl Solids {
 
     pub(crate) fn end_tick(&mut self) {
         self.changes.clear();
-        if self.store.placed.is_ragged() {
-            self.store.edit().placed.rebuild();
+        if self.store.instances.needs_rebuild() {
+            self.store.make_mut().instances.rebuild();
         }
     }
 
-    fn note_loss(&mut self, old: Option<Placed>) {
+    fn record_removal(&mut self, old: Option<SolidInstance>) {
         if let Some(old) = old {
-            let store = self.store.edit();
+            let store = self.store.make_mut();
             store.digest = store.digest.wrapping_sub(old.digest);
-            self.note_change(old.bounds, old.solid.owner);
+            self.record_change(old.bounds, old.solid.owner);
         }
     }
 
-    fn note_change(&mut self, bounds: Bounds, owner: Option<Id>) {
+    fn record_change(&mut self, bounds: Bounds, owner: Option<Id>) {
         self.changes.reserve(MAX_CHANGES.saturating_sub(self.changes.len()));
         match (owner, self.changes.get_mut(MAX_CHANGES - 1)) {
             (Some(_), _) => {}
@@ -154,20 +158,20 @@ impl Solids {
         }
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Shift) {
-        let store = self.store.edit();
+    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
+        let store = self.store.make_mut();
         store.digest = 0;
-        store.placed.move_all(|placed| {
-            let mut solid = placed.solid.clone();
+        store.instances.move_all(|instance| {
+            let mut solid = instance.solid.clone();
             solid.pose.position -= shift;
-            *placed = Placed::new(placed.id, solid);
-            store.digest = store.digest.wrapping_add(placed.digest);
-            placed.bounds
+            *instance = SolidInstance::new(instance.id, solid);
+            store.digest = store.digest.wrapping_add(instance.digest);
+            instance.bounds
         });
     }
 }
 
-impl Placed {
+impl SolidInstance {
     fn new(id: Id, solid: Solid) -> Self {
         let frame = Frame::new(solid.pose);
         let bounds = frame.outside(solid.shape.bounds());

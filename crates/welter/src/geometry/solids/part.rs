@@ -102,7 +102,7 @@ impl Part {
                 Slabs::new(frame.inside(segment), padding).span(Bounds::around(Vec3::ZERO, *half))
             }
             Self::Cylinder { frame, radius, half } => {
-                barrel(frame.inside(segment), radius + padding, half + padding)
+                cylinder_span(frame.inside(segment), radius + padding, half + padding)
             }
             Self::Capsule { frame, radius, half } => {
                 let (segment, radius) = (frame.inside(segment), radius + padding);
@@ -112,7 +112,7 @@ impl Part {
                 if *half == 0.0 {
                     return end(0.0);
                 }
-                Span::joined(barrel(segment, radius, *half), Span::joined(end(*half), end(-half)))
+                Span::joined(cylinder_span(segment, radius, *half), Span::joined(end(*half), end(-half)))
             }
             Self::Hull { planes, bounds } => {
                 // The box blunts the spikes that padding would make of sharp corners.
@@ -126,7 +126,7 @@ impl Part {
 }
 
 #[inline]
-fn barrel(Segment { from, along }: Segment, radius: f32, half: f32) -> Option<Span> {
+fn cylinder_span(Segment { from, along }: Segment, radius: f32, half: f32) -> Option<Span> {
     let flat = Segment { from: from.with_y(0.0), along: along.with_y(0.0) };
     Span::WHOLE.near_origin(flat, radius)?.below(from.y - half, along.y)?.below(-from.y - half, -along.y)
 }

@@ -4,9 +4,9 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::part::Part;
-use super::{MAX_CHANGES, Placed, Solid, SolidShape, Solids, Stops, Store};
-use crate::base::{Catalogue, Id, Result, Shared, Table, check_count, look_up};
-use crate::geometry::{Bounds, Located};
+use super::{MAX_CHANGES, Solid, SolidInstance, SolidShape, Solids, Stops, Store};
+use crate::base::{CopyOnWrite, Id, Interner, Result, Table, check_count, look_up};
+use crate::geometry::{Bounds, SpatialIndex};
 use crate::math::Pose;
 
 #[derive(Serialize, Deserialize)]
@@ -27,11 +27,11 @@ struct SavedSolid {
 
 impl Solids {
     pub(crate) fn saved(&self) -> SavedSolids {
-        let mut shapes = Catalogue::new();
-        let solids = self.store.placed.mapped(|placed| {
-            let Solid { ref shape, pose, stops, enabled, owner } = placed.solid;
+        let mut shapes = Interner::new();
+        let solids = self.store.instances.mapped(|instance| {
+            let Solid { ref shape, pose, stops, enabled, owner } = instance.solid;
             SavedSolid {
-                shape: shapes.place(shape.digest().to_bits(), || shape.parts()),
+                shape: shapes.intern(shape.digest().to_bits(), || shape.parts()),
                 pose,
                 stops,
                 enabled,
@@ -43,24 +43,26 @@ impl Solids {
 }
 
 impl SavedSolids {
-    pub fn revived(self) -> Result<Solids> {
+    pub fn into_live(self) -> Result<Solids> {
         let Self { shapes, solids, changes } = self;
         check_count("changes", changes.len(), 0..=MAX_CHANGES)?;
         changes.iter().try_for_each(|change| change.check())?;
         let (shapes, mut digest) =
             (shapes.into_iter().map(SolidShape::of_parts).collect::<Result<Vec<_>>>()?, 0_u64);
-        let placed = Located::revived(
+        let instances = SpatialIndex::from_saved(
             solids,
             "max_solids",
             |id, SavedSolid { shape, pose, stops, enabled, owner }| {
                 pose.check()?;
-                let placed =
-                    Placed::new(id, Solid { shape: look_up(&shapes, shape)?, pose, stops, enabled, owner });
-                digest = digest.wrapping_add(placed.digest);
-                let bounds = placed.bounds;
-                Ok((placed, bounds))
+                let instance = SolidInstance::new(
+                    id,
+                    Solid { shape: look_up(&shapes, shape)?, pose, stops, enabled, owner },
+                );
+                digest = digest.wrapping_add(instance.digest);
+                let bounds = instance.bounds;
+                Ok((instance, bounds))
             },
         )?;
-        Ok(Solids { store: Shared::new(Store { placed, digest }), changes })
+        Ok(Solids { store: CopyOnWrite::new(Store { instances, digest }), changes })
     }
 }

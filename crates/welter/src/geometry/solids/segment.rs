@@ -5,7 +5,7 @@
 use glam::{Mat3, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Bounds, Quad, Reach};
+use crate::geometry::{Bounds, Bounds4, BvhQuery};
 
 /// The points `from + t * along` for `t` from 0 to 1.
 #[derive(Clone, Copy, Debug)]
@@ -117,7 +117,10 @@ impl Slabs {
 
     #[inline]
     pub fn wide(self) -> WideSlabs {
-        WideSlabs { starts: [spread(self.starts[0]), spread(self.starts[1])], inverse: spread(self.inverse) }
+        WideSlabs {
+            starts: [splat_axes(self.starts[0]), splat_axes(self.starts[1])],
+            inverse: splat_axes(self.inverse),
+        }
     }
 
     #[inline]
@@ -130,7 +133,7 @@ impl Slabs {
 }
 
 #[inline]
-pub(super) fn spread(vector: Vec3) -> [Vec4; 3] {
+pub(super) fn splat_axes(vector: Vec3) -> [Vec4; 3] {
     [Vec4::splat(vector.x), Vec4::splat(vector.y), Vec4::splat(vector.z)]
 }
 
@@ -140,15 +143,15 @@ pub(super) struct WideSlabs {
     inverse: [Vec4; 3],
 }
 
-impl Reach for WideSlabs {
+impl BvhQuery for WideSlabs {
     #[inline]
-    fn lanes(&self, Quad { low, high }: &Quad) -> u32 {
+    fn overlap_mask(&self, Bounds4 { low, high }: &Bounds4) -> u32 {
         let from = |side: &[Vec4; 3], start: &[Vec4; 3]| {
             [side[0] - start[0], side[1] - start[1], side[2] - start[2]]
         };
         let [enter, exit] = spans(
             &self.inverse,
-            &Quad { low: from(low, &self.starts[0]), high: from(high, &self.starts[1]) },
+            &Bounds4 { low: from(low, &self.starts[0]), high: from(high, &self.starts[1]) },
         );
         enter.cmple(exit).bitmask()
     }
@@ -157,7 +160,7 @@ impl Reach for WideSlabs {
 /// For four segments from the origin, given as one over each component: the shares of the way at which each enters
 /// and leaves its box. It misses if the first is the greater.
 #[inline]
-pub(super) fn spans(inverses: &[Vec4; 3], Quad { low, high }: &Quad) -> [Vec4; 2] {
+pub(super) fn spans(inverses: &[Vec4; 3], Bounds4 { low, high }: &Bounds4) -> [Vec4; 2] {
     (0..3).fold([Vec4::ZERO, Vec4::ONE], |[enter, exit], axis| {
         let (a, b) = (low[axis] * inverses[axis], high[axis] * inverses[axis]);
         [enter.max(a.min(b)), exit.min(a.max(b))]

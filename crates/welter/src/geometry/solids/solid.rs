@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::part::{Part, triangle_span};
 use super::segment::{Frame, Segment, Slabs, Span};
 use crate::base::{Id, Result};
-use crate::geometry::{Bounds, Reach, Shape, Tree};
+use crate::geometry::{Bounds, Bvh, BvhQuery, Shape};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// A set of things that a solid can stop. Join them with `|`.
@@ -72,7 +72,7 @@ struct Parts {
     /// Numbered after the convex parts.
     triangles: Vec<[Vec3; 3]>,
     /// Only for more than one part.
-    tree: Option<Tree>,
+    bvh: Option<Bvh>,
     bounds: Bounds,
     digest: Checksum,
 }
@@ -96,13 +96,13 @@ impl SolidShape {
 
     pub(super) fn of_parts((convex, triangles): (Vec<Part>, Vec<[Vec3; 3]>)) -> Result<Self> {
         let digest = Checksum::of((convex.as_slice(), triangles.as_slice()));
-        let mut parts = Parts { convex, triangles, tree: None, bounds: Bounds::EMPTY, digest };
+        let mut parts = Parts { convex, triangles, bvh: None, bounds: Bounds::EMPTY, digest };
         let count = parts.convex.len() + parts.triangles.len();
         let boxes = || (0..count).map(|index| (index, parts.part_bounds(index)));
         let bounds = boxes().fold(Bounds::EMPTY, |all, (_, part)| all.union(part));
         crate::base::check_point("shape", bounds.low.abs().max(bounds.high.abs()))?;
         boxes().try_for_each(|(_, part)| part.check())?;
-        (parts.tree, parts.bounds) = ((count > 1).then(|| Tree::new(boxes())), bounds);
+        (parts.bvh, parts.bounds) = ((count > 1).then(|| Bvh::new(boxes())), bounds);
         let cuboid = match parts.convex[..] {
             [Part::Cuboid { frame, half }] if count == 1 && frame.is_identity() => Some(half),
             _ => None,
@@ -124,12 +124,12 @@ impl SolidShape {
 
     /// `None` if that part is the only one.
     pub(super) fn part_bounds(&self, part: usize) -> Option<Bounds> {
-        self.tree().map(|_| self.parts.part_bounds(part))
+        self.bvh().map(|_| self.parts.part_bounds(part))
     }
 
     #[inline]
-    fn tree(&self) -> Option<&Tree> {
-        if self.cuboid.is_some() { None } else { self.parts.tree.as_ref() }
+    fn bvh(&self) -> Option<&Bvh> {
+        if self.cuboid.is_some() { None } else { self.parts.bvh.as_ref() }
     }
 
     /// If a part is a box: its frame, unless that is the shape's, and half its size.
@@ -141,15 +141,15 @@ impl SolidShape {
         })
     }
 
-    /// As [`Tree::any`], over the parts.
+    /// As [`Bvh::any`], over the parts.
     #[inline]
-    pub(super) fn any_part<R: Reach>(
+    pub(super) fn any_part<R: BvhQuery>(
         &self,
-        reach: impl FnOnce() -> R,
+        query: impl FnOnce() -> R,
         mut visit: impl FnMut(usize) -> bool,
     ) -> bool {
-        match self.tree() {
-            Some(tree) => tree.any(&reach(), visit),
+        match self.bvh() {
+            Some(bvh) => bvh.any(&query(), visit),
             None => visit(0),
         }
     }

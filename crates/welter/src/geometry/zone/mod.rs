@@ -6,10 +6,10 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::saved::SavedZone;
-use super::{Bounds, Located};
+use super::{Bounds, SpatialIndex};
 use crate::base::clone_in_place;
 use crate::base::{
-    Error, Id, MAX_CAPACITY, MAX_DISTANCE, PoolUse, Result, Shift, Table, check_point, check_range,
+    Error, Id, MAX_CAPACITY, MAX_DISTANCE, OriginShift, PoolUse, Result, Table, check_point, check_range,
 };
 use crate::math::{Checksum, Hashable};
 
@@ -51,13 +51,13 @@ impl ZoneVolume {
 
 /// The ball that something takes up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Spot {
+pub(crate) struct BoundingSphere {
     pub id: Id,
     pub center: Vec3,
     pub radius: f32,
 }
 
-impl Spot {
+impl BoundingSphere {
     pub const fn point(id: Id, center: Vec3) -> Self {
         Self { id, center, radius: 0.0 }
     }
@@ -68,9 +68,9 @@ impl Spot {
 }
 
 /// A system whose things can be parked.
-pub(crate) trait Parks {
+pub(crate) trait Parkable {
     /// Adds those of its active things that the zone does not keep.
-    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<Spot>);
+    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>);
 
     fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, zone: &Zone);
 
@@ -78,7 +78,7 @@ pub(crate) trait Parks {
     fn resume(&mut self, ids: &[Id]);
 
     /// Its things that have been moved or removed while parked. A removed one has no position.
-    fn strays(&mut self) -> &mut Vec<(Id, Option<Vec3>)>;
+    fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)>;
 }
 
 /// The volumes in which the game goes on. While there is none, it does everywhere.
@@ -102,30 +102,30 @@ pub(crate) trait Parks {
 #[derive(Debug)]
 pub struct Zone {
     anchors: Table<(ZoneVolume, Vec3)>,
-    spots: Located<Spot>,
+    spheres: SpatialIndex<BoundingSphere>,
     /// The sum of the digests of the parked ids.
     digest: u64,
     /// Whether a volume or a spot has changed since the spots were last searched.
-    is_stirred: bool,
+    is_dirty: bool,
     /// What the game has placed outside, or released, since then.
-    placed: Vec<Spot>,
+    placed: Vec<BoundingSphere>,
     released: Vec<Id>,
     newly_parked: Vec<Id>,
     resumed: Vec<Id>,
     /// Whether those two lists are the last step's.
-    is_told: bool,
+    are_lists_final: bool,
 }
 
 clone_in_place!(Zone {
     anchors,
-    spots,
+    spheres,
     digest,
-    is_stirred,
+    is_dirty,
     placed,
     released,
     newly_parked,
     resumed,
-    is_told
+    are_lists_final
 });
 
 impl Zone {
@@ -135,17 +135,18 @@ impl Zone {
     pub(crate) fn new(max_anchors: usize) -> Self {
         let (placed, released, newly_parked, resumed) = Default::default();
         // Each id is in some pool already, which limits them.
-        let (anchors, spots) = (Table::new("max_anchors", max_anchors), Located::new("parked", MAX_CAPACITY));
+        let (anchors, spheres) =
+            (Table::new("max_anchors", max_anchors), SpatialIndex::new("parked", MAX_CAPACITY));
         Self {
             anchors,
-            spots,
+            spheres,
             digest: 0,
-            is_stirred: false,
+            is_dirty: false,
             placed,
             released,
             newly_parked,
             resumed,
-            is_told: false,
+            are_lists_final: false,
         }
     }
 
@@ -154,7 +155,7 @@ impl Zone {
         if self.anchors.get(id) != Some(&(*volume, position)) {
             volume.check().and(check_point("position", position))?;
             self.anchors.insert(id, (*volume, position))?;
-            self.is_stirred = true;
+            self.is_dirty = true;
         }
         Ok(())
     }
@@ -170,7 +171,7 @@ impl Zone {
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         let before = self.anchors.len();
         self.anchors.retain(keep);
-        self.is_stirred |= self.anchors.len() < before;
+        self.is_dirty |= self.anchors.len() < before;
     }
 
     /// How many volumes there are.
@@ -194,7 +195,7 @@ impl Zone {
         check_point("position", position)?;
         let is_outside = !self.touches(position, Self::MARGIN);
         if !self.follow(id, position) && is_outside {
-            self.placed.push(Spot::point(id, position));
+            self.placed.push(BoundingSphere::point(id, position));
         }
         Ok(())
     }
@@ -206,18 +207,18 @@ impl Zone {
 
     /// Whether something is parked.
     pub fn is_parked(&self, id: Id) -> bool {
-        self.spots.get(id).is_some()
+        self.spheres.get(id).is_some()
     }
 
     /// All that is parked, in id order.
     pub fn parked(&self) -> impl Iterator<Item = Id> {
-        self.spots.slots().iter().map(|(id, _)| id)
+        self.spheres.slots().iter().map(|(id, _)| id)
     }
 
     /// A digest of [`parked`](Self::parked), which costs nothing.
     #[doc(hidden)]
     pub fn parked_checksum(&self) -> Checksum {
-        Checksum::of((self.spots.slots().len(), self.digest))
+        Checksum::of((self.spheres.slots().len(), self.digest))
     }
 
     /// What the last step parked, in id order. Hold these bodies still before the physics engine steps.
@@ -236,8 +237,8 @@ impl Zone {
 
     /// Whether something that is active stays so.
     #[inline]
-    pub(crate) fn keeps(&self, spot: &Spot) -> bool {
-        self.touches(spot.center, spot.radius + Self::MARGIN)
+    pub(crate) fn keeps(&self, sphere: &BoundingSphere) -> bool {
+        self.touches(sphere.center, sphere.radius + Self::MARGIN)
     }
 
     #[inline]
@@ -249,76 +250,76 @@ impl Zone {
 
     /// Moves a parked thing's ball if the thing has left it, and says whether it is parked.
     pub(crate) fn follow(&mut self, id: Id, position: Vec3) -> bool {
-        let Some(&spot) = self.spots.get(id) else { return false };
-        if position.distance(spot.center) > spot.radius {
-            self.set_spot(Spot { center: position, ..spot });
-            self.is_stirred = true;
+        let Some(&sphere) = self.spheres.get(id) else { return false };
+        if position.distance(sphere.center) > sphere.radius {
+            self.set_sphere(BoundingSphere { center: position, ..sphere });
+            self.is_dirty = true;
         }
         true
     }
 
-    fn set_spot(&mut self, spot: Spot) -> bool {
-        matches!(self.spots.set(spot.id, spot, spot.bounds()), Ok(None))
+    fn set_sphere(&mut self, sphere: BoundingSphere) -> bool {
+        matches!(self.spheres.set(sphere.id, sphere, sphere.bounds()), Ok(None))
     }
 
-    pub(crate) fn take_placed(&mut self) -> impl Iterator<Item = Spot> {
+    pub(crate) fn take_placed(&mut self) -> impl Iterator<Item = BoundingSphere> {
         self.placed.drain(..)
     }
 
     /// Takes out what is released or reached, and gives it.
     pub(crate) fn resume(&mut self, ids: &mut Vec<Id>) {
-        if std::mem::take(&mut self.is_told) {
+        if std::mem::take(&mut self.are_lists_final) {
             self.newly_parked.clear();
             self.resumed.clear();
         }
         ids.clear();
         ids.append(&mut self.released);
-        if std::mem::take(&mut self.is_stirred) {
+        if std::mem::take(&mut self.is_dirty) {
             if self.anchors.len() == 0 {
                 ids.extend(self.parked());
             }
             for (_, (volume, center)) in self.anchors.iter() {
                 let padding = 0.01 + 1.0e-6 * (volume.radius + center.abs().max_element());
-                self.spots.any(&|bounds| volume.reaches(*center, bounds, padding), |_, spot| {
-                    let point = Bounds { low: spot.center, high: spot.center };
-                    ids.extend(volume.reaches(*center, point, spot.radius).then_some(spot.id));
+                self.spheres.any(&|bounds| volume.reaches(*center, bounds, padding), |_, sphere| {
+                    let point = Bounds { low: sphere.center, high: sphere.center };
+                    ids.extend(volume.reaches(*center, point, sphere.radius).then_some(sphere.id));
                     false
                 });
             }
         }
         // From the end, where a removal moves the fewest rows.
         ids.sort_unstable_by(|a, b| b.cmp(a));
-        ids.retain(|&id| self.spots.remove(id).is_some());
+        ids.retain(|&id| self.spheres.remove(id).is_some());
         ids.reverse();
         self.digest = ids.iter().fold(self.digest, |sum, &id| sum.wrapping_sub(Checksum::of(id).to_bits()));
         self.resumed.extend_from_slice(ids);
         self.resumed.sort_unstable();
     }
 
-    /// Ends a step's work. `spots` are in id order.
-    pub(crate) fn park(&mut self, spots: &[Spot]) {
-        for &spot in spots {
+    /// Ends a step's work. `spheres` are in id order.
+    pub(crate) fn park(&mut self, spheres: &[BoundingSphere]) {
+        for &sphere in spheres {
             // One that has joined another system while parked keeps its ball, which knows of later moves.
-            if !self.is_parked(spot.id) && self.set_spot(spot) {
-                self.digest = self.digest.wrapping_add(Checksum::of(spot.id).to_bits());
-                self.newly_parked.push(spot.id);
+            if !self.is_parked(sphere.id) && self.set_sphere(sphere) {
+                self.digest = self.digest.wrapping_add(Checksum::of(sphere.id).to_bits());
+                self.newly_parked.push(sphere.id);
             }
         }
-        self.is_told = true;
+        self.are_lists_final = true;
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Shift) {
+    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
         self.anchors.rows_mut().iter_mut().for_each(|(_, center)| *center -= shift);
-        self.placed.iter_mut().for_each(|spot| spot.center -= shift);
-        self.spots.move_all(|spot| {
-            spot.center -= shift;
-            spot.bounds()
+        self.placed.iter_mut().for_each(|sphere| sphere.center -= shift);
+        self.spheres.move_all(|sphere| {
+            sphere.center -= shift;
+            sphere.bounds()
         });
-        self.is_stirred = true;
+        self.is_dirty = true;
     }
 }
 
-impl Hashable for Spot {
+impl Hashable for BoundingSphere {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((self.id, (self.center, self.radius)));
     }
@@ -328,6 +329,6 @@ impl Hashable for Zone {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(([self.anchors.capacity(), self.anchors.len()], (&self.placed[..], &self.released[..])));
         self.anchors.iter().for_each(|(id, (it, center))| sum.add(((id, it.radius), [it.size, *center])));
-        self.spots.slots().iter().for_each(|(_, &slot)| sum.add(self.spots.at(slot)));
+        self.spheres.slots().iter().for_each(|(_, &slot)| sum.add(self.spheres.at(slot)));
     }
 }

@@ -3,48 +3,64 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Spot, Zone, ZoneVolume};
+use super::{BoundingSphere, Zone, ZoneVolume};
 use crate::base::{Id, Result, Table, check_point};
-use crate::geometry::Located;
+use crate::geometry::SpatialIndex;
 use crate::math::Checksum;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedZone {
     anchors: Table<(ZoneVolume, Vec3)>,
-    spots: Table<(Vec3, f32)>,
-    placed: Vec<Spot>,
+    spheres: Table<(Vec3, f32)>,
+    placed: Vec<BoundingSphere>,
     /// The released, the newly parked and the resumed.
     lists: [Vec<Id>; 3],
-    is_stirred: bool,
-    is_told: bool,
+    is_dirty: bool,
+    are_lists_final: bool,
 }
 
 impl Zone {
     pub(crate) fn saved(&self) -> SavedZone {
         SavedZone {
             anchors: self.anchors.clone(),
-            spots: self.spots.mapped(|spot| (spot.center, spot.radius)),
+            spheres: self.spheres.mapped(|sphere| (sphere.center, sphere.radius)),
             placed: self.placed.clone(),
             lists: [&self.released, &self.newly_parked, &self.resumed].map(Vec::clone),
-            is_stirred: self.is_stirred,
-            is_told: self.is_told,
+            is_dirty: self.is_dirty,
+            are_lists_final: self.are_lists_final,
         }
     }
 }
 
 impl SavedZone {
-    pub fn revived(self) -> Result<Zone> {
-        let Self { anchors, spots, placed, lists: [released, newly_parked, resumed], is_stirred, is_told } =
-            self;
-        let anchors = anchors.revived("max_anchors", |_, (volume, center)| {
+    pub fn into_live(self) -> Result<Zone> {
+        let Self {
+            anchors,
+            spheres,
+            placed,
+            lists: [released, newly_parked, resumed],
+            is_dirty,
+            are_lists_final,
+        } = self;
+        let anchors = anchors.into_live("max_anchors", |_, (volume, center)| {
             volume.check().and(check_point("position", center)).map(|()| (volume, center))
         })?;
-        placed.iter().try_for_each(|spot| spot.bounds().check())?;
-        let digest = spots.iter().fold(0_u64, |sum, (id, _)| sum.wrapping_add(Checksum::of(id).to_bits()));
-        let spots = Located::revived(spots, "parked", |id, (center, radius)| {
-            let spot = Spot { id, center, radius };
-            Ok((spot, spot.bounds()))
+        placed.iter().try_for_each(|sphere| sphere.bounds().check())?;
+        let digest = spheres.iter().fold(0_u64, |sum, (id, _)| sum.wrapping_add(Checksum::of(id).to_bits()));
+        let spheres = SpatialIndex::from_saved(spheres, "parked", |id, (center, radius)| {
+            let sphere = BoundingSphere { id, center, radius };
+            Ok((sphere, sphere.bounds()))
         })?;
-        Ok(Zone { anchors, spots, digest, is_stirred, placed, released, newly_parked, resumed, is_told })
+        Ok(Zone {
+            anchors,
+            spheres,
+            digest,
+            is_dirty,
+            placed,
+            released,
+            newly_parked,
+            resumed,
+            are_lists_final,
+        })
     }
 }

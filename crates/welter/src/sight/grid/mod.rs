@@ -1,17 +1,17 @@
 //! What a team sees and has seen of the ground, cell by cell.
 
-mod relief;
-mod stamp;
+mod heightfield;
+mod viewshed;
 
 use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use self::relief::Relief;
-use self::stamp::{Stamp, Viewpoint};
-use super::{Air, Sight};
+use self::heightfield::Heightfield;
+use self::viewshed::{Viewpoint, Viewshed};
+use super::{Medium, Sight};
 use crate::base::clone_in_place;
 use crate::base::{
-    Clock, Id, MAX_DISTANCE, Result, Shared, Shift, check_count, check_point, check_range, require,
+    Clock, CopyOnWrite, Id, MAX_DISTANCE, OriginShift, Result, check_count, check_point, check_range, require,
 };
 use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable, Pose};
@@ -95,26 +95,26 @@ pub enum Exploration {
 pub struct TeamGrid {
     settings: GridSettings,
     /// `None` until it is first needed.
-    relief: Option<Shared<Relief>>,
+    heightfield: Option<CopyOnWrite<Heightfield>>,
     cells: Cells,
     /// In id order.
-    stamps: Vec<(Id, Stamp)>,
+    viewsheds: Vec<(Id, Viewshed)>,
     sweeps: u64,
 }
 
-clone_in_place!(TeamGrid { settings, relief, cells, sweeps; pairs stamps });
+clone_in_place!(TeamGrid { settings, heightfield, cells, sweeps; pairs viewsheds });
 
 #[derive(Debug)]
 struct Cells {
     /// How many viewers see each cell.
-    watchers: Vec<u32>,
+    viewer_counts: Vec<u32>,
     /// One bit each.
     explored: Vec<u64>,
     /// Working memory: what the viewer that is being swept saw before.
-    former: Stamp,
+    former: Viewshed,
 }
 
-clone_in_place!(Cells { watchers, explored, former });
+clone_in_place!(Cells { viewer_counts, explored, former });
 
 impl TeamGrid {
     /// A viewer sees at most this many cells far.
@@ -124,11 +124,11 @@ impl TeamGrid {
         settings.check()?;
         let count = settings.cells.element_product() as usize;
         let cells = Cells {
-            former: Stamp::default(),
-            watchers: vec![0; count],
+            former: Viewshed::default(),
+            viewer_counts: vec![0; count],
             explored: vec![0; count.div_ceil(64)],
         };
-        Ok(Self { settings: *settings, relief: None, cells, stamps: Vec::new(), sweeps: 0 })
+        Ok(Self { settings: *settings, heightfield: None, cells, viewsheds: Vec::new(), sweeps: 0 })
     }
 
     /// Where it lies.
@@ -144,7 +144,7 @@ impl TeamGrid {
 
     /// Every cell, along X and then along Z, as for a minimap.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = Exploration> {
-        (0..self.cells.watchers.len()).map(|index| self.cells.get(index))
+        (0..self.cells.viewer_counts.len()).map(|index| self.cells.get(index))
     }
 
     /// How many times a viewer has been swept: the measure of its cost.
@@ -156,59 +156,70 @@ impl TeamGrid {
     /// Takes the team's viewers in id order.
     pub(super) fn step(
         &mut self,
-        (solids, air): (&Solids, &impl Air),
+        (solids, medium): (&Solids, &impl Medium),
         clock: &Clock,
         viewers: impl Iterator<Item = (Id, Sight, Pose)>,
     ) {
         let settings = &self.settings;
-        for area in solids.changes().iter().map(|&change| relief::cells_touched(settings, change)) {
-            let is_changed =
-                self.relief.as_mut().is_none_or(|relief| Relief::resample(relief, settings, solids, area));
+        for area in solids.changes().iter().map(|&change| heightfield::cells_touched(settings, change)) {
+            let is_changed = self
+                .heightfield
+                .as_mut()
+                .is_none_or(|heightfield| Heightfield::resample(heightfield, settings, solids, area));
             // A loaded game has no heights to compare with. One that runs on must sweep its smoke when that one does.
-            let stamps = self.stamps.iter_mut().filter(|(_, stamp)| is_changed || stamp.is_hazy());
-            stamps.for_each(|(_, stamp)| stamp.spoil_if_near(area));
+            let viewsheds =
+                self.viewsheds.iter_mut().filter(|(_, viewshed)| is_changed || viewshed.is_hazy());
+            viewsheds.for_each(|(_, viewshed)| viewshed.invalidate_if_near(area));
         }
-        let relief = &**self.relief.get_or_insert_with(|| Relief::new(settings, solids));
+        let heightfield = &**self.heightfield.get_or_insert_with(|| Heightfield::new(settings, solids));
 
         let mut row = 0;
         for (id, sight, pose) in viewers {
-            while self.stamps.get(row).is_some_and(|&(other, _)| other < id) {
-                self.stamps.remove(row).1.lift(settings, &mut self.cells);
+            while self.viewsheds.get(row).is_some_and(|&(other, _)| other < id) {
+                self.viewsheds.remove(row).1.remove_from(settings, &mut self.cells);
             }
-            if self.stamps.get(row).is_none_or(|&(other, _)| other != id) {
-                self.stamps.insert(row, (id, Stamp::default()));
+            if self.viewsheds.get(row).is_none_or(|&(other, _)| other != id) {
+                self.viewsheds.insert(row, (id, Viewshed::default()));
             }
-            let viewpoint = Viewpoint::new(settings, relief, solids, (id, &sight, pose));
-            let viewpoint = viewpoint.map(|it| it.in_air(settings, air, id, clock));
-            self.sweeps +=
-                u64::from(self.stamps[row].1.move_to(viewpoint, settings, (relief, air), &mut self.cells));
+            let viewpoint = Viewpoint::new(settings, heightfield, solids, (id, &sight, pose));
+            let viewpoint = viewpoint.map(|it| it.in_medium(settings, medium, id, clock));
+            self.sweeps += u64::from(self.viewsheds[row].1.move_to(
+                viewpoint,
+                settings,
+                (heightfield, medium),
+                &mut self.cells,
+            ));
             row += 1;
         }
-        self.stamps.drain(row..).for_each(|(_, mut stamp)| stamp.lift(settings, &mut self.cells));
+        self.viewsheds
+            .drain(row..)
+            .for_each(|(_, mut viewshed)| viewshed.remove_from(settings, &mut self.cells));
     }
 
     pub(super) fn saved(&self) -> SavedGrid {
         SavedGrid {
             settings: self.settings,
             explored: self.cells.explored.clone(),
-            stamps: self.stamps.clone(),
+            viewsheds: self.viewsheds.clone(),
         }
     }
 
-    pub(super) fn share_relief(&mut self, other: Option<&Self>) {
-        self.relief =
-            other.filter(|other| other.settings == self.settings).and_then(|other| other.relief.clone());
+    pub(super) fn share_heightfield(&mut self, other: Option<&Self>) {
+        self.heightfield =
+            other.filter(|other| other.settings == self.settings).and_then(|other| other.heightfield.clone());
     }
 
-    pub(super) fn shift_origin(&mut self, shift: Shift) {
+    pub(super) fn shift_origin(&mut self, shift: OriginShift) {
         self.settings.corner -= shift;
         // Rounding has moved the solids a little, and the heights must be those of the solids.
-        self.resurvey();
+        self.invalidate_heightfield();
     }
 
-    pub(super) fn resurvey(&mut self) {
-        self.relief = None;
-        self.stamps.iter_mut().for_each(|(_, stamp)| stamp.spoil_if_near([IVec2::MIN, IVec2::MAX]));
+    pub(super) fn invalidate_heightfield(&mut self) {
+        self.heightfield = None;
+        self.viewsheds
+            .iter_mut()
+            .for_each(|(_, viewshed)| viewshed.invalidate_if_near([IVec2::MIN, IVec2::MAX]));
     }
 }
 
@@ -216,25 +227,25 @@ impl TeamGrid {
 pub(super) struct SavedGrid {
     pub settings: GridSettings,
     explored: Vec<u64>,
-    stamps: Vec<(Id, Stamp)>,
+    viewsheds: Vec<(Id, Viewshed)>,
 }
 
 impl SavedGrid {
-    pub fn revived(self) -> Result<TeamGrid> {
-        let Self { settings, explored, stamps } = self;
+    pub fn into_live(self) -> Result<TeamGrid> {
+        let Self { settings, explored, viewsheds } = self;
         settings.check()?;
         require("explored", explored.len() == (settings.cells.element_product() as usize).div_ceil(64))?;
-        require("viewers", stamps.is_sorted_by(|a, b| a.0 < b.0))?;
+        require("viewers", viewsheds.is_sorted_by(|a, b| a.0 < b.0))?;
         let mut grid = TeamGrid::new(&settings)?;
-        stamps.iter().try_for_each(|(_, stamp)| stamp.lay_down(&settings, &mut grid.cells))?;
-        (grid.cells.explored, grid.stamps) = (explored, stamps);
+        viewsheds.iter().try_for_each(|(_, viewshed)| viewshed.add_saved_to(&settings, &mut grid.cells))?;
+        (grid.cells.explored, grid.viewsheds) = (explored, viewsheds);
         Ok(grid)
     }
 }
 
 impl Cells {
     fn get(&self, index: usize) -> Exploration {
-        if self.watchers[index] > 0 {
+        if self.viewer_counts[index] > 0 {
             Exploration::Visible
         } else if self.explored[index / 64] >> (index % 64) & 1 == 1 {
             Exploration::Explored
@@ -248,6 +259,6 @@ impl Hashable for TeamGrid {
     fn add_to(&self, sum: &mut Checksum) {
         let GridSettings { corner, height, cell_size, cells } = self.settings;
         sum.add(((corner, [height, cell_size]), (cells.to_array(), self.cells.explored.as_slice())));
-        sum.add(self.stamps.as_slice());
+        sum.add(self.viewsheds.as_slice());
     }
 }

@@ -1,8 +1,8 @@
 //! The bodies of a run of rows, which are floated together and apart from all others.
 
-use super::floater::{Floater, Placed, PlacedPiece};
+use super::floater::{BodyFrame, Floater, PlacedPiece};
 use super::{Push, WaterEvent};
-use crate::base::{Clock, Id, reset};
+use crate::base::{Clock, Id, clear_and_reserve};
 use crate::water::Waters;
 use crate::water::waves::{Probe, Reading};
 
@@ -10,7 +10,7 @@ use crate::water::waves::{Probe, Reading};
 #[derive(Debug, Default)]
 pub(super) struct Batch {
     /// Each body's id and place in the run, and its placement if the water can reach it.
-    pub visits: Vec<(Id, usize, Option<Placed>)>,
+    pub visits: Vec<(Id, usize, Option<BodyFrame>)>,
     pieces: Vec<PlacedPiece>,
     pub probes: Vec<Probe>,
     readings: Vec<Reading>,
@@ -24,16 +24,16 @@ impl Batch {
     pub const ROWS: usize = 128;
 
     /// Sizes the lists for the worst step of these bodies, propellers included.
-    pub fn make_room(&mut self, floaters: &[Floater]) {
+    pub fn preallocate(&mut self, floaters: &[Floater]) {
         let pieces = floaters.iter().map(|floater| floater.displacement.piece_count() + 1).sum();
-        reset(&mut self.visits, floaters.len());
-        reset(&mut self.pieces, pieces);
-        reset(&mut self.probes, pieces);
-        reset(&mut self.readings, pieces);
-        reset(&mut self.pushes, floaters.len());
+        clear_and_reserve(&mut self.visits, floaters.len());
+        clear_and_reserve(&mut self.pieces, pieces);
+        clear_and_reserve(&mut self.probes, pieces);
+        clear_and_reserve(&mut self.readings, pieces);
+        clear_and_reserve(&mut self.pushes, floaters.len());
         // A body can leave one water and enter another in one step.
-        reset(&mut self.events, 2 * floaters.len());
-        reset(&mut self.leaving, floaters.len());
+        clear_and_reserve(&mut self.events, 2 * floaters.len());
+        clear_and_reserve(&mut self.leaving, floaters.len());
     }
 
     pub fn step(&mut self, floaters: &mut [Floater], waters: &Waters, clock: &Clock) {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Clock, Id, Shift, Tick};
+use crate::base::{Clock, Id, OriginShift, Tick};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
@@ -68,7 +68,7 @@ pub struct WaterEvent {
 
 /// What one step found out about a body near the water.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Soak {
+pub(super) struct ContactSample {
     pub state: InWater,
     /// From the surface up to the body's lowest point. It is negative when wet.
     pub gap: f32,
@@ -96,7 +96,7 @@ impl Contact {
     pub fn update(
         &mut self,
         body: Id,
-        soak: Option<Soak>,
+        sample: Option<ContactSample>,
         motion: &BodyMotion,
         clock: &Clock,
         events: &mut Vec<WaterEvent>,
@@ -113,13 +113,14 @@ impl Contact {
             }
         }
 
-        let soak = soak.map(|soak| Soak { state: InWater { velocity, ..soak.state }, ..soak });
+        let sample =
+            sample.map(|sample| ContactSample { state: InWater { velocity, ..sample.state }, ..sample });
         if let Some((state, exit)) = &mut self.wet {
-            let near = soak.filter(|soak| soak.state.water == state.water && soak.gap < CLEARANCE);
+            let near = sample.filter(|sample| sample.state.water == state.water && sample.gap < CLEARANCE);
             let dry_seconds = tick.saturating_sub(exit.tick) as f32 * clock.step_seconds();
             match near {
-                Some(soak) if soak.state.submerged > 0.0 => {}
-                Some(soak) if state.submerged > 0.0 => (*state, exit.tick) = (soak.state, tick),
+                Some(sample) if sample.state.submerged > 0.0 => {}
+                Some(sample) if state.submerged > 0.0 => (*state, exit.tick) = (sample.state, tick),
                 Some(_) if dry_seconds < DRY_SECONDS => {}
                 _ => {
                     events.push(WaterEvent { tick, ..*exit });
@@ -127,7 +128,7 @@ impl Contact {
                 }
             }
         }
-        if let Some(Soak { state, .. }) = soak.filter(|soak| soak.state.submerged > 0.0) {
+        if let Some(ContactSample { state, .. }) = sample.filter(|sample| sample.state.submerged > 0.0) {
             let speed = (velocity - state.flow).length();
             let exit = WaterEvent {
                 change: WaterChange::Exited,
@@ -144,7 +145,7 @@ impl Contact {
         }
     }
 
-    pub fn shift_origin(&mut self, shift: Shift) {
+    pub fn shift_origin(&mut self, shift: OriginShift) {
         if let Some((state, exit)) = &mut self.wet {
             state.surface -= shift;
             exit.position -= shift;

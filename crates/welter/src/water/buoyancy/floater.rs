@@ -2,10 +2,10 @@
 
 use glam::{Mat3, Vec3, Vec3Swizzles};
 
-use super::berth::Berth;
-use super::contact::{CLEARANCE, Contact, Soak};
+use super::contact::{CLEARANCE, Contact, ContactSample};
 use super::loads::{Body, Loads};
-use super::solver::Memory;
+use super::parking::ParkedPose;
+use super::solver::ExternalLoad;
 use super::{Boat, InWater, Push, REST_SPEED, WaterDrag, WaterEvent};
 use crate::base::{Clock, Id};
 use crate::geometry::BodyMotion;
@@ -15,14 +15,14 @@ use crate::water::{Displacement, Surface, Waters};
 
 /// Whether the water moves around something that lies wholly below the world Y `top`.
 #[inline]
-fn stirs(surface: &Surface, top: f32) -> bool {
+fn is_water_moving(surface: &Surface, top: f32) -> bool {
     let depth = surface.level() - surface.reach() - top;
-    surface.moves() && (surface.flows() || depth <= 0.0 || surface.stir_at(depth) >= REST_SPEED)
+    surface.moves() && (surface.flows() || depth <= 0.0 || surface.max_flow_speed_at(depth) >= REST_SPEED)
 }
 
 /// A body's frame in this step. Sums are taken about the pivot, to stay precise far from the origin.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Placed {
+pub(super) struct BodyFrame {
     /// The row of the water that lifts it.
     pub water: usize,
     /// The water that it is said to be in.
@@ -55,8 +55,8 @@ pub(super) struct Floater {
     pub reported: bool,
     pub contact: Contact,
     /// From when it is parked afloat until its next step.
-    pub berth: Option<Berth>,
-    pub memory: Memory,
+    pub parked_pose: Option<ParkedPose>,
+    pub external_load: ExternalLoad,
 }
 
 impl Floater {
@@ -68,8 +68,8 @@ impl Floater {
             motion: None,
             reported: false,
             contact: Contact::default(),
-            berth: None,
-            memory: Memory::default(),
+            parked_pose: None,
+            external_load: ExternalLoad::default(),
         }
     }
 
@@ -93,7 +93,7 @@ impl Floater {
         waters: &Waters,
         pieces: &mut Vec<PlacedPiece>,
         probes: &mut Vec<Probe>,
-    ) -> Option<Placed> {
+    ) -> Option<BodyFrame> {
         let motion = self.motion.as_ref()?;
         let (rotation, position) = (rotation_matrix(motion.pose.rotation), motion.pose.position);
         let lowest = position.y - self.displacement.radius() - CLEARANCE;
@@ -101,22 +101,23 @@ impl Floater {
             let point = position + rotation * center;
             let row = waters.row_at(point)?;
             let surface = &waters.entries.row(row).surface;
-            (lowest <= surface.site.levels()[1] + surface.reach()).then_some((row, surface, point))
+            (lowest <= surface.instance.levels()[1] + surface.reach()).then_some((row, surface, point))
         };
-        let by_piece = || self.displacement.pieces().iter().find_map(|piece| near(piece.bulk.center));
+        let by_piece = || self.displacement.pieces().iter().find_map(|piece| near(piece.moments.center));
         let (water, surface, anchor) = near(self.displacement.center()).or_else(by_piece)?;
 
         let origin = -(rotation * motion.mass.map_or(self.displacement.center(), |mass| mass.center));
         let (pivot, first) = (position - origin, probes.len());
         let mut add = |center: Vec3, covariance: Mat3| {
             let center = rotation * center + origin;
-            let inside = surface.site.is_endless() || surface.site.floor((pivot + center).xz()).is_some();
+            let inside =
+                surface.instance.is_endless() || surface.instance.floor((pivot + center).xz()).is_some();
             let footprint = [covariance.x_axis.x, covariance.x_axis.z, covariance.z_axis.z];
             pieces.push(PlacedPiece { center, covariance, inside });
             probes.push(Probe { point: if inside { pivot + center } else { anchor }, footprint });
         };
         for piece in self.displacement.pieces() {
-            add(piece.bulk.center, rotation * piece.bulk.covariance * rotation.transpose());
+            add(piece.moments.center, rotation * piece.moments.covariance * rotation.transpose());
         }
         if let Some(boat) = &self.boat {
             add(boat.propeller, Mat3::ZERO);
@@ -125,12 +126,13 @@ impl Floater {
         let id = waters.entries.id_at(water);
         let washes_over = |&old: &Id| {
             waters.surface(old).is_ok_and(|old| {
-                old.site.holds(anchor) && old.band(anchor.xz())[1] >= surface.band(anchor.xz())[0]
+                old.instance.contains(anchor)
+                    && old.height_range(anchor.xz())[1] >= surface.height_range(anchor.xz())[0]
             })
         };
         let old = self.contact.in_water().map(|state| state.water).filter(|&old| old != id);
         let named = old.filter(washes_over).unwrap_or(id);
-        Some(Placed { water, named, probes: probes.len() - first, rotation, pivot, origin })
+        Some(BodyFrame { water, named, probes: probes.len() - first, rotation, pivot, origin })
     }
 
     /// If the body is `near` a water, this takes one of `samples` for each of its probes.
@@ -138,7 +140,7 @@ impl Floater {
     pub fn step<'a>(
         &mut self,
         id: Id,
-        near: Option<&Placed>,
+        near: Option<&BodyFrame>,
         waters: &Waters,
         samples: &mut impl Iterator<Item = (&'a PlacedPiece, &'a Reading)>,
         clock: &Clock,
@@ -146,11 +148,11 @@ impl Floater {
     ) -> Option<Push> {
         let motion = self.motion.as_mut()?;
         let reported = std::mem::take(&mut self.reported);
-        self.berth = None;
+        self.parked_pose = None;
         let was_wet = self.contact.in_water().is_some_and(|state| state.submerged > 0.0);
         let mut push = (was_wet && !reported && motion.mass.is_some()).then_some(Push::wake(id));
 
-        let soak = near.map(|placed| {
+        let sample = near.map(|placed| {
             let entry = waters.entries.row(placed.water);
             let (volume, step) = (self.displacement.volume(), clock.step_seconds());
             let body = Body {
@@ -163,7 +165,7 @@ impl Floater {
             };
             let (mut loads, mut depth, mut height, mut flow) = (Loads::NONE, f32::MIN, 0.0, Vec3::ZERO);
             for (piece, (placed_piece, reading)) in self.displacement.pieces().iter().zip(samples.by_ref()) {
-                height += reading.height * piece.bulk.volume;
+                height += reading.height * piece.moments.volume;
                 if !placed_piece.inside {
                     continue;
                 }
@@ -187,10 +189,12 @@ impl Floater {
                     let under = reading.height - placed.pivot.y - screw.center.y;
                     boat.drive(&body, if screw.inside { under } else { 0.0 }, flow, &mut loads)
                 });
-                let stirred = stirs(&entry.surface, motion.pose.position.y + self.displacement.radius());
-                let wakes = stirred || driven || (waters.changed() && !reported);
-                push =
-                    (reported || wakes).then(|| self.memory.solve(id, &body, &loads, clock.tick())).flatten();
+                let is_flowing =
+                    is_water_moving(&entry.surface, motion.pose.position.y + self.displacement.radius());
+                let wakes = is_flowing || driven || (waters.changed() && !reported);
+                push = (reported || wakes)
+                    .then(|| self.external_load.solve(id, &body, &loads, clock.tick()))
+                    .flatten();
                 push.iter_mut().for_each(|push| push.keep_awake |= wakes);
             }
             let state = InWater {
@@ -201,12 +205,12 @@ impl Floater {
                 velocity: Vec3::ZERO,
                 surface: placed.pivot.with_y(height / volume),
             };
-            Soak { state, gap: -depth }
+            ContactSample { state, gap: -depth }
         });
-        self.contact.update(id, soak, motion, clock, events);
+        self.contact.update(id, sample, motion, clock, events);
         (motion.linear_velocity, motion.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         if !self.contact.in_water().is_some_and(|state| state.submerged > 0.0) {
-            self.memory = Memory::default();
+            self.external_load = ExternalLoad::default();
         }
         push
     }
@@ -215,7 +219,7 @@ impl Floater {
 impl Hashable for Floater {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(((&self.displacement, self.drag), (self.motion, self.reported)));
-        sum.add((self.boat, (&self.contact, &self.memory)));
-        self.berth.iter().for_each(|berth| sum.add(berth));
+        sum.add((self.boat, (&self.contact, &self.external_load)));
+        self.parked_pose.iter().for_each(|parked_pose| sum.add(parked_pose));
     }
 }

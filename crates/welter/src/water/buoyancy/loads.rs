@@ -79,7 +79,7 @@ impl Loads {
         let flow_here = body.rotation.mul_transpose_vec3(flow);
         // Speed over thickness along the flow, so that times the wet volume it gives a frontal area.
         let mut sweep_squared = flow_here.dot(piece.thinness * flow_here);
-        let buoyancy = displaced * body.volume / (piece.bulk.volume * mass.mass);
+        let buoyancy = displaced * body.volume / (piece.moments.volume * mass.mass);
         if buoyancy > 2.0 && drag.quadratic > 0.0 {
             // Lift could outrun the drag of the present speed in one step, so take the speed that
             // the step will reach, up to the terminal one.

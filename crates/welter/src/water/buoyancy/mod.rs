@@ -1,12 +1,12 @@
 //! Floating bodies.
 
 mod batch;
-mod berth;
 mod boat;
 mod body;
 mod contact;
 mod floater;
 mod loads;
+mod parking;
 mod saved;
 mod solver;
 
@@ -19,7 +19,10 @@ use self::batch::Batch;
 use self::floater::Floater;
 use super::{Displacement, Waters};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, PoolUse, Result, Roll, Scratch, Shift, Threads, reset, share_out};
+use crate::base::{
+    ActiveTable, Clock, Error, Id, OriginShift, PoolUse, Result, Scratch, Threads, clear_and_reserve,
+    parallel_for_each,
+};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
@@ -35,19 +38,19 @@ const SPLIT_FROM: usize = 512;
 /// steps its engine. A body that is not reported is asleep: on still water it is not even visited.
 #[derive(Debug)]
 pub struct Buoyancy {
-    floaters: Roll<Floater>,
+    floaters: ActiveTable<Floater>,
     /// Whom the next step visits even on still water: the reported, and those owed an exit event.
     due: Vec<Id>,
     pushes: Vec<Push>,
     events: Vec<WaterEvent>,
-    scratch: Scratch<Lists>,
+    scratch: Scratch<StepBuffers>,
 }
 
 clone_in_place!(Buoyancy { floaters, due, pushes, events, scratch });
 
 /// Working memory for one step.
 #[derive(Debug, Default)]
-struct Lists {
+struct StepBuffers {
     batches: Vec<Batch>,
     /// The rows that are in water, in a step that parks a body.
     wet: Vec<usize>,
@@ -57,7 +60,7 @@ struct Lists {
 
 impl Buoyancy {
     pub(crate) fn new(capacity: usize) -> Self {
-        let floaters = Roll::new("max_bodies", capacity);
+        let floaters = ActiveTable::new("max_bodies", capacity);
         Self {
             floaters,
             due: Vec::new(),
@@ -115,12 +118,12 @@ impl Buoyancy {
     /// Says where an awake body is at the start of this tick. The order of reports does not matter.
     pub fn report(&mut self, id: Id, motion: &BodyMotion) -> Result<()> {
         motion.check()?;
-        let Some(place) = self.floaters.place_of(id) else {
+        let Some(place) = self.floaters.active_index_of(id) else {
             let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
             if let Some(parked) = floater.motion.as_mut().filter(|parked| parked.pose != motion.pose) {
-                (parked.pose, floater.berth) = (motion.pose, None);
+                (parked.pose, floater.parked_pose) = (motion.pose, None);
             }
-            self.floaters.note_move(id, motion.pose.position);
+            self.floaters.record_parked_move(id, motion.pose.position);
             return Ok(());
         };
         let floater = self.floaters.active_mut(place).1;
@@ -180,11 +183,11 @@ impl Buoyancy {
     }
 
     pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock, threads: Option<&dyn Threads>) {
-        self.make_room();
+        self.preallocate();
         self.choose_visits(waters);
         let threads = threads.filter(|_| self.bodies_visited() >= SPLIT_FROM);
         let runs = self.floaters.rows_mut().chunks_mut(Batch::ROWS).zip(&mut self.scratch.batches);
-        share_out(threads, runs.filter(|run| !run.1.visits.is_empty()), |(rows, batch)| {
+        parallel_for_each(threads, runs.filter(|run| !run.1.visits.is_empty()), |(rows, batch)| {
             batch.step(rows, waters, clock)
         });
         for batch in self.scratch.batches.iter_mut().filter(|batch| !batch.visits.is_empty()) {
@@ -195,20 +198,20 @@ impl Buoyancy {
     }
 
     /// Empties the lists, and sizes them for the worst step, so that only a change of bodies allocates.
-    fn make_room(&mut self) {
-        let (bodies, Lists { batches, room, .. }) = (self.floaters.len(), &mut *self.scratch);
+    fn preallocate(&mut self) {
+        let (bodies, StepBuffers { batches, room, .. }) = (self.floaters.len(), &mut *self.scratch);
         if room.replace(bodies) != Some(bodies) {
             batches.resize_with(batches.len().max(bodies.div_ceil(Batch::ROWS)), Batch::default);
             let runs = self.floaters.rows_mut().chunks(Batch::ROWS);
-            runs.zip(&mut *batches).for_each(|(rows, batch)| batch.make_room(rows));
+            runs.zip(&mut *batches).for_each(|(rows, batch)| batch.preallocate(rows));
         }
         for batch in batches {
             batch.visits.clear();
             batch.probes.clear();
         }
         self.due.reserve(bodies.saturating_sub(self.due.len()));
-        reset(&mut self.pushes, bodies);
-        reset(&mut self.events, 2 * bodies);
+        clear_and_reserve(&mut self.pushes, bodies);
+        clear_and_reserve(&mut self.events, 2 * bodies);
     }
 
     fn choose_visits(&mut self, waters: &Waters) {
@@ -226,19 +229,19 @@ impl Buoyancy {
             self.due.sort_unstable();
             // A body that was removed and added again is listed twice.
             self.due.dedup();
-            let places = self.due.iter().filter_map(|&id| self.floaters.place_of(id));
+            let places = self.due.iter().filter_map(|&id| self.floaters.active_index_of(id));
             places.map(|place| self.floaters.active_rows()[place]).for_each(visit);
         }
         self.due.clear();
     }
 
-    pub(crate) fn shift_origin(&mut self, shift: Shift) {
+    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
         for floater in self.floaters.rows_mut() {
             if let Some(motion) = &mut floater.motion {
                 motion.pose.position -= shift;
             }
             floater.contact.shift_origin(shift);
-            floater.berth.iter_mut().for_each(|berth| berth.center -= shift);
+            floater.parked_pose.iter_mut().for_each(|parked_pose| parked_pose.center -= shift);
         }
         self.events.iter_mut().for_each(|event| event.position -= shift);
     }

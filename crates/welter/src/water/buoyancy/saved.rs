@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::berth::Berth;
 use super::contact::Contact;
 use super::floater::Floater;
-use super::solver::Memory;
+use super::parking::ParkedPose;
+use super::solver::ExternalLoad;
 use super::{Boat, Buoyancy, Push, WaterDrag, WaterEvent};
-use crate::base::{Catalogue, Id, Result, Roll, look_up};
+use crate::base::{ActiveTable, Id, Interner, Result, look_up};
 use crate::geometry::BodyMotion;
 use crate::math::Checksum;
 use crate::water::Displacement;
@@ -16,7 +16,7 @@ use crate::water::displacement::SavedPiece;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedBuoyancy {
     shapes: Vec<Vec<SavedPiece>>,
-    floaters: Roll<SavedFloater>,
+    floaters: ActiveTable<SavedFloater>,
     due: Vec<Id>,
     pushes: Vec<Push>,
     events: Vec<WaterEvent>,
@@ -30,18 +30,18 @@ struct SavedFloater {
     motion: Option<BodyMotion>,
     reported: bool,
     contact: Contact,
-    berth: Option<Berth>,
-    memory: Memory,
+    parked_pose: Option<ParkedPose>,
+    external_load: ExternalLoad,
 }
 
 impl Buoyancy {
     pub(crate) fn saved(&self) -> SavedBuoyancy {
-        let mut shapes = Catalogue::new();
+        let mut shapes = Interner::new();
         let floaters = self.floaters.mapped(|floater| {
-            let Floater { displacement, drag, boat, motion, reported, contact, berth, memory } =
+            let Floater { displacement, drag, boat, motion, reported, contact, parked_pose, external_load } =
                 floater.clone();
-            let shape = shapes.place(Checksum::of(&displacement).to_bits(), || displacement.saved());
-            SavedFloater { shape, drag, boat, motion, reported, contact, berth, memory }
+            let shape = shapes.intern(Checksum::of(&displacement).to_bits(), || displacement.saved());
+            SavedFloater { shape, drag, boat, motion, reported, contact, parked_pose, external_load }
         });
         let (due, pushes, events) = (self.due.clone(), self.pushes.clone(), self.events.clone());
         SavedBuoyancy { shapes: shapes.items, floaters, due, pushes, events }
@@ -49,11 +49,12 @@ impl Buoyancy {
 }
 
 impl SavedBuoyancy {
-    pub fn revived(self) -> Result<Buoyancy> {
+    pub fn into_live(self) -> Result<Buoyancy> {
         let Self { shapes, floaters, due, pushes, events } = self;
-        let shapes = shapes.into_iter().map(Displacement::revived).collect::<Result<Vec<_>>>()?;
-        let floaters = floaters.revived("max_bodies", |_, saved| {
-            let SavedFloater { shape, drag, boat, motion, reported, contact, berth, memory } = saved;
+        let shapes = shapes.into_iter().map(Displacement::from_saved).collect::<Result<Vec<_>>>()?;
+        let floaters = floaters.into_live("max_bodies", |_, saved| {
+            let SavedFloater { shape, drag, boat, motion, reported, contact, parked_pose, external_load } =
+                saved;
             drag.check().and(boat.as_ref().map_or(Ok(()), Boat::check))?;
             motion.as_ref().map_or(Ok(()), BodyMotion::check)?;
             Ok(Floater {
@@ -63,8 +64,8 @@ impl SavedBuoyancy {
                 motion,
                 reported,
                 contact,
-                berth,
-                memory,
+                parked_pose,
+                external_load,
             })
         })?;
         Ok(Buoyancy { floaters, due, pushes, events, ..Buoyancy::new(0) })

@@ -29,14 +29,14 @@ type Twist = [Vec3; 2];
 /// Without them the step would expect a loaded raft to rise, and hold back the lift that carries
 /// its load. They show as the gap between the velocity that was expected and the one that came.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Memory {
+pub(super) struct ExternalLoad {
     /// The velocities that the body should have at this tick, had it felt no load.
     unloaded: Option<(Tick, Twist)>,
     /// The load's acceleration, as seen in the last step and the one before.
     seen: [Twist; 2],
 }
 
-impl Memory {
+impl ExternalLoad {
     /// `None` if the body has no mass, or if its numbers are too extreme for a finite answer.
     #[inline]
     pub fn solve(&mut self, id: Id, body: &Body, loads: &Loads, tick: Tick) -> Option<Push> {
@@ -58,11 +58,10 @@ impl Memory {
         let force = loads.force + Vec3::Y * climb.z;
         let mut torque = loads.torque + Vec3::new(-climb.y, 0.0, climb.x);
         // A turn that leaves the draught alone, as a log's does, makes no waves and is not damped.
-        let narrowest = Narrowest::of(plane);
-        let idle = body.water.density * bobbing * narrowest.moment.min(-loads.volume_rise).max(0.0);
+        let weakest = WeakestAxis::of(plane);
+        let idle = body.water.density * bobbing * weakest.moment.min(-loads.volume_rise).max(0.0);
         torque -= loads.slip.with_y(0.0) * (idle / loads.volume);
-        let topple =
-            narrowest.toppling(loads, velocity[1]).map(|lean| lean * (weight_density * TOPPLE_ANGLE));
+        let topple = weakest.toppling(loads, velocity[1]).map(|lean| lean * (weight_density * TOPPLE_ANGLE));
         let topple = topple.filter(|nudge| nudge.length_squared() > torque.length_squared());
         torque += topple.unwrap_or_default();
 
@@ -138,14 +137,14 @@ impl Memory {
 }
 
 /// The way in which a waterplane resists tipping least.
-struct Narrowest {
+struct WeakestAxis {
     /// The least central second moment, in m⁴.
     moment: f32,
     /// The world X and Z direction in which it is taken. Any length, zero if all are alike.
     across: Vec2,
 }
 
-impl Narrowest {
+impl WeakestAxis {
     #[inline]
     fn of(plane: &Mat3) -> Self {
         let mean = plane.z_axis.truncate() / (plane.z_axis.z + 1.0e-12);
@@ -176,7 +175,7 @@ impl Narrowest {
     }
 }
 
-impl Hashable for Memory {
+impl Hashable for ExternalLoad {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((self.unloaded, self.seen));
     }

@@ -7,10 +7,13 @@
 use glam::{Mat3, Vec3};
 
 use super::cut::{Cut, plane_moments};
-use crate::geometry::Bulk;
+use crate::geometry::VolumeMoments;
 
-pub(super) const BULK: Bulk =
-    Bulk { volume: 8.0, center: Vec3::ZERO, covariance: Mat3::from_diagonal(Vec3::splat(1.0 / 3.0)) };
+pub(super) const MOMENTS: VolumeMoments = VolumeMoments {
+    volume: 8.0,
+    center: Vec3::ZERO,
+    covariance: Mat3::from_diagonal(Vec3::splat(1.0 / 3.0)),
+};
 
 #[inline]
 pub(super) fn extent(direction: Vec3) -> f32 {

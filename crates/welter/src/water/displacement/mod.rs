@@ -4,7 +4,7 @@ mod cube;
 mod cut;
 mod hull;
 mod piece;
-mod round;
+mod revolution;
 mod slicing;
 
 use std::sync::Arc;
@@ -28,10 +28,10 @@ use crate::math::{Checksum, Hashable, Pose, outer, rotation_matrix};
 /// # Ok::<(), welter::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Displacement(Arc<Measured>);
+pub struct Displacement(Arc<DisplacementData>);
 
 #[derive(Debug)]
-struct Measured {
+struct DisplacementData {
     pieces: Vec<Piece>,
     leaves: Vec<slicing::Sliced>,
     volume: f32,
@@ -81,18 +81,19 @@ impl Displacement {
         self.pieces().iter().map(Piece::saved).collect()
     }
 
-    pub(super) fn revived(pieces: Vec<SavedPiece>) -> Result<Self> {
-        let pieces = pieces.into_iter().map(SavedPiece::revived).collect::<Result<_>>()?;
+    pub(super) fn from_saved(pieces: Vec<SavedPiece>) -> Result<Self> {
+        let pieces = pieces.into_iter().map(SavedPiece::into_live).collect::<Result<_>>()?;
         let whole = Self::of_pieces(pieces, Vec::new());
         check_range("volume", whole.volume(), f32::MIN_POSITIVE..=f32::MAX).map(|()| whole)
     }
 
     fn of_pieces(pieces: Vec<Piece>, leaves: Vec<slicing::Sliced>) -> Self {
-        let volume: f32 = pieces.iter().map(|piece| piece.bulk.volume).sum();
-        let center = pieces.iter().map(|piece| piece.bulk.center * piece.bulk.volume).sum::<Vec3>() / volume;
+        let volume: f32 = pieces.iter().map(|piece| piece.moments.volume).sum();
+        let center =
+            pieces.iter().map(|piece| piece.moments.center * piece.moments.volume).sum::<Vec3>() / volume;
         let radius = pieces.iter().map(Piece::radius).fold(0.0, f32::max);
         let digest = Checksum::of(pieces.as_slice());
-        Self(Arc::new(Measured { pieces, leaves, volume, center, radius, digest }))
+        Self(Arc::new(DisplacementData { pieces, leaves, volume, center, radius, digest }))
     }
 
     /// The whole volume, in m³.
@@ -113,9 +114,9 @@ impl Displacement {
 
     /// The inertia tensor about [`center`](Self::center), in the shape's frame, if it is evenly filled. In m².
     pub fn inertia_per_kilogram(&self) -> Mat3 {
-        let spread = self.pieces().iter().map(|Piece { bulk, .. }| {
-            let arm = bulk.center - self.center();
-            (bulk.covariance + outer(arm, arm)) * (bulk.volume / self.volume())
+        let spread = self.pieces().iter().map(|Piece { moments, .. }| {
+            let arm = moments.center - self.center();
+            (moments.covariance + outer(arm, arm)) * (moments.volume / self.volume())
         });
         let spread: Mat3 = spread.sum();
         let Vec3 { x, y, z } = spread.diagonal();

@@ -5,24 +5,24 @@ use std::sync::Arc;
 use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{cube, cut::Cut, hull, round::Round};
+use super::{cube, cut::Cut, hull, revolution::Revolution};
 use crate::base::{Result, check_range, require};
-use crate::geometry::{Bulk, Polytope};
+use crate::geometry::{Polytope, VolumeMoments};
 use crate::math::{Checksum, Hashable};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Form {
     Cube,
-    Round(Round),
+    Revolution(Revolution),
     Hull(Arc<Polytope>),
 }
 
 impl Form {
-    pub fn bulk(&self) -> Bulk {
+    pub fn moments(&self) -> VolumeMoments {
         match self {
-            Self::Cube => cube::BULK,
-            Self::Round(round) => round.bulk(),
-            Self::Hull(hull) => hull.bulk(),
+            Self::Cube => cube::MOMENTS,
+            Self::Revolution(revolution) => revolution.moments(),
+            Self::Hull(hull) => hull.moments(),
         }
     }
 
@@ -31,7 +31,7 @@ impl Form {
     pub fn extent(&self, direction: Vec3) -> f32 {
         match self {
             Self::Cube => cube::extent(direction),
-            Self::Round(round) => round.extent(direction),
+            Self::Revolution(revolution) => revolution.extent(direction),
             Self::Hull(polytope) => hull::extent(polytope, direction),
         }
     }
@@ -40,7 +40,7 @@ impl Form {
     fn cut(&self, normal: Vec3, offset: f32) -> Cut {
         match self {
             Self::Cube => cube::cut(normal, offset),
-            Self::Round(round) => round.cut(normal, offset),
+            Self::Revolution(revolution) => revolution.cut(normal, offset),
             Self::Hull(polytope) => hull::cut(polytope, normal, offset),
         }
     }
@@ -56,7 +56,7 @@ pub(crate) struct Piece {
     origin: Vec3,
     volume_scale: f32,
     /// In the shape's frame.
-    pub bulk: Bulk,
+    pub moments: VolumeMoments,
     /// For a unit direction `d` in the shape's frame, `d · (thinness d)` is one over the square of
     /// the thickness along it. It is that of the whole part, so slicing adds no frontal area.
     pub thinness: Mat3,
@@ -77,20 +77,20 @@ pub(crate) struct Immersion {
 pub(crate) struct SavedPiece(Form, Mat3, Vec3, Mat3);
 
 impl SavedPiece {
-    pub(super) fn revived(self) -> Result<Piece> {
+    pub(super) fn into_live(self) -> Result<Piece> {
         let Self(form, basis, origin, thinness) = self;
         if let Form::Hull(hull) = &form {
             hull.check()?;
         }
         let piece = Piece::new(form, basis, origin, thinness);
-        check_range("volume", piece.bulk.volume, 0.0..=1.0e18).and(check_range(
+        check_range("volume", piece.moments.volume, 0.0..=1.0e18).and(check_range(
             "radius",
             piece.radius(),
             0.0..=1.0e12,
         ))?;
         require(
             "piece",
-            piece.bulk.center.is_finite() && piece.bulk.covariance.is_finite() && thinness.is_finite(),
+            piece.moments.center.is_finite() && piece.moments.covariance.is_finite() && thinness.is_finite(),
         )?;
         Ok(piece)
     }
@@ -102,8 +102,8 @@ impl Piece {
     }
 
     pub(super) fn new(form: Form, basis: Mat3, origin: Vec3, thinness: Mat3) -> Self {
-        let bulk = form.bulk().mapped(basis, origin);
-        Self { form, basis, origin, volume_scale: basis.determinant().abs(), bulk, thinness }
+        let moments = form.moments().mapped(basis, origin);
+        Self { form, basis, origin, volume_scale: basis.determinant().abs(), moments, thinness }
     }
 
     /// A bound on the distance from the shape's origin to any point of the piece.
@@ -132,8 +132,8 @@ impl Piece {
         }
         if offset_here >= self.form.extent(normal_here) {
             return Immersion {
-                volume: self.bulk.volume,
-                center: *rotation * self.bulk.center + position,
+                volume: self.moments.volume,
+                center: *rotation * self.moments.center + position,
                 ..dry
             };
         }
@@ -152,7 +152,7 @@ impl Piece {
         );
         Immersion {
             depth,
-            volume: (cut.volume * self.volume_scale).min(self.bulk.volume),
+            volume: (cut.volume * self.volume_scale).min(self.moments.volume),
             center: basis * (cut.moment * (1.0 / cut.volume)) + origin,
             waterplane: waterplane * (self.volume_scale * shrink),
         }
@@ -164,7 +164,7 @@ impl Hashable for Piece {
         sum.add(([self.basis, self.thinness], self.origin));
         match &self.form {
             Form::Cube => sum.add(0_u32),
-            Form::Round(round) => sum.add((1_u32, round)),
+            Form::Revolution(revolution) => sum.add((1_u32, revolution)),
             Form::Hull(polytope) => sum.add((2_u32, &**polytope)),
         }
     }
@@ -181,14 +181,15 @@ mod tests {
     fn the_waterplane_is_the_rate_at_which_volume_grows() {
         let corner = |n: u32| Vec3::from([0_u32, 1, 2].map(|axis| 2.0 * random([n, axis]) - 1.0));
         let hull = Polytope::hull(&(0..40).map(corner).collect::<Vec<_>>(), 64).unwrap();
-        let rounds =
-            [Round::CYLINDER, Round::CONE, Round::capsule(0.0), Round::capsule(0.7)].map(Form::Round);
-        for form in rounds.into_iter().chain([Form::Cube, Form::Hull(hull.into())]) {
+        let revolutions =
+            [Revolution::CYLINDER, Revolution::CONE, Revolution::capsule(0.0), Revolution::capsule(0.7)]
+                .map(Form::Revolution);
+        for form in revolutions.into_iter().chain([Form::Cube, Form::Hull(hull.into())]) {
             let piece =
                 Piece::new(form, Mat3::from_diagonal(Vec3::new(1.5, -0.8, 1.1)), Vec3::X, Mat3::IDENTITY);
             for trial in 100..150 {
                 let rotation = rotation_matrix(Pose::IDENTITY.turned(3.0 * corner(trial)).rotation);
-                let level = (rotation * piece.bulk.center).y + 0.2 * corner(trial + 100).x;
+                let level = (rotation * piece.moments.center).y + 0.2 * corner(trial + 100).x;
                 let [under, at, over] = [-0.01, 0.0, 0.01]
                     .map(|rise| piece.immerse(&rotation, Vec3::ZERO, Vec3::Y, level + rise));
                 let moments = |wet: Immersion| Vec3::new(wet.center.x, wet.center.z, 1.0) * wet.volume;

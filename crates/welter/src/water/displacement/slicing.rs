@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::piece::{Form, Piece};
-use super::{Displacement, round::Round};
+use super::{Displacement, revolution::Revolution};
 use crate::base::{Error, Result, check_range};
 use crate::geometry::{Bounds, Leaf, Polytope, Shape, outline};
 
@@ -36,7 +36,8 @@ pub(super) fn slice(leaf: Leaf<'_>, earlier: Option<&Sliced>, pieces: &mut Vec<P
     // A box's variance is L²/12. The inverse is taken before the stretch, where it is well conditioned.
     let inverse =
         basis.try_inverse().ok_or(Error::Invalid { field: "scale", problem: "flattens the shape" })?;
-    let thinness = inverse.transpose() * isotropic_floor(form.bulk().covariance * 12.0).inverse() * inverse;
+    let thinness =
+        inverse.transpose() * isotropic_floor(form.moments().covariance * 12.0).inverse() * inverse;
 
     let mut axes = [0, 1, 2];
     axes.sort_by(|&a, &b| lengths[b].total_cmp(&lengths[a]));
@@ -71,16 +72,17 @@ fn isotropic_floor(covariance: Mat3) -> Mat3 {
 
 /// A form of about unit size, and the scale that gives it the shape's.
 fn form_of(shape: &Shape) -> Result<(Form, Vec3)> {
-    let upright =
-        |round, radius: f32, height: f32| (Form::Round(round), Vec3::new(radius, 0.5 * height, radius));
+    let upright = |revolution, radius: f32, height: f32| {
+        (Form::Revolution(revolution), Vec3::new(radius, 0.5 * height, radius))
+    };
     Ok(match *shape {
         Shape::Cuboid { size } => (Form::Cube, 0.5 * size),
-        Shape::Sphere { radius } => (Form::Round(Round::capsule(0.0)), Vec3::splat(radius)),
+        Shape::Sphere { radius } => (Form::Revolution(Revolution::capsule(0.0)), Vec3::splat(radius)),
         Shape::Capsule { radius, length } => {
-            (Form::Round(Round::capsule(0.5 * length / radius)), Vec3::splat(radius))
+            (Form::Revolution(Revolution::capsule(0.5 * length / radius)), Vec3::splat(radius))
         }
-        Shape::Cylinder { radius, height } => upright(Round::CYLINDER, radius, height),
-        Shape::Cone { radius, height } => upright(Round::CONE, radius, height),
+        Shape::Cylinder { radius, height } => upright(Revolution::CYLINDER, radius, height),
+        Shape::Cone { radius, height } => upright(Revolution::CONE, radius, height),
         Shape::ConvexHull { ref points } => hull_form(points, Displacement::MAX_HULL_VERTICES)?,
         Shape::Mesh { .. } => hull_form(&outline(shape), Displacement::MAX_MESH_VERTICES)?,
         Shape::Compound { .. } | Shape::Scaled { .. } => {
@@ -107,7 +109,9 @@ fn slab((form, scale, shift): &Slice, axis: usize, low: f32, high: f32) -> Optio
             (scale[axis], shift[axis]) = (0.5 * (high - low), 0.5 * (low + high));
             Form::Cube
         }
-        Form::Round(round) => (axis == 1).then_some(Form::Round(Round { low, high, ..*round }))?,
+        Form::Revolution(revolution) => {
+            (axis == 1).then_some(Form::Revolution(Revolution { low, high, ..*revolution }))?
+        }
         Form::Hull(hull) => {
             Form::Hull(Polytope::hull(&hull.slab_points(axis, low, high), usize::MAX).ok()?.into())
         }

@@ -4,7 +4,7 @@ mod river;
 
 use std::sync::Arc;
 
-pub(super) use river::Course;
+pub(super) use river::RiverMesh;
 pub use river::{RiverPoint, RiverSection};
 
 use serde::{Deserialize, Serialize};

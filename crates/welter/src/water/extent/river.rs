@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result, check_count, check_point, check_range};
-use crate::geometry::{Bounds, Tree};
+use crate::geometry::{Bounds, Bvh};
 use crate::math::{Checksum, Hashable};
 
 /// The curve is cut this many times per width of the river, and at most `MAX_CUTS` times between two points.
@@ -79,7 +79,7 @@ pub struct RiverSection {
 
 /// A river at one point of the ground plan.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stream {
+pub(crate) struct RiverSample {
     pub level: f32,
     pub slope: Vec2,
     pub flow: Vec3,
@@ -87,13 +87,13 @@ pub(crate) struct Stream {
 }
 
 #[derive(Debug)]
-pub(crate) struct Course {
+pub(crate) struct RiverMesh {
     pub sections: Vec<RiverSection>,
     pub bounds: Bounds,
-    tree: Tree,
+    bvh: Bvh,
 }
 
-impl Course {
+impl RiverMesh {
     pub fn new(path: &[RiverPoint]) -> Result<Self> {
         check_count("path", path.len(), 2..=RiverPoint::MAX_COUNT)?;
         path.iter().try_for_each(RiverPoint::check)?;
@@ -119,11 +119,12 @@ impl Course {
             let shares = (usize::from(span > 0)..=cuts).map(|cut| cut as f32 / cuts as f32);
             sections.extend(shares.map(|share| section(from, to, tangents, share)));
         }
-        let mut course = Self { sections, bounds: Bounds::EMPTY, tree: Tree::default() };
-        let boxes = || (0..2 * course.sections.len() - 2).map(|n| (n, Bounds::of(&course.triangle(n))));
-        (course.bounds, course.tree) =
-            (boxes().fold(Bounds::EMPTY, |all, (_, part)| all.union(part)), Tree::new(boxes()));
-        Ok(course)
+        let mut river_mesh = Self { sections, bounds: Bounds::EMPTY, bvh: Bvh::default() };
+        let boxes =
+            || (0..2 * river_mesh.sections.len() - 2).map(|n| (n, Bounds::of(&river_mesh.triangle(n))));
+        (river_mesh.bounds, river_mesh.bvh) =
+            (boxes().fold(Bounds::EMPTY, |all, (_, part)| all.union(part)), Bvh::new(boxes()));
+        Ok(river_mesh)
     }
 
     fn triangle(&self, first: usize) -> [Vec3; 3] {
@@ -131,7 +132,7 @@ impl Course {
     }
 
     /// The river on the plane of one triangle, and whether the point is inside that.
-    fn on_triangle(&self, first: usize, point: Vec2) -> (Stream, bool) {
+    fn on_triangle(&self, first: usize, point: Vec2) -> (RiverSample, bool) {
         let [a, b, c] = self.triangle(first);
         let (ab, ac, ap) = (b - a, c - a, point - a.xz());
         let area = ab.xz().perp_dot(ac.xz());
@@ -139,43 +140,43 @@ impl Course {
         let inside = toward_b >= -SEAM && toward_c >= -SEAM && toward_b + toward_c <= 1.0 + SEAM;
         let along = toward_c + if first % 2 == 1 { toward_b } else { 0.0 };
         let (from, to) = (&self.sections[first / 2], &self.sections[first / 2 + 1]);
-        let stream = Stream {
+        let sample = RiverSample {
             level: a.y + ab.y * toward_b + ac.y * toward_c,
             slope: (ab.xz().perp() * ac.y - ac.xz().perp() * ab.y) / area,
             flow: from.flow + (to.flow - from.flow) * along,
             depth: from.depth + (to.depth - from.depth) * along,
         };
-        (stream, inside)
+        (sample, inside)
     }
 
     /// Where the river lies over itself, as inside a tight bend, the higher water counts.
-    pub fn at(&self, point: Vec2) -> Option<Stream> {
+    pub fn at(&self, point: Vec2) -> Option<RiverSample> {
         let column = Bounds::around(Vec3::new(point.x, 0.0, point.y), Vec3::new(1.0e-3, f32::MAX, 1.0e-3));
-        let mut best: Option<(Stream, usize)> = None;
-        self.tree.any(&column, |first| {
-            if let (stream, true) = self.on_triangle(first, point)
-                && best.is_none_or(|(best, index)| (stream.level, first) > (best.level, index))
+        let mut best: Option<(RiverSample, usize)> = None;
+        self.bvh.any(&column, |first| {
+            if let (sample, true) = self.on_triangle(first, point)
+                && best.is_none_or(|(best, index)| (sample.level, first) > (best.level, index))
             {
-                best = Some((stream, first));
+                best = Some((sample, first));
             }
             false
         });
-        best.map(|(stream, _)| stream)
+        best.map(|(sample, _)| sample)
     }
 
     /// The river where it is nearest to a point beside it.
-    pub fn beside(&self, point: Vec2) -> Stream {
+    pub fn beside(&self, point: Vec2) -> RiverSample {
         let away =
             |section: &RiverSection| point.distance_squared(section.ends[0].midpoint(section.ends[1]).xz());
         let nearest =
             self.sections.iter().fold(&self.sections[0], |a, b| if away(b) < away(a) { b } else { a });
-        Stream { level: nearest.ends[0].y, slope: Vec2::ZERO, flow: nearest.flow, depth: nearest.depth }
+        RiverSample { level: nearest.ends[0].y, slope: Vec2::ZERO, flow: nearest.flow, depth: nearest.depth }
     }
 
     /// The least share of a segment at which it crosses the surface at a point that `accept` takes.
     pub fn crossing(&self, from: Vec3, to: Vec3, accept: impl Fn(f32) -> bool) -> Option<f32> {
         let (reach, mut first_share) = (Bounds::of(&[from, to]).grown(1.0e-3), None::<f32>);
-        self.tree.any(&reach, |first| {
+        self.bvh.any(&reach, |first| {
             let [before, after] = [from, to].map(|end| end.y - self.on_triangle(first, end.xz()).0.level);
             let share = before / (before - after);
             if (0.0..=first_share.unwrap_or(1.0)).contains(&share)

@@ -1,31 +1,31 @@
 //! Every water in the game.
 
-mod driven;
 mod saved;
+mod wind_sea;
 
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
 pub(crate) use self::saved::SavedWaters;
-use super::site::Site;
-use super::waves::WaveTrain;
+use super::instance::WaterInstance;
+use super::waves::WaveBlend;
 use super::{Extent, SeaState, Surface, Water};
 use crate::base::clone_in_place;
-use crate::base::{Error, Id, PoolUse, Result, Shift, Table, check_point, check_range};
+use crate::base::{Error, Id, OriginShift, PoolUse, Result, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Pose, SimdLevel};
 
 #[derive(Debug)]
 pub(super) struct Entry {
     pub settings: Water,
-    train: WaveTrain,
+    blend: WaveBlend,
     /// How long it has stood still, in seconds. Its own time is the game's less this.
-    lag: f64,
+    paused_seconds: f64,
     /// The wind that raised its waves in place of its own sea's, as world X and Z.
-    driven: Option<Vec2>,
+    driving_wind: Option<Vec2>,
     /// Derived from those, the time and the origin.
     pub surface: Surface,
 }
 
-clone_in_place!(Entry { settings, train, lag, driven, surface });
+clone_in_place!(Entry { settings, blend, paused_seconds, driving_wind, surface });
 
 /// Every water in the game, and its surface at the current tick.
 #[derive(Debug)]
@@ -67,27 +67,34 @@ impl Waters {
         }
         let waves = sea.resolve()?;
         water.check(!waves.as_slice().is_empty())?;
-        let surface =
-            Surface::flat(Site::new(&water, old.as_ref().map(|entry| &entry.surface.site))?, self.simd);
+        let surface = Surface::flat(
+            WaterInstance::new(&water, old.as_ref().map(|entry| &entry.surface.instance))?,
+            self.simd,
+        );
 
         if let Some(entry) = old {
             let is_river = matches!(water.extent, Extent::River { .. });
             if !same_sea || is_river {
-                entry.train.blend_to(
+                entry.blend.blend_to(
                     &waves,
-                    self.seconds - entry.lag,
+                    self.seconds - entry.paused_seconds,
                     if is_river { 0.0 } else { water.blend_seconds },
                 );
                 entry.settings.sea.clone_from(sea);
-                entry.driven = None;
+                entry.driving_wind = None;
             }
             entry.settings = Water { sea: std::mem::take(&mut entry.settings.sea), ..water };
             entry.surface = surface;
             entry.place_waves(self.seconds, self.origin);
         } else {
             let settings = Water { sea: sea.clone(), ..water };
-            let mut entry =
-                Entry { settings, train: WaveTrain::new(&waves), lag: 0.0, driven: None, surface };
+            let mut entry = Entry {
+                settings,
+                blend: WaveBlend::new(&waves),
+                paused_seconds: 0.0,
+                driving_wind: None,
+                surface,
+            };
             entry.place_waves(self.seconds, self.origin);
             self.entries.insert(id, entry)?;
         }
@@ -132,7 +139,7 @@ impl Waters {
         let mut surface = entry.surface.clone();
         if entry.settings.animate {
             let then = surface.seconds() + f64::from(seconds);
-            surface.place(entry.train.at(then), then, self.origin);
+            surface.place(entry.blend.at(then), then, self.origin);
         }
         Ok(surface)
     }
@@ -157,24 +164,24 @@ impl Waters {
     #[inline]
     pub(super) fn row_at(&self, point: Vec3) -> Option<usize> {
         let surface = |row: usize| &self.entries.row(row).surface;
-        let holding = (0..self.entries.len()).filter(|&row| surface(row).site.holds(point));
+        let holding = (0..self.entries.len()).filter(|&row| surface(row).instance.contains(point));
         holding.reduce(|best, next| if surface(next).is_above(surface(best), point) { next } else { best })
     }
 
     /// The water that a point is in, and the world Y of its surface. Far over the waves it costs next to nothing.
-    pub(crate) fn over(&self, point: Vec3) -> Option<(Id, f32)> {
+    pub(crate) fn surface_above(&self, point: Vec3) -> Option<(Id, f32)> {
         let is_near =
-            |(_, entry): (Id, &Entry)| point.y < entry.surface.site.levels()[1] + entry.surface.reach();
+            |(_, entry): (Id, &Entry)| point.y < entry.surface.instance.levels()[1] + entry.surface.reach();
         let row = self.entries.iter().any(is_near).then(|| self.row_at(point))??;
         let height = self.entries.row(row).surface.height_at(point.xz());
         (point.y < height).then(|| (self.entries.id_at(row), height))
     }
 
     /// The water that a point is in or over, the world Y of its level there, and its flow, both without the waves.
-    pub(crate) fn stream(&self, point: Vec3) -> Option<(Id, f32, Vec3)> {
+    pub(crate) fn mean_flow_at(&self, point: Vec3) -> Option<(Id, f32, Vec3)> {
         let row = self.row_at(point)?;
-        let local = self.entries.row(row).surface.local(point.xz());
-        Some((self.entries.id_at(row), local.level, local.current))
+        let mean = self.entries.row(row).surface.mean_at(point.xz());
+        Some((self.entries.id_at(row), mean.level, mean.current))
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -199,20 +206,20 @@ impl Waters {
         self.changed = false;
         for entry in self.entries.rows_mut() {
             if entry.settings.animate {
-                entry.train.advance(seconds - entry.lag);
+                entry.blend.advance(seconds - entry.paused_seconds);
                 entry.place_waves(seconds, self.origin);
             } else {
-                entry.lag = seconds - entry.surface.seconds();
+                entry.paused_seconds = seconds - entry.surface.seconds();
             }
         }
     }
 
     /// Follows the origin to `origin`, which is `shift` from where it was.
-    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: Shift) {
+    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: OriginShift) {
         self.origin = origin;
         for entry in self.entries.rows_mut() {
             entry.settings.position -= shift;
-            entry.surface.site.move_to(&entry.settings);
+            entry.surface.instance.move_to(&entry.settings);
             entry.place_waves(self.seconds, origin);
         }
     }
@@ -224,7 +231,11 @@ impl Waters {
 
 impl Entry {
     fn place_waves(&mut self, seconds: f64, origin: DVec3) {
-        self.surface.place(self.train.at(seconds - self.lag), seconds - self.lag, origin);
+        self.surface.place(
+            self.blend.at(seconds - self.paused_seconds),
+            seconds - self.paused_seconds,
+            origin,
+        );
     }
 }
 
@@ -236,7 +247,7 @@ impl Hashable for Waters {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(([self.entries.capacity(), self.entries.len()], self.changed));
         for (id, entry) in self.entries.iter() {
-            sum.add(((id, (entry.lag, entry.driven)), (&entry.settings, &entry.train)));
+            sum.add(((id, (entry.paused_seconds, entry.driving_wind)), (&entry.settings, &entry.blend)));
         }
     }
 }

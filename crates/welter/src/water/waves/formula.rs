@@ -16,7 +16,7 @@ pub(super) const NEWTON_STEPS: usize = 4;
 
 /// One wave at one moment. Pairs are world X and Z.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Term<R> {
+pub(super) struct GerstnerTerm<R> {
     /// The direction over the wavelength: turns of phase per metre.
     pub turns: [R; 2],
     pub direction: [R; 2],
@@ -28,7 +28,7 @@ pub(super) struct Term<R> {
     pub frequency: R,
 }
 
-impl<R: Real> Term<R> {
+impl<R: Real> GerstnerTerm<R> {
     /// Amplitude times the sine and cosine of the phase at `point`.
     #[inline(always)]
     pub fn swing(&self, [x, z]: [R; 2]) -> (R, R) {
@@ -62,7 +62,7 @@ impl<R: Real> Particle<R> {
     }
 
     #[inline(always)]
-    pub fn plus(self, wave: &Term<R>, (sin, cos): (R, R)) -> Self {
+    pub fn plus(self, wave: &GerstnerTerm<R>, (sin, cos): (R, R)) -> Self {
         let ([dx, dz], [tx, tz]) = (wave.direction, wave.turns);
         let (cos_x, cos_z) = (dx * cos, dz * cos);
         Self {

@@ -2,11 +2,11 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::formula::{NEWTON_STEPS, Particle, Term, normal};
+use super::formula::{GerstnerTerm, NEWTON_STEPS, Particle, normal};
 use super::surface::{CELL, PlacedWave};
 use super::{MAX_LIVE_WAVES, Surface};
 use crate::math::{Kernel, Lanes};
-use crate::water::site::Local;
+use crate::water::instance::MeanWater;
 
 /// A place to read the water, and the size of the thing that is there.
 #[derive(Clone, Copy, Debug)]
@@ -34,35 +34,35 @@ impl Reading {
     }
 }
 
-/// The water before its waves at each of up to eight points. `locals` is left alone where it is all alike.
+/// The water before its waves at each of up to eight points. `means` is left alone where it is all alike.
 #[inline(always)]
-fn survey(surface: &Surface, points: impl Iterator<Item = Vec2>, locals: &mut [Local; 8]) {
-    if !surface.site.is_even() {
-        locals.iter_mut().zip(points).for_each(|(local, point)| *local = surface.local(point));
+fn sample_mean_water(surface: &Surface, points: impl Iterator<Item = Vec2>, means: &mut [MeanWater; 8]) {
+    if !surface.instance.is_uniform() {
+        means.iter_mut().zip(points).for_each(|(mean, point)| *mean = surface.mean_at(point));
     }
 }
 
 /// The waves as seen from one point in each lane.
-struct Stencil<'a, L> {
+struct WaveLanes<'a, L> {
     waves: &'a [PlacedWave],
     phases: [L; MAX_LIVE_WAVES],
     amplitudes: [L; MAX_LIVE_WAVES],
     zero: L,
 }
 
-impl<'a, L: Lanes> Stencil<'a, L> {
+impl<'a, L: Lanes> WaveLanes<'a, L> {
     #[inline(always)]
     fn new(surface: &'a Surface, zero: L) -> Self {
-        let mut stencil = Self {
+        let mut lanes = Self {
             waves: surface.waves(),
             phases: [zero; MAX_LIVE_WAVES],
             amplitudes: [zero; MAX_LIVE_WAVES],
             zero,
         };
-        for (amplitude, wave) in stencil.amplitudes.iter_mut().zip(stencil.waves) {
+        for (amplitude, wave) in lanes.amplitudes.iter_mut().zip(lanes.waves) {
             *amplitude = zero.constant(wave.term.amplitude);
         }
-        stencil
+        lanes
     }
 
     /// Takes each wave's phase at the points. Whole cells are counted apart from the rest, in
@@ -96,9 +96,9 @@ impl<'a, L: Lanes> Stencil<'a, L> {
     }
 
     #[inline(always)]
-    fn term(&self, index: usize) -> Term<L> {
+    fn term(&self, index: usize) -> GerstnerTerm<L> {
         let (wave, zero) = (&self.waves[index].term, self.zero);
-        Term {
+        GerstnerTerm {
             turns: [zero.constant(wave.turns[0]), zero.constant(wave.turns[1])],
             direction: [zero.constant(wave.direction[0]), zero.constant(wave.direction[1])],
             phase: self.phases[index],
@@ -143,13 +143,14 @@ pub(super) struct Heights<'a> {
 impl Kernel for Heights<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
-        let (mut stencil, mut locals) = (Stencil::new(self.surface, zero), [self.surface.site.even(); 8]);
+        let (mut lanes, mut means) =
+            (WaveLanes::new(self.surface, zero), [self.surface.instance.uniform(); 8]);
         for (points, heights) in self.points.chunks(L::WIDTH).zip(self.heights.chunks_mut(L::WIDTH)) {
-            stencil.move_to(gather(zero, points, |point| point.x), gather(zero, points, |point| point.y));
-            let rise = stencil.particle(stencil.shift_to_rest()).offset[1];
-            survey(self.surface, points.iter().copied(), &mut locals);
+            lanes.move_to(gather(zero, points, |point| point.x), gather(zero, points, |point| point.y));
+            let rise = lanes.particle(lanes.shift_to_rest()).offset[1];
+            sample_mean_water(self.surface, points.iter().copied(), &mut means);
             for (lane, out) in heights.iter_mut().enumerate() {
-                *out = locals[lane].level + locals[lane].gain * rise.lane(lane);
+                *out = means[lane].level + means[lane].gain * rise.lane(lane);
             }
         }
     }
@@ -167,29 +168,28 @@ pub(super) struct Readings<'a, In, Out, P, R> {
 impl<In, Out, P: Fn(&In) -> Probe, R: Fn(Reading) -> Out> Kernel for Readings<'_, In, Out, P, R> {
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
-        let (probe, mut stencil) = (&self.probe, Stencil::new(self.surface, zero));
-        let mut locals = [self.surface.site.even(); 8];
+        let (probe, mut lanes) = (&self.probe, WaveLanes::new(self.surface, zero));
+        let mut means = [self.surface.instance.uniform(); 8];
         for (items, results) in self.items.chunks(L::WIDTH).zip(self.results.chunks_mut(L::WIDTH)) {
-            stencil.move_to(
+            lanes.move_to(
                 gather(zero, items, |item| probe(item).point.x),
                 gather(zero, items, |item| probe(item).point.z),
             );
-            stencil.average_over([
+            lanes.average_over([
                 gather(zero, items, |item| probe(item).footprint[0]),
                 gather(zero, items, |item| probe(item).footprint[1]),
                 gather(zero, items, |item| probe(item).footprint[2]),
             ]);
-            let shift = stencil.shift_to_rest();
-            let particle = stencil.particle(shift);
+            let shift = lanes.shift_to_rest();
+            let particle = lanes.particle(shift);
             let (rise, slope) = (particle.offset[1], particle.slope());
-            survey(self.surface, items.iter().map(|item| probe(item).point.xz()), &mut locals);
-            let height =
-                zero.gather(|lane| locals[lane].level) + zero.gather(|lane| locals[lane].gain) * rise;
+            sample_mean_water(self.surface, items.iter().map(|item| probe(item).point.xz()), &mut means);
+            let height = zero.gather(|lane| means[lane].level) + zero.gather(|lane| means[lane].gain) * rise;
             let depth = (height - gather(zero, items, |item| probe(item).point.y)).positive_part();
 
             let (mut velocity, mut acceleration, mut slope_rate) = ([zero; 3], [zero; 3], [zero; 2]);
-            for (index, wave) in stencil.waves.iter().enumerate() {
-                let mut term = stencil.term(index);
+            for (index, wave) in lanes.waves.iter().enumerate() {
+                let mut term = lanes.term(index);
                 // Orbits shrink with depth as exp(-k z), here one over the series of exp(k z).
                 let wavenumber = zero.constant(wave.wavenumber);
                 let growth = (wavenumber * depth).polynomial([1.0, 1.0, 1.0 / 2.0, 1.0 / 6.0, 1.0 / 24.0]);
@@ -208,14 +208,14 @@ impl<In, Out, P: Fn(&In) -> Probe, R: Fn(Reading) -> Out> Kernel for Readings<'_
             for (lane, out) in results.iter_mut().enumerate() {
                 let pair = |[x, z]: &[L; 2]| Vec2::new(x.lane(lane), z.lane(lane));
                 let triple = |[x, y, z]: &[L; 3]| Vec3::new(x.lane(lane), y.lane(lane), z.lane(lane));
-                let local = &locals[lane];
+                let mean = &means[lane];
                 *out = (self.result)(Reading {
                     height: height.lane(lane),
-                    slope: local.slope + pair(&slope) * local.gain + local.gain_slope * rise.lane(lane),
-                    slope_rate: pair(&slope_rate) * local.gain,
-                    velocity: triple(&velocity) * local.gain,
-                    acceleration: triple(&acceleration) * local.gain,
-                    current: local.current,
+                    slope: mean.slope + pair(&slope) * mean.gain + mean.gain_slope * rise.lane(lane),
+                    slope_rate: pair(&slope_rate) * mean.gain,
+                    velocity: triple(&velocity) * mean.gain,
+                    acceleration: triple(&acceleration) * mean.gain,
+                    current: mean.current,
                 });
             }
         }

@@ -1,19 +1,19 @@
 //! The one wave model: a sum of Gerstner waves on deep water.
 
+mod blend;
 mod formula;
 mod kernels;
 mod sea_state;
 mod shader;
 mod surface;
-mod train;
 
+pub(crate) use blend::{SavedBlend, WaveBlend};
 pub(super) use formula::shore_gain;
 pub(crate) use kernels::{Probe, Reading};
 pub(super) use sea_state::check_direction;
 pub use sea_state::{SeaState, Wave};
 pub use shader::WaveUniform;
 pub use surface::{Surface, SurfaceSample};
-pub(crate) use train::{SavedTrain, WaveTrain};
 
 /// The gravity that sets the waves' speed, in m/s². It does not follow the physics engine's.
 pub(crate) const WAVE_GRAVITY: f32 = 9.81;

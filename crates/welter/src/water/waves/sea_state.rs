@@ -235,7 +235,7 @@ pub(crate) struct WaveSet {
 
 impl WaveSet {
     /// Checks a set from a save. It is not scaled, since it has been already.
-    pub fn revived(waves: &[Wave]) -> Result<Self> {
+    pub fn from_saved(waves: &[Wave]) -> Result<Self> {
         check_count("waves", waves.len(), 0..=SeaState::MAX_WAVES)?;
         waves.iter().try_for_each(Wave::check)?;
         let mut set = Self::EMPTY;

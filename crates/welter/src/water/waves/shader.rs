@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::formula::{NEWTON_STEPS, Particle, Term, normal, shore_gain};
+use super::formula::{GerstnerTerm, NEWTON_STEPS, Particle, normal, shore_gain};
 use super::{MAX_LIVE_WAVES, Surface};
 use crate::math::Real;
 
@@ -27,7 +27,8 @@ impl WaveUniform {
     pub fn new(surface: &Surface) -> Self {
         let mut waves = [[0.0; 8]; MAX_LIVE_WAVES];
         for (slot, wave) in waves.iter_mut().zip(surface.waves()) {
-            let Term { turns: [tx, tz], direction: [dx, dz], phase, amplitude, frequency } = wave.term;
+            let GerstnerTerm { turns: [tx, tz], direction: [dx, dz], phase, amplitude, frequency } =
+                wave.term;
             *slot = [tx, tz, dx, dz, phase, amplitude, frequency, std::f32::consts::TAU / wave.wavenumber];
         }
         Self {
@@ -67,7 +68,7 @@ impl WaveUniform {
 }
 
 fn add_wave(tape: &Tape) -> String {
-    let wave = Term {
+    let wave = GerstnerTerm {
         turns: tape.input("wave.turns"),
         direction: tape.input("wave.direction"),
         phase: tape.bind("wave.phase"),

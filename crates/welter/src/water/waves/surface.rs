@@ -4,12 +4,12 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
-use super::formula::Term;
+use super::formula::GerstnerTerm;
 use super::kernels::{Heights, Probe, Reading, Readings};
 use super::{MAX_LIVE_WAVES, WAVE_GRAVITY, Wave};
 use crate::base::{MAX_DISTANCE, Result, check_count, check_point, check_range, check_vector};
 use crate::math::SimdLevel;
-use crate::water::site::{Local, Site};
+use crate::water::instance::{MeanWater, WaterInstance};
 use crate::water::{RiverSection, Water};
 
 /// The side of the cells by which a position is split into a whole part and a small rest, in metres.
@@ -18,7 +18,7 @@ pub(super) const CELL: f32 = 16.0;
 /// A wave with time and the origin folded into its phase.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct PlacedWave {
-    pub term: Term<f32>,
+    pub term: GerstnerTerm<f32>,
     /// In radians per metre.
     pub wavenumber: f32,
     /// The fraction of a turn per cell, in steps of 2⁻¹⁰ so that multiples of it are exact.
@@ -39,7 +39,7 @@ impl PlacedWave {
         let coarse = (per_cell * 1024.0).map(libm::rint) / 1024.0;
         let phase = f64::from(wave.phase) + fraction(turns.dot(origin)) - fraction(frequency / TAU * seconds);
         Self {
-            term: Term {
+            term: GerstnerTerm {
                 turns: turns.as_vec2().to_array(),
                 direction: direction.as_vec2().to_array(),
                 phase: fraction(phase) as f32,
@@ -75,7 +75,7 @@ pub struct Surface {
     count: usize,
     reach: f32,
     seconds: f64,
-    pub(in crate::water) site: Site,
+    pub(in crate::water) instance: WaterInstance,
     pub(in crate::water) simd: SimdLevel,
 }
 
@@ -87,18 +87,18 @@ impl Surface {
         water.check(!waves.as_slice().is_empty())?;
         check_range("seconds", seconds as f32, -1.0e15..=1.0e15)?;
         check_vector("origin", origin.as_vec3(), 1.0e15)?;
-        let mut surface = Self::flat(Site::new(water, None)?, SimdLevel::best());
+        let mut surface = Self::flat(WaterInstance::new(water, None)?, SimdLevel::best());
         surface.place(waves.as_slice().iter().copied(), seconds, origin);
         Ok(surface)
     }
 
-    pub(in crate::water) fn flat(site: Site, simd: SimdLevel) -> Self {
+    pub(in crate::water) fn flat(instance: WaterInstance, simd: SimdLevel) -> Self {
         Self {
             waves: [PlacedWave::default(); MAX_LIVE_WAVES],
             count: 0,
             reach: 0.0,
             seconds: 0.0,
-            site,
+            instance,
             simd,
         }
     }
@@ -108,7 +108,7 @@ impl Surface {
         (self.count, self.reach, self.seconds) = (0, 0.0, seconds);
         for (slot, wave) in self.waves.iter_mut().zip(waves) {
             *slot = PlacedWave::new(wave, seconds, origin.xz());
-            slot.term.frequency *= f32::from(self.site.animate);
+            slot.term.frequency *= f32::from(self.instance.animate);
             self.count += 1;
             self.reach += wave.amplitude;
         }
@@ -120,7 +120,7 @@ impl Surface {
 
     /// The world Y of the surface without its waves, in metres. A river's heights count from it.
     pub fn level(&self) -> f32 {
-        self.site.level
+        self.instance.level
     }
 
     /// The water's own time, in seconds. It is the game's, less the time that the water has stood still.
@@ -130,24 +130,24 @@ impl Surface {
 
     /// The least and the greatest corner of a world box that the surface stays in, or `None` for an ocean.
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
-        let [low, high] = self.site.plan_bounds()?;
-        let corners =
-            [low, high, low.with_x(high.x), high.with_x(low.x)].map(|corner| self.site.frame.outside(corner));
+        let [low, high] = self.instance.plan_bounds()?;
+        let corners = [low, high, low.with_x(high.x), high.with_x(low.x)]
+            .map(|corner| self.instance.frame.outside(corner));
         let ([low, high], [bottom, top]) = (
             [Vec2::min, Vec2::max].map(|pick| corners.into_iter().fold(corners[0], pick)),
-            self.site.levels(),
+            self.instance.levels(),
         );
         Some([Vec3::new(low.x, bottom, low.y) - self.reach, Vec3::new(high.x, top, high.y) + self.reach])
     }
 
     /// A river's strip, from the source to the mouth. Other waters have none.
     pub fn river(&self) -> &[RiverSection] {
-        self.site.course.as_ref().map_or(&[], |course| &course.sections)
+        self.instance.river_mesh.as_ref().map_or(&[], |river_mesh| &river_mesh.sections)
     }
 
     /// The water's steady flow, in m/s, without a river's own.
     pub fn current(&self) -> Vec3 {
-        self.site.current
+        self.instance.current
     }
 
     /// The most that the waves can lift or lower the surface, in metres.
@@ -167,35 +167,36 @@ impl Surface {
 
     /// A bound on the rise per metre, off a river. A shore adds less than 1.
     pub(in crate::water) fn slope_bound(&self) -> f32 {
-        self.steepness() / (1.0 - self.steepness()) + f32::from(self.site.depth_map.is_some())
+        self.steepness() / (1.0 - self.steepness()) + f32::from(self.instance.depth_map.is_some())
     }
 
-    pub(in crate::water) fn local(&self, point: Vec2) -> Local {
-        self.site.local(point, self.reach)
+    pub(in crate::water) fn mean_at(&self, point: Vec2) -> MeanWater {
+        self.instance.mean_at(point, self.reach)
     }
 
     /// The lowest and the highest that the waves can take the surface at a point.
-    pub(in crate::water) fn band(&self, point: Vec2) -> [f32; 2] {
-        let local = self.local(point);
-        [local.level - local.gain * self.reach, local.level + local.gain * self.reach]
+    pub(in crate::water) fn height_range(&self, point: Vec2) -> [f32; 2] {
+        let mean = self.mean_at(point);
+        [mean.level - mean.gain * self.reach, mean.level + mean.gain * self.reach]
     }
 
     pub(in crate::water) fn is_above(&self, other: &Self, point: Vec3) -> bool {
-        let ([low, high], [other_low, other_high]) = (self.band(point.xz()), other.band(point.xz()));
+        let ([low, high], [other_low, other_high]) =
+            (self.height_range(point.xz()), other.height_range(point.xz()));
         low > other_high || (high > other_low && self.height_at(point.xz()) > other.height_at(point.xz()))
     }
 
     /// Whether any of it moves.
     pub(crate) fn moves(&self) -> bool {
-        self.site.animate && (self.reach > 0.0 || self.flows())
+        self.instance.animate && (self.reach > 0.0 || self.flows())
     }
 
     pub(crate) fn flows(&self) -> bool {
-        self.site.current != Vec3::ZERO || (self.site.animate && self.site.course.is_some())
+        self.instance.current != Vec3::ZERO || (self.instance.animate && self.instance.river_mesh.is_some())
     }
 
     /// A bound on the waves' speed of flow at `depth` metres under the level, in m/s.
-    pub(crate) fn stir_at(&self, depth: f32) -> f32 {
+    pub(crate) fn max_flow_speed_at(&self, depth: f32) -> f32 {
         let speed = |wave: &PlacedWave| wave.term.amplitude * wave.term.frequency;
         self.waves().iter().map(|wave| speed(wave) * libm::expf(-wave.wavenumber * depth)).sum()
     }

@@ -4,16 +4,16 @@ use glam::Vec3;
 
 use crate::base::Id;
 
-pub(crate) trait Air: Sync {
+pub(crate) trait Medium: Sync {
     /// The share of light that gets from one point to another.
     fn transmittance(&self, from: Vec3, to: Vec3) -> f32;
 
-    /// Whether [`shorten`](Self::shorten) could change a ray of this length.
-    fn is_hazy(&self, eye: Vec3, range: f32) -> bool;
+    /// Whether [`clip_rays`](Self::clip_rays) could change a ray of this length.
+    fn may_obscure(&self, eye: Vec3, range: f32) -> bool;
 
     /// Shortens level rays, evenly spread around an eye, to where nothing more can be seen.
-    fn shorten(&self, eye: Vec3, hits: &mut [f32]);
+    fn clip_rays(&self, eye: Vec3, hits: &mut [f32]);
 
     /// From how many times as far as usual a target is seen: 1 or more.
-    fn glare(&self, target: Id) -> f32;
+    fn range_factor(&self, target: Id) -> f32;
 }

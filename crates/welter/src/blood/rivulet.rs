@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::droplet::{Surface, Surfaces};
 use super::marks::{CLEARANCE, Landing, Marks, SAME_FACING};
 use super::{BloodSettings, Droplet, Stain};
-use crate::base::{FARTHEST_STRAY, Id, Result, check_range, check_vector};
+use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable, random};
 
 /// Blood lies still where the cosine of the slope is over this, which is 12°, and hangs on ceilings under minus the second.
@@ -23,7 +23,7 @@ const MOST: f32 = 1.0;
 const MOST_STRIDES: usize = 64;
 
 /// What became of a runner.
-pub(super) enum Fate {
+pub(super) enum RivuletEnd {
     Rests(Landing),
     Falls(Droplet),
     /// Its solid was removed.
@@ -31,7 +31,7 @@ pub(super) enum Fate {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Runner {
+pub(super) struct Rivulet {
     /// In the world, after its last stride.
     pub position: Vec3,
     solid: Id,
@@ -39,7 +39,7 @@ pub(super) struct Runner {
     point: Vec3,
     normal: Vec3,
     /// Its squared radius, in m².
-    left: f32,
+    wetted: f32,
     seed: u32,
     /// The number of the mark that it is drawing.
     streak: Option<u64>,
@@ -52,20 +52,20 @@ fn is_steep(normal: Vec3) -> bool {
     (-LEVEL[1]..LEVEL[0]).contains(&normal.y)
 }
 
-impl Runner {
+impl Rivulet {
     /// The runner that a stain sends off, if any.
     pub fn from(landing: &Landing, surfaces: Surfaces, settings: &BloodSettings) -> Option<Self> {
         let Landing { stain, times, is_spray, may_run } = *landing;
         let solid = stain
             .solid
             .filter(|_| may_run && is_steep(stain.normal) && stain.radius >= settings.run_radius)?;
-        let (left, seed) = ((SHARE * stain.radius * stain.radius).min(MOST), stain.seed);
+        let (wetted, seed) = ((SHARE * stain.radius * stain.radius).min(MOST), stain.seed);
         let unplaced = Self {
             position: Vec3::ZERO,
             solid,
             point: Vec3::ZERO,
             normal: Vec3::Y,
-            left,
+            wetted,
             seed,
             streak: None,
             times,
@@ -77,10 +77,10 @@ impl Runner {
     pub fn check(&self) -> Result<()> {
         [self.position, self.point]
             .into_iter()
-            .try_for_each(|it| check_vector("runner", it, FARTHEST_STRAY))?;
+            .try_for_each(|it| check_vector("runner", it, MAX_SAVED_DISTANCE))?;
         check_range("runner", self.normal.length(), 0.5..=2.0).and(check_range(
             "runner",
-            self.left,
+            self.wetted,
             0.0..=1.0e4,
         ))?;
         self.times.into_iter().try_for_each(|time| check_range("runner", time as f32, -1.0e15..=1.0e15))
@@ -119,17 +119,17 @@ impl Runner {
         marks: &mut Marks,
         surfaces: Surfaces,
         settings: &BloodSettings,
-    ) -> Option<Fate> {
+    ) -> Option<RivuletEnd> {
         for _ in 0..MOST_STRIDES {
             if self.times[0] >= end {
                 break;
             }
-            let Some(here) = self.place(surfaces) else { return Some(Fate::Lost) };
+            let Some(here) = self.place(surfaces) else { return Some(RivuletEnd::Lost) };
             let Self { seed, times, is_spray, .. } = *self;
-            let (key, radius) = (Checksum::of((seed, self.point)), self.left.sqrt());
+            let (key, radius) = (Checksum::of((seed, self.point)), self.wetted.sqrt());
             let landing = |stain: Stain| Landing { stain, times, is_spray, may_run: false };
             let rests = |surface: Surface| {
-                Some(Fate::Rests(landing(Stain::on(surface, radius, key.to_bits() as u32))))
+                Some(RivuletEnd::Rests(landing(Stain::on(surface, radius, key.to_bits() as u32))))
             };
             // It stops as a bead.
             if !is_steep(here.normal) || radius < 0.6 * settings.stain_radii[0] {
@@ -145,14 +145,14 @@ impl Runner {
             // The streak goes right up to what it meets.
             let run = next.map_or(STRIDE, |next| (next.point - here.point).dot(down));
             let to = here.point + down * run;
-            if !self.streak.is_some_and(|number| marks.run_on(number, to)) && run > 0.0 {
+            if !self.streak.is_some_and(|number| marks.extend_streak(number, to)) && run > 0.0 {
                 let trace = Stain::on(here, 0.004 + 0.16 * radius, key.to_bits() as u32);
                 self.streak = marks.add(landing(Stain { along: down, ..trace }), Some(run), surfaces.solids);
             }
             let Some(next) = next else {
                 let mut drop = Droplet::new(ahead, down * SPEED, settings.diameter(radius), key, end);
-                (drop.staleness, drop.is_spray) = ((end - times[1]) as f32, is_spray);
-                return Some(Fate::Falls(drop));
+                (drop.age_at_launch, drop.is_spray) = ((end - times[1]) as f32, is_spray);
+                return Some(RivuletEnd::Falls(drop));
             };
             // In a crease the way down leads back up.
             let turns_back = met.is_some() && Vec3::NEG_Y.reject_from_normalized(next.normal).dot(down) < 0.0;
@@ -164,7 +164,7 @@ impl Runner {
             let pace = SPEED * steepness * (radius / 0.05).min(1.5) * (0.6 + 0.8 * random(seed));
             *self = Self {
                 streak: self.streak.filter(|_| is_same_face),
-                left: (self.left - LOSS * STRIDE * (0.6 + 0.8 * random((seed, 1_u32)))).max(1.0e-8),
+                wetted: (self.wetted - LOSS * STRIDE * (0.6 + 0.8 * random((seed, 1_u32)))).max(1.0e-8),
                 times: [times[0] + f64::from(STRIDE / pace), times[1]],
                 ..moved
             };
@@ -173,11 +173,11 @@ impl Runner {
     }
 }
 
-impl Hashable for Runner {
+impl Hashable for Rivulet {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((
             ((self.solid, self.streak), [self.position, self.point, self.normal]),
-            (self.left, self.seed),
+            (self.wetted, self.seed),
         ));
         sum.add((self.times, self.is_spray));
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Teams;
-use crate::base::{Id, reset};
+use crate::base::{Id, clear_and_reserve};
 
 /// Targets are sorted into strips of this width along Z, in metres, and by X inside each.
 const STRIP: f32 = 8.0;
@@ -16,7 +16,7 @@ pub(super) struct Target {
     pub focus: Vec3,
     pub allies: Teams,
     /// From how many times as far as usual it is seen.
-    pub glare: f32,
+    pub range_factor: f32,
 }
 
 /// A strip and an X as one number, which sorts by both.
@@ -30,7 +30,7 @@ fn strip_of(z: f32) -> i32 {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Neighbours {
+pub(super) struct TargetIndex {
     targets: Vec<Target>,
     /// Each target's key and its place in `targets`, sorted.
     order: Vec<(u64, usize)>,
@@ -38,12 +38,12 @@ pub(super) struct Neighbours {
     strips: Vec<(i32, usize)>,
 }
 
-impl Neighbours {
+impl TargetIndex {
     pub fn refill(&mut self, targets: impl Iterator<Item = Target>) {
         let room = targets.size_hint().1.unwrap_or(0);
-        reset(&mut self.targets, room);
-        reset(&mut self.order, room);
-        reset(&mut self.strips, room);
+        clear_and_reserve(&mut self.targets, room);
+        clear_and_reserve(&mut self.order, room);
+        clear_and_reserve(&mut self.strips, room);
         self.targets.extend(targets);
         self.order.extend(self.targets.iter().map(|it| key(strip_of(it.focus.z), it.focus.x)).zip(0..));
         self.order.sort_unstable_by_key(|entry| entry.0);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::extent::Course;
+use super::extent::RiverMesh;
 use super::waves::{check_direction, shore_gain};
 use super::{DepthMap, Extent, Water};
 use crate::base::Result;
@@ -12,13 +12,13 @@ use crate::geometry::Region;
 
 /// A water's own frame on the ground plan.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Frame {
+pub(super) struct WaterFrame {
     origin: Vec2,
     /// Its unit X axis.
     axis: Vec2,
 }
 
-impl Frame {
+impl WaterFrame {
     pub fn of(water: &Water) -> Result<Self> {
         check_direction(water.direction)?;
         Ok(Self { origin: water.position.xz(), axis: water.direction.normalize() })
@@ -35,7 +35,7 @@ impl Frame {
 
 /// A water at one point of the ground plan, along world axes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Local {
+pub(super) struct MeanWater {
     pub level: f32,
     pub slope: Vec2,
     /// The share of their height that waves have.
@@ -45,35 +45,37 @@ pub(super) struct Local {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Site {
-    pub frame: Frame,
+pub(super) struct WaterInstance {
+    pub frame: WaterFrame,
     /// The world Y of the water's position, and of its level.
     base: f32,
     pub level: f32,
     pub current: Vec3,
     pub animate: bool,
     pub extent: Extent,
-    pub course: Option<Arc<Course>>,
+    pub river_mesh: Option<Arc<RiverMesh>>,
     dry: Option<Arc<[Region]>>,
     pub depth_map: Option<DepthMap>,
 }
 
-impl Site {
+impl WaterInstance {
     /// It keeps the river of an `earlier` site if that is the same.
     pub fn new(water: &Water, earlier: Option<&Self>) -> Result<Self> {
-        let course = match (&water.extent, earlier) {
-            (Extent::River { .. }, Some(earlier)) if earlier.extent == water.extent => earlier.course.clone(),
-            (Extent::River { path }, _) => Some(Arc::new(Course::new(path)?)),
+        let river_mesh = match (&water.extent, earlier) {
+            (Extent::River { .. }, Some(earlier)) if earlier.extent == water.extent => {
+                earlier.river_mesh.clone()
+            }
+            (Extent::River { path }, _) => Some(Arc::new(RiverMesh::new(path)?)),
             _ => None,
         };
         Ok(Self {
-            frame: Frame::of(water)?,
+            frame: WaterFrame::of(water)?,
             base: water.position.y,
             level: water.position.y + water.level,
             current: if water.animate { water.current } else { Vec3::ZERO },
             animate: water.animate,
             extent: water.extent.clone(),
-            course,
+            river_mesh,
             dry: water.dry.clone(),
             depth_map: water.depth_map.clone(),
         })
@@ -87,8 +89,10 @@ impl Site {
 
     /// The lowest and the highest that its level is anywhere.
     pub fn levels(&self) -> [f32; 2] {
-        let fall =
-            self.course.as_ref().map_or([0.0; 2], |course| [course.bounds.low.y, course.bounds.high.y]);
+        let fall = self
+            .river_mesh
+            .as_ref()
+            .map_or([0.0; 2], |river_mesh| [river_mesh.bounds.low.y, river_mesh.bounds.high.y]);
         fall.map(|height| self.level + height)
     }
 
@@ -96,14 +100,17 @@ impl Site {
     pub fn plan_bounds(&self) -> Option<[Vec2; 2]> {
         match &self.extent {
             Extent::Lake { outline, .. } => Some(outline.bounds()),
-            _ => self.course.as_ref().map(|course| [course.bounds.low.xz(), course.bounds.high.xz()]),
+            _ => self
+                .river_mesh
+                .as_ref()
+                .map(|river_mesh| [river_mesh.bounds.low.xz(), river_mesh.bounds.high.xz()]),
         }
     }
 
     /// Whether it is the same at every point.
     #[inline]
-    pub fn is_even(&self) -> bool {
-        self.course.is_none() && self.depth_map.is_none()
+    pub fn is_uniform(&self) -> bool {
+        self.river_mesh.is_none() && self.depth_map.is_none()
     }
 
     /// Whether it reaches everywhere.
@@ -115,10 +122,10 @@ impl Site {
     /// The world Y of its floor under a point, or `None` if it is not there or has run dry.
     pub fn floor(&self, point: Vec2) -> Option<f32> {
         let point = self.frame.inside(point);
-        let (floor, depth) = match (&self.extent, &self.course) {
+        let (floor, depth) = match (&self.extent, &self.river_mesh) {
             (Extent::Lake { outline, depth }, _) => outline.contains(point).then_some((-depth, *depth))?,
-            (_, Some(course)) => {
-                course.at(point).map(|stream| (stream.level - stream.depth, stream.depth))?
+            (_, Some(river_mesh)) => {
+                river_mesh.at(point).map(|sample| (sample.level - sample.depth, sample.depth))?
             }
             _ => (f32::NEG_INFINITY, f32::INFINITY),
         };
@@ -128,7 +135,7 @@ impl Site {
 
     /// Whether a point is in this water or over it.
     #[inline]
-    pub fn holds(&self, point: Vec3) -> bool {
+    pub fn contains(&self, point: Vec3) -> bool {
         self.is_endless() || self.floor(point.xz()).is_some_and(|floor| point.y >= floor)
     }
 
@@ -143,8 +150,8 @@ impl Site {
     }
 
     #[inline]
-    pub fn even(&self) -> Local {
-        Local {
+    pub fn uniform(&self) -> MeanWater {
+        MeanWater {
             level: self.level,
             slope: Vec2::ZERO,
             gain: 1.0,
@@ -154,22 +161,22 @@ impl Site {
     }
 
     /// `reach` is the sum of the waves' amplitudes.
-    pub fn local(&self, point: Vec2, reach: f32) -> Local {
-        let (mut local, point, axis) = (self.even(), self.frame.inside(point), self.frame.axis);
-        if let Some(course) = &self.course {
-            let stream = course.at(point).unwrap_or_else(|| course.beside(point));
-            let plan = axis.rotate(stream.flow.xz());
-            local.level += stream.level;
-            local.slope = axis.rotate(stream.slope);
-            local.current += Vec3::new(plan.x, stream.flow.y, plan.y) * f32::from(self.animate);
+    pub fn mean_at(&self, point: Vec2, reach: f32) -> MeanWater {
+        let (mut mean, point, axis) = (self.uniform(), self.frame.inside(point), self.frame.axis);
+        if let Some(river_mesh) = &self.river_mesh {
+            let sample = river_mesh.at(point).unwrap_or_else(|| river_mesh.beside(point));
+            let plan = axis.rotate(sample.flow.xz());
+            mean.level += sample.level;
+            mean.slope = axis.rotate(sample.slope);
+            mean.current += Vec3::new(plan.x, sample.flow.y, plan.y) * f32::from(self.animate);
         }
         if let Some(map) = &self.depth_map {
             const NUDGE: f32 = 0.05;
-            let (depth, gradient, weight) = map.felt(point);
+            let (depth, gradient, weight) = map.eased(point);
             let gain = |deeper: f32| shore_gain(depth + self.level - self.base + deeper, reach, weight);
-            local.gain = gain(0.0);
-            local.gain_slope = axis.rotate(gradient) * ((gain(NUDGE) - gain(-NUDGE)) / (2.0 * NUDGE));
+            mean.gain = gain(0.0);
+            mean.gain_slope = axis.rotate(gradient) * ((gain(NUDGE) - gain(-NUDGE)) / (2.0 * NUDGE));
         }
-        local
+        mean
     }
 }

@@ -5,15 +5,15 @@ use std::cell::LazyCell;
 use glam::{Vec2, Vec3};
 
 use super::segment::{Segment, Slabs};
-use super::{Placed, SolidShape, Solids, Stops};
+use super::{SolidInstance, SolidShape, Solids, Stops};
 use crate::base::{Id, Result, check_point, check_range};
-use crate::geometry::{Bounds, Reach};
+use crate::geometry::{Bounds, BvhQuery};
 use crate::math::Checksum;
 
 /// Even with no padding, solids are this much fatter, in metres, so that none leaks at a seam.
 pub(super) const SKIN: f32 = 2.0e-4;
 /// A segment may end this far inside a solid, in metres, so that a point on a surface can be seen.
-const TOUCH: f32 = 0.01;
+const END_TOLERANCE: f32 = 0.01;
 
 /// Which solids a query meets, and how fat they are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +52,7 @@ impl SolidFilter {
     }
 
     #[inline]
-    fn meets(&self, Placed { id, solid, .. }: &Placed) -> bool {
+    fn meets(&self, SolidInstance { id, solid, .. }: &SolidInstance) -> bool {
         let is_ignored = |ignored: &Id| ignored == id || Some(*ignored) == solid.owner;
         solid.enabled && solid.stops.intersects(self.stops) && !self.ignore.iter().flatten().any(is_ignored)
     }
@@ -65,22 +65,22 @@ impl SolidFilter {
 
     /// The share of a segment, given in the shape's frame, that lies before one part blocks it.
     #[inline]
-    pub(super) fn share_before(
+    pub(super) fn hit_fraction(
         &self,
         shape: &SolidShape,
         part: usize,
         segment: Segment,
-        hugs: impl Fn() -> bool,
+        is_end_padded: impl Fn() -> bool,
     ) -> Option<f32> {
         let padded = shape.span(part, segment, self.padding.max(SKIN))?;
         let bare = || {
             let enter = shape.span(part, segment, SKIN)?.enter;
-            (enter == 0.0 || (1.0 - enter) * segment.along.length() > TOUCH).then_some(enter)
+            (enter == 0.0 || (1.0 - enter) * segment.along.length() > END_TOLERANCE).then_some(enter)
         };
         if padded.enter == 0.0 || padded.exit == 1.0 {
             return bare();
         }
-        (self.padding <= SKIN || bare().is_some() || !hugs()).then_some(padded.enter)
+        (self.padding <= SKIN || bare().is_some() || !is_end_padded()).then_some(padded.enter)
     }
 }
 
@@ -107,29 +107,31 @@ impl Solids {
 
     /// Whether a point is in a solid or in its padding.
     pub fn touches(&self, point: Vec3, filter: &SolidFilter) -> Result<bool> {
-        check_cast(point, point, filter).map(|()| self.pads(point, filter))
+        check_cast(point, point, filter).map(|()| self.is_in_padding(point, filter))
     }
 
-    pub(super) fn pads(&self, point: Vec3, filter: &SolidFilter) -> bool {
-        self.any_part_along(point, point, filter, |placed, part, segment| {
-            placed.solid.shape.span(part, segment, filter.padding.max(SKIN)).is_some()
+    pub(super) fn is_in_padding(&self, point: Vec3, filter: &SolidFilter) -> bool {
+        self.any_part_along(point, point, filter, |instance, part, segment| {
+            instance.solid.shape.span(part, segment, filter.padding.max(SKIN)).is_some()
         })
     }
 
     pub(crate) fn blocks(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
-        let hugs = LazyCell::new(|| self.pads(from, filter) || self.pads(to, filter));
-        self.any_part_along(from, to, filter, |placed, part, segment| {
-            filter.share_before(&placed.solid.shape, part, segment, || *hugs).is_some()
+        let is_end_padded =
+            LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));
+        self.any_part_along(from, to, filter, |instance, part, segment| {
+            filter.hit_fraction(&instance.solid.shape, part, segment, || *is_end_padded).is_some()
         })
     }
 
     pub(crate) fn nearest(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Option<SolidHit> {
-        let hugs = LazyCell::new(|| self.pads(from, filter) || self.pads(to, filter));
+        let is_end_padded =
+            LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));
         let mut best: Option<(f32, Id)> = None;
-        self.any_part_along(from, to, filter, |placed, part, segment| {
+        self.any_part_along(from, to, filter, |instance, part, segment| {
             let found = filter
-                .share_before(&placed.solid.shape, part, segment, || *hugs)
-                .map(|share| (share, placed.id));
+                .hit_fraction(&instance.solid.shape, part, segment, || *is_end_padded)
+                .map(|share| (share, instance.id));
             if found.is_some() && (best.is_none() || found < best) {
                 best = found;
             }
@@ -139,19 +141,20 @@ impl Solids {
     }
 
     /// The highest world Y in `heights` at which a solid with no owner comes within `radius` of a vertical line.
-    pub(crate) fn summit(&self, place: Vec2, [bottom, top]: [f32; 2], radius: f32, stops: Stops) -> f32 {
+    pub(crate) fn top_height(&self, place: Vec2, [bottom, top]: [f32; 2], radius: f32, stops: Stops) -> f32 {
         let (filter, padding) = (SolidFilter::new(stops).with_padding(radius), radius.max(SKIN));
         let [from, to] = [top, bottom].map(|y| Vec3::new(place.x, y, place.y));
-        let mut summit = bottom;
-        self.any_part_along(from, to, &filter, |placed, part, segment| {
-            if let (None, Some(span)) = (placed.solid.owner, placed.solid.shape.span(part, segment, padding))
+        let mut top_height = bottom;
+        self.any_part_along(from, to, &filter, |instance, part, segment| {
+            if let (None, Some(span)) =
+                (instance.solid.owner, instance.solid.shape.span(part, segment, padding))
             {
                 let raised = if span.enter > 0.0 { padding } else { 0.0 };
-                summit = summit.max(top + (bottom - top) * span.enter - raised);
+                top_height = top_height.max(top + (bottom - top) * span.enter - raised);
             }
             false
         });
-        summit
+        top_height
     }
 
     /// Offers each part near the segment, with the segment in its solid's frame, until `visit` gives true.
@@ -161,15 +164,15 @@ impl Solids {
         from: Vec3,
         to: Vec3,
         filter: &SolidFilter,
-        mut visit: impl FnMut(&Placed, usize, Segment) -> bool,
+        mut visit: impl FnMut(&SolidInstance, usize, Segment) -> bool,
     ) -> bool {
         let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
-        self.any_solid(filter, &Slabs::new(segment, margin).wide(), |placed| {
-            let segment = placed.frame.inside(segment);
-            placed
+        self.any_solid(filter, &Slabs::new(segment, margin).wide(), |instance| {
+            let segment = instance.frame.inside(segment);
+            instance
                 .solid
                 .shape
-                .any_part(|| Slabs::new(segment, margin).wide(), |part| visit(placed, part, segment))
+                .any_part(|| Slabs::new(segment, margin).wide(), |part| visit(instance, part, segment))
         })
     }
 
@@ -177,10 +180,10 @@ impl Solids {
     pub(super) fn any_solid(
         &self,
         filter: &SolidFilter,
-        reach: &impl Reach,
-        mut visit: impl FnMut(&Placed) -> bool,
+        reach: &impl BvhQuery,
+        mut visit: impl FnMut(&SolidInstance) -> bool,
     ) -> bool {
-        self.store.placed.any(reach, |_, placed| filter.meets(placed) && visit(placed))
+        self.store.instances.any(reach, |_, instance| filter.meets(instance) && visit(instance))
     }
 
     /// A digest that changes when a solid with no owner, which stops any of `stops`, comes, goes or changes in
@@ -188,9 +191,9 @@ impl Solids {
     #[doc(hidden)]
     pub fn checksum_within(&self, center: Vec3, half: Vec3, stops: Stops) -> Checksum {
         let (area, mut digest) = (Bounds::around(center, half), 0_u64);
-        self.any_solid(&SolidFilter::new(stops), &area, |placed| {
-            if placed.bounds.overlaps(area) && placed.solid.owner.is_none() {
-                digest = digest.wrapping_add(placed.digest);
+        self.any_solid(&SolidFilter::new(stops), &area, |instance| {
+            if instance.bounds.overlaps(area) && instance.solid.owner.is_none() {
+                digest = digest.wrapping_add(instance.digest);
             }
             false
         });

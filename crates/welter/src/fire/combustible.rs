@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::plume::Block;
+use super::plume::OrientedBox;
 use super::{FirePlume, Flame, Flammable};
 use crate::base::{Clock, Id, Result, check_range, check_vector};
 use crate::geometry::Bounds;
@@ -13,7 +13,7 @@ use crate::math::{Checksum, Hashable, Pose};
 const GROWTH: f32 = 0.4;
 const DYING: f32 = 0.2;
 /// Flames start at this intensity, and die no more slowly than over this many seconds.
-const KINDLED: f32 = 0.1;
+const INITIAL_INTENSITY: f32 = 0.1;
 const LONGEST_DYING: f32 = 10.0;
 /// This heat, in kW/m², doubles the rate of drying.
 const DRYING_HEAT: f32 = 10.0;
@@ -33,7 +33,7 @@ pub struct Burn {
 
 /// What the game said about it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Layout {
+pub(super) struct CombustibleDesc {
     pub settings: Flammable,
     pub pose: Pose,
     pub bounds: Bounds,
@@ -41,144 +41,144 @@ pub(super) struct Layout {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Lit {
+pub(super) struct FlameState {
     pub grown: f32,
     pub lean: Vec3,
     pub travelled: f32,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Thing {
+pub(super) struct Combustible {
     pub id: Id,
-    pub layout: Layout,
-    pub block: Block,
-    pub lit: Option<Lit>,
+    pub desc: CombustibleDesc,
+    pub obb: OrientedBox,
+    pub lit: Option<FlameState>,
     /// Seconds of fuel.
     burnt: f64,
-    /// As they were at the time `felt`. What it has cooled and dried since is worked out when asked, so a
+    /// As they were at the time `updated_at`. What it has cooled and dried since is worked out when asked, so a
     /// thing that no fire is near costs nothing.
     warmth: f32,
     wetness: f32,
-    felt: f64,
+    updated_at: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct SavedThing {
-    layout: Layout,
-    lit: Option<Lit>,
+pub(super) struct SavedCombustible {
+    desc: CombustibleDesc,
+    lit: Option<FlameState>,
     burnt: f64,
     warmth: f32,
     wetness: f32,
-    felt: f64,
+    updated_at: f64,
 }
 
-impl SavedThing {
-    pub fn revived(self, id: Id) -> Result<Thing> {
-        let Self { layout, lit, burnt, warmth, wetness, felt } = self;
-        layout.settings.check().and(layout.pose.check()).and(layout.bounds.check())?;
-        [burnt as f32, warmth, felt as f32]
+impl SavedCombustible {
+    pub fn into_live(self, id: Id) -> Result<Combustible> {
+        let Self { desc, lit, burnt, warmth, wetness, updated_at } = self;
+        desc.settings.check().and(desc.pose.check()).and(desc.bounds.check())?;
+        [burnt as f32, warmth, updated_at as f32]
             .into_iter()
             .try_for_each(|it| check_range("flammable", it, -1.0..=1.0e15))?;
         check_range("wetness", wetness, 0.0..=f32::MAX)?;
-        if let Some(Lit { grown, lean, travelled }) = lit {
+        if let Some(FlameState { grown, lean, travelled }) = lit {
             check_range("intensity", grown, 0.0..=1.0).and(check_vector("lean", lean, 3.0))?;
             check_range("travelled", travelled, 0.0..=f32::MAX)?;
         }
-        Ok(Thing {
+        Ok(Combustible {
             id,
-            layout,
-            block: Block::new(layout.pose, layout.bounds),
+            desc,
+            obb: OrientedBox::new(desc.pose, desc.bounds),
             lit,
             burnt,
             warmth,
             wetness,
-            felt,
+            updated_at,
         })
     }
 }
 
-impl Thing {
-    pub fn saved(&self) -> SavedThing {
-        let Self { layout, lit, burnt, warmth, wetness, felt, .. } = *self;
-        SavedThing { layout, lit, burnt, warmth, wetness, felt }
+impl Combustible {
+    pub fn saved(&self) -> SavedCombustible {
+        let Self { desc, lit, burnt, warmth, wetness, updated_at, .. } = *self;
+        SavedCombustible { desc, lit, burnt, warmth, wetness, updated_at }
     }
 
     /// `old` is the thing that it replaces, whose state it takes over.
-    pub fn new(id: Id, layout: Layout, old: Option<&Self>, now: f64) -> Self {
-        let (block, wetness) = (Block::new(layout.pose, layout.bounds), layout.settings.wetness);
+    pub fn new(id: Id, desc: CombustibleDesc, old: Option<&Self>, now: f64) -> Self {
+        let (obb, wetness) = (OrientedBox::new(desc.pose, desc.bounds), desc.settings.wetness);
         match old {
-            Some(old) if old.layout.settings.wetness == wetness => Self { layout, block, ..*old },
-            Some(old) => Self { layout, block, wetness, warmth: 0.0, felt: now, ..*old },
-            None => Self { id, layout, block, lit: None, burnt: 0.0, warmth: 0.0, wetness, felt: now },
+            Some(old) if old.desc.settings.wetness == wetness => Self { desc, obb, ..*old },
+            Some(old) => Self { desc, obb, wetness, warmth: 0.0, updated_at: now, ..*old },
+            None => Self { id, desc, obb, lit: None, burnt: 0.0, warmth: 0.0, wetness, updated_at: now },
         }
     }
 
     pub fn has_fuel(&self) -> bool {
-        self.burnt + 1.0e-6 < f64::from(self.layout.settings.fuel)
+        self.burnt + 1.0e-6 < f64::from(self.desc.settings.fuel)
     }
 
     pub fn can_catch(&self) -> bool {
-        self.lit.is_none() && self.has_fuel() && self.layout.settings.ignition.is_finite()
+        self.lit.is_none() && self.has_fuel() && self.desc.settings.ignition.is_finite()
     }
 
     fn wetness(&self, now: f64) -> f32 {
         // A load may have set the clock back.
-        let seconds = (now - self.felt).max(0.0) as f32;
-        (self.wetness - seconds / self.layout.settings.drying_seconds).max(0.0)
+        let seconds = (now - self.updated_at).max(0.0) as f32;
+        (self.wetness - seconds / self.desc.settings.drying_seconds).max(0.0)
     }
 
     /// Gives it this tick's heat, and says whether it is now hot enough to catch.
     pub fn warm(&mut self, heat: f32, clock: &Clock) -> bool {
-        let Flammable { ignition, warm_seconds, drying_seconds, .. } = self.layout.settings;
+        let Flammable { ignition, warm_seconds, drying_seconds, .. } = self.desc.settings;
         let (now, step) = (clock.seconds(), clock.step_seconds());
         let kept = |seconds: f32| libm::expf(-seconds.max(0.0) / warm_seconds);
         let wetness = self.wetness(now);
-        let felt = heat * (1.0 - wetness) * (1.0 - wetness);
-        self.warmth = felt + (self.warmth * kept((now - self.felt) as f32) - felt) * kept(step);
+        let absorbed = heat * (1.0 - wetness) * (1.0 - wetness);
+        self.warmth = absorbed + (self.warmth * kept((now - self.updated_at) as f32) - absorbed) * kept(step);
         self.wetness = (wetness - step * (1.0 + heat / DRYING_HEAT) / drying_seconds).max(0.0);
-        self.felt = now + f64::from(step);
+        self.updated_at = now + f64::from(step);
         self.warmth >= ignition
     }
 
     pub fn light(&mut self, travelled: f32) {
-        let grown = if self.layout.is_source { 1.0 } else { KINDLED };
-        (self.lit, self.warmth, self.wetness) = (Some(Lit { grown, lean: Vec3::Y, travelled }), 0.0, 0.0);
+        let grown = if self.desc.is_source { 1.0 } else { INITIAL_INTENSITY };
+        (self.lit, self.warmth, self.wetness) =
+            (Some(FlameState { grown, lean: Vec3::Y, travelled }), 0.0, 0.0);
     }
 
     pub fn soak(&mut self, now: f64) {
-        (self.lit, self.warmth, self.wetness, self.felt) = (None, 0.0, 1.0, now);
+        (self.lit, self.warmth, self.wetness, self.updated_at) = (None, 0.0, 1.0, now);
     }
 
     /// Burns for one tick, and says whether it still does.
     pub fn burn(&mut self, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) -> bool {
-        self.burnt = (self.burnt + 1.0 / f64::from(clock.rate()))
-            .min(self.burnt.max(self.layout.settings.fuel.into()));
-        let growth = clock.step_seconds() / (GROWTH * self.layout.settings.warm_seconds);
-        self.lit = self.lit.filter(|_| self.has_fuel()).map(|lit| Lit {
+        self.burnt =
+            (self.burnt + 1.0 / f64::from(clock.rate())).min(self.burnt.max(self.desc.settings.fuel.into()));
+        let growth = clock.step_seconds() / (GROWTH * self.desc.settings.warm_seconds);
+        self.lit = self.lit.filter(|_| self.has_fuel()).map(|lit| FlameState {
             grown: (lit.grown + growth).min(1.0),
-            lean: FirePlume::lean(wind(self.block.center)),
+            lean: FirePlume::lean(wind(self.obb.center)),
             ..lit
         });
         self.lit.is_some()
     }
 
     fn intensity(&self) -> Option<f32> {
-        let fuel = self.layout.settings.fuel;
+        let fuel = self.desc.settings.fuel;
         let left = (fuel - self.burnt as f32) / (DYING * fuel).clamp(1.0e-3, LONGEST_DYING);
         self.lit.map(|lit| lit.grown.min(left).max(0.0))
     }
 
     pub fn state(&self, now: f64) -> Burn {
-        let burnt = if self.has_fuel() { self.burnt as f32 / self.layout.settings.fuel } else { 1.0 };
+        let burnt = if self.has_fuel() { self.burnt as f32 / self.desc.settings.fuel } else { 1.0 };
         Burn { intensity: self.intensity(), burnt, wetness: self.wetness(now).min(1.0) }
     }
 
     pub fn plume(&self) -> Option<FirePlume> {
         let (lit, intensity, Flame { heat, height, reach, smoke }) =
-            (self.lit?, self.intensity()?, self.layout.settings.flame);
+            (self.lit?, self.intensity()?, self.desc.settings.flame);
         // A one-metre cube is √3 m from corner to corner.
-        let size =
-            if self.layout.is_source { 1.0 } else { (self.block.half.length() / 0.866).clamp(0.1, 16.0) };
+        let size = if self.desc.is_source { 1.0 } else { (self.obb.half.length() / 0.866).clamp(0.1, 16.0) };
         let flame = Flame::new(heat, height * size.sqrt(), reach * size.sqrt(), smoke * size);
         Some(FirePlume {
             id: self.id,
@@ -187,22 +187,22 @@ impl Thing {
             intensity,
             seconds: self.burnt,
             rise: lit.lean * (flame.height * (0.4 + 0.6 * intensity)),
-            block: self.block,
-            has_parts: !self.layout.is_source,
+            obb: self.obb,
+            has_parts: !self.desc.is_source,
             travelled: lit.travelled,
         })
     }
 
-    pub fn layout_digest(&self) -> u64 {
-        let Layout { settings, pose, bounds, is_source } = self.layout;
+    pub fn desc_digest(&self) -> u64 {
+        let CombustibleDesc { settings, pose, bounds, is_source } = self.desc;
         Checksum::of(((self.id, settings), ((pose, is_source), [bounds.low, bounds.high]))).to_bits()
     }
 }
 
-impl Hashable for Thing {
+impl Hashable for Combustible {
     /// Its layout is digested as it changes.
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(([self.burnt, self.felt], [self.warmth, self.wetness]));
+        sum.add(([self.burnt, self.updated_at], [self.warmth, self.wetness]));
         sum.add(self.lit.map(|lit| (lit.lean, [lit.grown, lit.travelled])));
     }
 }

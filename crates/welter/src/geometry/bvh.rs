@@ -14,12 +14,12 @@ const NO_NODE: u32 = u32::MAX;
 
 /// Four boxes, by axis.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Quad {
+pub(crate) struct Bounds4 {
     pub low: [Vec4; 3],
     pub high: [Vec4; 3],
 }
 
-impl Quad {
+impl Bounds4 {
     fn get(&self, lane: usize) -> Bounds {
         let corner = |[x, y, z]: &[Vec4; 3]| Vec3::new(x[lane], y[lane], z[lane]);
         Bounds { low: corner(&self.low), high: corner(&self.high) }
@@ -27,14 +27,14 @@ impl Quad {
 }
 
 /// What a query can touch.
-pub(crate) trait Reach {
+pub(crate) trait BvhQuery {
     /// A bit for each box that it may touch.
-    fn lanes(&self, boxes: &Quad) -> u32;
+    fn overlap_mask(&self, boxes: &Bounds4) -> u32;
 }
 
-impl Reach for Bounds {
+impl BvhQuery for Bounds {
     #[inline]
-    fn lanes(&self, boxes: &Quad) -> u32 {
+    fn overlap_mask(&self, boxes: &Bounds4) -> u32 {
         let meets = |axis: usize| {
             boxes.low[axis].cmple(Vec4::splat(self.high[axis]))
                 & boxes.high[axis].cmpge(Vec4::splat(self.low[axis]))
@@ -43,9 +43,9 @@ impl Reach for Bounds {
     }
 }
 
-impl<F: Fn(Bounds) -> bool> Reach for F {
+impl<F: Fn(Bounds) -> bool> BvhQuery for F {
     #[inline]
-    fn lanes(&self, boxes: &Quad) -> u32 {
+    fn overlap_mask(&self, boxes: &Bounds4) -> u32 {
         (0..4).map(|lane| u32::from(self(boxes.get(lane))) << lane).sum()
     }
 }
@@ -56,7 +56,7 @@ type Child = (u32, Bounds);
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 struct Node {
-    boxes: [Quad; WIDTH / 4],
+    boxes: [Bounds4; WIDTH / 4],
     children: [u32; WIDTH],
     parent: u32,
     count: u8,
@@ -90,7 +90,7 @@ impl Node {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Tree {
+pub(crate) struct Bvh {
     nodes: Vec<Node>,
     root: Option<u32>,
     /// The first unused node. Each one's `parent` is the next.
@@ -98,15 +98,15 @@ pub(crate) struct Tree {
     leaf_of: Vec<u32>,
 }
 
-clone_in_place!(Tree { nodes, root, spare, leaf_of });
+clone_in_place!(Bvh { nodes, root, spare, leaf_of });
 
-impl Tree {
+impl Bvh {
     pub fn new(boxes: impl Iterator<Item = (usize, Bounds)>) -> Self {
         let mut items: Vec<Child> = boxes.map(|(index, bounds)| (index as u32, bounds)).collect();
         let count = items.iter().map(|item| item.0 as usize + 1).max().unwrap_or(0);
-        let mut tree = Self { leaf_of: vec![NO_NODE; count], ..Self::default() };
-        tree.root = (count > 0).then(|| tree.build(&mut items).0);
-        tree
+        let mut bvh = Self { leaf_of: vec![NO_NODE; count], ..Self::default() };
+        bvh.root = (count > 0).then(|| bvh.build(&mut items).0);
+        bvh
     }
 
     /// Fills every node but the last of each level.
@@ -121,7 +121,7 @@ impl Tree {
     }
 
     fn add_node(&mut self, children: &[Child], is_leaf: bool) -> Child {
-        let boxes = [Quad { low: [Vec4::ZERO; 3], high: [Vec4::ZERO; 3] }; WIDTH / 4];
+        let boxes = [Bounds4 { low: [Vec4::ZERO; 3], high: [Vec4::ZERO; 3] }; WIDTH / 4];
         let empty = Node { boxes, children: [0; WIDTH], parent: NO_NODE, count: 0, is_leaf };
         let node = self.spare.unwrap_or(self.nodes.len() as u32);
         match self.nodes.get_mut(node as usize) {
@@ -174,7 +174,8 @@ impl Tree {
         };
         while !self.nodes[node as usize].is_leaf {
             // The one that grows least, and of those the smallest.
-            let cost = |&(_, old): &Child| (girth(old.union(bounds)) - girth(old)) + 0.01 * girth(old);
+            let cost =
+                |&(_, old): &Child| (side_sum(old.union(bounds)) - side_sum(old)) + 0.01 * side_sum(old);
             let costs = self.nodes[node as usize].iter().map(|child| (cost(&child), child.0));
             node = costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("no node is empty").1;
         }
@@ -222,28 +223,29 @@ impl Tree {
         }
     }
 
-    /// Offers each box that `reach` may touch, until `visit` gives true. It returns whether that happened.
+    /// Offers each box that `query` may touch, until `visit` gives true. It returns whether that happened.
     #[inline]
-    pub fn any(&self, reach: &impl Reach, mut visit: impl FnMut(usize) -> bool) -> bool {
-        self.root.is_some_and(|root| self.any_under(root, reach, &mut visit))
+    pub fn any(&self, query: &impl BvhQuery, mut visit: impl FnMut(usize) -> bool) -> bool {
+        self.root.is_some_and(|root| self.any_under(root, query, &mut visit))
     }
 
-    fn any_under(&self, node: u32, reach: &impl Reach, visit: &mut impl FnMut(usize) -> bool) -> bool {
+    fn any_under(&self, node: u32, query: &impl BvhQuery, visit: &mut impl FnMut(usize) -> bool) -> bool {
         let Node { boxes, children, count, is_leaf, .. } = &self.nodes[node as usize];
-        let mut lanes = (reach.lanes(&boxes[0]) | reach.lanes(&boxes[1]) << 4) & ((1 << count) - 1);
-        while lanes != 0 {
-            let child = children[lanes.trailing_zeros() as usize % WIDTH];
-            if if *is_leaf { visit(child as usize) } else { self.any_under(child, reach, visit) } {
+        let mut overlap_mask =
+            (query.overlap_mask(&boxes[0]) | query.overlap_mask(&boxes[1]) << 4) & ((1 << count) - 1);
+        while overlap_mask != 0 {
+            let child = children[overlap_mask.trailing_zeros() as usize % WIDTH];
+            if if *is_leaf { visit(child as usize) } else { self.any_under(child, query, visit) } {
                 return true;
             }
-            lanes &= lanes - 1;
+            overlap_mask &= overlap_mask - 1;
         }
         false
     }
 }
 
 /// The sum of its sides. Unlike area, it tells flat boxes and points apart.
-fn girth(bounds: Bounds) -> f32 {
+fn side_sum(bounds: Bounds) -> f32 {
     (bounds.high - bounds.low).element_sum()
 }
 
@@ -275,23 +277,23 @@ mod tests {
         let place = |n: u32| Vec3::from([0_u32, 1, 2].map(|axis| 100.0 * random([n, axis])));
         let some_box = |n: u32| Bounds::around(place(n), Vec3::splat(0.3 / (0.02 + random(n))));
         let mut boxes: Vec<_> = (0..700).map(|n| (n % 5 > 0).then(|| some_box(n))).collect();
-        let mut tree = Tree::new(boxes.iter().enumerate().filter_map(|(n, it)| Some((n, (*it)?))));
+        let mut bvh = Bvh::new(boxes.iter().enumerate().filter_map(|(n, it)| Some((n, (*it)?))));
         let mut was_empty = false;
         for turn in 1000..60_000_u32 {
             let slot = (700.0 * random([turn, 7])) as usize;
-            boxes[slot].take().inspect(|_| tree.remove(slot));
+            boxes[slot].take().inspect(|_| bvh.remove(slot));
             if !(20_000..30_000).contains(&turn) {
-                tree.insert(slot, *boxes[slot].insert(some_box(turn)));
+                bvh.insert(slot, *boxes[slot].insert(some_box(turn)));
             }
-            was_empty |= tree.root.is_none();
+            was_empty |= bvh.root.is_none();
             if turn % 20 == 0 {
                 let (area, mut found) = (Bounds::around(place(!turn), Vec3::splat(12.0)), Vec::new());
-                tree.any(&area, |slot| (found.push(slot), false).1);
+                bvh.any(&area, |slot| (found.push(slot), false).1);
                 found.sort_unstable();
                 let scanned = (0..700).filter(|&slot| boxes[slot].is_some_and(|it| it.overlaps(area)));
                 assert_eq!(found, scanned.collect::<Vec<_>>());
             }
         }
-        assert!(was_empty && tree.nodes.len() < 350, "{} nodes", tree.nodes.len());
+        assert!(was_empty && bvh.nodes.len() < 350, "{} nodes", bvh.nodes.len());
     }
 }

@@ -19,7 +19,7 @@ struct Fading {
 /// Only amplitudes change in a blend, and linearly. The surface therefore never jumps, and its
 /// steepness stays between that of the two seas.
 #[derive(Debug)]
-pub(crate) struct WaveTrain {
+pub(crate) struct WaveBlend {
     waves: Vec<Fading>,
     /// Game time at each end of the blend, in seconds.
     start: f64,
@@ -28,17 +28,17 @@ pub(crate) struct WaveTrain {
     waiting: Option<(WaveSet, f32)>,
 }
 
-clone_in_place!(WaveTrain { waves, start, end, waiting });
+clone_in_place!(WaveBlend { waves, start, end, waiting });
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SavedTrain {
+pub(crate) struct SavedBlend {
     waves: Vec<Fading>,
     times: [f64; 2],
     waiting: Option<(Vec<Wave>, f32)>,
 }
 
-impl SavedTrain {
-    pub fn revived(self) -> Result<WaveTrain> {
+impl SavedBlend {
+    pub fn into_live(self) -> Result<WaveBlend> {
         let Self { waves, times: [start, end], waiting } = self;
         check_count("waves", waves.len(), 0..=MAX_LIVE_WAVES)?;
         waves
@@ -48,16 +48,16 @@ impl SavedTrain {
         [start, end].into_iter().try_for_each(|time| check_range("blend", time as f32, -1.0e15..=1.0e15))?;
         let revive = |(sea, seconds): (Vec<Wave>, f32)| {
             check_range("blend_seconds", seconds, 0.0..=86_400.0)?;
-            Ok((WaveSet::revived(&sea)?, seconds))
+            Ok((WaveSet::from_saved(&sea)?, seconds))
         };
-        Ok(WaveTrain { waves, start, end, waiting: waiting.map(revive).transpose()? })
+        Ok(WaveBlend { waves, start, end, waiting: waiting.map(revive).transpose()? })
     }
 }
 
-impl WaveTrain {
-    pub fn saved(&self) -> SavedTrain {
+impl WaveBlend {
+    pub fn saved(&self) -> SavedBlend {
         let waiting = self.waiting.map(|(sea, seconds)| (sea.as_slice().to_vec(), seconds));
-        SavedTrain { waves: self.waves.clone(), times: [self.start, self.end], waiting }
+        SavedBlend { waves: self.waves.clone(), times: [self.start, self.end], waiting }
     }
 
     pub fn is_blending(&self, now: f64) -> bool {
@@ -125,7 +125,7 @@ impl Fading {
     }
 }
 
-impl Hashable for WaveTrain {
+impl Hashable for WaveBlend {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((self.waves.len(), [self.start, self.end]));
         self.waves.iter().for_each(|fading| sum.add((fading.wave, fading.from)));

@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use super::GridSettings;
-use crate::base::Shared;
+use crate::base::CopyOnWrite;
 use crate::base::clone_in_place;
 use crate::geometry::{Bounds, Solids, Stops};
 
@@ -20,11 +20,11 @@ pub(super) struct Column {
 }
 
 #[derive(Debug)]
-pub(super) struct Relief {
+pub(super) struct Heightfield {
     pub columns: Vec<Column>,
 }
 
-clone_in_place!(Relief { columns });
+clone_in_place!(Heightfield { columns });
 
 /// The first and last cell that a solid inside `bounds` can stand in.
 pub(super) fn cells_touched(settings: &GridSettings, bounds: Bounds) -> [IVec2; 2] {
@@ -35,17 +35,18 @@ pub(super) fn cells_touched(settings: &GridSettings, bounds: Bounds) -> [IVec2; 
     ]
 }
 
-impl Relief {
-    pub fn new(settings: &GridSettings, solids: &Solids) -> Shared<Self> {
-        let mut relief =
-            Shared::new(Self { columns: vec![Column::default(); settings.cells.element_product() as usize] });
-        Self::resample(&mut relief, settings, solids, [IVec2::ZERO, settings.cells.as_ivec2() - 1]);
-        relief
+impl Heightfield {
+    pub fn new(settings: &GridSettings, solids: &Solids) -> CopyOnWrite<Self> {
+        let mut heightfield = CopyOnWrite::new(Self {
+            columns: vec![Column::default(); settings.cells.element_product() as usize],
+        });
+        Self::resample(&mut heightfield, settings, solids, [IVec2::ZERO, settings.cells.as_ivec2() - 1]);
+        heightfield
     }
 
     /// Says whether any height changed.
     pub fn resample(
-        this: &mut Shared<Self>,
+        this: &mut CopyOnWrite<Self>,
         settings: &GridSettings,
         solids: &Solids,
         [low, high]: [IVec2; 2],
@@ -53,10 +54,12 @@ impl Relief {
         let heights = [settings.corner.y, settings.corner.y + settings.height];
         let mut changed = false;
         for cell in (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z))) {
-            let summit = |radius| solids.summit(settings.center_of(cell), heights, radius, Stops::SIGHT);
-            let column = Column { ground: summit(0.0), top: summit(CELL_RADIUS * settings.cell_size) };
+            let top_height =
+                |radius| solids.top_height(settings.center_of(cell), heights, radius, Stops::SIGHT);
+            let column =
+                Column { ground: top_height(0.0), top: top_height(CELL_RADIUS * settings.cell_size) };
             if let Some(index) = settings.index_of(cell).filter(|&index| this.columns[index] != column) {
-                this.edit().columns[index] = column;
+                this.make_mut().columns[index] = column;
                 changed = true;
             }
         }

@@ -8,21 +8,21 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::casts::SKIN;
-use super::segment::{Frame, Segment, spans, spread};
-use super::{Placed, SolidFilter, Solids};
-use crate::geometry::{Bounds, Quad};
+use super::raycast::SKIN;
+use super::segment::{Frame, Segment, spans, splat_axes};
+use super::{SolidFilter, SolidInstance, Solids};
+use crate::geometry::{Bounds, Bounds4};
 use crate::math::Real;
 
 /// The directions of the rays, from X toward Z.
 #[derive(Clone, Debug)]
-pub(crate) struct Spokes {
+pub(crate) struct RayDirections {
     count: usize,
     cos: [f32; Self::MAX],
     sin: [f32; Self::MAX],
 }
 
-impl Spokes {
+impl RayDirections {
     pub const MAX: usize = 256;
 
     pub fn new(count: usize) -> Self {
@@ -59,52 +59,59 @@ impl Spokes {
 
 /// The rays, as seen from inside some frame.
 #[derive(Clone, Copy)]
-struct Wheel {
-    hub: Vec3,
+struct FanFrame {
+    eye: Vec3,
     /// The whole rays along world X and Z.
-    arms: [Vec3; 2],
+    axes: [Vec3; 2],
 }
 
-impl Wheel {
+impl FanFrame {
     #[inline]
     fn inside(self, frame: &Frame) -> Self {
         Self {
-            hub: frame.inverse * (self.hub - frame.origin),
-            arms: self.arms.map(|arm| frame.inverse * arm),
+            eye: frame.inverse * (self.eye - frame.origin),
+            axes: self.axes.map(|arm| frame.inverse * arm),
         }
     }
 
     fn ray(self, direction: Vec2) -> Segment {
-        Segment { from: self.hub, along: self.arms[0] * direction.x + self.arms[1] * direction.y }
+        Segment { from: self.eye, along: self.axes[0] * direction.x + self.axes[1] * direction.y }
     }
 
     /// One over each of four rays from the `first` on, by axis.
     #[inline]
-    fn inverses(self, spokes: &Spokes, first: usize) -> [Vec4; 3] {
-        let [cos, sin] = [&spokes.cos, &spokes.sin].map(|all| Vec4::from_slice(&all[first..first + 4]));
-        let inverse = |axis: usize| (cos * self.arms[0][axis] + sin * self.arms[1][axis] + 1.0e-20).recip();
+    fn inverses(self, directions: &RayDirections, first: usize) -> [Vec4; 3] {
+        let [cos, sin] =
+            [&directions.cos, &directions.sin].map(|all| Vec4::from_slice(&all[first..first + 4]));
+        let inverse = |axis: usize| (cos * self.axes[0][axis] + sin * self.axes[1][axis] + 1.0e-20).recip();
         [inverse(0), inverse(1), inverse(2)]
     }
 
     /// A box around the origin, as seen from the hub.
     #[inline]
-    fn around(self, half: Vec3) -> Quad {
-        Quad { low: spread(-half - self.hub), high: spread(half - self.hub) }
+    fn around(self, half: Vec3) -> Bounds4 {
+        Bounds4 { low: splat_axes(-half - self.eye), high: splat_axes(half - self.eye) }
     }
 }
 
 impl Solids {
     /// Offers each solid that comes into the level disc around `eye`, and gives a digest of them.
     #[inline]
-    fn visit_disc(&self, eye: Vec3, range: f32, filter: &SolidFilter, mut visit: impl FnMut(&Placed)) -> u64 {
+    fn visit_disc(
+        &self,
+        eye: Vec3,
+        range: f32,
+        filter: &SolidFilter,
+        mut visit: impl FnMut(&SolidInstance),
+    ) -> u64 {
         let (area, mut digest) =
             (Bounds::around(eye, Vec3::new(range, 0.0, range)).grown(filter.margin(eye)), 0_u64);
         let reach = range + 2.0 * filter.margin(eye);
-        self.any_solid(filter, &area, |placed| {
-            let gap = (placed.bounds.low - eye).max(eye - placed.bounds.high).max(Vec3::ZERO);
-            if gap.length_squared() <= reach * reach && placed.bounds.overlaps(area) {
-                digest = digest.wrapping_add(placed.digest);
-                visit(placed);
+        self.any_solid(filter, &area, |instance| {
+            let gap = (instance.bounds.low - eye).max(eye - instance.bounds.high).max(Vec3::ZERO);
+            if gap.length_squared() <= reach * reach && instance.bounds.overlaps(area) {
+                digest = digest.wrapping_add(instance.digest);
+                visit(instance);
             }
             false
         });
@@ -121,30 +128,31 @@ impl Solids {
     pub(crate) fn cast_fan(
         &self,
         (eye, range): (Vec3, f32),
-        spokes: &Spokes,
+        directions: &RayDirections,
         filter: &SolidFilter,
-        hits: &mut [f32; Spokes::MAX],
+        hits: &mut [f32; RayDirections::MAX],
     ) -> u64 {
         hits.fill(range);
-        let (eye_hugs, margin) = (LazyCell::new(|| self.pads(eye, filter)), filter.margin(eye));
-        let world = Wheel { hub: eye, arms: [Vec3::X * range, Vec3::Z * range] };
-        self.visit_disc(eye, range, filter, |Placed { solid, frame, bounds, .. }| {
-            let wheel = world.inside(frame);
-            let disc = || Bounds::around(wheel.hub, wheel.arms[0].abs() + wheel.arms[1].abs() + 2.0 * margin);
+        let (is_eye_padded, margin) = (LazyCell::new(|| self.is_in_padding(eye, filter)), filter.margin(eye));
+        let world = FanFrame { eye, axes: [Vec3::X * range, Vec3::Z * range] };
+        self.visit_disc(eye, range, filter, |SolidInstance { solid, frame, bounds, .. }| {
+            let fan = world.inside(frame);
+            let disc = || Bounds::around(fan.eye, fan.axes[0].abs() + fan.axes[1].abs() + 2.0 * margin);
             solid.shape.any_part(disc, |part| {
                 let bounds = solid.shape.part_bounds(part).map_or(*bounds, |own| frame.outside(own));
                 let (center, radius) = ((bounds.center() - eye).xz(), bounds.half().xz().length() + margin);
                 let distance = center.length();
                 let cast_one = |ray: usize, hit: &mut f32| {
-                    let direction = spokes.direction(ray);
-                    let hugs = || *eye_hugs || self.pads(eye + world.ray(direction).along, filter);
-                    let share = filter.share_before(&solid.shape, part, wheel.ray(direction), hugs);
+                    let direction = directions.direction(ray);
+                    let is_end_padded =
+                        || *is_eye_padded || self.is_in_padding(eye + world.ray(direction).along, filter);
+                    let share = filter.hit_fraction(&solid.shape, part, fan.ray(direction), is_end_padded);
                     *hit = share.map_or(*hit, |share| hit.min(share * range));
                 };
-                let runs = spokes.toward(center, distance, radius);
+                let runs = directions.toward(center, distance, radius);
                 if let Some((frame, half)) = solid.shape.cuboid(part) {
-                    let wheel = frame.map_or(wheel, |frame| wheel.inside(frame));
-                    cast_at_box((wheel, half), (spokes, runs), [range, filter.padding], hits, cast_one);
+                    let fan = frame.map_or(fan, |frame| fan.inside(frame));
+                    cast_at_box((fan, half), (directions, runs), [range, filter.padding], hits, cast_one);
                 } else {
                     for ray in runs.into_iter().flatten() {
                         if hits[ray] > distance - radius {
@@ -161,16 +169,17 @@ impl Solids {
 /// Four rays at a time. One that starts or ends in the padding, or meets only that, is left to `cast_one`.
 #[inline]
 fn cast_at_box(
-    (wheel, half): (Wheel, Vec3),
-    (spokes, runs): (&Spokes, [Range<usize>; 2]),
+    (fan, half): (FanFrame, Vec3),
+    (directions, runs): (&RayDirections, [Range<usize>; 2]),
     [range, padding]: [f32; 2],
-    hits: &mut [f32; Spokes::MAX],
+    hits: &mut [f32; RayDirections::MAX],
     cast_one: impl Fn(usize, &mut f32),
 ) {
-    let (padded, bare) = (wheel.around(half + padding.max(SKIN)), wheel.around(half + SKIN));
+    let (padded, bare) = (fan.around(half + padding.max(SKIN)), fan.around(half + SKIN));
     for run in runs {
         for first in (run.start & !3..run.end).step_by(4) {
-            let (inverses, old) = (wheel.inverses(spokes, first), Vec4::from_slice(&hits[first..first + 4]));
+            let (inverses, old) =
+                (fan.inverses(directions, first), Vec4::from_slice(&hits[first..first + 4]));
             let [enter, exit] = spans(&inverses, &padded);
             let is_nearer = enter.cmple(exit) & (enter * range).cmplt(old);
             let mut is_plain = enter.cmpgt(Vec4::ZERO) & exit.cmplt(Vec4::ONE);

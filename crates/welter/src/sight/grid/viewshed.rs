@@ -3,13 +3,13 @@
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::relief::Relief;
+use super::heightfield::Heightfield;
 use super::{Cells, GridSettings, TeamGrid};
 use crate::base::clone_in_place;
 use crate::base::{Clock, Id, Result, check_range, require};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose, random};
-use crate::sight::{Air, Sight, look::Eye};
+use crate::sight::{Medium, Sight, look::Eye};
 
 /// A viewer this near its cell's ground stands on it, in metres, so that a slope costs no sweeps.
 const STANDING: f32 = 0.5;
@@ -18,8 +18,8 @@ const HEIGHT_STEP: f32 = 0.25;
 /// The direction that a viewer faces is rounded to this on each axis.
 const FACING_STEP: f32 = 1.0 / 16.0;
 /// In smoke a viewer is swept this often in a second, and the smoke is read along this many rays.
-const HAZY_RATE: f64 = 4.0;
-const HAZY_RAYS: usize = 128;
+const SMOKE_SWEEP_RATE: f64 = 4.0;
+const SMOKE_RAYS: usize = 128;
 
 /// A viewer as the grid samples it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,14 +33,14 @@ pub(super) struct Viewpoint {
     walled_in: bool,
     cone: Option<(Vec2, f32)>,
     /// While smoke is near, a number that changes when it is to be read again.
-    haze: Option<u64>,
+    smoke_epoch: Option<u64>,
 }
 
 impl Viewpoint {
     /// `None` for a viewer too far off the grid to see any of it.
     pub fn new(
         settings: &GridSettings,
-        relief: &Relief,
+        heightfield: &Heightfield,
         solids: &Solids,
         (id, sight, pose): (Id, &Sight, Pose),
     ) -> Option<Self> {
@@ -51,7 +51,7 @@ impl Viewpoint {
         if own.cmplt(-reach).any() || own.cmpgt(settings.cells.as_ivec2() + reach).any() {
             return None;
         }
-        let column = |cell: IVec2| settings.index_of(cell).map(|index| relief.columns[index]);
+        let column = |cell: IVec2| settings.index_of(cell).map(|index| heightfield.columns[index]);
         let is_open = |cell: &IVec2| column(*cell).is_none_or(|column| column.top < eye.position.y);
 
         // One who stands in a wall's cell looks from the nearest open cell on their own side of it.
@@ -74,14 +74,23 @@ impl Viewpoint {
         let cone = eye
             .cone
             .map(|(forward, cosine)| ((forward.xz() / FACING_STEP).map(libm::rintf) * FACING_STEP, cosine));
-        Some(Self { cell, eye: feet + sight.eye_height, radius, walled_in: open.is_none(), cone, haze: None })
+        Some(Self {
+            cell,
+            eye: feet + sight.eye_height,
+            radius,
+            walled_in: open.is_none(),
+            cone,
+            smoke_epoch: None,
+        })
     }
 
-    pub fn in_air(self, settings: &GridSettings, air: &impl Air, id: Id, clock: &Clock) -> Self {
+    pub fn in_medium(self, settings: &GridSettings, medium: &impl Medium, id: Id, clock: &Clock) -> Self {
         // Viewers take turns.
-        let turn = || (clock.seconds() * HAZY_RATE + f64::from(random(id))) as u64;
+        let turn = || (clock.seconds() * SMOKE_SWEEP_RATE + f64::from(random(id))) as u64;
         Self {
-            haze: air.is_hazy(self.position(settings), self.radius * settings.cell_size).then(turn),
+            smoke_epoch: medium
+                .may_obscure(self.position(settings), self.radius * settings.cell_size)
+                .then(turn),
             ..self
         }
     }
@@ -97,27 +106,27 @@ impl Viewpoint {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Stamp {
+pub(super) struct Viewshed {
     from: Option<Viewpoint>,
     /// Whether the heights under it have changed since its sweep.
-    spoilt: bool,
+    is_stale: bool,
     /// One bit for each cell of the square around the viewpoint, in rows of whole words.
     seen: Vec<u64>,
 }
 
-clone_in_place!(Stamp { from, spoilt, seen });
+clone_in_place!(Viewshed { from, is_stale, seen });
 
 fn words_per_row(reach: i32) -> usize {
     (2 * reach as usize + 1).div_ceil(64)
 }
 
-impl Stamp {
+impl Viewshed {
     pub fn is_hazy(&self) -> bool {
-        self.from.is_some_and(|from| from.haze.is_some())
+        self.from.is_some_and(|from| from.smoke_epoch.is_some())
     }
 
     /// Checks one from a save, and counts it among its cells' watchers.
-    pub fn lay_down(&self, settings: &GridSettings, cells: &mut Cells) -> Result<()> {
+    pub fn add_saved_to(&self, settings: &GridSettings, cells: &mut Cells) -> Result<()> {
         let Some(from) = self.from else { return require("viewer", self.seen.is_empty()) };
         check_range("radius", from.radius, 0.0..=TeamGrid::MAX_RADIUS as f32)?;
         check_range(
@@ -127,18 +136,18 @@ impl Stamp {
         )?;
         require("viewer", self.seen.len() == words_per_row(from.reach()) * (2 * from.reach() as usize + 1))?;
         let mut is_inside = true;
-        self.for_each_not_in(&Self::default(), settings, |index| match cells.watchers.get_mut(index) {
-            Some(watchers) => *watchers += 1,
+        self.for_each_not_in(&Self::default(), settings, |index| match cells.viewer_counts.get_mut(index) {
+            Some(viewer_counts) => *viewer_counts += 1,
             None => is_inside = false,
         });
         require("viewer", is_inside)
     }
 
-    pub fn spoil_if_near(&mut self, [low, high]: [IVec2; 2]) {
+    pub fn invalidate_if_near(&mut self, [low, high]: [IVec2; 2]) {
         let near = |from: Viewpoint| {
             (from.cell + from.reach()).cmpge(low).all() && (from.cell - from.reach()).cmple(high).all()
         };
-        self.spoilt |= self.from.is_some_and(near);
+        self.is_stale |= self.from.is_some_and(near);
     }
 
     /// Says whether it had to sweep.
@@ -146,34 +155,34 @@ impl Stamp {
         &mut self,
         to: Option<Viewpoint>,
         settings: &GridSettings,
-        (relief, air): (&Relief, &impl Air),
+        (heightfield, medium): (&Heightfield, &impl Medium),
         cells: &mut Cells,
     ) -> bool {
-        if self.from == to && !self.spoilt {
+        if self.from == to && !self.is_stale {
             return false;
         }
         let Some(from) = to else {
-            self.lift(settings, cells);
+            self.remove_from(settings, cells);
             return false;
         };
         // Most cells are seen from both places, so only the others are counted again.
         let old = &mut cells.former;
         old.from = self.from.replace(from);
         old.seen.clone_from(&self.seen);
-        self.spoilt = false;
+        self.is_stale = false;
         self.seen.clear();
-        self.sweep(from, settings, relief, air);
-        old.for_each_not_in(self, settings, |index| cells.watchers[index] -= 1);
+        self.sweep(from, settings, heightfield, medium);
+        old.for_each_not_in(self, settings, |index| cells.viewer_counts[index] -= 1);
         self.for_each_not_in(old, settings, |index| {
-            cells.watchers[index] += 1;
+            cells.viewer_counts[index] += 1;
             cells.explored[index / 64] |= 1 << (index % 64);
         });
         true
     }
 
-    pub fn lift(&mut self, settings: &GridSettings, cells: &mut Cells) {
-        self.for_each_not_in(&Self::default(), settings, |index| cells.watchers[index] -= 1);
-        (self.from, self.spoilt) = (None, false);
+    pub fn remove_from(&mut self, settings: &GridSettings, cells: &mut Cells) {
+        self.for_each_not_in(&Self::default(), settings, |index| cells.viewer_counts[index] -= 1);
+        (self.from, self.is_stale) = (None, false);
         self.seen.clear();
     }
 
@@ -207,7 +216,13 @@ impl Stamp {
 
     /// Walks a ray to each cell on the square's rim, and keeps the steepest rise that it has passed.
     /// Along one ray distance goes with the step's number, so that stands in for it.
-    fn sweep(&mut self, from: Viewpoint, settings: &GridSettings, relief: &Relief, air: &impl Air) {
+    fn sweep(
+        &mut self,
+        from: Viewpoint,
+        settings: &GridSettings,
+        heightfield: &Heightfield,
+        medium: &impl Medium,
+    ) {
         let (reach, words) = (from.reach(), words_per_row(from.reach()));
         self.seen.resize(words * (2 * reach as usize + 1), 0);
         let (width, bits_per_row) = (settings.cells.x as i32, 64 * words as i32);
@@ -219,9 +234,9 @@ impl Stamp {
             [-reach, reach].iter().all(|&corner| settings.index_of(from.cell + corner).is_some());
 
         let reach_squared = if from.walled_in { 0 } else { (from.radius * from.radius) as i32 };
-        let clear = from.haze.map(|_| {
-            let mut hits = [from.radius * settings.cell_size; HAZY_RAYS];
-            air.shorten(from.position(settings), &mut hits);
+        let clear = from.smoke_epoch.map(|_| {
+            let mut hits = [from.radius * settings.cell_size; SMOKE_RAYS];
+            medium.clip_rays(from.position(settings), &mut hits);
             hits.map(|hit| {
                 if hit < from.radius * settings.cell_size { hit / settings.cell_size } else { from.radius }
             })
@@ -239,7 +254,7 @@ impl Stamp {
             let reach_squared = clear.as_ref().map_or(reach_squared, |clear| {
                 let way = (ahead * reach + ahead.perp() * aside).as_vec2();
                 let turns = libm::atan2f(way.y, way.x) / std::f32::consts::TAU + 1.0;
-                let cells = clear[(turns * HAZY_RAYS as f32 + 0.5) as usize % HAZY_RAYS];
+                let cells = clear[(turns * SMOKE_RAYS as f32 + 0.5) as usize % SMOKE_RAYS];
                 reach_squared.min((cells * cells) as i32)
             });
             // In 16.16 fixed point.
@@ -258,7 +273,7 @@ impl Stamp {
                 }
                 let moved = |[along, aside]: [i32; 2]| step * along + across * aside;
                 let (column, nearness) =
-                    (relief.columns[(own_cell + moved(cell_strides)) as usize], 1.0 / step as f32);
+                    (heightfield.columns[(own_cell + moved(cell_strides)) as usize], 1.0 / step as f32);
                 mark(
                     own_bit + moved(bit_strides),
                     (column.ground + Sight::EYE_HEIGHT - from.eye) * nearness >= horizon,
@@ -270,7 +285,7 @@ impl Stamp {
     }
 }
 
-impl Hashable for Stamp {
+impl Hashable for Viewshed {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((self.from.map(|from| from.cell.as_vec2()), self.seen.as_slice()));
     }

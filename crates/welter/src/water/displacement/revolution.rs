@@ -9,7 +9,7 @@ use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::cut::{Cut, plane_moments};
-use crate::geometry::Bulk;
+use crate::geometry::VolumeMoments;
 use crate::math::{Checksum, Hashable, Real};
 
 /// Eight Gauss–Legendre nodes and weights on -1..1, put through `x ↦ (3x - x³)/2`. That crowds them
@@ -37,7 +37,7 @@ const LEAST_LEAN: f32 = 5.0e-4;
 /// A straight barrel from `-half` to `half` with a unit half ball beyond each end, of which only
 /// the stretch from `low` to `high` exists.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Round {
+pub(super) struct Revolution {
     pub half: f32,
     /// The barrel's radius at `y` is `waist + taper * y`.
     pub waist: f32,
@@ -55,7 +55,7 @@ struct Segment {
     dome: Option<f32>,
 }
 
-impl Round {
+impl Revolution {
     pub const CYLINDER: Self = Self { half: 1.0, waist: 1.0, taper: 0.0, low: -1.0, high: 1.0 };
     pub const CONE: Self = Self { waist: 0.5, taper: -0.5, ..Self::CYLINDER };
 
@@ -83,7 +83,7 @@ impl Round {
         }
     }
 
-    pub fn bulk(&self) -> Bulk {
+    pub fn moments(&self) -> VolumeMoments {
         let middle = 0.5 * (self.low + self.high);
         let (mut volume, mut first, mut axial, mut radial) = (0.0, 0.0, 0.0, 0.0);
         for segment in self.segments() {
@@ -99,7 +99,7 @@ impl Round {
         }
         let (rise, radial) = (first / volume, radial / volume);
         let covariance = Mat3::from_diagonal(Vec3::new(radial, axial / volume - rise * rise, radial));
-        Bulk { volume, center: Vec3::Y * (middle + rise), covariance }
+        VolumeMoments { volume, center: Vec3::Y * (middle + rise), covariance }
     }
 
     /// The greatest `direction · p` over the solid, for a unit direction.
@@ -224,7 +224,7 @@ fn cut_ball(normal: Vec3, offset: f32) -> Cut {
     }
 }
 
-impl Hashable for Round {
+impl Hashable for Revolution {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add([self.half, self.waist, self.taper, self.low, self.high]);
     }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::casts::{SKIN, check_cast};
+use super::raycast::{SKIN, check_cast};
 use super::{SolidFilter, Solids};
 use crate::base::{Id, Result};
 
@@ -27,13 +27,16 @@ impl Solids {
 
     pub(crate) fn entry(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Option<SolidEntry> {
         let mut best: Option<((f32, Id, usize), Vec3)> = None;
-        self.any_part_along(from, to, filter, |placed, part, segment| {
-            if let Some(span) = placed.solid.shape.span(part, segment, SKIN).filter(|span| span.enter > 0.0)
-                && best.is_none_or(|(best, _)| (span.enter, placed.id, part) < best)
+        self.any_part_along(from, to, filter, |instance, part, segment| {
+            if let Some(span) = instance.solid.shape.span(part, segment, SKIN).filter(|span| span.enter > 0.0)
+                && best.is_none_or(|(best, _)| (span.enter, instance.id, part) < best)
             {
                 let point = segment.from + segment.along * span.enter;
-                let normal = placed.solid.shape.normal(part, point, segment.along);
-                best = Some(((span.enter, placed.id, part), placed.frame.inverse.mul_transpose_vec3(normal)));
+                let normal = instance.solid.shape.normal(part, point, segment.along);
+                best = Some((
+                    (span.enter, instance.id, part),
+                    instance.frame.inverse.mul_transpose_vec3(normal),
+                ));
             }
             false
         });
@@ -50,10 +53,10 @@ impl Solids {
     }
 
     /// The same, for the solids that have no owner.
-    pub(crate) fn scenery_separates(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
-        self.any_part_along(from, to, filter, |placed, part, segment| {
-            let span = placed.solid.shape.span(part, segment, SKIN);
-            placed.solid.owner.is_none() && span.is_some_and(|span| span.enter > 0.0 && span.exit < 1.0)
+    pub(crate) fn unowned_separates(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
+        self.any_part_along(from, to, filter, |instance, part, segment| {
+            let span = instance.solid.shape.span(part, segment, SKIN);
+            instance.solid.owner.is_none() && span.is_some_and(|span| span.enter > 0.0 && span.exit < 1.0)
         })
     }
 
@@ -64,8 +67,8 @@ impl Solids {
         [start, end]: [f32; 2],
         filter: &SolidFilter,
     ) -> bool {
-        self.any_part_along(from, to, filter, |placed, part, segment| {
-            let span = placed.solid.shape.span(part, segment, SKIN);
+        self.any_part_along(from, to, filter, |instance, part, segment| {
+            let span = instance.solid.shape.span(part, segment, SKIN);
             span.is_some_and(|span| {
                 span.enter > 0.0 && span.exit < 1.0 && span.exit >= start && span.enter <= end
             })

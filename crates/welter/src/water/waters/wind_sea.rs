@@ -13,7 +13,7 @@ const LEAST_BLEND: f32 = 2.0;
 
 impl Entry {
     fn sea(&self) -> SeaState {
-        match (&self.settings.sea, self.driven) {
+        match (&self.settings.sea, self.driving_wind) {
             (&SeaState::Wind { direction, wave_count, seed, .. }, Some(wind)) => SeaState::Wind {
                 speed: wind.length().min(60.0),
                 direction: wind.normalize_or(direction),
@@ -39,15 +39,15 @@ impl Waters {
                 (&entry.settings.extent, &entry.settings.sea),
                 (Extent::Ocean, SeaState::Wind { .. })
             );
-            let (wind, now) = (wind.filter(|_| follows), self.seconds - entry.lag);
-            let is_due = match (entry.driven, wind) {
-                (Some(old), Some(new)) => old.distance(new) >= LEAST_CHANGE && !entry.train.is_blending(now),
+            let (wind, now) = (wind.filter(|_| follows), self.seconds - entry.paused_seconds);
+            let is_due = match (entry.driving_wind, wind) {
+                (Some(old), Some(new)) => old.distance(new) >= LEAST_CHANGE && !entry.blend.is_blending(now),
                 (old, new) => old.is_some() != new.is_some(),
             };
             if is_due {
-                entry.driven = wind;
+                entry.driving_wind = wind;
                 if let Ok(waves) = entry.sea().resolve() {
-                    entry.train.blend_to(&waves, now, entry.settings.blend_seconds.max(LEAST_BLEND));
+                    entry.blend.blend_to(&waves, now, entry.settings.blend_seconds.max(LEAST_BLEND));
                     entry.place_waves(self.seconds, self.origin);
                     self.changed = true;
                 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Buoyancy;
 use super::floater::Floater;
 use crate::base::Id;
-use crate::geometry::{BodyMotion, Parks, Spot, Zone};
+use crate::geometry::{BodyMotion, BoundingSphere, Parkable, Zone};
 use crate::math::{Checksum, Hashable, Pose};
 use crate::water::Waters;
 
@@ -19,7 +19,7 @@ const POINTS: [u8; 2] = [6, 2];
 
 /// The water under a body: its mean height, slope and velocity, and how fast it turns.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Swell {
+struct WaterPlane {
     height: f32,
     slope: Vec2,
     velocity: Vec3,
@@ -28,15 +28,15 @@ struct Swell {
 
 /// Where a body lay when it was parked. Cargo has its carrier's.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Berth {
+pub(super) struct ParkedPose {
     water: Id,
     pub center: Vec3,
     /// Half its length and half its width, at right angles.
     arms: [Vec2; 2],
-    swell: Swell,
+    plane: WaterPlane,
 }
 
-impl Berth {
+impl ParkedPose {
     fn of(floater: &Floater, waters: &Waters) -> Option<Self> {
         let (pose, state) = (floater.motion?.pose, floater.contact.in_water()?);
         let (half, basis) = (floater.displacement.half_size(), pose.basis());
@@ -46,14 +46,14 @@ impl Berth {
         let arms =
             [(along, axes[0]), (along.perp(), axes[1])].map(|(way, axis)| way * axis.length().max(0.05));
         let center = pose.transform_point(floater.displacement.center());
-        let berth = Self { water: state.water, center, arms, swell: Swell::default() };
-        Some(Self { swell: berth.read(waters)?, ..berth })
+        let parked_pose = Self { water: state.water, center, arms, plane: WaterPlane::default() };
+        Some(Self { plane: parked_pose.read(waters)?, ..parked_pose })
     }
 
     /// Its height counts from the berth's centre.
-    fn read(&self, waters: &Waters) -> Option<Swell> {
+    fn read(&self, waters: &Waters) -> Option<WaterPlane> {
         let surface = waters.surface(self.water).ok()?;
-        let mut swell = Swell { height: -self.center.y, ..Swell::default() };
+        let mut plane = WaterPlane { height: -self.center.y, ..WaterPlane::default() };
         // The best plane through a grid of points. Each has its offset, and that over the offsets' mean square.
         let spread = |count: u8, arm: Vec2| {
             let (count, places) = (f32::from(count), 0..count);
@@ -68,18 +68,22 @@ impl Berth {
         {
             let (sample, lever) =
                 (surface.sample(self.center.xz() + along.0 + across.0).ok()?, (along.1 + across.1) * share);
-            swell.height += share * sample.height;
-            swell.slope += lever * (sample.height - self.center.y);
-            swell.velocity += share * sample.velocity;
-            swell.spin += Vec3::new(-lever.y, 0.0, lever.x) * sample.velocity.y;
+            plane.height += share * sample.height;
+            plane.slope += lever * (sample.height - self.center.y);
+            plane.velocity += share * sample.velocity;
+            plane.spin += Vec3::new(-lever.y, 0.0, lever.x) * sample.velocity.y;
         }
-        Some(swell)
+        Some(plane)
     }
 }
 
 impl Floater {
-    fn spot(&self, id: Id) -> Option<Spot> {
-        Some(Spot { id, center: self.motion?.pose.position, radius: self.displacement.radius() + CARGO_ROOM })
+    fn sphere(&self, id: Id) -> Option<BoundingSphere> {
+        Some(BoundingSphere {
+            id,
+            center: self.motion?.pose.position,
+            radius: self.displacement.radius() + CARGO_ROOM,
+        })
     }
 
     fn is_afloat(&self, waters: &Waters) -> bool {
@@ -107,7 +111,7 @@ impl Floater {
 
 impl Buoyancy {
     pub(crate) fn is_active(&self, id: Id) -> bool {
-        self.floaters.place_of(id).is_some_and(|_| !self.needs_report(id))
+        self.floaters.active_index_of(id).is_some_and(|_| !self.needs_report(id))
     }
 
     fn carrier_of(&self, cargo: &Floater) -> Option<(Id, &Floater)> {
@@ -116,14 +120,15 @@ impl Buoyancy {
         is_dry.then(|| wet.find(|(_, carrier)| carrier.carries(cargo)))?
     }
 
-    pub(crate) fn take_berths(&mut self, is_parked: impl Fn(Id) -> bool, waters: &Waters) {
+    pub(crate) fn record_parked_poses(&mut self, is_parked: impl Fn(Id) -> bool, waters: &Waters) {
         for place in 0..self.floaters.active_rows().len() {
             let row = self.floaters.active_rows()[place];
             if is_parked(self.floaters.id_at(row)) {
                 let own = self.floaters.row(row);
                 let floater = self.carrier_of(own).map_or(own, |(_, carrier)| carrier);
-                let berth = floater.is_afloat(waters).then(|| Berth::of(floater, waters)).flatten();
-                self.floaters.at_mut(row).1.berth = berth;
+                let parked_pose =
+                    floater.is_afloat(waters).then(|| ParkedPose::of(floater, waters)).flatten();
+                self.floaters.at_mut(row).1.parked_pose = parked_pose;
             }
         }
     }
@@ -132,39 +137,46 @@ impl Buoyancy {
         let is_unmoved = |floater: &&Floater| {
             floater.motion.is_some_and(|then| then.pose.position.distance(motion.pose.position) < 0.05)
         };
-        let berth = self.floaters.get(id).filter(is_unmoved).and_then(|floater| floater.berth);
-        let Some((berth, now)) = berth.and_then(|berth| Some((berth, berth.read(waters)?))) else {
+        let parked_pose = self.floaters.get(id).filter(is_unmoved).and_then(|floater| floater.parked_pose);
+        let Some((parked_pose, now)) =
+            parked_pose.and_then(|parked_pose| Some((parked_pose, parked_pose.read(waters)?)))
+        else {
             return *motion;
         };
         let [before, after] =
-            [berth.swell, now].map(|it| Vec3::new(-it.slope.x, 1.0, -it.slope.y).normalize());
-        let moved =
-            Pose::at(berth.center + Vec3::Y * (now.height - berth.swell.height)).turned(before.cross(after));
+            [parked_pose.plane, now].map(|it| Vec3::new(-it.slope.x, 1.0, -it.slope.y).normalize());
+        let moved = Pose::at(parked_pose.center + Vec3::Y * (now.height - parked_pose.plane.height))
+            .turned(before.cross(after));
         BodyMotion {
-            pose: moved.transform_pose(Pose::new(motion.pose.position - berth.center, motion.pose.rotation)),
-            linear_velocity: motion.linear_velocity + now.velocity - berth.swell.velocity,
+            pose: moved
+                .transform_pose(Pose::new(motion.pose.position - parked_pose.center, motion.pose.rotation)),
+            linear_velocity: motion.linear_velocity + now.velocity - parked_pose.plane.velocity,
             angular_velocity: motion.angular_velocity * Vec3::Y + now.spin,
             ..*motion
         }
     }
 }
 
-impl Parks for Buoyancy {
+impl Parkable for Buoyancy {
     /// Cargo is parked with its carrier, in the same ball, so that the two are resumed together.
-    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<Spot>) {
-        let is_outside = |spot: &Spot| !zone.keeps(spot);
+    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>) {
+        let is_outside = |sphere: &BoundingSphere| !zone.keeps(sphere);
         self.scratch.wet.clear();
-        if !self.floaters.active().filter_map(|(id, floater)| floater.spot(id)).any(|spot| is_outside(&spot))
+        if !self
+            .floaters
+            .active()
+            .filter_map(|(id, floater)| floater.sphere(id))
+            .any(|sphere| is_outside(&sphere))
         {
             return;
         }
         let rows = self.floaters.active_rows().iter();
         self.scratch.wet.extend(rows.filter(|&&row| self.floaters.row(row).contact.in_water().is_some()));
-        let spots = self
+        let spheres = self
             .floaters
             .active()
-            .filter_map(|(id, own)| self.carrier_of(own).map_or(own, |it| it.1).spot(id));
-        outside.extend(spots.filter(is_outside));
+            .filter_map(|(id, own)| self.carrier_of(own).map_or(own, |it| it.1).sphere(id));
+        outside.extend(spheres.filter(is_outside));
     }
 
     fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, _: &Zone) {
@@ -182,14 +194,14 @@ impl Parks for Buoyancy {
         self.due.extend(ids.iter().filter(|&&id| self.floaters.resume(id).is_some()));
     }
 
-    fn strays(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
-        &mut self.floaters.strays
+    fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
+        &mut self.floaters.parked_moves
     }
 }
 
-impl Hashable for Berth {
+impl Hashable for ParkedPose {
     fn add_to(&self, sum: &mut Checksum) {
-        let Swell { height, slope, velocity, .. } = self.swell;
+        let WaterPlane { height, slope, velocity, .. } = self.plane;
         sum.add(((self.water, height), ([self.center, velocity], [self.arms[0], self.arms[1], slope])));
     }
 }

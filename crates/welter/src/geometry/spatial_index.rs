@@ -1,29 +1,29 @@
 //! Things with ids, which can also be found by where they are.
 
-use super::{Bounds, Reach, Tree};
+use super::{Bounds, Bvh, BvhQuery};
 use crate::base::{Id, Result, Table, clone_in_place};
 
 /// One that has moved gets this much room in the tree, in metres, so that most moves leave the tree alone.
-const MOVING_ROOM: f32 = 0.5;
+const MOVE_MARGIN: f32 = 0.5;
 
 /// A change to one updates only its branch of the tree. When it is full a new one is refused and counted.
 #[derive(Debug)]
-pub(crate) struct Located<T> {
+pub(crate) struct SpatialIndex<T> {
     slot_of: Table<usize>,
     /// Each item, and the box that the tree holds for it. The tree's leaves are numbered by these slots.
     slots: Vec<Option<(T, Bounds)>>,
     free: Vec<usize>,
-    tree: Tree,
+    bvh: Bvh,
     /// How many items the tree had when it was last built whole.
     built_with: usize,
 }
 
-clone_in_place!(Located<T> { slot_of, slots, free, tree, built_with });
+clone_in_place!(SpatialIndex<T> { slot_of, slots, free, bvh, built_with });
 
-impl<T> Located<T> {
+impl<T> SpatialIndex<T> {
     pub fn new(setting: &'static str, capacity: usize) -> Self {
         let slot_of = Table::new(setting, capacity);
-        Self { slot_of, slots: Vec::new(), free: Vec::new(), tree: Tree::default(), built_with: 0 }
+        Self { slot_of, slots: Vec::new(), free: Vec::new(), bvh: Bvh::default(), built_with: 0 }
     }
 
     /// The items by id, as for a save. Slots and the tree are not kept, since no result depends on them.
@@ -31,21 +31,21 @@ impl<T> Located<T> {
         self.slot_of.mapped(|&slot| item(self.at(slot)))
     }
 
-    /// As [`Table::revived`]. `item` gives each with its bounds.
-    pub fn revived<U>(
+    /// As [`Table::into_live`]. `item` gives each with its bounds.
+    pub fn from_saved<U>(
         saved: Table<U>,
         setting: &'static str,
         mut item: impl FnMut(Id, U) -> Result<(T, Bounds)>,
     ) -> Result<Self> {
         let mut slots = Vec::new();
-        let slot_of = saved.revived(setting, |id, saved| {
+        let slot_of = saved.into_live(setting, |id, saved| {
             let (item, bounds) = item(id, saved)?;
             slots.push(Some((item, bounds)));
             bounds.check().map(|()| slots.len() - 1)
         })?;
-        let mut located = Self { slot_of, slots, ..Self::new(setting, 0) };
-        located.rebuild();
-        Ok(located)
+        let mut spatial_index = Self { slot_of, slots, ..Self::new(setting, 0) };
+        spatial_index.rebuild();
+        Ok(spatial_index)
     }
 
     /// Each id's slot, which stays the same until it is removed.
@@ -74,16 +74,16 @@ impl<T> Located<T> {
         };
         let old = self.slots[slot].take();
         let room = match old {
-            Some((_, room)) if room.contains(bounds) && bounds.grown(4.0 * MOVING_ROOM).contains(room) => {
+            Some((_, room)) if room.contains(bounds) && bounds.grown(4.0 * MOVE_MARGIN).contains(room) => {
                 room
             }
             Some(_) => {
-                self.tree.remove(slot);
-                self.tree.insert(slot, bounds.grown(MOVING_ROOM));
-                bounds.grown(MOVING_ROOM)
+                self.bvh.remove(slot);
+                self.bvh.insert(slot, bounds.grown(MOVE_MARGIN));
+                bounds.grown(MOVE_MARGIN)
             }
             None => {
-                self.tree.insert(slot, bounds);
+                self.bvh.insert(slot, bounds);
                 bounds
             }
         };
@@ -97,7 +97,7 @@ impl<T> Located<T> {
 
     pub fn remove(&mut self, id: Id) -> Option<T> {
         let slot = self.slot_of.remove(id)?;
-        self.tree.remove(slot);
+        self.bvh.remove(slot);
         self.free.push(slot);
         // Things that come and go cause no rebuild, and a new level does.
         if self.slot_of.len() < self.built_with / 4 {
@@ -112,10 +112,10 @@ impl<T> Located<T> {
         self.rebuild();
     }
 
-    /// As [`Tree::any`], with each item's slot.
+    /// As [`Bvh::any`], with each item's slot.
     #[inline]
-    pub fn any(&self, reach: &impl Reach, mut visit: impl FnMut(usize, &T) -> bool) -> bool {
-        self.tree.any(reach, |slot| self.slots[slot].as_ref().is_some_and(|(item, _)| visit(slot, item)))
+    pub fn any(&self, query: &impl BvhQuery, mut visit: impl FnMut(usize, &T) -> bool) -> bool {
+        self.bvh.any(query, |slot| self.slots[slot].as_ref().is_some_and(|(item, _)| visit(slot, item)))
     }
 
     fn claim_slot(&mut self, id: Id) -> Result<usize> {
@@ -128,13 +128,13 @@ impl<T> Located<T> {
     }
 
     /// Whether it has grown enough since it was built whole that queries would gain from a [`rebuild`](Self::rebuild).
-    pub fn is_ragged(&self) -> bool {
+    pub fn needs_rebuild(&self) -> bool {
         self.slot_of.len() > 64 + self.built_with + self.built_with / 16
     }
 
     pub fn rebuild(&mut self) {
-        self.tree =
-            Tree::new(self.slots.iter().enumerate().filter_map(|(slot, it)| Some((slot, it.as_ref()?.1))));
+        self.bvh =
+            Bvh::new(self.slots.iter().enumerate().filter_map(|(slot, it)| Some((slot, it.as_ref()?.1))));
         self.built_with = self.slot_of.len();
     }
 }

@@ -1,0 +1,28 @@
+//! Lists a shape once in a save, however many things have it.
+
+use std::collections::BTreeMap;
+
+use super::{Result, require};
+
+pub(crate) struct Interner<T> {
+    pub items: Vec<T>,
+    indices: BTreeMap<u64, usize>,
+}
+
+impl<T> Interner<T> {
+    pub fn new() -> Self {
+        Self { items: Vec::new(), indices: BTreeMap::new() }
+    }
+
+    /// The place of the item with this digest, which is made if it is the first.
+    pub fn intern(&mut self, digest: u64, item: impl FnOnce() -> T) -> usize {
+        *self.indices.entry(digest).or_insert_with(|| {
+            self.items.push(item());
+            self.items.len() - 1
+        })
+    }
+}
+
+pub(crate) fn look_up<T: Clone>(items: &[T], index: usize) -> Result<T> {
+    require("shape", index < items.len()).map(|()| items[index].clone())
+}
