@@ -1,4 +1,8 @@
 //! How stains become pools. The arithmetic and its order are a frozen contract.
+//!
+//! [`PoolRules::place`] holds the rule, both for a plain list of pools and for the marks in the world. Each brings its
+//! own search: a list is indexed for a large batch of stains, and a cell of the world is scanned for the few that
+//! land in a tick.
 
 use std::f32::consts::PI;
 
@@ -6,7 +10,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Stain;
-use super::pool_index::{PoolIndex, RUN};
+use super::pool_index::{BATCH, PoolIndex};
 use crate::base::{Result, check_count, check_point, check_range};
 use crate::math::{Checksum, Hashable};
 
@@ -40,6 +44,16 @@ impl Pool {
     pub(super) fn take(&mut self, stain: &Stain) {
         self.wetted += stain.radius * stain.radius;
     }
+}
+
+/// What the fold does with one stain.
+pub(super) enum Placement {
+    /// The stain joins the pool with this index.
+    Join(usize),
+    /// The stain starts a pool.
+    Start,
+    /// The stain is dropped, because the list is full and no pool reaches it.
+    Drop,
 }
 
 /// The numbers of the fold, and the fold itself for a plain list of pools.
@@ -87,17 +101,19 @@ impl PoolRules {
         while pools.len() < self.max_pools.max(1)
             && let Some(stain) = stains.next()
         {
-            match index.first(stain.position, pools, self.reach(false)) {
-                Some(first) => pools[first].take(stain),
-                None if self.max_pools == 0 => dropped += 1,
-                None => {
+            let is_full = pools.len() >= self.max_pools;
+            match self.place(is_full, |reach| index.first(stain.position, pools, reach)) {
+                Placement::Join(first) => pools[first].take(stain),
+                Placement::Start => {
                     index.add(stain.position);
                     pools.push(Pool::new(stain.position, stain));
                 }
+                Placement::Drop => dropped += 1,
             }
         }
-        for stains in stains.as_slice().chunks(RUN) {
-            dropped += index.absorb_run(pools, stains, self.reach(true));
+        // A full list gains no pool, so the remaining stains can be searched for in batches.
+        for stains in stains.as_slice().chunks(BATCH) {
+            dropped += index.absorb_batch(pools, stains, self.reach(true));
         }
         Ok(dropped)
     }
@@ -107,6 +123,17 @@ impl PoolRules {
         self.check().map(|()| pools.iter_mut().for_each(|pool| self.spread_one(pool)))
     }
 
+    /// Decides what becomes of a stain. `first_within` gives the first pool that is within some metres of it.
+    #[inline]
+    pub(super) fn place(&self, is_full: bool, first_within: impl FnOnce(f32) -> Option<usize>) -> Placement {
+        match first_within(self.reach(is_full)) {
+            Some(index) => Placement::Join(index),
+            None if is_full => Placement::Drop,
+            None => Placement::Start,
+        }
+    }
+
+    /// Moves a pool's radius one step toward that of a disc with its wetted area.
     pub(super) fn spread_one(&self, pool: &mut Pool) {
         let target = (pool.wetted / PI).sqrt() * self.spread;
         pool.radius += (target - pool.radius) * self.spread_rate;
@@ -114,7 +141,7 @@ impl PoolRules {
     }
 
     #[inline]
-    pub(super) fn reach(&self, is_full: bool) -> f32 {
+    fn reach(&self, is_full: bool) -> f32 {
         if is_full { self.merge_radius * self.full_reach } else { self.merge_radius }
     }
 

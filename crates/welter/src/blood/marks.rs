@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::fold::Placement;
 use super::{BloodSettings, Pool, Stain};
 use crate::base::clone_in_place;
 use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_count, check_range, check_vector, require};
@@ -73,6 +74,12 @@ impl Mark {
     pub(super) fn closest_point(&self, point: Vec3) -> Vec3 {
         let along = (point - self.pool.center).dot(self.along);
         self.pool.center + self.along * along.clamp(0.0, self.streak.unwrap_or(0.0))
+    }
+
+    /// Whether a point of a surface with this normal lies on the same face as the mark.
+    fn is_coplanar(&self, point: Vec3, normal: Vec3) -> bool {
+        let offset = point - self.pool.center;
+        self.normal.dot(normal) > SAME_FACING && offset.dot(self.normal).abs() < 0.005 + 0.1 * offset.length()
     }
 
     fn bounds(&self) -> Bounds {
@@ -288,44 +295,44 @@ impl Marks {
         (plot, found)
     }
 
-    /// The fold, among those of the plot's pools that are still wet, lie on the same face, and have no wall between.
+    /// Folds a stain into the pools of its plot. It can join one that is still wet, lies on the same face, and has no
+    /// wall between it and the stain.
     pub fn absorb(&mut self, landing: Landing, solids: &Solids, settings: &BloodSettings) {
-        let Landing { stain, times: [now, shed], is_spray, .. } = landing;
+        let Landing { stain, times: [now, _], is_spray, .. } = landing;
         let (plot, _) = self.plot_of(&stain, solids);
         let (point, normal) =
             (plot.inside(stain.position), plot.pose.basis().mul_transpose_vec3(stain.normal));
         let is_wet = |mark: &Mark| mark.streak.is_none() && mark.state(now, settings)[0] > 0.0;
         let is_full = !self.has_room(is_spray)
             || self.of(&plot).filter(|(_, mark)| is_wet(mark)).count() >= settings.pools.max_pools;
-        let joins = |(_, mark): &(usize, &Mark)| {
-            let offset = point - mark.pool.center;
-            mark.pool.reaches(point, settings.pools.reach(is_full))
-                && is_wet(mark)
-                && mark.normal.dot(normal) > SAME_FACING
-                && offset.dot(mark.normal).abs() < 0.005 + 0.1 * offset.length()
-                && !plot.is_occluded(
-                    mark,
-                    mark.pool.center,
-                    stain.position + stain.normal * CLEARANCE,
-                    solids,
-                )
+        let can_join = |mark: &Mark| {
+            let above_stain = stain.position + stain.normal * CLEARANCE;
+            is_wet(mark)
+                && mark.is_coplanar(point, normal)
+                && !plot.is_occluded(mark, mark.pool.center, above_stain, solids)
         };
-        let first = self.of(&plot).find(joins).map(|(index, _)| index);
-        match first {
-            Some(index) => {
-                let mark = &mut self.list[index];
-                mark.pool.take(&stain);
-                let share = (3.0 * stain.radius * stain.radius / mark.pool.wetted).min(1.0);
-                mark.wet_since += (now - mark.wet_since).max(0.0) * f64::from(share);
-                mark.shed = mark.shed.max(shed);
-                if !std::mem::replace(&mut mark.is_spreading, true) {
-                    self.spreading.push(index as u32);
-                }
-                self.note(index);
-            }
-            None if is_full => self.dropped += 1,
-            None => _ = self.add(landing, None, solids),
+        let first_within = |reach| {
+            let found = self.of(&plot).find(|(_, mark)| mark.pool.reaches(point, reach) && can_join(mark));
+            found.map(|(index, _)| index)
+        };
+        match settings.pools.place(is_full, first_within) {
+            Placement::Join(index) => self.join(index, landing),
+            Placement::Start => _ = self.add(landing, None, solids),
+            Placement::Drop => self.dropped += 1,
         }
+    }
+
+    /// Adds a stain to a mark, which dries later by the stain's share of it and spreads again.
+    fn join(&mut self, index: usize, Landing { stain, times: [now, shed], .. }: Landing) {
+        let mark = &mut self.list[index];
+        mark.pool.take(&stain);
+        let share = (3.0 * stain.radius * stain.radius / mark.pool.wetted).min(1.0);
+        mark.wet_since += (now - mark.wet_since).max(0.0) * f64::from(share);
+        mark.shed = mark.shed.max(shed);
+        if !std::mem::replace(&mut mark.is_spreading, true) {
+            self.spreading.push(index as u32);
+        }
+        self.note(index);
     }
 
     fn has_room(&self, is_spray: bool) -> bool {
