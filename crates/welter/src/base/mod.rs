@@ -2,6 +2,7 @@
 
 mod active_table;
 mod clock;
+mod copy_on_write;
 mod error;
 mod id;
 mod interner;
@@ -14,12 +15,13 @@ mod threads;
 
 pub(crate) use active_table::ActiveTable;
 pub use clock::{Clock, TICK_RATES, Tick};
+pub(crate) use copy_on_write::CopyOnWrite;
 pub use error::{Error, MAX_DISTANCE, Result};
 pub(crate) use error::{MAX_SAVED_DISTANCE, check_count, check_point, check_range, check_vector, require};
 pub use id::Id;
 pub(crate) use interner::{Interner, look_up};
 pub(crate) use origin_shift::OriginShift;
-pub(crate) use reuse::{CopyOnWrite, clone_in_place, clone_pairs};
+pub(crate) use reuse::{clone_in_place, clone_pairs};
 pub(crate) use scratch::{Scratch, clear_and_reserve};
 pub use table::PoolUse;
 pub(crate) use table::{MAX_CAPACITY, Table};

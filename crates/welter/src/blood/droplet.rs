@@ -3,9 +3,10 @@
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::BloodSettings;
+use super::surfaces::Surfaces;
+use super::{BloodSettings, Stain};
 use crate::base::{Id, MAX_SAVED_DISTANCE, OriginShift, Result, check_range, check_vector};
-use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
+use crate::geometry::Bounds;
 use crate::math::{Checksum, Hashable};
 
 const GRAVITY: f32 = 9.81;
@@ -13,74 +14,8 @@ const GRAVITY: f32 = 9.81;
 pub(super) const LONGEST_FLIGHT: f64 = 12.0;
 /// A solid that moves may pass a droplet, and still catch it, by as far as that flew in this many seconds.
 const OVERTAKEN: f64 = 0.1;
-/// The ground plane gives way to a solid this many metres under it.
-const DEEPEST: f32 = 200.0;
 /// For each metre that blood is thrown, it smells this many seconds older, so that a spray leads back to its source.
 const THROWN_AGE: f32 = 0.5;
-
-/// Where a droplet landed.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-#[non_exhaustive]
-pub struct Stain {
-    /// On the surface, in metres.
-    pub position: Vec3,
-    /// The surface's, on the side that it came from.
-    pub normal: Vec3,
-    /// Of a disc as large, in metres.
-    pub radius: f32,
-    /// Picks its outline.
-    pub seed: u32,
-    /// The way that it was going, along the surface, of unit length.
-    pub along: Vec3,
-    /// Its width over its length: the sine of the angle at which it struck.
-    pub aspect: f32,
-    /// What it lies on. `None` is the ground plane.
-    pub solid: Option<Id>,
-}
-
-impl Stain {
-    /// A round one on level ground.
-    pub const fn new(position: Vec3, radius: f32, seed: u32) -> Self {
-        Self { position, normal: Vec3::Y, radius, seed, along: Vec3::X, aspect: 1.0, solid: None }
-    }
-
-    /// A round one on a surface.
-    pub(super) fn on(surface: Surface, radius: f32, seed: u32) -> Self {
-        let Surface { point, normal, solid } = surface;
-        Self { normal, along: normal.any_orthonormal_vector(), solid, ..Self::new(point, radius, seed) }
-    }
-}
-
-/// A point of a solid or of the ground plane.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Surface {
-    pub point: Vec3,
-    pub normal: Vec3,
-    pub solid: Option<Id>,
-}
-
-/// All that blood can land on.
-#[derive(Clone, Copy)]
-pub(super) struct Surfaces<'a> {
-    pub solids: &'a Solids,
-    pub ground: Option<f32>,
-}
-
-impl Surfaces<'_> {
-    pub fn first(&self, from: Vec3, to: Vec3, body: Option<Id>) -> Option<Surface> {
-        let filter = SolidFilter::new(Stops::BLOOD).with_ignore([body, None]);
-        let entry = self.solids.entry(from, to, &filter);
-        let end = entry.map_or(to, |entry| entry.point);
-        let on_ground = self.ground.filter(|&level| from.y >= level && end.y < level).and_then(|level| {
-            let point = from.lerp(end, (from.y - level) / (from.y - end.y)).with_y(level);
-            let is_bare =
-                self.solids.entry(point + Vec3::Y * 0.01, point - Vec3::Y * DEEPEST, &filter).is_none();
-            is_bare.then_some(Surface { point, normal: Vec3::Y, solid: None })
-        });
-        on_ground.or(entry.map(|it| Surface { point: it.point, normal: it.normal, solid: Some(it.solid) }))
-    }
-}
 
 /// A drop in flight. Its arc is a closed form of time, with drag in proportion to its speed.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Blood: wounds throw droplets, which land as stains, run, pool, dry and can be smelled.
 
+mod capacity;
 mod droplet;
 mod fold;
 mod marks;
@@ -9,11 +10,15 @@ mod queries;
 mod rivulet;
 mod saved;
 mod settings;
+mod stain;
+mod step;
+mod surfaces;
+mod washing;
 mod wound;
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
-pub use droplet::{Droplet, Stain};
+pub use droplet::Droplet;
 pub use fold::{Pool, PoolRules};
 pub use marks::{Mark, Plot};
 pub use plume::BloodPlume;
@@ -21,26 +26,19 @@ pub(crate) use plume::WaterSampler;
 pub use queries::{BloodContact, Scent};
 pub(crate) use saved::SavedBlood;
 pub use settings::BloodSettings;
+pub use stain::Stain;
 pub use wound::{Wound, WoundKind};
 
-use self::droplet::{LONGEST_FLIGHT, Surfaces};
+use self::capacity::{push_or_refuse, room_for};
+use self::droplet::LONGEST_FLIGHT;
 use self::marks::{Landing, Marks};
-use self::plume::DissolvingBlood;
-use self::rivulet::{Rivulet, RivuletEnd};
+use self::rivulet::Rivulet;
+use self::surfaces::Surfaces;
 use self::wound::WoundState;
 use crate::base::clone_in_place;
-use crate::base::{
-    ActiveTable, Clock, Error, Id, OriginShift, PoolUse, Result, Scratch, check_point, check_range,
-};
+use crate::base::{ActiveTable, Error, Id, OriginShift, PoolUse, Result, Scratch, check_point, check_range};
 use crate::geometry::{BoundingSphere, Parkable, Region, Solids, Zone};
 use crate::math::{Checksum, Hashable};
-
-/// Spread steps in a second.
-const SPREAD_RATE: f64 = 60.0;
-/// Marks that have faded are cleared away once in this many seconds.
-const SWEEP_SECONDS: f64 = 4.0;
-/// Poured blood finds a surface up to this many metres under its point.
-const POUR_DEPTH: f32 = 100.0;
 
 /// All blood, from the wound to the last dry trace.
 ///
@@ -280,123 +278,6 @@ impl Blood {
         self.marks.preallocate();
     }
 
-    /// Runs the tick that ends at `next`.
-    pub(crate) fn step(&mut self, solids: &Solids, next: &Clock, waters: Option<&impl WaterSampler>) {
-        let (now, end) = (std::mem::replace(&mut self.now, next.seconds()), next.seconds());
-        self.stains.clear();
-        self.marks.follow(solids);
-        self.drift(next.step_seconds(), solids, waters);
-        if !self.wounds.active_rows().is_empty() || self.is_moving() {
-            self.preallocate();
-            self.shed(now, 1.0 / f64::from(next.rate()));
-            let dissolving = waters.filter(|waters| waters.rules()[0]);
-            self.travel(solids, [now, end], dissolving);
-            self.land(solids, dissolving);
-        }
-        if let Some(waters) = waters.filter(|waters| waters.rules()[1]) {
-            self.wash_marks(next.tick(), waters);
-        }
-        let due = |rate: f64| (end * rate + 1.0e-4) as u64 - (now * rate + 1.0e-4) as u64;
-        self.marks.spread(due(SPREAD_RATE), &self.settings);
-        if due(1.0 / SWEEP_SECONDS) > 0 {
-            self.marks.retain(|_, mark| mark.state(end, &self.settings)[1] > 0.0);
-        }
-    }
-
-    fn shed(&mut self, now: f64, step: f64) {
-        for place in 0..self.wounds.active_rows().len() {
-            let (id, state) = self.wounds.active_mut(place);
-            state.bleed(id, (now, step), &self.settings, |droplet| {
-                push_or_refuse(
-                    &mut self.droplets,
-                    droplet,
-                    room_for(self.max_droplets, droplet.is_spray),
-                    &mut self.refused,
-                );
-            });
-        }
-    }
-
-    fn travel(&mut self, solids: &Solids, [now, end]: [f64; 2], waters: Option<&impl WaterSampler>) {
-        let surfaces = self.surfaces(solids);
-        let Self { settings, droplets, rivulets, pours, marks, plumes, landings, refused, hits, .. } = self;
-        let landings = &mut **landings;
-        let mut land = |landing: Landing| landings.push((landings.len(), landing));
-        for (point, [radius, age]) in pours.drain(..) {
-            *hits += 1;
-            let (seed, shed) = (Checksum::of(*hits).to_bits() as u32, now - f64::from(age));
-            if let Some(surface) = surfaces.first(point + Vec3::Y * 0.01, point - Vec3::Y * POUR_DEPTH, None)
-            {
-                let stain = Stain::on(surface, radius, seed);
-                land(Landing { stain, times: [shed; 2], is_spray: false, may_run: true });
-            } else if let Some(waters) = waters {
-                DissolvingBlood { point, wetted: radius * radius, shed, seed }.dissolve(plumes, waters);
-            }
-        }
-        droplets.retain_mut(|droplet| {
-            let Some((time, stain)) = droplet.fly([now, end], surfaces, settings) else {
-                if let Some(waters) =
-                    waters.filter(|waters| droplet.launched <= end && waters.covers(droplet.position))
-                {
-                    let (point, radius) = (droplet.position, settings.stain_radius(droplet.diameter));
-                    DissolvingBlood {
-                        point,
-                        wetted: radius * radius,
-                        shed: droplet.shed(point),
-                        seed: droplet.seed,
-                    }
-                    .dissolve(plumes, waters);
-                    return false;
-                }
-                return end - droplet.launched < LONGEST_FLIGHT;
-            };
-            land(Landing {
-                stain,
-                times: [time, droplet.shed(stain.position)],
-                is_spray: droplet.is_spray,
-                may_run: true,
-            });
-            false
-        });
-        rivulets.retain_mut(|rivulet| {
-            match rivulet.run(end, marks, surfaces, settings) {
-                None => return true,
-                Some(RivuletEnd::Rests(landing)) => land(landing),
-                Some(RivuletEnd::Falls(droplet)) => {
-                    push_or_refuse(droplets, droplet, self.max_droplets, refused)
-                }
-                Some(RivuletEnd::Lost) => {}
-            }
-            false
-        });
-    }
-
-    fn land(&mut self, solids: &Solids, waters: Option<&impl WaterSampler>) {
-        let surfaces = self.surfaces(solids);
-        self.landings.sort_unstable_by(|a, b| a.1.times[0].total_cmp(&b.1.times[0]).then(a.0.cmp(&b.0)));
-        for (_, landing) in self.landings.drain(..) {
-            let Stain { position: point, radius, seed, solid, .. } = landing.stain;
-            // The ground plane gives way to water, as it does to a solid.
-            let is_wet = |waters: &&_| {
-                if solid.is_some() {
-                    WaterSampler::covers(*waters, point)
-                } else {
-                    WaterSampler::mean_flow_at(*waters, point).is_some()
-                }
-            };
-            if let Some(waters) = waters.filter(is_wet) {
-                DissolvingBlood { point, wetted: radius * radius, shed: landing.times[1], seed }
-                    .dissolve(&mut self.plumes, waters);
-                continue;
-            }
-            self.stains.push(landing.stain);
-            self.marks.absorb(landing, solids, &self.settings);
-            if let Some(rivulet) = Rivulet::from(&landing, surfaces, &self.settings) {
-                push_or_refuse(&mut self.rivulets, rivulet, self.max_droplets / 4, &mut self.refused);
-            }
-        }
-    }
-
     /// After the solids have been shifted. `origin` is the new one.
     pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: OriginShift, solids: &Solids) {
         for state in self.wounds.rows_mut() {
@@ -438,15 +319,6 @@ impl Parkable for Blood {
     fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
         &mut self.wounds.parked_moves
     }
-}
-
-/// The last quarter of a pool is kept for drips, so that trails go on however much is sprayed.
-fn room_for(capacity: usize, is_spray: bool) -> usize {
-    if is_spray { capacity - capacity / 4 } else { capacity }
-}
-
-fn push_or_refuse<T>(list: &mut Vec<T>, item: T, capacity: usize, refused: &mut u64) {
-    if list.len() < capacity { list.push(item) } else { *refused += 1 }
 }
 
 fn unknown(id: Id) -> Error {

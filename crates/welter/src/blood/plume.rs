@@ -3,12 +3,12 @@
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::Blood;
-use super::marks::Mark;
-use crate::base::{Id, MAX_SAVED_DISTANCE, Result, Tick, check_range, check_vector};
+use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_range, check_vector};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
+/// The most plumes that exist at once.
+pub(super) const MAX_PLUMES: usize = 48;
 /// A plume starts with this radius, in metres, and its square grows by this many m² in a second.
 const FIRST_RADIUS: f32 = 0.3;
 const DIFFUSION: f32 = 0.22;
@@ -18,8 +18,6 @@ const LIFE: f32 = 40.0;
 const JOINS: [f32; 2] = [0.6, 1.5];
 /// Blood tints this many times the area that it would have stained.
 const TINTING: f32 = 12.0;
-/// Each mark is tried against the water once in this many ticks.
-const WASH_PERIOD_TICKS: u64 = 32;
 
 /// What blood is told of the waters.
 pub(crate) trait WaterSampler {
@@ -65,6 +63,23 @@ impl BloodPlume {
         left * left * depth / (1.0 + depth)
     }
 
+    /// Carries the plume with the current for some seconds, and says whether it still exists.
+    pub(super) fn drift(&mut self, seconds: f32, solids: &Solids, waters: &impl WaterSampler) -> bool {
+        // It lies a little under the level, so that a quay or a beach stops it.
+        let (here, way) = (self.position - Vec3::Y * 0.02, self.velocity.with_y(0.0) * seconds);
+        let is_free = way != Vec3::ZERO
+            && solids
+                .entry(here, here + way + way.normalize_or_zero() * 0.1, &SolidFilter::new(Stops::BLOOD))
+                .is_none();
+        let moved = is_free.then(|| waters.mean_flow_at(self.position + way)).flatten();
+        let Some((water, level, flow)) = moved.or_else(|| waters.mean_flow_at(self.position)) else {
+            return false;
+        };
+        let position = (self.position + if moved.is_some() { way } else { Vec3::ZERO }).with_y(level);
+        *self = Self { water, position, velocity: flow, age: self.age + seconds, ..*self };
+        self.age < LIFE
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         [self.position, self.velocity]
             .into_iter()
@@ -89,7 +104,7 @@ impl DissolvingBlood {
         let Some((water, level, velocity)) = waters.mean_flow_at(point).filter(|_| waters.rules()[0]) else {
             return;
         };
-        let is_full = plumes.len() == Blood::MAX_PLUMES;
+        let is_full = plumes.len() == MAX_PLUMES;
         let joins = |plume: &&mut BloodPlume| {
             plume.water == water
                 && plume.position.xz().distance(point.xz()) < JOINS[0]
@@ -112,57 +127,6 @@ impl DissolvingBlood {
             wetted,
             shed,
         });
-    }
-}
-
-impl Blood {
-    /// The most plumes at once. One more takes the place of the thinnest.
-    pub const MAX_PLUMES: usize = 48;
-
-    /// The blood in the waters, the oldest first.
-    pub fn plumes(&self) -> &[BloodPlume] {
-        &self.plumes
-    }
-
-    pub(super) fn drift(&mut self, seconds: f32, solids: &Solids, waters: Option<&impl WaterSampler>) {
-        let Some(waters) = waters.filter(|waters| waters.rules()[0]) else { return self.plumes.clear() };
-        self.plumes.retain_mut(|plume| {
-            // It lies a little under the level, so that a quay or a beach stops it.
-            let (here, way) = (plume.position - Vec3::Y * 0.02, plume.velocity.with_y(0.0) * seconds);
-            let is_free = way != Vec3::ZERO
-                && solids
-                    .entry(here, here + way + way.normalize_or_zero() * 0.1, &SolidFilter::new(Stops::BLOOD))
-                    .is_none();
-            let moved = is_free.then(|| waters.mean_flow_at(plume.position + way)).flatten();
-            let Some((water, level, flow)) = moved.or_else(|| waters.mean_flow_at(plume.position)) else {
-                return false;
-            };
-            let position = (plume.position + if moved.is_some() { way } else { Vec3::ZERO }).with_y(level);
-            *plume = BloodPlume { water, position, velocity: flow, age: plume.age + seconds, ..*plume };
-            plume.age < LIFE
-        });
-    }
-
-    /// Removes the marks that water has come over. What of them is still wet dissolves.
-    pub(super) fn wash_marks(&mut self, tick: Tick, waters: &impl WaterSampler) {
-        let Self { marks, washed, plumes, settings, now, .. } = self;
-        washed.clear();
-        for mark in
-            marks.list.iter().skip((tick % WASH_PERIOD_TICKS) as usize).step_by(WASH_PERIOD_TICKS as usize)
-        {
-            let (&Mark { pool, shed, number, .. }, plot) = (mark, &marks.plots[mark.plot as usize]);
-            let point = plot.pose.transform_point(pool.center);
-            if waters.covers(point) {
-                washed.push(number);
-                let wetted = pool.wetted * mark.state(*now, settings)[0];
-                if wetted > 0.0 {
-                    DissolvingBlood { point, wetted, shed, seed: pool.seed }.dissolve(plumes, waters);
-                }
-            }
-        }
-        if !washed.is_empty() {
-            marks.retain(|_, mark| washed.binary_search(&mark.number).is_err());
-        }
     }
 }
 

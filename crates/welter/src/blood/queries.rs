@@ -36,6 +36,15 @@ impl WindMetric {
     }
 }
 
+/// The strongest and the freshest blood that a nose at `point` has found so far.
+struct ScentSearch {
+    point: Vec3,
+    metric: WindMetric,
+    strength: f32,
+    /// When the freshest blood was shed, its mark's number to break ties, and where it is.
+    freshest: Option<((f64, u64), Vec3)>,
+}
+
 /// The smell of blood at a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
@@ -70,52 +79,59 @@ impl Blood {
     /// See [`Environment::scent`](crate::Environment::scent). `wind` is the air's velocity at the point.
     pub fn scent(&self, point: Vec3, wind: Vec3, solids: &Solids) -> Result<Option<Scent>> {
         check_point("point", point).and(check_vector("wind", wind, 1.0e9))?;
-        let (reach, metric, mut strength, mut freshest) =
-            (self.settings.scent_reach, WindMetric::of(wind), 0.0, None);
-        for (plot, inside, mark) in
-            self.marks.near(point, reach * metric.stretch).filter(|(plot, ..)| !plot.is_worn)
-        {
-            let spot = mark.closest_point(inside);
-            let near = 1.0 - metric.distance(point - plot.pose.transform_point(spot)) / reach;
-            if near <= 0.0 {
-                continue;
-            }
-            let ([wet, left], size) =
-                (mark.state(self.now, &self.settings), (mark.extent / FULL_SIZE).min(1.0).sqrt());
-            let own = near * near * size * (DRY_SMELL + (1.0 - DRY_SMELL) * wet) * left;
-            let is_fresher = own > 0.0 && freshest.is_none_or(|(best, _)| (mark.shed, mark.number) > best);
-            // Only a mark that would change the answer costs a cast.
-            if (own > strength || is_fresher) && !plot.is_occluded(mark, spot, point, solids) {
-                strength = own.max(strength);
-                if is_fresher {
-                    freshest = Some(((mark.shed, mark.number), plot.pose.transform_point(spot)));
-                }
-            }
-        }
-        for plume in &self.plumes {
-            let edge =
-                plume.position + (point - plume.position).with_y(0.0).clamp_length_max(0.5 * plume.radius());
-            let near = 1.0 - metric.distance(point - edge) / reach;
-            let is_occluded = || {
-                solids.unowned_separates(
-                    plume.position + Vec3::Y * CLEARANCE,
-                    point,
-                    &SolidFilter::new(Stops::BLOOD),
-                )
-            };
-            if near > 0.0 && !is_occluded() {
-                strength = (near * near * plume.strength()).max(strength);
-                if freshest.is_none_or(|((best, _), _)| plume.shed > best) {
-                    freshest = Some(((plume.shed, 0), plume.position));
-                }
-            }
-        }
-        Ok(freshest.map(|((shed, _), source)| Scent {
-            strength,
+        let mut search = ScentSearch { point, metric: WindMetric::of(wind), strength: 0.0, freshest: None };
+        self.smell_marks(&mut search, solids);
+        self.smell_plumes(&mut search, solids);
+        Ok(search.freshest.map(|((shed, _), source)| Scent {
+            strength: search.strength,
             direction: (source - point).normalize_or_zero(),
             source,
             age: (self.now - shed) as f32,
         }))
+    }
+
+    /// Adds the marks within reach to a search. Blood on an actor's own solids is left out.
+    fn smell_marks(&self, search: &mut ScentSearch, solids: &Solids) {
+        let (reach, point, metric) = (self.settings.scent_reach, search.point, search.metric);
+        for (plot, inside, mark) in
+            self.marks.near(point, reach * metric.stretch).filter(|(plot, ..)| !plot.is_worn)
+        {
+            let closest = mark.closest_point(inside);
+            let source = plot.pose.transform_point(closest);
+            let near = 1.0 - metric.distance(point - source) / reach;
+            if near <= 0.0 {
+                continue;
+            }
+            // This is the formula that `Scent::strength` documents.
+            let ([wet, left], size) =
+                (mark.state(self.now, &self.settings), (mark.extent / FULL_SIZE).min(1.0).sqrt());
+            let own = near * near * size * (DRY_SMELL + (1.0 - DRY_SMELL) * wet) * left;
+            let is_fresher =
+                own > 0.0 && search.freshest.is_none_or(|(best, _)| (mark.shed, mark.number) > best);
+            // A ray is cast only for a mark that would change the answer.
+            if (own > search.strength || is_fresher) && !plot.is_occluded(mark, closest, point, solids) {
+                search.strength = own.max(search.strength);
+                if is_fresher {
+                    search.freshest = Some(((mark.shed, mark.number), source));
+                }
+            }
+        }
+    }
+
+    /// Adds the plumes within reach to a search. A plume's distance counts from the edge of its inner half.
+    fn smell_plumes(&self, search: &mut ScentSearch, solids: &Solids) {
+        let (point, filter) = (search.point, SolidFilter::new(Stops::BLOOD));
+        for plume in &self.plumes {
+            let edge =
+                plume.position + (point - plume.position).with_y(0.0).clamp_length_max(0.5 * plume.radius());
+            let near = 1.0 - search.metric.distance(point - edge) / self.settings.scent_reach;
+            if near > 0.0 && !solids.unowned_separates(plume.position + Vec3::Y * CLEARANCE, point, &filter) {
+                search.strength = (near * near * plume.strength()).max(search.strength);
+                if search.freshest.is_none_or(|((best, _), _)| plume.shed > best) {
+                    search.freshest = Some(((plume.shed, 0), plume.position));
+                }
+            }
+        }
     }
 
     /// See [`Environment::blood_at`](crate::Environment::blood_at).

@@ -3,8 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::droplet::{Surface, Surfaces};
 use super::marks::{CLEARANCE, Landing, Marks, SAME_FACING};
+use super::surfaces::{Surface, Surfaces};
 use super::{BloodSettings, Droplet, Stain};
 use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable, random};
@@ -71,7 +71,8 @@ impl Rivulet {
             times,
             is_spray,
         };
-        unplaced.placed(Surface { point: stain.position, normal: stain.normal, solid: stain.solid }, surfaces)
+        unplaced
+            .moved_to(Surface { point: stain.position, normal: stain.normal, solid: stain.solid }, surfaces)
     }
 
     pub fn check(&self) -> Result<()> {
@@ -86,7 +87,7 @@ impl Rivulet {
         self.times.into_iter().try_for_each(|time| check_range("runner", time as f32, -1.0e15..=1.0e15))
     }
 
-    fn placed(self, surface: Surface, surfaces: Surfaces) -> Option<Self> {
+    fn moved_to(self, surface: Surface, surfaces: Surfaces) -> Option<Self> {
         let solid = surface.solid?;
         let frame = surfaces.solids.get(solid).ok()?.pose.inverse();
         Some(Self {
@@ -98,7 +99,7 @@ impl Rivulet {
         })
     }
 
-    fn place(&self, surfaces: Surfaces) -> Option<Surface> {
+    fn world_surface(&self, surfaces: Surfaces) -> Option<Surface> {
         let pose = surfaces.solids.get(self.solid).ok()?.pose;
         Some(Surface {
             point: pose.transform_point(self.point),
@@ -124,51 +125,63 @@ impl Rivulet {
             if self.times[0] >= end {
                 break;
             }
-            let Some(here) = self.place(surfaces) else { return Some(RivuletEnd::Lost) };
-            let Self { seed, times, is_spray, .. } = *self;
-            let (key, radius) = (Checksum::of((seed, self.point)), self.wetted.sqrt());
-            let landing = |stain: Stain| Landing { stain, times, is_spray, may_run: false };
-            let rests = |surface: Surface| {
-                Some(RivuletEnd::Rests(landing(Stain::on(surface, radius, key.to_bits() as u32))))
-            };
-            // It stops as a bead.
-            if !is_steep(here.normal) || radius < 0.6 * settings.stain_radii[0] {
-                return rests(here);
+            if let Some(ending) = self.stride(end, marks, surfaces, settings) {
+                return Some(ending);
             }
-            let (down, steepness) = Vec3::NEG_Y.reject_from_normalized(here.normal).normalize_and_length();
-            let [from, ahead] =
-                [0.0, STRIDE].map(|along| here.point + here.normal * CLEARANCE + down * along);
-            let met = surfaces.first(from, ahead, None);
-            let next =
-                met.or_else(|| surfaces.first(ahead, ahead - here.normal * (CLEARANCE + STRIDE), None));
-
-            // The streak goes right up to what it meets.
-            let run = next.map_or(STRIDE, |next| (next.point - here.point).dot(down));
-            let to = here.point + down * run;
-            if !self.streak.is_some_and(|number| marks.extend_streak(number, to)) && run > 0.0 {
-                let trace = Stain::on(here, 0.004 + 0.16 * radius, key.to_bits() as u32);
-                self.streak = marks.add(landing(Stain { along: down, ..trace }), Some(run), surfaces.solids);
-            }
-            let Some(next) = next else {
-                let mut drop = Droplet::new(ahead, down * SPEED, settings.diameter(radius), key, end);
-                (drop.age_at_launch, drop.is_spray) = ((end - times[1]) as f32, is_spray);
-                return Some(RivuletEnd::Falls(drop));
-            };
-            // In a crease the way down leads back up.
-            let turns_back = met.is_some() && Vec3::NEG_Y.reject_from_normalized(next.normal).dot(down) < 0.0;
-            let Some(moved) = self.placed(next, surfaces).filter(|_| is_steep(next.normal) && !turns_back)
-            else {
-                return rests(next);
-            };
-            let is_same_face = moved.solid == self.solid && next.normal.dot(here.normal) > SAME_FACING;
-            let pace = SPEED * steepness * (radius / 0.05).min(1.5) * (0.6 + 0.8 * random(seed));
-            *self = Self {
-                streak: self.streak.filter(|_| is_same_face),
-                wetted: (self.wetted - LOSS * STRIDE * (0.6 + 0.8 * random((seed, 1_u32)))).max(1.0e-8),
-                times: [times[0] + f64::from(STRIDE / pace), times[1]],
-                ..moved
-            };
         }
+        None
+    }
+
+    /// Takes one stride downhill, and draws the streak that far. It gives `None` if the rivulet runs on.
+    fn stride(
+        &mut self,
+        end: f64,
+        marks: &mut Marks,
+        surfaces: Surfaces,
+        settings: &BloodSettings,
+    ) -> Option<RivuletEnd> {
+        let Some(here) = self.world_surface(surfaces) else { return Some(RivuletEnd::Lost) };
+        let Self { seed, times, is_spray, .. } = *self;
+        let (key, radius) = (Checksum::of((seed, self.point)), self.wetted.sqrt());
+        let landing = |stain: Stain| Landing { stain, times, is_spray, may_run: false };
+        let rests = |surface: Surface| {
+            Some(RivuletEnd::Rests(landing(Stain::on(surface, radius, key.to_bits() as u32))))
+        };
+        // It stops as a bead.
+        if !is_steep(here.normal) || radius < 0.6 * settings.stain_radii[0] {
+            return rests(here);
+        }
+        let (down, steepness) = Vec3::NEG_Y.reject_from_normalized(here.normal).normalize_and_length();
+        let [from, ahead] = [0.0, STRIDE].map(|along| here.point + here.normal * CLEARANCE + down * along);
+        let met = surfaces.first(from, ahead, None);
+        let next = met.or_else(|| surfaces.first(ahead, ahead - here.normal * (CLEARANCE + STRIDE), None));
+
+        // The streak goes right up to what it meets.
+        let run = next.map_or(STRIDE, |next| (next.point - here.point).dot(down));
+        let to = here.point + down * run;
+        if !self.streak.is_some_and(|number| marks.extend_streak(number, to)) && run > 0.0 {
+            let trace = Stain::on(here, 0.004 + 0.16 * radius, key.to_bits() as u32);
+            self.streak = marks.add(landing(Stain { along: down, ..trace }), Some(run), surfaces.solids);
+        }
+        let Some(next) = next else {
+            let mut drop = Droplet::new(ahead, down * SPEED, settings.diameter(radius), key, end);
+            (drop.age_at_launch, drop.is_spray) = ((end - times[1]) as f32, is_spray);
+            return Some(RivuletEnd::Falls(drop));
+        };
+        // In a crease the way down leads back up.
+        let turns_back = met.is_some() && Vec3::NEG_Y.reject_from_normalized(next.normal).dot(down) < 0.0;
+        let Some(moved) = self.moved_to(next, surfaces).filter(|_| is_steep(next.normal) && !turns_back)
+        else {
+            return rests(next);
+        };
+        let is_same_face = moved.solid == self.solid && next.normal.dot(here.normal) > SAME_FACING;
+        let pace = SPEED * steepness * (radius / 0.05).min(1.5) * (0.6 + 0.8 * random(seed));
+        *self = Self {
+            streak: self.streak.filter(|_| is_same_face),
+            wetted: (self.wetted - LOSS * STRIDE * (0.6 + 0.8 * random((seed, 1_u32)))).max(1.0e-8),
+            times: [times[0] + f64::from(STRIDE / pace), times[1]],
+            ..moved
+        };
         None
     }
 }

@@ -153,6 +153,21 @@ pub(super) struct WoundState {
     moved: f32,
 }
 
+/// One tick of a wound's bleeding.
+#[derive(Clone, Copy)]
+struct TickSpan {
+    /// The wound's key for random draws.
+    key: Checksum,
+    /// The game time at the start of the tick, in seconds.
+    now: f64,
+    /// The tick's length, in seconds.
+    step: f64,
+    /// How long the wound had bled at the start of the tick, in seconds.
+    age: f64,
+    /// Where the wound was at the start of the tick.
+    from: Vec3,
+}
+
 impl WoundState {
     pub fn new(wound: Wound) -> Self {
         Self { wound, last_point: wound.point, age: 0.0, pulses: 0, drips: 0, moved: 0.0 }
@@ -177,13 +192,21 @@ impl WoundState {
         settings: &BloodSettings,
         mut shed: impl FnMut(Droplet),
     ) {
-        let (wound, age, key) = (self.wound, self.age, Checksum::of(id));
+        let (wound, age) = (self.wound, self.age);
         let from = std::mem::replace(&mut self.last_point, wound.point);
         let from = if from.distance(wound.point) > TELEPORT_SPEED * step as f32 { wound.point } else { from };
         self.age += step;
         if settings.flow(age as f32) == 0.0 && self.pulses > 0 {
             return;
         }
+        let span = TickSpan { key: Checksum::of(id), now, step, age, from };
+        self.shed_pulse(span, settings, &mut shed);
+        self.shed_drips(span, settings, shed);
+    }
+
+    /// Sheds the droplets of the hit or the heartbeat that falls in this tick, if one does.
+    fn shed_pulse(&mut self, span: TickSpan, settings: &BloodSettings, shed: impl FnMut(Droplet)) {
+        let (wound, TickSpan { key, now, step, age, from }) = (self.wound, span);
         let period = 60.0 / f64::from(settings.heart_rate);
         let beat = libm::ceil((age - 1.0e-9) / period) * period;
         if beat < self.age - 1.0e-9 {
@@ -191,10 +214,14 @@ impl WoundState {
             let flow = if self.pulses == 0 { 1.0 } else { settings.flow(beat as f32) };
             Wound { point, ..wound }
                 .pulse(key, (self.pulses, now + beat - age), flow, settings)
-                .for_each(&mut shed);
+                .for_each(shed);
             self.pulses += 1;
         }
+    }
 
+    /// Lets a drop fall for each `drip_spacing` that the wound has moved.
+    fn shed_drips(&mut self, span: TickSpan, settings: &BloodSettings, mut shed: impl FnMut(Droplet)) {
+        let (wound, TickSpan { key, now, step, age, from }) = (self.wound, span);
         let length = from.distance(wound.point);
         self.moved = self.moved.min(settings.drip_spacing) + length;
         while length > 0.0 && self.moved >= settings.drip_spacing {

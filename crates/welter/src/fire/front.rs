@@ -2,13 +2,12 @@
 //! (Finney, "Fire growth using minimum travel time methods", 2002).
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use serde::{Deserialize, Serialize};
 
+use super::burning_cell::BurningCell;
 use super::patch::CLEARANCE;
-use super::{FirePlume, GroundFuel, Patch};
-use crate::base::{Result, check_range, check_vector, require};
+use super::{FirePlume, Patch};
 use crate::geometry::{SolidFilter, Solids, Stops};
-use crate::math::{Checksum, Hashable, random};
+use crate::math::random;
 
 const NEIGHBOURS: [[f32; 2]; 8] =
     [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]];
@@ -21,17 +20,6 @@ const STEEPEST: f32 = 1.2;
 /// From this wetness on nothing burns.
 pub(super) const TOO_WET: f32 = 0.5;
 
-/// A cell that is in flames, or whose fire has yet to reach a neighbour.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct BurningCell {
-    pub cell: u32,
-    pub seconds: f64,
-    pub lean: Vec3,
-    pub travelled: f32,
-    /// At what age it lights each neighbour. It is infinite for those that it will not.
-    arrivals: [f32; 8],
-}
-
 /// Fire that has come to a cell.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct FrontArrival {
@@ -40,24 +28,6 @@ pub(super) struct FrontArrival {
     /// How long ago in this tick, so that the speed does not depend on the tick rate.
     pub seconds: f64,
     pub travelled: f32,
-}
-
-impl BurningCell {
-    pub fn check(&self, cells: usize) -> Result<()> {
-        require("front", (self.cell as usize) < cells)?;
-        check_range("front", self.seconds as f32, 0.0..=1.0e15).and(check_vector("lean", self.lean, 3.0))?;
-        check_range("travelled", self.travelled, 0.0..=f32::MAX)
-    }
-
-    pub fn intensity(&self, fuel: &GroundFuel) -> Option<f32> {
-        let (seconds, whole) = (self.seconds as f32, fuel.burn_seconds);
-        let growth = (0.15 * whole).min(0.7 * fuel.cell_size / fuel.speed);
-        (seconds < whole).then(|| (0.1 + seconds / growth).min((whole - seconds) / (0.6 * whole)).min(1.0))
-    }
-
-    pub fn is_spent(&self, fuel: &GroundFuel) -> bool {
-        self.intensity(fuel).is_none() && self.arrivals == [f32::INFINITY; 8]
-    }
 }
 
 impl Patch {
@@ -131,11 +101,5 @@ impl Patch {
             }
         }
         self.front.retain(|burning| !burning.is_spent(&self.fuel));
-    }
-}
-
-impl Hashable for BurningCell {
-    fn add_to(&self, sum: &mut Checksum) {
-        sum.add((((self.cell, self.seconds), (self.lean, self.travelled)), self.arrivals));
     }
 }

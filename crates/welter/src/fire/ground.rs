@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::front::FrontArrival;
 use super::patch::CLEARANCE;
-use super::quenching::UnderwaterTest;
+use super::underwater::UnderwaterTest;
 use super::{FireChange, FirePlume, Patch};
 use crate::base::clone_in_place;
 use crate::base::{ActiveTable, Clock, Id, OriginShift, Scratch, Tick};
@@ -172,6 +172,7 @@ impl Ground {
         }
     }
 
+    /// Spreads the fire of every active patch for one tick.
     pub fn step(
         &mut self,
         solids: &Solids,
@@ -182,9 +183,32 @@ impl Ground {
         self.soaked.retain(|&(_, dry_at)| dry_at > clock.seconds());
         self.apply_pending_ignitions(solids);
         let step = 1.0 / f64::from(clock.rate());
-        for place in 0..self.patches.active_rows().len() {
-            let (row, (_, patch)) = (self.patches.active_rows()[place], self.patches.active_mut(place));
-            patch.advance(step, solids, |arrival| self.arrivals.push((row, arrival)));
+        self.advance_fronts(step, solids);
+        self.update_leans(step, &wind);
+
+        // A fast front crosses several cells in a long tick, so cells that were just lit may light their neighbours at once.
+        for _ in 0..MOST_HOPS {
+            if !self.light_arrivals(solids, (&wind, underwater), &mut emit) {
+                break;
+            }
+            self.advance_fronts(0.0, solids);
+        }
+        self.light_arrivals(solids, (&wind, underwater), &mut emit);
+        self.finish_fronts(emit);
+    }
+
+    /// Ages the burning cells by `seconds`, and lists the cells that their fire arrives at.
+    fn advance_fronts(&mut self, seconds: f64, solids: &Solids) {
+        for index in 0..self.patches.active_rows().len() {
+            let (row, (_, patch)) = (self.patches.active_rows()[index], self.patches.active_mut(index));
+            patch.advance(seconds, solids, |arrival| self.arrivals.push((row, arrival)));
+        }
+    }
+
+    /// Reads the wind again over each burning cell whose turn came in the last `step` seconds.
+    fn update_leans(&mut self, step: f64, wind: impl Fn(Vec3) -> Vec3) {
+        for active_index in 0..self.patches.active_rows().len() {
+            let (_, patch) = self.patches.active_mut(active_index);
             for index in 0..patch.front.len() {
                 let burning = patch.front[index];
                 if (burning.seconds * LEAN_RATE) as u64 != ((burning.seconds - step) * LEAN_RATE) as u64 {
@@ -192,20 +216,12 @@ impl Ground {
                 }
             }
         }
+    }
 
-        // A fast front crosses several cells in a long tick.
-        for _ in 0..MOST_HOPS {
-            if !self.light_arrivals(solids, (&wind, underwater), &mut emit) {
-                break;
-            }
-            for place in 0..self.patches.active_rows().len() {
-                let (row, (_, patch)) = (self.patches.active_rows()[place], self.patches.active_mut(place));
-                patch.advance(0.0, solids, |arrival| self.arrivals.push((row, arrival)));
-            }
-        }
-        self.light_arrivals(solids, (&wind, underwater), &mut emit);
-        for place in 0..self.patches.active_rows().len() {
-            let (_, patch) = self.patches.active_mut(place);
+    /// Puts each front back in cell order, and reports the patches whose last cell has burnt out.
+    fn finish_fronts(&mut self, mut emit: impl FnMut(Id, FireChange, Vec3)) {
+        for index in 0..self.patches.active_rows().len() {
+            let (_, patch) = self.patches.active_mut(index);
             patch.front.sort_unstable_by_key(|burning| burning.cell);
             if patch.front.is_empty() && std::mem::take(&mut patch.is_alight) {
                 emit(patch.id, FireChange::BurntOut, patch.position);

@@ -1,8 +1,12 @@
 //! Fires, the things that they light, and fuel on the ground.
 
+mod burning_cell;
 mod combustible;
+mod events;
 mod front;
 mod ground;
+mod heat;
+mod ignition;
 mod orders;
 mod parking;
 mod patch;
@@ -12,11 +16,12 @@ mod saved;
 mod settings;
 mod shape;
 mod spread;
+mod underwater;
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 pub use combustible::Burn;
+pub use events::{FireChange, FireEvent};
 pub use orders::FireOrder;
 pub use patch::Patch;
 pub use plume::FirePlume;
@@ -26,41 +31,14 @@ pub use shape::FireShape;
 
 use self::combustible::{Combustible, CombustibleDesc};
 use self::ground::Ground;
-use self::spread::{HeatSum, HeatTransfer};
+use self::heat::{HeatSum, HeatTransfer};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, OriginShift, PoolUse, Result, Scratch, Tick, check_point, check_range};
+use crate::base::{Clock, Error, Id, OriginShift, PoolUse, Result, Scratch, check_point, check_range};
 use crate::geometry::{Bounds, Parkable, Solids, SpatialIndex};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// The lists of a step start with room for this many items, and keep whatever more they come to need.
 const INITIAL_CAPACITY: usize = 1024;
-
-/// What happened to a thing or a patch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-pub enum FireChange {
-    /// It caught fire.
-    Ignited,
-    /// It was put out.
-    Extinguished,
-    /// Its fuel ran out, or a patch's fire found nowhere to go.
-    BurntOut,
-}
-
-/// A thing or a patch began or ceased to burn.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-#[non_exhaustive]
-pub struct FireEvent {
-    /// Which one.
-    pub id: Id,
-    /// What happened.
-    pub change: FireChange,
-    /// The tick that it belongs to.
-    pub tick: Tick,
-    /// Where it happened, in metres.
-    pub position: Vec3,
-}
 
 /// All that burns or can burn. A tick costs by what burns and what is near that, however much else could.
 ///

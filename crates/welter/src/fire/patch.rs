@@ -3,9 +3,9 @@
 use glam::{Mat3, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::front::BurningCell;
+use super::burning_cell::BurningCell;
 use super::plume::OrientedBox;
-use super::quenching::UnderwaterTest;
+use super::underwater::UnderwaterTest;
 use super::{FirePlume, Flame, GroundFuel};
 use crate::base::clone_in_place;
 use crate::base::{

@@ -1,16 +1,12 @@
 //! What is under water goes out, and is soaked.
 
-use glam::Vec3;
-
 use super::combustible::Combustible;
+use super::underwater::UnderwaterTest;
 use super::{FirePlume, Fires};
 use crate::base::Tick;
 
 /// Water may rise over what neither burns nor moves, so this many things take their turn in each tick.
 const IDLE_CHECKS_PER_TICK: usize = 4;
-
-/// Says whether a point is under water.
-pub(crate) type UnderwaterTest<'a> = Option<&'a dyn Fn(Vec3) -> bool>;
 
 impl Combustible {
     pub(super) fn is_under(&self, underwater: UnderwaterTest) -> bool {

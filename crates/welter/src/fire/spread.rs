@@ -3,52 +3,14 @@
 
 use glam::Vec3;
 
-use super::plume::HeatLine;
-use super::quenching::UnderwaterTest;
+use super::heat::{HeatSum, HeatTransfer};
+use super::underwater::UnderwaterTest;
 use super::{FireChange, FireEvent, FirePlume, Fires};
 use crate::base::{Clock, Tick};
 use crate::geometry::Solids;
 
-/// Heat is summed in units of one over this many kW/m².
-const FIXED_POINT_SCALE: f32 = 4096.0;
-
-/// What one flame would give one thing, if no solid is in the way.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct HeatTransfer {
-    slot: usize,
-    heat: f32,
-    is_ground: bool,
-    travelled: f32,
-    line: HeatLine,
-}
-
-/// Things' heat adds up. Of the ground's only the hottest cell counts, so that the size of cells does not matter.
-#[derive(Default)]
-pub(super) struct HeatSum {
-    combustibles: u64,
-    ground: f32,
-}
-
-impl HeatSum {
-    /// Says whether it counted.
-    pub fn add(&mut self, heat: f32, is_ground: bool, is_shielded: impl FnOnce() -> bool) -> bool {
-        if heat <= if is_ground { self.ground } else { 0.0 } || is_shielded() {
-            return false;
-        }
-        if is_ground {
-            self.ground = heat;
-        } else {
-            self.combustibles += (heat * FIXED_POINT_SCALE) as u64;
-        }
-        true
-    }
-
-    pub fn heat(&self) -> f32 {
-        self.combustibles as f32 / FIXED_POINT_SCALE + self.ground
-    }
-}
-
 impl Fires {
+    /// Runs one tick. `wind` gives the air's velocity at a point.
     pub(crate) fn step(
         &mut self,
         solids: &Solids,
@@ -61,47 +23,64 @@ impl Fires {
         self.events.clear();
         self.events.append(&mut self.order_events);
         let (tick, first_new) = (clock.tick(), self.events.len());
+
         self.radiate(solids, tick);
+        self.consume_fuel(clock, &wind);
+        self.absorb_heat(solids, clock, underwater);
 
-        let Self { combustibles, burning, events, transfers, ground, quenched, .. } = self;
-        let mut emit = |id, change, position| events.push(FireEvent { id, change, tick, position });
-        burning.retain(|&(id, slot)| {
-            let combustible = combustibles.at_mut(slot);
-            combustible.burn(clock, &wind) || {
-                emit(id, FireChange::BurntOut, combustible.obb.center);
-                false
+        let mut emit = |id, change, position| self.events.push(FireEvent { id, change, tick, position });
+        self.ground.quench(clock, underwater, &mut self.quenched, &mut emit);
+        self.ground.step(solids, clock, (wind, underwater), emit);
+        self.events[first_new..].sort_unstable_by_key(|event| event.id);
+    }
+
+    /// Burns each lit combustible for one tick, and puts out those whose fuel is gone.
+    fn consume_fuel(&mut self, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
+        self.burning.retain(|&(id, slot)| {
+            let combustible = self.combustibles.at_mut(slot);
+            let still_burns = combustible.burn(clock, &wind);
+            if !still_burns {
+                let position = combustible.obb.center;
+                self.events.push(FireEvent {
+                    id,
+                    change: FireChange::BurntOut,
+                    tick: clock.tick(),
+                    position,
+                });
             }
+            still_burns
         });
+    }
 
-        transfers.sort_unstable_by(|a, b| {
+    /// Gives each combustible the heat that `radiate` listed for it, and lights those that are now hot enough.
+    fn absorb_heat(&mut self, solids: &Solids, clock: &Clock, underwater: UnderwaterTest) {
+        self.transfers.sort_unstable_by(|a, b| {
             a.slot.cmp(&b.slot).then(b.heat.total_cmp(&a.heat)).then(a.travelled.total_cmp(&b.travelled))
         });
-        let before = burning.len();
-        for transfers in transfers.chunk_by(|a, b| a.slot == b.slot) {
-            // It carries on the fire that warms it most.
+        let before = self.burning.len();
+        for transfers in self.transfers.chunk_by(|a, b| a.slot == b.slot) {
+            // The hottest transfer comes first, so a new fire inherits the distance travelled by the flame that warms it most.
             let (mut total, mut travelled) = (HeatSum::default(), None);
-            for &HeatTransfer { heat, is_ground, ref line, travelled: far, .. } in transfers {
-                if total.add(heat, is_ground, || line.is_shielded(solids)) {
-                    travelled.get_or_insert(far);
+            for transfer in transfers {
+                if total.add(transfer.heat, transfer.is_ground, || transfer.line.is_shielded(solids)) {
+                    travelled.get_or_insert(transfer.travelled);
                 }
             }
-            let combustible = combustibles.at_mut(transfers[0].slot);
+            let combustible = self.combustibles.at_mut(transfers[0].slot);
             if combustible.is_under(underwater) {
                 combustible.soak(clock.seconds());
             } else if let Some(travelled) = travelled
                 && combustible.warm(total.heat(), clock)
             {
                 combustible.light(travelled);
-                burning.push((combustible.id, transfers[0].slot));
-                emit(combustible.id, FireChange::Ignited, combustible.obb.center);
+                let (id, position) = (combustible.id, combustible.obb.center);
+                self.burning.push((id, transfers[0].slot));
+                self.events.push(FireEvent { id, change: FireChange::Ignited, tick: clock.tick(), position });
             }
         }
-        if burning.len() > before {
-            burning.sort_unstable();
+        if self.burning.len() > before {
+            self.burning.sort_unstable();
         }
-        ground.quench(clock, underwater, quenched, &mut emit);
-        ground.step(solids, clock, (wind, underwater), emit);
-        events[first_new..].sort_unstable_by_key(|event| event.id);
     }
 
     fn radiate(&mut self, solids: &Solids, tick: Tick) {

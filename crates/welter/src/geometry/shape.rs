@@ -2,11 +2,10 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use glam::{Mat3, UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 
-use super::Leaf;
-use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range, check_vector};
-use crate::math::{Pose, rotation_matrix};
+use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range};
+use crate::math::Pose;
 
 /// A shape in its own frame, in metres. Primitives are centred on the origin, and round ones stand
 /// along Y. Sizes are whole lengths, as in Bevy and Avian.
@@ -175,68 +174,4 @@ impl Shape {
             _ => self == other,
         }
     }
-
-    /// Checks the shape and lists what it is made of, with compounds and scales multiplied out.
-    pub fn leaves(&self) -> Result<Vec<Leaf<'_>>> {
-        let mut leaves = Vec::new();
-        Leaf { shape: self, basis: Mat3::IDENTITY, origin: Vec3::ZERO }.flatten(0, &mut leaves)?;
-        Ok(leaves)
-    }
-}
-
-impl<'a> Leaf<'a> {
-    fn flatten(self, depth: usize, leaves: &mut Vec<Self>) -> Result<()> {
-        let size = |field, value| check_range(field, value, Shape::SIZES);
-        let largest = *Shape::SIZES.end();
-        check_count("shape nesting", depth, 0..=Shape::MAX_NESTING)?;
-        match self.shape {
-            Shape::Compound { parts } => {
-                check_count("parts", parts.len(), 1..=Shape::MAX_PARTS)?;
-                return parts.iter().try_for_each(|(pose, shape)| {
-                    pose.check()?;
-                    let basis = self.basis * rotation_matrix(pose.rotation);
-                    let origin = self.origin + self.basis * pose.position;
-                    check_vector("position", origin, largest)?;
-                    Self { shape, basis, origin }.flatten(depth + 1, leaves)
-                });
-            }
-            Shape::Scaled { shape, scale } => {
-                let basis = self.basis * Mat3::from_diagonal(*scale);
-                for axis in 0..3 {
-                    check_range("scale", basis.col(axis).length(), 1.0e-6..=1.0e6)?;
-                }
-                return Self { shape, basis, ..self }.flatten(depth + 1, leaves);
-            }
-            Shape::Sphere { radius } => size("radius", *radius)?,
-            Shape::Cuboid { size: sides } => {
-                sides.to_array().into_iter().try_for_each(|side| size("size", side))?;
-            }
-            Shape::Capsule { radius, length } => {
-                size("radius", *radius)?;
-                check_range("length", *length, 0.0..=largest)?;
-            }
-            Shape::Cylinder { radius, height } | Shape::Cone { radius, height } => {
-                size("radius", *radius)?;
-                size("height", *height)?;
-            }
-            Shape::ConvexHull { points } => check_points("points", points, 4)?,
-            Shape::Mesh { vertices, triangles } => {
-                check_count("triangles", triangles.len(), 1..=Shape::MAX_POINTS)?;
-                check_points("vertices", vertices, 3)?;
-                if triangles.as_flattened().iter().any(|&index| index as usize >= vertices.len()) {
-                    return Err(Error::Invalid {
-                        field: "triangles",
-                        problem: "has an index past the last vertex",
-                    });
-                }
-            }
-        }
-        leaves.push(self);
-        check_count("parts", leaves.len(), 1..=Shape::MAX_PARTS)
-    }
-}
-
-fn check_points(field: &'static str, points: &[Vec3], fewest: usize) -> Result<()> {
-    check_count(field, points.len(), fewest..=Shape::MAX_POINTS)?;
-    points.iter().try_for_each(|&point| crate::base::check_point(field, point))
 }

@@ -1,24 +1,29 @@
 //! Who sees whom, what each team has explored, and the maths of the fog that shows it.
 
+mod actor_state;
+mod events;
 mod fan;
 mod fog;
 mod grid;
 mod look;
 mod medium;
+mod parking;
 mod perception;
 mod saved;
+mod search;
 mod settings;
 mod step;
 mod target_index;
 mod teams;
 
+pub use events::{SightChange, SightEvent};
 pub use fan::Fan;
 pub use fog::FogStyle;
 pub use grid::{Exploration, GridSettings, TeamGrid};
 pub(crate) use look::LEAST_TRANSMITTANCE;
 pub use look::{Look, Unseen};
 pub(crate) use medium::Medium;
-pub use perception::{Perception, SightChange, SightEvent};
+pub use perception::Perception;
 pub(crate) use saved::SavedPerception;
 pub use settings::{Actor, Sight};
 pub use teams::{Alliances, Team, Teams};

@@ -1,56 +1,15 @@
 //! The actors, and what was seen in the last tick.
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
+use super::actor_state::ActorState;
 use super::look::Eye;
-use super::{Actor, Alliances, GridSettings, Look, Medium, Sight, Team, TeamGrid, Teams};
+use super::search::SightSearch;
+use super::{Actor, Alliances, GridSettings, Look, Medium, Sight, SightEvent, Team, TeamGrid, Teams};
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Error, Id, OriginShift, PoolUse, Result, Scratch, Tick, check_range};
+use crate::base::{ActiveTable, Error, Id, OriginShift, PoolUse, Result, Scratch, check_range};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
-
-/// Which way a team's sight of a target changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-pub enum SightChange {
-    /// It came into view.
-    Gained,
-    /// It went out of view.
-    Lost,
-}
-
-/// A team gained or lost sight of a target that is not its ally.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-#[non_exhaustive]
-pub struct SightEvent {
-    /// Which way.
-    pub change: SightChange,
-    /// Whose sight.
-    pub team: Team,
-    /// Of whom.
-    pub target: Id,
-    /// The tick whose step made the event.
-    pub tick: Tick,
-    /// Where the target was first or last seen, in metres.
-    pub position: Vec3,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct ActorState {
-    pub actor: Actor,
-    pub lock: Option<Id>,
-    /// It neither sees nor is seen. Its row is still visited in the step that parks it, and while it is revealed.
-    pub is_parked: bool,
-    /// The teams that see it now, and those that ever have.
-    pub seen_by: Teams,
-    pub known_to: Teams,
-    /// Its position at the last step.
-    pub last_position: Vec3,
-    /// By team, for those that knew it and no longer see it.
-    pub lost_at: [Vec3; Team::COUNT],
-}
 
 /// Who sees whom. Answers are those of the last step.
 #[derive(Debug)]
@@ -65,10 +24,12 @@ pub struct Perception {
     pub(super) grids: Vec<(Team, TeamGrid)>,
     pub(super) events: Vec<SightEvent>,
     pub(super) seconds: f64,
-    pub(super) scratch: Scratch<super::step::StepBuffers>,
+    pub(super) search: Scratch<SightSearch>,
+    /// The teams that see each active actor in the step under way, in the order of the active rows.
+    pub(super) seen_now: Scratch<Vec<Teams>>,
 }
 
-clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, events, seconds, scratch; pairs grids });
+clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, events, seconds, search, seen_now; pairs grids });
 
 impl Perception {
     pub(crate) fn new(capacity: usize, seconds: f64) -> Self {
@@ -81,7 +42,8 @@ impl Perception {
             grids: Vec::new(),
             events: Vec::new(),
             seconds,
-            scratch: Default::default(),
+            search: Scratch::default(),
+            seen_now: Scratch::default(),
         }
     }
 
@@ -164,7 +126,7 @@ impl Perception {
     /// How many pairs of a viewer and a target the last step tried: the measure of its cost.
     #[doc(hidden)]
     pub fn pairs_tried(&self) -> usize {
-        self.scratch.pairs_tried
+        self.search.pairs_tried
     }
 
     /// Who shares sight with whom.
@@ -342,7 +304,7 @@ impl Perception {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.scratch.seen_by.len() + self.pairs_tried()
+        self.seen_now.len() + self.pairs_tried()
     }
 
     fn are_enemies(&self, own: Option<Team>, other: Option<Team>) -> bool {

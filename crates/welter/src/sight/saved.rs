@@ -3,8 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::actor_state::ActorState;
 use super::grid::SavedGrid;
-use super::perception::ActorState;
 use super::{Actor, Alliances, Perception, SightEvent, Team, Teams};
 use crate::base::{ActiveTable, Id, Result, require};
 

@@ -1,38 +1,10 @@
-//! One tick of perception.
+//! One tick of perception: who sees whom, what that changes for each team, and the teams' grids.
 
-use glam::Vec3;
-
-use super::look::Eye;
-use super::perception::ActorState;
-use super::target_index::{Target, TargetIndex};
-use super::{LEAST_TRANSMITTANCE, Medium, Perception, SightChange, SightEvent, Teams};
-use crate::base::{Clock, Id, Threads, parallel_for_each};
-use crate::geometry::{BoundingSphere, Parkable, Solids, Zone};
-
-/// Room is kept for this many sightings per actor, so that a warm game does not allocate.
-const ROOM_PER_ACTOR: usize = 8;
-/// Viewers look in batches of this many actors, which go to other threads from [`SPLIT_FROM`] actors up.
-const BATCH: usize = 64;
-const SPLIT_FROM: usize = 512;
-
-#[derive(Debug, Default)]
-struct Batch {
-    /// The viewer and the target, the target's place among the active actors, and the viewer's allies.
-    found: Vec<((Id, Id), usize, Teams)>,
-    pairs_tried: usize,
-}
-
-/// Working memory for one step.
-#[derive(Debug, Default)]
-pub(super) struct StepBuffers {
-    earlier: Vec<(Id, Id)>,
-    batches: Vec<Batch>,
-    /// The usual targets, and those that are seen from farther.
-    target_index: [TargetIndex; 2],
-    /// By place among the active actors.
-    pub seen_by: Vec<Teams>,
-    pub pairs_tried: usize,
-}
+use super::actor_state::ActorState;
+use super::search::{SIGHTINGS_PER_ACTOR, Scene, Sighting};
+use super::{Medium, Perception, SightChange, SightEvent};
+use crate::base::{Clock, Threads, clear_and_reserve};
+use crate::geometry::Solids;
 
 impl Perception {
     pub(crate) fn step(
@@ -42,160 +14,97 @@ impl Perception {
         clock: &Clock,
         threads: Option<&dyn Threads>,
     ) {
-        let step = f64::from(clock.step_seconds());
-        self.reveals.iter().for_each(|&((target, _), _)| _ = self.actors.resume(target));
-        // Half a tick of slack, so that rounding cannot add a tick to a reveal.
-        self.reveals.retain(|&(_, until)| until > clock.seconds() + 0.5 * step);
-        self.look_around(solids, medium, threads);
-        self.publish(clock);
-        self.actors.park(|_, entry| entry.is_parked);
-        for (team, grid) in &mut self.grids {
-            let allies = self.alliances.of(Some(*team));
-            let members = self
-                .actors
-                .active()
-                .filter(|(_, entry)| entry.actor.team.is_some_and(|own| allies.contains(own)));
-            grid.step(
-                (solids, medium),
-                clock,
-                members.filter_map(|(id, entry)| Some((id, entry.actor.sight?, entry.actor.pose))),
-            );
-        }
+        self.expire_reveals(clock);
+        self.search_for_sightings(solids, medium, threads);
+        self.collect_sightings();
+        self.apply_reveals();
+        self.record_changes(clock);
+        self.clear_lost_locks();
+        // An actor that the zone has just parked was visited once more, so that its enemies lose sight of it.
+        self.actors.park(|_, state| state.is_parked);
+        self.step_grids(solids, medium, clock);
     }
 
     pub(crate) fn advance_to(&mut self, seconds: f64) {
         self.seconds = seconds;
     }
 
-    fn look_around(&mut self, solids: &Solids, medium: &impl Medium, threads: Option<&dyn Threads>) {
-        let filter = self.filter();
-        let StepBuffers { earlier, batches, target_index: [usual, conspicuous], seen_by, pairs_tried } =
-            &mut *self.scratch;
-        std::mem::swap(earlier, &mut self.sightings);
-        self.sightings.clear();
-        let room = ROOM_PER_ACTOR * self.actors.active_rows().len();
-        self.sightings.reserve(room);
-        earlier.reserve(room.saturating_sub(earlier.len()));
-        seen_by.clear();
-        seen_by.extend(self.actors.active().map(|(_, entry)| self.alliances.of(entry.actor.team)));
-        *pairs_tried = 0;
+    /// Drops the reveals whose time is up. Every revealed actor is visited in this step even if it is parked, so that the
+    /// start and the end of a reveal make their events.
+    fn expire_reveals(&mut self, clock: &Clock) {
+        self.reveals.iter().for_each(|&((target, _), _)| _ = self.actors.resume(target));
+        // Half a tick of slack keeps rounding from adding a tick to a reveal.
+        let deadline = clock.seconds() + 0.5 * f64::from(clock.step_seconds());
+        self.reveals.retain(|&(_, until)| until > deadline);
+    }
 
-        let targets = self.actors.active().enumerate().filter(|(_, (_, entry))| !entry.is_parked);
-        let targets = targets.map(|(row, (id, entry))| Target {
-            id,
-            row,
-            focus: entry.actor.focus(),
-            allies: seen_by[row],
-            range_factor: medium.range_factor(id),
+    fn search_for_sightings(&mut self, solids: &Solids, medium: &impl Medium, threads: Option<&dyn Threads>) {
+        let filter = self.filter();
+        let scene =
+            Scene { solids, filter, medium, alliances: &self.alliances, last_sightings: &self.sightings };
+        self.search.run(&self.actors, &scene, threads);
+    }
+
+    /// Replaces the sightings with those that the search found, and works out which teams see each active actor.
+    fn collect_sightings(&mut self) {
+        clear_and_reserve(&mut self.sightings, SIGHTINGS_PER_ACTOR * self.actors.active_rows().len());
+        self.seen_now.clear();
+        self.seen_now.extend(self.actors.active().map(|(_, state)| self.alliances.of(state.actor.team)));
+        self.search.take_sightings(|Sighting { viewer, target, target_index, allies }| {
+            self.sightings.push((viewer, target));
+            self.seen_now[target_index] = self.seen_now[target_index] | allies;
         });
-        let mut max_range_factor = 1.0_f32;
-        usual.refill(targets.clone().filter(|target| target.range_factor == 1.0));
-        conspicuous.refill(
-            targets
-                .filter(|target| target.range_factor != 1.0)
-                .inspect(|it| max_range_factor = max_range_factor.max(it.range_factor)),
-        );
-        let look = |viewer: Id, entry: &ActorState, batch: &mut Batch| {
-            let Some(sight) = entry.actor.sight.as_ref().filter(|_| !entry.is_parked) else { return };
-            let (eye, team, first) = (Eye::new(sight, entry.actor.pose), entry.actor.team, batch.found.len());
-            let (near, far, allies) = (sight.reach(false), sight.reach(true), self.alliances.of(team));
-            let mut try_target = |target: &Target| {
-                batch.pairs_tried += 1;
-                if target.id == viewer || team.is_some_and(|team| target.allies.contains(team)) {
-                    return;
-                }
-                let distance = eye.position.distance(target.focus);
-                let in_range = distance <= near * target.range_factor
-                    || (distance <= far * target.range_factor
-                        && earlier.binary_search(&(viewer, target.id)).is_ok());
-                let blocked = || {
-                    solids.blocks(
-                        eye.position,
-                        target.focus,
-                        &filter.with_ignore([Some(viewer), Some(target.id)]),
-                    ) || medium.transmittance(eye.position, target.focus) < LEAST_TRANSMITTANCE
-                };
-                if in_range && eye.faces(target.focus, distance) && (distance == 0.0 || !blocked()) {
-                    batch.found.push(((viewer, target.id), target.row, allies));
-                }
-            };
-            usual.around(eye.position, far, &mut try_target);
-            conspicuous.around(eye.position, far * max_range_factor, &mut try_target);
-            batch.found[first..].sort_unstable_by_key(|found| found.0);
-        };
-        let rows = self.actors.active_rows();
-        batches.resize_with(batches.len().max(rows.len().div_ceil(BATCH)), Batch::default);
-        parallel_for_each(
-            threads.filter(|_| rows.len() >= SPLIT_FROM),
-            rows.chunks(BATCH).zip(&mut *batches),
-            |(rows, batch)| {
-                batch.found.reserve(ROOM_PER_ACTOR * BATCH);
-                rows.iter().for_each(|&row| look(self.actors.id_at(row), self.actors.row(row), batch));
-            },
-        );
-        for batch in batches {
-            *pairs_tried += std::mem::take(&mut batch.pairs_tried);
-            for (pair, row, allies) in batch.found.drain(..) {
-                self.sightings.push(pair);
-                seen_by[row] = seen_by[row] | allies;
-            }
-        }
+    }
+
+    /// Shows each revealed target to its team and to that team's allies.
+    fn apply_reveals(&mut self) {
         for &((target, team), _) in &self.reveals {
-            if let Some(row) = self.actors.active_index_of(target) {
-                seen_by[row] = seen_by[row] | self.alliances.of(Some(team));
+            if let Some(index) = self.actors.active_index_of(target) {
+                self.seen_now[index] = self.seen_now[index] | self.alliances.of(Some(team));
             }
         }
     }
 
-    /// Turns the difference from the last step into events, memories and cleared locks.
-    fn publish(&mut self, clock: &Clock) {
-        self.events.clear();
-        self.events.reserve(2 * self.actors.active_rows().len());
-        for (row, &now) in self.scratch.seen_by.iter().enumerate() {
-            let (target, entry) = self.actors.active_mut(row);
-            let (before, allies) = (entry.seen_by, self.alliances.of(entry.actor.team));
+    /// Makes an event for each team that gained or lost sight of an actor, and remembers where a lost one was last seen.
+    fn record_changes(&mut self, clock: &Clock) {
+        clear_and_reserve(&mut self.events, 2 * self.actors.active_rows().len());
+        for (index, &now) in self.seen_now.iter().enumerate() {
+            let (target, state) = self.actors.active_mut(index);
+            let (before, allies) = (state.seen_by, self.alliances.of(state.actor.team));
             for team in (now.without(before) | before.without(now)).without(allies).iter() {
                 let (change, position) = if now.contains(team) {
-                    (SightChange::Gained, entry.actor.pose.position)
+                    (SightChange::Gained, state.actor.pose.position)
                 } else {
-                    entry.lost_at[usize::from(team.0)] = entry.last_position;
-                    (SightChange::Lost, entry.last_position)
+                    state.lost_at[usize::from(team.0)] = state.last_position;
+                    (SightChange::Lost, state.last_position)
                 };
                 self.events.push(SightEvent { change, team, target, tick: clock.tick(), position });
             }
-            (entry.seen_by, entry.known_to, entry.last_position) =
-                (now, entry.known_to | now, entry.actor.pose.position);
+            (state.seen_by, state.known_to, state.last_position) =
+                (now, state.known_to | now, state.actor.pose.position);
         }
-        for row in 0..self.actors.active_rows().len() {
-            let (viewer, &mut ActorState { lock, is_parked, .. }) = self.actors.active_mut(row);
+    }
+
+    /// Unlocks each viewer that has been parked, or whose target neither it nor its team sees any longer.
+    fn clear_lost_locks(&mut self) {
+        for index in 0..self.actors.active_rows().len() {
+            let (viewer, &mut ActorState { lock, is_parked, .. }) = self.actors.active_mut(index);
             if lock.is_some_and(|target| is_parked || !self.may_lock(viewer, target)) {
-                self.actors.active_mut(row).1.lock = None;
+                self.actors.active_mut(index).1.lock = None;
             }
         }
     }
-}
 
-impl Parkable for Perception {
-    fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>) {
-        let spheres =
-            self.actors.active().map(|(id, entry)| BoundingSphere::point(id, entry.actor.pose.position));
-        outside.extend(spheres.filter(|sphere| !zone.keeps(sphere)));
-    }
-
-    fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, _: &Zone) {
-        for place in 0..self.actors.active_rows().len() {
-            let (id, entry) = self.actors.active_mut(place);
-            entry.is_parked = is_parked(id);
+    /// Updates each team's grid from the viewers of that team and of its allies.
+    fn step_grids(&mut self, solids: &Solids, medium: &impl Medium, clock: &Clock) {
+        for (team, grid) in &mut self.grids {
+            let allies = self.alliances.of(Some(*team));
+            let members = self
+                .actors
+                .active()
+                .filter(|(_, state)| state.actor.team.is_some_and(|own| allies.contains(own)));
+            let viewers = members.filter_map(|(id, state)| Some((id, state.actor.sight?, state.actor.pose)));
+            grid.step((solids, medium), clock, viewers);
         }
-    }
-
-    fn resume(&mut self, ids: &[Id]) {
-        for &id in ids {
-            self.actors.resume(id).into_iter().for_each(|entry| entry.is_parked = false);
-        }
-    }
-
-    fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
-        &mut self.actors.parked_moves
     }
 }

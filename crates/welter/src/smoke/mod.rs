@@ -189,6 +189,16 @@ impl Smokes {
 
     pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
         let step = clock.step_seconds();
+        self.emit_from_sources(solids, clock, &wind);
+        self.holes.retain_mut(|hole| {
+            hole.age += step;
+            hole.age < hole.seconds
+        });
+        self.move_puffs(step, solids, wind);
+    }
+
+    /// Runs each active source for one tick, and spawns a puff each time its count passes a whole number.
+    fn emit_from_sources(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
         for place in 0..self.sources.active_rows().len() {
             let (id, source) = self.sources.active_mut(place);
             let Source { smoke, position, seconds, made } = *source;
@@ -206,10 +216,10 @@ impl Smokes {
                 self.spawn_puff(&smoke, spawn, solids, &wind);
             }
         }
-        self.holes.retain_mut(|hole| {
-            hole.age += step;
-            hole.age < hole.seconds
-        });
+    }
+
+    /// Moves the puffs on by `step` seconds, finds the holes that cut each, and drops those that have thinned away.
+    fn move_puffs(&mut self, step: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
         self.puffs.retain_mut(|puff| {
             let lives = puff.step(step, solids, &wind);
             let cuts = |hole: &Hole| {

@@ -2,19 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::Water;
-use super::instance::WaterFrame;
-use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_point, check_range};
-use crate::geometry::{Solids, Stops};
+use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range};
 use crate::math::{Checksum, Hashable};
 
 /// Waves grow away from a cliff as if its foot sloped no more steeply than this, so they make no step.
 const STEEPEST: f32 = 0.6;
-/// Baking looks this far above and below the water's position, in metres.
-const BAKED_RANGE: f32 = DepthMap::BOTTOMLESS;
 
 /// How far the bed lies under a water's position, on a grid that is centred on that position. Land has a
 /// negative depth. It never changes, and clones share it.
@@ -80,28 +75,6 @@ impl DepthMap {
         Ok(Self(Arc::new(Grid { size, nodes, depths: depths.to_vec(), eased, digest })))
     }
 
-    /// Measures the tops of the solids that stop [`Stops::WAVES`] around a water, about every `spacing` metres.
-    pub fn bake(solids: &Solids, water: &Water, size: Vec2, spacing: f32) -> Result<Self> {
-        check_size(size)?;
-        check_range("spacing", spacing, size.max_element() / (Self::MAX_NODES - 1) as f32..=MAX_DISTANCE)?;
-        check_point("position", water.position)?;
-        let (frame, cells) = (WaterFrame::of(water)?, (size / spacing).round().as_uvec2().max(UVec2::ONE));
-        let heights = [-BAKED_RANGE, BAKED_RANGE].map(|reach| water.position.y + reach);
-        let depth = |node: UVec2| {
-            let place = frame.outside((node.as_vec2() / cells.as_vec2() - 0.5) * size);
-            water.position.y - solids.top_height(place, heights, 0.0, Stops::WAVES)
-        };
-        let nodes = (0..=cells.y).flat_map(|z| (0..=cells.x).map(move |x| UVec2::new(x, z)));
-        Self::new(&nodes.map(depth).collect::<Vec<_>>(), cells.x as usize + 1, size)
-    }
-
-    /// A number that changes when a solid does that [`bake`](Self::bake) could meet.
-    #[doc(hidden)]
-    pub fn sources(solids: &Solids, center: Vec3, size: Vec2) -> Checksum {
-        let radius = 0.5 * size.length();
-        solids.checksum_within(center, Vec3::new(radius, BAKED_RANGE, radius), Stops::WAVES)
-    }
-
     /// Along X and Z, in metres.
     pub fn size(&self) -> Vec2 {
         self.0.size
@@ -143,7 +116,7 @@ impl DepthMap {
     }
 }
 
-fn check_size(size: Vec2) -> Result<()> {
+pub(super) fn check_size(size: Vec2) -> Result<()> {
     size.to_array().into_iter().try_for_each(|side| check_range("size", side, 0.01..=MAX_DISTANCE))
 }
 

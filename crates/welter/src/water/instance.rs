@@ -5,33 +5,11 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::extent::RiverMesh;
-use super::waves::{check_direction, shore_gain};
+use super::frame::WaterFrame;
+use super::waves::shore_gain;
 use super::{DepthMap, Extent, Water};
 use crate::base::Result;
 use crate::geometry::Region;
-
-/// A water's own frame on the ground plan.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct WaterFrame {
-    origin: Vec2,
-    /// Its unit X axis.
-    axis: Vec2,
-}
-
-impl WaterFrame {
-    pub fn of(water: &Water) -> Result<Self> {
-        check_direction(water.direction)?;
-        Ok(Self { origin: water.position.xz(), axis: water.direction.normalize() })
-    }
-
-    pub fn inside(&self, point: Vec2) -> Vec2 {
-        Vec2::new(self.axis.x, -self.axis.y).rotate(point - self.origin)
-    }
-
-    pub fn outside(&self, point: Vec2) -> Vec2 {
-        self.origin + self.axis.rotate(point)
-    }
-}
 
 /// A water at one point of the ground plan, along world axes.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +47,7 @@ impl WaterInstance {
             _ => None,
         };
         Ok(Self {
-            frame: WaterFrame::of(water)?,
+            frame: WaterFrame::new(water.position, water.direction)?,
             base: water.position.y,
             level: water.position.y + water.level,
             current: if water.animate { water.current } else { Vec3::ZERO },

@@ -1,9 +1,11 @@
 //! Water: its waves, what a shape displaces, and how bodies float.
 
 mod buoyancy;
+mod depth_bake;
 mod depth_map;
 mod displacement;
 mod extent;
+mod frame;
 mod hull;
 mod instance;
 mod queries;

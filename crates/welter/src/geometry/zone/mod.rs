@@ -275,17 +275,7 @@ impl Zone {
         ids.clear();
         ids.append(&mut self.released);
         if std::mem::take(&mut self.is_dirty) {
-            if self.anchors.len() == 0 {
-                ids.extend(self.parked());
-            }
-            for (_, (volume, center)) in self.anchors.iter() {
-                let padding = 0.01 + 1.0e-6 * (volume.radius + center.abs().max_element());
-                self.spheres.any(&|bounds| volume.reaches(*center, bounds, padding), |_, sphere| {
-                    let point = Bounds { low: sphere.center, high: sphere.center };
-                    ids.extend(volume.reaches(*center, point, sphere.radius).then_some(sphere.id));
-                    false
-                });
-            }
+            self.find_reached(ids);
         }
         // From the end, where a removal moves the fewest rows.
         ids.sort_unstable_by(|a, b| b.cmp(a));
@@ -294,6 +284,21 @@ impl Zone {
         self.digest = ids.iter().fold(self.digest, |sum, &id| sum.wrapping_sub(Checksum::of(id).to_bits()));
         self.resumed.extend_from_slice(ids);
         self.resumed.sort_unstable();
+    }
+
+    /// Adds the parked ids that a volume touches, in no stated order. With no volume left, that is all of them.
+    fn find_reached(&self, ids: &mut Vec<Id>) {
+        if self.anchors.len() == 0 {
+            ids.extend(self.parked());
+        }
+        for (_, (volume, center)) in self.anchors.iter() {
+            let padding = 0.01 + 1.0e-6 * (volume.radius + center.abs().max_element());
+            self.spheres.any(&|bounds| volume.reaches(*center, bounds, padding), |_, sphere| {
+                let point = Bounds { low: sphere.center, high: sphere.center };
+                ids.extend(volume.reaches(*center, point, sphere.radius).then_some(sphere.id));
+                false
+            });
+        }
     }
 
     /// Ends a step's work. `spheres` are in id order.

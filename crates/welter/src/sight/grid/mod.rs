@@ -1,90 +1,24 @@
 //! What a team sees and has seen of the ground, cell by cell.
 
+mod cells;
 mod heightfield;
+mod settings;
 mod viewshed;
 
-use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+pub use self::cells::Exploration;
+pub use self::settings::GridSettings;
+
+use self::cells::Cells;
 use self::heightfield::Heightfield;
 use self::viewshed::{Viewpoint, Viewshed};
 use super::{Medium, Sight};
 use crate::base::clone_in_place;
-use crate::base::{
-    Clock, CopyOnWrite, Id, MAX_DISTANCE, OriginShift, Result, check_count, check_point, check_range, require,
-};
+use crate::base::{Clock, CopyOnWrite, Id, OriginShift, Result, Scratch, require};
 use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable, Pose};
-
-/// Where a team's grid lies, and how fine it is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-#[non_exhaustive]
-#[serde(deny_unknown_fields)]
-pub struct GridSettings {
-    /// The corner with the least X and Z, in metres. Its Y is the ground's height where there is no solid.
-    pub corner: Vec3,
-    /// How far above the corner solids count, in metres. Indoors, keep it under lintels and ceilings.
-    pub height: f32,
-    /// The side of a cell, in metres. A gap narrower than two and a half cells may count as closed.
-    pub cell_size: f32,
-    /// Cells along X and Z, up to [`GridSettings::MAX_CELLS`] each.
-    pub cells: UVec2,
-}
-
-impl GridSettings {
-    /// The most cells along a side.
-    pub const MAX_CELLS: usize = 4096;
-
-    /// The most cells of all teams' grids together.
-    pub const MAX_TOTAL_CELLS: usize = 2 * Self::MAX_CELLS * Self::MAX_CELLS;
-
-    /// A grid over the box from `corner` to `corner + size`.
-    pub fn new(corner: Vec3, size: Vec3, cell_size: f32) -> Self {
-        Self { corner, height: size.y, cell_size, cells: (size.xz() / cell_size).map(libm::ceilf).as_uvec2() }
-    }
-
-    fn check(&self) -> Result<()> {
-        check_point("corner", self.corner)?;
-        check_range("height", self.height, 1.0e-3..=MAX_DISTANCE)?;
-        check_range("cell_size", self.cell_size, 1.0e-2..=100.0)?;
-        self.cells
-            .to_array()
-            .into_iter()
-            .try_for_each(|side| check_count("cells", side as usize, 1..=Self::MAX_CELLS))
-    }
-
-    pub(super) fn check_together<'a>(mut all: impl Iterator<Item = &'a Self>) -> Result<()> {
-        let total =
-            all.try_fold(0, |sum, grid| grid.check().map(|()| sum + grid.cells.element_product() as usize))?;
-        check_count("cells", total, 0..=Self::MAX_TOTAL_CELLS)
-    }
-
-    fn cell_at(&self, point: Vec3) -> IVec2 {
-        ((point - self.corner).xz() / self.cell_size).map(libm::floorf).as_ivec2()
-    }
-
-    fn center_of(&self, cell: IVec2) -> Vec2 {
-        self.corner.xz() + (cell.as_vec2() + 0.5) * self.cell_size
-    }
-
-    #[inline]
-    fn index_of(&self, cell: IVec2) -> Option<usize> {
-        let cell = cell.as_uvec2();
-        cell.cmplt(self.cells).all().then(|| (cell.y * self.cells.x + cell.x) as usize)
-    }
-}
-
-/// What a team knows of a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exploration {
-    /// It has never been in view.
-    Unexplored,
-    /// It has been in view, and is not now.
-    Explored,
-    /// It is in view.
-    Visible,
-}
 
 /// A team's map of what it and its allies see and have seen. It is game state.
 ///
@@ -99,36 +33,29 @@ pub struct TeamGrid {
     cells: Cells,
     /// In id order.
     viewsheds: Vec<(Id, Viewshed)>,
+    /// What the viewer that is being swept saw before.
+    previous: Scratch<Viewshed>,
     sweeps: u64,
 }
 
-clone_in_place!(TeamGrid { settings, heightfield, cells, sweeps; pairs viewsheds });
-
-#[derive(Debug)]
-struct Cells {
-    /// How many viewers see each cell.
-    viewer_counts: Vec<u32>,
-    /// One bit each.
-    explored: Vec<u64>,
-    /// Working memory: what the viewer that is being swept saw before.
-    former: Viewshed,
-}
-
-clone_in_place!(Cells { viewer_counts, explored, former });
+clone_in_place!(TeamGrid { settings, heightfield, cells, previous, sweeps; pairs viewsheds });
 
 impl TeamGrid {
     /// A viewer sees at most this many cells far.
-    pub const MAX_RADIUS: i32 = 255;
+    pub const MAX_RADIUS: i32 = viewshed::MAX_RADIUS;
 
     pub(super) fn new(settings: &GridSettings) -> Result<Self> {
         settings.check()?;
         let count = settings.cells.element_product() as usize;
-        let cells = Cells {
-            former: Viewshed::default(),
-            viewer_counts: vec![0; count],
-            explored: vec![0; count.div_ceil(64)],
-        };
-        Ok(Self { settings: *settings, heightfield: None, cells, viewsheds: Vec::new(), sweeps: 0 })
+        let cells = Cells { viewer_counts: vec![0; count], explored: vec![0; count.div_ceil(64)] };
+        Ok(Self {
+            settings: *settings,
+            heightfield: None,
+            cells,
+            viewsheds: Vec::new(),
+            previous: Scratch::default(),
+            sweeps: 0,
+        })
     }
 
     /// Where it lies.
@@ -160,17 +87,8 @@ impl TeamGrid {
         clock: &Clock,
         viewers: impl Iterator<Item = (Id, Sight, Pose)>,
     ) {
+        self.follow_solids(solids);
         let settings = &self.settings;
-        for area in solids.changes().iter().map(|&change| heightfield::cells_touched(settings, change)) {
-            let is_changed = self
-                .heightfield
-                .as_mut()
-                .is_none_or(|heightfield| Heightfield::resample(heightfield, settings, solids, area));
-            // A loaded game has no heights to compare with. One that runs on must sweep its smoke when that one does.
-            let viewsheds =
-                self.viewsheds.iter_mut().filter(|(_, viewshed)| is_changed || viewshed.is_hazy());
-            viewsheds.for_each(|(_, viewshed)| viewshed.invalidate_if_near(area));
-        }
         let heightfield = &**self.heightfield.get_or_insert_with(|| Heightfield::new(settings, solids));
 
         let mut row = 0;
@@ -188,12 +106,28 @@ impl TeamGrid {
                 settings,
                 (heightfield, medium),
                 &mut self.cells,
+                &mut self.previous,
             ));
             row += 1;
         }
         self.viewsheds
             .drain(row..)
             .for_each(|(_, mut viewshed)| viewshed.remove_from(settings, &mut self.cells));
+    }
+
+    /// Samples the heights again where solids changed in this tick, and invalidates the viewsheds that reach there.
+    fn follow_solids(&mut self, solids: &Solids) {
+        let settings = &self.settings;
+        for area in solids.changes().iter().map(|&change| heightfield::cells_touched(settings, change)) {
+            let is_changed = self
+                .heightfield
+                .as_mut()
+                .is_none_or(|heightfield| Heightfield::resample(heightfield, settings, solids, area));
+            // A loaded game has no heights to compare with. One that runs on must sweep its smoke when that one does.
+            let viewsheds =
+                self.viewsheds.iter_mut().filter(|(_, viewshed)| is_changed || viewshed.is_hazy());
+            viewsheds.for_each(|(_, viewshed)| viewshed.invalidate_if_near(area));
+        }
     }
 
     pub(super) fn saved(&self) -> SavedGrid {
@@ -240,18 +174,6 @@ impl SavedGrid {
         viewsheds.iter().try_for_each(|(_, viewshed)| viewshed.add_saved_to(&settings, &mut grid.cells))?;
         (grid.cells.explored, grid.viewsheds) = (explored, viewsheds);
         Ok(grid)
-    }
-}
-
-impl Cells {
-    fn get(&self, index: usize) -> Exploration {
-        if self.viewer_counts[index] > 0 {
-            Exploration::Visible
-        } else if self.explored[index / 64] >> (index % 64) & 1 == 1 {
-            Exploration::Explored
-        } else {
-            Exploration::Unexplored
-        }
     }
 }
 

@@ -3,14 +3,17 @@
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use super::GridSettings;
+use super::cells::Cells;
 use super::heightfield::Heightfield;
-use super::{Cells, GridSettings, TeamGrid};
 use crate::base::clone_in_place;
 use crate::base::{Clock, Id, Result, check_range, require};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose, random};
 use crate::sight::{Medium, Sight, look::Eye};
 
+/// A viewer sees at most this many cells far.
+pub(super) const MAX_RADIUS: i32 = 255;
 /// A viewer this near its cell's ground stands on it, in metres, so that a slope costs no sweeps.
 const STANDING: f32 = 0.5;
 /// Any other height over the ground is rounded down to a multiple of this.
@@ -45,7 +48,7 @@ impl Viewpoint {
         (id, sight, pose): (Id, &Sight, Pose),
     ) -> Option<Self> {
         let eye = Eye::new(sight, pose);
-        let radius = (sight.reach(false) / settings.cell_size).min(TeamGrid::MAX_RADIUS as f32);
+        let radius = (sight.reach(false) / settings.cell_size).min(MAX_RADIUS as f32);
         let own = settings.cell_at(eye.position);
         let reach = IVec2::splat(radius as i32 + 1);
         if own.cmplt(-reach).any() || own.cmpgt(settings.cells.as_ivec2() + reach).any() {
@@ -128,7 +131,7 @@ impl Viewshed {
     /// Checks one from a save, and counts it among its cells' watchers.
     pub fn add_saved_to(&self, settings: &GridSettings, cells: &mut Cells) -> Result<()> {
         let Some(from) = self.from else { return require("viewer", self.seen.is_empty()) };
-        check_range("radius", from.radius, 0.0..=TeamGrid::MAX_RADIUS as f32)?;
+        check_range("radius", from.radius, 0.0..=MAX_RADIUS as f32)?;
         check_range(
             "cell",
             from.cell.as_vec2().abs().max_element(),
@@ -157,6 +160,7 @@ impl Viewshed {
         settings: &GridSettings,
         (heightfield, medium): (&Heightfield, &impl Medium),
         cells: &mut Cells,
+        old: &mut Self,
     ) -> bool {
         if self.from == to && !self.is_stale {
             return false;
@@ -166,7 +170,6 @@ impl Viewshed {
             return false;
         };
         // Most cells are seen from both places, so only the others are counted again.
-        let old = &mut cells.former;
         old.from = self.from.replace(from);
         old.seen.clone_from(&self.seen);
         self.is_stale = false;

@@ -1,6 +1,7 @@
 //! The bodies of a run of rows, which are floated together and apart from all others.
 
-use super::floater::{BodyFrame, Floater, PlacedPiece};
+use super::floater::{BodyFrame, Floater};
+use super::loads::PlacedPiece;
 use super::{Push, WaterEvent};
 use crate::base::{Clock, Id, clear_and_reserve};
 use crate::water::Waters;

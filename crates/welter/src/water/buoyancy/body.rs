@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Id, Result, check_range};
 use crate::math::{Checksum, Hashable};
 
+/// Slower than this, in m/s and rad/s, water and bodies count as still.
+pub(super) const REST_SPEED: f32 = 0.01;
+
 /// How strongly water resists a body. Each term grows with the wet part, and is 0 to 1,000.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]

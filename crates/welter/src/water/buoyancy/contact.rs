@@ -87,11 +87,17 @@ impl Contact {
         self.wet.map(|(state, _)| state)
     }
 
+    /// Whether any of the body was under water in its last step.
+    pub fn is_wet(&self) -> bool {
+        self.wet.is_some_and(|(state, _)| state.submerged > 0.0)
+    }
+
     /// Whether the body is out of the water and waits for its exit event.
     pub fn is_leaving(&self) -> bool {
         self.wet.is_some_and(|(state, _)| state.submerged == 0.0)
     }
 
+    /// Takes this tick's `sample`, which is `None` far from any water, and adds the body's exit and entry events.
     #[inline]
     pub fn update(
         &mut self,
@@ -101,47 +107,56 @@ impl Contact {
         clock: &Clock,
         events: &mut Vec<WaterEvent>,
     ) {
-        let tick = clock.tick();
-        let mut velocity = motion.linear_velocity;
-        if motion.mass.is_none()
-            && let Some((before, then)) = self.seen.replace((motion.pose.position, tick))
-        {
-            let moved =
-                (motion.pose.position - before) * (clock.rate() / tick.saturating_sub(then).max(1) as f32);
-            if moved.length_squared() <= FASTEST_SENSOR * FASTEST_SENSOR {
-                velocity = moved;
-            }
-        }
-
+        let velocity = self.track_velocity(motion, clock);
         let sample =
             sample.map(|sample| ContactSample { state: InWater { velocity, ..sample.state }, ..sample });
-        if let Some((state, exit)) = &mut self.wet {
-            let near = sample.filter(|sample| sample.state.water == state.water && sample.gap < CLEARANCE);
-            let dry_seconds = tick.saturating_sub(exit.tick) as f32 * clock.step_seconds();
-            match near {
-                Some(sample) if sample.state.submerged > 0.0 => {}
-                Some(sample) if state.submerged > 0.0 => (*state, exit.tick) = (sample.state, tick),
-                Some(_) if dry_seconds < DRY_SECONDS => {}
-                _ => {
-                    events.push(WaterEvent { tick, ..*exit });
-                    self.wet = None;
-                }
+        self.detect_exit(sample, clock, events);
+        if let Some(ContactSample { state, .. }) = sample.filter(|sample| sample.state.submerged > 0.0) {
+            self.record_touch(body, state, clock.tick(), events);
+        }
+    }
+
+    /// Gives the body's velocity. A sensor reports none, so its velocity is found from where it was last seen.
+    #[inline]
+    fn track_velocity(&mut self, motion: &BodyMotion, clock: &Clock) -> Vec3 {
+        if motion.mass.is_none()
+            && let Some((before, then)) = self.seen.replace((motion.pose.position, clock.tick()))
+        {
+            let ticks = clock.tick().saturating_sub(then).max(1);
+            let velocity = (motion.pose.position - before) * (clock.rate() / ticks as f32);
+            if velocity.length_squared() <= FASTEST_SENSOR * FASTEST_SENSOR {
+                return velocity;
             }
         }
-        if let Some(ContactSample { state, .. }) = sample.filter(|sample| sample.state.submerged > 0.0) {
-            let speed = (velocity - state.flow).length();
-            let exit = WaterEvent {
-                change: WaterChange::Exited,
-                body,
-                water: state.water,
-                tick,
-                position: state.surface,
-                velocity,
-                speed,
-            };
-            if self.wet.replace((state, exit)).is_none() {
-                events.push(WaterEvent { change: WaterChange::Entered, ..exit });
+        motion.linear_velocity
+    }
+
+    /// Adds the exit event once the body is well clear of its water, or has been dry for long enough.
+    #[inline]
+    fn detect_exit(&mut self, sample: Option<ContactSample>, clock: &Clock, events: &mut Vec<WaterEvent>) {
+        let (Some((state, exit)), tick) = (&mut self.wet, clock.tick()) else { return };
+        let near = sample.filter(|sample| sample.state.water == state.water && sample.gap < CLEARANCE);
+        let dry_seconds = tick.saturating_sub(exit.tick) as f32 * clock.step_seconds();
+        match near {
+            Some(sample) if sample.state.submerged > 0.0 => {}
+            // This is the body's first dry tick, from which its time out of the water counts.
+            Some(sample) if state.submerged > 0.0 => (*state, exit.tick) = (sample.state, tick),
+            Some(_) if dry_seconds < DRY_SECONDS => {}
+            _ => {
+                events.push(WaterEvent { tick, ..*exit });
+                self.wet = None;
             }
+        }
+    }
+
+    /// Records that the body is wet in this tick, and adds the entry event if it was not in water before.
+    #[inline]
+    fn record_touch(&mut self, body: Id, state: InWater, tick: Tick, events: &mut Vec<WaterEvent>) {
+        let InWater { water, surface: position, velocity, flow, .. } = state;
+        let speed = (velocity - flow).length();
+        let exit = WaterEvent { change: WaterChange::Exited, body, water, tick, position, velocity, speed };
+        if self.wet.replace((state, exit)).is_none() {
+            events.push(WaterEvent { change: WaterChange::Entered, ..exit });
         }
     }
 

@@ -2,11 +2,12 @@
 
 use glam::{Mat3, Vec3, Vec3Swizzles};
 
+use super::body::REST_SPEED;
 use super::contact::{CLEARANCE, Contact, ContactSample};
-use super::loads::{Body, Loads};
-use super::parking::ParkedPose;
+use super::loads::{Body, Loads, PlacedPiece};
+use super::parked_pose::ParkedPose;
 use super::solver::ExternalLoad;
-use super::{Boat, InWater, Push, REST_SPEED, WaterDrag, WaterEvent};
+use super::{Boat, InWater, Push, WaterDrag, WaterEvent};
 use crate::base::{Clock, Id};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable, rotation_matrix};
@@ -35,14 +36,50 @@ pub(super) struct BodyFrame {
     origin: Vec3,
 }
 
-/// A piece's bulk along world axes.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct PlacedPiece {
-    /// From the pivot.
-    pub center: Vec3,
-    pub covariance: Mat3,
-    /// Whether its centre is inside the water's edge.
-    inside: bool,
+impl BodyFrame {
+    /// Cuts each of a body's pieces with the water's surface, adds up their `loads`, and gives how the body lies.
+    #[inline]
+    fn immerse<'a>(
+        &self,
+        body: &Body,
+        displacement: &Displacement,
+        samples: &mut impl Iterator<Item = (&'a PlacedPiece, &'a Reading)>,
+        loads: &mut Loads,
+    ) -> ContactSample {
+        // Height and flow are means, weighted by each piece's whole volume and by its wet volume.
+        let (mut depth, mut height, mut flow) = (f32::MIN, 0.0, Vec3::ZERO);
+        for (piece, (placed, reading)) in displacement.pieces().iter().zip(samples) {
+            height += reading.height * piece.moments.volume;
+            if !placed.inside {
+                continue;
+            }
+            // The piece is cut by the plane that touches the surface over its centre. The secant of that plane's tilt
+            // turns a depth along its normal into a vertical one.
+            let upward = Vec3::new(-reading.slope.x, 1.0, -reading.slope.y);
+            let secant = upward.length();
+            let normal = upward * (1.0 / secant);
+            let offset = normal.dot(placed.center.with_y(reading.height - self.pivot.y));
+            let wet = piece.immerse(&self.rotation, self.origin, normal, offset);
+            depth = depth.max(wet.depth * secant);
+            if wet.volume > 0.0 {
+                flow += (reading.velocity + reading.current) * wet.volume;
+                loads.add(body, piece, placed, &wet, reading);
+            }
+        }
+        let submerged = (loads.volume / body.volume).min(1.0);
+        if submerged > 0.0 {
+            flow *= 1.0 / loads.volume;
+        }
+        let state = InWater {
+            water: self.named,
+            submerged,
+            depth: depth.max(0.0),
+            flow,
+            velocity: Vec3::ZERO,
+            surface: self.pivot.with_y(height / body.volume),
+        };
+        ContactSample { state, gap: -depth }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -123,19 +160,26 @@ impl Floater {
             add(boat.propeller, Mat3::ZERO);
         }
 
-        let id = waters.entries.id_at(water);
-        let washes_over = |&old: &Id| {
-            waters.surface(old).is_ok_and(|old| {
-                old.instance.contains(anchor)
-                    && old.height_range(anchor.xz())[1] >= surface.height_range(anchor.xz())[0]
-            })
-        };
-        let old = self.contact.in_water().map(|state| state.water).filter(|&old| old != id);
-        let named = old.filter(washes_over).unwrap_or(id);
+        let named = self.named_water(waters.entries.id_at(water), surface, anchor, waters);
         Some(BodyFrame { water, named, probes: probes.len() - first, rotation, pivot, origin })
     }
 
-    /// If the body is `near` a water, this takes one of `samples` for each of its probes.
+    /// Gives the water that the body is said to be in, when the water `id` lifts it at `point`. The body stays in its last
+    /// water while that one's waves can still wash over the point, so that two waters that meet make no flicker of events.
+    #[inline]
+    fn named_water(&self, id: Id, surface: &Surface, point: Vec3, waters: &Waters) -> Id {
+        let washes_over = |&old: &Id| {
+            waters.surface(old).is_ok_and(|old| {
+                old.instance.contains(point)
+                    && old.height_range(point.xz())[1] >= surface.height_range(point.xz())[0]
+            })
+        };
+        let old = self.contact.in_water().map(|state| state.water).filter(|&old| old != id);
+        old.filter(washes_over).unwrap_or(id)
+    }
+
+    /// Runs one tick for the body, and gives its push. A body that is `near` a water takes one of `samples` for each of
+    /// its probes.
     #[inline]
     pub fn step<'a>(
         &mut self,
@@ -146,73 +190,54 @@ impl Floater {
         clock: &Clock,
         events: &mut Vec<WaterEvent>,
     ) -> Option<Push> {
+        // A sleeper that was wet is woken, unless `float` finds that it still is.
+        let has_mass = self.motion.as_ref()?.mass.is_some();
+        let mut push = (self.contact.is_wet() && !self.reported && has_mass).then_some(Push::wake(id));
+        let sample = near.and_then(|frame| self.float(id, frame, waters, samples, clock, &mut push));
+
         let motion = self.motion.as_mut()?;
-        let reported = std::mem::take(&mut self.reported);
-        self.parked_pose = None;
-        let was_wet = self.contact.in_water().is_some_and(|state| state.submerged > 0.0);
-        let mut push = (was_wet && !reported && motion.mass.is_some()).then_some(Push::wake(id));
-
-        let sample = near.map(|placed| {
-            let entry = waters.entries.row(placed.water);
-            let (volume, step) = (self.displacement.volume(), clock.step_seconds());
-            let body = Body {
-                motion,
-                rotation: placed.rotation,
-                volume,
-                drag: self.drag,
-                water: &entry.settings,
-                step,
-            };
-            let (mut loads, mut depth, mut height, mut flow) = (Loads::NONE, f32::MIN, 0.0, Vec3::ZERO);
-            for (piece, (placed_piece, reading)) in self.displacement.pieces().iter().zip(samples.by_ref()) {
-                height += reading.height * piece.moments.volume;
-                if !placed_piece.inside {
-                    continue;
-                }
-                let upward = Vec3::new(-reading.slope.x, 1.0, -reading.slope.y);
-                let secant = upward.length();
-                let normal = upward * (1.0 / secant);
-                let offset = normal.dot(placed_piece.center.with_y(reading.height - placed.pivot.y));
-                let wet = piece.immerse(&placed.rotation, placed.origin, normal, offset);
-                depth = depth.max(wet.depth * secant);
-                if wet.volume > 0.0 {
-                    flow += (reading.velocity + reading.current) * wet.volume;
-                    loads.add(&body, piece, placed_piece, &wet, reading);
-                }
-            }
-
-            let screw = self.boat.as_ref().and_then(|boat| Some((boat, samples.next()?)));
-            let submerged = (loads.volume / volume).min(1.0);
-            if submerged > 0.0 {
-                flow *= 1.0 / loads.volume;
-                let driven = screw.is_some_and(|(boat, (screw, reading))| {
-                    let under = reading.height - placed.pivot.y - screw.center.y;
-                    boat.drive(&body, if screw.inside { under } else { 0.0 }, flow, &mut loads)
-                });
-                let is_flowing =
-                    is_water_moving(&entry.surface, motion.pose.position.y + self.displacement.radius());
-                let wakes = is_flowing || driven || (waters.changed() && !reported);
-                push = (reported || wakes)
-                    .then(|| self.external_load.solve(id, &body, &loads, clock.tick()))
-                    .flatten();
-                push.iter_mut().for_each(|push| push.keep_awake |= wakes);
-            }
-            let state = InWater {
-                water: placed.named,
-                submerged,
-                depth: depth.max(0.0),
-                flow,
-                velocity: Vec3::ZERO,
-                surface: placed.pivot.with_y(height / volume),
-            };
-            ContactSample { state, gap: -depth }
-        });
         self.contact.update(id, sample, motion, clock, events);
         (motion.linear_velocity, motion.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
-        if !self.contact.in_water().is_some_and(|state| state.submerged > 0.0) {
+        (self.reported, self.parked_pose) = (false, None);
+        if !self.contact.is_wet() {
             self.external_load = ExternalLoad::default();
         }
         push
+    }
+
+    /// Gives how the body lies in the water that it is near. If any of it is wet, `push` becomes what that water does to it.
+    #[inline]
+    fn float<'a>(
+        &mut self,
+        id: Id,
+        frame: &BodyFrame,
+        waters: &Waters,
+        samples: &mut impl Iterator<Item = (&'a PlacedPiece, &'a Reading)>,
+        clock: &Clock,
+        push: &mut Option<Push>,
+    ) -> Option<ContactSample> {
+        let (motion, entry) = (self.motion.as_ref()?, waters.entries.row(frame.water));
+        let (volume, step) = (self.displacement.volume(), clock.step_seconds());
+        let body =
+            Body { motion, rotation: frame.rotation, volume, drag: self.drag, water: &entry.settings, step };
+        let mut loads = Loads::NONE;
+        let sample = frame.immerse(&body, &self.displacement, samples, &mut loads);
+
+        let propeller = self.boat.as_ref().and_then(|boat| Some((boat, samples.next()?)));
+        if sample.state.submerged > 0.0 {
+            let is_driven = propeller.is_some_and(|(boat, (propeller, reading))| {
+                let depth = reading.height - frame.pivot.y - propeller.center.y;
+                boat.drive(&body, if propeller.inside { depth } else { 0.0 }, sample.state.flow, &mut loads)
+            });
+            let top = motion.pose.position.y + self.displacement.radius();
+            let wakes =
+                is_water_moving(&entry.surface, top) || is_driven || (waters.changed() && !self.reported);
+            *push = (self.reported || wakes)
+                .then(|| self.external_load.solve(id, &body, &loads, clock.tick()))
+                .flatten();
+            push.iter_mut().for_each(|push| push.keep_awake |= wakes);
+        }
+        Some(sample)
     }
 }
 

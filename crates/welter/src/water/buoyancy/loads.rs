@@ -3,7 +3,6 @@
 use glam::{Mat3, Vec3};
 
 use super::WaterDrag;
-use super::floater::PlacedPiece;
 use crate::geometry::BodyMotion;
 use crate::math::outer;
 use crate::water::Water;
@@ -19,6 +18,16 @@ pub(super) struct Body<'a> {
     pub water: &'a Water,
     /// The tick's length in seconds.
     pub step: f32,
+}
+
+/// A piece's bulk along world axes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PlacedPiece {
+    /// From the pivot.
+    pub center: Vec3,
+    pub covariance: Mat3,
+    /// Whether its centre is inside the water's edge.
+    pub inside: bool,
 }
 
 /// Arms and torques are taken from the centre of mass, along world axes.
@@ -54,6 +63,12 @@ impl Loads {
         climb: Vec3::ZERO,
         slip: Vec3::ZERO,
     };
+
+    /// The area that the water's surface cuts from the body, in m².
+    #[inline]
+    pub fn waterplane_area(&self) -> f32 {
+        self.waterplane.z_axis.z.max(0.0)
+    }
 
     #[inline]
     pub fn add(

@@ -6,6 +6,7 @@ mod body;
 mod contact;
 mod floater;
 mod loads;
+mod parked_pose;
 mod parking;
 mod saved;
 mod solver;
@@ -26,8 +27,6 @@ use crate::base::{
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
-/// Slower than this, in m/s and rad/s, water and bodies count as still.
-const REST_SPEED: f32 = 0.01;
 /// With fewer bodies to visit than this, other threads would cost more than they save.
 const SPLIT_FROM: usize = 512;
 

@@ -1,81 +1,18 @@
 //! Parks bodies, and puts them back on waves that have moved on.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
-use serde::{Deserialize, Serialize};
+use glam::{Vec3, Vec3Swizzles};
 
 use super::Buoyancy;
 use super::floater::Floater;
+use super::parked_pose::ParkedPose;
 use crate::base::Id;
 use crate::geometry::{BodyMotion, BoundingSphere, Parkable, Zone};
-use crate::math::{Checksum, Hashable, Pose};
 use crate::water::Waters;
 
 /// A body's ball is this many metres larger than the body, to hold what rides it.
 const CARGO_ROOM: f32 = 1.5;
 /// A body is afloat, and not aground, if the water carries this share of its weight.
 const AFLOAT: f32 = 0.3;
-/// The water is read at this many places along a body, and across it.
-const POINTS: [u8; 2] = [6, 2];
-
-/// The water under a body: its mean height, slope and velocity, and how fast it turns.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct WaterPlane {
-    height: f32,
-    slope: Vec2,
-    velocity: Vec3,
-    spin: Vec3,
-}
-
-/// Where a body lay when it was parked. Cargo has its carrier's.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct ParkedPose {
-    water: Id,
-    pub center: Vec3,
-    /// Half its length and half its width, at right angles.
-    arms: [Vec2; 2],
-    plane: WaterPlane,
-}
-
-impl ParkedPose {
-    fn of(floater: &Floater, waters: &Waters) -> Option<Self> {
-        let (pose, state) = (floater.motion?.pose, floater.contact.in_water()?);
-        let (half, basis) = (floater.displacement.half_size(), pose.basis());
-        let mut axes = [0, 1, 2].map(|axis| (basis.col(axis) * half[axis]).xz());
-        axes.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
-        let along = axes[0].normalize_or(Vec2::X);
-        let arms =
-            [(along, axes[0]), (along.perp(), axes[1])].map(|(way, axis)| way * axis.length().max(0.05));
-        let center = pose.transform_point(floater.displacement.center());
-        let parked_pose = Self { water: state.water, center, arms, plane: WaterPlane::default() };
-        Some(Self { plane: parked_pose.read(waters)?, ..parked_pose })
-    }
-
-    /// Its height counts from the berth's centre.
-    fn read(&self, waters: &Waters) -> Option<WaterPlane> {
-        let surface = waters.surface(self.water).ok()?;
-        let mut plane = WaterPlane { height: -self.center.y, ..WaterPlane::default() };
-        // The best plane through a grid of points. Each has its offset, and that over the offsets' mean square.
-        let spread = |count: u8, arm: Vec2| {
-            let (count, places) = (f32::from(count), 0..count);
-            let weight = 3.0 * count * count / ((count * count - 1.0) * arm.length_squared());
-            places
-                .map(move |n| arm * ((2.0 * f32::from(n) + 1.0) / count - 1.0))
-                .map(move |at| (at, at * weight))
-        };
-        let share = 1.0 / f32::from(POINTS[0] * POINTS[1]);
-        for (along, across) in spread(POINTS[0], self.arms[0])
-            .flat_map(|it| spread(POINTS[1], self.arms[1]).map(move |other| (it, other)))
-        {
-            let (sample, lever) =
-                (surface.sample(self.center.xz() + along.0 + across.0).ok()?, (along.1 + across.1) * share);
-            plane.height += share * sample.height;
-            plane.slope += lever * (sample.height - self.center.y);
-            plane.velocity += share * sample.velocity;
-            plane.spin += Vec3::new(-lever.y, 0.0, lever.x) * sample.velocity.y;
-        }
-        Some(plane)
-    }
-}
 
 impl Floater {
     fn sphere(&self, id: Id) -> Option<BoundingSphere> {
@@ -84,6 +21,10 @@ impl Floater {
             center: self.motion?.pose.position,
             radius: self.displacement.radius() + CARGO_ROOM,
         })
+    }
+
+    fn current_pose(&self, waters: &Waters) -> Option<ParkedPose> {
+        ParkedPose::new(self.motion?.pose, &self.displacement, self.contact.in_water()?.water, waters)
     }
 
     fn is_afloat(&self, waters: &Waters) -> bool {
@@ -126,8 +67,7 @@ impl Buoyancy {
             if is_parked(self.floaters.id_at(row)) {
                 let own = self.floaters.row(row);
                 let floater = self.carrier_of(own).map_or(own, |(_, carrier)| carrier);
-                let parked_pose =
-                    floater.is_afloat(waters).then(|| ParkedPose::of(floater, waters)).flatten();
+                let parked_pose = floater.is_afloat(waters).then(|| floater.current_pose(waters)).flatten();
                 self.floaters.at_mut(row).1.parked_pose = parked_pose;
             }
         }
@@ -138,22 +78,7 @@ impl Buoyancy {
             floater.motion.is_some_and(|then| then.pose.position.distance(motion.pose.position) < 0.05)
         };
         let parked_pose = self.floaters.get(id).filter(is_unmoved).and_then(|floater| floater.parked_pose);
-        let Some((parked_pose, now)) =
-            parked_pose.and_then(|parked_pose| Some((parked_pose, parked_pose.read(waters)?)))
-        else {
-            return *motion;
-        };
-        let [before, after] =
-            [parked_pose.plane, now].map(|it| Vec3::new(-it.slope.x, 1.0, -it.slope.y).normalize());
-        let moved = Pose::at(parked_pose.center + Vec3::Y * (now.height - parked_pose.plane.height))
-            .turned(before.cross(after));
-        BodyMotion {
-            pose: moved
-                .transform_pose(Pose::new(motion.pose.position - parked_pose.center, motion.pose.rotation)),
-            linear_velocity: motion.linear_velocity + now.velocity - parked_pose.plane.velocity,
-            angular_velocity: motion.angular_velocity * Vec3::Y + now.spin,
-            ..*motion
-        }
+        parked_pose.and_then(|parked_pose| parked_pose.refloat(motion, waters)).unwrap_or(*motion)
     }
 }
 
@@ -196,12 +121,5 @@ impl Parkable for Buoyancy {
 
     fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
         &mut self.floaters.parked_moves
-    }
-}
-
-impl Hashable for ParkedPose {
-    fn add_to(&self, sum: &mut Checksum) {
-        let WaterPlane { height, slope, velocity, .. } = self.plane;
-        sum.add(((self.water, height), ([self.center, velocity], [self.arms[0], self.arms[1], slope])));
     }
 }

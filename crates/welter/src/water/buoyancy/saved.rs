@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::contact::Contact;
 use super::floater::Floater;
-use super::parking::ParkedPose;
+use super::parked_pose::ParkedPose;
 use super::solver::ExternalLoad;
 use super::{Boat, Buoyancy, Push, WaterDrag, WaterEvent};
 use crate::base::{ActiveTable, Id, Interner, Result, look_up};

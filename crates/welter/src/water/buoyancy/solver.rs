@@ -7,10 +7,10 @@
 use glam::{Mat3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::body::{Push, REST_SPEED};
 use super::loads::{Body, Loads};
-use super::{Push, REST_SPEED};
 use crate::base::{Id, Tick};
-use crate::geometry::MAX_SPEED;
+use crate::geometry::{MAX_SPEED, MassProperties};
 use crate::math::{Checksum, Hashable};
 
 /// The most velocity that a remembered load may stand for in one tick, in m/s and rad/s. A body
@@ -37,81 +37,37 @@ pub(super) struct ExternalLoad {
 }
 
 impl ExternalLoad {
-    /// `None` if the body has no mass, or if its numbers are too extreme for a finite answer.
+    /// Works out what the water does to a body in one tick. It gives `None` if the body has no mass, or if its numbers
+    /// are too extreme for a finite answer.
     #[inline]
     pub fn solve(&mut self, id: Id, body: &Body, loads: &Loads, tick: Tick) -> Option<Push> {
         let (mass, dt) = (body.motion.mass.as_ref()?, body.step);
         let velocity = [body.motion.linear_velocity, body.motion.angular_velocity];
-        let (inverse_mass, inverse_inertia) = (dt / mass.mass, mass.inverse_inertia * dt);
         let gravity = (-mass.gravity.y).max(0.0);
-        let (plane, weight_density) = (&loads.waterplane, body.water.density * gravity);
-        let area = plane.z_axis.z.max(0.0);
 
-        let stiffness = weight_density * area * dt * inverse_mass;
+        // The estimated load counts in full up to half of the stable stiffness, and not at all from that stiffness on.
+        let stiffness = body.water.density * gravity * loads.waterplane_area() * dt * (dt / mass.mass);
         let trust = (2.0 - stiffness * (2.0 / MAX_LOADED_STIFFNESS)).clamp(0.0, 1.0);
         let load = self.steady_load(velocity, tick, dt).map(|part| part * trust);
 
-        // Bobbing is damped by the same waterplane that springs it, over 2ζ/ω seconds.
-        let bobbing = 2.0 * body.drag.bobbing * (loads.volume * gravity / (area + 1.0e-12)).sqrt();
-        let spring = weight_density * dt + body.water.density * bobbing;
-        let climb = loads.climb * spring;
-        let force = loads.force + Vec3::Y * climb.z;
-        let mut torque = loads.torque + Vec3::new(-climb.y, 0.0, climb.x);
-        // A turn that leaves the draught alone, as a log's does, makes no waves and is not damped.
-        let weakest = WeakestAxis::of(plane);
-        let idle = body.water.density * bobbing * weakest.moment.min(-loads.volume_rise).max(0.0);
-        torque -= loads.slip.with_y(0.0) * (idle / loads.volume);
-        let topple = weakest.toppling(loads, velocity[1]).map(|lean| lean * (weight_density * TOPPLE_ANGLE));
-        let topple = topple.filter(|nudge| nudge.length_squared() > torque.length_squared());
-        torque += topple.unwrap_or_default();
-
-        // A point at (x, z) rises at `v.y + ω.z x - ω.x z`.
-        let lever = Vec3::new(-plane.z_axis.y, 0.0, plane.z_axis.x) * spring;
-        let (arm, spread) = (loads.friction_arm, loads.friction_spread);
-        let pendulum = weight_density * dt * loads.volume_rise.max(0.0) - idle;
-        let linear = Vec3::splat(loads.friction) + Vec3::Y * (spring * area);
-        // The torque per unit of linear velocity. Its transpose is the force per unit of spin.
-        let coupling = Mat3::from_cols(
-            Vec3::new(0.0, arm.z, -arm.y),
-            Vec3::new(-arm.z, 0.0, arm.x) + lever,
-            Vec3::new(arm.y, -arm.x, 0.0),
-        );
-        let rocking = Mat3::from_cols(
-            Vec3::new(plane.y_axis.y * spring + pendulum, 0.0, -plane.x_axis.y * spring),
-            Vec3::ZERO,
-            Vec3::new(-plane.x_axis.y * spring, 0.0, plane.x_axis.x * spring + pendulum),
-        );
-        let angular = Mat3::from_diagonal(Vec3::splat(spread.diagonal().element_sum())) - spread + rocking;
-
-        // The linear block is diagonal, so it is eliminated first. Inertia appears only as its
-        // inverse, which lets an axis be locked.
-        let give = (Vec3::ONE + linear * inverse_mass).recip();
-        let slide = give * (force * inverse_mass + (mass.gravity + load[0]) * dt);
-        let yielding = give * inverse_mass;
-        let softened = Mat3::from_cols(
-            coupling.x_axis * yielding.x,
-            coupling.y_axis * yielding.y,
-            coupling.z_axis * yielding.z,
-        );
-        let reduced = Mat3::IDENTITY + inverse_inertia * (angular - softened * coupling.transpose());
-        let spin = reduced.try_inverse()? * (inverse_inertia * (torque - coupling * slide) + load[1] * dt);
-        let after = [velocity[0] + slide - softened.mul_transpose_vec3(spin), velocity[1] + spin];
-
+        let system = LinearSystem::new(body, loads, gravity);
+        let after = system.velocity_after(velocity, load, mass, dt)?;
         if !after.iter().all(|part| part.abs().cmple(Vec3::splat(MAX_SPEED)).all()) {
             *self = Self::default();
             return None;
         }
         self.unloaded = Some((tick.saturating_add(1), [after[0] - load[0] * dt, after[1] - load[1] * dt]));
+
         let moves = after.iter().any(|part| part.length_squared() > REST_SPEED * REST_SPEED);
         let is_free = || load.iter().all(|part| part.length_squared() < REST_SPEED * REST_SPEED);
+        let can_topple = |torque: Vec3| (mass.inverse_inertia * dt) * torque != Vec3::ZERO && is_free();
         Some(Push {
             body: id,
             linear_velocity: after[0],
             angular_velocity: after[1],
             linear_acceleration: -mass.gravity - load[0],
             angular_acceleration: -load[1],
-            keep_awake: moves
-                || topple.is_some_and(|torque| inverse_inertia * torque != Vec3::ZERO && is_free()),
+            keep_awake: moves || system.topple.is_some_and(can_topple),
         })
     }
 
@@ -133,6 +89,89 @@ impl ExternalLoad {
             let (a, b) = (self.seen[0][part], self.seen[1][part]);
             a.min(b).max(a.max(b).min(Vec3::ZERO))
         })
+    }
+}
+
+/// The water's force and torque on a body, and the three blocks of the matrix `D` that says how they fall as it speeds up.
+struct LinearSystem {
+    force: Vec3,
+    torque: Vec3,
+    /// The part of `torque` that tips a body out of an unstable balance.
+    topple: Option<Vec3>,
+    /// The force per unit of linear velocity. This block is diagonal.
+    linear: Vec3,
+    /// The torque per unit of linear velocity. Its transpose is the force per unit of spin.
+    coupling: Mat3,
+    /// The torque per unit of spin.
+    angular: Mat3,
+}
+
+impl LinearSystem {
+    /// Linearises the summed `loads` about the body's present motion. `gravity` is its downward part, in m/s².
+    #[inline]
+    fn new(body: &Body, loads: &Loads, gravity: f32) -> Self {
+        let (plane, area, dt) = (&loads.waterplane, loads.waterplane_area(), body.step);
+        let weight_density = body.water.density * gravity;
+
+        // Bobbing is damped by the same waterplane that springs it, over 2ζ/ω seconds. `spring` is the force of both
+        // together, for each m² of waterplane and each m/s at which the water climbs it.
+        let bobbing = 2.0 * body.drag.bobbing * (loads.volume * gravity / (area + 1.0e-12)).sqrt();
+        let spring = weight_density * dt + body.water.density * bobbing;
+        let climb = loads.climb * spring;
+        let force = loads.force + Vec3::Y * climb.z;
+        let mut torque = loads.torque + Vec3::new(-climb.y, 0.0, climb.x);
+
+        // A turn that leaves the draught alone, as a log's does, makes no waves, so its share of the damping is taken back.
+        let weakest = WeakestAxis::of(plane);
+        let undamped = body.water.density * bobbing * weakest.moment.min(-loads.volume_rise).max(0.0);
+        torque -= loads.slip.with_y(0.0) * (undamped / loads.volume);
+
+        // A body that balances in an unstable attitude is nudged, unless a greater torque turns it already.
+        let topple = weakest.toppling(loads, body.motion.angular_velocity);
+        let topple = topple.map(|lean| lean * (weight_density * TOPPLE_ANGLE));
+        let topple = topple.filter(|nudge| nudge.length_squared() > torque.length_squared());
+        torque += topple.unwrap_or_default();
+
+        // Each block is the drag's part plus the waterplane's, where a point at (x, z) rises at `v.y + ω.z x - ω.x z`.
+        let lever = Vec3::new(-plane.z_axis.y, 0.0, plane.z_axis.x) * spring;
+        let (arm, spread) = (loads.friction_arm, loads.friction_spread);
+        let pendulum = weight_density * dt * loads.volume_rise.max(0.0) - undamped;
+        let linear = Vec3::splat(loads.friction) + Vec3::Y * (spring * area);
+        let coupling = Mat3::from_cols(
+            Vec3::new(0.0, arm.z, -arm.y),
+            Vec3::new(-arm.z, 0.0, arm.x) + lever,
+            Vec3::new(arm.y, -arm.x, 0.0),
+        );
+        let rocking = Mat3::from_cols(
+            Vec3::new(plane.y_axis.y * spring + pendulum, 0.0, -plane.x_axis.y * spring),
+            Vec3::ZERO,
+            Vec3::new(-plane.x_axis.y * spring, 0.0, plane.x_axis.x * spring + pendulum),
+        );
+        let angular = Mat3::from_diagonal(Vec3::splat(spread.diagonal().element_sum())) - spread + rocking;
+        Self { force, torque, topple, linear, coupling, angular }
+    }
+
+    /// Solves for the velocities at the end of a step of `dt` seconds, under gravity and the acceleration `load`.
+    /// It gives `None` if the system is singular.
+    #[inline]
+    fn velocity_after(&self, velocity: Twist, load: Twist, mass: &MassProperties, dt: f32) -> Option<Twist> {
+        let Self { force, torque, linear, coupling, angular, .. } = *self;
+        let (inverse_mass, inverse_inertia) = (dt / mass.mass, mass.inverse_inertia * dt);
+
+        // The linear block is diagonal, so it is eliminated first. `slide` is the change of velocity if the spin stayed.
+        let give = (Vec3::ONE + linear * inverse_mass).recip();
+        let slide = give * (force * inverse_mass + (mass.gravity + load[0]) * dt);
+        let yielding = give * inverse_mass;
+        let softened = Mat3::from_cols(
+            coupling.x_axis * yielding.x,
+            coupling.y_axis * yielding.y,
+            coupling.z_axis * yielding.z,
+        );
+
+        // The Schur complement gives the change of spin. Inertia appears only as its inverse, which lets an axis be locked.
+        let reduced = Mat3::IDENTITY + inverse_inertia * (angular - softened * coupling.transpose());
+        let spin = reduced.try_inverse()? * (inverse_inertia * (torque - coupling * slide) + load[1] * dt);
+        Some([velocity[0] + slide - softened.mul_transpose_vec3(spin), velocity[1] + spin])
     }
 }
 

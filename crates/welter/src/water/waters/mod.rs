@@ -7,7 +7,7 @@ use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
 pub(crate) use self::saved::SavedWaters;
 use super::instance::WaterInstance;
-use super::waves::WaveBlend;
+use super::waves::{WaveBlend, WaveSet};
 use super::{Extent, SeaState, Surface, Water};
 use crate::base::clone_in_place;
 use crate::base::{Error, Id, OriginShift, PoolUse, Result, Table, check_point, check_range};
@@ -73,18 +73,7 @@ impl Waters {
         );
 
         if let Some(entry) = old {
-            let is_river = matches!(water.extent, Extent::River { .. });
-            if !same_sea || is_river {
-                entry.blend.blend_to(
-                    &waves,
-                    self.seconds - entry.paused_seconds,
-                    if is_river { 0.0 } else { water.blend_seconds },
-                );
-                entry.settings.sea.clone_from(sea);
-                entry.driving_wind = None;
-            }
-            entry.settings = Water { sea: std::mem::take(&mut entry.settings.sea), ..water };
-            entry.surface = surface;
+            entry.change(water, (sea, &waves), surface, self.seconds);
             entry.place_waves(self.seconds, self.origin);
         } else {
             let settings = Water { sea: sea.clone(), ..water };
@@ -230,6 +219,22 @@ impl Waters {
 }
 
 impl Entry {
+    /// Takes new settings at a game time. A new sea blends in, but a water that becomes a river loses its waves at once.
+    fn change(&mut self, water: Water, (sea, waves): (&SeaState, &WaveSet), surface: Surface, seconds: f64) {
+        let is_river = matches!(water.extent, Extent::River { .. });
+        if self.settings.sea != *sea || is_river {
+            self.blend.blend_to(
+                waves,
+                seconds - self.paused_seconds,
+                if is_river { 0.0 } else { water.blend_seconds },
+            );
+            self.settings.sea.clone_from(sea);
+            self.driving_wind = None;
+        }
+        self.settings = Water { sea: std::mem::take(&mut self.settings.sea), ..water };
+        self.surface = surface;
+    }
+
     fn place_waves(&mut self, seconds: f64, origin: DVec3) {
         self.surface.place(
             self.blend.at(seconds - self.paused_seconds),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_LIVE_WAVES, Wave, sea_state::WaveSet};
+use super::sea_state::{MAX_LIVE_WAVES, Wave, WaveSet};
 use crate::base::{Result, check_count, check_range, clone_in_place};
 use crate::math::{Checksum, Hashable};
 

@@ -2,9 +2,10 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::Surface;
 use super::formula::{GerstnerTerm, NEWTON_STEPS, Particle, normal};
+use super::sea_state::MAX_LIVE_WAVES;
 use super::surface::{CELL, PlacedWave};
-use super::{MAX_LIVE_WAVES, Surface};
 use crate::math::{Kernel, Lanes};
 use crate::water::instance::MeanWater;
 

@@ -3,6 +3,7 @@
 mod blend;
 mod formula;
 mod kernels;
+mod sampling;
 mod sea_state;
 mod shader;
 mod surface;
@@ -10,13 +11,8 @@ mod surface;
 pub(crate) use blend::{SavedBlend, WaveBlend};
 pub(super) use formula::shore_gain;
 pub(crate) use kernels::{Probe, Reading};
-pub(super) use sea_state::check_direction;
+pub use sampling::SurfaceSample;
 pub use sea_state::{SeaState, Wave};
+pub(super) use sea_state::{WAVE_GRAVITY, WaveSet, check_direction};
 pub use shader::WaveUniform;
-pub use surface::{Surface, SurfaceSample};
-
-/// The gravity that sets the waves' speed, in m/s². It does not follow the physics engine's.
-pub(crate) const WAVE_GRAVITY: f32 = 9.81;
-
-/// The most waves alive at once: those of two whole seas, while one blends into the other.
-const MAX_LIVE_WAVES: usize = 2 * SeaState::MAX_WAVES;
+pub use surface::Surface;

@@ -5,9 +5,13 @@ use std::f32::consts::TAU;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::WAVE_GRAVITY;
 use crate::base::{Error, Result, check_count, check_range};
 use crate::math::{Checksum, Hashable, random};
+
+/// The gravity that sets the waves' speed, in m/s². It does not follow the physics engine's.
+pub(crate) const WAVE_GRAVITY: f32 = 9.81;
+/// The most waves alive at once: those of two whole seas, while one blends into the other.
+pub(super) const MAX_LIVE_WAVES: usize = 2 * SeaState::MAX_WAVES;
 
 /// One Gerstner wave. Its speed follows from its length, as on deep water.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

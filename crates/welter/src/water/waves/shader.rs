@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::ops::{Add, Div, Mul, Sub};
 
+use super::Surface;
 use super::formula::{GerstnerTerm, NEWTON_STEPS, Particle, normal, shore_gain};
-use super::{MAX_LIVE_WAVES, Surface};
+use super::sea_state::MAX_LIVE_WAVES;
 use crate::math::Real;
 
 /// A [`Surface`] in the layout of the WGSL struct `Waves`.

@@ -5,9 +5,8 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::formula::GerstnerTerm;
-use super::kernels::{Heights, Probe, Reading, Readings};
-use super::{MAX_LIVE_WAVES, WAVE_GRAVITY, Wave};
-use crate::base::{MAX_DISTANCE, Result, check_count, check_point, check_range, check_vector};
+use super::sea_state::{MAX_LIVE_WAVES, WAVE_GRAVITY, Wave};
+use crate::base::{Result, check_range, check_vector};
 use crate::math::SimdLevel;
 use crate::water::instance::{MeanWater, WaterInstance};
 use crate::water::{RiverSection, Water};
@@ -51,18 +50,6 @@ impl PlacedWave {
             fine_turns: (per_cell - coarse).as_vec2().to_array(),
         }
     }
-}
-
-/// The water straight above or below a point.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct SurfaceSample {
-    /// The surface's world Y, in metres.
-    pub height: f32,
-    /// The surface's upward unit normal.
-    pub normal: Vec3,
-    /// How the water at the surface moves, current included, in m/s.
-    pub velocity: Vec3,
 }
 
 /// One water's surface at one moment. Points are world X and Z. It answers past the water's edge too:
@@ -180,12 +167,6 @@ impl Surface {
         [mean.level - mean.gain * self.reach, mean.level + mean.gain * self.reach]
     }
 
-    pub(in crate::water) fn is_above(&self, other: &Self, point: Vec3) -> bool {
-        let ([low, high], [other_low, other_high]) =
-            (self.height_range(point.xz()), other.height_range(point.xz()));
-        low > other_high || (high > other_low && self.height_at(point.xz()) > other.height_at(point.xz()))
-    }
-
     /// Whether any of it moves.
     pub(crate) fn moves(&self) -> bool {
         self.instance.animate && (self.reach > 0.0 || self.flows())
@@ -200,84 +181,4 @@ impl Surface {
         let speed = |wave: &PlacedWave| wave.term.amplitude * wave.term.frequency;
         self.waves().iter().map(|wave| speed(wave) * libm::expf(-wave.wavenumber * depth)).sum()
     }
-
-    /// The surface's world Y at a point, in metres.
-    pub fn height(&self, point: Vec2) -> Result<f32> {
-        check_batch(&[point], "heights", 1).map(|()| self.height_at(point))
-    }
-
-    pub(in crate::water) fn height_at(&self, point: Vec2) -> f32 {
-        let mut heights = [0.0];
-        SimdLevel::SCALAR.run(Heights { surface: self, points: &[point], heights: &mut heights });
-        heights[0]
-    }
-
-    /// [`height`](Self::height) for many points. The two slices must be equally long.
-    pub fn heights(&self, points: &[Vec2], heights: &mut [f32]) -> Result<()> {
-        check_batch(points, "heights", heights.len())?;
-        self.simd.run(Heights { surface: self, points, heights });
-        Ok(())
-    }
-
-    /// Height, normal and velocity at a point.
-    pub fn sample(&self, point: Vec2) -> Result<SurfaceSample> {
-        let mut sample = [SurfaceSample::default()];
-        self.samples_with(SimdLevel::SCALAR, &[point], &mut sample)?;
-        Ok(sample[0])
-    }
-
-    /// [`sample`](Self::sample) for many points. The two slices must be equally long.
-    pub fn samples(&self, points: &[Vec2], samples: &mut [SurfaceSample]) -> Result<()> {
-        self.samples_with(self.simd, points, samples)
-    }
-
-    fn samples_with(&self, simd: SimdLevel, points: &[Vec2], samples: &mut [SurfaceSample]) -> Result<()> {
-        check_batch(points, "samples", samples.len())?;
-        simd.run(Readings {
-            surface: self,
-            items: points,
-            results: samples,
-            probe: |point: &Vec2| Probe { point: Vec3::new(point.x, f32::MAX, point.y), footprint: [0.0; 3] },
-            result: |reading: Reading| SurfaceSample {
-                height: reading.height,
-                normal: reading.normal(),
-                velocity: reading.velocity + reading.current,
-            },
-        });
-        Ok(())
-    }
-
-    /// How the water moves at a point in it, in m/s: the current, and waves that fade with depth.
-    /// Above the surface it gives the surface's velocity.
-    pub fn flow(&self, point: Vec3) -> Result<Vec3> {
-        check_point("point", point)?;
-        let reading = self.read_at(point);
-        Ok(reading.velocity + reading.current)
-    }
-
-    pub(crate) fn read_at(&self, point: Vec3) -> Reading {
-        let mut reading = [Reading::default()];
-        self.read_with(SimdLevel::SCALAR, &[Probe { point, footprint: [0.0; 3] }], &mut reading);
-        reading[0]
-    }
-
-    pub(crate) fn read(&self, probes: &[Probe], readings: &mut [Reading]) {
-        self.read_with(self.simd, probes, readings);
-    }
-
-    fn read_with(&self, simd: SimdLevel, items: &[Probe], results: &mut [Reading]) {
-        simd.run(Readings {
-            surface: self,
-            items,
-            results,
-            probe: |probe: &Probe| *probe,
-            result: |reading| reading,
-        });
-    }
-}
-
-fn check_batch(points: &[Vec2], output: &'static str, length: usize) -> Result<()> {
-    check_count(output, length, points.len()..=points.len())?;
-    let mut coordinates = points.iter().flat_map(|point| point.to_array());
-    coordinates.try_for_each(|value| check_range("point", value, -MAX_DISTANCE..=MAX_DISTANCE))
 }

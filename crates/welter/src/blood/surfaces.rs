@@ -1,0 +1,39 @@
+//! Casts segments against all that blood can land on: the solids, and the ground plane where no solid lies under it.
+
+use glam::Vec3;
+
+use crate::base::Id;
+use crate::geometry::{SolidFilter, Solids, Stops};
+
+/// The ground plane gives way to a solid this many metres under it.
+const DEEPEST: f32 = 200.0;
+
+/// A point of a solid or of the ground plane.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Surface {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub solid: Option<Id>,
+}
+
+/// All that blood can land on.
+#[derive(Clone, Copy)]
+pub(super) struct Surfaces<'a> {
+    pub solids: &'a Solids,
+    pub ground: Option<f32>,
+}
+
+impl Surfaces<'_> {
+    pub fn first(&self, from: Vec3, to: Vec3, body: Option<Id>) -> Option<Surface> {
+        let filter = SolidFilter::new(Stops::BLOOD).with_ignore([body, None]);
+        let entry = self.solids.entry(from, to, &filter);
+        let end = entry.map_or(to, |entry| entry.point);
+        let on_ground = self.ground.filter(|&level| from.y >= level && end.y < level).and_then(|level| {
+            let point = from.lerp(end, (from.y - level) / (from.y - end.y)).with_y(level);
+            let is_bare =
+                self.solids.entry(point + Vec3::Y * 0.01, point - Vec3::Y * DEEPEST, &filter).is_none();
+            is_bare.then_some(Surface { point, normal: Vec3::Y, solid: None })
+        });
+        on_ground.or(entry.map(|it| Surface { point: it.point, normal: it.normal, solid: Some(it.solid) }))
+    }
+}

@@ -1,0 +1,43 @@
+//! One cell of ground fuel while it burns.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::GroundFuel;
+use crate::base::{Result, check_range, check_vector, require};
+use crate::math::{Checksum, Hashable};
+
+/// A cell that is in flames, or whose fire has yet to reach a neighbour.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct BurningCell {
+    pub cell: u32,
+    pub seconds: f64,
+    pub lean: Vec3,
+    pub travelled: f32,
+    /// At what age it lights each neighbour. It is infinite for those that it will not.
+    pub arrivals: [f32; 8],
+}
+
+impl BurningCell {
+    pub fn check(&self, cells: usize) -> Result<()> {
+        require("front", (self.cell as usize) < cells)?;
+        check_range("front", self.seconds as f32, 0.0..=1.0e15).and(check_vector("lean", self.lean, 3.0))?;
+        check_range("travelled", self.travelled, 0.0..=f32::MAX)
+    }
+
+    pub fn intensity(&self, fuel: &GroundFuel) -> Option<f32> {
+        let (seconds, whole) = (self.seconds as f32, fuel.burn_seconds);
+        let growth = (0.15 * whole).min(0.7 * fuel.cell_size / fuel.speed);
+        (seconds < whole).then(|| (0.1 + seconds / growth).min((whole - seconds) / (0.6 * whole)).min(1.0))
+    }
+
+    pub fn is_spent(&self, fuel: &GroundFuel) -> bool {
+        self.intensity(fuel).is_none() && self.arrivals == [f32::INFINITY; 8]
+    }
+}
+
+impl Hashable for BurningCell {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((((self.cell, self.seconds), (self.lean, self.travelled)), self.arrivals));
+    }
+}
