@@ -283,6 +283,7 @@ impl Fires {
     }
 
     /// How many times a flame warmed a thing in the last step: the measure of its cost.
+    #[cfg(feature = "test-support")]
     #[doc(hidden)]
     pub fn pairs_warmed(&self) -> usize {
         self.transfers.len()
@@ -315,7 +316,7 @@ impl Fires {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.radiating.len() + self.pairs_warmed()
+        self.radiating.len() + self.transfers.len()
     }
 
     pub(crate) fn advance_to(&mut self, clock: Clock) {

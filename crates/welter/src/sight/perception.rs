@@ -124,6 +124,7 @@ impl Perception {
     }
 
     /// How many pairs of a viewer and a target the last step tried: the measure of its cost.
+    #[cfg(feature = "test-support")]
     #[doc(hidden)]
     pub fn pairs_tried(&self) -> usize {
         self.search.pairs_tried
@@ -304,7 +305,7 @@ impl Perception {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.seen_now.len() + self.pairs_tried()
+        self.seen_now.len() + self.search.pairs_tried
     }
 
     fn are_enemies(&self, own: Option<Team>, other: Option<Team>) -> bool {

@@ -75,6 +75,7 @@ impl TeamGrid {
     }
 
     /// How many times a viewer has been swept: the measure of its cost.
+    #[cfg(feature = "test-support")]
     #[doc(hidden)]
     pub fn sweeps(&self) -> u64 {
         self.sweeps

@@ -159,6 +159,7 @@ impl Buoyancy {
     }
 
     /// How many pieces the last step read the waves for: the measure of its cost.
+    #[cfg(feature = "test-support")]
     #[doc(hidden)]
     pub fn pieces_read(&self) -> usize {
         self.scratch.batches.iter().map(|batch| batch.probes.len()).sum()
@@ -174,7 +175,7 @@ impl Buoyancy {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.bodies_visited() + self.pieces_read()
+        self.scratch.batches.iter().map(|batch| batch.visits.len() + batch.probes.len()).sum()
     }
 
     fn bodies_visited(&self) -> usize {
