@@ -136,6 +136,14 @@ pub struct Args {
     pub simd: Option<SimdLevel>,
 }
 
+impl Args {
+    /// How many threads Bevy's compute pool and Jolt get.
+    pub(crate) fn thread_count(&self) -> u32 {
+        let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(64) as u32);
+        self.threads.unwrap_or_else(cores)
+    }
+}
+
 fn one_of<T: Copy>(text: &str, all: &[T], name: fn(T) -> &'static str) -> Result<T, String> {
     let names = || all.iter().copied().map(name).collect::<Vec<_>>().join(", ");
     all.iter().copied().find(|&item| name(item) == text).ok_or_else(|| format!("expected one of {}", names()))

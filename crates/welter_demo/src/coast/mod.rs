@@ -10,17 +10,23 @@ use bevy_welter::prelude::*;
 use welter::Pose;
 
 use self::island::Island;
-pub(crate) use self::play::{HELP, Saved, autopilot};
-pub(crate) use self::view::plugin as view_plugin;
-use crate::launch;
+pub(crate) use self::play::{HELP, Saved};
 use crate::physics::{self, Bodies};
-use crate::scenes::{Body, Look, Orbit, Scene, draw};
+use crate::scenes::{Body, Look, Orbit, Scene, SceneDefinition, draw};
+use crate::{hud, launch};
+
+pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
+    add_rules: |app, _| add_rules(app),
+    add_autopilot: play::autopilot,
+    add_view: |app, _, _| _ = app.add_plugins((view::plugin, hud::plugin)),
+    ..SceneDefinition::new(|_| Ok(scene()))
+};
 
 /// The boat is the scene's first body, and the crates follow it.
 const CRATES: usize = 12;
 const CRATE_SIDE: f32 = 0.7;
 
-pub(crate) fn scene() -> Scene {
+fn scene() -> Scene {
     let island = Island::new();
     let boat = launch::body(Pose::at(Vec3::new(-8.0, 0.1, 66.0)).turned(Vec3::Y * -1.75));
     let crates = (0..CRATES).map(|n| Body {
@@ -38,8 +44,7 @@ pub(crate) fn scene() -> Scene {
     }
 }
 
-/// Adds all but the ocean and the bodies, which must be there already.
-pub(crate) fn furnish(app: &mut App) {
+fn add_rules(app: &mut App) {
     let (world, island) = (app.add_plugins(play::plugin).world_mut(), Island::new());
     let ocean = world.query_filtered::<Entity, With<Water>>().single(world).expect("the ocean is there");
     world.entity_mut(ocean).insert((Shore::new(island::SIZE, island::SIZE), WaterLook::TROPICAL));

@@ -80,7 +80,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// Plays for an off-screen run: along the beach, dropping a crate now and then.
-pub(crate) fn autopilot(app: &mut App) {
+pub(super) fn autopilot(app: &mut App) {
     let play = |state: Res<WelterState>, mut helm: ResMut<Helm>| {
         let rudder = match state.tick() {
             330..460 => -0.45,

@@ -20,7 +20,7 @@ pub(super) struct Ground(pub Shape);
 #[derive(Component)]
 struct Arm(f32);
 
-pub(crate) fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, dress)
         .add_systems(Update, (read_keys, follow_boat, stroke).chain().before(crate::controls::place_camera));
 }

@@ -48,7 +48,7 @@ pub(super) fn read_keys(
 
 /// Plays for an off-screen run: through the gate and on to kill a guard, then south to be shot by the next, and away
 /// past the hound with a trail behind.
-pub(crate) fn autopilot(app: &mut App) {
+pub(super) fn autopilot(app: &mut App) {
     let play = |state: Res<WelterState>,
                 mut intent: ResMut<Intent>,
                 player: Single<(Has<LockedTarget>, &Transform, &Health), With<Player>>| {

@@ -11,16 +11,26 @@ mod view;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
-pub(crate) use self::input::autopilot;
 pub use self::level::{Gate, Stage};
 pub(crate) use self::saved::Saved;
 pub(crate) use self::telemetry::gather;
 pub use self::telemetry::{TargetTelemetry, Telemetry};
-pub(crate) use self::view::{plugin as view_plugin, spawn_camera};
+use crate::Args;
 pub use crate::actors::guard::{Enemy, GiveUp, Mind};
 pub use crate::actors::hound::Hound;
 use crate::actors::{Floor, guard, hound};
 pub use crate::actors::{GUARDS, Health, PLAYERS, Player};
+use crate::scenes::{Backdrop, Orbit, Scene, SceneDefinition};
+
+pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
+    add_rules,
+    add_autopilot: input::autopilot,
+    add_view: |app, _, _| view::plugin(app),
+    backdrop: Backdrop::Own { spawn_camera: view::spawn_camera },
+    has_orbit_controls: false,
+    has_point_lights: true,
+    ..SceneDefinition::new(|_| Ok(scene()))
+};
 
 /// How far the player sees, in metres.
 pub const PLAYER_RANGE: f32 = 14.0;
@@ -51,8 +61,14 @@ pub(crate) struct FogChoice {
     pub lines: bool,
 }
 
-pub(crate) fn plugin(app: &mut App) {
-    app.init_state::<Mode>()
+fn scene() -> Scene {
+    let camera = Orbit { target: Vec3::ZERO, yaw: 0.0, pitch: 62.0, distance: 30.0 };
+    Scene { name: "dungeon", water: None, bodies: Vec::new(), camera }
+}
+
+fn add_rules(app: &mut App, args: &Args) {
+    app.insert_resource(FogChoice { look: args.fog, rays: args.rays.into(), lines: args.sight_lines })
+        .init_state::<Mode>()
         .init_resource::<Stage>()
         .init_resource::<Floor>()
         .init_resource::<input::Intent>()

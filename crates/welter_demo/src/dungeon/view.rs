@@ -31,7 +31,7 @@ enum Moving {
     Knife,
 }
 
-pub(crate) fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     let ambient = GlobalAmbientLight { color: Color::srgb(0.7, 0.8, 1.0), brightness: 330.0, ..default() };
     app.add_plugins((crate::actors::looks::plugin, SightGizmoPlugin, super::screens::plugin))
         .insert_resource(ambient)
@@ -45,7 +45,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<GizmoConfigStore>().config_mut::<SightGizmos>().0.enabled = lines;
 }
 
-pub(crate) fn spawn_camera(world: &mut World) -> Entity {
+pub(super) fn spawn_camera(world: &mut World) -> Entity {
     let orbit = world.resource::<Scene>().camera;
     world
         .spawn((Camera3d::default(), Bloom::NATURAL, bevy::camera::ShadowLodOrigin, IsDefaultUiCamera, orbit))

@@ -28,7 +28,7 @@ fn next_tier(world: &mut World) {
 
 /// `stress` after one tick and the warm-up, with no effect but its sea.
 pub fn ready_app(args: &Args) -> Result<App, String> {
-    let mut app = app::build_unlit(args, scenes::build(args)?, Output::WarmImage)?;
+    let mut app = app::build_without_effects(args, scenes::build(args)?, Output::WarmImage)?;
     offscreen::wait_until_ready(&mut app).map(|()| app)
 }
 

@@ -17,14 +17,23 @@ use serde::{Deserialize, Serialize};
 use welter::Pose;
 
 pub(crate) use self::saved::Saved;
-pub(crate) use self::script::autopilot;
-pub(crate) use self::view::plugin as view_plugin;
 use crate::actors::guard::{self, Enemy};
 use crate::actors::{Health, Player, hound};
+use crate::args::Hour;
 use crate::launch;
 use crate::physics::Bodies;
 use crate::saves::{Loaded, Loading};
-use crate::scenes::{Body, Look, Orbit, Scene, draw};
+use crate::scenes::{Backdrop, Body, Look, Orbit, Scene, SceneDefinition, draw};
+
+pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
+    add_rules: |app, _| add_rules(app),
+    add_autopilot: script::autopilot,
+    add_view: |app, args, has_window| _ = app.add_plugins(view::plugin(args, has_window)),
+    backdrop: Backdrop::sky(Hour::Dusk),
+    has_orbit_controls: false,
+    has_point_lights: true,
+    ..SceneDefinition::new(|_| Ok(scene()))
+};
 
 /// A guard notices burning cargo from this far, in metres.
 const ALARM_RANGE: f32 = 22.0;
@@ -81,7 +90,7 @@ struct Intent {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Play;
 
-pub(crate) fn scene() -> Scene {
+fn scene() -> Scene {
     let boat = launch::body(Pose::at(quay::BERTH).turned(Vec3::Y * std::f32::consts::PI));
     let flotsam = [[-21.0, 4.5], [-19.6, 5.6], [-5.0, 4.0], [18.5, 5.0], [20.5, 7.5]].into_iter().enumerate();
     let crates = flotsam.map(|(n, [x, z])| Body {
@@ -107,8 +116,7 @@ pub(crate) fn scene() -> Scene {
     }
 }
 
-/// Adds all but the sea and the bodies, which must be there already.
-pub(crate) fn furnish(app: &mut App) {
+fn add_rules(app: &mut App) {
     let is_on = in_state(Screen::Playing).and_then(|progress: Res<Progress>| progress.outcome.is_none());
     let turn = (
         player::walk,

@@ -50,7 +50,7 @@ const STEPS: &[Step] = &[
 #[derive(Resource, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Cue(usize, u32);
 
-pub(crate) fn autopilot(app: &mut App) {
+pub(super) fn autopilot(app: &mut App) {
     app.add_systems(FixedUpdate, play.before(Play));
 }
 

@@ -22,7 +22,7 @@ use crate::scenes::Orbit;
 struct Missiles([Mesh3d; 2], MeshMaterial3d<StandardMaterial>);
 
 /// With `has_title`, it starts at the menu.
-pub(crate) fn plugin(args: &Args, has_title: bool) -> impl Plugin + use<> {
+pub(super) fn plugin(args: &Args, has_title: bool) -> impl Plugin + use<> {
     let (style, rays, follows) = (args.fog.style(), args.rays.into(), args.look_at.is_none());
     let fog = move |mut commands: Commands,
                     camera: Single<Entity, With<Orbit>>,

@@ -18,11 +18,17 @@ use bevy::prelude::*;
 pub use self::sky::Sky;
 use crate::scenes::Scene;
 
-pub fn plugin(app: &mut App) {
-    app.insert_resource(GlobalAmbientLight::NONE).add_systems(
-        Startup,
-        (spawn_sun, props::dress_bodies.run_if(resource_exists::<crate::physics::Bodies>)),
-    );
+/// Adds the sun, and the meshes of the scene's bodies.
+pub fn plugin(min_shadow_distance: f32) -> impl Plugin {
+    let spawn_sun = move |mut commands: Commands, scene: Res<Scene>, sky: Res<Sky>| {
+        commands.spawn(sun(&sky, scene.camera.distance.max(min_shadow_distance)));
+    };
+    move |app: &mut App| {
+        app.insert_resource(GlobalAmbientLight::NONE).add_systems(
+            Startup,
+            (spawn_sun, props::dress_bodies.run_if(resource_exists::<crate::physics::Bodies>)),
+        );
+    }
 }
 
 pub fn spawn_camera(world: &mut World) -> Entity {
@@ -63,9 +69,9 @@ pub fn spawn_camera(world: &mut World) -> Entity {
         .id()
 }
 
-fn spawn_sun(mut commands: Commands, scene: Res<Scene>, sky: Res<Sky>) {
-    let reach = if scene.name == "float" { scene.camera.distance } else { scene.camera.distance.max(30.0) };
-    commands.spawn((
+/// The sun, with shadow maps that suit a camera at `distance` metres from what it looks at.
+fn sun(sky: &Sky, distance: f32) -> impl Bundle + use<> {
+    (
         DirectionalLight {
             color: LinearRgba::from_vec3(sky.sunlight).into(),
             illuminance: sky.illuminance,
@@ -75,11 +81,11 @@ fn spawn_sun(mut commands: Commands, scene: Res<Scene>, sky: Res<Sky>) {
         CascadeShadowConfigBuilder {
             num_cascades: 2,
             minimum_distance: 0.0,
-            first_cascade_far_bound: 0.8 * reach,
-            maximum_distance: 3.0 * reach,
+            first_cascade_far_bound: 0.8 * distance,
+            maximum_distance: 3.0 * distance,
             ..default()
         }
         .build(),
         Transform::default().looking_to(-sky.sun, Vec3::Y),
-    ));
+    )
 }

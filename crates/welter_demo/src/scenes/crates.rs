@@ -5,7 +5,9 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use bevy::math::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use welter::{Pose, SeaState, Shape, Surface, Water};
 
-use super::{Body, Look, Orbit, Scene, draw};
+use super::{Body, Look, Orbit, Scene, SceneDefinition, draw};
+
+pub(super) const DEFINITION: SceneDefinition = SceneDefinition::new(|_| Ok(crates()));
 
 /// Half the side of the square that the cargo starts in, in metres.
 const SPREAD: f32 = 19.0;

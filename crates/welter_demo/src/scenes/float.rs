@@ -1,18 +1,27 @@
 //! The user's model, dropped on still water.
 
-use std::path::Path;
-
 use bevy::math::Vec3;
 use welter::{Displacement, Pose, SeaState, Shape, Water};
 
-use super::{Body, Look, Orbit, Scene};
+use super::{Backdrop, Body, Look, Orbit, Scene, SceneDefinition};
+use crate::Args;
+use crate::args::Hour;
 use crate::model::Model;
+
+pub(super) const DEFINITION: SceneDefinition = SceneDefinition {
+    takes_model: true,
+    // A model may be of any size, so its shadows are sized by the camera's distance alone.
+    backdrop: Backdrop::Sky { hour: Hour::Noon, min_shadow_distance: 0.0 },
+    ..SceneDefinition::new(scene)
+};
 
 const TILT_DEGREES: f32 = 5.0;
 /// From the water up to the model's lowest point, as a share of the model's size.
 const DROP: f32 = 0.005;
 
-pub(super) fn float(path: &Path, density: f32) -> Result<Scene, String> {
+fn scene(args: &Args) -> Result<Scene, String> {
+    let path = args.model.as_deref().ok_or("the scene `float` needs --model FILE.glb")?;
+    let density = args.density.ok_or("the scene `float` needs --density KG_PER_M3")?;
     let model = Model::read(path)?;
     let shape = Shape::mesh(model.vertices.iter().copied(), model.triangles);
     let displacement =

@@ -1,6 +1,9 @@
-//! The scenes, as plain data.
+//! Lists the scenes, and describes what each starts with as plain data.
+//!
+//! A new scene is a module with a `SceneDefinition`, and a variant of [`SceneName`] that leads to it.
 
 mod crates;
+mod definition;
 mod float;
 pub mod stress;
 
@@ -12,6 +15,7 @@ use clap::ValueEnum;
 use welter::{Pose, Shape, Water};
 
 pub use crates::crates;
+pub(crate) use definition::{Backdrop, SceneDefinition};
 pub use welter::random as draw;
 
 use crate::Args;
@@ -33,6 +37,20 @@ pub enum SceneName {
     Wildfire,
     /// What the budgets are measured on: the crates, 20 fires and 5 smoke volumes
     Stress,
+}
+
+impl SceneName {
+    pub(crate) fn definition(self) -> SceneDefinition {
+        match self {
+            Self::Harbour => crate::harbour::DEFINITION,
+            Self::Crates => crates::DEFINITION,
+            Self::Coast => crate::coast::DEFINITION,
+            Self::Float => float::DEFINITION,
+            Self::Dungeon => crate::dungeon::DEFINITION,
+            Self::Wildfire => crate::wildfire::DEFINITION,
+            Self::Stress => stress::DEFINITION,
+        }
+    }
 }
 
 /// Everything that a scene starts with.
@@ -98,22 +116,13 @@ impl Orbit {
     pub const DISTANCES: RangeInclusive<f32> = 0.01..=1.0e5;
 }
 
+/// Gives the scene that the command line names, with the sea and the camera as its options change them.
 pub(crate) fn build(args: &Args) -> Result<Scene, String> {
-    let mut scene = match (args.scene, &args.model, args.density) {
-        (SceneName::Harbour, None, None) => crate::harbour::scene(),
-        (SceneName::Crates, None, None) => crates(),
-        (SceneName::Coast, None, None) => crate::coast::scene(),
-        (SceneName::Dungeon, None, None) => {
-            let camera = Orbit { target: Vec3::ZERO, yaw: 0.0, pitch: 62.0, distance: 30.0 };
-            Scene { name: "dungeon", water: None, bodies: Vec::new(), camera }
-        }
-        (SceneName::Wildfire, None, None) => crate::wildfire::scene(),
-        (SceneName::Stress, None, None) => stress::scene(),
-        (SceneName::Float, Some(model), Some(density)) => float::float(model, density)?,
-        (SceneName::Float, None, _) => return Err("the scene `float` needs --model FILE.glb".into()),
-        (SceneName::Float, _, None) => return Err("the scene `float` needs --density KG_PER_M3".into()),
-        _ => return Err("--model and --density belong to the scene `float`".into()),
-    };
+    let definition = args.scene.definition();
+    if !definition.takes_model && (args.model.is_some() || args.density.is_some()) {
+        return Err("--model and --density belong to the scene `float`".into());
+    }
+    let mut scene = (definition.start)(args)?;
     if let Some(count) = args.waves {
         let water = scene.water.as_mut().ok_or("--waves belongs to a scene with a sea")?;
         water.sea = water.sea.clone().with_wave_count(count.into());

@@ -3,9 +3,20 @@
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
-use super::{Orbit, Scene};
+use super::{Orbit, Scene, SceneDefinition};
 use crate::looks::props::mesh_of;
-use crate::physics;
+use crate::{hud, physics};
+
+pub(super) const DEFINITION: SceneDefinition = SceneDefinition {
+    add_rules: |app, _| add_rules(app),
+    start_effects: |world| {
+        light_fires(world);
+        raise_smoke(world);
+    },
+    add_view: |app, _, _| _ = app.add_systems(Startup, dress_piles).add_plugins(hud::plugin),
+    has_point_lights: true,
+    ..SceneDefinition::new(|_| Ok(scene()))
+};
 
 const PILE: Shape = Shape::cylinder(0.3, 12.0);
 /// The height of the piles' heads, and the gap between two, in metres.
@@ -32,7 +43,7 @@ impl Pile {
     }
 }
 
-pub(super) fn scene() -> Scene {
+fn scene() -> Scene {
     let camera = Orbit { target: Vec3::Y * 2.0, yaw: 20.0, pitch: 12.0, distance: 33.0 };
     Scene {
         name: "stress",
@@ -41,7 +52,7 @@ pub(super) fn scene() -> Scene {
     }
 }
 
-pub(crate) fn furnish(app: &mut App) {
+fn add_rules(app: &mut App) {
     app.insert_resource(Wind::new(Vec3::new(2.2, 0.0, -0.8)));
     for pile in Pile::all() {
         physics::spawn_static(app.world_mut(), &PILE, pile.head() - Vec3::Y * 6.0).insert(pile);
@@ -65,10 +76,6 @@ pub(crate) fn raise_smoke(world: &mut World) {
 pub(crate) fn spill_blood(world: &mut World) {
     let head = Pile(22).head();
     world.spawn((Wound::cut(Vec3::ZERO, Vec3::NEG_Y), Transform::from_translation(head + Vec3::Y * 0.3)));
-}
-
-pub(crate) fn view_plugin(app: &mut App) {
-    app.add_systems(Startup, dress_piles);
 }
 
 fn dress_piles(

@@ -9,8 +9,16 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
 pub use self::camp::{DOOR, Prop, WALL_X};
-pub(crate) use self::view::plugin as view_plugin;
-use crate::scenes::{Orbit, Scene};
+use crate::args::Hour;
+use crate::scenes::{Backdrop, Orbit, Scene, SceneDefinition};
+
+pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
+    add_rules: |app, _| add_rules(app),
+    add_view: |app, _, _| view::plugin(app),
+    backdrop: Backdrop::sky(Hour::Dusk),
+    has_point_lights: true,
+    ..SceneDefinition::new(|_| Ok(scene()))
+};
 
 /// A grenade lands by the door at this tick, and again after each period.
 const GRENADES: [u64; 2] = [420, 2100];
@@ -55,12 +63,12 @@ fn grenade() -> impl Bundle {
     (Grenade, Smoke::grenade(), Transform::from_translation(yard()))
 }
 
-pub(crate) fn scene() -> Scene {
+fn scene() -> Scene {
     let camera = Orbit { target: Vec3::new(0.6, 2.0, 0.0), yaw: -8.0, pitch: 14.0, distance: 20.0 };
     Scene { name: "wildfire", water: None, bodies: Vec::new(), camera }
 }
 
-pub(crate) fn plugin(app: &mut App) {
+fn add_rules(app: &mut App) {
     app.insert_resource(Wind::new(Vec3::new(3.6, 0.0, -0.3)))
         .init_resource::<Deeds>()
         .add_systems(Startup, (camp::spawn_land, camp::spawn_fuel).chain())

@@ -30,7 +30,7 @@ struct Wardrobe {
     wood: Handle<StandardMaterial>,
 }
 
-pub(crate) fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, dress_land)
         .add_systems(Update, (read_keys, dress_props, burn_tufts, write_line));
 }
