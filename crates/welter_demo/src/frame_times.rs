@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
 use bevy_welter::prelude::*;
 
+use crate::bench::Samples;
 use crate::offscreen;
 
 /// Frames that are drawn before any is timed.
@@ -23,7 +24,7 @@ pub fn print(app: &mut App, frames: u32) -> Result<(), String> {
             .query_filtered::<&mut Visibility, With<Water>>()
             .iter_mut(world)
             .for_each(|mut shown| *shown = visibility);
-        let mut times = std::collections::BTreeMap::<String, Vec<f64>>::new();
+        let mut times = std::collections::BTreeMap::<String, Samples>::new();
         for frame in 0..SETTLING + frames {
             app.world_mut()
                 .resource_mut::<DiagnosticsStore>()
@@ -41,9 +42,8 @@ pub fn print(app: &mut App, frames: u32) -> Result<(), String> {
                 times.entry(what.into()).or_default().push(time);
             }
         }
-        for (what, mut times) in times {
-            times.sort_by(f64::total_cmp);
-            println!("  {name} {:9.3} ms  {what}", times[times.len() / 2]);
+        for (what, times) in times {
+            println!("  {name} {:9.3} ms  {what}", times.median());
         }
     }
     Ok(())

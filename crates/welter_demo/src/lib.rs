@@ -3,6 +3,7 @@
 mod actors;
 mod app;
 mod args;
+pub mod bench;
 #[cfg(target_arch = "wasm32")]
 pub mod browser;
 mod coast;

@@ -7,13 +7,13 @@ use welter_jolt::oxijolt::{BodyId, BodySettings, BuoyancySettings, PhysicsWorld,
 use welter_jolt::{JoltBuoyancy, exchange};
 
 use crate::scalar_waves::ScalarWaves;
-use crate::{Row, Times};
+use crate::{Row, Samples};
 
 /// Ticks before the timing starts, in which every body reaches the water.
 const WARM_UP: usize = 300;
 const STEP: f32 = (1.0 / welter_demo::TICK_RATE) as f32;
 
-pub fn run() -> Row {
+pub fn run(rounds: usize) -> Vec<Row> {
     let scene = welter_demo::scenes::crates();
     let water = scene.water.as_ref().expect("the scene is at sea");
     let build = || {
@@ -35,15 +35,16 @@ pub fn run() -> Row {
     let (_, _, mut their_world, their_bodies) = build();
     let mut waves = ScalarWaves::new(&water.sea);
 
-    let (mut our_times, mut their_times) = (Times::default(), Times::default());
-    let mut freeboards = [0.0; 2];
-    for tick in 0..WARM_UP + 1800 {
+    let (mut our_times, mut their_times) = (Samples::default(), Samples::default());
+    // Each side's mean height of the bodies over the water shows that both float them alike.
+    let (ticks, mut freeboards) = (2 * rounds, [0.0; 2]);
+    for tick in 0..WARM_UP + ticks {
         if tick == WARM_UP {
             (our_times, their_times) = Default::default();
         }
-        our_times.add(|| buoyancy.apply(&mut env, &mut our_world)).unwrap();
+        our_times.time(|| buoyancy.apply(&mut env, &mut our_world)).unwrap();
         assert!(our_world.step(STEP).unwrap().is_complete());
-        let wet = their_times.add(|| float_one_by_one(&mut their_world, &their_bodies, &mut waves));
+        let wet = their_times.time(|| float_one_by_one(&mut their_world, &their_bodies, &mut waves));
         assert!(their_world.step(STEP).unwrap().is_complete());
         assert!(
             tick < WARM_UP || wet.min(env.buoyancy().pushes().len()) >= 80,
@@ -55,20 +56,20 @@ pub fn run() -> Row {
             let places =
                 bodies.iter().filter(|_| tick >= WARM_UP).map(|body| world.body(body.0).unwrap().position());
             *sum += places.map(|at| at.y - waves.height(Vec2::new(at.x, at.z))).sum::<f32>()
-                / (1800 * bodies.len()) as f32;
+                / (ticks * bodies.len()) as f32;
         }
     }
     assert!(
         (freeboards[0] - freeboards[1]).abs() < 0.05,
         "the bodies float at other heights: {freeboards:?}"
     );
-    Row {
-        name: "buoyancy_jolt",
-        ours_ns: our_times.median(),
-        peer: "a scalar height and oxijolt's own call per body",
-        peer_ns: their_times.median(),
-        goal: (1.5, Some(300_000.0)),
-    }
+    let work = "Buoyancy for `crates` on Jolt: read, waves, volumes and apply";
+    let peer = "a scalar height and oxijolt's own call per body";
+    vec![
+        Row::new("buoyancy_jolt", (work, &our_times), (peer, &their_times))
+            .with_goal_ratio(1.5)
+            .with_goal_ns(3.0e5),
+    ]
 }
 
 /// The peer does the least that floats a body: one height, a level plane and still water.

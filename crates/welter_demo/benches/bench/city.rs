@@ -11,13 +11,14 @@ use welter_demo::scenes::draw;
 
 pub struct City {
     pub env: Environment,
-    /// The boxes are square to the axes, so that a peer's bounding box is its exact test too.
+    /// The boxes are square to the axes, so that a peer's bounding box is its exact test too. The peers' boxes are
+    /// grown by the padding that Welter's sight gives to solids.
     obvhs: (Bvh2, Vec<obvhs::aabb::Aabb>),
     wide: (CwBvh, Vec<obvhs::aabb::Aabb>),
     parry: (Bvh, Vec<Aabb>),
 }
 
-/// A place on the ground within `reach` of the origin.
+/// A random place on the ground within `reach` of the origin. It is item `n` of the series numbered `what`.
 pub fn spot(n: usize, what: usize, reach: f32) -> Vec3 {
     Vec3::new(2.0 * draw([n, what, 0]) - 1.0, 0.0, 2.0 * draw([n, what, 1]) - 1.0) * reach
 }
@@ -37,15 +38,16 @@ pub fn boxes(count: usize, reach: f32) -> (Environment, impl Iterator<Item = Aab
     (env, all.map(|(center, size)| Aabb::new(center - 0.5 * size, center + 0.5 * size)))
 }
 
-/// Each one's start and direction.
-pub fn rays(reach: f32) -> Vec<(Vec3, Vec3)> {
-    (0..4096).map(|n| (spot(n, 1, reach - 20.0).with_y(1.18), spot(n, 2, 1.0).normalize())).collect()
+/// Endless level rays within `reach` of the origin, each as its start and its direction.
+pub fn rays(reach: f32) -> impl Iterator<Item = (Vec3, Vec3)> {
+    (0..).map(move |n| (spot(n, 1, reach - 20.0).with_y(1.18), spot(n, 2, 1.0).normalize()))
 }
 
 impl City {
     pub fn new(reach: f32) -> Self {
         let (env, boxes) = boxes(10_000, reach);
-        let boxes: Vec<_> = boxes.collect();
+        let padding = env.perception().padding();
+        let boxes: Vec<_> = boxes.map(|it| Aabb::new(it.mins - padding, it.maxs + padding)).collect();
         let theirs: Vec<_> = boxes
             .iter()
             .map(|it| obvhs::aabb::Aabb::new(it.mins.to_array().into(), it.maxs.to_array().into()))
@@ -60,6 +62,12 @@ impl City {
             wide: (wide, in_wide),
             parry: (Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), boxes),
         }
+    }
+
+    /// Whether a point is in a box or its padding. Welter ignores padding on a segment that ends there, and no peer does.
+    pub fn touches(&self, point: Vec3) -> bool {
+        let ways = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z];
+        ways.into_iter().any(|way| self.obvhs_blocks(point, way, 0.001))
     }
 
     fn obvhs_ray(from: Vec3, direction: Vec3, length: f32) -> obvhs::ray::Ray {

@@ -42,6 +42,11 @@ impl Fleet {
     pub fn report(&mut self) {
         self.bodies.iter().for_each(|(id, motion)| self.env.buoyancy_mut().report(*id, motion).unwrap());
     }
+
+    /// Checks that the last step pushed nearly every body.
+    pub fn assert_stepped(&self) {
+        assert!(self.env.buoyancy().pushes().len() >= self.bodies.len() * 99 / 100);
+    }
 }
 
 /// As many viewers as targets, who walk among ten boxes for each viewer.
@@ -59,17 +64,24 @@ impl Crowd {
         Self { ids: (0..2 * viewers).map(|_| env.new_id()).collect(), env, reach }
     }
 
-    pub fn actor(&self, n: usize) -> Actor {
-        let place = spot(n, 5, 0.9 * self.reach) + spot(n, 6, 0.05) * self.env.tick() as f32;
-        let is_viewer = 2 * n < self.ids.len();
-        let actor = Actor::new(Pose::at(place)).with_team(Team(u8::from(!is_viewer)));
-        if is_viewer { actor.with_sight(Sight::new(14.0)) } else { actor }
+    /// The viewers and then the targets, as they stand in the next tick. They pace to and fro, and so stay among the boxes.
+    pub fn actors(&self) -> Vec<(Id, Actor)> {
+        let steps = (self.env.tick() % 200).abs_diff(100) as f32;
+        let actor = |(n, &id)| {
+            let place = spot(n, 5, 0.9 * self.reach) + spot(n, 6, 0.05) * steps;
+            let is_viewer = 2 * n < self.ids.len();
+            let actor = Actor::new(Pose::at(place)).with_team(Team(u8::from(!is_viewer)));
+            (id, if is_viewer { actor.with_sight(Sight::new(14.0)) } else { actor })
+        };
+        self.ids.iter().enumerate().map(actor).collect()
     }
 
-    pub fn walk(&mut self) {
-        for n in 0..self.ids.len() {
-            let actor = self.actor(n);
-            self.env.perception_mut().set(self.ids[n], &actor).unwrap();
-        }
+    /// Checks that the last step found about as many sightings as this density of actors gives.
+    pub fn assert_stepped(&self) {
+        assert!(self.env.perception().sightings().len() > self.ids.len() / 6);
     }
+}
+
+pub fn report_actors(env: &mut Environment, actors: &[(Id, Actor)]) {
+    actors.iter().for_each(|(id, actor)| env.perception_mut().set(*id, actor).unwrap());
 }

@@ -1,107 +1,58 @@
-//! A tick of fire among many things that could burn, and of a full pool of smoke.
+//! A tick of a fire that spreads through a yard of dry crates.
 
 use welter::glam::Vec3;
-use welter::{Environment, FireShape, Flammable, Id, Pose, Shape, Smoke, Wind};
+use welter::{Environment, FireChange, FireShape, Flammable, Pose, Shape, Solid, SolidShape, Wind};
 
-use crate::city::{City, spot};
-use crate::{Row, Times};
+use crate::{Row, Samples};
 
-const BURNING: usize = 100;
-const TICKS: usize = 300;
+/// The crates stand this many metres apart, in strips of ten rows of 100 with a firebreak after each strip.
+const SPACING: f32 = 2.0;
+const FIREBREAK: f32 = 8.0;
+/// After this many ticks, crates burn out behind the front as fast as others catch ahead of it.
+const RUN_UP: usize = 2400;
 
-/// Crates 2.5 m apart, in rows of 100. A hundred of the first 10,000 burn, and warm the rest, which are too wet to catch.
-fn yard(count: usize) -> (Environment, Vec<Vec3>) {
-    let mut env = Environment::default();
+/// Lights the upwind end of one strip, and gives the world and the crates' places. Every crate is a solid that can
+/// shield another from the heat, and smokes while it burns.
+fn burning_yard(count: usize) -> (Environment, Vec<Vec3>) {
+    let (mut env, mut places, cube) = (Environment::default(), Vec::new(), Shape::cuboid(1.0, 1.0, 1.0));
+    let (fuel, solid) = (FireShape::new(&cube).unwrap(), SolidShape::new(&cube).unwrap());
     env.winds_mut().set_wind(&Wind::new(Vec3::X * 4.0)).unwrap();
-    let cube = FireShape::new(&Shape::cuboid(1.0, 1.0, 1.0)).unwrap();
-    let mut wood = Flammable::WOOD.with_fuel(f32::INFINITY).with_wetness(0.9);
-    // Smoke has its own rows.
-    wood.flame.smoke = 0.0;
-    let places: Vec<_> =
-        (0..count).map(|n| Vec3::new((n % 100) as f32, 0.2, (n / 100) as f32) * 2.5).collect();
-    let ids: Vec<Id> = places.iter().map(|_| env.new_id()).collect();
-    for (&id, &place) in ids.iter().zip(&places) {
-        env.fires_mut().set_flammable(id, &wood, &cube, Pose::at(place)).unwrap();
+    for n in 0..count {
+        let (id, column, row, strip) = (env.new_id(), n % 100, n / 100, n / 1000);
+        let place = Vec3::new(column as f32 * SPACING, 0.5, row as f32 * SPACING + strip as f32 * FIREBREAK);
+        env.solids_mut().set(id, &Solid::new(&solid, Pose::at(place))).unwrap();
+        env.fires_mut().set_flammable(id, &Flammable::WOOD, &fuel, Pose::at(place)).unwrap();
+        if column == 0 && strip == 5 {
+            env.fires_mut().ignite(id).unwrap();
+        }
+        places.push(place);
     }
-    (0..BURNING).for_each(|n| _ = env.fires_mut().ignite(ids[505 + n % 10 * 10 + n / 10 * 1000]).unwrap());
-    (0..150).for_each(|_| env.step());
+    (0..RUN_UP).for_each(|_| env.step());
     (env, places)
 }
 
-/// The peer does less: it only counts the things that are within 4 m of each flame.
-pub fn fire() -> [Row; 2] {
-    let [(mut small, places), (mut large, _)] = [10_000, 100_000].map(yard);
-    let [mut few, mut many, mut scan] = [(); 3].map(|()| Times::default());
-    let flames: Vec<_> = small.fires().plumes().map(|plume| plume.center()).collect();
-    for _ in 0..TICKS {
-        few.add(|| small.step());
-        many.add(|| large.step());
+/// The peer does less: it only counts the crates that are within 4 m of each flame.
+pub fn run(rounds: usize) -> Vec<Row> {
+    let [(mut small, places), (mut large, _)] = [10_000, 100_000].map(burning_yard);
+    let [mut few, mut many, mut scan] = <[Samples; 3]>::default();
+    let mut changes = Vec::new();
+    for _ in 0..2 * rounds {
+        few.time(|| small.step());
+        many.time(|| large.step());
+        let flames: Vec<_> = small.fires().plumes().map(|plume| plume.center()).collect();
         let near = |flame: &Vec3| places.iter().filter(|place| place.distance_squared(*flame) < 16.0).count();
-        assert_eq!(scan.add(|| flames.iter().map(near).sum::<usize>()), 9 * BURNING);
+        assert!(scan.time(|| flames.iter().map(near).sum::<usize>()) > 4 * flames.len());
+        assert!((100..=140).contains(&flames.len()), "{} crates burn", flames.len());
+        assert_eq!(small.fires().events(), large.fires().events());
+        changes.extend(small.fires().events().iter().map(|event| event.change));
     }
-    let [small, large] = [small, large].map(|env| (env.fires().plumes().count(), env.fires().pairs_warmed()));
-    assert!(small == large && small.0 == BURNING && small.1 > 4 * BURNING, "{small:?} against {large:?}");
-    let few = few.median();
-    [
-        Row {
-            name: "fire",
-            ours_ns: few,
-            peer: "a scan of every pair",
-            peer_ns: scan.median(),
-            goal: (1.0, None),
-        },
-        Row { name: "fire_100k", ours_ns: many.median(), peer: "`fire`", peer_ns: few, goal: (0.7, None) },
+    assert!(
+        changes.contains(&FireChange::Ignited) && changes.contains(&FireChange::BurntOut),
+        "the fire stands still"
+    );
+    let work = "A tick of 10,000 dry crates, of which about 120 burn, smoke and light others";
+    vec![
+        Row::new("fire", (work, &few), ("a scan that only counts near pairs", &scan)).with_goal_ratio(1.0),
+        Row::new("fire_100k", ("The same among 100,000", &many), ("`fire`", &few)).with_goal_ratio(0.7),
     ]
-}
-
-/// 40 chimneys among the city's boxes keep 1,024 puffs in the air.
-pub fn smoke() -> [Row; 2] {
-    let mut env = City::new(150.0).env;
-    env.winds_mut().set_wind(&Wind::new(Vec3::X * 3.0)).unwrap();
-    let mut chimney = Smoke::chimney();
-    chimney.rise = 0.2;
-    for n in 0..40 {
-        let id = env.new_id();
-        env.smokes_mut().set_source(id, &chimney, spot(n, 7, 30.0).with_y(0.5)).unwrap();
-    }
-    (0..600).for_each(|_| env.step());
-    let [mut ticks, mut lines, mut sums] = [(); 3].map(|()| Times::default());
-    let ways: Vec<_> =
-        (0..100).map(|n| (spot(n, 8, 30.0).with_y(1.5), spot(n, 9, 1.0).normalize() * 20.0)).collect();
-    for tick in 0..TICKS {
-        ticks.add(|| env.step());
-        if tick % 10 == 0 {
-            let ours: f32 = lines
-                .add(|| ways.iter().map(|&(from, way)| env.transmittance(from, from + way).unwrap()).sum());
-            let marched = |&(from, way): &(Vec3, Vec3)| {
-                let densities = (0..40).map(|n| env.smoke(from + way * (n as f32 + 0.5) / 40.0).unwrap());
-                (-0.5 * densities.sum::<f32>()).exp()
-            };
-            let theirs: f32 = sums.add(|| ways.iter().map(marched).sum());
-            assert!(ours < 95.0 && (ours - theirs).abs() < 2.0, "{ours} against {theirs}");
-        }
-    }
-    assert!(env.smokes().puffs().len() > 1000);
-
-    // What a smoke model on a grid would pay at the least: one relaxation of 64 × 8 × 64 one-metre cells.
-    let (mut cells, mut next, mut sweeps) = (vec![1.0_f32; 1 << 15], vec![0.0; 1 << 15], Times::default());
-    for _ in 0..TICKS {
-        sweeps.add(|| {
-            let around =
-                |n: usize| [1, 64, 4096].iter().map(|step| cells[n - step] + cells[n + step]).sum::<f32>();
-            (4096..cells.len() - 4096).for_each(|n| next[n] = around(n) / 6.0);
-            std::mem::swap(&mut cells, std::hint::black_box(&mut next));
-        });
-    }
-    [
-        ("smoke", ticks, "one diffusion sweep of a grid", sweeps, 0.0),
-        ("smoke_transmittance", lines, "summing the density each half metre", sums, 1.0),
-    ]
-    .map(|(name, ours, peer, theirs, goal)| Row {
-        name,
-        ours_ns: ours.median(),
-        peer,
-        peer_ns: theirs.median(),
-        goal: (goal, None),
-    })
 }

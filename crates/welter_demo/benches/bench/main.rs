@@ -1,4 +1,4 @@
-//! Times Welter beside a peer that does the same work, turn and turn about in one run.
+//! Times Welter beside a peer that does the same work, by turns in one run. Each benchmark asserts that its work was done.
 
 #![expect(clippy::disallowed_methods, reason = "the peers use the platform's sine on purpose")]
 
@@ -10,66 +10,59 @@ mod counting;
 mod crowds;
 mod fire;
 mod idle;
+mod perception;
 mod pool_fold;
-mod rows;
+mod raycasts;
+mod reference;
 mod scalar_waves;
 mod scale;
-mod sight;
+mod smoke;
 mod snapshot;
+mod stress;
 mod threads;
 mod tick;
 mod wave_height;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use welter_demo::bench::{Options, Row, Samples, Suite, cpu_name};
 
-use self::rows::{Row, Times};
+/// A benchmark takes about this many samples, so that ten of them lie beyond the 99th percentile. The slowest take half.
+const ROUNDS: usize = 1000;
+const QUICK_ROUNDS: usize = 40;
 
-/// Runs Welter's benchmarks. It fails if one misses its goal.
+/// Each benchmark is given the number of rounds to time.
+const BENCHMARKS: &[(&str, fn(usize) -> Vec<Row>)] = &[
+    ("wave_height", wave_height::run),
+    ("buoyancy_jolt", buoyancy_jolt::run),
+    ("line_of_sight", raycasts::line_of_sight),
+    ("fog_fan", raycasts::fog_fan),
+    ("team_grid", perception::team_grid),
+    ("perception", perception::crowd),
+    ("fire", fire::run),
+    ("smoke", smoke::run),
+    ("pool_fold", pool_fold::run),
+    ("tick", tick::run),
+    ("idle", idle::run),
+    ("scale", scale::run),
+    ("threads", threads::run),
+    ("active_zone", active_zone::run),
+    ("snapshot", snapshot::run),
+];
+
+/// Runs Welter's benchmarks. It fails if one falls behind its recorded ratio.
 #[derive(Parser)]
 #[command(name = "scripts/bench", bin_name = "scripts/bench")]
 struct Args {
-    /// The benchmarks to run [default: all]
-    names: Vec<String>,
-    /// Write the results here too
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-    /// Cargo passes this
-    #[arg(long, hide = true)]
-    bench: bool,
+    #[command(flatten)]
+    options: Options,
 }
 
 fn main() -> ExitCode {
-    let args = Args::parse();
-    println!("SIMD level: {}", welter::SimdLevel::best().name());
-    let groups: [(&str, fn() -> Vec<Row>); 15] = [
-        ("wave_height", || vec![wave_height::run()]),
-        ("buoyancy_jolt", || vec![buoyancy_jolt::run()]),
-        ("line_of_sight", || vec![sight::line_of_sight()]),
-        ("fog_fan", || vec![sight::fog_fan()]),
-        ("team_grid", || vec![sight::team_grid()]),
-        ("perception", || vec![sight::perception()]),
-        ("fire", || fire::fire().into()),
-        ("smoke", || fire::smoke().into()),
-        ("pool_fold", || vec![pool_fold::run()]),
-        ("tick", tick::run),
-        ("idle", idle::run),
-        ("scale", scale::run),
-        ("threads", threads::run),
-        ("active_zone", || active_zone::run().into()),
-        ("snapshot", || snapshot::run().into()),
-    ];
-    if let Some(name) = args.names.iter().find(|name| groups.iter().all(|group| group.0 != *name)) {
-        eprintln!(
-            "error: there is no benchmark `{name}`: expected one of {}",
-            groups.map(|group| group.0).join(", ")
-        );
-        return ExitCode::from(2);
-    }
-    let chosen =
-        groups.iter().filter(|group| args.names.is_empty() || args.names.iter().any(|name| name == group.0));
-    let rows: Vec<_> = chosen.flat_map(|group| group.1()).collect();
-    rows::report(&rows, args.json)
+    let Args { options } = Args::parse();
+    let rounds = if options.quick { QUICK_ROUNDS } else { ROUNDS };
+    // Ratios vary by about a tenth between runs, and by a quarter or more between CPUs.
+    let suite = Suite { name: "cpu", machine: cpu_name(), margin: 0.75, margin_elsewhere: 0.5 };
+    suite.run(&options, BENCHMARKS, |benchmark| benchmark(rounds))
 }

@@ -7,79 +7,116 @@ use welter::{Environment, Fire, FireShape, Flammable, Pose, Shape};
 
 use crate::city::{boxes, rays, spot};
 use crate::counting::LIVE_BYTES;
-use crate::crowds::{Crowd, Fleet};
-use crate::sight::BARE;
-use crate::{Row, Times};
+use crate::crowds::{Crowd, Fleet, report_actors};
+use crate::{Row, Samples};
 
-/// How much more an item may cost among many.
+/// An item may cost this many times as much among many as among few.
 const ALLOWED: f64 = 1.5;
 /// The nanoseconds of a tick at 60 Hz.
 const TICK: f64 = 1.0e9 / 60.0;
+/// A world is timed this many times in a row, after one round that brings it back into the CPU's caches.
+const ROUNDS_IN_A_ROW: usize = 20;
 
 /// Times one round of a world's work, and gives how many items that was for.
-type Round = Box<dyn FnMut(&mut Times) -> usize>;
+type Round = Box<dyn FnMut(&mut Samples) -> usize>;
 
-pub fn run() -> Vec<Row> {
-    let kinds: [(&str, usize, fn(usize) -> Round); 5] = [
-        ("bodies", 100, bodies),
-        ("solids", 10_000, solids),
-        ("viewers", 100, viewers),
-        ("fires", 20, fires),
-        ("stains", 100, stains),
-    ];
-    let mut rows = Vec::new();
-    for (kind, least, build) in kinds {
-        // What a world takes whatever its size would make the small one look dear.
-        let (before, _lone) = (LIVE_BYTES.load(Relaxed), build(1));
-        let fixed = LIVE_BYTES.load(Relaxed) - before;
-        let mut worlds = [least, 10 * least, 100 * least].map(|count| {
-            let before = LIVE_BYTES.load(Relaxed);
-            let mut round = build(count);
-            let items = (0..20).map(|_| round(&mut Times::default())).last().unwrap() as f64;
-            let bytes = (LIVE_BYTES.load(Relaxed) - before - fixed) as f64 / (count - 1) as f64;
-            (count, round, Times::default(), items, bytes)
-        });
-        // Several rounds in a row, or the small world would be timed in the caches that the large one has emptied.
-        for _ in 0..12 {
-            worlds.iter_mut().for_each(|(_, round, times, ..)| (0..8).for_each(|_| _ = round(times)));
-        }
-        let [few, more @ ..] =
-            worlds.map(|(count, _, times, items, bytes)| (count, times.median() / items, bytes));
-        println!("Bytes for each of the {kind}: {:.0}, {:.0} and {:.0}", few.2, more[0].2, more[1].2);
-        for (count, ours_ns, bytes) in more {
-            assert!(bytes <= ALLOWED * few.2, "each of {count} {kind} takes too much memory");
-            let depth = if kind == "solids" { (count as f64).log(least as f64) } else { 1.0 };
-            rows.push(Row {
-                name: format!("{kind}_{count}").leak(),
-                ours_ns,
-                peer: format!("each among {least}").leak(),
-                peer_ns: few.1,
-                goal: (1.0 / (ALLOWED * depth), (kind == "bodies").then_some(TICK / 1.0e4)),
-            });
-        }
+struct Kind {
+    name: &'static str,
+    /// Says what is timed, for one item.
+    work: &'static str,
+    /// The smallest world has this many items.
+    least: usize,
+    build: fn(usize) -> Round,
+}
+
+const KINDS: [Kind; 5] = [
+    Kind { name: "bodies", work: "Reporting and stepping a body of `crates`", least: 100, build: bodies },
+    Kind { name: "solids", work: "One line of sight", least: 10_000, build: solids },
+    Kind { name: "viewers", work: "Moving and stepping a viewer and its target", least: 100, build: viewers },
+    Kind { name: "fires", work: "Stepping a fire that runs along a row of crates", least: 20, build: fires },
+    Kind { name: "stains", work: "Landing and pooling a stain", least: 100, build: stains },
+];
+
+/// A world of one size, with what it has cost so far.
+struct Measured {
+    count: usize,
+    round: Round,
+    times: Samples,
+    items_per_round: f64,
+    bytes_per_item: f64,
+}
+
+impl Measured {
+    /// `fixed_bytes` is what a world of one item takes. It is left out, since it would make a small world look dear.
+    fn new(kind: &Kind, count: usize, fixed_bytes: usize) -> Self {
+        let before = LIVE_BYTES.load(Relaxed);
+        let mut round = (kind.build)(count);
+        let items_per_round = (0..20).fold(0, |_, _| round(&mut Samples::default())) as f64;
+        let bytes_per_item = (LIVE_BYTES.load(Relaxed) - before - fixed_bytes) as f64 / (count - 1) as f64;
+        Self { count, round, times: Samples::default(), items_per_round, bytes_per_item }
     }
-    rows
+
+    fn take_turn(&mut self) {
+        (self.round)(&mut Samples::default());
+        (0..ROUNDS_IN_A_ROW).for_each(|_| _ = (self.round)(&mut self.times));
+    }
+
+    fn times_per_item(&self) -> Samples {
+        self.times.map(|time| time / self.items_per_round)
+    }
+
+    fn describe(&self, kind: &Kind) -> String {
+        format!("among {} {} of {:.0} bytes each", self.count, kind.name, self.bytes_per_item)
+    }
+}
+
+pub fn run(rounds: usize) -> Vec<Row> {
+    KINDS.iter().flat_map(|kind| compare_sizes(kind, rounds / 2)).collect()
+}
+
+fn compare_sizes(kind: &Kind, rounds: usize) -> [Row; 2] {
+    let (before, _lone) = (LIVE_BYTES.load(Relaxed), (kind.build)(1));
+    let fixed_bytes = LIVE_BYTES.load(Relaxed) - before;
+    let mut worlds = [1, 10, 100].map(|factor| Measured::new(kind, factor * kind.least, fixed_bytes));
+    for _ in 0..rounds.div_ceil(ROUNDS_IN_A_ROW) {
+        worlds.iter_mut().for_each(Measured::take_turn);
+    }
+    let [few, more @ ..] = worlds;
+    more.map(|many| {
+        let (work, peer) =
+            (format!("{}, {}", kind.work, many.describe(kind)), format!("the same {}", few.describe(kind)));
+        assert!(
+            many.bytes_per_item <= ALLOWED * few.bytes_per_item,
+            "too much memory: {work}, beside {peer}"
+        );
+        // A cast goes down a tree, whose depth grows with the logarithm of the count.
+        let depth = if kind.name == "solids" { (many.count as f64).log(few.count as f64) } else { 1.0 };
+        let name = format!("{}_{}", kind.name, many.count);
+        let row = Row::new(&name, (&work, &many.times_per_item()), (&peer, &few.times_per_item()))
+            .with_goal_ratio(1.0 / (ALLOWED * depth));
+        if kind.name == "bodies" { row.with_goal_ns(TICK / 1.0e4) } else { row }
+    })
 }
 
 fn bodies(count: usize) -> Round {
     let mut fleet = Fleet::new(count);
     Box::new(move |times| {
         fleet.ride();
-        times.add(|| (fleet.report(), fleet.env.step()));
-        assert!(fleet.env.buoyancy().pushes().len() >= count * 99 / 100);
+        times.time(|| (fleet.report(), fleet.env.step()));
+        fleet.assert_stepped();
         count
     })
 }
 
-/// The time is for each line of sight.
 fn solids(count: usize) -> Round {
     let reach = 3.3 * (count as f32).sqrt();
-    let (env, rays) = (boxes(count, reach).0, rays(reach));
+    let (env, rays): (_, Vec<_>) = (boxes(count, reach).0, rays(reach).take(4096).collect());
+    let filter = env.perception().filter();
     Box::new(move |times| {
         let is_blocked = |&&(from, along): &&(Vec3, Vec3)| {
-            env.solids().is_blocked(from, from + along * 20.0, &BARE).unwrap()
+            env.solids().is_blocked(from, from + along * 20.0, &filter).unwrap()
         };
-        assert!(times.add(|| rays.iter().filter(is_blocked).count()) > 1000);
+        assert!(times.time(|| rays.iter().filter(is_blocked).count()) > 1000);
         rays.len()
     })
 }
@@ -87,33 +124,36 @@ fn solids(count: usize) -> Round {
 fn viewers(count: usize) -> Round {
     let mut crowd = Crowd::new(count);
     Box::new(move |times| {
-        times.add(|| (crowd.walk(), crowd.env.step()));
-        assert!(crowd.env.perception().sightings().len() > count / 3);
+        let actors = crowd.actors();
+        times.time(|| (report_actors(&mut crowd.env, &actors), crowd.env.step()));
+        crowd.assert_stepped();
         count
     })
 }
 
-/// Each warms four crates, which are too wet to catch. Smoke has a fixed pool, so they make none.
+/// Each campfire has lit the first of six dry crates, and the fire is still spreading when the timing ends. Smoke has a
+/// pool of fixed size, which would make each of many fires look cheap, so these make none.
 fn fires(count: usize) -> Round {
-    let (mut env, mut fire) = (Environment::default(), Fire::campfire());
+    let (mut env, mut fire, mut wood) = (Environment::default(), Fire::campfire(), Flammable::WOOD);
     let cube = FireShape::new(&Shape::cuboid(1.0, 1.0, 1.0)).unwrap();
-    fire.flame.smoke = 0.0;
+    (fire.flame.smoke, wood.flame.smoke) = (0.0, 0.0);
     for n in 0..count {
-        let (id, place) = (env.new_id(), Vec3::new((n % 50) as f32, 0.0, (n / 50) as f32) * 12.0);
-        env.fires_mut().set_source(id, &fire, place).unwrap();
-        for way in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
-            let (id, wood) = (env.new_id(), Flammable::WOOD.with_wetness(0.9));
-            env.fires_mut().set_flammable(id, &wood, &cube, Pose::at(place + way * 1.2)).unwrap();
+        let (id, camp) = (env.new_id(), Vec3::new((n % 50) as f32, 0.0, (n / 50) as f32) * 14.0);
+        env.fires_mut().set_source(id, &fire, camp).unwrap();
+        for step in 0..6 {
+            let (id, place) = (env.new_id(), camp + Vec3::new(1.0 + 1.5 * step as f32, 0.5, 0.0));
+            env.fires_mut().set_flammable(id, &wood, &cube, Pose::at(place)).unwrap();
         }
     }
+    (0..180).for_each(|_| env.step());
     Box::new(move |times| {
-        times.add(|| env.step());
-        assert_eq!(env.fires().pairs_warmed(), 4 * count);
+        times.time(|| env.step());
+        assert!(env.fires().plumes().count() >= 2 * count && env.fires().pairs_warmed() >= count);
         count
     })
 }
 
-/// They land in one tick, ten to a square metre, on ground that was clean.
+/// The stains land in one tick, ten to a square metre, on ground that was clean.
 fn stains(count: usize) -> Round {
     let mut settings = welter::Settings::default();
     (settings.max_droplets, settings.max_marks) = (count, count);
@@ -128,7 +168,7 @@ fn stains(count: usize) -> Round {
         let round = env.tick() as usize;
         let places = (0..count).map(|n| spot(n, round, reach));
         places.for_each(|place| env.blood_mut().pour(place, 0.03, 0.0).unwrap());
-        times.add(|| env.step());
+        times.time(|| env.step());
         assert!(env.blood().stains().len() == count && env.blood().dropped() == 0);
         count
     })

@@ -1,56 +1,68 @@
-//! What a rollback of the scene `stress` costs.
+//! What a rollback of the scene `stress` costs, on Jolt.
 
 use bevy_welter::prelude::*;
-use clap::Parser;
-use welter_demo::{Args, Moment, offscreen};
+use welter::Environment;
+use welter_demo::Moment;
 
-use crate::{Row, Times};
+use crate::reference::Reference;
+use crate::stress::{RUN_UP, Stress};
+use crate::{Row, Samples};
 
-/// One snapshot, one restore and one checksum; and Welter's own time in a rewind and the eight ticks after it.
-pub fn run() -> [Row; 2] {
-    let args = Args::parse_from(["demo", "stress", "--physics", "jolt", "--threads", "1"]);
-    let mut app = welter_demo::headless(&args).unwrap();
-    app.world_mut().resource_mut::<Budget>().limits[2].cpu_milliseconds = f32::INFINITY;
-    offscreen::run_ticks(&mut app, 900, 60).unwrap();
-    let mut restored = welter::Environment::default();
-    let mut ring = vec![restored.clone(); 8];
-    let [mut reused, mut fresh, mut first, mut replayed] = [(); 4].map(|()| Times::default());
-    for round in 0..300 {
-        let (moment, snapshot) = (Moment::of(app.world_mut()), app.world().resource::<WelterState>().clone());
-        let mut eight_ticks = |app: &mut bevy::app::App| {
-            let mut nanoseconds = 0.0;
-            for tick in 0..8 {
-                offscreen::run_ticks(app, 1, 60).unwrap();
-                nanoseconds += 1.0e6 * f64::from(app.world().resource::<BudgetUse>().ticking_milliseconds);
-                let live = &app.world().resource::<WelterState>().0;
-                let [slot, oldest] = ring.get_disjoint_mut([tick, (tick + 1) % 8]).unwrap();
-                restored.clone_from(live);
-                if round % 2 == 0 {
-                    reused.add(|| (slot.clone_from(live), restored.clone_from(oldest), live.checksum()));
-                } else {
-                    fresh.add(|| (*slot = live.clone(), restored = oldest.clone(), live.checksum()));
-                }
-            }
-            (nanoseconds, welter_demo::checksum(app))
+/// A rollback goes back this many ticks.
+const DEPTH: usize = 8;
+
+pub fn run(rounds: usize) -> Vec<Row> {
+    let mut stress = Stress::new(&["--physics", "jolt"]);
+    stress.skip(RUN_UP);
+    vec![snapshot(&mut stress, rounds), replay(&mut stress, rounds / 2)]
+}
+
+/// After each tick the state goes into a ring of snapshots, the oldest is restored, and the state's checksum is taken.
+fn snapshot(stress: &mut Stress, rounds: usize) -> Row {
+    let (mut ring, mut restored): (_, Environment) =
+        (vec![stress.state().clone(); DEPTH], stress.state().clone());
+    let (mut reused, mut fresh, mut reference) = (Samples::default(), Samples::default(), Reference::new());
+    for tick in 0..2 * rounds {
+        stress.tick();
+        let live = stress.state();
+        let [slot, oldest] = ring.get_disjoint_mut([tick % DEPTH, (tick + 1) % DEPTH]).unwrap();
+        // A game restores over its live state, which this copy stands in for.
+        restored.clone_from(live);
+        let (.., checksum) = if (tick / (2 * DEPTH)).is_multiple_of(2) {
+            reused.time(|| (slot.clone_from(live), restored.clone_from(oldest), live.checksum()))
+        } else {
+            fresh.time(|| (*slot = live.clone(), restored = oldest.clone(), live.checksum()))
         };
-        let (before, expected) = eight_ticks(&mut app);
-        let mut rewind = Times::default();
-        rewind.add(|| app.world_mut().rewind_state(&snapshot));
-        moment.rewind(app.world_mut()).unwrap();
-        let (after, found) = eight_ticks(&mut app);
-        assert_eq!(found, expected);
-        first.0.push(before);
-        replayed.0.push(rewind.median() + after);
+        assert!(slot.checksum() == checksum && restored.tick() < live.tick(), "the state was not copied");
+        reference.sample();
     }
-    let row = |name, ours: Times, peer, theirs: Times, limit| Row {
-        name,
-        ours_ns: ours.median(),
-        peer,
-        peer_ns: theirs.median(),
-        goal: (0.0, Some(limit)),
+    let work = "One snapshot of `stress`, one restore of an older one, and one checksum";
+    Row::new("snapshot", (work, &reused), ("clones in new memory", &fresh))
+        .with_reference(&reference.times)
+        .with_goal_ns(1.5e5)
+}
+
+fn replay(stress: &mut Stress, rounds: usize) -> Row {
+    let play = |stress: &mut Stress| {
+        let nanoseconds: f64 = (0..DEPTH).map(|_| stress.tick().welter).sum();
+        (nanoseconds, welter_demo::checksum(&stress.app))
     };
-    [
-        row("snapshot", reused, "clones in new memory", fresh, 1.5e5),
-        row("snapshot_replay", replayed, "their first run", first, 2.0e6),
-    ]
+    let (mut first, mut replayed, mut reference) = (Samples::default(), Samples::default(), Reference::new());
+    for _ in 0..rounds {
+        let (moment, snapshot) = (Moment::of(stress.app.world_mut()), stress.state().clone());
+        let (before, expected) = play(stress);
+        // Welter's rewind is timed alone. The moment then also takes Jolt back.
+        let mut rewind = Samples::default();
+        rewind.time(|| stress.app.world_mut().rewind_state(&snapshot));
+        moment.rewind(stress.app.world_mut()).unwrap();
+        let (after, found) = play(stress);
+        assert_eq!(found, expected);
+        first.push(before);
+        replayed.push(rewind.median() + after);
+        reference.sample();
+    }
+    let work = "A rewind of `stress` and Welter's share of the eight ticks after it";
+    Row::new("snapshot_replay", (work, &replayed), ("their first run", &first))
+        .with_reference(&reference.times)
+        .with_goal_ns(2.0e6)
 }

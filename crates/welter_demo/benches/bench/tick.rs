@@ -1,31 +1,30 @@
-//! All game state of `stress`, as the budget's CPU line counts it: every one of Welter's systems in a tick.
+//! All of Welter's work in a tick of `stress`, on each physics engine.
 
-use bevy_welter::prelude::*;
-use clap::Parser;
-use welter_demo::{Args, offscreen};
+use welter::Tier;
 
-use crate::{Row, Times};
+use crate::reference::Reference;
+use crate::stress::{RUN_UP, Stress};
+use crate::{Row, Samples};
 
-pub fn run() -> Vec<Row> {
+pub fn run(rounds: usize) -> Vec<Row> {
     let limits = Tier::Performance.limits();
-    let row = |(name, engine)| {
-        let waves = limits.waves.to_string();
-        let args =
-            Args::parse_from(["demo", "stress", "--physics", engine, "--threads", "1", "--waves", &waves]);
-        let (mut app, mut times) = (welter_demo::headless(&args).unwrap(), Times::default());
-        offscreen::run_ticks(&mut app, 900, 60).unwrap();
-        for _ in 0..2000 {
-            offscreen::run_ticks(&mut app, 1, 60).unwrap();
-            times.0.push(1.0e6 * f64::from(app.world().resource::<BudgetUse>().ticking_milliseconds));
+    let budget = Samples::from_iter([1.0e6 * f64::from(limits.cpu_milliseconds)]);
+    let row = |(name, engine): (&str, &str)| {
+        let mut stress =
+            Stress::new(&["--physics", &engine.to_lowercase(), "--waves", &limits.waves.to_string()]);
+        stress.skip(RUN_UP);
+        let (mut ours, mut reference) = (Samples::default(), Reference::new());
+        for _ in 0..2 * rounds {
+            ours.push(stress.tick().welter);
+            reference.sample();
         }
-        let peer_ns = 1.0e6 * f64::from(limits.cpu_milliseconds);
-        Row {
-            name,
-            ours_ns: times.median(),
-            peer: "the performance tier's budget",
-            peer_ns,
-            goal: (3.0, None),
-        }
+        let work = format!(
+            "Welter's systems and pushes in a tick of `stress` on {engine}, with {} waves",
+            limits.waves
+        );
+        Row::new(name, (&work, &ours), ("the performance tier's budget", &budget))
+            .with_reference(&reference.times)
+            .with_goal_ratio(3.0)
     };
-    [("tick", "avian"), ("tick_jolt", "jolt")].map(row).into()
+    [("tick", "Avian"), ("tick_jolt", "Jolt")].map(row).into()
 }

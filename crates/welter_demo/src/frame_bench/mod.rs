@@ -14,6 +14,7 @@ use bevy::render::renderer::{RenderAdapterInfo, RenderDevice, RenderGraph, Rende
 use bevy_welter::prelude::*;
 
 use crate::app::{self, Output};
+use crate::bench::Samples;
 use crate::report::Report;
 use crate::scenes::{self, SceneName};
 use crate::{Args, offscreen};
@@ -41,9 +42,7 @@ fn timed_frame(app: &mut App, ticks: u32) -> Result<f64, String> {
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+    values.collect::<Samples>().median()
 }
 
 /// Prints the lines, and keeps those that fail.

@@ -1,5 +1,6 @@
 //! An app that draws off screen, a frame at a time.
 
+use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -52,23 +53,50 @@ impl Stage {
         (0..self.run_up_frames).for_each(|_| self.frame());
     }
 
-    /// The CPU's work, and then the GPU's.
+    /// Does a frame's work on the CPU, and then waits for the GPU.
     pub fn frame(&mut self) {
         self.app.update();
         self.app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely()).unwrap();
         assert!(self.app.should_exit().is_none(), "the renderer stopped");
     }
 
-    /// Its name, and whether it is a software driver.
-    pub fn adapter(&self) -> (String, bool) {
+    /// Gives the adapter's name, and whether it is a software driver.
+    pub fn adapter(mut self) -> (String, bool) {
+        self.app.finish();
         let adapter = self.app.world().resource::<RenderAdapterInfo>();
-        (adapter.name.clone(), format!("{:?}", adapter.device_type) == "Cpu")
+        (format!("{} ({})", adapter.name, adapter.driver_info), format!("{:?}", adapter.device_type) == "Cpu")
     }
 
-    pub fn picture(&mut self) -> Image {
+    pub fn picture(&mut self) -> Picture {
         let (sender, receiver) = mpsc::channel();
         let send = move |captured: On<ScreenshotCaptured>| _ = sender.send(captured.image.clone());
         self.app.world_mut().spawn(Screenshot::image(self.canvas.clone())).observe(send);
-        (0..100).find_map(|_| (self.frame(), receiver.try_recv().ok()).1).expect("the picture comes back")
+        let image = (0..100).find_map(|_| (self.frame(), receiver.try_recv().ok()).1);
+        Picture(image.expect("the picture comes back"))
+    }
+}
+
+/// A frame that has been read back, in four bytes a pixel.
+pub struct Picture(Image);
+
+impl Picture {
+    fn pixels(&self) -> &[[u8; 4]] {
+        self.0.data.as_deref().expect("a screenshot has pixels").as_chunks().0
+    }
+
+    /// The share of the pixels whose colour is visibly not that of the other picture.
+    pub fn share_unlike(&self, other: &Self) -> f64 {
+        let pairs = self.pixels().iter().zip(other.pixels());
+        pairs.filter(|(a, b)| (0..3).any(|n| a[n].abs_diff(b[n]) > 8)).count() as f64
+            / self.pixels().len() as f64
+    }
+
+    /// The sum of all pixels' red, green and blue.
+    pub fn brightness(&self) -> u64 {
+        self.pixels().iter().flat_map(|pixel| &pixel[..3]).map(|&channel| u64::from(channel)).sum()
+    }
+
+    pub fn save(&self, path: &Path) {
+        welter_demo::offscreen::save(self.0.clone(), path).unwrap();
     }
 }
