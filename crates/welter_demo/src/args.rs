@@ -31,7 +31,7 @@ impl FogLook {
 
 /// A time of day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Hour {
+pub enum TimeOfDay {
     Noon,
     Sunset,
     Dusk,
@@ -100,7 +100,7 @@ pub struct Args {
     pub time_frames: Option<u32>,
     /// The time of day outdoors [default: dusk in `harbour` and `wildfire`, else noon]
     #[arg(long, value_enum)]
-    pub sun: Option<Hour>,
+    pub sun: Option<TimeOfDay>,
     /// The point that the camera circles
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
     pub look_at: Option<Vec3>,

@@ -19,12 +19,12 @@ use crate::{Args, scenes};
 
 #[wasm_bindgen(js_namespace = welterPage)]
 extern "C" {
-    /// As on the command line.
+    /// Gives the page's options, spelt as on the command line.
     fn options() -> Vec<String>;
     /// The bytes of the file that was chosen for the scene `float`.
     pub(crate) fn model() -> Vec<u8>;
     pub(crate) fn has(flag: &str) -> bool;
-    /// With the flag `stepped`: how many ticks this frame is to run.
+    /// Gives how many ticks this frame is to run, when the page has the flag `stepped`.
     #[wasm_bindgen(js_name = takeTicks)]
     fn take_ticks() -> u32;
     fn publish(json: &str);
@@ -56,7 +56,7 @@ fn build() -> Result<App, String> {
         app.insert_resource(Time::<Virtual>::from_max_delta(Duration::MAX))
             .add_systems(First, step.before(TimeSystems));
     }
-    // Such small pixels show no steps, and there are many of them.
+    // A high-density screen does without MSAA: its pixels are too small to show aliasing, and many to shade.
     if has("dense") {
         let world = app.world_mut();
         world.query::<&mut Msaa>().iter_mut(world).for_each(|mut samples| *samples = Msaa::Off);
@@ -65,7 +65,7 @@ fn build() -> Result<App, String> {
         fail(&format!("The GPU stopped the demo. Reload the page to start again.\n{}", error.description));
         RenderErrorPolicy::StopRendering
     }));
-    app.add_systems(Last, tell_page.after(crate::dungeon::gather));
+    app.add_systems(Last, publish_status.after(crate::dungeon::update_telemetry));
     Ok(app)
 }
 
@@ -73,7 +73,7 @@ fn step(fixed: Res<Time<Fixed>>, mut strategy: ResMut<TimeUpdateStrategy>) {
     *strategy = TimeUpdateStrategy::ManualDuration(fixed.timestep() * take_ticks());
 }
 
-fn tell_page(
+fn publish_status(
     world: &World,
     welter: Welter,
     player: Option<Single<(Entity, &Transform, &Health), With<Player>>>,

@@ -58,13 +58,13 @@ fn read_mouse(
     scroll: Res<AccumulatedMouseScroll>,
     touches: Res<Touches>,
     mut orbit: Single<&mut Orbit>,
-    mut grip: Local<(usize, Vec2, f32)>,
+    mut last_touch: Local<(usize, Vec2, f32)>,
 ) {
-    // A finger's own `delta` stays as it was while the finger rests.
+    // Drags and pinches are measured from the last frame's touches, because a resting finger keeps its last `delta`.
     let (fingers, places) = (touches.iter().count(), || touches.iter().map(|touch| touch.position()));
     let middle = places().sum::<Vec2>() / fingers.max(1) as f32;
     let span = places().map(|place| place.distance(middle)).sum::<f32>() + 1.0;
-    let before = std::mem::replace(&mut *grip, (fingers, middle, span));
+    let before = std::mem::replace(&mut *last_touch, (fingers, middle, span));
     let is_held = fingers > 0 && fingers == before.0;
     if is_held {
         orbit.distance *= before.2 / span;
@@ -89,8 +89,8 @@ pub fn place_camera(welter: Welter, camera: Single<(&Orbit, &mut Transform)>) {
     *transform = Transform::from_translation(eye).with_rotation(turn);
 }
 
-/// From WASD or the arrows: right, and down the screen.
-pub fn held_way(keys: &ButtonInput<KeyCode>) -> Vec2 {
+/// Gives the direction held on WASD or the arrows. X is right, and Y is down the screen.
+pub fn movement_input(keys: &ButtonInput<KeyCode>) -> Vec2 {
     use KeyCode::*;
     let held = |pair: [KeyCode; 2]| f32::from(keys.any_pressed(pair));
     Vec2::new(

@@ -11,7 +11,7 @@ use crate::bench::Samples;
 use crate::offscreen;
 
 /// Frames that are drawn before any is timed.
-const SETTLING: u32 = 4;
+const WARM_UP_FRAMES: u32 = 4;
 
 /// Prints the median times of `frames` frames each way, and of each pass where the GPU has timestamps.
 pub fn print(app: &mut App, frames: u32) -> Result<(), String> {
@@ -25,7 +25,7 @@ pub fn print(app: &mut App, frames: u32) -> Result<(), String> {
             .iter_mut(world)
             .for_each(|mut shown| *shown = visibility);
         let mut times = std::collections::BTreeMap::<String, Samples>::new();
-        for frame in 0..SETTLING + frames {
+        for frame in 0..WARM_UP_FRAMES + frames {
             app.world_mut()
                 .resource_mut::<DiagnosticsStore>()
                 .iter_mut()
@@ -38,7 +38,7 @@ pub fn print(app: &mut App, frames: u32) -> Result<(), String> {
                 Some((pass, line.value()?))
                     .filter(|_| pass.contains("welter") || pass.contains("transmissive"))
             });
-            for (what, time) in passes.chain([whole]).filter(|_| frame >= SETTLING) {
+            for (what, time) in passes.chain([whole]).filter(|_| frame >= WARM_UP_FRAMES) {
                 times.entry(what.into()).or_default().push(time);
             }
         }

@@ -1,4 +1,4 @@
-//! The line of controls and figures.
+//! The status line at the bottom of the screen, and the budget panel.
 
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
@@ -6,9 +6,9 @@ use bevy::window::PrimaryWindow;
 use bevy_welter::prelude::*;
 use bevy_welter::render::{BudgetPanel, BudgetPanelPlugin};
 
-use crate::physics::{Bodies, Running};
+use crate::physics::{ActiveEngine, Bodies};
 
-/// Running means, in seconds.
+/// Moving averages of the time of a tick's step and of a frame, in seconds.
 #[derive(Resource, Default)]
 struct Timings {
     started: Option<Instant>,
@@ -23,8 +23,8 @@ pub fn plugin(app: &mut App) {
         timings.tick += 0.05 * (spent - timings.tick);
     };
     app.init_resource::<Timings>()
-        .add_systems(Startup, |mut commands: Commands| _ = commands.spawn(line()))
-        .add_systems(Update, write_line)
+        .add_systems(Startup, |mut commands: Commands| _ = commands.spawn(status_line()))
+        .add_systems(Update, write_status_line)
         .add_systems(
             FixedPostUpdate,
             (
@@ -52,7 +52,7 @@ pub fn panel(is_shown: bool) -> impl Plugin {
 }
 
 #[derive(Component)]
-pub struct Line;
+pub struct StatusLine;
 
 /// Whether this is a browser on a touch screen.
 pub fn is_touch() -> bool {
@@ -62,15 +62,15 @@ pub fn is_touch() -> bool {
     false
 }
 
-/// The keys' help, where there are keys.
+/// Gives the help on keys as the start of the status line, or nothing on a touch screen.
 pub fn help(keys: &str) -> String {
     if is_touch() { String::new() } else { format!("{keys}   |   ") }
 }
 
 /// An empty line of text along the bottom of the screen.
-pub fn line() -> impl Bundle {
+pub fn status_line() -> impl Bundle {
     (
-        Line,
+        StatusLine,
         Text::default(),
         TextFont::from_font_size(if cfg!(target_arch = "wasm32") {
             FontSize::Px(12.0)
@@ -88,9 +88,9 @@ pub fn line() -> impl Bundle {
     )
 }
 
-fn write_line(
-    mut text: Single<&mut Text, With<Line>>,
-    (state, running, bodies): (Res<WelterState>, Res<Running>, Res<Bodies>),
+fn write_status_line(
+    mut text: Single<&mut Text, With<StatusLine>>,
+    (state, running, bodies): (Res<WelterState>, Res<ActiveEngine>, Res<Bodies>),
     (budget, used): (Res<Budget>, Res<BudgetUse>),
     (time, mut timings): (Res<Time<Real>>, ResMut<Timings>),
     (wet, boats): (Query<(), (With<InWater>, Without<WaterSensor>)>, Query<(), With<Boat>>),

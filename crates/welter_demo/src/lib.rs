@@ -4,6 +4,7 @@ mod actors;
 mod app;
 mod args;
 pub mod bench;
+mod boat;
 #[cfg(target_arch = "wasm32")]
 pub mod browser;
 mod coast;
@@ -14,7 +15,6 @@ pub mod frame_bench;
 mod frame_times;
 pub mod harbour;
 mod hud;
-mod launch;
 mod looks;
 #[cfg(doctest)]
 mod manual;

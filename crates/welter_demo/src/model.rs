@@ -11,7 +11,7 @@ const MAX_DEPTH: usize = 256;
 /// All the triangles of a file's default scene, in that scene's frame.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
-    /// Three for each triangle.
+    /// The vertices, three for each triangle.
     pub vertices: Vec<Vec3>,
     /// Indices into `vertices`.
     pub triangles: Vec<[u32; 3]>,

@@ -19,8 +19,8 @@ pub fn noise(point: Vec2, period: i32, octaves: u32) -> f32 {
     0.5 + (0..octaves).rev().fold(0.0, |finer, n| 0.55 * (octave(n) + finer))
 }
 
-/// From 0 at `from` to 1 at `to`, either way round, with no kink.
-pub fn ramp(from: f32, to: f32, value: f32) -> f32 {
+/// Eases from 0 at `from` to 1 at `to`. Either edge may be the greater.
+pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }

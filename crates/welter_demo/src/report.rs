@@ -11,7 +11,7 @@ use bevy_welter::render::BudgetLine;
 use serde::Serialize;
 
 use crate::dungeon::Telemetry;
-use crate::physics::{self, Bodies, Running};
+use crate::physics::{self, ActiveEngine, Bodies};
 use crate::scenes::Scene;
 
 #[derive(Serialize)]
@@ -90,7 +90,7 @@ impl Report {
         let (bodies, used) = (bodies.collect(), world.resource::<BudgetUse>());
         Self {
             scene: scene.name,
-            physics: world.get_resource().copied().map(Running::name),
+            physics: world.get_resource().copied().map(ActiveEngine::name),
             game: world.get_resource().copied(),
             sight: world.get_resource().cloned(),
             fire: (state.fires().thing_count() > 0).then(|| FireReport {

@@ -26,7 +26,7 @@ const END: u32 = u32::MAX;
 pub struct Mark {
     /// Its state in the fold. It leaves the spread steps once they no longer change its radius, and its age stops there.
     pub pool: Pool,
-    /// Of the surface.
+    /// The normal of the surface that it lies on.
     pub normal: Vec3,
     /// The way that its first stain was going, or that it runs.
     pub along: Vec3,
@@ -99,9 +99,9 @@ pub struct Plot {
     /// Whether its solid is a part of an actor.
     pub(super) is_worn: bool,
     cell: [i64; 3],
-    /// Around its marks, in its frame.
+    /// The box around its marks, in its frame.
     bounds: Bounds,
-    /// Its first and last marks. Each names the next.
+    /// The first and last of its marks, which form a linked list.
     #[serde(skip)]
     ends: [u32; 2],
 }
@@ -122,7 +122,7 @@ impl Plot {
         self.ends[0] == END
     }
 
-    /// Finds its frame, and says whether its solid is still there.
+    /// Moves the plot's pose to where its solid is, and says whether that solid still exists.
     fn follow(&mut self, solids: &Solids, origin: DVec3) -> bool {
         self.pose = match self.solid.map(|id| solids.get(id)) {
             None => Pose::at(
@@ -156,13 +156,13 @@ pub(super) struct Landing {
     pub times: [f64; 2],
     /// Whether it was thrown, and did not drip.
     pub is_spray: bool,
-    /// It is false for blood that has run and come to rest.
+    /// Whether it can start a streak. Blood that has run and come to rest cannot.
     pub may_run: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Marks {
-    /// The oldest is first.
+    /// The marks, the oldest first.
     pub list: Vec<Mark>,
     pub plots: Vec<Plot>,
     /// The plots in use, in the order of their solids and cells, and those that are not.
@@ -177,9 +177,9 @@ pub(super) struct Marks {
     pub dropped: u64,
     #[serde(skip)]
     pub origin: DVec3,
-    /// The solids that the plots' poses were taken from.
+    /// The checksum of the solids when the plots' poses were last taken from them.
     followed: Checksum,
-    /// Of every change so far, so that a checksum need not visit the marks.
+    /// A hash of every change so far, so that a checksum need not visit the marks.
     pub digest: Checksum,
 }
 
@@ -258,7 +258,7 @@ impl Marks {
         std::iter::successors(mark(plot.ends[0]), move |(_, last)| mark(last.next))
     }
 
-    /// Each mark that may come within `reach` of a point, with its plot and that point in its frame.
+    /// Gives each mark that may come within `reach` of a point, with its plot and that point in the plot's frame.
     pub fn near(&self, point: Vec3, reach: f32) -> impl Iterator<Item = (&Plot, Vec3, &Mark)> {
         let plots = self.order.iter().map(|&slot| &self.plots[slot as usize]).filter_map(move |plot| {
             let widest = plot.bounds.low.abs().max(plot.bounds.high.abs()).element_sum() + reach;
@@ -270,13 +270,13 @@ impl Marks {
         plots.flat_map(|(plot, inside)| self.of(plot).map(move |(_, mark)| (plot, inside, mark)))
     }
 
-    /// A stain's plot, and its place in `order` or else the place that it would take.
+    /// Gives a stain's plot, and its place in `order`. A plot that is new comes with the place that it would take.
     fn plot_of(&self, stain: &Stain, solids: &Solids) -> (Plot, Result<usize, usize>) {
         let place = match stain.solid.and_then(|id| solids.get(id).ok()) {
             Some(solid) => solid.pose.inverse().transform_point(stain.position).as_dvec3(),
             None => stain.position.as_dvec3() + self.origin,
         };
-        // Surfaces tend to lie at round numbers, so the cells' sides do not.
+        // Surfaces tend to lie at round numbers, so the cells are offset to keep their sides off those.
         let cell = place.to_array().map(|place| libm::floor(place / f64::from(CELL) + 0.37) as i64);
         let key = |&slot: &u32| (self.plots[slot as usize].solid, self.plots[slot as usize].cell);
         let found = self.order.binary_search_by_key(&(stain.solid, cell), key);
@@ -392,7 +392,7 @@ impl Marks {
         }
     }
 
-    /// After a change to a mark.
+    /// Enters a change to a mark in its plot's bounds and in the digest.
     fn note(&mut self, index: usize) {
         let mark = &self.list[index];
         let plot = &mut self.plots[mark.plot as usize];
@@ -449,7 +449,7 @@ impl Marks {
         }
     }
 
-    /// Gives how many went.
+    /// Removes the marks that `keep` turns down, and gives how many those were.
     pub fn retain(&mut self, keep: impl Fn(&Plot, &Mark) -> bool) -> usize {
         let before = self.list.len();
         let Self { list, plots, digest, .. } = self;

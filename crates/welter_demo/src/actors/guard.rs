@@ -4,13 +4,13 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Floor, Health, Player, face, heading, hurt, pierced};
+use super::{Floor, Health, Player, face, heading, hurt, shot_wound};
 use crate::saves::Slot;
 
-/// In m/s.
+/// A guard's speeds are in m/s.
 const PATROL_SPEED: f32 = 1.4;
 const CHASE_SPEED: f32 = 3.2;
-/// A guard takes aim from this near, and its bolt reaches a little farther. In metres.
+/// A guard takes aim within this many metres, and its bolt reaches a little farther.
 const AIM_RANGE: f32 = 7.0;
 pub(super) const BOLT_RANGE: f32 = 9.0;
 /// A guard goes no farther from its post than this, in metres.
@@ -21,9 +21,9 @@ const SEARCH_TICKS: u32 = 240;
 /// A guard comes this near to what has alarmed it, in metres.
 const WATCH_RANGE: f32 = 5.0;
 /// How far apart the points of a guard's way back are, in metres.
-const CRUMB_SPACING: f32 = 1.0;
+const BREADCRUMB_SPACING: f32 = 1.0;
 
-/// What a guard is doing. Ticks count down.
+/// What a guard is doing. A number is the ticks that are left of it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mind {
     /// Walking between its two posts.
@@ -62,7 +62,7 @@ pub struct Enemy {
     /// The post that it comes from, and the one that it walks to.
     posts: [Vec2; 2],
     last_saw: Vec2,
-    /// The way that it came since it left its patrol.
+    /// The path that it has taken since it left its patrol, which it follows back.
     crumbs: Vec<Vec2>,
 }
 
@@ -71,7 +71,7 @@ impl Enemy {
         Self { mind: Mind::Patrol, gave_up: None, posts, last_saw: posts[0], crumbs: Vec::new() }
     }
 
-    /// Draws it to a place, unless it is after the player.
+    /// Sends the guard to watch a place, unless it is after the player.
     pub(crate) fn alarm(&mut self, place: Vec2) {
         if matches!(self.mind, Mind::Patrol | Mind::Return | Mind::Watch(_)) {
             (self.mind, self.last_saw) = (Mind::Watch(SEARCH_TICKS), place);
@@ -83,7 +83,7 @@ impl Enemy {
         Mind::Return
     }
 
-    /// Moves on by one tick. `seen` is the player's place, if it is in view.
+    /// Advances the guard's state machine by one tick. `seen` is the player's place, if it is in view.
     fn decide(&mut self, here: Vec2, seen: Option<Vec2>) {
         self.last_saw = seen.unwrap_or(self.last_saw);
         let from_post = self.crumbs.first().map_or(0.0, |post| post.distance(here));
@@ -91,7 +91,7 @@ impl Enemy {
             (Mind::Telegraph(0), _) => Mind::Recover(RECOVER_TICKS),
             (Mind::Telegraph(left), _) => Mind::Telegraph(left - 1),
             (Mind::Recover(left), _) if left > 0 => Mind::Recover(left - 1),
-            // One that was called back is not lured out again until it is halfway home.
+            // A guard that strayed too far is not lured out again until it is halfway home.
             (Mind::Return, _) if from_post > 0.5 * LEASH && self.gave_up == Some(GiveUp::TooFarFromPost) => {
                 Mind::Return
             }
@@ -107,7 +107,7 @@ impl Enemy {
         };
     }
 
-    /// Where it heads in this tick, and how fast.
+    /// Gives the place that the guard heads for in this tick, and its speed.
     fn course(&mut self, here: Vec2) -> (Vec2, f32) {
         let arrived = |goal: &Vec2| goal.distance(here) < 0.3;
         match self.mind {
@@ -119,7 +119,7 @@ impl Enemy {
             }
             Mind::Watch(_) if self.last_saw.distance(here) < WATCH_RANGE => (self.last_saw, 0.0),
             Mind::Pursue | Mind::Search(_) | Mind::Watch(_) => {
-                if self.crumbs.last().is_none_or(|last| last.distance(here) > CRUMB_SPACING) {
+                if self.crumbs.last().is_none_or(|last| last.distance(here) > BREADCRUMB_SPACING) {
                     self.crumbs.push(here);
                 }
                 if arrived(&self.last_saw) { (here, 0.0) } else { (self.last_saw, CHASE_SPEED) }
@@ -149,17 +149,21 @@ pub(crate) fn think(
                 .look(guard, player)
                 .is_some_and(|look| look.line_of_sight_clear && look.distance < BOLT_RANGE)
         {
-            hurt(commands.entity(player), &mut health, pierced(transform.translation, player_at.translation));
+            hurt(
+                commands.entity(player),
+                &mut health,
+                shot_wound(transform.translation, player_at.translation),
+            );
         }
         enemy.decide(here, welter.sees(guard, player).then_some(player_at.translation.xz()));
         let (goal, speed) = enemy.course(here);
         let mut moved = *transform;
         floor.slide(&mut moved, (goal - here).normalize_or_zero() * speed * time.delta_secs(), &solids);
-        // It does not wade.
+        // A guard does not step into water.
         if moved.translation.y >= 0.0 {
             *transform = moved;
         }
-        // At the end of its search it turns on the spot.
+        // A guard that has reached the place of its search turns on the spot.
         let ahead = heading(&transform);
         let looks_around = goal == here && matches!(enemy.mind, Mind::Search(_));
         face(&mut transform, if looks_around { ahead + 0.05 * ahead.perp() } else { goal - here });

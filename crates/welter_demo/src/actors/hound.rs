@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{Floor, Health, Player, face, hurt};
 
-/// In m/s.
+/// The hound's speeds are in m/s.
 const PROWL_SPEED: f32 = 1.0;
 const TRACK_SPEED: f32 = 3.0;
 /// The height of its nose, and how near that must come to blood or to prey, in metres.
 const NOSE: f32 = 0.4;
 const REACH: f32 = 0.9;
 const BITE_TICKS: u32 = 120;
-/// It turns by at most this many radians in a tick, and by the second number as it prowls.
+/// The hound turns by at most the first number of radians in a tick, and by the second as it prowls.
 const TURNS: [f32; 2] = [0.2, 0.02];
 
 /// The hound.
@@ -36,7 +36,7 @@ pub(crate) fn track(
     for (mut hound, mut transform) in hounds {
         let (here, ahead) = (transform.translation, super::heading(&transform));
         let scent = welter.scent(here + Vec3::Y * NOSE);
-        // With nothing to smell it goes round in a small circle.
+        // The hound turns toward a scent, and runs once it faces that. With nothing to smell it goes round in a small circle.
         let (turn, speed) = scent.map_or((TURNS[1], PROWL_SPEED), |scent| {
             let way = scent.direction.xz().normalize_or(ahead);
             let turn =

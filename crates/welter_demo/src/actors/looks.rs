@@ -44,10 +44,10 @@ pub fn plugin(app: &mut App) {
     if !app.is_plugin_added::<PhysicsInterpolationPlugin>() {
         app.add_plugins(PhysicsInterpolationPlugin::default());
     }
-    app.init_resource::<Palette>().add_systems(Update, (dress_actors, dress_hounds, aim).chain());
+    app.init_resource::<Palette>().add_systems(Update, (add_actor_meshes, add_hound_meshes, aim).chain());
 }
 
-fn dress_actors(
+fn add_actor_meshes(
     mut commands: Commands,
     palette: Res<Palette>,
     actors: Query<(Entity, Has<Enemy>), Added<Sight>>,
@@ -92,7 +92,7 @@ fn dress_actors(
     }
 }
 
-fn dress_hounds(
+fn add_hound_meshes(
     mut commands: Commands,
     hounds: Query<Entity, Added<Hound>>,
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),

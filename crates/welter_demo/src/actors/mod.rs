@@ -42,7 +42,7 @@ pub fn heading(transform: &Transform) -> Vec2 {
     -welter::Pose::new(Vec3::ZERO, transform.rotation).basis().z_axis.xz()
 }
 
-/// Takes a hit from an actor, and makes it bleed. The last hit leaves a pool where it fell.
+/// Takes one from an actor's health, and makes it bleed. The last hit leaves a pool where it fell.
 pub fn hurt(mut actor: EntityCommands, health: &mut Health, wound: Wound) {
     health.0 -= 1;
     if health.0 > 0 {
@@ -53,7 +53,7 @@ pub fn hurt(mut actor: EntityCommands, health: &mut Health, wound: Wound) {
     }
 }
 
-/// The wound of something that flew from one actor's feet to another's, and came out on the far side.
-pub fn pierced(from: Vec3, to: Vec3) -> Wound {
+/// Gives the exit wound of a shot from one actor at another. Both points are the actors' feet.
+pub fn shot_wound(from: Vec3, to: Vec3) -> Wound {
     Wound::shot(to + Vec3::Y * 1.1, (to - from).normalize_or(Vec3::X) + Vec3::Y * 0.1)
 }

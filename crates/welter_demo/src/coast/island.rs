@@ -4,7 +4,7 @@ use bevy::math::DVec3;
 use bevy::prelude::*;
 use welter::{Region, RiverPoint, RiverSection, SeaState, Shape, Surface, Water, Wave};
 
-use crate::noise::{noise, ramp};
+use crate::noise::{noise, smoothstep};
 
 /// The ground's side in metres, and its nodes along one.
 pub const SIZE: f32 = 200.0;
@@ -27,7 +27,7 @@ pub fn pond() -> Water {
     Water::lake(Region::circle(POND_RADIUS), 2.0).with_position(POND).with_sea(SeaState::from_waves(breeze))
 }
 
-/// From just under the pond to just under the sea.
+/// The river runs from just under the pond's level to just under the sea's.
 pub fn river() -> Water {
     let points = [
         ([-1.6, 3.185, 5.5], 7.0, 0.2),
@@ -73,28 +73,31 @@ impl Island {
     pub fn height(&self, place: Vec2) -> f32 {
         let rough = |size: f32, octaves: u32| noise(place / size + 500.0, 1024, octaves) - 0.5;
         let inland = 41.0 + 15.0 * rough(30.0, 2) - (place * Vec2::new(0.92, 1.05)).length();
-        let (out, hill) = ((-inland).max(0.0), ramp(30.0, 0.0, place.distance(Vec2::new(-6.0, -17.0))));
-        let rim = ramp(
+        let (out, hill) = ((-inland).max(0.0), smoothstep(30.0, 0.0, place.distance(Vec2::new(-6.0, -17.0))));
+        let rim = smoothstep(
             0.3 * SIZE,
             0.5 * SIZE,
-            place.length() + 45.0 * (rough(28.0, 3) + 0.1).max(-0.05) * ramp(45.0, 75.0, place.length()),
+            place.length()
+                + 45.0 * (rough(28.0, 3) + 0.1).max(-0.05) * smoothstep(45.0, 75.0, place.length()),
         );
-        let seabed =
-            -0.085 * out - 0.0016 * out * out - 28.0 * rim * rim + 1.6 * rough(9.0, 3) * ramp(2.0, 22.0, out);
+        let seabed = -0.085 * out - 0.0016 * out * out - 28.0 * rim * rim
+            + 1.6 * rough(9.0, 3) * smoothstep(2.0, 22.0, out);
         let land = 0.085 * inland.min(14.0)
-            + ramp(7.0, 30.0, inland) * (2.3 + hill * (11.0 + 9.0 * rough(11.0, 4)) + 1.6 * rough(7.0, 3));
+            + smoothstep(7.0, 30.0, inland)
+                * (2.3 + hill * (11.0 + 9.0 * rough(11.0, 4)) + 1.6 * rough(7.0, 3));
         let mut height = if inland > 0.0 { land } else { seabed };
 
         let from_pond = place.distance(POND.xz()) / (POND_RADIUS * (0.8 + 0.22 * rough(5.0, 2)));
-        let bowl = POND.y - 1.5 + 2.0 * ramp(0.3, 1.35, from_pond);
-        height = bowl.lerp(height, ramp(1.3, 2.6, from_pond));
+        let bowl = POND.y - 1.5 + 2.0 * smoothstep(0.3, 1.35, from_pond);
+        height = bowl.lerp(height, smoothstep(1.3, 2.6, from_pond));
 
         let (from_river, level) = self.beside_river(place);
         let channel = level + 0.35
-            - (1.2 + 0.55 * ramp(2.2, 1.0, from_pond)) * ramp(1.15, 0.25, from_river + 0.25 * rough(2.5, 2));
-        let carved = channel.lerp(height, ramp(1.1, 3.2, from_river));
+            - (1.2 + 0.55 * smoothstep(2.2, 1.0, from_pond))
+                * smoothstep(1.15, 0.25, from_river + 0.25 * rough(2.5, 2));
+        let carved = channel.lerp(height, smoothstep(1.1, 3.2, from_river));
         // Banks are raised only on land, and never across the pond.
-        carved.min(height).lerp(carved, ramp(0.1, 0.6, level) * ramp(1.1, 1.9, from_pond))
+        carved.min(height).lerp(carved, smoothstep(0.1, 0.6, level) * smoothstep(1.1, 1.9, from_pond))
     }
 
     pub fn ground(&self) -> Shape {
@@ -104,7 +107,7 @@ impl Island {
         Shape::height_field(&heights, NODES, Vec2::splat(SIZE)).expect("the heights are finite")
     }
 
-    /// Each boulder's middle and radius.
+    /// Gives each boulder's middle and radius.
     pub fn rocks(&self) -> [(Vec3, f32); ROCKS.len()] {
         ROCKS.map(|[x, z, radius]| (Vec3::new(x, self.height(Vec2::new(x, z)) + 0.4 * radius, z), radius))
     }

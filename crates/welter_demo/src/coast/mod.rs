@@ -13,7 +13,7 @@ use self::island::Island;
 pub(crate) use self::play::{HELP, Saved};
 use crate::physics::{self, Bodies};
 use crate::scenes::{Body, Look, Orbit, Scene, SceneDefinition, draw};
-use crate::{hud, launch};
+use crate::{boat, hud};
 
 pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
     add_rules: |app, _| add_rules(app),
@@ -28,7 +28,7 @@ const CRATE_SIDE: f32 = 0.7;
 
 fn scene() -> Scene {
     let island = Island::new();
-    let boat = launch::body(Pose::at(Vec3::new(-8.0, 0.1, 66.0)).turned(Vec3::Y * -1.75));
+    let boat = boat::body(Pose::at(Vec3::new(-8.0, 0.1, 66.0)).turned(Vec3::Y * -1.75));
     let crates = (0..CRATES).map(|n| Body {
         name: format!("crate {n}"),
         shape: Shape::Cuboid { size: Vec3::splat(CRATE_SIDE) },
@@ -60,6 +60,6 @@ fn add_rules(app: &mut App) {
     world.insert_resource(view::Ground(ground));
 
     let boat = world.resource::<Bodies>().0[0];
-    world.entity_mut(boat).insert(launch::fittings());
+    world.entity_mut(boat).insert(boat::components());
     world.spawn((play::Swimmer, Transform::default()));
 }

@@ -12,13 +12,13 @@ use crate::physics::Bodies;
 pub(crate) const HELP: &str = "WASD: steer   C: crate   ";
 /// A crate goes back to the river's source this often.
 const SUPPLY_TICKS: u64 = 300;
-/// The middle and the radius of the swimmer's round, and its speed in m/s.
-const ROUND: (Vec3, f32, f32) = (Vec3::new(6.0, 0.0, 54.0), 4.0, 1.2);
+/// The middle and the radius of the circle that the swimmer follows, and its speed in m/s.
+const SWIM_CIRCLE: (Vec3, f32, f32) = (Vec3::new(6.0, 0.0, 54.0), 4.0, 1.2);
 
 #[derive(Component)]
 pub(super) struct Swimmer;
 
-/// What the player asks for. A crate is asked for until a tick has dropped it.
+/// The player's input. `drop_crate` stays set until a tick has dropped one.
 #[derive(Resource, Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Helm {
     pub throttle: f32,
@@ -104,12 +104,12 @@ fn swim(
     swimmer: Single<(Entity, &mut Transform, Has<WaterSensor>), With<Swimmer>>,
 ) {
     let (entity, mut swimmer, has_sensor) = swimmer.into_inner();
-    let ((middle, radius, speed), env) = (ROUND, welter.environment());
+    let ((middle, radius, speed), env) = (SWIM_CIRCLE, welter.environment());
     let angle = (env.clock().seconds() * f64::from(speed / radius) % std::f64::consts::TAU) as f32;
     let pose = Pose::at(middle).turned(Vec3::Y * angle).transform_pose(Pose::at(Vec3::X * radius));
     let Some(height) = welter.water_height(pose.position) else { return };
     (swimmer.translation, swimmer.rotation) = (pose.position.with_y(height - 0.08), pose.rotation);
-    // Only now that it is in its place, or the jump there would make a splash.
+    // The swimmer gets its sensor only once it is in place, or its jump there would make a splash.
     if !has_sensor {
         commands.entity(entity).insert(sensor());
     }

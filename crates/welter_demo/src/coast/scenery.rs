@@ -8,10 +8,10 @@ use bevy::prelude::*;
 
 use super::island::{Island, NODES, POND, POND_RADIUS};
 use crate::looks::meshes::{lump, merged, patch, shaded, sheet};
-use crate::noise::{noise, ramp};
+use crate::noise::{noise, smoothstep};
 use crate::scenes::draw;
 
-/// `nodes` are those of the ground's collider.
+/// Builds the island's mesh on the vertices of its collider.
 pub fn ground(island: &Island, nodes: &[Vec3]) -> Mesh {
     sheet(UVec2::splat(NODES as u32), |node| {
         let at = |step: UVec2| {
@@ -20,25 +20,25 @@ pub fn ground(island: &Island, nodes: &[Vec3]) -> Mesh {
         let (point, steep) = (at(UVec2::ZERO), Vec2::new(at(UVec2::X).y, at(UVec2::Y).y) - at(UVec2::ZERO).y);
         let rough = |size: f32| noise(point.xz() / size + 300.0, 1024, 3) - 0.5;
         let (from_river, level) = island.beside_river(point.xz());
-        let by_river = ramp(1.7, 1.2, from_river) * ramp(0.45, 0.1, point.y - level);
-        let by_pond =
-            ramp(1.3, 1.1, point.xz().distance(POND.xz()) / POND_RADIUS) * ramp(0.45, 0.1, point.y - POND.y);
+        let by_river = smoothstep(1.7, 1.2, from_river) * smoothstep(0.45, 0.1, point.y - level);
+        let by_pond = smoothstep(1.3, 1.1, point.xz().distance(POND.xz()) / POND_RADIUS)
+            * smoothstep(0.45, 0.1, point.y - POND.y);
 
-        let wet = ramp(0.42, 0.2, point.y + 0.2 * rough(4.0)) * ramp(-1.2, -0.1, point.y);
+        let wet = smoothstep(0.42, 0.2, point.y + 0.2 * rough(4.0)) * smoothstep(-1.2, -0.1, point.y);
         let sand = Vec3::new(0.54, 0.42, 0.25) * (1.0 + 0.15 * rough(3.0)) * (1.0 - 0.33 * wet);
-        let weed = ramp(0.06, 0.16, rough(7.0)) * ramp(-1.3, -2.6, point.y);
+        let weed = smoothstep(0.06, 0.16, rough(7.0)) * smoothstep(-1.3, -2.6, point.y);
         let grass =
-            Vec3::new(0.06, 0.13, 0.022).lerp(Vec3::new(0.17, 0.2, 0.04), ramp(-0.2, 0.25, rough(6.0)));
+            Vec3::new(0.06, 0.13, 0.022).lerp(Vec3::new(0.17, 0.2, 0.04), smoothstep(-0.2, 0.25, rough(6.0)));
         let color = sand
             .lerp(Vec3::new(0.09, 0.12, 0.05), 0.85 * weed)
-            .lerp(grass, ramp(0.95, 1.35, point.y + 1.1 * rough(3.5)))
+            .lerp(grass, smoothstep(0.95, 1.35, point.y + 1.1 * rough(3.5)))
             .lerp(
                 Vec3::new(0.15, 0.125, 0.1) * (1.0 + 1.5 * rough(1.3)),
-                ramp(0.95, 1.15, steep.length() + 1.4 * rough(2.0)) * ramp(3.0, 5.0, point.y),
+                smoothstep(0.95, 1.15, steep.length() + 1.4 * rough(2.0)) * smoothstep(3.0, 5.0, point.y),
             )
             .lerp(
                 Vec3::new(0.3, 0.24, 0.15) * (1.0 + rough(1.2)),
-                by_river.max(by_pond) * ramp(-0.7, 0.5, point.y),
+                by_river.max(by_pond) * smoothstep(-0.7, 0.5, point.y),
             );
         (point, color)
     })
@@ -68,7 +68,7 @@ fn palm(foot: Vec3, seed: usize) -> Mesh {
 }
 
 /// Boulders, palms and bushes.
-pub fn growth(island: &Island) -> Mesh {
+pub fn vegetation(island: &Island) -> Mesh {
     let rocks =
         island.rocks().map(|(center, radius)| lump(center, radius, Vec3::new(0.2, 0.185, 0.165), 0.8));
     let plants = (0..420_usize).filter_map(|n| {
@@ -87,7 +87,7 @@ pub fn growth(island: &Island) -> Mesh {
     merged(rocks.into_iter().chain(plants))
 }
 
-/// The body, lying along Z with its head at -Z, and one arm, hanging from its shoulder.
+/// Builds the swimmer's body, lying along Z with its head at -Z, and one arm, hanging from its shoulder.
 pub fn swimmer() -> [Mesh; 2] {
     let skin = Vec3::new(0.62, 0.33, 0.2);
     let limb = |radius: f32, from: Vec3, to: Vec3, color: Vec3| {

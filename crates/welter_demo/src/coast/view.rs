@@ -1,4 +1,4 @@
-//! Dresses the coast, and reads its keys.
+//! Gives the coast its meshes, and reads its keys.
 
 #![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
 
@@ -16,16 +16,16 @@ use crate::scenes::Orbit;
 #[derive(Resource)]
 pub(super) struct Ground(pub Shape);
 
-/// With its share of a stroke ahead of the other.
+/// One of the swimmer's arms, with its phase as a share of a stroke.
 #[derive(Component)]
 struct Arm(f32);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, dress)
+    app.add_systems(Startup, add_meshes)
         .add_systems(Update, (read_keys, follow_boat, stroke).chain().before(crate::controls::place_camera));
 }
 
-fn dress(
+fn add_meshes(
     mut commands: Commands,
     ground: Res<Ground>,
     (boat, swimmer): (Single<Entity, With<Boat>>, Single<Entity, With<Swimmer>>),
@@ -54,10 +54,10 @@ fn dress(
     let [plain, earth] = [plain, earth].map(|material| MeshMaterial3d(materials.add(material)));
 
     let (island, Shape::Mesh { vertices, .. }) = (Island::new(), &ground.0) else { return };
-    for mesh in [scenery::ground(&island, vertices), scenery::growth(&island)] {
+    for mesh in [scenery::ground(&island, vertices), scenery::vegetation(&island)] {
         commands.spawn((Mesh3d(meshes.add(mesh)), earth.clone()));
     }
-    commands.entity(*boat).insert((Mesh3d(meshes.add(crate::looks::launch::mesh())), plain.clone()));
+    commands.entity(*boat).insert((Mesh3d(meshes.add(crate::looks::boat::mesh())), plain.clone()));
     let [body, arm] = scenery::swimmer().map(|mesh| Mesh3d(meshes.add(mesh)));
     commands.entity(*swimmer).insert((body, plain.clone()));
     for (x, lead) in [(-0.21, 0.0), (0.21, 0.5)] {
@@ -72,7 +72,7 @@ fn dress(
 }
 
 fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut helm: ResMut<Helm>) {
-    let way = crate::controls::held_way(&keys);
+    let way = crate::controls::movement_input(&keys);
     (helm.throttle, helm.rudder) = (0.0 - way.y, way.x);
     helm.drop_crate |= keys.just_pressed(KeyCode::KeyC);
 }

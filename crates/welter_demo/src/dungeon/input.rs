@@ -8,7 +8,7 @@ use super::{Health, Mode, Play, Player, Stage};
 pub const HELP: &str =
     "WASD walk  Tab lock  Space throw  E gate  C mop  I inventory  P photo  Esc menu  F fog  R rays  G lines";
 
-/// A press is kept until a tick has acted on it.
+/// The player's input. A press is kept until a tick has acted on it.
 #[derive(Resource, Default)]
 pub(super) struct Intent {
     pub walk: Vec2,
@@ -26,7 +26,7 @@ pub(super) fn read_keys(
     mut exit: MessageWriter<AppExit>,
 ) {
     use KeyCode::*;
-    intent.walk = crate::controls::held_way(&keys);
+    intent.walk = crate::controls::movement_input(&keys);
     intent.mop = keys.pressed(KeyC);
     // A screen opened now would take the place of the transition that is due.
     for key in keys.get_just_pressed().filter(|_| stage.leaving.is_none()) {

@@ -49,7 +49,7 @@ const TRANSITION_TICKS: u32 = 45;
 /// The stage in play.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct Stage {
-    /// Counted from 0. The maps repeat.
+    /// The stage's number, from 0. The maps repeat.
     pub number: usize,
     /// The size of its floor, in metres.
     pub size: Vec2,
@@ -72,14 +72,14 @@ pub(super) enum Masonry {
     Gate,
 }
 
-/// Goes with its stage.
+/// Marks an entity that is despawned when the stage ends.
 #[derive(Component)]
-pub(super) struct OnStage;
+pub(super) struct StageEntity;
 
 pub(super) fn spawn_stage(
     mut commands: Commands,
     (mut stage, mut floor): (ResMut<Stage>, ResMut<Floor>),
-    old: Query<Entity, With<OnStage>>,
+    old: Query<Entity, With<StageEntity>>,
 ) {
     old.iter().for_each(|entity| commands.entity(entity).despawn());
     commands.clean_blood_at(Vec3::ZERO, f32::INFINITY);
@@ -95,7 +95,7 @@ pub(super) fn spawn_stage(
     *stage = Stage { number: stage.number, size, ..default() };
     floor.footprints.clear();
     let mut slots = 0..;
-    let mut on_stage = || (OnStage, Slot(slots.next().unwrap_or_default()));
+    let mut on_stage = || (StageEntity, Slot(slots.next().unwrap_or_default()));
 
     commands.spawn((
         on_stage(),
@@ -163,7 +163,7 @@ pub(super) fn spawn_stage(
     }
 }
 
-/// The way out leads on, and death starts the stage again.
+/// Starts a transition to the next stage when the player reaches the exit, or to the same one when the player dies.
 pub(super) fn end_stage(
     mut stage: ResMut<Stage>,
     mut mode: ResMut<NextState<Mode>>,
@@ -183,7 +183,7 @@ pub(super) fn run_transition(
     mut mode: ResMut<NextState<Mode>>,
     grids: Query<Entity, With<TeamGrid>>,
 ) {
-    // What was explored is forgotten with the grid.
+    // Removing the team's grid makes it forget what it had explored.
     grids.iter().filter(|_| stage.leaving.is_some()).for_each(|grid| commands.entity(grid).despawn());
     match &mut stage.leaving {
         Some((next, 0)) => {

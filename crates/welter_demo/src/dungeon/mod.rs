@@ -13,7 +13,7 @@ use bevy_welter::prelude::*;
 
 pub use self::level::{Gate, Stage};
 pub(crate) use self::saved::Saved;
-pub(crate) use self::telemetry::gather;
+pub(crate) use self::telemetry::update_telemetry;
 pub use self::telemetry::{TargetTelemetry, Telemetry};
 use crate::Args;
 pub use crate::actors::guard::{Enemy, GiveUp, Mind};
@@ -92,7 +92,7 @@ fn add_rules(app: &mut App, args: &Args) {
             FixedUpdate,
             Play.run_if(in_state(Mode::Playing).and_then(|stage: Res<Stage>| stage.leaving.is_none())),
         )
-        .add_systems(Last, gather);
+        .add_systems(Last, update_telemetry);
 }
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]

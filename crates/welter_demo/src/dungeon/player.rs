@@ -5,13 +5,13 @@ use bevy_welter::prelude::*;
 
 use super::Gate;
 use super::input::Intent;
-use crate::actors::{Floor, Health, Player, face, hurt, pierced};
+use crate::actors::{Floor, Health, Player, face, hurt, shot_wound};
 
-/// In m/s.
+/// The player walks at this many m/s.
 const SPEED: f32 = 4.5;
 /// How near the gate one must be to work it, in metres, and how far from it to shut it.
 const GATE_REACH: (f32, f32) = (3.5, 0.7);
-/// In metres.
+/// The mop cleans this many metres around the player.
 const MOP_REACH: f32 = 2.5;
 pub(super) const THROW_TICKS: u32 = 40;
 
@@ -48,7 +48,7 @@ pub(super) fn act(
         && let Some((target, target_at, mut health)) = target.and_then(|target| targets.get_mut(target).ok())
     {
         player.cooldown = THROW_TICKS;
-        hurt(commands.entity(target), &mut health, pierced(transform.translation, target_at.translation));
+        hurt(commands.entity(target), &mut health, shot_wound(transform.translation, target_at.translation));
     }
     if intent.mop {
         commands.clean_blood_at(transform.translation, MOP_REACH);

@@ -1,4 +1,4 @@
-//! The dungeon's line of figures, and the screens that stop play.
+//! The dungeon's status line, and the screens that stop play.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::image::ImageSampler;
@@ -11,29 +11,28 @@ use super::{Health, Mode, PLAYERS, Player, Stage, Telemetry, input::HELP};
 use crate::actors::Floor;
 
 #[derive(Component)]
-struct Figures;
+struct StatusText;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, |mut commands: Commands| _ = commands.spawn((crate::hud::line(), Figures)))
-        .add_systems(Update, write_figures)
-        .add_systems(OnEnter(Mode::Inventory), open_inventory)
-        .add_systems(OnEnter(Mode::Menu), |mut commands: Commands| {
-            let keys = match (crate::hud::is_touch(), cfg!(target_arch = "wasm32")) {
-                (true, _) => "Menu: play on",
-                (_, true) => "Esc: play on",
-                _ => "Esc: play on\nQ: quit",
-            };
-            commands.spawn(screen(Mode::Menu, format!("Paused\n\n{keys}")));
-        })
-        .add_systems(OnEnter(Mode::Transition), |mut commands: Commands, stage: Res<Stage>| {
-            let next = stage.leaving.map_or(stage.number, |(next, _)| next);
-            let words = if next == stage.number {
-                "The guards got you".into()
-            } else {
-                format!("Stage {}", next + 1)
-            };
-            commands.spawn(screen(Mode::Transition, words));
-        });
+    app.add_systems(Startup, |mut commands: Commands| {
+        _ = commands.spawn((crate::hud::status_line(), StatusText))
+    })
+    .add_systems(Update, write_status)
+    .add_systems(OnEnter(Mode::Inventory), open_inventory)
+    .add_systems(OnEnter(Mode::Menu), |mut commands: Commands| {
+        let keys = match (crate::hud::is_touch(), cfg!(target_arch = "wasm32")) {
+            (true, _) => "Menu: play on",
+            (_, true) => "Esc: play on",
+            _ => "Esc: play on\nQ: quit",
+        };
+        commands.spawn(screen(Mode::Menu, format!("Paused\n\n{keys}")));
+    })
+    .add_systems(OnEnter(Mode::Transition), |mut commands: Commands, stage: Res<Stage>| {
+        let next = stage.leaving.map_or(stage.number, |(next, _)| next);
+        let words =
+            if next == stage.number { "The guards got you".into() } else { format!("Stage {}", next + 1) };
+        commands.spawn(screen(Mode::Transition, words));
+    });
 }
 
 fn screen(mode: Mode, words: String) -> impl Bundle {
@@ -96,8 +95,8 @@ fn open_inventory(
     screen.with_child((ImageNode::new(map), Node { width: vw(45), ..default() }));
 }
 
-fn write_figures(
-    line: Single<(&mut Text, &mut Visibility), With<Figures>>,
+fn write_status(
+    line: Single<(&mut Text, &mut Visibility), With<StatusText>>,
     (telemetry, mode): (Res<Telemetry>, Res<State<Mode>>),
     health: Single<&Health, With<Player>>,
 ) {

@@ -12,11 +12,11 @@ use super::{ENEMY_RANGE, Enemy, FogChoice, GiveUp, Health, PLAYERS, Player};
 pub struct Telemetry {
     /// Whether fog is drawn.
     pub fog_enabled: bool,
-    /// In each fan.
+    /// How many rays each fan has.
     pub rays: usize,
-    /// In metres.
+    /// How far the player sees, in metres.
     pub player_range: f32,
-    /// In metres.
+    /// How far a guard sees, in metres.
     pub enemy_range: f32,
     /// How many guards the player sees.
     pub visible_enemies: usize,
@@ -39,7 +39,7 @@ pub struct TargetTelemetry {
     pub sees_player: bool,
     /// Whether no solid is between them.
     pub line_of_sight: bool,
-    /// In metres.
+    /// The distance between them, in metres.
     pub distance: f32,
     /// Why it ended its last chase.
     pub gave_up: Option<GiveUp>,
@@ -47,7 +47,7 @@ pub struct TargetTelemetry {
     pub health: i32,
 }
 
-pub(crate) fn gather(
+pub(crate) fn update_telemetry(
     mut telemetry: ResMut<Telemetry>,
     (welter, enabled, choice): (Welter, Res<FogEnabled>, Res<FogChoice>),
     player: Single<(Entity, &Sight, Option<&LockedTarget>), With<Player>>,

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use bevy_welter::render::{SightGizmoPlugin, SightGizmos};
 
-use super::level::{Masonry, OnStage, TILE};
+use super::level::{Masonry, StageEntity, TILE};
 use super::{FogChoice, Player, Stage};
 use crate::args::FogLook;
 use crate::looks::meshes::{glowing, matte};
@@ -25,7 +25,7 @@ struct Palette {
 
 /// The gate's leaf, the ring under a locked target, and the player's knife.
 #[derive(Component, PartialEq)]
-enum Moving {
+enum AnimatedPart {
     Leaf,
     Ring,
     Knife,
@@ -39,7 +39,9 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(PreStartup, set_up)
         .add_systems(
             Update,
-            (dress_stage, animate, choose_fog, follow_player).chain().before(crate::controls::place_camera),
+            (add_stage_meshes, animate, choose_fog, follow_player)
+                .chain()
+                .before(crate::controls::place_camera),
         );
     let lines = app.world().resource::<FogChoice>().lines;
     app.world_mut().resource_mut::<GizmoConfigStore>().config_mut::<SightGizmos>().0.enabled = lines;
@@ -86,7 +88,7 @@ fn set_up(
     ));
 }
 
-fn dress_stage(
+fn add_stage_meshes(
     mut commands: Commands,
     (stage, palette): (Res<Stage>, Res<Palette>),
     solids: Query<(Entity, &Masonry, &Solid), Added<Masonry>>,
@@ -108,7 +110,7 @@ fn dress_stage(
         let material =
             if matches!(masonry, Masonry::Cover | Masonry::Gate) { &palette.wood } else { &palette.stone };
         let mut child = commands.spawn((Mesh3d(mesh), MeshMaterial3d(material.clone()), ChildOf(entity)));
-        child.insert_if(Moving::Leaf, || masonry == Masonry::Gate);
+        child.insert_if(AnimatedPart::Leaf, || masonry == Masonry::Gate);
         commands.entity(entity).insert(Visibility::default());
     }
 
@@ -118,20 +120,26 @@ fn dress_stage(
     let flat = |place: Vec2, y: f32| Transform::from_xyz(place.x, y, place.y);
     let floor =
         (Mesh3d(meshes.add(Plane3d::new(Vec3::Y, 0.5 * stage.size))), MeshMaterial3d(palette.floor.clone()));
-    commands.spawn((OnStage, floor, flat(0.5 * stage.size, 0.0)));
+    commands.spawn((StageEntity, floor, flat(0.5 * stage.size, 0.0)));
     let ring = (Mesh3d(meshes.add(Torus::new(0.75, 0.85))), NotShadowCaster);
-    commands.spawn((OnStage, ring.clone(), MeshMaterial3d(palette.goal.clone()), flat(stage.exit, 0.03)));
-    commands.spawn((OnStage, ring, MeshMaterial3d(palette.flame.clone()), Moving::Ring, Visibility::Hidden));
+    commands.spawn((StageEntity, ring.clone(), MeshMaterial3d(palette.goal.clone()), flat(stage.exit, 0.03)));
+    commands.spawn((
+        StageEntity,
+        ring,
+        MeshMaterial3d(palette.flame.clone()),
+        AnimatedPart::Ring,
+        Visibility::Hidden,
+    ));
     let knife = (Mesh3d(meshes.add(Sphere::new(0.12))), MeshMaterial3d(palette.goal.clone()));
-    commands.spawn((OnStage, knife, Moving::Knife, Visibility::Hidden));
+    commands.spawn((StageEntity, knife, AnimatedPart::Knife, Visibility::Hidden));
 }
 
 fn animate(
     time: Res<Time>,
-    parts: Query<(&Moving, Option<&ChildOf>, &mut Transform, &mut Visibility)>,
+    parts: Query<(&AnimatedPart, Option<&ChildOf>, &mut Transform, &mut Visibility)>,
     solids: Query<&Solid>,
     player: Single<(Entity, &Player, Option<&LockedTarget>)>,
-    places: Query<&Transform, Without<Moving>>,
+    places: Query<&Transform, Without<AnimatedPart>>,
 ) {
     let (player, Player { cooldown }, lock) = *player;
     let ends = lock
@@ -140,21 +148,21 @@ fn animate(
     for (part, parent, mut transform, mut visibility) in parts {
         let parent = parent.map_or(Entity::PLACEHOLDER, ChildOf::parent);
         let shown = match (part, ends) {
-            (Moving::Leaf, _) => {
+            (AnimatedPart::Leaf, _) => {
                 let rest = if solids.get(parent).is_ok_and(|gate| gate.enabled) { 0.0 } else { -2.35 };
                 transform.translation.y.smooth_nudge(&rest, 25.0, time.delta_secs());
                 true
             }
-            (Moving::Ring, Some([_, target])) => {
+            (AnimatedPart::Ring, Some([_, target])) => {
                 transform.translation = target.with_y(0.05);
                 true
             }
-            (Moving::Knife, Some([from, to])) => {
+            (AnimatedPart::Knife, Some([from, to])) => {
                 let flown = (super::player::THROW_TICKS - cooldown) as f32 / 8.0;
                 transform.translation = from.lerp(to, flown).with_y(1.1);
                 flown < 1.0
             }
-            (Moving::Ring | Moving::Knife, None) => false,
+            (AnimatedPart::Ring | AnimatedPart::Knife, None) => false,
         };
         visibility.set_if_neq(if shown { Visibility::Inherited } else { Visibility::Hidden });
     }

@@ -7,9 +7,9 @@ use crate::app::{self, Output};
 use crate::scenes::{self, stress};
 use crate::{Args, offscreen};
 
-/// What is done, in this order. Each takes [`TICKS`] to show.
+/// The effects to start, in this order.
 pub const USES: [(&str, fn(&mut World)); 7] = [
-    // The bodies are falling already.
+    // The bodies are falling already, so their splashes need no start.
     ("splash", |_| {}),
     ("fire", stress::light_fires),
     ("smoke", stress::raise_smoke),
@@ -18,7 +18,7 @@ pub const USES: [(&str, fn(&mut World)); 7] = [
     ("tier change", next_tier),
     ("tier change", next_tier),
 ];
-/// See [`USES`].
+/// Each of the [`USES`] has shown within this many ticks.
 pub const TICKS: u32 = 36;
 
 fn next_tier(world: &mut World) {
@@ -26,7 +26,7 @@ fn next_tier(world: &mut World) {
     *tier = Tier::ALL[(*tier as usize + 1) % Tier::ALL.len()];
 }
 
-/// `stress` after one tick and the warm-up, with no effect but its sea.
+/// Builds `stress` with no effect but its sea, and runs one tick and the warm-up.
 pub fn ready_app(args: &Args) -> Result<App, String> {
     let mut app = app::build_without_effects(args, scenes::build(args)?, Output::WarmImage)?;
     offscreen::wait_until_ready(&mut app).map(|()| app)

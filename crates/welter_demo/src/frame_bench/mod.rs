@@ -30,7 +30,7 @@ struct GpuTime(f64);
 
 fn time_gpu(device: Res<RenderDevice>, mut time: ResMut<GpuTime>) {
     let start = Instant::now();
-    // The frame's own wait reports a failure.
+    // A failure is ignored here, because the wait at the end of the frame reports it.
     device.poll(PollType::wait_indefinitely()).ok();
     time.0 = 1.0e3 * start.elapsed().as_secs_f64();
 }
@@ -45,7 +45,7 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     values.collect::<Samples>().median()
 }
 
-/// Prints the lines, and keeps those that fail.
+/// Prints each line of the budget with its verdict, and keeps those that fail.
 #[derive(Default)]
 struct Verdicts {
     is_software: bool,

@@ -10,7 +10,7 @@ use super::{Intent, Progress, Screen};
 /// A finger that has moved this many logical pixels walks at full speed.
 pub const STICK_REACH: f32 = 45.0;
 
-/// On a node that does this when it is clicked or tapped. Bevy's own buttons follow only one finger.
+/// What a node does when it is clicked or tapped. Bevy's own buttons are not used, since they follow only one finger.
 #[derive(Component, Clone, Copy, PartialEq)]
 pub enum Action {
     Throw(Kind),
@@ -19,7 +19,7 @@ pub enum Action {
     Quit,
 }
 
-/// The finger that walks, if one does.
+/// The on-screen joystick, with the id of the touch that holds it.
 #[derive(Resource, Default)]
 pub struct Stick(pub Option<u64>);
 
@@ -48,7 +48,7 @@ impl Pointers<'_, '_> {
         Some(ray.get_point(ray.intersect_plane(Vec3::Y * TOP, InfinitePlane3d::new(Vec3::Y))?).xz())
     }
 
-    /// This frame's presses, each with where it aims.
+    /// Gives this frame's presses, each with where it aims.
     fn presses(&self, stick: &mut Stick) -> Vec<(Action, Option<Vec2>)> {
         let mut presses = Vec::new();
         stick.0 = stick.0.filter(|&finger| self.touches.get_pressed(finger).is_some());
@@ -100,7 +100,7 @@ pub fn read(
         }
     }
     let finger = stick.0.and_then(|finger| pointers.touches.get_pressed(finger));
-    let way = finger.map_or(crate::controls::held_way(&keys), |finger| finger.distance() / STICK_REACH);
+    let way = finger.map_or(crate::controls::movement_input(&keys), |finger| finger.distance() / STICK_REACH);
     // The camera may have been turned from the command line.
     let right = pointers.camera.1.right().xz().normalize_or(Vec2::X);
     intent.walk = right.rotate(way.clamp_length_max(1.0));

@@ -33,7 +33,7 @@ impl Missile {
         self.way[0].lerp(self.way[1], share) + Vec3::Y * 9.0 * share * (1.0 - share)
     }
 
-    /// Gives an entity all that it has at this age.
+    /// Gives an entity the place and the components that the missile has at its age.
     pub fn equip(self, entity: &mut EntityWorldMut) {
         entity.insert((self, Transform::from_translation(self.place())));
         match self.kind {

@@ -19,8 +19,8 @@ use welter::Pose;
 pub(crate) use self::saved::Saved;
 use crate::actors::guard::{self, Enemy};
 use crate::actors::{Health, Player, hound};
-use crate::args::Hour;
-use crate::launch;
+use crate::args::TimeOfDay;
+use crate::boat;
 use crate::physics::Bodies;
 use crate::saves::{Loaded, Loading};
 use crate::scenes::{Backdrop, Body, Look, Orbit, Scene, SceneDefinition, draw};
@@ -29,7 +29,7 @@ pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
     add_rules: |app, _| add_rules(app),
     add_autopilot: script::autopilot,
     add_view: |app, args, has_window| _ = app.add_plugins(view::plugin(args, has_window)),
-    backdrop: Backdrop::sky(Hour::Dusk),
+    backdrop: Backdrop::sky(TimeOfDay::Dusk),
     has_orbit_controls: false,
     has_point_lights: true,
     ..SceneDefinition::new(|_| Ok(scene()))
@@ -38,7 +38,7 @@ pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
 /// A guard notices burning cargo from this far, in metres.
 const ALARM_RANGE: f32 = 22.0;
 
-/// Only in play is there fog, and only then does anyone act.
+/// Which screen is shown. Only in play is there fog, and only then does anyone act.
 #[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Screen {
     /// The game, or how it ended.
@@ -61,13 +61,13 @@ pub enum Outcome {
 /// How the game stands.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
-    /// `None` while it is in play.
+    /// How the game ended, or `None` while it is in play.
     pub outcome: Option<Outcome>,
     /// Whether the player has reached the boat.
     pub is_aboard: bool,
-    /// How many are left to throw.
+    /// How many smoke pots are left to throw.
     pub smoke_pots: u32,
-    /// How many are left to throw.
+    /// How many torches are left to throw.
     pub torches: u32,
 }
 
@@ -80,9 +80,9 @@ impl Default for Progress {
 /// What the player means to do. A press is kept until a tick has acted on it.
 #[derive(Resource, Default)]
 struct Intent {
-    /// Up to 1 long.
+    /// The direction to walk in, with a length of up to 1.
     walk: Vec2,
-    /// With where it is aimed, unless that is straight ahead.
+    /// What to throw, and where it is aimed. With no aim it goes straight ahead.
     throw: Option<(missiles::Kind, Option<Vec2>)>,
     restart: bool,
 }
@@ -91,7 +91,7 @@ struct Intent {
 struct Play;
 
 fn scene() -> Scene {
-    let boat = launch::body(Pose::at(quay::BERTH).turned(Vec3::Y * std::f32::consts::PI));
+    let boat = boat::body(Pose::at(quay::BERTH).turned(Vec3::Y * std::f32::consts::PI));
     let flotsam = [[-21.0, 4.5], [-19.6, 5.6], [-5.0, 4.0], [18.5, 5.0], [20.5, 7.5]].into_iter().enumerate();
     let crates = flotsam.map(|(n, [x, z])| Body {
         name: format!("crate {n}"),
@@ -122,11 +122,11 @@ fn add_rules(app: &mut App) {
         player::walk,
         player::sail,
         missiles::throw,
-        player::scald,
+        player::take_fire_damage,
         raise_alarm,
         guard::think,
         hound::track,
-        judge,
+        check_outcome,
     );
     app.init_state::<Screen>()
         .init_resource::<Progress>()
@@ -139,7 +139,7 @@ fn add_rules(app: &mut App) {
         .add_systems(FixedLast, restart.in_set(Loading).before(Loaded::apply_pending));
     let world = app.world_mut();
     world.resource_mut::<BloodSettings>().ground = None;
-    world.entity_mut(world.resource::<Bodies>().0[0]).insert(launch::fittings());
+    world.entity_mut(world.resource::<Bodies>().0[0]).insert(boat::components());
     quay::spawn(world);
 }
 
@@ -157,7 +157,7 @@ fn raise_alarm(
     }
 }
 
-fn judge(
+fn check_outcome(
     mut progress: ResMut<Progress>,
     player: Single<(&Health, &Transform), With<Player>>,
     mut boat: Single<&mut Boat>,

@@ -9,12 +9,12 @@ use super::{Intent, Progress};
 use crate::actors::{Floor, Health, Player, face, heading};
 use crate::physics::{self, Bodies};
 
-/// In m/s.
+/// The player walks at this many m/s.
 const SPEED: f32 = 4.5;
 /// The player steps aboard from this near to the berth, in metres.
 const REACH: f32 = 2.6;
-/// Heat of over this many kW/m² takes a hit in each of these spans of ticks.
-const SCALDING: (f32, u64) = (20.0, 45);
+/// In heat of over the first number of kW/m², the player takes a hit once in the second number of ticks.
+const FIRE_DAMAGE: (f32, u64) = (20.0, 45);
 
 pub fn walk(
     (intent, floor, time): (Res<Intent>, Res<Floor>, Res<Time>),
@@ -51,9 +51,9 @@ pub fn ride(
     }
 }
 
-pub fn scald(welter: Welter, mut player: Single<(&Transform, &mut Health), With<Player>>) {
-    if welter.environment().tick().is_multiple_of(SCALDING.1)
-        && welter.heat(player.0.translation + Vec3::Y * 0.5) > SCALDING.0
+pub fn take_fire_damage(welter: Welter, mut player: Single<(&Transform, &mut Health), With<Player>>) {
+    if welter.environment().tick().is_multiple_of(FIRE_DAMAGE.1)
+        && welter.heat(player.0.translation + Vec3::Y * 0.5) > FIRE_DAMAGE.0
     {
         player.1.0 -= 1;
     }

@@ -14,7 +14,7 @@ use crate::scenes::draw;
 
 /// The heights of the quay, the canal's bed and the harbour's bed.
 pub const TOP: f32 = 1.0;
-const FORD: f32 = -0.45;
+const CANAL_BED: f32 = -0.45;
 pub const BED: f32 = -3.0;
 /// The Z of the house fronts, of the quay's edge, and of the harbour's mouth.
 pub const FRONTS: f32 = -12.0;
@@ -32,14 +32,14 @@ pub const BERTH: Vec3 = Vec3::new(27.9, 0.05, 11.3);
 pub const OIL: Vec2 = Vec2::new(28.3, -6.0);
 pub const HEALTH: i32 = 4;
 /// The foot of the lighthouse.
-pub const BEACON: Vec3 = Vec3::new(18.0, TOP, 31.0);
+pub const LIGHTHOUSE: Vec3 = Vec3::new(18.0, TOP, 31.0);
 
 /// What something is drawn as.
 #[derive(Component, Clone, Copy)]
 pub enum Prop {
-    /// Of this size, with a paved top.
+    /// A block of the quay of this size, with a paved top.
     Wharf(Vec3),
-    /// Of this size.
+    /// A stone wall of this size.
     Wall(Vec3),
     Crate,
     Barrel,
@@ -50,7 +50,7 @@ pub enum Prop {
 
 fn height(place: Vec2) -> f32 {
     let down = (CANAL[1] - (place.x - CANAL[0]).abs()) / (STEPS as f32 * TREAD);
-    TOP.lerp(FORD, down.clamp(0.0, 1.0))
+    TOP.lerp(CANAL_BED, down.clamp(0.0, 1.0))
 }
 
 fn on_floor(place: Vec2, above: f32) -> Transform {
@@ -89,7 +89,7 @@ fn spawn_stonework(world: &mut World) {
         ([-80.0, BED, -24.0], [west, TOP, EDGE]),
         ([east, BED, -24.0], [80.0, TOP, EDGE]),
         ([west, BED, -24.0], [east, TOP, FRONTS]),
-        // The jetty and the arm that the boat lies against, and the two moles.
+        // These are the jetty, the arm that the boat lies against, and the two breakwaters.
         ([23.5, BED, EDGE], [26.5, TOP, 15.0]),
         ([26.5, BED, 7.0], [30.5, TOP, 8.5]),
         ([-60.0, BED, 29.0], [20.5, TOP, 33.0]),
@@ -98,7 +98,7 @@ fn spawn_stonework(world: &mut World) {
         block(world, low, high, Prop::Wharf);
     }
     let flight = STEPS as f32 * TREAD;
-    block(world, [west + flight, BED, FRONTS], [east - flight, FORD, EDGE], Prop::Wharf);
+    block(world, [west + flight, BED, FRONTS], [east - flight, CANAL_BED, EDGE], Prop::Wharf);
     for (step, side) in (0..STEPS).flat_map(|step| [(step, -1.0), (step, 1.0)]) {
         let x = CANAL[0] + side * (CANAL[1] - (step as f32 + 0.5) * TREAD);
         block(
@@ -133,7 +133,7 @@ fn spawn_stonework(world: &mut World) {
 }
 
 fn spawn_cargo(world: &mut World) {
-    // Each is an X, a Z and a count of crates, one on another. With none it is a barrel of oil.
+    // Each stack is an X, a Z and a count of crates. A count of 0 stands for a barrel of oil.
     let stacks = [
         (-26.0, -5.2, 2),
         (-26.1, -4.0, 2),

@@ -6,11 +6,11 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use bevy::prelude::*;
 
-use super::quay::{BEACON, BED, CANAL, EDGE, FRONTS, OIL, TOP};
+use super::quay::{BED, CANAL, EDGE, FRONTS, LIGHTHOUSE, OIL, TOP};
 use super::town::House;
 use crate::looks::meshes::{block, merged, patch};
 use crate::looks::pieces::{BARK, masonry, pine, stick};
-use crate::noise::{noise, ramp};
+use crate::noise::{noise, smoothstep};
 use crate::scenes::draw;
 
 const IRON: Vec3 = Vec3::splat(0.025);
@@ -26,8 +26,8 @@ fn rough(place: Vec2, size: f32) -> f32 {
     noise(place / size + 300.0, 1024, 3) - 0.5
 }
 
-/// Turned about the Y axis. `outline` takes a share of the way down, and gives a radius, a height and a colour.
-fn turned(rows: u32, outline: impl Fn(f32) -> (f32, f32, Vec3)) -> Mesh {
+/// Revolves an outline about the Y axis. `outline` takes a share of the way down, and gives a radius, a height and a colour.
+fn lathe(rows: u32, outline: impl Fn(f32) -> (f32, f32, Vec3)) -> Mesh {
     patch(20, rows, |at| {
         let ((radius, y, color), out) = (outline(at.y), Vec2::from_angle(-TAU * at.x));
         (Vec3::new(out.x * radius, y, out.y * radius), color)
@@ -55,22 +55,22 @@ pub fn wharf(size: Vec3, center: Vec3) -> Mesh {
     merged(facing.chain([block(size - 0.02, Vec3::ZERO, Vec3::splat(0.14))]))
 }
 
-/// Its top, worn in patches, green where it is wet, and black where the oil lies.
+/// Builds a wharf's top, worn in patches, green where it is wet, and black where the oil lies.
 pub fn paving(size: Vec3, center: Vec3) -> Mesh {
     let cells = (2.0 * size).ceil().as_uvec3();
     let top = patch(cells.x, cells.z, |at| {
         let point = center + size * Vec3::new(at.x - 0.5, 0.5, at.y - 0.5);
         let place = point.xz();
         let stone = Vec3::new(0.36, 0.33, 0.29) * (1.0 + 0.9 * rough(place, 5.0));
-        let weed = ramp(0.6, -0.1, point.y);
-        let oil = ramp(1.9, 1.2, place.distance(OIL) + rough(place, 1.0));
+        let weed = smoothstep(0.6, -0.1, point.y);
+        let oil = smoothstep(1.9, 1.2, place.distance(OIL) + rough(place, 1.0));
         (point, stone.lerp(Vec3::new(0.15, 0.19, 0.1), weed).lerp(Vec3::splat(0.03), oil))
     });
     top.translated_by(-center)
 }
 
 pub fn barrel() -> Mesh {
-    turned(24, |down| {
+    lathe(24, |down| {
         let along = (2.4 * down - 1.2).clamp(-1.0, 1.0);
         let is_hoop = (along.abs() - 0.4).abs() < 0.06 || (along.abs() - 0.9).abs() < 0.06;
         let radius = (0.43 - 0.09 * along * along) * f32::from(down > 0.0 && down < 1.0);
@@ -79,12 +79,12 @@ pub fn barrel() -> Mesh {
 }
 
 pub fn brazier() -> Mesh {
-    let bowl = turned(4, |down| (0.33 * (1.0 - down * down).max(0.01), 0.06 - 0.26 * down, IRON));
-    let foot = turned(1, |down| (0.05 + 0.17 * down, -1.7 - 0.3 * down, IRON));
+    let bowl = lathe(4, |down| (0.33 * (1.0 - down * down).max(0.01), 0.06 - 0.26 * down, IRON));
+    let foot = lathe(1, |down| (0.05 + 0.17 * down, -1.7 - 0.3 * down, IRON));
     merged([bowl, foot, stick(Vec3::Y * -1.8, Vec3::Y * -0.15, 0.045, IRON)])
 }
 
-/// Its walls and roof, and its lit panes.
+/// Builds one mesh of a house's walls and roof, and one of its lit panes.
 pub fn house(house: &House) -> (Mesh, Mesh) {
     let (&House { number, door, size, storeys }, ridge) = (house, house.ridge());
     let chance = |what: u32| draw((number, what + 10));
@@ -148,21 +148,24 @@ pub fn house(house: &House) -> (Mesh, Mesh) {
     (merged(parts).translated_by(door), merged(panes).translated_by(door))
 }
 
-/// Its tower, and its lantern.
+/// Builds one mesh of the lighthouse's tower, and one of its lantern.
 pub fn lighthouse() -> (Mesh, Mesh) {
     let (white, red) = (Vec3::splat(0.8), Vec3::new(0.5, 0.05, 0.04));
     let band = |n: u32| {
-        turned(1, move |down| {
+        lathe(1, move |down| {
             let y = 1.1 * (n as f32 + 1.0 - down);
             (1.4 - 0.09 * y, y, if n.is_multiple_of(2) { white } else { red })
         })
     };
     let gallery = stick(Vec3::Y * 5.5, Vec3::Y * 5.7, 1.3, IRON);
-    let cap = turned(1, |down| (0.01 + 0.95 * down, 7.5 - 0.8 * down, red));
+    let cap = lathe(1, |down| (0.01 + 0.95 * down, 7.5 - 0.8 * down, red));
     let bars = (0..8).map(|n| Quat::from_rotation_y(TAU * n as f32 / 8.0) * Vec3::X * 0.66);
     let bars = bars.map(|foot| stick(foot.with_y(5.7), foot.with_y(6.7), 0.04, IRON));
     let tower = merged((0..5).map(band).chain([gallery, cap]).chain(bars));
-    (tower.translated_by(BEACON), stick(Vec3::Y * 5.7, Vec3::Y * 6.7, 0.6, white).translated_by(BEACON))
+    (
+        tower.translated_by(LIGHTHOUSE),
+        stick(Vec3::Y * 5.7, Vec3::Y * 6.7, 0.6, white).translated_by(LIGHTHOUSE),
+    )
 }
 
 /// Bollards along the edge, and timber fenders down the wall.
@@ -170,7 +173,7 @@ pub fn moorings() -> Mesh {
     let is_clear = |x: f32| (x - CANAL[0]).abs() > CANAL[1] + 0.2 && (x - 25.0).abs() > 1.7;
     let places = (-16..16).map(|n| 4.4 * n as f32).filter(|&x| is_clear(x) && is_clear(x + 2.2));
     merged(places.flat_map(|x| {
-        let bollard = turned(6, |down| {
+        let bollard = lathe(6, |down| {
             (
                 [0.01, 0.17, 0.19, 0.11, 0.11, 0.12, 0.16][(6.0 * down).round() as usize],
                 0.45 * (1.0 - down),
@@ -192,16 +195,16 @@ pub fn land() -> Mesh {
     let height = |place: Vec2| {
         TOP - 0.1
             + 0.2 * (-12.0 - place.y).clamp(0.0, 32.0)
-            + ramp(-40.0, -130.0, place.y) * (16.0 + 30.0 * rough(place, 60.0))
+            + smoothstep(-40.0, -130.0, place.y) * (16.0 + 30.0 * rough(place, 60.0))
     };
     let hill = patch(90, 50, |at| {
         let place = Vec2::new(600.0 * (at.x - 0.5), -220.0 + 200.0 * at.y);
-        let shore = ramp(80.0, 300.0, place.x.abs());
+        let shore = smoothstep(80.0, 300.0, place.x.abs());
         (Vec3::new(place.x, height(place).lerp(-2.0, shore), place.y), Vec3::new(0.07, 0.1, 0.04))
     });
     let bed = patch(8, 16, |at| {
         (
-            Vec3::new(400.0 * (at.x - 0.5), BED - 30.0 * ramp(0.3, 1.0, at.y), 150.0 * at.y - 22.0),
+            Vec3::new(400.0 * (at.x - 0.5), BED - 30.0 * smoothstep(0.3, 1.0, at.y), 150.0 * at.y - 22.0),
             Vec3::new(0.2, 0.18, 0.12),
         )
     });

@@ -19,7 +19,7 @@ Smoke         Q, left click, or its button
 Torch         E, right click, or its button
 Menu          Esc";
 
-/// When a node is shown.
+/// Says in which state of the game a node is shown.
 #[derive(Component, Clone, Copy, PartialEq)]
 enum Layer {
     Play,
@@ -34,13 +34,13 @@ enum Caption {
     Stock(Kind),
 }
 
-/// Shown while the player has more health than this.
+/// A mark of the health bar, shown while the player has more health than this.
 #[derive(Component)]
-struct Pip(i32);
+struct HealthPip(i32);
 
-/// Drawn this share of the way from where the walking finger came down to where it is.
+/// A ring of the joystick, drawn this share of the way from where its finger came down to where that is now.
 #[derive(Component)]
-struct Ring(f32);
+struct StickRing(f32);
 
 pub fn plugin(app: &mut App) {
     // The world runs on behind the title, and stands still in a pause.
@@ -55,16 +55,16 @@ pub fn plugin(app: &mut App) {
         .add_systems(OnExit(Screen::Menu), |mut time: ResMut<Time<Virtual>>| time.unpause());
 }
 
-fn words(text: &str, size: f32) -> impl Bundle + use<> {
+fn styled_text(text: &str, size: f32) -> impl Bundle + use<> {
     let size = if is_touch() { FontSize::Px(4.3 * size) } else { FontSize::VMin(size) };
     (Text::new(text), TextFont::from_font_size(size), TextColor(CREAM))
 }
 
-fn keyed(label: &str, key: &str) -> String {
+fn with_key_hint(label: &str, key: &str) -> String {
     if is_touch() { label.into() } else { format!("{label} ({key})") }
 }
 
-fn plate() -> (Node, BackgroundColor) {
+fn panel() -> (Node, BackgroundColor) {
     let padding = UiRect::axes(vmin(2.4), vmin(1.4));
     (
         Node {
@@ -78,8 +78,8 @@ fn plate() -> (Node, BackgroundColor) {
 }
 
 fn button(action: Action, label: impl Bundle) -> impl Bundle {
-    let node = Node { min_height: px(44), border: UiRect::all(px(1)), ..plate().0 };
-    (action, node, plate().1, BorderColor::all(CREAM.with_alpha(0.35)), children![label])
+    let node = Node { min_height: px(44), border: UiRect::all(px(1)), ..panel().0 };
+    (action, node, panel().1, BorderColor::all(CREAM.with_alpha(0.35)), children![label])
 }
 
 fn row() -> Node {
@@ -102,19 +102,19 @@ fn page(layer: Layer, title: &str, text: &str, buttons: impl Bundle) -> impl Bun
         node,
         Visibility::Hidden,
         BackgroundColor(INK),
-        children![words(title, 9.0), words(text, 3.2), (row(), buttons)],
+        children![styled_text(title, 9.0), styled_text(text, 3.2), (row(), buttons)],
     )
 }
 
 fn spawn(mut commands: Commands) {
-    let labelled = |action, text: &str| button(action, words(text, 3.0));
+    let labelled = |action, text: &str| button(action, styled_text(text, 3.0));
     let corner = |top, bottom, left, right| {
         (Layer::Play, Node { position_type: PositionType::Absolute, top, bottom, left, right, ..row() })
     };
     let (gap, free) = (vmin(2), Val::Auto);
     let pip = |n| {
         (
-            Pip(n),
+            HealthPip(n),
             Node {
                 width: vmin(2.6),
                 height: vmin(2.6),
@@ -127,15 +127,15 @@ fn spawn(mut commands: Commands) {
     commands.spawn((
         corner(gap, free, gap, if is_touch() { px(72) } else { vmin(24) }),
         children![
-            (plate(), Children::spawn(SpawnIter((0..HEALTH).map(pip)))),
-            (plate(), children![(Caption::Hint, words("", 2.5))])
+            (panel(), Children::spawn(SpawnIter((0..HEALTH).map(pip)))),
+            (panel(), children![(Caption::Hint, styled_text("", 2.5))])
         ],
     ));
     commands.spawn((corner(gap, free, free, gap), children![labelled(Action::ToggleMenu, "Menu")]));
-    let throw = |kind| button(Action::Throw(kind), (Caption::Stock(kind), words("", 3.0)));
+    let throw = |kind| button(Action::Throw(kind), (Caption::Stock(kind), styled_text("", 3.0)));
     commands.spawn((corner(free, gap, free, gap), children![throw(Kind::SmokePot), throw(Kind::Torch)]));
 
-    let again = || labelled(Action::Restart, &keyed("Restart", "R"));
+    let again = || labelled(Action::Restart, &with_key_hint("Restart", "R"));
     commands.spawn(page(
         Layer::Menu,
         "Harbour",
@@ -144,7 +144,7 @@ fn spawn(mut commands: Commands) {
             if is_touch() { "WaterDrag to walk and to steer." } else { CONTROLS }
         ),
         Children::spawn((
-            Spawn(labelled(Action::ToggleMenu, &keyed("Play", "Enter"))),
+            Spawn(labelled(Action::ToggleMenu, &with_key_hint("Play", "Enter"))),
             Spawn(again()),
             SpawnIter(cfg!(not(target_arch = "wasm32")).then(|| labelled(Action::Quit, "Quit")).into_iter()),
         )),
@@ -170,7 +170,7 @@ fn spawn(mut commands: Commands) {
             border_radius: BorderRadius::MAX,
             ..default()
         };
-        commands.spawn((Ring(share), node, BackgroundColor(CREAM.with_alpha(0.2)), Visibility::Hidden));
+        commands.spawn((StickRing(share), node, BackgroundColor(CREAM.with_alpha(0.2)), Visibility::Hidden));
     }
 }
 
@@ -195,7 +195,7 @@ fn write_captions(
     progress: Res<Progress>,
     (player, hound): (Single<(&Health, &Transform), With<Player>>, Single<&Hound>),
     captions: Query<(&Caption, &mut Text)>,
-    pips: Query<(&Pip, &mut BackgroundColor)>,
+    pips: Query<(&HealthPip, &mut BackgroundColor)>,
 ) {
     let (health, at) = *player;
     let hint = match at.translation.x - CANAL[0] {
@@ -207,8 +207,10 @@ fn write_captions(
     for (caption, mut text) in captions {
         text.set_if_neq(Text(match caption {
             Caption::Hint => hint.into(),
-            Caption::Stock(Kind::SmokePot) => format!("{} {}", keyed("Smoke", "Q"), progress.smoke_pots),
-            Caption::Stock(Kind::Torch) => format!("{} {}", keyed("Torch", "E"), progress.torches),
+            Caption::Stock(Kind::SmokePot) => {
+                format!("{} {}", with_key_hint("Smoke", "Q"), progress.smoke_pots)
+            }
+            Caption::Stock(Kind::Torch) => format!("{} {}", with_key_hint("Torch", "E"), progress.torches),
         }));
     }
     for (pip, mut color) in pips {
@@ -218,7 +220,11 @@ fn write_captions(
     }
 }
 
-fn follow_stick(stick: Res<Stick>, touches: Res<Touches>, rings: Query<(&Ring, &mut Node, &mut Visibility)>) {
+fn follow_stick(
+    stick: Res<Stick>,
+    touches: Res<Touches>,
+    rings: Query<(&StickRing, &mut Node, &mut Visibility)>,
+) {
     let finger = stick.0.and_then(|finger| touches.get_pressed(finger));
     for (ring, mut node, mut visibility) in rings {
         visibility.set_if_neq(shown(finger.is_some()));

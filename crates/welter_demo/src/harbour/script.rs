@@ -20,14 +20,14 @@ enum Step {
 use Step::*;
 
 const STEPS: &[Step] = &[
-    // Behind smoke, past the first guard.
+    // The player passes the first guard behind smoke.
     Go(-28.0, -0.5),
     Throw(SmokePot, -20.0, -3.0),
     Wait(35),
     Throw(SmokePot, -15.8, -3.2),
     Wait(130),
     Go(-24.0, 0.6),
-    // The second one's bolt draws blood, and the hound.
+    // The second guard's bolt draws blood, which the hound follows.
     Go(-7.0, 0.4),
     Throw(SmokePot, -0.5, -2.2),
     Go(-2.0, 0.4),
@@ -37,7 +37,7 @@ const STEPS: &[Step] = &[
     Go(12.3, -6.5),
     Wait(30),
     Go(18.2, -5.4),
-    // The third goes to the fire.
+    // A fire draws the third guard away.
     Throw(Torch, 28.2, -5.8),
     Wait(330),
     Go(18.5, -1.0),
@@ -46,7 +46,7 @@ const STEPS: &[Step] = &[
     Go(28.0, 40.0),
 ];
 
-/// The step in hand, and the ticks spent on it.
+/// The index of the script's current step, and the ticks spent on it.
 #[derive(Resource, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Cue(usize, u32);
 

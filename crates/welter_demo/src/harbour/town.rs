@@ -19,7 +19,7 @@ pub struct House {
 impl House {
     pub const STOREY: f32 = 2.3;
 
-    /// The row on the quay, and two more up the hill.
+    /// Gives the row of houses on the quay, and two more rows up the hill.
     pub fn all() -> impl Iterator<Item = Self> {
         (0..3_u32).flat_map(|row| {
             (0..22).scan(-70.0 + 3.0 * row as f32, move |x, n| {
@@ -41,7 +41,7 @@ impl House {
         self.size.y + 0.48 * self.size.x
     }
 
-    /// Its top.
+    /// Gives the top of the house's chimney.
     pub fn chimney(&self) -> Vec3 {
         self.door + Vec3::new(0.18 * self.size.x, self.ridge() + 0.5, -3.0)
     }

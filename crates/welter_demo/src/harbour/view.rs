@@ -1,4 +1,4 @@
-//! Dresses the harbour, and follows the player.
+//! Gives the harbour its meshes, and has the camera follow the player.
 
 use avian3d::prelude::TransformInterpolation;
 use bevy::light::NotShadowCaster;
@@ -14,14 +14,14 @@ use crate::actors::Player;
 use crate::looks::meshes::{glowing, lump, matte, merged};
 use crate::looks::props::{TINTS, crate_mesh, grain_at};
 use crate::looks::texture::{grit, paint, stonework};
-use crate::looks::{launch, pieces};
+use crate::looks::{boat, pieces};
 use crate::scenes::Orbit;
 
-/// Of a smoke pot and of a torch.
+/// The meshes of a smoke pot and of a torch, and their material.
 #[derive(Resource)]
-struct Missiles([Mesh3d; 2], MeshMaterial3d<StandardMaterial>);
+struct MissileMeshes([Mesh3d; 2], MeshMaterial3d<StandardMaterial>);
 
-/// With `has_title`, it starts at the menu.
+/// Adds the harbour's view. With `has_title`, the game starts at the menu.
 pub(super) fn plugin(args: &Args, has_title: bool) -> impl Plugin + use<> {
     let (style, rays, follows) = (args.fog.style(), args.rays.into(), args.look_at.is_none());
     let fog = move |mut commands: Commands,
@@ -32,12 +32,12 @@ pub(super) fn plugin(args: &Args, has_title: bool) -> impl Plugin + use<> {
     move |app: &mut App| {
         app.add_plugins((crate::actors::looks::plugin, screens::plugin))
             .init_resource::<input::Stick>()
-            .add_systems(Startup, (dress, fog))
+            .add_systems(Startup, (add_meshes, fog))
             .add_systems(PreUpdate, input::read.after(bevy::input::InputSystems))
             .add_systems(
                 Update,
                 (
-                    dress_missiles,
+                    add_missile_meshes,
                     widen_view,
                     follow.run_if(move || follows).before(crate::controls::place_camera),
                 ),
@@ -50,7 +50,7 @@ pub(super) fn plugin(args: &Args, has_title: bool) -> impl Plugin + use<> {
     }
 }
 
-fn dress(
+fn add_meshes(
     mut commands: Commands,
     props: Query<(Entity, &Prop, &Transform)>,
     (boat, sea): (Single<Entity, With<Boat>>, Single<Entity, With<Water>>),
@@ -100,16 +100,16 @@ fn dress(
     }
     let lamplight = MeshMaterial3d(materials.add(glowing(LinearRgba::rgb(2.6, 1.15, 0.3))));
     commands.spawn((mesh(merged(panes)), lamplight, NotShadowCaster));
-    commands.entity(*boat).insert((mesh(launch::mesh()), plain.clone()));
+    commands.entity(*boat).insert((mesh(boat::mesh()), plain.clone()));
     commands.entity(*sea).insert(WaterLook::new(Color::linear_rgb(0.012, 0.11, 0.14), 4.0));
     let pot = lump(Vec3::ZERO, 0.14, Vec3::new(0.4, 0.18, 0.1), 0.1);
     let torch = pieces::stick(Vec3::ZERO, Vec3::new(-0.6, 0.0, 0.2), 0.04, pieces::BARK);
-    commands.insert_resource(Missiles([pot, torch].map(mesh), plain));
+    commands.insert_resource(MissileMeshes([pot, torch].map(mesh), plain));
 }
 
-fn dress_missiles(
+fn add_missile_meshes(
     mut commands: Commands,
-    looks: Res<Missiles>,
+    looks: Res<MissileMeshes>,
     thrown: Query<(Entity, &Missile), Without<Mesh3d>>,
 ) {
     for (entity, missile) in &thrown {
@@ -135,7 +135,7 @@ fn pause_in_background(
     }
 }
 
-/// An upright screen must still show a guard before it takes aim.
+/// Widens the field of view on an upright screen, which must still show a guard before it takes aim.
 fn widen_view(mut projection: Single<&mut Projection, With<Orbit>>) {
     const LEAST_ASPECT: f32 = 1.2;
     if let Projection::Perspective(lens) = &**projection {

@@ -2,7 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
 
-pub mod launch;
+pub mod boat;
 pub mod meshes;
 pub mod pieces;
 pub mod props;
@@ -26,7 +26,7 @@ pub fn plugin(min_shadow_distance: f32) -> impl Plugin {
     move |app: &mut App| {
         app.insert_resource(GlobalAmbientLight::NONE).add_systems(
             Startup,
-            (spawn_sun, props::dress_bodies.run_if(resource_exists::<crate::physics::Bodies>)),
+            (spawn_sun, props::add_body_meshes.run_if(resource_exists::<crate::physics::Bodies>)),
         );
     }
 }

@@ -54,7 +54,7 @@ pub fn torch() -> Mesh {
     ])
 }
 
-/// `shade` is from 0 to 1.
+/// Builds a pine tree. `shade`, from 0 to 1, varies its green.
 pub fn pine(foot: Vec3, tall: f32, shade: f32) -> Mesh {
     let color = Vec3::new(0.04, 0.09, 0.045) * (0.7 + shade);
     let tier = move |level: u32| {

@@ -19,7 +19,7 @@ pub const TINTS: [Color; 4] = [
     Color::srgb(0.62, 0.42, 0.26),
 ];
 
-pub fn dress_bodies(
+pub fn add_body_meshes(
     mut commands: Commands,
     (scene, bodies, assets): (Res<Scene>, Res<Bodies>, Res<AssetServer>),
     mut meshes: ResMut<Assets<Mesh>>,
@@ -70,7 +70,7 @@ pub fn dress_bodies(
     }
 }
 
-/// Long streaks along the texture's U.
+/// Gives the brightness of wood grain, whose streaks run along the texture's U.
 pub fn grain_at(place: Vec2) -> f32 {
     let bent = place.y + 0.03 * noise(place * 3.0, 3, 2);
     let streak = |across: i32, along: f32| noise(Vec2::new(along, bent * across as f32), across, 2);

@@ -4,13 +4,13 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{TextureViewDescriptor, TextureViewDimension};
 
 use super::texture::paint;
-use crate::args::Hour;
-use crate::noise::{noise, ramp};
+use crate::args::TimeOfDay;
+use crate::noise::{noise, smoothstep};
 
 /// What a texel of 1 stands for, in cd/m².
 pub const BRIGHTNESS: f32 = 1000.0;
 
-/// Colours are linear.
+/// The sky at one time of day. Its colours are linear.
 #[derive(Resource, Clone, Copy)]
 pub struct Sky {
     /// The direction to the sun, its colour, and its illuminance in lux.
@@ -18,16 +18,16 @@ pub struct Sky {
     pub sunlight: Vec3,
     pub illuminance: f32,
     zenith: Vec3,
-    /// Away from the sun, and toward it.
+    /// The horizon's colours away from the sun, and toward it.
     horizon: [Vec3; 2],
-    /// In shade, and lit.
+    /// The clouds' colours in shade, and in the sun.
     clouds: [Vec3; 2],
 }
 
 impl Sky {
-    pub fn at(hour: Hour) -> Self {
+    pub fn at(hour: TimeOfDay) -> Self {
         match hour {
-            Hour::Noon => Self {
+            TimeOfDay::Noon => Self {
                 sun: Vec3::new(-0.8, 0.85, 0.2).normalize(),
                 sunlight: Vec3::new(1.0, 0.9, 0.74),
                 illuminance: 3400.0,
@@ -35,7 +35,7 @@ impl Sky {
                 horizon: [Vec3::new(0.56, 0.76, 0.95); 2],
                 clouds: [Vec3::new(0.6, 0.68, 0.8), Vec3::splat(1.3)],
             },
-            Hour::Sunset => Self {
+            TimeOfDay::Sunset => Self {
                 sun: Vec3::new(-1.0, 0.11, -0.12).normalize(),
                 sunlight: Vec3::new(1.0, 0.42, 0.14),
                 illuminance: 2200.0,
@@ -43,7 +43,7 @@ impl Sky {
                 horizon: [Vec3::new(0.26, 0.2, 0.27), Vec3::new(1.15, 0.4, 0.11)],
                 clouds: [Vec3::new(0.13, 0.1, 0.17), Vec3::new(0.85, 0.36, 0.2)],
             },
-            Hour::Dusk => Self {
+            TimeOfDay::Dusk => Self {
                 sun: Vec3::new(-0.9, 0.24, 0.3).normalize(),
                 sunlight: Vec3::new(1.0, 0.45, 0.2),
                 illuminance: 1000.0,
@@ -51,7 +51,7 @@ impl Sky {
                 horizon: [Vec3::new(0.27, 0.24, 0.33), Vec3::new(0.95, 0.4, 0.15)],
                 clouds: [Vec3::new(0.12, 0.11, 0.18), Vec3::new(0.55, 0.34, 0.3)],
             },
-            Hour::Night => Self {
+            TimeOfDay::Night => Self {
                 sun: Vec3::new(0.5, 0.6, -0.5).normalize(),
                 sunlight: Vec3::new(0.1, 0.14, 0.24),
                 illuminance: 1500.0,
@@ -78,7 +78,8 @@ impl Sky {
         self.radiance(512, 12.0)
     }
 
-    /// It is small, so that its plain mips are about as blurred as roughness would make them. The light brings the sun's glint.
+    /// Paints the specular environment map. It is small, so that its plain mips are about as blurred as roughness would make them.
+    /// It leaves out the sun's disc, whose glint comes from the directional light.
     pub fn reflection(&self) -> Image {
         self.radiance(64, 0.0)
     }
@@ -91,14 +92,14 @@ impl Sky {
             let toward_sun = direction.dot(self.sun).max(0.0);
             let glow = 0.25 * toward_sun.powi(8)
                 + 1.5 * toward_sun.powi(200)
-                + disc * ramp(0.999_8, 0.999_92, toward_sun);
+                + disc * smoothstep(0.999_8, 0.999_92, toward_sun);
             let clear =
                 self.zenith.lerp(self.horizon(direction), (-6.0 * direction.y).exp()) + self.sunlight * glow;
 
             // Clouds lie on a dome, and are darker where more cloud stands between them and the sun.
             let spot = 1.7 * direction.xz() / (direction.y + 0.16);
             let density = noise(spot, 1024, 5);
-            let cover = ramp(0.55, 0.75, density) * ramp(0.0, 0.1, direction.y);
+            let cover = smoothstep(0.55, 0.75, density) * smoothstep(0.0, 0.1, direction.y);
             if cover == 0.0 {
                 return clear;
             }
@@ -107,7 +108,7 @@ impl Sky {
         })
     }
 
-    /// The light that falls on a surface facing each way.
+    /// Paints the diffuse environment map: the light that falls on a surface facing each way.
     pub fn irradiance(&self) -> Image {
         let above = |normal| 0.55 * self.zenith + 0.2 * self.horizon(normal) + 0.2 * self.clouds[1];
         cube(16, |normal| self.sea().lerp(above(normal), 0.55 + 0.45 * normal.y))

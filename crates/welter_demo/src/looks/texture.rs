@@ -8,7 +8,7 @@ use bevy::render::render_resource::{Extent3d, TextureDataOrder, TextureDimension
 use crate::noise::noise;
 use crate::scenes::draw;
 
-/// Square layers with all their mips. `paint` takes the layer and a place in 0..1, and gives linear RGB.
+/// Paints square layers with all their mips. `paint` takes the layer and a place in 0..1, and gives linear RGB.
 pub fn paint(side: u32, layers: u32, paint: impl Fn(u32, Vec2) -> Vec3) -> Image {
     let places = |side: u32| {
         (0..side * side * layers).map(move |n| UVec3::new(n % side, n / side % side, n / side / side))
@@ -44,7 +44,7 @@ pub fn paint(side: u32, layers: u32, paint: impl Fn(u32, Vec2) -> Vec3) -> Image
         Image { data: Some(data), data_order: TextureDataOrder::MipMajor, ..blank(side, side, layers) };
     image.texture_descriptor.mip_level_count = mip_count;
     let mut sampler = ImageSamplerDescriptor::linear();
-    // No anisotropy: at a grazing angle it takes Mesa's software driver minutes a frame.
+    // Anisotropic filtering is off, because at a grazing angle it takes Mesa's software driver minutes a frame.
     sampler.set_address_mode(ImageAddressMode::Repeat);
     image.sampler = ImageSampler::Descriptor(sampler);
     image

@@ -13,9 +13,9 @@ use crate::scenes::{Body, Scene};
 
 /// The engine that runs the scene.
 #[derive(Resource, Clone, Copy)]
-pub struct Running(pub Engine);
+pub struct ActiveEngine(pub Engine);
 
-impl Running {
+impl ActiveEngine {
     pub fn name(self) -> &'static str {
         match self.0 {
             Engine::Avian => "avian",
@@ -35,7 +35,7 @@ pub fn spawn(app: &mut App, scene: &Scene, engine: Engine, threads: u32) -> Resu
         }
         Engine::Jolt => jolt::add(app, threads)?,
     }
-    let world = app.insert_resource(Running(engine)).world_mut();
+    let world = app.insert_resource(ActiveEngine(engine)).world_mut();
     world.spawn_batch(scene.water.clone().map(Water));
     let mut bodies = Vec::new();
     for body in &scene.bodies {
@@ -55,9 +55,9 @@ pub fn spawn(app: &mut App, scene: &Scene, engine: Engine, threads: u32) -> Resu
     Ok(())
 }
 
-/// Something fixed. A mesh keeps its triangles.
+/// Spawns a static body in the scene's engine. A mesh collides by its triangles, and not by its hull.
 pub fn spawn_static<'w>(world: &'w mut World, shape: &Shape, place: Vec3) -> EntityWorldMut<'w> {
-    let engine = world.resource::<Running>().0;
+    let engine = world.resource::<ActiveEngine>().0;
     let mut entity = world.spawn(Transform::from_translation(place));
     match (engine, shape) {
         (Engine::Jolt, _) => jolt::insert_static(&mut entity, shape),

@@ -12,7 +12,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use welter::Pose;
 
-/// What any engine can say of a body, and be told.
+/// A body's pose and velocities, which either engine can give and take.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Motion {
     pose: Pose,
@@ -20,7 +20,7 @@ pub struct Motion {
 }
 
 impl Motion {
-    /// `None` before the body's first tick.
+    /// Reads a body's motion, or gives `None` before its first tick.
     pub fn of(world: &World, entity: Entity) -> Option<Self> {
         let body = world.entity(entity);
         let avian = body
@@ -70,7 +70,7 @@ impl Hidden {
         let components = [
             components::<BodyIslandNode>(world),
             components::<SleepTimer>(world),
-            // Avian leaves a step's gravity in these while a body sleeps.
+            // Avian leaves a step's gravity in the velocity increments while a body sleeps.
             parts(world, |it: &mut VelocityIntegrationData| &mut it.linear_increment),
             parts(world, |it: &mut VelocityIntegrationData| &mut it.angular_increment),
             components::<ColliderAabb>(world),
@@ -119,7 +119,7 @@ fn parts<C: Component<Mutability = Mutable>, T: Clone + 'static>(
     })
 }
 
-/// Avian answers these with changes to its graphs, so they go back first.
+/// Saves which bodies sleep. Avian changes its graphs when a body sleeps or wakes, so this is restored before them.
 fn sleepers(world: &mut World) -> Restore {
     let saved: Vec<_> =
         world.query_filtered::<(Entity, Has<Sleeping>), With<RigidBody>>().iter(world).collect();
@@ -137,7 +137,7 @@ fn sleepers(world: &mut World) -> Restore {
     })
 }
 
-/// A change since its last step makes Avian wake a body and pass over its `Transform`, so this one is dated to that step.
+/// Dates a restored component to Avian's last step. A later change would make Avian wake the body and ignore its `Transform`.
 fn backdate<C: Component<Mutability = Mutable>>(world: &mut World) {
     if let Some(&LastPhysicsTick(step)) = world.get_resource() {
         world

@@ -17,12 +17,12 @@ pub fn crates() -> Scene {
     among(Vec::new())
 }
 
-/// The same, clear of some discs, each given by its centre and radius.
+/// Scatters the cargo of [`crates`] clear of some discs, each given by its centre and radius.
 pub(crate) fn among(mut taken: Vec<(Vec2, f32)>) -> Scene {
     let water = Water::ocean(SeaState::MODERATE.with_direction(Vec2::new(0.5, 1.0)));
     let surface = Surface::new(&water, 0.0, DVec3::ZERO).expect("a preset is valid");
     let log = |z: f32| (Pose::at(Vec3::Z * z).turned(Vec3::Z * FRAC_PI_2), Shape::cylinder(0.3, 3.6));
-    // The last two figures are the half length and the radius of the room that each needs.
+    // The last two figures of a kind are the half length and the radius of the room that a body of it needs.
     let kinds = [
         ("crate", Look::Crate, 70, Shape::cuboid(1.0, 1.0, 1.0), 140.0..480.0, 0.0, 0.9),
         ("plank", Look::Plank, 10, Shape::cuboid(10.0, 0.16, 0.6), 380.0..520.0, 5.0, 0.6),
@@ -31,7 +31,7 @@ pub(crate) fn among(mut taken: Vec<(Vec2, f32)>) -> Scene {
     ];
 
     let mut bodies = Vec::new();
-    // The long ones are placed first, while there is room.
+    // The long bodies are placed first, while there is room. Each tries random poses until one overlaps nothing.
     for (kind, (name, look, count, shape, densities, half_length, radius)) in
         kinds.iter().enumerate().cycle().skip(1).take(4)
     {

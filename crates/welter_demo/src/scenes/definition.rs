@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::Scene;
 use crate::Args;
-use crate::args::Hour;
+use crate::args::TimeOfDay;
 
 /// Declares a scene. Each scene's module has one, which starts from [`SceneDefinition::new`].
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub(crate) enum Backdrop {
     /// The demo's sky and sun, with its outdoor camera.
     Sky {
         /// The time of day when `--sun` does not say.
-        hour: Hour,
+        hour: TimeOfDay,
         /// The sun's shadow maps are sized for the camera's distance, or for this many metres if that is more.
         min_shadow_distance: f32,
     },
@@ -44,7 +44,7 @@ pub(crate) enum Backdrop {
 
 impl Backdrop {
     /// The sky at a time of day, with shadows that suit a scene some tens of metres across.
-    pub const fn sky(hour: Hour) -> Self {
+    pub const fn sky(hour: TimeOfDay) -> Self {
         Self::Sky { hour, min_shadow_distance: 30.0 }
     }
 }
@@ -59,7 +59,7 @@ impl SceneDefinition {
             start_effects: |_| {},
             add_autopilot: |_| {},
             add_view: |app, _, _| _ = app.add_plugins(crate::hud::plugin),
-            backdrop: Backdrop::sky(Hour::Noon),
+            backdrop: Backdrop::sky(TimeOfDay::Noon),
             has_orbit_controls: true,
             has_point_lights: false,
         }

@@ -5,18 +5,18 @@ use welter::{Displacement, Pose, SeaState, Shape, Water};
 
 use super::{Backdrop, Body, Look, Orbit, Scene, SceneDefinition};
 use crate::Args;
-use crate::args::Hour;
+use crate::args::TimeOfDay;
 use crate::model::Model;
 
 pub(super) const DEFINITION: SceneDefinition = SceneDefinition {
     takes_model: true,
     // A model may be of any size, so its shadows are sized by the camera's distance alone.
-    backdrop: Backdrop::Sky { hour: Hour::Noon, min_shadow_distance: 0.0 },
+    backdrop: Backdrop::Sky { hour: TimeOfDay::Noon, min_shadow_distance: 0.0 },
     ..SceneDefinition::new(scene)
 };
 
 const TILT_DEGREES: f32 = 5.0;
-/// From the water up to the model's lowest point, as a share of the model's size.
+/// The model's lowest point starts this far over the water, as a share of the model's size.
 const DROP: f32 = 0.005;
 
 fn scene(args: &Args) -> Result<Scene, String> {

@@ -56,11 +56,11 @@ impl SceneName {
 /// Everything that a scene starts with.
 #[derive(Resource, Clone, Debug)]
 pub struct Scene {
-    /// As on the command line.
+    /// The scene's name on the command line.
     pub name: &'static str,
     /// The ocean. A scene with none brings its own level and rules.
     pub water: Option<Water>,
-    /// In the order of the report.
+    /// The dynamic bodies, in the order of the report.
     pub bodies: Vec<Body>,
     /// Where the camera starts.
     pub camera: Orbit,
@@ -69,11 +69,11 @@ pub struct Scene {
 /// One dynamic body.
 #[derive(Clone, Debug)]
 pub struct Body {
-    /// As in the report.
+    /// The body's name in the report.
     pub name: String,
     /// Its collider.
     pub shape: Shape,
-    /// In kg/m³.
+    /// Its density in kg/m³.
     pub density: f32,
     /// Where it starts.
     pub pose: Pose,
@@ -92,7 +92,7 @@ pub enum Look {
     Raft,
     /// A cork ball.
     Cork,
-    /// Whatever its scene gives it.
+    /// The scene's own view gives it a mesh.
     Own,
     /// The scene of a glTF file, by its index.
     Model(PathBuf, usize),
@@ -107,7 +107,7 @@ pub struct Orbit {
     pub yaw: f32,
     /// Degrees above the horizon.
     pub pitch: f32,
-    /// In metres.
+    /// Metres from the target.
     pub distance: f32,
 }
 

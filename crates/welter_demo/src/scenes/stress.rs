@@ -13,7 +13,7 @@ pub(super) const DEFINITION: SceneDefinition = SceneDefinition {
         light_fires(world);
         raise_smoke(world);
     },
-    add_view: |app, _, _| _ = app.add_systems(Startup, dress_piles).add_plugins(hud::plugin),
+    add_view: |app, _, _| _ = app.add_systems(Startup, add_pile_meshes).add_plugins(hud::plugin),
     has_point_lights: true,
     ..SceneDefinition::new(|_| Ok(scene()))
 };
@@ -23,7 +23,7 @@ const PILE: Shape = Shape::cylinder(0.3, 12.0);
 const HEAD: f32 = 2.6;
 const GAP: f32 = 8.5;
 
-/// With its number.
+/// A pile, with its number from 0 to 24.
 #[derive(Component)]
 struct Pile(i32);
 
@@ -37,7 +37,7 @@ impl Pile {
         Vec3::new(GAP * (column + 0.25 * row), HEAD, GAP * row)
     }
 
-    /// One in each row and column does.
+    /// One pile in each row and column carries smoke, and the others carry fires.
     fn smokes(&self) -> bool {
         self.0 % 5 == (2 * (self.0 / 5) + 1) % 5
     }
@@ -78,7 +78,7 @@ pub(crate) fn spill_blood(world: &mut World) {
     world.spawn((Wound::cut(Vec3::ZERO, Vec3::NEG_Y), Transform::from_translation(head + Vec3::Y * 0.3)));
 }
 
-fn dress_piles(
+fn add_pile_meshes(
     mut commands: Commands,
     piles: Query<Entity, With<Pile>>,
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),

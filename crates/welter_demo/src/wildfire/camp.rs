@@ -107,7 +107,7 @@ pub(super) fn spawn_fuel(mut commands: Commands) {
         [-3.0, 0.5, 1.3],
         [-1.3, 0.5, 1.9],
         [3.2, 0.5, 0.4],
-        // These two are safe, behind the wall and across the path.
+        // These two props are safe from the fire, behind the wall and across the path.
         [WALL_X + 0.95, 0.5, 1.0],
         [0.5, 0.5, 7.2],
     ];

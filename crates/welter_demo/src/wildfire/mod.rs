@@ -9,13 +9,13 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
 pub use self::camp::{DOOR, Prop, WALL_X};
-use crate::args::Hour;
+use crate::args::TimeOfDay;
 use crate::scenes::{Backdrop, Orbit, Scene, SceneDefinition};
 
 pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
     add_rules: |app, _| add_rules(app),
     add_view: |app, _, _| view::plugin(app),
-    backdrop: Backdrop::sky(Hour::Dusk),
+    backdrop: Backdrop::sky(TimeOfDay::Dusk),
     has_point_lights: true,
     ..SceneDefinition::new(|_| Ok(scene()))
 };

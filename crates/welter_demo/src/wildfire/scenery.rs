@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use super::camp::{DOOR, HUT, MEADOW, meadow};
 use crate::looks::meshes::{block, lump, merged, patch};
 use crate::looks::pieces::{self, BARK, stick};
-use crate::noise::{noise, ramp};
+use crate::noise::{noise, smoothstep};
 use crate::scenes::draw;
 
 const STRAW: Vec3 = Vec3::new(0.42, 0.3, 0.1);
@@ -20,11 +20,11 @@ fn rough(place: Vec2, size: f32) -> f32 {
 
 /// Hills rise beyond the meadow.
 fn height(place: Vec2) -> f32 {
-    ramp(24.0, 130.0, (place * Vec2::new(0.85, 1.2)).length()) * (5.0 + 20.0 * rough(place, 55.0))
+    smoothstep(24.0, 130.0, (place * Vec2::new(0.85, 1.2)).length()) * (5.0 + 20.0 * rough(place, 55.0))
 }
 
 pub fn grass_color(place: Vec2) -> Vec3 {
-    STRAW.lerp(Vec3::new(0.2, 0.22, 0.06), ramp(-0.1, 0.3, rough(place, 3.5)))
+    STRAW.lerp(Vec3::new(0.2, 0.22, 0.06), smoothstep(-0.1, 0.3, rough(place, 3.5)))
 }
 
 pub fn ground() -> Mesh {
@@ -37,7 +37,7 @@ pub fn ground() -> Mesh {
         let bare =
             near.iter().filter(|&&it| fuel.bare.iter().any(|bare| bare.contains(it))).count() as f32 / 4.0;
         let earth = Vec3::new(0.27, 0.2, 0.135) * (1.0 + 0.6 * rough(place, 1.1));
-        let beyond = ramp(0.0, 9.0, (place.abs() - 0.5 * MEADOW).max_element());
+        let beyond = smoothstep(0.0, 9.0, (place.abs() - 0.5 * MEADOW).max_element());
         let grass = (0.55 * grass_color(place)).lerp(Vec3::new(0.1, 0.125, 0.04), beyond);
         (Vec3::new(place.x, height(place), place.y), grass.lerp(earth, bare))
     })
@@ -53,7 +53,7 @@ pub fn tuft() -> Mesh {
                 + (0.1 * out + Vec2::X * 0.07) * at.y;
             (Vec3::new(plan.x, tall * at.y, plan.y), Vec3::splat(0.55 + 0.7 * at.y))
         });
-        // Lit as the ground is, so that a field of them does not glitter.
+        // A tuft is lit as the ground is, so that a field of them does not glitter.
         blade.with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vec![[0.0, 1.0, 0.0]; 4])
     };
     merged((0..14).map(blade))

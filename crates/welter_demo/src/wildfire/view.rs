@@ -1,4 +1,4 @@
-//! Dresses the camp, and reads its keys.
+//! Gives the camp its meshes, and reads its keys.
 
 #![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
 
@@ -20,22 +20,22 @@ const TUFTS: u32 = 6000;
 /// A tuft burns down to this share of its height, over this many seconds.
 const STUBBLE: [f32; 2] = [0.14, 2.2];
 
-/// With its height before it burnt.
+/// A tuft of grass, with its height before it burnt.
 #[derive(Component)]
 struct Tuft(f32);
 
 #[derive(Resource)]
-struct Wardrobe {
+struct CampMaterials {
     plain: Handle<StandardMaterial>,
     wood: Handle<StandardMaterial>,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, dress_land)
-        .add_systems(Update, (read_keys, dress_props, burn_tufts, write_line));
+    app.add_systems(Startup, add_land_meshes)
+        .add_systems(Update, (read_keys, add_prop_meshes, burn_tufts, write_status_line));
 }
 
-fn dress_land(
+fn add_land_meshes(
     mut commands: Commands,
     (mut meshes, mut materials, mut images): (
         ResMut<Assets<Mesh>>,
@@ -81,14 +81,14 @@ fn dress_land(
             ));
         }
     }
-    commands.insert_resource(Wardrobe { plain, wood });
-    commands.spawn(crate::hud::line());
+    commands.insert_resource(CampMaterials { plain, wood });
+    commands.spawn(crate::hud::status_line());
 }
 
-fn dress_props(
+fn add_prop_meshes(
     mut commands: Commands,
     props: Query<(Entity, &Prop), Added<Prop>>,
-    (wardrobe, mut meshes): (Res<Wardrobe>, ResMut<Assets<Mesh>>),
+    (materials, mut meshes): (Res<CampMaterials>, ResMut<Assets<Mesh>>),
 ) {
     for (entity, &prop) in &props {
         let mesh = match prop {
@@ -99,7 +99,7 @@ fn dress_props(
             Prop::Torch => pieces::torch(),
             Prop::Masonry(size) => pieces::masonry(size),
         };
-        let material = if prop == Prop::Crate { &wardrobe.wood } else { &wardrobe.plain };
+        let material = if prop == Prop::Crate { &materials.wood } else { &materials.plain };
         commands.entity(entity).insert((Mesh3d(meshes.add(mesh)), MeshMaterial3d(material.clone())));
     }
 }
@@ -125,8 +125,8 @@ fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut deeds: ResMut<Deeds>) {
     }));
 }
 
-fn write_line(
-    mut text: Single<&mut Text, With<crate::hud::Line>>,
+fn write_status_line(
+    mut text: Single<&mut Text, With<crate::hud::StatusLine>>,
     state: Res<WelterState>,
     (budget, used, grids): (Res<Budget>, Res<BudgetUse>, Res<SmokeGrids>),
 ) {

@@ -1,4 +1,4 @@
-//! The lines of the open boat. Its bow is -Z, and its waterline is at 0.
+//! The shape of the open boat's hull. Its bow is -Z, and its waterline is at 0.
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
@@ -19,7 +19,7 @@ pub fn planking(along: f32, around: f32) -> Vec3 {
     Vec3::new(half_beam * around * (2.0 - up), keel + (sheer - keel) * up * up, 2.4 - 5.2 * along + rake)
 }
 
-/// The convex hull of some stations, shrunk toward the middle line by a share.
+/// Gives the convex hull of the planking at some places along and around it, shrunk toward the middle line by a share.
 fn hull(stations: &[f32], girths: &[f32], shrink: f32) -> Shape {
     let points = stations.iter().flat_map(|&along| girths.iter().map(move |&around| planking(along, around)));
     Shape::convex_hull(points.map(|point| point * Vec3::new(1.0 - shrink, 1.0, 1.0 - 0.3 * shrink)))
@@ -29,7 +29,7 @@ pub fn body(pose: Pose) -> Body {
     Body { name: "boat".into(), shape: collider(), density: 300.0, pose, look: Look::Own }
 }
 
-pub fn fittings() -> impl Bundle {
+pub fn components() -> impl Bundle {
     (Hull::new(0.0, DECK), Boat::new(PROPELLER), WaterExclusion(inside()))
 }
 
@@ -37,7 +37,7 @@ fn collider() -> Shape {
     hull(&[0.0, 0.3, 0.55, 0.75, 0.9, 1.0], &[-1.0, -0.65, -0.35, 0.0, 0.35, 0.65, 1.0], 0.0)
 }
 
-/// What is kept dry. Its faces run inside the planking's thickness.
+/// Gives the volume in which no water is drawn. Its faces run inside the planking's thickness.
 fn inside() -> Shape {
     hull(&[0.0, 0.35, 0.6, 0.8, 1.0], &[-1.0, -0.7, -0.4, 0.4, 0.7, 1.0], 0.005)
 }

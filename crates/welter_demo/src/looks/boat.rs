@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use bevy::prelude::*;
 
 use super::meshes::{block, merged, patch};
-use crate::launch::{DECK, PROPELLER, planking};
+use crate::boat::{DECK, PROPELLER, planking};
 
 pub fn mesh() -> Mesh {
     let (wood, white, red) = (Vec3::new(0.42, 0.23, 0.1), Vec3::splat(0.85), Vec3::new(0.55, 0.04, 0.03));
@@ -36,12 +36,12 @@ pub fn mesh() -> Mesh {
     let thwart = |along: f32| {
         block(Vec3::new(2.0 * lining(along, 0.86).x, 0.05, 0.34), lining(along, 0.0).with_y(0.33), 1.4 * wood)
     };
-    let fittings = [
+    let components = [
         block(Vec3::new(1.66, 0.03, 0.1), Vec3::new(0.0, DECK, 2.36), wood),
         block(Vec3::new(0.34, 0.36, 0.5), PROPELLER.with_y(0.72), Vec3::splat(0.03)),
         block(Vec3::new(0.08, 1.1, 0.18), PROPELLER.with_y(0.05), Vec3::splat(0.1)),
     ];
     let shell =
         [outer, inner, gunwale(-1.0), gunwale(1.0), transom(&planking, white), transom(&lining, wood)];
-    merged(shell.into_iter().chain([0.12, 0.42, 0.7].map(thwart)).chain(fittings))
+    merged(shell.into_iter().chain([0.12, 0.42, 0.7].map(thwart)).chain(components))
 }
