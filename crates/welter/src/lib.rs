@@ -1,5 +1,5 @@
-//! Water, wind, fire, smoke, blood and sight that a game's rules can read. They are deterministic, and need no
-//! engine and no GPU.
+//! Water, wind, fire, smoke, blood and sight that a game's rules can read. They are deterministic, and need
+//! no engine and no GPU.
 //!
 //! All game state is one [`Environment`], which moves in whole ticks. Units are SI: every position and
 //! size is in metres, every time in seconds and every angle in radians. Y is up.
@@ -23,7 +23,7 @@
 //! # Ok::<(), welter::Error>(())
 //! ```
 //!
-//! A value that makes no sense gets an [`Error`] that names its field, and changes nothing.
+//! A value that makes no sense gets an [`Error`] that names its field, and the call changes nothing.
 
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]

@@ -1,4 +1,4 @@
-//! The list of Jolt bodies that float.
+//! The list of Jolt bodies that float, and the tick that reports, parks and pushes them.
 
 use oxijolt::{BodyError, BodyId, BodySettings, PhysicsWorld, StepReport};
 use welter::glam::Vec3;
@@ -13,14 +13,17 @@ struct Link {
     center_of_mass: Vec3,
 }
 
-/// Knows which Jolt body each of Welter's bodies is. To rewind, clone it with the [`Environment`].
+/// Floats Jolt bodies, and knows which Jolt body each of Welter's bodies is. To rewind, clone it with the
+/// [`Environment`].
 ///
-/// A body that is removed from the Jolt world, or from the environment, is forgotten at the next tick. One outside the [`Zone`](welter::Zone) is
-/// kept in a [`Hold`], and is not looked at until it is resumed.
+/// A body that is removed from the Jolt world, or from the environment, is forgotten at the next tick. One
+/// outside the [`Zone`](welter::Zone) is kept in a [`Hold`], and is not looked at until it is resumed.
+#[doc(alias = "floating")]
 #[derive(Clone, Debug, Default)]
 pub struct JoltBuoyancy {
-    /// Each in id order.
+    /// The active bodies, in id order.
     links: Vec<Link>,
+    /// The parked bodies, in id order. One that is not dynamic needs no hold.
     parked: Vec<(Link, Option<Hold>)>,
 }
 
@@ -55,7 +58,7 @@ impl JoltBuoyancy {
         self.set_center_of_mass(id, hull.center_of_mass).map(|()| (id, body))
     }
 
-    /// Floats a new body, or removes it again.
+    /// Floats a body that was just made. If that is refused, the body is removed from the world again.
     fn adopt(
         &mut self,
         env: &mut Environment,
@@ -114,7 +117,7 @@ impl JoltBuoyancy {
         if let Ok(mut body) = world.body_mut(link.body) {
             body.activate();
         }
-        // The game may have removed it from there already.
+        // The game may have removed the body from the environment already.
         env.buoyancy_mut().remove(id).ok();
         Ok(())
     }
@@ -143,7 +146,7 @@ impl JoltBuoyancy {
         floated.and(exchange::push(env, world, |id| self.body_of(id)))
     }
 
-    /// [`apply`](Self::apply), and then the world's step in 1 to 4 collision steps.
+    /// Does what [`apply`](Self::apply) does, and then steps the world in 1 to 4 collision steps.
     pub fn step(
         &mut self,
         env: &mut Environment,
@@ -171,7 +174,7 @@ impl JoltBuoyancy {
                     reported => reported.map_err(Into::into),
                 },
                 Err(BodyError::NotFound(_)) => {
-                    // It may have been removed from both sides.
+                    // The body may have been removed from the environment as well.
                     env.buoyancy_mut().remove(link.id).ok();
                     return false;
                 }

@@ -1,4 +1,4 @@
-//! Jolt shapes from Welter's, so that one description serves collision and buoyancy.
+//! Makes Jolt shapes from Welter's, so that one description serves both collision and buoyancy.
 
 use oxijolt::{BodySettings, CompoundChild, Inertia, limits};
 use welter::glam::{Mat3, Vec3};
@@ -31,7 +31,8 @@ fn collider(shape: &Shape, keep_meshes: bool) -> Result<oxijolt::Shape> {
     Ok(oxijolt::Shape::new_compound(&children.collect::<Vec<_>>())?)
 }
 
-/// Jolt's own primitive where the stretch leaves one, and otherwise a hull or mesh of moved points.
+/// Makes one of Jolt's own primitives if the stretched leaf still is one, and otherwise a hull or a mesh of
+/// its placed points.
 fn part(leaf: Leaf<'_>, keep_meshes: bool) -> Result<(oxijolt::Shape, Pose)> {
     use oxijolt::Shape as Jolt;
     let to_jolt = |points: Vec<Vec3>| points.into_iter().map(Into::into).collect::<Vec<oxijolt::Vec3>>();
@@ -60,7 +61,7 @@ fn part(leaf: Leaf<'_>, keep_meshes: bool) -> Result<(oxijolt::Shape, Pose)> {
     Ok((made?, pose))
 }
 
-/// `settings` with the mass and inertia of a shape filled at `density`, in kg/m³.
+/// Gives `settings` the mass and inertia of a shape that is filled at `density`, in kg/m³.
 ///
 /// Jolt refuses the inertia of a very slender or very small body, or replaces it by a guess. So the
 /// least moment is raised to what Jolt can work with.
@@ -69,7 +70,8 @@ pub fn filled(settings: BodySettings, shape: &Displacement, density: f32) -> Res
     Ok(with_mass(settings, mass, shape.inertia_per_kilogram() * mass))
 }
 
-/// `settings` with a hull's mass and inertia, and the collider of its `model` with the hull's centre of mass.
+/// Gives `settings` a hull's mass and inertia, and makes the collider of its `model` with the hull's centre
+/// of mass.
 pub fn ballasted(
     settings: BodySettings,
     model: &Shape,
@@ -83,7 +85,7 @@ pub fn ballasted(
 fn with_mass(settings: BodySettings, mass: f32, inertia: Mat3) -> BodySettings {
     const LEAST_SHARE: f32 = 1.0e-3;
     let floor = (LEAST_SHARE * inertia.diagonal().max_element()).max(4.0 * limits::MIN_PROVIDED_INERTIA);
-    // Jolt wants it symmetric to the last bit.
+    // Jolt needs the tensor to be symmetric to the last bit.
     let tensor = (inertia + inertia.transpose()) * 0.5;
     let inertia = if tensor == Mat3::from_diagonal(tensor.diagonal()) {
         Inertia::Principal(tensor.diagonal().max(Vec3::splat(1.5 * limits::MIN_PROVIDED_INERTIA)).into())

@@ -1,6 +1,6 @@
 //! Moves state between Jolt and the buoyancy batch.
 //!
-//! [`JoltBuoyancy`](crate::JoltBuoyancy) is built on these. Use them directly where something else,
+//! [`JoltBuoyancy`](crate::JoltBuoyancy) is built on these functions. Use them directly where something else,
 //! such as an ECS, already knows which [`Id`] is which body.
 
 use oxijolt::{BodyId, BodyMut, BodyRef, PhysicsWorld, RVec3, Real, StepReport, limits};
@@ -9,7 +9,8 @@ use welter::{BodyMotion, Environment, Id, MassProperties, Pose, Push, WindLoad};
 
 use crate::Result;
 
-/// Jolt lets a body sleep that stays under 0.03 m/s. One well over that, in m/s, needs no help to stay awake.
+/// Jolt lets a body sleep that stays under 0.03 m/s. A body faster than this, in m/s, needs no help to stay
+/// awake.
 const LIVELY_SPEED: f32 = 0.1;
 
 /// A body's pose in Welter's terms.
@@ -24,7 +25,8 @@ pub fn position(position: Vec3) -> RVec3 {
     RVec3::new(position.x as Real, position.y as Real, position.z as Real)
 }
 
-/// A rotation in Jolt's terms, which must be of unit length to the last bits.
+/// A rotation in Jolt's terms. It is normalised, since Jolt needs a quaternion of unit length to the last
+/// bits.
 pub fn rotation(rotation: Quat) -> oxijolt::Quat {
     Pose::IDENTITY.transform_pose(Pose::new(Vec3::ZERO, rotation)).rotation.into()
 }
@@ -62,7 +64,7 @@ pub fn motion(body: &BodyRef, center_of_mass: Vec3, gravity: Vec3) -> BodyMotion
     }
 }
 
-/// Applies what [`Winds::load`](welter::Winds::load) gave through Jolt's next step. A load wakes the body.
+/// Applies a load from [`Winds::load`](welter::Winds::load) through Jolt's next step. A load wakes the body.
 pub fn blow(world: &mut PhysicsWorld, body: BodyId, load: &WindLoad) -> Result<()> {
     if load.force != Vec3::ZERO {
         let mut body = world.body_mut(body)?;
@@ -89,8 +91,9 @@ pub fn push_and_step(
     collision_steps: u32,
     body_of: impl Fn(Id) -> Option<BodyId>,
 ) -> Result<StepReport> {
-    // A force would stop a body from ever sleeping, so the steady acceleration is given as two
-    // kicks. Split like this they move the body exactly as far as the force would.
+    // A force would stop a body from ever sleeping, so the steady acceleration is given as two changes of
+    // velocity, before the step and after it. Split like this, they move the body exactly as far as the force
+    // would.
     let (steps, dt) = (collision_steps.max(1) as f32, env.clock().step_seconds());
     let before = 0.5 * (steps + 1.0) / steps;
     let pushed = push_share(env, world, before, &body_of);

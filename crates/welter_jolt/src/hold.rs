@@ -8,8 +8,9 @@ use crate::{Result, exchange};
 
 /// What a parked body gets back when it is resumed.
 ///
-/// It is static meanwhile, so others still collide with it. Jolt does not save motion types, so holding and releasing
-/// make earlier saved states invalid. One that a constraint holds cannot be static, and sleeps without weight instead.
+/// The body is static while it is held, so others still collide with it. Jolt does not save motion types, so
+/// holding and releasing make earlier saved states invalid. A body that has a constraint cannot be static,
+/// and sleeps without weight instead.
 #[derive(Clone, Copy, Debug)]
 pub struct Hold {
     velocities: [Vec3; 2],
@@ -17,7 +18,8 @@ pub struct Hold {
 }
 
 impl Hold {
-    /// Stops a body that the zone has [`newly_parked`](welter::Zone::newly_parked). `None` if it is not dynamic.
+    /// Stops a body that the zone has [`newly_parked`](welter::Zone::newly_parked). It gives `None` if the
+    /// body is not dynamic.
     pub fn new(world: &mut PhysicsWorld, body: BodyId) -> Result<Option<Self>> {
         let mut body = world.body_mut(body)?;
         let (MotionType::Dynamic, Some(gravity_factor)) = (body.motion_type(), body.gravity_factor()) else {

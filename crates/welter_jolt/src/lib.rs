@@ -42,10 +42,10 @@ pub use hold::Hold;
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// By Welter.
+    /// Welter refused the call.
     #[error(transparent)]
     Welter(#[from] welter::Error),
-    /// By Jolt.
+    /// Jolt refused the call.
     #[error(transparent)]
     Jolt(#[from] oxijolt::error::Error),
 }

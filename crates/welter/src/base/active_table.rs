@@ -1,4 +1,7 @@
-//! A table of which some rows are parked, so that a step visits only the others.
+//! A table in which some rows are parked, so that a step visits only the active ones.
+//!
+//! Parked rows stay where they are, and a sorted list of indices names the others. The cost of a step
+//! therefore follows the active rows, but an insertion or a removal still moves every row after it.
 
 use std::ops::Deref;
 
@@ -12,9 +15,10 @@ use super::{Id, Result, Table, check_point, require};
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct ActiveTable<T> {
     table: Table<T>,
-    /// The rows that are not parked, in order.
+    /// The indices of the rows that are not parked, in order.
     active: Vec<usize>,
-    /// The parked rows that have been moved, or removed, since the zone was last told.
+    /// The parked rows that have been moved or removed since the zone was last told. A removed row has no
+    /// position.
     pub parked_moves: Vec<(Id, Option<Vec3>)>,
 }
 
@@ -60,12 +64,12 @@ impl<T> ActiveTable<T> {
         self.active.iter().map(|&row| (self.table.id_at(row), self.table.row(row)))
     }
 
-    /// The `active_index`th of the active rows.
+    /// Gives the active row with this index among the active rows.
     pub fn active_mut(&mut self, active_index: usize) -> (Id, &mut T) {
         self.table.at_mut(self.active[active_index])
     }
 
-    /// Its place among the active rows.
+    /// Finds the index of an id among the active rows. It gives `None` for a parked or an unknown id.
     pub fn active_index_of(&self, id: Id) -> Option<usize> {
         find(&self.active, id, |&row| self.table.id_at(row))
     }
@@ -74,14 +78,15 @@ impl<T> ActiveTable<T> {
         self.active.len() < self.len() && self.active_index_of(id).is_none() && self.index_of(id).is_some()
     }
 
-    /// Notes a row's new position, if it is parked.
+    /// Records a row's new position for the zone, if the row is parked.
     pub fn record_parked_move(&mut self, id: Id, position: Vec3) {
         if self.is_parked(id) {
             self.parked_moves.push((id, Some(position)));
         }
     }
 
-    /// The active rows are searched first, so that parked ones do not slow the calls that come every tick.
+    /// Finds an id's row, active or parked. The active rows are searched first, so that parked ones do not
+    /// slow the calls that come every tick.
     pub fn index_of(&self, id: Id) -> Option<usize> {
         let active = (self.active.len() < self.len()).then(|| self.active_index_of(id)).flatten();
         active.map(|active_index| self.active[active_index]).or_else(|| self.table.index_of(id))
@@ -124,12 +129,12 @@ impl<T> ActiveTable<T> {
         self.table.remove(id)
     }
 
-    /// Asks about every row.
+    /// Removes the rows, active or parked, for which `keep` gives false.
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
         self.retain_rows(|id, _| keep(id));
     }
 
-    /// Asks about the active rows. If it keeps them all, no other is touched.
+    /// Removes the active rows for which `keep` gives false. If it keeps them all, no parked row is touched.
     pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
         if !self.active().all(|(id, _)| keep(id)) {
             self.retain_rows(|id, is_active| !is_active || keep(id));
@@ -156,7 +161,7 @@ impl<T> ActiveTable<T> {
         self.active.retain(|&row| !parks(self.table.id_at(row), self.table.row(row)));
     }
 
-    /// Gives the row, if there is one with this id.
+    /// Makes the row with this id active again and gives it, if there is one.
     pub fn resume(&mut self, id: Id) -> Option<&mut T> {
         let row = self.table.index_of(id)?;
         if let Err(active_index) = self.active.binary_search(&row) {

@@ -53,7 +53,7 @@ impl Clock {
         self.tick
     }
 
-    /// Ticks per second.
+    /// The number of ticks in a second.
     pub fn rate(&self) -> f32 {
         self.rate
     }

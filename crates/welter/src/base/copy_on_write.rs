@@ -4,11 +4,12 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Something large that seldom changes. Snapshots share it until it does, and from then on each keeps its own.
+/// A value that clones share until one of them is changed. `clone_from` skips the copy when the two are known
+/// to be equal.
 #[derive(Debug)]
 pub(crate) struct CopyOnWrite<T> {
     value: Arc<T>,
-    /// Two with the same edition are equal. It is not game state.
+    /// Two values with the same version are equal. The version is not game state.
     version: u64,
 }
 

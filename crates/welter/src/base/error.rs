@@ -9,7 +9,8 @@ use super::Id;
 /// How far from the origin a position may lie on each axis, in metres.
 pub const MAX_DISTANCE: f32 = 1.0e7;
 
-/// How far out a save may have what can pass [`MAX_DISTANCE`]: smoke that drifts, or the corner of a huge shape.
+/// The limit, in a save, on positions that can rightly pass [`MAX_DISTANCE`], such as drifting smoke or the
+/// corner of a huge shape.
 pub(crate) const MAX_SAVED_DISTANCE: f32 = 1.0e14;
 
 /// The result of a call that checks its input.
@@ -24,7 +25,7 @@ pub enum Error {
     OutOfRange {
         /// The argument or setting at fault.
         field: &'static str,
-        /// What was given.
+        /// The number that was given.
         value: f32,
         /// The least value allowed.
         min: f32,
@@ -36,11 +37,11 @@ pub enum Error {
     BadCount {
         /// The list at fault.
         field: &'static str,
-        /// How many items it has.
+        /// How many items the list has.
         count: usize,
-        /// The fewest allowed.
+        /// The fewest items allowed.
         min: usize,
-        /// The most allowed.
+        /// The most items allowed.
         max: usize,
     },
     /// A value makes no sense for another reason.
@@ -48,7 +49,7 @@ pub enum Error {
     Invalid {
         /// The argument or setting at fault.
         field: &'static str,
-        /// What is wrong with it.
+        /// What is wrong with the value, as the rest of a sentence that starts with its name.
         problem: &'static str,
     },
     /// An id names nothing: it was removed, or never added.
@@ -112,7 +113,7 @@ pub(crate) fn check_point(field: &'static str, point: Vec3) -> Result<()> {
     check_vector(field, point, MAX_DISTANCE)
 }
 
-/// Refuses saved state that no game could have come to.
+/// Refuses saved state that no game could have reached, which is when `holds` is false.
 pub(crate) fn require(field: &'static str, holds: bool) -> Result<()> {
     holds.then_some(()).ok_or(Error::Invalid { field, problem: "does not fit the rest of the state" })
 }

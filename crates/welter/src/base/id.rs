@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// Take ids from [`Environment::new_id`](crate::Environment::new_id) for things that every machine
 /// creates in the same order, and from [`Id::from_key`] for the rest, such as assets that load late.
+#[doc(alias("handle", "entity"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Id(u64);

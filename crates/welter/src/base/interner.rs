@@ -1,4 +1,4 @@
-//! Lists a shape once in a save, however many things have it.
+//! Removes duplicates from a save, which then lists a shape once however many things have it.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ impl<T> Interner<T> {
         Self { items: Vec::new(), indices: BTreeMap::new() }
     }
 
-    /// The place of the item with this digest, which is made if it is the first.
+    /// Gives the index of the item with this digest. The item is made and listed if the digest is new.
     pub fn intern(&mut self, digest: u64, item: impl FnOnce() -> T) -> usize {
         *self.indices.entry(digest).or_insert_with(|| {
             self.items.push(item());

@@ -1,4 +1,4 @@
-//! What every system stands on: identity, time, errors and storage.
+//! What every system is built on: ids, time, errors and storage. It imports nothing else of Welter's.
 
 mod active_table;
 mod clock;

@@ -1,4 +1,4 @@
-//! A move of the origin.
+//! A move of the world's origin, which keeps positions small and precise in a large world.
 
 use std::ops::{Sub, SubAssign};
 
@@ -6,7 +6,8 @@ use glam::Vec3;
 
 use super::MAX_DISTANCE;
 
-/// Taken from a position, it gives the new one. What is left far behind stops at the edge of the world.
+/// How far the origin has moved. Subtracting it from a position gives the new position, clamped to
+/// [`MAX_DISTANCE`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OriginShift(pub Vec3);
 

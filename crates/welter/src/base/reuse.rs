@@ -1,7 +1,8 @@
 //! Copies that reuse the memory of what they overwrite, so that a snapshot and a rewind allocate nothing.
 
-/// Implements `Clone` with a `clone_from` that goes field by field, which the derived one does not. Lists of
-/// pairs are named apart, since a tuple's does not either.
+/// Implements `Clone` with a `clone_from` that copies field by field, and so reuses each field's memory. The
+/// derived `clone_from` does not, and nor does a tuple's, so fields that are lists of pairs are named after
+/// `pairs`.
 macro_rules! clone_in_place {
     ($name:ident $(<$item:ident>)? { $($field:ident),* $(; pairs $($list:ident),*)? }) => {
         impl$(<$item: Clone>)? Clone for $name$(<$item>)? {

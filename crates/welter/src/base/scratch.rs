@@ -1,8 +1,8 @@
-//! Working memory.
+//! Working memory that is kept from step to step, so that a step does not allocate.
 
 use std::ops::{Deref, DerefMut};
 
-/// Kept between steps so that none allocates. It is not game state, and a clone starts empty.
+/// A value that is not game state. A clone starts empty, and `clone_from` leaves the value alone.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch<T>(T);
 
@@ -28,7 +28,7 @@ impl<T> DerefMut for Scratch<T> {
     }
 }
 
-/// Empties a list, and leaves it with room for this many.
+/// Empties a list, and makes sure that it has room for `room` items.
 pub(crate) fn clear_and_reserve<T>(list: &mut Vec<T>, room: usize) {
     list.clear();
     list.reserve(room);

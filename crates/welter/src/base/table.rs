@@ -1,4 +1,6 @@
-//! Fixed-capacity storage, kept in id order.
+//! Storage of a fixed capacity, kept in id order so that every machine visits its rows in the same order.
+//!
+//! A look-up is a binary search at worst. An insertion or a removal moves every row after it.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,17 +14,18 @@ pub(crate) const MAX_CAPACITY: usize = 1 << 24;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PoolUse {
-    /// The field of [`Settings`](crate::Settings) that sizes it.
+    /// The field of [`Settings`](crate::Settings) that sets the pool's capacity.
     pub setting: &'static str,
-    /// How many it holds.
+    /// How many items the pool holds.
     pub used: usize,
-    /// How many it can hold.
+    /// How many items the pool can hold.
     pub capacity: usize,
-    /// How many it has turned away or replaced so far.
+    /// How many items the pool has turned away or replaced so far.
     pub refused: u64,
 }
 
-/// Searches a list that is in id order. Ids that were counted in one run from its first are found at once.
+/// Finds an id in a list that is in id order. While the ids are consecutive, the first guess is right and
+/// nothing is searched.
 #[inline]
 pub(super) fn find<T>(list: &[T], id: Id, id_of: impl Fn(&T) -> Id) -> Option<usize> {
     let guess = id.to_bits().wrapping_sub(id_of(list.first()?).to_bits()) as usize;
@@ -32,7 +35,7 @@ pub(super) fn find<T>(list: &[T], id: Id, id_of: impl Fn(&T) -> Id) -> Option<us
     list.binary_search_by_key(&id, id_of).ok()
 }
 
-/// Rows sorted by id. When it is full a new row is refused and counted.
+/// Rows sorted by id. When the table is full, a new row is refused and counted.
 ///
 /// Memory is taken as rows arrive and is never given back, so an unused table costs nothing, a warm
 /// one never allocates, and a clone copies live rows only.
@@ -41,7 +44,7 @@ pub(crate) struct Table<T> {
     ids: Vec<Id>,
     rows: Vec<T>,
     capacity: usize,
-    /// The setting that `capacity` came from, for the error.
+    /// The name of the setting that `capacity` came from, which the error for a full table gives.
     #[serde(skip)]
     setting: &'static str,
     refused: u64,
@@ -89,7 +92,7 @@ impl<T> Table<T> {
         PoolUse { setting: self.setting, used: self.len(), capacity: self.capacity, refused: self.refused }
     }
 
-    /// The row's place in the table, valid until the next insertion or removal.
+    /// Finds an id's row. The index is valid until the next insertion or removal.
     pub fn index_of(&self, id: Id) -> Option<usize> {
         find(&self.ids, id, |&id| id)
     }
@@ -136,7 +139,7 @@ impl<T> Table<T> {
         Some(self.rows.remove(index))
     }
 
-    /// Removes the rows that `keep` turns down, in one pass.
+    /// Removes the rows for which `keep` gives false, in one pass.
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
         let mut kept = 0;
         for index in 0..self.len() {

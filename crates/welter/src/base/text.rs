@@ -1,4 +1,4 @@
-//! Settings from text.
+//! Reads settings from RON text.
 
 use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
@@ -8,16 +8,16 @@ use serde::de::DeserializeOwned;
 #[error("line {line}, column {column}: {problem}")]
 #[non_exhaustive]
 pub struct RonError {
-    /// From 1.
+    /// The line of the fault, counted from 1.
     pub line: usize,
-    /// From 1.
+    /// The column of the fault, counted from 1.
     pub column: usize,
     /// What is wrong there.
     pub problem: String,
 }
 
-/// Reads any of the settings types from [RON](https://github.com/ron-rs/ron). A missing field takes its default, and
-/// a misspelt one is named. The numbers are checked where the settings are used.
+/// Reads any of the settings types from [RON](https://github.com/ron-rs/ron). A missing field takes its
+/// default, and a misspelt one is named. The numbers are checked where the settings are used.
 ///
 /// ```
 /// # use welter::Settings;
@@ -26,6 +26,7 @@ pub struct RonError {
 /// assert!(welter::from_ron::<Settings>("(tick_rat: 30)").unwrap_err().to_string().contains("tick_rat"));
 /// # Ok::<(), welter::RonError>(())
 /// ```
+#[doc(alias("config", "deserialize"))]
 pub fn from_ron<T: DeserializeOwned>(text: &str) -> Result<T, RonError> {
     let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
     // Windows editors begin a file with a byte order mark.

@@ -1,8 +1,8 @@
-//! Lends a step the caller's threads.
+//! Lets a step use the caller's threads. Welter starts none of its own.
 
 use std::sync::{Mutex, PoisonError};
 
-/// Threads that a step may split its large batches over. The result has the same bits as on one.
+/// Threads that a step may split its large batches over. The result has the same bits as on one thread.
 ///
 /// ```
 /// struct Scoped(usize);
@@ -15,12 +15,14 @@ use std::sync::{Mutex, PoisonError};
 ///
 /// welter::Environment::default().step_on(&Scoped(4));
 /// ```
+#[doc(alias("parallel", "multithreading", "thread pool", "job system"))]
 pub trait Threads {
-    /// Calls `work` on each thread at once, and returns when every call has. The calls share the work between them.
+    /// Calls `work` on each thread at once, and returns when every call has. The calls share the work between
+    /// them.
     fn run(&self, work: &(dyn Fn() + Sync));
 }
 
-/// Does the work on each batch, in any order.
+/// Calls `work` on each batch, in any order, and on the given threads if there are any.
 pub(crate) fn parallel_for_each<T>(
     threads: Option<&dyn Threads>,
     batches: impl Iterator<Item = T> + Send,
@@ -31,6 +33,6 @@ pub(crate) fn parallel_for_each<T>(
     let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
     let drain = || std::iter::from_fn(next).for_each(&work);
     threads.run(&drain);
-    // A pool with no threads has left it all.
+    // A pool with no threads has done none of the batches, so the caller's thread does whatever is left.
     drain();
 }

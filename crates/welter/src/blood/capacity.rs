@@ -1,6 +1,7 @@
 //! What happens to new blood when its pool is full.
 
-/// The last quarter of a pool is kept for drips, so that trails go on however much is sprayed.
+/// Gives how much of a pool a kind of blood may fill. The last quarter is kept for drips, so that trails go
+/// on however much is sprayed.
 pub(super) fn room_for(capacity: usize, is_spray: bool) -> usize {
     if is_spray { capacity - capacity / 4 } else { capacity }
 }

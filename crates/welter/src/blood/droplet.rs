@@ -1,4 +1,7 @@
-//! Blood in the air, and the stain that it leaves.
+//! Blood in the air.
+//!
+//! A droplet's position is a closed form of time, so its arc is the same at any tick rate. In each tick a
+//! segment is cast from its last position to its new one, to find where it lands. Wind does not move it.
 
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -10,34 +13,38 @@ use crate::geometry::Bounds;
 use crate::math::{Checksum, Hashable};
 
 const GRAVITY: f32 = 9.81;
-/// One that has met nothing after this many seconds is lost.
+/// A droplet that has met nothing after this many seconds is removed.
 pub(super) const LONGEST_FLIGHT: f64 = 12.0;
-/// A solid that moves may pass a droplet, and still catch it, by as far as that flew in this many seconds.
+/// A moving solid can jump over a droplet between two ticks. It still catches the droplet if it lies across
+/// the path flown in the last this many seconds.
 const OVERTAKEN: f64 = 0.1;
-/// For each metre that blood is thrown, it smells this many seconds older, so that a spray leads back to its source.
+/// For each metre that blood is thrown, it smells this many seconds older, so that a spray leads back to its
+/// source.
 const THROWN_AGE: f32 = 0.5;
 
 /// A drop in flight. Its arc is a closed form of time, with drag in proportion to its speed.
+#[doc(alias("gore", "particle"))]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Droplet {
-    /// Where it leaves from, in metres.
+    /// Where the droplet leaves from, in metres.
     pub start: Vec3,
-    /// How fast it leaves, in m/s.
+    /// The droplet's velocity as it leaves, in m/s.
     pub velocity: Vec3,
-    /// In metres.
+    /// The droplet's diameter, in metres.
     pub diameter: f32,
-    /// The game time at which it leaves, in seconds. That may be still to come.
+    /// The game time at which the droplet leaves, in seconds. That time may be still to come.
     pub launched: f64,
-    /// Its stain's.
+    /// The seed that the droplet's [`Stain`] will have.
     pub seed: u32,
     drag: f32,
-    /// Where it has come to.
+    /// Where the droplet was at the end of the last tick.
     pub(super) position: Vec3,
     body: Option<Id>,
-    /// The seconds that it had been out of its wound by then.
+    /// How many seconds the blood had been out of its wound when the droplet left. It is over 0 for blood
+    /// that ran off an edge.
     pub(super) age_at_launch: f32,
-    /// Whether it was thrown, and did not drip.
+    /// Whether the droplet was thrown by a hit or a heartbeat, rather than dripped.
     pub(super) is_spray: bool,
 }
 
@@ -70,12 +77,14 @@ impl Droplet {
         Self { body, is_spray, ..self }
     }
 
-    /// The rate, per second, that gives a raindrop's terminal speed (Atlas, Srivastava and Sekhon, 1973).
+    /// Gives the drag rate, per second, at which a droplet falls at a raindrop's terminal speed (Atlas,
+    /// Srivastava and Sekhon, 1973).
     pub(super) fn drag_of(diameter: f32) -> f32 {
         GRAVITY / (9.65 - 10.3 * libm::expf(-600.0 * diameter))
     }
 
-    /// Its position and its velocity at a game time, if it has left by then and meets nothing.
+    /// The droplet's position and velocity at a game time, if it meets nothing. It is `None` before the
+    /// droplet has left.
     pub fn at(&self, seconds: f64) -> Option<(Vec3, Vec3)> {
         let age = (seconds - self.launched) as f32;
         (age >= 0.0).then(|| {
@@ -85,7 +94,8 @@ impl Droplet {
         })
     }
 
-    /// Flies through the tick from `now` to `end`. If it lands, it gives the time of that and its stain.
+    /// Flies the droplet through the tick from `now` to `end`. If it lands, this gives the time of landing
+    /// and its stain.
     pub(super) fn fly(
         &mut self,
         [now, end]: [f64; 2],
@@ -115,7 +125,7 @@ impl Droplet {
         Some((time, Stain { along, aspect: heading.dot(surface.normal).abs().min(1.0), ..round }))
     }
 
-    /// The game time that a nose takes it to have been shed at, where it has landed.
+    /// Gives the game time at which blood that landed at `landed` counts as shed, for the purpose of scent.
     pub(super) fn shed(&self, landed: Vec3) -> f64 {
         self.launched - f64::from(self.age_at_launch + THROWN_AGE * (landed - self.start).xz().length())
     }

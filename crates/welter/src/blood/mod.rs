@@ -1,4 +1,8 @@
 //! Blood: wounds throw droplets, which land as stains, run, pool, dry and can be smelled.
+//!
+//! Droplets and marks are game state, so a hound can follow the trail that a player sees. Marks lie in the
+//! frame of the solid that they landed on, and move with it. Every list has a fixed capacity, and blood that
+//! finds no room is counted and dropped. `step` has the order of a tick.
 
 mod capacity;
 mod droplet;
@@ -40,7 +44,7 @@ use crate::base::{ActiveTable, Error, Id, OriginShift, PoolUse, Result, Scratch,
 use crate::geometry::{BoundingSphere, Parkable, Region, Solids, Zone};
 use crate::math::{Checksum, Hashable};
 
-/// All blood, from the wound to the last dry trace.
+/// All the blood in the game: wounds, droplets in the air, marks on surfaces and plumes in water.
 ///
 /// ```
 /// # use welter::{Environment, Wound, glam::Vec3};
@@ -51,19 +55,21 @@ use crate::math::{Checksum, Hashable};
 /// assert!(env.scent(Vec3::new(-1.0, 0.5, 0.0))?.is_some_and(|scent| scent.direction.x > 0.5));
 /// # Ok::<(), welter::Error>(())
 /// ```
+#[doc(alias("gore", "splatter", "decal"))]
 #[derive(Debug)]
 pub struct Blood {
     settings: BloodSettings,
     wounds: ActiveTable<WoundState>,
     droplets: Vec<Droplet>,
     rivulets: Vec<Rivulet>,
-    /// Each with its point, its radius and its age. They wait for a step, which has the solids.
+    /// The point, radius and age of each pour since the last step. A pour waits because only a step is given
+    /// the solids.
     pours: Vec<(Vec3, [f32; 2])>,
     marks: Marks,
     plumes: Vec<BloodPlume>,
     stains: Vec<Stain>,
     washed: Scratch<Vec<u64>>,
-    /// Each with its place in the order of finding.
+    /// The landings of the step under way, each numbered in the order in which it was found.
     landings: Scratch<Vec<(usize, Landing)>>,
     max_droplets: usize,
     hits: u64,
@@ -110,12 +116,12 @@ impl Blood {
         }
     }
 
-    /// The numbers that it goes by.
+    /// The settings that all blood goes by.
     pub fn settings(&self) -> &BloodSettings {
         &self.settings
     }
 
-    /// Changes them, also for the blood that there is.
+    /// Changes the settings. The change also applies to the blood that exists already.
     pub fn set_settings(&mut self, settings: &BloodSettings) -> Result<()> {
         settings.check().map(|()| self.settings = *settings)
     }
@@ -136,7 +142,7 @@ impl Blood {
         self.wounds.remove(id).map(drop).ok_or(unknown(id))
     }
 
-    /// Removes every wound that `keep` turns down.
+    /// Removes every wound for which `keep` gives false.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         self.wounds.retain(keep);
     }
@@ -147,12 +153,13 @@ impl Blood {
         self.wounds.retain_active(keep);
     }
 
-    /// The share of its full flow that a wound has now. At 0 it has clotted, and can be removed.
+    /// The share of its full flow that a wound has now. At 0 the wound has clotted, and can be removed.
     pub fn flow(&self, id: Id) -> Result<f32> {
         Ok(self.settings.flow(self.wounds.get(id).ok_or(unknown(id))?.age as f32))
     }
 
-    /// Throws the blood of one hit, and no more.
+    /// Throws the blood of one hit, and leaves no wound to bleed on.
+    #[doc(alias = "splatter")]
     pub fn spatter(&mut self, wound: &Wound) -> Result<()> {
         wound.check()?;
         self.preallocate();
@@ -163,14 +170,16 @@ impl Blood {
         Ok(())
     }
 
-    /// In the next step, puts a stain of any radius on the first surface under a point, as if shed some seconds ago.
+    /// Puts a stain on the first surface under a point in the next step, as if it had been shed `age` seconds
+    /// ago.
     pub fn pour(&mut self, point: Vec3, radius: f32, age: f32) -> Result<()> {
         fold::check_stain(point, radius).and(check_range("age", age, 0.0..=1.0e9))?;
         push_or_refuse(&mut self.pours, (point, [radius, age]), self.max_droplets, &mut self.refused);
         Ok(())
     }
 
-    /// Removes the marks that a ball touches, and gives how many. Blood that is still in the air lands as it would.
+    /// Removes the marks that a ball touches, and gives how many. Blood that is still in the air lands as it
+    /// would.
     pub fn clean_at(&mut self, center: Vec3, radius: f32) -> Result<usize> {
         check_point("center", center).and(check_range("radius", radius, 0.0..=f32::INFINITY))?;
         self.rivulets.retain(|rivulet| rivulet.position.distance(center) > radius);
@@ -180,7 +189,8 @@ impl Blood {
         }))
     }
 
-    /// Removes the marks whose centres lie in a region of the world's X and Z, between two heights, and gives how many.
+    /// Removes the marks whose centres lie in a region of the world's X and Z, between two heights, and gives
+    /// how many.
     pub fn clean_in(&mut self, region: &Region, [low, high]: [f32; 2]) -> Result<usize> {
         region.check().and(check_range("heights", low, f32::NEG_INFINITY..=high))?;
         let is_outside = |point: Vec3| !((low..=high).contains(&point.y) && region.contains(point.xz()));
@@ -193,7 +203,8 @@ impl Blood {
         &self.droplets
     }
 
-    /// What landed in the last step, in the order of landing, and where that ties, of shedding.
+    /// The stains that landed in the last step, in the order of landing. Those that landed together are in
+    /// the order of shedding.
     pub fn stains(&self) -> &[Stain] {
         &self.stains
     }
@@ -203,7 +214,7 @@ impl Blood {
         &self.marks.list
     }
 
-    /// The frames that the marks lie in.
+    /// The frames that the marks lie in. [`Mark::plot`] is an index into this list.
     pub fn plots(&self) -> &[Plot] {
         &self.marks.plots
     }
@@ -219,7 +230,7 @@ impl Blood {
         self.marks.digest
     }
 
-    /// The most droplets and the most marks at once.
+    /// The most droplets, and the most marks, that can exist at once.
     #[doc(hidden)]
     pub fn capacities(&self) -> [usize; 2] {
         [self.max_droplets, self.marks.capacity]
@@ -265,7 +276,8 @@ impl Blood {
         }
     }
 
-    /// Pools larger than the default grow as they fill, so that a capacity from a forged save reserves little.
+    /// Reserves the lists, so that a step does not allocate. A pool larger than the default grows as it fills
+    /// instead, so that a capacity from a forged save reserves little.
     fn preallocate(&mut self) {
         let most = self.max_droplets.min(1 << 12);
         self.droplets.reserve_exact(most.saturating_sub(self.droplets.len()));
@@ -278,7 +290,7 @@ impl Blood {
         self.marks.preallocate();
     }
 
-    /// After the solids have been shifted. `origin` is the new one.
+    /// Follows a move of the origin to `origin`. The solids must have been shifted already.
     pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: OriginShift, solids: &Solids) {
         for state in self.wounds.rows_mut() {
             (state.wound.point, state.last_point) = (state.wound.point - shift, state.last_point - shift);
@@ -293,7 +305,8 @@ impl Blood {
 
     pub(crate) fn advance_to(&mut self, seconds: f64) {
         if seconds < self.now - LONGEST_FLIGHT {
-            // It would hang there until the clock had caught up.
+            // A load has set the clock far back. Blood from that future would hang in place until the clock
+            // had caught up.
             self.droplets.retain(|droplet| droplet.launched <= seconds);
             self.rivulets.retain(|rivulet| rivulet.due() <= seconds);
         }
@@ -301,7 +314,8 @@ impl Blood {
     }
 }
 
-/// A parked wound keeps its blood. What is in the air lands, and what has landed dries by the clock.
+/// A parked wound stops bleeding, and goes on when it is resumed. Droplets in the air still land, and marks
+/// still dry.
 impl Parkable for Blood {
     fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>) {
         let spheres = self.wounds.active().map(|(id, state)| BoundingSphere::point(id, state.wound.point));

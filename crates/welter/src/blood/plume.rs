@@ -1,4 +1,4 @@
-//! Blood in water.
+//! Blood in water, as a flat cloud that drifts with the mean current. Waves do not move it.
 
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -9,24 +9,27 @@ use crate::math::{Checksum, Hashable};
 
 /// The most plumes that exist at once.
 pub(super) const MAX_PLUMES: usize = 48;
-/// A plume starts with this radius, in metres, and its square grows by this many m² in a second.
+/// A new plume has this radius, in metres.
 const FIRST_RADIUS: f32 = 0.3;
+/// The square of a plume's radius grows by this many m² in a second.
 const DIFFUSION: f32 = 0.22;
-/// It has thinned to nothing after this many seconds.
+/// A plume has thinned to nothing after this many seconds.
 const LIFE: f32 = 40.0;
 /// Blood joins a plume that is this near, in metres, and no older than this many seconds.
 const JOINS: [f32; 2] = [0.6, 1.5];
 /// Blood tints this many times the area that it would have stained.
 const TINTING: f32 = 12.0;
 
-/// What blood is told of the waters.
+/// What blood needs to know about the waters. The environment implements it, so that blood imports no water
+/// code.
 pub(crate) trait WaterSampler {
     /// Whether blood in water lingers there, and whether water takes away what has landed.
     fn rules(&self) -> [bool; 2];
 
     fn covers(&self, point: Vec3) -> bool;
 
-    /// The water that a point is in or over, the world Y of its level, and its flow.
+    /// Gives the water that a point is in or over, the world Y of its level, and its flow, both without the
+    /// waves.
     fn mean_flow_at(&self, point: Vec3) -> Option<(Id, f32, Vec3)>;
 }
 
@@ -34,29 +37,29 @@ pub(crate) trait WaterSampler {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BloodPlume {
-    /// The water that it is in.
+    /// The water that the plume is in.
     pub water: Id,
-    /// Its middle, at that water's level, in metres.
+    /// The middle of the plume, at that water's level, in metres.
     pub position: Vec3,
-    /// In m/s.
+    /// The velocity of the current that carries the plume, in m/s.
     pub velocity: Vec3,
-    /// In seconds.
+    /// The plume's age, in seconds.
     pub age: f32,
-    /// Picks its outline.
+    /// A random number that picks the plume's outline.
     pub seed: u32,
-    /// The sum of the squared radii of the stains that it would have made, in m².
+    /// The sum of the squared radii of the stains that the plume's blood would have made, in m².
     wetted: f32,
-    /// The game time at which its freshest blood was shed.
+    /// The game time at which the plume's freshest blood was shed.
     pub(super) shed: f64,
 }
 
 impl BloodPlume {
-    /// In metres.
+    /// The plume's radius, in metres.
     pub fn radius(&self) -> f32 {
         (FIRST_RADIUS * FIRST_RADIUS + DIFFUSION * self.age + self.wetted).sqrt()
     }
 
-    /// How much blood is at its middle, from 0 to 1.
+    /// How much blood is at the plume's middle, from 0 to 1.
     pub fn strength(&self) -> f32 {
         let (radius, left) = (self.radius(), 1.0 - (self.age / LIFE) * (self.age / LIFE));
         let depth = TINTING * self.wetted / (radius * radius);
@@ -65,7 +68,7 @@ impl BloodPlume {
 
     /// Carries the plume with the current for some seconds, and says whether it still exists.
     pub(super) fn drift(&mut self, seconds: f32, solids: &Solids, waters: &impl WaterSampler) -> bool {
-        // It lies a little under the level, so that a quay or a beach stops it.
+        // The way ahead is cast a little under the level, so that a quay or a beach stops the plume.
         let (here, way) = (self.position - Vec3::Y * 0.02, self.velocity.with_y(0.0) * seconds);
         let is_free = way != Vec3::ZERO
             && solids
@@ -98,7 +101,8 @@ pub(super) struct DissolvingBlood {
 }
 
 impl DissolvingBlood {
-    /// When the plumes are full it joins one within reach however old that is, or else replaces the thinnest.
+    /// Adds the blood to a young plume near it, or starts a new one. When there is no room for another, the
+    /// blood joins a near plume of any age, or else its plume replaces the thinnest.
     pub fn dissolve(self, plumes: &mut Vec<BloodPlume>, waters: &impl WaterSampler) {
         let Self { point, wetted, shed, seed } = self;
         let Some((water, level, velocity)) = waters.mean_flow_at(point).filter(|_| waters.rules()[0]) else {

@@ -1,4 +1,7 @@
-//! What a nose and a foot can tell of blood.
+//! Queries for the smell of blood at a point, and for the blood under a foot.
+//!
+//! Smell is not simulated in the air. Each mark and plume within reach is scored by its distance, size and
+//! age, and a ray checks that no wall stands between.
 
 use glam::Vec3;
 
@@ -7,7 +10,7 @@ use super::marks::CLEARANCE;
 use crate::base::{Id, Result, check_point, check_vector};
 use crate::geometry::{SolidFilter, Solids, Stops};
 
-/// A mark of this radius, in metres, smells as strongly as any.
+/// A mark smells more strongly as it grows, up to this radius in metres.
 const FULL_SIZE: f32 = 0.3;
 /// Dry blood keeps this share of its smell, until it fades.
 const DRY_SMELL: f32 = 0.25;
@@ -16,7 +19,8 @@ const TREAD: [f32; 2] = [0.05, 0.1];
 /// Each m/s of wind carries a smell this share of its reach farther, up to the second number of times as far.
 const CARRIED: [f32; 2] = [0.5, 5.0];
 
-/// Measures the way from blood to a nose, which a wind makes shorter downwind and longer upwind.
+/// Measures the distance from blood to a nose. Wind makes that distance count for less downwind, and for more
+/// upwind.
 #[derive(Clone, Copy)]
 struct WindMetric {
     way: Vec3,
@@ -46,19 +50,23 @@ struct ScentSearch {
 }
 
 /// The smell of blood at a point.
+#[doc(alias("smell", "tracking"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Scent {
-    /// That of the mark that smells most, from 0 to 1: `(1 - distance / reach)²`, times the root of its radius over
-    /// 0.3 m up to 1, times a share that falls from 1 to a quarter as it dries and to 0 as it fades. A wind
-    /// changes the distance that counts. A plume has its own strength in place of the last two.
+    /// How strong the strongest smell is, from 0 to 1. For a mark it is the product of three factors:
+    /// `(1 - distance / reach)²`; the square root of its radius over 0.3 m, up to 1; and a share that falls
+    /// from 1 to a quarter as it dries, and to 0 as it fades. A plume has its own strength in place of the
+    /// last two. Wind changes the distance that counts.
     pub strength: f32,
-    /// Toward the freshest blood that can be smelled, however little that is. It is of unit length, or 0 right there.
+    /// The unit direction toward the freshest blood that can be smelled, however faint that is. It is zero at
+    /// the blood itself.
     pub direction: Vec3,
-    /// Where that blood is, in metres.
+    /// Where the freshest blood is, in metres.
     pub source: Vec3,
-    /// How long ago it was shed, in seconds. Blood that was thrown counts as half a second older for each metre.
+    /// How long ago the freshest blood was shed, in seconds. Blood that was thrown counts as half a second
+    /// older for each metre that it flew.
     pub age: f32,
 }
 
@@ -67,11 +75,11 @@ pub struct Scent {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct BloodContact {
-    /// From 1, fresh, to 0, dry.
+    /// How wet the blood is, from 1 when fresh to 0 when dry.
     pub wetness: f32,
-    /// Of the mark, in metres.
+    /// The mark's radius, in metres.
     pub radius: f32,
-    /// What it lies on. `None` is the ground plane.
+    /// The solid that the blood lies on. `None` is the ground plane.
     pub solid: Option<Id>,
 }
 
@@ -146,7 +154,8 @@ impl Blood {
             let is_over = (-TREAD[0]..=TREAD[1]).contains(&height) && along * along + across * across <= 1.0;
             let [over, under] = [CLEARANCE, -TREAD[0]].map(|lift| inside + mark.normal * (lift - height));
             let [over, under] = is_over.then(|| [over, under].map(|end| plot.pose.transform_point(end)))?;
-            // A pool ends at a wall, and at a ledge.
+            // A pool ends at a wall and at a ledge, so the foot must be in sight of it and have a surface
+            // beneath.
             (left > 0.0
                 && !plot.is_occluded(mark, spot, over, solids)
                 && self.surfaces(solids).first(over, under, None).is_some())

@@ -1,4 +1,7 @@
 //! Blood that runs down a slope or a wall.
+//!
+//! A rivulet takes short strides downhill, finding the surface again with a ray after each. It draws a streak
+//! as it goes and loses blood to it, until it stops as a bead or falls off an edge as a droplet.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -9,41 +12,45 @@ use super::{BloodSettings, Droplet, Stain};
 use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable, random};
 
-/// Blood lies still where the cosine of the slope is over this, which is 12°, and hangs on ceilings under minus the second.
+/// Blood lies still where the cosine of the slope is over this, which is 12°, and hangs on ceilings under
+/// minus the second.
 const LEVEL: [f32; 2] = [0.978, 0.7];
-/// It moves in strides of this many metres, and down a wall at about this many m/s.
+/// A rivulet moves in strides of this many metres.
 const STRIDE: f32 = 0.03;
+/// A rivulet runs down a wall at about this many m/s.
 const SPEED: f32 = 0.3;
-/// It starts with this share of its stain's squared radius, and each metre of streak takes about this many m² of that.
+/// A rivulet starts with this share of its stain's squared radius.
 const SHARE: f32 = 0.7;
+/// Each metre of streak takes about this many m² from a rivulet's squared radius.
 const LOSS: f32 = 0.0022;
-/// It starts with no more than this many m², which runs for about 450 m.
+/// A rivulet starts with a squared radius of at most this many m², which runs for about 450 m.
 const MOST: f32 = 1.0;
-/// Blood that was poured as old catches up by this many strides in a tick.
+/// A rivulet takes at most this many strides in a tick. That matters for blood that was poured as old, which
+/// has time to catch up.
 const MOST_STRIDES: usize = 64;
 
-/// What became of a runner.
+/// How a rivulet ended.
 pub(super) enum RivuletEnd {
     Rests(Landing),
     Falls(Droplet),
-    /// Its solid was removed.
+    /// The solid that the rivulet ran on was removed.
     Lost,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Rivulet {
-    /// In the world, after its last stride.
+    /// Where the rivulet is in the world, after its last stride.
     pub position: Vec3,
     solid: Id,
-    /// In that solid's frame.
+    /// Where the rivulet is in the frame of `solid`.
     point: Vec3,
     normal: Vec3,
-    /// Its squared radius, in m².
+    /// How much blood the rivulet has left, as a squared radius in m².
     wetted: f32,
     seed: u32,
-    /// The number of the mark that it is drawing.
+    /// The number of the mark that the rivulet is drawing.
     streak: Option<u64>,
-    /// The game times of its next stride, and at which it was shed.
+    /// The game time of the rivulet's next stride, and the time at which its blood was shed.
     times: [f64; 2],
     is_spray: bool,
 }
@@ -53,7 +60,8 @@ fn is_steep(normal: Vec3) -> bool {
 }
 
 impl Rivulet {
-    /// The runner that a stain sends off, if any.
+    /// Starts the rivulet that runs from a landing, if the stain is large enough and the surface steep
+    /// enough.
     pub fn from(landing: &Landing, surfaces: Surfaces, settings: &BloodSettings) -> Option<Self> {
         let Landing { stain, times, is_spray, may_run } = *landing;
         let solid = stain
@@ -108,12 +116,12 @@ impl Rivulet {
         })
     }
 
-    /// The game time of its next stride.
+    /// The game time of the rivulet's next stride.
     pub fn due(&self) -> f64 {
         self.times[0]
     }
 
-    /// Takes the strides that are due by the game time `end`. It gives `None` while it runs on.
+    /// Takes the strides that are due by the game time `end`. It gives `None` if the rivulet runs on.
     pub fn run(
         &mut self,
         end: f64,
@@ -147,7 +155,7 @@ impl Rivulet {
         let rests = |surface: Surface| {
             Some(RivuletEnd::Rests(landing(Stain::on(surface, radius, key.to_bits() as u32))))
         };
-        // It stops as a bead.
+        // On level ground, or with too little blood left, the rivulet stops as a bead.
         if !is_steep(here.normal) || radius < 0.6 * settings.stain_radii[0] {
             return rests(here);
         }
@@ -156,7 +164,7 @@ impl Rivulet {
         let met = surfaces.first(from, ahead, None);
         let next = met.or_else(|| surfaces.first(ahead, ahead - here.normal * (CLEARANCE + STRIDE), None));
 
-        // The streak goes right up to what it meets.
+        // The streak is drawn right up to the surface that the stride meets.
         let run = next.map_or(STRIDE, |next| (next.point - here.point).dot(down));
         let to = here.point + down * run;
         if !self.streak.is_some_and(|number| marks.extend_streak(number, to)) && run > 0.0 {
@@ -168,7 +176,7 @@ impl Rivulet {
             (drop.age_at_launch, drop.is_spray) = ((end - times[1]) as f32, is_spray);
             return Some(RivuletEnd::Falls(drop));
         };
-        // In a crease the way down leads back up.
+        // In a crease the next surface slopes back the other way, so the rivulet stops there.
         let turns_back = met.is_some() && Vec3::NEG_Y.reject_from_normalized(next.normal).dot(down) < 0.0;
         let Some(moved) = self.moved_to(next, surfaces).filter(|_| is_steep(next.normal) && !turns_back)
         else {

@@ -6,7 +6,7 @@ use super::PoolRules;
 use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range};
 use crate::math::{Checksum, Hashable};
 
-/// The numbers that all blood goes by. They are game state.
+/// The settings that all blood goes by. They are game state.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
@@ -18,30 +18,33 @@ pub struct BloodSettings {
     pub max_pulse_droplets: u32,
     /// Half the angle of the spray, in radians. The default is 32°.
     pub cone: f32,
-    /// Of the smallest and the largest droplet, in metres. The defaults are 0.8 and 6 mm.
+    /// The diameters of the smallest and the largest droplet, in metres. The defaults are 0.8 and 6 mm.
     pub diameters: [f32; 2],
-    /// Of the stains that those two leave, in metres. The defaults are 0.02 and 0.12.
+    /// The radii of the stains that the smallest and the largest droplet leave, in metres. The defaults are
+    /// 0.02 and 0.12.
     pub stain_radii: [f32; 2],
-    /// No droplet gets farther to the side than this, in metres. The default is 6.
+    /// The farthest that a droplet can be thrown sideways, in metres. The default is 6.
     pub range: f32,
-    /// Pulses in a minute. The default is 96.
+    /// How many pulses a wound has in a minute. The default is 96.
     pub heart_rate: f32,
-    /// A wound's flow is full until the first of these, and nothing from the second. The defaults are 3.5 and 6 s.
+    /// The age until which a wound's flow is full, and the age at which it has stopped. The defaults are 3.5
+    /// and 6 s.
     pub bleeding_seconds: [f32; 2],
     /// A bleeding wound lets a drop fall each time it has moved this far, in metres. The default is 0.3.
     pub drip_spacing: f32,
-    /// The height of a plane that catches blood wherever no solid lies under it, in metres. It stays put in the world when the
-    /// origin shifts. The default is 0.
+    /// The height, in metres, of a plane that catches blood wherever no solid lies under it. The plane stays
+    /// put in the world when the origin shifts. The default is 0.
     pub ground: Option<f32>,
-    /// On a slope or a wall, a stain of this radius or more runs, in metres. The default is 0.035.
+    /// The least radius, in metres, of a stain that runs down a slope or a wall. The default is 0.035.
     pub run_radius: f32,
     /// How stains become pools, in each cell of each solid.
     pub pools: PoolRules,
-    /// How long a mark of 5 cm radius takes to dry. The time grows with the root of the radius. The default is 40 s.
+    /// How long a mark of 5 cm radius takes to dry. The time grows with the root of the radius. The default
+    /// is 40 s.
     pub drying_seconds: f32,
-    /// How long a dry mark stays, which may be infinite. The default is 150 s.
+    /// How long a dry mark stays before it starts to fade. It may be infinite. The default is 150 s.
     pub lasting_seconds: f32,
-    /// How long it then takes to fade and free its slot. The default is 60 s.
+    /// How long a mark takes to fade, after which its slot is freed. The default is 60 s.
     pub fading_seconds: f32,
     /// How far blood is smelled, in metres. The default is 4.
     pub scent_reach: f32,

@@ -1,7 +1,8 @@
 //! One tick of blood.
 //!
-//! Wounds shed droplets. Poured, flying and running blood then moves, and lists where it lands. Those landings become marks in
-//! the order of their times within the tick, so that the pools do not depend on the tick rate.
+//! Wounds shed droplets. Poured, flying and running blood then moves, and lists where it lands. Those
+//! landings become marks in the order of their times within the tick, so that the pools do not depend on the
+//! tick rate.
 
 use glam::Vec3;
 
@@ -15,7 +16,7 @@ use crate::base::Clock;
 use crate::geometry::Solids;
 use crate::math::Checksum;
 
-/// Spread steps in a second.
+/// Pools take this many spread steps in a second, whatever the tick rate.
 const SPREAD_RATE: f64 = 60.0;
 /// Marks that have faded are cleared away once in this many seconds.
 const SWEEP_SECONDS: f64 = 4.0;
@@ -23,7 +24,7 @@ const SWEEP_SECONDS: f64 = 4.0;
 const POUR_DEPTH: f32 = 100.0;
 
 impl Blood {
-    /// Runs the tick that ends at `next`.
+    /// Runs the tick that ends at the clock `next`.
     pub(crate) fn step(&mut self, solids: &Solids, next: &Clock, waters: Option<&impl WaterSampler>) {
         let (now, end) = (std::mem::replace(&mut self.now, next.seconds()), next.seconds());
         self.stains.clear();
@@ -63,7 +64,8 @@ impl Blood {
         }
     }
 
-    /// Lands the blood that was poured since the last step on the first surface under it. With none, it may fall into water.
+    /// Lands the blood that was poured since the last step on the first surface under it. With none, it may
+    /// fall into water.
     fn drop_pours(&mut self, solids: &Solids, now: f64, waters: Option<&impl WaterSampler>) {
         let surfaces = self.surfaces(solids);
         for (point, [radius, age]) in self.pours.drain(..) {
@@ -83,7 +85,8 @@ impl Blood {
         }
     }
 
-    /// Flies the droplets from the game time `now` to `end`. Each lands, falls into water, is lost, or flies on.
+    /// Flies the droplets from the game time `now` to `end`. Each lands, falls into water, is lost, or flies
+    /// on.
     fn fly_droplets(&mut self, solids: &Solids, [now, end]: [f64; 2], waters: Option<&impl WaterSampler>) {
         let surfaces = self.surfaces(solids);
         self.droplets.retain_mut(|droplet| {
@@ -108,7 +111,8 @@ impl Blood {
         });
     }
 
-    /// Runs the rivulets until the game time `end`. One that stops lands where it is, or falls on as a droplet.
+    /// Runs the rivulets until the game time `end`. One that stops lands where it is, or falls on as a
+    /// droplet.
     fn run_rivulets(&mut self, solids: &Solids, end: f64) {
         let surfaces = self.surfaces(solids);
         self.rivulets.retain_mut(|rivulet| {
@@ -130,7 +134,8 @@ impl Blood {
         self.landings.sort_unstable_by(|a, b| a.1.times[0].total_cmp(&b.1.times[0]).then(a.0.cmp(&b.0)));
         for (_, landing) in self.landings.drain(..) {
             let Stain { position: point, radius, seed, solid, .. } = landing.stain;
-            // The ground plane does not count where there is water, even if the water's surface lies below it.
+            // The ground plane does not count where there is water, even if the water's surface lies below
+            // it.
             if let Some(waters) = waters
                 && if solid.is_some() { waters.covers(point) } else { waters.mean_flow_at(point).is_some() }
             {

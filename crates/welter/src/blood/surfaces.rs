@@ -1,11 +1,12 @@
-//! Casts segments against all that blood can land on: the solids, and the ground plane where no solid lies under it.
+//! Casts segments against all that blood can land on: the solids, and the ground plane where no solid lies
+//! under it.
 
 use glam::Vec3;
 
 use crate::base::Id;
 use crate::geometry::{SolidFilter, Solids, Stops};
 
-/// The ground plane gives way to a solid this many metres under it.
+/// The ground plane catches no blood where a solid lies up to this many metres under it, as in a pit.
 const DEEPEST: f32 = 200.0;
 
 /// A point of a solid or of the ground plane.

@@ -10,7 +10,7 @@ use crate::geometry::Solids;
 const WASH_PERIOD_TICKS: u64 = 32;
 
 impl Blood {
-    /// The most plumes at once. One more takes the place of the thinnest.
+    /// The most plumes that exist at once. One more takes the place of the thinnest.
     pub const MAX_PLUMES: usize = MAX_PLUMES;
 
     /// The blood in the waters, the oldest first.
@@ -23,7 +23,7 @@ impl Blood {
         self.plumes.retain_mut(|plume| plume.drift(seconds, solids, waters));
     }
 
-    /// Removes the marks that water has come over. What of them is still wet dissolves.
+    /// Removes the marks that water has come over. The share of each that is still wet becomes a plume.
     pub(super) fn wash_marks(&mut self, tick: Tick, waters: &impl WaterSampler) {
         let Self { marks, washed, plumes, settings, now, .. } = self;
         washed.clear();

@@ -1,4 +1,7 @@
 //! Wounds, and the droplets that they shed.
+//!
+//! A wound throws a cone of droplets when it is made and at each heartbeat, and drips as it moves. Every
+//! random draw is a hash of the wound's id and a count, so the droplets are the same at any tick rate.
 
 use std::f32::consts::TAU;
 
@@ -9,12 +12,13 @@ use super::{BloodSettings, Droplet};
 use crate::base::{Error, Id, Result, check_count, check_point, check_range, check_vector};
 use crate::math::{Checksum, Hashable, Pose, Real, random};
 
-/// A wound that seems to move faster than this, in m/s, has been put somewhere else, and leaves no trail on the way.
+/// A wound that seems to move faster than this, in m/s, has been put somewhere else, and leaves no trail on
+/// the way.
 const TELEPORT_SPEED: f32 = 60.0;
 /// A hit's droplets leave over this many seconds, and a heartbeat's over the second number.
 const SPURT_SECONDS: [f32; 2] = [0.04, 0.18];
 
-/// What made a wound. It sets how hard the blood is thrown, and how fine it is.
+/// What made a wound. The kind sets how hard the blood is thrown, and how fine it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
@@ -28,8 +32,8 @@ pub enum WoundKind {
 }
 
 impl WoundKind {
-    /// The share of the range that the hit throws blood and that a heartbeat does, and the power that skews
-    /// its droplets toward the small.
+    /// Gives three numbers: the share of the range that the hit throws blood, the share that a heartbeat
+    /// does, and the exponent that skews droplets toward the small.
     const fn numbers(self) -> [f32; 3] {
         match self {
             Self::Cut => [0.55, 0.22, 1.3],
@@ -40,21 +44,22 @@ impl WoundKind {
 }
 
 /// Where blood leaves a body.
+#[doc(alias("bleeding", "injury"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Wound {
-    /// What made it.
+    /// What made the wound.
     pub kind: WoundKind,
-    /// Where it is, in metres.
+    /// Where the wound is, in metres.
     pub point: Vec3,
-    /// The middle of its spray, of any length but 0.
+    /// The direction of the middle of the spray. It may have any length but 0.
     pub direction: Vec3,
-    /// In m².
+    /// The wound's area, in m². The number of droplets grows with it.
     pub area: f32,
-    /// From 0 to 1.
+    /// How badly the wound bleeds, from 0 to 1.
     pub severity: f32,
-    /// A solid or an actor that its droplets pass through: the one that bleeds.
+    /// The solid or actor that bleeds. The wound's droplets pass through it.
     pub body: Option<Id>,
 }
 
@@ -106,7 +111,7 @@ impl Wound {
         check_range("area", self.area, 0.0..=1.0e3).and(check_range("severity", self.severity, 0.0..=1.0))
     }
 
-    /// The droplets of one pulse, which began at the time `began`. The hit itself is pulse 0.
+    /// Gives the droplets of one pulse, which began at the game time `began`. The hit itself is pulse 0.
     pub(super) fn pulse(
         self,
         key: Checksum,
@@ -125,10 +130,11 @@ impl Wound {
             let [size, tilt, turn, effort, delay] = [0, 1, 2, 3, 4].map(|what: u32| random((key, what)));
             let size = libm::powf(size, skew);
             let diameter = (least * libm::powf(most / least, size)).min(most);
-            // More of it lies near the axis than would on an even cone.
+            // The power on `tilt` puts more droplets near the axis than an even cone would have.
             let ((out, ahead), (sin, cos)) =
                 ((settings.cone / TAU * libm::powf(tilt, 0.7)).sin_cos_turns(), turn.sin_cos_turns());
-            // Drag stops a droplet within its speed over its drag rate.
+            // Linear drag stops a droplet after a distance of its speed over its drag rate, so the speed
+            // follows from the range wanted.
             let range =
                 settings.range * force * (0.5 + 0.5 * flow) * (1.0 - 0.4 * size) * (0.7 + 0.3 * effort);
             let velocity =
@@ -139,17 +145,17 @@ impl Wound {
     }
 }
 
-/// A wound in the world.
+/// A wound, and how far its bleeding has come.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct WoundState {
     pub wound: Wound,
-    /// Where it was in the last step.
+    /// Where the wound was in the last step.
     pub last_point: Vec3,
-    /// The seconds that it has bled.
+    /// How many seconds the wound has bled.
     pub age: f64,
     pulses: u32,
     drips: u32,
-    /// The metres that it has moved since its last drip.
+    /// How many metres the wound has moved since its last drip.
     moved: f32,
 }
 
@@ -183,8 +189,9 @@ impl WoundState {
         check_count("pulses", self.pulses as usize, 0..=1 << 30)
     }
 
-    /// Bleeds through the tick that starts at `now`, on a straight way from its last place to its new one. Each pulse and
-    /// drip leaves at its own moment and place on that way, so the tick rate does not show.
+    /// Bleeds through the tick that starts at `now`, while the wound moves in a straight line from its last
+    /// point to its new one. Each pulse and drip leaves at its own moment and place on that line, so the tick
+    /// rate does not show.
     pub fn bleed(
         &mut self,
         id: Id,

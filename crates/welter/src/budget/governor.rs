@@ -1,4 +1,9 @@
-//! Chooses the tier from the time that whole frames take.
+//! Chooses the quality tier from the time that whole frames take.
+//!
+//! Frames are gathered into short slices. The tier drops after a run of slices over the target, and rises
+//! after a longer run with time to spare. A raise that had to be undone is tried again only after a much
+//! longer wait, so that the tier does not flicker. The governor cannot tell whether the effects or the game
+//! made a frame slow.
 
 use std::ops::RangeInclusive;
 
@@ -9,15 +14,17 @@ use crate::base::{Result, check_range};
 
 /// Frames are judged in slices of at least this many seconds, so that uneven ones even out.
 const SLICE: f32 = 0.2;
-/// However long its frames are, an overload has this many slices. One stall is one slice.
+/// An overload must last this many slices, however long they are, so that a single stall causes no drop.
 const LEAST_SLICES: u32 = 3;
-/// A slice is over the target once its mean frame is this many times as long. A display's rate is never exact.
+/// A slice is over the target once its mean frame is this many times as long. The slack is there because a
+/// display's rate is never exact.
 const TOLERANCE: f32 = 1.05;
 /// A frame that takes this many times the target has missed a refresh.
 const MISSED: f32 = 1.5;
-/// Each raise to a tier that had to be undone makes the next wait this many times as long, up to the second number.
+/// Each raise to a tier that had to be undone makes the next wait this many times as long, up to the second
+/// number.
 const BACK_OFF: [f32; 2] = [12.0, 144.0];
-/// A raise that holds for this many seconds is not undone by a later drop.
+/// A raise has succeeded once it has held for this many seconds. A later drop does not count against it.
 const PROVEN: f32 = 300.0;
 
 /// What a [`Governor`] aims for.
@@ -30,11 +37,12 @@ pub struct GovernorSettings {
     pub target: f32,
     /// How long frames must stay over the target before a drop, in seconds. The default is 1.
     pub drop_window: f32,
-    /// How long they must stay under it by the margin before a raise, in seconds. The default is 4.
+    /// How long frames must stay under the target by the margin before a raise, in seconds. The default is 4.
     pub raise_window: f32,
     /// The share of the target that must be spare for a raise. The default is 0.25.
     pub margin: f32,
-    /// Where the busy time is not known, how long no frame must be missed before a raise is tried, in seconds. The default is 20.
+    /// How long frames must go without a missed refresh before a raise is tried, in seconds. It applies only
+    /// where the busy time is not known. The default is 20.
     pub trial_window: f32,
 }
 
@@ -72,13 +80,13 @@ impl Default for GovernorSettings {
     }
 }
 
-/// One whole frame.
+/// The timing of one whole frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FrameTime {
-    /// From the start of the one before to its own start, in seconds.
+    /// The time from the start of the last frame to the start of this one, in seconds.
     pub seconds: f32,
-    /// How much of that the CPU or the GPU was at work, whichever is more, if that is known, in seconds.
+    /// How long the busier of the CPU and the GPU was at work in the frame, in seconds, if that is known.
     pub busy: Option<f32>,
     /// Whether any effect was in view.
     pub shows_effects: bool,
@@ -101,13 +109,13 @@ impl FrameTime {
 struct Slice {
     frames: f32,
     seconds: f32,
-    /// A frame whose busy time is not known counts whole.
+    /// The sum of the frames' busy times. A frame whose busy time is not known counts as busy throughout.
     busy: f32,
     is_blind: bool,
     has_missed: bool,
 }
 
-/// How long each state of the frames has lasted, in seconds.
+/// How many seconds the frames have been over the target, have had time to spare, and have missed no refresh.
 #[derive(Clone, Copy, Debug, Default)]
 struct Streaks {
     over: f32,
@@ -127,12 +135,14 @@ struct Streaks {
 /// assert_eq!(tier, Tier::Balanced);
 /// # Ok::<(), welter::Error>(())
 /// ```
+#[doc(alias("dynamic quality", "adaptive quality"))]
 #[derive(Clone, Debug, Default)]
 pub struct Governor {
     tier: Tier,
     slice: Slice,
     streaks: Streaks,
-    /// By tier: how many raises to it were undone in a row, and how long the last has held, while that is in doubt.
+    /// For each tier, how many raises to it were undone in a row, and how long the last raise has held if it
+    /// is not yet proven.
     raises: [(u32, Option<f32>); 3],
 }
 
@@ -151,7 +161,7 @@ impl Governor {
         if std::mem::replace(&mut self.tier, tier) != tier {
             (self.slice, self.streaks) = Default::default();
         }
-        // A frame with no effect in it says nothing of what they cost.
+        // A frame that shows no effect says nothing about what the effects cost, so it ends any overload.
         if !frame.shows_effects {
             (self.slice, self.streaks.over, self.streaks.over_slices) = Default::default();
         } else if frame.seconds > 0.0 && self.add(frame, settings) {
@@ -160,7 +170,7 @@ impl Governor {
         Ok(self.tier)
     }
 
-    /// Says whether that ended a slice.
+    /// Adds a frame to the slice. If that fills the slice, this updates the streaks and gives true.
     fn add(&mut self, frame: FrameTime, settings: &GovernorSettings) -> bool {
         let slice = &mut self.slice;
         (slice.frames, slice.seconds) = (slice.frames + 1.0, slice.seconds + frame.seconds);

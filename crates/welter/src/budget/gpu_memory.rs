@@ -1,18 +1,19 @@
-//! The count of what effects hold on the GPU.
+//! Counts the memory that the effects hold on the GPU.
 
 use super::Limits;
 
-/// GPU memory by what it is for. Each effect keeps its own lines up to date.
+/// The GPU memory in use, as one named line for each purpose. Each effect keeps its own lines up to date.
+#[doc(alias = "VRAM")]
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct GpuMemory {
     lines: Vec<(&'static str, u64)>,
-    /// The prepass textures that effects ask cameras for. The engine and the game share them, so
-    /// they are not part of [`total`](Self::total).
+    /// The bytes of the prepass textures that effects ask cameras for. The engine and the game share those,
+    /// so they are not part of [`total`](Self::total).
     pub prepass_bytes: u64,
 }
 
 impl GpuMemory {
-    /// Sets the bytes that one use holds now.
+    /// Sets how many bytes the line with this name holds now.
     pub fn set(&mut self, name: &'static str, bytes: u64) {
         match self.lines.binary_search_by_key(&name, |&(name, _)| name) {
             Ok(index) => self.lines[index].1 = bytes,
@@ -20,7 +21,7 @@ impl GpuMemory {
         }
     }
 
-    /// Each use that holds memory, by name.
+    /// The name and the bytes of each line that holds memory, sorted by name.
     pub fn lines(&self) -> impl Iterator<Item = (&'static str, u64)> {
         self.lines.iter().copied().filter(|&(_, bytes)| bytes > 0)
     }

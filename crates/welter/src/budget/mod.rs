@@ -1,4 +1,6 @@
-//! How much the picture may cost. Game state never reads any of this.
+//! How much the picture may cost: the quality tiers, and the governor that chooses among them.
+//!
+//! Game state never reads any of this, so machines on different tiers have the same checksum.
 
 mod governor;
 mod gpu_memory;

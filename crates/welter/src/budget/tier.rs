@@ -5,14 +5,15 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Error, Result, check_count, check_range};
 
 /// A level of picture quality. It changes only what is seen.
+#[doc(alias("quality", "preset", "LOD"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub enum Tier {
-    /// For phones and integrated GPUs.
+    /// The cheapest tier, for phones and integrated GPUs.
     Performance,
-    /// For laptops.
+    /// The middle tier, for laptops.
     Balanced,
-    /// For desktops.
+    /// The best tier, for desktops.
     #[default]
     High,
 }
@@ -27,20 +28,21 @@ pub struct Limits {
     pub gpu_milliseconds: f32,
     /// CPU time per tick for fluids and buoyancy, in milliseconds.
     pub cpu_milliseconds: f32,
-    /// What Welter creates on the GPU or makes the engine create, prepass textures apart.
+    /// The bytes that Welter may create on the GPU or make the engine create, apart from prepass textures.
     pub gpu_bytes: u64,
-    /// The wave count for a game to choose if this is its weakest machine. Waves are game state,
-    /// so a tier never changes them.
+    /// The wave count for a game to choose if this tier is its weakest machine. Waves are game state, so a
+    /// tier never changes them.
     pub waves: u32,
-    /// Cells along a side of the ripple grid: a multiple of 16, from 64 to 2,048.
+    /// The number of cells along a side of the ripple grid: a multiple of 16, from 64 to 2,048.
     pub ripple_grid: u32,
-    /// Particles of all effects together: 256 to 1,048,576.
+    /// The number of particles of all effects together: 256 to 1,048,576.
     pub particles: u32,
-    /// Point lights for fires: up to 32.
+    /// The number of point lights for fires: up to 32.
     pub fire_lights: u32,
-    /// Cells along a side of a smoke grid, if the tier has them: a multiple of 8, from 16 to 128.
+    /// The number of cells along a side of a smoke grid, if the tier has such grids: a multiple of 8, from 16
+    /// to 128.
     pub smoke_grid: Option<u32>,
-    /// Ripple and smoke grids running at once: 1 to 4.
+    /// The number of ripple and smoke grids that run at once: 1 to 4.
     pub simulations: u32,
 }
 
@@ -70,7 +72,7 @@ impl Limits {
 }
 
 impl Tier {
-    /// Cheapest first.
+    /// Every tier, the cheapest first.
     pub const ALL: [Self; 3] = [Self::Performance, Self::Balanced, Self::High];
 
     /// The tier's name in lower case.

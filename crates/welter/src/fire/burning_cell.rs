@@ -14,7 +14,8 @@ pub(super) struct BurningCell {
     pub seconds: f64,
     pub lean: Vec3,
     pub travelled: f32,
-    /// At what age it lights each neighbour. It is infinite for those that it will not.
+    /// The age, in seconds, at which this cell lights each of its eight neighbours. It is infinite for one
+    /// that it will not light.
     pub arrivals: [f32; 8],
 }
 

@@ -1,4 +1,6 @@
-//! One thing that burns or can burn.
+//! One fire or flammable thing: how it warms, dries, catches and burns out.
+//!
+//! The thing is one box with one warmth and one wetness, so all of it catches at once.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -9,29 +11,31 @@ use crate::base::{Clock, Id, Result, check_range, check_vector};
 use crate::geometry::Bounds;
 use crate::math::{Checksum, Hashable, Pose};
 
-/// Flames grow over this share of the time that their fuel takes to warm, and die over this share of the fuel.
+/// Flames grow to their full size over this share of the time that their fuel takes to warm.
 const GROWTH: f32 = 0.4;
+/// Flames die down over this last share of their fuel.
 const DYING: f32 = 0.2;
-/// Flames start at this intensity, and die no more slowly than over this many seconds.
+/// The flames of a thing that has just caught have this intensity.
 const INITIAL_INTENSITY: f32 = 0.1;
+/// Flames take at most this many seconds to die down.
 const LONGEST_DYING: f32 = 10.0;
 /// This heat, in kW/m², doubles the rate of drying.
 const DRYING_HEAT: f32 = 10.0;
 
-/// How a thing is faring.
+/// The state of a fire, a flammable thing or a patch.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Burn {
-    /// From 0 to 1 while it is on fire.
+    /// How fiercely the thing burns, from 0 to 1. It is `None` while the thing is not on fire.
     pub intensity: Option<f32>,
-    /// The share of its fuel that is gone.
+    /// The share of the thing's fuel that is gone.
     pub burnt: f32,
-    /// From 0 to 1.
+    /// How wet the thing is, from 0 to 1.
     pub wetness: f32,
 }
 
-/// What the game said about it.
+/// What the game has said about a combustible, as against the state that Welter works out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct CombustibleDesc {
     pub settings: Flammable,
@@ -53,10 +57,10 @@ pub(super) struct Combustible {
     pub desc: CombustibleDesc,
     pub obb: OrientedBox,
     pub lit: Option<FlameState>,
-    /// Seconds of fuel.
+    /// How many seconds of fuel have been burnt.
     burnt: f64,
-    /// As they were at the time `updated_at`. What it has cooled and dried since is worked out when asked, so a
-    /// thing that no fire is near costs nothing.
+    /// The warmth, in kW/m², and the wetness are as they were at the time `updated_at`. Cooling and drying
+    /// since then are worked out when they are needed, so a thing with no fire near it costs nothing.
     warmth: f32,
     wetness: f32,
     updated_at: f64,
@@ -103,7 +107,7 @@ impl Combustible {
         SavedCombustible { desc, lit, burnt, warmth, wetness, updated_at }
     }
 
-    /// `old` is the thing that it replaces, whose state it takes over.
+    /// Makes a combustible. If it replaces `old`, it takes over the state of that one.
     pub fn new(id: Id, desc: CombustibleDesc, old: Option<&Self>, now: f64) -> Self {
         let (obb, wetness) = (OrientedBox::new(desc.pose, desc.bounds), desc.settings.wetness);
         match old {
@@ -122,12 +126,12 @@ impl Combustible {
     }
 
     fn wetness(&self, now: f64) -> f32 {
-        // A load may have set the clock back.
+        // The time is negative if a load has set the clock back.
         let seconds = (now - self.updated_at).max(0.0) as f32;
         (self.wetness - seconds / self.desc.settings.drying_seconds).max(0.0)
     }
 
-    /// Gives it this tick's heat, and says whether it is now hot enough to catch.
+    /// Gives the thing this tick's heat, and says whether it is now hot enough to catch.
     pub fn warm(&mut self, heat: f32, clock: &Clock) -> bool {
         let Flammable { ignition, warm_seconds, drying_seconds, .. } = self.desc.settings;
         let (now, step) = (clock.seconds(), clock.step_seconds());
@@ -150,7 +154,7 @@ impl Combustible {
         (self.lit, self.warmth, self.wetness, self.updated_at) = (None, 0.0, 1.0, now);
     }
 
-    /// Burns for one tick, and says whether it still does.
+    /// Burns the thing's fuel for one tick, and says whether it is still on fire.
     pub fn burn(&mut self, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) -> bool {
         self.burnt =
             (self.burnt + 1.0 / f64::from(clock.rate())).min(self.burnt.max(self.desc.settings.fuel.into()));
@@ -177,7 +181,7 @@ impl Combustible {
     pub fn plume(&self) -> Option<FirePlume> {
         let (lit, intensity, Flame { heat, height, reach, smoke }) =
             (self.lit?, self.intensity()?, self.desc.settings.flame);
-        // A one-metre cube is √3 m from corner to corner.
+        // The size is 1 for a one-metre cube, whose half diagonal is 0.866 m.
         let size = if self.desc.is_source { 1.0 } else { (self.obb.half.length() / 0.866).clamp(0.1, 16.0) };
         let flame = Flame::new(heat, height * size.sqrt(), reach * size.sqrt(), smoke * size);
         Some(FirePlume {
@@ -200,7 +204,7 @@ impl Combustible {
 }
 
 impl Hashable for Combustible {
-    /// Its layout is digested as it changes.
+    /// The description is left out here, since `Fires` keeps a running digest of all descriptions.
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(([self.burnt, self.updated_at], [self.warmth, self.wetness]));
         sum.add(self.lit.map(|lit| (lit.lean, [lit.grown, lit.travelled])));

@@ -9,11 +9,11 @@ use crate::base::{Id, Tick};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub enum FireChange {
-    /// It caught fire.
+    /// The thing or patch caught fire.
     Ignited,
-    /// It was put out.
+    /// The thing or patch was put out.
     Extinguished,
-    /// Its fuel ran out, or a patch's fire found nowhere to go.
+    /// The thing's fuel ran out, or the patch's fire found nowhere to go.
     BurntOut,
 }
 
@@ -22,12 +22,12 @@ pub enum FireChange {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct FireEvent {
-    /// Which one.
+    /// The thing or the patch.
     pub id: Id,
-    /// What happened.
+    /// What happened to the thing or the patch.
     pub change: FireChange,
-    /// The tick that it belongs to.
+    /// The tick in which the change happened.
     pub tick: Tick,
-    /// Where it happened, in metres.
+    /// Where the change happened, in metres.
     pub position: Vec3,
 }

@@ -1,5 +1,9 @@
-//! How fire crosses a patch: each burning cell reaches its neighbours after their times of travel
-//! (Finney, "Fire growth using minimum travel time methods", 2002).
+//! How fire crosses a patch: each burning cell reaches its neighbours after their times of travel (Finney,
+//! "Fire growth using minimum travel time methods", 2002).
+//!
+//! A cell works out those times once, when it is lit, from the wind, the slope and the wetness at that
+//! moment. Only burning cells are visited, so the cost follows the length of the front and not the area of
+//! the patch.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -13,11 +17,12 @@ const NEIGHBOURS: [[f32; 2]; 8] =
     [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]];
 /// Each m/s of wind adds this many times the still-air speed to the head of the fire.
 const WIND_GAIN: f32 = 0.8;
-/// The speed doubles for each 10° uphill, as in McArthur's meters. It stays from half to eight times the level one.
+/// Each rise of this slope, which is 10°, doubles the front's speed, as in McArthur's fire danger meters. The
+/// speed stays between half and eight times that on level ground.
 const DOUBLING_SLOPE: f32 = 0.176;
-/// Fire climbs or drops at most this many metres for each that it advances.
+/// Fire climbs or drops at most this many metres for each metre that it advances.
 const STEEPEST: f32 = 1.2;
-/// From this wetness on nothing burns.
+/// Ground fuel of this wetness or more does not burn.
 pub(super) const TOO_WET: f32 = 0.5;
 
 /// Fire that has come to a cell.
@@ -25,7 +30,8 @@ pub(super) const TOO_WET: f32 = 0.5;
 pub(super) struct FrontArrival {
     pub cell: u32,
     pub ground_point: Vec3,
-    /// How long ago in this tick, so that the speed does not depend on the tick rate.
+    /// How many seconds ago, within this tick, the fire arrived. Carrying that over makes the front's speed
+    /// the same at any tick rate.
     pub seconds: f64,
     pub travelled: f32,
 }
@@ -38,13 +44,15 @@ impl Patch {
             && self.has_fuel(cell)
     }
 
-    /// The neighbour that a cell's fire can pass to, with the ground there and the length of the way.
+    /// Gives the arrival of a cell's fire at the neighbour that is `step` away, if the fire can pass there.
     fn next(&self, from: &BurningCell, step: Vec2, solids: &Solids) -> Option<FrontArrival> {
         let (middle, ground_point) = (self.middle(from.cell), self.ground_point(from.cell));
         let (cell, length) = (self.cell_at(middle + step)?, step.length() * self.fuel.cell_size);
-        // Each cell is a little easier or harder, which roughens both the front and its last edge.
+        // Each cell is a little easier or harder to cross, which roughens both the front and the edge where
+        // it stops.
         let travelled = from.travelled + length * (0.75 + 0.5 * random((self.id, cell)));
-        // A path that runs askew leaves cells that touch only at their corners.
+        // Fire passes diagonally only if a cell at the side has fuel too, or it would jump a bare path that
+        // runs askew.
         let is_joined = || {
             let sides = [step.with_x(0.0), step.with_y(0.0)];
             sides.iter().any(|&side| self.cell_at(middle + side).is_some_and(|cell| self.has_fuel(cell)))
@@ -63,7 +71,8 @@ impl Patch {
             .then_some(FrontArrival { cell, ground_point: there, seconds: 0.0, travelled })
     }
 
-    /// Lights a cell, and says whether its fire is due at a neighbour already. The front must be sorted afterwards.
+    /// Lights a cell, and says whether its fire is due at a neighbour already. The front must be sorted
+    /// afterwards.
     pub(super) fn light(&mut self, arrival: FrontArrival, solids: &Solids, wind: Vec3) -> bool {
         let FrontArrival { cell, ground_point, seconds, travelled } = arrival;
         self.scorch(cell, ground_point);
@@ -73,7 +82,8 @@ impl Patch {
         burning.arrivals = NEIGHBOURS.map(|step| {
             self.next(&burning, step.into(), solids).map_or(f32::INFINITY, |next| {
                 let (way, drive) = ((next.ground_point - ground_point).xz(), wind.xz() * WIND_GAIN);
-                // An ellipse with the fire at its rear focus, which backs at the still-air speed.
+                // Wind stretches the spread into an ellipse with the fire at its rear focus. Against the wind
+                // the front keeps its still-air speed.
                 let blown = 2.0 * (1.0 + drive.length())
                     / (2.0 + drive.length() - drive.dot(way.normalize_or_zero()));
                 let climb = (next.ground_point.y - ground_point.y) / (way.length() + 1.0e-6);
@@ -85,8 +95,8 @@ impl Patch {
         burning.arrivals.iter().any(|&due| f64::from(due) <= seconds)
     }
 
-    /// Ages the front by a tick, and lists the cells that it comes to. The way there is checked again, for a
-    /// gate may have closed.
+    /// Ages the front by `seconds`, and reports each cell that its fire arrives at. The way there is checked
+    /// again, since a gate may have closed.
     pub(super) fn advance(&mut self, seconds: f64, solids: &Solids, mut arrive: impl FnMut(FrontArrival)) {
         for index in 0..self.front.len() {
             self.front[index].seconds += seconds;

@@ -1,4 +1,7 @@
-//! All patches of ground fuel, and how other fires light them.
+//! All the patches of ground fuel: how other fires and commands light them, and how water puts them out.
+//!
+//! Every cause of ignition only lists an arrival. The arrivals are then sorted and lit together, so the
+//! result does not depend on the order in which they were found.
 
 use glam::{Vec3, Vec3Swizzles};
 
@@ -13,26 +16,29 @@ use crate::math::{Checksum, Hashable};
 
 /// Doused ground stays too wet to burn for this many seconds.
 const SOAK_SECONDS: f64 = 60.0;
-/// The most doused places. One more dries the oldest.
+/// At most this many doused places are remembered. One more dries the oldest.
 pub(super) const MAX_SOAKED: usize = 64;
-/// The wind over a burning cell is read this often in a second.
+/// The wind over a burning cell is read this many times a second.
 const LEAN_RATE: f64 = 4.0;
-/// A front crosses at most one more than this many cells in a tick.
+/// A front takes at most this many extra hops from cell to cell in a tick.
 const MOST_HOPS: u32 = 15;
-/// A flame tries this many cells of a patch in a tick. If it reaches more, they take turns.
+/// A flame tries at most this many cells of a patch in a tick. If it reaches more, they take turns over
+/// several ticks.
 const MOST_TRIED: usize = 4096;
 
 #[derive(Debug)]
 pub(super) struct Ground {
     pub patches: ActiveTable<Patch>,
-    /// The most cells that burn at once, and how many were left unlit for that.
+    /// The most cells that may burn at once.
     pub capacity: usize,
+    /// How many cells were left unlit because `capacity` was reached.
     pub refused: u64,
-    /// Balls, each with the time at which it is dry. The oldest is first.
+    /// The centre and radius of each doused ball, with the game time at which it is dry. The oldest is first.
     pub soaked: Vec<((Vec3, f32), f64)>,
-    /// Balls that the next step lights. They wait for it, because the ground is found among the solids.
+    /// The centre and radius of each ball that the next step lights. Finding the ground needs the solids,
+    /// which only a step is given.
     pub pending_ignitions: Vec<(Vec3, f32)>,
-    /// Each with its patch's row.
+    /// The cells that fire has come to in the step under way, each with the row of its patch.
     pub arrivals: Scratch<Vec<(usize, FrontArrival)>>,
 }
 
@@ -50,12 +56,13 @@ impl Ground {
         }
     }
 
-    /// Those of parked patches take no room from the others.
+    /// Counts the burning cells of the active patches. Those of parked patches do not count against the
+    /// capacity.
     pub fn burning_cells(&self) -> usize {
         self.patches.active().map(|(_, patch)| patch.front.len()).sum()
     }
 
-    /// Puts out the cells in a ball, and tells of each patch that this leaves with none.
+    /// Puts out the cells in a ball, and reports each patch that is left with no burning cell.
     pub fn douse(&mut self, center: Vec3, radius: f32, now: f64, mut emit: impl FnMut(Id, FireChange, Vec3)) {
         self.pending_ignitions.retain(|(place, _)| place.distance(center) > radius);
         self.soaked.retain(|&((place, reach), _)| place.distance(center) + reach > radius);
@@ -73,7 +80,7 @@ impl Ground {
         }
     }
 
-    /// Puts out the cells that water has come over. Each is tried as often as its wind is read.
+    /// Puts out the cells that water has come over. Each cell is tried [`LEAN_RATE`] times a second.
     pub fn quench(
         &mut self,
         clock: &Clock,
@@ -105,7 +112,7 @@ impl Ground {
 
     /// Lists the cells that one flame is hot enough to light.
     pub fn ignite_from(&mut self, plume: &FirePlume, solids: &Solids, tick: Tick) {
-        // Far more are waiting already than can burn.
+        // With far more arrivals listed than cells can burn, finding more would be wasted work.
         if self.arrivals.len() > 8 * self.capacity.max(MOST_TRIED) {
             return;
         }
@@ -118,7 +125,8 @@ impl Ground {
                 let level = patch.world_place(patch.middle(cell));
                 let travelled = plume.travelled + level.xz().distance(plume.center().xz());
                 let lights = |ground_point: &Vec3| {
-                    // The fuel's near edge counts, or a torch could pass between the middles of cells.
+                    // The heat is taken at the cell's near edge, or else a torch could pass between the
+                    // middles of cells and light none.
                     let toward = (plume.center() - *ground_point)
                         .with_y(0.0)
                         .clamp_length_max(0.5 * patch.fuel.cell_size);
@@ -147,7 +155,7 @@ impl Ground {
         }
         for (center, radius) in self.pending_ignitions.drain(..) {
             for (row, (_, patch)) in self.patches.iter().enumerate() {
-                // However small it is, it reaches the middle of the cell that it is in.
+                // However small a ball is, it must reach the middle of the cell that it is in.
                 let radius = radius.max(0.75 * patch.fuel.cell_size);
                 let cells = patch.cells_under(Bounds::around(center, Vec3::splat(radius)));
                 for cell in cells.filter(|&cell| patch.can_light(cell, 0.0)) {
@@ -186,7 +194,8 @@ impl Ground {
         self.advance_fronts(step, solids);
         self.update_leans(step, &wind);
 
-        // A fast front crosses several cells in a long tick, so cells that were just lit may light their neighbours at once.
+        // A fast front crosses several cells in a long tick, so cells that were just lit may light their
+        // neighbours at once.
         for _ in 0..MOST_HOPS {
             if !self.light_arrivals(solids, (&wind, underwater), &mut emit) {
                 break;
@@ -229,14 +238,15 @@ impl Ground {
         }
     }
 
-    /// Says whether the fire of any of them is due at a neighbour already.
+    /// Lights the cells of the listed arrivals, and says whether the fire of any of them is due at a
+    /// neighbour already.
     fn light_arrivals(
         &mut self,
         solids: &Solids,
         (wind, underwater): (impl Fn(Vec3) -> Vec3, UnderwaterTest),
         mut emit: impl FnMut(Id, FireChange, Vec3),
     ) -> bool {
-        // Of those that come to one cell, the earliest counts, and then the one with the most allowance left.
+        // Of several arrivals at one cell the earliest counts, and then the one that has travelled least.
         self.arrivals.sort_unstable_by(|(row, a), (other, b)| {
             let rest = b.seconds.total_cmp(&a.seconds).then(a.travelled.total_cmp(&b.travelled));
             (row, a.cell).cmp(&(other, b.cell)).then(rest).then(a.ground_point.y.total_cmp(&b.ground_point.y))

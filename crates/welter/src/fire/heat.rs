@@ -4,10 +4,10 @@
 
 use super::plume::HeatLine;
 
-/// Heat is summed in units of one over this many kW/m².
+/// Heat is summed in whole units, of which this many make 1 kW/m².
 const FIXED_POINT_SCALE: f32 = 4096.0;
 
-/// What one flame would give one thing, if no solid is in the way.
+/// The heat that one flame gives one combustible, if no solid is in the way.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct HeatTransfer {
     pub slot: usize,
@@ -17,7 +17,8 @@ pub(super) struct HeatTransfer {
     pub line: HeatLine,
 }
 
-/// Things' heat adds up. Of the ground's only the hottest cell counts, so that the size of cells does not matter.
+/// The heat of burning things adds up. Of the burning ground only the hottest cell counts, so that the size
+/// of the cells does not matter.
 #[derive(Default)]
 pub(super) struct HeatSum {
     combustibles: u64,
@@ -25,7 +26,8 @@ pub(super) struct HeatSum {
 }
 
 impl HeatSum {
-    /// Says whether it counted.
+    /// Adds one flame's heat, and says whether it counted. `is_shielded` casts a ray, so it is called only if
+    /// the heat would count.
     pub fn add(&mut self, heat: f32, is_ground: bool, is_shielded: impl FnOnce() -> bool) -> bool {
         if heat <= if is_ground { self.ground } else { 0.0 } || is_shielded() {
             return false;

@@ -1,4 +1,5 @@
-//! Lighting and dousing by command. Each call takes effect at once, and its event comes with those of the next step.
+//! Lighting and dousing by command. Each call takes effect at once, and its event comes with those of the
+//! next step.
 
 use glam::Vec3;
 
@@ -8,8 +9,8 @@ use crate::base::{Id, Result};
 use crate::geometry::{Bounds, Parkable};
 
 impl Fires {
-    /// Has the next step begin with an order, so that it also reaches what is added until then. One for an id that
-    /// does not exist by then does nothing.
+    /// Queues an order for the start of the next step, so that it also reaches what is added until then. An
+    /// order for an id that does not exist by then does nothing.
     pub fn order(&mut self, order: FireOrder) -> Result<()> {
         if let FireOrder::IgniteAt(center, radius) | FireOrder::DouseAt(center, radius) = order {
             check_ball(center, radius)?;
@@ -30,8 +31,8 @@ impl Fires {
         self.pending_orders.clear();
     }
 
-    /// Lights a fire or a thing, however wet it is, and says whether it now burns. Without fuel it does not.
-    /// A patch is lit in the next step, at the fuel that is nearest to its position.
+    /// Lights a fire or a thing, however wet it is, and says whether it now burns. One with no fuel left does
+    /// not. A patch is lit in the next step, at the fuel that is nearest to its position.
     pub fn ignite(&mut self, id: Id) -> Result<bool> {
         if let Some(patch) = self.ground.patches.get_mut(id) {
             patch.is_ignition_pending = true;
@@ -48,6 +49,7 @@ impl Fires {
     }
 
     /// Puts out a fire or a thing and soaks it, or puts out all of a patch. What is left of its fuel stays.
+    #[doc(alias = "extinguish")]
     pub fn douse(&mut self, id: Id) -> Result<()> {
         if let Some(patch) = self.ground.patches.get_mut(id) {
             patch.front.clear();
@@ -80,6 +82,7 @@ impl Fires {
     }
 
     /// Douses all that a ball touches. The ground there will not burn for a minute.
+    #[doc(alias = "extinguish")]
     pub fn douse_at(&mut self, center: Vec3, radius: f32) -> Result<()> {
         self.for_each_touched(center, radius, |fires, id| _ = fires.douse(id))?;
         let tick = self.clock.tick();

@@ -1,4 +1,9 @@
 //! Fires, the things that they light, and fuel on the ground.
+//!
+//! Each flame radiates heat into a box-shaped plume, and a solid in between shields what is behind it. A
+//! flammable thing warms until it catches, and burns as one box. Ground fuel is a grid over which a front
+//! travels. A spatial index finds the things near each flame, so things that are cold and far from fire cost
+//! nothing. `spread` has the order of a tick.
 
 mod burning_cell;
 mod combustible;
@@ -40,7 +45,8 @@ use crate::math::{Checksum, Hashable, Pose};
 /// The lists of a step start with room for this many items, and keep whatever more they come to need.
 const INITIAL_CAPACITY: usize = 1024;
 
-/// All that burns or can burn. A tick costs by what burns and what is near that, however much else could.
+/// All that burns or can burn. The cost of a tick follows what is burning and what is near it, however much
+/// else could burn.
 ///
 /// ```
 /// # use welter::{Environment, Fire, FireShape, Flammable, Pose, Shape, glam::Vec3};
@@ -54,19 +60,21 @@ const INITIAL_CAPACITY: usize = 1024;
 /// assert!(env.heat(Vec3::new(2.0, 1.0, 0.0))? > 20.0);
 /// # Ok::<(), welter::Error>(())
 /// ```
+#[doc(alias("combustion", "fire spread", "wildfire"))]
 #[derive(Debug)]
 pub struct Fires {
     combustibles: SpatialIndex<Combustible>,
-    /// The sum of the digests of what the game said about each thing.
+    /// The sum of the digests of every combustible's description, so that a checksum need not visit them.
     descs_digest: u64,
-    /// Each with its slot, in id order. One that is lit and not listed is parked.
+    /// The id and slot of each combustible that is on fire, in id order. One that is lit and not listed here
+    /// is parked.
     burning: Vec<(Id, usize)>,
     ground: Ground,
     events: Vec<FireEvent>,
     pending_orders: Vec<FireOrder>,
-    /// What has been lit or doused since the last step.
+    /// The events of the commands that were given since the last step.
     order_events: Vec<FireEvent>,
-    /// What has been added or moved since then, and so may have come into water.
+    /// The combustibles that were added or moved since the last step, and so may have come into water.
     moved: Vec<Id>,
     clock: Clock,
     quenched: Scratch<Vec<FirePlume>>,
@@ -110,7 +118,7 @@ impl Fires {
         }
     }
 
-    /// Adds a fire, which burns at once, or moves or changes the one with this id.
+    /// Adds a fire that burns at once, or moves or changes the one with this id.
     pub fn set_source(&mut self, id: Id, fire: &Fire, position: Vec3) -> Result<()> {
         check_range("radius", fire.radius, 1.0e-3..=100.0)?;
         let settings = Flammable {
@@ -156,7 +164,8 @@ impl Fires {
         Ok(())
     }
 
-    /// Adds a patch of ground fuel, or moves or changes the one with this id. Its pose's tilt is ignored.
+    /// Adds a patch of ground fuel, or moves or changes the one with this id. A patch stays level, so the
+    /// tilt of `pose` is ignored.
     pub fn set_patch(&mut self, id: Id, fuel: &GroundFuel, pose: Pose) -> Result<()> {
         if self.combustibles.get(id).is_some() {
             return Err(Error::Invalid { field: "id", problem: "names a fire or a flammable thing already" });
@@ -206,9 +215,9 @@ impl Fires {
         self.ground.patches.remove(id).map(drop).ok_or(unknown(id))
     }
 
-    /// Removes every fire and flammable thing that `keep` turns down.
+    /// Removes every fire and flammable thing for which `keep` gives false.
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
-        // From the end, where a removal moves the fewest rows.
+        // Going from the end makes each removal move the fewest rows.
         for index in (0..self.thing_count()).rev() {
             let id = self.combustibles.slots().id_at(index);
             if !keep(id) {
@@ -217,12 +226,12 @@ impl Fires {
         }
     }
 
-    /// Removes every patch that `keep` turns down.
+    /// Removes every patch for which `keep` gives false.
     pub fn retain_patches(&mut self, keep: impl FnMut(Id) -> bool) {
         self.ground.patches.retain(keep);
     }
 
-    /// How a fire, a flammable thing or a patch is faring. A patch has the intensity of its fiercest cell, and
+    /// The state of a fire, a flammable thing or a patch. A patch has the intensity of its fiercest cell, and
     /// its `burnt` is the share of its grid that is scorched.
     pub fn burn(&self, id: Id) -> Result<Burn> {
         let of_patch = |patch: &Patch| Burn {
@@ -267,12 +276,13 @@ impl Fires {
         self.ground.patches.iter()
     }
 
-    /// One patch.
+    /// The patch of ground fuel with this id.
     pub fn patch(&self, id: Id) -> Result<&Patch> {
         self.ground.patches.get(id).ok_or(Error::Unknown { field: "patch", id })
     }
 
-    /// What began or ceased to burn in the last step: first by the orders before it, and then by itself in id order.
+    /// What began or ceased to burn in the last step. The events of commands come first, and the rest follow
+    /// in id order.
     pub fn events(&self) -> &[FireEvent] {
         &self.events
     }
@@ -282,7 +292,7 @@ impl Fires {
         self.combustibles.slots().len()
     }
 
-    /// How many times a flame warmed a thing in the last step: the measure of its cost.
+    /// How many times a flame warmed a thing in the last step, which measures that step's cost.
     #[cfg(feature = "test-support")]
     #[doc(hidden)]
     pub fn pairs_warmed(&self) -> usize {
@@ -294,7 +304,8 @@ impl Fires {
         self.combustibles.slots().refused() + self.ground.patches.refused() + self.ground.refused
     }
 
-    /// A digest of what the game has said about the fires and things. It costs the same however many there are.
+    /// A digest of what the game has said about the fires and things. It costs the same however many there
+    /// are.
     #[doc(hidden)]
     pub fn layout_checksum(&self) -> Checksum {
         Checksum::of(([self.combustibles.slots().capacity(), self.thing_count()], self.descs_digest))

@@ -1,4 +1,5 @@
-//! Outside the active zone a fire keeps its flames and its fuel, and gives no heat. A patch is parked whole.
+//! Parks fires outside the active zone. A parked fire keeps its flames and its fuel, and gives no heat. A
+//! patch is parked as a whole.
 
 use glam::{Vec3, Vec3Swizzles};
 
@@ -19,7 +20,8 @@ impl Combustible {
 }
 
 impl Patch {
-    /// `None` while it does not burn. It lies at the height of its fire.
+    /// Gives a sphere around the patch that reaches the height of its fire, or `None` while the patch does
+    /// not burn.
     fn sphere(&self) -> Option<BoundingSphere> {
         let (middle, ground_point) =
             (self.world_place(0.5 * self.cells().as_vec2()), self.ground_point(self.front.first()?.cell));

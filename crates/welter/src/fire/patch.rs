@@ -1,4 +1,7 @@
 //! A patch of ground fuel: its grid, and what has become of each cell.
+//!
+//! The grid is flat. The height of the ground in a cell is found with a ray only when fire comes near it, so
+//! an unlit patch casts none.
 
 use glam::{Mat3, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -14,30 +17,32 @@ use crate::base::{
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
-/// Lines between cells run this far over the ground, in metres.
+/// Rays between cells are cast this many metres over the ground.
 pub(super) const CLEARANCE: f32 = 0.12;
 /// Ground is looked for this many metres over and under a patch.
 const FARTHEST_GROUND: f32 = 200.0;
 
-/// A [`GroundFuel`] in the world. Its cells are numbered along its X, one row after another along its Z.
+/// A [`GroundFuel`] in the world. Its cells are numbered along its X axis, one row after another along its Z
+/// axis.
+#[doc(alias = "scorch")]
 #[derive(Debug)]
 pub struct Patch {
     pub(super) id: Id,
     pub(super) fuel: GroundFuel,
     pub(super) position: Vec3,
-    /// Its X axis in the world's X and Z.
+    /// The patch's X axis, as world X and Z.
     heading: Vec2,
     corner: Vec2,
     cells: UVec2,
-    /// The height over its position of each cell that has been lit.
+    /// For each cell that has been lit, the height of the ground over the patch's position.
     scorched: CopyOnWrite<Vec<Option<f32>>>,
     scorched_count: u32,
     scorched_digest: u64,
-    /// In the order of their cells.
+    /// The burning cells, in cell order.
     pub(super) front: Vec<BurningCell>,
-    /// Whether the last event said that it burns.
+    /// Whether the patch's last event said that it caught fire.
     pub(super) is_alight: bool,
-    /// Whether the next step is to light it.
+    /// Whether the next step is to light the patch.
     pub(super) is_ignition_pending: bool,
 }
 
@@ -56,7 +61,7 @@ clone_in_place!(Patch {
     is_ignition_pending
 });
 
-/// The corner of a checked fuel's grid, and its cells.
+/// Gives the corner of a fuel's grid, and its number of cells along X and Z. The fuel must have been checked.
 fn grid_of(fuel: &GroundFuel) -> Result<(Vec2, UVec2)> {
     let [corner, far] = fuel.outline.bounds();
     let cells = ((far - corner) / fuel.cell_size).map(libm::ceilf).max(Vec2::ONE);
@@ -131,7 +136,7 @@ impl Patch {
         !self.fuel.floats && underwater.is_some_and(|underwater| underwater(ground_point))
     }
 
-    /// It takes over what has burnt of `old`, if their grids are the same.
+    /// Makes a patch. If it replaces `old` and has the same grid, it takes over that one's scorch and fire.
     pub(super) fn new(id: Id, fuel: &GroundFuel, pose: Pose, old: Option<&mut Self>) -> Result<Self> {
         fuel.check().and(pose.check())?;
         let (corner, cells) = grid_of(fuel)?;
@@ -166,12 +171,12 @@ impl Patch {
             && self.fuel == *fuel
     }
 
-    /// Its settings.
+    /// The patch's settings.
     pub fn fuel(&self) -> &GroundFuel {
         &self.fuel
     }
 
-    /// How many cells it has along its X and Z.
+    /// How many cells the patch has along its X and Z axes.
     pub fn cells(&self) -> UVec2 {
         self.cells
     }
@@ -191,7 +196,7 @@ impl Patch {
         self.scorched_count as f32 * self.fuel.cell_size * self.fuel.cell_size
     }
 
-    /// A digest of [`scorched`](Self::scorched), which costs nothing.
+    /// A digest of [`scorched`](Self::scorched). It is kept up to date, so asking costs nothing.
     #[doc(hidden)]
     pub fn scorched_checksum(&self) -> Checksum {
         Checksum::of((self.scorched_digest, self.cells.to_array()))
@@ -209,7 +214,7 @@ impl Patch {
             / self.fuel.cell_size
     }
 
-    /// The world's point at a [`grid_place`](Self::grid_place), at the patch's own height.
+    /// The point in the world at a [`grid_place`](Self::grid_place), at the patch's own height.
     pub fn world_place(&self, place: Vec2) -> Vec3 {
         let plan = self.heading.rotate(self.corner + place * self.fuel.cell_size);
         self.position + Vec3::new(plan.x, 0.0, plan.y)
@@ -238,7 +243,7 @@ impl Patch {
         UVec2::new(cell % self.cells.x, cell / self.cells.x).as_vec2() + 0.5
     }
 
-    /// The ground under the middle of a cell that has been lit.
+    /// Gives the point on the ground under the middle of a cell that has been lit.
     pub(super) fn ground_point(&self, cell: u32) -> Vec3 {
         self.world_place(self.middle(cell)) + Vec3::Y * self.scorched[cell as usize].unwrap_or_default()
     }
@@ -254,7 +259,7 @@ impl Patch {
         self.scorched_digest = self.scorched_digest.wrapping_add(Checksum::of((cell, height)).to_bits());
     }
 
-    /// The least and the greatest column and row of the cells over or under a box.
+    /// Gives the least and the greatest column and row of the cells over or under a box.
     fn span(&self, area: Bounds) -> Option<[UVec2; 2]> {
         let (middle, half) = (self.grid_place(area.center()), area.half().xz());
         let (axis, last) = (self.heading.abs(), self.cells.as_vec2() - 1.0);
@@ -277,7 +282,7 @@ impl Patch {
         self.span(area).into_iter().flat_map(rows)
     }
 
-    /// The plumes that could warm a point, and some more.
+    /// Gives every plume that could warm a point, and perhaps some that cannot.
     pub(super) fn plumes_near(&self, point: Vec3) -> impl Iterator<Item = FirePlume> {
         let Flame { height, reach, .. } = self.fuel.flame;
         let span = self.span(Bounds::around(point, Vec3::splat(2.0 * height + reach + self.fuel.cell_size)));
@@ -293,7 +298,8 @@ impl Patch {
             .filter_map(|burning| self.plume(burning))
     }
 
-    /// The ground under a cell's middle between two world heights. Ground is found only as the fire nears it.
+    /// Casts a ray down through a cell's middle between two world heights, and gives the ground that it
+    /// meets. With no solid there or below, the ground is the patch's own level.
     pub(super) fn find_ground(
         &self,
         cell: u32,
@@ -314,7 +320,7 @@ impl Patch {
         }
     }
 
-    /// The unburnt fuel that is nearest to its position, and the ground there at any height.
+    /// Finds the unburnt cell that is nearest to the patch's position, and the ground there at any height.
     pub(super) fn nearest_fuel(&self, solids: &Solids) -> Option<(u32, Vec3)> {
         let (own, height) = (self.grid_place(self.position), self.position.y);
         let distance = |cell: &u32| self.middle(*cell).distance_squared(own);

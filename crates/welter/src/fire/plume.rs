@@ -1,4 +1,7 @@
 //! The heat around one flame.
+//!
+//! A flame is the box of its fuel, swept upward and downwind. Heat is greatest inside that volume, and falls
+//! to nothing at the flame's reach.
 
 use glam::{Mat3, Vec3};
 
@@ -7,12 +10,12 @@ use crate::base::Id;
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::Pose;
 
-/// The speed at which a flame's gas rises, in m/s. A wind as fast tilts it by 45°.
+/// The speed at which a flame's gas rises, in m/s. A wind of the same speed tilts the flame by 45°.
 const RISE_SPEED: f32 = 3.0;
 /// Each m/s of wind lengthens a flame by this share, up to double.
 const STRETCH: f32 = 0.1;
 
-/// A box that is turned any way.
+/// A box with any rotation.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OrientedBox {
     pub center: Vec3,
@@ -35,12 +38,13 @@ impl OrientedBox {
         self.center + self.basis * inside.max(-self.half).min(self.half)
     }
 
-    /// Halfway from its surface to its middle. A line from there clears the ground that it stands on.
+    /// Gives the point halfway from a point on the box's surface to its middle. A ray from there clears the
+    /// ground that the box stands on.
     pub fn within(&self, surface: Vec3) -> Vec3 {
         self.center.midpoint(surface)
     }
 
-    /// The share of a line from inside it that comes before it is well clear of its surface.
+    /// Gives the share of a segment, starting inside the box, at which it is 2 mm clear of the box.
     pub fn share_inside(&self, from: Vec3, to: Vec3) -> f32 {
         let [start, way] = [from - self.center, to - from].map(|it| self.basis.mul_transpose_vec3(it));
         ((self.half + 0.002 - start * way.signum()) / (way.abs() + 1.0e-9)).min_element()
@@ -53,48 +57,50 @@ impl OrientedBox {
 pub struct FirePlume {
     /// The thing or the patch.
     pub id: Id,
-    /// Which of a patch's cells.
+    /// The cell that burns, if `id` is a patch.
     pub cell: Option<u32>,
-    /// What it gives off at its fiercest, with its size counted in.
+    /// What the flame gives off at its fiercest, scaled to the size of its fuel.
     pub flame: Flame,
-    /// From 0 to 1.
+    /// How fiercely the fuel burns now, from 0 to 1.
     pub intensity: f32,
-    /// How long it has burnt, in seconds.
+    /// How long the fuel has burnt, in seconds.
     pub seconds: f64,
-    /// From its fuel to the tip of its flame, in metres.
+    /// The vector from the fuel to the tip of the flame, in metres.
     pub rise: Vec3,
     pub(super) obb: OrientedBox,
-    /// Whether the solids in its block are parts of what burns, and so hold no heat in.
+    /// Whether solids inside `obb` are parts of what burns. Such parts shield nothing from its heat.
     pub(super) has_parts: bool,
     /// How far the fire has come from what started it, in metres.
     pub(super) travelled: f32,
 }
 
 impl FirePlume {
-    /// The middle of its fuel.
+    /// The middle of the fuel, in metres.
     pub fn center(&self) -> Vec3 {
         self.obb.center
     }
 
-    /// How far its fuel reaches from there on each world axis.
+    /// How far the fuel reaches from its [`center`](Self::center) on each world axis, in metres.
     pub fn half_size(&self) -> Vec3 {
         self.obb.bounds().half()
     }
 
-    /// Where a flame one metre high has its tip in a wind.
+    /// The vector from base to tip of a flame that is one metre high in still air, when it stands in this
+    /// wind.
     pub fn lean(wind: Vec3) -> Vec3 {
         (Vec3::Y * RISE_SPEED + wind).normalize_or(Vec3::Y) * (1.0 + STRETCH * wind.length()).min(2.0)
     }
 
-    /// The box outside which it gives less than `least` heat.
+    /// Gives the box outside which the flame gives less than `least` heat, or `None` if it gives no more
+    /// anywhere.
     pub(super) fn range(&self, least: f32) -> Option<Bounds> {
         let (bounds, peak) = (self.obb.bounds(), self.flame.heat * self.intensity);
         let tip = Bounds { low: bounds.low + self.rise, high: bounds.high + self.rise };
         (peak > least).then(|| bounds.union(tip).grown(self.flame.reach * (1.0 - (least / peak).sqrt())))
     }
 
-    /// The flame is its fuel's box swept along its rise. Heat halves toward its tip, and outside it falls
-    /// as the square of what is left of its reach.
+    /// Gives the heat at a point, with no solids counted. It halves from the fuel to the flame's tip, and
+    /// outside the flame it falls as the square of what is left of its reach.
     #[inline]
     pub(super) fn heat(&self, point: Vec3) -> f32 {
         let along = (point - self.obb.nearest(point)).dot(self.rise) / (self.rise.length_squared() + 1.0e-12);
@@ -104,7 +110,7 @@ impl FirePlume {
         self.flame.heat * self.intensity * (1.0 - 0.5 * along) * near * near
     }
 
-    /// The most heat that a box gets, and where.
+    /// Gives the most heat that any point of a box gets, and that point.
     pub(super) fn heat_on(&self, obb: &OrientedBox) -> (f32, Vec3) {
         let [low, high] = [self.obb.nearest(obb.center), self.obb.center + self.rise].map(|toward| {
             let point = obb.nearest(toward);
@@ -113,9 +119,11 @@ impl FirePlume {
         if high.0 > low.0 { high } else { low }
     }
 
-    /// The line by which its heat comes to a point, or to the point's side of a thing.
+    /// Gives the line along which a solid would shield a point from this flame. The point may lie on a
+    /// combustible.
     pub(super) fn line(&self, point: Vec3, combustible: Option<(Id, &OrientedBox)>) -> HeatLine {
-        // A bed or a cell may reach under a wall, but its middle does not.
+        // A fire's bed or a cell of ground may reach under a wall, so the line starts at its middle, which
+        // does not.
         let from = if self.has_parts { self.obb.within(self.obb.nearest(point)) } else { self.obb.center };
         let to = combustible.map_or(point, |(_, obb)| obb.within(point));
         let open = [
@@ -133,7 +141,7 @@ impl FirePlume {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct HeatLine {
     ends: [Vec3; 2],
-    /// The stretch of it that lies between the two things, as shares.
+    /// The shares of the line at which it leaves the burning thing, and enters the warmed one.
     open: [f32; 2],
     ignore: [Option<Id>; 2],
 }

@@ -1,11 +1,12 @@
-//! What is under water goes out, and is soaked.
+//! Puts out and soaks the fires and things whose middles are under water.
 
 use super::combustible::Combustible;
 use super::underwater::UnderwaterTest;
 use super::{FirePlume, Fires};
 use crate::base::Tick;
 
-/// Water may rise over what neither burns nor moves, so this many things take their turn in each tick.
+/// Water may rise over a thing that neither burns nor moves. This many things are checked in each tick, in
+/// turn, to find those.
 const IDLE_CHECKS_PER_TICK: usize = 4;
 
 impl Combustible {
@@ -15,7 +16,7 @@ impl Combustible {
 }
 
 impl Fires {
-    /// What water put out in the last step, as it last burnt.
+    /// The flames that water put out in the last step, as they were just before.
     pub(crate) fn quenched(&self) -> &[FirePlume] {
         &self.quenched
     }

@@ -15,18 +15,18 @@ use crate::math::{Checksum, Hashable};
 #[non_exhaustive]
 #[serde(default = "Flame::of_wood", deny_unknown_fields)]
 pub struct Flame {
-    /// In the flame, in kW/m². About 2.5 hurts, and 12 lights wood.
+    /// The heat inside the flame, in kW/m². About 2.5 hurts, and 12 lights wood.
     pub heat: f32,
     /// How far the flame rises over its fuel in still air, in metres.
     pub height: f32,
     /// How far from the flame its heat is felt, in metres.
     pub reach: f32,
-    /// The smoke that it makes in a second, as the m² of view that this would block.
+    /// The smoke that the flame makes in a second, as the m² of view that this smoke would block.
     pub smoke: f32,
 }
 
 impl Flame {
-    /// See the fields.
+    /// A flame with these values of its four fields.
     pub const fn new(heat: f32, height: f32, reach: f32, smoke: f32) -> Self {
         Self { heat, height, reach, smoke }
     }
@@ -44,18 +44,19 @@ impl Flame {
 }
 
 /// A fire that burns from the start. Once it is out, only a command lights it again.
+#[doc(alias("fire emitter", "fire source"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(default = "Fire::campfire", deny_unknown_fields)]
 pub struct Fire {
-    /// Of its bed, which lies on its position, in metres.
+    /// The radius of the fire's bed, which lies on its position, in metres.
     pub radius: f32,
-    /// The seconds that it burns. The presets' is infinite.
+    /// How many seconds the fire burns. It is infinite in the presets.
     pub fuel: f32,
-    /// What it gives off.
+    /// The heat and smoke that the fire gives off.
     pub flame: Flame,
-    /// Whether it burns on under a water's surface, as a flare does, or a lamp in a ship's hold.
+    /// Whether the fire burns on under a water's surface, as a flare does, or a lamp in a ship's hold.
     pub is_waterproof: bool,
 }
 
@@ -88,36 +89,41 @@ impl Fire {
 }
 
 /// What a thing that can catch fire is made of.
+#[doc(alias("burnable", "combustible"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(default = "Flammable::wood", deny_unknown_fields)]
 pub struct Flammable {
-    /// The least steady heat that lights it when dry, in kW/m². Heat never lights one whose threshold is infinite.
+    /// The least steady heat that lights the thing when it is dry, in kW/m². If this is infinite, heat never
+    /// lights it.
     pub ignition: f32,
-    /// The seconds that it takes to warm or cool by 63%. Its flames take 40% as long to grow.
+    /// How many seconds the thing takes to warm or cool by 63%. Its flames take 40% as long to grow.
     pub warm_seconds: f32,
-    /// The seconds that it burns. It may be infinite.
+    /// How many seconds the thing burns. It may be infinite.
     pub fuel: f32,
-    /// How wet it is at first, and again whenever this is changed: 0 to 1. It feels `(1 - wetness)²` of the heat.
+    /// How wet the thing is at first, and again whenever this field is changed: 0 to 1. The thing absorbs
+    /// `(1 - wetness)²` of the heat that reaches it.
     pub wetness: f32,
-    /// The seconds from soaked to dry, which may be infinite. Each 10 kW/m² dries it as much again.
+    /// How many seconds the thing takes from soaked to dry. It may be infinite. Each 10 kW/m² of heat adds as
+    /// much drying again.
     pub drying_seconds: f32,
-    /// What a one-metre cube of it gives off. Height and reach grow with the root of its size, and smoke with its size.
+    /// What a one-metre cube of the material gives off. Height and reach grow with the square root of the
+    /// thing's size, and smoke with its size.
     pub flame: Flame,
-    /// Whether it stays dry under a water's surface, as cargo in a ship's hold does.
+    /// Whether the thing stays dry under a water's surface, as cargo in a ship's hold does.
     pub is_waterproof: bool,
 }
 
 impl Flammable {
-    /// Slow to catch, and slow to burn.
+    /// Wood is slow to catch, and slow to burn.
     pub const WOOD: Self = Self::new(12.0, 5.0, 30.0, Flame::new(50.0, 1.3, 2.0, 4.0));
-    /// Soon alight, and soon gone.
+    /// Cloth is soon alight, and soon gone.
     pub const CLOTH: Self = Self::new(8.0, 1.5, 10.0, Flame::new(35.0, 1.1, 1.5, 2.0));
-    /// Catches at once, and burns hot and black.
+    /// Oil catches at once, and burns hot and black.
     pub const OIL: Self = Self::new(5.0, 0.5, 20.0, Flame::new(80.0, 2.2, 3.0, 14.0));
 
-    /// Something dry, which takes five minutes to dry again.
+    /// A dry material that takes five minutes to dry again once it is soaked.
     pub const fn new(ignition: f32, warm_seconds: f32, fuel: f32, flame: Flame) -> Self {
         Self {
             ignition,
@@ -156,39 +162,43 @@ impl Flammable {
     }
 }
 
-/// A patch of grass or spilled oil, which burns as a front. It lies on whatever solids are there, or else at its
-/// own height.
+/// A patch of grass or spilled oil, which burns as a front. It lies on whatever solids are there, or else at
+/// its own height.
+#[doc(alias("wildfire", "grass fire", "oil slick"))]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
 #[non_exhaustive]
 #[serde(default = "GroundFuel::lawn", deny_unknown_fields)]
 pub struct GroundFuel {
-    /// Its edge. If its bounds or [`cell_size`](Self::cell_size) change, the patch starts afresh.
+    /// The edge of the patch. If its bounds or [`cell_size`](Self::cell_size) change, the patch starts
+    /// afresh.
     pub outline: Region,
-    /// Paths and clearings. One must be a cell wide to stop the fire.
+    /// The regions with no fuel, such as paths and clearings. A region must be a cell wide to stop the fire.
+    #[doc(alias = "firebreak")]
     pub bare: Arc<[Region]>,
-    /// In metres.
+    /// The side of a cell of the patch's grid, in metres.
     pub cell_size: f32,
     /// How fast the front moves on level ground in still air, in m/s.
     pub speed: f32,
-    /// The seconds that each spot burns.
+    /// How many seconds each cell burns.
     pub burn_seconds: f32,
-    /// The heat from another fire that lights it, in kW/m².
+    /// The heat from another fire that lights the fuel, in kW/m².
     pub ignition: f32,
-    /// From 0 to 1. It slows the front, and from 0.5 on nothing lights it.
+    /// How wet the fuel is, from 0 to 1. Wetness slows the front, and from 0.5 on nothing lights the fuel.
     pub wetness: f32,
-    /// How far, in metres, fire may have come from the match or the source that started it. It may be infinite.
+    /// How far, in metres, fire may travel from the command or the source that started it, and still light
+    /// this fuel. It may be infinite.
     pub allowance: f32,
-    /// Whether it lies at its own height over ground that is far below, as oil does on water.
+    /// Whether the fuel lies at the patch's own height where the ground is far below, as oil does on water.
     pub floats: bool,
-    /// What it gives off. The smoke is that of one m².
+    /// What the burning fuel gives off. The smoke is that of one m².
     pub flame: Flame,
 }
 
 impl GroundFuel {
     /// The most cells in a patch.
     pub const MAX_CELLS: usize = 1 << 20;
-    /// The most cells along one side of it.
+    /// The most cells along one side of a patch.
     pub const MAX_SIDE: usize = 1 << 13;
     /// The most bare regions in a patch.
     pub const MAX_BARE: usize = 256;
@@ -213,7 +223,7 @@ impl GroundFuel {
         Self::grass(Region::circle(10.0))
     }
 
-    /// Spilled oil. It burns to its edge.
+    /// Spilled oil, which burns right to its edge.
     pub fn oil(outline: Region) -> Self {
         Self {
             cell_size: 0.35,
@@ -245,7 +255,7 @@ impl GroundFuel {
         Self { wetness, ..self }
     }
 
-    /// Whether there is fuel at a point of its own frame.
+    /// Whether there is fuel at a point of the patch's own frame.
     pub fn covers(&self, point: Vec2) -> bool {
         self.outline.contains(point) && !self.bare.iter().any(|bare| bare.contains(point))
     }

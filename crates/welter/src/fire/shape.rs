@@ -10,7 +10,8 @@ use crate::math::random;
 
 /// A [`Shape`] made ready to burn. It never changes, and clones share it.
 ///
-/// The rules go by the box around it, in its own frame. Flames are drawn on its surface.
+/// The rules use only the box around the shape, in the shape's own frame. Flames are drawn on its real
+/// surface.
 #[derive(Clone, Debug)]
 pub struct FireShape(Arc<(Bounds, [Vec3; FireShape::SPOTS])>);
 
@@ -36,17 +37,17 @@ impl FireShape {
         Ok(Self(Arc::new((bounds, scatter(&faces)))))
     }
 
-    /// Points on its surface. However few of the first are taken, they are spread over all of it.
+    /// Points on the shape's surface. However few of the first are taken, they are spread over all of it.
     pub fn spots(&self) -> &[Vec3; Self::SPOTS] {
         &self.0.1
     }
 
-    /// The middle of the box around it.
+    /// The middle of the box around the shape, in the shape's frame.
     pub fn center(&self) -> Vec3 {
         self.bounds().center()
     }
 
-    /// From there to a corner of that box, in metres.
+    /// The distance from [`center`](Self::center) to a corner of the box around the shape, in metres.
     pub fn radius(&self) -> f32 {
         self.bounds().half().length()
     }
@@ -56,7 +57,8 @@ impl FireShape {
     }
 }
 
-/// Each point is the farthest from those before it, of a few drawn by area (Mitchell's best candidate, 1991).
+/// Spreads points evenly over triangles. Each is the farthest from those before it, of a few that are drawn
+/// by area (Mitchell's best candidate, 1991).
 fn scatter(faces: &[[Vec3; 3]]) -> [Vec3; FireShape::SPOTS] {
     let mut total = 0.0;
     let mut add_area = |&[a, b, c]: &[Vec3; 3]| {

@@ -1,5 +1,6 @@
-//! One tick of fire. All heat is worked out before anything changes, and is summed in whole numbers, so
-//! the order of work cannot matter.
+//! One tick of fire.
+//!
+//! All heat is worked out before anything changes, so the order in which flames are visited cannot matter.
 
 use glam::Vec3;
 
@@ -52,14 +53,16 @@ impl Fires {
         });
     }
 
-    /// Gives each combustible the heat that `radiate` listed for it, and lights those that are now hot enough.
+    /// Gives each combustible the heat that `radiate` listed for it, and lights those that are now hot
+    /// enough.
     fn absorb_heat(&mut self, solids: &Solids, clock: &Clock, underwater: UnderwaterTest) {
         self.transfers.sort_unstable_by(|a, b| {
             a.slot.cmp(&b.slot).then(b.heat.total_cmp(&a.heat)).then(a.travelled.total_cmp(&b.travelled))
         });
         let before = self.burning.len();
         for transfers in self.transfers.chunk_by(|a, b| a.slot == b.slot) {
-            // The hottest transfer comes first, so a new fire inherits the distance travelled by the flame that warms it most.
+            // The hottest transfer comes first, so a new fire inherits the distance travelled by the flame
+            // that warms it most.
             let (mut total, mut travelled) = (HeatSum::default(), None);
             for transfer in transfers {
                 if total.add(transfer.heat, transfer.is_ground, || transfer.line.is_shielded(solids)) {

@@ -1,4 +1,4 @@
-//! Axis-aligned boxes.
+//! Axis-aligned bounding boxes.
 
 use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,8 @@
-//! A tree of numbered boxes that proposes candidates: an R-tree (Guttman, 1984) whose nodes try eight boxes at once.
+//! A bounding volume hierarchy over numbered boxes, which proposes the candidates for an exact test. It is an
+//! R-tree (Guttman, 1984) whose nodes test eight boxes at once.
 //!
-//! Its layout depends on its history, so no result may depend on the order in which it offers them.
+//! The tree's layout depends on the history of its changes, so no result may depend on the order in which it
+//! offers boxes.
 
 #![expect(clippy::disallowed_types, reason = "lanes are never summed, and only propose candidates")]
 
@@ -12,7 +14,7 @@ use crate::base::clone_in_place;
 const WIDTH: usize = 8;
 const NO_NODE: u32 = u32::MAX;
 
-/// Four boxes, by axis.
+/// Four boxes, stored by axis so that SIMD tests them together.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds4 {
     pub low: [Vec4; 3],
@@ -26,9 +28,9 @@ impl Bounds4 {
     }
 }
 
-/// What a query can touch.
+/// A region to search the tree with.
 pub(crate) trait BvhQuery {
-    /// A bit for each box that it may touch.
+    /// Gives one bit for each of four boxes, which is set if the region may touch that box.
     fn overlap_mask(&self, boxes: &Bounds4) -> u32;
 }
 
@@ -50,7 +52,7 @@ impl<F: Fn(Bounds) -> bool> BvhQuery for F {
     }
 }
 
-/// The number of an item in a leaf, or else of a node, and its box.
+/// An entry of a node, with its box. The number is an item's in a leaf, and a node's otherwise.
 type Child = (u32, Bounds);
 
 #[derive(Clone, Copy, Debug)]
@@ -93,7 +95,7 @@ impl Node {
 pub(crate) struct Bvh {
     nodes: Vec<Node>,
     root: Option<u32>,
-    /// The first unused node. Each one's `parent` is the next.
+    /// The first unused node. The `parent` of an unused node is the next unused one.
     spare: Option<u32>,
     leaf_of: Vec<u32>,
 }
@@ -109,7 +111,7 @@ impl Bvh {
         bvh
     }
 
-    /// Fills every node but the last of each level.
+    /// Builds a subtree from the top down, filling every node but the last of each level.
     fn build(&mut self, items: &mut [Child]) -> Child {
         if items.len() <= WIDTH {
             return self.add_node(items, true);
@@ -150,7 +152,7 @@ impl Bvh {
         }
     }
 
-    /// Mends the boxes that a node's ancestors hold.
+    /// Updates the boxes that a node's ancestors hold, as far up as they change.
     fn refit(&mut self, mut node: u32) {
         while self.root != Some(node) {
             let (parent, bounds) = (self.nodes[node as usize].parent, self.nodes[node as usize].bounds());
@@ -166,14 +168,14 @@ impl Bvh {
 
     pub fn insert(&mut self, index: usize, bounds: Bounds) {
         self.leaf_of.resize(self.leaf_of.len().max(index + 1), NO_NODE);
-        // Nodes are seldom under a third full, so with this much room moving things allocate nothing.
+        // Nodes are seldom under a third full, so with this much room a moving item causes no allocation.
         self.nodes.reserve((self.leaf_of.len() / 2 + WIDTH).saturating_sub(self.nodes.len()));
         let Some(mut node) = self.root else {
             self.root = Some(self.add_node(&[(index as u32, bounds)], true).0);
             return;
         };
         while !self.nodes[node as usize].is_leaf {
-            // The one that grows least, and of those the smallest.
+            // The box goes under the child that it enlarges least, and of those under the smallest.
             let cost =
                 |&(_, old): &Child| (side_sum(old.union(bounds)) - side_sum(old)) + 0.01 * side_sum(old);
             let costs = self.nodes[node as usize].iter().map(|child| (cost(&child), child.0));
@@ -244,7 +246,7 @@ impl Bvh {
     }
 }
 
-/// The sum of its sides. Unlike area, it tells flat boxes and points apart.
+/// Gives the sum of a box's three sides. Unlike its area, that tells a line from a point.
 fn side_sum(bounds: Bounds) -> f32 {
     (bounds.high - bounds.low).element_sum()
 }

@@ -72,7 +72,8 @@ fn parry_hull(mut points: Vec<Vec3>) -> Result<Polytope> {
         .ok_or(NO_VOLUME)
 }
 
-/// Whether no point sticks out of a face by a volume that matters. A huge cloud is sampled.
+/// Whether no point sticks out of a face of the hull by a volume that matters. Of a huge cloud only a sample
+/// is tried.
 fn encloses(hull: &Polytope, points: &[Vec3]) -> bool {
     let stride = 1 + points.len() / (1 + (1 << 24) / hull.triangles.len());
     hull.triangles.iter().all(|&triangle| {
@@ -111,7 +112,7 @@ fn edges([a, b, c]: [u32; 3]) -> [(u32, u32); 3] {
 
 /// Gathers triangles into flat faces, and gives each face's boundary as directed edges.
 fn face_outlines(hull: &Polytope) -> Vec<Vec<(u32, u32)>> {
-    // A large triangle knows its plane best, so faces grow from the largest.
+    // A large triangle has the most precise plane, so faces are grown from the largest.
     let mut triangles = hull.triangles.clone();
     let size = |triangle: &[u32; 3]| hull.area_normal(*triangle).length_squared();
     triangles.sort_by(|a, b| size(b).total_cmp(&size(a)));

@@ -10,9 +10,9 @@ use crate::math::{Pose, rotation_matrix};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Leaf<'a> {
-    /// Neither a compound nor a scaled shape.
+    /// The part's own shape, which is neither a compound nor a scaled shape.
     pub shape: &'a Shape,
-    /// Rotation, scale and shear, from the leaf's frame to the whole shape's.
+    /// The rotation, scale and shear from the leaf's frame to the whole shape's.
     pub basis: Mat3,
     /// The leaf's origin in the whole shape's frame, in metres.
     pub origin: Vec3,
@@ -53,7 +53,8 @@ impl Leaf<'_> {
     /// The corners of the leaf's convex hull, in the whole shape's frame. Round shapes are faceted. A
     /// hull with more than `max_corners`, which is at least 8, is simplified with its volume and centre kept.
     ///
-    /// Physics engines often mismeasure the hull of a finely tessellated mesh. Give them these instead.
+    /// Physics engines often mismeasure the hull of a finely tessellated mesh. Give them these corners
+    /// instead.
     pub fn hull_corners(&self, max_corners: usize) -> Result<Vec<Vec3>> {
         check_count("max_corners", max_corners, 8..=usize::MAX)?;
         Ok(Polytope::hull(&self.outline(), max_corners)?.vertices)

@@ -1,4 +1,6 @@
-//! Shapes, their convex hulls, and the solid world made of them.
+//! Shapes, the spatial index, the solid world and the active zone.
+//!
+//! Every system queries these, and they import no system.
 
 mod bounds;
 mod bvh;

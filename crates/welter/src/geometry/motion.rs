@@ -6,22 +6,22 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable, Pose};
 
-/// How a dynamic body answers a force.
+/// The mass and inertia of a dynamic body, and the gravity that it feels.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MassProperties {
-    /// In kilograms.
+    /// The body's mass, in kilograms.
     pub mass: f32,
     /// The centre of mass in the body's frame, in metres.
     pub center: Vec3,
-    /// The inverse inertia about that centre, along world axes. It is zero about a locked axis.
+    /// The inverse inertia about the centre of mass, along world axes. It is zero about a locked axis.
     pub inverse_inertia: Mat3,
     /// The gravity that this body feels, in m/s². Lift follows it, so density alone decides what floats.
     pub gravity: Vec3,
 }
 
 impl MassProperties {
-    /// See the fields.
+    /// Mass properties with these values of the four fields.
     pub const fn new(mass: f32, center: Vec3, inverse_inertia: Mat3, gravity: Vec3) -> Self {
         Self { mass, center, inverse_inertia, gravity }
     }
@@ -36,16 +36,18 @@ impl MassProperties {
 }
 
 /// A body's state at the start of a tick.
+#[doc(alias = "rigid body")]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BodyMotion {
-    /// Of the body's frame, which is its shape's.
+    /// The pose of the body's frame, which is also its shape's frame.
     pub pose: Pose,
-    /// Of the centre of mass, in m/s.
+    /// The velocity of the centre of mass, in m/s.
     pub linear_velocity: Vec3,
-    /// About world axes, in rad/s.
+    /// The spin about world axes, in rad/s.
     pub angular_velocity: Vec3,
-    /// `None` for a sensor, which learns whether it is in water and is never pushed.
+    /// The body's mass properties. They are `None` for a sensor, which learns whether it is in water and is
+    /// never pushed.
     pub mass: Option<MassProperties>,
 }
 
@@ -60,7 +62,8 @@ impl BodyMotion {
         Self { pose, linear_velocity, angular_velocity, mass: Some(mass) }
     }
 
-    /// Something that the game moves itself, such as a character. Its speed is found from its poses.
+    /// A body that the game moves itself, such as a character. Its speed is found from its poses.
+    #[doc(alias("trigger", "kinematic"))]
     pub const fn sensor(pose: Pose) -> Self {
         Self { pose, linear_velocity: Vec3::ZERO, angular_velocity: Vec3::ZERO, mass: None }
     }

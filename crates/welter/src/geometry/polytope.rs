@@ -1,4 +1,4 @@
-//! A closed convex surface of triangles, and its measures.
+//! A closed convex surface of triangles, and the moments of the volume inside it.
 
 use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Result, check_vector, require};
 use crate::math::{Checksum, Hashable, outer};
 
-/// Triangles wind anticlockwise seen from outside.
+/// A convex solid whose triangles wind anticlockwise when seen from outside.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Polytope {
     pub vertices: Vec<Vec3>,
@@ -50,7 +50,7 @@ impl Polytope {
         (b - a).cross(c - a)
     }
 
-    /// Sums tetrahedra that share the mean vertex.
+    /// Integrates the volume as a sum of tetrahedra, one for each triangle, that share the mean vertex.
     pub fn moments(&self) -> VolumeMoments {
         let apex = self.vertices.iter().sum::<Vec3>() / self.vertices.len() as f32;
         let (mut volume, mut first, mut second) = (0.0, Vec3::ZERO, Mat3::ZERO);

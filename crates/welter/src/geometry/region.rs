@@ -1,4 +1,4 @@
-//! A region of the ground plan.
+//! Regions of the ground seen from above, which outline lakes, dry land and ground fuel.
 
 use std::sync::Arc;
 
@@ -9,27 +9,28 @@ use crate::base::{MAX_DISTANCE, Result, check_count, check_point, check_range};
 use crate::math::{Checksum, Hashable};
 
 /// A region seen from above. Every `Vec2` is X and Z in the frame of its water or its patch, in metres.
+#[doc(alias("area", "outline", "footprint"))]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
 #[serde(deny_unknown_fields)]
 pub enum Region {
     /// A disc.
     Circle {
-        /// Its middle, in metres.
+        /// The middle of the disc, in metres.
         center: Vec2,
-        /// From there to its edge, in metres.
+        /// The radius of the disc, in metres.
         radius: f32,
     },
     /// A rectangle along the frame's axes.
     Rectangle {
-        /// Its middle, in metres.
+        /// The middle of the rectangle, in metres.
         center: Vec2,
-        /// The length of its sides, in metres.
+        /// The lengths of the rectangle's sides, in metres.
         size: Vec2,
     },
     /// Any polygon. Where it crosses itself, the even-odd rule says what is inside.
     Polygon {
-        /// In metres, in order, either way round.
+        /// The corners in metres, in order around the polygon. Either direction will do.
         corners: Arc<[Vec2]>,
     },
 }
@@ -78,7 +79,7 @@ impl Region {
         }
     }
 
-    /// The least and the greatest corner of the box around it.
+    /// The least and the greatest corner of the box around the region.
     pub fn bounds(&self) -> [Vec2; 2] {
         match self {
             Self::Circle { center, radius } => [*center - *radius, *center + *radius],

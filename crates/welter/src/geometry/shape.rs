@@ -1,4 +1,4 @@
-//! The description of a shape, and its check.
+//! The description of a shape, from which solids, floating bodies and flammable things are all made.
 
 use std::{ops::RangeInclusive, sync::Arc};
 
@@ -7,51 +7,53 @@ use glam::{UVec2, Vec2, Vec3};
 use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range};
 use crate::math::Pose;
 
-/// A shape in its own frame, in metres. Primitives are centred on the origin, and round ones stand
-/// along Y. Sizes are whole lengths, as in Bevy and Avian.
+/// A shape in its own frame, in metres. Primitives are centred on the origin, and round ones stand along Y.
+/// Sizes are whole lengths, as in Bevy and Avian.
 ///
-/// Making one never fails: it is checked where it is used.
+/// Making a shape never fails. It is checked where it is used.
+#[doc(alias = "collider")]
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
 #[non_exhaustive]
 pub enum Shape {
     /// A ball.
     Sphere {
-        /// From the centre to the surface, in metres.
+        /// The ball's radius, in metres.
         radius: f32,
     },
     /// A box.
     Cuboid {
-        /// The length of its sides, in metres.
+        /// The lengths of the box's sides, in metres.
         size: Vec3,
     },
     /// A cylinder with a half ball on each end.
     Capsule {
-        /// Of the cylinder and its ends, in metres.
+        /// The radius of the cylinder and of its ends, in metres.
         radius: f32,
-        /// Of the straight part, in metres. It may be zero.
+        /// The length of the straight part, in metres. It may be zero.
         length: f32,
     },
     /// A cylinder with flat ends.
     Cylinder {
-        /// From the axis to the wall, in metres.
+        /// The cylinder's radius, in metres.
         radius: f32,
-        /// From end to end, in metres.
+        /// The length from end to end, in metres.
         height: f32,
     },
     /// A cone with its tip up. The origin is halfway between base and tip.
     Cone {
-        /// Of the base, in metres.
+        /// The radius of the base, in metres.
         radius: f32,
-        /// From base to tip, in metres.
+        /// The height from base to tip, in metres.
         height: f32,
     },
     /// The convex hull of some points.
     ConvexHull {
-        /// In metres, in any order. Points inside the hull are ignored.
+        /// The points in metres, in any order. Those inside the hull are ignored.
         points: Arc<[Vec3]>,
     },
     /// A triangle mesh, which need not be watertight. It displaces water as its convex hull.
+    #[doc(alias = "trimesh")]
     Mesh {
         /// The corners, in metres.
         vertices: Arc<[Vec3]>,
@@ -65,7 +67,7 @@ pub enum Shape {
     },
     /// A shape stretched along its own axes.
     Scaled {
-        /// What is stretched.
+        /// The shape that is stretched.
         shape: Arc<Shape>,
         /// The factor on each axis. A negative one mirrors.
         scale: Vec3,
@@ -120,8 +122,9 @@ impl Shape {
         Self::Mesh { vertices: vertices.into_iter().collect(), triangles: triangles.into_iter().collect() }
     }
 
-    /// Terrain as a [`Shape::Mesh`], centred on the origin and `size` metres along X and Z. `heights`
-    /// holds rows of `columns` values along X, one row after another along Z.
+    /// Terrain as a [`Shape::Mesh`], centred on the origin and `size` metres along X and Z. `heights` holds
+    /// rows of `columns` values along X, one row after another along Z.
+    #[doc(alias("heightfield", "heightmap", "terrain"))]
     pub fn height_field(heights: &[f32], columns: usize, size: Vec2) -> Result<Self> {
         check_count("heights", heights.len(), 4..=Self::MAX_POINTS / 2)?;
         check_count("columns", columns, 2..=heights.len() / 2)?;
@@ -157,7 +160,7 @@ impl Shape {
         if scale == Vec3::ONE { self } else { Self::Scaled { shape: Arc::new(self), scale } }
     }
 
-    /// Whether the two are equal, at no cost where one is a clone of the other.
+    /// Whether two shapes are equal. Where one is a clone of the other, their points are not compared.
     #[doc(hidden)]
     pub fn is_copy_of(&self, other: &Self) -> bool {
         match (self, other) {

@@ -1,12 +1,17 @@
-//! Things with ids, which can also be found by where they are.
+//! A table of items with ids, which can also be searched by position.
+//!
+//! Each item has a slot that never moves, and a box in a [`Bvh`]. A change to one item updates only its
+//! branch of the tree. That slowly makes the tree worse, so it is built afresh each time the number of items
+//! doubles.
 
 use super::{Bounds, Bvh, BvhQuery};
 use crate::base::{Id, Result, Table, clone_in_place};
 
-/// One that has moved gets this much room in the tree, in metres, so that most moves leave the tree alone.
+/// An item that has moved gets a box in the tree that is this many metres too large, so that most later moves
+/// leave the tree alone.
 const MOVE_MARGIN: f32 = 0.5;
 
-/// A change to one updates only its branch of the tree. When it is full a new one is refused and counted.
+/// Items that can be found by id or by position. When the index is full, a new item is refused and counted.
 #[derive(Debug)]
 pub(crate) struct SpatialIndex<T> {
     slot_of: Table<usize>,
@@ -57,7 +62,7 @@ impl<T> SpatialIndex<T> {
         &self.slots[slot].as_ref().expect("the slot is in use").0
     }
 
-    /// It must stay inside the bounds that it was set with.
+    /// Gives an item to change. The item must stay inside the bounds that it was set with.
     pub fn at_mut(&mut self, slot: usize) -> &mut T {
         &mut self.slots[slot].as_mut().expect("the slot is in use").0
     }
@@ -88,7 +93,7 @@ impl<T> SpatialIndex<T> {
             }
         };
         self.slots[slot] = Some((item, room));
-        // Inserting one by one makes a poorer tree, so a growing one is rebuilt each time it doubles.
+        // Inserting items one by one makes a poorer tree, so a growing tree is rebuilt each time it doubles.
         if self.slot_of.len() >= 2 * self.built_with.max(32) {
             self.rebuild();
         }
@@ -99,14 +104,15 @@ impl<T> SpatialIndex<T> {
         let slot = self.slot_of.remove(id)?;
         self.bvh.remove(slot);
         self.free.push(slot);
-        // Things that come and go cause no rebuild, and a new level does.
+        // The count is lowered only when most items are gone. A new level then causes rebuilds as it loads,
+        // and items that come and go do not.
         if self.slot_of.len() < self.built_with / 4 {
             self.built_with = self.slot_of.len();
         }
         self.slots[slot].take().map(|(item, _)| item)
     }
 
-    /// Changes every item. `change` gives its new bounds.
+    /// Changes every item, and rebuilds the tree. `change` gives the item's new bounds.
     pub fn move_all(&mut self, mut change: impl FnMut(&mut T) -> Bounds) {
         self.slots.iter_mut().flatten().for_each(|(item, room)| *room = change(item));
         self.rebuild();
@@ -127,7 +133,8 @@ impl<T> SpatialIndex<T> {
         Ok(slot)
     }
 
-    /// Whether it has grown enough since it was built whole that queries would gain from a [`rebuild`](Self::rebuild).
+    /// Whether the index has grown enough since it was built whole that queries would gain from a
+    /// [`rebuild`](Self::rebuild).
     pub fn needs_rebuild(&self) -> bool {
         self.slot_of.len() > 64 + self.built_with + self.built_with / 16
     }

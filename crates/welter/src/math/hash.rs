@@ -1,4 +1,6 @@
-//! Checksums of game state, and randomness as a hash.
+//! Checksums of game state, and random numbers that are hashes of a key.
+//!
+//! No generator keeps state, so a draw does not depend on how many were made before it, or on which thread.
 
 use std::fmt;
 
@@ -8,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Pose;
 use crate::base::Id;
 
-/// A 64-bit digest that is the same on every CPU. It finds accidents; it does not stop forgery.
+/// A 64-bit digest that is the same on every CPU. It finds accidents, and does not stop forgery.
 ///
 /// ```
 /// # use welter::{Environment, glam::Vec3};
@@ -17,11 +19,12 @@ use crate::base::Id;
 /// sum.add(Vec3::new(1.0, 2.0, 3.0)); // state of the game's own
 /// println!("{sum}");
 /// ```
+#[doc(alias("hash", "desync", "determinism"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Checksum(u64);
 
 impl Checksum {
-    /// Mixes a value in. Order matters.
+    /// Mixes a value into the digest. The order of values matters.
     pub fn add(&mut self, value: impl Hashable) {
         value.add_to(self);
     }
@@ -52,7 +55,7 @@ pub trait Hashable {
 }
 
 impl Hashable for u64 {
-    /// The increment and finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
+    /// Mixes the bits with the increment and the finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
     fn add_to(&self, sum: &mut Checksum) {
         let mut bits = (sum.0 ^ self).wrapping_add(0x9e37_79b9_7f4a_7c15);
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -72,7 +75,7 @@ macro_rules! hash_as {
     )*};
 }
 
-// Adding zero turns -0 into +0: CPUs disagree on the sign of `max(0.0, -0.0)`.
+// Adding zero turns -0 into +0, because CPUs disagree on the sign of `max(0.0, -0.0)`.
 hash_as! {
     f32: |value| (value + 0.0).to_bits();
     f64: |value| (value + 0.0).to_bits();
@@ -122,6 +125,7 @@ impl<A: Hashable, B: Hashable> Hashable for (A, B) {
 }
 
 /// A number in `0.0..1.0` that depends on `key` alone, and is the same on every CPU.
+#[doc(alias("rng", "rand"))]
 pub fn random(key: impl Hashable) -> f32 {
     (Checksum::of(key).0 >> 40) as f32 / (1 << 24) as f32
 }

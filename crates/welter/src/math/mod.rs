@@ -1,4 +1,7 @@
 //! Arithmetic that gives the same bits on every CPU.
+//!
+//! Game code uses only `+ - * /`, square roots, `libm` and the functions here. The platform's own
+//! trigonometry, and glam's SIMD types, round differently from one CPU to the next.
 
 mod hash;
 mod pose;

@@ -1,4 +1,4 @@
-//! Positions and rotations in scalar arithmetic: glam's quaternions round differently on each CPU.
+//! Positions and rotations in scalar arithmetic, because glam's quaternions round differently on each CPU.
 
 use glam::{Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -6,26 +6,27 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Result, check_point, check_range};
 
 /// Where something is and how it is turned.
+#[doc(alias("transform", "isometry"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(default, deny_unknown_fields)]
 pub struct Pose {
-    /// In metres.
+    /// The position, in metres.
     pub position: Vec3,
-    /// A unit quaternion.
+    /// The rotation, as a unit quaternion.
     pub rotation: Quat,
 }
 
 impl Pose {
-    /// At the origin, not turned.
+    /// The pose at the origin, with no rotation.
     pub const IDENTITY: Self = Self::at(Vec3::ZERO);
 
-    /// At `position`, turned by `rotation`.
+    /// The pose at `position`, turned by `rotation`.
     pub const fn new(position: Vec3, rotation: Quat) -> Self {
         Self { position, rotation }
     }
 
-    /// At `position`, not turned.
+    /// The pose at `position`, with no rotation.
     pub const fn at(position: Vec3) -> Self {
         Self::new(position, Quat::IDENTITY)
     }

@@ -2,11 +2,12 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-/// Something to do arithmetic on.
+/// A type that a formula can do arithmetic on.
 pub(crate) trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
-    /// `value` as this type. `self` lends what the type needs to make one, and is not read.
+    /// Gives `value` as this type. `self` supplies what the type needs to make one, such as a SIMD level, and
+    /// its value is not read.
     fn constant(self, value: f32) -> Self;
 
     fn square_root(self) -> Self;
@@ -14,14 +15,16 @@ pub(crate) trait Real:
     /// The value where it is above zero, and zero elsewhere.
     fn positive_part(self) -> Self;
 
-    /// The nearest whole number, for magnitudes under 2²². Adding 1.5 × 2²³ pushes the fraction out.
+    /// Rounds to the nearest whole number, for magnitudes under 2²². Adding 1.5 × 2²³ pushes the fraction out
+    /// of the float.
     #[inline(always)]
     fn nearest(self) -> Self {
         let shift = self.constant(12_582_912.0);
         (self + shift) - shift
     }
 
-    /// Sine and cosine of an angle in turns, within 2 × 10⁻⁶. Minimax polynomials over one turn.
+    /// Gives the sine and cosine of an angle in turns, within 2 × 10⁻⁶, from minimax polynomials over one
+    /// turn.
     #[inline(always)]
     fn sin_cos_turns(self) -> (Self, Self) {
         const SIN: [f32; 6] = [6.283_182_6, -41.341_423, 81.596_18, -76.580_09, 41.205_353, -12.271_193_5];
@@ -31,7 +34,7 @@ pub(crate) trait Real:
         (square.polynomial(SIN) * turns, square.polynomial(COS))
     }
 
-    /// Horner's rule, with the constant term first.
+    /// Evaluates a polynomial by Horner's rule. The constant term comes first.
     #[inline(always)]
     fn polynomial<const N: usize>(self, coefficients: [f32; N]) -> Self {
         let mut sum = self.constant(coefficients[N - 1]);

@@ -12,7 +12,7 @@ pub struct SimdLevel {
 }
 
 impl SimdLevel {
-    /// One float at a time.
+    /// The level that works on one float at a time.
     pub const SCALAR: Self = Self { name: "scalar", level: None };
 
     /// The fastest level that this CPU runs.
@@ -39,7 +39,7 @@ impl SimdLevel {
         std::iter::once(Self::SCALAR).chain(vector)
     }
 
-    /// A short name, such as `avx2`.
+    /// The level's short name, such as `avx2`.
     pub fn name(self) -> &'static str {
         self.name
     }

@@ -9,13 +9,16 @@ use crate::base::Id;
 pub(super) struct ActorState {
     pub actor: Actor,
     pub lock: Option<Id>,
-    /// It neither sees nor is seen. Its row is still visited in the step that parks it, and while it is revealed.
+    /// Whether the zone has parked the actor, which then sees nothing and is not searched for. Its row is
+    /// still visited in the step that parks it, and while it is revealed.
     pub is_parked: bool,
-    /// The teams that see it now, and those that ever have.
+    /// The teams that see the actor now.
     pub seen_by: Teams,
+    /// The teams that have ever seen the actor.
     pub known_to: Teams,
-    /// Its position at the last step.
+    /// The actor's position at the last step.
     pub last_position: Vec3,
-    /// By team, for those that knew it and no longer see it.
+    /// Where each team last saw the actor. An entry counts only for a team that has seen the actor and does
+    /// not see it now.
     pub lost_at: [Vec3; Team::COUNT],
 }

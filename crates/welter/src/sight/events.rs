@@ -10,9 +10,9 @@ use crate::base::{Id, Tick};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub enum SightChange {
-    /// It came into view.
+    /// The target came into view.
     Gained,
-    /// It went out of view.
+    /// The target went out of view.
     Lost,
 }
 
@@ -21,11 +21,11 @@ pub enum SightChange {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct SightEvent {
-    /// Which way.
+    /// Whether sight was gained or lost.
     pub change: SightChange,
-    /// Whose sight.
+    /// The team whose sight changed.
     pub team: Team,
-    /// Of whom.
+    /// The actor that came into view or went out of it.
     pub target: Id,
     /// The tick whose step made the event.
     pub tick: Tick,

@@ -1,4 +1,5 @@
-//! A viewer's fan of rays, from which the fog is drawn. It is only seen, and is no part of game state.
+//! A viewer's fan of rays, from which the fog of war is drawn. The fan is only seen, and is no part of game
+//! state.
 
 use std::f32::consts::TAU;
 use std::ops::RangeInclusive;
@@ -22,6 +23,7 @@ struct CastState {
 
 /// How far a viewer can see in each level direction. Ray `i` of `n` points along world X and Z
 /// `(cos, sin)(2π i / n)`.
+#[doc(alias("visibility polygon", "field of view"))]
 #[derive(Clone, Debug)]
 pub struct Fan {
     hits: [f32; RayDirections::MAX],
@@ -46,7 +48,7 @@ impl Fan {
     /// The rays are cast again after this many seconds.
     pub const REFILL_SECONDS: f64 = 0.08;
 
-    /// An empty fan. The count is brought into [`RAYS`](Self::RAYS).
+    /// An empty fan. The count is clamped to [`RAYS`](Self::RAYS).
     pub fn new(rays: usize) -> Self {
         let directions = RayDirections::new(rays.clamp(*Self::RAYS.start(), RayDirections::MAX));
         Self {
@@ -60,10 +62,12 @@ impl Fan {
         }
     }
 
-    /// Follows a viewer; call it every frame with any steady clock. The eye and the cone always move.
-    /// The rays are cast again only if the viewer has moved, time has passed, or a solid in range has changed.
+    /// Makes the fan follow a viewer. Call it every frame, with `seconds` from any steady clock. The eye and
+    /// the cone always move. The rays are cast again only if the viewer has moved, time has passed, or a
+    /// solid in range has changed.
     ///
-    /// It takes the air to be clear. [`Environment::update_fan`](crate::Environment::update_fan) counts smoke too.
+    /// This takes the air to be clear. [`Environment::update_fan`](crate::Environment::update_fan) counts
+    /// smoke too.
     pub fn update(
         &mut self,
         sight: &Sight,
@@ -107,8 +111,8 @@ impl Fan {
         Ok(())
     }
 
-    /// The distance at which a ray is stopped, in metres. It is the full range if nothing stops it,
-    /// and 0 outside the viewer's cone. The number wraps around.
+    /// The distance at which a ray is stopped, in metres. It is the full range if nothing stops the ray, and
+    /// 0 outside the viewer's cone. The ray's number wraps around.
     pub fn hit(&self, ray: usize) -> f32 {
         let faced = self.cone.is_none_or(|(forward, cosine)| forward.dot(self.direction(ray)) >= cosine);
         if faced { self.hits[ray % self.directions.count()] } else { 0.0 }
@@ -124,7 +128,7 @@ impl Fan {
         self.directions.direction(ray)
     }
 
-    /// How many rays it has.
+    /// How many rays the fan has.
     pub fn rays(&self) -> usize {
         self.directions.count()
     }

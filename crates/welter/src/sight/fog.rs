@@ -1,4 +1,4 @@
-//! How thick the fog is at a point. The overlay's shader computes the same.
+//! How thick the fog of war is at a point. The shader that draws the fog computes the same formula.
 
 use std::f32::consts::PI;
 
@@ -15,14 +15,15 @@ use crate::base::{Result, check_range};
 /// seen    = Σ wᵢ · (1 − smoothstep(hitᵢ − wall_softness, hitᵢ + wall_softness, d))
 /// opacity = opacity · max(radial, wall_strength · (1 − seen))
 /// ```
+#[doc(alias = "fog of war")]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(default, deny_unknown_fields)]
 pub struct FogStyle {
-    /// In sRGB.
+    /// The fog's colour, in sRGB.
     pub color: [u8; 3],
-    /// Out of everyone's range, from 0 to 1.
+    /// The fog's opacity out of everyone's range, from 0 to 1.
     pub opacity: f32,
     /// The share of a viewer's range that is wholly clear, from 0 to 0.999.
     pub clear_share: f32,
@@ -30,10 +31,11 @@ pub struct FogStyle {
     pub wall_strength: f32,
     /// How far before and after a wall its shadow fades in, in metres.
     pub wall_softness: f32,
-    /// How many turns apart the five angles are that a shadow's side is blurred over, at 1 m. It falls with
-    /// distance, and they are never closer than two neighbouring rays. In a strong shadow they show as steps.
+    /// How widely the side of a shadow is blurred: the angle between its five samples, in turns, at 1 m from
+    /// the viewer. The angle falls with distance, but is never less than that between two rays. In a strong
+    /// shadow the samples show as steps.
     pub spread: f32,
-    /// Where a team's grid is unexplored, from 0 to 1.
+    /// The fog's opacity where a team's grid is unexplored, from 0 to 1.
     pub unexplored_opacity: f32,
 }
 
@@ -58,7 +60,7 @@ impl FogStyle {
         unexplored_opacity: 1.0,
         ..Self::RESTRAINED
     };
-    /// For strategy games with a team grid: black where unexplored, and dim where explored.
+    /// A style for strategy games with a team grid: black where unexplored, and dim where explored.
     pub const MEMORY: Self = Self { opacity: 0.8, ..Self::DARKNESS };
 
     /// The weights of the five neighbouring angles that a wall's edge is blurred over.
@@ -76,12 +78,13 @@ impl FogStyle {
         check_range("unexplored_opacity", self.unexplored_opacity, 0.0..=1.0)
     }
 
-    /// One minus `radial`: 1 inside the clear radius, and 0 from the range on.
+    /// One minus the formula's `radial`. It is 1 inside the clear radius, and 0 from the range on.
     pub fn radial_visibility(&self, distance: f32, range: f32) -> f32 {
         1.0 - smoothstep(self.clear_share * range, range, distance)
     }
 
-    /// `seen`: 1 in the open, and 0 well behind a wall. Between two rays their results are blended.
+    /// The formula's `seen`. It is 1 in the open, and 0 well behind a wall. Between two rays their results
+    /// are blended.
     pub fn wall_visibility(&self, fan: &Fan, point: Vec3) -> f32 {
         let ((distance, turns), rays) = (fan.polar(point), fan.rays() as f32);
         let seen_along = |ray: usize| match fan.hit(ray) {
@@ -90,7 +93,7 @@ impl FogStyle {
         };
         let spacing = (self.spread / distance.max(Self::SPREAD_FROM)).max(1.0 / rays);
         let hidden = Self::WEIGHTS.iter().zip(-2..).map(|(weight, tap)| {
-            // A whole turn is added to keep it positive.
+            // A whole turn is added to keep the angle positive.
             let place = (turns + tap as f32 * spacing + 1.0) * rays;
             let (ray, share) = (place as usize, place - (place as usize) as f32);
             weight * (1.0 - (seen_along(ray) + (seen_along(ray + 1) - seen_along(ray)) * share))

@@ -1,4 +1,4 @@
-//! One viewer's look at one point.
+//! Tests whether one viewer sees one point, and says why not.
 
 use glam::Vec3;
 
@@ -7,7 +7,7 @@ use crate::base::{Id, Result, check_point};
 use crate::geometry::{SolidFilter, Solids};
 use crate::math::Pose;
 
-/// Less of the light than this gets through smoke that hides what is behind it.
+/// Smoke hides what is behind it when it lets less than this share of the light through.
 pub(crate) const LEAST_TRANSMITTANCE: f32 = 0.1;
 
 /// Why a target is not visible. Where there are several reasons, the first in this list is given.
@@ -15,9 +15,9 @@ pub(crate) const LEAST_TRANSMITTANCE: f32 = 0.1;
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum Unseen {
-    /// It is too far away.
+    /// The target is too far away.
     OutOfRange,
-    /// The viewer faces away from it.
+    /// The viewer faces away from the target.
     OutsideCone,
     /// This solid is the first in the way.
     Blocked(Id),
@@ -25,22 +25,24 @@ pub enum Unseen {
     Smoke,
 }
 
-/// What a viewer makes of a target. Each test is made on its own, whatever the others gave.
+/// The result of each test of whether a viewer sees a target. Each test is made on its own, whatever the
+/// others gave.
+#[doc(alias = "line of sight")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Look {
-    /// From the eye to the target, in metres.
+    /// The distance from the eye to the target, in metres.
     pub distance: f32,
-    /// A target exactly at the range is within it.
+    /// Whether the target is within the viewer's range. One exactly at the range is.
     pub within_range: bool,
-    /// It is always so for a viewer with no cone.
+    /// Whether the target is inside the viewer's cone. It always is for a viewer with no cone.
     pub within_cone: bool,
-    /// No solid is in the way.
+    /// Whether no solid is in the way.
     pub line_of_sight_clear: bool,
-    /// All of the above hold, and the air is clear enough.
+    /// Whether the target is in range, in the cone and not behind a solid, and the air is clear enough.
     pub visible: bool,
-    /// Why it is not visible.
+    /// Why the target is not visible, if it is not.
     pub reason: Option<Unseen>,
 }
 
@@ -48,7 +50,7 @@ pub struct Look {
 #[derive(Clone, Copy)]
 pub(super) struct Eye {
     pub position: Vec3,
-    /// The direction that it faces, and the cosine of the cone's half angle.
+    /// The direction that the eye faces, and the cosine of the cone's half angle.
     pub cone: Option<(Vec3, f32)>,
 }
 
@@ -94,8 +96,8 @@ impl Eye {
 }
 
 impl Sight {
-    /// What a viewer at `pose` would make of a point, with no actors involved. `transmittance` gives
-    /// the share of light that gets through the air between two points: `|_, _| 1.0` for clear air.
+    /// Tests whether a viewer at `pose` would see a point, with no actors involved. `transmittance` gives the
+    /// share of light that gets through the air between two points: pass `|_, _| 1.0` for clear air.
     pub fn look(
         &self,
         pose: Pose,

@@ -1,4 +1,4 @@
-//! What sight is told of the world beyond its solids.
+//! What sight needs to know about smoke and fire. The environment supplies it, so that sight imports neither.
 
 use glam::Vec3;
 
@@ -14,6 +14,7 @@ pub(crate) trait Medium: Sync {
     /// Shortens level rays, evenly spread around an eye, to where nothing more can be seen.
     fn clip_rays(&self, eye: Vec3, hits: &mut [f32]);
 
-    /// From how many times as far as usual a target is seen: 1 or more.
+    /// Gives the factor, 1 or more, on the range from which a target is seen. It is over 1 for an actor that
+    /// is on fire.
     fn range_factor(&self, target: Id) -> f32;
 }

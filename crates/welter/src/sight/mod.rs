@@ -1,4 +1,8 @@
 //! Who sees whom, what each team has explored, and the maths of the fog that shows it.
+//!
+//! A viewer sees a target if one point on the target is within its range and cone, and the line to that point
+//! is clear of solids and thick smoke. Allies share what they see. A target has no size, so it is wholly seen
+//! or wholly hidden. `step` has the order of a tick.
 
 mod actor_state;
 mod events;

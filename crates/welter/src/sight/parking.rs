@@ -1,4 +1,5 @@
-//! Parks actors outside the active zone. A parked actor sees nothing, and is seen only by its allies and while it is revealed.
+//! Parks actors outside the active zone. A parked actor sees nothing, and is seen only by its allies and
+//! while it is revealed.
 
 use glam::Vec3;
 

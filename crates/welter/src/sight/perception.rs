@@ -1,4 +1,4 @@
-//! The actors, and what was seen in the last tick.
+//! The list of actors, and the questions that a game asks about what they saw in the last step.
 
 use glam::Vec3;
 
@@ -11,7 +11,8 @@ use crate::base::{ActiveTable, Error, Id, OriginShift, PoolUse, Result, Scratch,
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
-/// Who sees whom. Answers are those of the last step.
+/// Which actors and teams see whom. The answers are those of the last step.
+#[doc(alias("visibility", "vision", "line of sight", "fog of war", "stealth", "AI perception"))]
 #[derive(Debug)]
 pub struct Perception {
     pub(super) actors: ActiveTable<ActorState>,
@@ -19,7 +20,8 @@ pub struct Perception {
     pub(super) padding: f32,
     /// Each viewer with each target that it sees and that is not its ally, sorted.
     pub(super) sightings: Vec<(Id, Id)>,
-    /// A target, whom it is shown to, and the game time at which that ends. Sorted.
+    /// Each revealed target and the team that it is shown to, with the game time at which that ends. The list
+    /// is sorted.
     pub(super) reveals: Vec<((Id, Team), f64)>,
     pub(super) grids: Vec<(Team, TeamGrid)>,
     pub(super) events: Vec<SightEvent>,
@@ -73,14 +75,14 @@ impl Perception {
         )
     }
 
-    /// Forgets an actor. It makes no event, and locks on it are cleared.
+    /// Removes an actor. This makes no event, and clears the locks on that actor.
     pub fn remove(&mut self, id: Id) -> Result<()> {
         self.entry(id)?;
         self.retain(|other| other != id);
         Ok(())
     }
 
-    /// Forgets every actor that `keep` turns down.
+    /// Removes every actor for which `keep` gives false.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         let before = self.actors.len();
         self.actors.retain(keep);
@@ -123,7 +125,7 @@ impl Perception {
         self.actors.refused()
     }
 
-    /// How many pairs of a viewer and a target the last step tried: the measure of its cost.
+    /// How many pairs of a viewer and a target the last step tried, which measures that step's cost.
     #[cfg(feature = "test-support")]
     #[doc(hidden)]
     pub fn pairs_tried(&self) -> usize {
@@ -135,29 +137,31 @@ impl Perception {
         &self.alliances
     }
 
-    /// To make and break alliances.
+    /// Gives the alliances, to make and break them.
     pub fn alliances_mut(&mut self) -> &mut Alliances {
         &mut self.alliances
     }
 
-    /// How much fatter solids are to sight, in metres.
+    /// How far the solids' faces are moved outward for sight, in metres.
     pub fn padding(&self) -> f32 {
         self.padding
     }
 
-    /// Sets how much fatter solids are to sight, in metres: 0.08 by default. A negative value counts as 0.
+    /// Sets how far the solids' faces are moved outward for sight, in metres. The default is 0.08, and a
+    /// negative value counts as 0.
     pub fn set_padding(&mut self, padding: f32) -> Result<()> {
         SolidFilter::new(Stops::SIGHT).with_padding(padding).check()?;
         self.padding = padding.max(0.0);
         Ok(())
     }
 
-    /// The solids that block sight, as padded.
+    /// The filter that sight uses: the solids that stop sight, with the padding.
     pub fn filter(&self) -> SolidFilter {
         SolidFilter::new(Stops::SIGHT).with_padding(self.padding)
     }
 
-    /// The teams that see a target: its allies, those with it in view, their allies, and those it is revealed to.
+    /// The teams that see a target: its allies, those with it in view, their allies, and those it is revealed
+    /// to.
     pub fn seen_by(&self, target: Id) -> Result<Teams> {
         Ok(self.entry(target)?.seen_by)
     }
@@ -167,7 +171,9 @@ impl Perception {
         Ok(self.entry(target)?.known_to)
     }
 
-    /// Whether this viewer itself has a target in view. Allies are not looked for.
+    /// Whether this viewer itself has a target in view. It is always false for an ally, since allies are not
+    /// looked for.
+    #[doc(alias("can_see", "line of sight"))]
     pub fn sees(&self, viewer: Id, target: Id) -> bool {
         self.sightings.binary_search(&(viewer, target)).is_ok()
     }
@@ -177,7 +183,7 @@ impl Perception {
         &self.sightings
     }
 
-    /// Where a team sees a target, or last saw it. `None` if it never has.
+    /// Where a team sees a target, or last saw it. It is `None` if the team has never seen the target.
     pub fn last_known_position(&self, team: Team, target: Id) -> Result<Option<Vec3>> {
         let entry = self.entry(target)?;
         let position = || {
@@ -190,13 +196,15 @@ impl Perception {
         Ok(entry.known_to.contains(team).then(position))
     }
 
-    /// The members of other sides that a team sees, in id order with any parked ones last. Count these for the player.
+    /// The members of other sides that a team sees, in id order with any parked ones last. Use this for a
+    /// count of enemies that the player is shown.
     pub fn visible_enemies(&self, team: Team) -> impl Iterator<Item = Id> {
         let seen = self.perceivable().filter(move |(_, entry)| entry.seen_by.contains(team));
         seen.filter(move |(_, entry)| self.are_enemies(Some(team), entry.actor.team)).map(|(id, _)| id)
     }
 
-    /// The nearest enemy that a viewer could lock on. Of two as near, it is the one with the lower id.
+    /// The nearest enemy that a viewer could lock on. Of two that are equally near, it is the one with the
+    /// lower id.
     pub fn nearest_target(&self, viewer: Id) -> Result<Option<Id>> {
         let Actor { pose, team, .. } = self.entry(viewer)?.actor;
         let targets = self.perceivable().filter(|&(id, entry)| {
@@ -207,8 +215,9 @@ impl Perception {
         Ok(distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id))
     }
 
-    /// Locks a viewer on a target that it or its team sees, and says whether it did. A refusal leaves
-    /// the old lock. The lock clears in the step in which the target is lost.
+    /// Locks a viewer on a target that it or its team sees, and says whether it did. A refusal leaves the old
+    /// lock. The lock clears in the step in which the target is lost.
+    #[doc(alias("lock-on", "targeting"))]
     pub fn lock(&mut self, viewer: Id, target: Id) -> Result<bool> {
         self.entry(viewer).and(self.entry(target))?;
         let accepted = viewer != target && self.may_lock(viewer, target);
@@ -246,7 +255,7 @@ impl Perception {
         &self.events
     }
 
-    /// Gives a team a grid, or with `None` takes it away. New settings start it unexplored.
+    /// Gives a team a grid, or with `None` takes it away. A grid with new settings starts unexplored.
     pub fn set_grid(&mut self, team: Team, settings: Option<&GridSettings>) -> Result<()> {
         team.check()?;
         if self.grid(team).map(TeamGrid::settings) != settings {

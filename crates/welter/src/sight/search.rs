@@ -1,8 +1,9 @@
 //! Finds every pair of a viewer and a target that it sees.
 //!
-//! The targets go into a spatial index, and each viewer tries those in range: first by team, distance and view cone, and only
-//! then with a ray through the solids and the smoke. Viewers are taken in fixed batches whose results are read in order, so
-//! the answer does not depend on the number of threads. The cost grows with the number of pairs in range.
+//! The targets go into a spatial index, and each viewer tries those in range: first by team, distance and
+//! view cone, and only then with a ray through the solids and the smoke. Viewers are taken in fixed batches
+//! whose results are read in order, so the answer does not depend on the number of threads. The cost grows
+//! with the number of pairs in range.
 
 use super::actor_state::ActorState;
 use super::look::Eye;
@@ -48,8 +49,8 @@ pub(super) struct SightSearch {
     pub pairs_tried: usize,
 }
 
-/// The targets that are seen from farther than usual have an index of their own, so that one burning actor does not widen
-/// every viewer's search among all the others.
+/// The targets that are seen from farther than usual have an index of their own, so that one burning actor
+/// does not widen every viewer's search among all the others.
 #[derive(Debug, Default)]
 struct Targets {
     usual: TargetIndex,

@@ -1,4 +1,4 @@
-//! What a game says about those who see and are seen.
+//! What a game says about the actors that see and are seen.
 
 use std::f32::consts::PI;
 
@@ -10,18 +10,21 @@ use crate::base::{Result, check_range};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// How far and how widely a viewer sees.
+#[doc(alias("vision", "field of view", "FOV", "view cone"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub struct Sight {
-    /// In metres, up to [`Sight::MAX_RANGE`]. A negative range counts as 0.
+    /// How far the viewer sees, in metres, up to [`Sight::MAX_RANGE`]. A negative range counts as 0.
     pub range: f32,
-    /// A target that is in sight already stays so out to this many metres, if it is the larger.
+    /// A target that is in sight already stays in sight out to this many metres, if that is more than
+    /// `range`.
     pub lose_range: Option<f32>,
-    /// Half the angle of the view cone around the viewer's -Z, in radians. `None` sees all round.
+    /// Half the angle of the view cone around the viewer's -Z axis, in radians. With `None` the viewer sees
+    /// all round.
     pub cone: Option<f32>,
-    /// From the viewer's position up to its eye, in metres.
+    /// The height of the viewer's eye over its position, in metres.
     #[serde(default = "usual_eye_height")]
     pub eye_height: f32,
 }
@@ -35,7 +38,7 @@ impl Sight {
     pub const EYE_HEIGHT: f32 = 1.18;
     /// The default padding of solids, in metres.
     pub const PADDING: f32 = 0.08;
-    /// In metres.
+    /// The greatest range that a viewer can have, in metres.
     pub const MAX_RANGE: f32 = 1.0e5;
 
     /// Sight all round, out to `range` metres.
@@ -66,7 +69,7 @@ impl Sight {
         position + Vec3::Y * self.eye_height
     }
 
-    /// The range for a target that is in sight already, or for one that is not.
+    /// Gives the range for a target that is `in_sight` already, or for one that is not.
     pub(super) fn reach(&self, in_sight: bool) -> f32 {
         self.lose_range.filter(|_| in_sight).unwrap_or(0.0).max(self.range).max(0.0)
     }
@@ -83,13 +86,13 @@ impl Sight {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Actor {
-    /// Where its feet are, and which way it faces.
+    /// Where the actor's feet are, and which way it faces.
     pub pose: Pose,
-    /// One with no team is nobody's enemy, and shares its sight with no one.
+    /// The actor's team. An actor with no team is nobody's enemy, and shares its sight with no one.
     pub team: Option<Team>,
-    /// `None` for something blind, such as loot.
+    /// How the actor sees. It is `None` for something blind, such as loot.
     pub sight: Option<Sight>,
-    /// From its position up to the point that must be in view for it to be seen, in metres.
+    /// The height, over the actor's position, of the point that must be in view for it to be seen, in metres.
     pub height: f32,
 }
 
@@ -111,7 +114,7 @@ impl Actor {
         Self { sight: Some(sight), ..self }
     }
 
-    /// The point that must be in view for it to be seen.
+    /// The point that must be in view for the actor to be seen.
     pub fn focus(&self) -> Vec3 {
         self.pose.position + Vec3::Y * self.height
     }

@@ -29,8 +29,8 @@ impl Perception {
         self.seconds = seconds;
     }
 
-    /// Drops the reveals whose time is up. Every revealed actor is visited in this step even if it is parked, so that the
-    /// start and the end of a reveal make their events.
+    /// Drops the reveals whose time is up. Every revealed actor is visited in this step even if it is parked,
+    /// so that the start and the end of a reveal make their events.
     fn expire_reveals(&mut self, clock: &Clock) {
         self.reveals.iter().for_each(|&((target, _), _)| _ = self.actors.resume(target));
         // Half a tick of slack keeps rounding from adding a tick to a reveal.
@@ -45,7 +45,8 @@ impl Perception {
         self.search.run(&self.actors, &scene, threads);
     }
 
-    /// Replaces the sightings with those that the search found, and works out which teams see each active actor.
+    /// Replaces the sightings with those that the search found, and works out which teams see each active
+    /// actor.
     fn collect_sightings(&mut self) {
         clear_and_reserve(&mut self.sightings, SIGHTINGS_PER_ACTOR * self.actors.active_rows().len());
         self.seen_now.clear();
@@ -65,7 +66,8 @@ impl Perception {
         }
     }
 
-    /// Makes an event for each team that gained or lost sight of an actor, and remembers where a lost one was last seen.
+    /// Makes an event for each team that gained or lost sight of an actor, and remembers where a lost one was
+    /// last seen.
     fn record_changes(&mut self, clock: &Clock) {
         clear_and_reserve(&mut self.events, 2 * self.actors.active_rows().len());
         for (index, &now) in self.seen_now.iter().enumerate() {

@@ -1,4 +1,6 @@
 //! Finds the targets near a viewer without trying them all.
+//!
+//! Actors move in every tick, so the index is a sorted list that is rebuilt in each step. It ignores height.
 
 use glam::Vec3;
 
@@ -11,15 +13,16 @@ const STRIP: f32 = 8.0;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Target {
     pub id: Id,
-    /// Its place among the active actors.
+    /// The target's index among the active actors.
     pub row: usize,
     pub focus: Vec3,
     pub allies: Teams,
-    /// From how many times as far as usual it is seen.
+    /// The factor on the range from which the target is seen.
     pub range_factor: f32,
 }
 
-/// A strip and an X as one number, which sorts by both.
+/// Packs a strip and an X into one number that sorts by both. Flipping the bits makes negative numbers sort
+/// first.
 fn key(strip: i32, x: f32) -> u64 {
     let bits = (x + 0.0).to_bits();
     u64::from(strip.cast_unsigned() ^ 1 << 31) << 32 | u64::from(if x < 0.0 { !bits } else { bits | 1 << 31 })
@@ -32,7 +35,7 @@ fn strip_of(z: f32) -> i32 {
 #[derive(Debug, Default)]
 pub(super) struct TargetIndex {
     targets: Vec<Target>,
-    /// Each target's key and its place in `targets`, sorted.
+    /// Each target's key and its index in `targets`, sorted.
     order: Vec<(u64, usize)>,
     /// Each strip that has a target, and where it starts in `order`.
     strips: Vec<(i32, usize)>,

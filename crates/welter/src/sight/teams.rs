@@ -8,6 +8,7 @@ use crate::base::{Result, check_count};
 use crate::math::{Checksum, Hashable};
 
 /// A side whose members share what they see, numbered from 0 to 31.
+#[doc(alias = "faction")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Team(pub u8);
@@ -27,7 +28,7 @@ impl Team {
 pub struct Teams(u32);
 
 impl Teams {
-    /// No team.
+    /// The set with no team in it.
     pub const NONE: Self = Self(0);
 
     /// Whether a team is in the set.
@@ -62,7 +63,7 @@ impl BitOr for Teams {
     }
 }
 
-/// Which teams share their sight. It goes both ways, and does not pass on to an ally's allies.
+/// Which teams share their sight. An alliance goes both ways, and does not pass on to an ally's allies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Alliances([Teams; Team::COUNT]);
@@ -78,7 +79,7 @@ impl Alliances {
         Ok(())
     }
 
-    /// A team and its allies. With no team there are none.
+    /// The set of a team and its allies. For `None` it is empty.
     pub fn of(&self, team: Option<Team>) -> Teams {
         team.map_or(Teams::NONE, |team| {
             self.0.get(usize::from(team.0)).copied().unwrap_or_default() | team.into()

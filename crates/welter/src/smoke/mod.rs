@@ -1,4 +1,8 @@
 //! Smoke as the rules know it: a fixed number of puffs that rise, drift, spread and thin.
+//!
+//! Each puff is a soft ball whose density has a closed-form integral along a line, so a query marches no
+//! grid. Puffs slide along solids, and do not reach through them. They do not push on each other, so smoke
+//! does not fill a room.
 
 mod parking;
 mod puff;
@@ -19,7 +23,7 @@ use crate::base::{ActiveTable, Clock, Error, Id, OriginShift, PoolUse, Result, c
 use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable};
 
-/// Puffs start this far over their source, in metres, which may lie on the ground.
+/// Puffs start this many metres over their source, since that may lie on the ground.
 const LIFT: f32 = 0.15;
 /// A hole opens over this many seconds.
 const OPENING: f32 = 0.12;
@@ -28,7 +32,7 @@ const OPENING: f32 = 0.12;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Hole {
-    /// Its middle, in metres.
+    /// The middle of the hole, in metres.
     pub position: Vec3,
     max_radius: f32,
     age: f32,
@@ -36,7 +40,7 @@ pub struct Hole {
 }
 
 impl Hole {
-    /// It opens at once, holds, and closes faster and faster.
+    /// The hole's radius now, in metres. A hole opens at once, holds, and then closes faster and faster.
     pub fn radius(&self) -> f32 {
         let closed = self.age / self.seconds;
         self.max_radius * (self.age / OPENING).min(1.0 - closed * closed * closed)
@@ -48,12 +52,12 @@ struct Source {
     smoke: Smoke,
     position: Vec3,
     seconds: f64,
-    /// Puffs so far, with a fraction.
+    /// How many puffs the source has made so far. The fraction is its progress toward the next.
     made: f64,
 }
 
-/// All smoke. When the pool is full, a new puff takes the place of the one with the least smoke left, unless
-/// it has less itself.
+/// All the smoke in the game. When the pool is full, a new puff takes the place of the one with the least
+/// smoke left, unless the new one has less.
 ///
 /// ```
 /// # use welter::{Environment, Smoke, glam::Vec3};
@@ -64,12 +68,13 @@ struct Source {
 /// assert!(env.transmittance(Vec3::new(-9.0, 1.6, 0.0), Vec3::new(9.0, 1.6, 0.0))? < 0.01);
 /// # Ok::<(), welter::Error>(())
 /// ```
+#[doc(alias("smoke screen", "concealment"))]
 #[derive(Debug)]
 pub struct Smokes {
     sources: ActiveTable<Source>,
-    /// The oldest is first.
+    /// The active puffs, the oldest first.
     puffs: Vec<Puff>,
-    /// As many again can wait outside the zone.
+    /// The puffs that wait outside the zone. There can be as many of them as of active ones.
     parked: Vec<Puff>,
     holes: Vec<Hole>,
     capacity: usize,
@@ -104,7 +109,7 @@ impl Smokes {
         self.sources.remove(id).map(drop).ok_or(unknown(id))
     }
 
-    /// Removes every source that `keep` turns down.
+    /// Removes every source for which `keep` gives false.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         self.sources.retain(keep);
     }
@@ -218,7 +223,8 @@ impl Smokes {
         }
     }
 
-    /// Moves the puffs on by `step` seconds, finds the holes that cut each, and drops those that have thinned away.
+    /// Moves the puffs on by `step` seconds, finds the holes that cut each, and drops those that have thinned
+    /// away.
     fn move_puffs(&mut self, step: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
         self.puffs.retain_mut(|puff| {
             let lives = puff.step(step, solids, &wind);

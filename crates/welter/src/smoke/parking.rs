@@ -1,4 +1,5 @@
-//! A parked source's puffs wait with it, but for those that are in the active zone, which run their course.
+//! Parks sources of smoke outside the active zone. A parked source's puffs wait with it, except those inside
+//! the zone, which run their course.
 
 use glam::Vec3;
 
@@ -27,7 +28,7 @@ impl Parkable for Smokes {
                 })
         };
         self.parked.extend(self.puffs.extract_if(.., waits));
-        // Those that have waited longest make room.
+        // With too many parked puffs, those that have waited longest are dropped.
         self.parked.drain(..self.parked.len().saturating_sub(self.capacity));
     }
 

@@ -8,73 +8,76 @@ use crate::base::{Id, MAX_SAVED_DISTANCE, OriginShift, Result, check_count, chec
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Real, random};
 
-/// A puff reads the wind and checks its way once in this many seconds, and goes straight between.
+/// A puff moves in straight legs of this many seconds. It reads the wind and looks for solids only at the
+/// start of each.
 const LEG: f32 = 0.2;
-/// In each leg it takes up this share of the air's velocity, and at most this many m/s, so that a blast
-/// does not scatter it for good.
+/// In each leg a puff closes this share of the gap between its velocity and the one that the air asks for.
 const RESPONSE: f32 = 0.26;
+/// A puff's velocity changes by at most this many m/s in a leg, so that a blast does not scatter it for good.
 const MOST_CHANGE: f32 = 1.2;
-/// It takes a new random heading after this many legs.
+/// A puff takes a new random heading after this many legs.
 const WANDER_LEGS: u32 = 7;
-/// It comes to its full amount over this many seconds.
+/// A new puff fades in to its full amount over this many seconds.
 const FADE_IN: f32 = 0.25;
 /// The integral of `(1 - d²)²` over the unit ball.
 const KERNEL_VOLUME: f32 = 32.0 * std::f32::consts::PI / 105.0;
 
-/// What made a puff. The rules treat them all alike.
+/// What made a puff. The rules treat all kinds alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PuffKind {
-    /// A source of smoke.
+    /// A source of smoke made the puff.
     Smoke,
-    /// A fire.
+    /// A fire made the puff.
     Soot,
-    /// A fire that water put out.
+    /// Water made the puff when it put out a fire.
     Steam,
 }
 
-/// A ball of smoke. At `d` from its middle its density is `density (1 - d²/radius²)²`, wherever its middle is in sight.
+/// A ball of smoke. At a distance `d` from its middle its density is `density (1 - d²/radius²)²`, wherever no
+/// solid hides the middle.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Puff {
-    /// Its middle, in metres.
+    /// The middle of the puff, in metres.
     pub position: Vec3,
-    /// In metres.
+    /// The puff's radius, in metres.
     pub radius: f32,
-    /// At its middle, per metre.
+    /// The density at the puff's middle, per metre.
     pub density: f32,
-    /// Bit `n` is set if the `n`th of the [`holes`](super::Smokes::holes) cuts it.
+    /// Bit `n` is set if the `n`th of the [`holes`](super::Smokes::holes) cuts the puff.
     pub holes: u8,
-    /// What sort of thing made it.
+    /// What sort of thing made the puff.
     pub kind: PuffKind,
-    /// In m/s.
+    /// The puff's velocity, in m/s.
     pub velocity: Vec3,
-    /// In seconds.
+    /// The puff's age, in seconds.
     pub age: f32,
-    /// The seconds that it lasts.
+    /// How many seconds the puff lasts.
     pub life: f32,
-    /// How fast it rises when fresh, in m/s.
+    /// How fast the puff rises when it is fresh, in m/s.
     pub rise: f32,
-    /// Puffs are numbered as they are made.
+    /// The puff's number. Puffs are numbered in the order in which they are made.
     pub number: u64,
-    /// What made it. A solid with this id does not stop it.
+    /// The id of what made the puff. A solid with this id does not stop it.
     pub source: Id,
     seed: u32,
     legs: u32,
-    /// Where this leg began.
+    /// Where the puff was when its present leg began.
     start: Vec3,
     amount: f32,
     radii: [f32; 2],
     drift: f32,
 }
 
-/// Where a puff is let go.
+/// Where a new puff starts, and what made it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PuffSpawn {
     pub source: Id,
     pub seed: u32,
     pub kind: PuffKind,
-    /// It starts at the second point, or as near as it can get from the first.
+    /// The puff starts at the second point, or as near to it as it can get from the first without crossing a
+    /// solid.
     pub way: [Vec3; 2],
 }
 
@@ -141,18 +144,18 @@ impl Puff {
         SolidFilter::new(Stops::SMOKE).with_ignore([Some(source), None])
     }
 
-    /// The solids that stop it.
+    /// The filter for the solids that stop the puff.
     pub fn filter(&self) -> SolidFilter {
         Self::filter_of(self.source)
     }
 
-    /// What is left of its smoke, in m².
+    /// What is left of the puff's smoke, as the m² of view that it would block.
     pub fn amount(&self) -> f32 {
         let left = (1.0 - (self.age / self.life) * (self.age / self.life)).max(0.0);
         self.amount * left * left
     }
 
-    /// Says whether it lives on.
+    /// Moves and ages the puff, and says whether it lives on.
     #[inline]
     pub(super) fn step(&mut self, seconds: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) -> bool {
         self.age += seconds;
@@ -167,12 +170,12 @@ impl Puff {
         self.age < self.life
     }
 
-    /// It spreads as the root of its age, as by diffusion.
+    /// Gives the puff's radius at an age. It grows with the square root of age, as by diffusion.
     fn radius_at(&self, age: f32) -> f32 {
         self.radii[0] + (self.radii[1] - self.radii[0]) * (age / self.life).sqrt()
     }
 
-    /// Picks the velocity of the next leg, which meets no solid.
+    /// Picks a velocity for the next leg with which the puff meets no solid.
     fn plan(&mut self, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
         let (age, air) = (self.legs as f32 * LEG, wind(self.start) * self.drift);
         let (radius, draw) =
@@ -182,11 +185,12 @@ impl Puff {
         let wanted = air + wander + Vec3::Y * self.rise * (1.0 - 0.6 * age / self.life);
         self.velocity += ((wanted - self.velocity) * RESPONSE).clamp_length_max(MOST_CHANGE);
 
-        // A corner takes three turns. It looks ahead by part of its radius, to keep off the walls.
+        // The puff may have to turn three times to get out of a corner. It looks ahead by part of its radius,
+        // to keep off the walls.
         for _ in 0..4 {
             let ahead = self.velocity * LEG + self.velocity.normalize_or_zero() * (0.05 + 0.3 * radius);
             let Some(entry) = solids.entry(self.start, self.start + ahead, &self.filter()) else { return };
-            // Part of what a surface stops goes along it, as under a ceiling.
+            // Part of the velocity that a surface stops is turned along it, as smoke spreads under a ceiling.
             let (into, along) = (-self.velocity.dot(entry.normal), heading(random(self.seed)));
             let along = (along + Vec3::Y * 0.5).reject_from_normalized(entry.normal);
             self.velocity += entry.normal * (into.max(0.0) + 0.02) + along * (0.6 * into.abs());
@@ -200,7 +204,7 @@ impl Puff {
 }
 
 impl Hashable for Puff {
-    /// The rest follows from these.
+    /// The fields that are left out follow from these.
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((
             ([self.start, self.velocity], (self.source, self.number)),

@@ -1,4 +1,7 @@
 //! How much smoke there is at a point, and along a segment.
+//!
+//! The optical depth of a segment is the sum of a closed-form integral over its chord through each puff.
+//! Every query visits every puff.
 
 use glam::Vec3;
 
@@ -7,14 +10,15 @@ use crate::base::{Result, check_point};
 use crate::geometry::Solids;
 use crate::math::Real;
 
-/// A chord through a puff is cut into this many pieces, each of which a wall hides from the puff or not.
+/// A chord through a puff is cut into this many pieces. Each piece counts only if no wall hides it from the
+/// puff's middle.
 const PIECES: u32 = 3;
 /// The smoke along a ray is summed in this many stretches, to find where it is too thick.
 const STRETCHES: usize = 24;
 /// Past this optical depth, under a hundred-thousandth of the light is left, and that counts as none.
 const OPAQUE: f32 = 12.0;
 
-/// A line, in metres from its start.
+/// A line with a unit direction, along which places are measured in metres from its start.
 #[derive(Clone, Copy)]
 struct Line {
     from: Vec3,
@@ -22,7 +26,8 @@ struct Line {
 }
 
 impl Line {
-    /// The middle of its chord through a ball, and the square of half that chord.
+    /// Gives the place of the middle of the line's chord through a ball, and the square of half that chord's
+    /// length.
     #[inline]
     fn chord(self, center: Vec3, radius: f32) -> Option<(f32, f32)> {
         let offset = center - self.from;
@@ -40,7 +45,7 @@ fn kernel_integral(place: f32, (middle, square): (f32, f32)) -> f32 {
 }
 
 impl Puff {
-    /// Whether it reaches the level disc around an eye.
+    /// Whether the puff reaches the level disc around an eye.
     #[inline]
     fn meets_disc(&self, eye: Vec3, range: f32) -> bool {
         let offset = self.position - eye;
@@ -50,13 +55,15 @@ impl Puff {
 }
 
 impl Smokes {
-    /// Whether the smoke on a level disc could add up to an optical depth. It is never wrong when it says no.
+    /// Whether the smoke on a level disc could add up to the optical depth `depth`. An answer of false is
+    /// always right.
     pub(crate) fn may_reach_depth(&self, eye: Vec3, range: f32, depth: f32) -> bool {
         let puffs = self.puffs.iter().filter(|puff| puff.meets_disc(eye, range));
         puffs.map(|puff| puff.density * puff.radius * (16.0 / 15.0)).sum::<f32>() >= depth
     }
 
-    /// Shortens level rays, evenly spread around an eye, to where the smoke along each has an optical depth.
+    /// Shortens level rays, evenly spread around an eye, to where the smoke along each reaches the optical
+    /// depth `depth`.
     pub(crate) fn clip_rays(&self, eye: Vec3, hits: &mut [f32], depth: f32, solids: &Solids) {
         let (range, rays) = (hits.iter().copied().fold(0.0, f32::max), hits.len() as f32);
         let (mut near, mut count) = ([0_u16; Self::MAX_PUFFS], 0);
@@ -129,7 +136,8 @@ impl Smokes {
         Ok(self.puffs.iter().map(of).fold(0.0, |sum, density| sum + density))
     }
 
-    /// The share of light that gets along a segment. See [`Environment::transmittance`](crate::Environment::transmittance).
+    /// The share of light that gets along a segment. See
+    /// [`Environment::transmittance`](crate::Environment::transmittance).
     pub fn transmittance(&self, from: Vec3, to: Vec3, solids: &Solids) -> Result<f32> {
         check_point("from", from)
             .and(check_point("to", to))

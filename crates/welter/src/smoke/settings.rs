@@ -5,17 +5,18 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Result, check_count, check_range};
 use crate::math::{Checksum, Hashable};
 
-/// A source of puffs.
+/// A source of puffs of smoke.
+#[doc(alias = "smoke emitter")]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(default = "Smoke::chimney", deny_unknown_fields)]
 pub struct Smoke {
-    /// The puffs that it starts with: up to 256.
+    /// How many puffs the source makes at once when it starts: up to 256.
     pub burst: u32,
-    /// The puffs that follow in each second: up to 100.
+    /// How many puffs follow in each second: up to 100.
     pub rate: f32,
-    /// For how long they follow, in seconds. It may be infinite.
+    /// How long the source goes on making puffs, in seconds. It may be infinite.
     pub seconds: f32,
     /// The smoke in one puff, as the m² of view that it would block if spread thin.
     pub amount: f32,
@@ -23,7 +24,7 @@ pub struct Smoke {
     pub life: f32,
     /// A puff's radius at birth and at its end, in metres.
     pub radius: [f32; 2],
-    /// The most speed at which puffs are thrown sideways, in m/s.
+    /// The greatest speed at which puffs are thrown sideways, in m/s.
     pub scatter: f32,
     /// How fast a fresh puff rises, in m/s. A negative speed sinks it.
     pub rise: f32,

@@ -13,7 +13,8 @@ use crate::math::Checksum;
 const BAKED_RANGE: f32 = DepthMap::BOTTOMLESS;
 
 impl DepthMap {
-    /// Measures the tops of the solids that stop [`Stops::WAVES`] around a water, about every `spacing` metres.
+    /// Measures the tops of the solids that stop [`Stops::WAVES`] around a water, about every `spacing`
+    /// metres.
     pub fn bake(solids: &Solids, water: &Water, size: Vec2, spacing: f32) -> Result<Self> {
         check_size(size)?;
         check_range("spacing", spacing, size.max_element() / (Self::MAX_NODES - 1) as f32..=MAX_DISTANCE)?;
@@ -31,7 +32,7 @@ impl DepthMap {
         Self::new(&nodes.map(depth).collect::<Vec<_>>(), cells.x as usize + 1, size)
     }
 
-    /// A number that changes when a solid does that [`bake`](Self::bake) could meet.
+    /// A digest that changes when any solid changes that [`bake`](Self::bake) could meet.
     #[doc(hidden)]
     pub fn sources(solids: &Solids, center: Vec3, size: Vec2) -> Checksum {
         let radius = 0.5 * size.length();

@@ -1,4 +1,7 @@
 //! The shape of a water's bed, which damps its waves toward the shore.
+//!
+//! The map is a grid of depths that is read bilinearly. Waves read a second grid in which cliffs are eased
+//! into slopes. The map changes only the waves' height, and not their length or direction.
 
 use std::sync::Arc;
 
@@ -8,11 +11,13 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range};
 use crate::math::{Checksum, Hashable};
 
-/// Waves grow away from a cliff as if its foot sloped no more steeply than this, so they make no step.
+/// For the waves, the bed slopes away from the shore no more steeply than this, so that they make no step at
+/// a cliff.
 const STEEPEST: f32 = 0.6;
 
 /// How far the bed lies under a water's position, on a grid that is centred on that position. Land has a
-/// negative depth. It never changes, and clones share it.
+/// negative depth. A map never changes, and clones share it.
+#[doc(alias("bathymetry", "seabed", "shore", "heightfield"))]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
 #[serde(into = "DepthSamples", try_from = "DepthSamples")]
@@ -27,7 +32,7 @@ struct Grid {
     digest: Checksum,
 }
 
-/// What a map is made from.
+/// The values that a map is made from, and the form in which it is serialised.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct DepthSamples {
@@ -75,17 +80,18 @@ impl DepthMap {
         Ok(Self(Arc::new(Grid { size, nodes, depths: depths.to_vec(), eased, digest })))
     }
 
-    /// Along X and Z, in metres.
+    /// The map's size along X and Z, in metres.
     pub fn size(&self) -> Vec2 {
         self.0.size
     }
 
-    /// How many values it has along X and Z.
+    /// How many values the map has along X and Z.
     pub fn nodes(&self) -> UVec2 {
         self.0.nodes
     }
 
-    /// The depths that waves feel, row by row: the map's own, eased at each cliff.
+    /// The depths that waves feel, row by row. They are the map's own depths, eased into a slope at each
+    /// cliff.
     pub fn felt_depths(&self) -> &[f32] {
         &self.0.eased
     }
@@ -95,7 +101,8 @@ impl DepthMap {
         point.abs().cmple(0.5 * self.0.size).all().then(|| self.read(&self.0.depths, point).0)
     }
 
-    /// The depth that waves feel, its gradient, and how far the map counts there, from 0 to 1.
+    /// Gives the depth that waves feel at a point, its gradient, and the map's weight there, which fades from
+    /// 1 to 0 past its edge.
     pub(super) fn eased(&self, point: Vec2) -> (f32, Vec2, f32) {
         let outside = (point.abs() - 0.5 * self.0.size).max(Vec2::ZERO);
         let (depth, gradient) = self.read(&self.0.eased, point);
@@ -120,7 +127,8 @@ pub(super) fn check_size(size: Vec2) -> Result<()> {
     size.to_array().into_iter().try_for_each(|side| check_range("size", side, 0.01..=MAX_DISTANCE))
 }
 
-/// A chamfer distance transform (Borgefors, 1986): one sweep each way limits how fast the bed can fall or rise from the shore.
+/// Limits how fast the bed can fall or rise from the shore, with one sweep each way of a chamfer distance
+/// transform (Borgefors, 1986).
 fn ease_cliffs(depths: &[f32], columns: usize, cell: Vec2) -> Vec<f32> {
     let mut eased = depths.to_vec();
     for _ in 0..2 {

@@ -9,7 +9,7 @@ use crate::base::Result;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct WaterFrame {
     pub origin: Vec2,
-    /// Its unit X axis.
+    /// The frame's unit X axis, as world X and Z.
     pub axis: Vec2,
 }
 

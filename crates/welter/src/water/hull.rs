@@ -13,7 +13,7 @@ const BALLAST: f32 = 0.15;
 
 /// The displacement, mass and ballast that make a model float upright at its waterline.
 ///
-/// It displaces the convex hull of all that is under the deck, so masts and sails displace nothing.
+/// A hull displaces the convex hull of all that is under the deck, so masts and sails displace nothing.
 ///
 /// ```
 /// # use welter::{Hull, Shape};
@@ -21,21 +21,23 @@ const BALLAST: f32 = 0.15;
 /// assert!((barge.mass - 20_000.0).abs() < 10.0);
 /// # Ok::<(), welter::Error>(())
 /// ```
+#[doc(alias("ship", "vessel"))]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hull {
-    /// What it displaces.
+    /// The volume that the vessel displaces.
     pub displacement: Displacement,
-    /// In kilograms.
+    /// The vessel's mass, in kilograms.
     pub mass: f32,
-    /// In the model's frame, in metres.
+    /// The centre of mass, in the model's frame, in metres.
     pub center_of_mass: Vec3,
-    /// About that centre, in the model's frame, in kg·m².
+    /// The inertia tensor about the centre of mass, in the model's frame, in kg·m².
     pub inertia: Mat3,
 }
 
 impl Hull {
-    /// `waterline` and `deck` are heights in the model's frame. `density` is the water's, in kg/m³.
+    /// Works out the hull of a model. `waterline` and `deck` are heights in the model's frame, and `density`
+    /// is the water's, in kg/m³.
     pub fn new(model: &Shape, waterline: f32, deck: f32, density: f32) -> Result<Self> {
         check_range("waterline", waterline, -MAX_DISTANCE..=MAX_DISTANCE)?;
         check_range("density", density, super::DENSITIES)?;
@@ -76,7 +78,8 @@ fn cut_at(deck: f32, leaf: Leaf<'_>, points: &mut Vec<Vec3>) -> Result<()> {
         }
         leaf.outline()
     } else {
-        // Every edge of a convex part is among the pairs of its corners, and the rest lie inside it.
+        // Every edge of a convex part joins two of its corners. The other pairs lie inside the part, so
+        // adding them does no harm.
         let corners = leaf.hull_corners(Displacement::MAX_MESH_VERTICES)?;
         for (index, &from) in corners.iter().enumerate() {
             corners[..index].iter().for_each(|&to| add_edge(from, to));

@@ -11,12 +11,12 @@ use super::{DepthMap, Extent, Water};
 use crate::base::Result;
 use crate::geometry::Region;
 
-/// A water at one point of the ground plan, along world axes.
+/// A water without its waves, at one point of the ground plan and along world axes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct MeanWater {
     pub level: f32,
     pub slope: Vec2,
-    /// The share of their height that waves have.
+    /// The share of their height that waves keep at the point. It falls toward a shore.
     pub gain: f32,
     pub gain_slope: Vec2,
     pub current: Vec3,
@@ -25,8 +25,9 @@ pub(super) struct MeanWater {
 #[derive(Clone, Debug)]
 pub(super) struct WaterInstance {
     pub frame: WaterFrame,
-    /// The world Y of the water's position, and of its level.
+    /// The world Y of the water's position.
     base: f32,
+    /// The world Y of the water's level.
     pub level: f32,
     pub current: Vec3,
     pub animate: bool,
@@ -37,7 +38,7 @@ pub(super) struct WaterInstance {
 }
 
 impl WaterInstance {
-    /// It keeps the river of an `earlier` site if that is the same.
+    /// Places a water. If it replaces an `earlier` instance with the same river, it reuses that one's mesh.
     pub fn new(water: &Water, earlier: Option<&Self>) -> Result<Self> {
         let river_mesh = match (&water.extent, earlier) {
             (Extent::River { .. }, Some(earlier)) if earlier.extent == water.extent => {
@@ -65,7 +66,8 @@ impl WaterInstance {
         self.level = self.base + water.level;
     }
 
-    /// The lowest and the highest that its level is anywhere.
+    /// Gives the lowest and the highest world Y that the water's level has anywhere. They differ only for a
+    /// river.
     pub fn levels(&self) -> [f32; 2] {
         let fall = self
             .river_mesh
@@ -74,7 +76,7 @@ impl WaterInstance {
         fall.map(|height| self.level + height)
     }
 
-    /// The box around it in its own frame, or `None` for an ocean.
+    /// Gives the box around the water in its own frame, or `None` for an ocean.
     pub fn plan_bounds(&self) -> Option<[Vec2; 2]> {
         match &self.extent {
             Extent::Lake { outline, .. } => Some(outline.bounds()),
@@ -85,19 +87,20 @@ impl WaterInstance {
         }
     }
 
-    /// Whether it is the same at every point.
+    /// Whether the water's level, current and wave height are the same at every point.
     #[inline]
     pub fn is_uniform(&self) -> bool {
         self.river_mesh.is_none() && self.depth_map.is_none()
     }
 
-    /// Whether it reaches everywhere.
+    /// Whether the water reaches everywhere.
     #[inline]
     pub fn is_endless(&self) -> bool {
         matches!(self.extent, Extent::Ocean) && self.dry.is_none()
     }
 
-    /// The world Y of its floor under a point, or `None` if it is not there or has run dry.
+    /// Gives the world Y of the water's floor under a point, or `None` if the water is not there or has run
+    /// dry.
     pub fn floor(&self, point: Vec2) -> Option<f32> {
         let point = self.frame.inside(point);
         let (floor, depth) = match (&self.extent, &self.river_mesh) {
@@ -117,7 +120,8 @@ impl WaterInstance {
         self.is_endless() || self.floor(point.xz()).is_some_and(|floor| point.y >= floor)
     }
 
-    /// The world Y of the bed: the depth map's, or the floor if that is higher. `None` if it is bottomless.
+    /// Gives the world Y of the bed, which is the higher of the depth map's bed and the floor. It gives
+    /// `None` where the water is bottomless.
     pub fn bed(&self, point: Vec2) -> Option<f32> {
         let mapped = self.depth_map.as_ref().and_then(|map| map.depth(self.frame.inside(point)));
         let beds = self
@@ -138,7 +142,8 @@ impl WaterInstance {
         }
     }
 
-    /// `reach` is the sum of the waves' amplitudes.
+    /// Samples the water without its waves at a point. `reach` is the sum of the waves' amplitudes, which
+    /// sets how far out a shore damps them.
     pub fn mean_at(&self, point: Vec2, reach: f32) -> MeanWater {
         let (mut mean, point, axis) = (self.uniform(), self.frame.inside(point), self.frame.axis);
         if let Some(river_mesh) = &self.river_mesh {

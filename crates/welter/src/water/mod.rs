@@ -1,4 +1,7 @@
 //! Water: its waves, what a shape displaces, and how bodies float.
+//!
+//! A water is an ocean, a lake or a river, whose surface is a closed form of position and time. No fluid is
+//! simulated, so any point can be asked about at any moment, and nothing that floats changes the surface.
 
 mod buoyancy;
 mod depth_bake;

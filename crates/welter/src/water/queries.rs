@@ -1,21 +1,22 @@
-//! Questions about a point or a segment, whichever water is there.
+//! Point queries and ray casts against all the waters at once.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{Surface, Waters};
 use crate::base::{Id, Result, check_point};
 
-/// A cast steps at least this many metres, and takes at most `MAX_STEPS` steps over one water.
+/// A ray cast steps at least this many metres at a time.
 const LEAST_STEP: f32 = 0.02;
+/// A ray cast takes at most this many steps over one water.
 const MAX_STEPS: f32 = 8192.0;
 
 /// The water that a point is in or over.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WaterSample {
-    /// Which water.
+    /// The water that was sampled.
     pub water: Id,
-    /// The world Y of its surface, in metres.
+    /// The world Y of the water's surface, in metres.
     pub height: f32,
     /// The surface's upward unit normal.
     pub normal: Vec3,
@@ -23,7 +24,8 @@ pub struct WaterSample {
     pub velocity: Vec3,
     /// How far the point is under the surface, in metres. It is negative above it.
     pub depth: f32,
-    /// From the surface down to the bed, in metres: 0 over a depth map's land, and `None` where it is bottomless.
+    /// The distance from the surface down to the bed, in metres. It is 0 over a depth map's land, and `None`
+    /// where the water is bottomless.
     pub bed_depth: Option<f32>,
 }
 
@@ -31,18 +33,19 @@ pub struct WaterSample {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WaterHit {
-    /// Which water.
+    /// The water whose surface was crossed.
     pub water: Id,
-    /// From the segment's start, in metres.
+    /// The distance from the segment's start, in metres.
     pub distance: f32,
-    /// On the surface, in metres.
+    /// The point on the surface, in metres.
     pub point: Vec3,
     /// The surface's upward unit normal, from whichever side it was met.
     pub normal: Vec3,
 }
 
 impl Waters {
-    /// Everything about the water [`at`](Self::at) a point.
+    /// Samples the height, normal, velocity and depth of the water [`at`](Self::at) a point.
+    #[doc(alias("underwater", "water height"))]
     pub fn sample(&self, point: Vec3) -> Result<Option<WaterSample>> {
         Ok(self.at(point)?.map(|(water, surface)| {
             let reading = surface.read_at(point);
@@ -57,8 +60,10 @@ impl Waters {
         }))
     }
 
-    /// The first surface on the way from one point to another, met from above or below. A water's sides and
-    /// floor are no surface, nor is one water's where it lies under another's. Solids do not stop it.
+    /// Casts a ray, and gives the first water surface on the way from one point to another, met from above or
+    /// below. A water's sides and floor do not count, and nor does a surface that lies under another water's.
+    /// Solids do not stop the ray.
+    #[doc(alias("raycast", "cast_ray"))]
     pub fn first_hit(&self, from: Vec3, to: Vec3) -> Result<Option<WaterHit>> {
         check_point("from", from)?;
         check_point("to", to)?;
@@ -80,7 +85,9 @@ impl Waters {
     }
 }
 
-/// Steps as far as the surface's steepest slope allows (Hart, "Sphere Tracing", 1996), and bisects each crossing.
+/// Gives the first share of a segment at which it crosses a surface, of those for which `accept` gives true.
+/// It steps as far as the surface's steepest slope allows (Hart, "Sphere Tracing", 1996), and bisects each
+/// crossing.
 fn crossing(surface: &Surface, from: Vec3, to: Vec3, accept: impl Fn(f32) -> bool) -> Option<f32> {
     let (instance, along) = (&surface.instance, to - from);
     let [start, end] = [from, to].map(|point| {
@@ -91,7 +98,7 @@ fn crossing(surface: &Surface, from: Vec3, to: Vec3, accept: impl Fn(f32) -> boo
         return river_mesh.crossing(start, end, accept);
     }
 
-    // Only the part inside the box that the waves keep to is marched.
+    // The segment is clipped to the box that the waves stay in, and only that part is marched.
     let [low, high] = instance.plan_bounds().unwrap_or([Vec2::MIN, Vec2::MAX]);
     let reach = surface.reach() + 0.01;
     let (mut share, mut last) = (0.0_f32, 1.0_f32);

@@ -22,32 +22,37 @@ use crate::math::{Checksum, Hashable, Pose};
 ///     RiverPoint::new(Vec3::new(80.0, 0.0, 12.0), 6.0, 1.0),
 /// ]);
 /// ```
+#[doc(alias("ocean", "sea", "lake", "river", "pond", "pool"))]
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(default, deny_unknown_fields)]
 pub struct Water {
-    /// Its waves. A change blends in over [`blend_seconds`](Self::blend_seconds). A river has none.
+    /// The water's waves. A change blends in over [`blend_seconds`](Self::blend_seconds). A river has no
+    /// waves.
     pub sea: SeaState,
-    /// How far it reaches.
+    /// How far the water reaches.
     pub extent: Extent,
-    /// The origin of its frame, in which its extent, dry regions and depth map lie, in metres.
+    /// The origin of the water's frame, in metres. Its extent, dry regions and depth map lie in that frame.
     pub position: Vec3,
-    /// The X axis of that frame, as world X and Z. Waves and the current do not turn with it.
+    /// The X axis of the water's frame, as world X and Z. Waves and the current do not turn with it.
     pub direction: Vec2,
-    /// How far the surface, without its waves, is above `position`, in metres. Change it for a tide or a drain.
+    /// How far the surface, without its waves, is above `position`, in metres. Change it for a tide or a
+    /// drain.
+    #[doc(alias("tide", "sea level"))]
     pub level: f32,
-    /// In kg/m³: 0.001 to 100,000. What is less dense floats.
+    /// The water's density, in kg/m³: 0.001 to 100,000. A body that is less dense floats.
     pub density: f32,
     /// A steady flow in m/s, up to 100 on each axis. It carries bodies, and does not move the waves.
     pub current: Vec3,
     /// How long a change of sea takes, in seconds, up to a day. Zero changes it at once, with a jump.
     pub blend_seconds: f32,
-    /// Regions that it stays out of at every height, such as a valley below the sea.
+    /// Regions that the water stays out of at every height, such as a valley below the sea.
     pub dry: Option<Arc<[Region]>>,
-    /// Its bed, toward whose shores the waves die down.
+    /// The shape of the water's bed. The waves die down toward its shores.
     pub depth_map: Option<DepthMap>,
-    /// While this is off its waves, blends and flow stand still. They go on from where they stopped.
+    /// While this is off, the water's waves, blends and flow stand still. They later go on from where they
+    /// stopped.
     pub animate: bool,
 }
 
@@ -71,7 +76,8 @@ impl Water {
     /// The most corners in all of one water's polygons together.
     pub const MAX_CORNERS: usize = Region::MAX_CORNERS;
 
-    /// Endless, bottomless water at level 0, of 1,000 kg/m³, with no current. Seas blend over 5 s.
+    /// An endless, bottomless water at level 0, of 1,000 kg/m³, with no current. A change of its sea blends
+    /// in over 5 s.
     pub const fn ocean(sea: SeaState) -> Self {
         Self {
             sea,
@@ -152,14 +158,14 @@ impl Water {
         Self { animate, ..self }
     }
 
-    /// A lake's outline if it is one, and then the dry regions.
+    /// The water's outline if it is a lake, and then its dry regions.
     pub fn regions(&self) -> impl Iterator<Item = &Region> {
         let own = if let Extent::Lake { outline, .. } = &self.extent { Some(outline) } else { None };
         own.into_iter().chain(self.dry.as_deref().unwrap_or_default())
     }
 
-    /// All but the sea, carried by something at `pose`. Water stays level, so only the heading turns it.
-    /// Unlike a clone it never allocates.
+    /// Gives this water as it lies when something at `pose` carries it, but with a still sea, so that unlike
+    /// a clone it never allocates. Water stays level, so only the pose's heading turns it.
     #[doc(hidden)]
     pub fn carried(&self, pose: Pose) -> Self {
         let heading = pose.basis().x_axis.xz().normalize_or(Vec2::X);

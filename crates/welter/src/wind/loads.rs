@@ -1,4 +1,6 @@
-//! What the wind does to the bodies that opt in.
+//! The force of the wind on the bodies that have a [`Windage`] or a [`Sail`].
+//!
+//! Both use the apparent wind at one point of the body, and a force that grows with the square of its speed.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -9,25 +11,28 @@ use super::Winds;
 use crate::base::{Result, check_range, check_vector};
 use crate::geometry::BodyMotion;
 
-/// Of air at sea level, in kg/m³.
+/// The density of air at sea level, in kg/m³.
 const AIR_DENSITY: f32 = 1.225;
-/// A sail's lift coefficient peaks at this angle of attack, in radians, and has fallen to a flat plate's at twice that.
+/// A sail's lift coefficient peaks at this angle of attack, in radians, and has fallen to a flat plate's at
+/// twice that.
 const BEST_ATTACK: f32 = 0.4;
+/// A sail's lift coefficient at its peak.
 const BEST_LIFT: f32 = 1.45;
 /// The boom comes no nearer to the centre line than this, in radians.
 const CLOSE_HAULED: f32 = 0.17;
-/// A load that gives less than this, in m/s², leaves a body asleep.
+/// A force that would accelerate a body by less than this, in m/s², is dropped, so that the body can sleep.
 const LEAST_ACCELERATION: f32 = 0.01;
 
 /// Lets the wind push a body, and still air slow it.
+#[doc(alias("air resistance", "aerodynamic drag"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub struct Windage {
-    /// What it shows the wind, in m².
+    /// The area that the body shows the wind, in m².
     pub area: f32,
-    /// Its drag coefficient: about 1 for a box and 0.5 for a ball.
+    /// The body's drag coefficient: about 1 for a box and 0.5 for a ball.
     pub drag: f32,
 }
 
@@ -44,11 +49,12 @@ impl Windage {
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub struct Sail {
-    /// In m². At 0 it is furled.
+    /// The sail's area, in m². At 0 the sail is furled.
     pub area: f32,
-    /// Where its force acts, in the body's frame, in metres. A higher one heels the boat more.
+    /// Where the sail's force acts, in the body's frame, in metres. A higher point heels the boat more.
     pub center: Vec3,
-    /// How far the sheet lets the boom swing out, in radians, up to a right angle. `None` trims it for the most drive.
+    /// How far the sheet lets the boom swing out, in radians, up to a right angle. With `None` the sail trims
+    /// itself for the most drive.
     pub sheet: Option<f32>,
 }
 
@@ -58,9 +64,10 @@ impl Sail {
         Self { area, center, sheet: None }
     }
 
-    /// Its force and its boom's angle in the apparent wind. Both vectors are in the body's frame.
+    /// Gives the sail's force and its boom's angle in an apparent wind. The wind and the force are in the
+    /// body's frame.
     fn force(&self, apparent: Vec3) -> (Vec3, f32) {
-        // Wind along the mast does nothing, so a heeled boat spills it.
+        // Only the wind across the mast counts, so a heeled boat spills some of it.
         let flow = apparent.with_y(0.0);
         let (off_bow, leeward) = (libm::atan2f(flow.x.abs(), flow.z), if flow.x < 0.0 { -1.0 } else { 1.0 });
         let boom =
@@ -82,13 +89,14 @@ impl Sail {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct WindLoad {
-    /// At the centre of mass, in newtons.
+    /// The force at the centre of mass, in newtons.
     pub force: Vec3,
-    /// About world axes, in N m.
+    /// The torque about world axes, in N m.
     pub torque: Vec3,
     /// The wind that the body feels, at its sail if it has one, in m/s.
     pub apparent: Vec3,
-    /// How far the boom has swung to starboard, in radians. It is the turn about Y of a boom that points along Z.
+    /// How far the boom has swung to starboard, in radians. It is the turn about Y of a boom that points
+    /// along Z.
     pub boom: f32,
 }
 
@@ -106,7 +114,8 @@ impl Winds {
         let center = body.pose.position + basis * mass.center;
         let apparent =
             |arm: Vec3| self.velocity(center + arm) - body.linear_velocity - body.angular_velocity.cross(arm);
-        // Softened by the body's response, so that no step can blow a light body faster than the wind.
+        // Each force is softened by how far the body gives in one step, so that no step can blow a light body
+        // faster than the wind.
         let mut apply = |force: Vec3, arm: Vec3, apparent: Vec3| {
             let lever = arm.cross(force.normalize_or_zero());
             let response =

@@ -1,4 +1,7 @@
 //! The one field of moving air, which fire, smoke, particles and sails all read.
+//!
+//! The field is a closed form: a mean wind, four sine waves of gusts that travel with it, and local volumes
+//! that add to it or shelter from it. No air is simulated, so solids do not stop the wind.
 
 mod loads;
 mod saved;
@@ -16,8 +19,9 @@ use crate::base::clone_in_place;
 use crate::base::{Clock, Error, Id, OriginShift, PoolUse, Result, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Real, random};
 
-/// Each sine of the gusts: its waves per gust size, its share of the gustiness along the wind and across it, and
-/// the turns per gust size travelled by which it changes besides. The shares along the wind sum to 1.
+/// Each row is one sine wave of the gusts. It holds the waves per gust size, the share of the gustiness along
+/// the wind, the share across it, and the turns that the phase drifts for each gust size travelled. The
+/// shares along the wind sum to 1.
 const GUSTS: [[f32; 4]; 4] =
     [[1.0, 0.4, 0.12, 0.13], [1.7, 0.25, -0.22, -0.29], [3.1, 0.2, 0.18, 0.47], [6.7, 0.15, -0.16, -0.83]];
 /// A blast's wind dies away over this many seconds.
@@ -25,7 +29,7 @@ const BLAST_SECONDS: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Gust {
-    /// Turns per metre.
+    /// The gust's wave vector, in turns per metre.
     waves: Vec3,
     phase: f32,
     velocity: Vec3,
@@ -46,10 +50,11 @@ struct Gust {
 pub struct Winds {
     wind: Wind,
     volumes: Table<WindVolume>,
-    /// Each with the seconds that it has left. The oldest is first.
+    /// Each blast, with the seconds that it has left. The oldest is first.
     blasts: Vec<(WindVolume, f32)>,
-    /// Where the origin lies in the air, which carries the gusts, and how far that air has come.
+    /// Where the world's origin lies in the frame of the moving air, which carries the gusts.
     air_offset: DVec3,
+    /// How many metres the air has travelled in all.
     air_distance: f64,
     step_seconds: f32,
     gusts: [Gust; GUSTS.len()],
@@ -80,7 +85,8 @@ impl Winds {
         &self.wind
     }
 
-    /// Changes that wind at once. Its gusts run on without a jump, so it can be changed a little every tick.
+    /// Changes the wind at once. Its gusts run on without a jump, so it can be changed a little in every
+    /// tick.
     pub fn set_wind(&mut self, wind: &Wind) -> Result<()> {
         if self.wind != *wind {
             wind.check()?;
@@ -100,7 +106,7 @@ impl Winds {
         self.volumes.remove(id).map(drop).ok_or(Error::Unknown { field: "wind volume", id })
     }
 
-    /// Removes every volume that `keep` turns down.
+    /// Removes every volume for which `keep` gives false.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         self.volumes.retain(keep);
     }
@@ -117,6 +123,7 @@ impl Winds {
 
     /// Sends air outward from a point for a quarter of a second, at first at `speed` m/s.
     /// [`Environment::blast`](crate::Environment::blast) also clears smoke.
+    #[doc(alias("explosion", "shockwave"))]
     pub fn blast(&mut self, position: Vec3, radius: f32, speed: f32) -> Result<()> {
         let blast = WindVolume { position, outward: speed, shelter: 0.0, ..WindVolume::shelter(radius) };
         check_range("speed", speed, -1.0e3..=1.0e3).and(blast.check())?;
@@ -132,7 +139,7 @@ impl Winds {
         check_point("point", point).map(|()| self.velocity(point))
     }
 
-    /// `wind.wgsl` is the same formula.
+    /// Gives the air's velocity at a point. `wind.wgsl` has the same formula, and must be changed with it.
     pub(crate) fn velocity(&self, point: Vec3) -> Vec3 {
         let gust = |gust: &Gust| gust.velocity * (gust.waves.dot(point) + gust.phase).sin_cos_turns().0;
         let mut open = self.wind.velocity + self.gusts.iter().map(gust).sum::<Vec3>();
@@ -184,11 +191,12 @@ impl Winds {
         self.place_gusts();
     }
 
-    /// The gusts are frozen into the moving air (Taylor, "The Spectrum of Turbulence", 1938), and change slowly.
+    /// Works out each gust's phase and velocity. The gusts are frozen into the moving air (Taylor, "The
+    /// Spectrum of Turbulence", 1938), and change only slowly.
     fn place_gusts(&mut self) {
         let Wind { velocity, gustiness, gust_size, seed } = self.wind;
         for (n, (gust, [count, along, across, change])) in self.gusts.iter_mut().zip(GUSTS).enumerate() {
-            // The golden angle spreads their headings, so that some lie along any wind.
+            // The golden angle spreads the gusts' headings, so that some lie along any wind.
             let (sin, cos) = (random(seed) + 0.382 * n as f32).sin_cos_turns();
             let waves = Vec3::new(cos, 0.3 * sin, sin) * (count / gust_size);
             let phase = waves.as_dvec3().dot(self.air_offset)

@@ -15,13 +15,13 @@ const MAX_SPEED: f32 = 1.0e3;
 #[non_exhaustive]
 #[serde(default, deny_unknown_fields)]
 pub struct Wind {
-    /// Its mean, in m/s.
+    /// The mean velocity, in m/s.
     pub velocity: Vec3,
     /// The most that a gust adds or takes along the wind, as a share of the mean: 0 to 1.
     pub gustiness: f32,
-    /// From one large gust to the next, in metres: 1 to 10,000. Gusts travel with the wind.
+    /// The distance from one large gust to the next, in metres: 1 to 10,000. Gusts travel with the wind.
     pub gust_size: f32,
-    /// Picks the pattern of gusts.
+    /// A number that picks the pattern of gusts.
     pub seed: u64,
 }
 
@@ -53,7 +53,9 @@ impl Default for Wind {
     }
 }
 
-/// Air that moves differently around a line. It has its full effect within half its radius, and none beyond it.
+/// Air that moves differently around a line segment. The volume has its full effect within half its radius,
+/// and none beyond the radius.
+#[doc(alias("wind zone", "force field", "updraft"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
@@ -61,30 +63,30 @@ impl Default for Wind {
 pub struct WindVolume {
     /// Where the line starts, in metres.
     pub position: Vec3,
-    /// From there to its end, in metres.
+    /// The vector from the line's start to its end, in metres.
     pub axis: Vec3,
-    /// In metres.
+    /// How far from the line the volume reaches, in metres.
     pub radius: f32,
-    /// What it adds, in m/s.
+    /// The velocity that the volume adds to the air, in m/s.
     pub velocity: Vec3,
-    /// What it adds away from the line, in m/s. A negative speed sucks.
+    /// The speed that the volume adds away from the line, in m/s. A negative speed draws air in.
     pub outward: f32,
-    /// The share of the [`Wind`] that it keeps out: 0 to 1.
+    /// The share of the [`Wind`] that the volume keeps out: 0 to 1.
     pub shelter: f32,
 }
 
 impl WindVolume {
-    /// Blows along -Z.
+    /// A volume that blows along -Z.
     pub const fn fan(radius: f32, length: f32, speed: f32) -> Self {
         Self::jet(radius, Vec3::new(0.0, 0.0, -length), Vec3::new(0.0, 0.0, -speed))
     }
 
-    /// Blows upward.
+    /// A volume that blows upward.
     pub const fn updraught(radius: f32, height: f32, speed: f32) -> Self {
         Self::jet(radius, Vec3::new(0.0, height, 0.0), Vec3::new(0.0, speed, 0.0))
     }
 
-    /// Still air, as indoors. Solids do not stop the wind by themselves.
+    /// A ball of still air, as indoors. Solids do not stop the wind by themselves.
     pub const fn shelter(radius: f32) -> Self {
         Self { shelter: 1.0, ..Self::jet(radius, Vec3::ZERO, Vec3::ZERO) }
     }
@@ -101,7 +103,7 @@ impl WindVolume {
         Self { position, axis: basis * self.axis, velocity: basis * self.velocity, ..self }
     }
 
-    /// From the nearest point of its line to `point`.
+    /// Gives the vector from the nearest point of the volume's line to `point`.
     #[inline]
     pub(super) fn offset(&self, point: Vec3) -> Vec3 {
         let from_start = point - self.position;

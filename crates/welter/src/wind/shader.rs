@@ -16,10 +16,10 @@ pub struct WindUniform {
 }
 
 impl WindUniform {
-    /// The most volumes and blasts that it holds.
+    /// The most volumes and blasts that the uniform holds.
     pub const MAX_VOLUMES: usize = 8;
 
-    /// This tick's wind, with the volumes whose edges are nearest to a point.
+    /// Packs this tick's wind, with the volumes whose edges are nearest to the point `near`.
     pub fn new(winds: &Winds, near: Vec3) -> Self {
         let four = |three: Vec3, last: f32| [three.x, three.y, three.z, last];
         let mut nearest = [(f32::INFINITY, [[0.0; 4]; 3]); Self::MAX_VOLUMES];
@@ -42,7 +42,8 @@ impl WindUniform {
         }
     }
 
-    /// The struct, its uniform at this group and binding, and the function.
+    /// WGSL that declares the struct `Wind`, its uniform at this group and binding, and the function
+    /// `wind_at`.
     pub fn wgsl(group: u32, binding: u32) -> String {
         let (gusts, volumes) = (GUSTS.len(), Self::MAX_VOLUMES);
         let code = include_str!("wind.wgsl");

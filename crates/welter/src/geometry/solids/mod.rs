@@ -1,4 +1,8 @@
 //! The one model of the solid world, which every system queries.
+//!
+//! The solids sit in a spatial index, and one with many parts has a tree of its own. The trees only propose
+//! candidates: Welter's own arithmetic decides each hit, so a query gives the same bits on every CPU.
+//! Snapshots share the solids until one of them changes.
 
 mod occlusion;
 mod part;
@@ -20,7 +24,7 @@ use crate::base::clone_in_place;
 use crate::base::{CopyOnWrite, Error, Id, OriginShift, PoolUse, Result};
 use crate::math::{Checksum, Hashable};
 
-/// More changes than this in one tick are recorded as one.
+/// At most this many changed boxes are recorded in a tick. Any more are merged into the last.
 const MAX_CHANGES: usize = 256;
 
 #[derive(Clone, Debug)]
@@ -35,13 +39,13 @@ struct SolidInstance {
 #[derive(Debug)]
 struct Store {
     instances: SpatialIndex<SolidInstance>,
-    /// The sum of every solid's digest, so that a checksum need not visit them.
+    /// The sum of every solid's digest, so that a checksum need not visit the solids.
     digest: u64,
 }
 
 clone_in_place!(Store { instances, digest });
 
-/// Every solid in the game. Changing one updates only its branch of the tree.
+/// Every solid in the game. Changing one updates only its branch of the spatial index.
 ///
 /// ```
 /// # use welter::{Environment, SolidFilter, Pose, Shape, Solid, SolidShape, Stops, glam::Vec3};
@@ -53,10 +57,11 @@ clone_in_place!(Store { instances, digest });
 /// assert!(hit.is_some_and(|hit| hit.solid == wall && (hit.distance - 4.5).abs() < 0.001));
 /// # Ok::<(), welter::Error>(())
 /// ```
+#[doc(alias("collision world", "level geometry", "spatial query"))]
 #[derive(Debug)]
 pub struct Solids {
     store: CopyOnWrite<Store>,
-    /// Where solids with no owner came, went or changed in this tick.
+    /// The boxes in which solids with no owner were added, removed or changed in this tick.
     changes: Vec<Bounds>,
 }
 
@@ -91,9 +96,9 @@ impl Solids {
         Ok(())
     }
 
-    /// Removes every solid that `keep` turns down.
+    /// Removes every solid for which `keep` gives false.
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
-        // From the end, where a removal moves the fewest rows.
+        // Going from the end makes each removal move the fewest rows.
         for index in (0..self.solid_count()).rev() {
             let id = self.store.instances.slots().id_at(index);
             if !keep(id) {

@@ -1,4 +1,5 @@
-//! Solids as heat and smoke meet them: one that they start inside does not hold them in.
+//! Ray queries for heat, smoke and blood. They ignore a solid that the ray starts inside, so a fire in a
+//! crate or a wound in a body is not shut in by it.
 
 use glam::Vec3;
 
@@ -10,17 +11,18 @@ use crate::base::{Id, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SolidEntry {
-    /// Which solid.
+    /// The solid that the segment goes into.
     pub solid: Id,
-    /// On its surface, in metres.
+    /// The point on the solid's surface, in metres.
     pub point: Vec3,
-    /// Of unit length, on the side that the segment comes from.
+    /// The surface's unit normal, on the side that the segment comes from.
     pub normal: Vec3,
 }
 
 impl Solids {
-    /// The first surface that a segment goes in through. Unlike [`first_hit`](Self::first_hit), it passes out of
-    /// whatever it starts in, and takes no padding.
+    /// Casts a ray, and gives the first surface through which it goes into a solid. Unlike
+    /// [`first_hit`](Self::first_hit), it passes out of whatever it starts in, and takes no padding.
+    #[doc(alias("raycast", "cast_ray"))]
     pub fn first_entry(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Result<Option<SolidEntry>> {
         check_cast(from, to, filter).map(|()| self.entry(from, to, filter))
     }
@@ -47,12 +49,12 @@ impl Solids {
         })
     }
 
-    /// Whether something stands between two points, with neither of them inside it.
+    /// Whether a solid stands between two points, with neither of them inside it.
     pub(crate) fn separates(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         self.separates_within([from, to], [0.0, 1.0], filter)
     }
 
-    /// The same, for the solids that have no owner.
+    /// As [`separates`](Self::separates), for the solids that have no owner.
     pub(crate) fn unowned_separates(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         self.any_part_along(from, to, filter, |instance, part, segment| {
             let span = instance.solid.shape.span(part, segment, SKIN);
@@ -60,7 +62,8 @@ impl Solids {
         })
     }
 
-    /// As [`separates`](Self::separates), for what comes between two shares of the way.
+    /// As [`separates`](Self::separates), for the solids that the segment crosses between the shares `start`
+    /// and `end` of its length.
     pub(crate) fn separates_within(
         &self,
         [from, to]: [Vec3; 2],

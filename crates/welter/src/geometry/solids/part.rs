@@ -11,7 +11,8 @@ use crate::math::{Checksum, Hashable};
 /// A hull with more corners than this is simplified.
 const MAX_HULL_VERTICES: usize = 256;
 
-/// Padding moves each face outward by that much, so it reaches at most √3 times as far at a corner.
+/// A convex part of a solid. Padding moves each face outward, so at a corner it reaches at most √3 times as
+/// far.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Part {
     Cuboid {
@@ -23,13 +24,13 @@ pub(super) enum Part {
         radius: f32,
         half: f32,
     },
-    /// A sphere is one with no length.
+    /// A sphere is a capsule whose `half` is 0.
     Capsule {
         frame: Frame,
         radius: f32,
         half: f32,
     },
-    /// Outward unit normals, each with its plane's distance from the origin.
+    /// A hull is kept as planes: each has an outward unit normal, and its distance from the origin.
     Hull {
         planes: Vec<(Vec3, f32)>,
         bounds: Bounds,
@@ -72,7 +73,7 @@ impl Part {
         }
     }
 
-    /// The way out of the face that a point on the surface lies in, of any length.
+    /// Gives the outward normal, of any length, of the face that a point on the surface lies in.
     pub fn outward(&self, point: Vec3) -> Vec3 {
         let within = |frame: &Frame, outward: &dyn Fn(Vec3) -> Vec3| {
             frame.inverse.mul_transpose_vec3(outward(frame.inverse * (point - frame.origin)))
@@ -115,7 +116,7 @@ impl Part {
                 Span::joined(cylinder_span(segment, radius, *half), Span::joined(end(*half), end(-half)))
             }
             Self::Hull { planes, bounds } => {
-                // The box blunts the spikes that padding would make of sharp corners.
+                // Clipping to the box blunts the spikes that padding would make of sharp corners.
                 let within = Slabs::new(segment, padding).span(*bounds)?;
                 planes.iter().try_fold(within, |span, &(normal, distance)| {
                     span.below(normal.dot(segment.from) - distance - padding, normal.dot(segment.along))
@@ -131,7 +132,8 @@ fn cylinder_span(Segment { from, along }: Segment, radius: f32, half: f32) -> Op
     Span::WHOLE.near_origin(flat, radius)?.below(from.y - half, along.y)?.below(-from.y - half, -along.y)
 }
 
-/// A triangle, padded into a thin prism. Neighbours then overlap, so no segment slips between them.
+/// Clips a segment to a triangle that is padded into a thin prism. Neighbouring prisms overlap, so no segment
+/// slips between them.
 #[inline]
 pub(super) fn triangle_span(corners: [Vec3; 3], segment: Segment, padding: f32) -> Option<Span> {
     let [a, b, c] = corners;

@@ -1,4 +1,6 @@
-//! Level rays at even angles around an eye, cast together.
+//! Casts a fan of level rays, at even angles around an eye, in one walk of the spatial index.
+//!
+//! The fan is only drawn and is no part of game state, so this file may use glam's SIMD types.
 
 #![expect(clippy::disallowed_types, reason = "a fan is only seen, and its lanes are never summed")]
 
@@ -38,13 +40,15 @@ impl RayDirections {
         Vec2::new(self.cos[ray % self.count], self.sin[ray % self.count])
     }
 
-    /// The rays that may meet a circle, and a few more. Those that have wrapped around come second.
+    /// Gives the ranges of rays that may meet a circle, with a few to spare. The second range holds those
+    /// that have wrapped around.
     #[inline]
     fn toward(&self, center: Vec2, distance: f32, radius: f32) -> [Range<usize>; 2] {
         if distance <= radius {
             return [0..self.count, 0..0];
         }
-        // In turns. The arctangent is good to 0.004 radians (Rajan et al., 2006), and the arcsine is never too small.
+        // The circle's bearing and half its angular width are estimated in turns. The arctangent is good to
+        // 0.004 radians (Rajan et al., 2006), and the arcsine is never too small.
         let (size, sine) = (center.abs(), radius / distance);
         let tangent = (size.x - size.y) / (size.x + size.y);
         let from_z = 0.125 + tangent * (0.125 + 0.0435 * (1.0 - tangent.abs()));
@@ -57,11 +61,11 @@ impl RayDirections {
     }
 }
 
-/// The rays, as seen from inside some frame.
+/// The fan, in the frame of the world, a solid or a part.
 #[derive(Clone, Copy)]
 struct FanFrame {
     eye: Vec3,
-    /// The whole rays along world X and Z.
+    /// The rays along world X and Z, at their full length.
     axes: [Vec3; 2],
 }
 
@@ -78,7 +82,7 @@ impl FanFrame {
         Segment { from: self.eye, along: self.axes[0] * direction.x + self.axes[1] * direction.y }
     }
 
-    /// One over each of four rays from the `first` on, by axis.
+    /// Gives the reciprocals of four rays from the `first` on, by axis, for the slab test.
     #[inline]
     fn inverses(self, directions: &RayDirections, first: usize) -> [Vec4; 3] {
         let [cos, sin] =
@@ -87,7 +91,7 @@ impl FanFrame {
         [inverse(0), inverse(1), inverse(2)]
     }
 
-    /// A box around the origin, as seen from the hub.
+    /// Gives a box around the frame's origin, measured from the eye.
     #[inline]
     fn around(self, half: Vec3) -> Bounds4 {
         Bounds4 { low: splat_axes(-half - self.eye), high: splat_axes(half - self.eye) }
@@ -95,7 +99,7 @@ impl FanFrame {
 }
 
 impl Solids {
-    /// Offers each solid that comes into the level disc around `eye`, and gives a digest of them.
+    /// Visits each solid that reaches into the level disc around `eye`, and gives a digest of those solids.
     #[inline]
     fn visit_disc(
         &self,
@@ -123,8 +127,8 @@ impl Solids {
         self.visit_disc(eye, range, filter, |_| {})
     }
 
-    /// Casts the rays as `first_hit` would one by one, and gives the [`digest_around`](Self::digest_around). Each part is
-    /// found once, and tried only against the rays that pass near it.
+    /// Casts the rays as `first_hit` would one by one, and gives the [`digest_around`](Self::digest_around).
+    /// Each part is found once, and tried only against the rays that pass near it.
     pub(crate) fn cast_fan(
         &self,
         (eye, range): (Vec3, f32),
@@ -166,7 +170,8 @@ impl Solids {
     }
 }
 
-/// Four rays at a time. One that starts or ends in the padding, or meets only that, is left to `cast_one`.
+/// Casts rays at a box, four at a time. A ray that starts or ends in the padding, or meets only the padding,
+/// is left to `cast_one`.
 #[inline]
 fn cast_at_box(
     (fan, half): (FanFrame, Vec3),

@@ -1,4 +1,8 @@
-//! Questions about segments among the solids.
+//! Ray casts and line-of-sight tests against the solids.
+//!
+//! A query finds the solids near its segment in the spatial index, takes the segment into each one's frame,
+//! and clips it to each part there. Solids can be padded, so that sight does not slip through a crack between
+//! two walls.
 
 use std::cell::LazyCell;
 
@@ -10,27 +14,30 @@ use crate::base::{Id, Result, check_point, check_range};
 use crate::geometry::{Bounds, BvhQuery};
 use crate::math::Checksum;
 
-/// Even with no padding, solids are this much fatter, in metres, so that none leaks at a seam.
+/// Even with no padding, solids are this many metres fatter, so that no ray leaks through a seam.
 pub(super) const SKIN: f32 = 2.0e-4;
 /// A segment may end this far inside a solid, in metres, so that a point on a surface can be seen.
 const END_TOLERANCE: f32 = 0.01;
 
-/// Which solids a query meets, and how fat they are.
+/// Which solids a query meets, and how much they are padded.
+#[doc(alias("query filter", "layer mask"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SolidFilter {
-    /// It meets the enabled solids that stop any of these.
+    /// The query meets each enabled solid that stops any of these.
     pub stops: Stops,
-    /// How far each face is moved outward, up to 100 m. A negative value counts as 0. Where an end of
-    /// the segment is in any padding, padding alone stops nothing. So standing by a wall blinds no one, and a
-    /// point on the ground can be seen, whatever tiles or triangles those are made of.
+    /// How far each face is moved outward, up to 100 m. A negative value counts as 0.
+    ///
+    /// When an end of the segment is inside any solid's padding, padding alone stops nothing. So standing by
+    /// a wall blinds no one, and a point on the ground can be seen, whatever tiles or triangles the wall or
+    /// the ground is made of.
     pub padding: f32,
-    /// It passes through solids with these ids or owners.
+    /// The query passes through solids that have one of these ids, or one of them as their owner.
     pub ignore: [Option<Id>; 2],
 }
 
 impl SolidFilter {
-    /// Every solid that stops this, with no padding.
+    /// A filter that meets every solid that stops any of `stops`, with no padding.
     pub const fn new(stops: Stops) -> Self {
         Self { stops, padding: 0.0, ignore: [None; 2] }
     }
@@ -57,13 +64,15 @@ impl SolidFilter {
         solid.enabled && solid.stops.intersects(self.stops) && !self.ignore.iter().flatten().any(is_ignored)
     }
 
-    /// How far a padded part can reach past its box, with room for rounding at `place`.
+    /// Gives how far a padded part can reach past its box, with room for rounding at coordinates as large as
+    /// `place`.
     #[inline]
     pub(super) fn margin(&self, place: Vec3) -> f32 {
         1.75 * self.padding.max(SKIN) + 1.0e-3 + 1.0e-6 * place.abs().max_element()
     }
 
-    /// The share of a segment, given in the shape's frame, that lies before one part blocks it.
+    /// Gives the share of a segment, in the shape's frame, at which one part blocks it. `is_end_padded` says
+    /// whether an end of the segment is in any solid's padding.
     #[inline]
     pub(super) fn hit_fraction(
         &self,
@@ -85,27 +94,33 @@ impl SolidFilter {
 }
 
 /// Where a segment meets a solid.
+#[doc(alias = "ray hit")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SolidHit {
-    /// Which solid.
+    /// The solid that was hit.
     pub solid: Id,
-    /// From the segment's start, in metres. It is 0 if that is inside the solid.
+    /// The distance from the segment's start, in metres. It is 0 if the start is inside the solid.
     pub distance: f32,
 }
 
 impl Solids {
-    /// The first solid on the way from one point to another. Of two as near, it is the one with the lower id.
+    /// Casts a ray, and gives the first solid on the way from one point to another. Of two that are equally
+    /// near, it gives the one with the lower id.
+    #[doc(alias("raycast", "cast_ray", "linecast", "trace"))]
     pub fn first_hit(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Result<Option<SolidHit>> {
         check_cast(from, to, filter).map(|()| self.nearest(from, to, filter))
     }
 
-    /// Whether any solid is in the way. It is faster than [`first_hit`](Self::first_hit).
+    /// Whether any solid is in the way from one point to another. It is faster than
+    /// [`first_hit`](Self::first_hit).
+    #[doc(alias("line of sight", "occlusion", "raycast"))]
     pub fn is_blocked(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Result<bool> {
         check_cast(from, to, filter).map(|()| self.blocks(from, to, filter))
     }
 
     /// Whether a point is in a solid or in its padding.
+    #[doc(alias("overlap", "point query"))]
     pub fn touches(&self, point: Vec3, filter: &SolidFilter) -> Result<bool> {
         check_cast(point, point, filter).map(|()| self.is_in_padding(point, filter))
     }
@@ -140,7 +155,8 @@ impl Solids {
         best.map(|(share, solid)| SolidHit { solid, distance: share * from.distance(to) })
     }
 
-    /// The highest world Y in `heights` at which a solid with no owner comes within `radius` of a vertical line.
+    /// Gives the highest world Y, from `bottom` to `top`, at which a solid with no owner comes within
+    /// `radius` of the vertical line at `place`. With no such solid it gives `bottom`.
     pub(crate) fn top_height(&self, place: Vec2, [bottom, top]: [f32; 2], radius: f32, stops: Stops) -> f32 {
         let (filter, padding) = (SolidFilter::new(stops).with_padding(radius), radius.max(SKIN));
         let [from, to] = [top, bottom].map(|y| Vec3::new(place.x, y, place.y));
@@ -186,8 +202,8 @@ impl Solids {
         self.store.instances.any(reach, |_, instance| filter.meets(instance) && visit(instance))
     }
 
-    /// A digest that changes when a solid with no owner, which stops any of `stops`, comes, goes or changes in
-    /// the box that reaches `half` from `center`.
+    /// A digest of the solids in the box that reaches `half` from `center`. It counts those that have no
+    /// owner and stop any of `stops`, and changes when one of them is added, removed or changed.
     #[doc(hidden)]
     pub fn checksum_within(&self, center: Vec3, half: Vec3, stops: Stops) -> Checksum {
         let (area, mut digest) = (Bounds::around(center, half), 0_u64);

@@ -1,4 +1,4 @@
-//! A line segment, and the stretch of it that lies inside simple regions.
+//! Clips a line segment to half-spaces, balls and boxes. Every part of a solid is built from those.
 
 #![expect(clippy::disallowed_types, reason = "lanes are never summed, and only propose candidates")]
 
@@ -21,7 +21,7 @@ pub(super) struct Span {
     pub exit: f32,
 }
 
-/// A rigid frame, kept as the map into it.
+/// A rigid frame, stored as the map from outside into it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Frame {
     pub inverse: Mat3,
@@ -56,7 +56,7 @@ impl Span {
         (span.enter <= span.exit).then_some(span)
     }
 
-    /// Keeps the part where `height + t * rate <= 0`.
+    /// Keeps the part of the span where `height + t * rate <= 0`.
     #[inline]
     pub fn below(self, height: f32, rate: f32) -> Option<Self> {
         if rate == 0.0 {
@@ -68,7 +68,7 @@ impl Span {
         }
     }
 
-    /// Keeps the part that is within `radius` of the origin. It works from the nearest approach,
+    /// Keeps the part of the span that is within `radius` of the origin. It works from the nearest approach,
     /// which stays precise for a small ball far along a segment.
     #[inline]
     pub fn near_origin(self, Segment { from, along }: Segment, radius: f32) -> Option<Self> {
@@ -89,7 +89,8 @@ impl Span {
     }
 }
 
-// One instruction each, where `f32::min` and `max` spend more on NaN, which cannot come here.
+// These two are one instruction each. `f32::min` and `f32::max` spend more to handle NaN, which cannot occur
+// here.
 #[inline]
 fn lesser(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
@@ -100,7 +101,7 @@ fn greater(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-/// A segment made ready to be tried against many boxes, each grown by a margin.
+/// A segment made ready for the slab test against many boxes, each grown by a margin.
 #[derive(Clone, Copy)]
 pub(super) struct Slabs {
     /// The segment's start, moved by the margin toward each side.
@@ -137,7 +138,7 @@ pub(super) fn splat_axes(vector: Vec3) -> [Vec4; 3] {
     [Vec4::splat(vector.x), Vec4::splat(vector.y), Vec4::splat(vector.z)]
 }
 
-/// The same for four boxes at once, by axis.
+/// [`Slabs`] for four boxes at once, stored by axis.
 pub(super) struct WideSlabs {
     starts: [[Vec4; 3]; 2],
     inverse: [Vec4; 3],
@@ -157,8 +158,8 @@ impl BvhQuery for WideSlabs {
     }
 }
 
-/// For four segments from the origin, given as one over each component: the shares of the way at which each enters
-/// and leaves its box. It misses if the first is the greater.
+/// Runs the slab test for four segments from the origin, each given as the reciprocals of its components. It
+/// gives the shares at which each enters and leaves its box. A segment misses if the first is the greater.
 #[inline]
 pub(super) fn spans(inverses: &[Vec4; 3], Bounds4 { low, high }: &Bounds4) -> [Vec4; 2] {
     (0..3).fold([Vec4::ZERO, Vec4::ONE], |[enter, exit], axis| {

@@ -13,26 +13,27 @@ use crate::geometry::{Bounds, Bvh, BvhQuery, Shape};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// A set of things that a solid can stop. Join them with `|`.
+#[doc(alias("layers", "collision layers", "mask"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Stops(u32);
 
 impl Stops {
-    /// Nothing at all.
+    /// A solid with this set stops nothing at all.
     pub const NOTHING: Self = Self(0);
-    /// Lines of sight.
+    /// The solid stops lines of sight.
     pub const SIGHT: Self = Self(1);
-    /// Blood, and anything else that flies.
+    /// The solid stops blood, and anything else that flies.
     pub const BLOOD: Self = Self(1 << 1);
-    /// Waves: a baked [`DepthMap`](crate::DepthMap) takes it for the bed.
+    /// The solid stops waves: a baked [`DepthMap`](crate::DepthMap) takes it for the bed.
     pub const WAVES: Self = Self(1 << 2);
-    /// The heat of fires, and a fire's front on the ground.
+    /// The solid stops the heat of fires, and a fire's front on the ground.
     pub const HEAT: Self = Self(1 << 3);
-    /// Smoke.
+    /// The solid stops smoke.
     pub const SMOKE: Self = Self(1 << 4);
-    /// Everything, as a wall does.
+    /// The solid stops everything, as a wall does.
     pub const ALL: Self = Self(u32::MAX);
-    /// Everything but sight.
+    /// The solid stops everything but sight.
     pub const GLASS: Self = Self::ALL.without(Self::SIGHT);
 
     /// This set, less another.
@@ -62,16 +63,17 @@ impl BitOr for Stops {
 #[derive(Clone, Debug)]
 pub struct SolidShape {
     parts: Arc<Parts>,
-    /// Half the size of a plain box. Most solids are one, and a query then need not leave the solid's own memory.
+    /// Half the size of the shape, if it is one plain box. Most solids are, and a query then need not follow
+    /// the pointer to `parts`.
     cuboid: Option<Vec3>,
 }
 
 #[derive(Debug)]
 struct Parts {
     convex: Vec<Part>,
-    /// Numbered after the convex parts.
+    /// The triangles of the meshes. As parts, they are numbered after the convex ones.
     triangles: Vec<[Vec3; 3]>,
-    /// Only for more than one part.
+    /// A tree over the parts, if there is more than one.
     bvh: Option<Bvh>,
     bounds: Bounds,
     digest: Checksum,
@@ -122,7 +124,7 @@ impl SolidShape {
         self.parts.bounds
     }
 
-    /// `None` if that part is the only one.
+    /// Gives the box around a part, or `None` if that part is the only one.
     pub(super) fn part_bounds(&self, part: usize) -> Option<Bounds> {
         self.bvh().map(|_| self.parts.part_bounds(part))
     }
@@ -132,7 +134,8 @@ impl SolidShape {
         if self.cuboid.is_some() { None } else { self.parts.bvh.as_ref() }
     }
 
-    /// If a part is a box: its frame, unless that is the shape's, and half its size.
+    /// If a part is a box, gives its frame and half its size. The frame is `None` where it is the shape's
+    /// own.
     #[inline]
     pub(super) fn cuboid(&self, part: usize) -> Option<(Option<&Frame>, Vec3)> {
         self.cuboid.map(|half| (None, half)).or_else(|| match self.parts.convex.get(part)? {
@@ -165,7 +168,8 @@ impl SolidShape {
         }
     }
 
-    /// At a point on a part's surface. A triangle's is the one that faces against `along`.
+    /// Gives the unit normal at a point on a part's surface. For a triangle it is the normal that faces
+    /// against `along`.
     pub(super) fn normal(&self, part: usize, point: Vec3, along: Vec3) -> Vec3 {
         let outward = self.parts.convex.get(part).map_or_else(
             || {
@@ -193,24 +197,26 @@ impl PartialEq for SolidShape {
     }
 }
 
-/// Something in the world that stops sight, or other things.
+/// An obstacle in the world, which can stop sight, blood, waves, heat and smoke.
+#[doc(alias("collider", "obstacle", "occluder", "wall"))]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Solid {
-    /// Its shape.
+    /// The solid's shape.
     pub shape: SolidShape,
-    /// Where it is.
+    /// Where the solid is.
     pub pose: Pose,
-    /// What it stops.
+    /// What the solid stops.
     pub stops: Stops,
-    /// While this is off it stops nothing, like an open gate.
+    /// While this is off the solid stops nothing, like an open gate.
     pub enabled: bool,
-    /// The actor that it is a part of. It never blocks that actor's sight, or the sight of that actor.
+    /// The actor that the solid is a part of. The solid never hides that actor, nor blocks what that actor
+    /// sees.
     pub owner: Option<Id>,
 }
 
 impl Solid {
-    /// One that stops everything.
+    /// A solid that stops everything.
     pub fn new(shape: &SolidShape, pose: Pose) -> Self {
         Self { shape: shape.clone(), pose, stops: Stops::ALL, enabled: true, owner: None }
     }

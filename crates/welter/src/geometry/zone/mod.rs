@@ -1,4 +1,8 @@
 //! The part of the world in which the game goes on, and what is parked outside it.
+//!
+//! Each step tests the active things against the zone's volumes. A parked thing is kept as a sphere in a
+//! spatial index, which is searched only when a volume or a sphere has changed. Parked things therefore cost
+//! nothing while the zone stands still.
 
 mod saved;
 
@@ -14,14 +18,15 @@ use crate::base::{
 use crate::math::{Checksum, Hashable};
 
 /// A volume of the active zone: all that is within `radius` of a box along the world's axes.
+#[doc(alias = "anchor")]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub struct ZoneVolume {
-    /// In metres.
+    /// How far the volume reaches beyond its box, in metres.
     pub radius: f32,
-    /// Of the box, in metres.
+    /// The lengths of the box's sides, in metres.
     pub size: Vec3,
 }
 
@@ -41,7 +46,7 @@ impl ZoneVolume {
         self.size.to_array().into_iter().try_for_each(|side| check_range("size", side, 0.0..=MAX_DISTANCE))
     }
 
-    /// Whether it comes within `reach` of a box, when it stands at `center`.
+    /// Whether the volume, standing at `center`, comes within `reach` of a box.
     #[inline]
     fn reaches(&self, center: Vec3, bounds: Bounds, reach: f32) -> bool {
         let gap = (bounds.low - center).max(center - bounds.high) - 0.5 * self.size;
@@ -49,7 +54,7 @@ impl ZoneVolume {
     }
 }
 
-/// The ball that something takes up.
+/// The sphere that stands for a thing in the tests against the zone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BoundingSphere {
     pub id: Id,
@@ -69,22 +74,24 @@ impl BoundingSphere {
 
 /// A system whose things can be parked.
 pub(crate) trait Parkable {
-    /// Adds those of its active things that the zone does not keep.
+    /// Adds the spheres of the system's active things that the zone does not keep.
     fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>);
 
     fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, zone: &Zone);
 
-    /// They are in id order.
+    /// Makes the things with these ids active again. The ids are in order, and may include other systems'
+    /// things.
     fn resume(&mut self, ids: &[Id]);
 
-    /// Its things that have been moved or removed while parked. A removed one has no position.
+    /// Gives the list of things that were moved or removed while parked. A removed one has no position.
     fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)>;
 }
 
-/// The volumes in which the game goes on. While there is none, it does everywhere.
+/// The volumes in which the game goes on. While there is no volume, the game goes on everywhere.
 ///
-/// A body, a fire, a source of smoke, a wound or an actor that is over [`MARGIN`](Self::MARGIN) outside them all is
-/// parked, in every system that has its id. No step visits it until a volume touches it again.
+/// A body, a fire, a source of smoke, a wound or an actor that is more than [`MARGIN`](Self::MARGIN) outside
+/// every volume is parked, in every system that has its id. No step visits it until a volume touches it
+/// again.
 ///
 /// ```
 /// # use welter::{Environment, Fire, ZoneVolume, glam::Vec3};
@@ -99,20 +106,23 @@ pub(crate) trait Parkable {
 /// assert_eq!(env.zone().resumed(), [camp]);
 /// # Ok::<(), welter::Error>(())
 /// ```
+#[doc(alias("simulation distance", "streaming", "culling", "area of interest"))]
 #[derive(Debug)]
 pub struct Zone {
     anchors: Table<(ZoneVolume, Vec3)>,
     spheres: SpatialIndex<BoundingSphere>,
     /// The sum of the digests of the parked ids.
     digest: u64,
-    /// Whether a volume or a spot has changed since the spots were last searched.
+    /// Whether a volume or a sphere has changed since the spheres were last searched.
     is_dirty: bool,
-    /// What the game has placed outside, or released, since then.
+    /// What the game has placed outside the zone since the last step.
     placed: Vec<BoundingSphere>,
+    /// What the game has released since the last step.
     released: Vec<Id>,
     newly_parked: Vec<Id>,
     resumed: Vec<Id>,
-    /// Whether those two lists are the last step's.
+    /// Whether `newly_parked` and `resumed` belong to a finished step, and so must be cleared before more is
+    /// added.
     are_lists_final: bool,
 }
 
@@ -129,12 +139,13 @@ clone_in_place!(Zone {
 });
 
 impl Zone {
-    /// A thing is parked once it is this many metres outside, so that one at the edge does not come and go.
+    /// A thing is parked once it is this many metres outside the zone, so that one at the edge does not come
+    /// and go.
     pub const MARGIN: f32 = 2.0;
 
     pub(crate) fn new(max_anchors: usize) -> Self {
         let (placed, released, newly_parked, resumed) = Default::default();
-        // Each id is in some pool already, which limits them.
+        // The parked ids need no limit of their own, since each is in some system's pool already.
         let (anchors, spheres) =
             (Table::new("max_anchors", max_anchors), SpatialIndex::new("parked", MAX_CAPACITY));
         Self {
@@ -160,14 +171,14 @@ impl Zone {
         Ok(())
     }
 
-    /// Removes a volume. With the last one, everything is resumed.
+    /// Removes a volume. When the last one is removed, everything is resumed.
     pub fn remove(&mut self, id: Id) -> Result<()> {
         self.anchors.get(id).ok_or(Error::Unknown { field: "anchor", id })?;
         self.retain(|other| other != id);
         Ok(())
     }
 
-    /// Removes every volume that `keep` turns down.
+    /// Removes every volume for which `keep` gives false.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         let before = self.anchors.len();
         self.anchors.retain(keep);
@@ -189,8 +200,9 @@ impl Zone {
         self.touches(point, 0.0)
     }
 
-    /// Says where something is that no system is told about each tick. If it is parked this moves it, and if it is
-    /// outside the next step parks it. It then stays parked until a volume reaches it, or it is released.
+    /// Gives the position of something whose position no system is told in each tick. If the thing is parked,
+    /// this moves it. If it is outside the zone, the next step parks it. It then stays parked until a volume
+    /// reaches it, or it is released.
     pub fn place(&mut self, id: Id, position: Vec3) -> Result<()> {
         check_point("position", position)?;
         let is_outside = !self.touches(position, Self::MARGIN);
@@ -200,7 +212,8 @@ impl Zone {
         Ok(())
     }
 
-    /// Has something resumed wherever it is. If it is still there and still outside, the same step parks it again.
+    /// Resumes a parked thing in the next step, wherever it is. If it still exists and is still outside, the
+    /// same step parks it again.
     pub fn release(&mut self, id: Id) {
         self.released.push(id);
     }
@@ -210,12 +223,12 @@ impl Zone {
         self.spheres.get(id).is_some()
     }
 
-    /// All that is parked, in id order.
+    /// The ids of all that is parked, in order.
     pub fn parked(&self) -> impl Iterator<Item = Id> {
         self.spheres.slots().iter().map(|(id, _)| id)
     }
 
-    /// A digest of [`parked`](Self::parked), which costs nothing.
+    /// A digest of [`parked`](Self::parked). It is kept up to date, so asking costs nothing.
     #[doc(hidden)]
     pub fn parked_checksum(&self) -> Checksum {
         Checksum::of((self.spheres.slots().len(), self.digest))
@@ -226,7 +239,8 @@ impl Zone {
         &self.newly_parked
     }
 
-    /// What the last step resumed, or [`resume_parked`](crate::Environment::resume_parked) since, in id order.
+    /// What the last step resumed, in id order. After a call of
+    /// [`resume_parked`](crate::Environment::resume_parked), it is what that call resumed.
     pub fn resumed(&self) -> &[Id] {
         &self.resumed
     }
@@ -235,7 +249,7 @@ impl Zone {
         self.anchors.usage()
     }
 
-    /// Whether something that is active stays so.
+    /// Whether an active thing with this sphere stays active.
     #[inline]
     pub(crate) fn keeps(&self, sphere: &BoundingSphere) -> bool {
         self.touches(sphere.center, sphere.radius + Self::MARGIN)
@@ -248,7 +262,8 @@ impl Zone {
             || self.anchors.iter().any(|(_, (it, center))| it.reaches(*center, point, reach))
     }
 
-    /// Moves a parked thing's ball if the thing has left it, and says whether it is parked.
+    /// Moves a parked thing's sphere to `position` if the thing has left it, and says whether the thing is
+    /// parked.
     pub(crate) fn follow(&mut self, id: Id, position: Vec3) -> bool {
         let Some(&sphere) = self.spheres.get(id) else { return false };
         if position.distance(sphere.center) > sphere.radius {
@@ -266,7 +281,7 @@ impl Zone {
         self.placed.drain(..)
     }
 
-    /// Takes out what is released or reached, and gives it.
+    /// Unparks what has been released or reached by a volume, and fills `ids` with it in order.
     pub(crate) fn resume(&mut self, ids: &mut Vec<Id>) {
         if std::mem::take(&mut self.are_lists_final) {
             self.newly_parked.clear();
@@ -277,7 +292,7 @@ impl Zone {
         if std::mem::take(&mut self.is_dirty) {
             self.find_reached(ids);
         }
-        // From the end, where a removal moves the fewest rows.
+        // Going from the end makes each removal move the fewest rows.
         ids.sort_unstable_by(|a, b| b.cmp(a));
         ids.retain(|&id| self.spheres.remove(id).is_some());
         ids.reverse();
@@ -286,7 +301,8 @@ impl Zone {
         self.resumed.sort_unstable();
     }
 
-    /// Adds the parked ids that a volume touches, in no stated order. With no volume left, that is all of them.
+    /// Adds the parked ids that a volume touches, in no stated order. With no volume left, that is all of
+    /// them.
     fn find_reached(&self, ids: &mut Vec<Id>) {
         if self.anchors.len() == 0 {
             ids.extend(self.parked());
@@ -301,10 +317,11 @@ impl Zone {
         }
     }
 
-    /// Ends a step's work. `spheres` are in id order.
+    /// Parks the things with these spheres, which are in id order. This ends the zone's work in a step.
     pub(crate) fn park(&mut self, spheres: &[BoundingSphere]) {
         for &sphere in spheres {
-            // One that has joined another system while parked keeps its ball, which knows of later moves.
+            // A parked thing that has joined another system is listed again. It keeps its old sphere, which
+            // has followed its moves.
             if !self.is_parked(sphere.id) && self.set_sphere(sphere) {
                 self.digest = self.digest.wrapping_add(Checksum::of(sphere.id).to_bits());
                 self.newly_parked.push(sphere.id);

@@ -5,11 +5,11 @@ use crate::base::clone_in_place;
 /// What a team knows of a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exploration {
-    /// It has never been in view.
+    /// The place has never been in view.
     Unexplored,
-    /// It has been in view, and is not now.
+    /// The place has been in view, and is not now.
     Explored,
-    /// It is in view.
+    /// The place is in view.
     Visible,
 }
 

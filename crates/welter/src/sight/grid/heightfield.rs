@@ -1,4 +1,4 @@
-//! The solids as two heights for each cell.
+//! Samples the solids into two heights for each cell of a team's grid.
 
 use glam::IVec2;
 
@@ -44,7 +44,7 @@ impl Heightfield {
         heightfield
     }
 
-    /// Says whether any height changed.
+    /// Samples the cells from `low` to `high` again, and says whether any height changed.
     pub fn resample(
         this: &mut CopyOnWrite<Self>,
         settings: &GridSettings,

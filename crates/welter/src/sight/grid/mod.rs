@@ -1,4 +1,8 @@
 //! What a team sees and has seen of the ground, cell by cell.
+//!
+//! The solids are sampled into a heightfield. Each viewer has a viewshed, which is the set of cells that it
+//! sees, and each cell counts the viewsheds that hold it. A heightfield has no overhangs, so bridges, windows
+//! and upper storeys are not modelled.
 
 mod cells;
 mod heightfield;
@@ -25,13 +29,14 @@ use crate::math::{Checksum, Hashable, Pose};
 /// Solids are sampled into a height for each cell, so the grid knows walls and hills, and not bridges.
 /// A cell is visible if someone of eye height standing in it would be. A viewer is swept again only when
 /// it changes cell or a solid near it changes, and four times a second while smoke is near.
+#[doc(alias("fog of war", "shroud", "minimap"))]
 #[derive(Debug)]
 pub struct TeamGrid {
     settings: GridSettings,
-    /// `None` until it is first needed.
+    /// The heights of the solids. They are `None` until a step needs them.
     heightfield: Option<CopyOnWrite<Heightfield>>,
     cells: Cells,
-    /// In id order.
+    /// Each viewer's viewshed, in id order.
     viewsheds: Vec<(Id, Viewshed)>,
     /// What the viewer that is being swept saw before.
     previous: Scratch<Viewshed>,
@@ -58,7 +63,7 @@ impl TeamGrid {
         })
     }
 
-    /// Where it lies.
+    /// Where the grid lies, and how fine it is.
     pub fn settings(&self) -> &GridSettings {
         &self.settings
     }
@@ -74,14 +79,14 @@ impl TeamGrid {
         (0..self.cells.viewer_counts.len()).map(|index| self.cells.get(index))
     }
 
-    /// How many times a viewer has been swept: the measure of its cost.
+    /// How many times a viewer has been swept, which measures the grid's cost.
     #[cfg(feature = "test-support")]
     #[doc(hidden)]
     pub fn sweeps(&self) -> u64 {
         self.sweeps
     }
 
-    /// Takes the team's viewers in id order.
+    /// Updates the grid from the team's viewers, which must come in id order.
     pub(super) fn step(
         &mut self,
         (solids, medium): (&Solids, &impl Medium),
@@ -116,7 +121,8 @@ impl TeamGrid {
             .for_each(|(_, mut viewshed)| viewshed.remove_from(settings, &mut self.cells));
     }
 
-    /// Samples the heights again where solids changed in this tick, and invalidates the viewsheds that reach there.
+    /// Samples the heights again where solids changed in this tick, and invalidates the viewsheds that reach
+    /// there.
     fn follow_solids(&mut self, solids: &Solids) {
         let settings = &self.settings;
         for area in solids.changes().iter().map(|&change| heightfield::cells_touched(settings, change)) {
@@ -124,7 +130,9 @@ impl TeamGrid {
                 .heightfield
                 .as_mut()
                 .is_none_or(|heightfield| Heightfield::resample(heightfield, settings, solids, area));
-            // A loaded game has no heights to compare with. One that runs on must sweep its smoke when that one does.
+            // A game that was just loaded has no old heights, so it counts every change as real. A viewshed
+            // in smoke is always swept again, so that a game that ran on reads the smoke in the same tick as
+            // a loaded one.
             let viewsheds =
                 self.viewsheds.iter_mut().filter(|(_, viewshed)| is_changed || viewshed.is_hazy());
             viewsheds.for_each(|(_, viewshed)| viewshed.invalidate_if_near(area));
@@ -146,7 +154,8 @@ impl TeamGrid {
 
     pub(super) fn shift_origin(&mut self, shift: OriginShift) {
         self.settings.corner -= shift;
-        // Rounding has moved the solids a little, and the heights must be those of the solids.
+        // Rounding in the shift has moved the solids a little, so the heights are sampled afresh to match
+        // them.
         self.invalidate_heightfield();
     }
 

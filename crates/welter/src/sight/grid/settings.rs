@@ -17,7 +17,7 @@ pub struct GridSettings {
     pub height: f32,
     /// The side of a cell, in metres. A gap narrower than two and a half cells may count as closed.
     pub cell_size: f32,
-    /// Cells along X and Z, up to [`GridSettings::MAX_CELLS`] each.
+    /// The number of cells along X and Z, up to [`GridSettings::MAX_CELLS`] each.
     pub cells: UVec2,
 }
 

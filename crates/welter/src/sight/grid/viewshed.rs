@@ -1,4 +1,4 @@
-//! The cells that one viewer sees.
+//! The cells that one viewer sees, found by sweeping rays outward over the heightfield.
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -14,14 +14,16 @@ use crate::sight::{Medium, Sight, look::Eye};
 
 /// A viewer sees at most this many cells far.
 pub(super) const MAX_RADIUS: i32 = 255;
-/// A viewer this near its cell's ground stands on it, in metres, so that a slope costs no sweeps.
+/// A viewer within this many metres of its cell's ground counts as standing on it, so that walking on a slope
+/// causes no extra sweeps.
 const STANDING: f32 = 0.5;
 /// Any other height over the ground is rounded down to a multiple of this.
 const HEIGHT_STEP: f32 = 0.25;
 /// The direction that a viewer faces is rounded to this on each axis.
 const FACING_STEP: f32 = 1.0 / 16.0;
-/// In smoke a viewer is swept this often in a second, and the smoke is read along this many rays.
+/// In smoke a viewer is swept this many times a second.
 const SMOKE_SWEEP_RATE: f64 = 4.0;
+/// A sweep reads the smoke along this many rays.
 const SMOKE_RAYS: usize = 128;
 
 /// A viewer as the grid samples it.
@@ -30,17 +32,18 @@ pub(super) struct Viewpoint {
     cell: IVec2,
     /// The eye's world Y.
     eye: f32,
-    /// In cells.
+    /// The viewer's range, in cells.
     radius: f32,
-    /// It is inside a solid, and sees only its own cell.
+    /// Whether the viewer is inside a solid, and so sees only its own cell.
     walled_in: bool,
     cone: Option<(Vec2, f32)>,
-    /// While smoke is near, a number that changes when it is to be read again.
+    /// While smoke is near, this is a number that changes each time the smoke is to be read again.
     smoke_epoch: Option<u64>,
 }
 
 impl Viewpoint {
-    /// `None` for a viewer too far off the grid to see any of it.
+    /// Rounds a viewer to the grid. It gives `None` for a viewer that is too far off the grid to see any of
+    /// it.
     pub fn new(
         settings: &GridSettings,
         heightfield: &Heightfield,
@@ -57,7 +60,7 @@ impl Viewpoint {
         let column = |cell: IVec2| settings.index_of(cell).map(|index| heightfield.columns[index]);
         let is_open = |cell: &IVec2| column(*cell).is_none_or(|column| column.top < eye.position.y);
 
-        // One who stands in a wall's cell looks from the nearest open cell on their own side of it.
+        // A viewer that stands in a wall's cell looks from the nearest open cell on its own side of the wall.
         let open = Some(own).filter(is_open).or_else(|| {
             let place = |cell: IVec2| {
                 Vec3::new(settings.center_of(cell).x, eye.position.y, settings.center_of(cell).y)
@@ -88,7 +91,7 @@ impl Viewpoint {
     }
 
     pub fn in_medium(self, settings: &GridSettings, medium: &impl Medium, id: Id, clock: &Clock) -> Self {
-        // Viewers take turns.
+        // Each viewer has a random phase, so that their sweeps fall in different ticks.
         let turn = || (clock.seconds() * SMOKE_SWEEP_RATE + f64::from(random(id))) as u64;
         Self {
             smoke_epoch: medium
@@ -111,7 +114,7 @@ impl Viewpoint {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Viewshed {
     from: Option<Viewpoint>,
-    /// Whether the heights under it have changed since its sweep.
+    /// Whether the heights under the viewshed have changed since it was swept.
     is_stale: bool,
     /// One bit for each cell of the square around the viewpoint, in rows of whole words.
     seen: Vec<u64>,
@@ -128,7 +131,7 @@ impl Viewshed {
         self.from.is_some_and(|from| from.smoke_epoch.is_some())
     }
 
-    /// Checks one from a save, and counts it among its cells' watchers.
+    /// Checks a viewshed from a save, and adds it to the counts of the cells that it sees.
     pub fn add_saved_to(&self, settings: &GridSettings, cells: &mut Cells) -> Result<()> {
         let Some(from) = self.from else { return require("viewer", self.seen.is_empty()) };
         check_range("radius", from.radius, 0.0..=MAX_RADIUS as f32)?;
@@ -153,7 +156,7 @@ impl Viewshed {
         self.is_stale |= self.from.is_some_and(near);
     }
 
-    /// Says whether it had to sweep.
+    /// Moves the viewshed to a new viewpoint, and says whether that took a sweep. `old` is working memory.
     pub fn move_to(
         &mut self,
         to: Option<Viewpoint>,
@@ -189,7 +192,8 @@ impl Viewshed {
         self.seen.clear();
     }
 
-    /// Whether it sees each of the 64 cells along X from this one.
+    /// Gives one bit for each of the 64 cells along X from `cell`, which is set if the viewshed holds that
+    /// cell.
     #[inline]
     fn bits_from(&self, cell: IVec2) -> u64 {
         let Some(from) = self.from else { return 0 };
@@ -217,8 +221,9 @@ impl Viewshed {
         }
     }
 
-    /// Walks a ray to each cell on the square's rim, and keeps the steepest rise that it has passed.
-    /// Along one ray distance goes with the step's number, so that stands in for it.
+    /// Walks a ray to each cell on the rim of the square, and marks the cells that rise above the steepest
+    /// slope passed so far. Along one ray distance is proportional to the step's number, so that number
+    /// stands in for it.
     fn sweep(
         &mut self,
         from: Viewpoint,
@@ -260,7 +265,7 @@ impl Viewshed {
                 let cells = clear[(turns * SMOKE_RAYS as f32 + 0.5) as usize % SMOKE_RAYS];
                 reach_squared.min((cells * cells) as i32)
             });
-            // In 16.16 fixed point.
+            // The ray's sideways drift for each step is in 16.16 fixed point.
             let drift = (aside << 16) / reach;
             let strides = |row: i32| [ahead, ahead.perp()].map(|way| way.y * row + way.x);
             let (cell_strides, bit_strides, mut horizon) = (strides(width), strides(bits_per_row), f32::MIN);

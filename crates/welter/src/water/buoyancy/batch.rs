@@ -1,4 +1,7 @@
-//! The bodies of a run of rows, which are floated together and apart from all others.
+//! Floats one run of consecutive bodies. A batch shares nothing with the others, so it can go to any thread.
+//!
+//! It first lists where every body needs the water read, then reads the waves at all those points with SIMD,
+//! and then solves each body.
 
 use super::floater::{BodyFrame, Floater};
 use super::loads::PlacedPiece;
@@ -7,17 +10,17 @@ use crate::base::{Clock, Id, clear_and_reserve};
 use crate::water::Waters;
 use crate::water::waves::{Probe, Reading};
 
-/// Working memory for one step.
+/// The working memory and the results of one run of bodies in one step.
 #[derive(Debug, Default)]
 pub(super) struct Batch {
-    /// Each body's id and place in the run, and its placement if the water can reach it.
+    /// Each body to visit: its id, its index in the run, and its frame if a water can reach it.
     pub visits: Vec<(Id, usize, Option<BodyFrame>)>,
     pieces: Vec<PlacedPiece>,
     pub probes: Vec<Probe>,
     readings: Vec<Reading>,
     pub pushes: Vec<Push>,
     pub events: Vec<WaterEvent>,
-    /// Those that are owed an exit event.
+    /// The bodies that are out of the water and still owed an exit event.
     pub leaving: Vec<Id>,
 }
 
@@ -44,7 +47,8 @@ impl Batch {
             *placed = floaters[*row].place(waters, pieces, probes);
         }
         readings.resize(probes.len(), Reading::default());
-        // Bodies that follow each other in one water are read in one go.
+        // The probes of consecutive bodies in the same water are read in one call, which fills the SIMD
+        // lanes.
         let (mut near, mut start, mut end) =
             (visits.iter().filter_map(|visit| visit.2.as_ref()).peekable(), 0, 0);
         while let Some(placed) = near.next() {

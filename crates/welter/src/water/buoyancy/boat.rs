@@ -1,4 +1,6 @@
-//! What drives and steers a floating body.
+//! The forces of a propeller, a rudder and a keel.
+//!
+//! The model is made for play: the thrust is set as an acceleration, and the rudder as a turning radius.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -7,39 +9,44 @@ use super::loads::{Body, Loads};
 use crate::base::{Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable};
 
-/// The propeller bites fully once it is this many metres under.
+/// The propeller gives its full thrust once it is this many metres under water.
 const BITE_DEPTH: f32 = 0.05;
 /// The share of its thrust that a propeller has astern.
 const ASTERN: f32 = 0.5;
-/// At full throttle the propeller's wash steers as this many m/s of way would.
+/// At full throttle the propeller's wash lets the rudder steer as if the boat moved at this many m/s.
 const WASH: f32 = 1.5;
 /// No rudder turns a boat faster than this, in rad/s.
 const FASTEST_TURN: f32 = 2.0;
-/// The keel acts at two points, this share of the propeller's distance fore and aft of the centre of mass.
+/// The keel acts at two points, one ahead of the centre of mass and one behind it. Each lies at this share of
+/// the propeller's distance.
 const KEEL_ARM: f32 = 0.6;
 
-/// A propeller, a rudder and a keel. The bow is the body's -Z.
+/// A propeller, a rudder and a keel for a floating body. The bow is the body's -Z axis.
+#[doc(alias("ship", "motorboat"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub struct Boat {
-    /// From -1, full astern, to 1, full ahead. More counts as full.
+    /// The throttle, from -1 for full astern to 1 for full ahead. A value beyond those counts as full.
     pub throttle: f32,
-    /// From -1, hard to port, to 1, hard to starboard. More counts as hard over.
+    /// The rudder, from -1 for hard to port to 1 for hard to starboard. A value beyond those counts as hard
+    /// over.
     pub rudder: f32,
     /// Where the propeller and the rudder are, in the body's frame, in metres. They work only under water.
     pub propeller: Vec3,
-    /// What full thrust gives the boat alone from rest, in m/s²: 0 to 100. Its drag sets its top speed.
+    /// The acceleration that full thrust gives the unladen boat from rest, in m/s²: 0 to 100. The boat's drag
+    /// sets its top speed.
     pub acceleration: f32,
-    /// About how tightly it turns with the rudder hard over, in metres: 0.1 to 100,000.
+    /// About how tightly the boat turns with the rudder hard over, in metres: 0.1 to 100,000.
     pub turning_radius: f32,
-    /// The rate, per second, at which it stops sliding sideways: 0 to 1,000.
+    /// The rate, per second, at which the boat stops sliding sideways: 0 to 1,000.
     pub keel: f32,
 }
 
 impl Boat {
-    /// A launch at rest. Its turning radius is three times the propeller's distance from the body's origin.
+    /// A motor boat with its throttle closed. Its turning radius is three times the propeller's distance from
+    /// the body's origin.
     pub fn new(propeller: Vec3) -> Self {
         let turning_radius = (3.0 * propeller.length()).max(1.0);
         Self { throttle: 0.0, rudder: 0.0, propeller, acceleration: 3.0, turning_radius, keel: 4.0 }
@@ -79,7 +86,7 @@ impl Boat {
     }
 
     /// Adds the forces of a boat whose propeller is `depth` under the surface, in water that moves at `flow`.
-    /// It says whether there is thrust.
+    /// It says whether the propeller gives any thrust.
     pub(super) fn drive(&self, body: &Body, depth: f32, flow: Vec3, loads: &mut Loads) -> bool {
         let Some(mass) = &body.motion.mass else { return false };
         let (ahead, starboard) = (-body.rotation.z_axis, body.rotation.x_axis);
@@ -100,12 +107,14 @@ impl Boat {
             .clamp(-FASTEST_TURN, FASTEST_TURN);
         let reach = KEEL_ARM * screw.dot(ahead).abs().max(0.1);
         for fore in [reach, -reach] {
-            // Softened by the body's response, so that no step can overshoot.
+            // The keel's friction is softened by how far the body gives in one step, so that no step can
+            // overshoot.
             let (arm, lever) = (ahead * fore, (ahead * fore).cross(starboard));
             let response = body.step * (1.0 / mass.mass + lever.dot(mass.inverse_inertia * lever));
             let friction = |rate: f32| 0.5 * afloat * rate / (1.0 + afloat * rate * response);
             let slip = (velocity + spin.cross(arm)).dot(starboard);
-            // The rudder pushes just enough to hold its rate of turn against the keel and the hull's own drag.
+            // The rudder pushes just enough to hold its rate of turn against the keel and the hull's own
+            // drag.
             let steering = turn * fore * friction(self.keel + body.drag.angular);
             apply(starboard * (steering - slip * friction(self.keel)), arm);
         }

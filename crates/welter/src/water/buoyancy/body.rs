@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Id, Result, check_range};
 use crate::math::{Checksum, Hashable};
 
-/// Slower than this, in m/s and rad/s, water and bodies count as still.
+/// Water and bodies that are slower than this, in m/s and rad/s, count as still.
 pub(super) const REST_SPEED: f32 = 0.01;
 
 /// How strongly water resists a body. Each term grows with the wet part, and is 0 to 1,000.
+#[doc(alias("damping", "resistance"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
@@ -17,20 +18,21 @@ pub(super) const REST_SPEED: f32 = 0.01;
 pub struct WaterDrag {
     /// The rate, per second, at which a freely floating body loses its speed through the water.
     pub linear: f32,
-    /// The same for its spin.
+    /// The rate, per second, at which a freely floating body loses its spin.
     pub angular: f32,
     /// The drag coefficient of the force that grows with the square of speed: about 1 for a box.
     pub quadratic: f32,
-    /// The damping ratio of bobbing and rocking, for the energy that leaves as waves. 1 is critical.
+    /// The damping ratio of bobbing and rocking, which stands for the energy that leaves as waves. A ratio of
+    /// 1 is critical damping.
     pub bobbing: f32,
 }
 
 impl WaterDrag {
-    /// Suits crates, barrels and logs.
+    /// A drag that suits crates, barrels and logs.
     pub const DEFAULT: Self = Self { linear: 0.6, angular: 1.0, quadratic: 0.8, bobbing: 0.25 };
-    /// Suits a hull that is shaped to move through the water.
+    /// A drag that suits a hull that is shaped to move through the water.
     pub const HULL: Self = Self { linear: 0.15, angular: 1.0, quadratic: 0.6, bobbing: 0.35 };
-    /// Lift alone.
+    /// No drag, which leaves only lift.
     pub const NONE: Self = Self { linear: 0.0, angular: 0.0, quadratic: 0.0, bobbing: 0.0 };
 
     /// Sets [`linear`](Self::linear).
@@ -80,25 +82,27 @@ impl Default for WaterDrag {
 /// Give the body the two velocities, and apply the two accelerations through the whole step. They
 /// cancel gravity and any steady load, so the body keeps these velocities in every substep, and
 /// moves alike whatever the engine's substep count.
+#[doc(alias("buoyant force", "impulse"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Push {
-    /// Whom to push.
+    /// The body to push.
     pub body: Id,
-    /// In m/s.
+    /// The velocity to give the body, in m/s.
     pub linear_velocity: Vec3,
-    /// In rad/s.
+    /// The spin to give the body, in rad/s.
     pub angular_velocity: Vec3,
-    /// In m/s².
+    /// The acceleration to apply through the step, in m/s².
     pub linear_acceleration: Vec3,
-    /// In rad/s².
+    /// The angular acceleration to apply through the step, in rad/s².
     pub angular_acceleration: Vec3,
-    /// The water moves, or the body has not settled, so the engine must not let it sleep.
+    /// Whether the engine must keep the body from sleeping, because the water moves or the body has not
+    /// settled.
     pub keep_awake: bool,
 }
 
 impl Push {
-    /// Wakes a sleeper that the water has left.
+    /// A push that only wakes a sleeping body, for when the water has left it.
     pub(super) const fn wake(body: Id) -> Self {
         let zero = Vec3::ZERO;
         Self {

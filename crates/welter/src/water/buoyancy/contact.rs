@@ -1,4 +1,7 @@
-//! Whether a body is in the water, and when that changes.
+//! Tracks whether a body is in the water, and makes the events when that changes.
+//!
+//! A body enters at its first touch. It leaves only once it is well clear or has been dry for a while, so
+//! that hops and lapping waves make no events.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -7,21 +10,23 @@ use crate::base::{Clock, Id, OriginShift, Tick};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
-/// A body has left the water once it is this far above it, in metres...
+/// A body has left the water once it is this many metres above it.
 pub(super) const CLEARANCE: f32 = 0.3;
-/// ...or has not touched it for this long, in seconds. Hops and lapping make no events.
+/// A body has also left the water once it has not touched it for this many seconds.
 const DRY_SECONDS: f32 = 0.5;
 /// A sensor that seems to move faster than this, in m/s, has been put somewhere else.
 const FASTEST_SENSOR: f32 = 500.0;
 
 /// How a body lies in the water.
 ///
-/// It lasts from the first touch until the body is 0.3 m clear or has been dry for half a second.
+/// A body has this state from its first touch until it is 0.3 m clear, or has been dry for half a second.
+#[doc(alias("swimming", "submersion"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct InWater {
-    /// Which water. Where two waters' waves wash over each other, it stays the one that the body was in.
+    /// The water that the body is in. Where two waters' waves wash over each other, it stays the one that the
+    /// body was in before.
     pub water: Id,
     /// The share of the body's volume that is under, from 0 to 1.
     pub submerged: f32,
@@ -39,22 +44,23 @@ pub struct InWater {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub enum WaterChange {
-    /// Into the water.
+    /// The body went into the water.
     Entered,
-    /// Out of it.
+    /// The body came out of the water.
     Exited,
 }
 
 /// A body entered or left a water.
+#[doc(alias("trigger", "splash"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct WaterEvent {
-    /// Which way.
+    /// Whether the body entered or left.
     pub change: WaterChange,
-    /// The body or sensor.
+    /// The body or sensor that crossed the surface.
     pub body: Id,
-    /// The water.
+    /// The water whose surface was crossed.
     pub water: Id,
     /// The tick whose step made the event.
     pub tick: Tick,
@@ -62,7 +68,7 @@ pub struct WaterEvent {
     pub position: Vec3,
     /// The body's velocity as it crossed, in m/s.
     pub velocity: Vec3,
-    /// Its speed through the water as it crossed, in m/s.
+    /// The body's speed through the water as it crossed, in m/s.
     pub speed: f32,
 }
 
@@ -70,13 +76,13 @@ pub struct WaterEvent {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ContactSample {
     pub state: InWater,
-    /// From the surface up to the body's lowest point. It is negative when wet.
+    /// The height of the body's lowest point over the surface. It is negative when the body is wet.
     pub gap: f32,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Contact {
-    /// While the body is in water: how it lies, and the exit event as of its last touch.
+    /// While the body is in water, this holds how it lies, and its exit event as of its last touch.
     wet: Option<(InWater, WaterEvent)>,
     /// Where a sensor was when last seen, and in which tick.
     seen: Option<(Vec3, Tick)>,
@@ -97,7 +103,8 @@ impl Contact {
         self.wet.is_some_and(|(state, _)| state.submerged == 0.0)
     }
 
-    /// Takes this tick's `sample`, which is `None` far from any water, and adds the body's exit and entry events.
+    /// Takes this tick's `sample`, which is `None` far from any water, and adds the body's exit and entry
+    /// events.
     #[inline]
     pub fn update(
         &mut self,
@@ -116,7 +123,8 @@ impl Contact {
         }
     }
 
-    /// Gives the body's velocity. A sensor reports none, so its velocity is found from where it was last seen.
+    /// Gives the body's velocity. A sensor reports none, so its velocity is found from where it was last
+    /// seen.
     #[inline]
     fn track_velocity(&mut self, motion: &BodyMotion, clock: &Clock) -> Vec3 {
         if motion.mass.is_none()

@@ -1,4 +1,4 @@
-//! One body's state, and its part in a step.
+//! One floating body's state, and its part in a step.
 
 use glam::{Mat3, Vec3, Vec3Swizzles};
 
@@ -24,20 +24,21 @@ fn is_water_moving(surface: &Surface, top: f32) -> bool {
 /// A body's frame in this step. Sums are taken about the pivot, to stay precise far from the origin.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BodyFrame {
-    /// The row of the water that lifts it.
+    /// The row of the water that lifts the body.
     pub water: usize,
-    /// The water that it is said to be in.
+    /// The water that events and queries say the body is in.
     named: Id,
     pub probes: usize,
     rotation: Mat3,
     /// The centre of mass, or a sensor's centre, in the world.
     pivot: Vec3,
-    /// From the pivot to the body's origin.
+    /// The vector from the pivot to the body's origin.
     origin: Vec3,
 }
 
 impl BodyFrame {
-    /// Cuts each of a body's pieces with the water's surface, adds up their `loads`, and gives how the body lies.
+    /// Cuts each of a body's pieces with the water's surface, adds up their `loads`, and gives how the body
+    /// lies.
     #[inline]
     fn immerse<'a>(
         &self,
@@ -53,8 +54,8 @@ impl BodyFrame {
             if !placed.inside {
                 continue;
             }
-            // The piece is cut by the plane that touches the surface over its centre. The secant of that plane's tilt
-            // turns a depth along its normal into a vertical one.
+            // The piece is cut by the plane that touches the surface over its centre. The secant of that
+            // plane's tilt turns a depth along its normal into a vertical one.
             let upward = Vec3::new(-reading.slope.x, 1.0, -reading.slope.y);
             let secant = upward.length();
             let normal = upward * (1.0 / secant);
@@ -87,11 +88,12 @@ pub(super) struct Floater {
     pub displacement: Displacement,
     pub drag: WaterDrag,
     pub boat: Option<Boat>,
-    /// As last reported. A step zeroes the velocities, which leaves the state of a sleeper.
+    /// The body's motion as last reported. A step zeroes the velocities, which is right for a body that then
+    /// falls asleep.
     pub motion: Option<BodyMotion>,
     pub reported: bool,
     pub contact: Contact,
-    /// From when it is parked afloat until its next step.
+    /// How the body lay on the waves. It is kept from when the body is parked afloat until its next step.
     pub parked_pose: Option<ParkedPose>,
     pub external_load: ExternalLoad,
 }
@@ -110,20 +112,22 @@ impl Floater {
         }
     }
 
-    /// Its balance has changed, so a sleeper must be reported again.
+    /// Forgets a sleeping body's motion after a change that upsets its balance, so that it must be reported
+    /// again.
     pub fn disturb(&mut self) {
         self.motion = self.motion.filter(|_| self.reported);
     }
 
-    /// Whether it sleeps in water that does not move.
+    /// Whether the body sleeps in water that does not move.
     #[inline]
     pub fn rests(&self, waters: &Waters) -> bool {
         let is_still = |state: InWater| waters.surface(state.water).is_ok_and(|surface| !surface.moves());
         !self.reported && !self.contact.is_leaving() && self.contact.in_water().is_some_and(is_still)
     }
 
-    /// Lists the body's pieces and where to read the water for each, and then its propeller, unless it is
-    /// out of reach. Its water is the one at its centre, or else at the first of its pieces that has one.
+    /// Finds the body's water, and lists a probe for each of its pieces and then for its propeller. The water
+    /// is the one at its centre, or else at the first of its pieces that has one. It gives `None` if no water
+    /// can reach the body.
     #[inline]
     pub fn place(
         &self,
@@ -164,8 +168,9 @@ impl Floater {
         Some(BodyFrame { water, named, probes: probes.len() - first, rotation, pivot, origin })
     }
 
-    /// Gives the water that the body is said to be in, when the water `id` lifts it at `point`. The body stays in its last
-    /// water while that one's waves can still wash over the point, so that two waters that meet make no flicker of events.
+    /// Gives the water that the body is said to be in, when the water `id` lifts it at `point`. The body
+    /// stays in its last water while that one's waves can still wash over the point, so that two waters that
+    /// meet make no flicker of events.
     #[inline]
     fn named_water(&self, id: Id, surface: &Surface, point: Vec3, waters: &Waters) -> Id {
         let washes_over = |&old: &Id| {
@@ -178,8 +183,8 @@ impl Floater {
         old.filter(washes_over).unwrap_or(id)
     }
 
-    /// Runs one tick for the body, and gives its push. A body that is `near` a water takes one of `samples` for each of
-    /// its probes.
+    /// Runs one tick for the body, and gives its push. A body that is `near` a water takes one of `samples`
+    /// for each of its probes.
     #[inline]
     pub fn step<'a>(
         &mut self,
@@ -205,7 +210,8 @@ impl Floater {
         push
     }
 
-    /// Gives how the body lies in the water that it is near. If any of it is wet, `push` becomes what that water does to it.
+    /// Gives how the body lies in the water that it is near. If any of it is wet, `push` becomes what that
+    /// water does to it.
     #[inline]
     fn float<'a>(
         &mut self,

@@ -9,7 +9,7 @@ use crate::water::Water;
 use crate::water::displacement::{Immersion, Piece};
 use crate::water::waves::{Reading, WAVE_GRAVITY};
 
-/// What is the same for each of a body's pieces.
+/// What is the same for all of a body's pieces in one step.
 pub(super) struct Body<'a> {
     pub motion: &'a BodyMotion,
     pub rotation: Mat3,
@@ -20,25 +20,25 @@ pub(super) struct Body<'a> {
     pub step: f32,
 }
 
-/// A piece's bulk along world axes.
+/// The centre and the covariance of a piece's volume, along world axes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PlacedPiece {
-    /// From the pivot.
+    /// The piece's centre, measured from the body's pivot.
     pub center: Vec3,
     pub covariance: Mat3,
-    /// Whether its centre is inside the water's edge.
+    /// Whether the piece's centre is inside the water's edge.
     pub inside: bool,
 }
 
-/// Arms and torques are taken from the centre of mass, along world axes.
+/// The sums over a body's wet pieces. Arms and torques are taken from the centre of mass, along world axes.
 pub(super) struct Loads {
     pub volume: f32,
     /// The wet volume times the height of its centre.
     pub volume_rise: f32,
-    /// Lift and drag at the body's present velocity.
+    /// The lift and the drag at the body's present velocity.
     pub force: Vec3,
     pub torque: Vec3,
-    /// Drag per unit of speed, and its first and second moments over the body.
+    /// The drag per unit of speed. The next two fields are its first and second moments over the body.
     pub friction: f32,
     pub friction_arm: Vec3,
     pub friction_spread: Mat3,
@@ -86,18 +86,20 @@ impl Loads {
         let displaced = body.water.density * wet.volume;
         let gravity = (-mass.gravity.y).max(0.0);
 
-        // Pressure both holds water up and accelerates it, and does the same to what takes its place.
+        // The pressure that holds the water up and accelerates it does the same to whatever takes the water's
+        // place.
         let lift = (water.acceleration * (gravity / WAVE_GRAVITY) - mass.gravity) * displaced;
 
         let velocity = linear_velocity + angular_velocity.cross(arm);
         let flow = water.current + water.velocity - velocity;
         let flow_here = body.rotation.mul_transpose_vec3(flow);
-        // Speed over thickness along the flow, so that times the wet volume it gives a frontal area.
+        // The sweep is the speed over the thickness along the flow. Times the wet volume, it gives speed
+        // times frontal area.
         let mut sweep_squared = flow_here.dot(piece.thinness * flow_here);
         let buoyancy = displaced * body.volume / (piece.moments.volume * mass.mass);
         if buoyancy > 2.0 && drag.quadratic > 0.0 {
-            // Lift could outrun the drag of the present speed in one step, so take the speed that
-            // the step will reach, up to the terminal one.
+            // A light body's lift could outrun the drag of its present speed within one step. So the drag is
+            // taken at the speed that the step will reach, up to the terminal one.
             let up_here = body.rotation.mul_transpose_vec3(Vec3::Y);
             let thinness = up_here.dot(piece.thinness * up_here).max(0.0).sqrt();
             let gained = gravity * (buoyancy - 2.0) * body.step * thinness;
@@ -119,7 +121,8 @@ impl Loads {
         self.friction_arm += arm * friction;
         self.friction_spread += outer(arm * friction, arm) + spread;
 
-        // The climb is linear over the waterplane: these are its rates along X and Z and its value at the pivot.
+        // The speed at which the water climbs the body is linear over the waterplane. The vector holds its
+        // rates along X and Z, and its value at the pivot.
         let (slope, rate) = (water.slope, water.slope_rate);
         let crossing = slope.x * (velocity.x - water.velocity.x) + slope.y * (velocity.z - water.velocity.z);
         let at_pivot = water.velocity.y + crossing - rate.x * placed.center.x - rate.y * placed.center.z;

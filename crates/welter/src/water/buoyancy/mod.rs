@@ -1,4 +1,8 @@
-//! Floating bodies.
+//! Floats rigid bodies on the waters, for any physics engine.
+//!
+//! A body is a few convex pieces, each of which is cut by the plane of the water over it. The lift and drag
+//! of the wet parts are summed, and an implicit step turns them into new velocities for the engine. Bodies do
+//! not disturb the water or shelter each other.
 
 mod batch;
 mod boat;
@@ -32,13 +36,15 @@ const SPLIT_FROM: usize = 512;
 
 /// The bodies that water can lift, and what it did to them in the last tick.
 ///
-/// It knows no physics engine. Each tick an adapter [`report`](Self::report)s the bodies that are
-/// awake, steps the [`Environment`](crate::Environment), applies the [`pushes`](Self::pushes), and
-/// steps its engine. A body that is not reported is asleep: on still water it is not even visited.
+/// Buoyancy knows no physics engine. In each tick an adapter [`report`](Self::report)s the bodies that are
+/// awake, steps the [`Environment`](crate::Environment), applies the [`pushes`](Self::pushes), and steps its
+/// engine. A body that is not reported counts as asleep, and on still water it is not even visited.
+#[doc(alias("floating", "hydrostatics", "Archimedes"))]
 #[derive(Debug)]
 pub struct Buoyancy {
     floaters: ActiveTable<Floater>,
-    /// Whom the next step visits even on still water: the reported, and those owed an exit event.
+    /// The bodies that the next step visits even on still water: those that were reported, and those owed an
+    /// exit event.
     due: Vec<Id>,
     pushes: Vec<Push>,
     events: Vec<WaterEvent>,
@@ -51,9 +57,9 @@ clone_in_place!(Buoyancy { floaters, due, pushes, events, scratch });
 #[derive(Debug, Default)]
 struct StepBuffers {
     batches: Vec<Batch>,
-    /// The rows that are in water, in a step that parks a body.
+    /// The rows of the bodies that are in water. It is filled only in a step that parks a body.
     wet: Vec<usize>,
-    /// How many bodies the batches have room for, or `None` if one has changed.
+    /// How many bodies the batches have room for. It is `None` after a body's shape has changed.
     room: Option<usize>,
 }
 
@@ -87,7 +93,7 @@ impl Buoyancy {
         Ok(())
     }
 
-    /// Makes a body a boat, works its helm, or with `None` lets it drift again.
+    /// Makes a body a boat, or changes its throttle and rudder. With `None` the body drifts again.
     pub fn set_boat(&mut self, id: Id, boat: Option<&Boat>) -> Result<()> {
         let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
         if floater.boat.as_ref() != boat {
@@ -98,12 +104,12 @@ impl Buoyancy {
         Ok(())
     }
 
-    /// Forgets a body. It makes no exit event.
+    /// Removes a body. This makes no exit event.
     pub fn remove(&mut self, id: Id) -> Result<()> {
         self.floaters.remove(id).map(drop).ok_or(unknown(id))
     }
 
-    /// Forgets every body that `keep` turns down.
+    /// Removes every body for which `keep` gives false.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         self.floaters.retain(keep);
     }
@@ -133,12 +139,12 @@ impl Buoyancy {
         Ok(())
     }
 
-    /// Whether a body must be reported even if it sleeps: it is new, or its shape has changed.
+    /// Whether a body must be reported even if it sleeps, because it is new or its shape has changed.
     pub fn needs_report(&self, id: Id) -> bool {
         self.floaters.get(id).is_some_and(|floater| floater.motion.is_none())
     }
 
-    /// How a body lies in the water, or `None` if it is out of it.
+    /// How a body lies in the water, or `None` if the body is not in water.
     pub fn in_water(&self, id: Id) -> Result<Option<InWater>> {
         Ok(self.floaters.get(id).ok_or(unknown(id))?.contact.in_water())
     }
@@ -158,7 +164,7 @@ impl Buoyancy {
         self.floaters.len()
     }
 
-    /// How many pieces the last step read the waves for: the measure of its cost.
+    /// How many pieces the last step read the waves for, which measures that step's cost.
     #[cfg(feature = "test-support")]
     #[doc(hidden)]
     pub fn pieces_read(&self) -> usize {

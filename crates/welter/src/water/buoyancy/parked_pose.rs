@@ -1,7 +1,7 @@
 //! Remembers how a parked body lay on the waves, so that it can be put back on them after they have moved on.
 //!
-//! The water under the body is fitted with a plane when it is parked, and again when it is resumed. The body is then
-//! lifted and tilted by the difference between the two planes.
+//! The water under the body is fitted with a plane when it is parked, and again when it is resumed. The body
+//! is then lifted and tilted by the difference between the two planes.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable, Pose};
 use crate::water::{Displacement, Waters};
 
-/// The water is read at this many places along a body, and across it.
+/// The water is read at this many places along a body, and at this many across it.
 const POINTS: [u8; 2] = [6, 2];
 
 /// The water under a body: its mean height, slope and velocity, and how fast it turns.
@@ -23,12 +23,12 @@ struct WaterPlane {
     spin: Vec3,
 }
 
-/// Where a body lay when it was parked. Cargo has its carrier's.
+/// Where a body lay on the water when it was parked. Cargo gets the pose of the body that carries it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct ParkedPose {
     water: Id,
     pub center: Vec3,
-    /// Half its length and half its width, at right angles.
+    /// Two vectors at right angles on the ground plan: half the body's length, and half its width.
     arms: [Vec2; 2],
     plane: WaterPlane,
 }
@@ -60,11 +60,12 @@ impl ParkedPose {
         })
     }
 
-    /// Its height counts from the berth's centre.
+    /// Fits a plane to the water under the body as it is now. The plane's height counts from `center`.
     fn fit_plane(&self, waters: &Waters) -> Option<WaterPlane> {
         let surface = waters.surface(self.water).ok()?;
         let mut plane = WaterPlane { height: -self.center.y, ..WaterPlane::default() };
-        // The best plane through a grid of points. Each has its offset, and that over the offsets' mean square.
+        // This is a least-squares fit through a grid of points. Each point has its offset, and a weight for
+        // the slope, which is that offset over the offsets' mean square.
         let spread = |count: u8, arm: Vec2| {
             let (count, places) = (f32::from(count), 0..count);
             let weight = 3.0 * count * count / ((count * count - 1.0) * arm.length_squared());

@@ -1,4 +1,4 @@
-//! Parks bodies, and puts them back on waves that have moved on.
+//! Parks floating bodies outside the active zone, together with the cargo that stands on them.
 
 use glam::{Vec3, Vec3Swizzles};
 
@@ -9,9 +9,9 @@ use crate::base::Id;
 use crate::geometry::{BodyMotion, BoundingSphere, Parkable, Zone};
 use crate::water::Waters;
 
-/// A body's ball is this many metres larger than the body, to hold what rides it.
+/// A body's bounding sphere is this many metres larger than the body, to hold its cargo.
 const CARGO_ROOM: f32 = 1.5;
-/// A body is afloat, and not aground, if the water carries this share of its weight.
+/// A body counts as afloat, and not aground, if the water carries more than this share of its weight.
 const AFLOAT: f32 = 0.3;
 
 impl Floater {
@@ -36,7 +36,7 @@ impl Floater {
             .is_some_and(|(lifted, own)| lifted > AFLOAT * own.mass)
     }
 
-    /// Whether a body that is awake and out of the water stands on this one.
+    /// Whether `cargo` is awake and stands on this body.
     fn carries(&self, cargo: &Self) -> bool {
         let (Some(own), Some(other)) = (self.motion, cargo.motion.filter(|_| cargo.reported)) else {
             return false;
@@ -83,7 +83,7 @@ impl Buoyancy {
 }
 
 impl Parkable for Buoyancy {
-    /// Cargo is parked with its carrier, in the same ball, so that the two are resumed together.
+    /// Cargo is parked with its carrier, in the same sphere, so that the two are resumed together.
     fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>) {
         let is_outside = |sphere: &BoundingSphere| !zone.keeps(sphere);
         self.scratch.wet.clear();

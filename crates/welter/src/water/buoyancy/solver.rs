@@ -16,36 +16,38 @@ use crate::math::{Checksum, Hashable};
 /// The most velocity that a remembered load may stand for in one tick, in m/s and rad/s. A body
 /// whose load is suddenly taken away is kicked by at most this.
 const MAX_LOAD_KICK: f32 = 10.0;
-/// A load is learnt two ticks late, which is stable only while `stiffness dt² / mass` is under this.
+/// A load is learnt two ticks late, which is stable only while `stiffness dt² / mass` is under this number.
 const MAX_LOADED_STIFFNESS: f32 = 0.5;
 /// A body balanced in an unstable attitude is turned as if it leaned by this many radians.
 const TOPPLE_ANGLE: f32 = 0.02;
 
-/// A linear and an angular part.
+/// A linear and an angular vector, such as a velocity and a spin.
 type Twist = [Vec3; 2];
 
-/// What the step needs to know of the forces that only the engine sees: cargo, ropes, thrust.
+/// An estimate of the forces on a body that only the engine sees, such as cargo, ropes and thrust.
 ///
-/// Without them the step would expect a loaded raft to rise, and hold back the lift that carries
-/// its load. They show as the gap between the velocity that was expected and the one that came.
+/// Without it the step would expect a loaded raft to rise, and would hold back the lift that carries its
+/// load. The forces show as the gap between the velocity that was expected and the one that the engine
+/// reports.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct ExternalLoad {
-    /// The velocities that the body should have at this tick, had it felt no load.
+    /// A tick, and the velocities that the body would have at that tick if it felt no load.
     unloaded: Option<(Tick, Twist)>,
     /// The load's acceleration, as seen in the last step and the one before.
     seen: [Twist; 2],
 }
 
 impl ExternalLoad {
-    /// Works out what the water does to a body in one tick. It gives `None` if the body has no mass, or if its numbers
-    /// are too extreme for a finite answer.
+    /// Works out what the water does to a body in one tick. It gives `None` if the body has no mass, or if
+    /// its numbers are too extreme for a finite answer.
     #[inline]
     pub fn solve(&mut self, id: Id, body: &Body, loads: &Loads, tick: Tick) -> Option<Push> {
         let (mass, dt) = (body.motion.mass.as_ref()?, body.step);
         let velocity = [body.motion.linear_velocity, body.motion.angular_velocity];
         let gravity = (-mass.gravity.y).max(0.0);
 
-        // The estimated load counts in full up to half of the stable stiffness, and not at all from that stiffness on.
+        // The estimated load counts in full up to half of the stable stiffness, and not at all from that
+        // stiffness on.
         let stiffness = body.water.density * gravity * loads.waterplane_area() * dt * (dt / mass.mass);
         let trust = (2.0 - stiffness * (2.0 / MAX_LOADED_STIFFNESS)).clamp(0.0, 1.0);
         let load = self.steady_load(velocity, tick, dt).map(|part| part * trust);
@@ -71,10 +73,10 @@ impl ExternalLoad {
         })
     }
 
-    /// What the last two steps agree on, so that a single knock is not taken for a load.
+    /// Gives the load that the last two steps agree on, so that a single knock is not taken for a load.
     #[inline]
     fn steady_load(&mut self, velocity: Twist, tick: Tick, dt: f32) -> Twist {
-        // After a sleep the old load stands.
+        // A body that has slept since the last step keeps its old load.
         if let Some((due, unloaded)) = self.unloaded
             && due == tick
         {
@@ -84,7 +86,7 @@ impl ExternalLoad {
                 self.seen[0],
             ];
         }
-        // The median of the two and zero.
+        // Each component is the median of the two measurements and zero.
         [0, 1].map(|part| {
             let (a, b) = (self.seen[0][part], self.seen[1][part]);
             a.min(b).max(a.max(b).min(Vec3::ZERO))
@@ -92,7 +94,8 @@ impl ExternalLoad {
     }
 }
 
-/// The water's force and torque on a body, and the three blocks of the matrix `D` that says how they fall as it speeds up.
+/// The water's force and torque on a body, and the three blocks of the matrix `D` that says how they fall as
+/// it speeds up.
 struct LinearSystem {
     force: Vec3,
     torque: Vec3,
@@ -107,21 +110,23 @@ struct LinearSystem {
 }
 
 impl LinearSystem {
-    /// Linearises the summed `loads` about the body's present motion. `gravity` is its downward part, in m/s².
+    /// Linearises the summed `loads` about the body's present motion. `gravity` is its downward part, in
+    /// m/s².
     #[inline]
     fn new(body: &Body, loads: &Loads, gravity: f32) -> Self {
         let (plane, area, dt) = (&loads.waterplane, loads.waterplane_area(), body.step);
         let weight_density = body.water.density * gravity;
 
-        // Bobbing is damped by the same waterplane that springs it, over 2ζ/ω seconds. `spring` is the force of both
-        // together, for each m² of waterplane and each m/s at which the water climbs it.
+        // Bobbing is damped by the same waterplane that springs it, over 2ζ/ω seconds. `spring` is the force
+        // of both together, for each m² of waterplane and each m/s at which the water climbs it.
         let bobbing = 2.0 * body.drag.bobbing * (loads.volume * gravity / (area + 1.0e-12)).sqrt();
         let spring = weight_density * dt + body.water.density * bobbing;
         let climb = loads.climb * spring;
         let force = loads.force + Vec3::Y * climb.z;
         let mut torque = loads.torque + Vec3::new(-climb.y, 0.0, climb.x);
 
-        // A turn that leaves the draught alone, as a log's does, makes no waves, so its share of the damping is taken back.
+        // A turn that leaves the draught alone, as a log's does, makes no waves, so its share of the damping
+        // is taken back.
         let weakest = WeakestAxis::of(plane);
         let undamped = body.water.density * bobbing * weakest.moment.min(-loads.volume_rise).max(0.0);
         torque -= loads.slip.with_y(0.0) * (undamped / loads.volume);
@@ -132,7 +137,8 @@ impl LinearSystem {
         let topple = topple.filter(|nudge| nudge.length_squared() > torque.length_squared());
         torque += topple.unwrap_or_default();
 
-        // Each block is the drag's part plus the waterplane's, where a point at (x, z) rises at `v.y + ω.z x - ω.x z`.
+        // Each block is the drag's part plus the waterplane's, where a point at (x, z) rises at
+        // `v.y + ω.z x - ω.x z`.
         let lever = Vec3::new(-plane.z_axis.y, 0.0, plane.z_axis.x) * spring;
         let (arm, spread) = (loads.friction_arm, loads.friction_spread);
         let pendulum = weight_density * dt * loads.volume_rise.max(0.0) - undamped;
@@ -151,14 +157,15 @@ impl LinearSystem {
         Self { force, torque, topple, linear, coupling, angular }
     }
 
-    /// Solves for the velocities at the end of a step of `dt` seconds, under gravity and the acceleration `load`.
-    /// It gives `None` if the system is singular.
+    /// Solves for the velocities at the end of a step of `dt` seconds, under gravity and the acceleration
+    /// `load`. It gives `None` if the system is singular.
     #[inline]
     fn velocity_after(&self, velocity: Twist, load: Twist, mass: &MassProperties, dt: f32) -> Option<Twist> {
         let Self { force, torque, linear, coupling, angular, .. } = *self;
         let (inverse_mass, inverse_inertia) = (dt / mass.mass, mass.inverse_inertia * dt);
 
-        // The linear block is diagonal, so it is eliminated first. `slide` is the change of velocity if the spin stayed.
+        // The linear block is diagonal, so it is eliminated first. `slide` is the change of velocity if the
+        // spin stayed.
         let give = (Vec3::ONE + linear * inverse_mass).recip();
         let slide = give * (force * inverse_mass + (mass.gravity + load[0]) * dt);
         let yielding = give * inverse_mass;
@@ -168,18 +175,20 @@ impl LinearSystem {
             coupling.z_axis * yielding.z,
         );
 
-        // The Schur complement gives the change of spin. Inertia appears only as its inverse, which lets an axis be locked.
+        // The Schur complement gives the change of spin. Inertia appears only as its inverse, which lets an
+        // axis be locked.
         let reduced = Mat3::IDENTITY + inverse_inertia * (angular - softened * coupling.transpose());
         let spin = reduced.try_inverse()? * (inverse_inertia * (torque - coupling * slide) + load[1] * dt);
         Some([velocity[0] + slide - softened.mul_transpose_vec3(spin), velocity[1] + spin])
     }
 }
 
-/// The way in which a waterplane resists tipping least.
+/// The direction in which a waterplane resists tipping least.
 struct WeakestAxis {
-    /// The least central second moment, in m⁴.
+    /// The waterplane's least central second moment, in m⁴.
     moment: f32,
-    /// The world X and Z direction in which it is taken. Any length, zero if all are alike.
+    /// The direction of that moment, as world X and Z. It may have any length, and is zero if all directions
+    /// are alike.
     across: Vec2,
 }
 
@@ -197,17 +206,19 @@ impl WeakestAxis {
         }
     }
 
-    /// If a body is all but at rest in an attitude that it cannot keep, the torque per radian and
-    /// unit of weight density that tips it. Exact symmetry would stand a plank on its edge for ever.
+    /// Gives the torque that tips a body which is nearly at rest in an attitude that it cannot keep, per
+    /// radian and unit of weight density. Without it, exact symmetry would stand a plank on its edge for
+    /// ever.
     #[inline]
     fn toppling(&self, loads: &Loads, spin: Vec3) -> Option<Vec3> {
-        // Volume times metacentric height. Balls and logs are neutral, and rounding must not roll them.
+        // The righting moment is the volume times the metacentric height. Balls and logs are neutral, and
+        // rounding must not roll them.
         let righting = self.moment + loads.volume_rise;
         let neutral = 0.02 * loads.volume_rise.min(0.0) - 1.0e-4 * loads.volume;
         if righting > neutral || spin.length_squared() > 4.0 * REST_SPEED * REST_SPEED {
             return None;
         }
-        // A little askew, or a cube would roll onto an edge and balance there next.
+        // The torque is turned a little askew, or a cube would roll onto an edge and balance there next.
         let across = Vec2::new(0.9, 0.436).rotate(self.across.try_normalize().unwrap_or(Vec2::X));
         let axis = Vec3::new(-across.y, 0.0, across.x);
         Some(axis * if axis.dot(spin) < 0.0 { righting } else { -righting })

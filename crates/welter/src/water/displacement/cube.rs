@@ -26,13 +26,13 @@ pub(super) fn cut(normal: Vec3, offset: f32) -> Cut {
     let corner = Vec3::select(normal.cmplt(Vec3::ZERO), Vec3::ONE, Vec3::NEG_ONE);
     let column = size.max_position();
     let (across, along) = ((column + 1) % 3, (column + 2) % 3);
-    // The floor keeps a level cube from dividing zero by zero.
+    // The small addition keeps a level cube from dividing zero by zero.
     let (a, b, c) = (size[across] + 1.0e-12, size[along] + 1.0e-12, size[column]);
     let reach = 0.5 * (offset + size.element_sum());
 
     let height = Vec3::new(-a, -b, reach) / c;
     let mut section = clipped_square(a, b, reach);
-    // The integrals of height times u, v and 1.
+    // `filled` holds the integrals of the water's height times u, v and 1.
     let mut filled = section * height;
     let mut rise = 0.5 * height.dot(filled);
     if reach > c {
@@ -52,8 +52,8 @@ pub(super) fn cut(normal: Vec3, offset: f32) -> Cut {
     }
 }
 
-/// The moments of the part of the unit square where `a u + b v < reach`: a rectangle of full
-/// width, then a trapezoid. Their integrands are cubic, so two Gauss nodes are exact.
+/// Gives the moments of the part of the unit square where `a u + b v < reach`. That part is a rectangle of
+/// full width and then a trapezoid. The trapezoid's integrands are cubic, so two Gauss nodes are exact.
 #[inline]
 fn clipped_square(a: f32, b: f32, reach: f32) -> Mat3 {
     const NODE: f32 = 0.211_324_87;

@@ -8,7 +8,7 @@ pub(super) struct Cut {
     pub volume: f32,
     /// The volume times its centre.
     pub moment: Vec3,
-    /// Takes section coordinates `(u, v, 1)` to a point in the form's frame.
+    /// The map from section coordinates `(u, v, 1)` to a point in the form's frame.
     pub chart: Mat3,
     /// The integral of `(u, v, 1) (u, v, 1)ᵀ` over the section's area.
     pub section: Mat3,

@@ -15,8 +15,8 @@ pub(super) fn extent(hull: &Polytope, direction: Vec3) -> f32 {
     farthest(hull, direction).0
 }
 
-/// Sums tetrahedra from a point on the plane, so that the section itself adds no volume. That
-/// point is above the deepest vertex, which keeps a shallow dip precise.
+/// Cuts a hull by summing tetrahedra from a point on the plane, so that the section itself adds no volume.
+/// That point is above the deepest vertex, which keeps a shallow dip precise.
 pub(super) fn cut(hull: &Polytope, normal: Vec3, offset: f32) -> Cut {
     let (reach, deepest) = farthest(hull, -normal);
     let apex = deepest + normal * (offset + reach);

@@ -1,4 +1,8 @@
 //! How much water a shape pushes aside.
+//!
+//! A shape is split into convex pieces, each of which is a stretched cube, solid of revolution or hull. A
+//! piece is cut by a plane in closed form or by quadrature, which gives its wet volume, that volume's centre,
+//! and its waterplane. A mesh displaces its convex hull, and parts that overlap each count in full.
 
 mod cube;
 mod cut;
@@ -17,8 +21,8 @@ use crate::base::{Error, Result, check_point, check_range};
 use crate::geometry::Shape;
 use crate::math::{Checksum, Hashable, Pose, outer, rotation_matrix};
 
-/// A [`Shape`] made ready to float: checked, measured, and cut into convex pieces that each meet
-/// the water in a plane of their own. It never changes, and clones share it.
+/// A [`Shape`] made ready to float: checked, measured, and cut into convex pieces that each meet the water in
+/// a plane of their own. It never changes, and clones share it.
 ///
 /// ```
 /// # use welter::{Displacement, Pose, Shape, glam::Vec3};
@@ -27,6 +31,7 @@ use crate::math::{Checksum, Hashable, Pose, outer, rotation_matrix};
 /// assert!((wet.volume - 0.5).abs() < 1e-5);
 /// # Ok::<(), welter::Error>(())
 /// ```
+#[doc(alias("buoyancy", "submerged volume"))]
 #[derive(Clone, Debug)]
 pub struct Displacement(Arc<DisplacementData>);
 
@@ -36,7 +41,7 @@ struct DisplacementData {
     leaves: Vec<slicing::Sliced>,
     volume: f32,
     center: Vec3,
-    /// No part of the shape is farther than this from its origin.
+    /// No part of the shape is farther than this from the shape's origin, in metres.
     radius: f32,
     digest: Checksum,
 }
@@ -45,7 +50,7 @@ struct DisplacementData {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Submerged {
-    /// In m³.
+    /// The volume under water, in m³.
     pub volume: f32,
     /// The centre of that volume in the world, in metres. For a dry shape it is the whole shape's centre.
     pub center: Vec3,
@@ -62,8 +67,8 @@ impl Displacement {
         Self::build(shape, &[])
     }
 
-    /// The same as [`new`](Self::new), and much faster where the parts of `shape` are those of this
-    /// one, in the same order, only moved.
+    /// Gives the same result as [`new`](Self::new). It is much faster where `shape` has the same parts as
+    /// this displacement's shape, in the same order, and they have only moved.
     pub fn rebuilt(&self, shape: &Shape) -> Result<Self> {
         Self::build(shape, &self.0.leaves)
     }
@@ -101,7 +106,8 @@ impl Displacement {
         self.0.volume
     }
 
-    /// The mass in kilograms of this shape filled at `density`, from 0.001 to 100,000 kg/m³.
+    /// The mass in kilograms of this shape when it is filled at `density`, which must be from 0.001 to
+    /// 100,000 kg/m³.
     pub fn mass(&self, density: f32) -> Result<f32> {
         check_range("density", density, super::DENSITIES)?;
         Ok(density * self.volume())
@@ -112,7 +118,8 @@ impl Displacement {
         self.0.center
     }
 
-    /// The inertia tensor about [`center`](Self::center), in the shape's frame, if it is evenly filled. In m².
+    /// The inertia tensor per kilogram about [`center`](Self::center), in the shape's frame and in m², if the
+    /// shape is evenly filled.
     pub fn inertia_per_kilogram(&self) -> Mat3 {
         let spread = self.pieces().iter().map(|Piece { moments, .. }| {
             let arm = moments.center - self.center();
@@ -124,13 +131,14 @@ impl Displacement {
             - (spread - Mat3::from_diagonal(spread.diagonal()))
     }
 
-    /// Half the sides, along the shape's axes, of the box whose volume is spread as this one's is.
+    /// Half the sides, along the shape's axes, of the box that has the same inertia per kilogram about those
+    /// axes.
     pub fn half_size(&self) -> Vec3 {
         let Vec3 { x, y, z } = self.inertia_per_kilogram().diagonal();
         Vec3::new(y + z - x, z + x - y, x + y - z).map(|twice| (1.5 * twice.max(0.0)).sqrt())
     }
 
-    /// How many pieces it has. Each costs one reading of the waves per tick.
+    /// How many pieces the shape was cut into. Each costs one reading of the waves per tick.
     pub fn piece_count(&self) -> usize {
         self.0.pieces.len()
     }

@@ -46,19 +46,19 @@ impl Form {
     }
 }
 
-/// A plane stays a plane under any stretch, so a piece is cut in its form's frame and the result
-/// is mapped back. That makes every scale exact.
+/// A convex form, stretched and placed in a shape. A plane stays a plane under any stretch, so a piece is cut
+/// in its form's frame and the result is mapped back. That makes every scale exact.
 #[derive(Clone, Debug)]
 pub(crate) struct Piece {
     form: Form,
-    /// With `origin`, takes the form's frame to the shape's.
+    /// The map from the form's frame to the shape's is `p ↦ basis p + origin`.
     basis: Mat3,
     origin: Vec3,
     volume_scale: f32,
-    /// In the shape's frame.
+    /// The piece's volume, centre and covariance, in the shape's frame.
     pub moments: VolumeMoments,
-    /// For a unit direction `d` in the shape's frame, `d · (thinness d)` is one over the square of
-    /// the thickness along it. It is that of the whole part, so slicing adds no frontal area.
+    /// For a unit direction `d` in the shape's frame, `d · (thinness d)` is one over the square of the
+    /// thickness along `d`. The thickness is that of the whole part, so slicing adds no frontal area.
     pub thinness: Mat3,
 }
 

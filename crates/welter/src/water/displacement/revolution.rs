@@ -1,7 +1,7 @@
 //! Solids of revolution about Y, cut by a plane: balls, capsules, cylinders, cones and their slices.
 //!
-//! They are integrated as a stack of discs. The wet centre then lies in the plane of the axis and
-//! the normal by construction, so lift never twists a log, as it would a faceted one.
+//! Each solid is integrated as a stack of discs. The wet centre then lies in the plane of the axis and the
+//! normal by construction, so lift never twists a log, as it would a faceted one.
 
 use std::f32::consts::PI;
 
@@ -12,7 +12,7 @@ use super::cut::{Cut, plane_moments};
 use crate::geometry::VolumeMoments;
 use crate::math::{Checksum, Hashable, Real};
 
-/// Eight Gauss–Legendre nodes and weights on -1..1, put through `x ↦ (3x - x³)/2`. That crowds them
+/// These are eight Gauss–Legendre nodes and weights on -1..1, put through `x ↦ (3x - x³)/2`. That crowds them
 /// toward the ends, and smooths the square roots that a disc's wet area has there.
 const NODES: ([f32; 8], [f32; 8]) = {
     let gauss = [
@@ -146,8 +146,8 @@ impl Revolution {
         }
     }
 
-    /// The two heights at which the plane just touches a disc's rim. Between and beyond them the
-    /// discs are all dry, all under or all cut. A NaN stands for none, and clamps to an end.
+    /// Gives the two heights at which the plane just touches a disc's rim. In each stretch that they bound,
+    /// the discs are all dry, all under water or all cut. A NaN stands for no crossing, and clamps to an end.
     fn rim_crossings(&self, segment: Segment, Plane { lean, rise, offset }: Plane) -> [f32; 2] {
         [-lean, lean].map(|side| match segment.dome {
             Some(center) => {
@@ -189,7 +189,8 @@ impl Revolution {
     }
 }
 
-/// The water plane seen side on: wet where `lean * x + rise * y < offset`, with `x` radial.
+/// The water's plane seen from the side. A point is wet where `lean * x + rise * y < offset`, with `x`
+/// measured from the axis.
 #[derive(Clone, Copy)]
 struct Plane {
     lean: f32,
@@ -210,7 +211,7 @@ fn nodes(low: f32, high: f32) -> ([f32; 8], [f32; 8]) {
     (NODES.0.map(|place| middle + half * place), NODES.1.map(|weight| half * weight))
 }
 
-/// A spherical cap of the unit ball.
+/// Cuts a spherical cap from the unit ball, in closed form.
 fn cut_ball(normal: Vec3, offset: f32) -> Cut {
     let depth = 1.0 + offset;
     let radius_squared = depth * (2.0 - depth);

@@ -12,17 +12,19 @@ const SLICE_LENGTH: f32 = 3.0;
 /// The most slices along a part's longest axis, and along its second longest.
 const MAX_SLICES: [usize; 2] = [8, 3];
 
-/// The slow part of the work on one leaf: its hull, and that hull's slices.
+/// The results of the slow work on one leaf, kept so that a moved leaf can reuse them: its hull, and that
+/// hull's slices.
 #[derive(Debug)]
 pub(super) struct Sliced {
     shape: Shape,
     whole: (Form, Vec3),
-    /// The two axes that it is cut along, and into how many slices.
+    /// The two axes that the leaf is cut along, each with its number of slices.
     plan: [(usize, usize); 2],
     slices: Vec<Slice>,
 }
 
-/// Adds a leaf's pieces. What was `earlier` done for the same shape is not done again, and gives the same bits.
+/// Adds a leaf's pieces. If `earlier` was made from the same shape, its hull and slices are reused, which
+/// gives the same bits.
 pub(super) fn slice(leaf: Leaf<'_>, earlier: Option<&Sliced>, pieces: &mut Vec<Piece>) -> Result<Sliced> {
     let earlier = earlier.filter(|earlier| earlier.shape == *leaf.shape);
     let (form, scale) = earlier.map_or_else(|| form_of(leaf.shape), |earlier| Ok(earlier.whole.clone()))?;
@@ -70,7 +72,7 @@ fn isotropic_floor(covariance: Mat3) -> Mat3 {
     covariance + Mat3::IDENTITY * (1.0e-4 * covariance.diagonal().element_sum())
 }
 
-/// A form of about unit size, and the scale that gives it the shape's.
+/// Gives a form of about unit size, and the scale that stretches it to the shape's size.
 fn form_of(shape: &Shape) -> Result<(Form, Vec3)> {
     let upright = |revolution, radius: f32, height: f32| {
         (Form::Revolution(revolution), Vec3::new(radius, 0.5 * height, radius))
@@ -101,7 +103,8 @@ fn hull_form(points: &[Vec3], max_vertices: usize) -> Result<(Form, Vec3)> {
 /// A form, with the scale and shift that place it in the frame of the form that it was cut from.
 type Slice = (Form, Vec3, Vec3);
 
-/// The part of a slice from `low` to `high` along an axis, or `None` where it cannot be cut that way.
+/// Gives the part of a slice from `low` to `high` along an axis, or `None` if the slice cannot be cut that
+/// way.
 fn slab((form, scale, shift): &Slice, axis: usize, low: f32, high: f32) -> Option<Slice> {
     let (mut scale, mut shift) = (*scale, *shift);
     let form = match form {

@@ -12,24 +12,25 @@ use serde::{Deserialize, Serialize};
 use crate::geometry::Region;
 use crate::math::{Checksum, Hashable};
 
-/// How far a water reaches, in its own frame. Under its floor it is not there, so a cave beneath is dry.
+/// How far a water reaches, in its own frame. A water ends at its floor, so a cave beneath it is dry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub enum Extent {
-    /// Endless and bottomless.
+    /// A water with no edge and no floor.
     Ocean,
     /// A lake or a pool.
     Lake {
-        /// Its edge. Let that run under the banks.
+        /// The lake's edge. Let it run under the banks.
         outline: Region,
-        /// From the water's position down to its floor, in metres. The floor stays as the level changes.
+        /// The distance from the water's position down to its floor, in metres. The floor stays put when the
+        /// level changes.
         depth: f32,
     },
     /// A stream along a smooth curve through some points.
     River {
-        /// From the source to the mouth.
+        /// The points that the river passes, from the source to the mouth.
         path: Arc<[RiverPoint]>,
     },
 }

@@ -1,4 +1,7 @@
-//! A river's course: a strip of triangles, which the game reads and the renderer draws.
+//! A river as a strip of triangles, which the game reads and the renderer draws.
+//!
+//! A smooth curve through the game's points is cut into level cross-sections. Level, flow and depth are
+//! interpolated between them, so the flow is what the game set, and is not simulated.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -7,11 +10,12 @@ use crate::base::{Error, Result, check_count, check_point, check_range};
 use crate::geometry::{Bounds, Bvh};
 use crate::math::{Checksum, Hashable};
 
-/// The curve is cut this many times per width of the river, and at most `MAX_CUTS` times between two points.
-/// In a bend the two triangles of a cut slope unequally, which fine cuts keep from showing as steps.
+/// The curve is cut this many times per width of the river. In a bend the two triangles of a cut slope
+/// unequally, and fine cuts keep that from showing as steps.
 const CUTS_PER_WIDTH: f32 = 16.0;
+/// The curve is cut at most this many times between two points.
 const MAX_CUTS: f32 = 64.0;
-/// A point this little outside a triangle, as a share of it, is inside, so that no seam leaks.
+/// A point counts as inside a triangle when it is outside by at most this share of it, so that no seam leaks.
 const SEAM: f32 = 1.0e-4;
 
 /// A place that a river passes, in its water's frame.
@@ -22,11 +26,11 @@ const SEAM: f32 = 1.0e-4;
 pub struct RiverPoint {
     /// The middle of the surface, in metres. It must be no higher than the point before.
     pub position: Vec3,
-    /// From bank to bank, in metres: 0.01 to 10,000.
+    /// The distance from bank to bank, in metres: 0.01 to 10,000.
     pub width: f32,
-    /// Of the stream, in m/s: 0 to 100.
+    /// The speed of the stream, in m/s: 0 to 100.
     pub speed: f32,
-    /// From the surface down to the floor, in metres.
+    /// The distance from the surface down to the floor, in metres.
     #[serde(default = "RiverPoint::usual_depth")]
     pub depth: f32,
 }
@@ -64,16 +68,16 @@ impl Hashable for RiverPoint {
     }
 }
 
-/// A level line across a river, in its water's frame. With their ends in one list, every three ends
-/// in a row make a triangle of the surface.
+/// A level line across a river, in its water's frame. When the ends of all sections are put in one list,
+/// every three ends in a row make a triangle of the surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RiverSection {
-    /// On the left bank and on the right, facing downstream, in metres.
+    /// The ends on the left bank and on the right, facing downstream, in metres.
     pub ends: [Vec3; 2],
-    /// The stream's velocity, in m/s. It falls as the surface does.
+    /// The stream's velocity, in m/s. It points downhill where the surface falls.
     pub flow: Vec3,
-    /// From the surface down to the floor, in metres.
+    /// The distance from the surface down to the floor, in metres.
     pub depth: f32,
 }
 
@@ -131,7 +135,7 @@ impl RiverMesh {
         [first, first + 1, first + 2].map(|end| self.sections[end / 2].ends[end % 2])
     }
 
-    /// The river on the plane of one triangle, and whether the point is inside that.
+    /// Samples the river on the plane of one triangle, and says whether the point is inside that triangle.
     fn on_triangle(&self, first: usize, point: Vec2) -> (RiverSample, bool) {
         let [a, b, c] = self.triangle(first);
         let (ab, ac, ap) = (b - a, c - a, point - a.xz());
@@ -149,7 +153,8 @@ impl RiverMesh {
         (sample, inside)
     }
 
-    /// Where the river lies over itself, as inside a tight bend, the higher water counts.
+    /// Samples the river at a point that is in it. Where the river lies over itself, as inside a tight bend,
+    /// the higher water counts.
     pub fn at(&self, point: Vec2) -> Option<RiverSample> {
         let column = Bounds::around(Vec3::new(point.x, 0.0, point.y), Vec3::new(1.0e-3, f32::MAX, 1.0e-3));
         let mut best: Option<(RiverSample, usize)> = None;
@@ -164,7 +169,7 @@ impl RiverMesh {
         best.map(|(sample, _)| sample)
     }
 
-    /// The river where it is nearest to a point beside it.
+    /// Samples the river at the section that is nearest to a point beside it.
     pub fn beside(&self, point: Vec2) -> RiverSample {
         let away =
             |section: &RiverSection| point.distance_squared(section.ends[0].midpoint(section.ends[1]).xz());
@@ -173,7 +178,8 @@ impl RiverMesh {
         RiverSample { level: nearest.ends[0].y, slope: Vec2::ZERO, flow: nearest.flow, depth: nearest.depth }
     }
 
-    /// The least share of a segment at which it crosses the surface at a point that `accept` takes.
+    /// Gives the first share of a segment at which it crosses the surface, of those for which `accept` gives
+    /// true.
     pub fn crossing(&self, from: Vec3, to: Vec3, accept: impl Fn(f32) -> bool) -> Option<f32> {
         let (reach, mut first_share) = (Bounds::of(&[from, to]).grown(1.0e-3), None::<f32>);
         self.bvh.any(&reach, |first| {
@@ -191,7 +197,8 @@ impl RiverMesh {
     }
 }
 
-/// The plan is a cubic Hermite curve. The level falls evenly along it, so it can never rise.
+/// Makes the cross-section at a share of the way between two points. Seen from above, the river is a cubic
+/// Hermite curve. Its level falls linearly along that curve, so it can never rise.
 fn section(from: &RiverPoint, to: &RiverPoint, [leaving, arriving]: [Vec2; 2], share: f32) -> RiverSection {
     let (chord, between) = (to.position - from.position, |a: f32, b: f32| a + (b - a) * share);
     let square = 3.0 * chord.xz() - 2.0 * leaving - arriving;

@@ -1,4 +1,5 @@
-//! Every water in the game.
+//! The list of waters. Each keeps its settings, the blend between its seas, and its surface at the current
+//! tick.
 
 mod saved;
 mod wind_sea;
@@ -17,11 +18,11 @@ use crate::math::{Checksum, Hashable, Pose, SimdLevel};
 pub(super) struct Entry {
     pub settings: Water,
     blend: WaveBlend,
-    /// How long it has stood still, in seconds. Its own time is the game's less this.
+    /// How long the water has stood still in all, in seconds. Its own time is the game's time less this.
     paused_seconds: f64,
-    /// The wind that raised its waves in place of its own sea's, as world X and Z.
+    /// The wind, as world X and Z, that raised the water's waves in place of its own sea's wind.
     driving_wind: Option<Vec2>,
-    /// Derived from those, the time and the origin.
+    /// The surface now, which is derived from the other fields, the time and the origin.
     pub surface: Surface,
 }
 
@@ -98,7 +99,7 @@ impl Waters {
         Ok(())
     }
 
-    /// Removes every water that `keep` turns down.
+    /// Removes every water for which `keep` gives false.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
         let before = self.entries.len();
         self.entries.retain(keep);
@@ -133,8 +134,8 @@ impl Waters {
         Ok(surface)
     }
 
-    /// The water that a point is in or over, and its surface. Of several, it is the one whose surface is
-    /// highest there, waves included, and then the one with the lowest id.
+    /// The water that a point is in or over, and its surface. Of several waters it is the one whose surface
+    /// is highest there, waves included, and then the one with the lowest id.
     pub fn at(&self, point: Vec3) -> Result<Option<(Id, &Surface)>> {
         check_point("point", point)?;
         Ok(self.row_at(point).map(|row| (self.entries.id_at(row), &self.entries.row(row).surface)))
@@ -157,7 +158,8 @@ impl Waters {
         holding.reduce(|best, next| if surface(next).is_above(surface(best), point) { next } else { best })
     }
 
-    /// The water that a point is in, and the world Y of its surface. Far over the waves it costs next to nothing.
+    /// If a point is under water, gives that water and the world Y of its surface. For a point high over the
+    /// waves it costs next to nothing.
     pub(crate) fn surface_above(&self, point: Vec3) -> Option<(Id, f32)> {
         let is_near =
             |(_, entry): (Id, &Entry)| point.y < entry.surface.instance.levels()[1] + entry.surface.reach();
@@ -166,7 +168,8 @@ impl Waters {
         (point.y < height).then(|| (self.entries.id_at(row), height))
     }
 
-    /// The water that a point is in or over, the world Y of its level there, and its flow, both without the waves.
+    /// The water that a point is in or over, the world Y of its level there, and its flow, both without the
+    /// waves.
     pub(crate) fn mean_flow_at(&self, point: Vec3) -> Option<(Id, f32, Vec3)> {
         let row = self.row_at(point)?;
         let mean = self.entries.row(row).surface.mean_at(point.xz());
@@ -219,7 +222,8 @@ impl Waters {
 }
 
 impl Entry {
-    /// Takes new settings at a game time. A new sea blends in, but a water that becomes a river loses its waves at once.
+    /// Takes new settings at a game time. A new sea blends in, but a water that becomes a river loses its
+    /// waves at once.
     fn change(&mut self, water: Water, (sea, waves): (&SeaState, &WaveSet), surface: Surface, seconds: f64) {
         let is_river = matches!(water.extent, Extent::River { .. });
         if self.settings.sea != *sea || is_river {

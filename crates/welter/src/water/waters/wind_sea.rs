@@ -1,4 +1,4 @@
-//! Oceans whose waves follow a wind from outside.
+//! Makes the waves of oceans follow the game's wind, when that coupling is on.
 
 use glam::Vec2;
 
@@ -8,7 +8,8 @@ use crate::water::{Extent, SeaState};
 
 /// A new sea is raised once the wind differs by this many m/s from the one that raised the last.
 const LEAST_CHANGE: f32 = 0.5;
-/// However its water is set, such a sea blends in over at least this many seconds.
+/// A sea that the wind raises blends in over at least this many seconds, whatever its water's
+/// `blend_seconds`.
 const LEAST_BLEND: f32 = 2.0;
 
 impl Entry {
@@ -32,7 +33,8 @@ impl Waters {
         self.entry(id).map(Entry::sea)
     }
 
-    /// Has each ocean with a wind's sea follow this wind, or with `None` its own again.
+    /// Makes each ocean whose sea is a [`SeaState::Wind`] follow this wind. With `None` each goes back to its
+    /// own sea.
     pub(crate) fn drive(&mut self, wind: Option<Vec2>) {
         for entry in self.entries.rows_mut() {
             let follows = matches!(

@@ -16,13 +16,14 @@ struct Fading {
     from: f32,
 }
 
-/// Only amplitudes change in a blend, and linearly. The surface therefore never jumps, and its
-/// steepness stays between that of the two seas.
+/// The live waves of one water. A blend changes only their amplitudes, and does so linearly. The surface
+/// therefore never jumps, and its steepness stays between that of the two seas.
 #[derive(Debug)]
 pub(crate) struct WaveBlend {
     waves: Vec<Fading>,
-    /// Game time at each end of the blend, in seconds.
+    /// The game time at which the blend starts, in seconds.
     start: f64,
+    /// The game time at which the blend ends, in seconds.
     end: f64,
     /// The next sea and its blend time, while it waits for room.
     waiting: Option<(WaveSet, f32)>,

@@ -10,26 +10,27 @@ use std::f32::consts::TAU;
 
 use crate::math::Real;
 
-/// Newton steps that find the particle above a point. At the steepness limit four leave an error
-/// of under a millionth of a wavelength, and three are not enough.
+/// The particle above a point is found with this many Newton steps. At the steepness limit four leave an
+/// error of under a millionth of a wavelength, and three are not enough.
 pub(super) const NEWTON_STEPS: usize = 4;
 
 /// One wave at one moment. Pairs are world X and Z.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct GerstnerTerm<R> {
-    /// The direction over the wavelength: turns of phase per metre.
+    /// The direction over the wavelength, which gives turns of phase per metre.
     pub turns: [R; 2],
     pub direction: [R; 2],
-    /// In turns, at the origin.
+    /// The phase at the origin, in turns.
     pub phase: R,
-    /// In metres. Whatever damps a wave at one place (distance, a body's size) scales this.
+    /// The amplitude, in metres. Whatever damps a wave at one place, such as distance or a body's size,
+    /// scales this.
     pub amplitude: R,
-    /// In radians per second.
+    /// The angular frequency, in radians per second.
     pub frequency: R,
 }
 
 impl<R: Real> GerstnerTerm<R> {
-    /// Amplitude times the sine and cosine of the phase at `point`.
+    /// Gives the amplitude times the sine, and times the cosine, of the phase at a point.
     #[inline(always)]
     pub fn swing(&self, [x, z]: [R; 2]) -> (R, R) {
         let (sin, cos) = (self.turns[0] * x + self.turns[1] * z + self.phase).sin_cos_turns();
@@ -47,7 +48,7 @@ impl<R: Real> GerstnerTerm<R> {
 /// The sums over all waves that place one particle and tilt the surface around it.
 #[derive(Clone, Copy)]
 pub(super) struct Particle<R> {
-    /// From the rest position.
+    /// The particle's displacement from its rest position.
     pub offset: [R; 3],
     /// How the water is squeezed horizontally: the XX, XZ and ZZ terms of the Jacobian, over -2π.
     pub pinch: [R; 3],
@@ -72,7 +73,8 @@ impl<R: Real> Particle<R> {
         }
     }
 
-    /// Multiplies by the inverse of the horizontal Jacobian. The steepness limit keeps that regular.
+    /// Multiplies a vector by the inverse of the horizontal Jacobian. The steepness limit keeps that matrix
+    /// invertible.
     #[inline(always)]
     fn unpinch(&self, [x, z]: [R; 2]) -> [R; 2] {
         let (one, tau) = (x.constant(1.0), x.constant(TAU));
@@ -81,7 +83,7 @@ impl<R: Real> Particle<R> {
         [(zz * x + xz * z) * scale, (xz * x + xx * z) * scale]
     }
 
-    /// One Newton step. Given the shift from a point to this particle's rest position, it gives a
+    /// Takes one Newton step. Given the shift from a point to this particle's rest position, it gives a
     /// better shift to the rest position of the particle that is now above that point.
     #[inline(always)]
     pub fn improve(&self, shift: [R; 2]) -> [R; 2] {
@@ -108,9 +110,9 @@ pub(super) fn normal<R: Real>([x, z]: [R; 2]) -> [R; 3] {
 /// The share of their height that waves keep where the bed is `depth` under the level. `reach` is the sum
 /// of their amplitudes, and `weight` is how far the depth counts, from 0 to 1.
 ///
-/// It is 1 from three times their reach down. In the shallows no trough goes much under the bed, and the crests
-/// run a little way up the beach. It scales the height and not the sideways motion, so the damped surface
-/// is as easy to invert as the free one.
+/// The share is 1 at depths of three times the reach and more. In the shallows no trough goes much under the
+/// bed, and the crests run a little way up the beach. It scales the height and not the sideways motion, so
+/// the damped surface is as easy to invert as the free one.
 #[inline(always)]
 pub(crate) fn shore_gain<R: Real>(depth: R, reach: R, weight: R) -> R {
     /// Waves reach onto land that is at most this many metres over the level.

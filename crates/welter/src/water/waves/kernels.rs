@@ -1,4 +1,7 @@
-//! The loops that evaluate the formula at many points.
+//! The loops that evaluate the Gerstner formula at many points, one point to each SIMD lane.
+//!
+//! A Gerstner wave moves the water sideways as well as up. So each loop first finds the particle that is now
+//! above the point, and then evaluates that particle.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -35,7 +38,8 @@ impl Reading {
     }
 }
 
-/// The water before its waves at each of up to eight points. `means` is left alone where it is all alike.
+/// Samples the water without its waves at up to eight points. For a uniform water `means` is right already,
+/// and is left alone.
 #[inline(always)]
 fn sample_mean_water(surface: &Surface, points: impl Iterator<Item = Vec2>, means: &mut [MeanWater; 8]) {
     if !surface.instance.is_uniform() {
@@ -66,8 +70,8 @@ impl<'a, L: Lanes> WaveLanes<'a, L> {
         lanes
     }
 
-    /// Takes each wave's phase at the points. Whole cells are counted apart from the rest, in
-    /// products that are exact, so a point kilometres away loses nothing.
+    /// Works out each wave's phase at the points. Whole cells are counted apart from the rest, in products
+    /// that are exact, so a point kilometres away loses no precision.
     #[inline(always)]
     fn move_to(&mut self, x: L, z: L) {
         let of = |value| self.zero.constant(value);
@@ -89,7 +93,7 @@ impl<'a, L: Lanes> WaveLanes<'a, L> {
         let of = |value| self.zero.constant(value);
         for (amplitude, wave) in self.amplitudes.iter_mut().zip(self.waves) {
             let [x, z] = wave.term.turns;
-            // A box's variance is L²/12, so this is (L/λ)².
+            // A box's variance is L²/12, so `span` is (L/λ)².
             let span = xx * of(12.0 * x * x) + xz * of(24.0 * x * z) + zz * of(12.0 * z * z);
             let lobe = (of(1.0) - span).positive_part();
             *amplitude = of(wave.term.amplitude) * lobe * lobe;
@@ -118,7 +122,7 @@ impl<'a, L: Lanes> WaveLanes<'a, L> {
         particle
     }
 
-    /// From each point to the rest position of the particle that is now above it.
+    /// Gives the shift from each point to the rest position of the particle that is now above it.
     #[inline(always)]
     fn shift_to_rest(&self) -> [L; 2] {
         let mut shift = [self.zero; 2];
@@ -191,7 +195,7 @@ impl<In, Out, P: Fn(&In) -> Probe, R: Fn(Reading) -> Out> Kernel for Readings<'_
             let (mut velocity, mut acceleration, mut slope_rate) = ([zero; 3], [zero; 3], [zero; 2]);
             for (index, wave) in lanes.waves.iter().enumerate() {
                 let mut term = lanes.term(index);
-                // Orbits shrink with depth as exp(-k z), here one over the series of exp(k z).
+                // Orbits shrink with depth as exp(-k z), which is taken as one over the series of exp(k z).
                 let wavenumber = zero.constant(wave.wavenumber);
                 let growth = (wavenumber * depth).polynomial([1.0, 1.0, 1.0 / 2.0, 1.0 / 6.0, 1.0 / 24.0]);
                 term.amplitude = term.amplitude / growth;

@@ -21,6 +21,7 @@ pub struct SurfaceSample {
 
 impl Surface {
     /// The surface's world Y at a point, in metres.
+    #[doc(alias = "wave height")]
     pub fn height(&self, point: Vec2) -> Result<f32> {
         check_batch(&[point], "heights", 1).map(|()| self.height_at(point))
     }
@@ -31,21 +32,21 @@ impl Surface {
         heights[0]
     }
 
-    /// [`height`](Self::height) for many points. The two slices must be equally long.
+    /// Gives the [`height`](Self::height) of many points at once. The two slices must be equally long.
     pub fn heights(&self, points: &[Vec2], heights: &mut [f32]) -> Result<()> {
         check_batch(points, "heights", heights.len())?;
         self.simd.run(Heights { surface: self, points, heights });
         Ok(())
     }
 
-    /// Height, normal and velocity at a point.
+    /// The height, normal and velocity of the surface at a point.
     pub fn sample(&self, point: Vec2) -> Result<SurfaceSample> {
         let mut sample = [SurfaceSample::default()];
         self.samples_with(SimdLevel::SCALAR, &[point], &mut sample)?;
         Ok(sample[0])
     }
 
-    /// [`sample`](Self::sample) for many points. The two slices must be equally long.
+    /// Gives the [`sample`](Self::sample) of many points at once. The two slices must be equally long.
     pub fn samples(&self, points: &[Vec2], samples: &mut [SurfaceSample]) -> Result<()> {
         self.samples_with(self.simd, points, samples)
     }
@@ -66,8 +67,8 @@ impl Surface {
         Ok(())
     }
 
-    /// How the water moves at a point in it, in m/s: the current, and waves that fade with depth.
-    /// Above the surface it gives the surface's velocity.
+    /// The water's velocity at a point, in m/s. It is the current, plus waves that fade with depth. Above the
+    /// surface it is the surface's velocity.
     pub fn flow(&self, point: Vec3) -> Result<Vec3> {
         check_point("point", point)?;
         let reading = self.read_at(point);

@@ -14,18 +14,19 @@ pub(crate) const WAVE_GRAVITY: f32 = 9.81;
 pub(super) const MAX_LIVE_WAVES: usize = 2 * SeaState::MAX_WAVES;
 
 /// One Gerstner wave. Its speed follows from its length, as on deep water.
+#[doc(alias("Gerstner", "swell"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub struct Wave {
-    /// Where it travels, as world X and Z. Any length but zero will do.
+    /// The direction in which the wave travels, as world X and Z. Any length but zero will do.
     pub direction: Vec2,
-    /// From crest to crest, in metres: 0.05 to 10,000.
+    /// The distance from crest to crest, in metres: 0.05 to 10,000.
     pub wavelength: f32,
     /// Half the height from trough to crest, in metres: 0 to 1,000.
     pub amplitude: f32,
-    /// How far along its cycle it is at the world's origin at time zero, in turns. Zero is a crest.
+    /// How far along its cycle the wave is at the world's origin at time zero, in turns. Zero is a crest.
     #[serde(default)]
     pub phase: f32,
 }
@@ -42,7 +43,8 @@ impl Wave {
         Self { phase, ..self }
     }
 
-    /// Amplitude times wavenumber. At a total of 1 crests would be cusps, and past it they would loop.
+    /// The wave's amplitude times its wavenumber. When a sea's total reaches 1 its crests are cusps, and past
+    /// that they would loop.
     pub fn steepness(&self) -> f32 {
         TAU * self.amplitude / self.wavelength
     }
@@ -69,6 +71,7 @@ impl Hashable for Wave {
 /// let breeze = SeaState::from_wind(6.0, Vec2::new(1.0, 0.5));
 /// let swell = SeaState::from_waves([Wave::new(Vec2::X, 120.0, 1.5)]);
 /// ```
+#[doc(alias("spectrum", "ocean waves", "Beaufort"))]
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
@@ -77,7 +80,7 @@ pub enum SeaState {
     /// The sea that a steady wind raises.
     #[non_exhaustive]
     Wind {
-        /// In m/s: 0 to 60.
+        /// The wind's speed, in m/s: 0 to 60.
         speed: f32,
         /// Where the wind blows to, as world X and Z.
         #[serde(default = "usual_direction")]
@@ -85,11 +88,11 @@ pub enum SeaState {
         /// How many waves stand for the whole spectrum: 1 to [`SeaState::MAX_WAVES`].
         #[serde(default = "usual_wave_count")]
         wave_count: u32,
-        /// Picks one of the many seas that fit this wind.
+        /// A number that picks one of the many seas that fit this wind.
         #[serde(default)]
         seed: u32,
     },
-    /// These waves and no others.
+    /// A sea of these waves and no others.
     Waves(Vec<Wave>),
 }
 
@@ -197,7 +200,7 @@ impl SeaState {
         }
         let steepness: f32 = set.as_slice().iter().map(Wave::steepness).sum();
         if steepness > Self::MAX_STEEPNESS {
-            // A hair under, so that rounding cannot carry the sum back over.
+            // The scale is a hair too small, so that rounding cannot carry the sum back over the limit.
             let scale = Self::MAX_STEEPNESS / steepness * 0.999_998;
             set.waves.iter_mut().for_each(|wave| wave.amplitude *= scale);
         }
@@ -238,7 +241,8 @@ pub(crate) struct WaveSet {
 }
 
 impl WaveSet {
-    /// Checks a set from a save. It is not scaled, since it has been already.
+    /// Checks a set from a save. Its amplitudes were limited before it was saved, so they are not scaled
+    /// again.
     pub fn from_saved(waves: &[Wave]) -> Result<Self> {
         check_count("waves", waves.len(), 0..=SeaState::MAX_WAVES)?;
         waves.iter().try_for_each(Wave::check)?;
@@ -267,8 +271,9 @@ fn wind_waves(speed: f32, wind: Vec2, count: u32, seed: u32) -> impl Iterator<It
     const HEIGHT_PER_WIND: f32 = 0.21;
     /// The peak period is this times √height, in SI units: a young, lively sea.
     const PERIOD_PER_ROOT_HEIGHT: f32 = 4.0;
-    /// The span of wavelengths, as multiples of the peak's.
+    /// The longest band starts at this multiple of the peak wavelength.
     const LONGEST: f32 = 1.7;
+    /// The shortest band ends at this multiple of the peak wavelength.
     const SHORTEST: f32 = 0.09;
     /// Shorter waves than this, in metres, move no body and are left to the picture.
     const CHOP: f32 = 1.5;
@@ -280,7 +285,7 @@ fn wind_waves(speed: f32, wind: Vec2, count: u32, seed: u32) -> impl Iterator<It
     let peak = peak.max(2.0 * CHOP);
     let (longest, shortest) = (LONGEST * peak, (SHORTEST * peak).max(CHOP));
     let wavelength_at = move |band: f32| longest * libm::powf(shortest / longest, band / count as f32);
-    // The share of the spectrum's energy in waves longer than a band's edge.
+    // This gives the share of the spectrum's energy that is in waves longer than a band's edge.
     let energy_before = move |edge: u32| {
         let ratio = wavelength_at(edge as f32) / peak;
         libm::expf(-1.25 * ratio * ratio)

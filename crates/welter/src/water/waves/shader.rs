@@ -21,7 +21,7 @@ pub struct WaveUniform {
 }
 
 impl WaveUniform {
-    /// The most waves that it holds: those of two seas, while one blends into the other.
+    /// The most waves that the uniform holds: those of two seas, while one blends into the other.
     pub const MAX_WAVES: usize = MAX_LIVE_WAVES;
 
     /// Packs a surface. For motion vectors, pack the surface of one frame earlier as well.
@@ -159,7 +159,8 @@ impl Real for Traced<'_> {
         self.tape.bind(&format!("max({self}, 0.0)"))
     }
 
-    /// A shader compiler may cancel the add and subtract that round on the CPU.
+    /// The shader calls `round`, because its compiler may cancel the addition and subtraction that round on
+    /// the CPU.
     fn nearest(self) -> Self {
         self.tape.bind(&format!("round({self})"))
     }

@@ -1,4 +1,4 @@
-//! A water's surface at one moment, and the questions it answers.
+//! A water's surface at one moment: its waves, with the time and the origin folded into their phases.
 
 use std::f64::consts::TAU;
 
@@ -11,18 +11,19 @@ use crate::math::SimdLevel;
 use crate::water::instance::{MeanWater, WaterInstance};
 use crate::water::{RiverSection, Water};
 
-/// The side of the cells by which a position is split into a whole part and a small rest, in metres.
+/// A position is split into whole cells of this many metres and a small rest, which keeps a far point's phase
+/// precise.
 pub(super) const CELL: f32 = 16.0;
 
 /// A wave with time and the origin folded into its phase.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct PlacedWave {
     pub term: GerstnerTerm<f32>,
-    /// In radians per metre.
+    /// The wavenumber, in radians per metre.
     pub wavenumber: f32,
     /// The fraction of a turn per cell, in steps of 2⁻¹⁰ so that multiples of it are exact.
     pub coarse_turns: [f32; 2],
-    /// What `coarse_turns` leaves over.
+    /// The rest of the turns per cell, which `coarse_turns` leaves over.
     pub fine_turns: [f32; 2],
 }
 
@@ -31,7 +32,7 @@ impl PlacedWave {
         let direction = wave.direction.as_dvec2().normalize();
         let wavelength = f64::from(wave.wavelength);
         let turns = direction / wavelength;
-        // Deep-water dispersion: ω² = g k.
+        // The frequency follows the dispersion relation of deep water, ω² = g k.
         let frequency = (f64::from(WAVE_GRAVITY) * TAU / wavelength).sqrt();
         let fraction = |turns: f64| turns - libm::rint(turns);
         let per_cell = (turns * f64::from(CELL)).map(fraction);
@@ -52,10 +53,10 @@ impl PlacedWave {
     }
 }
 
-/// One water's surface at one moment. Points are world X and Z. It answers past the water's edge too:
-/// [`Waters::at`](crate::Waters::at) says where a water is.
+/// One water's surface at one moment. Points are world X and Z. A surface also answers for points past the
+/// water's edge, so use [`Waters::at`](crate::Waters::at) to learn where a water is.
 ///
-/// A batch gives exactly the bits of the same points asked one by one, and is much faster.
+/// A batch of points gives exactly the same bits as asking for them one by one, and is much faster.
 #[derive(Clone, Debug)]
 pub struct Surface {
     waves: [PlacedWave; MAX_LIVE_WAVES],
@@ -90,7 +91,8 @@ impl Surface {
         }
     }
 
-    /// Phases are reduced in f64, so neither a late time nor a distant origin costs precision.
+    /// Sets the waves for a time and an origin. Phases are reduced in f64, so neither a late time nor a
+    /// distant origin costs precision.
     pub(crate) fn place(&mut self, waves: impl Iterator<Item = Wave>, seconds: f64, origin: DVec3) {
         (self.count, self.reach, self.seconds) = (0, 0.0, seconds);
         for (slot, wave) in self.waves.iter_mut().zip(waves) {
@@ -110,7 +112,7 @@ impl Surface {
         self.instance.level
     }
 
-    /// The water's own time, in seconds. It is the game's, less the time that the water has stood still.
+    /// The water's own time, in seconds. It is the game's time, less the time that the water has stood still.
     pub fn seconds(&self) -> f64 {
         self.seconds
     }
@@ -127,12 +129,12 @@ impl Surface {
         Some([Vec3::new(low.x, bottom, low.y) - self.reach, Vec3::new(high.x, top, high.y) + self.reach])
     }
 
-    /// A river's strip, from the source to the mouth. Other waters have none.
+    /// A river's cross-sections, from the source to the mouth. Other waters have none.
     pub fn river(&self) -> &[RiverSection] {
         self.instance.river_mesh.as_ref().map_or(&[], |river_mesh| &river_mesh.sections)
     }
 
-    /// The water's steady flow, in m/s, without a river's own.
+    /// The water's steady flow, in m/s. A river's own stream is not included.
     pub fn current(&self) -> Vec3 {
         self.instance.current
     }
@@ -142,7 +144,7 @@ impl Surface {
         self.reach
     }
 
-    /// The wavelength and the amplitude of each wave that it has now, in metres.
+    /// The wavelength and the amplitude of each wave that the surface has now, in metres.
     pub fn sizes(&self) -> impl Iterator<Item = (f32, f32)> {
         self.waves().iter().map(|wave| (std::f32::consts::TAU / wave.wavenumber, wave.term.amplitude))
     }
@@ -152,7 +154,8 @@ impl Surface {
         self.waves().iter().map(|wave| wave.term.amplitude * wave.wavenumber).sum()
     }
 
-    /// A bound on the rise per metre, off a river. A shore adds less than 1.
+    /// Gives a bound on the surface's rise per metre, for any water but a river. A shore adds less than 1 to
+    /// it.
     pub(in crate::water) fn slope_bound(&self) -> f32 {
         self.steepness() / (1.0 - self.steepness()) + f32::from(self.instance.depth_map.is_some())
     }
@@ -167,7 +170,7 @@ impl Surface {
         [mean.level - mean.gain * self.reach, mean.level + mean.gain * self.reach]
     }
 
-    /// Whether any of it moves.
+    /// Whether any of the water moves, by waves or by a current.
     pub(crate) fn moves(&self) -> bool {
         self.instance.animate && (self.reach > 0.0 || self.flows())
     }
