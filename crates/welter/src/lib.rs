@@ -23,6 +23,23 @@
 //! # Ok::<(), welter::Error>(())
 //! ```
 //!
+//! # Where to look
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Make oceans, lakes and rivers, and ask for the height of the waves | [`Water`], [`Waters`], [`Surface`] |
+//! | Float bodies and boats, or learn when something enters the water | [`Buoyancy`], [`Displacement`], [`Hull`] |
+//! | Give Welter the level's walls, and cast rays against them | [`Solids`], [`Shape`] |
+//! | Blow on smoke, flames and sails | [`Winds`] |
+//! | Light fires, let them spread, and ask how hot a point is | [`Fires`], [`Environment::heat`] |
+//! | Make smoke that hides what is behind it | [`Smokes`], [`Environment::transmittance`] |
+//! | Spill blood, and follow its trail | [`Blood`], [`Environment::scent`] |
+//! | Find out who sees whom, and keep a fog of war | [`Perception`], [`TeamGrid`], [`Fan`] |
+//! | Stop simulating what is far from every player | [`Zone`] |
+//! | Save, rewind, or find a desync | [`Save`], [`Environment`], [`Checksums`] |
+//!
+//! # Bad input
+//!
 //! A value that makes no sense gets an [`Error`] that names its field, and the call changes nothing.
 
 #![forbid(unsafe_code)]

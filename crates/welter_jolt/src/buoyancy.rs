@@ -161,12 +161,27 @@ impl JoltBuoyancy {
         floated.and(exchange::push_and_step(env, world, collision_steps, |id| self.body_of(id)))
     }
 
+    /// Runs Welter's part of a tick. A body that is refused does not stop it, and the first error is returned.
     fn float(&mut self, env: &mut Environment, world: &mut PhysicsWorld) -> Result<()> {
-        let (gravity, mut outcome) = (world.gravity().into(), Ok(()));
+        let resumed = self.resume_reached(env, world);
+        let reported = self.report_bodies(env, world);
+        env.step();
+        resumed.and(reported).and(self.hold_newly_parked(env, world))
+    }
+
+    /// Releases the parked bodies that the zone has reached.
+    fn resume_reached(&mut self, env: &mut Environment, world: &mut PhysicsWorld) -> Result<()> {
         env.resume_parked();
+        let mut outcome = Ok(());
         for &id in env.zone().resumed() {
             outcome = outcome.and(self.resume(env, world, id));
         }
+        outcome
+    }
+
+    /// Reports the awake bodies, and forgets those that are gone from the world or from the environment.
+    fn report_bodies(&mut self, env: &mut Environment, world: &PhysicsWorld) -> Result<()> {
+        let (gravity, mut outcome) = (world.gravity().into(), Ok(()));
         self.links.retain(|link| {
             let result = match world.body(link.body) {
                 Ok(body) => match exchange::report(env, link.id, &body, link.center_of_mass, gravity) {
@@ -183,8 +198,12 @@ impl JoltBuoyancy {
             outcome = outcome.and(result);
             true
         });
-        env.step();
-        let parked = env.zone().newly_parked();
+        outcome
+    }
+
+    /// Holds still the bodies that the last step parked.
+    fn hold_newly_parked(&mut self, env: &Environment, world: &mut PhysicsWorld) -> Result<()> {
+        let (parked, mut outcome) = (env.zone().newly_parked(), Ok(()));
         if !parked.is_empty() {
             for link in self.links.extract_if(.., |link| parked.binary_search(&link.id).is_ok()) {
                 let hold = Hold::new(world, link.body);

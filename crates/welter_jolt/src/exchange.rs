@@ -11,7 +11,7 @@ use crate::Result;
 
 /// Jolt lets a body sleep that stays under 0.03 m/s. A body faster than this, in m/s, needs no help to stay
 /// awake.
-const LIVELY_SPEED: f32 = 0.1;
+const AWAKE_SPEED: f32 = 0.1;
 
 /// A body's pose in Welter's terms.
 #[allow(clippy::unnecessary_cast, reason = "positions are f64 with oxijolt's `double-precision`")]
@@ -115,6 +115,7 @@ pub fn push_and_step(
     pushed.map(|()| report)
 }
 
+/// Gives each pushed body its velocities, plus what its accelerations add in this share of a tick.
 fn push_share(
     env: &Environment,
     world: &mut PhysicsWorld,
@@ -126,8 +127,7 @@ fn push_share(
         let linear = push.linear_velocity + push.linear_acceleration * seconds;
         // Jolt wakes a sleeper by itself when it is given a velocity.
         if push.keep_awake
-            && push.linear_velocity.length_squared().min(linear.length_squared())
-                < LIVELY_SPEED * LIVELY_SPEED
+            && push.linear_velocity.length_squared().min(linear.length_squared()) < AWAKE_SPEED * AWAKE_SPEED
         {
             body.activate();
         }

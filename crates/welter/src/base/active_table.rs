@@ -116,6 +116,7 @@ impl<T> ActiveTable<T> {
         }
         self.table.insert(id, row)?;
         let new = self.table.index_of(id).expect("it was just inserted");
+        // The rows after the new one have each moved up by one.
         let active_index = self.active.partition_point(|&row| row < new);
         self.active[active_index..].iter_mut().for_each(|row| *row += 1);
         self.active.insert(active_index, new);
@@ -125,6 +126,7 @@ impl<T> ActiveTable<T> {
     pub fn remove(&mut self, id: Id) -> Option<T> {
         let gone = self.index_of(id)?;
         self.parked_moves.extend(self.active_index_of(id).is_none().then_some((id, None)));
+        // The removed row leaves the active list, and the rows after it each move down by one.
         self.active.retain_mut(|row| std::mem::replace(row, *row - usize::from(*row > gone)) != gone);
         self.table.remove(id)
     }
@@ -141,7 +143,11 @@ impl<T> ActiveTable<T> {
         }
     }
 
+    /// Removes rows in one pass, and renumbers the list of active rows as it goes. `keep` is told whether a
+    /// row is active.
     fn retain_rows(&mut self, mut keep: impl FnMut(Id, bool) -> bool) {
+        // `old` and `new` are the row's index before and after. `read` and `written` walk the list of active
+        // rows.
         let (active, [mut old, mut new], [mut read, mut written]) = (&mut self.active, [0; 2], [0; 2]);
         self.table.retain(|id| {
             let is_active = active.get(read) == Some(&old);
@@ -157,6 +163,7 @@ impl<T> ActiveTable<T> {
         active.truncate(written);
     }
 
+    /// Parks each active row for which `parks` gives true.
     pub fn park(&mut self, parks: impl Fn(Id, &T) -> bool) {
         self.active.retain(|&row| !parks(self.table.id_at(row), self.table.row(row)));
     }

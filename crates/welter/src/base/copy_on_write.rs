@@ -23,6 +23,7 @@ impl<T: Clone> CopyOnWrite<T> {
         Self { value: Arc::new(value), version: new_version() }
     }
 
+    /// Gives the value to change. It is copied first if a clone shares it.
     pub fn make_mut(&mut self) -> &mut T {
         self.version = new_version();
         Arc::make_mut(&mut self.value)

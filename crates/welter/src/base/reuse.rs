@@ -20,6 +20,7 @@ macro_rules! clone_in_place {
 
 pub(crate) use clone_in_place;
 
+/// Makes `target` equal to `source`, reusing the memory of the values that it has.
 pub(crate) fn clone_pairs<K: Copy, V: Clone>(target: &mut Vec<(K, V)>, source: &[(K, V)]) {
     target.truncate(source.len());
     for (own, other) in target.iter_mut().zip(source) {

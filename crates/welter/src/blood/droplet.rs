@@ -17,10 +17,10 @@ const GRAVITY: f32 = 9.81;
 pub(super) const LONGEST_FLIGHT: f64 = 12.0;
 /// A moving solid can jump over a droplet between two ticks. It still catches the droplet if it lies across
 /// the path flown in the last this many seconds.
-const OVERTAKEN: f64 = 0.1;
+const OVERTAKE_SECONDS: f64 = 0.1;
 /// For each metre that blood is thrown, it smells this many seconds older, so that a spray leads back to its
 /// source.
-const THROWN_AGE: f32 = 0.5;
+const SCENT_AGE_PER_METRE: f32 = 0.5;
 
 /// A drop in flight. Its arc is a closed form of time, with drag in proportion to its speed.
 #[doc(alias("gore", "particle"))]
@@ -88,6 +88,8 @@ impl Droplet {
     pub fn at(&self, seconds: f64) -> Option<(Vec3, Vec3)> {
         let age = (seconds - self.launched) as f32;
         (age >= 0.0).then(|| {
+            // With linear drag the velocity decays exponentially toward the terminal one. `lost` is the share
+            // of the difference that is gone.
             let (terminal, lost) = (Vec3::NEG_Y * (GRAVITY / self.drag), -libm::expm1f(-self.drag * age));
             let excess = self.velocity - terminal;
             (self.start + terminal * age + excess * (lost / self.drag), self.velocity - excess * lost)
@@ -105,9 +107,10 @@ impl Droplet {
         let (from, (to, _)) = (self.position, self.at(end)?);
         self.position = to;
         let (way, length) = (to - from).normalize_and_length();
+        // The path just flown is cast again only if a solid has moved across it.
         let overtaken = || {
             let moved = Some(surfaces.solids.changes()).filter(|moved| !moved.is_empty())?;
-            let behind = self.at(now - OVERTAKEN).map_or(self.start, |(position, _)| position);
+            let behind = self.at(now - OVERTAKE_SECONDS).map_or(self.start, |(position, _)| position);
             let flown = Bounds::of(&[behind, from]);
             moved
                 .iter()
@@ -116,9 +119,11 @@ impl Droplet {
         };
         let surface = overtaken().or_else(|| surfaces.first(from, to, self.body))?;
 
+        // The time of landing follows from how far along this tick's segment the hit lies.
         let (began, share) = (now.max(self.launched), (surface.point - from).dot(way) / (length + 1.0e-9));
         let time = began + (end - began) * f64::from(share.clamp(0.0, 1.0));
         let heading = self.at(time).map_or(way, |(_, velocity)| velocity.normalize_or(way));
+        // A slanting hit stretches the stain along the part of the heading that lies in the surface.
         let round = Stain::on(surface, settings.stain_radius(self.diameter), self.seed);
         let slant = heading.reject_from_normalized(surface.normal);
         let along = if slant.length_squared() > 1.0e-6 { slant.normalize() } else { round.along };
@@ -127,7 +132,8 @@ impl Droplet {
 
     /// Gives the game time at which blood that landed at `landed` counts as shed, for the purpose of scent.
     pub(super) fn shed(&self, landed: Vec3) -> f64 {
-        self.launched - f64::from(self.age_at_launch + THROWN_AGE * (landed - self.start).xz().length())
+        self.launched
+            - f64::from(self.age_at_launch + SCENT_AGE_PER_METRE * (landed - self.start).xz().length())
     }
 
     pub(super) fn shift_origin(&mut self, shift: OriginShift) {

@@ -15,17 +15,22 @@ const FIRST_RADIUS: f32 = 0.3;
 const DIFFUSION: f32 = 0.22;
 /// A plume has thinned to nothing after this many seconds.
 const LIFE: f32 = 40.0;
-/// Blood joins a plume that is this near, in metres, and no older than this many seconds.
-const JOINS: [f32; 2] = [0.6, 1.5];
+/// New blood joins a plume that is within this many metres.
+const JOIN_DISTANCE: f32 = 0.6;
+/// A plume takes in new blood until it is this many seconds old.
+const JOIN_SECONDS: f32 = 1.5;
 /// Blood tints this many times the area that it would have stained.
 const TINTING: f32 = 12.0;
 
 /// What blood needs to know about the waters. The environment implements it, so that blood imports no water
 /// code.
 pub(crate) trait WaterSampler {
-    /// Whether blood in water lingers there, and whether water takes away what has landed.
-    fn rules(&self) -> [bool; 2];
+    /// Whether blood that reaches water becomes a plume.
+    fn dissolves_blood(&self) -> bool;
+    /// Whether water takes away the marks that it covers.
+    fn washes_marks(&self) -> bool;
 
+    /// Whether a point is under a water's surface.
     fn covers(&self, point: Vec3) -> bool;
 
     /// Gives the water that a point is in or over, the world Y of its level, and its flow, both without the
@@ -61,6 +66,8 @@ impl BloodPlume {
 
     /// How much blood is at the plume's middle, from 0 to 1.
     pub fn strength(&self) -> f32 {
+        // The blood's optical depth falls as the plume spreads. `depth / (1 + depth)` maps it into 0 to 1,
+        // and `left` fades it with age.
         let (radius, left) = (self.radius(), 1.0 - (self.age / LIFE) * (self.age / LIFE));
         let depth = TINTING * self.wetted / (radius * radius);
         left * left * depth / (1.0 + depth)
@@ -105,14 +112,15 @@ impl DissolvingBlood {
     /// blood joins a near plume of any age, or else its plume replaces the thinnest.
     pub fn dissolve(self, plumes: &mut Vec<BloodPlume>, waters: &impl WaterSampler) {
         let Self { point, wetted, shed, seed } = self;
-        let Some((water, level, velocity)) = waters.mean_flow_at(point).filter(|_| waters.rules()[0]) else {
+        let Some((water, level, velocity)) = waters.mean_flow_at(point).filter(|_| waters.dissolves_blood())
+        else {
             return;
         };
         let is_full = plumes.len() == MAX_PLUMES;
         let joins = |plume: &&mut BloodPlume| {
             plume.water == water
-                && plume.position.xz().distance(point.xz()) < JOINS[0]
-                && (is_full || plume.age < JOINS[1])
+                && plume.position.xz().distance(point.xz()) < JOIN_DISTANCE
+                && (is_full || plume.age < JOIN_SECONDS)
         };
         if let Some(plume) = plumes.iter_mut().rev().find(joins) {
             (plume.wetted, plume.shed) = (plume.wetted + wetted, plume.shed.max(shed));

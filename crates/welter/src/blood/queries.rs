@@ -14,10 +14,14 @@ use crate::geometry::{SolidFilter, Solids, Stops};
 const FULL_SIZE: f32 = 0.3;
 /// Dry blood keeps this share of its smell, until it fades.
 const DRY_SMELL: f32 = 0.25;
-/// A foot is in a mark from this far under its surface to this far over it, in metres.
-const TREAD: [f32; 2] = [0.05, 0.1];
-/// Each m/s of wind carries a smell this share of its reach farther, up to the second number of times as far.
-const CARRIED: [f32; 2] = [0.5, 5.0];
+/// A foot is in a mark down to this many metres under the mark's surface.
+const CONTACT_BELOW: f32 = 0.05;
+/// A foot is in a mark up to this many metres over the mark's surface.
+const CONTACT_ABOVE: f32 = 0.1;
+/// Each m/s of wind carries a smell farther by this share of its reach.
+const WIND_STRETCH: f32 = 0.5;
+/// No wind carries a smell more than this many times as far.
+const MAX_WIND_STRETCH: f32 = 5.0;
 
 /// Measures the distance from blood to a nose. Wind makes that distance count for less downwind, and for more
 /// upwind.
@@ -30,10 +34,11 @@ struct WindMetric {
 impl WindMetric {
     fn of(wind: Vec3) -> Self {
         let (way, speed) = wind.with_y(0.0).normalize_and_length();
-        Self { way, stretch: (1.0 + CARRIED[0] * speed).min(CARRIED[1]) }
+        Self { way, stretch: (1.0 + WIND_STRETCH * speed).min(MAX_WIND_STRETCH) }
     }
 
     fn distance(self, offset: Vec3) -> f32 {
+        // Only the part of the offset along the wind is rescaled.
         let along = offset.dot(self.way);
         let felt = if along > 0.0 { along / self.stretch } else { along * self.stretch.sqrt() };
         (offset + self.way * (felt - along)).length()
@@ -145,14 +150,17 @@ impl Blood {
     /// See [`Environment::blood_at`](crate::Environment::blood_at).
     pub fn at(&self, point: Vec3, solids: &Solids) -> Result<Option<BloodContact>> {
         check_point("point", point)?;
-        let contacts = self.marks.near(point, TREAD[1]).filter_map(|(plot, inside, mark)| {
+        let contacts = self.marks.near(point, CONTACT_ABOVE).filter_map(|(plot, inside, mark)| {
+            // The point is taken into the mark's own axes, and tested against its ellipse.
             let (spot, [length, width]) = (mark.closest_point(inside), mark.half_size());
             let [height, along, across] =
                 [mark.normal, mark.along, mark.normal.cross(mark.along)].map(|axis| axis.dot(inside - spot));
             let ([wetness, left], [along, across]) =
                 (mark.state(self.now, &self.settings), [along / length, across / width]);
-            let is_over = (-TREAD[0]..=TREAD[1]).contains(&height) && along * along + across * across <= 1.0;
-            let [over, under] = [CLEARANCE, -TREAD[0]].map(|lift| inside + mark.normal * (lift - height));
+            let is_over =
+                (-CONTACT_BELOW..=CONTACT_ABOVE).contains(&height) && along * along + across * across <= 1.0;
+            let [over, under] =
+                [CLEARANCE, -CONTACT_BELOW].map(|lift| inside + mark.normal * (lift - height));
             let [over, under] = is_over.then(|| [over, under].map(|end| plot.pose.transform_point(end)))?;
             // A pool ends at a wall and at a ledge, so the foot must be in sight of it and have a surface
             // beneath.

@@ -12,22 +12,23 @@ use super::{BloodSettings, Droplet, Stain};
 use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable, random};
 
-/// Blood lies still where the cosine of the slope is over this, which is 12°, and hangs on ceilings under
-/// minus the second.
-const LEVEL: [f32; 2] = [0.978, 0.7];
+/// Blood lies still where the Y of the surface's normal is at least this, which is a slope of 12°.
+const FLOOR_COSINE: f32 = 0.978;
+/// Blood hangs still on a ceiling, where the Y of the surface's normal is under minus this.
+const CEILING_COSINE: f32 = 0.7;
 /// A rivulet moves in strides of this many metres.
 const STRIDE: f32 = 0.03;
 /// A rivulet runs down a wall at about this many m/s.
 const SPEED: f32 = 0.3;
 /// A rivulet starts with this share of its stain's squared radius.
-const SHARE: f32 = 0.7;
+const STAIN_SHARE: f32 = 0.7;
 /// Each metre of streak takes about this many m² from a rivulet's squared radius.
-const LOSS: f32 = 0.0022;
+const LOSS_PER_METRE: f32 = 0.0022;
 /// A rivulet starts with a squared radius of at most this many m², which runs for about 450 m.
-const MOST: f32 = 1.0;
+const MAX_WETTED: f32 = 1.0;
 /// A rivulet takes at most this many strides in a tick. That matters for blood that was poured as old, which
 /// has time to catch up.
-const MOST_STRIDES: usize = 64;
+const MAX_STRIDES: usize = 64;
 
 /// How a rivulet ended.
 pub(super) enum RivuletEnd {
@@ -56,7 +57,7 @@ pub(super) struct Rivulet {
 }
 
 fn is_steep(normal: Vec3) -> bool {
-    (-LEVEL[1]..LEVEL[0]).contains(&normal.y)
+    (-CEILING_COSINE..FLOOR_COSINE).contains(&normal.y)
 }
 
 impl Rivulet {
@@ -67,7 +68,7 @@ impl Rivulet {
         let solid = stain
             .solid
             .filter(|_| may_run && is_steep(stain.normal) && stain.radius >= settings.run_radius)?;
-        let (wetted, seed) = ((SHARE * stain.radius * stain.radius).min(MOST), stain.seed);
+        let (wetted, seed) = ((STAIN_SHARE * stain.radius * stain.radius).min(MAX_WETTED), stain.seed);
         let unplaced = Self {
             position: Vec3::ZERO,
             solid,
@@ -129,7 +130,7 @@ impl Rivulet {
         surfaces: Surfaces,
         settings: &BloodSettings,
     ) -> Option<RivuletEnd> {
-        for _ in 0..MOST_STRIDES {
+        for _ in 0..MAX_STRIDES {
             if self.times[0] >= end {
                 break;
             }
@@ -159,6 +160,8 @@ impl Rivulet {
         if !is_steep(here.normal) || radius < 0.6 * settings.stain_radii[0] {
             return rests(here);
         }
+        // One ray looks ahead for a wall or a floor. If it meets none, a second looks for the surface under
+        // the next step.
         let (down, steepness) = Vec3::NEG_Y.reject_from_normalized(here.normal).normalize_and_length();
         let [from, ahead] = [0.0, STRIDE].map(|along| here.point + here.normal * CLEARANCE + down * along);
         let met = surfaces.first(from, ahead, None);
@@ -182,11 +185,13 @@ impl Rivulet {
         else {
             return rests(next);
         };
+        // A new face needs a new streak. A rivulet runs faster where it is steep and while it is fat, and
+        // each has its own random pace.
         let is_same_face = moved.solid == self.solid && next.normal.dot(here.normal) > SAME_FACING;
         let pace = SPEED * steepness * (radius / 0.05).min(1.5) * (0.6 + 0.8 * random(seed));
         *self = Self {
             streak: self.streak.filter(|_| is_same_face),
-            wetted: (self.wetted - LOSS * STRIDE * (0.6 + 0.8 * random((seed, 1_u32)))).max(1.0e-8),
+            wetted: (self.wetted - LOSS_PER_METRE * STRIDE * (0.6 + 0.8 * random((seed, 1_u32)))).max(1.0e-8),
             times: [times[0] + f64::from(STRIDE / pace), times[1]],
             ..moved
         };

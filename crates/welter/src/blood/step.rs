@@ -33,15 +33,16 @@ impl Blood {
         if !self.wounds.active_rows().is_empty() || self.is_moving() {
             self.preallocate();
             self.bleed_wounds(now, 1.0 / f64::from(next.rate()));
-            let dissolving = waters.filter(|waters| waters.rules()[0]);
+            let dissolving = waters.filter(|waters| waters.dissolves_blood());
             self.drop_pours(solids, now, dissolving);
             self.fly_droplets(solids, [now, end], dissolving);
             self.run_rivulets(solids, end);
             self.land(solids, dissolving);
         }
-        if let Some(waters) = waters.filter(|waters| waters.rules()[1]) {
+        if let Some(waters) = waters.filter(|waters| waters.washes_marks()) {
             self.wash_marks(next.tick(), waters);
         }
+        // `due` counts how many whole periods of a rate ended in this tick.
         let due = |rate: f64| (end * rate + 1.0e-4) as u64 - (now * rate + 1.0e-4) as u64;
         self.marks.spread(due(SPREAD_RATE), &self.settings);
         if due(1.0 / SWEEP_SECONDS) > 0 {

@@ -7,7 +7,7 @@ use crate::base::Id;
 use crate::geometry::{SolidFilter, Solids, Stops};
 
 /// The ground plane catches no blood where a solid lies up to this many metres under it, as in a pit.
-const DEEPEST: f32 = 200.0;
+const MAX_PIT_DEPTH: f32 = 200.0;
 
 /// A point of a solid or of the ground plane.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +25,7 @@ pub(super) struct Surfaces<'a> {
 }
 
 impl Surfaces<'_> {
+    /// Gives the first surface on the way from one point to another. The solids of `body` are passed through.
     pub fn first(&self, from: Vec3, to: Vec3, body: Option<Id>) -> Option<Surface> {
         let filter = SolidFilter::new(Stops::BLOOD).with_ignore([body, None]);
         let entry = self.solids.entry(from, to, &filter);
@@ -32,7 +33,7 @@ impl Surfaces<'_> {
         let on_ground = self.ground.filter(|&level| from.y >= level && end.y < level).and_then(|level| {
             let point = from.lerp(end, (from.y - level) / (from.y - end.y)).with_y(level);
             let is_bare =
-                self.solids.entry(point + Vec3::Y * 0.01, point - Vec3::Y * DEEPEST, &filter).is_none();
+                self.solids.entry(point + Vec3::Y * 0.01, point - Vec3::Y * MAX_PIT_DEPTH, &filter).is_none();
             is_bare.then_some(Surface { point, normal: Vec3::Y, solid: None })
         });
         on_ground.or(entry.map(|it| Surface { point: it.point, normal: it.normal, solid: Some(it.solid) }))

@@ -19,7 +19,9 @@ impl Blood {
     }
 
     pub(super) fn drift_plumes(&mut self, seconds: f32, solids: &Solids, waters: Option<&impl WaterSampler>) {
-        let Some(waters) = waters.filter(|waters| waters.rules()[0]) else { return self.plumes.clear() };
+        let Some(waters) = waters.filter(|waters| waters.dissolves_blood()) else {
+            return self.plumes.clear();
+        };
         self.plumes.retain_mut(|plume| plume.drift(seconds, solids, waters));
     }
 

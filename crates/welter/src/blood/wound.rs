@@ -15,8 +15,10 @@ use crate::math::{Checksum, Hashable, Pose, Real, random};
 /// A wound that seems to move faster than this, in m/s, has been put somewhere else, and leaves no trail on
 /// the way.
 const TELEPORT_SPEED: f32 = 60.0;
-/// A hit's droplets leave over this many seconds, and a heartbeat's over the second number.
-const SPURT_SECONDS: [f32; 2] = [0.04, 0.18];
+/// A hit's droplets leave over this many seconds.
+const HIT_SPURT_SECONDS: f32 = 0.04;
+/// A heartbeat's droplets leave over this many seconds.
+const BEAT_SPURT_SECONDS: f32 = 0.18;
 
 /// What made a wound. The kind sets how hard the blood is thrown, and how fine it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,7 +36,7 @@ pub enum WoundKind {
 impl WoundKind {
     /// Gives three numbers: the share of the range that the hit throws blood, the share that a heartbeat
     /// does, and the exponent that skews droplets toward the small.
-    const fn numbers(self) -> [f32; 3] {
+    const fn spray_profile(self) -> [f32; 3] {
         match self {
             Self::Cut => [0.55, 0.22, 1.3],
             Self::Shot => [1.0, 0.15, 1.9],
@@ -121,13 +123,14 @@ impl Wound {
     ) -> impl Iterator<Item = Droplet> {
         let full =
             (settings.droplets_per_area * self.area * self.severity).min(settings.max_pulse_droplets as f32);
-        let ([hit, beat, skew], [least, most]) = (self.kind.numbers(), settings.diameters);
-        let (force, spurt) = if pulse == 0 { (hit, SPURT_SECONDS[0]) } else { (beat, SPURT_SECONDS[1]) };
+        let ([hit, beat, skew], [least, most]) = (self.kind.spray_profile(), settings.diameters);
+        let (force, spurt) = if pulse == 0 { (hit, HIT_SPURT_SECONDS) } else { (beat, BEAT_SPURT_SECONDS) };
         let axis = self.direction.normalize();
         let (across, up) = axis.any_orthonormal_pair();
         (0..(full * flow + 0.5) as u32).map(move |number| {
             let key = Checksum::of((key, [pulse, number]));
             let [size, tilt, turn, effort, delay] = [0, 1, 2, 3, 4].map(|what: u32| random((key, what)));
+            // Diameters are spread evenly on a log scale, and then skewed toward the small.
             let size = libm::powf(size, skew);
             let diameter = (least * libm::powf(most / least, size)).min(most);
             // The power on `tilt` puts more droplets near the axis than an even cone would have.
@@ -214,6 +217,7 @@ impl WoundState {
     /// Sheds the droplets of the hit or the heartbeat that falls in this tick, if one does.
     fn shed_pulse(&mut self, span: TickSpan, settings: &BloodSettings, shed: impl FnMut(Droplet)) {
         let (wound, TickSpan { key, now, step, age, from }) = (self.wound, span);
+        // `beat` is the wound's age at its first heartbeat since the start of this tick.
         let period = 60.0 / f64::from(settings.heart_rate);
         let beat = libm::ceil((age - 1.0e-9) / period) * period;
         if beat < self.age - 1.0e-9 {
@@ -233,6 +237,7 @@ impl WoundState {
         self.moved = self.moved.min(settings.drip_spacing) + length;
         while length > 0.0 && self.moved >= settings.drip_spacing {
             self.moved -= settings.drip_spacing;
+            // `share` is how far along this tick's move the drop falls.
             let (share, key) = (1.0 - self.moved / length, Checksum::of((key, [u32::MAX, self.drips])));
             let (late, draw) = (f64::from(share) * step, |what: u32| random((key, what)));
             let flow = settings.flow((age + late) as f32) * wound.severity;

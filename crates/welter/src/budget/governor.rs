@@ -13,19 +13,20 @@ use super::Tier;
 use crate::base::{Result, check_range};
 
 /// Frames are judged in slices of at least this many seconds, so that uneven ones even out.
-const SLICE: f32 = 0.2;
+const SLICE_SECONDS: f32 = 0.2;
 /// An overload must last this many slices, however long they are, so that a single stall causes no drop.
-const LEAST_SLICES: u32 = 3;
+const MIN_OVERLOAD_SLICES: u32 = 3;
 /// A slice is over the target once its mean frame is this many times as long. The slack is there because a
 /// display's rate is never exact.
 const TOLERANCE: f32 = 1.05;
 /// A frame that takes this many times the target has missed a refresh.
-const MISSED: f32 = 1.5;
-/// Each raise to a tier that had to be undone makes the next wait this many times as long, up to the second
-/// number.
-const BACK_OFF: [f32; 2] = [12.0, 144.0];
+const MISSED_FRAME_FACTOR: f32 = 1.5;
+/// Each raise to a tier that had to be undone makes the wait for the next this many times as long.
+const BACK_OFF_FACTOR: f32 = 12.0;
+/// The wait before a raise grows to at most this many times its setting.
+const MAX_BACK_OFF: f32 = 144.0;
 /// A raise has succeeded once it has held for this many seconds. A later drop does not count against it.
-const PROVEN: f32 = 300.0;
+const PROVEN_SECONDS: f32 = 300.0;
 
 /// What a [`Governor`] aims for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,7 +71,7 @@ impl GovernorSettings {
             ("trial_window", self.trial_window),
         ]
         .into_iter()
-        .try_for_each(|(field, seconds)| check_range(field, seconds, SLICE..=f32::INFINITY))
+        .try_for_each(|(field, seconds)| check_range(field, seconds, SLICE_SECONDS..=f32::INFINITY))
     }
 }
 
@@ -105,13 +106,14 @@ impl FrameTime {
     }
 }
 
+/// The frames of the slice that is being filled.
 #[derive(Clone, Copy, Debug, Default)]
 struct Slice {
     frames: f32,
     seconds: f32,
     /// The sum of the frames' busy times. A frame whose busy time is not known counts as busy throughout.
     busy: f32,
-    is_blind: bool,
+    lacks_busy_time: bool,
     has_missed: bool,
 }
 
@@ -175,9 +177,9 @@ impl Governor {
         let slice = &mut self.slice;
         (slice.frames, slice.seconds) = (slice.frames + 1.0, slice.seconds + frame.seconds);
         slice.busy += frame.busy.unwrap_or(frame.seconds);
-        slice.is_blind |= frame.busy.is_none();
-        slice.has_missed |= frame.seconds > MISSED * settings.target;
-        if slice.seconds < SLICE {
+        slice.lacks_busy_time |= frame.busy.is_none();
+        slice.has_missed |= frame.seconds > MISSED_FRAME_FACTOR * settings.target;
+        if slice.seconds < SLICE_SECONDS {
             return false;
         }
         let (slice, streaks) = (std::mem::take(slice), &mut self.streaks);
@@ -193,27 +195,32 @@ impl Governor {
             over: lasting(streaks.over, is_over),
             over_slices: if is_over { streaks.over_slices.saturating_add(1) } else { 0 },
             spare: lasting(streaks.spare, !is_over && slice.busy < (1.0 - settings.margin) * allowed),
-            unmissed: lasting(streaks.unmissed, !is_over && slice.is_blind && !slice.has_missed),
+            unmissed: lasting(streaks.unmissed, !is_over && slice.lacks_busy_time && !slice.has_missed),
         };
+        // A raise that has held for long enough is proven, which forgets the failures before it.
         for (undone, held) in &mut self.raises[..=self.tier as usize] {
             *held = held.map(|held| held + slice.seconds.min(1.0));
-            if held.take_if(|held| *held > PROVEN).is_some() {
+            if held.take_if(|held| *held > PROVEN_SECONDS).is_some() {
                 *undone = 0;
             }
         }
         true
     }
 
+    /// Drops or raises the tier by one, if a streak has lasted long enough.
     fn decide(&mut self, allowed: RangeInclusive<Tier>, settings: &GovernorSettings) {
         let (now, Streaks { over, over_slices, spare, unmissed }) = (self.tier as usize, self.streaks);
-        if over >= settings.drop_window && over_slices >= LEAST_SLICES && self.tier > *allowed.start() {
+        if over >= settings.drop_window && over_slices >= MIN_OVERLOAD_SLICES && self.tier > *allowed.start()
+        {
             let (undone, held) = &mut self.raises[now];
             *undone += u32::from(held.take().is_some());
             (self.tier, self.streaks) = (Tier::ALL[now - 1], Streaks::default());
         } else if self.tier < *allowed.end() {
+            // Each raise to the next tier that had to be undone makes the governor wait longer before it
+            // tries again.
             let (undone, held) = &mut self.raises[now + 1];
-            let patience = libm::powf(BACK_OFF[0], *undone as f32).min(BACK_OFF[1]);
-            if spare >= patience * settings.raise_window || unmissed >= patience * settings.trial_window {
+            let back_off = libm::powf(BACK_OFF_FACTOR, *undone as f32).min(MAX_BACK_OFF);
+            if spare >= back_off * settings.raise_window || unmissed >= back_off * settings.trial_window {
                 (self.tier, self.streaks, *held) = (Tier::ALL[now + 1], Streaks::default(), Some(0.0));
             }
         }

@@ -8,8 +8,12 @@ use crate::blood::WaterSampler;
 use crate::water::Waters;
 
 impl WaterSampler for (&Waters, &Couplings) {
-    fn rules(&self) -> [bool; 2] {
-        [self.1.blood_dissolves, self.1.water_washes]
+    fn dissolves_blood(&self) -> bool {
+        self.1.blood_dissolves
+    }
+
+    fn washes_marks(&self) -> bool {
+        self.1.water_washes
     }
 
     fn covers(&self, point: Vec3) -> bool {

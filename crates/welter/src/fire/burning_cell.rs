@@ -26,12 +26,16 @@ impl BurningCell {
         check_range("travelled", self.travelled, 0.0..=f32::MAX)
     }
 
+    /// Gives how fiercely the cell burns, or `None` once its fuel is gone.
     pub fn intensity(&self, fuel: &GroundFuel) -> Option<f32> {
         let (seconds, whole) = (self.seconds as f32, fuel.burn_seconds);
+        // Flames grow to their full size before the front has moved on by a cell, and die over the last 60%
+        // of the fuel.
         let growth = (0.15 * whole).min(0.7 * fuel.cell_size / fuel.speed);
         (seconds < whole).then(|| (0.1 + seconds / growth).min((whole - seconds) / (0.6 * whole)).min(1.0))
     }
 
+    /// Whether the cell has burnt out and has no neighbour left to light.
     pub fn is_spent(&self, fuel: &GroundFuel) -> bool {
         self.intensity(fuel).is_none() && self.arrivals == [f32::INFINITY; 8]
     }

@@ -12,13 +12,13 @@ use crate::geometry::Bounds;
 use crate::math::{Checksum, Hashable, Pose};
 
 /// Flames grow to their full size over this share of the time that their fuel takes to warm.
-const GROWTH: f32 = 0.4;
+const GROWTH_SHARE: f32 = 0.4;
 /// Flames die down over this last share of their fuel.
-const DYING: f32 = 0.2;
+const DECAY_SHARE: f32 = 0.2;
 /// The flames of a thing that has just caught have this intensity.
 const INITIAL_INTENSITY: f32 = 0.1;
 /// Flames take at most this many seconds to die down.
-const LONGEST_DYING: f32 = 10.0;
+const MAX_DECAY_SECONDS: f32 = 10.0;
 /// This heat, in kW/m², doubles the rate of drying.
 const DRYING_HEAT: f32 = 10.0;
 
@@ -137,6 +137,8 @@ impl Combustible {
         let (now, step) = (clock.seconds(), clock.step_seconds());
         let kept = |seconds: f32| libm::expf(-seconds.max(0.0) / warm_seconds);
         let wetness = self.wetness(now);
+        // The warmth first cools for the time since it was last updated, and then moves exponentially toward
+        // the heat absorbed.
         let absorbed = heat * (1.0 - wetness) * (1.0 - wetness);
         self.warmth = absorbed + (self.warmth * kept((now - self.updated_at) as f32) - absorbed) * kept(step);
         self.wetness = (wetness - step * (1.0 + heat / DRYING_HEAT) / drying_seconds).max(0.0);
@@ -158,7 +160,7 @@ impl Combustible {
     pub fn burn(&mut self, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) -> bool {
         self.burnt =
             (self.burnt + 1.0 / f64::from(clock.rate())).min(self.burnt.max(self.desc.settings.fuel.into()));
-        let growth = clock.step_seconds() / (GROWTH * self.desc.settings.warm_seconds);
+        let growth = clock.step_seconds() / (GROWTH_SHARE * self.desc.settings.warm_seconds);
         self.lit = self.lit.filter(|_| self.has_fuel()).map(|lit| FlameState {
             grown: (lit.grown + growth).min(1.0),
             lean: FirePlume::lean(wind(self.obb.center)),
@@ -167,9 +169,10 @@ impl Combustible {
         self.lit.is_some()
     }
 
+    /// Gives how fiercely the thing burns: the lesser of its growth and its dying down.
     fn intensity(&self) -> Option<f32> {
         let fuel = self.desc.settings.fuel;
-        let left = (fuel - self.burnt as f32) / (DYING * fuel).clamp(1.0e-3, LONGEST_DYING);
+        let left = (fuel - self.burnt as f32) / (DECAY_SHARE * fuel).clamp(1.0e-3, MAX_DECAY_SECONDS);
         self.lit.map(|lit| lit.grown.min(left).max(0.0))
     }
 

@@ -21,7 +21,7 @@ const WIND_GAIN: f32 = 0.8;
 /// speed stays between half and eight times that on level ground.
 const DOUBLING_SLOPE: f32 = 0.176;
 /// Fire climbs or drops at most this many metres for each metre that it advances.
-const STEEPEST: f32 = 1.2;
+const MAX_SLOPE: f32 = 1.2;
 /// Ground fuel of this wetness or more does not burn.
 pub(super) const TOO_WET: f32 = 0.5;
 
@@ -37,6 +37,7 @@ pub(super) struct FrontArrival {
 }
 
 impl Patch {
+    /// Whether a cell has dry, unburnt fuel that a fire which has `travelled` this far may light.
     pub(super) fn can_light(&self, cell: u32, travelled: f32) -> bool {
         self.scorched()[cell as usize].is_none()
             && self.fuel.wetness < TOO_WET
@@ -60,9 +61,10 @@ impl Patch {
         if !self.can_light(cell, travelled) || (step.element_product() != 0.0 && !is_joined()) {
             return None;
         }
+        // The neighbour's ground must be within a climbable slope, and no solid may stand between the two.
         let there = self.find_ground(
             cell,
-            [-1.0, 1.0].map(|way| ground_point.y + way * STEEPEST * length),
+            [-1.0, 1.0].map(|way| ground_point.y + way * MAX_SLOPE * length),
             solids,
             None,
         )?;
@@ -78,6 +80,8 @@ impl Patch {
         self.scorch(cell, ground_point);
         let mut burning =
             BurningCell { cell, seconds, lean: FirePlume::lean(wind), travelled, arrivals: [0.0; 8] };
+        // The time to each neighbour is the length of the way over the speed, which wetness, wind and slope
+        // each scale.
         let still = self.fuel.speed * (1.0 - self.fuel.wetness / TOO_WET);
         burning.arrivals = NEIGHBOURS.map(|step| {
             self.next(&burning, step.into(), solids).map_or(f32::INFINITY, |next| {

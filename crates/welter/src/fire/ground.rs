@@ -21,11 +21,12 @@ pub(super) const MAX_SOAKED: usize = 64;
 /// The wind over a burning cell is read this many times a second.
 const LEAN_RATE: f64 = 4.0;
 /// A front takes at most this many extra hops from cell to cell in a tick.
-const MOST_HOPS: u32 = 15;
+const MAX_HOPS: u32 = 15;
 /// A flame tries at most this many cells of a patch in a tick. If it reaches more, they take turns over
 /// several ticks.
-const MOST_TRIED: usize = 4096;
+const MAX_CELLS_TRIED: usize = 4096;
 
+/// The patches of ground fuel, and what waits to light them.
 #[derive(Debug)]
 pub(super) struct Ground {
     pub patches: ActiveTable<Patch>,
@@ -113,13 +114,13 @@ impl Ground {
     /// Lists the cells that one flame is hot enough to light.
     pub fn ignite_from(&mut self, plume: &FirePlume, solids: &Solids, tick: Tick) {
         // With far more arrivals listed than cells can burn, finding more would be wasted work.
-        if self.arrivals.len() > 8 * self.capacity.max(MOST_TRIED) {
+        if self.arrivals.len() > 8 * self.capacity.max(MAX_CELLS_TRIED) {
             return;
         }
         for (&row, (id, patch)) in self.patches.active_rows().iter().zip(self.patches.active()) {
             let Some(range) = plume.range(patch.fuel.ignition).filter(|_| id != plume.id) else { continue };
             let fuel = plume.obb.bounds();
-            let turns = patch.count_under(range).div_ceil(MOST_TRIED).max(1);
+            let turns = patch.count_under(range).div_ceil(MAX_CELLS_TRIED).max(1);
             let tried = patch.cells_under(range).skip((tick % turns as u64) as usize).step_by(turns);
             for cell in tried.filter(|&cell| patch.scorched()[cell as usize].is_none()) {
                 let level = patch.world_place(patch.middle(cell));
@@ -145,6 +146,7 @@ impl Ground {
         }
     }
 
+    /// Lists the cells that the commands since the last step light.
     fn apply_pending_ignitions(&mut self, solids: &Solids) {
         for (row, patch) in self.patches.rows_mut().iter_mut().enumerate() {
             if std::mem::take(&mut patch.is_ignition_pending)
@@ -196,7 +198,7 @@ impl Ground {
 
         // A fast front crosses several cells in a long tick, so cells that were just lit may light their
         // neighbours at once.
-        for _ in 0..MOST_HOPS {
+        for _ in 0..MAX_HOPS {
             if !self.light_arrivals(solids, (&wind, underwater), &mut emit) {
                 break;
             }

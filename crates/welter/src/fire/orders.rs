@@ -6,17 +6,17 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Id, OriginShift, Result, check_point, check_range};
 use crate::math::{Checksum, Hashable};
 
-/// A call that waits for the next step: see [`Fires::order`].
+/// A call that waits for the next step: see [`Fires::order`](super::Fires::order).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum FireOrder {
-    /// See [`Fires::ignite`].
+    /// See [`Fires::ignite`](super::Fires::ignite).
     Ignite(Id),
-    /// See [`Fires::douse`].
+    /// See [`Fires::douse`](super::Fires::douse).
     Douse(Id),
-    /// See [`Fires::ignite_at`].
+    /// See [`Fires::ignite_at`](super::Fires::ignite_at).
     IgniteAt(Vec3, f32),
-    /// See [`Fires::douse_at`].
+    /// See [`Fires::douse_at`](super::Fires::douse_at).
     DouseAt(Vec3, f32),
 }
 

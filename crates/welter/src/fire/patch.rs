@@ -261,6 +261,7 @@ impl Patch {
 
     /// Gives the least and the greatest column and row of the cells over or under a box.
     fn span(&self, area: Bounds) -> Option<[UVec2; 2]> {
+        // The box is turned into the grid's frame, and widened so that it is again along the axes.
         let (middle, half) = (self.grid_place(area.center()), area.half().xz());
         let (axis, last) = (self.heading.abs(), self.cells.as_vec2() - 1.0);
         let half = Vec2::new(half.dot(axis), half.dot(axis.yx())) / self.fuel.cell_size;
@@ -286,6 +287,7 @@ impl Patch {
     pub(super) fn plumes_near(&self, point: Vec3) -> impl Iterator<Item = FirePlume> {
         let Flame { height, reach, .. } = self.fuel.flame;
         let span = self.span(Bounds::around(point, Vec3::splat(2.0 * height + reach + self.fuel.cell_size)));
+        // The front is in cell order, so the burning cells of each row are found with one binary search.
         let row = move |[first, last]: [u32; 2]| {
             let start = self.front.partition_point(|burning| burning.cell < first);
             self.front[start..].iter().take_while(move |burning| burning.cell <= last)
@@ -330,6 +332,8 @@ impl Patch {
         let find =
             |[below, above]: [f32; 2]| self.find_ground(cell, [height - below, height + above], solids, None);
         let is_solid = |ground_point: &Vec3| self.fuel.floats || ground_point.y != height;
+        // Solid ground is looked for near the patch's height first, then far below it, and then far above it
+        // too.
         let near =
             find([0.5, 0.5]).filter(is_solid).or_else(|| find([FARTHEST_GROUND, 0.5]).filter(is_solid));
         Some((cell, near.or_else(|| find([FARTHEST_GROUND; 2]))?))

@@ -32,6 +32,7 @@ impl OrientedBox {
         Bounds::around(self.center, self.basis.abs() * self.half)
     }
 
+    /// Gives the point in the box that is nearest to `point`.
     #[inline]
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         let inside = self.basis.mul_transpose_vec3(point - self.center);
@@ -103,6 +104,8 @@ impl FirePlume {
     /// outside the flame it falls as the square of what is left of its reach.
     #[inline]
     pub(super) fn heat(&self, point: Vec3) -> f32 {
+        // The point is lowered along the rise to the level of the fuel, and its distance is then taken from
+        // the fuel's box.
         let along = (point - self.obb.nearest(point)).dot(self.rise) / (self.rise.length_squared() + 1.0e-12);
         let along = along.clamp(0.0, 1.0);
         let lowered = point - self.rise * along;
@@ -138,6 +141,7 @@ impl FirePlume {
     }
 }
 
+/// The segment from a flame to what it warms.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct HeatLine {
     ends: [Vec3; 2],

@@ -71,6 +71,7 @@ fn scatter(faces: &[[Vec3; 3]]) -> [Vec3; FireShape::SPOTS] {
         let candidate = |attempt: usize| {
             let [pick, u, v] = [0, 1, 2].map(|draw: usize| random([count, attempt, draw]));
             let [a, b, c] = faces[areas.partition_point(|&area| area < f64::from(pick) * total)];
+            // The square root makes points equally likely all over the triangle.
             let point = a.lerp(b.lerp(c, v), u.sqrt());
             (spots[..count].iter().map(|spot| spot.distance_squared(point)).fold(f32::MAX, f32::min), point)
         };

@@ -86,6 +86,8 @@ impl Fires {
         }
     }
 
+    /// Lists the heat that every flame gives the combustibles near it, and the cells of ground that it
+    /// lights.
     fn radiate(&mut self, solids: &Solids, tick: Tick) {
         let mut plumes = std::mem::take(&mut *self.radiating);
         plumes.clear();

@@ -184,6 +184,7 @@ impl Bvh {
         self.insert_in(node, (index as u32, bounds));
     }
 
+    /// Adds a child to a node. A full node is split in two, and the new half is added to its parent in turn.
     fn insert_in(&mut self, node: u32, child: Child) {
         let old = self.nodes[node as usize];
         if usize::from(old.count) < WIDTH {
@@ -205,6 +206,7 @@ impl Bvh {
 
     pub fn remove(&mut self, index: usize) {
         let (mut node, mut child) = (self.leaf_of[index], index as u32);
+        // A node that would be left empty is removed from its parent in turn.
         while self.nodes[node as usize].count == 1 {
             if self.root == Some(node) {
                 self.nodes.clear();
@@ -217,6 +219,7 @@ impl Bvh {
         holder.count -= 1;
         holder.set(holder.lane_of(child), holder.get(holder.count.into()));
         self.refit(node);
+        // A root with only one child is replaced by that child.
         while let Some(root) = self.root
             && let Node { count: 1, is_leaf: false, children: [only, ..], .. } = self.nodes[root as usize]
         {

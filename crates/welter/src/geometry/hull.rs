@@ -12,7 +12,7 @@ use crate::base::{Error, Result};
 use crate::math::random;
 
 /// Distances under this count as zero, in a frame where the points span -1 to 1 on each axis.
-const FLAT: f32 = 2.0e-5;
+const PLANE_TOLERANCE: f32 = 2.0e-5;
 
 const NO_VOLUME: Error =
     Error::Invalid { field: "points", problem: "lie in one plane, so they enclose no volume" };
@@ -26,6 +26,7 @@ impl Polytope {
         if points.len() < 4 || half.min_element() <= 1.0e-6 * half.max_element() {
             return Err(NO_VOLUME);
         }
+        // The hull is found in a frame where the points span -1 to 1, so that one tolerance suits any size.
         let mut hull = canonical_hull(points.iter().map(|&point| (point - middle) / half).collect())?;
         if hull.vertices.len() > max_vertices {
             hull = simplified(&hull, max_vertices)?;
@@ -52,6 +53,8 @@ fn parry_hull(mut points: Vec<Vec3>) -> Result<Polytope> {
             points.iter().enumerate().map(|(index, &point)| point + nudge(index) * shake).collect();
         let (found, triangles) = parry3d::transformation::try_convex_hull(&shaken).ok()?;
 
+        // Parry gives back the shaken points, so each is traced to its source, and the hull is built from the
+        // unshaken ones.
         let key = |point: &Vec3| point.to_array().map(f32::to_bits);
         let index_of: BTreeMap<_, _> = shaken.iter().map(key).zip(0_u32..).collect();
         let sources: Vec<u32> =
@@ -63,7 +66,7 @@ fn parry_hull(mut points: Vec<Vec3>) -> Result<Polytope> {
             vertices: kept.iter().map(|&source| points[source as usize]).collect(),
             triangles: triangles.iter().map(|triangle| triangle.map(rank)).collect(),
         };
-        (hull.moments().volume > FLAT && encloses(&hull, &points)).then_some(hull)
+        (hull.moments().volume > PLANE_TOLERANCE && encloses(&hull, &points)).then_some(hull)
     };
     [0.0, 4.0e-6, 1.0e-5, 2.0e-5, 4.0e-5, 1.0e-4, 2.0e-4]
         .into_iter()
@@ -96,6 +99,7 @@ fn canonical_hull(points: Vec<Vec3>) -> Result<Polytope> {
         hull = plainer;
         outlines = face_outlines(&hull);
     }
+    // Each face is split again as a fan from its lowest-numbered corner, which is the same on every platform.
     hull.triangles.clear();
     for outline in outlines {
         let apex = outline.iter().map(|&(from, _)| from).min().unwrap_or_default();
@@ -129,8 +133,12 @@ fn face_outlines(hull: &Polytope) -> Vec<Vec<(u32, u32)>> {
         let normal = hull.area_normal(triangles[seed]).normalize_or_zero();
         let [anchor, ..] = hull.corners(triangles[seed]);
         let in_plane = |index: usize| {
-            hull.corners(triangles[index]).iter().all(|&corner| normal.dot(corner - anchor).abs() < FLAT)
+            hull.corners(triangles[index])
+                .iter()
+                .all(|&corner| normal.dot(corner - anchor).abs() < PLANE_TOLERANCE)
         };
+        // A flood fill crosses edges into triangles in the same plane. The edges where it stops are the
+        // face's boundary.
         let (mut open, mut outline) = (vec![seed], Vec::new());
         face_of[seed] = Some(seed);
         while let Some(index) = open.pop() {
@@ -160,6 +168,7 @@ fn simplified(exact: &Polytope, max_vertices: usize) -> Result<Polytope> {
             .max_by(|&a, &b| distance(a).total_cmp(&distance(b)))
             .unwrap_or_default()
     };
+    // The first four vertices are each the farthest from the point, line or plane of those before.
     let a = farthest(&|point| point.length_squared());
     let b = farthest(&|point| (point - a).length_squared());
     let c = farthest(&|point| (point - a).cross(b - a).length_squared());
@@ -168,6 +177,7 @@ fn simplified(exact: &Polytope, max_vertices: usize) -> Result<Polytope> {
     let mut chosen = vec![a, b, c, d];
     let mut hull = canonical_hull(chosen.clone())?;
     while chosen.len() < max_vertices {
+        // Each face proposes the vertex farthest outside it, scored by the volume that it would add.
         let mut gains: Vec<(f32, Vec3)> = (hull.triangles.iter())
             .map(|&triangle| {
                 let (normal, [anchor, ..]) = (hull.area_normal(triangle), hull.corners(triangle));
@@ -189,6 +199,7 @@ fn simplified(exact: &Polytope, max_vertices: usize) -> Result<Polytope> {
         hull = canonical_hull(chosen.clone())?;
     }
 
+    // The smaller hull is scaled and moved to have the volume and centre of the exact one.
     let (want, have) = (exact.moments(), hull.moments());
     let growth = libm::cbrtf(want.volume / have.volume);
     hull.vertices.iter_mut().for_each(|vertex| *vertex = want.center + (*vertex - have.center) * growth);

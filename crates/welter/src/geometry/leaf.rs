@@ -29,6 +29,8 @@ impl Leaf<'_> {
     pub fn primitive(&self) -> Option<(Pose, Shape)> {
         let scale = Vec3::from([0, 1, 2].map(|axis| self.basis.col(axis).length()));
         let [x, y, z] = [0, 1, 2].map(|axis| self.basis.col(axis) / scale[axis]);
+        // A box needs axes at right angles. A cylinder or a cone also needs equal scales on X and Z, and a
+        // ball or a capsule on all three.
         let alike = |a: f32, b: f32| (a - b).abs() < 1.0e-4 * a;
         let square = x.dot(y).abs().max(y.dot(z).abs()).max(z.dot(x).abs()) < 1.0e-4;
         let round = square && alike(scale.x, scale.z);
@@ -91,6 +93,7 @@ impl Shape {
 }
 
 impl<'a> Leaf<'a> {
+    /// Checks this leaf's shape, and adds its primitives, hulls and meshes to `leaves`.
     fn flatten(self, depth: usize, leaves: &mut Vec<Self>) -> Result<()> {
         let size = |field, value| check_range(field, value, Shape::SIZES);
         let largest = *Shape::SIZES.end();
@@ -147,6 +150,7 @@ fn check_points(field: &'static str, points: &[Vec3], fewest: usize) -> Result<(
     points.iter().try_for_each(|&point| crate::base::check_point(field, point))
 }
 
+/// Gives points on a shape whose convex hull stands for it. A round shape is faceted.
 pub(crate) fn outline(shape: &Shape) -> Vec<Vec3> {
     const SIDES: u32 = 20;
     let turn = |point: Vec3, rotation: Vec3| Pose::IDENTITY.turned(rotation).transform_point(point);

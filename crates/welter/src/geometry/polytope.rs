@@ -56,6 +56,8 @@ impl Polytope {
         let (mut volume, mut first, mut second) = (0.0, Vec3::ZERO, Mat3::ZERO);
         for &triangle in &self.triangles {
             let [a, b, c] = self.corners(triangle).map(|corner| corner - apex);
+            // These are the closed forms for the volume and the first and second moments of a tetrahedron
+            // with one corner at the apex.
             let (part, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
             volume += part;
             first += sum * (part / 4.0);

@@ -70,6 +70,7 @@ impl Region {
             Self::Circle { center, radius } => point.distance_squared(*center) <= radius * radius,
             Self::Rectangle { center, size } => (point - *center).abs().cmple(0.5 * *size).all(),
             Self::Polygon { corners } => {
+                // The point is inside if a ray from it along +X crosses an odd number of edges.
                 let crosses = |&(a, b): &(&Vec2, &Vec2)| {
                     (a.y > point.y) != (b.y > point.y)
                         && point.x < a.x + (b.x - a.x) * (point.y - a.y) / (b.y - a.y)

@@ -142,6 +142,7 @@ impl Shape {
                 UVec2::new(n % columns, n / columns).as_vec2() / UVec2::new(columns - 1, rows - 1).as_vec2();
             Vec3::new((share.x - 0.5) * size.x, height, (share.y - 0.5) * size.y)
         });
+        // Each cell of the grid becomes two triangles that face up.
         let cells = (0..columns * (rows - 1)).filter(|n| n % columns != columns - 1);
         Ok(Self::mesh(
             vertices,

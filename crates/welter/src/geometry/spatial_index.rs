@@ -78,6 +78,8 @@ impl<T> SpatialIndex<T> {
             None => self.claim_slot(id)?,
         };
         let old = self.slots[slot].take();
+        // The item keeps its box in the tree while it still fits in it, unless that box has become much too
+        // large.
         let room = match old {
             Some((_, room)) if room.contains(bounds) && bounds.grown(4.0 * MOVE_MARGIN).contains(room) => {
                 room

@@ -88,6 +88,7 @@ fn product(outer: Quat, inner: Quat) -> Quat {
 #[inline]
 pub(crate) fn rotation_matrix(rotation: Quat) -> Mat3 {
     let [x, y, z, w] = rotation.to_array();
+    // This is the usual matrix of a unit quaternion, with each factor of 2 divided by the squared length.
     let s = 2.0 / norm_squared(rotation);
     Mat3::from_cols(
         Vec3::new(1.0 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)),

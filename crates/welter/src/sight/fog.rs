@@ -91,6 +91,8 @@ impl FogStyle {
             hit if hit >= fan.range() => 1.0,
             hit => 1.0 - smoothstep(hit - self.wall_softness, hit + self.wall_softness, distance),
         };
+        // Five samples are taken at angles around the point, and each blends the two rays on either side of
+        // it.
         let spacing = (self.spread / distance.max(Self::SPREAD_FROM)).max(1.0 / rays);
         let hidden = Self::WEIGHTS.iter().zip(-2..).map(|(weight, tap)| {
             // A whole turn is added to keep the angle positive.

@@ -8,7 +8,7 @@ use super::Teams;
 use crate::base::{Id, clear_and_reserve};
 
 /// Targets are sorted into strips of this width along Z, in metres, and by X inside each.
-const STRIP: f32 = 8.0;
+const STRIP_WIDTH: f32 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Target {
@@ -29,7 +29,7 @@ fn key(strip: i32, x: f32) -> u64 {
 }
 
 fn strip_of(z: f32) -> i32 {
-    libm::floorf(z / STRIP) as i32
+    libm::floorf(z / STRIP_WIDTH) as i32
 }
 
 #[derive(Debug, Default)]

@@ -24,9 +24,9 @@ use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable};
 
 /// Puffs start this many metres over their source, since that may lie on the ground.
-const LIFT: f32 = 0.15;
+const SPAWN_HEIGHT: f32 = 0.15;
 /// A hole opens over this many seconds.
-const OPENING: f32 = 0.12;
+const OPENING_SECONDS: f32 = 0.12;
 
 /// A ball that has been cleared of smoke.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ impl Hole {
     /// The hole's radius now, in metres. A hole opens at once, holds, and then closes faster and faster.
     pub fn radius(&self) -> f32 {
         let closed = self.age / self.seconds;
-        self.max_radius * (self.age / OPENING).min(1.0 - closed * closed * closed)
+        self.max_radius * (self.age / OPENING_SECONDS).min(1.0 - closed * closed * closed)
     }
 }
 
@@ -216,7 +216,7 @@ impl Smokes {
                     source: id,
                     seed: count as u32,
                     kind: PuffKind::Smoke,
-                    way: [position, position + Vec3::Y * LIFT],
+                    way: [position, position + Vec3::Y * SPAWN_HEIGHT],
                 };
                 self.spawn_puff(&smoke, spawn, solids, &wind);
             }

@@ -10,11 +10,11 @@ use crate::math::{Checksum, Hashable, Real, random};
 
 /// A puff moves in straight legs of this many seconds. It reads the wind and looks for solids only at the
 /// start of each.
-const LEG: f32 = 0.2;
+const LEG_SECONDS: f32 = 0.2;
 /// In each leg a puff closes this share of the gap between its velocity and the one that the air asks for.
 const RESPONSE: f32 = 0.26;
 /// A puff's velocity changes by at most this many m/s in a leg, so that a blast does not scatter it for good.
-const MOST_CHANGE: f32 = 1.2;
+const MAX_VELOCITY_CHANGE: f32 = 1.2;
 /// A puff takes a new random heading after this many legs.
 const WANDER_LEGS: u32 = 7;
 /// A new puff fades in to its full amount over this many seconds.
@@ -159,11 +159,13 @@ impl Puff {
     #[inline]
     pub(super) fn step(&mut self, seconds: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) -> bool {
         self.age += seconds;
-        if self.age >= (self.legs + 1) as f32 * LEG {
-            (self.start, self.legs) = (self.start + self.velocity * LEG, self.legs + 1);
+        if self.age >= (self.legs + 1) as f32 * LEG_SECONDS {
+            (self.start, self.legs) = (self.start + self.velocity * LEG_SECONDS, self.legs + 1);
             self.plan(solids, wind);
         }
-        self.position = self.start + self.velocity * (self.age - self.legs as f32 * LEG);
+        // The position is a closed form within a leg, and the density spreads what is left of the smoke over
+        // the ball.
+        self.position = self.start + self.velocity * (self.age - self.legs as f32 * LEG_SECONDS);
         self.radius = self.radius_at(self.age);
         self.density = self.amount() * (self.age / FADE_IN).min(1.0)
             / (KERNEL_VOLUME * self.radius * self.radius * self.radius);
@@ -177,18 +179,20 @@ impl Puff {
 
     /// Picks a velocity for the next leg with which the puff meets no solid.
     fn plan(&mut self, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
-        let (age, air) = (self.legs as f32 * LEG, wind(self.start) * self.drift);
+        let (age, air) = (self.legs as f32 * LEG_SECONDS, wind(self.start) * self.drift);
         let (radius, draw) =
             (self.radius_at(age), |what: u32| random([self.seed, self.legs / WANDER_LEGS, what]));
         let wander =
             (heading(draw(0)) + Vec3::Y * (draw(1) - 0.5)) * (0.25 + 0.12 * air.length()) * radius.min(1.0);
+        // The puff steers toward the wind, plus a random wander, plus a rise that weakens as it cools.
         let wanted = air + wander + Vec3::Y * self.rise * (1.0 - 0.6 * age / self.life);
-        self.velocity += ((wanted - self.velocity) * RESPONSE).clamp_length_max(MOST_CHANGE);
+        self.velocity += ((wanted - self.velocity) * RESPONSE).clamp_length_max(MAX_VELOCITY_CHANGE);
 
         // The puff may have to turn three times to get out of a corner. It looks ahead by part of its radius,
         // to keep off the walls.
         for _ in 0..4 {
-            let ahead = self.velocity * LEG + self.velocity.normalize_or_zero() * (0.05 + 0.3 * radius);
+            let ahead =
+                self.velocity * LEG_SECONDS + self.velocity.normalize_or_zero() * (0.05 + 0.3 * radius);
             let Some(entry) = solids.entry(self.start, self.start + ahead, &self.filter()) else { return };
             // Part of the velocity that a surface stops is turned along it, as smoke spreads under a ceiling.
             let (into, along) = (-self.velocity.dot(entry.normal), heading(random(self.seed)));

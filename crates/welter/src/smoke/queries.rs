@@ -59,6 +59,7 @@ impl Smokes {
     /// always right.
     pub(crate) fn may_reach_depth(&self, eye: Vec3, range: f32, depth: f32) -> bool {
         let puffs = self.puffs.iter().filter(|puff| puff.meets_disc(eye, range));
+        // The optical depth through the middle of a puff is 16/15 of its density times its radius.
         puffs.map(|puff| puff.density * puff.radius * (16.0 / 15.0)).sum::<f32>() >= depth
     }
 
@@ -79,6 +80,8 @@ impl Smokes {
         }
     }
 
+    /// Gives how far along a line, up to `length`, these puffs add up to the optical depth `depth`, if they
+    /// do.
     fn distance_to_depth<'a>(
         &self,
         line: Line,
@@ -92,6 +95,8 @@ impl Smokes {
             let ends = [(middle - square.sqrt()).max(0.0), (middle + square.sqrt()).min(length)];
             (ends[0] < ends[1]).then_some((puff, (middle, square), ends))
         });
+        // The span that holds any smoke is cut into equal stretches, and each puff adds its integral to those
+        // that it crosses.
         let [first, last] = chords.clone().map(|it| it.2).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
         let (mut stretches, width) = ([0.0; STRETCHES], (last - first) / STRETCHES as f32);
         let point = |along: f32| line.from + line.direction * along;
@@ -111,6 +116,7 @@ impl Smokes {
                 }
             }
         }
+        // The answer is interpolated within the stretch in which the depth is used up.
         stretches.into_iter().enumerate().find_map(|(n, stretch)| {
             depth -= stretch;
             (depth < 0.0).then(|| first + (n as f32 + 1.0 + depth / stretch) * width)
@@ -144,6 +150,7 @@ impl Smokes {
             .map(|()| self.transmittance_unchecked(from, to, solids))
     }
 
+    /// Sums the optical depth of every puff on a segment, and applies the Beer–Lambert law.
     pub(crate) fn transmittance_unchecked(&self, from: Vec3, to: Vec3, solids: &Solids) -> f32 {
         let (direction, length) = (to - from).normalize_and_length();
         let (line, mut depth) = (Line { from, direction }, 0.0);
@@ -158,6 +165,8 @@ impl Smokes {
         libm::expf(-depth)
     }
 
+    /// Gives the optical depth of one puff along a line, less the parts that walls hide or holes have
+    /// cleared.
     fn depth_through(
         &self,
         puff: &Puff,
@@ -177,6 +186,7 @@ impl Smokes {
             if whole <= 0.0 || solids.separates(puff.position, point, &puff.filter()) {
                 return 0.0;
             }
+            // Each hole takes away the share of the piece's smoke that lies on the hole's own chord.
             let cut = |(middle, square): (f32, f32)| {
                 let [near, far] =
                     [middle - square.sqrt(), middle + square.sqrt()].map(|at| at.clamp(start, end));

@@ -13,7 +13,7 @@ use crate::math::{Checksum, Hashable};
 
 /// For the waves, the bed slopes away from the shore no more steeply than this, so that they make no step at
 /// a cliff.
-const STEEPEST: f32 = 0.6;
+const MAX_SLOPE: f32 = 0.6;
 
 /// How far the bed lies under a water's position, on a grid that is centred on that position. Land has a
 /// negative depth. A map never changes, and clones share it.
@@ -110,6 +110,7 @@ impl DepthMap {
         (depth, gradient, (1.0 - outside.length() / Self::FADE).max(0.0))
     }
 
+    /// Interpolates a grid bilinearly at a point, and gives the value and its gradient.
     fn read(&self, values: &[f32], point: Vec2) -> (f32, Vec2) {
         let Grid { size, nodes, .. } = *self.0;
         let cells = (nodes - 1).as_vec2();
@@ -134,6 +135,8 @@ fn ease_cliffs(depths: &[f32], columns: usize, cell: Vec2) -> Vec<f32> {
     for _ in 0..2 {
         for index in 0..eased.len() {
             let (has_left, has_right) = (index % columns > 0, index % columns < columns - 1);
+            // Each node is limited by the four neighbours that this sweep has passed. Reversing the grid
+            // makes the second sweep go the other way.
             for (exists, back, distance) in [
                 (has_left, 1, cell.x),
                 (has_left, columns + 1, cell.length()),
@@ -141,7 +144,7 @@ fn ease_cliffs(depths: &[f32], columns: usize, cell: Vec2) -> Vec<f32> {
                 (has_right, columns - 1, cell.length()),
             ] {
                 if exists && index >= back {
-                    let (other, room) = (eased[index - back], STEEPEST * distance);
+                    let (other, room) = (eased[index - back], MAX_SLOPE * distance);
                     eased[index] = eased[index].clamp(other.min(0.0) - room, other.max(0.0) + room);
                 }
             }

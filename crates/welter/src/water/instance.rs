@@ -22,6 +22,7 @@ pub(super) struct MeanWater {
     pub current: Vec3,
 }
 
+/// A water placed in the world, ready for queries.
 #[derive(Clone, Debug)]
 pub(super) struct WaterInstance {
     pub frame: WaterFrame,
@@ -155,6 +156,8 @@ impl WaterInstance {
         }
         if let Some(map) = &self.depth_map {
             const NUDGE: f32 = 0.05;
+            // The gain's slope is its rate of change with depth, by central differences, times the slope of
+            // the bed.
             let (depth, gradient, weight) = map.eased(point);
             let gain = |deeper: f32| shore_gain(depth + self.level - self.base + deeper, reach, weight);
             mean.gain = gain(0.0);

@@ -107,6 +107,8 @@ fn crossing(surface: &Surface, from: Vec3, to: Vec3, accept: impl Fn(f32) -> boo
         (share, last) = (share.max(a.min(b)), last.min(a.max(b)));
     }
 
+    // `gap` is the height over the surface, and `closing` bounds how fast it can shrink, so a step of
+    // `gap / closing` skips no crossing.
     let gap = |share: f32| from.y + along.y * share - surface.height_at((from + along * share).xz());
     let closing = along.y.abs() + surface.slope_bound() * along.xz().length();
     let least = (LEAST_STEP / along.length()).max((last - share) / MAX_STEPS).max(1.0e-6);

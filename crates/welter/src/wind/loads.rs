@@ -15,11 +15,11 @@ use crate::geometry::BodyMotion;
 const AIR_DENSITY: f32 = 1.225;
 /// A sail's lift coefficient peaks at this angle of attack, in radians, and has fallen to a flat plate's at
 /// twice that.
-const BEST_ATTACK: f32 = 0.4;
+const PEAK_LIFT_ANGLE: f32 = 0.4;
 /// A sail's lift coefficient at its peak.
-const BEST_LIFT: f32 = 1.45;
+const PEAK_LIFT: f32 = 1.45;
 /// The boom comes no nearer to the centre line than this, in radians.
-const CLOSE_HAULED: f32 = 0.17;
+const MIN_BOOM_ANGLE: f32 = 0.17;
 /// A force that would accelerate a body by less than this, in m/s², is dropped, so that the body can sleep.
 const LEAST_ACCELERATION: f32 = 0.01;
 
@@ -69,15 +69,19 @@ impl Sail {
     fn force(&self, apparent: Vec3) -> (Vec3, f32) {
         // Only the wind across the mast counts, so a heeled boat spills some of it.
         let flow = apparent.with_y(0.0);
+        // The boom swings to leeward until the sheet stops it, but never past the wind.
         let (off_bow, leeward) = (libm::atan2f(flow.x.abs(), flow.z), if flow.x < 0.0 { -1.0 } else { 1.0 });
         let boom =
-            self.sheet.unwrap_or((off_bow - BEST_ATTACK).max(CLOSE_HAULED)).min(FRAC_PI_2).min(off_bow);
+            self.sheet.unwrap_or((off_bow - PEAK_LIFT_ANGLE).max(MIN_BOOM_ANGLE)).min(FRAC_PI_2).min(off_bow);
         let attack = off_bow - boom;
 
         let (sin, cos) = libm::sincosf(attack);
-        let attached = BEST_LIFT * libm::sinf(FRAC_PI_2 * (attack / BEST_ATTACK).min(1.0));
-        let stalled = (attack / BEST_ATTACK - 1.0).clamp(0.0, 1.0);
+        // Lift rises to its peak while the flow is attached, and then blends into a flat plate's as the sail
+        // stalls.
+        let attached = PEAK_LIFT * libm::sinf(FRAC_PI_2 * (attack / PEAK_LIFT_ANGLE).min(1.0));
+        let stalled = (attack / PEAK_LIFT_ANGLE - 1.0).clamp(0.0, 1.0);
         let lift = attached + (2.0 * sin * cos - attached) * stalled;
+        // Drag is the sum of friction, the drag that lift induces, and the stalled plate's.
         let drag = 0.06 + 0.07 * lift * lift + 1.25 * sin * sin * stalled;
         let across = Vec3::new(flow.z, 0.0, -flow.x) * leeward;
         ((across * lift + flow * drag) * (0.5 * AIR_DENSITY * self.area * flow.length()), boom * leeward)

@@ -27,6 +27,7 @@ const GUSTS: [[f32; 4]; 4] =
 /// A blast's wind dies away over this many seconds.
 const BLAST_SECONDS: f32 = 0.25;
 
+/// One sine wave of the gusts.
 #[derive(Clone, Copy, Debug, Default)]
 struct Gust {
     /// The gust's wave vector, in turns per metre.
@@ -148,6 +149,7 @@ impl Winds {
             let offset = volume.offset(point);
             if offset.length_squared() < volume.radius * volume.radius {
                 let distance = offset.length();
+                // A volume's effect is full within half its radius, and eases to nothing at its edge.
                 let inside = (2.0 - 2.0 * distance / volume.radius).clamp(0.0, 1.0);
                 let share = inside * inside * (3.0 - 2.0 * inside);
                 open *= 1.0 - volume.shelter * share;

@@ -22,6 +22,7 @@ impl WindUniform {
     /// Packs this tick's wind, with the volumes whose edges are nearest to the point `near`.
     pub fn new(winds: &Winds, near: Vec3) -> Self {
         let four = |three: Vec3, last: f32| [three.x, three.y, three.z, last];
+        // The nearest volumes are kept sorted by insertion, so that nothing is allocated.
         let mut nearest = [(f32::INFINITY, [[0.0; 4]; 3]); Self::MAX_VOLUMES];
         for it in winds.all_volumes() {
             let gap = it.offset(near).length() - it.radius;

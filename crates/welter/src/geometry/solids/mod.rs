@@ -27,6 +27,7 @@ use crate::math::{Checksum, Hashable};
 /// At most this many changed boxes are recorded in a tick. Any more are merged into the last.
 const MAX_CHANGES: usize = 256;
 
+/// A solid, with what queries need of it worked out in advance.
 #[derive(Clone, Debug)]
 struct SolidInstance {
     id: Id,

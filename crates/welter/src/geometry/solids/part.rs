@@ -96,6 +96,7 @@ impl Part {
         }
     }
 
+    /// Clips a segment to the part, with each face moved out by `padding`.
     #[inline]
     pub fn span(&self, segment: Segment, padding: f32) -> Option<Span> {
         match self {
@@ -126,6 +127,7 @@ impl Part {
     }
 }
 
+/// Clips a segment to a cylinder along Y, as a circle seen from above and then its two ends.
 #[inline]
 fn cylinder_span(Segment { from, along }: Segment, radius: f32, half: f32) -> Option<Span> {
     let flat = Segment { from: from.with_y(0.0), along: along.with_y(0.0) };
@@ -138,6 +140,8 @@ fn cylinder_span(Segment { from, along }: Segment, radius: f32, half: f32) -> Op
 pub(super) fn triangle_span(corners: [Vec3; 3], segment: Segment, padding: f32) -> Option<Span> {
     let [a, b, c] = corners;
     let normal = (b - a).cross(c - a).try_normalize()?;
+    // The segment is clipped to the triangle's box, to the slab around its plane, and then to the plane
+    // through each edge.
     let (height, rate) = (normal.dot(segment.from - a), normal.dot(segment.along));
     let within = Slabs::new(segment, padding).span(Bounds::of(&corners))?;
     let within = within.below(height - padding, rate)?.below(-height - padding, -rate)?;

@@ -86,6 +86,8 @@ impl SolidFilter {
             let enter = shape.span(part, segment, SKIN)?.enter;
             (enter == 0.0 || (1.0 - enter) * segment.along.length() > END_TOLERANCE).then_some(enter)
         };
+        // Padding is ignored when the segment starts or ends in it. Elsewhere it blocks, unless an end is in
+        // some other padding.
         if padded.enter == 0.0 || padded.exit == 1.0 {
             return bare();
         }
@@ -131,6 +133,7 @@ impl Solids {
         })
     }
 
+    /// As [`is_blocked`](Self::is_blocked), for input that has been checked.
     pub(crate) fn blocks(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         let is_end_padded =
             LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));
@@ -139,6 +142,7 @@ impl Solids {
         })
     }
 
+    /// As [`first_hit`](Self::first_hit), for input that has been checked.
     pub(crate) fn nearest(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Option<SolidHit> {
         let is_end_padded =
             LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));

@@ -112,6 +112,7 @@ pub(super) struct Slabs {
 impl Slabs {
     #[inline]
     pub fn new(segment: Segment, margin: f32) -> Self {
+        // A huge number stands in for one over zero, since infinity times zero would be NaN.
         let inverse = segment.along.map(|part| if part.abs() < 1.0e-20 { 1.0e20 } else { 1.0 / part });
         Self { starts: [segment.from + margin, segment.from - margin], inverse }
     }
@@ -126,6 +127,8 @@ impl Slabs {
 
     #[inline]
     pub fn span(&self, bounds: Bounds) -> Option<Span> {
+        // The segment is inside the box from the last of its three entries into a slab to the first of its
+        // three exits.
         let (a, b) =
             ((bounds.low - self.starts[0]) * self.inverse, (bounds.high - self.starts[1]) * self.inverse);
         let enter = greater(greater(lesser(a.x, b.x), lesser(a.y, b.y)), lesser(a.z, b.z));

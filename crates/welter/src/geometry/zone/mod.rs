@@ -49,6 +49,7 @@ impl ZoneVolume {
     /// Whether the volume, standing at `center`, comes within `reach` of a box.
     #[inline]
     fn reaches(&self, center: Vec3, bounds: Bounds, reach: f32) -> bool {
+        // On each axis, this is the gap between the two boxes. It is negative where they overlap.
         let gap = (bounds.low - center).max(center - bounds.high) - 0.5 * self.size;
         gap.max(Vec3::ZERO).length_squared() <= (self.radius + reach) * (self.radius + reach)
     }

@@ -134,7 +134,7 @@ impl TeamGrid {
             // in smoke is always swept again, so that a game that ran on reads the smoke in the same tick as
             // a loaded one.
             let viewsheds =
-                self.viewsheds.iter_mut().filter(|(_, viewshed)| is_changed || viewshed.is_hazy());
+                self.viewsheds.iter_mut().filter(|(_, viewshed)| is_changed || viewshed.is_in_smoke());
             viewsheds.for_each(|(_, viewshed)| viewshed.invalidate_if_near(area));
         }
     }

@@ -16,7 +16,7 @@ use crate::sight::{Medium, Sight, look::Eye};
 pub(super) const MAX_RADIUS: i32 = 255;
 /// A viewer within this many metres of its cell's ground counts as standing on it, so that walking on a slope
 /// causes no extra sweeps.
-const STANDING: f32 = 0.5;
+const STANDING_TOLERANCE: f32 = 0.5;
 /// Any other height over the ground is rounded down to a multiple of this.
 const HEIGHT_STEP: f32 = 0.25;
 /// The direction that a viewer faces is rounded to this on each axis.
@@ -75,8 +75,12 @@ impl Viewpoint {
         let cell = open.unwrap_or(own);
         let ground = column(cell).map_or(settings.corner.y, |column| column.ground);
         let lift = pose.position.y - ground;
-        let feet =
-            ground + if lift.abs() < STANDING { 0.0 } else { libm::floorf(lift / HEIGHT_STEP) * HEIGHT_STEP };
+        let feet = ground
+            + if lift.abs() < STANDING_TOLERANCE {
+                0.0
+            } else {
+                libm::floorf(lift / HEIGHT_STEP) * HEIGHT_STEP
+            };
         let cone = eye
             .cone
             .map(|(forward, cosine)| ((forward.xz() / FACING_STEP).map(libm::rintf) * FACING_STEP, cosine));
@@ -127,7 +131,7 @@ fn words_per_row(reach: i32) -> usize {
 }
 
 impl Viewshed {
-    pub fn is_hazy(&self) -> bool {
+    pub fn is_in_smoke(&self) -> bool {
         self.from.is_some_and(|from| from.smoke_epoch.is_some())
     }
 

@@ -10,11 +10,11 @@ use crate::base::{Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable};
 
 /// The propeller gives its full thrust once it is this many metres under water.
-const BITE_DEPTH: f32 = 0.05;
+const FULL_THRUST_DEPTH: f32 = 0.05;
 /// The share of its thrust that a propeller has astern.
-const ASTERN: f32 = 0.5;
+const REVERSE_THRUST: f32 = 0.5;
 /// At full throttle the propeller's wash lets the rudder steer as if the boat moved at this many m/s.
-const WASH: f32 = 1.5;
+const PROP_WASH_SPEED: f32 = 1.5;
 /// No rudder turns a boat faster than this, in rad/s.
 const FASTEST_TURN: f32 = 2.0;
 /// The keel acts at two points, one ahead of the centre of mass and one behind it. Each lies at this share of
@@ -97,15 +97,18 @@ impl Boat {
             loads.torque += arm.cross(force);
         };
 
-        let screw = body.rotation * (self.propeller - mass.center);
-        let (bite, throttle) = ((depth / BITE_DEPTH).clamp(0.0, 1.0), self.throttle.clamp(-1.0, 1.0));
-        let throttle = throttle.max(ASTERN * throttle);
-        apply(ahead * (bite * throttle * self.acceleration * mass.mass), screw);
+        // The propeller pushes along the bow, with less thrust astern and none out of the water.
+        let propeller_arm = body.rotation * (self.propeller - mass.center);
+        let (immersion, throttle) =
+            ((depth / FULL_THRUST_DEPTH).clamp(0.0, 1.0), self.throttle.clamp(-1.0, 1.0));
+        let throttle = throttle.max(REVERSE_THRUST * throttle);
+        apply(ahead * (immersion * throttle * self.acceleration * mass.mass), propeller_arm);
 
-        let way = velocity.dot(ahead) + WASH * throttle;
-        let turn = (bite * self.rudder.clamp(-1.0, 1.0) * way / self.turning_radius)
+        // The rudder asks for a rate of turn: the speed of the water past it, over the turning radius.
+        let rudder_speed = velocity.dot(ahead) + PROP_WASH_SPEED * throttle;
+        let turn = (immersion * self.rudder.clamp(-1.0, 1.0) * rudder_speed / self.turning_radius)
             .clamp(-FASTEST_TURN, FASTEST_TURN);
-        let reach = KEEL_ARM * screw.dot(ahead).abs().max(0.1);
+        let reach = KEEL_ARM * propeller_arm.dot(ahead).abs().max(0.1);
         for fore in [reach, -reach] {
             // The keel's friction is softened by how far the body gives in one step, so that no step can
             // overshoot.
@@ -118,7 +121,7 @@ impl Boat {
             let steering = turn * fore * friction(self.keel + body.drag.angular);
             apply(starboard * (steering - slip * friction(self.keel)), arm);
         }
-        bite * throttle * self.acceleration != 0.0
+        immersion * throttle * self.acceleration != 0.0
     }
 }
 

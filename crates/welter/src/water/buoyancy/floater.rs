@@ -83,6 +83,7 @@ impl BodyFrame {
     }
 }
 
+/// One floating body or sensor.
 #[derive(Clone, Debug)]
 pub(super) struct Floater {
     pub displacement: Displacement,
@@ -114,7 +115,7 @@ impl Floater {
 
     /// Forgets a sleeping body's motion after a change that upsets its balance, so that it must be reported
     /// again.
-    pub fn disturb(&mut self) {
+    pub fn require_report(&mut self) {
         self.motion = self.motion.filter(|_| self.reported);
     }
 
@@ -147,6 +148,8 @@ impl Floater {
         let by_piece = || self.displacement.pieces().iter().find_map(|piece| near(piece.moments.center));
         let (water, surface, anchor) = near(self.displacement.center()).or_else(by_piece)?;
 
+        // A piece outside the water's edge is read at the point where the water was found, so that its
+        // reading is still of this water.
         let origin = -(rotation * motion.mass.map_or(self.displacement.center(), |mass| mass.center));
         let (pivot, first) = (position - origin, probes.len());
         let mut add = |center: Vec3, covariance: Mat3| {

@@ -70,6 +70,7 @@ impl Loads {
         self.waterplane.z_axis.z.max(0.0)
     }
 
+    /// Adds the lift and drag of one wet piece.
     #[inline]
     pub fn add(
         &mut self,
@@ -108,6 +109,7 @@ impl Loads {
         }
         let friction = displaced * (drag.linear + 0.5 * drag.quadratic * sweep_squared.max(0.0).sqrt());
 
+        // Spin is dragged toward the rate at which the surface itself tilts, through the piece's own inertia.
         let slip = Vec3::new(-water.slope_rate.y, 0.0, water.slope_rate.x) - angular_velocity;
         let spin_friction = displaced * (drag.angular + 0.25 * drag.quadratic * slip.length());
         let spread = placed.covariance * spin_friction;

@@ -32,7 +32,7 @@ use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
 
 /// With fewer bodies to visit than this, other threads would cost more than they save.
-const SPLIT_FROM: usize = 512;
+const MIN_PARALLEL_BODIES: usize = 512;
 
 /// The bodies that water can lift, and what it did to them in the last tick.
 ///
@@ -86,7 +86,7 @@ impl Buoyancy {
         match old {
             Some(floater) => {
                 (floater.displacement, floater.drag) = (displacement.clone(), drag);
-                floater.disturb();
+                floater.require_report();
             }
             None => self.floaters.insert(id, Floater::new(displacement.clone(), drag))?,
         }
@@ -99,7 +99,7 @@ impl Buoyancy {
         if floater.boat.as_ref() != boat {
             boat.map_or(Ok(()), Boat::check)?;
             floater.boat = boat.copied();
-            floater.disturb();
+            floater.require_report();
         }
         Ok(())
     }
@@ -191,7 +191,7 @@ impl Buoyancy {
     pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock, threads: Option<&dyn Threads>) {
         self.preallocate();
         self.choose_visits(waters);
-        let threads = threads.filter(|_| self.bodies_visited() >= SPLIT_FROM);
+        let threads = threads.filter(|_| self.bodies_visited() >= MIN_PARALLEL_BODIES);
         let runs = self.floaters.rows_mut().chunks_mut(Batch::ROWS).zip(&mut self.scratch.batches);
         parallel_for_each(threads, runs.filter(|run| !run.1.visits.is_empty()), |(rows, batch)| {
             batch.step(rows, waters, clock)
@@ -220,6 +220,7 @@ impl Buoyancy {
         clear_and_reserve(&mut self.events, 2 * bodies);
     }
 
+    /// Lists the bodies to visit. While no water moves or changes, those are only the ones that are due.
     fn choose_visits(&mut self, waters: &Waters) {
         let visit = |row: usize| {
             self.scratch.batches[row / Batch::ROWS].visits.push((

@@ -37,6 +37,7 @@ impl ParkedPose {
     /// Records where a body at `pose` lies in a water. It gives `None` if that water has been removed.
     pub fn new(pose: Pose, displacement: &Displacement, water: Id, waters: &Waters) -> Option<Self> {
         let (half, basis) = (displacement.half_size(), pose.basis());
+        // The body's two longest axes, seen from above, give its footprint.
         let mut axes = [0, 1, 2].map(|axis| (basis.col(axis) * half[axis]).xz());
         axes.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
         let along = axes[0].normalize_or(Vec2::X);

@@ -12,7 +12,7 @@ use crate::water::Waters;
 /// A body's bounding sphere is this many metres larger than the body, to hold its cargo.
 const CARGO_ROOM: f32 = 1.5;
 /// A body counts as afloat, and not aground, if the water carries more than this share of its weight.
-const AFLOAT: f32 = 0.3;
+const MIN_AFLOAT_SHARE: f32 = 0.3;
 
 impl Floater {
     fn sphere(&self, id: Id) -> Option<BoundingSphere> {
@@ -33,7 +33,7 @@ impl Floater {
         });
         lifted
             .zip(self.motion.and_then(|motion| motion.mass))
-            .is_some_and(|(lifted, own)| lifted > AFLOAT * own.mass)
+            .is_some_and(|(lifted, own)| lifted > MIN_AFLOAT_SHARE * own.mass)
     }
 
     /// Whether `cargo` is awake and stands on this body.
@@ -42,6 +42,7 @@ impl Floater {
             return false;
         };
         let (point, half) = (other.pose.position, self.displacement.half_size());
+        // The cargo must be over the carrier's box, within a cone that widens with its height above the box.
         let inside = own.pose.inverse().transform_point(point) - self.displacement.center();
         let gap = point - own.pose.transform_point(self.displacement.center() + inside.clamp(-half, half));
         point.distance(own.pose.position) <= self.displacement.radius() + CARGO_ROOM
@@ -55,12 +56,14 @@ impl Buoyancy {
         self.floaters.active_index_of(id).is_some_and(|_| !self.needs_report(id))
     }
 
+    /// Finds the wet body that a dry one stands on.
     fn carrier_of(&self, cargo: &Floater) -> Option<(Id, &Floater)> {
         let is_dry = cargo.contact.in_water().is_none() && cargo.motion?.mass.is_some();
         let mut wet = self.scratch.wet.iter().map(|&row| (self.floaters.id_at(row), self.floaters.row(row)));
         is_dry.then(|| wet.find(|(_, carrier)| carrier.carries(cargo)))?
     }
 
+    /// Records how each body that is about to be parked lies on the waves.
     pub(crate) fn record_parked_poses(&mut self, is_parked: impl Fn(Id) -> bool, waters: &Waters) {
         for place in 0..self.floaters.active_rows().len() {
             let row = self.floaters.active_rows()[place];
@@ -73,6 +76,8 @@ impl Buoyancy {
         }
     }
 
+    /// Puts a resumed body back on the waves. A body that the game has moved while it was parked is left as
+    /// it is.
     pub(crate) fn refloated(&self, id: Id, motion: &BodyMotion, waters: &Waters) -> BodyMotion {
         let is_unmoved = |floater: &&Floater| {
             floater.motion.is_some_and(|then| then.pose.position.distance(motion.pose.position) < 0.05)

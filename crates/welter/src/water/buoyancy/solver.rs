@@ -195,6 +195,8 @@ struct WeakestAxis {
 impl WeakestAxis {
     #[inline]
     fn of(plane: &Mat3) -> Self {
+        // The moments are moved to the waterplane's centroid. The least is the smaller eigenvalue of their
+        // 2×2 matrix.
         let mean = plane.z_axis.truncate() / (plane.z_axis.z + 1.0e-12);
         let xx = plane.x_axis.x - mean.x * plane.z_axis.x;
         let xz = plane.x_axis.y - mean.x * plane.z_axis.y;

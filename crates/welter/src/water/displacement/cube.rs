@@ -35,6 +35,7 @@ pub(super) fn cut(normal: Vec3, offset: f32) -> Cut {
     // `filled` holds the integrals of the water's height times u, v and 1.
     let mut filled = section * height;
     let mut rise = 0.5 * height.dot(filled);
+    // Where the water stands over the top of the cube, the part above the top is taken off again.
     if reach > c {
         let (full, overflow) = (clipped_square(a, b, reach - c), height - Vec3::Z);
         let spilled = full * overflow;
@@ -43,6 +44,7 @@ pub(super) fn cut(normal: Vec3, offset: f32) -> Cut {
         section -= full;
     }
 
+    // The results are mapped back from the unit cube to the cube from -1 to 1.
     let [u, v, up] = [across, along, column].map(|axis| Vec3::AXES[axis] * (-2.0 * corner[axis]));
     Cut {
         volume: 8.0 * filled.z,

@@ -28,6 +28,7 @@ pub(super) fn cut(hull: &Polytope, normal: Vec3, offset: f32) -> Cut {
         volume += part;
         moment += (a + b + c) * part;
     };
+    // Each edge of the section makes a triangle with the apex, whose moments are summed with signed areas.
     let mut add_section_edge = |from: Vec3, to: Vec3| {
         let [a, b] = [from, to].map(|point| Vec3::new(u.dot(point), v.dot(point), 1.0));
         let (area, sum) = (0.5 * normal.dot(from.cross(to)), a + b + Vec3::Z);
@@ -44,6 +45,7 @@ pub(super) fn cut(hull: &Polytope, normal: Vec3, offset: f32) -> Cut {
             }
             continue;
         }
+        // The plane separates one corner from the other two, and cuts the two edges that meet there.
         let lone = if wet[1] == wet[2] { 0 } else { 1 + usize::from(wet[0] == wet[1]) };
         let (next, last) = ((lone + 1) % 3, (lone + 2) % 3);
         let [toward_next, toward_last] = [next, last].map(|other| {

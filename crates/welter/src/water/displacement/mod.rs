@@ -121,6 +121,8 @@ impl Displacement {
     /// The inertia tensor per kilogram about [`center`](Self::center), in the shape's frame and in m², if the
     /// shape is evenly filled.
     pub fn inertia_per_kilogram(&self) -> Mat3 {
+        // The pieces' covariances are summed about the whole centre. The inertia is that sum's trace times
+        // the identity, less the sum.
         let spread = self.pieces().iter().map(|Piece { moments, .. }| {
             let arm = moments.center - self.center();
             (moments.covariance + outer(arm, arm)) * (moments.volume / self.volume())

@@ -10,6 +10,7 @@ use crate::base::{Result, check_range, require};
 use crate::geometry::{Polytope, VolumeMoments};
 use crate::math::{Checksum, Hashable};
 
+/// The shapes that a plane can cut. Each is about unit size.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Form {
     Cube,
@@ -119,6 +120,7 @@ impl Piece {
     #[inline]
     pub fn immerse(&self, rotation: &Mat3, position: Vec3, normal: Vec3, offset: f32) -> Immersion {
         let (basis, origin) = (*rotation * self.basis, *rotation * self.origin + position);
+        // The plane is taken into the form's frame, and its normal is made unit length again.
         let rows = basis.transpose();
         let stretched = rows * normal;
         let stretch = stretched.length();
@@ -142,6 +144,8 @@ impl Piece {
         if cut.volume < 1.0e-20 {
             return dry;
         }
+        // World X and Z are linear in the section's coordinates, so the waterplane's moments follow from the
+        // section's.
         let chart = cut.chart.transpose();
         let (x, z) = (chart * rows.x_axis + Vec3::Z * origin.x, chart * rows.z_axis + Vec3::Z * origin.z);
         let (by_x, by_z) = (cut.section * x, cut.section * z);

@@ -84,6 +84,7 @@ impl Revolution {
     }
 
     pub fn moments(&self) -> VolumeMoments {
+        // The moments are summed over discs, about the middle of the axis so that they stay precise.
         let middle = 0.5 * (self.low + self.high);
         let (mut volume, mut first, mut axial, mut radial) = (0.0, 0.0, 0.0, 0.0);
         for segment in self.segments() {
@@ -120,6 +121,8 @@ impl Revolution {
         if self.half == 0.0 && self.high - self.low == 2.0 {
             return cut_ball(normal, offset);
         }
+        // The plane is seen from the side, and each stretch of the axis between rim crossings is integrated
+        // on its own.
         let true_lean = (normal.x * normal.x + normal.z * normal.z).sqrt();
         let outward =
             if true_lean > 1.0e-12 { Vec3::new(normal.x, 0.0, normal.z) / true_lean } else { Vec3::X };
@@ -168,6 +171,8 @@ impl Revolution {
         let mut parts = [[0.0; 8]; 7];
         for disc in 0..8 {
             let (y, length, radius) = (places[disc], lengths[disc], radii[disc]);
+            // The waterline cuts a segment from the disc. The wet area is that segment, or the rest of the
+            // disc if the centre is under.
             let waterline = plane.waterline(y);
             let depth = 1.0 - (waterline / radius).abs();
             let depth = if depth > 0.0 { depth } else { 0.0 };

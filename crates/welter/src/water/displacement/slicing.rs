@@ -41,6 +41,7 @@ pub(super) fn slice(leaf: Leaf<'_>, earlier: Option<&Sliced>, pieces: &mut Vec<P
     let thinness =
         inverse.transpose() * isotropic_floor(form.moments().covariance * 12.0).inverse() * inverse;
 
+    // The two longest axes are each cut into slices of about `SLICE_LENGTH`.
     let mut axes = [0, 1, 2];
     axes.sort_by(|&a, &b| lengths[b].total_cmp(&lengths[a]));
     let plan =

@@ -90,6 +90,7 @@ pub(crate) struct RiverSample {
     pub depth: f32,
 }
 
+/// A river's cross-sections, and a tree over the triangles between them.
 #[derive(Debug)]
 pub(crate) struct RiverMesh {
     pub sections: Vec<RiverSection>,
@@ -110,6 +111,7 @@ impl RiverMesh {
 
         let spans = path.len() - 1;
         let chord = |span: usize| (path[span + 1].position - path[span].position).xz();
+        // The heading at a point is the mean of the directions of the two chords that meet there.
         let heading = |point: usize| {
             let (before, after) =
                 (chord(point.max(1) - 1).normalize(), chord(point.min(spans - 1)).normalize());
@@ -139,6 +141,8 @@ impl RiverMesh {
     fn on_triangle(&self, first: usize, point: Vec2) -> (RiverSample, bool) {
         let [a, b, c] = self.triangle(first);
         let (ab, ac, ap) = (b - a, c - a, point - a.xz());
+        // The point's barycentric coordinates, seen from above, interpolate the level. `along` is its share
+        // of the way between the two sections.
         let area = ab.xz().perp_dot(ac.xz());
         let (toward_b, toward_c) = (ap.perp_dot(ac.xz()) / area, ab.xz().perp_dot(ap) / area);
         let inside = toward_b >= -SEAM && toward_c >= -SEAM && toward_b + toward_c <= 1.0 + SEAM;

@@ -84,6 +84,8 @@ impl WaveBlend {
         ((self.end - seconds) / (self.end - self.start)).min(1.0) as f32
     }
 
+    /// Starts a blend from the amplitudes as they are now to a new sea. If the two together have too many
+    /// waves, the new sea waits.
     pub fn blend_to(&mut self, sea: &WaveSet, now: f64, duration: f32) {
         let left = self.share_left(now);
         self.waves.iter_mut().for_each(|fading| fading.from = fading.amplitude(left));

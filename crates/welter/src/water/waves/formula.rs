@@ -32,12 +32,12 @@ pub(super) struct GerstnerTerm<R> {
 impl<R: Real> GerstnerTerm<R> {
     /// Gives the amplitude times the sine, and times the cosine, of the phase at a point.
     #[inline(always)]
-    pub fn swing(&self, [x, z]: [R; 2]) -> (R, R) {
+    pub fn scaled_sin_cos(&self, [x, z]: [R; 2]) -> (R, R) {
         let (sin, cos) = (self.turns[0] * x + self.turns[1] * z + self.phase).sin_cos_turns();
         (self.amplitude * sin, self.amplitude * cos)
     }
 
-    /// The velocity that this wave gives a particle, from its [`swing`](Self::swing).
+    /// The velocity that this wave gives a particle, from its [`scaled_sin_cos`](Self::scaled_sin_cos).
     #[inline(always)]
     pub fn velocity(&self, (sin, cos): (R, R)) -> [R; 3] {
         let forward = self.frequency * cos;
@@ -76,7 +76,7 @@ impl<R: Real> Particle<R> {
     /// Multiplies a vector by the inverse of the horizontal Jacobian. The steepness limit keeps that matrix
     /// invertible.
     #[inline(always)]
-    fn unpinch(&self, [x, z]: [R; 2]) -> [R; 2] {
+    fn solve_jacobian(&self, [x, z]: [R; 2]) -> [R; 2] {
         let (one, tau) = (x.constant(1.0), x.constant(TAU));
         let (xx, xz, zz) = (one - tau * self.pinch[0], tau * self.pinch[1], one - tau * self.pinch[2]);
         let scale = one / (xx * zz - xz * xz);
@@ -86,8 +86,8 @@ impl<R: Real> Particle<R> {
     /// Takes one Newton step. Given the shift from a point to this particle's rest position, it gives a
     /// better shift to the rest position of the particle that is now above that point.
     #[inline(always)]
-    pub fn improve(&self, shift: [R; 2]) -> [R; 2] {
-        let step = self.unpinch([shift[0] + self.offset[0], shift[1] + self.offset[2]]);
+    pub fn newton_step(&self, shift: [R; 2]) -> [R; 2] {
+        let step = self.solve_jacobian([shift[0] + self.offset[0], shift[1] + self.offset[2]]);
         [shift[0] - step[0], shift[1] - step[1]]
     }
 
@@ -95,7 +95,7 @@ impl<R: Real> Particle<R> {
     #[inline(always)]
     pub fn slope(&self) -> [R; 2] {
         let minus_tau = self.tilt[0].constant(-TAU);
-        self.unpinch([minus_tau * self.tilt[0], minus_tau * self.tilt[1]])
+        self.solve_jacobian([minus_tau * self.tilt[0], minus_tau * self.tilt[1]])
     }
 }
 

@@ -117,7 +117,7 @@ impl<'a, L: Lanes> WaveLanes<'a, L> {
         let mut particle = Particle::at_rest(self.zero);
         for index in 0..self.waves.len() {
             let term = self.term(index);
-            particle = particle.plus(&term, term.swing(shift));
+            particle = particle.plus(&term, term.scaled_sin_cos(shift));
         }
         particle
     }
@@ -127,7 +127,7 @@ impl<'a, L: Lanes> WaveLanes<'a, L> {
     fn shift_to_rest(&self) -> [L; 2] {
         let mut shift = [self.zero; 2];
         for _ in 0..NEWTON_STEPS {
-            shift = self.particle(shift).improve(shift);
+            shift = self.particle(shift).newton_step(shift);
         }
         shift
     }
@@ -192,6 +192,7 @@ impl<In, Out, P: Fn(&In) -> Probe, R: Fn(Reading) -> Out> Kernel for Readings<'_
             let height = zero.gather(|lane| means[lane].level) + zero.gather(|lane| means[lane].gain) * rise;
             let depth = (height - gather(zero, items, |item| probe(item).point.y)).positive_part();
 
+            // The particle's motion is summed over the waves, at the probe's depth.
             let (mut velocity, mut acceleration, mut slope_rate) = ([zero; 3], [zero; 3], [zero; 2]);
             for (index, wave) in lanes.waves.iter().enumerate() {
                 let mut term = lanes.term(index);
@@ -199,7 +200,7 @@ impl<In, Out, P: Fn(&In) -> Probe, R: Fn(Reading) -> Out> Kernel for Readings<'_
                 let wavenumber = zero.constant(wave.wavenumber);
                 let growth = (wavenumber * depth).polynomial([1.0, 1.0, 1.0 / 2.0, 1.0 / 6.0, 1.0 / 24.0]);
                 term.amplitude = term.amplitude / growth;
-                let (sin, cos) = term.swing(shift);
+                let (sin, cos) = term.scaled_sin_cos(shift);
                 let now = term.velocity((sin, cos));
                 // The derivative of a circular motion is that motion a quarter turn on.
                 let next = term.velocity((zero - term.frequency * cos, term.frequency * sin));

@@ -53,7 +53,7 @@ impl WaveUniform {
             ("@MAX_WAVES@", MAX_LIVE_WAVES.to_string()),
             ("@NEWTON_STEPS@", NEWTON_STEPS.to_string()),
             ("@ADD_WAVE@", trace(add_wave)),
-            ("@IMPROVE@", trace(|tape| tape.vector(tape.particle().improve(tape.input("shift"))))),
+            ("@IMPROVE@", trace(|tape| tape.vector(tape.particle().newton_step(tape.input("shift"))))),
             ("@SLOPE@", trace(|tape| tape.vector(tape.particle().slope()))),
             (
                 "@SHORE_GAIN@",
@@ -76,10 +76,10 @@ fn add_wave(tape: &Tape) -> String {
         amplitude: tape.bind("wave.amplitude * gain"),
         frequency: tape.bind("wave.frequency"),
     };
-    let swing = wave.swing(tape.input("rest"));
-    let Particle { offset, pinch, tilt } = tape.particle().plus(&wave, swing);
+    let scaled_sin_cos = wave.scaled_sin_cos(tape.input("rest"));
+    let Particle { offset, pinch, tilt } = tape.particle().plus(&wave, scaled_sin_cos);
     let (offset, pinch, tilt) = (tape.vector(offset), tape.vector(pinch), tape.vector(tilt));
-    let velocity = tape.vector(wave.velocity(swing));
+    let velocity = tape.vector(wave.velocity(scaled_sin_cos));
     format!("Particle({offset}, {pinch}, {tilt}, particle.velocity + {velocity})")
 }
 

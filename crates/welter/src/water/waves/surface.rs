@@ -34,6 +34,8 @@ impl PlacedWave {
         let turns = direction / wavelength;
         // The frequency follows the dispersion relation of deep water, ω² = g k.
         let frequency = (f64::from(WAVE_GRAVITY) * TAU / wavelength).sqrt();
+        // Only the fraction of a turn matters, so whole turns are dropped from each term before it is
+        // narrowed to f32.
         let fraction = |turns: f64| turns - libm::rint(turns);
         let per_cell = (turns * f64::from(CELL)).map(fraction);
         let coarse = (per_cell * 1024.0).map(libm::rint) / 1024.0;
