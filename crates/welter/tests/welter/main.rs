@@ -19,6 +19,7 @@ mod governor;
 mod grid;
 mod ground_fire;
 mod level;
+mod old_saves;
 mod perception;
 mod pinned;
 mod rollback;

@@ -11,7 +11,7 @@ use crate::{draw, pinned};
 
 const VERSION_1: &[u8] = include_bytes!("../saves/version-1.welter");
 
-fn loaded(bytes: &[u8]) -> Environment {
+pub fn loaded(bytes: &[u8]) -> Environment {
     let mut env = Environment::default();
     env.load(&Save::from_bytes(bytes).unwrap());
     env
