@@ -1,4 +1,4 @@
-//! Fuzzes the loader of saves. The input is tried as a file, and as the contents behind a sound header.
+//! Fuzzes the loader of saves. The input is tried as a file, and as the contents behind a sound header of each version.
 
 #![no_main]
 
@@ -7,5 +7,7 @@ mod forgery;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     welter::Save::from_bytes(bytes).ok();
-    forgery::try_contents(bytes.get(forgery::HEADER..).unwrap_or_default());
+    for version in 1..=welter::Save::VERSION {
+        forgery::try_contents(version, bytes.get(forgery::HEADER..).unwrap_or_default());
+    }
 });

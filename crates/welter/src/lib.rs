@@ -52,8 +52,10 @@ mod environment;
 mod fire;
 mod geometry;
 mod math;
+mod save;
 mod sight;
 mod smoke;
+mod system;
 mod water;
 mod wind;
 
@@ -67,7 +69,7 @@ pub use blood::{
     Wound, WoundKind,
 };
 pub use budget::{FrameTime, Governor, GovernorSettings, GpuMemory, Limits, Tier};
-pub use environment::{Checksums, Couplings, Environment, LoadError, Save, Settings, Subsystem, Visits};
+pub use environment::{Checksums, Couplings, Environment, Settings, Subsystem, Visits};
 pub use fire::{
     Burn, Fire, FireChange, FireEvent, FireOrder, FirePlume, FireShape, Fires, Flame, Flammable, GroundFuel,
     Patch,
@@ -77,6 +79,7 @@ pub use geometry::{
     Solids, Stops, Zone, ZoneVolume,
 };
 pub use math::{Checksum, Hashable, Pose, SimdLevel, random};
+pub use save::{LoadError, Save, from_record, to_record};
 pub use sight::{
     Actor, Alliances, Exploration, Fan, FogStyle, GridSettings, Look, Perception, Sight, SightChange,
     SightEvent, Team, TeamGrid, Teams, Unseen,

@@ -17,10 +17,11 @@ mod settings;
 mod stain;
 mod step;
 mod surfaces;
+mod system;
 mod washing;
 mod wound;
 
-use glam::{DVec3, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 
 pub use droplet::Droplet;
 pub use fold::{Pool, PoolRules};
@@ -28,19 +29,17 @@ pub use marks::{Mark, Plot};
 pub use plume::BloodPlume;
 pub(crate) use plume::WaterSampler;
 pub use queries::{BloodContact, Scent};
-pub(crate) use saved::SavedBlood;
 pub use settings::BloodSettings;
 pub use stain::Stain;
 pub use wound::{Wound, WoundKind};
 
 use self::capacity::{push_or_refuse, room_for};
-use self::droplet::LONGEST_FLIGHT;
 use self::marks::{Landing, Marks};
 use self::rivulet::Rivulet;
 use self::surfaces::Surfaces;
 use self::wound::WoundState;
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Error, Id, OriginShift, PoolUse, Result, Scratch, check_point, check_range};
+use crate::base::{ActiveTable, Error, Id, Result, Scratch, check_point, check_range};
 use crate::geometry::{BoundingSphere, Parkable, Region, Solids, Zone};
 use crate::math::{Checksum, Hashable};
 
@@ -256,15 +255,6 @@ impl Blood {
         self.marks.dropped
     }
 
-    pub(crate) fn usage(&self) -> [PoolUse; 3] {
-        let pool = |setting, used, capacity, refused| PoolUse { setting, used, capacity, refused };
-        [
-            self.wounds.usage(),
-            pool("max_droplets", self.droplets.len(), self.max_droplets, self.refused),
-            pool("max_marks", self.marks.list.len(), self.marks.capacity, self.marks.dropped),
-        ]
-    }
-
     pub(crate) fn visits(&self) -> usize {
         self.wounds.active_rows().len() + self.droplets.len() + self.rivulets.len() + self.plumes.len()
     }
@@ -288,29 +278,6 @@ impl Blood {
         self.stains.reserve_exact((most + most / 4).saturating_sub(self.stains.len()));
         self.landings.reserve_exact(most + most / 4);
         self.marks.preallocate();
-    }
-
-    /// Follows a move of the origin to `origin`. The solids must have been shifted already.
-    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: OriginShift, solids: &Solids) {
-        for state in self.wounds.rows_mut() {
-            (state.wound.point, state.last_point) = (state.wound.point - shift, state.last_point - shift);
-        }
-        self.droplets.iter_mut().for_each(|droplet| droplet.shift_origin(shift));
-        self.rivulets.iter_mut().for_each(|rivulet| rivulet.position -= shift);
-        self.pours.iter_mut().for_each(|(point, _)| *point -= shift);
-        self.stains.iter_mut().for_each(|stain| stain.position -= shift);
-        self.plumes.iter_mut().for_each(|plume| plume.position -= shift);
-        self.marks.shift_origin(origin, solids);
-    }
-
-    pub(crate) fn advance_to(&mut self, seconds: f64) {
-        if seconds < self.now - LONGEST_FLIGHT {
-            // A load has set the clock far back. Blood from that future would hang in place until the clock
-            // had caught up.
-            self.droplets.retain(|droplet| droplet.launched <= seconds);
-            self.rivulets.retain(|rivulet| rivulet.due() <= seconds);
-        }
-        self.now = seconds;
     }
 }
 

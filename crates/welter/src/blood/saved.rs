@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fold::check_stain;
 use super::{Blood, BloodPlume, BloodSettings, Droplet, Marks, Rivulet, Stain, WoundState};
-use crate::base::{ActiveTable, Result, check_count, check_range, require};
+use crate::base::{ActiveTable, Clock, Result, Saveable, check_count, check_range, require};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedBlood {
@@ -13,7 +13,7 @@ pub(crate) struct SavedBlood {
     wounds: ActiveTable<WoundState>,
     droplets: Vec<Droplet>,
     rivulets: Vec<Rivulet>,
-    pours: Vec<(Vec3, [f32; 2])>,
+    pours: Vec<SavedPour>,
     marks: Marks,
     plumes: Vec<BloodPlume>,
     stains: Vec<Stain>,
@@ -22,8 +22,18 @@ pub(crate) struct SavedBlood {
     refused: u64,
 }
 
-impl Blood {
-    pub(crate) fn saved(&self) -> SavedBlood {
+/// Blood that has been poured, and waits for the next step.
+#[derive(Serialize, Deserialize)]
+struct SavedPour {
+    point: Vec3,
+    radius: f32,
+    age: f32,
+}
+
+impl Saveable for Blood {
+    type Saved = SavedBlood;
+
+    fn saved(&self) -> SavedBlood {
         let Self {
             settings,
             wounds,
@@ -38,6 +48,8 @@ impl Blood {
             refused,
             ..
         } = self.clone();
+        let pours =
+            pours.into_iter().map(|(point, [radius, age])| SavedPour { point, radius, age }).collect();
         SavedBlood {
             settings,
             wounds,
@@ -52,11 +64,9 @@ impl Blood {
             refused,
         }
     }
-}
 
-impl SavedBlood {
-    pub fn into_live(self, now: f64, origin: DVec3) -> Result<Blood> {
-        let Self {
+    fn from_saved(record: SavedBlood, clock: &Clock, origin: DVec3) -> Result<Self> {
+        let SavedBlood {
             settings,
             wounds,
             droplets,
@@ -68,7 +78,7 @@ impl SavedBlood {
             max_droplets,
             hits,
             refused,
-        } = self;
+        } = record;
         settings.check().and(require("hits", hits.max(refused) < 1 << 62))?;
         check_count(
             "max_droplets",
@@ -79,11 +89,12 @@ impl SavedBlood {
         droplets.iter().try_for_each(Droplet::check)?;
         rivulets.iter().try_for_each(Rivulet::check)?;
         plumes.iter().try_for_each(BloodPlume::check)?;
-        pours.iter().try_for_each(|&(point, [radius, age])| {
+        pours.iter().try_for_each(|&SavedPour { point, radius, age }| {
             check_stain(point, radius).and(check_range("age", age, 0.0..=1.0e9))
         })?;
+        let pours = pours.into_iter().map(|pour| (pour.point, [pour.radius, pour.age])).collect();
         let wounds = wounds.into_live("max_wounds", |_, state| state.check().map(|()| state))?;
-        let (marks, empty) = (marks.into_live(origin)?, Blood::new([0; 3], now));
+        let (marks, empty) = (marks.into_live(origin)?, Blood::new([0; 3], clock.seconds()));
         Ok(Blood {
             settings,
             wounds,

@@ -4,53 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Environment;
+use super::systems::{Environment, Subsystem};
 use crate::math::Checksum;
-
-/// A part of game state that can be checked, sent and loaded by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-#[non_exhaustive]
-pub enum Subsystem {
-    /// The tick and its rate, the origin, the count of ids and the couplings. Every save has it.
-    Clock,
-    /// The waters and their waves.
-    Water,
-    /// The floating bodies and sensors.
-    Buoyancy,
-    /// The solid world.
-    Solids,
-    /// The wind and its volumes.
-    Wind,
-    /// Fires, flammable things and ground fuel.
-    Fire,
-    /// Smoke and its sources.
-    Smoke,
-    /// Wounds and their blood.
-    Blood,
-    /// Actors, and the teams' grids.
-    Sight,
-    /// The active zone.
-    Zone,
-}
-
-const COUNT: usize = 10;
-
-impl Subsystem {
-    /// Every one.
-    pub const ALL: &[Self] = &[
-        Self::Clock,
-        Self::Water,
-        Self::Buoyancy,
-        Self::Solids,
-        Self::Wind,
-        Self::Fire,
-        Self::Smoke,
-        Self::Blood,
-        Self::Sight,
-        Self::Zone,
-    ];
-}
 
 /// A [`Checksum`] for each [`Subsystem`]. Send it to a peer, or print it.
 ///
@@ -62,10 +17,11 @@ impl Subsystem {
 /// # Ok::<(), welter::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Checksums([Checksum; COUNT]);
+#[doc(alias = "desync")]
+pub struct Checksums([Checksum; Subsystem::ALL.len()]);
 
 impl Checksums {
-    /// That of one system.
+    /// The checksum of one system.
     pub fn of(&self, system: Subsystem) -> Checksum {
         self.0[system as usize]
     }
@@ -92,6 +48,7 @@ impl fmt::Display for Checksums {
 
 impl Environment {
     /// A digest of all game state.
+    #[doc(alias("hash", "digest"))]
     pub fn checksum(&self) -> Checksum {
         self.checksums().total()
     }
@@ -99,17 +56,7 @@ impl Environment {
     /// A digest of each system's state.
     pub fn checksums(&self) -> Checksums {
         let clock = (self.clock.tick(), (self.clock.rate(), self.clock.seconds()));
-        Checksums([
-            Checksum::of(((clock, self.couplings), (self.ids_given, self.origin))),
-            Checksum::of(&self.waters),
-            Checksum::of(&self.buoyancy),
-            Checksum::of(&self.solids),
-            Checksum::of(&self.winds),
-            Checksum::of(&self.fires),
-            Checksum::of(&self.smokes),
-            Checksum::of(&self.blood),
-            Checksum::of(&self.perception),
-            Checksum::of(&self.zone),
-        ])
+        let own = Checksum::of(((clock, self.couplings), (self.ids_given, self.origin)));
+        Checksums(self.system_checksums(own))
     }
 }

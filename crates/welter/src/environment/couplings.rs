@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Result, check_range};
 use crate::math::{Checksum, Hashable};
 
-/// What the systems do to each other. It is game state.
+/// Switches for what the systems do to each other. They are game state.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[doc(alias = "interactions")]
 pub struct Couplings {
     /// A fire or a thing whose middle is under water goes out with steam, and is soaked. So does ground fuel that does
     /// not float. It is on by default.

@@ -2,13 +2,14 @@
 
 use glam::Vec3;
 
-use super::Environment;
+use super::systems::Environment;
 use crate::smoke::{PuffKind, PuffSpawn, Smoke};
 
-/// A thing gives off this many puffs of steam, and a cell of ground one.
+/// A doused thing gives off this many puffs of steam. A doused cell of ground gives off one.
 const PUFFS: u32 = 7;
 
 impl Environment {
+    /// Steps the fires, and puts steam on the surface over each that water has put out.
     pub(super) fn step_fires(&mut self) {
         let (wind, is_under) =
             (|point| self.winds.velocity(point), |point| self.waters.surface_above(point).is_some());

@@ -2,16 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Couplings;
+use super::couplings::Couplings;
 use crate::base::{Clock, Error, Result, Tick, check_count};
 use crate::math::SimdLevel;
 use crate::smoke::Smokes;
 
-/// How to make an [`Environment`](super::Environment). All but `simd` is game state, and must be
+/// How to make an [`Environment`](crate::Environment). All but `simd` is game state, and must be
 /// the same on every machine in a game.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 #[serde(default, deny_unknown_fields)]
+#[doc(alias("config", "capacity", "limits"))]
 pub struct Settings {
     /// Ticks per second: 20 to 240. The default is 60.
     pub tick_rate: f32,

@@ -1,8 +1,9 @@
-//! Water takes up blood.
+//! Water dissolves blood that falls into it, and washes marks away.
 
 use glam::Vec3;
 
-use super::{Couplings, Environment};
+use super::couplings::Couplings;
+use super::systems::Environment;
 use crate::base::Id;
 use crate::blood::WaterSampler;
 use crate::water::Waters;

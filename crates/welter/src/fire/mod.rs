@@ -21,6 +21,7 @@ mod saved;
 mod settings;
 mod shape;
 mod spread;
+mod system;
 mod underwater;
 
 use glam::Vec3;
@@ -30,7 +31,6 @@ pub use events::{FireChange, FireEvent};
 pub use orders::FireOrder;
 pub use patch::Patch;
 pub use plume::FirePlume;
-pub(crate) use saved::SavedFires;
 pub use settings::{Fire, Flame, Flammable, GroundFuel};
 pub use shape::FireShape;
 
@@ -38,7 +38,7 @@ use self::combustible::{Combustible, CombustibleDesc};
 use self::ground::Ground;
 use self::heat::{HeatSum, HeatTransfer};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, OriginShift, PoolUse, Result, Scratch, check_point, check_range};
+use crate::base::{Clock, Error, Id, Result, Scratch, check_point, check_range};
 use crate::geometry::{Bounds, Parkable, Solids, SpatialIndex};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -316,40 +316,8 @@ impl Fires {
         self.burning.binary_search_by_key(&id, |&(id, _)| id).is_ok()
     }
 
-    pub(crate) fn usage(&self) -> [PoolUse; 3] {
-        let Ground { patches, capacity, refused, .. } = &self.ground;
-        let (setting, used) = ("max_burning_cells", self.ground.burning_cells());
-        [
-            self.combustibles.slots().usage(),
-            patches.usage(),
-            PoolUse { setting, used, capacity: *capacity, refused: *refused },
-        ]
-    }
-
     pub(crate) fn visits(&self) -> usize {
         self.radiating.len() + self.transfers.len()
-    }
-
-    pub(crate) fn advance_to(&mut self, clock: Clock) {
-        self.clock = clock;
-    }
-
-    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
-        self.descs_digest = 0;
-        self.combustibles.move_all(|combustible| {
-            let pose = Pose::new(combustible.desc.pose.position - shift, combustible.desc.pose.rotation);
-            *combustible = Combustible::new(
-                combustible.id,
-                CombustibleDesc { pose, ..combustible.desc },
-                Some(combustible),
-                self.clock.seconds(),
-            );
-            self.descs_digest = self.descs_digest.wrapping_add(combustible.desc_digest());
-            combustible.obb.bounds()
-        });
-        self.ground.shift_origin(shift);
-        self.pending_orders.iter_mut().for_each(|order| order.shift_origin(shift));
-        self.events.iter_mut().chain(&mut self.order_events).for_each(|event| event.position -= shift);
     }
 }
 

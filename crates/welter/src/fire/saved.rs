@@ -1,6 +1,6 @@
 //! Fire as it is saved.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::combustible::{Combustible, SavedCombustible};
@@ -8,7 +8,7 @@ use super::ground::{Ground, MAX_SOAKED};
 use super::orders::check_ball;
 use super::patch::SavedPatch;
 use super::{FireEvent, FireOrder, Fires, Patch};
-use crate::base::{ActiveTable, Clock, Id, MAX_CAPACITY, Result, Table, check_count, require};
+use crate::base::{ActiveTable, Clock, Id, MAX_CAPACITY, Result, Saveable, Table, check_count, require};
 use crate::geometry::SpatialIndex;
 
 #[derive(Serialize, Deserialize)]
@@ -18,35 +18,55 @@ pub(crate) struct SavedFires {
     patches: ActiveTable<SavedPatch>,
     max_cells: usize,
     refused_cells: u64,
-    soaked: Vec<((Vec3, f32), f64)>,
-    pending_ignitions: Vec<(Vec3, f32)>,
+    soaked: Vec<SavedSoakedGround>,
+    pending_ignitions: Vec<SavedIgnition>,
     events: Vec<FireEvent>,
     pending_orders: Vec<FireOrder>,
     order_events: Vec<FireEvent>,
     moved: Vec<Id>,
 }
 
-impl Fires {
-    pub(crate) fn saved(&self) -> SavedFires {
+/// A ball in which the ground has been doused.
+#[derive(Serialize, Deserialize)]
+struct SavedSoakedGround {
+    center: Vec3,
+    radius: f32,
+    /// In game time.
+    dry_at: f64,
+}
+
+/// A ball in which the next step lights the ground.
+#[derive(Serialize, Deserialize)]
+struct SavedIgnition {
+    center: Vec3,
+    radius: f32,
+}
+
+impl Saveable for Fires {
+    type Saved = SavedFires;
+
+    fn saved(&self) -> SavedFires {
+        let soaked = self.ground.soaked.iter();
+        let ignitions = self.ground.pending_ignitions.iter();
         SavedFires {
             combustibles: self.combustibles.mapped(Combustible::saved),
             burning: self.burning.iter().map(|&(id, _)| id).collect(),
             patches: self.ground.patches.mapped(Patch::saved),
             max_cells: self.ground.capacity,
             refused_cells: self.ground.refused,
-            soaked: self.ground.soaked.clone(),
-            pending_ignitions: self.ground.pending_ignitions.clone(),
+            soaked: soaked
+                .map(|&((center, radius), dry_at)| SavedSoakedGround { center, radius, dry_at })
+                .collect(),
+            pending_ignitions: ignitions.map(|&(center, radius)| SavedIgnition { center, radius }).collect(),
             events: self.events.clone(),
             pending_orders: self.pending_orders.clone(),
             order_events: self.order_events.clone(),
             moved: self.moved.clone(),
         }
     }
-}
 
-impl SavedFires {
-    pub fn into_live(self, clock: Clock) -> Result<Fires> {
-        let Self {
+    fn from_saved(record: SavedFires, clock: &Clock, _: DVec3) -> Result<Self> {
+        let SavedFires {
             combustibles,
             burning,
             patches,
@@ -58,7 +78,7 @@ impl SavedFires {
             pending_orders,
             order_events,
             moved,
-        } = self;
+        } = record;
         let mut descs_digest = 0_u64;
         let combustibles = SpatialIndex::from_saved(combustibles, "max_flammables", |id, saved| {
             let combustible = saved.into_live(id)?;
@@ -81,6 +101,9 @@ impl SavedFires {
             soaked.len(),
             0..=MAX_SOAKED,
         ))?;
+        let soaked: Vec<_> = soaked.into_iter().map(|it| ((it.center, it.radius), it.dry_at)).collect();
+        let pending_ignitions: Vec<_> =
+            pending_ignitions.into_iter().map(|it| (it.center, it.radius)).collect();
         soaked
             .iter()
             .map(|(ball, _)| ball)
@@ -102,7 +125,7 @@ impl SavedFires {
             pending_orders,
             order_events,
             moved,
-            ..Fires::new([0; 3], clock)
+            ..Fires::new([0; 3], *clock)
         })
     }
 }

@@ -17,6 +17,7 @@ mod saved;
 mod search;
 mod settings;
 mod step;
+mod system;
 mod target_index;
 mod teams;
 
@@ -28,6 +29,5 @@ pub(crate) use look::LEAST_TRANSMITTANCE;
 pub use look::{Look, Unseen};
 pub(crate) use medium::Medium;
 pub use perception::Perception;
-pub(crate) use saved::SavedPerception;
 pub use settings::{Actor, Sight};
 pub use teams::{Alliances, Team, Teams};

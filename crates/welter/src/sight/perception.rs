@@ -7,7 +7,7 @@ use super::look::Eye;
 use super::search::SightSearch;
 use super::{Actor, Alliances, GridSettings, Look, Medium, Sight, SightEvent, Team, TeamGrid, Teams};
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Error, Id, OriginShift, PoolUse, Result, Scratch, check_range};
+use crate::base::{ActiveTable, Error, Id, Result, Scratch, check_range};
 use crate::geometry::{SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -309,27 +309,12 @@ impl Perception {
         self.actors.active().chain(parked)
     }
 
-    pub(crate) fn usage(&self) -> PoolUse {
-        self.actors.usage()
-    }
-
     pub(crate) fn visits(&self) -> usize {
         self.seen_now.len() + self.search.pairs_tried
     }
 
     fn are_enemies(&self, own: Option<Team>, other: Option<Team>) -> bool {
         other.is_some_and(|other| !self.alliances.of(own).contains(other))
-    }
-
-    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
-        for ActorState { actor, last_position, lost_at, .. } in self.actors.rows_mut() {
-            lost_at
-                .iter_mut()
-                .chain([last_position, &mut actor.pose.position])
-                .for_each(|position| *position -= shift);
-        }
-        self.events.iter_mut().for_each(|event| event.position -= shift);
-        self.grids.iter_mut().for_each(|(_, grid)| grid.shift_origin(shift));
     }
 
     fn entry(&self, id: Id) -> Result<&ActorState> {

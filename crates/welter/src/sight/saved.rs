@@ -1,12 +1,12 @@
 //! Sight as it is saved.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::actor_state::ActorState;
 use super::grid::SavedGrid;
 use super::{Actor, Alliances, Perception, SightEvent, Team, Teams};
-use crate::base::{ActiveTable, Id, Result, require};
+use crate::base::{ActiveTable, Clock, Id, Result, Saveable, require};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedPerception {
@@ -14,7 +14,7 @@ pub(crate) struct SavedPerception {
     alliances: Alliances,
     padding: f32,
     sightings: Vec<(Id, Id)>,
-    reveals: Vec<((Id, Team), f64)>,
+    reveals: Vec<SavedReveal>,
     grids: Vec<(Team, SavedGrid)>,
     events: Vec<SightEvent>,
 }
@@ -27,12 +27,23 @@ struct SavedActor {
     seen_by: Teams,
     known_to: Teams,
     last_position: Vec3,
-    /// For each team that knew it and no longer sees it.
+    /// Where the actor was lost from sight, for each team that knew it and no longer sees it.
     lost_at: Vec<Vec3>,
 }
 
-impl Perception {
-    pub(crate) fn saved(&self) -> SavedPerception {
+/// A target that is shown to a team whether or not it is seen.
+#[derive(Serialize, Deserialize)]
+struct SavedReveal {
+    target: Id,
+    team: Team,
+    /// In game time.
+    until: f64,
+}
+
+impl Saveable for Perception {
+    type Saved = SavedPerception;
+
+    fn saved(&self) -> SavedPerception {
         let actors = self.actors.mapped(
             |&ActorState { actor, lock, is_parked, seen_by, known_to, last_position, lost_at }| {
                 let lost_at =
@@ -45,28 +56,18 @@ impl Perception {
             alliances: self.alliances,
             padding: self.padding,
             sightings: self.sightings.clone(),
-            reveals: self.reveals.clone(),
+            reveals: self
+                .reveals
+                .iter()
+                .map(|&((target, team), until)| SavedReveal { target, team, until })
+                .collect(),
             grids: self.grids.iter().map(|(team, grid)| (*team, grid.saved())).collect(),
             events: self.events.clone(),
         }
     }
 
-    /// The grids' heights follow from the solids. They are slow to find, so those of `old` are kept if they still hold.
-    pub(crate) fn share_heightfields(&mut self, old: Option<&Self>) {
-        self.grids
-            .iter_mut()
-            .for_each(|(team, grid)| grid.share_heightfield(old.and_then(|old| old.grid(*team))));
-    }
-
-    /// Has the grids sampled and swept afresh, since the solids are others.
-    pub(crate) fn invalidate_heightfields(&mut self) {
-        self.grids.iter_mut().for_each(|(_, grid)| grid.invalidate_heightfield());
-    }
-}
-
-impl SavedPerception {
-    pub fn into_live(self, seconds: f64) -> Result<Perception> {
-        let Self { actors, alliances, padding, sightings, reveals, grids, events } = self;
+    fn from_saved(record: SavedPerception, clock: &Clock, _: DVec3) -> Result<Self> {
+        let SavedPerception { actors, alliances, padding, sightings, reveals, grids, events } = record;
         let actors = actors.into_live("max_actors", |_, saved| {
             let SavedActor { actor, lock, is_parked, seen_by, known_to, last_position, lost_at: places } =
                 saved;
@@ -86,6 +87,7 @@ impl SavedPerception {
                 lost_at,
             })
         })?;
+        let reveals: Vec<_> = reveals.into_iter().map(|it| ((it.target, it.team), it.until)).collect();
         require("sightings", sightings.is_sorted() && reveals.is_sorted_by(|a, b| a.0 < b.0))?;
         require("grids", grids.is_sorted_by(|a, b| a.0 < b.0))?;
         super::GridSettings::check_together(grids.iter().map(|(_, grid)| &grid.settings))?;
@@ -99,8 +101,22 @@ impl SavedPerception {
             reveals,
             grids,
             events,
-            ..Perception::new(0, seconds)
+            ..Perception::new(0, clock.seconds())
         };
         perception.set_padding(padding).map(|()| perception)
+    }
+}
+
+impl Perception {
+    /// Takes the grids' heightfields from `old`, where its grids have the same settings. They are slow to sample afresh.
+    pub(crate) fn share_heightfields(&mut self, old: Option<&Self>) {
+        self.grids
+            .iter_mut()
+            .for_each(|(team, grid)| grid.share_heightfield(old.and_then(|old| old.grid(*team))));
+    }
+
+    /// Has the next step sample and sweep the grids afresh, because the solids have been replaced.
+    pub(crate) fn invalidate_heightfields(&mut self) {
+        self.grids.iter_mut().for_each(|(_, grid)| grid.invalidate_heightfield());
     }
 }

@@ -25,10 +25,6 @@ impl Perception {
         self.step_grids(solids, medium, clock);
     }
 
-    pub(crate) fn advance_to(&mut self, seconds: f64) {
-        self.seconds = seconds;
-    }
-
     /// Drops the reveals whose time is up. Every revealed actor is visited in this step even if it is parked,
     /// so that the start and the end of a reveal make their events.
     fn expire_reveals(&mut self, clock: &Clock) {

@@ -9,17 +9,17 @@ mod puff;
 mod queries;
 mod saved;
 mod settings;
+mod system;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use puff::PuffSpawn;
 pub use puff::{Puff, PuffKind};
-pub(crate) use saved::SavedSmokes;
 pub use settings::Smoke;
 
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Clock, Error, Id, OriginShift, PoolUse, Result, check_point, check_range};
+use crate::base::{ActiveTable, Clock, Error, Id, Result, check_point, check_range};
 use crate::geometry::Solids;
 use crate::math::{Checksum, Hashable};
 
@@ -163,11 +163,6 @@ impl Smokes {
         self.sources.refused() + self.lost
     }
 
-    pub(crate) fn usage(&self) -> [PoolUse; 2] {
-        let (used, capacity, refused) = (self.puffs.len(), self.capacity, self.lost);
-        [self.sources.usage(), PoolUse { setting: "max_puffs", used, capacity, refused }]
-    }
-
     pub(crate) fn visits(&self) -> usize {
         self.sources.active_rows().len() + self.puffs.len()
     }
@@ -235,12 +230,6 @@ impl Smokes {
             puff.holes = self.holes.iter().rev().fold(0, |bits, hole| bits << 1 | u8::from(cuts(hole)));
             lives
         });
-    }
-
-    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
-        self.sources.rows_mut().iter_mut().for_each(|source| source.position -= shift);
-        self.puffs.iter_mut().chain(&mut self.parked).for_each(|puff| puff.shift_origin(shift));
-        self.holes.iter_mut().for_each(|hole| hole.position -= shift);
     }
 }
 

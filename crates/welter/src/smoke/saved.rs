@@ -1,9 +1,10 @@
 //! Smoke as it is saved.
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Hole, Puff, Smokes, Source};
-use crate::base::{ActiveTable, Result, check_count, check_point, check_range, require};
+use crate::base::{ActiveTable, Clock, Result, Saveable, check_count, check_point, check_range, require};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedSmokes {
@@ -16,16 +17,16 @@ pub(crate) struct SavedSmokes {
     lost: u64,
 }
 
-impl Smokes {
-    pub(crate) fn saved(&self) -> SavedSmokes {
+impl Saveable for Smokes {
+    type Saved = SavedSmokes;
+
+    fn saved(&self) -> SavedSmokes {
         let Self { sources, puffs, parked, holes, capacity, made, lost } = self.clone();
         SavedSmokes { sources, puffs, parked, holes, capacity, made, lost }
     }
-}
 
-impl SavedSmokes {
-    pub fn into_live(self) -> Result<Smokes> {
-        let Self { sources, puffs, parked, holes, capacity, made, lost } = self;
+    fn from_saved(record: SavedSmokes, _: &Clock, _: DVec3) -> Result<Self> {
+        let SavedSmokes { sources, puffs, parked, holes, capacity, made, lost } = record;
         check_count("max_puffs", capacity, puffs.len().max(parked.len())..=Smokes::MAX_PUFFS)?;
         check_count("holes", holes.len(), 0..=Smokes::MAX_HOLES)
             .and(require("puffs", made.max(lost) < 1 << 62))?;

@@ -16,7 +16,6 @@ mod settings;
 mod waters;
 mod waves;
 
-pub(crate) use buoyancy::SavedBuoyancy;
 pub use buoyancy::{Boat, Buoyancy, InWater, Push, WaterChange, WaterDrag, WaterEvent};
 pub use depth_map::DepthMap;
 pub use displacement::{Displacement, Submerged};
@@ -24,7 +23,6 @@ pub use extent::{Extent, RiverPoint, RiverSection};
 pub use hull::Hull;
 pub use queries::{WaterHit, WaterSample};
 pub use settings::Water;
-pub(crate) use waters::SavedWaters;
 pub use waters::Waters;
 pub use waves::{SeaState, Surface, SurfaceSample, Wave, WaveUniform};
 

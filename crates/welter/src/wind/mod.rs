@@ -7,16 +7,16 @@ mod loads;
 mod saved;
 mod settings;
 mod shader;
+mod system;
 
 use glam::{DVec3, Vec3};
 
 pub use loads::{Sail, WindLoad, Windage};
-pub(crate) use saved::SavedWinds;
 pub use settings::{Wind, WindVolume};
 pub use shader::WindUniform;
 
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, OriginShift, PoolUse, Result, Table, check_point, check_range};
+use crate::base::{Clock, Error, Id, Result, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Real, random};
 
 /// Each row is one sine wave of the gusts. It holds the waves per gust size, the share of the gustiness along
@@ -180,17 +180,6 @@ impl Winds {
                 (self.air_offset - moved, self.air_distance + moved.length());
             self.place_gusts();
         }
-    }
-
-    pub(crate) fn usage(&self) -> PoolUse {
-        self.volumes.usage()
-    }
-
-    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
-        self.air_offset += shift.0.as_dvec3();
-        let blasts = self.blasts.iter_mut().map(|(blast, _)| blast);
-        self.volumes.rows_mut().iter_mut().chain(blasts).for_each(|volume| volume.position -= shift);
-        self.place_gusts();
     }
 
     /// Works out each gust's phase and velocity. The gusts are frozen into the moving air (Taylor, "The

@@ -5,7 +5,7 @@ use welter::{Environment, Save};
 
 pub const HEADER: usize = 32;
 
-/// Written from the format's description.
+/// A file with these contents. It is written from the format's description, and not with Welter's code.
 pub fn sealed(version: u32, state: &[u8]) -> Vec<u8> {
     let lengths = [state.len() as u64, 0].map(u64::to_le_bytes).concat();
     let header = [&b"\x89WLT\r\n\x1a\n"[..], &version.to_le_bytes(), &lengths].concat();
@@ -13,9 +13,9 @@ pub fn sealed(version: u32, state: &[u8]) -> Vec<u8> {
     [&header, &crc.to_le_bytes()[..], state].concat()
 }
 
-/// Says whether these contents load. If they do, the game must be able to go on from them.
-pub fn try_contents(state: &[u8]) -> bool {
-    let Ok(save) = Save::from_bytes(&sealed(1, state)) else { return false };
+/// Says whether these contents load as this version of the format. If they do, the game must be able to go on from them.
+pub fn try_contents(version: u32, state: &[u8]) -> bool {
+    let Ok(save) = Save::from_bytes(&sealed(version, state)) else { return false };
     let mut env = Environment::default();
     env.load(&save);
     let again = Save::from_bytes(&Save::new(&env).to_bytes()).expect("what was loaded can be saved");

@@ -7,7 +7,8 @@ use welter::{
 use crate::counting::LARGEST;
 use crate::forgery::{HEADER, sealed, try_contents};
 use crate::rollback::played;
-use crate::{draw, pinned};
+use crate::save_growth::{Sections, replaced};
+use crate::{draw, old_saves, pinned};
 
 const VERSION_1: &[u8] = include_bytes!("../saves/version-1.welter");
 
@@ -87,7 +88,7 @@ fn the_file_of_version_1_loads_whole() {
 fn each_kind_of_bad_file_is_named() {
     let refusal = |bytes: &[u8]| Save::from_bytes(bytes).unwrap_err().to_string();
     let (empty, length) = (Save::new(&Environment::default()).to_bytes(), VERSION_1.len());
-    assert_eq!(empty, sealed(1, &empty[HEADER..]));
+    assert_eq!(empty, sealed(2, &empty[HEADER..]));
     assert_eq!(refusal(b""), "the save is empty");
     assert_eq!(refusal(b"{\"scene\": 1}"), "it is not a Welter save");
     assert_eq!(
@@ -95,15 +96,24 @@ fn each_kind_of_bad_file_is_named() {
         format!("the save is cut short: it has 500 of its {length} bytes")
     );
     assert_eq!(
-        refusal(&sealed(2, &empty[HEADER..])),
-        "the save has format version 2, and this release reads up to version 1"
+        refusal(&sealed(3, &empty[HEADER..])),
+        "the save has format version 3, and this release reads up to version 2"
     );
     assert_eq!(refusal(&[VERSION_1, b"\n"].concat()), "the save is corrupt: more follows its end");
-    assert_eq!(refusal(&sealed(1, b"garbage")), "the save is corrupt: its contents cannot be decoded");
-    // The tick is one byte, and the rate follows it.
-    let with_rate = |rate: f32| sealed(1, &[&[0][..], &rate.to_le_bytes(), &empty[HEADER + 5..]].concat());
-    assert_eq!(refusal(&with_rate(5.0)), "the save is corrupt: `tick_rate` is 5, but must be from 20 to 240");
-    assert_eq!(refusal(&with_rate(f32::NAN)), "the save is corrupt: its contents cannot be decoded");
+    for (version, file) in [(1, old_saves::read("v1/clock.welter")), (2, old_saves::read("v2/clock.welter"))]
+    {
+        let contents = old_saves::contents(&file);
+        let undecodable = "the save is corrupt: its contents cannot be decoded";
+        let with_rate =
+            |rate: f32| sealed(version, &replaced(contents, &50.0_f32.to_le_bytes(), &rate.to_le_bytes()));
+        assert_eq!(refusal(&sealed(version, b"garbage")), undecodable);
+        assert_eq!(refusal(&sealed(version, &[contents, b"\x01"].concat())), undecodable);
+        assert_eq!(
+            refusal(&with_rate(5.0)),
+            "the save is corrupt: `tick_rate` is 5, but must be from 20 to 240"
+        );
+        assert_eq!(refusal(&with_rate(f32::NAN)), undecodable);
+    }
     assert!(matches!(Save::open("no such file"), Err(LoadError::Io(_))));
 }
 
@@ -123,21 +133,23 @@ fn every_cut_and_every_changed_bit_is_refused() {
 
 #[test]
 fn forged_contents_are_refused_or_can_be_played() {
-    let state = &Save::new(&played(450).env).to_bytes()[HEADER..];
-    let accepted = (0..1500).filter(|&trial| {
-        let mut bytes = state.to_vec();
-        let at = pick(trial, 0, bytes.len() - 9);
-        match trial % 4 {
-            0 => bytes[at] ^= 1 << pick(trial, 1, 8),
-            1 => bytes[at] = pick(trial, 1, 256) as u8,
-            2 => bytes[at..at + 4]
-                .copy_from_slice(&[f32::INFINITY, -1.0e30, 0.0][pick(trial, 1, 3)].to_le_bytes()),
-            _ => _ = bytes.remove(at),
-        }
-        try_contents(&bytes)
-    });
-    let accepted = accepted.count();
-    assert!((100..1400).contains(&accepted), "{accepted}");
+    let (today, small) = (Save::new(&played(450).env).to_bytes(), old_saves::read("v2/pending.welter"));
+    for (version, file) in [(2, &today), (2, &small), (1, &old_saves::read("v1/pending.welter"))] {
+        let accepted = (0..1500).filter(|&trial| {
+            let mut bytes = old_saves::contents(file).to_vec();
+            let at = pick(trial, 0, bytes.len() - 9);
+            match trial % 4 {
+                0 => bytes[at] ^= 1 << pick(trial, 1, 8),
+                1 => bytes[at] = pick(trial, 1, 256) as u8,
+                2 => bytes[at..at + 4]
+                    .copy_from_slice(&[f32::INFINITY, -1.0e30, 0.0][pick(trial, 1, 3)].to_le_bytes()),
+                _ => _ = bytes.remove(at),
+            }
+            try_contents(version, &bytes)
+        });
+        let accepted = accepted.count();
+        assert!((100..1400).contains(&accepted), "version {version}: {accepted}");
+    }
 }
 
 #[test]
@@ -145,13 +157,26 @@ fn a_forged_length_takes_no_memory() {
     let mut env = Environment::default();
     let (id, shape) = (env.new_id(), SolidShape::new(&Shape::sphere(1.0)).unwrap());
     env.solids_mut().set(id, &Solid::new(&shape, Pose::IDENTITY)).unwrap();
-    let whole = Save::new(&env).to_bytes();
-    let (state, huge) = (&whole[HEADER..], [[0xff, 0xff, 0xff, 0x07], [0xff, 0xff, 0xff, 0x7f]]);
-    let in_lists = (0..state.len())
-        .flat_map(|at| huge.map(|length| sealed(1, &[&state[..at], &length, &state[at + 1..]].concat())));
-    let in_header =
-        [12, 20].map(|at| [&whole[..at], &(1_u64 << 40).to_le_bytes(), &whole[at + 8..]].concat());
-    for bytes in in_lists.chain(in_header) {
+    let (whole, old) = (Save::new(&env).to_bytes(), old_saves::read("v1/partial.welter"));
+    let with_huge_lengths = |bytes: &[u8]| -> Vec<Vec<u8>> {
+        let huge = [[0xff, 0xff, 0xff, 0x07], [0xff, 0xff, 0xff, 0x7f]];
+        (0..bytes.len())
+            .flat_map(|at| huge.map(|length| [&bytes[..at], &length, &bytes[at + 1..]].concat()))
+            .collect()
+    };
+    let mut files: Vec<_> =
+        [12, 20].map(|at| [&whole[..at], &(1_u64 << 40).to_le_bytes(), &whole[at + 8..]].concat()).into();
+    for (version, file) in [(2, &whole), (1, &old)] {
+        files.extend(with_huge_lengths(old_saves::contents(file)).iter().map(|bytes| sealed(version, bytes)));
+    }
+    // A length within a record is reached only if its section's own length is right.
+    let sections = Sections::of(&whole);
+    for (tag, record) in &sections.list {
+        files.extend(
+            with_huge_lengths(record).into_iter().map(|forged| sections.clone().with(tag, forged).to_file()),
+        );
+    }
+    for bytes in files {
         LARGEST.set(0);
         Save::from_bytes(&bytes).ok();
         assert!((1..100_000).contains(&LARGEST.get()), "{}", LARGEST.get());

@@ -112,7 +112,7 @@ fn a_bad_save_gets_one_line_and_no_file_is_touched() {
     let scratch = Scratch::new();
     scratch.report("wildfire --no-render --ticks 50 --save good".split(' '));
     let good = std::fs::read(scratch.0.join("good")).unwrap();
-    let changed = |at: usize| [&good[..at], &[good[at] ^ 2], &good[at + 1..]].concat();
+    let changed = |at: usize| [&good[..at], &[good[at] ^ 1], &good[at + 1..]].concat();
     let bare = welter::Save::new(&default()).to_bytes();
     for (scene, bytes, cause) in [
         ("wildfire", Vec::new(), "empty"),

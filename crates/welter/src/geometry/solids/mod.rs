@@ -15,7 +15,6 @@ mod solid;
 pub use occlusion::SolidEntry;
 pub(crate) use ray_fan::RayDirections;
 pub use raycast::{SolidFilter, SolidHit};
-pub(crate) use saved::SavedSolids;
 pub use solid::{Solid, SolidShape, Stops};
 
 use self::segment::Frame;

@@ -1,23 +1,25 @@
 //! The solids as they are saved.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::part::Part;
 use super::{MAX_CHANGES, Solid, SolidInstance, SolidShape, Solids, Stops, Store};
-use crate::base::{CopyOnWrite, Id, Interner, Result, Table, check_count, look_up};
+use crate::base::{Clock, CopyOnWrite, Id, Interner, Result, Saveable, Table, check_count, look_up};
 use crate::geometry::{Bounds, SpatialIndex};
 use crate::math::Pose;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedSolids {
-    shapes: Vec<(Vec<Part>, Vec<[Vec3; 3]>)>,
+    /// Each shape is stored once, however many solids have it.
+    shapes: Vec<SavedShape>,
     solids: Table<SavedSolid>,
     changes: Vec<Bounds>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct SavedSolid {
+    /// An index into the shapes.
     shape: usize,
     pose: Pose,
     stops: Stops,
@@ -25,8 +27,16 @@ struct SavedSolid {
     owner: Option<Id>,
 }
 
-impl Solids {
-    pub(crate) fn saved(&self) -> SavedSolids {
+#[derive(Serialize, Deserialize)]
+struct SavedShape {
+    convex: Vec<Part>,
+    triangles: Vec<[Vec3; 3]>,
+}
+
+impl Saveable for Solids {
+    type Saved = SavedSolids;
+
+    fn saved(&self) -> SavedSolids {
         let mut shapes = Interner::new();
         let solids = self.store.instances.mapped(|instance| {
             let Solid { ref shape, pose, stops, enabled, owner } = instance.solid;
@@ -38,17 +48,17 @@ impl Solids {
                 owner,
             }
         });
-        SavedSolids { shapes: shapes.items, solids, changes: self.changes.clone() }
+        let shapes =
+            shapes.items.into_iter().map(|(convex, triangles)| SavedShape { convex, triangles }).collect();
+        SavedSolids { shapes, solids, changes: self.changes.clone() }
     }
-}
 
-impl SavedSolids {
-    pub fn into_live(self) -> Result<Solids> {
-        let Self { shapes, solids, changes } = self;
+    fn from_saved(record: SavedSolids, _: &Clock, _: DVec3) -> Result<Self> {
+        let SavedSolids { shapes, solids, changes } = record;
         check_count("changes", changes.len(), 0..=MAX_CHANGES)?;
         changes.iter().try_for_each(|change| change.check())?;
-        let (shapes, mut digest) =
-            (shapes.into_iter().map(SolidShape::of_parts).collect::<Result<Vec<_>>>()?, 0_u64);
+        let shapes = shapes.into_iter().map(|shape| SolidShape::of_parts((shape.convex, shape.triangles)));
+        let (shapes, mut digest) = (shapes.collect::<Result<Vec<_>>>()?, 0_u64);
         let instances = SpatialIndex::from_saved(
             solids,
             "max_solids",

@@ -9,7 +9,6 @@ mod saved;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::saved::SavedZone;
 use super::{Bounds, SpatialIndex};
 use crate::base::clone_in_place;
 use crate::base::{

@@ -14,19 +14,18 @@ mod parked_pose;
 mod parking;
 mod saved;
 mod solver;
+mod system;
 
 pub use boat::Boat;
 pub use body::{Push, WaterDrag};
 pub use contact::{InWater, WaterChange, WaterEvent};
-pub(crate) use saved::SavedBuoyancy;
 
 use self::batch::Batch;
 use self::floater::Floater;
 use super::{Displacement, Waters};
 use crate::base::clone_in_place;
 use crate::base::{
-    ActiveTable, Clock, Error, Id, OriginShift, PoolUse, Result, Scratch, Threads, clear_and_reserve,
-    parallel_for_each,
+    ActiveTable, Clock, Error, Id, Result, Scratch, Threads, clear_and_reserve, parallel_for_each,
 };
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable};
@@ -176,10 +175,6 @@ impl Buoyancy {
         self.floaters.refused()
     }
 
-    pub(crate) fn usage(&self) -> PoolUse {
-        self.floaters.usage()
-    }
-
     pub(crate) fn visits(&self) -> usize {
         self.scratch.batches.iter().map(|batch| batch.visits.len() + batch.probes.len()).sum()
     }
@@ -240,17 +235,6 @@ impl Buoyancy {
             places.map(|place| self.floaters.active_rows()[place]).for_each(visit);
         }
         self.due.clear();
-    }
-
-    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
-        for floater in self.floaters.rows_mut() {
-            if let Some(motion) = &mut floater.motion {
-                motion.pose.position -= shift;
-            }
-            floater.contact.shift_origin(shift);
-            floater.parked_pose.iter_mut().for_each(|parked_pose| parked_pose.center -= shift);
-        }
-        self.events.iter_mut().for_each(|event| event.position -= shift);
     }
 }
 

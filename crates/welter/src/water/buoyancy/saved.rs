@@ -1,5 +1,6 @@
 //! The floating bodies as they are saved.
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::contact::Contact;
@@ -7,7 +8,7 @@ use super::floater::Floater;
 use super::parked_pose::ParkedPose;
 use super::solver::ExternalLoad;
 use super::{Boat, Buoyancy, Push, WaterDrag, WaterEvent};
-use crate::base::{ActiveTable, Id, Interner, Result, look_up};
+use crate::base::{ActiveTable, Clock, Id, Interner, Result, Saveable, look_up};
 use crate::geometry::BodyMotion;
 use crate::math::Checksum;
 use crate::water::Displacement;
@@ -15,6 +16,7 @@ use crate::water::displacement::SavedPiece;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedBuoyancy {
+    /// Each shape is stored once, however many bodies have it.
     shapes: Vec<Vec<SavedPiece>>,
     floaters: ActiveTable<SavedFloater>,
     due: Vec<Id>,
@@ -24,6 +26,7 @@ pub(crate) struct SavedBuoyancy {
 
 #[derive(Serialize, Deserialize)]
 struct SavedFloater {
+    /// An index into the shapes.
     shape: usize,
     drag: WaterDrag,
     boat: Option<Boat>,
@@ -34,8 +37,10 @@ struct SavedFloater {
     external_load: ExternalLoad,
 }
 
-impl Buoyancy {
-    pub(crate) fn saved(&self) -> SavedBuoyancy {
+impl Saveable for Buoyancy {
+    type Saved = SavedBuoyancy;
+
+    fn saved(&self) -> SavedBuoyancy {
         let mut shapes = Interner::new();
         let floaters = self.floaters.mapped(|floater| {
             let Floater { displacement, drag, boat, motion, reported, contact, parked_pose, external_load } =
@@ -46,11 +51,9 @@ impl Buoyancy {
         let (due, pushes, events) = (self.due.clone(), self.pushes.clone(), self.events.clone());
         SavedBuoyancy { shapes: shapes.items, floaters, due, pushes, events }
     }
-}
 
-impl SavedBuoyancy {
-    pub fn into_live(self) -> Result<Buoyancy> {
-        let Self { shapes, floaters, due, pushes, events } = self;
+    fn from_saved(record: SavedBuoyancy, _: &Clock, _: DVec3) -> Result<Self> {
+        let SavedBuoyancy { shapes, floaters, due, pushes, events } = record;
         let shapes = shapes.into_iter().map(Displacement::from_saved).collect::<Result<Vec<_>>>()?;
         let floaters = floaters.into_live("max_bodies", |_, saved| {
             let SavedFloater { shape, drag, boat, motion, reported, contact, parked_pose, external_load } =

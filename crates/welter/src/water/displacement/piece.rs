@@ -75,11 +75,16 @@ pub(crate) struct Immersion {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SavedPiece(Form, Mat3, Vec3, Mat3);
+pub(crate) struct SavedPiece {
+    form: Form,
+    basis: Mat3,
+    origin: Vec3,
+    thinness: Mat3,
+}
 
 impl SavedPiece {
     pub(super) fn into_live(self) -> Result<Piece> {
-        let Self(form, basis, origin, thinness) = self;
+        let Self { form, basis, origin, thinness } = self;
         if let Form::Hull(hull) = &form {
             hull.check()?;
         }
@@ -99,7 +104,12 @@ impl SavedPiece {
 
 impl Piece {
     pub(super) fn saved(&self) -> SavedPiece {
-        SavedPiece(self.form.clone(), self.basis, self.origin, self.thinness)
+        SavedPiece {
+            form: self.form.clone(),
+            basis: self.basis,
+            origin: self.origin,
+            thinness: self.thinness,
+        }
     }
 
     pub(super) fn new(form: Form, basis: Mat3, origin: Vec3, thinness: Mat3) -> Self {

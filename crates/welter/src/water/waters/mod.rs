@@ -2,16 +2,16 @@
 //! tick.
 
 mod saved;
+mod system;
 mod wind_sea;
 
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
-pub(crate) use self::saved::SavedWaters;
 use super::instance::WaterInstance;
 use super::waves::{WaveBlend, WaveSet};
 use super::{Extent, SeaState, Surface, Water};
 use crate::base::clone_in_place;
-use crate::base::{Error, Id, OriginShift, PoolUse, Result, Table, check_point, check_range};
+use crate::base::{Error, Id, Result, Table, check_point, check_range};
 use crate::math::{Checksum, Hashable, Pose, SimdLevel};
 
 #[derive(Debug)]
@@ -187,33 +187,6 @@ impl Waters {
 
     pub(super) fn changed(&self) -> bool {
         self.changed
-    }
-
-    pub(crate) fn usage(&self) -> PoolUse {
-        self.entries.usage()
-    }
-
-    pub(crate) fn advance_to(&mut self, seconds: f64) {
-        self.seconds = seconds;
-        self.changed = false;
-        for entry in self.entries.rows_mut() {
-            if entry.settings.animate {
-                entry.blend.advance(seconds - entry.paused_seconds);
-                entry.place_waves(seconds, self.origin);
-            } else {
-                entry.paused_seconds = seconds - entry.surface.seconds();
-            }
-        }
-    }
-
-    /// Follows the origin to `origin`, which is `shift` from where it was.
-    pub(crate) fn shift_origin(&mut self, origin: DVec3, shift: OriginShift) {
-        self.origin = origin;
-        for entry in self.entries.rows_mut() {
-            entry.settings.position -= shift;
-            entry.surface.instance.move_to(&entry.settings);
-            entry.place_waves(self.seconds, origin);
-        }
     }
 
     fn entry(&self, id: Id) -> Result<&Entry> {

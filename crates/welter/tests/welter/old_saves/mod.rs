@@ -2,6 +2,7 @@
 //!
 //! The first release wrote those in `saves/v1/`, and the text beside each was read from the game that it saved. The files
 //! and their `.facts.txt` never change. A `.run-on.txt` changes only with the simulation, and for a stated reason.
+//! `saves/v2/` has the same games as the first release of version 2 wrote them.
 
 mod coverage;
 mod facts;
@@ -12,13 +13,14 @@ mod v1;
 use welter::Save;
 
 use crate::forgery::HEADER;
+use crate::rollback::played;
 use crate::saves::loaded;
 
 /// The whole world just after a step; the same with calls waiting for the next step and a shifted origin; its wind and
 /// fire alone; and its clock alone.
 const NAMES: [&str; 4] = ["stepped", "pending", "partial", "clock"];
 
-fn read(path: &str) -> Vec<u8> {
+pub fn read(path: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/saves/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
@@ -27,12 +29,14 @@ fn read_text(path: &str) -> String {
 }
 
 /// The bytes between the header and the game's own.
-fn contents(file: &[u8]) -> &[u8] {
+pub fn contents(file: &[u8]) -> &[u8] {
     &file[HEADER..][..u64::from_le_bytes(file[12..20].try_into().unwrap()) as usize]
 }
 
 fn files() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
-    NAMES.into_iter().map(|name| (name, read(&format!("v1/{name}.welter"))))
+    NAMES
+        .into_iter()
+        .flat_map(|name| ["v1", "v2"].map(|folder| (name, read(&format!("{folder}/{name}.welter")))))
 }
 
 #[test]
@@ -47,6 +51,21 @@ fn old_files_hold_what_their_games_held() {
 fn old_files_run_on_as_their_games_did() {
     for (name, file) in files() {
         assert_eq!(facts::run_on(&loaded(&file)), read_text(&format!("v1/{name}.run-on.txt")), "{name}");
+    }
+}
+
+/// The running game uses every system, including any that is newer than the files.
+#[test]
+fn a_whole_old_file_leaves_nothing_of_the_running_game() {
+    let mut running = played(460).env;
+    (0..9).for_each(|_| _ = running.new_id());
+    for (name, file) in files().chain([("the large one", read("version-1.welter"))]) {
+        let (save, mut env) = (Save::from_bytes(&file).unwrap(), running.clone());
+        env.load(&save);
+        let is_whole = !["partial", "clock"].contains(&name);
+        assert_eq!(save.is_whole(), is_whole, "{name}");
+        assert_eq!(env.checksums() == loaded(&file).checksums(), is_whole, "{name}");
+        assert_eq!(Save::from_bytes(&save.to_bytes()).unwrap().is_whole(), is_whole, "{name}");
     }
 }
 

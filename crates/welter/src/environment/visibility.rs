@@ -1,8 +1,9 @@
-//! Smoke hides, and fire shows.
+//! Smoke blocks sight, and an actor that is on fire is seen from farther off.
 
 use glam::Vec3;
 
-use super::{Couplings, Environment};
+use super::couplings::Couplings;
+use super::systems::Environment;
 use crate::base::{Id, Result, Threads};
 use crate::fire::Fires;
 use crate::geometry::{SolidFilter, Solids};
@@ -10,6 +11,7 @@ use crate::math::Pose;
 use crate::sight::{Fan, LEAST_TRANSMITTANCE, Look, Medium, Sight};
 use crate::smoke::Smokes;
 
+/// The air between a viewer and a target, as sight samples it.
 struct SmokeMedium<'a> {
     couplings: &'a Couplings,
     smokes: &'a Smokes,
@@ -17,6 +19,7 @@ struct SmokeMedium<'a> {
     solids: &'a Solids,
 }
 
+/// The optical depth of smoke through which nothing is seen.
 fn hiding_depth() -> f32 {
     -libm::logf(LEAST_TRANSMITTANCE)
 }
@@ -44,11 +47,13 @@ impl Medium for SmokeMedium<'_> {
 
 impl Environment {
     /// What one actor makes of another among the solids and the smoke, as they all stand now.
+    #[doc(alias("line_of_sight", "can_see"))]
     pub fn look(&self, viewer: Id, target: Id) -> Result<Look> {
         self.perception.look(&self.solids, &self.medium(), viewer, target)
     }
 
     /// As [`Fan::update`], among these solids. A ray also ends where smoke hides what is behind it.
+    #[doc(alias("vision_cone", "visibility_polygon"))]
     pub fn update_fan(
         &self,
         fan: &mut Fan,

@@ -1,11 +1,12 @@
 //! How full the pools are, and how much work a step does.
 
-use super::Environment;
+use super::systems::{Environment, POOL_COUNT};
 use crate::base::PoolUse;
 
 /// How many items each system goes through in a step. What is parked is not among them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias("stats", "profile"))]
 pub struct Visits {
     /// Bodies and sensors, and the pieces that the waves were read for.
     pub buoyancy: usize,
@@ -20,26 +21,16 @@ pub struct Visits {
 }
 
 impl Environment {
-    /// Every pool of game state.
-    pub fn pools(&self) -> [PoolUse; 14] {
-        let ([flammables, patches, cells], [sources, puffs]) = (self.fires.usage(), self.smokes.usage());
-        let [wounds, droplets, marks] = self.blood.usage();
-        [
-            self.waters.usage(),
-            self.buoyancy.usage(),
-            self.solids.usage(),
-            self.perception.usage(),
-            self.winds.usage(),
-            flammables,
-            patches,
-            cells,
-            sources,
-            puffs,
-            wounds,
-            droplets,
-            marks,
-            self.zone.usage(),
-        ]
+    /// How full each pool of game state is, in the order of their capacities in [`Settings`](crate::Settings).
+    #[doc(alias("capacity", "memory", "usage"))]
+    pub fn pools(&self) -> [PoolUse; POOL_COUNT] {
+        let mut pools = self.system_pools();
+        // `Settings` has the actors straight after the solids, where the list of systems has them later.
+        let position = |setting| pools.iter().position(|pool| pool.setting == setting);
+        if let (Some(solids), Some(actors)) = (position("max_solids"), position("max_actors")) {
+            pools[solids + 1..=actors].rotate_right(1);
+        }
+        pools
     }
 
     /// The work of the last step.

@@ -1,16 +1,16 @@
-//! Game state, whole or in part, on its way to a file or to another machine. `docs/saves.md` has the format.
-
-mod contents;
-mod frame;
+//! A save, and its way to and from bytes and files.
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-pub use self::frame::LoadError;
-use super::{Environment, Subsystem};
-use crate::base::{OriginShift, Tick};
+use super::contents::Contents;
+use super::error::LoadError;
+use super::version::VERSION;
+use super::{header, migrate};
+use crate::base::Tick;
+use crate::environment::{Environment, Subsystem};
 
 /// Game state that has been taken for storing or sending, or read and found sound.
 ///
@@ -28,16 +28,15 @@ use crate::base::{OriginShift, Tick};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
+#[doc(alias("savegame", "checkpoint", "persistence", "serialization"))]
 pub struct Save {
-    /// The systems that it does not hold count for nothing.
-    state: Environment,
-    systems: Vec<Subsystem>,
+    contents: Contents,
     extra: Vec<u8>,
 }
 
 impl Save {
     /// The version of the format that this release writes. It reads every one up to this.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = VERSION;
 
     /// All game state.
     pub fn new(env: &Environment) -> Self {
@@ -45,13 +44,18 @@ impl Save {
     }
 
     /// The clock and some systems, as for a client that only draws them.
+    #[doc(alias("partial", "replicate"))]
     pub fn of(env: &Environment, systems: &[Subsystem]) -> Self {
         let held =
             Subsystem::ALL.iter().filter(|&system| *system == Subsystem::Clock || systems.contains(system));
-        Self { state: env.clone(), systems: held.copied().collect(), extra: Vec::new() }
+        let systems: Vec<_> = held.copied().collect();
+        let is_whole = systems == Subsystem::ALL;
+        Self { contents: Contents { state: env.clone(), systems, is_whole }, extra: Vec::new() }
     }
 
-    /// Adds bytes of the game's own, which are stored and checked with the rest.
+    /// Adds bytes of the game's own, which are stored and checked with the rest. [`to_record`](crate::to_record)
+    /// makes bytes that a later version of the game can read.
+    #[doc(alias("user_data", "metadata"))]
     #[must_use]
     pub fn with_extra(self, extra: Vec<u8>) -> Self {
         Self { extra, ..self }
@@ -64,20 +68,29 @@ impl Save {
 
     /// The tick that it was taken at.
     pub fn tick(&self) -> Tick {
-        self.state.tick()
+        self.contents.state.tick()
     }
 
-    /// What it holds.
+    /// The systems that loading it replaces.
     pub fn systems(&self) -> &[Subsystem] {
-        &self.systems
+        &self.contents.systems
     }
 
-    /// Encodes it.
+    /// Whether it was taken of all game state. A whole save of an earlier release stays whole: it holds the systems that
+    /// were added since as empty, with their default settings.
+    #[doc(alias("complete", "full"))]
+    pub fn is_whole(&self) -> bool {
+        self.contents.is_whole
+    }
+
+    /// Encodes the save.
+    #[doc(alias = "serialize")]
     pub fn to_bytes(&self) -> Vec<u8> {
-        frame::wrap(&contents::encode(self), &self.extra)
+        header::write(&self.contents.encode(), &self.extra)
     }
 
-    /// Decodes and checks one.
+    /// Decodes and checks a save of this release or any earlier one.
+    #[doc(alias = "deserialize")]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
         Self::read(bytes)
     }
@@ -88,13 +101,17 @@ impl Save {
     }
 
     fn read(source: impl io::Read) -> Result<Self, LoadError> {
-        let (state, extra) = frame::unwrap(source)?;
-        contents::decode(&state).map(|save| save.with_extra(extra))
+        let header::Body { version, contents, extra } = header::read(source)?;
+        let contents = match version {
+            1 => migrate::from_v1(&contents)?,
+            _ => contents,
+        };
+        Ok(Self { contents: Contents::decode(&contents)?, extra })
     }
 
     /// Writes a file. Whatever happens meanwhile, the path then has either the old file or all of the new one.
     pub fn write(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        // A link's target is what gets replaced.
+        // If the path is a symbolic link, its target is replaced and the link stays.
         let path = path.as_ref().canonicalize().unwrap_or_else(|_| path.as_ref().into());
         let mut draft = path.clone().into_os_string();
         static DRAFTS: AtomicU32 = AtomicU32::new(0);
@@ -106,49 +123,14 @@ impl Save {
             .and_then(|()| std::fs::rename(&draft, &path))
             .inspect_err(|_| _ = std::fs::remove_file(&draft))
     }
-
-    fn holds(&self, system: Subsystem) -> bool {
-        self.systems.contains(&system)
-    }
 }
 
 impl Environment {
     /// Takes a save's tick, its origin and the systems that it holds. The other systems stay, and go on from that tick.
+    /// A [whole](Save::is_whole) save replaces every system.
+    #[doc(alias("restore", "load_game"))]
     pub fn load(&mut self, save: &Save) {
-        let (from, simd) = (&save.state, self.simd);
-        if from.origin != self.origin {
-            self.move_origin(from.origin, OriginShift((from.origin - self.origin).as_vec3()));
-        }
-        let is_whole = save.systems.len() == Subsystem::ALL.len();
-        self.ids_given = if is_whole { from.ids_given } else { from.ids_given.max(self.ids_given) };
-        (self.clock, self.couplings) = (from.clock, from.couplings);
-        self.waters.advance_to(self.clock.seconds());
-        self.fires.advance_to(self.clock);
-        self.blood.advance_to(self.clock.seconds());
-        self.perception.advance_to(self.clock.seconds());
-
-        let are_surveyed = self.solids.changes().is_empty() && from.solids.changes().is_empty();
-        let keeps_solids = !save.holds(Subsystem::Solids)
-            || (self.solids.checksum() == from.solids.checksum() && are_surveyed);
-        if save.holds(Subsystem::Sight) {
-            let old = std::mem::replace(&mut self.perception, from.perception.clone());
-            self.perception.share_heightfields(Some(&old).filter(|_| keeps_solids));
-        } else if !keeps_solids {
-            self.perception.invalidate_heightfields();
-        }
-        for system in &save.systems {
-            match system {
-                Subsystem::Clock | Subsystem::Sight => {}
-                Subsystem::Water => self.waters.clone_from(&from.waters),
-                Subsystem::Buoyancy => self.buoyancy.clone_from(&from.buoyancy),
-                Subsystem::Solids => self.solids.clone_from(&from.solids),
-                Subsystem::Wind => self.winds.clone_from(&from.winds),
-                Subsystem::Fire => self.fires.clone_from(&from.fires),
-                Subsystem::Smoke => self.smokes.clone_from(&from.smokes),
-                Subsystem::Blood => self.blood.clone_from(&from.blood),
-                Subsystem::Zone => self.zone.clone_from(&from.zone),
-            }
-        }
-        self.waters.set_simd(simd);
+        let Contents { state, systems, is_whole } = &save.contents;
+        self.copy_systems(state, systems, *is_whole);
     }
 }

@@ -1,0 +1,127 @@
+//! The list of systems.
+//!
+//! A new system goes at the end, because the order is that of [`Subsystem`] and so of the checksum. Its tag names its
+//! section in users' saves, and never changes. Its step goes in `tick.rs`.
+
+use super::declare::declare_environment;
+use crate::blood::Blood;
+use crate::fire::Fires;
+use crate::geometry::{Solids, Zone};
+use crate::sight::Perception;
+use crate::smoke::Smokes;
+use crate::water::{Buoyancy, Waters};
+use crate::wind::Winds;
+
+declare_environment! {
+    /// All of Welter's game state.
+    ///
+    /// The same calls in the same order give the same bits on any thread count, SIMD level and CPU.
+    /// A clone is a full snapshot. `clone_from` takes one, or goes back to one, in the memory that is there already.
+    ///
+    /// ```
+    /// # use welter::Environment;
+    /// let mut env = Environment::default();
+    /// let mut snapshot = env.clone();
+    /// env.step();
+    /// snapshot.clone_from(&env);
+    /// env.step();
+    /// env.clone_from(&snapshot);
+    /// assert_eq!(env.tick(), 1);
+    /// ```
+    #[doc(alias("world", "simulation", "snapshot", "rollback"))]
+    pub struct Environment;
+
+    /// The waters and their waves.
+    Water: Waters {
+        tag: "water",
+        new: |settings, clock| Waters::new(settings.max_waters, clock.seconds(), settings.simd),
+        /// The waters and their surfaces.
+        get: waters,
+        /// To add, change and remove waters.
+        get_mut: waters_mut,
+    }
+
+    /// The floating bodies and sensors.
+    Buoyancy: Buoyancy {
+        tag: "buoyancy",
+        new: |settings, _| Buoyancy::new(settings.max_bodies),
+        /// The floating bodies, and what the last step did to them.
+        get: buoyancy,
+        /// To add, report and remove bodies.
+        get_mut: buoyancy_mut,
+    }
+
+    /// The solid world.
+    Solids: Solids {
+        tag: "solids",
+        new: |settings, _| Solids::new(settings.max_solids),
+        /// The solid world.
+        get: solids,
+        /// To add, move, switch and remove solids.
+        get_mut: solids_mut,
+    }
+
+    /// The wind and its volumes.
+    Wind: Winds {
+        tag: "wind",
+        new: |settings, clock| Winds::new(settings.max_wind_volumes, &clock),
+        /// The wind everywhere.
+        get: winds,
+        /// To change the wind and its volumes.
+        get_mut: winds_mut,
+    }
+
+    /// Fires, flammable things and ground fuel.
+    Fire: Fires {
+        tag: "fire",
+        new: |settings, clock| {
+            Fires::new([settings.max_flammables, settings.max_patches, settings.max_burning_cells], clock)
+        },
+        /// What burns, and what can.
+        get: fires,
+        /// To add, light and douse fires, flammable things and ground fuel.
+        get_mut: fires_mut,
+    }
+
+    /// Smoke and its sources.
+    Smoke: Smokes {
+        tag: "smoke",
+        new: |settings, _| Smokes::new(settings.max_smoke_sources, settings.max_puffs),
+        /// The smoke and its sources.
+        get: smokes,
+        /// To add and remove sources of smoke.
+        get_mut: smokes_mut,
+    }
+
+    /// Wounds and their blood.
+    Blood: Blood {
+        tag: "blood",
+        new: |settings, clock| {
+            Blood::new([settings.max_wounds, settings.max_droplets, settings.max_marks], clock.seconds())
+        },
+        /// The blood in the air and on the solids.
+        get: blood,
+        /// To wound, spatter, pour and clean.
+        get_mut: blood_mut,
+    }
+
+    /// Actors, and the teams' grids.
+    Sight: Perception {
+        tag: "sight",
+        new: |settings, clock| Perception::new(settings.max_actors, clock.seconds()),
+        /// Who saw whom in the last step.
+        get: perception,
+        /// To add and move actors, and to lock, reveal and ally.
+        get_mut: perception_mut,
+    }
+
+    /// The active zone.
+    Zone: Zone {
+        tag: "zone",
+        new: |settings, _| Zone::new(settings.max_anchors),
+        /// Where the game goes on, and what is parked.
+        get: zone,
+        /// To add, move and remove the zone's anchors.
+        get_mut: zone_mut,
+    }
+}

@@ -1,0 +1,38 @@
+//! The order of a tick.
+
+use super::systems::Environment;
+use crate::base::Threads;
+use crate::system::System;
+
+impl Environment {
+    /// Parks what is outside the zone, floats the reported bodies on this tick's water, spreads fire, smoke and blood,
+    /// works out who sees whom, then moves on to the next tick.
+    #[doc(alias("update", "simulate", "advance"))]
+    pub fn step(&mut self) {
+        self.run_tick(None);
+    }
+
+    /// As [`step`](Self::step), with the same bits. From 512 awake bodies or 512 actors up, their work is split over `threads`.
+    #[doc(alias("parallel", "multithreaded"))]
+    pub fn step_on(&mut self, threads: &dyn Threads) {
+        self.run_tick(Some(threads));
+    }
+
+    fn run_tick(&mut self, threads: Option<&dyn Threads>) {
+        self.resume_parked();
+        self.park_outside();
+        self.drive_seas();
+        self.buoyancy.step(&self.waters, &self.clock, threads);
+        self.step_fires();
+        self.emit_fire_smoke();
+        self.smokes.step(&self.solids, &self.clock, |point| self.winds.velocity(point));
+        self.winds.step(&self.clock);
+        self.step_sight(threads);
+        self.clock.advance();
+        self.step_blood();
+        self.solids.end_tick();
+        self.fires.advance_to(&self.clock);
+        self.perception.advance_to(&self.clock);
+        self.waters.advance_to(&self.clock);
+    }
+}

@@ -1,0 +1,31 @@
+//! How the environment counts, shifts and parks buoyancy.
+
+use glam::DVec3;
+
+use super::Buoyancy;
+use crate::base::{OriginShift, PoolUse};
+use crate::geometry::Parkable;
+use crate::system::System;
+
+impl System for Buoyancy {
+    type Pools = [PoolUse; 1];
+
+    fn pools(&self) -> Self::Pools {
+        [self.floaters.usage()]
+    }
+
+    fn shift_origin(&mut self, shift: OriginShift, _: DVec3) {
+        for floater in self.floaters.rows_mut() {
+            if let Some(motion) = &mut floater.motion {
+                motion.pose.position -= shift;
+            }
+            floater.contact.shift_origin(shift);
+            floater.parked_pose.iter_mut().for_each(|parked_pose| parked_pose.center -= shift);
+        }
+        self.events.iter_mut().for_each(|event| event.position -= shift);
+    }
+
+    fn as_parkable(&mut self) -> Option<&mut dyn Parkable> {
+        Some(self)
+    }
+}

@@ -1,0 +1,38 @@
+//! How the environment counts, shifts and times the waters.
+
+use glam::DVec3;
+
+use super::Waters;
+use crate::base::{Clock, OriginShift, PoolUse};
+use crate::system::System;
+
+impl System for Waters {
+    type Pools = [PoolUse; 1];
+
+    fn pools(&self) -> Self::Pools {
+        [self.entries.usage()]
+    }
+
+    fn shift_origin(&mut self, shift: OriginShift, origin: DVec3) {
+        self.origin = origin;
+        for entry in self.entries.rows_mut() {
+            entry.settings.position -= shift;
+            entry.surface.instance.move_to(&entry.settings);
+            entry.place_waves(self.seconds, origin);
+        }
+    }
+
+    fn advance_to(&mut self, clock: &Clock) {
+        let seconds = clock.seconds();
+        self.seconds = seconds;
+        self.changed = false;
+        for entry in self.entries.rows_mut() {
+            if entry.settings.animate {
+                entry.blend.advance(seconds - entry.paused_seconds);
+                entry.place_waves(seconds, self.origin);
+            } else {
+                entry.paused_seconds = seconds - entry.surface.seconds();
+            }
+        }
+    }
+}
