@@ -18,13 +18,14 @@ use bevy_ggrs::{
 };
 use welter::{Checksums, Environment};
 
-use crate::game::*;
+use crate::game::{RollbackSetup, SpawnOrder, TickSchedule, WelterState, finish_rewind};
 
 /// Rolls back [`WelterState`], and Welter's components on the entities that have `Rollback`, and adds game state to the
 /// session's checksum. Ticks follow `RollbackFrameRate`. `Transform` and the physics engine are yours to roll back.
 ///
 /// Add it after `GgrsPlugin` and `WelterPlugins::new(GgrsSchedule)`.
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(alias("Rollback", "Netcode"))]
 pub struct WelterGgrsPlugin;
 
 /// Game state at each frame that the session may still go back to. Their memory is used again and again.
@@ -32,7 +33,7 @@ pub struct WelterGgrsPlugin;
 pub struct Snapshots(Vec<(i32, Environment)>);
 
 impl Snapshots {
-    /// Each system's checksum at a frame that is still held. Two peers' name the source of a desync.
+    /// Each system's checksum at a frame that is still held. Compare two peers' to find the source of a desync.
     pub fn checksums(&self, frame: i32) -> Option<Checksums> {
         self.at(frame).map(Environment::checksums)
     }
@@ -42,27 +43,16 @@ impl Snapshots {
     }
 }
 
-macro_rules! roll_back {
-    ($app:ident.$method:ident: $($type:ty),*) => {
-        $($app.$method::<$type>();)*
-    };
-}
-
 impl Plugin for WelterGgrsPlugin {
     fn build(&self, app: &mut App) {
         use bevy::ecs::schedule::ScheduleLabel;
         if TickSchedule::of(app).0 != GgrsSchedule.intern() {
             return error!("Welter is not rolled back: it needs `WelterPlugins::new(GgrsSchedule)`");
         }
-        roll_back!(app.rollback_resource_with_clone: Couplings, Wind, BloodSettings, SightSettings);
-        roll_back!(app.rollback_component_with_clone:
-            WelterId, WantsId, Water, Shore, Buoyancy, NoBuoyancy, WaterSensor, Boat, Hull, Solid, WindVolume, Windage,
-            Sail, ComputedWindLoad, Fire, Flammable, FlammableShape, GroundFuel, FireOrders, Smoke, Wound, WoundCarrier,
-            Sight, Team, Sightable, TeamGrid, SightOrders, ZoneAnchor
-        );
-        let restoring = |is_on| move |mut arrivals: ResMut<Arrivals>| arrivals.is_restoring = is_on;
-        app.require_rollback::<WoundCarrier>()
-            .checksum_resource::<WelterState>(|state| state.checksum().to_bits())
+        let registered = std::mem::take(&mut app.world_mut().resource_mut::<RollbackSetup>().0);
+        registered.into_iter().for_each(|set_up| set_up(app));
+        let restoring = |is_on| move |mut order: ResMut<SpawnOrder>| order.is_restoring = is_on;
+        app.checksum_resource::<WelterState>(|state| state.checksum().to_bits())
             .init_resource::<Snapshots>()
             .add_systems(AdvanceWorld, follow_frame_rate.in_set(AdvanceWorldSystems::First))
             .add_systems(SaveWorld, take_snapshot.in_set(SaveWorldSystems::Snapshot))
@@ -71,9 +61,7 @@ impl Plugin for WelterGgrsPlugin {
                 (
                     restoring(true).before(LoadWorldSystems::EntityResurrect),
                     restore_snapshot.in_set(LoadWorldSystems::Data),
-                    (restoring(false), take_back_ids, |world: &mut World| world.run_schedule(AfterLoad))
-                        .chain()
-                        .after(LoadWorldSystems::Mapping),
+                    (restoring(false), finish_rewind).chain().after(LoadWorldSystems::Mapping),
                 ),
             );
     }
@@ -85,12 +73,13 @@ fn follow_frame_rate(rate: Res<RollbackFrameRate>, mut state: ResMut<WelterState
     }
 }
 
+/// Copies game state into the slot of a frame that is no longer needed, or into a new one.
 fn take_snapshot(
     (mut snapshots, state): (ResMut<Snapshots>, Res<WelterState>),
     (frame, confirmed): (Res<RollbackFrameCount>, Res<ConfirmedFrameCount>),
 ) {
     let held = || snapshots.0.iter().map(|&(held, _)| held);
-    // With sparse saving, the last one before the confirmed frame may still be needed.
+    // With sparse saving, the last snapshot before the confirmed frame may still be needed.
     let needed = held().filter(|&held| held <= confirmed.0.min(frame.0 - 1)).max().unwrap_or(i32::MIN);
     let same = held().position(|held| held == frame.0);
     match same.or_else(|| held().position(|held| held < needed || held > frame.0)) {

@@ -21,7 +21,8 @@
 //! ```
 //!
 //! What affects the game lives in [`game`], runs on the CPU in fixed ticks, and needs only
-//! `MinimalPlugins`. What is only seen lives in `render`, and never writes to it. Every position and size is in
+//! `MinimalPlugins`. [`physics`] ties it to Avian, Jolt or an engine of your own.
+//! What is only seen lives in `render`, and never writes to game state. Every position and size is in
 //! metres, every time in seconds and every angle in radians.
 //!
 //! | Feature | Gives |
@@ -49,7 +50,6 @@ pub mod game;
 #[cfg(feature = "ggrs")]
 pub mod ggrs;
 mod metering;
-#[cfg(any(feature = "avian", feature = "jolt"))]
 pub mod physics;
 #[cfg(feature = "render")]
 pub mod render;

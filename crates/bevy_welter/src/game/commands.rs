@@ -1,10 +1,12 @@
 //! The orders that a game gives through Bevy's commands.
 
 use bevy::prelude::*;
-use welter::{FireOrder, Region};
+use welter::{Environment, FireOrder, Region, Save};
 
-use super::tick::change_state;
-use super::{Team, Wound, blood, fire, sight};
+use super::blood::{self, Wound};
+use super::fire;
+use super::kernel::{WelterState, change_state, finish_rewind, load_save};
+use super::sight::{self, Team};
 
 /// Only Welter implements its command traits, so that they can gain methods.
 pub trait Sealed {}
@@ -18,13 +20,15 @@ pub trait WelterCommands: Sealed {
     /// See [`Fires::ignite_at`](welter::Fires::ignite_at). It takes its turn with [`WelterEntityCommands::ignite`].
     fn ignite_at(&mut self, center: Vec3, radius: f32);
 
-    /// See [`Fires::douse_at`](welter::Fires::douse_at). It takes its turn likewise.
+    /// See [`Fires::douse_at`](welter::Fires::douse_at). It takes its turn with [`WelterEntityCommands::douse`].
     fn douse_at(&mut self, center: Vec3, radius: f32);
 
     /// See [`Environment::blast`](welter::Environment::blast).
+    #[doc(alias = "explosion")]
     fn blast(&mut self, center: Vec3, radius: f32);
 
     /// One hit that does not go on bleeding. See [`Blood::spatter`](welter::Blood::spatter).
+    #[doc(alias = "splatter")]
     fn spatter(&mut self, wound: Wound);
 
     /// See [`Blood::pour`](welter::Blood::pour).
@@ -53,8 +57,7 @@ impl WelterCommands for Commands<'_, '_> {
     }
 
     fn spatter(&mut self, wound: Wound) {
-        self.queue(blood::pass_on_settings);
-        change_state(self, "spatter", move |env| env.blood_mut().spatter(&wound));
+        blood::spatter(self, wound);
     }
 
     fn pour_blood(&mut self, point: Vec3, radius: f32, age: f32) {
@@ -78,7 +81,8 @@ pub trait WelterEntityCommands: Sealed {
     /// See [`Fires::ignite`](welter::Fires::ignite).
     fn ignite(&mut self) -> &mut Self;
 
-    /// Puts one out. See [`Fires::douse`](welter::Fires::douse).
+    /// Puts out a fire, a flammable thing or ground fuel. See [`Fires::douse`](welter::Fires::douse).
+    #[doc(alias = "extinguish")]
     fn douse(&mut self) -> &mut Self;
 
     /// Gives an entity or a bone one more wound, as a child, at a point and in a direction of the **world**. From then
@@ -129,5 +133,41 @@ impl WelterEntityCommands for EntityCommands<'_> {
 
     fn reveal_to(&mut self, team: Team, seconds: f32) -> &mut Self {
         sight::give(self, sight::Order::Reveal(team, seconds))
+    }
+}
+
+/// Replaces game state. Each entity takes up the state that has its [`WelterId`](super::WelterId), and has its computed
+/// components at once. So give these after the commands that spawn the entities: state that has no entity by the next
+/// tick is dropped.
+pub trait StateCommands: Sealed {
+    /// Takes the tick and the systems that a save holds. Their resources of settings, such as [`Wind`](super::Wind) and
+    /// [`Couplings`](super::Couplings), are set from it.
+    fn load_state(&mut self, save: Save);
+
+    /// Goes back to a snapshot, which is a clone of [`WelterState`]. The ticks up to the present then count as replays.
+    /// The resources that you set, such as [`Wind`](super::Wind), are yours to put back, as components are.
+    #[doc(alias("rollback", "restore"))]
+    fn rewind_state(&mut self, snapshot: &Environment);
+}
+
+impl StateCommands for World {
+    fn load_state(&mut self, save: Save) {
+        load_save(self, &save);
+    }
+
+    fn rewind_state(&mut self, snapshot: &Environment) {
+        self.resource_mut::<WelterState>().0.clone_from(snapshot);
+        finish_rewind(self);
+    }
+}
+
+impl StateCommands for Commands<'_, '_> {
+    fn load_state(&mut self, save: Save) {
+        self.queue(|world: &mut World| world.load_state(save));
+    }
+
+    fn rewind_state(&mut self, snapshot: &Environment) {
+        let snapshot = snapshot.clone();
+        self.queue(move |world: &mut World| world.rewind_state(&snapshot));
     }
 }

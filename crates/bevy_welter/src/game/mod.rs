@@ -1,119 +1,83 @@
 //! Game state: components in, components and messages out. It needs no renderer.
+//!
+//! Each tick makes [`WelterState`] match the components, steps it, and writes the results back; [`WelterSystems`] names
+//! those parts. Ask questions with [`Welter`], and give orders with [`WelterCommands`] and [`WelterEntityCommands`].
+//!
+//! | Plugin | You add | Welter adds |
+//! |---|---|---|
+//! | [`WaterPlugin`] | [`Water`], [`Buoyancy`], [`WaterSensor`], [`Boat`], [`Hull`], [`Shore`] | [`InWater`] |
+//! | [`SolidPlugin`] | [`Solid`], or a physics engine's colliders | |
+//! | [`WindPlugin`] | [`Wind`], [`WindVolume`], [`Windage`], [`Sail`] | [`ComputedWindLoad`] |
+//! | [`FirePlugin`] | [`Fire`], [`Flammable`], [`GroundFuel`] | [`OnFire`], [`Burnt`] |
+//! | [`SmokePlugin`] | [`Smoke`] | |
+//! | [`BloodPlugin`] | [`Wound`] | |
+//! | [`SightPlugin`] | [`Sight`], [`Team`], [`Sightable`], [`TeamGrid`] | [`SeenBy`], [`LockedTarget`] |
+//! | [`ZonePlugin`] | [`ZoneAnchor`] | [`Parked`] |
 
+// The kernel holds what all systems share, and imports none of them.
+mod kernel;
+
+// Each system imports the kernel, and no other system.
 mod blood;
-mod boats;
-mod commands;
-mod couplings;
-mod errors;
 mod fire;
-mod floaters;
-mod forward;
-mod ids;
-mod leftovers;
-#[cfg(feature = "mesh")]
-mod mesh;
-mod mirrored;
-mod placement;
-mod queries;
-mod recent;
-mod reconnect;
-mod shore;
 mod sight;
 mod smoke;
 mod solids;
-mod tick;
 mod water;
-mod wetness;
 mod wind;
 mod zone;
 
-pub use blood::{BloodPlugin, BloodSettings, Stained, Wound, WoundCarrier};
-pub use boats::{Boat, Hull};
-pub use commands::{WelterCommands, WelterEntityCommands};
-pub use couplings::Couplings;
-pub(crate) use errors::ErrorLog;
-#[cfg(feature = "avian")]
-pub(crate) use fire::Fixture;
-#[cfg(feature = "ggrs")]
-pub(crate) use fire::Orders as FireOrders;
-#[cfg(feature = "render")]
-pub(crate) use fire::{BuiltFireShape, FireEntities};
-pub use fire::{
-    Burnt, BurntOut, Extinguished, Fire, FirePlugin, Flammable, FlammableShape, GroundFuel, Ignited, OnFire,
-};
-#[cfg(any(feature = "avian", feature = "jolt"))]
-pub(crate) use floaters::Floatable;
-#[cfg(feature = "avian")]
-pub(crate) use floaters::FloaterEntities;
-pub use floaters::{Buoyancy, ComputedDisplacement, NoBuoyancy, WaterSensor};
-#[cfg(feature = "ggrs")]
-pub(crate) use ids::Arrivals;
-
-#[cfg(feature = "jolt")]
-pub(crate) use ids::EntityMap;
-#[cfg(any(feature = "avian", feature = "jolt", feature = "ggrs", feature = "render"))]
-pub(crate) use ids::WantsId;
-pub use ids::WelterId;
-pub(crate) use ids::take_back_ids;
+// These reach across all systems.
+mod commands;
 #[cfg(feature = "mesh")]
-pub use mesh::shape_from_mesh;
-pub use mirrored::Mirrored;
-#[cfg(feature = "jolt")]
-pub(crate) use placement::Placement;
-#[cfg(any(feature = "jolt", feature = "render"))]
-pub(crate) use placement::Placements;
-pub use queries::Welter;
-#[cfg(any(feature = "jolt", feature = "ggrs", feature = "render"))]
-pub(crate) use reconnect::AfterLoad;
-pub use reconnect::StateCommands;
-pub use shore::Shore;
-#[cfg(feature = "render")]
-pub(crate) use sight::IsActor;
-#[cfg(feature = "ggrs")]
-pub(crate) use sight::Orders as SightOrders;
-pub use sight::{
-    GainedSight, LockedTarget, LostSight, SeenBy, Sight, SightPlugin, SightSettings, Sightable, Team,
-    TeamGrid,
-};
-#[cfg(feature = "render")]
-pub(crate) use smoke::SmokeEntities;
-pub use smoke::{Smoke, SmokePlugin};
-#[cfg(any(feature = "avian", feature = "jolt"))]
-pub(crate) use solids::Obstacle;
-#[cfg(feature = "render")]
-pub(crate) use solids::SolidEntities;
-#[cfg(feature = "avian")]
-pub(crate) use solids::SolidsInUse;
-pub use solids::{Solid, SolidPlugin};
-#[cfg(any(feature = "avian", feature = "jolt"))]
-pub(crate) use tick::Source;
-pub(crate) use tick::TickSchedule;
-pub use tick::{TickPlugin, WelterState, WelterSystems};
-#[cfg(any(feature = "avian", feature = "jolt"))]
-pub(crate) use water::WaterInUse;
-pub use water::{Water, WaterPlugin};
-pub use wetness::{EnteredWater, ExitedWater, InWater};
-#[cfg(any(feature = "avian", feature = "jolt"))]
-pub(crate) use wind::Rigging;
-pub use wind::{ComputedWindLoad, Sail, Wind, WindPlugin, WindVolume, Windage};
-#[cfg(feature = "jolt")]
-pub(crate) use zone::repeat_change;
-pub use zone::{Parked, ZoneAnchor, ZonePlugin};
+mod mesh;
+mod queries;
 
-use bevy::ecs::component::Mutable;
+use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy::prelude::*;
+use welter::Settings;
 
-/// Inserts, updates or removes a computed component, and leaves one that is the same unchanged.
-fn write_component<T: Component<Mutability = Mutable> + PartialEq>(
-    commands: &mut Commands,
-    entity: Entity,
-    old: Option<Mut<T>>,
-    new: Option<T>,
-) {
-    match (old, new) {
-        (Some(mut old), Some(new)) => _ = old.set_if_neq(new),
-        (None, Some(new)) => _ = commands.entity(entity).try_insert(new),
-        (Some(_), None) => _ = commands.entity(entity).try_remove::<T>(),
-        (None, None) => {}
+pub use self::commands::{StateCommands, WelterCommands, WelterEntityCommands};
+#[cfg(feature = "mesh")]
+pub use self::mesh::shape_from_mesh;
+pub use self::queries::Welter;
+// A glob keeps each item's own visibility, so what is `pub(crate)` stays inside the crate.
+pub use self::{blood::*, fire::*, kernel::*, sight::*, smoke::*, solids::*, water::*, wind::*, zone::*};
+
+/// Each system says how its components are rolled back, cleaned up and loaded. That holds even if its plugin is left out,
+/// since other plugins read some of them: a [`Team`] makes an actor for blood too, and a physics engine reads a [`Sail`].
+const SYSTEMS: &[fn(&mut Registry)] = &[
+    water::register,
+    solids::register,
+    wind::register,
+    fire::register,
+    smoke::register,
+    blood::register,
+    sight::register,
+    zone::register,
+];
+
+/// Owns [`WelterState`], and steps it once per run of a schedule. Every other plugin needs it, and comes after it.
+#[derive(Clone, Debug)]
+#[doc(alias = "CorePlugin")]
+pub struct TickPlugin {
+    schedule: InternedScheduleLabel,
+    settings: Settings,
+}
+
+impl TickPlugin {
+    /// See [`WelterPlugins`](crate::WelterPlugins).
+    pub fn new(schedule: impl ScheduleLabel, settings: Settings) -> Self {
+        Self { schedule: schedule.intern(), settings }
+    }
+}
+
+impl Plugin for TickPlugin {
+    fn build(&self, app: &mut App) {
+        build_kernel(app, TickSchedule(self.schedule), self.settings, SYSTEMS);
+    }
+
+    fn finish(&self, app: &mut App) {
+        choose_executor(app);
     }
 }

@@ -4,11 +4,9 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{BloodContact, Burn, Environment, Id, Look, Scent, Surface, WaterHit, WaterSample};
 
-use super::reconnect::Frontier;
-use super::sight::ActorEntities;
+use super::kernel::{ParkedEntities, Replay, WelterId, WelterState};
+use super::sight::{ActorEntities, Team};
 use super::water::WaterEntities;
-use super::zone::ParkedEntities;
-use super::{Team, WelterId, WelterState};
 
 /// Reads this tick's game state from any system, with no latency.
 ///
@@ -27,11 +25,12 @@ use super::{Team, WelterId, WelterState};
 /// }
 /// ```
 #[derive(SystemParam)]
+#[doc(alias("SpatialQuery", "WaterQuery"))]
 pub struct Welter<'w, 's> {
     state: Res<'w, WelterState>,
     ids: Query<'w, 's, (Entity, &'static WelterId)>,
     actors: Option<Res<'w, ActorEntities>>,
-    frontier: Res<'w, Frontier>,
+    replay: Res<'w, Replay>,
     parked: Res<'w, ParkedEntities>,
     waters: Option<Res<'w, WaterEntities>>,
 }
@@ -44,6 +43,7 @@ impl std::fmt::Debug for Welter<'_, '_> {
 
 impl Welter<'_, '_> {
     /// The world Y of the water's surface over or under a point, in metres.
+    #[doc(alias = "wave_height")]
     pub fn water_height(&self, point: Vec3) -> Option<f32> {
         self.water_surface(point)?.height(point.xz()).ok()
     }
@@ -59,6 +59,7 @@ impl Welter<'_, '_> {
     }
 
     /// The first water's surface on the way from one point to another, and its entity.
+    #[doc(alias = "raycast")]
     pub fn water_hit(&self, from: Vec3, to: Vec3) -> Option<(Entity, WaterHit)> {
         let hit = self.state.waters().first_hit(from, to).ok()??;
         Some((self.waters.as_ref()?.entity(hit.water)?, hit))
@@ -69,13 +70,14 @@ impl Welter<'_, '_> {
         self.state.waters().at(point).ok().flatten().map(|(_, surface)| surface)
     }
 
-    /// The air's velocity at a point, in m/s. For a point that is not finite, this and the next three give what
-    /// they would in clear, still air.
+    /// The air's velocity at a point, in m/s. For a point that is not finite, this, `heat`, `smoke` and
+    /// `transmittance` give what they would in clear, still air.
     pub fn wind(&self, point: Vec3) -> Vec3 {
         self.state.winds().at(point).unwrap_or_default()
     }
 
     /// See [`Environment::heat`].
+    #[doc(alias = "temperature")]
     pub fn heat(&self, point: Vec3) -> f32 {
         self.state.heat(point).unwrap_or_default()
     }
@@ -86,6 +88,7 @@ impl Welter<'_, '_> {
     }
 
     /// See [`Environment::transmittance`].
+    #[doc(alias = "opacity")]
     pub fn transmittance(&self, from: Vec3, to: Vec3) -> f32 {
         self.state.transmittance(from, to).unwrap_or(1.0)
     }
@@ -101,6 +104,7 @@ impl Welter<'_, '_> {
     }
 
     /// See [`Environment::scent`].
+    #[doc(alias = "smell")]
     pub fn scent(&self, point: Vec3) -> Option<Scent> {
         self.state.scent(point).ok()?
     }
@@ -116,6 +120,7 @@ impl Welter<'_, '_> {
     }
 
     /// Whether this viewer itself saw a target in the last tick. Allies are not looked for.
+    #[doc(alias = "line_of_sight")]
     pub fn sees(&self, viewer: Entity, target: Entity) -> bool {
         self.id(viewer)
             .zip(self.id(target))
@@ -156,7 +161,7 @@ impl Welter<'_, '_> {
         self.ids.get(entity).ok().map(|(_, id)| id.0)
     }
 
-    /// One that was despawned since the last tick is left out.
+    /// The entity of an actor, unless it was despawned since the last tick.
     fn actor(&self, id: Id) -> Option<Entity> {
         self.actors.as_ref()?.find(id, &self.parked).filter(|&entity| self.ids.contains(entity))
     }
@@ -164,7 +169,7 @@ impl Welter<'_, '_> {
     /// Whether the last step ran a tick again, after a rewind. Its messages were sent the first time too, so a sound
     /// that follows them should keep quiet.
     pub fn is_replaying(&self) -> bool {
-        self.frontier.is_replaying
+        self.replay.is_replaying
     }
 
     /// All game state: the tick, the checksum and the rest.

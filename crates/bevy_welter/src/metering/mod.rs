@@ -6,12 +6,10 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use bevy::ecs::schedule::ScheduleLabel;
+use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleConfigs, ScheduleLabel};
 use bevy::ecs::system::ScheduleSystem;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
-
-use crate::game::TickSchedule;
 
 thread_local! {
     /// In a debug build, the renderer's guard sets this on a thread that waits for the GPU.
@@ -20,60 +18,86 @@ thread_local! {
 
 /// A sum that systems on any thread add to.
 #[derive(Clone, Default)]
-pub struct Tally(Arc<AtomicU64>);
+pub struct Counter(Arc<AtomicU64>);
 
-impl Tally {
+impl Counter {
     pub fn add(&self, amount: u64) {
         self.0.fetch_add(amount, Ordering::Relaxed);
     }
 
+    #[cfg(feature = "render")]
     pub fn take(&self) -> u64 {
         self.0.swap(0, Ordering::Relaxed)
     }
 }
 
+/// What Welter's systems have spent since the sums were last taken.
 #[derive(Resource, Clone, Default)]
 pub struct Stopwatch {
-    pub ticks: Tally,
-    /// In nanoseconds.
-    pub ticking: Tally,
-    pub drawing: Tally,
+    /// How many ticks were run.
+    pub ticks: Counter,
+    /// The time in the tick's schedule, in nanoseconds.
+    pub ticking: Counter,
+    /// The time in all other schedules, in nanoseconds.
+    pub drawing: Counter,
 }
 
-/// How many systems Welter has put in the tick's schedule.
-#[derive(Resource, Default)]
-pub struct TickSystems(pub Tally);
+/// Says which schedule's systems count as ticking, and counts those that Welter has put there.
+#[derive(Resource)]
+pub struct TickSystems {
+    schedule: InternedScheduleLabel,
+    pub count: usize,
+}
+
+impl TickSystems {
+    pub fn new(schedule: InternedScheduleLabel) -> Self {
+        Self { schedule, count: 0 }
+    }
+}
+
+/// Adds systems to a schedule, wraps each so that its time is added to `nanoseconds`, and says how many there were.
+fn add_timed(
+    schedule: &mut Schedule,
+    systems: ScheduleConfigs<ScheduleSystem>,
+    nanoseconds: Counter,
+) -> usize {
+    let keys = |schedule: &Schedule| schedule.graph().systems.iter().map(|(key, ..)| key).collect::<Vec<_>>();
+    let before = keys(schedule);
+    let mut added = keys(schedule.add_systems(systems));
+    added.retain(|key| !before.contains(key));
+    for &key in &added {
+        let slot = schedule.graph_mut().systems.get_mut(key).expect("it was just added");
+        let (name, nanoseconds) = (slot.name(), nanoseconds.clone());
+        wrap::wrap(slot, start, move |start: Instant| {
+            nanoseconds.add(start.elapsed().as_nanos() as u64);
+            debug_assert!(!HAS_WAITED.get(), "{name} waited for the GPU inside a frame");
+        });
+    }
+    added.len()
+}
 
 fn start() -> Instant {
     HAS_WAITED.set(false);
     Instant::now()
 }
 
+/// How Welter's plugins add their systems, in the main world or the render world.
 pub trait AddMetered {
     fn host(&mut self) -> &mut SubApp;
 
-    /// As `add_systems`, on the [`Stopwatch`].
+    /// Adds systems as `add_systems` does, and has their time added to the [`Stopwatch`].
     fn add_metered<M>(
         &mut self,
         label: impl ScheduleLabel,
         systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
     ) -> &mut Self {
         let world = self.host().world_mut();
-        let is_tick = world.get_resource::<TickSchedule>().is_some_and(|tick| tick.0 == label.intern());
+        let is_tick = world.get_resource::<TickSystems>().is_some_and(|tick| tick.schedule == label.intern());
         let Stopwatch { ticking, drawing, .. } = world.get_resource_or_init::<Stopwatch>().clone();
-        let own = world.get_resource_or_init::<TickSystems>().0.clone();
         let schedule = world.get_resource_or_init::<Schedules>().into_inner().entry(label);
-        let keys =
-            |schedule: &Schedule| schedule.graph().systems.iter().map(|(key, ..)| key).collect::<Vec<_>>();
-        let before = keys(schedule);
-        for key in keys(schedule.add_systems(systems)).into_iter().filter(|key| !before.contains(key)) {
-            let slot = schedule.graph_mut().systems.get_mut(key).expect("it was just added");
-            let (name, tally) = (slot.name(), if is_tick { &ticking } else { &drawing }.clone());
-            own.add(is_tick.into());
-            wrap::wrap(slot, start, move |start: Instant| {
-                tally.add(start.elapsed().as_nanos() as u64);
-                debug_assert!(!HAS_WAITED.get(), "{name} waited for the GPU inside a frame");
-            });
+        let added = add_timed(schedule, systems.into_configs(), if is_tick { ticking } else { drawing });
+        if is_tick {
+            world.resource_mut::<TickSystems>().count += added;
         }
         self
     }

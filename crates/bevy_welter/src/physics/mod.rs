@@ -1,6 +1,18 @@
-//! Buoyancy through a physics engine.
+//! Ties a physics engine to Welter: its bodies float, catch the wind and are parked, and its colliders are solids.
+//!
+//! The features `avian` and `jolt` bring those engines' plugins. For any other engine, implement [`PhysicsBackend`] and add
+//! a [`PhysicsBackendPlugin`], which needs no feature.
 
 #[cfg(feature = "avian")]
 pub mod avian;
+mod backend;
+mod buoyancy;
+mod colliders;
 #[cfg(feature = "jolt")]
 pub mod jolt;
+mod parking;
+mod plugin;
+mod wind;
+
+pub use self::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat, Surfaces};
+pub use self::plugin::PhysicsBackendPlugin;

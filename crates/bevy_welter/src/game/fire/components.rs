@@ -3,13 +3,13 @@
 use bevy::prelude::*;
 use welter::{Flame, Region, Shape};
 
-use crate::game::forward::forward;
-use crate::game::ids::WantsId;
+use crate::game::kernel::{WantsId, forward};
 
 /// A fire that burns from its first tick, with its bed on the entity's position. Scale and tilt do not apply.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
+#[doc(alias("Torch", "Campfire"))]
 pub struct Fire(pub welter::Fire);
 
 impl Fire {
@@ -27,6 +27,7 @@ impl Fire {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
+#[doc(alias("Burnable", "Combustible"))]
 pub struct Flammable(pub welter::Flammable);
 
 impl Flammable {
@@ -53,6 +54,7 @@ pub struct FlammableShape(pub Shape);
 #[derive(Component, Clone, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
+#[doc(alias("Wildfire", "Grass", "Oil"))]
 pub struct GroundFuel(pub welter::GroundFuel);
 
 impl GroundFuel {
@@ -64,3 +66,11 @@ impl GroundFuel {
         fn with_wetness(self, wetness: f32);
     }
 }
+
+/// Matches the things: what burns as one piece, unlike a patch of ground fuel.
+pub(super) type IsThing = Or<(With<Fire>, With<Flammable>)>;
+
+/// Matches what burns or can burn.
+pub(super) type CanBurn = Or<(With<Fire>, With<Flammable>, With<GroundFuel>)>;
+
+pub(super) type CannotBurn = (Without<Fire>, Without<Flammable>, Without<GroundFuel>);

@@ -1,49 +1,47 @@
 //! Fires, flammable things and ground fuel.
 
 mod components;
+mod entities;
 mod orders;
+mod patches;
 mod publish;
-mod reconcile;
+mod shapes;
+mod things;
 
 use bevy::prelude::*;
-use welter::Id;
+use welter::Subsystem;
 
+use self::components::{CanBurn, CannotBurn};
 pub use self::components::{Fire, Flammable, FlammableShape, GroundFuel};
-#[cfg(feature = "ggrs")]
-pub(crate) use self::orders::Orders;
+pub(crate) use self::entities::FireEntities;
+use self::orders::PendingOrders;
 pub(super) use self::orders::give;
 pub use self::publish::{Burnt, BurntOut, Extinguished, Ignited, OnFire};
-pub(crate) use self::reconcile::BuiltFireShape;
-#[cfg(feature = "avian")]
-pub(crate) use self::reconcile::Fixture;
-pub(super) use self::reconcile::Nested;
-use super::ids::EntityMap;
-use super::reconnect::AfterLoad;
-use super::tick::{Source, TickSchedule};
-use super::{WelterId, WelterState, WelterSystems};
-use crate::metering::AddMetered;
+pub(crate) use self::shapes::BuiltFireShape;
+use super::kernel::Group::{MayBeIdle, NeedsBodyShapes, NeedsSolids, Published};
+use super::kernel::{AddToTick, AfterLoad, Registry, TickOrder, WelterState, WelterSystems, owns};
 
-/// Matches what burns or can burn.
-pub(crate) type CanBurn = Or<(With<Fire>, With<Flammable>, With<GroundFuel>)>;
-
-#[derive(Resource, Default)]
-pub(crate) struct FireEntities {
-    things: EntityMap,
-    patches: EntityMap,
-    /// The things that were set in this tick.
-    set: EntityMap,
-    /// Whether it was filled outside a tick, or a thing came unseen, so that game state may have things that it has not.
-    is_unchecked: bool,
-}
-
-impl FireEntities {
-    pub fn entity(&self, id: Id) -> Option<Entity> {
-        self.things.entity(id).or_else(|| self.patches.entity(id))
-    }
-}
+const ORDER: TickOrder = TickOrder { rank: 400, name: "fire" };
 
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct FireInUse;
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.component::<Fire>().rolled_back().in_group(NeedsSolids).in_group(MayBeIdle);
+    registry
+        .component::<Flammable>()
+        .rolled_back()
+        .in_group(NeedsSolids)
+        .in_group(MayBeIdle)
+        .in_group(NeedsBodyShapes);
+    registry.component::<FlammableShape>().rolled_back();
+    registry.component::<GroundFuel>().rolled_back().in_group(NeedsSolids);
+    registry.component::<PendingOrders>().rolled_back();
+    registry.component::<OnFire>().in_group(Published).removed_if::<CannotBurn>();
+    registry.component::<Burnt>().in_group(Published).removed_if::<CannotBurn>();
+    registry.component::<BuiltFireShape>().removed_if::<Without<Flammable>>();
+    registry.component::<things::HierarchyDepth>().removed_if::<CannotBurn>();
+}
 
 /// Spreads fire. While nothing can burn, none of its systems run.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,47 +49,28 @@ pub struct FirePlugin;
 
 impl Plugin for FirePlugin {
     fn build(&self, app: &mut App) {
-        use WelterSystems::{Identify, Publish, Reconcile};
-        let in_use = |users: Query<(), Or<(CanBurn, With<OnFire>, With<orders::Orders>)>>,
-                      state: Res<WelterState>| {
-            !users.is_empty() || state.fires().thing_count() + state.fires().patches().count() > 0
-        };
-        let schedule = TickSchedule::of(app).0;
+        use WelterSystems::{Publish, Reconcile};
+        let reconcile =
+            (patches::drop_patches, things::reconcile_things, patches::set_patches, orders::carry_out);
+        let publish = (publish::write_components::<false>, publish::send_changes);
+        let after_load =
+            (entities::refill_after_load, things::build_shapes_after_load, publish::write_components::<true>);
         app.init_resource::<FireEntities>()
             .add_message::<Ignited>()
             .add_message::<Extinguished>()
             .add_message::<BurntOut>()
-            .add_observer(reconcile::reshape)
-            .add_observer(reconcile::note_parked_thing)
-            .add_systems(
-                AfterLoad,
-                (call_rolls, reconcile::kindle_things, publish::write_components::<true>).chain(),
-            )
-            .configure_sets(schedule, FireInUse.after(Identify).run_if(in_use))
-            .add_metered(
-                schedule,
-                (
-                    (
-                        reconcile::drop_patches,
-                        reconcile::reconcile_things,
-                        reconcile::set_patches,
-                        orders::carry_out,
-                    )
-                        .chain()
-                        .in_set(Source::Fire(Reconcile)),
-                    (publish::write_components::<false>, publish::send_changes)
-                        .chain()
-                        .in_set(Source::Fire(Publish)),
-                )
-                    .in_set(FireInUse),
-            );
+            .add_observer(things::mark_edited)
+            .add_observer(things::note_parked_thing)
+            .add_systems(AfterLoad, after_load.chain())
+            .run_only_if(FireInUse, in_use)
+            .add_to_tick(ORDER, Reconcile, reconcile.chain().run_if(owns(Subsystem::Fire)).in_set(FireInUse))
+            .add_to_tick(ORDER, Publish, publish.chain().in_set(FireInUse));
     }
 }
 
-fn call_rolls(mut roster: ResMut<FireEntities>, all: Query<(Entity, &WelterId, Has<GroundFuel>), CanBurn>) {
-    let members =
-        |patches: bool| all.iter().filter(move |it| it.2 == patches).map(|(entity, id, _)| (entity, id.0));
-    roster.things.refill(members(false));
-    roster.patches.refill(members(true));
-    roster.is_unchecked = true;
+fn in_use(
+    users: Query<(), Or<(CanBurn, With<OnFire>, With<PendingOrders>)>>,
+    state: Res<WelterState>,
+) -> bool {
+    !users.is_empty() || state.fires().thing_count() + state.fires().patches().count() > 0
 }

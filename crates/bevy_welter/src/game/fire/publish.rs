@@ -3,14 +3,15 @@
 use bevy::prelude::*;
 use welter::{FireChange, FireEvent, Tick};
 
-use super::{CanBurn, FireEntities};
-use crate::game::ids::EntityMap;
-use crate::game::{Parked, WelterId, WelterState, write_component};
+use super::components::CanBurn;
+use super::entities::FireEntities;
+use crate::game::kernel::{EntityMap, Parked, WelterId, WelterState, write_component};
 
 /// On a fire, a flammable thing or a patch of ground fuel while it burns.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "Burning")]
 pub struct OnFire {
     /// From 0 to 1. It grows, holds, and dies down as the fuel runs out.
     pub intensity: f32,
@@ -20,6 +21,7 @@ pub struct OnFire {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("Burned", "Charred"))]
 pub struct Burnt {
     /// The share that is gone. At 1 a thing cannot burn again.
     pub share: f32,
@@ -55,9 +57,10 @@ fire_message! {
     BurntOut
 }
 
+/// Updates [`OnFire`] and [`Burnt`] on the entities whose burn may have changed, or with `ALL` on every one.
 pub(super) fn write_components<const ALL: bool>(
     mut commands: Commands,
-    (state, roster): (Res<WelterState>, Res<FireEntities>),
+    (state, by_id): (Res<WelterState>, Res<FireEntities>),
     (lit, all): (
         Query<(Entity, &WelterId), (With<OnFire>, Without<Parked>)>,
         Query<(Entity, &WelterId), CanBurn>,
@@ -71,10 +74,10 @@ pub(super) fn write_components<const ALL: bool>(
     // After a rewind anything may be less burnt.
     let rewound =
         (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick() || ALL).then(|| all.iter());
-    let edited = all.iter_many(roster.set.entities());
+    let edited = all.iter_many(by_id.written.entities());
     let marked =
         lit.iter().chain(edited).chain(rewound.into_iter().flatten()).map(|(entity, id)| (entity, id.0));
-    due.refill(changed.filter_map(|id| Some((roster.entity(id)?, id))).chain(marked));
+    due.refill(changed.filter_map(|id| Some((by_id.entity(id)?, id))).chain(marked));
 
     for entity in due.entities() {
         let Ok((id, on_fire, burnt)) = things.get_mut(entity) else { continue };
@@ -90,7 +93,7 @@ pub(super) fn write_components<const ALL: bool>(
 }
 
 pub(super) fn send_changes(
-    (state, roster): (Res<WelterState>, Res<FireEntities>),
+    (state, by_id): (Res<WelterState>, Res<FireEntities>),
     (mut ignited, mut out, mut spent): (
         MessageWriter<Ignited>,
         MessageWriter<Extinguished>,
@@ -98,7 +101,7 @@ pub(super) fn send_changes(
     ),
 ) {
     for &event in state.fires().events() {
-        let Some(entity) = roster.entity(event.id) else { continue };
+        let Some(entity) = by_id.entity(event.id) else { continue };
         match event.change {
             FireChange::Ignited => _ = ignited.write(Ignited { entity, event }),
             FireChange::Extinguished => _ = out.write(Extinguished { entity, event }),

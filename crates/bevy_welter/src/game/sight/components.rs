@@ -4,13 +4,13 @@
 use bevy::prelude::*;
 use welter::{Alliances, GridSettings};
 
-use crate::game::forward::forward;
-use crate::game::ids::WantsId;
+use crate::game::kernel::{WantsId, forward};
 
 /// Lets an entity see. Its position is taken to be its feet.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
+#[doc(alias("Vision", "LineOfSight", "FieldOfView", "Perception"))]
 pub struct Sight(pub welter::Sight);
 
 impl Sight {
@@ -26,6 +26,7 @@ impl Sight {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[require(Transform, WantsId)]
+#[doc(alias = "Faction")]
 pub struct Team(pub u8);
 
 impl From<Team> for welter::Team {
@@ -39,6 +40,7 @@ impl From<Team> for welter::Team {
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[require(Transform, WantsId)]
 #[non_exhaustive]
+#[doc(alias("Detectable", "Target"))]
 pub struct Sightable {
     /// From its position up to the point that must be in view, in metres. Without this component
     /// it is the entity's eye height.
@@ -66,6 +68,9 @@ impl Default for Sightable {
     }
 }
 
+/// Matches what can be seen.
+pub(crate) type IsActor = Or<(With<Sight>, With<Team>, With<Sightable>)>;
+
 /// Gives a team a map of what it has explored. Read it with [`Welter::team_grid`](crate::game::Welter::team_grid).
 ///
 /// The grid's corner counts from the entity's position. Moving or changing it starts it unexplored.
@@ -73,6 +78,7 @@ impl Default for Sightable {
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
 #[non_exhaustive]
+#[doc(alias("Minimap", "Explored", "VisibilityGrid"))]
 pub struct TeamGrid {
     /// Whose it is.
     pub team: Team,

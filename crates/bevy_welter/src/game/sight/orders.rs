@@ -2,19 +2,20 @@
 
 use bevy::prelude::*;
 
-use super::Team;
-use crate::game::{ErrorLog, WelterId, WelterState};
+use super::components::Team;
+use crate::game::kernel::{ErrorLog, WelterId, WelterState};
 
 #[derive(Clone, Copy)]
-pub(in crate::game) enum Order {
-    /// With its id if it had one, which outlasts a rollback that spawns it again.
+pub(crate) enum Order {
+    /// The target, and its id once that is known. The id outlasts a rollback that spawns the target again.
     Lock(Entity, Option<WelterId>),
     Unlock,
     Reveal(Team, f32),
 }
 
 impl Order {
-    fn named(self, id_of: impl Fn(Entity) -> Option<WelterId>) -> Self {
+    /// Fills in the target's id, if it is still missing.
+    fn with_target_id(self, id_of: impl Fn(Entity) -> Option<WelterId>) -> Self {
         if let Self::Lock(target, None) = self { Self::Lock(target, id_of(target)) } else { self }
     }
 
@@ -31,22 +32,20 @@ impl Order {
     }
 }
 
-/// Those that could not be carried out when they were given.
+/// The orders to this entity that could not be carried out when they were given.
 #[derive(Component, Clone, Default)]
-pub(crate) struct Orders(Vec<Order>);
+pub(super) struct PendingOrders(Vec<Order>);
 
-pub(in crate::game) fn give<'a, 'c>(
-    commands: &'a mut EntityCommands<'c>,
-    order: Order,
-) -> &'a mut EntityCommands<'c> {
+/// Carries an order out at once if game state takes it, and otherwise keeps it for the next tick.
+pub(crate) fn give<'a, 'c>(commands: &'a mut EntityCommands<'c>, order: Order) -> &'a mut EntityCommands<'c> {
     commands.queue_silenced(move |mut entity: EntityWorldMut| {
         let id = entity.get::<WelterId>().map(|id| id.0);
-        let order = order.named(|target| entity.world().get(target).copied());
+        let order = order.with_target_id(|target| entity.world().get(target).copied());
         let done = entity.world_scope(|world| {
             order.apply(world.get_resource_mut::<WelterState>()?.perception_mut(), id?).ok()
         });
         if done.is_none() {
-            entity.entry::<Orders>().or_default().get_mut().0.push(order);
+            entity.entry::<PendingOrders>().or_default().get_mut().0.push(order);
         }
     })
 }
@@ -54,19 +53,19 @@ pub(in crate::game) fn give<'a, 'c>(
 pub(super) fn carry_out(
     mut commands: Commands,
     mut state: ResMut<WelterState>,
-    ordered: Query<(Entity, Option<&WelterId>, &Orders)>,
+    ordered: Query<(Entity, Option<&WelterId>, &PendingOrders)>,
     ids: Query<&WelterId>,
     mut errors: ErrorLog,
 ) {
     let perception = state.perception_mut();
     for (entity, id, orders) in &ordered {
-        commands.entity(entity).try_remove::<Orders>();
+        commands.entity(entity).try_remove::<PendingOrders>();
         for &order in &orders.0 {
             let Some(&WelterId(id)) = id else {
                 errors.log(entity, "actor", &"it was told to lock or be revealed, and is no actor");
                 break;
             };
-            let result = order.named(|target| ids.get(target).ok().copied()).apply(perception, id);
+            let result = order.with_target_id(|target| ids.get(target).ok().copied()).apply(perception, id);
             errors.check(entity, result);
         }
     }

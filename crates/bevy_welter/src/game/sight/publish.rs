@@ -3,18 +3,19 @@
 use bevy::prelude::*;
 use welter::{SightChange, SightEvent, Teams};
 
-use super::{ActorEntities, IsActor, Team};
-use crate::game::zone::ParkedEntities;
-use crate::game::{Parked, WelterId, WelterState, write_component};
+use super::components::{IsActor, Team};
+use super::reconcile::ActorEntities;
+use crate::game::kernel::{Parked, ParkedEntities, WelterId, WelterState, write_component};
 
 /// On every actor: which teams see it. Filter health bars, sounds and replication by it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "Visibility")]
 pub struct SeenBy {
-    /// In this tick. Its own team and their allies always do.
+    /// The teams that see it in this tick. Its own team and their allies always do.
     pub now: Teams,
-    /// In any tick so far.
+    /// The teams that have seen it in any tick so far.
     pub ever: Teams,
 }
 
@@ -29,6 +30,7 @@ impl SeenBy {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "LockOn")]
 pub struct LockedTarget {
     /// The target.
     #[entities]
@@ -41,9 +43,9 @@ macro_rules! sight_message {
         #[derive(Message, Clone, Copy, Debug, PartialEq, Deref, Reflect)]
         #[non_exhaustive]
         pub struct $name {
-            /// Whose sight.
+            /// The team whose sight changed.
             pub team: Team,
-            /// Of whom.
+            /// The actor that it sees, or no longer sees.
             pub target: Entity,
             /// The tick and the position.
             #[deref]
@@ -54,6 +56,7 @@ macro_rules! sight_message {
 
 sight_message! {
     /// A team has come to see an actor that is not its ally.
+    #[doc(alias("Spotted", "Detected"))]
     GainedSight
 }
 
@@ -62,9 +65,10 @@ sight_message! {
     LostSight
 }
 
+/// Updates [`SeenBy`] and [`LockedTarget`]. A parked actor's are updated only when it is revealed, after a rewind, or with `ALL`.
 pub(super) fn write_components<const ALL: bool>(
     mut commands: Commands,
-    (state, roster, parked): (Res<WelterState>, Res<ActorEntities>, Res<ParkedEntities>),
+    (state, by_id, parked): (Res<WelterState>, Res<ActorEntities>, Res<ParkedEntities>),
     mut actors: Query<(Entity, &WelterId, Option<&mut SeenBy>, Option<&mut LockedTarget>)>,
     (active, resting): (
         Query<Entity, (Or<(IsActor, With<SeenBy>)>, Without<Parked>)>,
@@ -80,18 +84,18 @@ pub(super) fn write_components<const ALL: bool>(
     while let Some((entity, &WelterId(id), seen_by, locked)) = due.fetch_next() {
         let teams = perception.seen_by(id).ok().zip(perception.ever_seen_by(id).ok());
         write_component(&mut commands, entity, seen_by, teams.map(|(now, ever)| SeenBy { now, ever }));
-        let target = perception.locked(id).ok().flatten().and_then(|target| roster.find(target, &parked));
+        let target = perception.locked(id).ok().flatten().and_then(|target| by_id.find(target, &parked));
         write_component(&mut commands, entity, locked, target.map(|target| LockedTarget { target }));
     }
 }
 
 pub(super) fn send_changes(
-    (state, roster, parked): (Res<WelterState>, Res<ActorEntities>, Res<ParkedEntities>),
+    (state, by_id, parked): (Res<WelterState>, Res<ActorEntities>, Res<ParkedEntities>),
     mut gained: MessageWriter<GainedSight>,
     mut lost: MessageWriter<LostSight>,
 ) {
     for &event in state.perception().events() {
-        let (team, Some(target)) = (Team(event.team.0), roster.find(event.target, &parked)) else { continue };
+        let (team, Some(target)) = (Team(event.team.0), by_id.find(event.target, &parked)) else { continue };
         match event.change {
             SightChange::Gained => _ = gained.write(GainedSight { team, target, event }),
             SightChange::Lost => _ = lost.write(LostSight { team, target, event }),

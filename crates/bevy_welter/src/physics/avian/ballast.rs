@@ -1,11 +1,13 @@
-//! Gives an Avian body the mass of its [`Hull`](crate::game::Hull).
+//! Gives an Avian body the mass of its [`Hull`].
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use super::colliders::AvianParts;
+use super::backend::{Avian, Held};
 use crate::game::{ComputedDisplacement, Hull};
+use crate::physics::colliders::BodySource;
 
+/// On a body whose mass is its hull's, and no longer that of its colliders.
 #[derive(Component, Default)]
 #[require(NoAutoMass, NoAutoAngularInertia, NoAutoCenterOfMass)]
 pub(super) struct Ballasted;
@@ -15,8 +17,8 @@ pub(super) fn ballast_hulls(
     bodies: Query<
         (Entity, Option<&ComputedDisplacement>, Has<Hull>, Has<Ballasted>),
         (
-            Or<((Changed<ComputedDisplacement>, With<AvianParts>), (With<Ballasted>, Without<Hull>))>,
-            Without<super::hold::Held>,
+            Or<((Changed<ComputedDisplacement>, With<BodySource<Avian>>), (With<Ballasted>, Without<Hull>))>,
+            Without<Held>,
         ),
     >,
 ) {
@@ -26,7 +28,7 @@ pub(super) fn ballast_hulls(
             && let Ok(inertia) =
                 AngularInertia::try_from_mat3((hull.inertia + hull.inertia.transpose()) * 0.5)
         {
-            // Avian would compute the second three in its next step, which is a tick too late to float by.
+            // Avian would compute the three `Computed` ones in its next step, which is a tick too late to float by.
             commands.try_insert((
                 (Ballasted, Mass(hull.mass), CenterOfMass(hull.center_of_mass), inertia),
                 ComputedMass::new(hull.mass),

@@ -1,43 +1,50 @@
 //! Makes and removes Jolt bodies to match the components. Jolt's results depend on the order of
 //! both, so they go in id order.
 
+use std::sync::Arc;
+
+use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use welter::{Displacement, Pose, Shape};
-use welter_jolt::oxijolt::{BodyError, BodyId, BodySettings};
-use welter_jolt::{ballasted, exchange, filled, moving_collider, static_collider};
+use welter::Shape;
+use welter_jolt::oxijolt::BodyError;
 
-use super::hold::Unheld;
+use super::backend::{Held, Jolt};
+use super::components::{JoltBody, JoltCollider, JoltLink};
+use super::settings::BodyDesc;
 use super::transforms::local_pose;
-use super::{Held, JoltBody, JoltCollider, JoltLink, JoltMotion, JoltWorld};
-use crate::game::{
-    Buoyancy, ComputedWindLoad, EntityMap, ErrorLog, Floatable, Hull, Obstacle, Parked, Placements, WelterId,
-    WelterState,
-};
+use super::world::JoltWorld;
+use crate::game::{Buoyancy, EntityMap, ErrorLog, Hull, Placement, Placements, WelterId, WelterState};
+use crate::physics::colliders::{BodyDescription, SolidDescription};
 
-/// What the last attempt to make this entity's body went by, so that a refused one is not tried
-/// every tick. The scale is in bits, so that NaN equals itself.
-#[derive(Component)]
-pub(super) struct Attempt {
-    id: WelterId,
-    scale: [u32; 3],
-    /// Compared by value, since a rollback marks them all as changed.
-    fitting: Option<(Hull, Option<Shape>)>,
-    refused: bool,
-}
-
-/// A refusal can pass: a pose is mended, a constraint goes, or the world has room again.
+/// A refused body is tried again once in this many ticks, since a refusal can pass: a pose is mended, a constraint goes, or
+/// the world has room again.
 const RETRY_TICKS: u64 = 32;
 
+/// What the last attempt to make this entity's body went by, so that the next is made only when that has changed.
+#[derive(Component)]
+pub(super) struct LastAttempt {
+    id: WelterId,
+    /// The scale is kept as bits, so that NaN equals itself.
+    scale: [u32; 3],
+    /// The hull, and the shape of the [`Buoyancy`] that it was fitted to. These are compared by value, since a rollback flags
+    /// every component as changed.
+    hull: Option<(Hull, Option<Shape>)>,
+    was_refused: bool,
+}
+
+/// Removes the bodies whose entity has gone, has lost a component or has another id.
 pub(super) fn remove_bodies(
     mut commands: Commands,
     mut jolt: ResMut<JoltWorld>,
     wanted: Query<&WelterId, (With<JoltBody>, With<JoltCollider>)>,
-    unwanted: Query<Entity, (With<Attempt>, Or<(Without<JoltBody>, Without<JoltCollider>)>)>,
-    (linked, tried): (Query<(), With<JoltLink>>, Query<(&WelterId, &Attempt), Without<Held>>),
+    unwanted: Query<Entity, (With<LastAttempt>, Or<(Without<JoltBody>, Without<JoltCollider>)>)>,
+    (linked, tried): (Query<(), With<JoltLink>>, Query<(&WelterId, &LastAttempt), Without<Held>>),
 ) {
     unwanted.iter().for_each(|entity| unlink(&mut commands, entity));
-    if unwanted.is_empty() && linked.count() == jolt.owned.len() && tried.iter().all(|(id, it)| it.id == *id)
-    {
+    let is_in_step = unwanted.is_empty()
+        && linked.count() == jolt.owned.len()
+        && tried.iter().all(|(id, it)| it.id == *id);
+    if is_in_step {
         return;
     }
     let JoltWorld { world, owned, .. } = &mut *jolt;
@@ -47,7 +54,7 @@ pub(super) fn remove_bodies(
         }
         match world.remove_body(body) {
             Ok(()) | Err(BodyError::NotFound(_)) => {
-                // It may only be disabled, and then needs a new body when it is back.
+                // The entity may only be disabled, and then needs a new body when it is back.
                 unlink(&mut commands, entity);
                 false
             }
@@ -60,106 +67,90 @@ pub(super) fn remove_bodies(
 }
 
 fn unlink(commands: &mut Commands, entity: Entity) {
-    commands.entity(entity).queue_silenced(|mut entity: EntityWorldMut| {
-        entity.remove::<(Attempt, JoltLink, Floatable, Obstacle, Held)>();
-        if let Some(mut load) = entity.get_mut::<ComputedWindLoad>() {
-            *load = default();
-        }
-    });
+    commands
+        .entity(entity)
+        .try_remove::<(LastAttempt, JoltLink, BodyDescription<Jolt>, SolidDescription<Jolt>, Held)>();
 }
 
-pub(super) fn make_bodies(
-    mut commands: Commands,
-    state: Res<WelterState>,
-    mut jolt: ResMut<JoltWorld>,
-    bodies: Query<
-        (
-            Entity,
-            &WelterId,
-            Ref<JoltBody>,
-            Ref<JoltCollider>,
-            &Transform,
-            Option<&Attempt>,
-            Option<&JoltLink>,
-        ),
-        Without<Held>,
-    >,
-    (hulls, kin): (Query<(Ref<Hull>, Option<Ref<Buoyancy>>)>, Query<(Option<&ChildOf>, Has<Parked>)>),
-    placements: Placements,
-    mut errors: ErrorLog,
-) {
-    let scale_of = |entity| placements.of(entity).scale.to_array().map(f32::to_bits);
-    let fitting =
-        |entity| hulls.get(entity).ok().map(|(hull, custom)| (*hull, custom.and_then(|it| it.shape.clone())));
-    let stale = bodies.iter().filter(|(entity, id, body, collider, _, attempt, _)| {
-        let retry = |attempt: &Attempt| attempt.refused && state.tick().is_multiple_of(RETRY_TICKS);
-        let same = attempt.is_some_and(|attempt| {
-            attempt.id == **id
-                && attempt.scale == scale_of(*entity)
-                && attempt.fitting.is_some() == hulls.contains(*entity)
-                && !retry(attempt)
-        });
-        let had_shape = attempt.is_some_and(|attempt| matches!(attempt.fitting, Some((_, Some(_)))));
-        let refitted = hulls
-            .get(*entity)
-            .is_ok_and(|(hull, custom)| hull.is_changed() || custom.map_or(had_shape, |it| it.is_changed()));
-        let refitted = refitted && attempt.is_none_or(|attempt| attempt.fitting != fitting(*entity));
-        !same || refitted || body.is_changed() || collider.is_changed()
-    });
-    let mut roster = EntityMap::default();
-    roster.refill(stale.map(|(entity, id, ..)| (entity, id.0)));
+/// The components that an entity's body is made from.
+#[derive(QueryData)]
+pub(super) struct BodyInputs {
+    entity: Entity,
+    id: &'static WelterId,
+    body: Ref<'static, JoltBody>,
+    collider: Ref<'static, JoltCollider>,
+    hull: Option<Ref<'static, Hull>>,
+    buoyancy: Option<Ref<'static, Buoyancy>>,
+    transform: &'static Transform,
+    parent: Option<&'static ChildOf>,
+    last: Option<&'static LastAttempt>,
+    link: Option<&'static JoltLink>,
+}
 
-    for (entity, &id, body, collider, transform, _, old) in bodies.iter_many(roster.entities()) {
-        let mut commands = commands.entity(entity);
+fn scale_bits(placement: &Placement) -> [u32; 3] {
+    placement.scale.to_array().map(f32::to_bits)
+}
 
-        let (placement, (parent, is_parked)) = (placements.of(entity), kin.get(entity).unwrap_or_default());
-        let shape = collider.shape.clone().scaled(placement.scale);
-        let hull = hulls.get(entity).ok().map(|(hull, custom)| {
-            let custom =
-                custom.and_then(|custom| custom.shape.clone()).map(|shape| shape.scaled(placement.scale));
-            hull.measure(custom.as_ref().unwrap_or(&shape), placement.scale)
+impl BodyInputsItem<'_, '_> {
+    fn hull_inputs(&self) -> Option<(Hull, Option<Shape>)> {
+        Some((**self.hull.as_ref()?, self.buoyancy.as_ref().and_then(|it| it.shape.clone())))
+    }
+
+    fn has_hull_changed(&self, last: &LastAttempt) -> bool {
+        let (Some(hull), Some((_, old_shape))) = (&self.hull, &last.hull) else {
+            return self.hull.is_some() != last.hull.is_some();
+        };
+        // Shapes are dear to compare, so that is done only after a flagged change or the removal of the shape.
+        let may_have =
+            hull.is_changed() || self.buoyancy.as_ref().map_or(old_shape.is_some(), Ref::is_changed);
+        may_have && last.hull != self.hull_inputs()
+    }
+
+    fn needs_new_body(&self, placements: &Placements, is_retry_tick: bool) -> bool {
+        self.last.is_none_or(|last| {
+            last.id != *self.id
+                || self.body.is_changed()
+                || self.collider.is_changed()
+                || last.scale != scale_bits(&placements.of(self.entity))
+                || self.has_hull_changed(last)
+                || (last.was_refused && is_retry_tick)
+        })
+    }
+
+    /// Fits the [`Hull`] to the shape of the [`Buoyancy`], or else to `collider`, which has had `scale` applied.
+    fn measure_hull(&self, collider: &Shape, scale: Vec3) -> Option<welter::Result<welter::Hull>> {
+        let (hull, own) = self.hull_inputs()?;
+        Some(hull.measure(own.map(|own| own.scaled(scale)).as_ref().unwrap_or(collider), scale))
+    }
+
+    /// Makes the body, in place of the old one if there is one, and gives its link.
+    fn make(
+        &self,
+        jolt: &mut JoltWorld,
+        placements: &Placements,
+        errors: &mut ErrorLog,
+    ) -> welter_jolt::Result<JoltLink> {
+        let Placement { pose, scale } = placements.of(self.entity);
+        let collider = JoltCollider { shape: self.collider.shape.clone().scaled(scale), ..*self.collider };
+        let hull = self.measure_hull(&collider.shape, scale).and_then(|hull| errors.check(self.entity, hull));
+        // A body that is made anew goes on as it was moving.
+        let body = jolt.body_with_id(self.id.0).map_or(*self.body, |old| {
+            self.body.with_velocity(old.linear_velocity().into(), old.angular_velocity().into())
         });
-        let hull = hull.and_then(|hull| errors.check(entity, hull));
-        let made = jolt.make(
-            id,
-            entity,
-            placement.pose,
-            &body,
-            &JoltCollider { shape: shape.clone(), ..*collider },
-            hull,
-        );
-        commands.try_insert(Attempt {
-            id,
-            scale: scale_of(entity),
-            fitting: fitting(entity),
-            refused: made.is_err(),
-        });
-        match made {
-            Ok((made, center_of_mass)) => {
-                let current = local_pose(transform);
-                let previous = old.map_or(current, |old| old.previous);
-                let link = JoltLink {
-                    body: made,
-                    center_of_mass,
-                    radius: radius(&shape),
-                    pose: placement.pose,
-                    previous,
-                    current,
-                    written: current,
-                    frame: placements.under(parent),
-                };
-                commands.try_insert(link).try_insert_if(Unheld, || is_parked);
-                if body.motion == JoltMotion::Dynamic {
-                    commands.try_insert(Floatable(Some(shape))).try_remove::<Obstacle>();
-                } else {
-                    commands
-                        .try_insert(Obstacle { shape, is_kinematic: body.motion == JoltMotion::Kinematic })
-                        .try_remove::<Floatable>();
-                }
-            }
-            Err(welter_jolt::Error::Welter(error)) => errors.log(entity, error.field(), &error),
-            Err(error) => errors.log(entity, "Jolt body", &error),
-        }
+        let desc = BodyDesc::new(pose, &body, &collider, hull.as_ref())?;
+        let current = local_pose(self.transform);
+        Ok(JoltLink {
+            body: jolt.replace_body(self.id.0, self.entity, &desc.shape, &desc.settings)?,
+            motion: body.motion,
+            center_of_mass: desc.center_of_mass,
+            radius: radius(&collider.shape),
+            shape: Arc::new(collider.shape),
+            pose,
+            previous: self.link.map_or(current, |old| old.previous),
+            current,
+            written: current,
+            frame: placements.under(self.parent),
+        })
     }
 }
 
@@ -169,56 +160,29 @@ fn radius(shape: &Shape) -> f32 {
     leaves.iter().flat_map(welter::Leaf::outline).map(Vec3::length).fold(0.0, f32::max)
 }
 
-impl JoltWorld {
-    /// Makes a body in place of the one that has this id, and gives it with its centre of mass.
-    fn make(
-        &mut self,
-        id: WelterId,
-        entity: Entity,
-        pose: Pose,
-        body: &JoltBody,
-        collider: &JoltCollider,
-        hull: Option<welter::Hull>,
-    ) -> welter_jolt::Result<(BodyId, Vec3)> {
-        pose.check()?;
-        let slot = self.owned.binary_search_by_key(&id.0, |owned| owned.0);
-        let old = slot.ok().and_then(|index| self.world.body(self.owned[index].1).ok());
-        let starting = (body.linear_velocity.into(), body.angular_velocity.into());
-        let (linear, angular) =
-            old.as_ref().map_or(starting, |old| (old.linear_velocity(), old.angular_velocity()));
-        let old = old.map(|old| old.id());
-
-        let shape: &Shape = &collider.shape;
-        let (settings, jolt_shape, center) = match body.motion {
-            JoltMotion::Static => (BodySettings::new_static(), static_collider(shape)?, Vec3::ZERO),
-            JoltMotion::Kinematic => (BodySettings::new_kinematic(), moving_collider(shape)?, Vec3::ZERO),
-            JoltMotion::Dynamic => {
-                let settings = BodySettings::new_dynamic().linear_velocity(linear).angular_velocity(angular);
-                if let Some(hull) = hull {
-                    let (settings, jolt_shape) = ballasted(settings, shape, &hull)?;
-                    (settings, jolt_shape, hull.center_of_mass)
-                } else {
-                    let volume = Displacement::new(shape)?;
-                    (filled(settings, &volume, collider.density)?, moving_collider(shape)?, volume.center())
-                }
-            }
-        };
-        let settings = settings
-            .position(exchange::position(pose.position))
-            .rotation(exchange::rotation(pose.rotation))
-            .friction(collider.friction)
-            .restitution(collider.restitution)
-            .allow_sleeping(body.can_sleep);
-
-        let made = self.world.create_body(&jolt_shape, &settings)?;
-        if let Some(Err(error)) = old.map(|old| self.world.remove_body(old)) {
-            self.world.remove_body(made)?;
-            return Err(error.into());
+/// Makes a body for each entity that has none, or whose components have changed.
+pub(super) fn make_bodies(
+    mut commands: Commands,
+    (state, mut jolt): (Res<WelterState>, ResMut<JoltWorld>),
+    bodies: Query<BodyInputs, Without<Held>>,
+    (placements, mut errors): (Placements, ErrorLog),
+    mut due: Local<EntityMap>,
+) {
+    let is_retry_tick = state.tick().is_multiple_of(RETRY_TICKS);
+    let stale = bodies.iter().filter(|inputs| inputs.needs_new_body(&placements, is_retry_tick));
+    due.refill(stale.map(|inputs| (inputs.entity, inputs.id.0)));
+    for inputs in bodies.iter_many(due.entities()) {
+        let (entity, made) = (inputs.entity, inputs.make(&mut jolt, &placements, &mut errors));
+        commands.entity(entity).try_insert(LastAttempt {
+            id: *inputs.id,
+            scale: scale_bits(&placements.of(entity)),
+            hull: inputs.hull_inputs(),
+            was_refused: made.is_err(),
+        });
+        match made {
+            Ok(link) => _ = commands.entity(entity).try_insert(link),
+            Err(welter_jolt::Error::Welter(error)) => errors.log(entity, error.field(), &error),
+            Err(error) => errors.log(entity, "Jolt body", &error),
         }
-        match slot {
-            Ok(index) => self.owned[index] = (id.0, made, entity),
-            Err(index) => self.owned.insert(index, (id.0, made, entity)),
-        }
-        Ok((made, center))
     }
 }

@@ -1,5 +1,7 @@
 //! What a game says about a Jolt body, and what Welter made of it.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 use welter::{Pose, Shape};
 use welter_jolt::oxijolt::BodyId;
@@ -25,12 +27,13 @@ pub enum JoltMotion {
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
 #[non_exhaustive]
+#[doc(alias = "RigidBody")]
 pub struct JoltBody {
     /// What moves it.
     pub motion: JoltMotion,
-    /// What it starts with, in m/s. Read and set the present velocity through [`JoltWorld`](super::JoltWorld).
+    /// The velocity that it starts with, in m/s. Read and set the present velocity through [`JoltWorld`](crate::physics::jolt::JoltWorld).
     pub linear_velocity: Vec3,
-    /// What it starts with, in rad/s.
+    /// The spin that it starts with, in rad/s.
     pub angular_velocity: Vec3,
     /// Whether it may fall asleep at rest.
     pub can_sleep: bool,
@@ -66,10 +69,11 @@ impl JoltBody {
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "Collider")]
 pub struct JoltCollider {
     /// The entity's scale applies. A mesh keeps its triangles on a static body, and is its hull on others.
     pub shape: Shape,
-    /// In kg/m³.
+    /// The density, in kg/m³.
     pub density: f32,
     /// Jolt's coefficient of friction.
     pub friction: f32,
@@ -106,22 +110,29 @@ impl JoltCollider {
 #[derive(Component, Clone, Debug, Reflect)]
 #[reflect(opaque, Component, Debug)]
 #[component(clone_behavior = Ignore)]
+#[doc(alias = "BodyHandle")]
 pub struct JoltLink {
     pub(super) body: BodyId,
+    pub(super) motion: JoltMotion,
+    /// The collider's shape, with the entity's scale applied.
+    pub(super) shape: Arc<Shape>,
     pub(super) center_of_mass: Vec3,
+    /// How far the shape reaches from the body's origin.
     pub(super) radius: f32,
-    /// In the world, as of the last tick.
+    /// The pose in the world at the last tick.
     pub(super) pose: Pose,
-    /// In the parent's frame: at the tick before last, at the last tick, and as last written.
+    /// The pose in the parent's frame at the tick before last.
     pub(super) previous: Pose,
+    /// The pose in the parent's frame at the last tick.
     pub(super) current: Pose,
+    /// The pose that Welter last wrote to the `Transform`. If that holds another, the game has set it.
     pub(super) written: Pose,
-    /// That frame, as of the last tick.
+    /// The parent's frame at the last tick.
     pub(super) frame: Placement,
 }
 
 impl JoltLink {
-    /// Its id in the [`JoltWorld`](super::JoltWorld).
+    /// Its id in the [`JoltWorld`](crate::physics::jolt::JoltWorld).
     pub fn body(&self) -> BodyId {
         self.body
     }

@@ -6,10 +6,12 @@
 use bevy::prelude::*;
 use welter::Pose;
 use welter_jolt::exchange;
-use welter_jolt::oxijolt::{Activation, limits};
+use welter_jolt::oxijolt::{Activation, BodyError, BodyId, limits};
 
-use super::{Held, JoltBody, JoltLink, JoltMotion, JoltWorld};
-use crate::game::{ErrorLog, Placements, WelterState};
+use super::backend::Held;
+use super::components::{JoltBody, JoltLink, JoltMotion};
+use super::world::JoltWorld;
+use crate::game::{ErrorLog, Placement, Placements, WelterState};
 
 pub(super) fn local_pose(transform: &Transform) -> Pose {
     Pose::new(transform.translation, transform.rotation)
@@ -29,15 +31,13 @@ pub(super) fn follow_transforms(
         let local = local_pose(transform);
         if body.motion == JoltMotion::Dynamic && local == link.written {
             let frame = placements.under(parent);
-            // A kinematic deck that glides takes its cargo along by friction.
-            let rides = || {
+            // A kinematic deck that glides takes its cargo along by friction, so the cargo is not teleported.
+            let is_on_deck = || {
                 kinds
                     .iter_many(parents.iter_ancestors(entity))
                     .any(|kind| kind.motion == JoltMotion::Kinematic)
-                    && frame.pose.position.distance(link.frame.pose.position)
-                        <= limits::MAX_LINEAR_VELOCITY * seconds
             };
-            if frame == link.frame || rides() {
+            if frame == link.frame || (is_on_deck() && can_glide(&link.frame, &frame, seconds)) {
                 continue;
             }
         }
@@ -46,48 +46,65 @@ pub(super) fn follow_transforms(
         if !moves || errors.check(entity, pose.check()).is_none() {
             continue;
         }
-        let (position, rotation) = (exchange::position(pose.position), exchange::rotation(pose.rotation));
-        let moved = world.body_mut(link.body).and_then(|mut jolt| {
-            if body.motion == JoltMotion::Kinematic {
-                if jolt.move_kinematic(position, rotation, seconds).is_ok() {
-                    return Ok(());
-                }
-                // It would have to outrun Jolt's speed limit, so it jumps, and arrives at rest.
-                jolt.set_linear_velocity(Vec3::ZERO.into())?;
-                jolt.set_angular_velocity(Vec3::ZERO.into())?;
-            }
-            jolt.set_position_and_rotation(position, rotation, Activation::Activate)
-        });
-        let woken = |world: &mut JoltWorld, center: Vec3| {
-            let reach = Vec3::splat(1.05 * link.radius + 0.1);
-            world.activate_bodies_in_box(
-                exchange::position(center - reach),
-                exchange::position(center + reach),
-            )
+        let moved = match body.motion {
+            JoltMotion::Dynamic => teleport(&mut world, link.body, pose),
+            JoltMotion::Kinematic => move_kinematic(&mut world, link.body, pose, seconds),
+            JoltMotion::Static => move_static(&mut world, &link, pose),
         };
-        // Jolt does not wake what slept on a static body, or what that body now overlaps.
-        let places =
-            [link.pose.position, pose.position].into_iter().filter(|_| body.motion == JoltMotion::Static);
-        match places.fold(moved, |outcome, place| outcome.and_then(|()| woken(&mut world, place))) {
+        match moved {
             Ok(()) => (link.pose, link.current, link.written) = (pose, local, local),
             Err(error) => errors.log(entity, "Jolt pose", &error),
         }
     }
 }
 
-/// With `REWOUND` the world has been put back: nothing is interpolated, and a `Transform` that the game has set stays.
+/// Whether a kinematic body can get from one place to another in a tick, within Jolt's speed limit.
+fn can_glide(from: &Placement, to: &Placement, seconds: f32) -> bool {
+    to.pose.position.distance(from.pose.position) <= limits::MAX_LINEAR_VELOCITY * seconds
+}
+
+fn teleport(world: &mut JoltWorld, body: BodyId, pose: Pose) -> Result<(), BodyError> {
+    let (position, rotation) = (exchange::position(pose.position), exchange::rotation(pose.rotation));
+    world.body_mut(body)?.set_position_and_rotation(position, rotation, Activation::Activate)
+}
+
+fn move_kinematic(world: &mut JoltWorld, body: BodyId, pose: Pose, seconds: f32) -> Result<(), BodyError> {
+    let mut jolt = world.body_mut(body)?;
+    if jolt
+        .move_kinematic(exchange::position(pose.position), exchange::rotation(pose.rotation), seconds)
+        .is_ok()
+    {
+        return Ok(());
+    }
+    // It would have to outrun Jolt's speed limit, so it jumps, and arrives at rest.
+    jolt.set_linear_velocity(Vec3::ZERO.into())?;
+    jolt.set_angular_velocity(Vec3::ZERO.into())?;
+    teleport(world, body, pose)
+}
+
+fn move_static(world: &mut JoltWorld, link: &JoltLink, pose: Pose) -> Result<(), BodyError> {
+    teleport(world, link.body, pose)?;
+    // Jolt does not wake what slept on a static body, or what that body now overlaps, so all that is near either place is woken.
+    let reach = Vec3::splat(1.05 * link.radius + 0.1);
+    [link.pose.position, pose.position].into_iter().try_for_each(|center| {
+        world.activate_bodies_in_box(exchange::position(center - reach), exchange::position(center + reach))
+    })
+}
+
+/// Writes the dynamic bodies' poses to their `Transform`s. With `REWOUND` the world has been put back, so nothing is
+/// interpolated, and a `Transform` that the game has set stays.
 pub(super) fn write_poses<const REWOUND: bool>(
     world: Res<JoltWorld>,
     mut links: Query<(Entity, &JoltBody, &mut JoltLink, Option<&ChildOf>), Without<Held>>,
     mut transforms: ParamSet<(Placements, Query<&mut Transform>)>,
 ) {
-    // A body inside a body is placed after its parent.
+    // A body inside a body has to be placed after its parent, so each pass places the bodies of one depth.
     let mut depth = 0;
     loop {
         let mut deeper = false;
         for (entity, body, mut link, parent) in &mut links {
             let (JoltMotion::Dynamic, Ok(jolt)) = (body.motion, world.body(link.body)) else { continue };
-            let own_depth = transforms.p0().lineage(entity).0;
+            let own_depth = transforms.p0().ancestry(entity).0;
             deeper |= own_depth > depth;
             let is_set =
                 REWOUND && transforms.p1().get(entity).is_ok_and(|it| local_pose(it) != link.written);
@@ -109,10 +126,12 @@ pub(super) fn write_poses<const REWOUND: bool>(
     }
 }
 
+/// Before the fixed schedules, puts back the poses of the last tick.
 pub(super) fn restore_poses(bodies: Query<(&JoltBody, &mut Transform, &mut JoltLink), Without<Held>>) {
     show(bodies, |link| link.current);
 }
 
+/// After the fixed schedules, shows each body between its last two ticks.
 #[expect(clippy::disallowed_methods, reason = "the interpolated pose is only seen")]
 pub(super) fn interpolate_poses(
     time: Res<Time<Fixed>>,

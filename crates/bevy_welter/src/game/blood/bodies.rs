@@ -1,0 +1,40 @@
+//! Finds the body that a wound is on, which its blood passes through.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use welter::Id;
+
+use super::components::{Wound, WoundCarrier};
+use crate::game::kernel::{Actors, IsSolid, WelterId};
+
+#[derive(SystemParam)]
+pub(crate) struct WoundedBodies<'w, 's> {
+    carriers: Query<'w, 's, &'static ChildOf, With<WoundCarrier>>,
+    disabled: Query<'w, 's, (), With<Disabled>>,
+    actors: Actors<'w, 's>,
+    solids: Query<'w, 's, &'static WelterId, IsSolid>,
+}
+
+impl WoundedBodies<'_, '_> {
+    /// Gives a wound on `entity` its body, unless the game has named one.
+    pub(super) fn attach(&self, entity: Entity, wound: &Wound) -> welter::Wound {
+        wound.with_body(wound.body.or_else(|| self.body_of(entity)))
+    }
+
+    /// The actor that a wounded entity is a part of, or else its own solid. An ancestor's solid does not count, since that
+    /// may be the deck that it stands on.
+    fn body_of(&self, entity: Entity) -> Option<Id> {
+        let entity = self.carried_by(entity).unwrap_or(entity);
+        self.actors.owner_of(entity).or_else(|| Some(self.solids.get(entity).ok()?.0))
+    }
+
+    /// The wounded entity, if `entity` is a [`WoundCarrier`] on it.
+    pub(super) fn carried_by(&self, entity: Entity) -> Option<Entity> {
+        self.carriers.get(entity).ok().map(ChildOf::parent)
+    }
+
+    pub(super) fn is_disabled(&self, entity: Entity) -> bool {
+        self.disabled.contains(entity)
+    }
+}

@@ -1,0 +1,40 @@
+//! Finds the entity that has an id, and walks entities in id order.
+
+use std::ops::DerefMut;
+
+use bevy::ecs::{component::Mutable, query::QueryFilter};
+use bevy::prelude::*;
+use welter::Id;
+
+use super::ids::WelterId;
+
+/// The entities of one kind in this tick, in id order. Game state is changed in this order, never in a
+/// query's, which differs between machines and after a rollback.
+#[derive(Default)]
+pub(crate) struct EntityMap(Vec<(Id, Entity)>);
+
+impl EntityMap {
+    pub fn refill(&mut self, members: impl Iterator<Item = (Entity, Id)>) {
+        self.0.clear();
+        self.0.extend(members.map(|(entity, id)| (id, entity)));
+        self.0.sort_unstable();
+        self.0.dedup();
+    }
+
+    pub fn entity(&self, id: Id) -> Option<Entity> {
+        self.0.binary_search_by_key(&id, |&(id, _)| id).ok().map(|index| self.0[index].1)
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.0.iter().map(|&(_, entity)| entity)
+    }
+}
+
+/// A system for `AfterLoad`, which fills a map with the entities that match a filter.
+pub(crate) fn refill_entity_map<R, F>(mut by_id: ResMut<R>, members: Query<(Entity, &WelterId), F>)
+where
+    R: Resource<Mutability = Mutable> + DerefMut<Target = EntityMap>,
+    F: QueryFilter,
+{
+    by_id.refill(members.iter().map(|(entity, id)| (entity, id.0)));
+}

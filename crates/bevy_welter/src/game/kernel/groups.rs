@@ -1,0 +1,81 @@
+//! Named sets of components. A system puts its own components in a group, and another system asks about the group, so
+//! neither imports the other.
+
+use bevy::ecs::archetype::Archetype;
+use bevy::ecs::component::ComponentId;
+use bevy::ecs::query::{FilteredAccess, QueryData, QueryFilter};
+use bevy::ecs::system::{QueryParamBuilder, SystemParam};
+use bevy::prelude::*;
+use welter::Id;
+
+use super::ids::WelterId;
+
+/// An entity is in a group if it has any of the group's components.
+#[derive(Clone, Copy)]
+pub(crate) enum Group {
+    /// It is a character. The solids under it are its own, and its blood passes through them.
+    Actor,
+    /// While it exists, the solid world is kept up to date.
+    NeedsSolids,
+    /// While it exists, the shapes of the physics engine's bodies are kept up to date.
+    NeedsBodyShapes,
+    /// A step may not look at it, as with a cold flammable, so the zone has to check its position separately.
+    MayBeIdle,
+    /// The component is a copy of game state. Game state drops a disabled entity, so that loses the component too.
+    Published,
+}
+
+/// The components in each [`Group`]. It is complete once `TickPlugin` is built.
+#[derive(Resource, Default)]
+pub(crate) struct Groups([Vec<ComponentId>; Group::Published as usize + 1]);
+
+impl Groups {
+    pub(super) fn add(&mut self, group: Group, component: ComponentId) {
+        self.0[group as usize].push(component);
+    }
+
+    pub(super) fn components(&self, group: Group) -> &[ComponentId] {
+        &self.0[group as usize]
+    }
+}
+
+impl Group {
+    /// Builds a system's `Query` that matches only this group. It costs what an `Or` of `With`s would.
+    pub fn query<D: QueryData, F: QueryFilter>(
+        self,
+    ) -> QueryParamBuilder<impl FnOnce(&mut QueryBuilder<D, F>)> {
+        QueryParamBuilder::new(move |builder: &mut QueryBuilder<D, F>| self.restrict(builder))
+    }
+
+    pub(super) fn restrict<D: QueryData, F: QueryFilter>(self, builder: &mut QueryBuilder<D, F>) {
+        // `QueryBuilder::or` would apply `F` to the first alternative only, so the alternatives are joined here.
+        let mut any = FilteredAccess::matches_nothing();
+        for &component in builder.world().resource::<Groups>().components(self) {
+            let mut one = FilteredAccess::matches_everything();
+            one.and_with(component);
+            any.append_or(&one);
+        }
+        builder.extend_access(any);
+    }
+}
+
+/// Finds the [actor](Group::Actor) that an entity is a part of.
+#[derive(SystemParam)]
+pub(crate) struct Actors<'w, 's> {
+    groups: Res<'w, Groups>,
+    entities: Query<'w, 's, (&'static Archetype, Option<&'static WelterId>, Option<&'static ChildOf>)>,
+}
+
+impl Actors<'_, '_> {
+    /// The id of the nearest actor among an entity and its ancestors. The search ends at a disabled one.
+    pub fn owner_of(&self, mut entity: Entity) -> Option<Id> {
+        let components = self.groups.components(Group::Actor);
+        loop {
+            let (archetype, id, parent) = self.entities.get(entity).ok()?;
+            match id {
+                Some(id) if components.iter().any(|&it| archetype.contains(it)) => return Some(id.0),
+                _ => entity = parent?.parent(),
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Ties entities to the ids of game state.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
+use bevy::prelude::*;
+use welter::Id;
+
+use super::parking::{Parked, ParkedEntities};
+use super::state::WelterState;
+
+/// An entity's name in game state, which decides the order of work.
+///
+/// An entity that game state knows of gets one in its first tick, in the order of spawning.
+/// Give your own with [`from_key`](Self::from_key) where that order is not the same on every machine.
+/// An entity that is spawned again with its old id, as in a rollback or from a save, takes up its old state.
+/// To game state, one with Bevy's `Disabled` has been despawned, and starts afresh when it is enabled.
+#[derive(
+    Component,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Deref,
+    Reflect,
+    serde::Serialize,
+    serde::Deserialize,
+)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(WantsId)]
+#[type_path = "bevy_welter::game::ids"]
+#[doc(alias("NetworkId", "StableId"))]
+pub struct WelterId(pub Id);
+
+impl WelterId {
+    /// See [`Id::from_key`].
+    pub const fn from_key(key: u64) -> Self {
+        Self(Id::from_key(key))
+    }
+}
+
+/// Marks an entity that needs an id, and holds its place in the order of spawning. A component whose entity is known to
+/// game state says so with `#[require(WantsId)]`.
+#[derive(Component, Clone, Default)]
+#[component(on_add = take_place_in_spawn_order)]
+pub(crate) struct WantsId(u64);
+
+/// Counts the entities that have wanted an id. The count only orders them, and is not game state.
+#[derive(Resource, Default)]
+pub(crate) struct SpawnOrder {
+    count: u64,
+    /// While a rollback puts entities back, in any order, they keep the places that they had.
+    pub is_restoring: bool,
+    /// Whether a load or a rewind has parked entities by ids that no tick has checked for duplicates.
+    pub has_unchecked_parked: bool,
+}
+
+fn take_place_in_spawn_order(mut world: DeferredWorld, context: HookContext) {
+    let Some(mut order) = world.get_resource_mut::<SpawnOrder>().filter(|it| !it.is_restoring) else {
+        return;
+    };
+    order.count += 1;
+    let place = order.count;
+    if let Some(mut wants) = world.get_mut::<WantsId>(context.entity) {
+        wants.0 = place;
+    }
+}
+
+/// No system saw what changed while an entity was disabled, so its id is flagged as new when it is enabled.
+pub(super) fn renew_enabled_id(
+    enabled: On<Remove, Disabled>,
+    mut ids: Query<&mut WelterId, Allow<Disabled>>,
+) {
+    ids.get_mut(enabled.entity).iter_mut().for_each(DetectChangesMut::set_changed);
+}
+
+type Candidates<'w, 's> = Query<'w, 's, (Entity, &'static WantsId, Option<&'static WelterId>)>;
+
+/// Gives an id to each entity that has none, or that has the id of an older one, as a clone does.
+pub(super) fn give_ids(
+    mut commands: Commands,
+    (mut state, mut order): (ResMut<WelterState>, ResMut<SpawnOrder>),
+    entities: Candidates,
+    new: Query<
+        Option<&WelterId>,
+        (With<WantsId>, Without<Parked>, Or<(Without<WelterId>, Changed<WelterId>)>),
+    >,
+    new_and_parked: Query<Option<&WelterId>, (With<Parked>, Changed<WelterId>)>,
+) {
+    let mut unchecked: Vec<_> = new.iter().collect();
+    if std::mem::take(&mut order.has_unchecked_parked) {
+        unchecked.extend(new_and_parked);
+    }
+    let lacking = find_lacking(&entities, unchecked);
+    if lacking.is_empty() {
+        return;
+    }
+    // An entity that outlived a load may hold an id that the loaded counter has yet to come to.
+    let mut taken: Vec<_> =
+        entities.iter().filter_map(|(.., id)| Some(id?.0)).filter(|&id| state.is_yet_to_give(id)).collect();
+    taken.sort_unstable();
+    let free = std::iter::repeat_with(|| state.new_id()).filter(|id| taken.binary_search(id).is_err());
+    for ((old, _, entity), id) in lacking.into_iter().zip(free) {
+        if let Some(key) = old.and_then(|id| id.key()) {
+            error!("Welter gives {entity} a new id, because another entity has its key {key}");
+        }
+        // Game state has parked the old id, and not the new one.
+        commands.entity(entity).try_remove::<Parked>().try_insert(WelterId(id));
+    }
+}
+
+/// Among the entities whose id is one of `unchecked`, finds those that lack an id of their own. It gives each one's present
+/// id and its place in the order of spawning, and sorts them by that place.
+fn find_lacking(
+    entities: &Candidates,
+    mut unchecked: Vec<Option<&WelterId>>,
+) -> Vec<(Option<WelterId>, u64, Entity)> {
+    if unchecked.is_empty() {
+        return Vec::new();
+    }
+    unchecked.sort_unstable();
+    let concerned = entities.iter().filter(|(.., id)| unchecked.binary_search(id).is_ok());
+    let mut all: Vec<_> = concerned.map(|(entity, wants, id)| (id.copied(), wants.0, entity)).collect();
+    // Of the entities that share an id, the oldest now comes first, and keeps it.
+    all.sort_unstable();
+    let is_duplicate = |index: usize| index > 0 && all[index - 1].0 == all[index].0;
+    let mut lacking: Vec<_> =
+        (0..all.len()).filter(|&n| all[n].0.is_none() || is_duplicate(n)).map(|n| all[n]).collect();
+    lacking.sort_unstable_by_key(|&(_, place, _)| place);
+    lacking
+}
+
+/// An entity that outlives a rewind gives back an id from the future, and gets it again in the replay.
+pub(super) fn take_back_ids(
+    mut commands: Commands,
+    (state, mut parked): (Res<WelterState>, ResMut<ParkedEntities>),
+    entities: Query<(Entity, &WelterId), Allow<Disabled>>,
+) {
+    for (entity, id) in entities.iter().filter(|(_, id)| state.is_yet_to_give(id.0)) {
+        parked.remove(&id.0);
+        // The marker goes first, since a parked body is released by its id.
+        commands.entity(entity).try_remove::<Parked>().try_remove::<WelterId>();
+    }
+}

@@ -1,0 +1,41 @@
+//! Replaces game state by a save or a snapshot, and ties the entities to it again.
+
+use bevy::ecs::schedule::ScheduleLabel;
+use bevy::prelude::*;
+use welter::{Environment, Save, Subsystem};
+
+use super::ids::take_back_ids;
+use super::state::{Replay, WelterState};
+
+/// Runs after a load or a rewind. Its systems find each id's entity again, and write the computed components. They must not
+/// change anything that a checksum covers.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct AfterLoad;
+
+/// For each resource of settings: the part of a save that holds them, and a function that sets the resource from game state.
+#[derive(Resource, Default)]
+pub(super) struct SavedSettings(Vec<(Subsystem, Box<dyn Fn(&mut World) + Send + Sync>)>);
+
+impl SavedSettings {
+    pub fn add<R: Resource>(&mut self, subsystem: Subsystem, read: fn(&Environment) -> R) {
+        let adopt = move |world: &mut World| world.insert_resource(read(world.resource::<WelterState>()));
+        self.0.push((subsystem, Box::new(adopt)));
+    }
+}
+
+pub(crate) fn load_save(world: &mut World, save: &Save) {
+    world.resource_mut::<WelterState>().load(save);
+    world.resource_mut::<Replay>().first_new_tick = save.tick();
+    // Without this, the next tick would overwrite the loaded settings with those of the old resources.
+    world.resource_scope(|world, settings: Mut<SavedSettings>| {
+        let held = settings.0.iter().filter(|(subsystem, _)| save.systems().contains(subsystem));
+        held.for_each(|(_, adopt)| adopt(world));
+    });
+    world.run_schedule(AfterLoad);
+}
+
+/// Call this once [`WelterState`] and the game's entities have been put back to an earlier tick.
+pub(crate) fn finish_rewind(world: &mut World) {
+    world.run_system_cached(take_back_ids).expect("game state is there");
+    world.run_schedule(AfterLoad);
+}

@@ -1,0 +1,30 @@
+//! What all systems share: the state, the order of a tick, ids, placement, and the registry in which each system
+//! describes its components. Nothing here imports a system.
+//!
+//! A reflected type's `#[type_path]` is its name in users' scene files, so it stays the same wherever the type moves.
+
+mod cleanup;
+mod colliders;
+mod computed;
+mod couplings;
+mod entity_map;
+mod error_log;
+mod forward;
+mod groups;
+mod ids;
+mod load;
+mod mirrored;
+mod order;
+mod parking;
+mod placement;
+mod registry;
+mod shape_cache;
+mod solid;
+mod state;
+mod tick;
+
+pub(crate) use self::{
+    colliders::*, computed::*, entity_map::*, error_log::*, forward::*, groups::*, load::*, placement::*,
+    registry::*, shape_cache::*, tick::*,
+};
+pub use self::{couplings::*, ids::*, mirrored::*, order::*, parking::*, solid::*, state::*};

@@ -1,0 +1,60 @@
+//! The component that makes an entity a part of the solid world, which all systems share.
+
+use bevy::prelude::*;
+use welter::{Shape, Stops};
+
+use super::colliders::SolidCollider;
+use super::entity_map::EntityMap;
+use super::ids::WantsId;
+
+/// Makes an entity a solid, or changes the solid that its static or kinematic collider is already.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_welter::prelude::*;
+/// # fn level(mut commands: Commands) {
+/// commands.spawn((Solid::new(Shape::cuboid(8.0, 3.0, 0.4)), Transform::from_xyz(0.0, 1.5, -5.0)));
+/// // On an entity with a collider:
+/// commands.spawn(Solid::default().with_stops(Stops::GLASS));
+/// # }
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[require(Transform, WantsId)]
+#[non_exhaustive]
+#[type_path = "bevy_welter::game::solids"]
+#[doc(alias("Occluder", "Obstacle", "Wall"))]
+pub struct Solid {
+    /// In the entity's frame; its scale applies. `None` takes the collider's shape.
+    pub shape: Option<Shape>,
+    /// What it stops.
+    pub stops: Stops,
+    /// While this is off it stops nothing, like an open gate. The physics engine is not told.
+    pub enabled: bool,
+}
+
+impl Solid {
+    /// A solid of this shape that stops everything.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape: Some(shape), ..default() }
+    }
+
+    /// Sets [`stops`](Self::stops).
+    #[must_use]
+    pub fn with_stops(self, stops: Stops) -> Self {
+        Self { stops, ..self }
+    }
+}
+
+impl Default for Solid {
+    fn default() -> Self {
+        Self { shape: None, stops: Stops::ALL, enabled: true }
+    }
+}
+
+/// Matches what is a solid, or will be one once it has a shape.
+pub(crate) type IsSolid = Or<(With<Solid>, With<SolidCollider>)>;
+
+/// The entity of each solid.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(crate) struct SolidEntities(EntityMap);

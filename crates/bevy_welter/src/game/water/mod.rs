@@ -1,0 +1,88 @@
+//! Waters, and the bodies and sensors that are in them.
+
+mod boats;
+mod components;
+mod displacement;
+mod floaters;
+mod shore;
+mod waters;
+mod wetness;
+
+use bevy::prelude::*;
+use welter::Subsystem;
+
+pub use self::boats::{Boat, Hull};
+pub use self::components::{Buoyancy, NoBuoyancy, Water, WaterSensor};
+pub use self::displacement::ComputedDisplacement;
+pub(crate) use self::floaters::{FloaterEntities, report_motion};
+pub use self::shore::Shore;
+pub(crate) use self::waters::WaterEntities;
+pub use self::wetness::{EnteredWater, ExitedWater, InWater};
+use super::kernel::{
+    AddToTick, AfterLoad, DynamicBodyShape, Group, Parked, Registry, TickOrder, WelterState, WelterSystems,
+    owns, refill_entity_map,
+};
+
+const ORDER: TickOrder = TickOrder { rank: 200, name: "water" };
+
+/// Systems that run only while there is water, and for the tick in which the last one goes.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct WaterInUse;
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.component::<Water>().rolled_back().in_group(Group::NeedsBodyShapes);
+    registry.component::<Shore>().rolled_back().in_group(Group::NeedsSolids);
+    registry.component::<Buoyancy>().rolled_back().reread_on_resume();
+    registry.component::<NoBuoyancy>().rolled_back();
+    registry.component::<WaterSensor>().rolled_back().reread_on_resume();
+    registry.component::<Boat>().rolled_back();
+    registry.component::<Hull>().rolled_back().reread_on_resume();
+    registry.component::<ComputedDisplacement>().in_group(Group::Published).removed_if::<(
+        Without<DynamicBodyShape>,
+        Without<WaterSensor>,
+        Without<Parked>,
+    )>();
+    registry.component::<InWater>().in_group(Group::Published);
+    registry.component::<shore::BakedDepthMap>().removed_if::<Without<Water>>();
+}
+
+/// Waters, buoyancy and water sensors. While no [`Water`] exists none of its systems run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WaterPlugin;
+
+impl Plugin for WaterPlugin {
+    fn build(&self, app: &mut App) {
+        use WelterSystems::{Publish, Reconcile, Report};
+        let reconcile = (
+            (shore::bake_depth_maps, waters::reconcile_waters).chain().run_if(owns(Subsystem::Water)),
+            displacement::measure_floaters,
+            floaters::reconcile_floaters.run_if(owns(Subsystem::Buoyancy)),
+        );
+        let report = floaters::report_sensors.run_if(owns(Subsystem::Buoyancy));
+        let publish = (
+            wetness::send_crossings,
+            wetness::write_in_water::<wetness::MayBeWet>,
+            floaters::forget_without_water,
+        );
+        let after_load = (
+            waters::update_proxies,
+            refill_entity_map::<WaterEntities, With<Water>>,
+            refill_entity_map::<FloaterEntities, With<ComputedDisplacement>>,
+            wetness::write_in_water::<()>,
+        );
+        app.init_resource::<WaterEntities>()
+            .init_resource::<FloaterEntities>()
+            .add_message::<EnteredWater>()
+            .add_message::<ExitedWater>()
+            .run_only_if(WaterInUse, in_use)
+            .add_to_tick(ORDER, Reconcile, reconcile.chain().in_set(WaterInUse))
+            .add_to_tick(ORDER, Report, report.in_set(WaterInUse))
+            .add_to_tick(ORDER, Publish, publish.chain().in_set(WaterInUse))
+            .add_systems(AfterLoad, after_load.chain());
+    }
+}
+
+/// `InWater` counts as a use, because what was parked in the last water dries only once it is resumed.
+fn in_use(users: Query<(), Or<(With<Water>, With<InWater>)>>, state: Res<WelterState>) -> bool {
+    !users.is_empty() || state.waters().water_count() > 0
+}

@@ -1,0 +1,56 @@
+//! Keeps game state's waters in step with the [`Water`] components.
+
+use bevy::prelude::*;
+use welter::Subsystem;
+
+use super::components::Water;
+use super::shore::BakedDepthMap;
+use crate::game::kernel::{EntityMap, ErrorLog, Mirrored, Placements, WelterId, WelterState};
+
+/// The entity of each water.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(crate) struct WaterEntities(EntityMap);
+
+pub(super) fn reconcile_waters(
+    mut state: ResMut<WelterState>,
+    mut by_id: ResMut<WaterEntities>,
+    waters: Query<(Entity, &WelterId, &Water, Option<&BakedDepthMap>)>,
+    placements: Placements,
+    mut errors: ErrorLog,
+) {
+    by_id.refill(waters.iter().map(|(entity, id, ..)| (entity, id.0)));
+    state.waters_mut().retain(|id| by_id.entity(id).is_some());
+    for (entity, id, water, baked) in waters.iter_many(by_id.entities()) {
+        let mut carried = water.carried(placements.of(entity).pose);
+        carried.depth_map = carried.depth_map.or_else(|| baked?.map.clone());
+        errors.check(entity, state.waters_mut().set_with_sea(id.0, carried, &water.sea));
+    }
+}
+
+/// On an entity that Welter made, to draw a mirrored water for which the game has no entity.
+#[derive(Component)]
+pub(super) struct ProxyWater;
+
+/// Spawns, updates and despawns the proxies, so that each mirrored water has an entity.
+pub(super) fn update_proxies(
+    mut commands: Commands,
+    (state, mirrored): (Res<WelterState>, Res<Mirrored>),
+    (own, proxies): (
+        Query<&WelterId, (With<Water>, Without<ProxyWater>)>,
+        Query<(Entity, &WelterId, &mut Water), With<ProxyWater>>,
+    ),
+) {
+    let is_due = |id| mirrored.0.contains(&Subsystem::Water) && own.iter().all(|other| other.0 != id);
+    for (id, water) in state.waters().iter().filter(|&(id, _)| is_due(id)) {
+        if proxies.iter().all(|(_, other, _)| other.0 != id) {
+            commands.spawn((ProxyWater, WelterId(id), Water(water.clone())));
+        }
+    }
+    for (entity, id, mut shown) in proxies {
+        match state.waters().get(id.0).ok().filter(|_| is_due(id.0)) {
+            Some(water) if shown.0 != *water => shown.0.clone_from(water),
+            Some(_) => {}
+            None => commands.entity(entity).try_despawn(),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Reports bodies to the buoyancy batch, and wakes and pushes them as it asks.
+
+use bevy::prelude::*;
+
+use super::backend::{EngineParam, PhysicsBackend, ReadBody};
+use super::colliders::BodySource;
+use crate::game::{
+    ComputedDisplacement, ErrorLog, FloaterEntities, Parked, WelterId, WelterState, report_motion,
+};
+
+/// Says where each floating body is. A sleeper is left out, unless the batch's record of it is missing or out of date.
+pub(super) fn report_bodies<B: PhysicsBackend>(
+    mut state: ResMut<WelterState>,
+    engine: EngineParam<B>,
+    bodies: Query<
+        (Entity, &WelterId, &ComputedDisplacement, ReadBody<B>),
+        (With<BodySource<B>>, Without<Parked>),
+    >,
+    mut errors: ErrorLog,
+) {
+    for (entity, &WelterId(id), computed, body) in &bodies {
+        if computed.is_body()
+            && (!B::is_sleeping(&engine, &body)
+                || B::has_mass_changed(&body)
+                || state.buoyancy().needs_report(id))
+            && let Some(motion) = B::motion(&engine, &body)
+        {
+            report_motion(&mut state, entity, id, &motion, &mut errors);
+        }
+    }
+}
+
+/// Wakes the sleepers that the water pushes.
+pub(super) fn wake_pushed<B: PhysicsBackend>(
+    mut commands: Commands,
+    (state, mut engine): (Res<WelterState>, EngineParam<B>),
+    mut bodies: ParamSet<(Query<(Entity, &WelterId, ReadBody<B>), With<BodySource<B>>>, Query<B::BodyData>)>,
+    mut due: Local<Vec<Entity>>,
+) {
+    let pushes = state.buoyancy().pushes();
+    if pushes.is_empty() {
+        return;
+    }
+    for (entity, id, body) in &bodies.p0() {
+        if B::is_sleeping(&engine, &body) && pushes.binary_search_by_key(&id.0, |push| push.body).is_ok() {
+            due.push(entity);
+        }
+    }
+    for entity in due.drain(..) {
+        if let Ok(body) = bodies.p1().get_mut(entity) {
+            B::wake(&mut engine, body, &mut commands.entity(entity));
+        }
+    }
+}
+
+/// Wakes the bodies that water has stopped holding up, as when they opt out, so that they do not sleep on in mid-water.
+pub(super) fn wake_unsupported<B: PhysicsBackend>(
+    mut commands: Commands,
+    mut engine: EngineParam<B>,
+    mut bodies: Query<B::BodyData, (With<B::RigidBody>, Without<B::Held>)>,
+    remeasured: Query<(Entity, &ComputedDisplacement), (With<B::RigidBody>, Changed<ComputedDisplacement>)>,
+    mut lost: RemovedComponents<ComputedDisplacement>,
+) {
+    let unfit = remeasured.iter().filter(|(_, computed)| !computed.is_body()).map(|(entity, _)| entity);
+    for entity in lost.read().chain(unfit) {
+        if let Ok(body) = bodies.get_mut(entity) {
+            B::wake(&mut engine, body, &mut commands.entity(entity));
+        }
+    }
+}
+
+pub(super) fn push_bodies<B: PhysicsBackend>(
+    (state, floaters): (Res<WelterState>, Res<FloaterEntities>),
+    mut engine: EngineParam<B>,
+    mut bodies: Query<B::BodyData, With<BodySource<B>>>,
+) {
+    for push in state.buoyancy().pushes() {
+        if let Some(body) = floaters.entity(push.body).and_then(|entity| bodies.get_mut(entity).ok()) {
+            B::push(&mut engine, body, push);
+        }
+    }
+}
