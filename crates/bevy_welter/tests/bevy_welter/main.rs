@@ -12,6 +12,7 @@ mod changes;
 mod clocks;
 #[path = "../../../welter/tests/counting/mod.rs"]
 mod counting;
+mod custom_engine;
 mod fire;
 mod floating;
 mod game;
@@ -19,6 +20,7 @@ mod harness;
 mod jolt;
 mod levels;
 mod log;
+mod plugins;
 mod rollback;
 mod rough;
 mod saves;
