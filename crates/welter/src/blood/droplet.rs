@@ -43,6 +43,7 @@ pub struct Droplet {
     body: Option<Id>,
     /// How many seconds the blood had been out of its wound when the droplet left. It is over 0 for blood
     /// that ran off an edge.
+    #[serde(alias = "staleness")]
     pub(super) age_at_launch: f32,
     /// Whether the droplet was thrown by a hit or a heartbeat, rather than dripped.
     pub(super) is_spray: bool,

@@ -34,6 +34,7 @@ const OPENING_SECONDS: f32 = 0.12;
 pub struct Hole {
     /// The middle of the hole, in metres.
     pub position: Vec3,
+    #[serde(alias = "widest")]
     max_radius: f32,
     age: f32,
     seconds: f32,

@@ -34,7 +34,8 @@ struct Grid {
 
 /// The values that a map is made from, and the form in which it is serialised.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+// RON checks a struct's name where a file gives one, and files of the first release give this one.
+#[serde(rename = "Soundings", deny_unknown_fields)]
 struct DepthSamples {
     depths: Vec<f32>,
     columns: usize,

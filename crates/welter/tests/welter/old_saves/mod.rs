@@ -10,7 +10,7 @@ mod facts;
 #[path = "../../../src/save/v1/mod.rs"]
 mod v1;
 
-use welter::Save;
+use welter::{Droplet, Hole, Save, Water, from_ron};
 
 use crate::forgery::HEADER;
 use crate::rollback::played;
@@ -83,4 +83,16 @@ fn the_files_of_version_1_hold_every_variant_and_every_option_both_ways() {
     for choice in ["FireOrder DouseAt", "Form Hull", "PuffKind Steam", "Viewpoint.smoke_epoch Some"] {
         assert!(coverage.made().any(|made| made == choice), "{choice}");
     }
+}
+
+#[test]
+fn text_with_the_names_of_the_first_release_still_reads() {
+    let water: Water =
+        from_ron("Water(depth_map: Soundings(depths: [1, 2, 3, 4], columns: 2, size: (8, 6)))").unwrap();
+    assert_eq!(water.depth_map.unwrap().size().to_array(), [8.0, 6.0]);
+    let hole: Hole = from_ron("(position: (1, 2, 3), widest: 2, age: 0, seconds: 3)").unwrap();
+    assert_eq!(hole.position.y, 2.0);
+    let droplet = "(start: (0, 1, 0), velocity: (0, 0, 0), diameter: 0.5, launched: 0, seed: 1, drag: 1, \
+        position: (0, 1, 0), body: None, staleness: 0, is_spray: true)";
+    assert_eq!(from_ron::<Droplet>(droplet).unwrap().diameter, 0.5);
 }
