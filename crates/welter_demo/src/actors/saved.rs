@@ -19,7 +19,9 @@ struct Actor {
     slot: Slot,
     pose: Pose,
     health: i32,
-    role: (Option<Player>, Option<Enemy>, Option<Hound>),
+    player: Option<Player>,
+    enemy: Option<Enemy>,
+    hound: Option<Hound>,
     wounds: Vec<(WelterId, welter::Wound)>,
 }
 
@@ -34,7 +36,9 @@ impl Cast {
                 slot,
                 pose: Pose::new(at.translation, at.rotation),
                 health: health.0,
-                role: (actor.get().copied(), actor.get().cloned(), actor.get().copied()),
+                player: actor.get().copied(),
+                enemy: actor.get().cloned(),
+                hound: actor.get().copied(),
                 wounds: wounds.collect(),
             }
         });
@@ -43,7 +47,7 @@ impl Cast {
 
     pub fn restore(&self, world: &mut World) {
         despawn_all::<WoundCarrier>(world);
-        for Actor { slot, pose, health, role: (player, enemy, hound), wounds } in &self.0 {
+        for Actor { slot, pose, health, player, enemy, hound, wounds } in &self.0 {
             let Some((entity, _)) = world.query::<(Entity, &Slot)>().iter(world).find(|it| it.1 == slot)
             else {
                 continue;

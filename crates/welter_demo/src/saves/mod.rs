@@ -1,5 +1,7 @@
 //! A scene's whole state: Welter's, the bodies' and that of its own rules.
 
+mod v1;
+
 use std::path::Path;
 
 use bevy::prelude::*;
@@ -10,11 +12,17 @@ use crate::physics::{Bodies, Hidden, Motion};
 use crate::scenes::Scene;
 use crate::{coast, dungeon, harbour, offscreen, wildfire};
 
-/// An entity's place among those that its scene spawns, by which it gets its id back.
+/// An entity's number among those that its scene spawns. A load gives the entity its id back by this number.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Slot(pub u32);
 
-/// What a save holds beside Welter's state.
+/// The demo's own bytes begin with this, and a record follows. In [`v1`] they begin with the length of the scene's name,
+/// which is never zero. The file's own version cannot tell the two apart, because Welter keeps the bytes as they are when
+/// it writes an old save again.
+const RECORD_FOLLOWS: u8 = 0;
+
+/// What a save holds beside Welter's state. The names of the fields and variants that it reaches are stored in players'
+/// files, so change them only as `docs/saves.md` says.
 #[derive(Serialize, Deserialize)]
 struct Extra {
     scene: String,
@@ -50,7 +58,27 @@ impl Extra {
         }
     }
 
-    /// The scene must have had a tick. Welter's state goes in afterwards, since spawning a stage changes it.
+    fn to_bytes(&self) -> welter::Result<Vec<u8>> {
+        Ok([vec![RECORD_FOLLOWS], welter::to_record(self)?].concat())
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        const FOREIGN: &str = "the demo did not save it";
+        let extra = match bytes {
+            [RECORD_FOLLOWS, record @ ..] => welter::from_record(record),
+            _ => {
+                let old: v1::Extra = postcard::from_bytes(bytes).map_err(|_| FOREIGN)?;
+                welter::from_record(&welter::to_record(&old).map_err(|error| error.to_string())?)
+            }
+        };
+        extra.map_err(|error| match error {
+            welter::LoadError::Unknown { .. } => error.to_string(),
+            _ => FOREIGN.into(),
+        })
+    }
+
+    /// Puts the scene's rules and bodies back. The scene must have had a tick. Load Welter's state afterwards, because
+    /// spawning a stage changes it.
     fn restore(&self, world: &mut World) {
         self.coast.iter().for_each(|saved| saved.restore(world));
         self.wildfire.iter().for_each(|saved| saved.restore(world));
@@ -71,7 +99,7 @@ impl Extra {
     }
 }
 
-/// The keys change a sea, which game state knows.
+/// Sets each `Water` component's sea from game state. The player may have changed a sea with the keys before saving.
 fn restore_seas(world: &mut World) {
     world.resource_scope(|world, state: Mut<WelterState>| {
         for (id, mut water) in world.query::<(&WelterId, &mut Water)>().iter_mut(world) {
@@ -84,7 +112,7 @@ fn restore_seas(world: &mut World) {
 pub struct Moment(welter::Environment, Extra, Hidden, Wind);
 
 impl Moment {
-    /// The present one.
+    /// Takes the present moment.
     pub fn of(world: &mut World) -> Self {
         Self(
             world.resource::<WelterState>().0.clone(),
@@ -94,7 +122,7 @@ impl Moment {
         )
     }
 
-    /// Goes back to it.
+    /// Takes the world back to this moment.
     pub fn rewind(&self, world: &mut World) -> Result<(), String> {
         self.1.restore(world);
         self.2.restore(world)?;
@@ -111,11 +139,11 @@ pub(crate) fn write(world: &mut World, path: &Path) -> Result<(), String> {
     if let Some(Loaded(save, _)) = world.get_resource() {
         return save.write(path).map_err(|error| fail(&error));
     }
-    let extra = postcard::to_allocvec(&Extra::of(world)).map_err(|error| fail(&error))?;
+    let extra = Extra::of(world).to_bytes().map_err(|error| fail(&error))?;
     Save::new(world.resource::<WelterState>()).with_extra(extra).write(path).map_err(|error| fail(&error))
 }
 
-/// In `FixedLast`: where a running game is replaced.
+/// The systems in `FixedLast` that replace a running game with a loaded one.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Loading;
 
@@ -127,8 +155,7 @@ impl Loaded {
     pub fn read(path: &Path, scene: &Scene) -> Result<Self, String> {
         let fail = |error: &dyn std::fmt::Display| format!("cannot load {}: {error}", path.display());
         let save = Save::open(path).map_err(|error| fail(&error))?;
-        let extra: Extra =
-            postcard::from_bytes(save.extra()).map_err(|_| fail(&"the demo did not save it"))?;
+        let extra = Extra::from_bytes(save.extra()).map_err(|error| fail(&error))?;
         if extra.scene != scene.name {
             Err(fail(&format!(
                 "it is a save of the scene `{}`, not of `{}`",
@@ -152,7 +179,7 @@ impl Loaded {
         restore_seas(world);
     }
 
-    /// The scene's first tick makes its bodies and gives its ids. A save from before that tick changes nothing.
+    /// Runs one tick and then loads, because the scene's first tick makes its bodies and gives its ids. A save from before that tick changes nothing.
     pub fn start_off_screen(self, app: &mut App) -> Result<(), String> {
         if self.0.tick() > 0 {
             offscreen::run_ticks(app, 1, 60)?;
