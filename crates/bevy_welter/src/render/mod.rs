@@ -1,58 +1,81 @@
 //! What is only seen. It reads game state once a frame, and never writes to it.
 
-#![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
+// Each layer imports only those listed before it:
+//
+// 1. `setup` and `gpu`: plumbing that knows of no effect.
+// 2. `budget`, `warm_up` and `recovery`.
+// 3. `kernel`: the services that effects share, and with which they register.
+// 4. `particles`: the pool that other effects emit into.
+// 5. `blood`, `fire`, `fog`, `smoke` and `water`, none of which imports another.
+
+#![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "nothing here is game state")]
 
 mod blood;
 mod budget;
-mod cover;
 mod fire;
 mod fog;
-mod frame;
 mod gpu;
-mod idle;
-mod noise;
+mod kernel;
 mod particles;
-mod poses;
 mod recovery;
+mod setup;
 mod smoke;
 mod warm_up;
-mod watcher;
 mod water;
-mod wind;
 
 pub use blood::{BloodLook, BloodRenderPlugin};
 pub use budget::{Budget, BudgetLine, BudgetPlugin, BudgetUse, FrameBusyTime, OverBudget, TierChanged};
 #[cfg(feature = "panel")]
 pub use budget::{BudgetPanel, BudgetPanelPlugin};
 pub use fire::{FireLight, FireLook, FireRenderPlugin, FlameFlipbook};
-pub use fog::{FogEnabled, FogFans, FogInState, FogOfWar, FogOfWarPlugin, FogSystems};
+pub use fog::{FogEnabled, FogInState, FogOfWar, FogOfWarPlugin, FogSystems};
 #[cfg(feature = "gizmos")]
 pub use fog::{SightGizmoPlugin, SightGizmos};
+pub use kernel::FogFans;
 pub use particles::{Burst, Flipbook, ParticlePlugin, Particles};
 pub use recovery::DeviceRecoveryPlugin;
-pub use smoke::{SmokeFocus, SmokeGridTextures, SmokeGrids, SmokeLook, SmokeRenderPlugin};
+#[cfg(feature = "test-support")]
+pub use smoke::SmokeGridTextures;
+pub use smoke::{SmokeFocus, SmokeGrids, SmokeLook, SmokeRenderPlugin};
 pub use warm_up::{Readiness, WarmUpPlugin, effects_are_ready};
+#[cfg(feature = "test-support")]
+pub use water::RippleGrids;
 pub use water::{
-    NoSplashes, RippleFocus, RippleGrids, Ripples, Splat, WaterExclusion, WaterLook, WaterRenderPlugin,
-    WaterStyle, WaterStylePlugin,
+    NoSplashes, RippleFocus, Ripples, Splat, WaterExclusion, WaterLook, WaterRenderPlugin, WaterStyle,
+    WaterStylePlugin,
 };
 
-use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
-use bevy::prelude::*;
-use bevy::render::RenderApp;
+#[cfg(test)]
+mod tests {
+    use bevy::reflect::TypePath;
 
-fn has_renderer(app: &App) -> bool {
-    app.get_sub_app(RenderApp).is_some() && app.is_plugin_added::<bevy::pbr::PbrPlugin>()
-}
+    use super::*;
 
-/// A component's `on_remove` hook: what Welter worked out from it goes too.
-fn take_along<B: Bundle>(mut world: DeferredWorld, context: HookContext) {
-    world.commands().entity(context.entity).try_remove::<B>();
-}
-
-/// Adds a plugin that several effects need, any of which may be left out.
-fn add_once<P: Plugin>(app: &mut App, plugin: P) {
-    if !app.is_plugin_added::<P>() {
-        app.add_plugins(plugin);
+    /// Scene files name a type by its path, so moving one to another module must not change that.
+    #[test]
+    fn reflected_types_keep_the_paths_that_scene_files_hold() {
+        for (path, released) in [
+            (BloodLook::type_path(), "blood::BloodLook"),
+            (Budget::type_path(), "budget::Budget"),
+            (BudgetLine::type_path(), "budget::lines::BudgetLine"),
+            (FireLight::type_path(), "fire::lights::FireLight"),
+            (FireLook::type_path(), "fire::look::FireLook"),
+            (FlameFlipbook::type_path(), "fire::look::FlameFlipbook"),
+            (FogEnabled::type_path(), "fog::FogEnabled"),
+            (FogFans::type_path(), "fog::fans::FogFans"),
+            (FogOfWar::type_path(), "fog::FogOfWar"),
+            (FrameBusyTime::type_path(), "budget::governor::FrameBusyTime"),
+            (NoSplashes::type_path(), "water::splashes::NoSplashes"),
+            (OverBudget::type_path(), "budget::lines::OverBudget"),
+            (Readiness::type_path(), "warm_up::Readiness"),
+            (RippleFocus::type_path(), "water::ripples::RippleFocus"),
+            (SmokeFocus::type_path(), "smoke::grids::SmokeFocus"),
+            (SmokeLook::type_path(), "smoke::SmokeLook"),
+            (TierChanged::type_path(), "budget::TierChanged"),
+            (WaterExclusion::type_path(), "water::exclusion::WaterExclusion"),
+            (WaterLook::type_path(), "water::look::WaterLook"),
+        ] {
+            assert_eq!(path, format!("bevy_welter::render::{released}"));
+        }
     }
 }

@@ -7,7 +7,8 @@ use bevy::render::error_handler::{ErrorType, RenderError, RenderErrorHandler, Re
 use bevy::render::settings::{RenderCreation, WgpuSettings};
 use bevy::render::{RenderApp, RenderPlugin, RenderStartup};
 
-use super::gpu::{GpuPlugin, StartedDevice};
+use crate::render::gpu::{GpuPlugin, StartedDevice};
+use crate::render::setup::{add_once, has_renderer};
 
 /// After this many tries within a minute the device is given up for good.
 const MOST_TRIES: usize = 5;
@@ -15,6 +16,7 @@ const MOST_TRIES: usize = 5;
 #[derive(Resource)]
 struct Recovery {
     settings: WgpuSettings,
+    /// The handler that was installed before, which gets every other error.
     earlier: RenderErrorHandler,
     tries: Vec<Instant>,
 }
@@ -25,6 +27,7 @@ struct Recovery {
 /// Welter draws everything again by itself. Bevy can do so only with meshes and images that the main world keeps:
 /// not those whose usage is `RenderAssetUsages::RENDER_WORLD` alone.
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(alias("device lost", "GPU reset", "TDR"))]
 pub struct DeviceRecoveryPlugin;
 
 impl Plugin for DeviceRecoveryPlugin {
@@ -34,8 +37,8 @@ impl Plugin for DeviceRecoveryPlugin {
                 RenderCreation::Automatic(settings) => Some((**settings).clone()),
                 RenderCreation::Manual(_) => None,
             });
-        if let Some(settings) = settings.filter(|_| super::has_renderer(app)) {
-            super::add_once(app, GpuPlugin);
+        if let Some(settings) = settings.filter(|_| has_renderer(app)) {
+            add_once(app, GpuPlugin);
             let earlier = app.world_mut().remove_resource().unwrap_or_default();
             app.insert_resource(Recovery { settings, earlier, tries: Vec::new() })
                 .insert_resource(RenderErrorHandler(recover));
@@ -44,7 +47,8 @@ impl Plugin for DeviceRecoveryPlugin {
     }
 }
 
-/// Bevy replaces these only in a frame that has something to draw with them, and until then binds the old device's.
+/// Removes the views' components that hold resources of the old device. Bevy replaces them only in a frame that has
+/// something to draw with them, and would bind the old ones until then.
 fn clear_views(
     mut commands: Commands,
     views: Query<Entity, Or<(With<ViewTransmissionTexture>, With<PreprocessBindGroups>)>>,
@@ -57,7 +61,7 @@ fn clear_views(
 fn recover(error: &RenderError, main: &mut World, render: &mut World) -> RenderErrorPolicy {
     let (mut recovery, mut started) =
         (main.resource_mut::<Recovery>(), render.resource_mut::<StartedDevice>());
-    // What is still done with a lost device makes errors of other kinds.
+    // Work that still reaches a lost device raises errors of other kinds, which count as the same loss.
     if error.ty == ErrorType::DeviceLost || started.0.is_none() {
         started.0 = None;
         recovery.tries.retain(|when| when.elapsed().as_secs() < 60);

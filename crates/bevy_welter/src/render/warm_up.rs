@@ -1,4 +1,4 @@
-//! Compiles the effects' pipelines and paints their textures before they are needed.
+//! Compiles the effects' pipelines and generates their textures before they are needed.
 
 use bevy::pbr::{MeshPipelineKey, ViewKeyCache};
 use bevy::prelude::*;
@@ -7,13 +7,14 @@ use bevy::render::view::ExtractedView;
 use bevy::render::{GpuResourceAppExt, MainWorld, Render, RenderApp, RenderSystems};
 use bevy::tasks::{AsyncComputeTaskPool, Task};
 
-use super::gpu::{ExtractEffects, GpuPlugin};
 use crate::metering::AddMetered;
+use crate::render::gpu::{ExtractEffects, GpuPlugin};
+use crate::render::setup::{add_once, has_renderer};
 
 /// A camera's pipelines are compiled once it has kept its set-up for this many frames: it gains its prepass and its
 /// environment map in its first few.
 const STEADY_FRAMES: u32 = 2;
-/// All is ready after this many frames with nothing left to do. A new material needs two to ask for its pipeline.
+/// The warm-up ends after this many frames with nothing left to do. A new material needs two to ask for its pipeline.
 const QUIET_FRAMES: u32 = 3;
 
 /// Whether every effect can be drawn without compiling anything. Show a loading screen until then.
@@ -22,6 +23,7 @@ const QUIET_FRAMES: u32 = 3;
 /// run. A new kind of camera, a new water or a new device starts the work again.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
+#[doc(alias("loading screen", "shader compilation"))]
 pub struct Readiness {
     /// It is false without [`WarmUpPlugin`], when each pipeline is compiled at its first use.
     is_warming: bool,
@@ -41,6 +43,7 @@ impl Readiness {
         if self.is_ready() { 1.0 } else { self.jobs[0] as f32 / (self.jobs[1] + 1) as f32 }
     }
 
+    /// Starts the warm-up again, for an effect that has found new pipelines to compile.
     pub(super) fn restart(&mut self) {
         self.quiet_frames = 0;
     }
@@ -52,27 +55,29 @@ pub fn effects_are_ready(readiness: Option<Res<Readiness>>) -> bool {
 }
 
 #[derive(Resource, Default)]
-struct Chores {
+struct Tasks {
     all: Vec<fn()>,
     running: Vec<Task<()>>,
 }
 
-/// Has some work done in the background during the warm-up. The effect must do it itself if it comes first.
-pub(super) fn add_chore(app: &mut App, chore: fn()) {
-    app.world_mut().get_resource_or_init::<Chores>().all.push(chore);
+/// Runs a task in the background during the warm-up. An effect that needs the result sooner must compute it itself, as
+/// a `LazyLock` does.
+pub(super) fn add_warm_up_task(app: &mut App, task: fn()) {
+    app.world_mut().get_resource_or_init::<Tasks>().all.push(task);
 }
 
 /// In the render world, if there is a warm-up: the kinds of view that have been seen on this device.
 #[derive(Resource, Default)]
 pub(super) struct WarmViews {
-    /// Each with the frames that it has been seen in, up to one more than it needs.
+    /// Each kind of view, and the frames that it has been seen in, up to one more than `STEADY_FRAMES`.
     keys: Vec<(MeshPipelineKey, u32)>,
+    /// Whether every kind of view has had its pipelines queued.
     is_settled: bool,
     has_camera: bool,
 }
 
 impl WarmViews {
-    /// Those whose pipelines are to be queued in this frame.
+    /// The kinds of view whose pipelines are to be queued in this frame.
     pub fn due(&self) -> impl Iterator<Item = &MeshPipelineKey> {
         self.keys.iter().filter(|(_, frames)| *frames == STEADY_FRAMES).map(|(key, _)| key)
     }
@@ -80,21 +85,22 @@ impl WarmViews {
 
 /// Compiles every pipeline that the other plugins can need, in the background where the platform can. See [`Readiness`].
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(alias("precompile", "prewarm", "shader stutter"))]
 pub struct WarmUpPlugin;
 
 impl Plugin for WarmUpPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Readiness>();
-        if !super::has_renderer(app) {
+        if !has_renderer(app) {
             return;
         }
-        super::add_once(app, GpuPlugin);
-        let start = |mut chores: ResMut<Chores>| {
-            let spawn = |&chore: &fn()| AsyncComputeTaskPool::get().spawn(async move { chore() });
-            chores.running = chores.all.iter().map(spawn).collect();
+        add_once(app, GpuPlugin);
+        let start = |mut tasks: ResMut<Tasks>| {
+            let spawn = |&task: &fn()| AsyncComputeTaskPool::get().spawn(async move { task() });
+            tasks.running = tasks.all.iter().map(spawn).collect();
         };
         app.insert_resource(Readiness { is_warming: true, ..default() })
-            .init_resource::<Chores>()
+            .init_resource::<Tasks>()
             .add_systems(Startup, start)
             .sub_app_mut(RenderApp)
             .init_gpu_resource::<WarmViews>()
@@ -120,6 +126,7 @@ fn find_views(
     warm.is_settled = !warm.keys.is_empty() && warm.keys.iter().all(|&(_, frames)| frames > STEADY_FRAMES);
 }
 
+/// Counts Welter's pipelines and tasks that are done, and tells the main world.
 fn report(mut main: ResMut<MainWorld>, warm: Res<WarmViews>, cache: Res<PipelineCache>) {
     if warm.is_settled && main.resource::<Readiness>().is_ready() {
         return;
@@ -132,14 +139,14 @@ fn report(mut main: ResMut<MainWorld>, warm: Res<WarmViews>, cache: Res<Pipeline
         label.as_ref().is_some_and(|label| label.starts_with("welter"))
     });
     let compiled = ours.map(|(id, _)| cache.waiting_pipelines().all(|waiting| waiting != id));
-    let jobs = compiled.chain(main.resource::<Chores>().running.iter().map(Task::is_finished));
+    let jobs = compiled.chain(main.resource::<Tasks>().running.iter().map(Task::is_finished));
     let [done, all] = jobs.fold([0; 2], |[done, all], is_done| [done + usize::from(is_done), all + 1]);
     let mut readiness = main.resource_mut::<Readiness>();
     let is_quiet = warm.is_settled && done == all;
     (readiness.jobs, readiness.quiet_frames) =
         ([done, all], if is_quiet { readiness.quiet_frames + u32::from(warm.has_camera) } else { 0 });
     if readiness.is_ready() {
-        // `scripts/test` waits for this line.
+        // The script that runs the windowed examples waits for this line.
         debug!("The effects are ready");
     }
 }

@@ -1,14 +1,17 @@
 // A quad for each droplet, with a round head and a tail along its flight.
 
 #import bevy_pbr::{mesh_view_bindings::view, pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing}}
-#import welter::cover::smoke_before
-#import welter::painter::{clearance, pixel_span, quad_corner, ray_to, scatterer}
+#import welter::smoke_buffer::optical_depth_to
+#import welter::effect_pass::{soft_depth_fade, pixel_span, quad_corner, ray_to, matte_pbr_input}
 
 struct Droplet {
     position: vec3<f32>,
     diameter: f32,
+    // The offset from the droplet to the end of its streak.
     tail: vec3<f32>,
-    color: vec4<f32>,
+    color: vec3<f32>,
+    // The share of the droplet that the fog of war lets through.
+    opacity: f32,
 }
 
 @group(2) @binding(3) var<storage, read> droplets: array<Droplet>;
@@ -20,7 +23,7 @@ const LEAST_PIXELS: f32 = 1.8;
 struct Quad {
     @builtin(position) position: vec4<f32>,
     @location(0) world: vec3<f32>,
-    // From its head, in radii: toward its tail, and across.
+    // The position from the droplet's head, in radii: toward its tail, and across.
     @location(1) place: vec2<f32>,
     @location(2) @interpolate(flat) length: f32,
     @location(3) @interpolate(flat) side: vec3<f32>,
@@ -33,27 +36,28 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
     let wanted = 0.5 * ENLARGED * droplet.diameter;
     let radius = max(wanted, 0.5 * LEAST_PIXELS * pixel_span(droplet.position));
 
-    let gaze = ray_to(droplet.position);
-    let tail = droplet.tail - gaze.direction * dot(droplet.tail, gaze.direction) + view.world_from_view[1].xyz * 1e-5;
-    let side = normalize(cross(tail, gaze.direction));
+    let view_ray = ray_to(droplet.position);
+    let tail = droplet.tail - view_ray.direction * dot(droplet.tail, view_ray.direction) + view.world_from_view[1].xyz * 1e-5;
+    let side = normalize(cross(tail, view_ray.direction));
     let corner = quad_corner(index);
     let place = vec2(select(-1.0, 1.0 + length(tail) / radius, corner.x > 0.0), corner.y);
     let world = droplet.position + (normalize(tail) * place.x + side * place.y) * radius;
-    let alpha = sqrt(wanted / radius) * droplet.color.a * exp(-smoke_before(gaze, droplet.position));
-    return Quad(view.unjittered_clip_from_world * vec4(world, 1.0), world, place, length(tail) / radius, side, vec4(droplet.color.rgb, alpha));
+    let alpha = sqrt(wanted / radius) * droplet.opacity * exp(-optical_depth_to(view_ray, droplet.position));
+    return Quad(view.unjittered_clip_from_world * vec4(world, 1.0), world, place, length(tail) / radius, side, vec4(droplet.color, alpha));
 }
 
 @fragment
 fn fragment(quad: Quad) -> @location(0) vec4<f32> {
+    // The outline is a capsule that narrows toward the tail.
     let along = clamp(quad.place.x, 0.0, quad.length);
     let offset = (quad.place - vec2(along, 0.0)) / (1.0 - 0.6 * along / (quad.length + 1.0));
-    let alpha = quad.color.a * smoothstep(1.0, 0.7, length(offset)) * clearance(quad.position, 0.01);
+    let alpha = quad.color.a * smoothstep(1.0, 0.7, length(offset)) * soft_depth_fade(quad.position, 0.01);
     if alpha < 0.004 {
         discard;
     }
     let toward = -ray_to(quad.world).direction;
-    // Light passes through it, so it is brighter than a pool, and lit from above on any side.
-    var pbr = scatterer(quad.position, quad.world, normalize(0.5 * toward + 0.6 * quad.side * offset.y + vec3(0.0, 0.7, 0.0)), 1.4 * quad.color.rgb);
+    // Light passes through a droplet, so it is brighter than a pool, and lit from above on any side.
+    var pbr = matte_pbr_input(quad.position, quad.world, normalize(0.5 * toward + 0.6 * quad.side * offset.y + vec3(0.0, 0.7, 0.0)), 1.4 * quad.color.rgb);
     pbr.V = toward;
     pbr.material.perceptual_roughness = 0.3;
     pbr.material.reflectance = vec3(0.3);

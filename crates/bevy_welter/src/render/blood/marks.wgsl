@@ -3,13 +3,13 @@
 
 #import bevy_pbr::{mesh_view_bindings::view, pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing}}
 #import welter::blood_outline::{Outline, bounds, distance_to}
-#import welter::painter::{around_box, is_orthographic, ray_through, sample_distance, scatterer, scene_distance, scene_samples, value_noise, view_axes}
+#import welter::effect_pass::{box_screen_corner, is_orthographic, ray_through, sample_distance, matte_pbr_input, scene_distance, scene_samples, value_noise, view_axes}
 
 struct Look {
     wet: vec3<f32>,
     depth: f32,
     dry: vec3<f32>,
-    count: f32,
+    count: u32,
     now: f32,
     // The seconds that a mark of radius 1 takes to dry.
     drying: f32,
@@ -17,22 +17,26 @@ struct Look {
     fading: f32,
 }
 
+// A stain, pool or streak, in its plot's frame.
 struct Mark {
     center: vec3<f32>,
     plot: u32,
+    // The mark's normal and then the direction that it points in, as six 16-bit signed normalised numbers.
     axes: vec3<u32>,
     seed: u32,
-    half: vec2<f32>,
+    half_size: vec2<f32>,
+    // The length of the mark's first stain, or minus the length of its streak.
     style: f32,
     wet_since: f32,
-    // The nearest point of each of two walls, which it ends at.
-    walls: vec4<f32>,
+    // The nearest point of each of the two walls that cut the mark.
+    walls: array<vec2<f32>, 2>,
 }
 
+// The frame of the marks on one part of a solid.
 struct Plot {
     position: vec3<f32>,
-    // Where it lies on its solid: a byte of whole metres for each axis.
-    corner: f32,
+    // Where the plot lies on its solid: a byte of whole metres for each axis.
+    corner: u32,
     rotation: vec4<f32>,
 }
 
@@ -49,43 +53,44 @@ struct Quad {
     @location(1) @interpolate(flat) center: vec3<f32>,
     @location(2) @interpolate(flat) normal: vec3<f32>,
     @location(3) @interpolate(flat) along: vec3<f32>,
-    // How dry it is, and how much of it has not faded.
+    // How dry the mark is, and how much of it has not faded.
     @location(4) @interpolate(flat) state: vec2<f32>,
 }
 
-struct Painted {
+struct Output {
     @location(0) color: vec4<f32>,
 #ifdef MULTISAMPLED
     @builtin(sample_mask) samples: u32,
 #endif
 }
 
-fn turned(rotation: vec4<f32>, vector: vec3<f32>) -> vec3<f32> {
+fn quat_rotate(rotation: vec4<f32>, vector: vec3<f32>) -> vec3<f32> {
     return vector + 2.0 * cross(rotation.xyz, cross(rotation.xyz, vector) + rotation.w * vector);
 }
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Quad {
-    let mark = marks[instance % u32(look.count)];
+    let mark = marks[instance % look.count];
     let plot = plots[mark.plot];
     let shared_pair = unpack2x16snorm(mark.axes.y);
-    let normal = turned(plot.rotation, normalize(vec3(unpack2x16snorm(mark.axes.x), shared_pair.x)));
-    let along = turned(plot.rotation, normalize(vec3(shared_pair.y, unpack2x16snorm(mark.axes.z))));
-    let center = plot.position + turned(plot.rotation, mark.center);
+    let normal = quat_rotate(plot.rotation, normalize(vec3(unpack2x16snorm(mark.axes.x), shared_pair.x)));
+    let along = quat_rotate(plot.rotation, normalize(vec3(shared_pair.y, unpack2x16snorm(mark.axes.z))));
+    let center = plot.position + quat_rotate(plot.rotation, mark.center);
 
     let age = look.now - mark.wet_since;
-    // Its radius squared is its first stain's, and what both of its half sizes have gained since.
-    let first = select(mark.half.x, mark.style, mark.style > 0.0);
-    let gained = max(mark.half.x * mark.half.x - first * first, 0.0);
-    let drying = look.drying * sqrt(sqrt(first * sqrt(max(mark.half.y * mark.half.y - gained, 0.0)) + gained));
+    // A larger mark dries more slowly. Its radius squared is its first stain's, and what both of its half sizes have gained since.
+    let first = select(mark.half_size.x, mark.style, mark.style > 0.0);
+    let gained = max(mark.half_size.x * mark.half_size.x - first * first, 0.0);
+    let drying = look.drying * sqrt(sqrt(first * sqrt(max(mark.half_size.y * mark.half_size.y - gained, 0.0)) + gained));
     let state = vec2(age / drying, saturate(1.0 - (age - drying - look.lasting) / look.fading));
 
-    let box = bounds(Outline(mark.half, mark.style, mark.seed));
+    // The quad covers the mark's box on the screen, unless the mark has faded or faces away.
+    let box = bounds(Outline(mark.half_size, mark.style, mark.seed));
     let size = 0.5 * (box.zw - box.xy);
     let half = abs(along) * size.x + abs(cross(normal, along)) * size.y + abs(normal) * (look.depth + 0.25 * size.y);
     let middle = center + along * 0.5 * (box.x + box.z);
     let is_shown = state.y > 0.0 && dot(normal, select(view.world_position - center, view_axes()[2], is_orthographic())) > -0.3;
-    return Quad(select(vec4(0.0, 0.0, -1.0, 1.0), around_box(index, middle, half), is_shown), instance, center, normal, along, state);
+    return Quad(select(vec4(0.0, 0.0, -1.0, 1.0), box_screen_corner(index, middle, half), is_shown), instance, center, normal, along, state);
 }
 
 fn scene_point(pixel: vec2<f32>) -> vec3<f32> {
@@ -93,7 +98,7 @@ fn scene_point(pixel: vec2<f32>) -> vec3<f32> {
     return ray.origin + ray.direction * min(scene_distance(pixel, ray), 1e5);
 }
 
-// From a point to its neighbour on the side where the surface goes straight on.
+// Gives the step from a point to its neighbour on the side where the surface goes straight on.
 fn tangent(pixel: vec2<f32>, here: vec3<f32>, step: vec2<f32>) -> vec3<f32> {
     let ahead = scene_point(pixel + step) - here;
     let behind = here - scene_point(pixel - step);
@@ -102,9 +107,9 @@ fn tangent(pixel: vec2<f32>, here: vec3<f32>, step: vec2<f32>) -> vec3<f32> {
 }
 
 @fragment
-fn fragment(quad: Quad) -> Painted {
-    let mark = marks[quad.instance % u32(look.count)];
-    let is_rim = quad.instance < u32(look.count);
+fn fragment(quad: Quad) -> Output {
+    let mark = marks[quad.instance % look.count];
+    let is_rim = quad.instance < look.count;
     let pixel = quad.position.xy;
     let ray = ray_through(pixel);
     let across = cross(quad.normal, quad.along);
@@ -114,9 +119,9 @@ fn fragment(quad: Quad) -> Painted {
     let beside = ray_through(pixel + vec2(1.0, 0.0));
     let pixel_size = distance(on_plane, beside.origin + beside.direction * to_plane);
 
-    // The samples whose surface is at the mark's plane. It may fall away a little, as a pillar's side does.
+    // Find the samples whose surface is at the mark's plane. The surface may fall away a little, as a pillar's side does.
     let blur = f32(scene_samples() > 1) * 0.5 * pixel_size;
-    let sag = min(0.25 * distance(on_plane, quad.center), 0.25 * mark.half.y) * f32(quad.normal.y < 0.999);
+    let sag = min(0.25 * distance(on_plane, quad.center), 0.25 * mark.half_size.y) * f32(quad.normal.y < 0.999);
     var samples = 0u;
     var height = 0.0;
     for (var n = 0; n < scene_samples(); n++) {
@@ -133,12 +138,12 @@ fn fragment(quad: Quad) -> Painted {
     height /= f32(countOneBits(samples));
     let world = on_plane - ray.direction * (height / facing);
     let place = vec2(dot(world - quad.center, quad.along), dot(world - quad.center, across));
-    let outline = Outline(mark.half, mark.style, mark.seed);
+    let outline = Outline(mark.half_size, mark.style, mark.seed);
     let outside = distance_to(outline, place);
     // A pixel is longer on a surface that slants away.
     let soft = max(pixel_size / sqrt(max(facing, 0.1)), 1e-4);
-    let rim = min(RIM, 0.5 * mark.half.y);
-    let is_walled = dot(place, mark.walls.xy) > dot(mark.walls.xy, mark.walls.xy) || dot(place, mark.walls.zw) > dot(mark.walls.zw, mark.walls.zw);
+    let rim = min(RIM, 0.5 * mark.half_size.y);
+    let is_walled = dot(place, mark.walls[0]) > dot(mark.walls[0], mark.walls[0]) || dot(place, mark.walls[1]) > dot(mark.walls[1], mark.walls[1]);
     var alpha = saturate(0.5 - (outside + select(rim, 0.0, is_rim)) / soft);
     if alpha == 0.0 || is_walled || (is_rim && outside < -rim - soft) {
         discard;
@@ -154,13 +159,14 @@ fn fragment(quad: Quad) -> Painted {
 
     // Ripples and clots go by the place on the solid, so that they run on from one mark into the next.
     let plot = plots[mark.plot];
-    let local = turned(plot.rotation * vec4(-1.0, -1.0, -1.0, 1.0), world - plot.position) + 255.0 * unpack4x8unorm(u32(plot.corner)).xyz;
+    let local = quat_rotate(plot.rotation * vec4(-1.0, -1.0, -1.0, 1.0), world - plot.position) + 255.0 * unpack4x8unorm(plot.corner).xyz;
     let grain = local.xz + local.y * vec2(0.83, 0.57);
     let clots = 0.65 * value_noise(grain * 9.0) + 0.35 * value_noise(grain * 31.0);
     let dryness = smoothstep(0.0, 1.0, quad.state.x + 0.5 * (clots - 0.5) * saturate(4.0 * quad.state.x) * saturate(2.0 - 2.0 * quad.state.x));
     let ripple = vec3(value_noise(grain * 6.0 + 5.0), value_noise(grain * 7.0 + 19.0), value_noise(grain * 5.0 + 40.0)) - 0.5;
     var normal = quad.normal + 0.09 * (ripple - quad.normal * dot(ripple, quad.normal));
     var color = mix(look.wet * (0.6 + 0.7 * clots), look.dry * (0.7 + 0.6 * clots), dryness);
+    // The rim is shaded as a rounded edge, by tilting the normal along the gradient of the outline.
     if is_rim {
         let step = vec2(0.3 * rim, 0.0);
         let slope = vec2(distance_to(outline, place + step.xy), distance_to(outline, place + step.yx)) - outside;
@@ -170,7 +176,7 @@ fn fragment(quad: Quad) -> Painted {
         color *= 1.0 + steepness * mix(0.35, -0.45, dryness);
     }
 
-    var pbr = scatterer(vec4(pixel, 0.5, 1.0), world, normalize(normal), color);
+    var pbr = matte_pbr_input(vec4(pixel, 0.5, 1.0), world, normalize(normal), color);
     let clip = view.clip_from_world * vec4(world, 1.0);
     pbr.frag_coord.z = clip.z / clip.w;
     pbr.world_normal = quad.normal;
@@ -181,13 +187,13 @@ fn fragment(quad: Quad) -> Painted {
     let hue = color / max(max(color.r, color.g), max(color.b, 1e-5));
     let tint = mix(vec3(1.0), hue, pow(1.0 - min(facing, 1.0), 2.0) * (1.0 - dryness));
     let lit = main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr) * vec4(tint, 1.0)).rgb;
-    // It wears away in patches.
+    // A fading mark wears away in patches.
     alpha *= saturate(quad.state.y * (1.0 + 1.2 * clots) - 0.3 * (1.0 - quad.state.y));
 
-    var painted: Painted;
-    painted.color = vec4(lit, 1.0) * alpha;
+    var output: Output;
+    output.color = vec4(lit, 1.0) * alpha;
 #ifdef MULTISAMPLED
-    painted.samples = samples;
+    output.samples = samples;
 #endif
-    return painted;
+    return output;
 }

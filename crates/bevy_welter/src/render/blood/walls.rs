@@ -6,10 +6,11 @@ use welter::{Mark, Pose, SolidFilter, Solids, Stops};
 const RAYS: usize = 8;
 /// Walls are looked for this far over the surface, in metres.
 const HEIGHT: f32 = 0.03;
-/// Beyond any mark.
+/// Stands for no wall: a point beyond any mark.
 const OPEN: Vec2 = Vec2::splat(6.0e4);
 
-/// The two nearest within `reach`, each as its nearest point: metres along the mark, and across it.
+/// Casts rays around a mark, and gives the two nearest walls within `reach`. Each is given as its nearest point, in
+/// metres along the mark and across it.
 pub(super) fn find(mark: &Mark, frame: Pose, reach: f32, solids: &Solids) -> [Vec2; 2] {
     let (center, basis, filter) =
         (frame.transform_point(mark.pool.center), frame.basis(), SolidFilter::new(Stops::BLOOD));
@@ -28,7 +29,7 @@ pub(super) fn find(mark: &Mark, frame: Pose, reach: f32, solids: &Solids) -> [Ve
         let Some(entry) = cast(way) else { continue };
         let is_actor = solids.get(entry.solid).is_ok_and(|solid| solid.owner.is_some());
         let flat = |vector: Vec3| Vec2::new(vector.dot(along), vector.dot(across));
-        // A little under the wall, so that no gap shows at its foot.
+        // The cut lies a little under the wall, so that no gap shows at its foot.
         let inward = -flat(entry.normal).normalize_or_zero();
         let foot = inward * (flat(entry.point - from).dot(inward) + 0.004);
         let is_new = walls.iter().all(|wall| *wall == OPEN || wall.normalize().dot(inward) < 0.95);

@@ -3,7 +3,8 @@
 use bevy::prelude::*;
 use welter::{FrameTime, Governor, Tier};
 
-use super::{Budget, BudgetUse};
+use super::settings::Budget;
+use super::usage::BudgetUse;
 
 /// How long the CPU or the GPU was at work in this frame, whichever is more, in seconds.
 ///
@@ -20,8 +21,8 @@ pub(super) fn govern(
     mut governor: Local<Governor>,
 ) {
     // A window in the background is slowed down on purpose.
-    let is_watched = windows.is_empty() || windows.iter().any(|window| window.focused);
-    let frame = FrameTime::new(time.delta_secs(), used.shows_effects && is_watched).with_busy(busy.0.take());
+    let has_focus = windows.is_empty() || windows.iter().any(|window| window.focused);
+    let frame = FrameTime::new(time.delta_secs(), used.shows_effects && has_focus).with_busy(busy.0.take());
     if !budget.is_pinned {
         match governor.observe(frame, budget.tier, Tier::Performance..=budget.cap, &budget.governor) {
             Ok(tier) => _ = budget.reborrow().map_unchanged(|budget| &mut budget.tier).set_if_neq(tier),

@@ -6,39 +6,28 @@ use bevy::diagnostic::{
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
-use super::{BudgetUse, Quality};
+use super::quality::Quality;
+use super::usage::{BudgetLine, BudgetUse};
 use crate::game::WelterState;
 use crate::metering::Stopwatch;
-use crate::render::gpu::Ledger;
+use crate::render::gpu::MemoryTracker;
 
-const OWN_LINES: [&str; 5] = ["cpu_milliseconds", "gpu_bytes", "particles", "fire_lights", "simulations"];
+/// The lines that a tier limits. All effects share them, and game state's pools follow them.
+const TIER_LINES: [&str; 5] = ["cpu_milliseconds", "gpu_bytes", "particles", "fire_lights", "simulations"];
 /// A line is exceeded after this many frames over its limit. The GPU's side of a change comes a frame or two late.
 const FRAMES_OVER: u32 = 3;
-/// In real seconds: how long a pool counts as exceeded after it turned something away, the least time between two
-/// warnings about one line, and the most that a drop of tier may take to wind down.
+/// A pool counts as exceeded for this many real seconds after it turned something away.
 const REFUSAL_SECONDS: f64 = 1.0;
+/// Two warnings about one line are at least this many real seconds apart.
 const WARNING_SECONDS: f64 = 10.0;
+/// What a higher tier began may take this many real seconds to finish after a drop of tier.
 const WIND_DOWN_SECONDS: f64 = 10.0;
-
-/// One line of the budget.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[non_exhaustive]
-pub struct BudgetLine {
-    /// Its field in [`Limits`](welter::Limits) or [`Settings`](welter::Settings).
-    pub name: &'static str,
-    /// How much is used, in the unit that its name gives, or as a count. CPU time is that of Welter's systems in a tick: the median of the last 63 frames that had one.
-    pub used: f64,
-    /// How much may be, in the same unit.
-    pub limit: f64,
-    /// For a pool, how many things it has turned away or replaced so far.
-    pub refused: u64,
-}
 
 /// A line has gone over its limit, or its pool has begun to turn things away.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Deref, Reflect)]
 pub struct OverBudget(pub BudgetLine);
 
-/// The last few of some times, in nanoseconds. It gives 0 until half of them are known, so a slow start is not judged.
+/// A running median of times in nanoseconds. It is 0 until half of its window is filled, so a slow start is not judged.
 struct Median([u32; 63], usize);
 
 impl Default for Median {
@@ -59,26 +48,59 @@ impl Median {
     }
 }
 
-struct Watch {
+/// What is remembered of one line between frames.
+struct LineMonitor {
     path: DiagnosticPath,
     frames_over: u32,
     refused: u64,
-    /// Real times.
+    /// The real times of the last refusal and of the last warning.
     refused_at: f64,
     warned_at: f64,
 }
 
-/// Beside each line.
+impl LineMonitor {
+    /// Takes in this frame's reading. While a line is excused, neither an excess nor a refusal counts.
+    fn is_exceeded(&mut self, line: &BudgetLine, now: f64, is_excused: bool) -> bool {
+        let is_over = !is_excused && line.used > line.limit;
+        self.frames_over = if is_over { self.frames_over.saturating_add(1) } else { 0 };
+        if std::mem::replace(&mut self.refused, line.refused) < line.refused && !is_excused {
+            self.refused_at = now;
+        }
+        self.frames_over >= FRAMES_OVER || now <= self.refused_at + REFUSAL_SECONDS
+    }
+
+    fn warn(
+        &mut self,
+        &BudgetLine { name, used, limit, refused }: &BudgetLine,
+        now: f64,
+        tier: welter::Tier,
+    ) {
+        if now < self.warned_at + WARNING_SECONDS {
+            return;
+        }
+        self.warned_at = now;
+        if used > limit {
+            warn!(
+                "Welter is over budget: `{name}` is {used:.2}, and the {} tier allows {limit:.2}",
+                tier.name()
+            );
+        } else {
+            warn!("Welter is over budget: `{name}` is {limit}, and {refused} have not fitted");
+        }
+    }
+}
+
+/// One monitor for each of [`BudgetUse::lines`], in the same order.
 #[derive(Resource)]
-pub(super) struct Watches(Vec<Watch>);
+pub(super) struct LineMonitors(Vec<LineMonitor>);
 
 const DRAWING: DiagnosticPath = DiagnosticPath::const_new("welter/drawing_milliseconds");
 const TIER: DiagnosticPath = DiagnosticPath::const_new("welter/tier");
 
 pub(super) fn plugin(app: &mut App) {
-    let names = OWN_LINES.into_iter().chain(welter::Environment::default().pools().map(|pool| pool.setting));
-    let watches: Vec<_> = names
-        .map(|name| Watch {
+    let names = TIER_LINES.into_iter().chain(welter::Environment::default().pools().map(|pool| pool.setting));
+    let monitors: Vec<_> = names
+        .map(|name| LineMonitor {
             path: DiagnosticPath::new(format!("welter/{name}")),
             frames_over: 0,
             refused: 0,
@@ -86,11 +108,11 @@ pub(super) fn plugin(app: &mut App) {
             warned_at: f64::NEG_INFINITY,
         })
         .collect();
-    for path in watches.iter().map(|watch| watch.path.clone()).chain([DRAWING, TIER]) {
+    for path in monitors.iter().map(|monitor| monitor.path.clone()).chain([DRAWING, TIER]) {
         app.register_diagnostic(Diagnostic::new(path));
     }
-    app.world_mut().resource_mut::<BudgetUse>().exceeded.reserve(watches.len());
-    app.insert_resource(Watches(watches)).init_resource::<Ledger>().add_message::<OverBudget>();
+    app.world_mut().resource_mut::<BudgetUse>().exceeded.reserve(monitors.len());
+    app.insert_resource(LineMonitors(monitors)).init_resource::<MemoryTracker>().add_message::<OverBudget>();
 }
 
 #[derive(Default)]
@@ -102,7 +124,7 @@ pub(super) struct Times {
 pub(super) fn read_lines(
     mut used: ResMut<BudgetUse>,
     (state, quality): (Res<WelterState>, Res<Quality>),
-    (stopwatch, ledger): (Res<Stopwatch>, Res<Ledger>),
+    (stopwatch, memory): (Res<Stopwatch>, Res<MemoryTracker>),
     mut times: Local<Times>,
 ) {
     let ticking = stopwatch.ticking.take();
@@ -113,7 +135,7 @@ pub(super) fn read_lines(
     times.drawing.add(stopwatch.drawing.take());
     let BudgetUse { lines, gpu_memory, drawing_milliseconds, counts, .. } = &mut *used;
     *drawing_milliseconds = times.drawing.milliseconds();
-    ledger.copy_to(gpu_memory);
+    memory.copy_to(gpu_memory);
 
     let own = [
         (times.tick.milliseconds().into(), quality.cpu_milliseconds.into(), 0),
@@ -125,19 +147,19 @@ pub(super) fn read_lines(
     let pools =
         state.pools().map(|pool| (pool.setting, (pool.used as f64, pool.capacity as f64, pool.refused)));
     lines.clear();
-    let all = OWN_LINES.into_iter().zip(own).chain(pools);
+    let all = TIER_LINES.into_iter().zip(own).chain(pools);
     lines.extend(all.map(|(name, (used, limit, refused))| BudgetLine { name, used, limit, refused }));
 }
 
-/// What a loaded game's pools once turned away is no news.
-pub(super) fn adopt_refusals(state: Res<WelterState>, mut watches: ResMut<Watches>) {
-    for (watch, pool) in watches.0[OWN_LINES.len()..].iter_mut().zip(state.pools()) {
-        watch.refused = watch.refused.max(pool.refused);
+/// Takes over a loaded game's counts of refusals, so that old refusals are not reported as new.
+pub(super) fn adopt_refusals(state: Res<WelterState>, mut monitors: ResMut<LineMonitors>) {
+    for (monitor, pool) in monitors.0[TIER_LINES.len()..].iter_mut().zip(state.pools()) {
+        monitor.refused = monitor.refused.max(pool.refused);
     }
 }
 
 pub(super) fn judge_lines(
-    (mut used, mut watches): (ResMut<BudgetUse>, ResMut<Watches>),
+    (mut used, mut monitors): (ResMut<BudgetUse>, ResMut<LineMonitors>),
     (quality, time): (Res<Quality>, Res<Time<Real>>),
     mut over: MessageWriter<OverBudget>,
     mut changed_at: Local<f64>,
@@ -145,41 +167,24 @@ pub(super) fn judge_lines(
     let (BudgetUse { lines, exceeded, counts, .. }, now) = (&mut *used, time.elapsed_secs_f64());
     *changed_at = if quality.is_changed() { now } else { *changed_at };
     let is_excused = counts.is_winding_down && now < *changed_at + WIND_DOWN_SECONDS;
-    for (index, (line, watch)) in lines.iter().zip(&mut watches.0).enumerate() {
-        let counts = !is_excused || index >= OWN_LINES.len();
-        watch.frames_over =
-            if counts && line.used > line.limit { watch.frames_over.saturating_add(1) } else { 0 };
-        if std::mem::replace(&mut watch.refused, line.refused) < line.refused && counts {
-            watch.refused_at = now;
-        }
-        let BudgetLine { name, used, limit, refused } = *line;
-        if watch.frames_over < FRAMES_OVER && now > watch.refused_at + REFUSAL_SECONDS {
-            exceeded.retain(|&other| other != name);
-        } else if !exceeded.contains(&name) {
-            exceeded.push(name);
+    for (index, (line, monitor)) in lines.iter().zip(&mut monitors.0).enumerate() {
+        if !monitor.is_exceeded(line, now, is_excused && index < TIER_LINES.len()) {
+            exceeded.retain(|&other| other != line.name);
+        } else if !exceeded.contains(&line.name) {
+            exceeded.push(line.name);
             over.write(OverBudget(*line));
-            if now >= watch.warned_at + WARNING_SECONDS {
-                watch.warned_at = now;
-                if used > limit {
-                    warn!(
-                        "Welter is over budget: `{name}` is {used:.2}, and the {} tier allows {limit:.2}",
-                        quality.tier.name()
-                    );
-                } else {
-                    warn!("Welter is over budget: `{name}` is {limit}, and {refused} have not fitted");
-                }
-            }
+            monitor.warn(line, now, quality.tier);
         }
     }
 }
 
 pub(super) fn publish_lines(
-    (used, watches, quality): (Res<BudgetUse>, Res<Watches>, Res<Quality>),
+    (used, monitors, quality): (Res<BudgetUse>, Res<LineMonitors>, Res<Quality>),
     mut store: ResMut<DiagnosticsStore>,
 ) {
     let (time, others) =
         (Instant::now(), [(DRAWING, used.drawing_milliseconds.into()), (TIER, (quality.tier as u8).into())]);
-    let lines = watches.0.iter().zip(&used.lines).map(|(watch, line)| (&watch.path, line.used));
+    let lines = monitors.0.iter().zip(&used.lines).map(|(monitor, line)| (&monitor.path, line.used));
     for (path, value) in lines.chain(others.iter().map(|(path, value)| (path, *value))) {
         if let Some(diagnostic) = store.get_mut(path).filter(|diagnostic| diagnostic.is_enabled) {
             diagnostic.add_measurement(DiagnosticMeasurement { time, value });

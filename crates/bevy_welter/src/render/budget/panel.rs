@@ -5,7 +5,9 @@ use std::fmt::Write;
 use bevy::diagnostic::DiagnosticsStore;
 use bevy::prelude::*;
 
-use super::{Budget, BudgetUse};
+use super::lines::LineMonitors;
+use super::settings::Budget;
+use super::usage::BudgetUse;
 
 /// The text that lists each line that is in use. Hide, move or restyle it as any other.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
@@ -16,6 +18,7 @@ pub struct BudgetPanel;
 /// Spawns a [`BudgetPanel`] in the top right corner. With Bevy's `RenderDiagnosticsPlugin`, on a GPU that has
 /// timestamps, it also lists the time of each of Welter's passes.
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(alias("debug overlay", "HUD"))]
 pub struct BudgetPanelPlugin;
 
 impl Plugin for BudgetPanelPlugin {
@@ -32,7 +35,7 @@ impl Plugin for BudgetPanelPlugin {
                 ..default()
             },
         ));
-        app.add_systems(Update, write_panel.run_if(resource_exists::<super::lines::Watches>));
+        app.add_systems(Update, write_panel.run_if(resource_exists::<LineMonitors>));
     }
 }
 

@@ -4,20 +4,22 @@ use bevy::camera::{Hdr, RenderTarget};
 use bevy::pbr::ScreenSpaceTransmission;
 use bevy::prelude::*;
 
-use super::BudgetUse;
+use super::usage::BudgetUse;
 
 /// On a camera that may see an effect which reads the scene's colour and depth.
 #[derive(Component)]
-pub(in crate::render) struct ReadsScene {
-    /// Whether there is one on its layers, and whether that is in view in this frame.
-    pub may: bool,
-    pub now: bool,
+pub struct ReadsScene {
+    /// Whether such an effect is on the camera's layers.
+    pub is_on_layers: bool,
+    /// Whether such an effect is in view in this frame.
+    pub is_in_view: bool,
 }
 
-pub(in crate::render) fn mesh_bytes(mesh: &Mesh) -> u64 {
+pub fn mesh_bytes(mesh: &Mesh) -> u64 {
     (mesh.get_vertex_buffer_size() + mesh.get_index_buffer_bytes().map_or(0, <[u8]>::len)) as u64
 }
 
+/// Counts the copy of the scene and the depth prepass that Bevy keeps for each render target with [`ReadsScene`].
 pub(super) fn count_textures(
     cameras: Query<
         (Entity, &Camera, &RenderTarget, &ReadsScene, &Msaa, Has<Hdr>, &ScreenSpaceTransmission),
@@ -25,7 +27,8 @@ pub(super) fn count_textures(
     >,
     mut used: ResMut<BudgetUse>,
 ) {
-    let reading = || cameras.iter().filter(|(_, camera, _, reads, ..)| camera.is_active && reads.may);
+    let reading =
+        || cameras.iter().filter(|(_, camera, _, reads, ..)| camera.is_active && reads.is_on_layers);
     let (mut copies, mut prepass) = (0, 0);
     for (entity, camera, target, _, msaa, hdr, transmission) in reading() {
         // Cameras on one target share these textures.
@@ -33,7 +36,7 @@ pub(super) fn count_textures(
         let sharing = || reading().filter(|other| place(other.2) == place(target));
         if !sharing().any(|other| other.0 < entity) {
             let pixels = camera.physical_target_size().unwrap_or_default().as_u64vec2().element_product();
-            let is_copied = transmission.steps > 0 && sharing().any(|other| other.3.now);
+            let is_copied = transmission.steps > 0 && sharing().any(|other| other.3.is_in_view);
             copies += pixels * if hdr { 8 } else { 4 } * u64::from(is_copied);
             prepass += pixels * 4 * u64::from(msaa.samples());
         }

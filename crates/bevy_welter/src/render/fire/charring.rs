@@ -1,7 +1,8 @@
-//! Darkens what burns. A material has a few charred copies, which all that wear it share.
+//! Darkens what burns. A material has a few charred copies, which all meshes that use it share.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::system::SystemParam;
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -9,53 +10,53 @@ use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
 use super::look::FireLook;
 use crate::game::{Burnt, Flammable, OnFire, Parked};
-use crate::render::BudgetUse;
-use crate::render::idle::{AddEffect, LetGo, reset};
-use crate::render::noise::{bubbles, clouds, places};
+use crate::render::budget::BudgetUse;
+use crate::render::kernel::noise::{fbm, texel_centers, worley};
+use crate::render::kernel::{AddEffect, ReleaseResources, reset};
 
 /// How many steps there are from fresh to black, and from cold to glowing.
 const STEPS: [f32; 2] = [12.0, 4.0];
-/// It is black once this share of its fuel is gone.
+/// A thing is black once this share of its fuel is gone.
 const BLACK_AT: f32 = 0.45;
 const COALS_SIDE: u32 = 64;
 
-type Worn = MeshMaterial3d<StandardMaterial>;
+type MeshMaterial = MeshMaterial3d<StandardMaterial>;
 
-/// On a mesh that wears a charred copy.
+/// On a mesh that has a charred copy.
 #[derive(Component, Clone)]
 struct Charred {
     original: Handle<StandardMaterial>,
     copy: AssetId<StandardMaterial>,
 }
 
-/// The copies are kept alive by those that wear them.
+/// The charred copies by original and step. Only the meshes that use a copy keep it alive.
 #[derive(Resource, Default)]
-struct Copies {
+struct CharredMaterials {
     made: HashMap<(AssetId<StandardMaterial>, [u8; 2]), AssetId<StandardMaterial>>,
     coals: Option<Handle<Image>>,
 }
 
-/// The things whose meshes may wear the wrong material.
+/// The things whose meshes may have the wrong material.
 #[derive(Resource, Default)]
-struct Due(EntityHashSet);
+struct DirtyEntities(EntityHashSet);
 
 pub(super) fn plugin(app: &mut App) {
     let in_use = any_with_component::<Burnt>.or_else(any_with_component::<Charred>);
     let forget = |mut used: ResMut<BudgetUse>| used.gpu_memory.set("coals", 0);
-    app.init_resource::<Copies>()
-        .init_resource::<Due>()
-        .add_effect(Update, (follow_originals, find_due, char_materials).chain().run_if(in_use))
-        .add_effect(Last, (reset::<Copies>, forget).in_set(LetGo));
+    app.init_resource::<CharredMaterials>()
+        .init_resource::<DirtyEntities>()
+        .add_effect(Update, (follow_originals, find_dirty, char_materials).chain().run_if(in_use))
+        .add_effect(Last, (reset::<CharredMaterials>, forget).in_set(ReleaseResources));
 }
 
-/// Glowing cracks between plates of charcoal.
+/// Generates an emissive texture of glowing cracks between plates of charcoal.
 fn coals() -> Image {
     let texel = |place: Vec2| {
-        let heat = (2.4 * (bubbles(place, 7) - 0.42) + 2.2 * clouds(place, 3, 3, 31)).clamp(0.0, 1.0);
+        let heat = (2.4 * (worley(place, 7) - 0.42) + 2.2 * fbm(place, 3, 3, 31)).clamp(0.0, 1.0);
         [heat * heat, heat.powi(4), heat.powi(6), 1.0].map(|value| (255.0 * value) as u8)
     };
     let size = Extent3d { width: COALS_SIDE, height: COALS_SIDE, depth_or_array_layers: 1 };
-    let data = places(COALS_SIDE).flat_map(texel).collect();
+    let data = texel_centers(COALS_SIDE).flat_map(texel).collect();
     let mut sampler = ImageSamplerDescriptor::linear();
     sampler.set_address_mode(ImageAddressMode::Repeat);
     let image =
@@ -87,7 +88,7 @@ fn charred(original: &StandardMaterial, steps: [u8; 2], coals: Handle<Image>) ->
 /// A material that is edited or loaded again has its copies made again, in place.
 fn follow_originals(
     mut events: MessageReader<AssetEvent<StandardMaterial>>,
-    (copies, mut materials): (Res<Copies>, ResMut<Assets<StandardMaterial>>),
+    (copies, mut materials): (Res<CharredMaterials>, ResMut<Assets<StandardMaterial>>),
 ) {
     for event in events.read() {
         let (&AssetEvent::Modified { id }, Some(coals)) = (event, &copies.coals) else { continue };
@@ -101,81 +102,116 @@ fn follow_originals(
     }
 }
 
-fn find_due(
-    (mut due, look): (ResMut<Due>, Res<FireLook>),
+fn find_dirty(
+    (mut dirty, look): (ResMut<DirtyEntities>, Res<FireLook>),
     burning: Query<Entity, (With<Flammable>, Or<(Changed<Burnt>, With<OnFire>)>, Without<Parked>)>,
     (mut mended, mut cooled): (RemovedComponents<Burnt>, RemovedComponents<OnFire>),
     (things, parents): (Query<(Entity, Has<Burnt>), With<Flammable>>, Query<&ChildOf>),
-    (arrived, dressed): (Query<Entity, Or<(Changed<Worn>, Changed<ChildOf>)>>, Query<Entity, With<Charred>>),
+    (arrived, charred): (
+        Query<Entity, Or<(Changed<MeshMaterial>, Changed<ChildOf>)>>,
+        Query<Entity, With<Charred>>,
+    ),
 ) {
-    let due = &mut due.0;
-    burning.iter().chain(mended.read()).chain(cooled.read()).for_each(|thing| _ = due.insert(thing));
+    let dirty = &mut dirty.0;
+    burning.iter().chain(mended.read()).chain(cooled.read()).for_each(|thing| _ = dirty.insert(thing));
     // A model may come, or be given another material, long after its thing burnt.
     for part in &arrived {
         let mut line = std::iter::once(part).chain(parents.iter_ancestors(part));
         if let Some((thing, true)) = line.find_map(|entity| things.get(entity).ok()) {
-            due.insert(thing);
+            dirty.insert(thing);
         }
     }
     match (look.is_changed(), look.charring) {
-        (true, true) => due.extend(things.iter().filter(|&(_, is_burnt)| is_burnt).map(|(thing, _)| thing)),
-        (true, false) => due.extend(&dressed),
+        (true, true) => dirty.extend(things.iter().filter(|&(_, is_burnt)| is_burnt).map(|(thing, _)| thing)),
+        (true, false) => dirty.extend(&charred),
         (false, _) => {}
     }
 }
 
-fn char_materials(
-    mut commands: Commands,
-    (look, mut copies, mut due): (Res<FireLook>, ResMut<Copies>, ResMut<Due>),
-    (mut materials, mut images): (ResMut<Assets<StandardMaterial>>, ResMut<Assets<Image>>),
-    (things, children): (Query<(Has<Flammable>, Option<&Burnt>, Option<&OnFire>)>, Query<&Children>),
-    (mut meshes, mut used): (Query<(&mut Worn, Option<&Charred>)>, ResMut<BudgetUse>),
-) {
-    // One stays due while a material of its own has yet to load.
-    due.0.retain(|&thing| {
-        let Ok((is_flammable, burnt, on_fire)) = things.get(thing) else { return false };
-        let black = burnt.filter(|_| look.charring).map_or(0.0, |burnt| (burnt.share / BLACK_AT).min(1.0));
-        let glow = on_fire.map_or(0.0, |fire| black * fire.intensity.sqrt());
-        let (steps, mut waits) = ([(black * STEPS[0]).ceil() as u8, (glow * STEPS[1]).round() as u8], false);
-        let mut dress = |entity: Entity| {
-            let Ok((mut worn, old)) = meshes.get_mut(entity) else { return };
-            // What is no longer flammable may still cool or be mended. A fire or a patch never chars.
-            if old.is_none() && (steps[0] == 0 || !is_flammable) {
-                return;
-            }
-            // A material that the game has put on since is the new original.
-            let original =
-                old.filter(|old| old.copy == worn.id()).map_or(&worn.0, |old| &old.original).clone();
-            if steps[0] == 0 {
-                worn.0 = original;
-                commands.entity(entity).try_remove::<Charred>();
-                return;
-            }
-            let known = copies.made.get(&(original.id(), steps)).copied();
-            if known == Some(worn.id()) {
-                return;
-            }
-            let Some(copy) = known.and_then(|id| materials.get_strong_handle(id)).or_else(|| {
-                let coals = copies.coals.get_or_insert_with(|| images.add(coals())).clone();
-                let copy = charred(materials.get(&original)?, steps, coals);
-                copies.made.retain(|_, &mut id| materials.contains(id));
-                Some(materials.add(copy))
-            }) else {
-                waits = true;
-                return;
-            };
-            copies.made.insert((original.id(), steps), copy.id());
-            commands.entity(entity).try_insert(Charred { original, copy: copy.id() });
-            worn.0 = copy;
-        };
-        let is_apart = |child| things.get(child).is_ok_and(|(is_flammable, ..)| is_flammable);
-        for_each_part(thing, &children, &is_apart, &mut dress);
-        waits
-    });
-    used.gpu_memory.set("coals", copies.coals.as_ref().map_or(0, |_| 4 * u64::from(COALS_SIDE.pow(2))));
+/// The meshes, and the charred copies of their materials.
+#[derive(SystemParam)]
+struct MaterialSwapper<'w, 's> {
+    commands: Commands<'w, 's>,
+    meshes: Query<'w, 's, (&'static mut MeshMaterial, Option<&'static Charred>)>,
+    copies: ResMut<'w, CharredMaterials>,
+    materials: ResMut<'w, Assets<StandardMaterial>>,
+    images: ResMut<'w, Assets<Image>>,
 }
 
-/// A child that is flammable itself chars by itself.
+impl CharredMaterials {
+    /// Finds or makes a material's copy at these steps. It gives `None` while the original has yet to load.
+    fn get(
+        &mut self,
+        (original, steps): (AssetId<StandardMaterial>, [u8; 2]),
+        materials: &mut Assets<StandardMaterial>,
+        images: &mut Assets<Image>,
+    ) -> Option<Handle<StandardMaterial>> {
+        if let Some(copy) = self.made.get(&(original, steps)).and_then(|&id| materials.get_strong_handle(id))
+        {
+            return Some(copy);
+        }
+        let coals = self.coals.get_or_insert_with(|| images.add(coals())).clone();
+        let copy = charred(materials.get(original)?, steps, coals);
+        self.made.retain(|_, &mut id| materials.contains(id));
+        let copy = materials.add(copy);
+        self.made.insert((original, steps), copy.id());
+        Some(copy)
+    }
+}
+
+impl MaterialSwapper<'_, '_> {
+    /// Gives a mesh the material for these steps. It gives false if that must wait for a material to load.
+    fn swap(&mut self, entity: Entity, steps: [u8; 2], is_flammable: bool) -> bool {
+        let Ok((mut material, old)) = self.meshes.get_mut(entity) else { return true };
+        // A thing that is no longer flammable may still cool or be mended, but a fire or a patch never chars.
+        if old.is_none() && (steps[0] == 0 || !is_flammable) {
+            return true;
+        }
+        // If the game has replaced the copy with a material of its own, that is the new original.
+        let original =
+            old.filter(|old| old.copy == material.id()).map_or(&material.0, |old| &old.original).clone();
+        let key = (original.id(), steps);
+        if steps[0] == 0 {
+            material.0 = original;
+            self.commands.entity(entity).try_remove::<Charred>();
+        } else if self.copies.made.get(&key) != Some(&material.id()) {
+            let Some(copy) = self.copies.get(key, &mut self.materials, &mut self.images) else {
+                return false;
+            };
+            self.commands.entity(entity).try_insert(Charred { original, copy: copy.id() });
+            material.0 = copy;
+        }
+        true
+    }
+}
+
+/// How black a thing is and how much it glows, in [`STEPS`].
+fn steps(burnt: Option<&Burnt>, on_fire: Option<&OnFire>) -> [u8; 2] {
+    let black = burnt.map_or(0.0, |burnt| (burnt.share / BLACK_AT).min(1.0));
+    let glow = on_fire.map_or(0.0, |fire| black * fire.intensity.sqrt());
+    [(black * STEPS[0]).ceil() as u8, (glow * STEPS[1]).round() as u8]
+}
+
+fn char_materials(
+    (look, mut dirty, mut used): (Res<FireLook>, ResMut<DirtyEntities>, ResMut<BudgetUse>),
+    (things, children): (Query<(Has<Flammable>, Option<&Burnt>, Option<&OnFire>)>, Query<&Children>),
+    mut swapper: MaterialSwapper,
+) {
+    let is_apart = |child| things.get(child).is_ok_and(|(is_flammable, ..)| is_flammable);
+    // An entity stays dirty while one of its materials has yet to load.
+    dirty.0.retain(|&thing| {
+        let Ok((is_flammable, burnt, on_fire)) = things.get(thing) else { return false };
+        let (steps, mut is_done) = (steps(burnt.filter(|_| look.charring), on_fire), true);
+        for_each_part(thing, &children, &is_apart, &mut |part| {
+            is_done &= swapper.swap(part, steps, is_flammable)
+        });
+        !is_done
+    });
+    let coals = swapper.copies.coals.as_ref().map_or(0, |_| 4 * u64::from(COALS_SIDE.pow(2)));
+    used.gpu_memory.set("coals", coals);
+}
+
+/// Visits an entity and its descendants, but for those that are flammable themselves and so char on their own.
 fn for_each_part(
     entity: Entity,
     children: &Query<&Children>,

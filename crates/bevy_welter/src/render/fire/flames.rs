@@ -1,139 +1,143 @@
 //! The one instanced draw of a camera's flames.
 
 use bevy::asset::load_embedded_asset;
-use bevy::core_pipeline::Core3d;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_resource::*;
-use bevy::render::renderer::RenderQueue;
 use bevy::render::texture::GpuImage;
-use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
+use bevy::render::{Extract, RenderApp};
 use bevy::shader::load_shader_library;
 
+use super::billboards::{self, FlameBillboard, FlameBillboards};
 use super::flipbook;
-use super::hearths::layer_bits;
 use super::look::{FireLook, strength};
-use super::tongues::{self, Tongue, Tongues};
 use crate::render::budget::Quality;
 use crate::render::gpu::{
-    Bound, Counted, DataTexture, ExtractEffects, Gpu, Overdraw, Painter, Recipe, Slot, Target, add_recipes,
+    Binding, BindingKind, ExtractEffects, Gpu, GpuArray, GpuTexture, GpuUniform, shader_constants,
 };
-use crate::render::idle::{AddEffect, LetGo, reset};
-use crate::render::watcher::Watchers;
+use crate::render::kernel::{
+    AddEffect, CameraViews, DrawOrder, EffectPass, Geometry, PipelineDesc, add_draw,
+};
 
-const FLAMES: Recipe = Recipe {
+/// A billboard is a strip with this many rows of two vertices, so that it can bend.
+const ROWS: u32 = 5;
+const FLAMES: PipelineDesc = PipelineDesc {
     label: "welter_flames",
     shader: |assets| load_embedded_asset!(assets, "flames.wgsl"),
-    slots: &[Slot::Uniform, Slot::Storage, Slot::Image],
-    target: Target::Finished,
+    bindings: &[BindingKind::Uniform, BindingKind::Storage, BindingKind::Texture(TextureViewDimension::D2)],
+    geometry: Geometry::Strip(2 * ROWS),
+    ..PipelineDesc::DEFAULT
 };
-/// Two for each of the `JOINTS` in the shader.
-const VERTICES: u32 = 10;
 
-struct Shared {
-    /// The WGSL struct `Book`.
-    book: Counted<Buffer>,
-    /// With a view of its one layer.
-    generated: (DataTexture, TextureView),
+/// The WGSL struct `Look`.
+#[derive(ShaderType)]
+struct LookUniform {
+    frames: Vec2,
+    has_colors: u32,
+    brightness: f32,
+}
+
+/// What all cameras' flames share.
+struct Flipbook {
+    look: GpuUniform<LookUniform>,
+    /// The generated flipbook, and a 2D view of its one layer.
+    generated: (GpuTexture, TextureView),
+    /// The game's own flipbook, which takes the place of the generated one.
     supplied: Option<TextureView>,
 }
 
 #[derive(Resource, Default)]
 struct Flames {
-    shared: Option<Shared>,
-    /// By main-world camera, each with its count in this frame.
-    views: EntityHashMap<(Counted<Buffer>, u32)>,
-    sorted: Vec<(f32, Tongue)>,
-    packed: Vec<Tongue>,
+    flipbook: Option<Flipbook>,
+    /// The billboards from far to near, by main-world camera.
+    views: EntityHashMap<GpuArray<FlameBillboard>>,
+    /// Scratch space for sorting.
+    sorted: Vec<(f32, FlameBillboard)>,
 }
 
-pub(super) fn plugin(app: &mut App) {
-    add_recipes(app, &[&FLAMES]);
+pub fn plugin(app: &mut App) {
+    shader_constants!(app, "welter::flame_constants", { ROWS });
     load_shader_library!(app, "flames.wgsl");
+    add_draw(app, DrawOrder::PostTaa(300), &[&FLAMES], draw_flames);
     app.sub_app_mut(RenderApp)
-        .init_gpu_resource::<Flames>()
-        .add_effect(ExtractSchedule, extract_flames.in_set(ExtractEffects))
-        .add_effect(ExtractSchedule, reset::<Flames>.in_set(LetGo))
-        .add_effect(Core3d, draw_flames.in_set(Overdraw::Flames));
+        .init_pooled_resource::<Flames>()
+        .add_effect(ExtractSchedule, extract_flames.in_set(ExtractEffects));
+}
+
+impl Flipbook {
+    fn new(gpu: &Gpu) -> Self {
+        let texture = GpuTexture::from_data(gpu, FLAMES.label, &flipbook::TEXTURE);
+        let view = texture.texture.create_view(&default());
+        Self { look: GpuUniform::new(gpu, FLAMES.label), generated: (texture, view), supplied: None }
+    }
+
+    /// `supplied` is the game's own image, with its columns and rows of frames.
+    fn update(&mut self, gpu: &Gpu, supplied: Option<(&GpuImage, UVec2)>, brightness: f32) {
+        let supplied = supplied.filter(|&(image, frames)| is_usable(gpu, image, frames));
+        self.supplied = supplied.map(|(image, _)| image.texture_view.clone());
+        let frames = supplied.map_or(flipbook::FRAMES, |(_, frames)| frames).as_vec2();
+        let has_colors = supplied.is_some_and(|(image, _)| image.texture_descriptor.format.components() > 1);
+        self.look.write(gpu, &LookUniform { frames, has_colors: has_colors.into(), brightness });
+    }
+}
+
+/// Whether the shader can bind a game's flipbook. If not, that is logged once.
+fn is_usable(gpu: &Gpu, image: &GpuImage, frames: UVec2) -> bool {
+    let TextureDescriptor { size, format, dimension, .. } = image.texture_descriptor;
+    let is_usable = frames.min_element() > 0
+        && (size.depth_or_array_layers, dimension) == (1, TextureDimension::D2)
+        && format.sample_type(None, Some(gpu.features()))
+            == Some(TextureSampleType::Float { filterable: true });
+    if !is_usable {
+        error_once!(
+            "Welter draws its own flames: a `FlameFlipbook` needs a frame, and one flat image that can be filtered"
+        );
+    }
+    is_usable
 }
 
 fn extract_flames(
-    (tongues, look, quality): (Extract<Res<Tongues>>, Extract<Res<FireLook>>, Extract<Res<Quality>>),
-    watchers: Extract<Watchers>,
+    (all, look, quality): (Extract<Res<FlameBillboards>>, Extract<Res<FireLook>>, Extract<Res<Quality>>),
+    cameras: Extract<CameraViews>,
     mut flames: ResMut<Flames>,
-    (device, queue, images): (Gpu, Res<RenderQueue>, Res<RenderAssets<GpuImage>>),
+    (gpu, images): (Gpu, Res<RenderAssets<GpuImage>>),
 ) {
-    let (Flames { shared, views, sorted, packed }, limit) = (&mut *flames, tongues::limit(&quality));
-    let size = (limit * size_of::<Tongue>()) as u64;
-    views.retain(|&camera, (buffer, count)| {
-        *count = 0;
-        watchers.contains(camera) && buffer.size() == size
+    let (Flames { flipbook, views, sorted }, limit) = (&mut *flames, billboards::limit(&quality));
+    views.retain(|&camera, list| {
+        list.clear();
+        cameras.contains(camera) && list.capacity() == limit
     });
     let brightness = strength("brightness", look.brightness);
-    if tongues.is_empty() || brightness == 0.0 {
+    if all.is_empty() || brightness == 0.0 {
         // The view would keep the game's image on the GPU.
-        shared.iter_mut().for_each(|shared| shared.supplied = None);
+        flipbook.iter_mut().for_each(|flipbook| flipbook.supplied = None);
         return;
     }
-    let shared = shared.get_or_insert_with(|| {
-        let painted = DataTexture::painted(&device, &queue, FLAMES.label, &flipbook::PAINTING);
-        let book = device.uniform_buffer::<[f32; 4]>(FLAMES.label);
-        let view = painted.texture.create_view(&default());
-        Shared { book, generated: (painted, view), supplied: None }
-    });
     let supplied = look.flipbook.as_ref().and_then(|book| Some((images.get(&book.image)?, book.frames)));
-    let supplied = supplied.filter(|(image, frames)| {
-        let TextureDescriptor { size, format, dimension, .. } = image.texture_descriptor;
-        let is_sound = frames.min_element() > 0
-            && (size.depth_or_array_layers, dimension) == (1, TextureDimension::D2)
-            && format.sample_type(None, Some(device.features())) == Some(TextureSampleType::Float { filterable: true });
-        if !is_sound {
-            error_once!("Welter draws its own flames: a `FlameFlipbook` needs a frame, and one flat image that can be filtered");
-        }
-        is_sound
-    });
-    shared.supplied = supplied.map(|(image, _)| image.texture_view.clone());
-    let frames = supplied.map_or(flipbook::FRAMES, |(_, frames)| frames).as_vec2();
-    let has_colors = supplied.is_some_and(|(image, _)| image.texture_descriptor.format.components() > 1);
-    queue.write_buffer(
-        &shared.book,
-        0,
-        bytemuck::bytes_of(&[frames.x, frames.y, f32::from(has_colors), brightness]),
-    );
+    flipbook.get_or_insert_with(|| Flipbook::new(&gpu)).update(&gpu, supplied, brightness);
 
-    for watcher in watchers.active() {
-        let layers = layer_bits(watcher.layers());
-        let seen =
-            tongues.iter().filter(|(it, own)| own & layers != 0 && watcher.sees(it.foot, 2.0 * it.height));
+    for view in cameras.active() {
+        let visible = all
+            .iter()
+            .filter(|(it, layers)| view.has_any_layer(*layers) && view.sees(it.foot, 2.0 * it.height));
         sorted.clear();
-        sorted.extend(seen.map(|&(tongue, _)| (watcher.order(tongue.foot), tongue)));
+        sorted.extend(visible.map(|&(billboard, _)| (view.sort_key(billboard.foot), billboard)));
         sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        packed.clear();
-        for &(_, mut tongue) in &sorted[sorted.len().saturating_sub(limit)..] {
-            tongue.brightness = watcher.clearness(tongue.foot);
-            packed.push(tongue);
-        }
-        let make = || (device.buffer(FLAMES.label, size, BufferUsages::STORAGE | BufferUsages::COPY_DST), 0);
-        let (buffer, count) = views.entry(watcher.entity).or_insert_with(make);
-        *count = packed.len() as u32;
-        if *count > 0 {
-            queue.write_buffer(buffer, 0, bytemuck::cast_slice(packed));
-        }
+        let nearest = sorted[sorted.len().saturating_sub(limit)..].iter();
+        let list = views.entry(view.entity).or_insert_with(|| GpuArray::new(&gpu, FLAMES.label, limit));
+        list.write(
+            &gpu,
+            nearest.map(|&(_, it)| FlameBillboard { brightness: view.fog_visibility(it.foot), ..it }),
+        );
     }
 }
 
-fn draw_flames(flames: Res<Flames>, mut painter: Painter) {
-    if let (Some(shared), Some((tongues, count @ 1..))) =
-        (&flames.shared, flames.views.get(&painter.camera()))
+fn draw_flames(flames: Res<Flames>, mut pass: EffectPass) {
+    if let (Some(flipbook), Some(list)) = (&flames.flipbook, flames.views.get(&pass.camera()))
+        && list.count() > 0
     {
-        let image = shared.supplied.as_ref().unwrap_or(&shared.generated.1);
-        painter.draw(
-            &FLAMES,
-            &[Bound::Buffer(&shared.book), Bound::Buffer(tongues), Bound::Image(image)],
-            None,
-            VERTICES,
-            0..*count,
-        );
+        let image = Binding::Texture(flipbook.supplied.as_ref().unwrap_or(&flipbook.generated.1));
+        pass.draw(&FLAMES, &[flipbook.look.binding(), list.binding(), image], 0..list.count());
     }
 }

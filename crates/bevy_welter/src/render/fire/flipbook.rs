@@ -1,30 +1,30 @@
-//! Paints the flames' animation: the temperature of one tongue, in frames that loop.
+//! Generates the flames' animation: the temperature of one flame, in frames that loop.
 
 use std::sync::LazyLock;
 
 use bevy::prelude::*;
 
-use crate::render::gpu::Painting;
-use crate::render::noise::{Tile, clouds, places};
+use crate::render::gpu::TextureData;
+use crate::render::kernel::noise::{NoiseTile, fbm, texel_centers};
 
 const SIDE: u32 = 512;
 pub(super) const FRAMES: UVec2 = UVec2::new(8, 4);
 
-pub(super) static PAINTING: LazyLock<Painting> = LazyLock::new(|| Painting::new(SIDE, texels()));
+pub(super) static TEXTURE: LazyLock<TextureData> = LazyLock::new(|| TextureData::new(SIDE, texels()));
 
 fn texels() -> Vec<[f32; 1]> {
     let tiles = [(3, 2, 21), (4, 3, 22)]
-        .map(|(cells, octaves, seed)| Tile::new(|at| clouds(at, cells, octaves, seed)));
+        .map(|(cells, octaves, seed)| NoiseTile::new(|at| fbm(at, cells, octaves, seed)));
     let texel = |place: Vec2| {
         let cell = place * FRAMES.as_vec2();
         let time = (cell.y.floor() * FRAMES.x as f32 + cell.x.floor()) / FRAMES.element_product() as f32;
         [temperature(&tiles, 2.0 * cell.x.fract() - 1.0, 1.0 - cell.y.fract(), time)]
     };
-    places(SIDE).map(texel).collect()
+    texel_centers(SIDE).map(texel).collect()
 }
 
 /// `across` runs from -1 to 1, and `up` and `time` from 0 to 1. Each noise scrolls by whole tiles in a loop.
-fn temperature([sway, tears]: &[Tile; 2], across: f32, up: f32, time: f32) -> f32 {
+fn temperature([sway, tears]: &[NoiseTile; 2], across: f32, up: f32, time: f32) -> f32 {
     // Gas speeds up as it rises, which draws its eddies out.
     let climbed = (up + 0.1).powf(0.7);
     let bent = across + (0.25 + 1.7 * up) * sway.at(Vec2::new(0.16 * across, 0.75 * climbed - time));

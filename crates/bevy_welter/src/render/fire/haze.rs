@@ -1,96 +1,106 @@
-//! Hot air bends what is seen through it. The pass reads one half of the camera's picture and writes the other,
-//! so it takes no memory of its own.
+//! Heat haze: hot air distorts what is seen through it. The pass reads one of the camera's post-processing textures
+//! and writes the other, so it takes no memory of its own.
 
 use bevy::asset::load_embedded_asset;
-use bevy::core_pipeline::Core3d;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
-use bevy::render::render_resource::Buffer;
-use bevy::render::renderer::RenderQueue;
-use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
+use bevy::render::render_resource::{ShaderType, TextureViewDimension};
+use bevy::render::{Extract, RenderApp};
 use bevy::shader::load_shader_library;
 
-use super::hearths::{Hearths, layer_bits};
+use super::emitters::{FireEmitter, FireEmitters};
 use super::look::{FireLook, strength};
-use crate::render::frame::Frame;
-use crate::render::gpu::{
-    Bound, Counted, ExtractEffects, Gpu, Overdraw, Painter, Recipe, Slot, Target, add_recipes,
-    add_shader_library, constants, four,
+use crate::render::gpu::{BindingKind, ExtractEffects, Gpu, GpuUniform, shader_constants};
+use crate::render::kernel::{
+    AddEffect, Blend, CameraViewItem, CameraViews, DrawOrder, EffectPass, Frame, Geometry, PipelineDesc,
+    Target, add_draw,
 };
-use crate::render::idle::{AddEffect, LetGo, reset};
-use crate::render::watcher::Watchers;
 
-const HAZE: Recipe = Recipe {
+const HAZE: PipelineDesc = PipelineDesc {
     label: "welter_haze",
     shader: |assets| load_embedded_asset!(assets, "haze.wgsl"),
-    slots: &[Slot::Uniform, Slot::Image],
-    target: Target::Flipped,
+    bindings: &[BindingKind::Uniform, BindingKind::Texture(TextureViewDimension::D2)],
+    geometry: Geometry::FullScreen,
+    target: Target::PostProcess,
+    blend: Blend::Replace,
+    ..PipelineDesc::DEFAULT
 };
 const MAX_COLUMNS: usize = 8;
 /// A fire has haze within this many of its flame's heights from the camera.
 const VISIBLE_HEIGHTS: f32 = 60.0;
 
-/// The WGSL struct `Haze`.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Haze {
-    columns: [[[f32; 4]; 2]; MAX_COLUMNS],
-    count: u32,
-    seconds: f32,
-    padding: [f32; 2],
+/// The WGSL struct `Column`: the hot air over one fire.
+#[derive(ShaderType, Clone, Copy, Default)]
+struct Column {
+    foot: Vec3,
+    radius: f32,
+    axis: Vec3,
+    bend: f32,
 }
 
-/// By main-world camera, each with whether it has haze in this frame.
-#[derive(Resource, Default)]
-struct Hazes(EntityHashMap<(Counted<Buffer>, bool)>);
+impl Column {
+    /// Gives `None` if the column is out of view, or too far away to show.
+    fn new(emitter: &FireEmitter, view: &CameraViewItem, gain: f32) -> Option<Self> {
+        let FireEmitter { position: foot, height, .. } = *emitter;
+        let (axis, radius) = (emitter.rise + Vec3::Y * 1.2 * height, emitter.radius + 0.45 * height);
+        let fade = (3.0 - 3.0 * view.apparent_distance(foot) / (VISIBLE_HEIGHTS * height)).min(1.0);
+        let bend = 0.035 * gain * emitter.power.sqrt().min(1.5) * fade;
+        let is_seen = bend > 0.0 && view.sees(foot + 0.5 * axis, radius + 0.5 * axis.length());
+        is_seen.then_some(Self { foot, radius, axis, bend })
+    }
+}
 
-pub(super) fn plugin(app: &mut App) {
-    add_recipes(app, &[&HAZE]);
-    add_shader_library(app, "welter::haze_constants", &constants(&[("MAX_COLUMNS", MAX_COLUMNS)], &[]));
+/// The WGSL struct `Haze`.
+#[derive(ShaderType, Default)]
+struct HazeUniform {
+    columns: [Column; MAX_COLUMNS],
+    count: u32,
+    seconds: f32,
+}
+
+/// Each main-world camera's uniform, and whether the camera has haze in this frame.
+#[derive(Resource, Default)]
+struct Hazes(EntityHashMap<(GpuUniform<HazeUniform>, bool)>);
+
+pub fn plugin(app: &mut App) {
+    shader_constants!(app, "welter::haze_constants", { MAX_COLUMNS });
     load_shader_library!(app, "haze.wgsl");
+    add_draw(app, DrawOrder::PostTaa(100), &[&HAZE], draw_haze);
     app.sub_app_mut(RenderApp)
-        .init_gpu_resource::<Hazes>()
-        .add_effect(ExtractSchedule, extract_haze.in_set(ExtractEffects))
-        .add_effect(ExtractSchedule, reset::<Hazes>.in_set(LetGo))
-        .add_effect(Core3d, draw_haze.in_set(Overdraw::Haze));
+        .init_pooled_resource::<Hazes>()
+        .add_effect(ExtractSchedule, extract_haze.in_set(ExtractEffects));
 }
 
 fn extract_haze(
-    (hearths, look): (Extract<Res<Hearths>>, Extract<Res<FireLook>>),
-    (frame, watchers): (Extract<Frame>, Extract<Watchers>),
+    (emitters, look): (Extract<Res<FireEmitters>>, Extract<Res<FireLook>>),
+    (frame, cameras): (Extract<Frame>, Extract<CameraViews>),
     mut hazes: ResMut<Hazes>,
-    (device, queue): (Gpu, Res<RenderQueue>),
+    gpu: Gpu,
 ) {
-    hazes.0.retain(|&camera, (_, drawn)| {
-        *drawn = false;
-        watchers.contains(camera)
+    hazes.0.retain(|&camera, (_, is_drawn)| {
+        *is_drawn = false;
+        cameras.contains(camera)
     });
     let gain = strength("haze", look.haze);
-    for watcher in watchers.active().filter(|_| gain > 0.0) {
-        let mut haze = Haze { seconds: (frame.seconds() % 1024.0) as f32, ..default() };
-        let columns =
-            hearths.iter().filter(|it| it.layers & layer_bits(watcher.layers()) != 0).filter_map(|it| {
-                let (axis, radius) = (it.rise + Vec3::Y * 1.2 * it.height, it.radius + 0.45 * it.height);
-                let near =
-                    (3.0 - 3.0 * watcher.remoteness(it.position) / (VISIBLE_HEIGHTS * it.height)).min(1.0);
-                let bend = 0.035 * gain * it.power.sqrt().min(1.5) * near;
-                (bend > 0.0 && watcher.sees(it.position + 0.5 * axis, radius + 0.5 * axis.length()))
-                    .then(|| [four(it.position, radius), four(axis, bend)])
-            });
-        for (slot, column) in haze.columns.iter_mut().zip(columns) {
+    for view in cameras.active().filter(|_| gain > 0.0) {
+        let mut haze = HazeUniform { seconds: (frame.seconds() % 1024.0) as f32, ..default() };
+        let on_layers = emitters.iter().filter(|emitter| view.has_any_layer(emitter.layers));
+        for (slot, column) in
+            haze.columns.iter_mut().zip(on_layers.filter_map(|it| Column::new(it, &view, gain)))
+        {
             (*slot, haze.count) = (column, haze.count + 1);
         }
         if haze.count > 0 {
-            let make = || (device.uniform_buffer::<Haze>(HAZE.label), false);
-            let (buffer, drawn) = hazes.0.entry(watcher.entity).or_insert_with(make);
-            queue.write_buffer(buffer, 0, bytemuck::bytes_of(&haze));
-            *drawn = true;
+            let create = || (GpuUniform::new(&gpu, HAZE.label), false);
+            let (uniform, is_drawn) = hazes.0.entry(view.entity).or_insert_with(create);
+            uniform.write(&gpu, &haze);
+            *is_drawn = true;
         }
     }
 }
 
-fn draw_haze(hazes: Res<Hazes>, mut painter: Painter) {
-    if let Some((buffer, true)) = hazes.0.get(&painter.camera()) {
-        painter.draw(&HAZE, &[Bound::Buffer(buffer)], None, 4, 0..1);
+fn draw_haze(hazes: Res<Hazes>, mut pass: EffectPass) {
+    if let Some((uniform, true)) = hazes.0.get(&pass.camera()) {
+        pass.draw(&HAZE, &[uniform.binding()], 0..1);
     }
 }

@@ -2,13 +2,13 @@
 
 #import bevy_pbr::mesh_view_bindings::view
 #import welter::haze_constants::MAX_COLUMNS
-#import welter::painter::{pixel_span, quad_corner, ray_through, scene_distance, smoothly, value_noise, view_axes}
+#import welter::effect_pass::{pixel_span, quad_corner, ray_through, scene_distance, linear_sampler, value_noise, view_axes}
 
 struct Column {
     foot: vec3<f32>,
     radius: f32,
     axis: vec3<f32>,
-    // How far it seems to move what is behind it, in metres at its own distance.
+    // How far the column seems to move what is behind it, in metres at its own distance.
     bend: f32,
 }
 
@@ -21,11 +21,6 @@ struct Haze {
 @group(2) @binding(3) var<uniform> haze: Haze;
 @group(2) @binding(4) var picture: texture_2d<f32>;
 
-@vertex
-fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
-    return vec4(quad_corner(index), 0.5, 1.0);
-}
-
 @fragment
 fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     let pixel = position.xy;
@@ -34,6 +29,7 @@ fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     var shift = vec2(0.0);
     var nearest = scene;
     for (var n = 0u; n < haze.count; n++) {
+        // Find where the ray passes closest to the column's axis, and weigh the column by how deep inside that is.
         let column = haze.columns[n];
         let offset = column.foot - ray.origin;
         let flat_axis = column.axis - ray.direction * dot(column.axis, ray.direction);
@@ -43,6 +39,7 @@ fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
         let inside = saturate(1.0 - dot(miss, miss) / (column.radius * column.radius));
         let weight = inside * inside * (1.0 - 0.8 * up) * saturate((scene - distance) / column.radius);
         if weight > 0.0 && distance > 0.1 {
+            // Noise that scrolls upward gives the shift, in pixels.
             let across = (miss + column.axis * up) * mat2x3(view_axes()[0], view_axes()[1]);
             let place = across * 6.0 / sqrt(column.radius) - vec2(0.0, 9.0 * haze.seconds);
             let ripple = vec2(value_noise(place), value_noise(place * 1.3 + vec2(17.0, -4.0 * haze.seconds))) - 0.5;
@@ -62,5 +59,5 @@ fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
             return unbent;
         }
     }
-    return textureSampleLevel(picture, smoothly, source / vec2<f32>(textureDimensions(picture)), 0.0);
+    return textureSampleLevel(picture, linear_sampler, source / vec2<f32>(textureDimensions(picture)), 0.0);
 }

@@ -6,14 +6,15 @@ use bevy::prelude::*;
 #[derive(Resource, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("flame", "heat distortion", "sparks"))]
 pub struct FireLook {
-    /// Of the flames. At 1 their cores are several times white, whatever the exposure, so that they bloom.
+    /// The strength of the flames. At 1 their cores are several times white, whatever the exposure, so that they bloom.
     pub brightness: f32,
-    /// Of the light that fires cast. Like the flames' it does not depend on the camera's exposure.
+    /// The strength of the light that fires cast. Like the flames' it does not depend on the camera's exposure.
     pub light: f32,
-    /// Of the heat haze.
+    /// The strength of the heat haze.
     pub haze: f32,
-    /// Of the showers of embers.
+    /// The strength of the showers of embers.
     pub embers: f32,
     /// How many of the fire lights cast shadows. Each draws the scene six more times. The default is none.
     pub shadows: usize,
@@ -43,6 +44,7 @@ impl Default for FireLook {
 /// straight alpha.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[non_exhaustive]
+#[doc(alias("sprite sheet", "texture atlas"))]
 pub struct FlameFlipbook {
     /// Until it has loaded, the generated flames are drawn.
     pub image: Handle<Image>,
@@ -51,13 +53,13 @@ pub struct FlameFlipbook {
 }
 
 impl FlameFlipbook {
-    /// See the fields.
+    /// A flipbook whose image has this many columns and rows of frames.
     pub const fn new(image: Handle<Image>, columns: u32, rows: u32) -> Self {
         Self { image, frames: UVec2::new(columns, rows) }
     }
 }
 
-/// One of a [`FireLook`]'s strengths, or its default if it makes no sense.
+/// Gives one of a [`FireLook`]'s strengths, or its default if it makes no sense.
 pub(super) fn strength(name: &str, value: f32) -> f32 {
     if (0.0..=1.0e3).contains(&value) {
         return value;

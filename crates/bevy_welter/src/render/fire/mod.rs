@@ -1,15 +1,16 @@
 //! Draws fire: its flames, light, haze and embers, and the marks that it leaves.
 
+mod billboards;
+mod burning;
 mod charring;
 mod embers;
+mod emitters;
 mod flames;
 mod flipbook;
 mod haze;
-mod hearths;
 mod lights;
 mod look;
 mod scorch;
-mod tongues;
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::light::SimulationLightSystems;
@@ -17,15 +18,13 @@ use bevy::prelude::*;
 
 pub use self::lights::FireLight;
 pub use self::look::{FireLook, FlameFlipbook};
-use super::budget::CountUse;
-use super::gpu::{PainterPlugin, let_depth_be_read};
-use super::particles::EmitParticles;
 use crate::game::{FireEntities, WelterState};
-use crate::render::idle::{AddEffect, LetGo};
-
-/// In `PostUpdate`: lists this frame's flames.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct FindFlames;
+use crate::render::budget::CountUse;
+use crate::render::gpu::make_depth_readable;
+use crate::render::kernel::{AddEffect, FindGlows, KernelPlugin, ReleaseResources, wake_when};
+use crate::render::particles::EmitParticles;
+use crate::render::setup::{add_once, has_renderer};
+use crate::render::warm_up::add_warm_up_task;
 
 /// Draws fire as [`FireLook`] says. It holds nothing on the GPU until something burns, and draws nothing in an
 /// app without Bevy's 3D renderer.
@@ -35,40 +34,46 @@ pub struct FireRenderPlugin;
 impl Plugin for FireRenderPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<FireLook>();
-        if !super::has_renderer(app) {
+        if !has_renderer(app) {
             return;
         }
-        super::add_once(app, PainterPlugin);
-        let find = (
-            hearths::find_hearths,
-            tongues::list_tongues,
-            lights::place_lights,
-            lights::move_lights,
+        add_once(app, KernelPlugin);
+        add_warm_up_task(app, || _ = &*flipbook::TEXTURE);
+        // The warm-up compiles shadows with a light of its own, before anything burns.
+        wake_when(app, |look: Res<FireLook>| look.shadows > 0);
+        // A light that is spawned in this frame is first assigned in the next.
+        let lights = (
+            (lights::spawn_lights, lights::assign_lights, lights::update_lights).chain_ignore_deferred(),
+            lights::propagate_lights,
             lights::warm_shadows,
+        );
+        let prepare = (
+            emitters::find_emitters.in_set(FindGlows),
+            billboards::list_billboards,
+            lights.chain(),
             embers::throw_embers,
             equip_cameras,
         );
-        super::warm_up::add_chore(app, || _ = &*flipbook::PAINTING);
         app.init_resource::<FireEntities>()
-            .init_resource::<hearths::Hearths>()
-            .init_resource::<tongues::Tongues>()
+            .init_resource::<emitters::FireEmitters>()
+            .init_resource::<billboards::FlameBillboards>()
             .add_plugins((flames::plugin, haze::plugin, scorch::plugin, charring::plugin))
-            .configure_sets(
+            .add_effect(
                 PostUpdate,
-                FindFlames
+                prepare
+                    .chain()
                     .in_set(CountUse)
                     .after(TransformSystems::Propagate)
                     .before(SimulationLightSystems::UpdateBounds)
                     .before(VisibilitySystems::VisibilityPropagate)
                     .before(EmitParticles),
             )
-            .add_effect(PostUpdate, find.chain().in_set(FindFlames))
-            .add_effect(Last, lights::drop_lights.in_set(LetGo));
+            .add_effect(Last, lights::despawn_lights.in_set(ReleaseResources));
     }
 }
 
 fn equip_cameras(state: Res<WelterState>, cameras: Query<&mut Camera3d>) {
     if state.fires().thing_count() > 0 || state.fires().patches().next().is_some() {
-        let_depth_be_read(cameras);
+        make_depth_readable(cameras);
     }
 }

@@ -1,157 +1,162 @@
-//! Blackens burnt ground. It is drawn from the depth buffer over whatever the ground is made of.
+//! Blackens burnt ground with a screen-space decal, so that it works on whatever the ground is made of.
 
 use bevy::asset::load_embedded_asset;
-use bevy::core_pipeline::Core3d;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use bevy::render::render_resource::{Buffer, TextureFormat};
-use bevy::render::renderer::RenderQueue;
+use bevy::render::render_resource::{ShaderType, TextureFormat, TextureViewDimension};
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use bevy::shader::load_shader_library;
 use welter::{Checksum, Id, Patch};
 
-use super::hearths::{Burners, layer_bits};
-use crate::render::frame::Frame;
-use crate::render::gpu::{
-    Bound, Counted, DataTexture, Decals, ExtractEffects, Gpu, Painter, Recipe, Slot, Target, add_recipes,
-    four,
+use super::burning::BurningEntities;
+use crate::render::gpu::{BindingKind, ExtractEffects, Gpu, GpuTexture, GpuUniform};
+use crate::render::kernel::{
+    AddEffect, CameraViews, DrawOrder, EffectPass, Frame, PipelineDesc, Target, add_draw,
 };
-use crate::render::idle::AddEffect;
-use crate::render::watcher::Watchers;
 
-const SCORCH: Recipe = Recipe {
+const SCORCH: PipelineDesc = PipelineDesc {
     label: "welter_scorch",
     shader: |assets| load_embedded_asset!(assets, "scorch.wgsl"),
-    slots: &[Slot::Uniform, Slot::Data],
-    target: Target::Scene,
+    bindings: &[BindingKind::Uniform, BindingKind::UnfilterableTexture(TextureViewDimension::D2)],
+    target: Target::MainPass,
+    ..PipelineDesc::DEFAULT
 };
-/// A texel holds the ground's height and the time at which it was lit. These are the times of never and of long ago.
-const FRESH: [f32; 2] = [0.0, 1.0e30];
+/// A texel holds the ground's height and the time at which it was lit. This one has never been lit.
+const UNBURNT: [f32; 2] = [0.0, 1.0e30];
+/// The time of a cell that was found burnt out, as after a load.
 const LONG_AGO: f32 = -1.0e6;
 
-/// The WGSL struct `Patch`.
-type Uniform = [[f32; 4]; 4];
+/// The WGSL struct `Decal`, which describes the fields.
+#[derive(ShaderType)]
+struct DecalUniform {
+    corner: Vec3,
+    seconds: f32,
+    column_axis: Vec2,
+    row_axis: Vec2,
+    center: Vec3,
+    burn_seconds: f32,
+    half_size: Vec3,
+    cell_size: f32,
+}
 
-struct Marks {
-    uniform: Counted<Buffer>,
-    texture: DataTexture,
+/// The scorch of one patch.
+struct ScorchDecal {
+    uniform: GpuUniform<DecalUniform>,
+    texture: GpuTexture,
     texels: Vec<[f32; 2]>,
-    /// The game time from which the texels count.
+    /// The game time from which the texels' times count, which keeps them precise as `f32`.
     epoch: f64,
-    drawn: (Checksum, usize),
+    /// The checksum and the count of the scorched cells that the texels show.
+    checksum: Checksum,
+    count: usize,
     /// The least and the greatest column, height and row that are scorched.
     span: [Vec3; 2],
 }
 
 #[derive(Resource, Default)]
-struct Scorches {
-    patches: HashMap<Id, Marks>,
-    /// What each main-world camera sees in this frame.
+struct ScorchDecals {
+    patches: HashMap<Id, ScorchDecal>,
+    /// The patches that each main-world camera sees in this frame.
     views: EntityHashMap<Vec<Id>>,
 }
 
-pub(super) fn plugin(app: &mut App) {
-    add_recipes(app, &[&SCORCH]);
+pub fn plugin(app: &mut App) {
     load_shader_library!(app, "scorch.wgsl");
+    add_draw(app, DrawOrder::Decal(100), &[&SCORCH], draw_scorch);
     app.sub_app_mut(RenderApp)
-        .init_gpu_resource::<Scorches>()
-        .add_effect(ExtractSchedule, extract_scorch.in_set(ExtractEffects))
-        .add_effect(Core3d, draw_scorch.in_set(Decals::Scorch));
+        .init_gpu_resource::<ScorchDecals>()
+        .add_effect(ExtractSchedule, extract_scorch.in_set(ExtractEffects));
 }
 
-impl Marks {
-    /// Brings the texture up to date. Cells that are in flames mostly account for the change, and then no
+impl ScorchDecal {
+    fn new(gpu: &Gpu, patch: &Patch, epoch: f64) -> Self {
+        let texture = GpuTexture::new(gpu, SCORCH.label, patch.cells(), TextureFormat::Rg32Float);
+        let texels = vec![UNBURNT; patch.scorched().len()];
+        texture.write(gpu, bytemuck::cast_slice(&texels));
+        let uniform = GpuUniform::new(gpu, SCORCH.label);
+        Self { uniform, texture, texels, epoch, checksum: default(), count: 0, span: [Vec3::MAX, Vec3::MIN] }
+    }
+
+    /// Brings the texture up to date. The cells that are in flames usually account for the whole change, and then no
     /// others are looked at.
-    fn follow(&mut self, patch: &Patch, now: f32, queue: &RenderQueue) {
+    fn update_texture(&mut self, gpu: &Gpu, patch: &Patch, now: f32) {
         let (columns, mut rows) = (patch.cells().x as usize, (usize::MAX, 0));
-        let Self { texels, span, drawn: (checksum, count), .. } = self;
-        let mut mark = |cell: usize, lit: f32| {
-            let (old, new) = (texels[cell], patch.scorched()[cell].map_or(FRESH, |height| [height, lit]));
-            if (old == FRESH) != (new == FRESH) {
+        let Self { texels, span, count, .. } = self;
+        let mut update_cell = |cell: usize, lit: f32| {
+            let (old, new) = (texels[cell], patch.scorched()[cell].map_or(UNBURNT, |height| [height, lit]));
+            if (old == UNBURNT) != (new == UNBURNT) {
                 texels[cell] = new;
-                *count = if new == FRESH { *count - 1 } else { *count + 1 };
+                *count = if new == UNBURNT { *count - 1 } else { *count + 1 };
                 let place = Vec3::new((cell % columns) as f32, new[0], (cell / columns) as f32);
                 *span = [span[0].min(place), span[1].max(place)];
                 rows = (rows.0.min(cell / columns), rows.1.max(cell / columns + 1));
             }
             *count
         };
-        let lit =
-            patch.plumes().filter_map(|plume| Some(mark(plume.cell? as usize, now - plume.seconds as f32)));
-        if lit.last() != Some(patch.scorched_cells()) {
-            (0..patch.scorched().len()).for_each(|cell| _ = mark(cell, LONG_AGO));
+        let counts =
+            patch.plumes().filter_map(|it| Some(update_cell(it.cell? as usize, now - it.seconds as f32)));
+        if counts.last() != Some(patch.scorched_cells()) {
+            (0..patch.scorched().len()).for_each(|cell| _ = update_cell(cell, LONG_AGO));
         }
-        *checksum = patch.scorched_checksum();
+        self.checksum = patch.scorched_checksum();
         if rows.0 < rows.1 {
             let bytes = bytemuck::cast_slice(&self.texels[rows.0 * columns..rows.1 * columns]);
-            self.texture.write_rows(queue, rows.0 as u32..rows.1 as u32, bytes);
+            self.texture.write_rows(gpu, rows.0 as u32..rows.1 as u32, bytes);
+        }
+    }
+
+    /// Places the decal in the world at a game time. Its box is padded for the ragged edge that the shader draws.
+    fn placement(&self, patch: &Patch, seconds: f64) -> DecalUniform {
+        let [corner, x, z] = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|place| patch.world_place(place));
+        let ((x, z), [low, high]) = ((x - corner, z - corner), self.span);
+        let (middle, half) = (low.midpoint(high), 0.5 * (high - low) + Vec3::new(2.0, 1.0, 2.0));
+        DecalUniform {
+            corner,
+            seconds: (seconds - self.epoch) as f32,
+            column_axis: x.xz() / x.length_squared(),
+            row_axis: z.xz() / x.length_squared(),
+            center: patch.world_place(middle.xz() + 0.5) + Vec3::Y * middle.y,
+            burn_seconds: patch.fuel().burn_seconds,
+            half_size: x.abs() * half.x + z.abs() * half.z + Vec3::Y * half.y,
+            cell_size: patch.fuel().cell_size,
         }
     }
 }
 
 fn extract_scorch(
-    (frame, burners, watchers): (Extract<Frame>, Extract<Burners>, Extract<Watchers>),
-    mut scorches: ResMut<Scorches>,
-    (device, queue): (Gpu, Res<RenderQueue>),
+    (frame, burning, cameras): (Extract<Frame>, Extract<BurningEntities>, Extract<CameraViews>),
+    mut decals: ResMut<ScorchDecals>,
+    gpu: Gpu,
 ) {
-    let (Scorches { patches, views }, fires) = (&mut *scorches, frame.state.fires());
-    patches.retain(|&id, marks| {
-        fires.patch(id).is_ok_and(|it| it.cells() == marks.texture.size() && it.scorched_cells() > 0)
+    let (ScorchDecals { patches, views }, fires) = (&mut *decals, frame.state.fires());
+    patches.retain(|&id, decal| {
+        fires.patch(id).is_ok_and(|it| it.cells() == decal.texture.size() && it.scorched_cells() > 0)
     });
     views.retain(|&camera, seen| {
         seen.clear();
-        watchers.contains(camera)
+        cameras.contains(camera)
     });
     for (id, patch) in fires.patches().filter(|(_, patch)| patch.scorched_cells() > 0) {
-        let marks = patches.entry(id).or_insert_with(|| {
-            let texture = DataTexture::new(&device, SCORCH.label, patch.cells(), TextureFormat::Rg32Float);
-            let texels = vec![FRESH; patch.scorched().len()];
-            texture.write(&queue, bytemuck::cast_slice(&texels));
-            let uniform = device.uniform_buffer::<Uniform>(SCORCH.label);
-            Marks {
-                uniform,
-                texture,
-                texels,
-                epoch: frame.seconds(),
-                drawn: default(),
-                span: [Vec3::MAX, Vec3::MIN],
-            }
-        });
-        if marks.drawn.0 != patch.scorched_checksum() {
-            marks.follow(patch, (frame.state.clock().seconds() - marks.epoch) as f32, &queue);
+        let decal = patches.entry(id).or_insert_with(|| ScorchDecal::new(&gpu, patch, frame.seconds()));
+        if decal.checksum != patch.scorched_checksum() {
+            decal.update_texture(&gpu, patch, (frame.state.clock().seconds() - decal.epoch) as f32);
         }
+        let placement = decal.placement(patch, frame.seconds());
+        decal.uniform.write(&gpu, &placement);
 
-        let [corner, x, z] = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|place| patch.world_place(place));
-        let ((x, z), [low, high]) = ((x - corner, z - corner), marks.span);
-        let (middle, half) = (low.midpoint(high), 0.5 * (high - low) + Vec3::new(2.0, 1.0, 2.0));
-        let center = patch.world_place(middle.xz() + 0.5) + Vec3::Y * middle.y;
-        let half = x.abs() * half.x + z.abs() * half.z + Vec3::Y * half.y;
-        let uniform: Uniform = [
-            four(corner, (frame.seconds() - marks.epoch) as f32),
-            [x.x, x.z, z.x, z.z].map(|part| part / x.length_squared()),
-            four(center, patch.fuel().burn_seconds),
-            four(half, patch.fuel().cell_size),
-        ];
-        queue.write_buffer(&marks.uniform, 0, bytemuck::bytes_of(&uniform));
-        let layers = burners.shown(id).map_or(0, |shown| shown.layers);
-        for watcher in watchers
-            .active()
-            .filter(|it| layers & layer_bits(it.layers()) != 0 && it.sees(center, half.length()))
+        let (layers, radius) =
+            (burning.visible(id).map_or(0, |fire| fire.layers), placement.half_size.length());
+        for view in
+            cameras.active().filter(|view| view.has_any_layer(layers) && view.sees(placement.center, radius))
         {
-            views.entry(watcher.entity).or_default().push(id);
+            views.entry(view.entity).or_default().push(id);
         }
     }
 }
 
-fn draw_scorch(scorches: Res<Scorches>, mut painter: Painter) {
-    for marks in scorches.views.get(&painter.camera()).into_iter().flatten().map(|id| &scorches.patches[id]) {
-        painter.draw(
-            &SCORCH,
-            &[Bound::Buffer(&marks.uniform), Bound::Image(&marks.texture.view)],
-            None,
-            4,
-            0..1,
-        );
+fn draw_scorch(decals: Res<ScorchDecals>, mut pass: EffectPass) {
+    for decal in decals.views.get(&pass.camera()).into_iter().flatten().map(|id| &decals.patches[id]) {
+        pass.draw(&SCORCH, &[decal.uniform.binding(), decal.texture.binding()], 0..1);
     }
 }

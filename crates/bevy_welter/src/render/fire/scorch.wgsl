@@ -1,26 +1,27 @@
 // Soot, ash and dying embers on whatever lies at the height of a patch's burnt ground.
 
-#import welter::painter::{around_box, finished, ray_through, scene_distance, value_noise}
+#import welter::effect_pass::{box_screen_corner, apply_fog_and_tonemapping, ray_through, scene_distance, value_noise}
 
-struct Field {
+struct Decal {
     corner: vec3<f32>,
     seconds: f32,
-    // The cells for each metre of the world's X and Z, along its rows and then along its columns.
-    axes: vec4<f32>,
+    // An offset in the world's X and Z, dotted with these, gives a column and a row of the patch.
+    column_axis: vec2<f32>,
+    row_axis: vec2<f32>,
     // The box around what is scorched.
     center: vec3<f32>,
     burn_seconds: f32,
-    half: vec3<f32>,
+    half_size: vec3<f32>,
     cell_size: f32,
 }
 
-@group(2) @binding(3) var<uniform> field: Field;
+@group(2) @binding(3) var<uniform> decal: Decal;
 // The ground's height over the corner, and the time at which it was lit.
 @group(2) @binding(4) var cells: texture_2d<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
-    return around_box(index, field.center, field.half);
+    return box_screen_corner(index, decal.center, decal.half_size);
 }
 
 @fragment
@@ -28,9 +29,9 @@ fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     let ray = ray_through(position.xy);
     let distance = min(scene_distance(position.xy, ray), 1e5);
     let world = ray.origin + ray.direction * distance;
-    let offset = world - field.corner;
-    let place = vec2(dot(offset.xz, field.axes.xy), dot(offset.xz, field.axes.zw));
-    let metres = place * field.cell_size;
+    let offset = world - decal.corner;
+    let place = vec2(dot(offset.xz, decal.column_axis), dot(offset.xz, decal.row_axis));
+    let metres = place * decal.cell_size;
     // Grain that is finer than a pixel fades out.
     let fine = saturate(1.5 - 18.0 * length(fwidth(metres)));
 
@@ -43,7 +44,7 @@ fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
         let cell = vec2<i32>(floor(bent)) + vec2(n & 1, n >> 1u);
         if all(vec2<u32>(cell) < textureDimensions(cells)) {
             let texel = textureLoad(cells, cell, 0).xy;
-            let age = (field.seconds - texel.y) / field.burn_seconds;
+            let age = (decal.seconds - texel.y) / decal.burn_seconds;
             let shares = 1.0 - abs(bent - vec2<f32>(cell));
             let weight = shares.x * shares.y * f32(age > 0.0);
             lit += weight;
@@ -53,7 +54,7 @@ fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
         }
     }
     let above = abs(offset.y - height / max(lit, 1e-4));
-    let near = 1.0 - smoothstep(0.12, 0.3, above - field.cell_size * 0.5 * (1.0 - lit));
+    let near = 1.0 - smoothstep(0.12, 0.3, above - decal.cell_size * 0.5 * (1.0 - lit));
     let coarse = value_noise(metres * 2.3);
     let grain = mix(0.5, 0.6 * value_noise(metres * 9.0) + 0.4 * value_noise(metres * 23.0), fine);
     let alpha = near * smoothstep(0.15, 0.7, black + 0.3 * (grain - 0.5)) * (0.86 - 0.38 * smoothstep(0.45, 0.8, 0.5 * (coarse + grain)));
@@ -62,5 +63,5 @@ fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     }
     let coals = smoothstep(0.0, 0.5, glow * 0.62 + 0.7 * grain + 0.3 * coarse - 0.86 + 0.1 * (1.0 - fine)) * saturate(8.0 * glow);
     let color = vec3(1.0, 0.09 + 0.14 * coals, 0.008) * 2.2 * coals * coals;
-    return vec4(finished(position.xy, world, color), 1.0) * alpha;
+    return vec4(apply_fog_and_tonemapping(position.xy, world, color), 1.0) * alpha;
 }

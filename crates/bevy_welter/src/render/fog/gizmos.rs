@@ -3,8 +3,10 @@
 use bevy::color::palettes::css::{GOLD, ORANGE_RED};
 use bevy::prelude::*;
 
-use super::{FogFans, FogOfWar, FogSystems};
+use super::fans::FogSystems;
+use super::settings::FogOfWar;
 use crate::game::WelterState;
+use crate::render::kernel::FogFans;
 
 /// The gizmo group of [`SightGizmoPlugin`]. Switch it in Bevy's `GizmoConfigStore`.
 #[derive(Clone, Copy, Debug, Default, Reflect, GizmoConfigGroup)]
@@ -12,6 +14,7 @@ pub struct SightGizmos;
 
 /// Draws the fogged cameras' fans, and a line from each viewer to each target that it sees.
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(alias("debug draw", "vision cone"))]
 pub struct SightGizmoPlugin;
 
 impl Plugin for SightGizmoPlugin {

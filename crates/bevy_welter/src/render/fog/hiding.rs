@@ -2,7 +2,7 @@
 //!
 //! An actor that no such team sees has the render layers of its whole hierarchy emptied, which is
 //! the one thing that takes meshes, shadows, lights and picking with it. One that only some of them
-//! see keeps its layers, and is struck from the other cameras' lists of what to draw.
+//! see keeps its layers, and is culled from the other cameras' lists of what to draw.
 
 use bevy::camera::visibility::{CascadesVisibleEntities, RenderLayers, VisibilitySystems, VisibleEntities};
 use bevy::ecs::entity::EntityHashSet;
@@ -10,9 +10,9 @@ use bevy::ecs::system::SystemParam;
 use bevy::light::SimulationLightSystems;
 use bevy::prelude::*;
 
-use super::{FogFans, FogOfWar};
+use super::settings::FogOfWar;
 use crate::game::{IsActor, SeenBy, SightSettings, Sightable, Team, WelterId, WelterState};
-use crate::render::idle::AddEffect;
+use crate::render::kernel::{AddEffect, FogFans};
 
 /// On a hidden entity: the layers that it gets back, or `None` if it had no such component.
 #[derive(Component, Clone)]
@@ -28,7 +28,7 @@ pub(super) fn plugin(app: &mut App) {
                 .run_if(needed)
                 .before(VisibilitySystems::VisibilityPropagate)
                 .before(VisibilitySystems::CheckVisibility),
-            strike_from_views
+            cull_from_views
                 .run_if(split)
                 .after(VisibilitySystems::CheckVisibility)
                 .after(SimulationLightSystems::CheckLightVisibility),
@@ -64,7 +64,7 @@ impl Actors<'_, '_> {
             return actor == fog.viewer
                 || pair.is_some_and(|(viewer, id)| self.state.perception().sees(viewer.0, id.0));
         };
-        // Before its first tick only its allies know of it.
+        // An actor that has had no tick yet is known only to its allies.
         seen_by.map_or_else(
             || self.settings.alliances.of(own_team.map(|&own| own.into())).contains(team),
             |seen| {
@@ -86,6 +86,7 @@ impl Actors<'_, '_> {
     }
 }
 
+/// Empties the layers of the actors that no fogged camera shows, and restores those of the others.
 fn swap_layers(
     mut commands: Commands,
     actors: Actors,
@@ -119,7 +120,8 @@ fn swap_layers(
     }
 }
 
-fn strike_from_views(
+/// With several fogged cameras, removes from each one's view and shadow cascades the actors that its team does not see.
+fn cull_from_views(
     actors: Actors,
     mut cameras: Query<(Entity, &FogOfWar, &FogFans, &mut VisibleEntities)>,
     mut suns: Query<&mut CascadesVisibleEntities>,
@@ -127,15 +129,15 @@ fn strike_from_views(
 ) {
     for (camera, fog, fans, mut visible) in &mut cameras {
         actors.gather(&mut unseen, |actor| !actors.is_shown(actor, (fog, fans)));
-        let strike = |list: &mut Vec<Entity>| list.retain(|entity| !unseen.contains(entity));
-        visible.entities.values_mut().for_each(strike);
+        let cull = |list: &mut Vec<Entity>| list.retain(|entity| !unseen.contains(entity));
+        visible.entities.values_mut().for_each(cull);
         for mut cascades in &mut suns {
             cascades
                 .entities
                 .get_mut(&camera)
                 .into_iter()
                 .flatten()
-                .for_each(|cascade| strike(&mut cascade.entities));
+                .for_each(|cascade| cull(&mut cascade.entities));
         }
     }
 }

@@ -1,167 +1,163 @@
-//! Each fogged camera's data on the GPU: made once, and written in place every frame.
+//! The one full-screen draw that blends a camera's fog over its main pass, and the data that it reads.
 
-use bevy::asset::embedded_asset;
+use bevy::asset::load_embedded_asset;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
-use bevy::render::render_resource::*;
-use bevy::render::renderer::RenderQueue;
-use bevy::render::{Extract, RenderApp, RenderStartup};
-use welter::{Exploration, Fan, FogStyle, TeamGrid, Tick};
+use bevy::render::render_resource::{TextureFormat, TextureViewDimension};
+use bevy::render::view::ExtractedView;
+use bevy::render::{Extract, GpuResourceAppExt, Render, RenderApp, RenderSystems};
+use bevy::shader::load_shader_library;
+use welter::{Exploration, Fan, TeamGrid, Tick};
 
-use super::{FogFans, FogOfWar, FogSystems, fans, pass};
+use super::fans::{FogSystems, follow_viewers};
+use super::settings::FogOfWar;
+use super::uniform::FogUniform;
 use crate::game::{Team, WelterState};
-use crate::render::gpu::{Counted, DataTexture, ExtractEffects, Gpu, let_depth_be_read};
-use crate::render::idle::AddEffect;
+use crate::render::gpu::{
+    BindingKind, ExtractEffects, Gpu, GpuTexture, GpuUniform, make_depth_readable, shader_constants,
+};
+use crate::render::kernel::{
+    AddEffect, Blend, DrawOrder, EffectPass, EffectPipelines, FogFans, Geometry, Inputs, PipelineDesc,
+    Target, add_draw,
+};
 
+const DATA: BindingKind = BindingKind::UnfilterableTexture(TextureViewDimension::D2);
+const FOG: PipelineDesc = PipelineDesc {
+    label: "welter_fog",
+    shader: |assets| load_embedded_asset!(assets, "overlay.wgsl"),
+    shader_defs: &[],
+    inputs: Inputs::Depth,
+    bindings: &[BindingKind::Uniform, DATA],
+    geometry: Geometry::FullScreen,
+    target: Target::MainPass,
+    blend: Blend::ColorOnly,
+};
+const FOG_WITH_GRID: PipelineDesc =
+    PipelineDesc { shader_defs: &["GRID"], bindings: &[BindingKind::Uniform, DATA, DATA], ..FOG };
+/// The fans' texture has a row of hit distances for each viewer.
 const FANS_SIZE: UVec2 = UVec2::new(*Fan::RAYS.end() as u32, FogOfWar::MAX_VIEWERS as u32);
 
-/// The WGSL struct `Fog`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct FogUniform {
-    /// To the world, less the camera's position.
-    offset_from_clip: [f32; 16],
-    viewport: [f32; 4],
-    /// Each viewer's X and Z less the camera's, and its range.
-    viewers: [[f32; 4]; FogOfWar::MAX_VIEWERS],
-    /// The grid's corner less the camera's position, and its size.
-    grid: [f32; 4],
-    color: [f32; 3],
-    opacity: f32,
-    /// The middle weight first.
-    weights: [f32; 3],
-    unexplored_opacity: f32,
-    clear_share: f32,
-    wall_strength: f32,
-    wall_softness: f32,
-    spread: f32,
-    spread_from: f32,
-    rays: u32,
-    viewer_count: u32,
-    crowded: u32,
+/// One camera's data on the GPU, which is created once and written in place.
+struct Overlay {
+    uniform: GpuUniform<FogUniform>,
+    fans: GpuTexture,
+    grid: Option<GpuTexture>,
+    /// The tick and the team whose cells the grid's texture holds.
+    grid_shows: Option<(Tick, Option<Team>)>,
+    is_drawn: bool,
 }
 
-pub(super) struct Overlay {
-    pub uniform: Counted<Buffer>,
-    pub fans: DataTexture,
-    /// With the tick and the team that it shows.
-    pub grid: Option<(DataTexture, Option<(Tick, Option<Team>)>)>,
-    pub drawn: bool,
-    pub binding: Option<pass::Binding>,
-}
-
-/// By the camera's entity in the main world.
+/// The overlays by main-world camera.
 #[derive(Resource, Default)]
-pub(super) struct Overlays(pub EntityHashMap<Overlay>);
+struct Overlays(EntityHashMap<Overlay>);
 
-pub(super) fn plugin(app: &mut App) {
-    crate::render::add_once(app, crate::render::gpu::GpuPlugin);
-    embedded_asset!(app, "overlay.wgsl");
-    app.add_effect(PostUpdate, equip_cameras.in_set(FogSystems).after(fans::follow_viewers));
-    app.sub_app_mut(RenderApp)
-        .init_resource::<Overlays>()
-        // This runs again with a new device, to which the old resources are no use.
-        .add_systems(RenderStartup, |mut overlays: ResMut<Overlays>| overlays.0.clear())
-        .add_effect(ExtractSchedule, extract_overlays.in_set(ExtractEffects));
-    pass::add_to(app.sub_app_mut(RenderApp));
+pub fn plugin(app: &mut App) {
+    shader_constants!(app, "welter::fog_constants", { MAX_VIEWERS = FogOfWar::MAX_VIEWERS });
+    load_shader_library!(app, "overlay.wgsl");
+    add_draw(app, DrawOrder::AfterTransparent(100), &[&FOG, &FOG_WITH_GRID], draw_fog);
+    app.add_effect(PostUpdate, equip_cameras.in_set(FogSystems).after(follow_viewers))
+        .sub_app_mut(RenderApp)
+        .init_gpu_resource::<Overlays>()
+        .add_effect(ExtractSchedule, extract_overlays.in_set(ExtractEffects))
+        .add_effect(Render, queue_pipelines.in_set(RenderSystems::Queue));
+}
+
+impl Overlay {
+    fn new(gpu: &Gpu) -> Self {
+        Self {
+            uniform: GpuUniform::new(gpu, "welter_fog_uniform"),
+            fans: GpuTexture::new(gpu, "welter_fog_fans", FANS_SIZE, TextureFormat::R32Float),
+            grid: None,
+            grid_shows: None,
+            is_drawn: false,
+        }
+    }
+
+    fn pipeline(&self) -> &'static PipelineDesc {
+        if self.grid.is_some() { &FOG_WITH_GRID } else { &FOG }
+    }
+
+    fn resize_grid(&mut self, gpu: &Gpu, size: Option<UVec2>) {
+        if self.grid.as_ref().map(GpuTexture::size) != size {
+            self.grid =
+                size.map(|size| GpuTexture::new(gpu, "welter_fog_grid", size, TextureFormat::Rg8Unorm));
+            self.grid_shows = None;
+        }
+    }
+
+    fn write_fans(&self, gpu: &Gpu, fans: &FogFans) {
+        let mut hits = [[0.0; FANS_SIZE.x as usize]; FogOfWar::MAX_VIEWERS];
+        for (row, (_, fan)) in hits.iter_mut().zip(fans.iter()) {
+            row.iter_mut().zip(fan.hits()).for_each(|(texel, hit)| *texel = hit);
+        }
+        self.fans.write(gpu, bytemuck::cast_slice(hits.as_flattened()));
+    }
+
+    /// Uploads whether each cell is explored and whether it is visible, unless the texture `shows` that already.
+    fn write_grid(
+        &mut self,
+        gpu: &Gpu,
+        grid: &TeamGrid,
+        shows: (Tick, Option<Team>),
+        texels: &mut Vec<[u8; 2]>,
+    ) {
+        if let Some(texture) = &self.grid
+            && self.grid_shows.replace(shows) != Some(shows)
+        {
+            texels.clear();
+            let levels = [Exploration::Explored, Exploration::Visible];
+            texels.extend(grid.cells().map(|cell| levels.map(|level| u8::MAX * u8::from(cell >= level))));
+            texture.write(gpu, texels.as_flattened());
+        }
+    }
 }
 
 fn equip_cameras(cameras: Query<&mut Camera3d, With<FogOfWar>>) {
-    let_depth_be_read(cameras);
-}
-
-fn grid_shown<'a>(state: &'a WelterState, fog: &FogOfWar, fans: &FogFans) -> Option<&'a TeamGrid> {
-    state.perception().grid(fans.team.filter(|_| fog.shows_grid)?.into())
+    make_depth_readable(cameras);
 }
 
 fn extract_overlays(
     state: Extract<Res<WelterState>>,
     cameras: Extract<Query<(Entity, &Camera, &GlobalTransform, &FogOfWar, &FogFans), With<Camera3d>>>,
     mut overlays: ResMut<Overlays>,
-    (device, queue): (Gpu, Res<RenderQueue>),
+    gpu: Gpu,
     mut texels: Local<Vec<[u8; 2]>>,
 ) {
     overlays.0.retain(|&camera, _| cameras.contains(camera));
-    for (entity, camera, placed, fog, fans) in &cameras {
-        let overlay = overlays.0.entry(entity).or_insert_with(|| Overlay {
-            uniform: device.uniform_buffer::<FogUniform>("welter_fog_uniform"),
-            fans: DataTexture::new(&device, "welter_fog_fans", FANS_SIZE, TextureFormat::R32Float),
-            grid: None,
-            drawn: false,
-            binding: None,
-        });
-        let grid = grid_shown(&state, fog, fans);
-        let grid_size = grid.map(|grid| grid.settings().cells);
-        if overlay.grid.as_ref().map(|(texture, _)| texture.size()) != grid_size {
-            let make =
-                |size| (DataTexture::new(&device, "welter_fog_grid", size, TextureFormat::Rg8Unorm), None);
-            (overlay.grid, overlay.binding) = (grid_size.map(make), None);
-        }
-        overlay.drawn = fans.drawn && camera.is_active;
-        if !overlay.drawn {
-            continue;
-        }
-
-        let mut hits = [[0.0; FANS_SIZE.x as usize]; FogOfWar::MAX_VIEWERS];
-        for (row, (_, fan)) in hits.iter_mut().zip(fans.iter()) {
-            row.iter_mut().zip(fan.hits()).for_each(|(texel, hit)| *texel = hit);
-        }
-        overlay.fans.write(&queue, bytemuck::cast_slice(hits.as_flattened()));
-        queue.write_buffer(
-            &overlay.uniform,
-            0,
-            bytemuck::bytes_of(&FogUniform::new(camera, placed, fog, fans, grid)),
-        );
-        if let (Some(grid), Some((texture, shown))) = (grid, &mut overlay.grid)
-            && shown.replace((state.tick(), fans.team)) != Some((state.tick(), fans.team))
-        {
-            texels.clear();
-            let levels = [Exploration::Explored, Exploration::Visible];
-            texels.extend(grid.cells().map(|cell| levels.map(|level| u8::MAX * u8::from(cell >= level))));
-            texture.write(&queue, texels.as_flattened());
+    for (entity, camera, transform, fog, fans) in &cameras {
+        let overlay = overlays.0.entry(entity).or_insert_with(|| Overlay::new(&gpu));
+        let grid = fans.team.filter(|_| fog.shows_grid).and_then(|team| state.perception().grid(team.into()));
+        overlay.resize_grid(&gpu, grid.map(|grid| grid.settings().cells));
+        overlay.is_drawn = fans.style.is_some() && camera.is_active;
+        if overlay.is_drawn {
+            overlay.write_fans(&gpu, fans);
+            overlay.uniform.write(&gpu, &FogUniform::new(camera, transform, fog, fans, grid));
+            if let Some(grid) = grid {
+                overlay.write_grid(&gpu, grid, (state.tick(), fans.team), &mut texels);
+            }
         }
     }
 }
 
-impl FogUniform {
-    fn new(
-        camera: &Camera,
-        placed: &GlobalTransform,
-        fog: &FogOfWar,
-        fans: &FogFans,
-        grid: Option<&TeamGrid>,
-    ) -> Self {
-        let (style, eye) = (fog.style, placed.translation());
-        let viewport = camera.physical_viewport_rect().unwrap_or_default().as_rect();
-        let mut viewers = [[0.0; 4]; FogOfWar::MAX_VIEWERS];
-        for (slot, (_, fan)) in viewers.iter_mut().zip(fans.iter()) {
-            *slot = [fan.eye().x - eye.x, fan.eye().z - eye.z, fan.range(), 0.0];
+/// Queues each fogged camera's pipeline ahead of its draw. Where Bevy compiles synchronously, the camera's very first
+/// frame then has its fog, and gives nothing away.
+fn queue_pipelines(
+    overlays: Res<Overlays>,
+    views: Query<&ExtractedView, With<Camera3d>>,
+    mut pipelines: EffectPipelines,
+) {
+    for view in &views {
+        if let Some(overlay) = overlays.0.get(&view.retained_view_entity.main_entity.id()) {
+            pipelines.queue(overlay.pipeline(), view);
         }
-        let area = |grid: &TeamGrid| {
-            let (corner, size) =
-                (grid.settings().corner - eye, grid.settings().cells.as_vec2() * grid.settings().cell_size);
-            [corner.x, corner.z, size.x, size.y]
-        };
-        let ([red, green, blue], [.., middle, near, far]) = (style.color, FogStyle::WEIGHTS);
-        let mut turn = placed.to_matrix();
-        turn.w_axis = [0.0, 0.0, 0.0, 1.0].into();
-        Self {
-            offset_from_clip: (turn * camera.clip_from_view().inverse()).to_cols_array(),
-            viewport: [viewport.min.x, viewport.min.y, viewport.width(), viewport.height()],
-            viewers,
-            grid: grid.map(area).unwrap_or_default(),
-            color: Color::srgb_u8(red, green, blue).to_linear().to_f32_array_no_alpha(),
-            opacity: style.opacity,
-            weights: [middle, near, far],
-            unexplored_opacity: style.unexplored_opacity,
-            clear_share: style.clear_share,
-            wall_strength: style.wall_strength,
-            wall_softness: style.wall_softness,
-            spread: style.spread,
-            spread_from: FogStyle::SPREAD_FROM,
-            rays: Fan::new(fog.rays).rays() as u32,
-            viewer_count: fans.iter().len() as u32,
-            crowded: fans.crowded.into(),
-        }
+    }
+}
+
+fn draw_fog(overlays: Res<Overlays>, mut pass: EffectPass) {
+    let Some(overlay) = overlays.0.get(&pass.camera()).filter(|overlay| overlay.is_drawn) else { return };
+    let (uniform, fans) = (overlay.uniform.binding(), overlay.fans.binding());
+    match &overlay.grid {
+        Some(grid) => pass.draw(&FOG_WITH_GRID, &[uniform, fans, grid.binding()], 0..1),
+        None => pass.draw(&FOG, &[uniform, fans], 0..1),
     }
 }

@@ -1,12 +1,23 @@
 // The fog of war. `FogStyle` in the core has the formula. Places are world X and Z less the camera's.
 
+#import welter::fog_constants::MAX_VIEWERS
+
+struct Viewer {
+    position: vec2<f32>,
+    range: f32,
+}
+
 struct Fog {
+    // This takes clip space to the world, less the camera's position.
     offset_from_clip: mat4x4<f32>,
-    viewport: vec4<f32>,
-    viewers: array<vec4<f32>, #{MAX_VIEWERS}>,
-    grid: vec4<f32>,
+    viewport_corner: vec2<f32>,
+    viewport_size: vec2<f32>,
+    viewers: array<Viewer, MAX_VIEWERS>,
+    grid_corner: vec2<f32>,
+    grid_size: vec2<f32>,
     color: vec3<f32>,
     opacity: f32,
+    // The weights of the blur across rays, from the middle tap outward.
     weights: vec3<f32>,
     unexplored_opacity: f32,
     clear_share: f32,
@@ -16,31 +27,33 @@ struct Fog {
     spread_from: f32,
     rays: u32,
     viewer_count: u32,
-    crowded: u32,
+    // This is 1 if some viewers have no fan, and then the grid clears the fog for them.
+    is_crowded: u32,
 }
 
-@group(0) @binding(0) var<uniform> fog: Fog;
 #ifdef MULTISAMPLED
-@group(0) @binding(1) var depth: texture_depth_multisampled_2d;
+@group(0) @binding(0) var depth: texture_depth_multisampled_2d;
 #else
-@group(0) @binding(1) var depth: texture_depth_2d;
+@group(0) @binding(0) var depth: texture_depth_2d;
 #endif
-// A row of hit distances for each viewer.
+@group(0) @binding(1) var<uniform> fog: Fog;
+// Each viewer has a row of hit distances.
 @group(0) @binding(2) var fans: texture_2d<f32>;
 
 const TAU: f32 = 6.2831853;
 
+// Gives how far a point on one ray is in the shadow of what the ray hit, from 0 to 1.
 fn shadow_along(viewer: u32, ray: u32, distance: f32) -> f32 {
     let hit = textureLoad(fans, vec2(ray % fog.rays, viewer), 0).x;
     let shadow = smoothstep(hit - fog.wall_softness, hit + fog.wall_softness, distance);
-    return select(shadow, 0.0, hit >= fog.viewers[viewer].z);
+    return select(shadow, 0.0, hit >= fog.viewers[viewer].range);
 }
 
-// One viewer's share of the full opacity.
+// Gives the share of the full opacity that one viewer leaves at a place.
 fn thickness(viewer: u32, place: vec2<f32>) -> f32 {
-    let toward = place - fog.viewers[viewer].xy;
+    let toward = place - fog.viewers[viewer].position;
     let distance = length(toward);
-    let range = fog.viewers[viewer].z;
+    let range = fog.viewers[viewer].range;
     if distance >= range {
         return 1.0;
     }
@@ -48,6 +61,7 @@ fn thickness(viewer: u32, place: vec2<f32>) -> f32 {
     // Some GPUs give no angle where X is zero.
     let turns = atan2(toward.y, select(toward.x, 1e-9, toward.x == 0.0)) / TAU + 1.0;
     let spacing = max(fog.spread / max(distance, fog.spread_from), 1.0 / rays);
+    // Five taps across the rays soften the edge of a shadow.
     var shadow = 0.0;
     for (var tap = -2; tap <= 2; tap++) {
         let ray = (turns + f32(tap) * spacing) * rays;
@@ -60,10 +74,10 @@ fn thickness(viewer: u32, place: vec2<f32>) -> f32 {
 #ifdef GRID
 @group(0) @binding(3) var grid: texture_2d<f32>;
 
-// How explored and how visible a place is. A cubic B-spline over the cells rounds off their corners.
-fn knowledge(place: vec2<f32>) -> vec2<f32> {
+// Gives how explored and how visible a place is. A cubic B-spline over the cells rounds off their corners.
+fn exploration(place: vec2<f32>) -> vec2<f32> {
     let size = vec2<f32>(textureDimensions(grid));
-    let at = clamp((place - fog.grid.xy) / fog.grid.zw * size - 0.5, vec2(-3.0), size + 3.0);
+    let at = clamp((place - fog.grid_corner) / fog.grid_size * size - 0.5, vec2(-3.0), size + 3.0);
     var sum = vec2(0.0);
     for (var tap = 0; tap < 16; tap++) {
         let cell = floor(at) + vec2(f32(tap % 4 - 1), f32(tap / 4 - 1));
@@ -89,9 +103,9 @@ fn fragment(
     let layer = 0u;
 #endif
     let z = textureLoad(depth, vec2<u32>(pixel.xy), i32(layer));
-    let ndc = (2.0 * (pixel.xy - fog.viewport.xy) / fog.viewport.zw - 1.0) * vec2(1.0, -1.0);
+    let ndc = (2.0 * (pixel.xy - fog.viewport_corner) / fog.viewport_size - 1.0) * vec2(1.0, -1.0);
     let offset = fog.offset_from_clip * vec4(ndc, z, 1.0);
-    // Where nothing was drawn is out of everyone's sight.
+    // A pixel where nothing was drawn is out of everyone's sight.
     let place = select(vec2(1e9), offset.xz / offset.w, z > 0.0);
 
     var least = 1.0;
@@ -100,8 +114,8 @@ fn fragment(
     }
     var opacity = fog.opacity;
 #ifdef GRID
-    let known = knowledge(place);
-    least = min(least, 1.0 - known.y * f32(fog.crowded));
+    let known = exploration(place);
+    least = min(least, 1.0 - known.y * f32(fog.is_crowded));
     opacity = mix(fog.unexplored_opacity, opacity, known.x);
 #endif
     return vec4(fog.color, opacity * least);

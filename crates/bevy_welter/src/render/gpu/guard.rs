@@ -8,8 +8,8 @@ use bevy::render::renderer::RenderQueue;
 
 use crate::metering::HAS_WAITED;
 
-/// It is laid anew before each frame's extraction, and Bevy's own submission takes it away.
-pub(super) fn lay_tripwire(queue: Res<RenderQueue>) {
+/// Queues the callback before each frame's extraction. Bevy's own submission runs it, outside any system of Welter's.
+pub(super) fn detect_waits(queue: Res<RenderQueue>) {
     queue.on_submitted_work_done(|| HAS_WAITED.set(true));
 }
 
@@ -20,7 +20,7 @@ mod tests {
     use bevy::render::renderer::initialize_renderer;
     use bevy::render::settings::{Backends, RenderResources};
 
-    use super::super::{Gpu, Ledger};
+    use super::super::memory::{Gpu, MemoryTracker};
     use super::*;
     use crate::metering::AddMetered;
 
@@ -30,15 +30,17 @@ mod tests {
             bevy::tasks::block_on(initialize_renderer(Backends::all(), None, &default()));
         let failure = |system: fn(Gpu)| {
             let mut app = App::new();
-            app.insert_resource(device.clone()).insert_resource(queue.clone()).init_resource::<Ledger>();
-            app.add_systems(First, lay_tripwire).add_metered(Update, system);
+            app.insert_resource(device.clone())
+                .insert_resource(queue.clone())
+                .init_resource::<MemoryTracker>();
+            app.add_systems(First, detect_waits).add_metered(Update, system);
             app.edit_schedule(Update, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| app.update()));
             // The game may wait as it likes.
             device.poll(PollType::wait_indefinitely()).unwrap();
             outcome.err().map(|cause| *cause.downcast::<String>().unwrap())
         };
-        assert_eq!(failure(|gpu| _ = gpu.uniform_buffer::<u64>("harmless")), None);
+        assert_eq!(failure(|gpu| _ = gpu.buffer("harmless", 16, BufferUsages::UNIFORM)), None);
         let waited = failure(|gpu| _ = gpu.poll(PollType::wait_indefinitely()));
         assert!(waited.is_some_and(|cause| cause.contains("waited for the GPU")));
         let mapped =

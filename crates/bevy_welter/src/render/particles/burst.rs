@@ -2,11 +2,20 @@
 
 use bevy::prelude::*;
 
-use crate::render::gpu::four;
+/// Earth's gravity, in m/s².
+pub const GRAVITY: f32 = 9.81;
+/// A particle's outward speed is the burst's times a random factor that starts here and spans this range.
+pub const LEAST_OUTWARD: f32 = 0.3;
+pub const OUTWARD_RANGE: f32 = 1.4;
+/// A particle's size is the burst's times a random factor from this to this plus 1.
+pub const LEAST_SIZE: f32 = 0.5;
+/// Most of a particle is stored in half floats, which hold a little more than this.
+const MAX_HALF_FLOAT: f32 = 6.0e4;
 
 /// A generated animation that plays once over a particle's life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias("sprite sheet", "texture atlas"))]
 pub enum Flipbook {
     /// A soft dot.
     Drop,
@@ -19,6 +28,7 @@ pub enum Flipbook {
 /// Some particles that start together. Set its fields after [`new`](Self::new).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("emitter", "particle effect"))]
 pub struct Burst {
     /// Where they start, in metres.
     pub position: Vec3,
@@ -98,39 +108,51 @@ impl Burst {
         Self { floor, ..self }
     }
 
-    /// The WGSL struct `Burst`, for one that ends at this number among a frame's new particles.
-    pub(super) fn packed(&self, end: u32) -> [[f32; 4]; 7] {
-        [
-            four(self.position, self.floor),
-            four(self.velocity, self.seconds),
-            four(self.spread, end as f32),
-            self.color.to_f32_array(),
-            [self.size[0], self.size[1], self.gravity, self.drag],
-            [self.radius, self.outward, self.streak, self.glow],
-            [self.wind, self.swirl, self.flipbook as u32 as f32, 0.0],
-        ]
-    }
-
-    /// The middle and the radius of a ball that its particles stay in, unless a gust is over twice the wind here, or an
-    /// eddy carries one straight on.
-    pub(super) fn range(&self, winds: &welter::Winds) -> (Vec3, f32) {
+    /// The centre and the radius of a sphere that the particles stay in, unless a gust is over twice the wind here, or
+    /// an eddy carries one straight on.
+    pub(super) fn bounding_sphere(&self, winds: &welter::Winds) -> (Vec3, f32) {
         let air = 2.0 * self.wind.abs() * winds.at(self.position).unwrap_or_default().length()
             + 0.7 * self.swirl.abs();
-        let thrown = self.velocity.length() + self.spread.length() + 1.7 * self.outward.abs();
+        let thrown = self.velocity.length()
+            + self.spread.length()
+            + (LEAST_OUTWARD + OUTWARD_RANGE) * self.outward.abs();
         // Drag stops a throw, and holds a fall to its terminal speed.
         let (seconds, stopping) = (self.seconds, self.drag.recip());
-        let fall = 9.81 * self.gravity.abs() * (0.5 * seconds).min(stopping);
+        let fall = GRAVITY * self.gravity.abs() * (0.5 * seconds).min(stopping);
         let flight = thrown * seconds.min(stopping) + (air + fall) * seconds;
-        let size = 1.5 * self.size[0].max(self.size[1]) + (thrown + air + 2.0 * fall) * self.streak.abs();
+        let size = (LEAST_SIZE + 1.0) * self.size[0].max(self.size[1])
+            + (thrown + air + 2.0 * fall) * self.streak.abs();
         (self.position, self.radius.abs() + size + flight)
     }
 
-    /// All but its place must fit the half floats that a particle is stored in.
-    pub(super) fn is_sound(&self) -> bool {
-        let [place, rest @ ..] = self.packed(0);
-        place.iter().all(|value| value.is_finite())
-            && rest.as_flattened().iter().all(|value| value.abs() < 6.0e4)
+    pub(super) fn is_valid(&self) -> bool {
+        let scalars = [
+            self.seconds,
+            self.gravity,
+            self.drag,
+            self.radius,
+            self.outward,
+            self.streak,
+            self.glow,
+            self.wind,
+            self.swirl,
+        ];
+        let halves: [&[f32]; 5] = [
+            &scalars,
+            &self.size,
+            &self.velocity.to_array(),
+            &self.spread.to_array(),
+            &self.color.to_f32_array(),
+        ];
+        self.position.is_finite()
+            && self.floor.is_finite()
+            && halves.into_iter().flatten().all(|value| value.abs() < MAX_HALF_FLOAT)
             && self.seconds > 0.0
             && self.size[0].min(self.size[1]).min(self.drag) >= 0.0
+    }
+
+    /// Whether the particles are glowing dots, which need no light and no texture.
+    pub(super) fn is_sparks(&self) -> bool {
+        self.glow >= 1.0 && self.flipbook == Flipbook::Drop
     }
 }

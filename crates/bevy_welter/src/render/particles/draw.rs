@@ -4,39 +4,38 @@
 //! that takes no mask and no second copy of the frame. It tests and fades against depth in the shader.
 
 use bevy::asset::load_embedded_asset;
-use bevy::core_pipeline::Core3d;
 use bevy::prelude::*;
-use bevy::render::RenderApp;
+use bevy::render::render_resource::TextureViewDimension::D2Array;
+use bevy::shader::load_shader_library;
 
-use super::pool::Pool;
-use crate::render::gpu::{Bound, Overdraw, Painter, Recipe, Slot, Target, add_recipes};
-use crate::render::idle::AddEffect;
+use super::update::GpuPool;
+use crate::render::gpu::{Binding, BindingKind};
+use crate::render::kernel::{DrawOrder, EffectPass, PipelineDesc, add_draw};
 
-const PARTICLES: Recipe = Recipe {
+const PARTICLES: PipelineDesc = PipelineDesc {
     label: "welter_particles",
     shader: |assets| load_embedded_asset!(assets, "draw.wgsl"),
-    slots: &[Slot::Uniform, Slot::Storage, Slot::Layers],
-    target: Target::Finished,
+    bindings: &[BindingKind::Uniform, BindingKind::Storage, BindingKind::Texture(D2Array)],
+    ..PipelineDesc::DEFAULT
 };
 
 /// While every particle is a glowing dot, as sparks and embers are, the shader needs no light and no texture.
-const SPARKS: Recipe = Recipe { label: "welter_sparks", ..PARTICLES };
+const SPARKS: PipelineDesc = PipelineDesc { label: "welter_sparks", shader_defs: &["SPARKS"], ..PARTICLES };
 
-pub(super) fn plugin(app: &mut App) {
-    add_recipes(app, &[&PARTICLES, &SPARKS]);
-    app.sub_app_mut(RenderApp).add_effect(Core3d, draw_particles.in_set(Overdraw::Particles));
+pub fn plugin(app: &mut App) {
+    load_shader_library!(app, "draw.wgsl");
+    add_draw(app, DrawOrder::PostTaa(500), &[&PARTICLES, &SPARKS], draw_particles);
 }
 
-fn draw_particles(pool: Res<Pool>, mut painter: Painter) {
-    if let (1.., Some(buffers), true) =
-        (pool.live, &pool.buffers, pool.is_in_view && painter.sees(&pool.layers))
+fn draw_particles(pool: Res<GpuPool>, mut pass: EffectPass) {
+    if let Some(buffers) = &pool.buffers
+        && pool.live > 0
+        && pool.is_in_view
+        && pass.sees(&pool.layers)
     {
-        let bound = [
-            Bound::Buffer(&buffers.job),
-            Bound::Buffer(&buffers.particles),
-            Bound::Image(&buffers.flipbooks.view),
-        ];
-        let recipe = if pool.is_mixed || !painter.is_ready(&SPARKS) { &PARTICLES } else { &SPARKS };
-        painter.draw(recipe, &bound, None, 4, 0..pool.live);
+        let bindings =
+            [buffers.job.binding(), Binding::Buffer(&buffers.particles), buffers.flipbooks.binding()];
+        let desc = if pool.has_only_sparks && pass.is_ready(&SPARKS) { &SPARKS } else { &PARTICLES };
+        pass.draw(desc, &bindings, 0..pool.live);
     }
 }

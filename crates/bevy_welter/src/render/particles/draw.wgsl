@@ -4,10 +4,10 @@
     mesh_view_bindings::view,
     pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing},
 }
-#import welter::cover::smoke_before
-#import welter::painter::{clearance, pixel_span, ray_to, scatterer, smoothly, view_axes}
+#import welter::smoke_buffer::optical_depth_to
+#import welter::effect_pass::{soft_depth_fade, pixel_span, ray_to, matte_pbr_input, linear_sampler, view_axes}
 #import welter::particle::{Job, Particle}
-#import welter::particle_constants::FRAMES
+#import welter::particle_constants::{DOT_FADE, DOT_OPACITY, FRAMES}
 
 @group(2) @binding(3) var<uniform> job: Job;
 @group(2) @binding(4) var<storage, read> particles: array<Particle>;
@@ -49,7 +49,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
     let world = particle.position + screen * offset;
 
     var color = vec4(unpack2x16float(particle.red_green), unpack2x16float(particle.blue_alpha));
-    color.a *= wanted * wanted / (size * size) * exp(-smoke_before(ray_to(particle.position), particle.position));
+    color.a *= wanted * wanted / (size * size) * exp(-optical_depth_to(ray_to(particle.position), particle.position));
     let layer = f32(particle.flipbook * FRAMES) + 0.999 * share * f32(FRAMES - 1u);
     let look = vec3(layer, saturate(style.y), 0.3 * wanted + 0.01);
     return Quad(view.unjittered_clip_from_world * vec4(world, 1.0), world, 0.5 + 0.5 * corner, screen * turned, color, look);
@@ -57,25 +57,25 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
 
 @fragment
 fn fragment(quad: Quad) -> @location(0) vec4<f32> {
-#ifdef WELTER_SPARKS
-    // The dot that `flipbooks.rs` paints.
+#ifdef SPARKS
+    // This is the dot that `flipbooks.rs` generates.
     let body = saturate(1.0 - 4.0 * dot(quad.uv - 0.5, quad.uv - 0.5));
-    let cover = saturate(1.8 * body * body * saturate(2.5 - 2.5 * quad.look.x / f32(FRAMES - 1u)));
+    let coverage = saturate(DOT_OPACITY * body * body * saturate(DOT_FADE - DOT_FADE * quad.look.x / f32(FRAMES - 1u)));
 #else
     let layer = u32(quad.look.x);
-    let frames = vec2(textureSample(flipbooks, smoothly, quad.uv, layer).x, textureSample(flipbooks, smoothly, quad.uv, layer + 1u).x);
-    let cover = mix(frames.x, frames.y, fract(quad.look.x));
+    let frames = vec2(textureSample(flipbooks, linear_sampler, quad.uv, layer).x, textureSample(flipbooks, linear_sampler, quad.uv, layer + 1u).x);
+    let coverage = mix(frames.x, frames.y, fract(quad.look.x));
 #endif
-    let shown = clearance(quad.position, quad.look.z);
-    let alpha = saturate(quad.color.a * cover) * shown;
+    let shown = soft_depth_fade(quad.position, quad.look.z);
+    let alpha = saturate(quad.color.a * coverage) * shown;
     if alpha < 0.002 {
         discard;
     }
 
     // Light is scattered through it, so it is lit as a ball that leans toward the sky.
-    let pbr = scatterer(quad.position, quad.world, normalize(0.35 * quad.bulge + vec3(0.0, 1.0, 0.0)), quad.color.rgb);
+    let pbr = matte_pbr_input(quad.position, quad.world, normalize(0.35 * quad.bulge + vec3(0.0, 1.0, 0.0)), quad.color.rgb);
     var color = quad.color.rgb;
-#ifndef WELTER_SPARKS
+#ifndef SPARKS
     if quad.look.y < 1.0 {
         color = mix(apply_pbr_lighting(pbr).rgb, color, quad.look.y);
     }

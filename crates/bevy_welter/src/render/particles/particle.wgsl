@@ -9,17 +9,22 @@ struct Burst {
     velocity: vec3<f32>,
     seconds: f32,
     spread: vec3<f32>,
-    // The number after its last particle's, among this frame's new ones.
-    end: f32,
+    // The index after the burst's last particle, among this frame's new ones.
+    end: u32,
     color: vec4<f32>,
     size: vec2<f32>,
-    gravity_drag: vec2<f32>,
-    ring: vec2<f32>,
-    streak_glow: vec2<f32>,
-    wind_swirl: vec2<f32>,
-    flipbook: f32,
+    gravity: f32,
+    drag: f32,
+    radius: f32,
+    outward: f32,
+    streak: f32,
+    glow: f32,
+    wind: f32,
+    swirl: f32,
+    flipbook: u32,
 }
 
+// What one frame does to the pool.
 struct Job {
     // How far the origin has moved since the last frame.
     shift: vec3<f32>,
@@ -40,7 +45,7 @@ struct Job {
 // Each u32 with two names holds two half floats.
 struct Particle {
     position: vec3<f32>,
-    // It is dead from `life` on.
+    // The particle is dead once its age reaches `life`.
     age: f32,
     previous: vec3<f32>,
     life: f32,

@@ -1,16 +1,15 @@
 // Starts this frame's particles, and moves the others.
 
 #import welter::particle::{Job, Particle}
-#import welter::particle_constants::THREADS
+#import welter::particle_constants::{GRAVITY, LEAST_OUTWARD, LEAST_SIZE, OUTWARD_RANGE, WORKGROUP_SIZE}
 #import welter::wind::wind_at
 
 @group(0) @binding(1) var<uniform> job: Job;
 @group(0) @binding(2) var<storage, read_write> particles: array<Particle>;
 
 const TAU: f32 = 6.2831853;
-const GRAVITY: f32 = 9.81;
 
-// Four numbers in 0..1, from the finaliser of MurmurHash3 (Appleby, 2011).
+// Gives four random numbers in 0..1, from the finaliser of MurmurHash3 (Appleby, 2011).
 fn random(key: u32) -> vec4<f32> {
     var bits = (vec4(0u, 1u, 2u, 3u) + 4u * key + 1u) * 0x9e3779b9u;
     bits = (bits ^ (bits >> vec4(16u))) * 0x85ebca6bu;
@@ -18,36 +17,38 @@ fn random(key: u32) -> vec4<f32> {
     return vec4<f32>((bits ^ (bits >> vec4(16u))) >> vec4(8u)) / 16777216.0;
 }
 
-fn born(number: u32) -> Particle {
+// Makes the frame's new particle with this number.
+fn spawn(number: u32) -> Particle {
+    // A binary search finds the burst that the particle belongs to.
     var range = vec2(0u, job.burst_count - 1u);
     while range.x < range.y {
         let middle = (range.x + range.y) / 2u;
-        range = select(vec2(range.x, middle), vec2(middle + 1u, range.y), job.bursts[middle].end <= f32(number));
+        range = select(vec2(range.x, middle), vec2(middle + 1u, range.y), job.bursts[middle].end <= number);
     }
     let burst = job.bursts[range.x];
     let a = random(2u * (job.seed - number));
     let b = random(2u * (job.seed - number) + 1u);
     let outward = vec3(cos(TAU * a.w), 0.0, sin(TAU * a.w));
-    let velocity = burst.velocity + burst.spread * (2.0 * a.xyz - 1.0) + outward * burst.ring.y * (0.3 + 1.4 * b.x * b.x);
-    let position = burst.position + outward * burst.ring.x;
-    let size = burst.size * (0.5 + b.y);
+    let velocity = burst.velocity + burst.spread * (2.0 * a.xyz - 1.0) + outward * burst.outward * (LEAST_OUTWARD + OUTWARD_RANGE * b.x * b.x);
+    let position = burst.position + outward * burst.radius;
+    let size = burst.size * (LEAST_SIZE + b.y);
     return Particle(
         position, 0.0,
         position - velocity * job.last_step, burst.seconds * (0.6 + 0.4 * b.z),
         velocity, burst.floor,
         pack2x16float(burst.color.rg), pack2x16float(burst.color.ba),
-        pack2x16float(vec2(size.x, size.y - size.x)), pack2x16float(burst.gravity_drag),
-        pack2x16float(burst.streak_glow), u32(burst.flipbook), TAU * b.w, pack2x16float(burst.wind_swirl),
+        pack2x16float(vec2(size.x, size.y - size.x)), pack2x16float(vec2(burst.gravity, burst.drag)),
+        pack2x16float(vec2(burst.streak, burst.glow)), burst.flipbook, TAU * b.w, pack2x16float(vec2(burst.wind, burst.swirl)),
     );
 }
 
-@compute @workgroup_size(THREADS)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn update(@builtin(global_invocation_id) id: vec3<u32>) {
     let slot = (job.first + id.x) % arrayLength(&particles);
     let older = job.live - job.born;
     if id.x >= older {
         if id.x < job.live {
-            particles[slot] = born(id.x - older);
+            particles[slot] = spawn(id.x - older);
         }
         return;
     }
@@ -58,6 +59,7 @@ fn update(@builtin(global_invocation_id) id: vec3<u32>) {
     particle.position -= job.shift;
     particle.floor -= job.shift.y;
     particle.previous = select(particle.previous - job.shift, particle.position, job.seconds > 0.0);
+    // Drag toward the moving air is integrated implicitly, so that any rate is stable.
     let forces = unpack2x16float(particle.gravity_drag);
     let blown = unpack2x16float(particle.wind_swirl);
     let eddy = sin(vec3(4.1, 2.9, 5.3) * particle.age + vec3(1.0, 3.0, 7.0) * particle.angle);

@@ -1,17 +1,44 @@
-//! Paints the smoke's flipbook: balls heaped on balls, in a cube that tiles. A particle plays its slices in turn,
-//! and a grid takes its fine detail from it.
+//! Generates the smoke's 3D billow noise: balls heaped on balls, in a cube that tiles. A billboard plays its
+//! slices in turn, and a grid takes its fine detail from it.
 
 use std::sync::LazyLock;
 
 use bevy::prelude::*;
+use bevy::render::render_resource::TextureFormat;
+use bevy::render::{Extract, RenderApp};
 use welter::random;
 
-pub(super) const SIDE: u32 = 64;
+use super::puffs::Puffs;
+use crate::render::gpu::{ExtractEffects, Gpu, GpuTexture};
+use crate::render::kernel::AddEffect;
+use crate::render::warm_up::add_warm_up_task;
+
+const SIDE: u32 = 64;
 /// The balls along a side, and their share, for each size of billow.
 const OCTAVES: [(u32, f32); 3] = [(4, 0.56), (8, 0.29), (16, 0.15)];
 
-/// Their mean is a half.
-pub(super) static TEXELS: LazyLock<Vec<u8>> = LazyLock::new(texels);
+/// The texels' mean is a half.
+static TEXELS: LazyLock<Vec<u8>> = LazyLock::new(texels);
+
+/// In the render world: the noise, from the first smoke on.
+#[derive(Resource, Default)]
+pub struct BillowTexture(pub Option<GpuTexture>);
+
+pub fn plugin(app: &mut App) {
+    add_warm_up_task(app, || _ = &*TEXELS);
+    app.sub_app_mut(RenderApp)
+        .init_pooled_resource::<BillowTexture>()
+        .add_effect(ExtractSchedule, upload_billows.in_set(ExtractEffects));
+}
+
+pub fn upload_billows(puffs: Extract<Res<Puffs>>, mut billows: ResMut<BillowTexture>, gpu: Gpu) {
+    if billows.0.is_none() && !puffs.list.is_empty() {
+        billows
+            .0
+            .insert(GpuTexture::volume(&gpu, "welter_smoke", SIDE, TextureFormat::R8Unorm))
+            .write(&gpu, &TEXELS);
+    }
+}
 
 fn texels() -> Vec<u8> {
     let count = SIDE.pow(3) as usize;

@@ -1,81 +1,95 @@
-//! The passes that draw one camera's smoke.
+//! The passes that draw one camera's smoke: light the puffs, draw them and the grids at low resolution, and upsample.
 
 use bevy::asset::load_embedded_asset;
-use bevy::core_pipeline::Core3d;
 use bevy::prelude::*;
-use bevy::render::RenderApp;
+use bevy::render::render_resource::TextureViewDimension::{D2, D3};
 use bevy::shader::load_shader_library;
 
+use super::billows::BillowTexture;
 use super::grids::SmokeGridTextures;
-use super::puffs::BULGE;
-use super::views::{PUFFS_PER_ROW, Views};
-use crate::render::gpu::{
-    Bound, Overdraw, Painter, Recipe, Slot, Target, add_recipes, add_shader_library, constants,
+use super::views::{PUFFS_PER_ROW, SmokeView, SmokeViews};
+use super::walls::BULGE;
+use crate::render::gpu::BindingKind::{Texture, Uniform};
+use crate::render::gpu::{Binding, shader_constants};
+use crate::render::kernel::{
+    DrawOrder, EffectPass, Geometry, PipelineDesc, Target, ViewSmokeBuffers, add_draw,
 };
-use crate::render::idle::AddEffect;
 
-const LIGHT: Recipe = Recipe {
+const LIGHT: PipelineDesc = PipelineDesc {
     label: "welter_smoke_light",
     shader: |assets| load_embedded_asset!(assets, "light.wgsl"),
-    slots: &[],
-    target: Target::Canvas,
+    geometry: Geometry::FullScreen,
+    target: Target::Offscreen,
+    ..PipelineDesc::DEFAULT
 };
-const PUFFS: Recipe = Recipe {
+const PUFFS: PipelineDesc = PipelineDesc {
     label: "welter_smoke_puffs",
     shader: |assets| load_embedded_asset!(assets, "puffs.wgsl"),
-    slots: &[Slot::Volume, Slot::Image],
-    target: Target::Canvas,
+    bindings: &[Texture(D3), Texture(D2)],
+    target: Target::Offscreen,
+    ..PipelineDesc::DEFAULT
 };
-const MARCH: Recipe = Recipe {
+const MARCH: PipelineDesc = PipelineDesc {
     label: "welter_smoke_march",
     shader: |assets| load_embedded_asset!(assets, "march.wgsl"),
-    slots: &[Slot::Volume, Slot::Uniform, Slot::Volume, Slot::Volume],
-    target: Target::Canvas,
+    bindings: &[Texture(D3), Uniform, Texture(D3), Texture(D3)],
+    target: Target::Offscreen,
+    ..PipelineDesc::DEFAULT
 };
-const OVERLAY: Recipe = Recipe {
+const OVERLAY: PipelineDesc = PipelineDesc {
     label: "welter_smoke_overlay",
     shader: |assets| load_embedded_asset!(assets, "overlay.wgsl"),
-    slots: &[Slot::Image],
-    target: Target::Finished,
+    bindings: &[Texture(D2)],
+    geometry: Geometry::FullScreen,
+    ..PipelineDesc::DEFAULT
 };
 
-pub(super) fn plugin(app: &mut App) {
-    add_recipes(app, &[&LIGHT, &PUFFS, &MARCH, &OVERLAY]);
-    let shared = constants(&[("PUFFS_PER_ROW", PUFFS_PER_ROW as usize)], &[("BULGE", BULGE)]);
-    add_shader_library(app, "welter::smoke_constants", &shared);
+pub fn plugin(app: &mut App) {
+    shader_constants!(app, "welter::smoke_constants", { PUFFS_PER_ROW, BULGE });
     load_shader_library!(app, "shading.wgsl");
     load_shader_library!(app, "light.wgsl");
     load_shader_library!(app, "puffs.wgsl");
     load_shader_library!(app, "march.wgsl");
     load_shader_library!(app, "overlay.wgsl");
-    app.sub_app_mut(RenderApp).add_effect(Core3d, draw_smoke.in_set(Overdraw::Smoke));
+    add_draw(app, DrawOrder::PostTaa(200), &[&LIGHT, &PUFFS, &MARCH, &OVERLAY], draw_smoke);
 }
 
-fn draw_smoke(mut views: ResMut<Views>, grids: Res<SmokeGridTextures>, mut painter: Painter) {
-    let (camera, Views { all, billows, .. }) = (painter.camera(), &mut *views);
-    let (Some(&(_, count @ 1..)), Some(view), Some(billows)) =
-        (painter.covers.views.get(&camera), all.get_mut(&camera), &*billows)
+fn draw_smoke(
+    (mut views, buffers): (ResMut<SmokeViews>, Res<ViewSmokeBuffers>),
+    (grids, billows): (Res<SmokeGridTextures>, Res<BillowTexture>),
+    mut pass: EffectPass,
+) {
+    let (Some(puffs), Some(view), Some(billows)) =
+        (buffers.get(pass.camera()), views.all.get_mut(&pass.camera()), &billows.0)
     else {
         return;
     };
-    view.can_march = grids.are_allowed() && painter.is_ready(&MARCH);
-    if [&LIGHT, &PUFFS, &OVERLAY].map(|recipe| painter.is_ready(recipe)).contains(&false) {
+    view.can_march = grids.are_queued() && pass.is_ready(&MARCH);
+    // All three are asked, so that they compile at the same time.
+    if [&LIGHT, &PUFFS, &OVERLAY].map(|desc| pass.is_ready(desc)).contains(&false) {
         return;
     }
-    let (billows, picture) = (Bound::Image(&billows.view), &view.picture.view);
-    painter.draw(&LIGHT, &[], Some((&view.light.view, true)), 4, 0..1);
-    let mut drawn = None;
-    for (behind, slot) in
-        view.grids.iter().flatten().map(|&(behind, slot)| (behind, Some(slot))).chain([(count, None)])
-    {
-        let bound = [billows, Bound::Image(&view.light.view)];
-        painter.draw(&PUFFS, &bound, Some((picture, drawn.is_none())), 4, drawn.unwrap_or(0)..behind);
-        drawn = Some(behind);
-        if let Some((slot, [job, smoke, tint])) =
-            slot.and_then(|slot| Some((slot as u32, grids.bound(slot)?)))
+    pass.draw_offscreen(&LIGHT, &[], (&view.light.view, true), 0..1);
+    draw_far_to_near(&mut pass, view, (&grids, billows.binding()), puffs.count());
+    pass.draw(&OVERLAY, &[view.picture.binding()], 0..1);
+}
+
+/// Draws the run of puffs behind each grid and then the grid, and last the puffs that are in front of them all.
+fn draw_far_to_near(
+    pass: &mut EffectPass,
+    view: &SmokeView,
+    (grids, billows): (&SmokeGridTextures, Binding),
+    puffs: u32,
+) {
+    let runs = view.grids.iter().flatten().map(|&(end, slot)| (end, Some(slot))).chain([(puffs, None)]);
+    let (picture, mut start) = (&view.picture.view, 0);
+    for (run, (end, slot)) in runs.enumerate() {
+        pass.draw_offscreen(&PUFFS, &[billows, view.light.binding()], (picture, run == 0), start..end);
+        start = end;
+        if let Some((slot, [grid, smoke, tint])) =
+            slot.and_then(|slot| Some((slot as u32, grids.bindings(slot)?)))
         {
-            painter.draw(&MARCH, &[billows, job, smoke, tint], Some((picture, false)), 4, slot..slot + 1);
+            pass.draw_offscreen(&MARCH, &[billows, grid, smoke, tint], (picture, false), slot..slot + 1);
         }
     }
-    painter.draw(&OVERLAY, &[Bound::Image(picture)], None, 4, 0..1);
 }

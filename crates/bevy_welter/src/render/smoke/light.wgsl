@@ -1,30 +1,24 @@
 // Lights each puff once, on its side toward the sun and on its other side, through the puffs around it.
 
-#import welter::cover::{Ray, cover, shaded, smoke_along}
-#import welter::painter::quad_corner
+#import welter::smoke_buffer::{Ray, smoke_data, scattered_transmittance, optical_depth_along}
 #import welter::smoke_constants::PUFFS_PER_ROW
 #import welter::smoke_shading::daylight
-
-@vertex
-fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
-    return vec4(quad_corner(index), 0.5, 1.0);
-}
 
 @fragment
 fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     let texel = vec2<u32>(position.xy);
     let index = texel.y * PUFFS_PER_ROW + texel.x / 2u;
-    if index >= cover.count {
+    if index >= smoke_data.count {
         return vec4(0.0);
     }
-    let center = cover.puffs[index].position;
-    let radius = cover.puffs[index].radius;
+    let center = smoke_data.puffs[index].position;
+    let radius = smoke_data.puffs[index].radius;
     let up = vec3(0.0, 1.0, 0.0);
     let is_lit = texel.x % 2u == 1u;
-    let point = center + normalize(cover.sun + up * 1.001) * radius * select(-0.25, 0.6, is_lit);
-    let direct = shaded(smoke_along(Ray(point, cover.sun), 1e3)) * select(0.45, 1.0, is_lit);
-    let sky = sqrt(shaded(smoke_along(Ray(point, up), 1e3))) * select(0.6, 1.0, is_lit);
-    // At three places, so that the edge of a shadow crosses it by degrees.
+    let point = center + normalize(smoke_data.sun + up * 1.001) * radius * select(-0.25, 0.6, is_lit);
+    let direct = scattered_transmittance(optical_depth_along(Ray(point, smoke_data.sun), 1e3)) * select(0.45, 1.0, is_lit);
+    let sky = sqrt(scattered_transmittance(optical_depth_along(Ray(point, up), 1e3))) * select(0.6, 1.0, is_lit);
+    // The light is sampled at three places, so that the edge of a shadow crosses the puff by degrees.
     var light = vec3(0.0);
     for (var n = 0; n < 3; n++) {
         let turn = 2.094 * f32(n);

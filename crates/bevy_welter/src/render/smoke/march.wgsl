@@ -1,7 +1,7 @@
 // Marches a ray through one grid, as far as the scene.
 
-#import welter::cover::cover
-#import welter::painter::{around_box, finished, ray_through, scene_distance, smoothly}
+#import welter::smoke_buffer::smoke_data
+#import welter::effect_pass::{box_screen_corner, apply_fog_and_tonemapping, ray_through, scene_distance, linear_sampler}
 #import welter::smoke_grid::Grid
 #import welter::smoke_shading::{daylight, firelight, pixel_of}
 
@@ -20,11 +20,11 @@ struct Quad {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) slot: u32) -> Quad {
     let half = 0.5 * grid.cell * grid.side;
-    return Quad(around_box(index, grid.corner + half, vec3(half)), slot);
+    return Quad(box_screen_corner(index, grid.corner + half, vec3(half)), slot);
 }
 
 fn billow(place: vec3<f32>) -> f32 {
-    return textureSampleLevel(billows, smoothly, place, 0.0).x;
+    return textureSampleLevel(billows, linear_sampler, place, 0.0).x;
 }
 
 // Large billows with smaller ones on them, which roll slowly upward.
@@ -46,7 +46,7 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     // Interleaved gradient noise (Jimenez, 2014) hides the steps.
     let jitter = fract(52.982918 * fract(dot(floor(quad.position.xy), vec2(0.06711056, 0.00583715))));
     let stride = min(grid.cell, 0.22);
-    let toward = normalize(cover.sun + vec3(0.0, 0.6, 1e-3));
+    let toward = normalize(smoke_data.sun + vec3(0.0, 0.6, 1e-3));
     var depths = vec2(0.0);
     var total = 0.0;
     // Weighted sums of the colour, and of the distance, the two shares of light and the glow.
@@ -56,7 +56,7 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
         let length = min(stride, exit - along);
         let distance = along + jitter * length;
         let cells = start + ray.direction * (distance / grid.cell);
-        let here = textureSampleLevel(smoke, smoothly, cells / grid.side, 0.0);
+        let here = textureSampleLevel(smoke, linear_sampler, cells / grid.side, 0.0);
         if here.x + here.y < 0.003 {
             continue;
         }
@@ -67,7 +67,7 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
         let step = vec2(density, here.y) * (length * grid.fade);
         let weight = exp(-depths.x) * (1.0 - exp(-step.x - 0.02 * step.y));
         let relief = clamp(0.8 + 5.0 * (bump - heaps(place + 0.3 * toward)), 0.15, 1.5);
-        let dye = textureSampleLevel(tint, smoothly, cells / grid.side, 0.0);
+        let dye = textureSampleLevel(tint, linear_sampler, cells / grid.side, 0.0);
         color += weight * dye.rgb * dye.rgb;
         shading += weight * vec4(distance, here.z * sqrt(here.z) * relief, here.w * here.w * (0.4 + 0.6 * relief), dye.a * dye.a * (0.35 + 1.3 * bump));
         total += weight;
@@ -79,9 +79,9 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     // However the simulation swirls, it hides what the rules hide, and little that they do not.
     let ruled = depths.y / grid.fade;
     let depth = clamp(depths.x, depths.y * mix(0.45, 1.0, smoothstep(0.3, 2.5, ruled)), 1.5 * depths.y + 0.15 * grid.fade);
-    color *= cover.grid_brightness[quad.slot] / total;
+    color *= smoke_data.grid_brightness[quad.slot] / total;
     shading /= total;
     let world = ray.origin + ray.direction * shading.x;
     let lit = color * daylight(world, shading.y, shading.z) + firelight(color, shading.w);
-    return vec4(finished(pixel, world, lit), 1.0) * (1.0 - exp(-depth));
+    return vec4(apply_fog_and_tonemapping(pixel, world, lit), 1.0) * (1.0 - exp(-depth));
 }

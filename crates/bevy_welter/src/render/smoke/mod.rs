@@ -1,40 +1,31 @@
 //! Draws the game's smoke.
 //!
-//! Each puff is a particle whose opacity is the very optical depth that the rules read, roughened by a flipbook
+//! Each puff is a billboard whose opacity is the very optical depth that the rules read, roughened by a flipbook
 //! of billows. Near the camera a share of each puff goes to a simulated grid instead, and the shares always sum
 //! to one. So every tier hides the same things. Both are drawn at reduced resolution, and then laid over the picture.
 
 mod billows;
 mod draw;
 mod grids;
+mod look;
 mod puffs;
 mod views;
+mod walls;
 
 use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 
-pub use self::grids::{SmokeFocus, SmokeGridTextures, SmokeGrids};
-use super::budget::CountUse;
-use super::gpu::PainterPlugin;
-use crate::game::{FireEntities, SmokeEntities};
-use crate::render::idle::{AddEffect, LetGo};
-
-/// The colour of the smoke that an entity gives off, by its `Smoke` or by burning.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
-#[reflect(Component, Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct SmokeLook {
-    /// The share of light that it scatters. Without this component, a source's is pale and a fire's is sooty.
-    pub color: Color,
-}
-
-impl SmokeLook {
-    /// Smoke of this colour.
-    pub const fn new(color: Color) -> Self {
-        Self { color }
-    }
-}
+#[cfg(feature = "test-support")]
+pub use self::grids::SmokeGridTextures;
+pub use self::grids::{SmokeFocus, SmokeGrids};
+pub use self::look::SmokeLook;
+use crate::game::{FireEntities, SmokeEntities, WelterState};
+use crate::render::budget::{ClaimSimulations, CountUse};
+use crate::render::gpu::make_depth_readable;
+use crate::render::kernel::{AddEffect, FindGlows, KernelPlugin, ReleaseResources, WindBufferPlugin};
+use crate::render::particles::add_focus;
+use crate::render::setup::{add_once, has_renderer};
 
 /// Draws smoke, for the cameras that draw particles. It holds nothing on the GPU until there is some, and draws
 /// nothing in an app without Bevy's 3D renderer.
@@ -44,26 +35,34 @@ pub struct SmokeRenderPlugin;
 impl Plugin for SmokeRenderPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<SmokeGrids>();
-        if !super::has_renderer(app) {
+        if !has_renderer(app) {
             return;
         }
-        super::add_once(app, PainterPlugin);
-        super::add_once(app, super::wind::WindBufferPlugin);
-        let prepare = (puffs::list_puffs, grids::place_grids, views::equip_cameras).chain();
-        super::warm_up::add_chore(app, || _ = &*billows::TEXELS);
+        add_once(app, KernelPlugin);
+        add_once(app, WindBufferPlugin);
+        add_focus::<SmokeFocus>(app);
+        let has_smoke = |state: Res<WelterState>| !state.smokes().puffs().is_empty();
+        let prepare = (
+            puffs::list_puffs,
+            (puffs::update_header.after(FindGlows), equip_cameras).chain().run_if(has_smoke),
+            grids::place_grids.after(ClaimSimulations),
+        );
         app.init_resource::<FireEntities>()
             .init_resource::<SmokeEntities>()
             .init_resource::<puffs::Puffs>()
-            .add_plugins((views::plugin, grids::plugin, draw::plugin))
-            .add_effect(Last, grids::drop_grids.in_set(LetGo))
+            .add_plugins((billows::plugin, views::plugin, grids::plugin, draw::plugin))
+            .add_effect(Last, grids::drop_grids.in_set(ReleaseResources))
             .add_effect(
                 PostUpdate,
                 prepare
+                    .chain()
                     .in_set(CountUse)
-                    .after(super::fire::FindFlames)
-                    .after(super::water::MakeSplats)
                     .after(CameraUpdateSystems)
                     .after(VisibilitySystems::UpdateFrusta),
             );
     }
+}
+
+fn equip_cameras(cameras: Query<&mut Camera3d>) {
+    make_depth_readable(cameras);
 }

@@ -1,21 +1,16 @@
-// Lays the smoke's small picture over the camera's. Each pixel favours the texels that lie at its own depth,
+// Upsamples the smoke's small picture over the camera's. Each pixel favours the texels that lie at its own depth,
 // so that smoke keeps the edges of what stands in front of it (Kopf and others, "Joint Bilateral Upsampling", 2007).
 
 #import bevy_pbr::mesh_view_bindings::view
-#import welter::cover::cover
-#import welter::painter::{quad_corner, scene_depth, scene_depths}
+#import welter::smoke_buffer::smoke_data
+#import welter::effect_pass::{quad_corner, scene_depth, scene_depths}
 #import welter::smoke_shading::pixel_of
 
 @group(2) @binding(3) var picture: texture_2d<f32>;
 
-@vertex
-fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
-    return vec4(quad_corner(index), 0.5, 1.0);
-}
-
 @fragment
 fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
-    let place = (position.xy - view.viewport.xy - 0.5) / cover.coarseness - floor(0.5 * cover.coarseness) / cover.coarseness;
+    let place = (position.xy - view.viewport.xy - 0.5) / smoke_data.pixels_per_texel - floor(0.5 * smoke_data.pixels_per_texel) / smoke_data.pixels_per_texel;
     let last = vec2<f32>(textureDimensions(picture)) - 1.0;
     var texels: array<vec2<f32>, 4>;
     var smoke: array<vec4<f32>, 4>;
@@ -28,6 +23,7 @@ fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     if any_smoke == 0.0 {
         discard;
     }
+    // The two columns of the sums are for the pixel's first and last MSAA samples.
     let own = scene_depths(position.xy);
     var sums = mat2x4(vec4(0.0), vec4(0.0));
     var weights = vec2(0.0);

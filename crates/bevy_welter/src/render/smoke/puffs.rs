@@ -1,166 +1,126 @@
-//! The game's puffs as this frame shows them.
+//! Lists the game's puffs as this frame shows them.
 
 use bevy::math::DVec3;
 use bevy::prelude::*;
-use welter::{Id, Puff, PuffKind, SolidFilter, Solids, Stops, random};
+use welter::{Id, Puff, random};
 
-use super::SmokeLook;
-use crate::game::{FireEntities, SmokeEntities};
-use crate::render::cover::{DrawnPuff, Glows, Header, MAX_WALLS};
-use crate::render::frame::Frame;
-use crate::render::gpu::four;
-use crate::render::watcher::Watchers;
+use super::look::PuffColors;
+use super::walls;
+use crate::game::WelterState;
+use crate::render::kernel::{CameraViews, FireGlows, Frame, GpuPuff, GpuSphere, SmokeHeader};
 
-/// A puff's billows reach this many times its radius. The shader has the same number.
-pub(super) const BULGE: f32 = 1.2;
-const PALE: Vec3 = Vec3::new(0.72, 0.73, 0.75);
-const SOOTY: Vec3 = Vec3::new(0.15, 0.143, 0.137);
-const STEAM: Vec3 = Vec3::new(0.93, 0.95, 0.97);
-/// Besides the new ones, this many puffs look for walls in a frame, each at most once in `PROBE_SECONDS`.
-const PROBES: usize = 24;
+/// Besides the new ones, this many puffs look for walls in a frame.
+const PROBES_PER_FRAME: usize = 24;
+/// A puff's turn to look for walls comes at most once in this many seconds.
 const PROBE_SECONDS: f32 = 0.15;
-/// An eye is indoors under a solid this many metres up.
-const ROOF: f32 = 8.0;
-/// A wall that holds no puff back.
-const OPEN: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
-#[derive(Resource)]
-pub(super) struct Puffs {
-    /// In the game's order.
-    pub list: Vec<DrawnPuff>,
-    /// Beside each, its number and source, and its age when it last looked for walls. After a load a number may be
-    /// another puff's.
-    known: Vec<((u64, Id), f32)>,
-    pub header: Header,
+/// What is remembered of a puff between frames, besides its [`GpuPuff`].
+#[derive(Clone, Copy)]
+struct CachedPuff {
+    /// The puff's number and its source. After a load, a number alone may belong to another puff.
+    key: (u64, Id),
+    /// The puff's age when it last looked for walls, or `None` if it never has.
+    probed: Option<f32>,
+}
+
+#[derive(Resource, Default)]
+pub struct Puffs {
+    /// The puffs in the game's order.
+    pub list: Vec<GpuPuff>,
+    /// One entry for each puff in the list.
+    cached: Vec<CachedPuff>,
+    pub header: SmokeHeader,
     origin: DVec3,
+    /// The index of the first puff whose turn it is to look for walls.
     next_probe: usize,
 }
 
-impl Default for Puffs {
-    fn default() -> Self {
-        Self {
-            list: Vec::new(),
-            known: Vec::new(),
-            header: bytemuck::Zeroable::zeroed(),
-            origin: DVec3::ZERO,
-            next_probe: 0,
-        }
-    }
-}
-
-/// The rules ask the solids at every point, which a shader cannot. So a puff is cut by the nearest few surfaces
-/// that reach right across it, and a post or the wall beside a doorway does not cut it. For an eye that is
-/// `indoors`, so does any surface that hides the whole puff from it.
-fn find_walls(puff: &Puff, solids: &Solids, indoors: Option<Vec3>) -> [[f32; 4]; MAX_WALLS] {
-    let (reach, mut walls) = (BULGE * puff.radius + 0.3, [(f32::MAX, OPEN); MAX_WALLS]);
-    let cast = |offset: Vec3| {
-        solids.first_entry(puff.position, puff.position + offset, &puff.filter()).ok().flatten()
-    };
-    let to_eye = indoors.map(|eye| ((eye - puff.position).clamp_length_max(4.0 * reach), Some(eye)));
-    let around = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|way| (way * 1.5 * reach, None));
-    for (way, eye) in to_eye.into_iter().chain(around) {
-        let Some(entry) = cast(way) else { continue };
-        let gap = (puff.position - entry.point).dot(entry.normal);
-        if gap > reach || walls.iter().any(|(_, wall)| Vec3::from_slice(wall).dot(entry.normal) > 0.98) {
-            continue;
-        }
-        let width = 0.55 * (reach * reach - gap * gap).sqrt();
-        let (across, up) = eye.map_or(entry.normal, |_| way.normalize()).any_orthonormal_pair();
-        let is_met = |side: Vec3| match eye {
-            Some(eye) => {
-                solids.is_blocked(eye, puff.position + side * 0.7 * puff.radius, &puff.filter()) == Ok(true)
+impl Puffs {
+    /// Both lists are in the order of the puffs' numbers, so one pass drops those that have gone.
+    fn drop_gone(&mut self, puffs: &[Puff]) {
+        let (Self { list, cached, .. }, mut kept, mut old) = (self, 0, 0);
+        for puff in puffs {
+            old += cached[old..].iter().take_while(|it| it.key.0 < puff.number).count();
+            if cached.get(old).is_none_or(|it| it.key != (puff.number, puff.source)) {
+                break;
             }
-            None => cast(side * width - entry.normal * (gap + 0.2)).is_some(),
-        };
-        // The floor comes last, since the depth buffer mostly does its work.
-        let rank = if eye.is_some() { -1.0 } else { gap + reach * entry.normal.y.max(0.0) };
-        if let Some(place) = walls.iter().position(|&(other, _)| rank < other)
-            && [Vec3::ZERO, across, up, -across, -up].into_iter().all(is_met)
-        {
-            walls[place..].rotate_right(1);
-            walls[place] = (rank, four(entry.normal, 0.01 - entry.normal.dot(entry.point)));
+            (list[kept], cached[kept]) = (list[old], cached[old]);
+            (kept, old) = (kept + 1, old + 1);
+        }
+        list.truncate(kept);
+        cached.truncate(kept);
+    }
+
+    /// Appends the puffs that are not listed yet. A puff keeps the colour that it is born with.
+    fn add_new(&mut self, smokes: &welter::Smokes, colors: &PuffColors) {
+        let room = smokes.capacity().saturating_sub(self.list.len());
+        self.list.reserve(room);
+        self.cached.reserve(room);
+        for puff in &smokes.puffs()[self.list.len()..] {
+            self.list.push(GpuPuff { color: colors.of(puff), seed: random(puff.number), ..default() });
+            self.cached.push(CachedPuff { key: (puff.number, puff.source), probed: None });
         }
     }
-    walls.map(|(_, wall)| wall)
+
+    /// Finds walls for the puffs that are new or have drifted through one, and for a few others in turn.
+    fn probe_walls(&mut self, state: &welter::Environment, indoors: Option<Vec3>, has_origin_moved: bool) {
+        let (count, first) = (self.list.len(), self.next_probe);
+        for (index, puff) in state.smokes().puffs().iter().enumerate() {
+            let (drawn, probed) = (&mut self.list[index], &mut self.cached[index].probed);
+            let has_turn = (index + count - first % count) % count < PROBES_PER_FRAME;
+            let is_due = probed.is_none_or(|age| has_turn && (puff.age - age).abs() > PROBE_SECONDS);
+            if is_due || has_origin_moved || walls::is_behind(&drawn.walls, puff.position) {
+                (drawn.walls, *probed) = (walls::find(puff, state.solids(), indoors), Some(puff.age));
+            }
+        }
+        self.next_probe = (first + PROBES_PER_FRAME) % count;
+    }
+
+    /// Copies the puffs' state, moved on by the `lead` from the tick to this frame.
+    fn interpolate(&mut self, puffs: &[Puff], lead: f32) {
+        for (drawn, puff) in self.list.iter_mut().zip(puffs) {
+            *drawn = GpuPuff {
+                position: puff.position + puff.velocity * lead,
+                radius: puff.radius,
+                density: puff.density,
+                velocity: puff.velocity,
+                lift: puff.rise * (-0.7 * puff.age).exp(),
+                holes: puff.holes.into(),
+                age: (puff.age + lead).max(0.0),
+                share: 1.0,
+                ..*drawn
+            };
+        }
+    }
 }
 
-pub(super) fn list_puffs(
+pub fn list_puffs(mut puffs: ResMut<Puffs>, frame: Frame, cameras: CameraViews, colors: PuffColors) {
+    let (state, smokes) = (&frame.state, frame.state.smokes());
+    let has_origin_moved = std::mem::replace(&mut puffs.origin, state.origin()) != state.origin();
+    puffs.drop_gone(smokes.puffs());
+    if !smokes.puffs().is_empty() {
+        let indoors =
+            cameras.primary().map(|view| view.eye()).filter(|&eye| walls::is_indoors(eye, state.solids()));
+        puffs.add_new(smokes, &colors);
+        puffs.probe_walls(state, indoors, has_origin_moved);
+        puffs.interpolate(smokes.puffs(), frame.lead_seconds());
+    }
+}
+
+/// Gathers what all puffs share: the sun, the fires that light them, and the holes that blasts have cut.
+pub fn update_header(
     mut puffs: ResMut<Puffs>,
-    (frame, glows, watchers): (Frame, Res<Glows>, Watchers),
-    (looks, smokes, fires): (Query<&SmokeLook>, Res<SmokeEntities>, Res<FireEntities>),
+    (state, glows): (Res<WelterState>, Res<FireGlows>),
     suns: Query<(&DirectionalLight, &GlobalTransform)>,
 ) {
-    let (Puffs { list, known, header, origin, next_probe }, game) = (&mut *puffs, frame.state.smokes());
-    let (shift, lead) = (
-        (frame.state.origin() - std::mem::replace(origin, frame.state.origin())).as_vec3(),
-        frame.lead_seconds(),
-    );
-    // Both lists are in the order of the puffs' numbers, so one pass drops those that have gone.
-    let (mut kept, mut old) = (0, 0);
-    for puff in game.puffs() {
-        old += known[old..].iter().take_while(|&&((number, _), _)| number < puff.number).count();
-        if known.get(old).is_none_or(|&(name, _)| name != (puff.number, puff.source)) {
-            break;
-        }
-        (list[kept], known[kept]) = (list[old], known[old]);
-        (kept, old) = (kept + 1, old + 1);
-    }
-    list.truncate(kept);
-    known.truncate(kept);
-    if game.puffs().is_empty() {
-        return;
-    }
-    list.reserve(game.capacity().saturating_sub(kept));
-    known.reserve(game.capacity().saturating_sub(kept));
-
-    for puff in &game.puffs()[kept..] {
-        let (entity, plain) = match puff.kind {
-            PuffKind::Soot => (fires.entity(puff.source), SOOTY),
-            PuffKind::Steam => (None, STEAM),
-            _ => (smokes.entity(puff.source), PALE),
-        };
-        let own =
-            entity.and_then(|entity| looks.get(entity).ok()).map(|look| look.color.to_linear().to_vec3());
-        let color =
-            own.filter(|color| color.is_finite()).map_or(plain, |color| color.clamp(Vec3::ZERO, Vec3::ONE));
-        list.push(DrawnPuff { color, seed: random(puff.number), ..bytemuck::Zeroable::zeroed() });
-        known.push(((puff.number, puff.source), f32::NEG_INFINITY));
-    }
-    let is_roofed = |eye: &Vec3| {
-        frame.state.solids().is_blocked(*eye, *eye + Vec3::Y * ROOF, &SolidFilter::new(Stops::SMOKE))
-            == Ok(true)
-    };
-    let indoors = watchers.first().map(|watcher| watcher.eye()).filter(is_roofed);
-    let (count, first) = (list.len(), *next_probe);
-    for (index, ((drawn, (_, probed)), puff)) in
-        list.iter_mut().zip(known.iter_mut()).zip(game.puffs()).enumerate()
-    {
-        let has_turn =
-            (index + count - first % count) % count < PROBES && (puff.age - *probed).abs() > PROBE_SECONDS;
-        let position = puff.position + puff.velocity * lead;
-        let has_crossed =
-            || drawn.walls.iter().any(|wall| Vec3::from_slice(wall).dot(puff.position) + wall[3] < 0.0);
-        if index >= kept || has_turn || shift != Vec3::ZERO || has_crossed() {
-            (drawn.walls, *probed) = (find_walls(puff, frame.state.solids(), indoors), puff.age);
-        }
-        *drawn = DrawnPuff {
-            position,
-            radius: puff.radius,
-            density: puff.density,
-            velocity: puff.velocity,
-            lift: puff.rise * (-0.7 * puff.age).exp(),
-            holes: puff.holes.into(),
-            age: (puff.age + lead).max(0.0),
-            share: 1.0,
-            ..*drawn
-        };
-    }
-    *next_probe = (first + PROBES) % count;
-
     let sun = suns.iter().max_by(|a, b| a.0.illuminance.total_cmp(&b.0.illuminance));
-    header.sun =
-        sun.map_or(Vec3::Y, |(_, placed)| placed.affine().matrix3.z_axis.normalize_or(Vec3::Y.into()).into());
-    header.holes =
-        std::array::from_fn(|n| game.holes().get(n).map_or([0.0; 4], |it| four(it.position, it.radius())));
-    header.glows = glows.0;
+    let hole = |n: usize| {
+        state.smokes().holes().get(n).map(|it| GpuSphere { center: it.position, radius: it.radius() })
+    };
+    puffs.header = SmokeHeader {
+        sun: sun.map_or(Vec3::Y, |(_, it)| it.affine().matrix3.z_axis.normalize_or(Vec3::Y.into()).into()),
+        holes: std::array::from_fn(|n| hole(n).unwrap_or_default()),
+        glows: glows.0,
+        ..default()
+    };
 }

@@ -2,8 +2,8 @@
 // meets the ground softly and the camera can stand in it.
 
 #import bevy_pbr::mesh_view_bindings::view
-#import welter::cover::{chord, cover, glow_at, through_puff}
-#import welter::painter::{finished, is_orthographic, quad_corner, ray_through, ray_to, scene_distance, smoothly}
+#import welter::smoke_buffer::{sphere_chord, smoke_data, glow_at, puff_optical_depth}
+#import welter::effect_pass::{apply_fog_and_tonemapping, is_orthographic, quad_corner, ray_through, ray_to, scene_distance, linear_sampler}
 #import welter::smoke_constants::{BULGE, PUFFS_PER_ROW}
 #import welter::smoke_shading::{firelight, pixel_of}
 
@@ -21,16 +21,16 @@ struct Quad {
 
 @vertex
 fn vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) index: u32) -> Quad {
-    let center = cover.puffs[index].position;
-    let radius = cover.puffs[index].radius;
+    let center = smoke_data.puffs[index].position;
+    let radius = smoke_data.puffs[index].radius;
     let corner = quad_corner(number);
-    let gaze = ray_to(center);
-    let near = select(BULGE * radius / (distance(gaze.origin, center) + 1e-6), 0.0, is_orthographic());
-    let side = normalize(cross(gaze.direction, view.world_from_view[1].xyz) + 1e-4 * view.world_from_view[0].xyz);
-    let offset = (side * corner.x + cross(side, gaze.direction) * corner.y) * BULGE * radius / sqrt(max(1.0 - near * near, 0.01));
+    let view_ray = ray_to(center);
+    let near = select(BULGE * radius / (distance(view_ray.origin, center) + 1e-6), 0.0, is_orthographic());
+    let side = normalize(cross(view_ray.direction, view.world_from_view[1].xyz) + 1e-4 * view.world_from_view[0].xyz);
+    let offset = (side * corner.x + cross(side, view_ray.direction) * corner.y) * BULGE * radius / sqrt(max(1.0 - near * near, 0.01));
     let clip = view.unjittered_clip_from_world * vec4(center + offset, 1.0);
     var position = select(vec4(clip.xy, 0.5 * clip.w, clip.w), vec4(corner, 0.5, 1.0), near > 0.95);
-    position = select(position, vec4(0.0, 0.0, -1.0, 1.0), cover.puffs[index].share <= 0.0);
+    position = select(position, vec4(0.0, 0.0, -1.0, 1.0), smoke_data.puffs[index].share <= 0.0);
 
     let texel = vec2(2u * (index % PUFFS_PER_ROW), index / PUFFS_PER_ROW);
     let step = vec2(0.4 * radius, 0.0);
@@ -43,16 +43,16 @@ fn vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) index: u3
 }
 
 fn billow(place: vec3<f32>) -> f32 {
-    return textureSampleLevel(billows, smoothly, place, 0.0).x;
+    return textureSampleLevel(billows, linear_sampler, place, 0.0).x;
 }
 
 @fragment
 fn fragment(quad: Quad) -> @location(0) vec4<f32> {
-    let center = cover.puffs[quad.index].position;
-    let radius = cover.puffs[quad.index].radius;
+    let center = smoke_data.puffs[quad.index].position;
+    let radius = smoke_data.puffs[quad.index].radius;
     let pixel = pixel_of(quad.position.xy);
     let ray = ray_through(pixel);
-    let outer = chord(ray, center, BULGE * radius);
+    let outer = sphere_chord(ray, center, BULGE * radius);
     let far = scene_distance(pixel, ray);
     if outer.y <= 0.0 || far < outer.x - sqrt(outer.y) {
         discard;
@@ -62,23 +62,23 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     let front = max(outer.x - 0.45 * sqrt(outer.y), 0.35 * (outer.x + sqrt(outer.y)) * f32(outer.x < sqrt(outer.y)));
     let world = ray.origin + ray.direction * min(front, far);
     let inside = (world - center) / radius;
-    let seed = cover.puffs[quad.index].seed;
-    let played = 0.085 * sqrt(4.0 * cover.puffs[quad.index].age + 1.0);
+    let seed = smoke_data.puffs[quad.index].seed;
+    let played = 0.085 * sqrt(4.0 * smoke_data.puffs[quad.index].age + 1.0);
     let place = 0.26 * inside + seed * vec3(7.0, 13.0, 29.0) + played * vec3(0.4 - seed, -0.8, 0.5);
     let bump = billow(place);
-    let through = through_puff(quad.index, radius * mix(0.55, BULGE, smoothstep(0.15, 0.85, bump)), ray, far);
+    let through = puff_optical_depth(quad.index, radius * mix(0.55, BULGE, smoothstep(0.15, 0.85, bump)), ray, far);
     // Thin smoke is in wisps. No gap between billows goes deep, for smoke must hide what the rules say that it hides.
     let wisps = mix(1.0, 2.2 * smoothstep(0.3, 0.75, 0.5 * (bump + billow(1.9 * place.zxy))), 0.9 / (1.0 + through.x));
-    let least = 0.72 * through_puff(quad.index, radius, ray, far).x;
-    let alpha = 1.0 - exp(-max(0.7 * through.x * wisps, least) * cover.puffs[quad.index].share);
+    let least = 0.72 * puff_optical_depth(quad.index, radius, ray, far).x;
+    let alpha = 1.0 - exp(-max(0.7 * through.x * wisps, least) * smoke_data.puffs[quad.index].share);
     if alpha < 0.002 {
         discard;
     }
 
-    let toward = normalize(cover.sun + vec3(0.0, 0.6, 1e-3));
+    let toward = normalize(smoke_data.sun + vec3(0.0, 0.6, 1e-3));
     let relief = bump - billow(place + 0.035 * toward);
     let lit = smoothstep(-0.9, 0.9, dot(inside, toward) + 3.2 * relief + 0.7 * (bump - 0.5));
     let glow = min(quad.glow.w * exp2(dot(quad.glow.xyz, inside) * 0.7), 1.0) * (0.35 + 1.3 * bump);
-    let color = cover.puffs[quad.index].color;
-    return vec4(finished(pixel, world, color * mix(quad.shade, quad.lit, lit) + firelight(color, glow)), 1.0) * alpha;
+    let color = smoke_data.puffs[quad.index].color;
+    return vec4(apply_fog_and_tonemapping(pixel, world, color * mix(quad.shade, quad.lit, lit) + firelight(color, glow)), 1.0) * alpha;
 }

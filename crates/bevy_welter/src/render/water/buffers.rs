@@ -1,87 +1,87 @@
-//! What waters hold on the GPU: made once, and written in place every frame.
+//! What waters hold on the GPU, which is created once and written in place every frame.
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
-use bevy::render::render_resource::{binding_types::*, *};
-use bevy::render::renderer::RenderQueue;
-use bevy::render::{Extract, RenderApp, RenderStartup};
+use bevy::render::render_resource::TextureViewDimension::{D2, D2Array};
+use bevy::render::render_resource::*;
+use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use welter::DepthMap;
 
+use super::detail;
+use super::drawn::{DrawnWater, SubmergedCameras};
 use super::exclusion::Exclusions;
-use super::ripples::{self, RippleGrids, Ripples};
-use super::surfaces::DrawnWater;
-use super::uniform::{Drift, WaterUniform};
-use super::veil::Dives;
-use super::{WaterLook, detail};
+use super::look::WaterLook;
+use super::ripples::{GpuWindow, MAX_WINDOWS, RippleGrids, Ripples};
+use super::uniform::{WaterHistory, WaterUniform};
 use crate::game::WelterId;
-use crate::render::gpu::{Counted, DataTexture, ExtractEffects, Gpu, tiling_sampler};
-use crate::render::idle::AddEffect;
-use crate::render::{BloodLook, budget::Quality, frame::Frame};
+use crate::render::budget::Quality;
+use crate::render::gpu::{self, BindingKind, ExtractEffects, Gpu, GpuTexture, GpuUniform, tiling_sampler};
+use crate::render::kernel::{AddEffect, BloodTint, Frame};
 
-/// The WGSL struct `Around`: what is the same for every water.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Around {
-    windows: [[f32; 4]; ripples::MAX_WINDOWS],
+/// The waters' memory is counted under this name.
+const MEMORY: &str = "welter_water";
+
+/// The WGSL struct `Globals`: what is the same for every water.
+#[derive(ShaderType)]
+struct GlobalsUniform {
+    windows: [GpuWindow; MAX_WINDOWS],
     exclusions: Exclusions,
 }
 
+/// What all waters share.
 struct Shared {
-    around: Counted<Buffer>,
-    detail: DataTexture,
+    globals: GpuUniform<GlobalsUniform>,
+    detail: GpuTexture,
     sampler: Sampler,
 }
 
 pub(super) struct GpuWater {
-    uniform: Counted<Buffer>,
-    map: (Option<DepthMap>, DataTexture),
-    drift: Drift,
-    /// For the motion vectors, with the grid that it was made for.
-    pub group: Option<(TextureViewId, BindGroup)>,
+    uniform: GpuUniform<WaterUniform>,
+    /// The depth map that the texture holds.
+    map: Option<DepthMap>,
+    map_texture: GpuTexture,
+    history: WaterHistory,
+    /// The bind group of the motion vectors' pass, with the ripple texture that it was made for.
+    pub motion_group: Option<(TextureViewId, BindGroup)>,
 }
 
 #[derive(Resource, Default)]
 pub struct WaterBuffers {
     shared: Option<Shared>,
-    /// By main-world entity.
+    /// The waters by main-world entity.
     pub(super) waters: EntityHashMap<GpuWater>,
 }
 
-pub(super) fn plugin(app: &mut App) {
+pub fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
-        .init_resource::<WaterBuffers>()
-        // This runs again with a new device, to which the old buffers are no use.
-        .add_systems(RenderStartup, |mut buffers: ResMut<WaterBuffers>| *buffers = default())
-        .add_effect(ExtractSchedule, extract_waters.in_set(ExtractEffects));
+        .init_gpu_resource::<WaterBuffers>()
+        .add_effect(ExtractSchedule, (extract_globals, extract_waters).in_set(ExtractEffects));
 }
 
-pub(super) fn layout_entries() -> Vec<BindGroupLayoutEntry> {
-    let (data, smooth) =
-        (TextureSampleType::Float { filterable: false }, TextureSampleType::Float { filterable: true });
-    let entries = (
-        uniform_buffer_sized(false, None),
-        uniform_buffer_sized(false, None),
-        texture_2d(data),
-        texture_2d_array(smooth),
-        sampler(SamplerBindingType::Filtering),
-        texture_2d_array(smooth),
-    );
-    BindGroupLayoutEntries::sequential(ShaderStages::VERTEX_FRAGMENT, entries).to_vec()
+pub fn layout_entries() -> Vec<BindGroupLayoutEntry> {
+    let kinds = [
+        BindingKind::Uniform,
+        BindingKind::Uniform,
+        BindingKind::UnfilterableTexture(D2),
+        BindingKind::Texture(D2Array),
+        BindingKind::Sampler,
+        BindingKind::Texture(D2Array),
+    ];
+    gpu::layout_entries(ShaderStages::VERTEX_FRAGMENT, &kinds)
 }
 
 impl WaterBuffers {
-    /// In the order of [`layout_entries`].
+    /// One water's resources, in the order of [`layout_entries`].
     pub(super) fn bindings(
         &self,
         water: Entity,
         grids: &RippleGrids,
     ) -> Option<Vec<(u32, OwnedBindingResource)>> {
-        use TextureViewDimension::{D2, D2Array};
         let (shared, water) = (self.shared.as_ref()?, self.waters.get(&water)?);
         let resources = [
-            OwnedBindingResource::Buffer(water.uniform.clone()),
-            OwnedBindingResource::Buffer(shared.around.clone()),
-            OwnedBindingResource::TextureView(D2, water.map.1.view.clone()),
+            OwnedBindingResource::Buffer(water.uniform.buffer().clone()),
+            OwnedBindingResource::Buffer(shared.globals.buffer().clone()),
+            OwnedBindingResource::TextureView(D2, water.map_texture.view.clone()),
             OwnedBindingResource::TextureView(D2Array, shared.detail.view.clone()),
             OwnedBindingResource::Sampler(SamplerBindingType::Filtering, shared.sampler.clone()),
             OwnedBindingResource::TextureView(D2Array, grids.view()?.clone()),
@@ -90,65 +90,71 @@ impl WaterBuffers {
     }
 }
 
-fn extract_waters(
-    frame: Extract<Frame>,
-    waters: Extract<Query<(Entity, &WelterId, Option<&WaterLook>, &Dives, &DrawnWater)>>,
-    (quality, ripples, exclusions): (Extract<Res<Quality>>, Extract<Res<Ripples>>, Extract<Res<Exclusions>>),
-    (blood, mut buffers): (Extract<Option<Res<BloodLook>>>, ResMut<WaterBuffers>),
-    (device, queue): (Gpu, Res<RenderQueue>),
+impl GpuWater {
+    fn new(gpu: &Gpu, map: &Option<DepthMap>) -> Self {
+        let (uniform, map_texture) = (GpuUniform::new(gpu, MEMORY), upload_map(gpu, map.as_ref()));
+        Self { uniform, map: map.clone(), map_texture, history: default(), motion_group: None }
+    }
+
+    fn set_map(&mut self, gpu: &Gpu, map: &Option<DepthMap>) {
+        if self.map != *map {
+            (self.map, self.map_texture, self.motion_group) =
+                (map.clone(), upload_map(gpu, map.as_ref()), None);
+        }
+    }
+}
+
+/// A water with no depth map gets a texture of one texel, which the shader does not read.
+fn upload_map(gpu: &Gpu, map: Option<&DepthMap>) -> GpuTexture {
+    let (nodes, depths) = map.map_or((UVec2::ONE, &[0.0][..]), |map| (map.nodes(), map.felt_depths()));
+    let texture = GpuTexture::new(gpu, "welter_depth_map", nodes, TextureFormat::R32Float);
+    texture.write(gpu, bytemuck::cast_slice(depths));
+    texture
+}
+
+fn extract_globals(
+    (frame, ripples, exclusions): (Extract<Frame>, Extract<Res<Ripples>>, Extract<Res<Exclusions>>),
+    waters: Extract<Query<(), With<DrawnWater>>>,
+    mut buffers: ResMut<WaterBuffers>,
+    gpu: Gpu,
 ) {
-    buffers.waters.retain(|&entity, _| waters.contains(entity));
     if waters.is_empty() {
         buffers.shared = None;
         return;
     }
     let shared = buffers.shared.get_or_insert_with(|| Shared {
-        around: device.uniform_buffer::<Around>("welter_water"),
-        detail: DataTexture::painted(&device, &queue, "welter_water", &detail::PAINTING),
-        sampler: tiling_sampler(&device),
+        globals: GpuUniform::new(&gpu, MEMORY),
+        detail: GpuTexture::from_data(&gpu, MEMORY, &detail::TEXTURE),
+        sampler: tiling_sampler(&gpu),
     });
-    let (env, lead) = (&frame.state, frame.lead_seconds());
-    let around = Around { windows: ripples.shown(env.origin()), exclusions: **exclusions };
-    queue.write_buffer(&shared.around, 0, bytemuck::bytes_of(&around));
+    let windows = ripples.gpu_windows(frame.state.origin());
+    shared.globals.write(&gpu, &GlobalsUniform { windows, exclusions: **exclusions });
+}
 
-    for (entity, id, look, dives, drawn) in &waters {
-        let (Ok(water), Ok(surface)) = (env.waters().get(id.0), env.waters().surface_after(id.0, lead))
+fn extract_waters(
+    (frame, quality, blood): (Extract<Frame>, Extract<Res<Quality>>, Extract<Res<BloodTint>>),
+    waters: Extract<Query<(Entity, &WelterId, Option<&WaterLook>, &SubmergedCameras, &DrawnWater)>>,
+    mut buffers: ResMut<WaterBuffers>,
+    gpu: Gpu,
+) {
+    buffers.waters.retain(|&entity, _| waters.contains(entity));
+    let (state, lead) = (&frame.state, frame.lead_seconds());
+    for (entity, &WelterId(id), look, submerged, drawn) in &waters {
+        let (Ok(water), Ok(surface)) = (state.waters().get(id), state.waters().surface_after(id, lead))
         else {
             continue;
         };
-        let upload = || {
-            let (nodes, depths) =
-                drawn.map.as_ref().map_or((UVec2::ONE, &[0.0][..]), |map| (map.nodes(), map.felt_depths()));
-            let texture = DataTexture::new(&device, "welter_depth_map", nodes, TextureFormat::R32Float);
-            texture.write(&queue, bytemuck::cast_slice(depths));
-            (drawn.map.clone(), texture)
-        };
-        let gpu = buffers.waters.entry(entity).or_insert_with(|| GpuWater {
-            uniform: device.uniform_buffer::<WaterUniform>("welter_water"),
-            map: upload(),
-            drift: default(),
-            group: None,
-        });
-        if gpu.map.0 != drawn.map {
-            (gpu.map, gpu.group) = (upload(), None);
-        }
-        let passed = gpu.drift.advance(&surface, drawn.pace, quality.tier);
-        let Ok(earlier) = env.waters().surface_after(id.0, lead - passed) else { continue };
+        let on_gpu = buffers.waters.entry(entity).or_insert_with(|| GpuWater::new(&gpu, &drawn.map));
+        on_gpu.set_map(&gpu, &drawn.map);
+        let passed = on_gpu.history.advance(&surface, drawn.pace, quality.tier);
+        let Ok(earlier) = state.waters().surface_after(id, lead - passed) else { continue };
         let look = look.filter(|look| look.check().is_ok()).unwrap_or(&WaterLook::OCEAN);
-        let mut uniform = WaterUniform::new(
-            water,
-            [&surface, &earlier],
-            (look, dives),
-            (&gpu.drift, env.origin()),
-            quality.tier,
-        );
-        if let Some(blood) = blood.as_ref().filter(|blood| blood.enabled) {
-            uniform.add_blood(
-                env.blood().plumes().iter().filter(|it| it.water == id.0),
-                blood.numbers().0,
-                lead,
-            );
+        let history = (&on_gpu.history, state.origin());
+        let mut uniform =
+            WaterUniform::new(water, [&surface, &earlier], (look, submerged), history, quality.tier);
+        if let Some(color) = blood.0 {
+            uniform.add_blood(state.blood().plumes().iter().filter(|plume| plume.water == id), color, lead);
         }
-        queue.write_buffer(&gpu.uniform, 0, bytemuck::bytes_of(&uniform));
+        on_gpu.uniform.write(&gpu, &uniform);
     }
 }

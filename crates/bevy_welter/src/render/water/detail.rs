@@ -8,11 +8,10 @@ use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
 use bevy::prelude::*;
-use welter::Tier;
+use welter::{Tier, random};
 
-use crate::render::gpu::Painting;
-use crate::render::noise::{bubbles, clouds, places};
-use welter::random;
+use crate::render::gpu::TextureData;
+use crate::render::kernel::noise::{fbm, texel_centers, worley};
 
 const SIDE: u32 = 256;
 /// Every pattern repeats in this many metres and seconds, so an offset can be reduced to it.
@@ -31,7 +30,7 @@ pub(super) fn sizes_drawn(tier: Tier) -> u32 {
 
 /// One size of chop at a time: the complex number that takes a place to the texture, in tiles per
 /// `PERIOD`, and the cosine and sine of the phase.
-pub(super) fn chop(size: usize, seconds: f64) -> [f32; 4] {
+pub(super) fn chop(size: usize, seconds: f64) -> (Vec2, Vec2) {
     /// The golden angle, in radians. Steps of it never line up.
     const TURN: f32 = 2.399_963;
     let (wavelength, per_tile) = (WAVELENGTHS[size], (BAND[0] * BAND[1]).sqrt());
@@ -40,21 +39,21 @@ pub(super) fn chop(size: usize, seconds: f64) -> [f32; 4] {
     // Deep-water dispersion, slowed for the finest sizes, which would flicker.
     let hertz = (9.81 / (TAU * wavelength)).sqrt().min(1.6 + 0.1 * size as f32);
     let phase = Vec2::from_angle(TAU * (f64::from(hertz) * seconds).fract() as f32);
-    [tiles.x, tiles.y, phase.x, phase.y]
+    (tiles, phase)
 }
 
 /// Two layers. The first holds the real X and Z slopes and then the imaginary ones. The second holds foam,
 /// gusts and two caustics.
-pub(super) static PAINTING: LazyLock<Painting> = LazyLock::new(|| Painting::new(SIDE, texels()));
+pub(super) static TEXTURE: LazyLock<TextureData> = LazyLock::new(|| TextureData::new(SIDE, texels()));
 
 fn texels() -> Vec<[f32; 4]> {
     let slopes = wave_slopes(SIDE, BAND, 0).into_iter();
     let slopes = slopes.map(|[x, z]| [x.x, z.x, x.y, z.y].map(|slope| 0.5 + slope / SLOPE_RANGE));
-    let foam = ranked(places(SIDE).map(|place| {
-        let bent = place + 0.07 * Vec2::new(clouds(place, 8, 3, 3), clouds(place, 8, 3, 4));
-        bubbles(bent, 7) + 0.75 * bubbles(bent, 17) + 0.45 * bubbles(bent, 43) + 1.1 * clouds(place, 5, 5, 5)
+    let foam = ranked(texel_centers(SIDE).map(|place| {
+        let bent = place + 0.07 * Vec2::new(fbm(place, 8, 3, 3), fbm(place, 8, 3, 4));
+        worley(bent, 7) + 0.75 * worley(bent, 17) + 0.45 * worley(bent, 43) + 1.1 * fbm(place, 5, 5, 5)
     }));
-    let (gusts, light) = (ranked(places(SIDE).map(|place| clouds(place, 6, 4, 6))), [1, 2].map(caustics));
+    let (gusts, light) = (ranked(texel_centers(SIDE).map(|place| fbm(place, 6, 4, 6))), [1, 2].map(caustics));
     slopes.chain((0..foam.len()).map(|n| [foam[n], gusts[n], light[0][n], light[1][n]])).collect()
 }
 
@@ -104,7 +103,7 @@ fn caustics(seed: u32) -> Vec<f32> {
     /// How far a ray is bent by the mean slope, as a share of the tile.
     const BEND: f32 = 0.026;
     let mut light = vec![0.0; (SIDE * SIDE) as usize];
-    for (place, [x, z]) in places(2 * SIDE).zip(wave_slopes(2 * SIDE, [4.0, 10.0], seed)) {
+    for (place, [x, z]) in texel_centers(2 * SIDE).zip(wave_slopes(2 * SIDE, [4.0, 10.0], seed)) {
         let point = (place + BEND * Vec2::new(x.x, z.x)) * SIDE as f32;
         for corner in [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|step| point.floor() + step) {
             let texel = corner.as_ivec2().rem_euclid(IVec2::splat(SIDE as i32)).as_uvec2();

@@ -2,11 +2,13 @@
 
 use bevy::camera::visibility::{RenderLayers, VisibilitySystems};
 use bevy::prelude::*;
+use bevy::render::render_resource::ShaderType;
+use bytemuck::Zeroable;
 use welter::Shape;
 
 use crate::game::ErrorLog;
-use crate::render::idle::AddEffect;
-use crate::render::watcher::Watchers;
+use crate::render::kernel::{AddEffect, CameraViews};
+use crate::render::setup::remove_derived;
 
 pub(super) const MAX_VOLUMES: usize = 16;
 pub(super) const MAX_FACES: usize = 256;
@@ -20,10 +22,11 @@ const MAX_CORNERS: usize = 32;
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform)]
-#[component(on_remove = crate::render::take_along::<Parts>)]
+#[component(on_remove = remove_derived::<Parts>)]
+#[doc(alias("water mask", "clip", "dry hull"))]
 pub struct WaterExclusion(pub Shape);
 
-/// In the entity's frame.
+/// One convex part of a shape, in its entity's frame.
 struct Part {
     center: Vec3,
     radius: f32,
@@ -33,24 +36,56 @@ struct Part {
 #[derive(Component)]
 struct Parts(Vec<Part>);
 
-/// The WGSL struct `Exclusions`.
-#[derive(Resource, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
+/// The WGSL struct `Volume`.
+#[derive(ShaderType, Zeroable, Clone, Copy)]
+struct GpuVolume {
+    center: Vec3,
+    radius: f32,
+    first_face: u32,
+    end_face: u32,
+}
+
+/// The WGSL struct `Face`.
+#[derive(ShaderType, Zeroable, Clone, Copy)]
+struct GpuFace {
+    normal: Vec3,
+    offset: f32,
+}
+
+/// The WGSL struct `Exclusions`: the parts that are used in this frame. `water.wgsl` describes the fields.
+#[derive(Resource, ShaderType, Zeroable, Clone, Copy)]
 pub(super) struct Exclusions {
-    /// A centre and a radius.
-    spheres: [[f32; 4]; MAX_VOLUMES],
-    /// The first face, and the one past the last.
-    spans: [[u32; 4]; MAX_VOLUMES],
-    /// An outward normal, and the distance from the sphere's centre.
-    faces: [[f32; 4]; MAX_FACES],
-    count: [u32; 4],
+    volumes: [GpuVolume; MAX_VOLUMES],
+    faces: [GpuFace; MAX_FACES],
+    count: u32,
+}
+
+impl Exclusions {
+    /// Adds a part in its place in the world, unless there is no room for it or its transform has no inverse.
+    fn push(&mut self, part: &Part, transform: &GlobalTransform) {
+        let (index, matrix) = (self.count as usize, transform.affine().matrix3);
+        let first_face = self.volumes[..index].last().map_or(0, |last| last.end_face);
+        let end_face = first_face + part.faces.len() as u32;
+        let normals = Mat3::from(matrix).inverse().transpose();
+        if index == MAX_VOLUMES || end_face as usize > MAX_FACES || !normals.is_finite() {
+            return;
+        }
+        // This is the most that the transform stretches a length, or with shear a bound on that (Gershgorin's).
+        let stretch = ((matrix.transpose() * matrix).abs() * Vec3::ONE).max_element().sqrt();
+        let (center, radius) = (transform.transform_point(part.center), part.radius * stretch);
+        self.volumes[index] = GpuVolume { center, radius, first_face, end_face };
+        for (slot, &(normal, distance)) in self.faces[first_face as usize..].iter_mut().zip(&part.faces) {
+            *slot = GpuFace { normal: normals * normal, offset: distance - normal.dot(part.center) };
+        }
+        self.count += 1;
+    }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let in_use = any_with_component::<WaterExclusion>.or_else(|chosen: Res<Exclusions>| chosen.count[0] > 0);
-    app.insert_resource::<Exclusions>(bytemuck::Zeroable::zeroed()).add_effect(
+    let in_use = any_with_component::<WaterExclusion>.or_else(|chosen: Res<Exclusions>| chosen.count > 0);
+    app.insert_resource(Exclusions::zeroed()).add_effect(
         PostUpdate,
-        (measure, choose)
+        (build_parts, choose_nearest)
             .chain()
             .run_if(in_use)
             .after(TransformSystems::Propagate)
@@ -58,7 +93,8 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
-fn measure(
+/// Turns each changed shape into convex parts.
+fn build_parts(
     mut commands: Commands,
     shapes: Query<(Entity, &WaterExclusion), Changed<WaterExclusion>>,
     mut errors: ErrorLog,
@@ -75,44 +111,28 @@ fn measure(
     }
 }
 
-fn choose(
+/// Lists the parts of the visible shapes that are nearest to a camera.
+fn choose_nearest(
     mut chosen: ResMut<Exclusions>,
     shapes: Query<(Entity, &Parts, &GlobalTransform)>,
-    (watchers, looks): (Watchers, Query<(Option<&InheritedVisibility>, Option<&RenderLayers>)>),
+    (cameras, looks): (CameraViews, Query<(Option<&InheritedVisibility>, Option<&RenderLayers>)>),
     mut order: Local<Vec<(f32, Entity)>>,
 ) {
-    let away =
-        |point: Vec3| watchers.active().map(|watcher| watcher.eye().distance(point)).fold(f32::MAX, f32::min);
+    let away = |point: Vec3| cameras.active().map(|view| view.eye().distance(point)).fold(f32::MAX, f32::min);
     // A hole in the water would give a hidden boat away.
     let is_shown = |entity: Entity| {
         looks.get(entity).is_ok_and(|(visible, layers)| {
             visible.is_none_or(|visible| visible.get()) && layers.unwrap_or_default().iter().next().is_some()
         })
     };
-    let shown = shapes.iter().filter(|&(entity, _, placed)| is_shown(entity) && placed.affine().is_finite());
+    let shown =
+        shapes.iter().filter(|&(entity, _, transform)| is_shown(entity) && transform.affine().is_finite());
     order.clear();
-    order.extend(shown.map(|(entity, _, placed)| (away(placed.translation()), entity)));
+    order.extend(shown.map(|(entity, _, transform)| (away(transform.translation()), entity)));
     order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
 
-    let (mut volumes, mut faces) = (0, 0);
-    for (_, Parts(parts), placed) in shapes.iter_many(order.iter().map(|&(_, entity)| entity)) {
-        let normals = Mat3::from(placed.affine().matrix3).inverse().transpose();
-        // The most that it stretches a length, or with shear a bound on that (Gershgorin's).
-        let squares = (placed.affine().matrix3.transpose() * placed.affine().matrix3).abs();
-        let stretch = (squares * Vec3::ONE).max_element().sqrt();
-        for part in parts.iter().filter(|_| normals.is_finite()) {
-            if volumes == MAX_VOLUMES || faces + part.faces.len() > MAX_FACES {
-                continue;
-            }
-            let (center, radius) = (placed.transform_point(part.center), part.radius * stretch);
-            chosen.spheres[volumes] = [center.x, center.y, center.z, radius];
-            chosen.spans[volumes] = [faces as u32, (faces + part.faces.len()) as u32, 0, 0];
-            for (slot, &(normal, distance)) in chosen.faces[faces..].iter_mut().zip(&part.faces) {
-                let [x, y, z] = (normals * normal).to_array();
-                *slot = [x, y, z, distance - normal.dot(part.center)];
-            }
-            (volumes, faces) = (volumes + 1, faces + part.faces.len());
-        }
+    chosen.count = 0;
+    for (_, Parts(parts), transform) in shapes.iter_many(order.iter().map(|&(_, entity)| entity)) {
+        parts.iter().for_each(|part| chosen.push(part, transform));
     }
-    chosen.count[0] = volumes as u32;
 }

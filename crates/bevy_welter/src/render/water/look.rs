@@ -6,6 +6,7 @@ use bevy::prelude::*;
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("water color", "absorption", "turbidity"))]
 pub struct WaterLook {
     /// The colour that deep water scatters back.
     pub color: Color,
@@ -92,7 +93,7 @@ impl WaterLook {
         })
     }
 
-    /// For red, green and blue, per metre.
+    /// The absorption coefficients of red, green and blue, per metre.
     pub(super) fn absorption(&self) -> [f32; 3] {
         self.tint
             .to_linear()

@@ -2,114 +2,114 @@
 //!
 //! The surface is a material in Bevy's transmissive pass. There it has the finished opaque scene and the
 //! prepass depth to look into, which refraction and shore foam need, and it still writes depth for what
-//! is drawn after it. One static mesh serves every ocean, lake and camera; a river has a strip of its own.
+//! is drawn after it. One static clipmap serves every ocean, lake and camera; a river has a strip of its own.
 
 mod buffers;
 mod cameras;
+mod clipmap;
 mod detail;
+mod drawn;
 mod exclusion;
-mod grid;
 mod look;
 mod material;
 mod motion;
 mod ripples;
+mod river_mesh;
 mod splashes;
-mod strip;
+mod style;
 mod surfaces;
+mod underwater;
 mod uniform;
-mod veil;
 
 use bevy::asset::embedded_asset;
 use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
-use bevy::render::RenderApp;
 use bevy::shader::load_shader_library;
+use welter::{Blood, DepthMap, Water, WaveUniform};
 
-use welter::{DepthMap, Water, WaveUniform};
-
+use self::drawn::SubmergedCamera;
 pub use self::exclusion::WaterExclusion;
 pub use self::look::WaterLook;
 use self::material::WaterMaterial;
-pub use self::material::{WaterStyle, WaterStylePlugin};
-pub(super) use self::ripples::MakeSplats;
-pub use self::ripples::{RippleFocus, RippleGrids, Ripples, Splat};
+#[cfg(feature = "test-support")]
+pub use self::ripples::RippleGrids;
+pub use self::ripples::{RippleFocus, Ripples, Splat};
 pub use self::splashes::NoSplashes;
-use super::budget::CountUse;
-use super::gpu::add_shader_library;
-use crate::render::idle::{AddEffect, LetGo};
+pub use self::style::{WaterStyle, WaterStylePlugin};
+use crate::render::budget::CountUse;
+use crate::render::gpu::{add_shader_library, shader_constants};
+use crate::render::kernel::{AddEffect, KernelPlugin, ReleaseResources};
+use crate::render::setup::{add_once, has_renderer};
+use crate::render::warm_up::add_warm_up_task;
 
 /// Draws water, with its ripples and splashes. It draws nothing in an app without Bevy's 3D renderer.
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(alias("ocean", "underwater", "screen-space reflection"))]
 pub struct WaterRenderPlugin;
 
 impl Plugin for WaterRenderPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Ripples>();
-        if !super::has_renderer(app) {
+        if !has_renderer(app) {
             return;
         }
-        add_shader_library(app, "welter::waves", &WaveUniform::wgsl());
-        add_shader_library(app, "welter::water_constants", &constants());
-        load_shader_library!(app, "water.wgsl");
-        load_shader_library!(app, "texture.wgsl");
-        load_shader_library!(app, "optics.wgsl");
-        embedded_asset!(app, "surface.wgsl");
-        embedded_asset!(app, "veil.wgsl");
-        embedded_asset!(app, "motion.wgsl");
-
-        super::add_once(app, super::gpu::GpuPlugin);
-        super::warm_up::add_chore(app, || _ = &*detail::PAINTING);
-        app.init_resource::<surfaces::SharedGrid>()
+        add_once(app, KernelPlugin);
+        add_shaders(app);
+        add_warm_up_task(app, || _ = &*detail::TEXTURE);
+        let attach =
+            (surfaces::attach_meshes, style::attach_plain, underwater::spawn_overlays, surfaces::check_looks);
+        let place = (
+            surfaces::bound_surfaces,
+            (underwater::find_submerged_cameras, underwater::show_overlays).chain(),
+        )
+            .after(TransformSystems::Propagate)
+            .after(CameraUpdateSystems)
+            .after(VisibilitySystems::UpdateFrusta)
+            .before(VisibilitySystems::VisibilityPropagate);
+        let count = (cameras::equip, surfaces::count_memory).after(VisibilitySystems::VisibilityPropagate);
+        app.init_resource::<surfaces::SharedClipmap>()
             .add_plugins((
                 MaterialPlugin::<WaterMaterial>::default(),
                 MaterialPlugin::<WaterMaterial<true>>::default(),
             ))
-            .add_plugins((buffers::plugin, exclusion::plugin, ripples::plugin, splashes::plugin))
-            // Before `PostUpdate`, so that a new water is drawn in the frame of its first tick.
-            .add_effect(
-                Update,
-                (surfaces::attach_meshes, material::attach_plain, veil::attach_veils, surfaces::check_looks)
-                    .chain(),
-            )
-            .add_effect(
-                PostUpdate,
-                (
-                    (surfaces::bound_surfaces, veil::find_dives)
-                        .after(TransformSystems::Propagate)
-                        .after(CameraUpdateSystems)
-                        .after(VisibilitySystems::UpdateFrusta)
-                        .before(VisibilitySystems::VisibilityPropagate),
-                    (cameras::equip, surfaces::count_memory).after(VisibilitySystems::VisibilityPropagate),
-                )
-                    .chain()
-                    .in_set(CountUse),
-            )
-            .add_effect(Last, cameras::unequip.in_set(LetGo));
-        motion::add_to(app.sub_app_mut(RenderApp));
+            .add_plugins((
+                buffers::plugin,
+                exclusion::plugin,
+                ripples::plugin,
+                splashes::plugin,
+                motion::plugin,
+            ))
+            // Meshes are attached before `PostUpdate`, so that a new water is drawn in the frame of its first tick.
+            .add_effect(Update, attach.chain())
+            .add_effect(PostUpdate, (place, count).chain().in_set(CountUse))
+            .add_effect(Last, cameras::unequip.in_set(ReleaseResources));
     }
 }
 
-/// The numbers that Rust and WGSL share.
-fn constants() -> String {
-    let counts = [
-        ("MAX_WAVES", WaveUniform::MAX_WAVES),
-        ("MAX_CORNERS", Water::MAX_CORNERS),
-        ("MAX_REGIONS", uniform::MAX_REGIONS),
-        ("MAX_PLUMES", welter::Blood::MAX_PLUMES),
-        ("MAX_DIVES", veil::MAX_DIVES),
-        ("MAX_VOLUMES", exclusion::MAX_VOLUMES),
-        ("MAX_FACES", exclusion::MAX_FACES),
-        ("MAX_WINDOWS", ripples::MAX_WINDOWS),
-        ("MAX_SPLATS", Ripples::MAX_SPLATS),
-        ("RIPPLE_TILE", ripples::TILE as usize),
-        ("CHOP_SIZES", detail::WAVELENGTHS.len()),
-    ];
-    let numbers = [
-        ("SLACK_CELLS", grid::SLACK_CELLS as f32),
-        ("MAP_FADE", DepthMap::FADE),
-        ("PERIOD", detail::PERIOD as f32),
-        ("SLOPE_RANGE", detail::SLOPE_RANGE),
-    ];
-    super::gpu::constants(&counts, &numbers)
+fn add_shaders(app: &mut App) {
+    add_shader_library(app, "welter::waves", &WaveUniform::wgsl());
+    shader_constants!(app, "welter::water_constants", {
+        MAX_WAVES = WaveUniform::MAX_WAVES,
+        MAX_CORNERS = Water::MAX_CORNERS,
+        MAX_REGIONS = uniform::MAX_REGIONS,
+        MAX_PLUMES = Blood::MAX_PLUMES,
+        MAX_SUBMERGED = drawn::MAX_SUBMERGED,
+        IN_THIS_WATER = SubmergedCamera::IN_THIS_WATER,
+        IN_OTHER_WATER = SubmergedCamera::IN_OTHER_WATER,
+        MAX_VOLUMES = exclusion::MAX_VOLUMES,
+        MAX_FACES = exclusion::MAX_FACES,
+        MAX_WINDOWS = ripples::MAX_WINDOWS,
+        CHOP_SIZES = detail::WAVELENGTHS.len(),
+        SLACK_CELLS = clipmap::SLACK_CELLS as f32,
+        MAP_FADE = DepthMap::FADE,
+        PERIOD = detail::PERIOD as f32,
+        SLOPE_RANGE = detail::SLOPE_RANGE,
+    });
+    load_shader_library!(app, "water.wgsl");
+    load_shader_library!(app, "texture.wgsl");
+    load_shader_library!(app, "optics.wgsl");
+    embedded_asset!(app, "surface.wgsl");
+    embedded_asset!(app, "underwater.wgsl");
+    embedded_asset!(app, "motion.wgsl");
 }

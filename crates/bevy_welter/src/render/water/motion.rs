@@ -17,34 +17,35 @@ use bevy::render::render_phase::ViewSortedRenderPhases;
 use bevy::render::render_resource::{binding_types::uniform_buffer, *};
 use bevy::render::renderer::{RenderContext, RenderDevice, ViewQuery};
 use bevy::render::view::{ExtractedView, ViewDepthTexture, ViewUniform, ViewUniformOffset, ViewUniforms};
-use bevy::render::{GpuResourceAppExt, Render, RenderSystems};
+use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderSystems};
 use bevy::shader::ShaderDefVal;
 
 use super::buffers::{self, WaterBuffers};
 use super::ripples::RippleGrids;
 use crate::render::gpu::render_pass;
-use crate::render::idle::AddEffect;
+use crate::render::kernel::AddEffect;
 
 const LABEL: &str = "welter_water_motion";
 
 #[derive(Resource)]
-struct Motion {
+struct MotionVectors {
     shader: Handle<Shader>,
     layouts: [BindGroupLayoutDescriptor; 2],
-    /// With the buffers that it was made for.
+    /// The views' bind group, with the buffers that it was made for.
     view_group: Option<([BufferId; 2], BindGroup)>,
-    /// This frame's: a view, a water, its mesh and its pipeline.
+    /// This frame's draws, each as a view, a water, its mesh and its pipeline.
     draws: Vec<(Entity, Entity, AssetId<Mesh>, CachedRenderPipelineId)>,
 }
 
-pub(super) fn add_to(app: &mut SubApp) {
-    app.init_gpu_resource::<SpecializedMeshPipelines<Motion>>()
-        .init_gpu_resource::<Motion>()
+pub(super) fn plugin(app: &mut App) {
+    app.sub_app_mut(RenderApp)
+        .init_gpu_resource::<SpecializedMeshPipelines<MotionVectors>>()
+        .init_gpu_resource::<MotionVectors>()
         .add_effect(Render, (queue_draws, prepare_groups).chain().in_set(RenderSystems::PrepareBindGroups))
         .add_effect(Core3d, draw_motion.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
 }
 
-impl FromWorld for Motion {
+impl FromWorld for MotionVectors {
     fn from_world(world: &mut World) -> Self {
         let views = ((0, uniform_buffer::<ViewUniform>(true)), (2, uniform_buffer::<PreviousViewData>(true)));
         let views = BindGroupLayoutEntries::with_indices(ShaderStages::VERTEX_FRAGMENT, views);
@@ -58,7 +59,7 @@ impl FromWorld for Motion {
     }
 }
 
-impl SpecializedMeshPipeline for Motion {
+impl SpecializedMeshPipeline for MotionVectors {
     /// The sample count.
     type Key = u32;
 
@@ -105,7 +106,7 @@ impl SpecializedMeshPipeline for Motion {
 }
 
 fn queue_draws(
-    (mut motion, mut pipelines): (ResMut<Motion>, ResMut<SpecializedMeshPipelines<Motion>>),
+    (mut motion, mut pipelines): (ResMut<MotionVectors>, ResMut<SpecializedMeshPipelines<MotionVectors>>),
     views: Query<(Entity, &ExtractedView, &ViewPrepassTextures, &Msaa)>,
     (phases, buffers): (Res<ViewSortedRenderPhases<Transmissive3d>>, Res<WaterBuffers>),
     (instances, meshes, cache): (Res<RenderMeshInstances>, Res<RenderAssets<RenderMesh>>, Res<PipelineCache>),
@@ -128,7 +129,7 @@ fn queue_draws(
 }
 
 fn prepare_groups(
-    (mut motion, mut buffers, grids): (ResMut<Motion>, ResMut<WaterBuffers>, Res<RippleGrids>),
+    (mut motion, mut buffers, grids): (ResMut<MotionVectors>, ResMut<WaterBuffers>, Res<RippleGrids>),
     (now, before): (Res<ViewUniforms>, Res<PreviousViewUniforms>),
     (device, cache): (Res<RenderDevice>, Res<PipelineCache>),
 ) {
@@ -143,7 +144,7 @@ fn prepare_groups(
         motion.view_group = Some(([a.id(), b.id()], group));
     }
     for &(_, water, ..) in &motion.draws {
-        if buffers.waters[&water].group.as_ref().is_none_or(|(made_for, _)| *made_for != grid.id())
+        if buffers.waters[&water].motion_group.as_ref().is_none_or(|(made_for, _)| *made_for != grid.id())
             && let Some(bindings) = buffers.bindings(water, &grids)
             && let Some(water) = buffers.waters.get_mut(&water)
         {
@@ -152,7 +153,7 @@ fn prepare_groups(
                 .map(|(binding, owned)| BindGroupEntry { binding: *binding, resource: owned.get_binding() })
                 .collect();
             let layout = cache.get_bind_group_layout(&motion.layouts[1]);
-            water.group = Some((grid.id(), device.create_bind_group(LABEL, &layout, &entries)));
+            water.motion_group = Some((grid.id(), device.create_bind_group(LABEL, &layout, &entries)));
         }
     }
 }
@@ -165,7 +166,7 @@ fn draw_motion(
         &ViewUniformOffset,
         &PreviousViewUniformOffset,
     )>,
-    (motion, buffers, cache): (Res<Motion>, Res<WaterBuffers>, Res<PipelineCache>),
+    (motion, buffers, cache): (Res<MotionVectors>, Res<WaterBuffers>, Res<PipelineCache>),
     (meshes, allocator): (Res<RenderAssets<RenderMesh>>, Res<MeshAllocator>),
     mut context: RenderContext,
 ) {
@@ -183,7 +184,7 @@ fn draw_motion(
         pass.set_bind_group(0, view_group, &[now.offset, before.offset]);
         for (_, water, mesh, pipeline) in draws {
             if let Some(pipeline) = cache.get_render_pipeline(*pipeline)
-                && let Some((_, group)) = &buffers.waters[water].group
+                && let Some((_, group)) = &buffers.waters[water].motion_group
                 && let Some(&RenderMeshBufferInfo::Indexed { count, index_format }) =
                     meshes.get(*mesh).map(|mesh| &mesh.buffer_info)
                 && let (Some(vertices), Some(indices)) =

@@ -1,8 +1,8 @@
-// Each bit of the surface, less where the same formula put it one frame earlier.
+// Writes motion vectors: each point of the surface, less where the same formula put it one frame earlier.
 
 #import bevy_pbr::{mesh_view_bindings::view, prepass_bindings::previous_view_uniforms}
 #import welter::waves::{Particle, add_wave}
-#import welter::water::{Vertex, gain_at, grid_node, is_dry, place_vertex, resolved, water}
+#import welter::water::{Vertex, clipmap_node, is_dry, place_vertex, band_limit, water}
 
 struct Moved {
     @builtin(position) position: vec4<f32>,
@@ -15,11 +15,11 @@ fn vertex(vertex: Vertex) -> Moved {
     let surface = place_vertex(vertex);
     var moved = (surface.flow * water.animate + water.waves.current * vec3(1.0, 0.0, 1.0)) * water.frame_seconds;
 #ifndef VERTEX_NORMALS
-    let node = grid_node(vertex);
+    let node = clipmap_node(vertex);
     var now = Particle();
     var earlier = Particle();
     for (var index = 0u; index < water.waves.count; index++) {
-        let gain = resolved(water.waves.waves[index].wavelength, node.z);
+        let gain = band_limit(water.waves.waves[index].wavelength, node.z);
         now = add_wave(now, water.waves.waves[index], node.xy, gain);
         earlier = add_wave(earlier, water.earlier.waves[index], node.xy, gain);
     }

@@ -9,7 +9,7 @@
     shadows::fetch_directional_shadow,
 }
 #import welter::water::{is_orthographic, water}
-#import welter::water_texture::sampled
+#import welter::water_texture::sample_detail
 
 // Stands for no end, in metres.
 const FAR: f32 = 1e5;
@@ -55,7 +55,7 @@ fn to_pixel(world: vec3<f32>) -> vec3<f32> {
     return vec3(view.viewport.xy + clamp(pixel, vec2(0.5), view.viewport.zw - 0.5), ndc.z);
 }
 
-fn lit_at(frag_coord: vec4<f32>, world: vec3<f32>) -> PbrInput {
+fn pbr_input_at(frag_coord: vec4<f32>, world: vec3<f32>) -> PbrInput {
     var pbr = pbr_input_new();
     pbr.frag_coord = frag_coord;
     pbr.world_position = vec4(world, 1.0);
@@ -67,7 +67,7 @@ fn lit_at(frag_coord: vec4<f32>, world: vec3<f32>) -> PbrInput {
 }
 
 // The share of the first directional light that reaches a point.
-fn sunshine(frag_coord: vec2<f32>, world: vec3<f32>) -> f32 {
+fn sun_visibility(frag_coord: vec2<f32>, world: vec3<f32>) -> f32 {
     if lights.n_directional_lights == 0u {
         return 0.0;
     }
@@ -100,17 +100,17 @@ fn bed_light(frag_coord: vec2<f32>, bed: vec3<f32>, depth: f32, spacing: f32) ->
     // Where this light came through the surface.
     let spot = bed.xz + 0.75 * sun.xz * depth;
     let pixel = mat2x2(spacing, 0.0, 0.0, spacing);
-    let first = sampled(1u, spot, pixel, vec2(190.0, 70.0), vec2(41.0, 23.0)).z;
-    let second = sampled(1u, spot, pixel, vec2(-90.0, 150.0), vec2(-37.0, 31.0)).w;
+    let first = sample_detail(1u, spot, pixel, vec2(190.0, 70.0), vec2(41.0, 23.0)).z;
+    let second = sample_detail(1u, spot, pixel, vec2(-90.0, 150.0), vec2(-37.0, 31.0)).w;
     // Each has a mean of a fifth.
     let gathered = 1.4 * (first + second) + 11.0 * first * second;
-    return fading * mix(1.0, gathered, min(0.42 * strength, 1.0) * sunshine(frag_coord, bed));
+    return fading * mix(1.0, gathered, min(0.42 * strength, 1.0) * sun_visibility(frag_coord, bed));
 }
 
 // The colour of endless water, seen along `direction` from `depth` under the surface.
-fn murk(frag_coord: vec4<f32>, direction: vec3<f32>, depth: f32) -> vec3<f32> {
+fn underwater_color(frag_coord: vec4<f32>, direction: vec3<f32>, depth: f32) -> vec3<f32> {
     // Far overhead only the sun and the sky shine.
-    var pbr = lit_at(frag_coord, view.world_position + vec3(0.0, FAR, 0.0));
+    var pbr = pbr_input_at(frag_coord, view.world_position + vec3(0.0, FAR, 0.0));
     // A cosine that rounds to over 1 would make Bevy's lighting NaN.
     pbr.V = 0.999 * pbr.N;
     pbr.material.reflectance = vec3(0.0);

@@ -4,13 +4,11 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use super::drawn::DrawnWater;
 use super::ripples::{MakeSplats, RippleFocus, Ripples, Splat};
-use super::surfaces::DrawnWater;
 use crate::game::{Boat, ComputedDisplacement, EnteredWater, InWater, Water, WelterState};
-use crate::render::idle::AddEffect;
+use crate::render::kernel::{AddEffect, CameraViews, Poses, TELEPORT_SPEED};
 use crate::render::particles::{Burst, EmitParticles, Flipbook, Particles};
-use crate::render::poses::{Poses, TELEPORT_SPEED};
-use crate::render::watcher::Watchers;
 
 /// Slower than these, in m/s, a body enters with no splash, and moves with no spray or no ripple.
 const SPLASH_SPEED: f32 = 1.2;
@@ -20,14 +18,16 @@ const RIPPLE_SPEED: f32 = 0.04;
 const FASTEST: f32 = 20.0;
 /// A splash is made within this many of its radii from a camera.
 const VISIBLE_RADII: f32 = 400.0;
-/// Entries of one body within this many seconds of game time are one, as a replay makes them. Each is remembered for
-/// the second number of real seconds.
-const SAME_ENTRY: [f32; 2] = [0.25, 2.0];
+/// Entries of one body within this many seconds of game time make one splash, since a rollback replays them.
+const SAME_ENTRY_SECONDS: f32 = 0.25;
+/// An entry that has splashed is remembered for this many real seconds.
+const REMEMBERED_SECONDS: f64 = 2.0;
 const WHITE: LinearRgba = LinearRgba::rgb(0.9, 0.95, 0.97);
 
 /// This body or sensor makes no splash, spray, ripple or foam.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
+#[doc(alias("wake", "spray"))]
 pub struct NoSplashes;
 
 pub(super) fn plugin(app: &mut App) {
@@ -50,21 +50,21 @@ struct Effects<'w, 's> {
     >,
     waters: Query<'w, 's, (&'static Water, &'static InheritedVisibility)>,
     poses: Poses<'w, 's>,
-    watchers: Watchers<'w, 's>,
+    cameras: CameraViews<'w, 's>,
     foci: Query<'w, 's, &'static GlobalTransform, With<RippleFocus>>,
 }
 
-/// A body as the water meets it: a level line with round ends.
+/// A body as the water meets it: a level capsule.
 struct Footprint {
-    /// From its middle to one end.
+    /// The offset from the line's middle to one end.
     along: Vec3,
     radius: f32,
-    /// Half its height.
+    /// Half the body's height.
     height: f32,
 }
 
 impl Effects<'_, '_> {
-    /// `None` for a body that must leave no trace, such as one that is hidden in the fog of war.
+    /// Gives `None` for a body that must leave no trace, such as one that is hidden in the fog of war.
     fn footprint(&self, body: Entity, water: Entity) -> Option<Footprint> {
         let (computed, _, layers) = self.bodies.get(body).ok()?;
         self.waters.get(water).ok().filter(|(water, shown)| water.animate && shown.get())?;
@@ -84,11 +84,11 @@ impl Effects<'_, '_> {
     /// Particles are drawn over the fog of war, so they are thinned by it here.
     fn emit(&mut self, mut burst: Burst, radius: f32) {
         let is_near = |place: Vec3| place.distance(burst.position) < VISIBLE_RADII * radius;
-        let near = self.watchers.active().filter(|watcher| is_near(watcher.eye()));
+        let near = self.cameras.active().filter(|view| is_near(view.eye()));
         // A focus shows nothing itself, so its view is clear only while no camera is near.
         let focused = || f32::from(self.foci.iter().any(|focus| is_near(focus.translation())));
         burst.color.alpha *=
-            near.map(|watcher| watcher.clearness(burst.position)).reduce(f32::max).unwrap_or_else(focused);
+            near.map(|view| view.fog_visibility(burst.position)).reduce(f32::max).unwrap_or_else(focused);
         if let Some(particles) = self.particles.as_mut().filter(|_| burst.color.alpha > 0.01) {
             particles.emit(burst);
         }
@@ -136,36 +136,23 @@ impl Effects<'_, '_> {
             .filter(|burst| burst.count > 0)
             .for_each(|burst| self.emit(burst, radius.max(0.2)));
     }
-}
 
-fn splash(
-    (mut entries, mut effects): (MessageReader<EnteredWater>, Effects),
-    (state, time): (Res<WelterState>, Res<Time<Real>>),
-    mut shown: Local<Vec<(welter::Id, welter::Tick, f64)>>,
-) {
-    let (now, ticks) = (time.elapsed_secs_f64(), (SAME_ENTRY[0] * state.clock().rate()) as u64);
-    shown.retain(|&(.., when)| now - when < f64::from(SAME_ENTRY[1]));
-    let room = state.buoyancy().body_count().min(1024).saturating_sub(shown.len());
-    shown.reserve(room);
-    for entry in entries.read() {
-        if shown.iter().any(|&(body, tick, _)| body == entry.body && tick.abs_diff(entry.tick) <= ticks) {
-            continue;
-        }
-        shown.push((entry.body, entry.tick, now));
-        let Some(Footprint { along, radius, .. }) = effects.footprint(entry.entity, entry.water) else {
-            continue;
+    /// Makes the ripple of a body that enters the water, and if it is fast, throws water up along its length.
+    fn splash(&mut self, entry: &EnteredWater) {
+        let Some(Footprint { along, radius, .. }) = self.footprint(entry.entity, entry.water) else {
+            return;
         };
         let speed = entry.speed.min(entry.velocity.y.abs() + 0.3 * entry.velocity.xz().length()).min(FASTEST);
         let splat =
             Splat::new(entry.position - along, 1.2 * radius, 0.35 * speed).with_end(entry.position + along);
-        effects.ripples.splat(splat.with_foam((0.25 * (speed - SPLASH_SPEED)).clamp(0.0, 1.3)));
+        self.ripples.splat(splat.with_foam((0.25 * (speed - SPLASH_SPEED)).clamp(0.0, 1.3)));
         if speed > SPLASH_SPEED {
             let places = (along.length() / radius).min(2.0) as i32;
             let velocity = 0.25 * entry.velocity.with_y(0.0).clamp_length_max(FASTEST)
                 + Vec3::Y * 0.6 * speed * (radius / (radius + 0.15));
             for step in -places..=places {
                 let place = entry.position + along * step as f32 / places.max(1) as f32;
-                effects.throw(
+                self.throw(
                     place,
                     radius,
                     velocity,
@@ -174,6 +161,44 @@ fn splash(
                 );
             }
         }
+    }
+
+    /// Leaves foam behind a propeller that is driving and in the water.
+    fn churn(&mut self, body: Entity, boat: &Boat, level: f32, radius: f32, seconds: f32) {
+        let Ok((_, transform, _)) = self.bodies.get(body) else { return };
+        let (propeller, thrust) = (transform.transform_point(boat.propeller), boat.throttle.abs().min(1.0));
+        if thrust > 0.0 && propeller.y < level + 0.2 {
+            self.ripples.splat(Splat::new(propeller, 0.75 * radius, 0.0).with_foam(3.0 * thrust * seconds));
+        }
+    }
+
+    /// Throws spray from both sides of the bow of a body that moves through the water at `speed`.
+    fn spray(&mut self, wet: &InWater, (along, radius): (Vec3, f32), speed: f32, seconds: f32) {
+        let ahead = (wet.velocity - wet.flow).with_y(0.0).normalize();
+        let bow = wet.surface + along * along.dot(ahead).signum() * 0.75;
+        let amount = 30.0 * (speed - SPRAY_SPEED).min(5.0) * radius * seconds;
+        for side in [ahead.cross(Vec3::Y), Vec3::Y.cross(ahead)] {
+            let velocity = wet.flow + speed * (0.7 * ahead + 0.45 * side + 0.26 * Vec3::Y);
+            self.throw(bow + 1.05 * radius * side, 0.15 * radius, velocity, 0.2, amount);
+        }
+    }
+}
+
+fn splash(
+    (mut entries, mut effects): (MessageReader<EnteredWater>, Effects),
+    (state, time): (Res<WelterState>, Res<Time<Real>>),
+    mut shown: Local<Vec<(welter::Id, welter::Tick, f64)>>,
+) {
+    let (now, ticks) = (time.elapsed_secs_f64(), (SAME_ENTRY_SECONDS * state.clock().rate()) as u64);
+    shown.retain(|&(.., when)| now - when < REMEMBERED_SECONDS);
+    let room = state.buoyancy().body_count().min(1024).saturating_sub(shown.len());
+    shown.reserve(room);
+    for entry in entries.read() {
+        if shown.iter().any(|&(body, tick, _)| body == entry.body && tick.abs_diff(entry.tick) <= ticks) {
+            continue;
+        }
+        shown.push((entry.body, entry.tick, now));
+        effects.splash(entry);
     }
 }
 
@@ -198,26 +223,11 @@ fn leave_wakes(
         let splat = Splat::new(wet.surface - along, radius, push * seconds).with_end(wet.surface + along);
         effects.ripples.splat(splat.with_foam((0.55 * speed - 0.08).clamp(0.0, 0.8) * seconds));
 
-        if let (Some(boat), Ok((_, placed, _))) = (boat, effects.bodies.get(entity))
-            && let (screw, thrust) = (placed.transform_point(boat.propeller), boat.throttle.abs().min(1.0))
-            && thrust > 0.0
-            && screw.y < wet.surface.y + 0.2
-        {
-            effects.ripples.splat(Splat::new(screw, 0.75 * radius, 0.0).with_foam(3.0 * thrust * seconds));
+        if let Some(boat) = boat {
+            effects.churn(entity, boat, wet.surface.y, radius, seconds);
         }
         if way > SPRAY_SPEED && wet.submerged < 1.0 {
-            let ahead = through.with_y(0.0).normalize();
-            let bow = wet.surface + along * along.dot(ahead).signum() * 0.75;
-            for side in [ahead.cross(Vec3::Y), Vec3::Y.cross(ahead)] {
-                let velocity = wet.flow + way * (0.7 * ahead + 0.45 * side + 0.26 * Vec3::Y);
-                effects.throw(
-                    bow + 1.05 * radius * side,
-                    0.15 * radius,
-                    velocity,
-                    0.2,
-                    30.0 * (way - SPRAY_SPEED).min(5.0) * radius * seconds,
-                );
-            }
+            effects.spray(wet, (along, radius), way, seconds);
         }
     }
 }

@@ -8,8 +8,8 @@
 }
 #import welter::waves::slope_normal
 #import welter::water::{Surface, Vertex, is_dry, place_vertex, water}
-#import welter::water_texture::{Facet, facet_at, foam_cover, sampled}
-#import welter::water_optics::{FAR, bed_light, from_eye, lit_at, murk, plain_sky, scene_color, scene_depth, scene_depths, sunshine, to_pixel}
+#import welter::water_texture::{Facet, facet_at, foam_coverage, sample_detail}
+#import welter::water_optics::{FAR, bed_light, from_eye, pbr_input_at, underwater_color, plain_sky, scene_color, scene_depth, scene_depths, sun_visibility, to_pixel}
 
 // Water reflects 2% head on. Bevy's reflectance is sqrt(F0 / 0.16).
 const F0: f32 = 0.02;
@@ -31,36 +31,36 @@ fn fresnel(cosine: f32) -> f32 {
 }
 
 // What lies behind the surface at some pixel.
-struct Behind {
+struct SceneHit {
     pixel: vec2<f32>,
     // From the surface to it.
     offset: vec3<f32>,
 }
 
-fn behind(surface: Surface, pixel: vec2<f32>, depth: f32) -> Behind {
+fn scene_hit(surface: Surface, pixel: vec2<f32>, depth: f32) -> SceneHit {
     let offset = from_eye(pixel, depth) - from_eye(surface.position.xy, surface.position.z);
     let onward = normalize(from_eye(pixel, 0.5) - from_eye(pixel, 1.0));
-    return Behind(pixel, select(onward * FAR, offset, depth > 0.0));
+    return SceneHit(pixel, select(onward * FAR, offset, depth > 0.0));
 }
 
 // The bed as the waves bend it. A pixel that shows anything above the water is not taken.
-fn refracted(surface: Surface, straight: Behind, slope: vec2<f32>) -> Behind {
+fn refracted(surface: Surface, straight: SceneHit, slope: vec2<f32>) -> SceneHit {
     let bend = slope * 0.4 * min(length(straight.offset), 2.0);
     let pixel = to_pixel(surface.world + vec3(bend.x, 0.0, bend.y)).xy;
     let nearest = scene_depths(pixel).y;
-    let bent = behind(surface, pixel, nearest);
+    let bent = scene_hit(surface, pixel, nearest);
     if nearest < surface.position.z && bent.offset.y < -0.02 {
         return bent;
     }
     return straight;
 }
 
-// What of the scene is mirrored along a ray, and how surely, found by marching through the depth buffer.
-fn mirrored(surface: Surface, ray: vec3<f32>) -> vec4<f32> {
-    let growth = pow(400.0, 1.0 / f32(max(water.mirror_steps, 1u)));
+// Marches a reflected ray through the depth buffer, and gives the colour that it hits and the confidence in that hit.
+fn screen_space_reflection(surface: Surface, ray: vec3<f32>) -> vec4<f32> {
+    let growth = pow(400.0, 1.0 / f32(max(water.ssr_steps, 1u)));
     var span = vec2(0.0, 0.1 + 0.004 * distance(surface.world, view.world_position));
     var is_behind = false;
-    for (var step = 0u; step < water.mirror_steps && !is_behind; step++) {
+    for (var step = 0u; step < water.ssr_steps && !is_behind; step++) {
         span = vec2(span.y, span.y * growth);
         let at = to_pixel(surface.world + ray * span.y);
         is_behind = scene_depth(at.xy) > at.z;
@@ -74,7 +74,7 @@ fn mirrored(surface: Surface, ray: vec3<f32>) -> vec4<f32> {
         span = select(vec2(middle, span.y), vec2(span.x, middle), scene_depth(at.xy) > at.z);
     }
     let pixel = to_pixel(surface.world + ray * span.y).xy;
-    let hit = behind(surface, pixel, scene_depth(pixel)).offset;
+    let hit = scene_hit(surface, pixel, scene_depth(pixel)).offset;
     // The ray may only have passed behind something.
     let sure = (1.0 - smoothstep(0.5, 1.0, distance(hit, ray * span.y) / (0.25 + 0.2 * span.y))) * saturate(20.0 * hit.y);
     let inside = 0.5 - abs((pixel - view.viewport.xy) / view.viewport.zw - 0.5);
@@ -85,13 +85,13 @@ fn mirrored(surface: Surface, ray: vec3<f32>) -> vec4<f32> {
 
 // From 1 where the scene meets the surface, to 0 well over `width` metres of depth from that. It looks at
 // places scattered around this one, or foam would take the outline of whatever lies under it.
-fn nearness(surface: Surface, pixel: mat2x2<f32>, width: f32) -> f32 {
-    let scatter = sampled(1u, surface.spot, pixel, vec2(370.0, -230.0), vec2(11.0, 6.0)).xy;
+fn shore_proximity(surface: Surface, pixel: mat2x2<f32>, width: f32) -> f32 {
+    let scatter = sample_detail(1u, surface.spot, pixel, vec2(370.0, -230.0), vec2(11.0, 6.0)).xy;
     var step = (0.06 + 0.22 * scatter.x) * vec2(cos(4.0 * scatter.y), sin(4.0 * scatter.y));
     var sum = 0.0;
     for (var tap = 0u; tap < 4u; tap++) {
         let there = to_pixel(surface.world + vec3(step.x, 0.0, step.y)).xy;
-        let offset = behind(surface, there, scene_depth(there)).offset;
+        let offset = scene_hit(surface, there, scene_depth(there)).offset;
         sum += exp(-max(abs(offset.y), 0.14 * length(offset)) / width);
         step = vec2(-step.y, step.x);
     }
@@ -100,28 +100,28 @@ fn nearness(surface: Surface, pixel: mat2x2<f32>, width: f32) -> f32 {
 }
 
 // How far blood hides what is under the surface, from 0 to 1. Eddies that drift with the water pull each plume out of round.
-fn bloodiness(surface: Surface, pixel: mat2x2<f32>) -> f32 {
+fn blood_opacity(surface: Surface, pixel: mat2x2<f32>) -> f32 {
     var is_near = false;
     for (var index = 0u; index < water.plume_count; index++) {
-        is_near |= distance(surface.rest, water.plumes[index].xy) < 2.2 * water.plumes[index].z;
+        is_near |= distance(surface.rest, water.plumes[index].center) < 2.2 * water.plumes[index].radius;
     }
     if !is_near {
         return 0.0;
     }
-    let coarse = sampled(1u, surface.spot, pixel, vec2(23.0, 9.0), vec2(2.0, -1.0)).xy - 0.5;
-    let fine = sampled(1u, surface.spot + 0.9 * coarse, pixel, vec2(-41.0, 67.0), vec2(-3.0, 4.0)).xy - 0.5;
+    let coarse = sample_detail(1u, surface.spot, pixel, vec2(23.0, 9.0), vec2(2.0, -1.0)).xy - 0.5;
+    let fine = sample_detail(1u, surface.spot + 0.9 * coarse, pixel, vec2(-41.0, 67.0), vec2(-3.0, 4.0)).xy - 0.5;
     var depth = 0.0;
     for (var index = 0u; index < water.plume_count; index++) {
         let plume = water.plumes[index];
-        let offset = (surface.rest - plume.xy) / plume.z + 0.8 * coarse + 0.5 * fine;
+        let offset = (surface.rest - plume.center) / plume.radius + 0.8 * coarse + 0.5 * fine;
         let inside = saturate(1.0 - 0.55 * dot(offset, offset));
-        depth += plume.w * inside * inside;
+        depth += plume.strength * inside * inside;
     }
     return 1.0 - exp(-6.0 * depth * saturate(0.8 + 1.5 * fine.x));
 }
 
 fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
-    var pbr = lit_at(surface.position, surface.world);
+    var pbr = pbr_input_at(surface.position, surface.world);
     pbr.flags = MESH_FLAGS_SHADOW_RECEIVER_BIT;
     // At a grazing angle only the facets that lean toward the eye are seen, so the mean one leans too.
     let lean = 0.6 * sqrt(facet.variance) * pow(1.0 - abs(pbr.V.y), 4.0);
@@ -133,12 +133,12 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     let reflected = fresnel(dot(pbr.N, pbr.V));
 
     // The copy of the scene is resolved, so an edge holds the colour of its farthest sample too.
-    let straight = behind(surface, surface.position.xy, scene_depths(surface.position.xy).x);
+    let straight = scene_hit(surface, surface.position.xy, scene_depths(surface.position.xy).x);
     let bed = refracted(surface, straight, facet.slope);
     let depth = max(-bed.offset.y, 0.0);
     // Refraction steepens the way down, so a shallow bed shows even at a grazing angle.
     let path = mix(length(bed.offset), depth, 0.35 * saturate(10.0 * pbr.V.y));
-    let blood = bloodiness(surface, pixel);
+    let blood = blood_opacity(surface, pixel);
     let hue = water.blood / max(max(water.blood.r, water.blood.g), max(water.blood.b, 1e-4));
     let passing = exp(-water.absorption * path) * mix(vec3(1.0), 0.45 * hue, blood * saturate(12.0 * depth));
     var seen = vec3(0.0);
@@ -151,9 +151,9 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     let rise = (surface.world.y - water.waves.level) / (surface.gain * water.waves.reach + 0.02);
     let shoal = max(-straight.offset.y, 0.12 * length(straight.offset));
     let lively = saturate(0.08 + 1.4 * sqrt(water.waves.reach) + 0.07 * length(surface.flow));
-    let edge = lively * nearness(surface, pixel, 0.02 + (0.1 + 0.16 * facet.gust) * lively);
+    let edge = lively * shore_proximity(surface, pixel, 0.02 + (0.1 + 0.16 * facet.gust) * lively);
     let thickness = water.foam * (facet.foam + 1.35 * edge);
-    let foam = foam_cover(surface.spot + 0.25 * facet.slope, pixel, thickness);
+    let foam = foam_coverage(surface.spot + 0.25 * facet.slope, pixel, thickness);
 
     // Looking into the face of a wave, the eye sees deep down, where it is dark. Bubbles make it pale.
     let facing = dot(normal, pbr.V) - abs(pbr.V.y);
@@ -169,8 +169,8 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     if reflected > 0.03 && facet.variance < 0.03 {
         // A calmer ray than the sky's, since the scene has no mips to blur it with.
         let calm = reflect(-pbr.V, slope_normal(0.6 * facet.swell + 0.22 * (facet.slope - facet.swell)));
-        mirror = mirrored(surface, normalize(vec3(calm.x, max(abs(calm.y), 0.02), calm.z)));
-        mirror.a *= water.mirror * smoothstep(0.03, 0.045, reflected) * (1.0 - smoothstep(0.015, 0.03, facet.variance));
+        mirror = screen_space_reflection(surface, normalize(vec3(calm.x, max(abs(calm.y), 0.02), calm.z)));
+        mirror.a *= water.ssr_strength * smoothstep(0.03, 0.045, reflected) * (1.0 - smoothstep(0.015, 0.03, facet.variance));
     }
     pbr.specular_occlusion = 1.0 - mirror.a;
     var color = apply_pbr_lighting(pbr).rgb;
@@ -183,7 +183,7 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     let against = pow(saturate(0.5 - 0.5 * dot(pbr.V, normalize(sun.direction_to_light * vec3(1.0, 0.4, 1.0)))), 3.0);
     let thin = saturate(0.25 + 1.1 * rise) * saturate(0.1 - 3.5 * dot(facet.swell, pbr.V.xz)) * saturate(surface.gain * water.waves.reach);
     if thin * against > 0.002 {
-        let light = sun.color.rgb * view.exposure * saturate(8.0 * sun.direction_to_light.y) * sunshine(surface.position.xy, surface.world);
+        let light = sun.color.rgb * view.exposure * saturate(8.0 * sun.direction_to_light.y) * sun_visibility(surface.position.xy, surface.world);
         color += 0.45 * glow * light * thin * against * (1.0 - foam) * (1.0 - reflected);
     }
     color /= 1.0 + max(color.r, max(color.g, color.b)) / BRIGHTEST;
@@ -195,7 +195,7 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
 }
 
 fn from_below(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
-    let pbr = lit_at(surface.position, surface.world);
+    let pbr = pbr_input_at(surface.position, surface.world);
     let normal = -slope_normal(facet.slope);
     // Outside Snell's window all light is reflected, and one sees the depths again.
     let leaving = refract(-pbr.V, normal, REFRACTIVE_INDEX);
@@ -203,13 +203,13 @@ fn from_below(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     var sky = to_pixel(surface.world + 0.35 * vec3(facet.slope.x, 0.0, facet.slope.y)).xy;
     sky = select(surface.position.xy, sky, scene_depth(sky) < surface.position.z);
 
-    let foam = 0.7 * foam_cover(surface.spot, pixel, water.foam * facet.foam);
-    let stain = mix(vec3(1.0), 4.0 * water.blood, bloodiness(surface, pixel));
+    let foam = 0.7 * foam_coverage(surface.spot, pixel, water.foam * facet.foam);
+    let stain = mix(vec3(1.0), 4.0 * water.blood, blood_opacity(surface, pixel));
     let passing = exp(-water.absorption * length(from_eye(surface.position.xy, surface.position.z)));
     // The steeper a facet is seen, the brighter the water that it mirrors.
-    let mirrored = 0.55 + 1.3 * saturate(dot(normal, pbr.V)) + 6.0 * foam;
-    let around = murk(surface.position, -pbr.V, surface.world.y - view.world_position.y);
-    let color = around * mix(vec3(1.0), vec3(mirrored * (1.0 - escaping * (1.0 - foam))), passing);
+    let reflection_gain = 0.55 + 1.3 * saturate(dot(normal, pbr.V)) + 6.0 * foam;
+    let around = underwater_color(surface.position, -pbr.V, surface.world.y - view.world_position.y);
+    let color = around * mix(vec3(1.0), vec3(reflection_gain * (1.0 - escaping * (1.0 - foam))), passing);
     return main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb + scene_color(sky) * stain * passing * escaping * (1.0 - foam);
 }
 

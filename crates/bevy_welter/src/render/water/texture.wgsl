@@ -3,7 +3,7 @@
 
 #import bevy_pbr::mesh_view_bindings::view
 #import welter::waves::{Particle, add_wave, particle_slope}
-#import welter::water::{Surface, around, resolved, turned, water}
+#import welter::water::{Surface, band_limit, complex_mul, water, water_globals}
 #import welter::water_constants::{CHOP_SIZES, MAX_WINDOWS, PERIOD, SLOPE_RANGE}
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(3) var detail: texture_2d_array<f32>;
@@ -31,12 +31,12 @@ struct Facet {
 }
 
 // `tiles` and `speed` are whole numbers per PERIOD. `pixel` holds the steps to the next pixels.
-fn sampled(layer: u32, spot: vec2<f32>, pixel: mat2x2<f32>, tiles: vec2<f32>, speed: vec2<f32>) -> vec4<f32> {
+fn sample_detail(layer: u32, spot: vec2<f32>, pixel: mat2x2<f32>, tiles: vec2<f32>, speed: vec2<f32>) -> vec4<f32> {
     let scale = tiles / PERIOD;
-    let uv = turned(spot + water.shift, scale) + fract(speed * water.clock);
+    let uv = complex_mul(spot + water.shift, scale) + fract(speed * water.clock);
     // Two taps along the longer step, as hardware anisotropy takes minutes a frame on Mesa's software driver.
     let lengths = vec2(length(pixel[0]), length(pixel[1]));
-    let along = 0.25 * turned(select(pixel[0], pixel[1], lengths.y > lengths.x), scale);
+    let along = 0.25 * complex_mul(select(pixel[0], pixel[1], lengths.y > lengths.x), scale);
     let width = max(min(lengths.x, lengths.y), 0.45 * max(lengths.x, lengths.y));
     let level = log2(width * length(scale) * f32(textureDimensions(detail).x) + 1e-6);
     return 0.5 * (textureSampleLevel(detail, tiling, uv - along, layer, level) + textureSampleLevel(detail, tiling, uv + along, layer, level));
@@ -48,10 +48,10 @@ fn ripples_at(place: vec2<f32>, spacing: f32) -> vec3<f32> {
     var layer = 0u;
     var weight = 0.0;
     for (var index = 0u; index < MAX_WINDOWS; index++) {
-        let window = around.windows[index];
-        let uv = (place - window.xy) / max(window.z, 1e-6);
+        let window = water_globals.windows[index];
+        let uv = (place - window.corner) / max(window.side, 1e-6);
         let inside = smoothstep(0.0, 0.12, 0.5 - max(abs(uv.x - 0.5), abs(uv.y - 0.5)));
-        if window.z > 0.0 && inside > weight {
+        if window.side > 0.0 && inside > weight {
             best = uv;
             layer = index;
             weight = inside;
@@ -60,13 +60,13 @@ fn ripples_at(place: vec2<f32>, spacing: f32) -> vec3<f32> {
     if weight * water.animate == 0.0 {
         return vec3(0.0);
     }
-    let window = around.windows[layer];
-    let step = max(0.75 / f32(textureDimensions(ripples).x), 0.5 * spacing / window.z);
+    let window = water_globals.windows[layer];
+    let step = max(0.75 / f32(textureDimensions(ripples).x), 0.5 * spacing / window.side);
     var found = vec3(0.0);
     for (var tap = 0u; tap < 4u; tap++) {
         let side = vec2(f32(tap & 1u), f32(tap >> 1u)) * 2.0 - 1.0;
         let state = textureSampleLevel(ripples, tiling, best + side * step, layer, 0.0);
-        found += 0.25 * vec3(side * mix(state.w, state.x, window.w) / (step * window.z), state.z);
+        found += 0.25 * vec3(side * mix(state.w, state.x, window.blend) / (step * window.side), state.z);
     }
     return weight * vec3(found.xy * RIPPLE_RELIEF / (1.0 + 5.0 * length(found.xy)), found.z);
 }
@@ -78,8 +78,8 @@ fn facet_at(surface: Surface) -> Facet {
     let longest = max(length(plan[0]), length(plan[1])) + 1e-5;
     let spacing = max(sqrt(abs(determinant(plan))), 0.25 * longest);
     let gusts = vec2(
-        sampled(1u, surface.spot, pixel, vec2(7.0, 3.0), vec2(9.0, 4.0)).y,
-        sampled(1u, surface.spot, pixel, vec2(-1.0, 2.0), vec2(-2.0, 3.0)).y,
+        sample_detail(1u, surface.spot, pixel, vec2(7.0, 3.0), vec2(9.0, 4.0)).y,
+        sample_detail(1u, surface.spot, pixel, vec2(-1.0, 2.0), vec2(-2.0, 3.0)).y,
     );
     let far = smoothstep(2.0, 9.0, distance(surface.world, view.world_position) / (water.wavelength + 8.0));
 
@@ -88,11 +88,11 @@ fn facet_at(surface: Surface) -> Facet {
     var breaking = vec4(0.0);
     for (var index = 0u; index < water.waves.count; index++) {
         let wave = water.waves.waves[index];
-        let held = resolved(wave.wavelength, length(wave.direction * plan) + 1e-5);
+        let held = band_limit(wave.wavelength, length(wave.direction * plan) + 1e-5);
         // Far off, each wave comes and goes in patches of its own, which hides the sea's period.
         var patches = 1.0;
         if far > 0.0 {
-            patches = 0.55 + 0.45 * sin(TAU * dot(gusts, turned(wave.direction, vec2(cos(wave.wavelength), sin(wave.wavelength)))));
+            patches = 0.55 + 0.45 * sin(TAU * dot(gusts, complex_mul(wave.direction, vec2(cos(wave.wavelength), sin(wave.wavelength)))));
         }
         let own = add_wave(Particle(), wave, surface.rest, held * mix(1.0, patches, far));
         particle.pinch += own.pinch * surface.gain;
@@ -118,13 +118,13 @@ fn facet_at(surface: Surface) -> Facet {
     for (var size = 0u; size < CHOP_SIZES; size++) {
         let band = water.chop[size];
         // Long chop, like the waves, dies in the shallows.
-        let slope = strength * mix(band.slopes.x, band.slopes.y, far) * mix(1.0, surface.gain, saturate(0.3 * band.wavelength));
+        let slope = strength * mix(band.near_slope, band.far_slope, far) * mix(1.0, surface.gain, saturate(0.3 * band.wavelength));
         let held = select(0.0, saturate(0.3 * band.wavelength / spacing - 0.5), size < water.sizes_drawn);
         variance += 0.5 * slope * slope * (1.0 - held * held);
         if held * slope > 0.0 {
-            let waves = (sampled(0u, surface.spot, pixel, band.tiles, vec2(0.0)) - 0.5) * SLOPE_RANGE;
+            let waves = (sample_detail(0u, surface.spot, pixel, band.tiles, vec2(0.0)) - 0.5) * SLOPE_RANGE;
             let back = normalize(band.tiles) * vec2(1.0, -1.0);
-            chop += turned(waves.xy * band.phase.x + waves.zw * band.phase.y, back) * slope * held;
+            chop += complex_mul(waves.xy * band.phase.x + waves.zw * band.phase.y, back) * slope * held;
         }
     }
 
@@ -136,19 +136,19 @@ fn facet_at(surface: Surface) -> Facet {
     var cap = max(max(broken.x, broken.y), max(broken.z, broken.w));
     if cap > 0.0 {
         // A long wave breaks over tens of metres, which must be torn up on that scale too.
-        cap *= 0.3 + 0.75 * sampled(1u, surface.spot, pixel, vec2(19.0, 11.0), vec2(0.0)).x;
+        cap *= 0.3 + 0.75 * sample_detail(1u, surface.spot, pixel, vec2(19.0, 11.0), vec2(0.0)).x;
     }
     let foam = cap + stirred.z + 0.68 * churn;
-    return Facet(swell + turned(chop, downstream) + stirred.xy, swell, variance, foam, gusts.x);
+    return Facet(swell + complex_mul(chop, downstream) + stirred.xy, swell, variance, foam, gusts.x);
 }
 
 // The share of a pixel that foam of some thickness covers. Thin foam is lace, and thick foam has holes.
-fn foam_cover(spot: vec2<f32>, pixel: mat2x2<f32>, thickness: f32) -> f32 {
+fn foam_coverage(spot: vec2<f32>, pixel: mat2x2<f32>, thickness: f32) -> f32 {
     if thickness < 0.01 {
         return 0.0;
     }
-    let fine = sampled(1u, spot, pixel, vec2(310.0, 170.0), vec2(7.0, -5.0)).x;
-    let coarse = sampled(1u, spot, pixel, vec2(-41.0, 83.0), vec2(-3.0, 4.0)).x;
+    let fine = sample_detail(1u, spot, pixel, vec2(310.0, 170.0), vec2(7.0, -5.0)).x;
+    let coarse = sample_detail(1u, spot, pixel, vec2(-41.0, 83.0), vec2(-3.0, 4.0)).x;
     let lace = mix(fine, coarse, 0.33);
     let sharp = saturate((lace + 0.9 * min(thickness, 1.1) - 0.9) * 1.7) * (0.72 + 0.28 * lace);
     // Where the pattern has blurred to grey, a threshold would give all or nothing.

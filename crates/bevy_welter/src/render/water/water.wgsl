@@ -1,12 +1,12 @@
-// A water's data, and where its surface is. `grid.rs` and `strip.rs` describe the meshes.
+// A water's data, and where its surface is. `clipmap.rs` and `river_mesh.rs` describe the meshes.
 // Every vec2 is X and Z, in the world unless it says otherwise.
 #define_import_path welter::water
 
 #import bevy_pbr::mesh_view_bindings::view
 #import welter::waves::{Particle, Waves, add_wave, shore_gain}
 #import welter::water_constants::{
-    CHOP_SIZES, MAP_FADE, MAX_CORNERS, MAX_DIVES, MAX_FACES, MAX_PLUMES, MAX_REGIONS, MAX_VOLUMES, MAX_WAVES, MAX_WINDOWS,
-    SLACK_CELLS,
+    CHOP_SIZES, MAP_FADE, MAX_CORNERS, MAX_SUBMERGED, MAX_FACES, MAX_PLUMES, MAX_REGIONS, MAX_VOLUMES, MAX_WAVES, MAX_WINDOWS,
+    IN_OTHER_WATER, SLACK_CELLS,
 }
 
 // What a wave's rise, now and a quarter turn on, adds to how near the water was to breaking at four moments.
@@ -15,54 +15,77 @@ struct Breaking {
     sines: vec4<f32>,
 }
 
+// One size of chop: how its texture is laid down, and the cosine and sine of its phase.
 struct Chop {
     tiles: vec2<f32>,
     phase: vec2<f32>,
     // Root mean square slopes near the camera and far from it.
-    slopes: vec2<f32>,
+    near_slope: f32,
+    far_slope: f32,
     wavelength: f32,
 }
 
-// In the water's frame.
+// A rectangle, circle or polygon in the water's frame.
 struct Region {
-    bounds: vec4<f32>,
+    // The corners of a box around the region.
+    low: vec2<f32>,
+    high: vec2<f32>,
     // A polygon's first edge, and the one past its last.
-    edges: vec2<f32>,
-    is_round: f32,
-    is_wet: f32,
+    first_edge: u32,
+    end_edge: u32,
+    is_round: u32,
+    // This is 1 for a lake's outline, and 0 for a dry region.
+    is_wet: u32,
+}
+
+struct Edge {
+    start: vec2<f32>,
+    end: vec2<f32>,
+}
+
+// A plume of blood.
+struct Plume {
+    center: vec2<f32>,
+    radius: f32,
+    strength: f32,
 }
 
 // A camera at or under the surface.
-struct Dive {
+struct SubmergedCamera {
     eye: vec3<f32>,
-    // 1, or -1 if it is under another water.
-    in_use: f32,
-    // The surface's height over it, its slope, and 1 on a river.
-    plane: vec4<f32>,
+    // This is IN_THIS_WATER, IN_OTHER_WATER, or 0 for an entry that is not in use.
+    state: u32,
+    // The slope and the height of the surface over the camera.
+    slope: vec2<f32>,
+    height: f32,
+    is_river: u32,
 }
 
 struct Water {
     waves: Waves,
-    // One frame earlier.
+    // The waves one frame earlier.
     earlier: Waves,
     breaking: array<Breaking, MAX_WAVES>,
     chop: array<Chop, CHOP_SIZES>,
     regions: array<Region, MAX_REGIONS>,
-    edges: array<vec4<f32>, MAX_CORNERS>,
-    dives: array<Dive, MAX_DIVES>,
-    // Of blood: the middle, the radius and the strength of each.
-    plumes: array<vec4<f32>, MAX_PLUMES>,
+    edges: array<Edge, MAX_CORNERS>,
+    submerged: array<SubmergedCamera, MAX_SUBMERGED>,
+    plumes: array<Plume, MAX_PLUMES>,
+    // The colour of the plumes.
     blood: vec3<f32>,
     plume_count: u32,
     // The origin and the X axis of the water's frame.
-    frame: vec4<f32>,
-    bounds: vec4<f32>,
+    origin: vec2<f32>,
+    x_axis: vec2<f32>,
+    // The corners of a box around the water.
+    low: vec2<f32>,
+    high: vec2<f32>,
     color: vec3<f32>,
     foam: f32,
-    // Per metre.
+    // The absorption of red, green and blue, per metre.
     absorption: vec3<f32>,
     caustics: f32,
-    // Zero if there is no depth map.
+    // The size of the depth map, which is zero if there is none.
     map_size: vec2<f32>,
     // How much deeper the water is than its map says.
     map_rise: f32,
@@ -73,32 +96,56 @@ struct Water {
     // The water's own time, in PERIODs.
     clock: f32,
     frame_seconds: f32,
-    // A mean of the waves'.
+    // The mean wavelength.
     wavelength: f32,
     // How readily crests break, from 0 to 1.
     whitecaps: f32,
     animate: f32,
     region_count: u32,
     sizes_drawn: u32,
-    mirror_steps: u32,
-    mirror: f32,
+    // The steps and the strength of screen-space reflections.
+    ssr_steps: u32,
+    ssr_strength: f32,
+}
+
+// A convex shape that water is kept out of.
+struct Volume {
+    // A sphere around the shape.
+    center: vec3<f32>,
+    radius: f32,
+    // The shape's first face, and the one past its last.
+    first_face: u32,
+    end_face: u32,
+}
+
+// A point is inside a face if its offset from the volume's centre, dotted with the normal, is under `offset`.
+struct Face {
+    normal: vec3<f32>,
+    offset: f32,
 }
 
 struct Exclusions {
-    spheres: array<vec4<f32>, MAX_VOLUMES>,
-    spans: array<vec4<u32>, MAX_VOLUMES>,
-    faces: array<vec4<f32>, MAX_FACES>,
+    volumes: array<Volume, MAX_VOLUMES>,
+    faces: array<Face, MAX_FACES>,
     count: u32,
 }
 
-struct Around {
-    // Each ripple window's corner, its side (0 if it is calm), and how far the frame is between its last two steps.
-    windows: array<vec4<f32>, MAX_WINDOWS>,
+struct RippleWindow {
+    corner: vec2<f32>,
+    // The side is 0 while the window is calm.
+    side: f32,
+    // How far the frame is between the window's last two steps.
+    blend: f32,
+}
+
+// What is the same for every water.
+struct Globals {
+    windows: array<RippleWindow, MAX_WINDOWS>,
     exclusions: Exclusions,
 }
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> water: Water;
-@group(#{MATERIAL_BIND_GROUP}) @binding(1) var<uniform> around: Around;
+@group(#{MATERIAL_BIND_GROUP}) @binding(1) var<uniform> water_globals: Globals;
 @group(#{MATERIAL_BIND_GROUP}) @binding(2) var depth_map: texture_2d<f32>;
 
 // Only a river's mesh has normals.
@@ -129,19 +176,20 @@ fn is_orthographic() -> bool {
 }
 
 // Multiplies two complex numbers.
-fn turned(point: vec2<f32>, by: vec2<f32>) -> vec2<f32> {
+fn complex_mul(point: vec2<f32>, by: vec2<f32>) -> vec2<f32> {
     return vec2(by.x * point.x - by.y * point.y, by.y * point.x + by.x * point.y);
 }
 
 fn in_frame(point: vec2<f32>) -> vec2<f32> {
-    return turned(point - water.frame.xy, water.frame.zw * vec2(1.0, -1.0));
+    return complex_mul(point - water.origin, water.x_axis * vec2(1.0, -1.0));
 }
 
-// How much of a wave survives when it is sampled every `spacing` metres.
-fn resolved(wavelength: f32, spacing: f32) -> f32 {
+// Gives how much of a wave survives when it is sampled every `spacing` metres.
+fn band_limit(wavelength: f32, spacing: f32) -> f32 {
     return saturate(0.5 * wavelength / spacing - 1.0);
 }
 
+// Gives the share of their height that the shallows leave the waves, from a bilinear read of the depth map.
 fn gain_at(point: vec2<f32>) -> f32 {
     if water.map_size.x == 0.0 {
         return 1.0;
@@ -158,17 +206,18 @@ fn gain_at(point: vec2<f32>) -> f32 {
     return shore_gain(mix(rows.x, rows.y, share.y) + water.map_rise, water.waves.reach, saturate(1.0 - outside / MAP_FADE));
 }
 
-// The waves that a mesh with cells of this `spacing` can hold.
+// Sums the waves that a mesh with cells of this `spacing` can hold.
 fn particle_at(rest: vec2<f32>, spacing: f32) -> Particle {
     var particle = Particle();
     for (var index = 0u; index < water.waves.count; index++) {
         let wave = water.waves.waves[index];
-        particle = add_wave(particle, wave, rest, resolved(wave.wavelength, spacing));
+        particle = add_wave(particle, wave, rest, band_limit(wave.wavelength, spacing));
     }
     return particle;
 }
 
-fn lifted(rest: vec2<f32>, spacing: f32) -> Surface {
+// Moves a point at rest to where the waves put it.
+fn displace(rest: vec2<f32>, spacing: f32) -> Surface {
     let offset = particle_at(rest, spacing).offset;
     let plan = rest + offset.xz;
     let gain = gain_at(plan);
@@ -177,15 +226,15 @@ fn lifted(rest: vec2<f32>, spacing: f32) -> Surface {
     return Surface(vec4(0.0), world, rest, plan - gain * offset.xz, vec3(0.0), gain);
 }
 
-// A grid vertex's rest position, and the spacing of its neighbours.
-fn grid_node(vertex: Vertex) -> vec3<f32> {
+// Gives a clipmap vertex's rest position, and the spacing of its neighbours.
+fn clipmap_node(vertex: Vertex) -> vec3<f32> {
     // The mesh is densest under the camera, or where an orthographic one looks.
     var focus = view.world_position.xz;
     if is_orthographic() {
         let forward = -normalize(view.world_from_view[2].xyz);
         focus += forward.xz * (view.world_position.y - water.waves.level) / max(-forward.y, 0.05);
     }
-    // In cells of this ring. They are whole numbers, so rings agree exactly where they meet.
+    // What follows is in cells of this ring. Those are whole numbers, so rings agree exactly where they meet.
     let cell = vertex.position.y;
     let eye = focus / cell;
     let hole = round(eye / 4.0) * 4.0;
@@ -196,50 +245,52 @@ fn grid_node(vertex: Vertex) -> vec3<f32> {
     return vec3(rest, cell * (1.0 + slide));
 }
 
-// This view's, or one that is not in use.
-fn own_dive() -> Dive {
-    for (var index = 0u; index < MAX_DIVES; index++) {
-        if distance(water.dives[index].eye, view.world_position) < 0.01 {
-            return water.dives[index];
+// Gives this view's entry among the submerged cameras, or one that is not in use.
+fn own_submersion() -> SubmergedCamera {
+    for (var index = 0u; index < MAX_SUBMERGED; index++) {
+        if distance(water.submerged[index].eye, view.world_position) < 0.01 {
+            return water.submerged[index];
         }
     }
-    return Dive();
+    return SubmergedCamera();
 }
 
 fn place_vertex(vertex: Vertex) -> Surface {
 #ifdef VERTEX_NORMALS
-    let plan = water.frame.xy + turned(vertex.position.xz, water.frame.zw);
-    let flow = turned(vertex.flow.xz, water.frame.zw);
+    let plan = water.origin + complex_mul(vertex.position.xz, water.x_axis);
+    let flow = complex_mul(vertex.flow.xz, water.x_axis);
     let world = vec3(plan.x, water.waves.level + vertex.position.y, plan.y);
     var surface = Surface(vec4(0.0), world, plan, vertex.uv, vec3(flow.x, vertex.flow.y, flow.y), 1.0);
 #else
-    let node = grid_node(vertex);
-    // A triangle that far outside a lake goes behind the far plane. One that is partly so is folded onto a box.
-    let inside = clamp(node.xy, water.bounds.xy - 0.5, water.bounds.zw + 0.5);
+    let node = clipmap_node(vertex);
+    // A triangle that is far outside a lake goes behind the far plane. One that is partly so is folded onto a box.
+    let inside = clamp(node.xy, water.low - 0.5, water.high + 0.5);
     if distance(inside, node.xy) > 4.0 * node.z {
         let folded = view.clip_from_world * vec4(inside.x, water.waves.level, inside.y, 1.0);
         return Surface(vec4(folded.xy, -1.0, folded.w), vec3(inside.x, water.waves.level, inside.y), inside, inside, vec3(0.0), 0.0);
     }
-    var surface = lifted(inside, node.z);
+    var surface = displace(inside, node.z);
 #endif
     surface.position = view.clip_from_world * vec4(surface.world, 1.0);
-    if own_dive().in_use < 0.0 {
+    if own_submersion().state == IN_OTHER_WATER {
         surface.position.z = -1.0;
     }
     return surface;
 }
 
 fn is_in_region(region: Region, place: vec2<f32>) -> bool {
-    if any(place < region.bounds.xy) || any(place > region.bounds.zw) {
+    if any(place < region.low) || any(place > region.high) {
         return false;
     }
-    if region.is_round > 0.0 {
-        return distance(2.0 * place, region.bounds.xy + region.bounds.zw) <= region.bounds.z - region.bounds.x;
+    if region.is_round != 0u {
+        return distance(2.0 * place, region.low + region.high) <= region.high.x - region.low.x;
     }
-    var inside = region.edges.x == region.edges.y;
-    for (var index = u32(region.edges.x); index < u32(region.edges.y); index++) {
-        let edge = water.edges[index];
-        if (edge.y > place.y) != (edge.w > place.y) && place.x < mix(edge.x, edge.z, (place.y - edge.y) / (edge.w - edge.y)) {
+    // A region with no edges is its box. A polygon is tested by the even-odd rule.
+    var inside = region.first_edge == region.end_edge;
+    for (var index = region.first_edge; index < region.end_edge; index++) {
+        let a = water.edges[index].start;
+        let b = water.edges[index].end;
+        if (a.y > place.y) != (b.y > place.y) && place.x < mix(a.x, b.x, (place.y - a.y) / (b.y - a.y)) {
             inside = !inside;
         }
     }
@@ -250,17 +301,17 @@ fn is_in_region(region: Region, place: vec2<f32>) -> bool {
 fn is_dry(world: vec3<f32>) -> bool {
     let place = in_frame(world.xz);
     for (var index = 0u; index < water.region_count; index++) {
-        if is_in_region(water.regions[index], place) != (water.regions[index].is_wet > 0.0) {
+        if is_in_region(water.regions[index], place) != (water.regions[index].is_wet != 0u) {
             return true;
         }
     }
-    for (var index = 0u; index < around.exclusions.count; index++) {
-        let sphere = around.exclusions.spheres[index];
-        let offset = world - sphere.xyz;
-        var inside = dot(offset, offset) < sphere.w * sphere.w;
-        let span = around.exclusions.spans[index];
-        for (var face = span.x; inside && face < span.y; face++) {
-            inside = dot(around.exclusions.faces[face].xyz, offset) < around.exclusions.faces[face].w;
+    for (var index = 0u; index < water_globals.exclusions.count; index++) {
+        let volume = water_globals.exclusions.volumes[index];
+        let offset = world - volume.center;
+        var inside = dot(offset, offset) < volume.radius * volume.radius;
+        for (var n = volume.first_face; inside && n < volume.end_face; n++) {
+            let face = water_globals.exclusions.faces[n];
+            inside = dot(face.normal, offset) < face.offset;
         }
         if inside {
             return true;

@@ -1,4 +1,4 @@
-//! Which of a grid's cells the solids touch. It is worked out a little in each frame.
+//! Voxelises the solids in a grid's box, a few cells in each frame.
 
 use bevy::prelude::*;
 use welter::{Checksum, SolidFilter, Solids, Stops};
@@ -9,7 +9,7 @@ const BLOCK: u32 = 4;
 const POINTS: u32 = 2000;
 
 #[derive(Default)]
-pub(super) struct Obstacles {
+pub struct Obstacles {
     /// A bit for each cell.
     pub bits: Vec<u32>,
     /// How many times all cells have been gone through.
@@ -25,7 +25,8 @@ impl Obstacles {
         (self.rounds, self.next_block, self.solids) = (0, 0, None);
     }
 
-    pub fn follow(&mut self, solids: &Solids, corner: Vec3, cell: f32, side: u32) {
+    /// Tests the next blocks of cells. A new round starts only if the solids in the box have changed.
+    pub fn update(&mut self, solids: &Solids, corner: Vec3, cell: f32, side: u32) {
         let (half, blocks) = (Vec3::splat(0.5 * cell * side as f32), side / BLOCK);
         if self.next_block == 0 {
             let now = Some(solids.checksum_within(corner + half, half, Stops::SMOKE));

@@ -1,8 +1,8 @@
 // One step of a smoke grid (Fedkiw, Stam and Jensen, "Visual Simulation of Smoke", 2001). Each velocity lies on
 // its cell's low face. The game's puffs feed the smoke and steer the air, so that neither strays far from them.
 
-#import welter::cover::{cover, glow_at, shaded}
-#import welter::cover_constants::MAX_WALLS
+#import welter::smoke_buffer::{smoke_data, glow_at, scattered_transmittance}
+#import welter::smoke_buffer_constants::MAX_WALLS
 #import welter::smoke_grid::Grid
 #import welter::smoke_grid_constants::{MAX_PUFFS, TILE}
 #import welter::wind::wind_at
@@ -12,7 +12,7 @@
 @group(0) @binding(3) var<storage, read> obstacles: array<u32>;
 // Each cell's pressure and divergence.
 @group(0) @binding(4) var<storage, read_write> cells: array<vec2<f32>>;
-@group(0) @binding(5) var smoothly: sampler;
+@group(0) @binding(5) var linear_sampler: sampler;
 @group(0) @binding(6) var billows: texture_3d<f32>;
 // The velocity in m/s, and the heat as the acceleration that it gives.
 @group(0) @binding(7) var air: texture_3d<f32>;
@@ -46,13 +46,13 @@ fn index_of(cell: vec3<i32>) -> u32 {
     return u32(dot(clamped(cell), vec3(1, side, side * side)));
 }
 
-// 0 in a solid, and 1 in the air.
+// Gives 0 in a solid, and 1 in the air.
 fn open(cell: vec3<i32>) -> f32 {
     let index = index_of(cell);
     return f32(~(obstacles[index / 32u] >> (index % 32u)) & 1u);
 }
 
-// The same for the faces between a cell and its three neighbours on one side.
+// Gives the same for the faces between a cell and its three neighbours on one side.
 fn open_faces(cell: vec3<i32>, side: i32) -> vec3<f32> {
     return open(cell) * vec3(open(cell + side * X), open(cell + side * Y), open(cell + side * Z));
 }
@@ -73,64 +73,66 @@ fn inside(place: vec3<f32>) -> vec3<f32> {
     return clamp(place, vec3(0.5), vec3(grid.side - 0.5)) / grid.side;
 }
 
-// Where what is now in a cell was a step ago.
+// Traces a cell back along the flow by one step, for semi-Lagrangian advection.
 fn upstream(cell: vec3<i32>) -> vec3<f32> {
     return inside(vec3<f32>(cell) + 0.5 - 0.5 * (air_at(cell).xyz + high_faces(cell)) * (grid.seconds / grid.cell));
 }
 
 fn billow(place: vec3<f32>) -> f32 {
-    return textureSampleLevel(billows, smoothly, place, 0.0).x;
+    return textureSampleLevel(billows, linear_sampler, place, 0.0).x;
 }
 
-// What the puffs say of one cell: their density, and their means weighted by it.
-struct Ruled {
+// The game's puffs in one cell: their density, and their means weighted by it.
+struct PuffSample {
     density: f32,
     lift: f32,
     velocity: vec3<f32>,
     color: vec3<f32>,
-    // 0 inside a hole that cuts them.
+    // This falls to 0 inside a hole that cuts the puffs.
     kept: f32,
 }
 
-fn ruled(cell: vec3<i32>, thread: u32) -> Ruled {
+// Sums the puffs in a cell. The workgroup first culls them together, so every thread must call this.
+fn sample_puffs(cell: vec3<i32>, thread: u32) -> PuffSample {
     let half = 0.5 * f32(TILE) * grid.cell;
     let middle = grid.corner + vec3<f32>(cell / i32(TILE)) * 2.0 * half + half;
-    for (var n = thread; n < cover.count; n += TILE * TILE * TILE) {
-        if distance(middle, cover.puffs[n].position) < cover.puffs[n].radius + 1.74 * half {
+    for (var n = thread; n < smoke_data.count; n += TILE * TILE * TILE) {
+        if distance(middle, smoke_data.puffs[n].position) < smoke_data.puffs[n].radius + 1.74 * half {
             atomicOr(&near[n / 32u], 1u << (n % 32u));
         }
     }
     workgroupBarrier();
 
     let world = world_of(cell);
-    var sum = Ruled(0.0, 0.0, vec3(0.0), grid.color * 1e-3, 1.0);
+    var sum = PuffSample(0.0, 0.0, vec3(0.0), grid.color * 1e-3, 1.0);
     for (var word = 0u; word < MAX_PUFFS / 32u; word++) {
         for (var bits = atomicLoad(&near[word]); bits != 0u; bits &= bits - 1u) {
             let n = 32u * word + firstTrailingBit(bits);
-            let offset = (world - cover.puffs[n].position) / cover.puffs[n].radius;
+            let offset = (world - smoke_data.puffs[n].position) / smoke_data.puffs[n].radius;
             let within = max(1.0 - dot(offset, offset), 0.0);
-            var density = cover.puffs[n].density * cover.puffs[n].share * within * within;
+            var density = smoke_data.puffs[n].density * smoke_data.puffs[n].share * within * within;
             // A floor is left to the depth buffer, or the smoke would float over it.
             for (var side = 0u; side < MAX_WALLS; side++) {
-                let wall = cover.puffs[n].walls[side];
+                let wall = smoke_data.puffs[n].walls[side];
                 density *= saturate(dot(wall, vec4(world, 1.0)) / grid.cell + 0.3 + f32(wall.y > 0.7));
             }
-            for (var holes = cover.puffs[n].holes; holes != 0u; holes &= holes - 1u) {
-                let hole = cover.holes[firstTrailingBit(holes)];
-                let kept = saturate((distance(world, hole.xyz) - hole.w) / grid.cell + 0.5);
+            for (var holes = smoke_data.puffs[n].holes; holes != 0u; holes &= holes - 1u) {
+                let hole = smoke_data.holes[firstTrailingBit(holes)];
+                let kept = saturate((distance(world, hole.center) - hole.radius) / grid.cell + 0.5);
                 density *= kept;
                 sum.kept = min(sum.kept, kept);
             }
             sum.density += density;
-            sum.lift += density * cover.puffs[n].lift;
-            sum.velocity += density * cover.puffs[n].velocity;
-            sum.color += density * cover.puffs[n].color;
+            sum.lift += density * smoke_data.puffs[n].lift;
+            sum.velocity += density * smoke_data.puffs[n].velocity;
+            sum.color += density * smoke_data.puffs[n].color;
         }
     }
     let whole = sum.density + 1e-3;
-    return Ruled(sum.density, sum.lift / whole, sum.velocity / whole, sum.color / whole, sum.kept);
+    return PuffSample(sum.density, sum.lift / whole, sum.velocity / whole, sum.color / whole, sum.kept);
 }
 
+// Stores the curl of the velocity and its length, for vorticity confinement.
 @compute @workgroup_size(TILE, TILE, TILE)
 fn curl(@builtin(global_invocation_id) id: vec3<u32>) {
     let cell = vec3<i32>(id);
@@ -141,28 +143,28 @@ fn curl(@builtin(global_invocation_id) id: vec3<u32>) {
     textureStore(result, cell, vec4(spin, length(spin)));
 }
 
-fn spin_at(cell: vec3<i32>) -> vec4<f32> {
+fn curl_at(cell: vec3<i32>) -> vec4<f32> {
     return textureLoad(curls, clamped(cell), 0);
 }
 
 // Advects the air, and adds buoyancy, vorticity confinement and the pull of the puffs and the wind.
 @compute @workgroup_size(TILE, TILE, TILE)
-fn push(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+fn advect_air(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let cell = vec3<i32>(id);
-    let puffs = ruled(cell, thread);
+    let puffs = sample_puffs(cell, thread);
     let world = world_of(cell);
     let presence = 1.0 - exp(-4.0 * puffs.density);
     let wanted = mix(0.5 * wind_at(world), puffs.velocity, presence);
     var moved = vec4(wanted, 0.0);
     if grid.seconds > 0.0 {
-        moved = textureSampleLevel(air, smoothly, upstream(cell), 0.0);
+        moved = textureSampleLevel(air, linear_sampler, upstream(cell), 0.0);
     }
 
     let place = 0.13 * (world - grid.corner - grid.drift) + 0.04 * grid.age;
     let eddy = vec3(billow(place), billow(place.yzx + 0.37), billow(place.zxy + 0.71)) - 0.5;
     let heat = mix(moved.w, presence * puffs.lift * (1.0 + 3.0 * eddy.y), 1.0 - exp(-1.5 * grid.seconds));
-    let slope = vec3(spin_at(cell + X).w - spin_at(cell - X).w, spin_at(cell + Y).w - spin_at(cell - Y).w, spin_at(cell + Z).w - spin_at(cell - Z).w);
-    let swirl = CONFINEMENT * grid.cell * cross(slope / (length(slope) + 1e-3), spin_at(cell).xyz);
+    let slope = vec3(curl_at(cell + X).w - curl_at(cell - X).w, curl_at(cell + Y).w - curl_at(cell - Y).w, curl_at(cell + Z).w - curl_at(cell - Z).w);
+    let swirl = CONFINEMENT * grid.cell * cross(slope / (length(slope) + 1e-3), curl_at(cell).xyz);
     let weight = 0.05 * min(textureLoad(smoke, cell, 0).x, 4.0);
     let force = vec3(0.0, heat - weight, 0.0) + swirl * (0.25 + 0.75 * presence) + eddy * STIRRING * presence;
     let velocity = mix(moved.xyz, wanted, 1.0 - exp(-mix(WIND_RATE, STEERING, presence) * grid.seconds)) + force * grid.seconds;
@@ -170,7 +172,7 @@ fn push(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_
 }
 
 @compute @workgroup_size(TILE, TILE, TILE)
-fn diverge(@builtin(global_invocation_id) id: vec3<u32>) {
+fn divergence(@builtin(global_invocation_id) id: vec3<u32>) {
     let cell = vec3<i32>(id);
     // The last step's pressure is a good first guess.
     let pressure = select(0.0, cells[index_of(cell)].x, grid.seconds > 0.0);
@@ -194,15 +196,16 @@ fn relax(id: vec3<u32>, parity: u32) {
 }
 
 @compute @workgroup_size(TILE, TILE, TILE)
-fn red(@builtin(global_invocation_id) id: vec3<u32>) {
+fn relax_red(@builtin(global_invocation_id) id: vec3<u32>) {
     relax(id, 0u);
 }
 
 @compute @workgroup_size(TILE, TILE, TILE)
-fn black(@builtin(global_invocation_id) id: vec3<u32>) {
+fn relax_black(@builtin(global_invocation_id) id: vec3<u32>) {
     relax(id, 1u);
 }
 
+// Subtracts the gradient of the pressure, which leaves the flow free of divergence.
 @compute @workgroup_size(TILE, TILE, TILE)
 fn project(@builtin(global_invocation_id) id: vec3<u32>) {
     let cell = vec3<i32>(id);
@@ -212,14 +215,14 @@ fn project(@builtin(global_invocation_id) id: vec3<u32>) {
 
 // Advects the smoke, and feeds it from the puffs in lumps for the air to draw out.
 @compute @workgroup_size(TILE, TILE, TILE)
-fn carry(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+fn advect_smoke(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let cell = vec3<i32>(id);
-    let puffs = ruled(cell, thread);
+    let puffs = sample_puffs(cell, thread);
     let world = world_of(cell);
-    let old = textureSampleLevel(smoke, smoothly, upstream(cell), 0.0).xy * f32(grid.seconds > 0.0);
+    let old = textureSampleLevel(smoke, linear_sampler, upstream(cell), 0.0).xy * f32(grid.seconds > 0.0);
     let lump = 2.3 * smoothstep(0.3, 0.8, billow(0.11 * (world - grid.corner - grid.drift).zxy + 0.02 * grid.age));
     let fed = mix(old.x + max(puffs.density - old.y, 0.0) * 0.6, puffs.density * lump, 1.0 - exp(-FEEDING * grid.seconds));
-    // It thins out before the sides of the box, so that they never show.
+    // The smoke thins out before the sides of the box, so that they never show.
     let edge = min(cell, i32(grid.side) - 1 - cell);
     let room = f32(min(min(edge.x, edge.y), edge.z)) / (0.12 * grid.side);
     let most = (3.0 * puffs.density + 0.6 * saturate(room) * saturate(room)) * puffs.kept;
@@ -227,27 +230,28 @@ fn carry(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation
     textureStore(tint, cell, sqrt(vec4(puffs.color, glow_at(world))));
 }
 
-// The optical depth from a cell along a direction, in steps that grow.
+// Sums the optical depth from a cell along a direction, in steps that grow.
 fn depth_toward(cell: vec3<i32>, direction: vec3<f32>, steps: i32, growth: f32) -> f32 {
     var depth = 0.0;
     var along = 0.3 * grid.cell;
     var stride = 0.2;
     for (var n = 0; n < steps; n++) {
         let place = vec3<f32>(cell) + 0.5 + direction * ((along + 0.5 * stride) / grid.cell);
-        depth += textureSampleLevel(smoke, smoothly, inside(place), 0.0).x * stride;
+        depth += textureSampleLevel(smoke, linear_sampler, inside(place), 0.0).x * stride;
         along += stride;
         stride *= growth;
     }
     return depth;
 }
 
+// Stores the shares of the sun's and the sky's light that reach each cell through the smoke.
 @compute @workgroup_size(TILE, TILE, TILE)
 fn shadow(@builtin(global_invocation_id) id: vec3<u32>) {
     let cell = vec3<i32>(id);
     let here = textureLoad(smoke, cell, 0).xy;
     var light = vec2(1.0);
     if here.x + here.y > 1e-4 {
-        light = vec2(shaded(depth_toward(cell, cover.sun, 7, 1.4)), sqrt(shaded(1.5 * depth_toward(cell, vec3(0.0, 1.0, 0.0), 4, 1.9))));
+        light = vec2(scattered_transmittance(depth_toward(cell, smoke_data.sun, 7, 1.4)), sqrt(scattered_transmittance(1.5 * depth_toward(cell, vec3(0.0, 1.0, 0.0), 4, 1.9))));
     }
     textureStore(result, cell, vec4(here, light));
 }

@@ -5,15 +5,16 @@ use bevy::prelude::*;
 
 use crate::game::{TickSchedule, WelterState};
 
+/// Game state, and the moment of game time that this frame shows.
 #[derive(SystemParam)]
-pub(super) struct Frame<'w> {
+pub struct Frame<'w> {
     pub state: Res<'w, WelterState>,
     schedule: Res<'w, TickSchedule>,
     fixed: Res<'w, Time<Fixed>>,
 }
 
 impl Frame<'_> {
-    /// From the current tick to the moment that this frame shows, in seconds. It is not positive:
+    /// The seconds from the current tick to the moment that this frame shows. They are never positive, because
     /// interpolated bodies are drawn between the last two ticks, and effects must match them.
     pub fn lead_seconds(&self) -> f32 {
         let share = if self.schedule.is_fixed() { self.fixed.overstep_fraction().min(1.0) } else { 1.0 };

@@ -1,4 +1,4 @@
-//! Noise for the textures that are generated. All of it tiles over the unit square.
+//! Noise for generated textures. All of it tiles over the unit square.
 
 use bevy::prelude::*;
 use welter::random;
@@ -8,8 +8,8 @@ fn at_node(node: IVec2, cells: i32, seed: u32) -> f32 {
     random(node.x << 48 | node.y << 32 | (cells as u64) << 16 | u64::from(seed))
 }
 
-/// Octaves of smoothly interpolated random values, around 0 and within about ±0.5.
-pub(super) fn clouds(place: Vec2, cells: i32, octaves: u32, seed: u32) -> f32 {
+/// Fractal Brownian motion: octaves of value noise, around 0 and within about ±0.5.
+pub fn fbm(place: Vec2, cells: i32, octaves: u32, seed: u32) -> f32 {
     let octave = |octave: u32| {
         let cells = cells << octave;
         let point = place * cells as f32;
@@ -24,8 +24,8 @@ pub(super) fn clouds(place: Vec2, cells: i32, octaves: u32, seed: u32) -> f32 {
     (0..octaves).map(octave).sum()
 }
 
-/// The distance, in cells, to the nearest of one random point per cell (Worley, 1996).
-pub(super) fn bubbles(place: Vec2, cells: i32) -> f32 {
+/// Gives the distance, in cells, to the nearest of one random point per cell (Worley, 1996).
+pub fn worley(place: Vec2, cells: i32) -> f32 {
     let point = place * cells as f32;
     let distance = |n: i32| {
         let cell = point.floor().as_ivec2() + IVec2::new(n % 3 - 1, n / 3 - 1);
@@ -34,19 +34,19 @@ pub(super) fn bubbles(place: Vec2, cells: i32) -> f32 {
     (0..9).map(distance).fold(f32::MAX, f32::min)
 }
 
-/// The middle of each texel of a square, row by row, in 0..1.
-pub(super) fn places(side: u32) -> impl Iterator<Item = Vec2> {
+/// Gives the middle of each texel of a square texture, row by row, in 0..1.
+pub fn texel_centers(side: u32) -> impl Iterator<Item = Vec2> {
     (0..side * side).map(move |n| (UVec2::new(n % side, n / side).as_vec2() + 0.5) / side as f32)
 }
 
-/// Noise that has been worked out once on a square, for a texture that reads it many times over.
-pub(super) struct Tile(Vec<f32>);
+/// Noise that is computed once on a grid and then interpolated, for a texture that samples it many times.
+pub struct NoiseTile(Vec<f32>);
 
-impl Tile {
+impl NoiseTile {
     const SIDE: u32 = 64;
 
     pub fn new(noise: impl Fn(Vec2) -> f32) -> Self {
-        Self(places(Self::SIDE).map(noise).collect())
+        Self(texel_centers(Self::SIDE).map(noise).collect())
     }
 
     pub fn at(&self, place: Vec2) -> f32 {

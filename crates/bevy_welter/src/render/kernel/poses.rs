@@ -6,17 +6,18 @@ use welter::Pose;
 
 use crate::game::Placements;
 
-/// What seems to move faster than this, in m/s, has been put somewhere else.
-pub(super) const TELEPORT_SPEED: f32 = 60.0;
+/// An entity that seems to move faster than this, in m/s, is taken to have been teleported.
+pub const TELEPORT_SPEED: f32 = 60.0;
 
 #[derive(SystemParam)]
-pub(super) struct Poses<'w, 's> {
+pub struct Poses<'w, 's> {
     placed: Query<'w, 's, &'static GlobalTransform>,
     placements: Placements<'w, 's>,
 }
 
 impl Poses<'_, '_> {
-    /// It is turned as the game would turn it. A `GlobalTransform` that is mirrored, sheared or flat does not say how.
+    /// The rotation is composed as the game composes it, because a `GlobalTransform` that is mirrored, sheared or
+    /// flat has no single rotation.
     pub fn of(&self, entity: Entity) -> Option<Pose> {
         let (position, rotation) =
             (self.placed.get(entity).ok()?.translation(), self.placements.of(entity).pose.rotation);

@@ -1,5 +1,5 @@
-// What every effect that is drawn into a camera's picture can use. Its own bindings follow from 3 on.
-#define_import_path welter::painter
+// The bindings and functions that every lit effect can use. An effect's own bindings start at 3 in group 2.
+#define_import_path welter::effect_pass
 
 #import bevy_pbr::{
     mesh_view_bindings::view,
@@ -8,40 +8,41 @@
     pbr_types::{PbrInput, STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT, pbr_input_new},
     view_transformations::depth_ndc_to_view_z,
 }
-#import welter::cover::Ray
+#import welter::smoke_buffer::Ray
 
 #ifdef MULTISAMPLED
 @group(2) @binding(0) var depth: texture_depth_multisampled_2d;
 #else
 @group(2) @binding(0) var depth: texture_depth_2d;
 #endif
-// Trilinear, and it repeats.
-@group(2) @binding(2) var smoothly: sampler;
+// This sampler is trilinear, and repeats.
+@group(2) @binding(2) var linear_sampler: sampler;
 
 fn is_orthographic() -> bool {
     return view.clip_from_view[3].w == 1.0;
 }
 
-// The camera's right, up and back. Under a scaled parent its own axes, and the units of its depths, are not a metre long.
+// Gives the camera's right, up and back as unit vectors. Under a scaled parent its own axes are not a metre long.
 fn view_axes() -> mat3x3<f32> {
     let own = view.world_from_view;
     return mat3x3(normalize(own[0].xyz), normalize(own[1].xyz), normalize(own[2].xyz));
 }
 
-fn metres_ahead(device_depth: f32) -> f32 {
+// Turns a depth buffer value into metres in front of the camera.
+fn linear_depth(device_depth: f32) -> f32 {
     return -depth_ndc_to_view_z(device_depth) * length(view.world_from_view[2].xyz);
 }
 
-// The metres that a pixel spans at a point.
+// Gives the metres that a pixel spans at a point.
 fn pixel_span(point: vec3<f32>) -> f32 {
     let clip = view.unjittered_clip_from_world * vec4(point, 1.0);
     return 2.0 * abs(clip.w) * length(view.world_from_view[1].xyz) / (view.clip_from_view[1].y * view.viewport.w);
 }
 
-// How far in front of the camera the scene is, in one of a pixel's samples.
+// Gives how far in front of the camera the scene is, in one of a pixel's samples.
 fn scene_depth(pixel: vec2<f32>, sample: i32) -> f32 {
     let inside = clamp(vec2<i32>(pixel), vec2(0), vec2<i32>(textureDimensions(depth)) - 1);
-    return metres_ahead(max(textureLoad(depth, inside, sample), 1e-9));
+    return linear_depth(max(textureLoad(depth, inside, sample), 1e-9));
 }
 
 fn scene_samples() -> i32 {
@@ -52,16 +53,17 @@ fn scene_samples() -> i32 {
 #endif
 }
 
-// The scene's depth in a pixel's first and last samples, which lie on both sides of most edges.
+// Gives the scene's depth in a pixel's first and last samples, which lie on both sides of most edges.
 fn scene_depths(pixel: vec2<f32>) -> vec2<f32> {
     return vec2(scene_depth(pixel, 0), scene_depth(pixel, scene_samples() - 1));
 }
 
-// From 0, where the scene hides a fragment, to 1, where the scene is this many metres behind it.
-fn clearance(position: vec4<f32>, metres: f32) -> f32 {
-    return dot(saturate((scene_depths(position.xy) - metres_ahead(position.z)) / metres), vec2(0.5));
+// The fade of a soft particle: from 0, where the scene hides a fragment, to 1, where the scene is this many metres behind it.
+fn soft_depth_fade(position: vec4<f32>, metres: f32) -> f32 {
+    return dot(saturate((scene_depths(position.xy) - linear_depth(position.z)) / metres), vec2(0.5));
 }
 
+// Gives the camera's ray through a pixel.
 fn ray_through(pixel: vec2<f32>) -> Ray {
     let share = (pixel - view.viewport.xy) / view.viewport.zw;
     let near = view.view_from_clip * vec4(2.0 * share.x - 1.0, 1.0 - 2.0 * share.y, 1.0, 1.0);
@@ -72,6 +74,7 @@ fn ray_through(pixel: vec2<f32>) -> Ray {
     return Ray(view.world_position, normalize(offset));
 }
 
+// Gives the camera's ray toward a point.
 fn ray_to(point: vec3<f32>) -> Ray {
     let offset = point - view.world_position;
     let back = view_axes()[2];
@@ -81,7 +84,7 @@ fn ray_to(point: vec3<f32>) -> Ray {
     return Ray(view.world_position, offset / (length(offset) + 1e-6));
 }
 
-// How far along a pixel's ray the scene is, in one of its samples.
+// Gives how far along a pixel's ray the scene is, in one of its samples.
 fn sample_distance(pixel: vec2<f32>, ray: Ray, sample: i32) -> f32 {
     let back = view_axes()[2];
     return (dot(ray.origin - view.world_position, back) + scene_depth(pixel, sample)) / -dot(ray.direction, back);
@@ -91,13 +94,14 @@ fn scene_distance(pixel: vec2<f32>, ray: Ray) -> f32 {
     return sample_distance(pixel, ray, 0);
 }
 
-// A corner of a strip of four vertices, in -1..1.
+// Gives a corner of a strip of four vertices, in -1..1.
 fn quad_corner(index: u32) -> vec2<f32> {
     return vec2(f32(index & 1u), f32(index >> 1u)) * 2.0 - 1.0;
 }
 
-// A corner of the rectangle that a box covers on the screen.
-fn around_box(index: u32, center: vec3<f32>, half: vec3<f32>) -> vec4<f32> {
+// Gives a corner of the rectangle that a box covers on the screen, or of the whole screen if the box is partly behind
+// the camera.
+fn box_screen_corner(index: u32, center: vec3<f32>, half: vec3<f32>) -> vec4<f32> {
     var low = vec2(1.0);
     var high = vec2(-1.0);
     var behind = 0u;
@@ -113,8 +117,8 @@ fn around_box(index: u32, center: vec3<f32>, half: vec3<f32>) -> vec4<f32> {
     return vec4(select(corner * f32(behind < 8u), tight, behind == 0u), 0.5, 1.0);
 }
 
-// A matt point in the air, for Bevy to light.
-fn scatterer(position: vec4<f32>, world: vec3<f32>, normal: vec3<f32>, color: vec3<f32>) -> PbrInput {
+// Describes a matt point in the air, for Bevy to light.
+fn matte_pbr_input(position: vec4<f32>, world: vec3<f32>, normal: vec3<f32>, color: vec3<f32>) -> PbrInput {
     var pbr = pbr_input_new();
     pbr.frag_coord = position;
     pbr.world_position = vec4(world, 1.0);
@@ -131,13 +135,13 @@ fn scatterer(position: vec4<f32>, world: vec3<f32>, normal: vec3<f32>, color: ve
     return pbr;
 }
 
-// A colour with the camera's distance fog, and its tone mapping if it has no HDR.
-fn finished(pixel: vec2<f32>, world: vec3<f32>, color: vec3<f32>) -> vec3<f32> {
-    let pbr = scatterer(vec4(pixel, 0.5, 1.0), world, vec3(0.0, 1.0, 0.0), color);
+// Applies the camera's distance fog to a colour, and its tone mapping if it has no HDR.
+fn apply_fog_and_tonemapping(pixel: vec2<f32>, world: vec3<f32>, color: vec3<f32>) -> vec3<f32> {
+    let pbr = matte_pbr_input(vec4(pixel, 0.5, 1.0), world, vec3(0.0, 1.0, 0.0), color);
     return main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb;
 }
 
-// Smooth noise in 0..1, with one bump in each unit square.
+// Gives smooth noise in 0..1, with one bump in each unit square.
 fn value_noise(point: vec2<f32>) -> f32 {
     let cell = bitcast<vec2<u32>>(vec2<i32>(floor(point)));
     var bits = ((cell.x + vec4(0u, 1u, 0u, 1u)) * 0x9e3779b9u) ^ ((cell.y + vec4(0u, 0u, 1u, 1u)) * 0x85ebca6bu);

@@ -1,0 +1,117 @@
+//! Lists fires as wholes, ranked by how much they matter to the view. Lights, haze and embers are given out by rank.
+
+use bevy::prelude::*;
+use welter::{FirePlume, Id};
+
+use super::burning::BurningEntities;
+use crate::game::WelterState;
+use crate::render::budget::BudgetUse;
+use crate::render::kernel::{CameraViews, FireGlows, GpuSphere};
+
+/// Burning ground is gathered into square blocks of this side, in metres.
+const BLOCK: f32 = 5.0;
+/// A fire that is out of view counts this much, for the light that it throws into the view.
+const UNSEEN_WEIGHT: f32 = 0.1;
+
+/// Names an emitter from frame to frame: a fire's id, and for a patch the block in it.
+pub type EmitterKey = (Id, [u32; 2]);
+
+/// A burning thing, or the burning cells in one block of a patch.
+#[derive(Clone, Copy)]
+pub struct FireEmitter {
+    pub key: EmitterKey,
+    /// The middle of the top of the fuel.
+    pub position: Vec3,
+    /// The radius of the fuel, in metres.
+    pub radius: f32,
+    /// The height of the flames at their fiercest, in metres.
+    pub height: f32,
+    /// The offset from the fuel to the flames' tip.
+    pub rise: Vec3,
+    /// The area of flame that shows, in m². A campfire's is about 0.7.
+    pub power: f32,
+    /// The first 64 render layers.
+    pub layers: u64,
+    pub rank: f32,
+}
+
+impl FireEmitter {
+    fn new(plume: &FirePlume, block: [u32; 2], center: Vec3, layers: u64) -> Self {
+        let (half, height) = (plume.half_size(), plume.flame.height);
+        let radius = half.x.max(half.z);
+        let power = 2.0 * radius * height * plume.intensity * if plume.cell.is_some() { radius } else { 1.0 };
+        let position = center + Vec3::Y * half.y;
+        Self { key: (plume.id, block), position, radius, height, rise: plume.rise, power, layers, rank: 0.0 }
+    }
+
+    /// Takes in another cell of the same block, and moves to the power-weighted mean of the two.
+    fn absorb(&mut self, cell: &Self) {
+        self.power += cell.power;
+        self.position = self.position.lerp(cell.position, cell.power / self.power.max(1.0e-6));
+        self.radius = (0.5 * self.power.sqrt()).clamp(cell.radius, cell.radius.max(0.4 * BLOCK));
+    }
+
+    /// The sphere in which this fire lights the smoke.
+    fn glow(&self) -> GpuSphere {
+        GpuSphere { center: self.position + 0.4 * self.rise, radius: 1.1 * self.power.sqrt() }
+    }
+}
+
+/// This frame's emitters, with the one that matters most first.
+#[derive(Resource, Default, Deref)]
+pub struct FireEmitters(Vec<FireEmitter>);
+
+impl FireEmitters {
+    /// Replaces the list with one emitter for each block of burning ground.
+    fn list_patches(&mut self, state: &welter::Environment, burning: &BurningEntities) {
+        self.0.clear();
+        for (id, patch) in state.fires().patches().filter(|&(id, _)| !state.zone().is_parked(id)) {
+            let (Some(fire), cells) = (burning.visible(id), BLOCK / patch.fuel().cell_size) else { continue };
+            let block = |plume: &FirePlume| (patch.grid_place(plume.center()) / cells).as_uvec2().to_array();
+            self.0
+                .extend(patch.plumes().map(|it| FireEmitter::new(&it, block(&it), it.center(), fire.layers)));
+        }
+        self.0.sort_unstable_by_key(|emitter| emitter.key);
+        self.0.dedup_by(|cell, block| {
+            if cell.key == block.key {
+                block.absorb(cell);
+            }
+            cell.key == block.key
+        });
+    }
+
+    fn add_things(&mut self, state: &welter::Environment, burning: &BurningEntities) {
+        self.0.extend(state.fires().thing_plumes().filter_map(|plume| {
+            let fire = burning.visible(plume.id)?;
+            Some(FireEmitter::new(&plume, [0; 2], fire.center(&plume), fire.layers))
+        }));
+    }
+
+    /// Sorts the emitters by their power over the square of their distance from a camera, and drops those that are on
+    /// no camera's layers. It gives whether any is in view.
+    fn rank(&mut self, cameras: &CameraViews) -> bool {
+        let mut is_any_in_view = false;
+        for view in cameras.active_or_all() {
+            for emitter in self.0.iter_mut().filter(|emitter| view.has_any_layer(emitter.layers)) {
+                let is_in_view = view.sees(emitter.position, emitter.height + 2.0 * emitter.radius);
+                is_any_in_view |= is_in_view && view.is_drawing();
+                let power = emitter.power * if is_in_view { 1.0 } else { UNSEEN_WEIGHT };
+                emitter.rank =
+                    emitter.rank.max(power / (4.0 + view.apparent_distance(emitter.position).powi(2)));
+            }
+        }
+        self.0.retain(|emitter| emitter.rank > 0.0);
+        self.0.sort_unstable_by(|a, b| b.rank.total_cmp(&a.rank).then(a.key.cmp(&b.key)));
+        is_any_in_view
+    }
+}
+
+pub fn find_emitters(
+    (mut emitters, mut glows, mut used): (ResMut<FireEmitters>, ResMut<FireGlows>, ResMut<BudgetUse>),
+    (state, burning, cameras): (Res<WelterState>, BurningEntities, CameraViews),
+) {
+    emitters.list_patches(&state, &burning);
+    emitters.add_things(&state, &burning);
+    used.shows_effects |= emitters.rank(&cameras);
+    glows.0 = std::array::from_fn(|index| emitters.get(index).map(FireEmitter::glow).unwrap_or_default());
+}

@@ -1,0 +1,61 @@
+//! The services that effects share: when they run, what the cameras see, and how they draw into a camera's picture.
+//!
+//! An effect registers itself here from its own plugin, and nothing here imports an effect:
+//!
+//! | To | Call |
+//! |---|---|
+//! | run systems only while Welter is in use | [`AddEffect::add_effect`] |
+//! | say when it is in use | [`add_activity`] |
+//! | hold GPU resources that are made again on a new device | Bevy's `init_gpu_resource` |
+//! | also free them once a level is unloaded | [`AddEffect::init_pooled_resource`], or the set [`ReleaseResources`] |
+//! | run a compute pass before the cameras draw | [`AddEffect::add_simulation`] |
+//! | draw in a camera's picture, and be compiled by the warm-up | [`add_draw`] |
+
+mod activity;
+mod blood_tint;
+mod cameras;
+mod draw_order;
+mod effect_pass;
+mod fog_fans;
+mod frame;
+pub mod noise;
+mod pipelines;
+mod poses;
+mod smoke_buffer;
+mod wind;
+
+use bevy::prelude::*;
+
+pub use self::activity::{AddEffect, ReleaseResources, add_activity, reset, wake_when};
+pub use self::blood_tint::BloodTint;
+pub use self::cameras::{CameraView, CameraViewItem, CameraViews, layer_bits};
+pub use self::draw_order::{DrawOrder, add_draw};
+pub use self::effect_pass::EffectPass;
+pub use self::fog_fans::FogFans;
+pub use self::frame::Frame;
+pub use self::pipelines::{Blend, EffectPipelines, Geometry, Inputs, PipelineDesc, Target};
+pub use self::poses::{Poses, TELEPORT_SPEED};
+pub use self::smoke_buffer::{
+    FindGlows, FireGlows, GpuPuff, GpuSphere, MAX_WALLS, SmokeBuffer, SmokeHeader, ViewSmokeBuffers,
+};
+pub use self::wind::{WindBuffer, WindBufferPlugin};
+use crate::render::budget::QualityPlugin;
+use crate::render::gpu::GpuPlugin;
+use crate::render::setup::add_once;
+use crate::render::warm_up::Readiness;
+
+/// Every effect adds this plugin first, in an app that has a renderer.
+pub struct KernelPlugin;
+
+impl Plugin for KernelPlugin {
+    fn build(&self, app: &mut App) {
+        add_once(app, GpuPlugin);
+        add_once(app, QualityPlugin);
+        app.init_resource::<Readiness>().init_resource::<BloodTint>().add_plugins((
+            activity::plugin,
+            smoke_buffer::plugin,
+            pipelines::plugin,
+            effect_pass::plugin,
+        ));
+    }
+}

@@ -1,0 +1,51 @@
+//! The colour of smoke.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use welter::{Puff, PuffKind};
+
+use crate::game::{FireEntities, SmokeEntities};
+
+const PALE: Vec3 = Vec3::new(0.72, 0.73, 0.75);
+const SOOTY: Vec3 = Vec3::new(0.15, 0.143, 0.137);
+const STEAM: Vec3 = Vec3::new(0.93, 0.95, 0.97);
+
+/// The colour of the smoke that an entity gives off, by its `Smoke` or by burning.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[type_path = "bevy_welter::render::smoke"]
+#[doc(alias("smoke color", "albedo"))]
+#[non_exhaustive]
+pub struct SmokeLook {
+    /// The share of light that it scatters. Without this component, a source's is pale and a fire's is sooty.
+    pub color: Color,
+}
+
+impl SmokeLook {
+    /// Smoke of this colour.
+    pub const fn new(color: Color) -> Self {
+        Self { color }
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct PuffColors<'w, 's> {
+    looks: Query<'w, 's, &'static SmokeLook>,
+    smokes: Res<'w, SmokeEntities>,
+    fires: Res<'w, FireEntities>,
+}
+
+impl PuffColors<'_, '_> {
+    /// The linear colour of the puff's source's [`SmokeLook`], or else the default for its kind.
+    pub fn of(&self, puff: &Puff) -> Vec3 {
+        let (entity, plain) = match puff.kind {
+            PuffKind::Soot => (self.fires.entity(puff.source), SOOTY),
+            PuffKind::Steam => (None, STEAM),
+            _ => (self.smokes.entity(puff.source), PALE),
+        };
+        let own = entity
+            .and_then(|entity| self.looks.get(entity).ok())
+            .map(|look| look.color.to_linear().to_vec3());
+        own.filter(|color| color.is_finite()).map_or(plain, |color| color.clamp(Vec3::ZERO, Vec3::ONE))
+    }
+}

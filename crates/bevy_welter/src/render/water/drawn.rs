@@ -1,0 +1,49 @@
+//! The components of a water that is being drawn.
+
+use bevy::camera::visibility::NoAutoAabb;
+use bevy::light::NotShadowCaster;
+use bevy::prelude::*;
+use bevy::render::render_resource::ShaderType;
+use welter::{DepthMap, Extent, Tier};
+
+use super::look::WaterLook;
+
+/// The most cameras that can be in one water at once.
+pub const MAX_SUBMERGED: usize = 4;
+
+/// On a water that is being drawn. It is replaced whenever something that the water's material binds is replaced,
+/// and that change makes a new material.
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+#[require(WaterLook, SubmergedCameras, NoAutoAabb, NotShadowCaster)]
+pub struct DrawnWater {
+    pub tier: Tier,
+    /// The side and the layers of the ripples' texture.
+    pub ripple_size: [u32; 2],
+    pub map: Option<DepthMap>,
+    /// A river's extent, and the bytes of its mesh.
+    pub river: Option<(Extent, u64)>,
+    /// The speed at which a river's patterns scroll, in m/s.
+    pub pace: f32,
+}
+
+/// The WGSL struct `SubmergedCamera`, which describes the fields.
+#[derive(ShaderType, Clone, Copy, Default, bytemuck::Zeroable)]
+pub struct SubmergedCamera {
+    pub eye: Vec3,
+    pub state: u32,
+    pub slope: Vec2,
+    pub height: f32,
+    pub is_river: u32,
+}
+
+impl SubmergedCamera {
+    /// The values of `state`, besides 0 for an entry that is not in use.
+    pub const IN_THIS_WATER: u32 = 1;
+    pub const IN_OTHER_WATER: u32 = 2;
+}
+
+/// The cameras that are at or under a water's surface. A camera that is under one water is not shown any other, whose
+/// surface may run on beneath the first.
+#[derive(Component, Default)]
+pub struct SubmergedCameras(pub [SubmergedCamera; MAX_SUBMERGED]);
