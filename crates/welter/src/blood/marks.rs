@@ -4,149 +4,13 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::fold::Placement;
+use super::mark::Mark;
+use super::plot::{CELL, CLEARANCE, END, Plot};
 use super::{BloodSettings, Pool, Stain};
 use crate::base::clone_in_place;
 use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_count, check_range, check_vector, require};
-use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
+use crate::geometry::{Bounds, Solids};
 use crate::math::{Checksum, Hashable, Pose};
-
-/// The side of a cell, in metres. A full list of pools covers one, so even then hardly a stain is out of reach.
-const CELL: f32 = 2.0;
-/// A line along a surface is tried this far off it, in metres.
-pub(super) const CLEARANCE: f32 = 0.015;
-/// Two surfaces are one if the cosine between them is over this.
-pub(super) const SAME_FACING: f32 = 0.9;
-/// However it struck, a mark is at least this wide for its length.
-const LEAST_ASPECT: f32 = 0.12;
-const END: u32 = u32::MAX;
-
-/// A pool with the shape of its first stain, or a streak. Its points and directions are in its [`Plot`]'s frame.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Mark {
-    /// Its state in the fold. It leaves the spread steps once they no longer change its radius, and its age stops there.
-    pub pool: Pool,
-    /// The normal of the surface that it lies on.
-    pub normal: Vec3,
-    /// The way that its first stain was going, or that it runs.
-    pub along: Vec3,
-    /// The greatest radius that it has had, in metres.
-    pub extent: f32,
-    /// Its first stain's radius, in metres, and its aspect.
-    pub first: [f32; 2],
-    /// A streak has run this many metres from its centre.
-    pub streak: Option<f32>,
-    /// The game time from which it dries. A stain that joins it moves this by its share of the pool.
-    pub wet_since: f64,
-    /// The game time at which its freshest blood was shed, in seconds.
-    pub shed: f64,
-    /// Marks are numbered as they are made.
-    pub number: u64,
-    /// Its place among the [`plots`](super::Blood::plots).
-    pub plot: u32,
-    #[serde(skip)]
-    next: u32,
-    is_spreading: bool,
-}
-
-impl Mark {
-    /// Half its length and half its width, in metres, apart from any streak. It grows rounder as it fills.
-    pub fn half_size(&self) -> [f32; 2] {
-        let ([first, _], length) = (self.first, self.first_length());
-        let gained = (self.extent * self.extent - first * first).max(0.0);
-        [length, first * first / length].map(|half| (half * half + gained).sqrt())
-    }
-
-    /// Half the length of its first stain, in metres.
-    #[doc(hidden)]
-    pub fn first_length(&self) -> f32 {
-        self.first[0] / self.first[1].max(LEAST_ASPECT).sqrt()
-    }
-
-    /// At a game time: how wet it is, and how much of it has not faded. Each goes from 1 to 0.
-    pub fn state(&self, seconds: f64, settings: &BloodSettings) -> [f32; 2] {
-        let (age, drying) = ((seconds - self.wet_since) as f32, settings.drying_time(self.extent));
-        [age / drying, (age - drying - settings.lasting_seconds) / settings.fading_seconds]
-            .map(|gone| (1.0 - gone).clamp(0.0, 1.0))
-    }
-
-    /// The point of its streak, or else its centre, that is nearest to a point.
-    pub(super) fn closest_point(&self, point: Vec3) -> Vec3 {
-        let along = (point - self.pool.center).dot(self.along);
-        self.pool.center + self.along * along.clamp(0.0, self.streak.unwrap_or(0.0))
-    }
-
-    /// Whether a point of a surface with this normal lies on the same face as the mark.
-    fn is_coplanar(&self, point: Vec3, normal: Vec3) -> bool {
-        let offset = point - self.pool.center;
-        self.normal.dot(normal) > SAME_FACING && offset.dot(self.normal).abs() < 0.005 + 0.1 * offset.length()
-    }
-
-    fn bounds(&self) -> Bounds {
-        let end = self.pool.center + self.along * self.streak.unwrap_or(0.0);
-        Bounds::of(&[self.pool.center, end]).grown(self.half_size()[0])
-    }
-}
-
-/// One cell of a solid or of the ground plane, with the marks in it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Plot {
-    /// `None` is the ground plane.
-    pub solid: Option<Id>,
-    /// Where its frame was at the last step.
-    pub pose: Pose,
-    /// Whether its solid is a part of an actor.
-    pub(super) is_worn: bool,
-    cell: [i64; 3],
-    /// The box around its marks, in its frame.
-    bounds: Bounds,
-    /// The first and last of its marks, which form a linked list.
-    #[serde(skip)]
-    ends: [u32; 2],
-}
-
-impl Plot {
-    /// Where its frame lies in its solid's, which is turned the same way.
-    pub fn corner(&self) -> Vec3 {
-        Vec3::from(self.cell.map(|cell| cell as f32 * CELL))
-    }
-
-    /// How far its marks reach from its frame's origin, in metres.
-    pub fn reach(&self) -> f32 {
-        self.bounds.low.abs().max(self.bounds.high.abs()).length()
-    }
-
-    /// Whether it holds no marks, and waits to be used again.
-    pub fn is_empty(&self) -> bool {
-        self.ends[0] == END
-    }
-
-    /// Moves the plot's pose to where its solid is, and says whether that solid still exists.
-    fn follow(&mut self, solids: &Solids, origin: DVec3) -> bool {
-        self.pose = match self.solid.map(|id| solids.get(id)) {
-            None => Pose::at(
-                (DVec3::from(self.cell.map(|cell| cell as f64)) * f64::from(CELL) - origin).as_vec3(),
-            ),
-            Some(Ok(solid)) => {
-                self.is_worn = solid.owner.is_some();
-                Pose::new(solid.pose.transform_point(self.corner()), solid.pose.rotation)
-            }
-            Some(Err(_)) => return false,
-        };
-        true
-    }
-
-    pub(super) fn inside(&self, point: Vec3) -> Vec3 {
-        self.pose.basis().mul_transpose_vec3(point - self.pose.position)
-    }
-
-    /// Whether a solid that is no actor stands between a point of a mark and a point of the world.
-    pub(super) fn is_occluded(&self, mark: &Mark, spot: Vec3, point: Vec3, solids: &Solids) -> bool {
-        let from = self.pose.transform_point(spot + mark.normal * CLEARANCE);
-        solids.unowned_separates(from, point, &SolidFilter::new(Stops::BLOOD))
-    }
-}
 
 /// Blood on its way to becoming a mark.
 #[derive(Clone, Copy, Debug)]
@@ -471,13 +335,6 @@ impl Marks {
     pub fn shift_origin(&mut self, origin: DVec3, solids: &Solids) {
         self.origin = origin;
         self.plots.iter_mut().for_each(|plot| _ = plot.follow(solids, origin));
-    }
-}
-
-impl Hashable for Mark {
-    fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((self.pool, [self.normal, self.along]), (self.first, self.streak)));
-        sum.add(([self.wet_since, self.shed], self.number));
     }
 }
 

@@ -7,7 +7,9 @@
 mod capacity;
 mod droplet;
 mod fold;
+mod mark;
 mod marks;
+mod plot;
 mod plume;
 mod pool_index;
 mod queries;
@@ -25,7 +27,8 @@ use glam::{Vec3, Vec3Swizzles};
 
 pub use droplet::Droplet;
 pub use fold::{Pool, PoolRules};
-pub use marks::{Mark, Plot};
+pub use mark::Mark;
+pub use plot::Plot;
 pub use plume::BloodPlume;
 pub(crate) use plume::WaterSampler;
 pub use queries::{BloodContact, Scent};

@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::Blood;
-use super::marks::CLEARANCE;
+use super::plot::CLEARANCE;
 use crate::base::{Id, Result, check_point, check_vector};
 use crate::geometry::{SolidFilter, Solids, Stops};
 

@@ -6,7 +6,9 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::marks::{CLEARANCE, Landing, Marks, SAME_FACING};
+use super::mark::SAME_FACING;
+use super::marks::{Landing, Marks};
+use super::plot::CLEARANCE;
 use super::surfaces::{Surface, Surfaces};
 use super::{BloodSettings, Droplet, Stain};
 use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_range, check_vector};

@@ -1,6 +1,6 @@
 //! What water does to blood in each tick: it carries the plumes, and washes away the marks that it covers.
 
-use super::marks::Mark;
+use super::mark::Mark;
 use super::plume::{DissolvingBlood, MAX_PLUMES};
 use super::{Blood, BloodPlume, WaterSampler};
 use crate::base::Tick;
