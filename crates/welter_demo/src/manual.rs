@@ -9,6 +9,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    changelog: "CHANGELOG.md",
     architecture: "docs/architecture.md",
     blood: "docs/blood.md",
     boats: "docs/boats.md",

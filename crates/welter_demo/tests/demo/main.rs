@@ -20,6 +20,7 @@ mod float;
 mod fog;
 mod gauges;
 mod harbour;
+mod layout;
 mod levels;
 mod manual;
 mod meter;

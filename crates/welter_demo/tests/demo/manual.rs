@@ -35,7 +35,7 @@ impl Page {
     fn all() -> Vec<Self> {
         let docs = list("docs").filter(|path| path.extension().is_some_and(|kind| kind == "md"));
         let docs = docs.map(|path| format!("docs/{}", path.file_name().unwrap().display()));
-        docs.chain(["README.md".into()]).map(Self::new).collect()
+        docs.chain(["README.md".into(), "CHANGELOG.md".into()]).map(Self::new).collect()
     }
 
     fn new(name: String) -> Self {

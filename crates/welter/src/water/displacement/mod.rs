@@ -58,9 +58,9 @@ pub struct Submerged {
 
 impl Displacement {
     /// A convex hull with more corners than this is simplified, keeping its volume and centre.
-    pub const MAX_HULL_VERTICES: usize = 256;
+    pub const MAX_HULL_VERTICES: usize = slicing::MAX_HULL_VERTICES;
     /// A mesh's hull is simplified to this many corners, keeping its volume and centre.
-    pub const MAX_MESH_VERTICES: usize = 64;
+    pub const MAX_MESH_VERTICES: usize = slicing::MAX_MESH_VERTICES;
 
     /// Checks and measures a shape. For a hull or a mesh this can take milliseconds, so share the result.
     pub fn new(shape: &Shape) -> Result<Self> {

@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::piece::{Form, Piece};
-use super::{Displacement, revolution::Revolution};
+use super::revolution::Revolution;
 use crate::base::{Error, Result, check_range};
 use crate::geometry::{Bounds, Leaf, Polytope, Shape, outline};
 
@@ -11,6 +11,9 @@ use crate::geometry::{Bounds, Leaf, Polytope, Shape, outline};
 const SLICE_LENGTH: f32 = 3.0;
 /// The most slices along a part's longest axis, and along its second longest.
 const MAX_SLICES: [usize; 2] = [8, 3];
+/// The most corners that a convex hull keeps, and that the hull of a mesh keeps.
+pub(super) const MAX_HULL_VERTICES: usize = 256;
+pub(super) const MAX_MESH_VERTICES: usize = 64;
 
 /// The results of the slow work on one leaf, kept so that a moved leaf can reuse them: its hull, and that
 /// hull's slices.
@@ -86,8 +89,8 @@ fn form_of(shape: &Shape) -> Result<(Form, Vec3)> {
         }
         Shape::Cylinder { radius, height } => upright(Revolution::CYLINDER, radius, height),
         Shape::Cone { radius, height } => upright(Revolution::CONE, radius, height),
-        Shape::ConvexHull { ref points } => hull_form(points, Displacement::MAX_HULL_VERTICES)?,
-        Shape::Mesh { .. } => hull_form(&outline(shape), Displacement::MAX_MESH_VERTICES)?,
+        Shape::ConvexHull { ref points } => hull_form(points, MAX_HULL_VERTICES)?,
+        Shape::Mesh { .. } => hull_form(&outline(shape), MAX_MESH_VERTICES)?,
         Shape::Compound { .. } | Shape::Scaled { .. } => {
             return Err(Error::Invalid { field: "shape", problem: "is not a single part" });
         }
