@@ -43,7 +43,7 @@ pub fn print(app: &mut App, frames: u32) -> Result<(), String> {
             }
         }
         for (what, times) in times {
-            println!("  {name} {:9.3} ms  {what}", times.median());
+            println!("  {name} {:>44}  {what}", times.describe_milliseconds());
         }
     }
     Ok(())

@@ -21,10 +21,14 @@ use welter::{BodyMotion, Environment, Id, Pose, Push, Shape, WindLoad};
 ///
 /// | Part of the tick | Welter calls |
 /// |---|---|
-/// | `Identify` | [`release`](Self::release), for the bodies that the [zone](crate::game::ZoneAnchor) resumes |
+/// | `Identify` | [`release`](Self::release), for the bodies that the [zone](crate::game::ZoneAnchor) resumes, and [`hold`](Self::hold), for those that were added to a parked entity |
 /// | `Describe` | The methods that describe colliders, and [`convert`](Self::convert) for the shapes that have changed |
-/// | `Report` | [`motion`](Self::motion), and [`apply_wind`](Self::apply_wind) |
+/// | `Report` | [`motion`](Self::motion), and [`wake`](Self::wake) and [`apply_wind`](Self::apply_wind) for the bodies that the wind pushes |
 /// | `Publish` | [`wake`](Self::wake) and [`push`](Self::push), and [`hold`](Self::hold) for the bodies that the zone parks |
+///
+/// `hold` and `release` also run outside a tick, whenever [`Parked`](crate::game::Parked) comes or goes: on a load, on a
+/// rewind, when the game removes it, and when a parked entity is despawned. So the entity may be gone when their commands
+/// run. Use `try_insert` and `try_remove` there.
 ///
 /// Units are SI, Y is up, and vectors are along the world's axes. A method whose argument is a `QueryItem` or a
 /// `SystemParamItem` may name the type that it stands for, such as `&Velocity` or `Mut<Velocity>`.
@@ -54,14 +58,17 @@ pub trait PhysicsBackend: Send + Sync + 'static {
     /// that is a solid is placed by its entity's `Transform`.
     type Collider: Component;
 
-    /// The components that the methods read and write on a body's entity. Every body must match it.
+    /// The components that the methods read and write on a body's entity. Every body must match it. It must not write
+    /// [`Held`](Self::Held) or Welter's own components.
     type BodyData: IterQueryData + 'static;
 
     /// The components that [`collider_info`](Self::collider_info) reads on a collider's entity. Every collider must match it.
     type ColliderData: ReadOnlyQueryData + 'static;
 
     /// The engine's resources, such as its gravity or its world, or `()` if it has none. Like any two parameters of one system,
-    /// it must not conflict with [`BodyData`](Self::BodyData) or [`ColliderData`](Self::ColliderData).
+    /// it must not conflict with [`BodyData`](Self::BodyData) or [`ColliderData`](Self::ColliderData). Nor may it include
+    /// [`WelterState`](crate::game::WelterState), or write [`RigidBody`](Self::RigidBody), [`Collider`](Self::Collider) or
+    /// [`Held`](Self::Held).
     type Engine: SystemParam + 'static;
 
     /// The engine's shape. Welter keeps a clone of each to notice when it changes, so a shared pointer suits it best.

@@ -32,7 +32,6 @@ impl<B: PhysicsBackend> Plugin for PhysicsBackendPlugin<B> {
     fn build(&self, app: &mut App) {
         use WelterSystems::{Describe, Identify, Publish, Report};
         let shapes_are_needed = (Group::NeedsBodyShapes.query(), ParamBuilder)
-            .build_state(app.world_mut())
             .build_system(colliders::body_shapes_are_needed::<B>);
         let describe = (
             colliders::describe_bodies::<B>.run_if(shapes_are_needed),

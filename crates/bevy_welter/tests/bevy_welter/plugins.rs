@@ -131,3 +131,45 @@ fn reflected_types_keep_the_paths_that_scene_files_hold() {
         "physics::jolt::components": JoltMotion, JoltBody, JoltCollider, JoltLink;
     }
 }
+
+#[test]
+fn the_reflected_types_of_the_core_keep_their_paths_too() {
+    for (path, released) in [
+        (welter::Burn::type_path(), "fire::thing::Burn"),
+        (welter::FireChange::type_path(), "fire::FireChange"),
+        (welter::FireEvent::type_path(), "fire::FireEvent"),
+        (welter::GridSettings::type_path(), "sight::grid::GridSettings"),
+        (welter::SightChange::type_path(), "sight::perception::SightChange"),
+        (welter::SightEvent::type_path(), "sight::perception::SightEvent"),
+        (welter::Stain::type_path(), "blood::droplet::Stain"),
+        (welter::Subsystem::type_path(), "environment::checksums::Subsystem"),
+    ] {
+        assert_eq!(path, format!("welter::{released}"));
+    }
+}
+
+#[test]
+fn a_disabling_component_that_is_registered_after_the_plugins_hides_an_entity() {
+    #[derive(Component)]
+    struct Hidden;
+
+    let checksum = |has_hidden_things: bool| {
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, bevy_welter::WelterPlugins::new(Lockstep)));
+        let world = app.world_mut();
+        world.register_disabling_component::<Hidden>();
+        world.spawn((ZoneAnchor::sphere(30.0), WelterId::from_key(1)));
+        world.spawn((Solid::new(Shape::sphere(1.0)), WelterId::from_key(2)));
+        if has_hidden_things {
+            world.spawn((
+                Hidden,
+                Flammable::WOOD,
+                WelterId::from_key(3),
+                Transform::from_xyz(500.0, 0.0, 0.0),
+            ));
+        }
+        (0..3).for_each(|_| world.run_schedule(Lockstep));
+        world.resource::<WelterState>().checksums()
+    };
+    assert_eq!(checksum(true), checksum(false));
+}

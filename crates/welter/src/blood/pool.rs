@@ -14,11 +14,11 @@ pub struct Pool {
     pub center: Vec3,
     /// The sum of its stains' squared radii, in m².
     pub wetted: f32,
-    /// In metres. It moves toward what `wetted` calls for, which is less than a lone stain's.
+    /// The pool's radius, in metres. It moves toward what `wetted` calls for, which is less than a lone stain's.
     pub radius: f32,
     /// How many spread steps it has had.
     pub age: u32,
-    /// Its first stain's.
+    /// The random seed of the pool's first stain.
     pub seed: u32,
 }
 

@@ -9,7 +9,7 @@ use crate::base::Id;
 /// The spot that a droplet leaves where it lands.
 #[doc(alias("decal", "splat"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), type_path = "welter::blood::droplet")]
 #[non_exhaustive]
 pub struct Stain {
     /// The middle of the stain, on the surface, in metres.

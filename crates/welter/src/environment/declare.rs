@@ -31,7 +31,7 @@ macro_rules! declare_environment {
 
         /// A part of game state that can be checked, sent and loaded by itself.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+        #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), type_path = "welter::environment::checksums")]
         #[non_exhaustive]
         pub enum Subsystem {
             /// The tick and its rate, the origin, the count of ids and the couplings. Every save has it.

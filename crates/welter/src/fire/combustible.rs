@@ -24,7 +24,7 @@ const DRYING_HEAT: f32 = 10.0;
 
 /// The state of a fire, a flammable thing or a patch.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), type_path = "welter::fire::thing")]
 #[non_exhaustive]
 pub struct Burn {
     /// How fiercely the thing burns, from 0 to 1. It is `None` while the thing is not on fire.

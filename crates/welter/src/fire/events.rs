@@ -7,7 +7,7 @@ use crate::base::{Id, Tick};
 
 /// What happened to a thing or a patch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), type_path = "welter::fire")]
 pub enum FireChange {
     /// The thing or patch caught fire.
     Ignited,
@@ -19,7 +19,7 @@ pub enum FireChange {
 
 /// A thing or a patch began or ceased to burn.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), type_path = "welter::fire")]
 #[non_exhaustive]
 pub struct FireEvent {
     /// The thing or the patch.

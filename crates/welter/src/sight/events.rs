@@ -8,7 +8,7 @@ use crate::base::{Id, Tick};
 
 /// Which way a team's sight of a target changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), type_path = "welter::sight::perception")]
 pub enum SightChange {
     /// The target came into view.
     Gained,
@@ -18,7 +18,7 @@ pub enum SightChange {
 
 /// A team gained or lost sight of a target that is not its ally.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), type_path = "welter::sight::perception")]
 #[non_exhaustive]
 pub struct SightEvent {
     /// Whether sight was gained or lost.

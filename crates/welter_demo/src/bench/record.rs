@@ -22,6 +22,7 @@ pub(super) struct Entry {
 pub(super) struct Judged {
     #[serde(flatten)]
     pub row: Row,
+    pub machine: String,
     pub recorded_ratio: Option<f64>,
     /// The recorded ratio, less the margin.
     pub least_ratio: Option<f64>,
@@ -57,7 +58,8 @@ impl Record {
             Some(least) if (least..f64::INFINITY).contains(&row.judged_ratio()) => Verdict::Holds,
             Some(_) => Verdict::Behind,
         };
-        Judged { row, recorded_ratio: entry.map(|entry| entry.row.judged_ratio()), least_ratio, verdict }
+        let recorded_ratio = entry.map(|entry| entry.row.judged_ratio());
+        Judged { row, machine: suite.machine.clone(), recorded_ratio, least_ratio, verdict }
     }
 
     /// Records rows in place of those with their names. After a run of the whole suite, its other rows are forgotten.

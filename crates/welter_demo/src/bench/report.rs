@@ -3,15 +3,16 @@
 use super::Row;
 use super::record::{Judged, Verdict};
 
-fn columns([name, median, p99, worst, peer, ratio, verdict]: [&str; 7]) -> String {
-    format!("{name:22}{median:>10}{p99:>10}{worst:>10}{peer:>10}{ratio:>8}  {verdict}")
+fn columns(name: &str, times: [&str; 6], ratio: &str, verdict: &str) -> String {
+    let times = times.map(|time| format!("{time:>10}")).concat();
+    format!("{name:22}{times}{ratio:>8}  {verdict}")
 }
 
 pub(super) fn heading() -> String {
-    columns(["", "median", "p99", "worst", "peer", "ratio", "beside the record"])
+    columns("", ["median", "p99", "worst", "peer", "p99", "worst"], "ratio", "beside the record")
 }
 
-pub(super) fn line(Judged { row, recorded_ratio, least_ratio, verdict }: &Judged) -> String {
+pub(super) fn line(Judged { row, recorded_ratio, least_ratio, verdict, .. }: &Judged) -> String {
     let word = match verdict {
         Verdict::Holds => "holds",
         Verdict::Behind => "BEHIND",
@@ -21,10 +22,11 @@ pub(super) fn line(Judged { row, recorded_ratio, least_ratio, verdict }: &Judged
         let basis = if row.reference_ratio.is_some() { " the reference" } else { "" };
         format!(": {:.2}×{basis}, recorded {recorded:.2}×, least {least:.2}×", row.judged_ratio())
     });
-    let [median, p99, worst, peer] =
-        [row.ours_ns, row.ours_p99_ns, row.ours_worst_ns, row.peer_ns].map(duration);
+    let times =
+        [row.ours_ns, row.ours_p99_ns, row.ours_worst_ns, row.peer_ns, row.peer_p99_ns, row.peer_worst_ns]
+            .map(duration);
     let verdict = format!("{word}{}. The peer is {}.", figures.unwrap_or_default(), row.peer);
-    columns([&row.name, &median, &p99, &worst, &peer, &format!("{:.2}×", row.ratio), &verdict])
+    columns(&row.name, times.each_ref().map(String::as_str), &format!("{:.2}×", row.ratio), &verdict)
 }
 
 /// Lists the rows that have goals, and whether they meet them. It is empty if none has one.

@@ -46,6 +46,11 @@ impl Samples {
         self.ranked(self.count() - 1)
     }
 
+    /// Writes the median, and the 99th percentile and the worst beside it, for samples that are in milliseconds.
+    pub fn describe_milliseconds(&self) -> String {
+        format!("{:.3} ms (p99 {:.3}, worst {:.3})", self.median(), self.p99(), self.worst())
+    }
+
     fn ranked(&self, rank: usize) -> f64 {
         *self.0.clone().select_nth_unstable_by(rank, f64::total_cmp).1
     }

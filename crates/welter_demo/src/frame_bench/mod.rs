@@ -41,10 +41,6 @@ fn timed_frame(app: &mut App, ticks: u32) -> Result<f64, String> {
     offscreen::frame(app, time).map(|()| 1.0e3 * start.elapsed().as_secs_f64())
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    values.collect::<Samples>().median()
-}
-
 /// Prints each line of the budget with its verdict, and keeps those that fail.
 #[derive(Default)]
 struct Verdicts {
@@ -136,12 +132,18 @@ fn judge_steady_frames(
         return Err("the game went differently with the effects on".into());
     }
 
-    let [on, off] = [0, 1].map(|side| median(rounds.iter().map(|round| round[side][0])));
-    let [whole, gpu] = [0, 1].map(|part| median(rounds.iter().map(|[on, off]| on[part] - off[part])));
+    let [on, off] = [0, 1].map(|side| Samples::from_iter(rounds.iter().map(|round| round[side][0])));
+    let [whole, gpu] =
+        [0, 1].map(|part| Samples::from_iter(rounds.iter().map(|[on, off]| on[part] - off[part])));
     let used = apps[0].world().resource::<BudgetUse>();
-    println!(
-        "  A whole frame takes {on:.2} ms with the effects and {off:.2} ms without: they cost {whole:.2} ms."
-    );
+    for (what, times) in [
+        ("A whole frame with the effects takes", &on),
+        ("A whole frame without them takes", &off),
+        ("From submission until the GPU has finished, they cost", &gpu),
+        ("In all they cost", &whole),
+    ] {
+        println!("  {what} {}.", times.describe_milliseconds());
+    }
     println!("  Of that, Welter's drawing systems take {:.2} ms of CPU time.", used.drawing_milliseconds);
     let memory: Vec<_> =
         used.gpu_memory.lines().map(|(name, bytes)| format!("{name} {:.2}", bytes as f64 / 1.0e6)).collect();
@@ -150,7 +152,7 @@ fn judge_steady_frames(
         memory.join(", "),
         used.gpu_memory.prepass_bytes as f64 / 1.0e6
     );
-    verdicts.print_timed(tier, "gpu_milliseconds", [gpu, tier.limits().gpu_milliseconds.into()]);
+    verdicts.print_timed(tier, "gpu_milliseconds", [gpu.median(), tier.limits().gpu_milliseconds.into()]);
     for line in &used.lines {
         let is_met = line.used <= line.limit && !used.exceeded.contains(&line.name);
         verdicts.print(tier, line.name, [line.used, line.limit], Some(is_met));

@@ -24,6 +24,7 @@ mod layout;
 mod levels;
 mod manual;
 mod meter;
+mod old_saves;
 mod particles;
 mod placed;
 mod ripples;

@@ -13,14 +13,15 @@ use super::groups::{Group, Groups};
 pub(super) struct CleanupRule(Box<dyn FnMut(&mut World) + Send + Sync>);
 
 impl CleanupRule {
-    /// Does `action` to each entity that a query matches.
+    /// Does `action` to each entity that a query matches. The query is built on the first run, so that it leaves out every
+    /// disabling component that the game has registered.
     pub fn new<F: QueryFilter + 'static>(
-        mut query: QueryState<Entity, F>,
+        build_query: fn(&mut World) -> QueryState<Entity, F>,
         action: impl Fn(EntityWorldMut) + Send + Sync + 'static,
     ) -> Self {
-        let mut found = Vec::new();
+        let (mut query, mut found) = (None, Vec::new());
         Self(Box::new(move |world| {
-            found.extend(query.iter(world));
+            found.extend(query.get_or_insert_with(|| build_query(world)).iter(world));
             for entity in found.drain(..) {
                 // An earlier action may have despawned it.
                 if let Ok(entity) = world.get_entity_mut(entity) {
@@ -31,11 +32,14 @@ impl CleanupRule {
     }
 
     /// Removes the [published](Group::Published) components from disabled entities.
-    pub fn for_disabled(world: &mut World) -> Self {
+    pub fn for_disabled(world: &World) -> Self {
         let published = world.resource::<Groups>().components(Group::Published).to_vec();
-        let mut builder = QueryBuilder::<Entity, With<Disabled>>::new(world);
-        Group::Published.restrict(&mut builder);
-        Self::new(builder.build(), move |mut entity| _ = entity.remove_by_ids(&published))
+        let build_query = |world: &mut World| {
+            let mut builder = QueryBuilder::<Entity, With<Disabled>>::new(world);
+            Group::Published.restrict(&mut builder);
+            builder.build()
+        };
+        Self::new(build_query, move |mut entity| _ = entity.remove_by_ids(&published))
     }
 }
 

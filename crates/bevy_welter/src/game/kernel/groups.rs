@@ -41,6 +41,9 @@ impl Groups {
 
 impl Group {
     /// Builds a system's `Query` that matches only this group. It costs what an `Or` of `With`s would.
+    ///
+    /// Make the system with `build_system` alone, which waits for its first run. A query that is built along with the plugin
+    /// would not leave out the disabling components that the game registers later.
     pub fn query<D: QueryData, F: QueryFilter>(
         self,
     ) -> QueryParamBuilder<impl FnOnce(&mut QueryBuilder<D, F>)> {

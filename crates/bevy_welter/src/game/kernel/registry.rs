@@ -56,7 +56,7 @@ impl<'a> Registry<'a> {
     }
 
     pub(super) fn into_cleanup_system(mut self) -> ScheduleConfigs<ScheduleSystem> {
-        self.cleanup.insert(0, CleanupRule::for_disabled(self.app.world_mut()));
+        self.cleanup.insert(0, CleanupRule::for_disabled(self.app.world()));
         cleanup_system(self.cleanup)
     }
 }
@@ -87,8 +87,7 @@ impl<C: Component> Registration<'_, '_, C> {
     }
 
     fn cleaned_up<F: QueryFilter + 'static>(self, action: fn(EntityWorldMut)) -> Self {
-        let query = self.registry.app.world_mut().query_filtered::<Entity, (With<C>, F)>();
-        self.registry.cleanup.push(CleanupRule::new(query, action));
+        self.registry.cleanup.push(CleanupRule::new(World::query_filtered::<Entity, (With<C>, F)>, action));
         self
     }
 }

@@ -80,14 +80,14 @@ pub(crate) type IsActor = Or<(With<Sight>, With<Team>, With<Sightable>)>;
 #[non_exhaustive]
 #[doc(alias("Minimap", "Explored", "VisibilityGrid"))]
 pub struct TeamGrid {
-    /// Whose it is.
+    /// The team that owns the grid.
     pub team: Team,
     /// Where it lies, and how fine it is.
     pub settings: GridSettings,
 }
 
 impl TeamGrid {
-    /// See the fields.
+    /// A grid for this team, with these settings.
     pub const fn new(team: Team, settings: GridSettings) -> Self {
         Self { team, settings }
     }

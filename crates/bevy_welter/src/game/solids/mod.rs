@@ -31,8 +31,7 @@ pub struct SolidPlugin;
 
 impl Plugin for SolidPlugin {
     fn build(&self, app: &mut App) {
-        let in_use =
-            (Group::NeedsSolids.query(), ParamBuilder).build_state(app.world_mut()).build_system(in_use);
+        let in_use = (Group::NeedsSolids.query(), ParamBuilder).build_system(in_use);
         app.init_resource::<LastTick>()
             .add_systems(AfterLoad, (refill_entity_map::<SolidEntities, IsSolid>, forget_members))
             .run_only_if(SolidsInUse, in_use)

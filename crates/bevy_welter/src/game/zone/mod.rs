@@ -34,9 +34,8 @@ impl Plugin for ZonePlugin {
             !users.is_empty() || state.zone().anchor_count() > 0
         };
         let resume = (anchors::reconcile_anchors, parking::resume_entities).chain();
-        let place_idle = (ParamBuilder, Group::MayBeIdle.query(), ParamBuilder)
-            .build_state(app.world_mut())
-            .build_system(tracking::place_idle);
+        let place_idle =
+            (ParamBuilder, Group::MayBeIdle.query(), ParamBuilder).build_system(tracking::place_idle);
         app.init_resource::<parking::LastTick>()
             .add_observer(parking::release_unmarked)
             .add_observer(tracking::mark_reparented_moved::<Insert>)

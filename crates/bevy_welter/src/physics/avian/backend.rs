@@ -30,8 +30,8 @@ pub(super) struct Body {
     colliders: Option<&'static RigidBodyColliders>,
     is_disabled: Has<RigidBodyDisabled>,
     is_sleeping: Has<Sleeping>,
-    position: &'static mut Position,
-    rotation: &'static mut Rotation,
+    position: &'static Position,
+    rotation: &'static Rotation,
     linear_velocity: &'static mut LinearVelocity,
     angular_velocity: &'static mut AngularVelocity,
     mass: Ref<'static, ComputedMass>,
@@ -194,7 +194,11 @@ impl PhysicsBackend for Avian {
     ) -> Result<(), Infallible> {
         let pose = Pose::new(body.position.0, body.rotation.0);
         if let Some(motion) = refloat.apply(pose, body.linear_velocity.0, body.angular_velocity.0) {
-            (body.position.0, body.rotation.0) = (motion.pose.position, motion.pose.rotation);
+            // A command moves it, so that no system of Welter's conflicts with a game's that reads poses.
+            commands.queue_silenced(move |mut entity: EntityWorldMut| {
+                entity.get_mut::<Position>().into_iter().for_each(|mut it| it.0 = motion.pose.position);
+                entity.get_mut::<Rotation>().into_iter().for_each(|mut it| it.0 = motion.pose.rotation);
+            });
             (body.linear_velocity.0, body.angular_velocity.0) =
                 (motion.linear_velocity, motion.angular_velocity);
         }

@@ -28,7 +28,7 @@ const IDLE_FRAMES: u32 = 4;
 /// The bind groups that effects have drawn with lately.
 #[derive(Resource, Default)]
 struct BindGroupCache {
-    /// By pipeline and a hash of what is bound, each with the frames since its last use.
+    /// The bind groups, by pipeline and a hash of what is bound, each with the frames since its last use.
     groups: HashMap<(CachedRenderPipelineId, u64), (BindGroup, u32)>,
     /// These fill the shared bindings of lit pipelines. The buffer is for a view with no smoke.
     sampler: Option<Sampler>,

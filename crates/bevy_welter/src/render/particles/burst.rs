@@ -32,7 +32,7 @@ pub enum Flipbook {
 pub struct Burst {
     /// Where they start, in metres.
     pub position: Vec3,
-    /// How many.
+    /// How many particles start.
     pub count: u32,
     /// The radius of the level ring that they start on, in metres.
     pub radius: f32,
@@ -62,7 +62,7 @@ pub struct Burst {
     pub color: LinearRgba,
     /// From 0, lit and covering what is behind, to 1, shining in their own colour and adding to it.
     pub glow: f32,
-    /// Their picture.
+    /// The animation that each particle plays.
     pub flipbook: Flipbook,
 }
 

@@ -7,7 +7,7 @@ use crate::base::{MAX_DISTANCE, Result, check_count, check_point, check_range};
 
 /// Where a team's grid lies, and how fine it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), type_path = "welter::sight::grid")]
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub struct GridSettings {

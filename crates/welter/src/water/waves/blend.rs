@@ -47,11 +47,11 @@ impl SavedBlend {
             .try_for_each(|it| it.wave.check().and(check_range("amplitude", it.from, -1.0..=1.0e3)))?;
         check_range("steepness", waves.iter().map(|it| it.wave.steepness()).sum(), 0.0..=0.9)?;
         [start, end].into_iter().try_for_each(|time| check_range("blend", time as f32, -1.0e15..=1.0e15))?;
-        let revive = |(sea, seconds): (Vec<Wave>, f32)| {
+        let from_saved = |(sea, seconds): (Vec<Wave>, f32)| {
             check_range("blend_seconds", seconds, 0.0..=86_400.0)?;
             Ok((WaveSet::from_saved(&sea)?, seconds))
         };
-        Ok(WaveBlend { waves, start, end, waiting: waiting.map(revive).transpose()? })
+        Ok(WaveBlend { waves, start, end, waiting: waiting.map(from_saved).transpose()? })
     }
 }
 

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 pub struct Splat {
     /// The ends of the line that it lies along, in metres. For a round splat they are the same.
     pub ends: [Vec3; 2],
-    /// In metres.
+    /// The splat's radius, in metres.
     pub radius: f32,
     /// The downward speed that it gives the water at its middle, in m/s. A pebble is about 1.
     pub speed: f32,
