@@ -13,9 +13,9 @@ const MAX_DEPTH: usize = 256;
 pub struct Model {
     /// The vertices, three for each triangle.
     pub vertices: Vec<Vec3>,
-    /// Indices into `vertices`.
+    /// Each triangle is three indices into `vertices`.
     pub triangles: Vec<[u32; 3]>,
-    /// Which scene of the file it is.
+    /// The index of the model's scene in its file.
     pub scene: usize,
 }
 

@@ -17,27 +17,32 @@ impl Sealed for World {}
 
 /// Orders about a place in the world, in metres. They enter game state at once, so a snapshot holds them.
 pub trait WelterCommands: Sealed {
-    /// See [`Fires::ignite_at`](welter::Fires::ignite_at). It takes its turn with [`WelterEntityCommands::ignite`].
+    /// Lights everything that a ball touches. This is applied in order with [`WelterEntityCommands::ignite`]. See
+    /// [`Fires::ignite_at`](welter::Fires::ignite_at).
     fn ignite_at(&mut self, center: Vec3, radius: f32);
 
-    /// See [`Fires::douse_at`](welter::Fires::douse_at). It takes its turn with [`WelterEntityCommands::douse`].
+    /// Douses everything that a ball touches. This is applied in order with [`WelterEntityCommands::douse`]. See
+    /// [`Fires::douse_at`](welter::Fires::douse_at).
     fn douse_at(&mut self, center: Vec3, radius: f32);
 
-    /// See [`Environment::blast`](welter::Environment::blast).
+    /// Sends the air outward from a point, and clears a hole of this radius in the smoke. See
+    /// [`Environment::blast`](welter::Environment::blast).
     #[doc(alias = "explosion")]
     fn blast(&mut self, center: Vec3, radius: f32);
 
-    /// One hit that does not go on bleeding. See [`Blood::spatter`](welter::Blood::spatter).
+    /// Sheds the blood of one hit that does not go on bleeding. See [`Blood::spatter`](welter::Blood::spatter).
     #[doc(alias = "splatter")]
     fn spatter(&mut self, wound: Wound);
 
-    /// See [`Blood::pour`](welter::Blood::pour).
+    /// Puts a stain on the first surface under a point, as if it had been shed `age` seconds ago. See
+    /// [`Blood::pour`](welter::Blood::pour).
     fn pour_blood(&mut self, point: Vec3, radius: f32, age: f32);
 
-    /// See [`Blood::clean_at`](welter::Blood::clean_at).
+    /// Removes the blood marks that a ball touches. See [`Blood::clean_at`](welter::Blood::clean_at).
     fn clean_blood_at(&mut self, center: Vec3, radius: f32);
 
-    /// See [`Blood::clean_in`](welter::Blood::clean_in).
+    /// Removes the blood marks whose centres lie in a region, between two heights. See
+    /// [`Blood::clean_in`](welter::Blood::clean_in).
     fn clean_blood_in(&mut self, region: Region, heights: [f32; 2]);
 }
 

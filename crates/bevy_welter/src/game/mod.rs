@@ -27,7 +27,7 @@ mod water;
 mod wind;
 mod zone;
 
-// These reach across all systems.
+// The modules below each span all of Welter's systems.
 mod commands;
 #[cfg(feature = "mesh")]
 mod mesh;
@@ -66,7 +66,8 @@ pub struct TickPlugin {
 }
 
 impl TickPlugin {
-    /// See [`WelterPlugins`](crate::WelterPlugins).
+    /// Makes the plugin, which steps game state with these settings in `schedule`. See
+    /// [`WelterPlugins`](crate::WelterPlugins).
     pub fn new(schedule: impl ScheduleLabel, settings: Settings) -> Self {
         Self { schedule: schedule.intern(), settings }
     }

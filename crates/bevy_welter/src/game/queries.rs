@@ -76,18 +76,18 @@ impl Welter<'_, '_> {
         self.state.winds().at(point).unwrap_or_default()
     }
 
-    /// See [`Environment::heat`].
+    /// Gives the heat at a point, in kW/m². See [`Environment::heat`].
     #[doc(alias = "temperature")]
     pub fn heat(&self, point: Vec3) -> f32 {
         self.state.heat(point).unwrap_or_default()
     }
 
-    /// See [`Environment::smoke`].
+    /// Gives the smoke's density at a point, per metre. See [`Environment::smoke`].
     pub fn smoke(&self, point: Vec3) -> f32 {
         self.state.smoke(point).unwrap_or_default()
     }
 
-    /// See [`Environment::transmittance`].
+    /// Gives the share of light that gets through the smoke between two points. See [`Environment::transmittance`].
     #[doc(alias = "opacity")]
     pub fn transmittance(&self, from: Vec3, to: Vec3) -> f32 {
         self.state.transmittance(from, to).unwrap_or(1.0)
@@ -103,13 +103,13 @@ impl Welter<'_, '_> {
         self.state.fires().patches().any(|(_, patch)| patch.is_scorched(point))
     }
 
-    /// See [`Environment::scent`].
+    /// Gives the smell of the blood within reach of a point, if there is any. See [`Environment::scent`].
     #[doc(alias = "smell")]
     pub fn scent(&self, point: Vec3) -> Option<Scent> {
         self.state.scent(point).ok()?
     }
 
-    /// See [`Environment::blood_at`].
+    /// Gives the wettest blood that a foot at a point is in, if there is any. See [`Environment::blood_at`].
     pub fn blood_at(&self, point: Vec3) -> Option<BloodContact> {
         self.state.blood_at(point).ok()?
     }

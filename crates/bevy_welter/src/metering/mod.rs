@@ -12,7 +12,7 @@ use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
 thread_local! {
-    /// In a debug build, the renderer's guard sets this on a thread that waits for the GPU.
+    /// In a debug build, the renderer's guard sets this flag on a thread that waits for the GPU.
     pub static HAS_WAITED: Cell<bool> = const { Cell::new(false) };
 }
 

@@ -47,7 +47,7 @@ use welter::{BodyMotion, Environment, Id, Pose, Push, Shape, WindLoad};
 /// ```
 #[doc(alias("PhysicsEngine", "PhysicsAdapter", "Rapier"))]
 pub trait PhysicsBackend: Send + Sync + 'static {
-    /// The engine's name. In an app with several backends, they take their turns in the order of their names.
+    /// The engine's name. An app with several backends runs them in the order of their names.
     const NAME: &'static str;
 
     /// The component that makes an entity a body. Insert it anew when its [`kind`](Self::kind) changes, so that Welter notices
@@ -192,11 +192,11 @@ pub(super) type ReadBody<B> = <<B as PhysicsBackend>::BodyData as QueryData>::Re
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(alias("RigidBodyType", "MotionType"))]
 pub enum BodyKind {
-    /// Forces move it. Its colliders displace water.
+    /// Forces move the body. Its colliders displace water.
     Dynamic,
-    /// The game moves it. Its colliders are solids that waves pass through.
+    /// The game moves the body. Its colliders are solids that waves pass through.
     Kinematic,
-    /// Nothing moves it. Its colliders are solids.
+    /// Nothing moves the body. Its colliders are solids.
     Static,
 }
 
@@ -204,9 +204,9 @@ pub enum BodyKind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ColliderInfo {
-    /// The entity of its body. A collider with no body counts as static.
+    /// The entity of the collider's body. A collider with no body counts as static.
     pub body: Option<Entity>,
-    /// Its pose in its body's frame. It is not read for a collider that is on the body's own entity.
+    /// The collider's pose in its body's frame. It is not read for a collider that is on the body's own entity.
     pub pose: Pose,
 }
 
@@ -226,9 +226,9 @@ impl ColliderInfo {
 /// What [`PhysicsBackend::convert`] is to do with a shape that has an area and no inside, such as a triangle or a heightfield.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Surfaces {
-    /// Give it as a mesh, since it can block sight or burn.
+    /// Convert the shape to a mesh, since it can block sight or burn.
     Keep,
-    /// Leave it out, since it displaces no water.
+    /// Leave the shape out, since it displaces no water.
     Skip,
 }
 
@@ -237,7 +237,7 @@ pub enum Surfaces {
 pub struct Refloat<'a> {
     pub(super) env: &'a Environment,
     pub(super) id: Id,
-    /// It is false for a copy of a held body, which game state has never parked.
+    /// Whether game state parked the body. This is false for a copy of a held body, which game state has never parked.
     pub(super) was_parked: bool,
 }
 

@@ -25,7 +25,7 @@ const QUIET_FRAMES: u32 = 3;
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
 #[doc(alias("loading screen", "shader compilation"))]
 pub struct Readiness {
-    /// It is false without [`WarmUpPlugin`], when each pipeline is compiled at its first use.
+    /// Whether there is a warm-up. Without [`WarmUpPlugin`] there is none, and each pipeline is compiled at its first use.
     is_warming: bool,
     quiet_frames: u32,
     /// How many pipelines and textures are done, and how many there are.
@@ -38,7 +38,7 @@ impl Readiness {
         !self.is_warming || self.quiet_frames >= QUIET_FRAMES
     }
 
-    /// From 0 to 1, for a progress bar. It may fall as more work is found.
+    /// Gives the warm-up's progress from 0 to 1, for a progress bar. It may fall as more work is found.
     pub fn progress(&self) -> f32 {
         if self.is_ready() { 1.0 } else { self.jobs[0] as f32 / (self.jobs[1] + 1) as f32 }
     }
@@ -66,7 +66,7 @@ pub(super) fn add_warm_up_task(app: &mut App, task: fn()) {
     app.world_mut().get_resource_or_init::<Tasks>().all.push(task);
 }
 
-/// In the render world, if there is a warm-up: the kinds of view that have been seen on this device.
+/// This render-world resource lists the kinds of view that have been seen on this device, if there is a warm-up.
 #[derive(Resource, Default)]
 pub(super) struct WarmViews {
     /// Each kind of view, and the frames that it has been seen in, up to one more than `STEADY_FRAMES`.

@@ -29,7 +29,7 @@ impl<T> ActiveTable<T> {
         Self { table: Table::new(setting, capacity), active: Vec::new(), parked_moves: Vec::new() }
     }
 
-    /// As [`Table::mapped`].
+    /// Copies the table with each row converted, as [`Table::mapped`] does.
     pub fn mapped<U>(&self, row: impl FnMut(&T) -> U) -> ActiveTable<U> {
         ActiveTable {
             table: self.table.mapped(row),
@@ -38,7 +38,7 @@ impl<T> ActiveTable<T> {
         }
     }
 
-    /// As [`Table::into_live`].
+    /// Checks a table from a save and makes each of its rows ready, as [`Table::into_live`] does.
     pub fn into_live<U>(
         self,
         setting: &'static str,

@@ -41,7 +41,7 @@ pub(super) enum Placement {
 pub struct PoolRules {
     /// A stain joins a pool whose centre is this near, in metres. The default is 0.1.
     pub merge_radius: f32,
-    /// With this many pools a list is full. The default is 256.
+    /// The number of pools at which a list counts as full. The default is 256.
     pub max_pools: usize,
     /// How many merge radii the pools of a full list reach. The default is 3.
     pub full_reach: f32,

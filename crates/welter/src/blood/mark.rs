@@ -16,25 +16,25 @@ const LEAST_ASPECT: f32 = 0.12;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mark {
-    /// Its state in the fold. It leaves the spread steps once they no longer change its radius, and its age stops there.
+    /// The mark's state as a pool. Once the spread steps no longer change its radius, they skip it, and its age stops there.
     pub pool: Pool,
-    /// The normal of the surface that it lies on.
+    /// The normal of the surface that the mark lies on.
     pub normal: Vec3,
-    /// The way that its first stain was going, or that it runs.
+    /// The direction in which the mark's first stain was going, or in which a streak runs.
     pub along: Vec3,
-    /// The greatest radius that it has had, in metres.
+    /// The greatest radius that the mark has had, in metres.
     pub extent: f32,
-    /// Its first stain's radius, in metres, and its aspect.
+    /// The radius of the mark's first stain, in metres, and that stain's aspect ratio.
     pub first: [f32; 2],
     /// A streak has run this many metres from its centre.
     pub streak: Option<f32>,
-    /// The game time from which it dries. A stain that joins it moves this by its share of the pool.
+    /// The game time from which the mark dries. A stain that joins the mark moves this time by its share of the pool.
     pub wet_since: f64,
-    /// The game time at which its freshest blood was shed, in seconds.
+    /// The game time at which the mark's freshest blood was shed, in seconds.
     pub shed: f64,
     /// Marks are numbered as they are made.
     pub number: u64,
-    /// Its place among the [`plots`](super::Blood::plots).
+    /// The index of the mark's plot among the [`plots`](super::Blood::plots).
     pub plot: u32,
     /// The index of the next mark in its plot.
     #[serde(skip)]

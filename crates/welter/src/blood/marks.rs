@@ -91,7 +91,8 @@ impl Marks {
                 .try_for_each(|it| check_vector("mark", it, MAX_SAVED_DISTANCE))?;
         }
         self.plots.iter_mut().for_each(|plot| plot.ends = [END; 2]);
-        // Their order is in the digest.
+        // The order of the spreading marks is part of the digest, so the saved list is set aside while the marks are
+        // relinked.
         let spreading = std::mem::take(&mut self.spreading);
         (0..self.list.len()).for_each(|index| self.link(index));
         let mut sorted = spreading.clone();

@@ -89,7 +89,8 @@ pub struct BloodContact {
 }
 
 impl Blood {
-    /// See [`Environment::scent`](crate::Environment::scent). `wind` is the air's velocity at the point.
+    /// Gives the smell of the blood within reach of a point, if there is any. `wind` is the air's velocity at the point. See
+    /// [`Environment::scent`](crate::Environment::scent).
     pub fn scent(&self, point: Vec3, wind: Vec3, solids: &Solids) -> Result<Option<Scent>> {
         check_point("point", point).and(check_vector("wind", wind, 1.0e9))?;
         let mut search = ScentSearch { point, metric: WindMetric::of(wind), strength: 0.0, freshest: None };
@@ -147,7 +148,8 @@ impl Blood {
         }
     }
 
-    /// See [`Environment::blood_at`](crate::Environment::blood_at).
+    /// Gives the wettest blood that a foot at a point is in, if there is any. See
+    /// [`Environment::blood_at`](crate::Environment::blood_at).
     pub fn at(&self, point: Vec3, solids: &Solids) -> Result<Option<BloodContact>> {
         check_point("point", point)?;
         let contacts = self.marks.near(point, CONTACT_ABOVE).filter_map(|(plot, inside, mark)| {

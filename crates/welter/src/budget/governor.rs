@@ -143,8 +143,8 @@ pub struct Governor {
     tier: Tier,
     slice: Slice,
     streaks: Streaks,
-    /// For each tier, how many raises to it were undone in a row, and how long the last raise has held if it
-    /// is not yet proven.
+    /// This records, for each tier, how many raises to that tier were undone in a row, and how long the last raise has held
+    /// if it is not yet proven.
     raises: [(u32, Option<f32>); 3],
 }
 

@@ -47,9 +47,9 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// The most [`fire_lights`](Self::fire_lights).
+    /// The highest value that [`fire_lights`](Self::fire_lights) may have.
     pub const MAX_FIRE_LIGHTS: usize = 32;
-    /// The most [`simulations`](Self::simulations).
+    /// The highest value that [`simulations`](Self::simulations) may have.
     pub const MAX_SIMULATIONS: usize = 4;
 
     /// Refuses a limit that is outside the range that its field states.

@@ -8,15 +8,15 @@ use crate::base::PoolUse;
 #[non_exhaustive]
 #[doc(alias("stats", "profile"))]
 pub struct Visits {
-    /// Bodies and sensors, and the pieces that the waves were read for.
+    /// The number of bodies and sensors, and of the pieces that the waves were read for.
     pub buoyancy: usize,
-    /// Burning things and cells, and the pairs of a flame and a thing that it warmed.
+    /// The number of burning things and cells, and of the pairs of a flame and a thing that it warmed.
     pub fire: usize,
-    /// Sources and puffs.
+    /// The number of smoke sources and puffs.
     pub smoke: usize,
-    /// Wounds and droplets.
+    /// The number of wounds and droplets.
     pub blood: usize,
-    /// Actors, and the pairs of them that were tried.
+    /// The number of actors, and of the pairs of actors that were tested.
     pub sight: usize,
 }
 

@@ -248,7 +248,8 @@ impl Ground {
         (wind, underwater): (impl Fn(Vec3) -> Vec3, UnderwaterTest),
         mut emit: impl FnMut(Id, FireChange, Vec3),
     ) -> bool {
-        // Of several arrivals at one cell the earliest counts, and then the one that has travelled least.
+        // When fire arrives at one cell several times, the earliest arrival is kept. A tie goes to the one that has
+        // travelled least.
         self.arrivals.sort_unstable_by(|(row, a), (other, b)| {
             let rest = b.seconds.total_cmp(&a.seconds).then(a.travelled.total_cmp(&b.travelled));
             (row, a.cell).cmp(&(other, b.cell)).then(rest).then(a.ground_point.y.total_cmp(&b.ground_point.y))

@@ -10,13 +10,13 @@ use crate::math::{Checksum, Hashable};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum FireOrder {
-    /// See [`Fires::ignite`](super::Fires::ignite).
+    /// Lights the fire, thing or patch with this id. See [`Fires::ignite`](super::Fires::ignite).
     Ignite(Id),
-    /// See [`Fires::douse`](super::Fires::douse).
+    /// Puts out the fire, thing or patch with this id. See [`Fires::douse`](super::Fires::douse).
     Douse(Id),
-    /// See [`Fires::ignite_at`](super::Fires::ignite_at).
+    /// Lights everything that a ball with this centre and radius touches. See [`Fires::ignite_at`](super::Fires::ignite_at).
     IgniteAt(Vec3, f32),
-    /// See [`Fires::douse_at`](super::Fires::douse_at).
+    /// Douses everything that a ball with this centre and radius touches. See [`Fires::douse_at`](super::Fires::douse_at).
     DouseAt(Vec3, f32),
 }
 

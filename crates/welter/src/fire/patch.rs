@@ -34,7 +34,7 @@ pub struct Patch {
     heading: Vec2,
     corner: Vec2,
     cells: UVec2,
-    /// For each cell that has been lit, the height of the ground over the patch's position.
+    /// The height of the ground above the patch's position, for each cell that has been lit.
     scorched: CopyOnWrite<Vec<Option<f32>>>,
     scorched_count: u32,
     scorched_digest: u64,
@@ -181,7 +181,7 @@ impl Patch {
         self.cells
     }
 
-    /// For each cell that burns or has burnt, the height of the ground over the patch's position.
+    /// Gives the height of the ground above the patch's position, for each cell that burns or has burnt.
     pub fn scorched(&self) -> &[Option<f32>] {
         &self.scorched
     }

@@ -31,7 +31,7 @@ pub(crate) struct SavedFires {
 struct SavedSoakedGround {
     center: Vec3,
     radius: f32,
-    /// In game time.
+    /// The game time at which the ground is dry again.
     dry_at: f64,
 }
 

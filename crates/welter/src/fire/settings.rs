@@ -203,7 +203,7 @@ impl GroundFuel {
     /// The most bare regions in a patch.
     pub const MAX_BARE: usize = 256;
 
-    /// Dry grass.
+    /// Makes a patch of dry grass with this outline.
     pub fn grass(outline: Region) -> Self {
         Self {
             outline,

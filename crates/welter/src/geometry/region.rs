@@ -49,7 +49,7 @@ impl Region {
         Self::Rectangle { center: Vec2::ZERO, size: Vec2::new(x, z) }
     }
 
-    /// See [`Region::Polygon`].
+    /// Makes a polygon from its corners, in order. See [`Region::Polygon`].
     pub fn polygon(corners: impl IntoIterator<Item = Vec2>) -> Self {
         Self::Polygon { corners: corners.into_iter().collect() }
     }

@@ -84,37 +84,37 @@ impl Shape {
     /// How deeply compounds and scaled shapes may nest.
     pub const MAX_NESTING: usize = 32;
 
-    /// See [`Shape::Sphere`].
+    /// Makes a ball. See [`Shape::Sphere`].
     pub const fn sphere(radius: f32) -> Self {
         Self::Sphere { radius }
     }
 
-    /// See [`Shape::Cuboid`].
+    /// Makes a box from the lengths of its sides. See [`Shape::Cuboid`].
     pub const fn cuboid(x: f32, y: f32, z: f32) -> Self {
         Self::Cuboid { size: Vec3::new(x, y, z) }
     }
 
-    /// See [`Shape::Capsule`].
+    /// Makes a capsule whose straight part has this length. See [`Shape::Capsule`].
     pub const fn capsule(radius: f32, length: f32) -> Self {
         Self::Capsule { radius, length }
     }
 
-    /// See [`Shape::Cylinder`].
+    /// Makes a cylinder with flat ends. See [`Shape::Cylinder`].
     pub const fn cylinder(radius: f32, height: f32) -> Self {
         Self::Cylinder { radius, height }
     }
 
-    /// See [`Shape::Cone`].
+    /// Makes a cone with its tip up. See [`Shape::Cone`].
     pub const fn cone(radius: f32, height: f32) -> Self {
         Self::Cone { radius, height }
     }
 
-    /// See [`Shape::ConvexHull`].
+    /// Makes the convex hull of some points. See [`Shape::ConvexHull`].
     pub fn convex_hull(points: impl IntoIterator<Item = Vec3>) -> Self {
         Self::ConvexHull { points: points.into_iter().collect() }
     }
 
-    /// See [`Shape::Mesh`].
+    /// Makes a triangle mesh, which need not be watertight. See [`Shape::Mesh`].
     pub fn mesh(
         vertices: impl IntoIterator<Item = Vec3>,
         triangles: impl IntoIterator<Item = [u32; 3]>,
@@ -150,12 +150,12 @@ impl Shape {
         ))
     }
 
-    /// See [`Shape::Compound`].
+    /// Fixes several shapes together, each at its own pose. See [`Shape::Compound`].
     pub fn compound(parts: impl IntoIterator<Item = (Pose, Shape)>) -> Self {
         Self::Compound { parts: parts.into_iter().collect() }
     }
 
-    /// See [`Shape::Scaled`].
+    /// Stretches the shape along its own axes. See [`Shape::Scaled`].
     #[must_use]
     pub fn scaled(self, scale: Vec3) -> Self {
         if scale == Vec3::ONE { self } else { Self::Scaled { shape: Arc::new(self), scale } }

@@ -36,7 +36,8 @@ impl<T> SpatialIndex<T> {
         self.slot_of.mapped(|&slot| item(self.at(slot)))
     }
 
-    /// As [`Table::into_live`]. `item` gives each with its bounds.
+    /// Builds an index from a saved table, which is checked as in [`Table::into_live`]. `item` turns each saved row into an
+    /// item and its bounds.
     pub fn from_saved<U>(
         saved: Table<U>,
         setting: &'static str,

@@ -9,9 +9,9 @@ use crate::environment::{Environment, SavedClock, Subsystem};
 
 #[derive(Clone, Debug)]
 pub(super) struct Contents {
-    /// Of this, only the systems that are listed count.
+    /// The game state. Only the systems that are listed in `systems` count as saved.
     pub state: Environment,
-    /// In the order of [`Subsystem::ALL`]. Whole contents list them all.
+    /// The saved systems, in the order of [`Subsystem::ALL`]. If the contents are whole, every system is listed.
     pub systems: Vec<Subsystem>,
     pub is_whole: bool,
 }

@@ -15,32 +15,32 @@ pub enum LoadError {
     /// There are no bytes at all.
     #[error("the save is empty")]
     Empty,
-    /// It is some other kind of file.
+    /// The file is not a Welter save.
     #[error("it is not a Welter save")]
     NotASave,
-    /// A later release wrote it, in this version of the format.
+    /// A later release wrote the save, in this version of the format.
     #[error("the save has format version {0}, and this release reads up to version {VERSION}")]
     Newer(u32),
-    /// A later release wrote it, and it holds something that this release would lose.
+    /// A later release wrote the save, and it holds something that this release would lose.
     #[error("the save holds the {kind} `{name}`, which only a later release knows")]
     Unknown {
-        /// `"system"`, `"field"` or `"variant"`.
+        /// The kind of thing that is unknown: `"system"`, `"field"` or `"variant"`.
         kind: &'static str,
-        /// Its name in the save, made safe to print.
+        /// The unknown thing's name in the save, made safe to print.
         name: String,
     },
-    /// It ends early.
+    /// The save ends early.
     #[error("the save is cut short: it has {found} of its {expected} bytes")]
     Truncated {
-        /// How many bytes it has.
+        /// How many bytes the save has.
         found: u64,
-        /// How many it should have, or at least have.
+        /// How many bytes the save should have, or should at least have.
         expected: u64,
     },
-    /// Its bytes are not those that were written.
+    /// The save's bytes are not those that were written.
     #[error("the save is corrupt: {0}")]
     Corrupt(&'static str),
-    /// It holds something that no game could have come to.
+    /// The save holds a state that no game could have reached.
     #[error("the save is corrupt: {0}")]
     Invalid(#[from] Error),
 }

@@ -38,7 +38,7 @@ impl Save {
     /// The version of the format that this release writes. It reads every one up to this.
     pub const VERSION: u32 = VERSION;
 
-    /// All game state.
+    /// Makes a save of all game state.
     pub fn new(env: &Environment) -> Self {
         Self::of(env, Subsystem::ALL)
     }

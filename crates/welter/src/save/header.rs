@@ -11,7 +11,7 @@ const HEADER: usize = 32;
 
 /// What follows a header that has been checked.
 pub(super) struct Body {
-    /// From 1 to [`VERSION`].
+    /// The version of the save's format, from 1 to [`VERSION`].
     pub version: u32,
     pub contents: Vec<u8>,
     /// The game's own bytes.

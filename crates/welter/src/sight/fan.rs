@@ -48,7 +48,7 @@ impl Fan {
     /// The rays are cast again after this many seconds.
     pub const REFILL_SECONDS: f64 = 0.08;
 
-    /// An empty fan. The count is clamped to [`RAYS`](Self::RAYS).
+    /// Makes an empty fan. The number of rays is clamped to [`RAYS`](Self::RAYS).
     pub fn new(rays: usize) -> Self {
         let directions = RayDirections::new(rays.clamp(*Self::RAYS.start(), RayDirections::MAX));
         Self {
@@ -118,7 +118,7 @@ impl Fan {
         if faced { self.hits[ray % self.directions.count()] } else { 0.0 }
     }
 
-    /// Every ray's [`hit`](Self::hit).
+    /// Gives the distance at which each ray is stopped, as [`hit`](Self::hit) does for one ray.
     pub fn hits(&self) -> impl ExactSizeIterator<Item = f32> {
         (0..self.directions.count()).map(|ray| self.hit(ray))
     }

@@ -83,8 +83,8 @@ impl FogStyle {
         1.0 - smoothstep(self.clear_share * range, range, distance)
     }
 
-    /// The formula's `seen`. It is 1 in the open, and 0 well behind a wall. Between two rays their results
-    /// are blended.
+    /// Gives how visible a point is past the walls, which is `seen` in the fog's formula. It is 1 in the open, and 0 well
+    /// behind a wall. Between two rays their results are blended.
     pub fn wall_visibility(&self, fan: &Fan, point: Vec3) -> f32 {
         let ((distance, turns), rays) = (fan.polar(point), fan.rays() as f32);
         let seen_along = |ray: usize| match fan.hit(ray) {

@@ -36,7 +36,7 @@ struct SavedActor {
 struct SavedReveal {
     target: Id,
     team: Team,
-    /// In game time.
+    /// The game time at which the reveal ends.
     until: f64,
 }
 

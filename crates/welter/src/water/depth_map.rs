@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range};
 use crate::math::{Checksum, Hashable};
 
-/// For the waves, the bed slopes away from the shore no more steeply than this, so that they make no step at
-/// a cliff.
+/// The waves treat the bed as sloping away from the shore no more steeply than this, so that their height has no step at a
+/// cliff.
 const MAX_SLOPE: f32 = 0.6;
 
 /// How far the bed lies under a water's position, on a grid that is centred on that position. Land has a

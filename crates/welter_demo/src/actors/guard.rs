@@ -23,22 +23,22 @@ const WATCH_RANGE: f32 = 5.0;
 /// How far apart the points of a guard's way back are, in metres.
 const BREADCRUMB_SPACING: f32 = 1.0;
 
-/// What a guard is doing. A number is the ticks that are left of it.
+/// What a guard is doing. A variant's number is how many ticks of that activity are left.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mind {
-    /// Walking between its two posts.
+    /// The guard is walking between its two posts.
     Patrol,
-    /// Running at a player that it sees.
+    /// The guard is running at a player that it sees.
     Pursue,
-    /// Taking aim.
+    /// The guard is taking aim.
     Telegraph(u32),
-    /// Reloading.
+    /// The guard is reloading.
     Recover(u32),
-    /// Going to where it last saw the player.
+    /// The guard is going to where it last saw the player.
     Search(u32),
-    /// Running to something that has alarmed it, and staring at that.
+    /// The guard is running to something that has alarmed it, and staring at that.
     Watch(u32),
-    /// Retracing its steps.
+    /// The guard is retracing its steps.
     Return,
 }
 
@@ -46,9 +46,9 @@ pub enum Mind {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum GiveUp {
-    /// It lost sight of the player, and its search found nothing.
+    /// The guard lost sight of the player, and its search found nothing.
     LostSight,
-    /// It was led too far from its post.
+    /// The guard was led too far from its post.
     TooFarFromPost,
 }
 

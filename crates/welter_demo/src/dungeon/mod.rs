@@ -40,7 +40,7 @@ pub const ENEMY_RANGE: f32 = 18.0;
 /// What the game is doing. Only in play is there fog, and only then does anyone act.
 #[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Mode {
-    /// Active play.
+    /// The game is being played.
     #[default]
     Playing,
     /// The inventory and the map.
@@ -49,7 +49,7 @@ pub enum Mode {
     Menu,
     /// A still scene with nothing over it.
     Photo,
-    /// Between two stages.
+    /// The game is between two stages.
     Transition,
 }
 

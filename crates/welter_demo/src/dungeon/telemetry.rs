@@ -27,19 +27,19 @@ pub struct Telemetry {
 /// Sight between the player and one guard.
 #[derive(Clone, Debug, Serialize)]
 pub struct TargetTelemetry {
-    /// Which guard.
+    /// The guard's name.
     pub name: String,
-    /// Whether the player is locked on it.
+    /// Whether the player is locked on the guard.
     pub locked: bool,
-    /// Whether the player sees it.
+    /// Whether the player sees the guard.
     pub visible: bool,
-    /// Why not: `out_of_range`, `outside_cone`, `blocked` or `smoke`.
+    /// Why the player does not see the guard: `out_of_range`, `outside_cone`, `blocked` or `smoke`.
     pub why_not: Option<&'static str>,
-    /// Whether it sees the player.
+    /// Whether the guard sees the player.
     pub sees_player: bool,
-    /// Whether no solid is between them.
+    /// Whether no solid is between the player and the guard.
     pub line_of_sight: bool,
-    /// The distance between them, in metres.
+    /// The distance between the player and the guard, in metres.
     pub distance: f32,
     /// Why it ended its last chase.
     pub gave_up: Option<GiveUp>,

@@ -24,7 +24,7 @@ const FIRST_USE_LIMIT: f64 = 33.0;
 /// Ticks before the timing starts, in which the smoke reaches its full count.
 const RUN_UP: u64 = 600;
 
-/// In the render world: the milliseconds from the last frame's submission until the GPU had finished it.
+/// This render-world resource holds the milliseconds from the last frame's submission until the GPU had finished it.
 #[derive(Resource, Default)]
 struct GpuTime(f64);
 

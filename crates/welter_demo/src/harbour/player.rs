@@ -13,7 +13,7 @@ use crate::physics::{self, Bodies};
 const SPEED: f32 = 4.5;
 /// The player steps aboard from this near to the berth, in metres.
 const REACH: f32 = 2.6;
-/// In heat of over the first number of kW/m², the player takes a hit once in the second number of ticks.
+/// This is a heat in kW/m² and a number of ticks. Above that heat, the player takes one hit in each such number of ticks.
 const FIRE_DAMAGE: (f32, u64) = (20.0, 45);
 
 pub fn walk(

@@ -1,4 +1,4 @@
-//! Where everything stands. The sea is at height 0 and lies toward +Z, and a canal cuts the quay in two.
+//! Lays out the harbour. The sea is at height 0 and lies toward +Z, and a canal cuts the quay in two.
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;

@@ -11,7 +11,7 @@ pub struct House {
     pub number: u32,
     /// The middle of the foot of its front.
     pub door: Vec3,
-    /// Its width, its height to the eaves, and its depth.
+    /// The house's width, its height to the eaves, and its depth.
     pub size: Vec3,
     pub storeys: u32,
 }

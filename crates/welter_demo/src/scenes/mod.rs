@@ -58,7 +58,7 @@ impl SceneName {
 pub struct Scene {
     /// The scene's name on the command line.
     pub name: &'static str,
-    /// The ocean. A scene with none brings its own level and rules.
+    /// The scene's ocean. A scene with no ocean brings its own level and rules.
     pub water: Option<Water>,
     /// The dynamic bodies, in the order of the report.
     pub bodies: Vec<Body>,
@@ -71,13 +71,13 @@ pub struct Scene {
 pub struct Body {
     /// The body's name in the report.
     pub name: String,
-    /// Its collider.
+    /// The shape of the body's collider.
     pub shape: Shape,
-    /// Its density in kg/m³.
+    /// The body's density, in kg/m³.
     pub density: f32,
-    /// Where it starts.
+    /// The pose that the body starts in.
     pub pose: Pose,
-    /// What it is drawn as.
+    /// What the body is drawn as.
     pub look: Look,
 }
 

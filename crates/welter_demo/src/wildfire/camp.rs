@@ -1,4 +1,4 @@
-//! Where everything stands. The ground is level, at height 0.
+//! Lays out the camp. The ground is level, at height 0.
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;

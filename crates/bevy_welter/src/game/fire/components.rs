@@ -31,11 +31,11 @@ impl Fire {
 pub struct Flammable(pub welter::Flammable);
 
 impl Flammable {
-    /// See [`welter::Flammable::WOOD`].
+    /// Wood is slow to catch, and slow to burn. See [`welter::Flammable::WOOD`].
     pub const WOOD: Self = Self(welter::Flammable::WOOD);
-    /// See [`welter::Flammable::CLOTH`].
+    /// Cloth catches quickly, and soon burns out. See [`welter::Flammable::CLOTH`].
     pub const CLOTH: Self = Self(welter::Flammable::CLOTH);
-    /// See [`welter::Flammable::OIL`].
+    /// Oil catches at once, and burns hot with black smoke. See [`welter::Flammable::OIL`].
     pub const OIL: Self = Self(welter::Flammable::OIL);
 
     forward! { Flammable:

@@ -13,7 +13,7 @@ use crate::game::kernel::{EntityMap, Parked, WelterId, WelterState, write_compon
 #[non_exhaustive]
 #[doc(alias = "Burning")]
 pub struct OnFire {
-    /// From 0 to 1. It grows, holds, and dies down as the fuel runs out.
+    /// The fire's intensity, from 0 to 1. It grows, holds, and dies down as the fuel runs out.
     pub intensity: f32,
 }
 

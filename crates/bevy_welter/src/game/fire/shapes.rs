@@ -10,7 +10,7 @@ use crate::game::kernel::{DynamicBodyShape, ErrorLog, FixedBodyShape, ShapeCache
 /// A cache of the shape that a flammable thing burns in.
 #[derive(Component, Clone)]
 pub(crate) struct BuiltFireShape {
-    /// It is `None` if the shape was refused.
+    /// The built shape, or `None` if the source shape was refused.
     pub shape: Option<FireShape>,
     /// The shape and the scale that it was built from.
     source: (Shape, Vec3),

@@ -46,6 +46,6 @@ impl CleanupRule {
 /// One system runs all the rules, since a system for each would cost an idle app more than the rules do.
 pub(super) fn cleanup_system(mut rules: Vec<CleanupRule>) -> ScheduleConfigs<ScheduleSystem> {
     let clean_up = move |world: &mut World| rules.iter_mut().for_each(|rule| rule.0(world));
-    // It only makes the changes that commands would, so a game's systems need no order against it.
+    // The cleanup only makes changes that commands could make, so a game's systems need not be ordered against it.
     clean_up.ambiguous_with_all()
 }

@@ -13,15 +13,15 @@ use super::ids::WelterId;
 /// An entity is in a group if it has any of the group's components.
 #[derive(Clone, Copy)]
 pub(crate) enum Group {
-    /// It is a character. The solids under it are its own, and its blood passes through them.
+    /// The entity is a character. The solids among its descendants are its own, and its blood passes through them.
     Actor,
-    /// While it exists, the solid world is kept up to date.
+    /// While such an entity exists, the solid world is kept up to date.
     NeedsSolids,
-    /// While it exists, the shapes of the physics engine's bodies are kept up to date.
+    /// While such an entity exists, the shapes of the physics engine's bodies are kept up to date.
     NeedsBodyShapes,
-    /// A step may not look at it, as with a cold flammable, so the zone has to check its position separately.
+    /// A step may skip the entity, as it does a cold flammable, so the zone has to check its position separately.
     MayBeIdle,
-    /// The component is a copy of game state. Game state drops a disabled entity, so that loses the component too.
+    /// The component is a copy of game state. Game state drops a disabled entity, so the entity loses the component too.
     Published,
 }
 

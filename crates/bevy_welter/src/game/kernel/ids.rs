@@ -35,7 +35,7 @@ use super::state::WelterState;
 pub struct WelterId(pub Id);
 
 impl WelterId {
-    /// See [`Id::from_key`].
+    /// Makes the id for a key of the game's own, which never equals a counted id. See [`Id::from_key`].
     pub const fn from_key(key: u64) -> Self {
         Self(Id::from_key(key))
     }
@@ -123,7 +123,7 @@ fn find_lacking(
     unchecked.sort_unstable();
     let concerned = entities.iter().filter(|(.., id)| unchecked.binary_search(id).is_ok());
     let mut all: Vec<_> = concerned.map(|(entity, wants, id)| (id.copied(), wants.0, entity)).collect();
-    // Of the entities that share an id, the oldest now comes first, and keeps it.
+    // Sorting puts the oldest entity first among those that share an id, and that entity keeps the id.
     all.sort_unstable();
     let is_duplicate = |index: usize| index > 0 && all[index - 1].0 == all[index].0;
     let mut lacking: Vec<_> =

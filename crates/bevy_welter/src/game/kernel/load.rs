@@ -12,7 +12,7 @@ use super::state::{Replay, WelterState};
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AfterLoad;
 
-/// For each resource of settings: the part of a save that holds them, and a function that sets the resource from game state.
+/// Lists, for each settings resource, the part of a save that holds it and a function that sets it from game state.
 #[derive(Resource, Default)]
 pub(super) struct SavedSettings(Vec<(Subsystem, Box<dyn Fn(&mut World) + Send + Sync>)>);
 

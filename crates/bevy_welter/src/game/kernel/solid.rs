@@ -25,11 +25,11 @@ use super::ids::WantsId;
 #[type_path = "bevy_welter::game::solids"]
 #[doc(alias("Occluder", "Obstacle", "Wall"))]
 pub struct Solid {
-    /// In the entity's frame; its scale applies. `None` takes the collider's shape.
+    /// The solid's shape, in the entity's frame. The entity's scale applies. With `None`, the collider's shape is used.
     pub shape: Option<Shape>,
-    /// What it stops.
+    /// What the solid stops.
     pub stops: Stops,
-    /// While this is off it stops nothing, like an open gate. The physics engine is not told.
+    /// While this is off, the solid stops nothing, like an open gate. The physics engine is not told.
     pub enabled: bool,
 }
 

@@ -42,10 +42,10 @@ impl From<Team> for welter::Team {
 #[non_exhaustive]
 #[doc(alias("Detectable", "Target"))]
 pub struct Sightable {
-    /// From its position up to the point that must be in view, in metres. Without this component
-    /// it is the entity's eye height.
+    /// The height above the entity's position of the point that must be in view, in metres. Without this component, the
+    /// entity's eye height is used.
     pub height: f32,
-    /// Whether it is still drawn for a team that has seen it once, as a building is.
+    /// Whether the entity is still drawn for a team that has seen it once, as a building is.
     pub stays_shown: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Who sees whom.
+//! Works out which entities see which others.
 
 mod components;
 mod orders;

@@ -27,7 +27,7 @@ pub(super) struct BuiltSolid {
     context: Context,
     /// The shape and the scale.
     source: (Shape, Vec3),
-    /// It is `None` if the shape was refused.
+    /// The built shape, or `None` if the source shape was refused.
     shape: Option<SolidShape>,
 }
 
@@ -63,7 +63,7 @@ impl SolidDataItem<'_, '_> {
         self.collider.is_some() || self.own_shape().is_some()
     }
 
-    /// Its shape, with the scale that is still to be applied. A collider's has had it already.
+    /// Gives the solid's shape, and the scale that is still to be applied to it. A collider's shape is already scaled.
     fn source(&self, scale: Vec3) -> Option<(&Shape, Vec3)> {
         self.own_shape().map(|own| (own, scale)).or_else(|| Some((&self.collider.as_ref()?.shape, Vec3::ONE)))
     }

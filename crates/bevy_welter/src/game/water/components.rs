@@ -81,7 +81,7 @@ pub struct NoBuoyancy;
 #[type_path = "bevy_welter::game::floaters"]
 #[doc(alias("Trigger", "Swimming"))]
 pub struct WaterSensor {
-    /// In the entity's frame. The entity's scale applies.
+    /// The sensor's shape, in the entity's frame. The entity's scale applies.
     pub shape: Shape,
 }
 

@@ -24,12 +24,12 @@ enum Origin {
 pub struct ComputedDisplacement {
     origin: Origin,
     displacement: Option<Displacement>,
-    /// It is `Some(None)` if the hull was refused.
+    /// The measured hull, if the entity has a `Hull`. This is `Some(None)` if the hull was refused.
     hull: Option<Option<welter::Hull>>,
 }
 
 impl ComputedDisplacement {
-    /// `None` if the shape was refused.
+    /// Gives the displacement, or `None` if the shape was refused.
     pub fn get(&self) -> Option<&Displacement> {
         self.displacement.as_ref()
     }

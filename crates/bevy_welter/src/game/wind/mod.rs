@@ -24,7 +24,7 @@ const ORDER: TickOrder = TickOrder { rank: 300, name: "wind" };
 pub struct Wind(pub welter::Wind);
 
 impl Wind {
-    /// See [`welter::Wind::CALM`].
+    /// Still air, with no wind at all. See [`welter::Wind::CALM`].
     pub const CALM: Self = Self(welter::Wind::CALM);
 
     forward! { Wind:

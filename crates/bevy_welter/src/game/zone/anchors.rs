@@ -5,7 +5,7 @@ use welter::ZoneVolume;
 
 use crate::game::kernel::{EntityMap, ErrorLog, Placements, WantsId, WelterId, WelterState};
 
-/// Keeps the game going in a volume around this entity. While there is none, it goes on everywhere.
+/// Keeps the game going in a volume around this entity. While there is no anchor, the game goes on everywhere.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
@@ -14,12 +14,12 @@ use crate::game::kernel::{EntityMap, ErrorLog, Placements, WantsId, WelterId, We
 pub struct ZoneAnchor(pub ZoneVolume);
 
 impl ZoneAnchor {
-    /// See [`ZoneVolume::sphere`].
+    /// Makes an anchor whose volume is a ball. See [`ZoneVolume::sphere`].
     pub const fn sphere(radius: f32) -> Self {
         Self(ZoneVolume::sphere(radius))
     }
 
-    /// See [`ZoneVolume::cuboid`].
+    /// Makes an anchor whose volume is a box along the world's axes. See [`ZoneVolume::cuboid`].
     pub const fn cuboid(x: f32, y: f32, z: f32) -> Self {
         Self(ZoneVolume::cuboid(x, y, z))
     }

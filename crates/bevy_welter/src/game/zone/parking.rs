@@ -99,7 +99,8 @@ pub(super) fn park_entities(
     if !newly_parked.is_empty() {
         let new = active.iter().map(|(entity, id)| (entity, id.0));
         let again = newly_parked.iter().filter_map(|&id| Some((parked.entity(id)?, id)));
-        // They are marked in id order, since a physics engine's results may depend on the order in which bodies stop.
+        // Entities are marked as parked in id order, since a physics engine's results may depend on the order in which
+        // bodies stop.
         due.refill(new.filter(|(_, id)| newly_parked.binary_search(id).is_ok()).chain(again));
         for (entity, &WelterId(id)) in ids.iter_many(due.entities()) {
             parked.insert(id, entity);

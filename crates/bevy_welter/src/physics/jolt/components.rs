@@ -11,11 +11,12 @@ use crate::game::{Placement, WantsId};
 /// What moves a Jolt body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 pub enum JoltMotion {
-    /// Forces, contacts and water. Its `Transform` follows it, and setting that, or moving its parent, teleports it.
+    /// Forces, contacts and water move the body, and its `Transform` follows. Setting the `Transform`, or moving the parent,
+    /// teleports the body.
     Dynamic,
-    /// Its `Transform`. It pushes dynamic bodies out of the way.
+    /// The body follows its `Transform`, and pushes dynamic bodies out of the way.
     Kinematic,
-    /// Nothing, though setting its `Transform` teleports it.
+    /// Nothing moves the body, though setting its `Transform` teleports it.
     Static,
 }
 
@@ -29,30 +30,31 @@ pub enum JoltMotion {
 #[non_exhaustive]
 #[doc(alias = "RigidBody")]
 pub struct JoltBody {
-    /// What moves it.
+    /// What moves the body.
     pub motion: JoltMotion,
-    /// The velocity that it starts with, in m/s. Read and set the present velocity through [`JoltWorld`](crate::physics::jolt::JoltWorld).
+    /// The body's starting velocity, in m/s. Read and set the present velocity through
+    /// [`JoltWorld`](crate::physics::jolt::JoltWorld).
     pub linear_velocity: Vec3,
-    /// The spin that it starts with, in rad/s.
+    /// The body's starting angular velocity, in rad/s.
     pub angular_velocity: Vec3,
-    /// Whether it may fall asleep at rest.
+    /// Whether the body may fall asleep at rest.
     pub can_sleep: bool,
 }
 
 impl JoltBody {
-    /// See [`JoltMotion::Dynamic`].
+    /// A body that forces, contacts and water move. See [`JoltMotion::Dynamic`].
     pub const DYNAMIC: Self = Self {
         motion: JoltMotion::Dynamic,
         linear_velocity: Vec3::ZERO,
         angular_velocity: Vec3::ZERO,
         can_sleep: true,
     };
-    /// See [`JoltMotion::Kinematic`].
+    /// A body that follows its `Transform`. See [`JoltMotion::Kinematic`].
     pub const KINEMATIC: Self = Self { motion: JoltMotion::Kinematic, ..Self::DYNAMIC };
-    /// See [`JoltMotion::Static`].
+    /// A body that stays where it is put. See [`JoltMotion::Static`].
     pub const STATIC: Self = Self { motion: JoltMotion::Static, ..Self::DYNAMIC };
 
-    /// Sets the velocities that it starts with.
+    /// Sets the velocities that the body starts with.
     #[must_use]
     pub const fn with_velocity(self, linear_velocity: Vec3, angular_velocity: Vec3) -> Self {
         Self { linear_velocity, angular_velocity, ..self }
@@ -132,12 +134,12 @@ pub struct JoltLink {
 }
 
 impl JoltLink {
-    /// Its id in the [`JoltWorld`](crate::physics::jolt::JoltWorld).
+    /// The body's id in the [`JoltWorld`](crate::physics::jolt::JoltWorld).
     pub fn body(&self) -> BodyId {
         self.body
     }
 
-    /// Its pose in the world at the last tick, without interpolation.
+    /// The body's pose in the world at the last tick, without interpolation.
     pub fn pose(&self) -> Pose {
         self.pose
     }

@@ -76,7 +76,7 @@ fn move_kinematic(world: &mut JoltWorld, body: BodyId, pose: Pose, seconds: f32)
     {
         return Ok(());
     }
-    // It would have to outrun Jolt's speed limit, so it jumps, and arrives at rest.
+    // The move would exceed Jolt's speed limit, so the body is teleported instead, and arrives at rest.
     jolt.set_linear_velocity(Vec3::ZERO.into())?;
     jolt.set_angular_velocity(Vec3::ZERO.into())?;
     teleport(world, body, pose)

@@ -10,16 +10,16 @@ use bevy::prelude::*;
 #[doc(alias("gore", "decal", "splatter"))]
 #[non_exhaustive]
 pub struct BloodLook {
-    /// While this is off none is drawn, and nothing is held on the GPU for it.
+    /// While this is off, no blood is drawn, and nothing is held on the GPU for it.
     pub enabled: bool,
-    /// Its colour when fresh.
+    /// The colour of fresh blood.
     pub wet: Color,
-    /// Its colour when dry.
+    /// The colour of dry blood.
     pub dry: Color,
     /// How far a drawn surface may lie from its solid's and still take its marks, in metres. The default is 0.02.
     /// Whatever lies flatter than this on a mark is stained too.
     pub depth: f32,
-    /// Cameras that share one of these layers draw it.
+    /// Cameras that share one of these layers draw the blood.
     pub layers: RenderLayers,
 }
 

@@ -8,14 +8,14 @@ use welter::GpuMemory;
 #[type_path = "bevy_welter::render::budget::lines"]
 #[non_exhaustive]
 pub struct BudgetLine {
-    /// Its field in [`Limits`](welter::Limits) or [`Settings`](welter::Settings).
+    /// The name of the limit's field in [`Limits`](welter::Limits) or [`Settings`](welter::Settings).
     pub name: &'static str,
     /// How much is used, in the unit that its name gives, or as a count. CPU time is that of Welter's systems in a
     /// tick: the median of the last 63 frames that had one.
     pub used: f64,
-    /// How much may be, in the same unit.
+    /// How much may be used, in the same unit.
     pub limit: f64,
-    /// For a pool, how many things it has turned away or replaced so far.
+    /// How many things a pool has turned away or replaced so far, if this line is about a pool.
     pub refused: u64,
 }
 

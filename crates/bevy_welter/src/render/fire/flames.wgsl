@@ -14,10 +14,10 @@ struct Look {
 struct Billboard {
     foot: vec3<f32>,
     height: f32,
-    // Where its tip would be if it were one metre high.
+    // Where the billboard's tip would be if the billboard were one metre high.
     lean: vec3<f32>,
     width: f32,
-    // Its place in the flipbook's loop.
+    // The billboard's place in the flipbook's loop.
     phase: f32,
     heat: f32,
     brightness: f32,
@@ -32,9 +32,9 @@ struct Strip {
     @builtin(position) position: vec4<f32>,
     @location(0) world: vec3<f32>,
     @location(1) uv: vec2<f32>,
-    // What the smoke in front and the fog of war leave of it.
+    // The brightness that is left after the smoke in front and the fog of war have dimmed the flame.
     @location(2) shown: f32,
-    // Its phase, its heat, and the metres over which it fades into what is behind.
+    // The billboard's phase, its heat, and the metres over which it fades into what is behind it.
     @location(3) @interpolate(flat) look: vec3<f32>,
 }
 
@@ -49,7 +49,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
     let upright = vec3(0.0, length(billboard.lean), 0.0);
     let spine = (mix(upright, billboard.lean, 0.35 + 0.55 * uv.y) + raised) * uv.y;
     let side = cross(view_direction, mix(upright, billboard.lean, 0.35 + 0.5 * uv.y) + raised);
-    // It stands a little toward the camera, so that it wraps its fuel and does not cut into it.
+    // The billboard is moved a little toward the camera, so that the flame wraps its fuel and does not cut into it.
     let middle = billboard.foot + spine * billboard.height - view_direction * 0.2 * billboard.width;
     let world = middle + side / (length(side) + 1e-4) * (uv.x - 0.5) * billboard.width * billboard.mirror;
 
@@ -69,7 +69,7 @@ fn frame(number: f32, uv: vec2<f32>) -> vec4<f32> {
 fn flame_color(heat: f32) -> vec4<f32> {
     let square = heat * heat;
     let color = vec3(1.0, 0.14 + 0.4 * square, 0.003 + 0.1 * square * square) * (0.5 + 1.7 * square + 2.6 * square * square);
-    // It hides only part of what is behind it, so that many billboards add up to a hot core.
+    // A flame hides only part of what is behind it, so that many billboards add up to a hot core.
     return vec4(color * (0.6 + 0.55 * heat), 0.56 + 0.2 * heat) * smoothstep(0.03, 0.3, heat);
 }
 

@@ -48,7 +48,7 @@ impl Default for FireLook {
 pub struct FlameFlipbook {
     /// Until it has loaded, the generated flames are drawn.
     pub image: Handle<Image>,
-    /// Its columns and rows of frames.
+    /// The number of columns and rows of frames in the flipbook.
     pub frames: UVec2,
 }
 

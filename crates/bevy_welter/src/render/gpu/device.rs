@@ -14,7 +14,8 @@ use crate::metering::Stopwatch;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExtractEffects;
 
-/// In the render world: the change tick of the device that `RenderStartup` last ran for, or `None` once it is lost.
+/// This render-world resource holds the change tick of the device that `RenderStartup` last ran for, or `None` once that
+/// device is lost.
 #[derive(Resource, Default)]
 pub struct StartedDevice(pub Option<Tick>);
 

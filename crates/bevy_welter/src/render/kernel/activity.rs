@@ -138,12 +138,12 @@ pub trait AddEffect: AddMetered {
         self.add_metered(label, systems.in_set(Effects))
     }
 
-    /// In the render app: adds a system that records a pass once a frame, before any camera draws.
+    /// Adds a system to the render app that records a pass once a frame, before any camera draws.
     fn add_simulation<M>(&mut self, pass: impl IntoScheduleConfigs<ScheduleSystem, M>) -> &mut Self {
         self.add_effect(RenderGraph, pass.in_set(RenderGraphSystems::Render).before(camera_driver))
     }
 
-    /// In the render app: adds a resource that is reset for each new device, and in [`ReleaseResources`].
+    /// Adds a resource to the render app that is reset for each new device, and in [`ReleaseResources`].
     fn init_pooled_resource<R: Resource<Mutability = Mutable> + Default>(&mut self) -> &mut Self {
         self.host().init_gpu_resource::<R>();
         self.add_effect(ExtractSchedule, reset::<R>.in_set(ReleaseResources))

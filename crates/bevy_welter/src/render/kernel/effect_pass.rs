@@ -30,7 +30,7 @@ const IDLE_FRAMES: u32 = 4;
 struct BindGroupCache {
     /// The bind groups, by pipeline and a hash of what is bound, each with the frames since its last use.
     groups: HashMap<(CachedRenderPipelineId, u64), (BindGroup, u32)>,
-    /// These fill the shared bindings of lit pipelines. The buffer is for a view with no smoke.
+    /// The sampler and `no_smoke` fill the shared bindings of lit pipelines. `no_smoke` is bound for a view with no smoke.
     sampler: Option<Sampler>,
     no_smoke: Option<SmokeBuffer>,
     /// The frames since a lit pipeline was last drawn.

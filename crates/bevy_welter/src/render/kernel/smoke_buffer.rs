@@ -77,7 +77,7 @@ impl SmokeBuffer {
     }
 }
 
-/// In the render world: each camera's smoke, by the camera's entity in the main world.
+/// This render-world resource holds each camera's smoke buffer, keyed by the camera's entity in the main world.
 #[derive(Resource, Default)]
 pub struct ViewSmokeBuffers(pub EntityHashMap<SmokeBuffer>);
 

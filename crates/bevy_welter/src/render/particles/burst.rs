@@ -30,37 +30,38 @@ pub enum Flipbook {
 #[non_exhaustive]
 #[doc(alias("emitter", "particle effect"))]
 pub struct Burst {
-    /// Where they start, in metres.
+    /// Where the particles start, in metres.
     pub position: Vec3,
     /// How many particles start.
     pub count: u32,
-    /// The radius of the level ring that they start on, in metres.
+    /// The radius of the level ring that the particles start on, in metres.
     pub radius: f32,
-    /// Their speed away from its middle, in m/s.
+    /// The particles' speed away from the middle of the ring, in m/s.
     pub outward: f32,
-    /// Their mean velocity besides, in m/s.
+    /// The particles' mean velocity, in m/s, which is added to their outward speed.
     pub velocity: Vec3,
-    /// The most that one's velocity differs on each axis, in m/s.
+    /// The most that a particle's velocity differs from the mean on each axis, in m/s.
     pub spread: Vec3,
-    /// The longest that one lives, in seconds. The shortest is 60% of it.
+    /// The longest that a particle lives, in seconds. The shortest life is 60% of this.
     pub seconds: f32,
-    /// Their width at birth and at death, in metres.
+    /// A particle's width at birth and at death, in metres.
     pub size: [f32; 2],
-    /// The share of Earth's gravity that they feel. A negative one lifts them.
+    /// The share of Earth's gravity that the particles feel. A negative share lifts them.
     pub gravity: f32,
-    /// The rate, per second, at which they take up the speed of the air.
+    /// The rate, per second, at which the particles take up the speed of the air.
     pub drag: f32,
-    /// The share of the wind that they feel.
+    /// The share of the wind that the particles feel.
     pub wind: f32,
-    /// The speed of the eddies that toss each one, in m/s.
+    /// The speed of the eddies that toss each particle, in m/s.
     pub swirl: f32,
-    /// They die under this world Y, in metres.
+    /// A particle dies when it falls below this height, which is a world Y in metres.
     pub floor: f32,
-    /// They are stretched over this many seconds of their motion.
+    /// Each particle is drawn stretched over this many seconds of its motion.
     pub streak: f32,
-    /// Their colour and opacity.
+    /// The particles' colour and opacity.
     pub color: LinearRgba,
-    /// From 0, lit and covering what is behind, to 1, shining in their own colour and adding to it.
+    /// How much the particles glow. At 0 they are lit and cover what is behind them. At 1 they shine in their own colour,
+    /// which is added to what is behind them.
     pub glow: f32,
     /// The animation that each particle plays.
     pub flipbook: Flipbook,

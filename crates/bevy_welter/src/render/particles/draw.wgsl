@@ -20,7 +20,7 @@ struct Quad {
     @builtin(position) position: vec4<f32>,
     @location(0) world: vec3<f32>,
     @location(1) uv: vec2<f32>,
-    // From the middle to here, in half widths.
+    // The offset from the particle's middle to this point, in half widths.
     @location(2) bulge: vec3<f32>,
     @location(3) @interpolate(flat) color: vec4<f32>,
     // The flipbook's layer with its fraction, the glow, and the metres over which it fades into what is behind.

@@ -1,4 +1,4 @@
-// The pool's data. `burst.rs` says what a burst's fields are.
+// This file declares the particle pool's data. `burst.rs` describes the fields of a burst.
 #define_import_path welter::particle
 
 #import welter::particle_constants::MAX_BURSTS

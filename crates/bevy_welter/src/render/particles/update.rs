@@ -39,7 +39,8 @@ pub struct Buffers {
 pub struct GpuPool {
     pipelines: ComputePipelines,
     pub buffers: Option<Buffers>,
-    /// In the frame in which the capacity changes: the old slots, and the offset of the oldest particle in them.
+    /// The old slots, and the offset of the oldest particle in them. This is set only in a frame in which the capacity
+    /// changes.
     resized_from: Option<(Tracked<Buffer>, u64)>,
     /// How many slots are updated in this frame.
     pub live: u32,

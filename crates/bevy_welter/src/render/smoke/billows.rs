@@ -20,7 +20,7 @@ const OCTAVES: [(u32, f32); 3] = [(4, 0.56), (8, 0.29), (16, 0.15)];
 /// The texels' mean is a half.
 static TEXELS: LazyLock<Vec<u8>> = LazyLock::new(texels);
 
-/// In the render world: the noise, from the first smoke on.
+/// This render-world resource holds the billow noise texture, once it has been made.
 #[derive(Resource, Default)]
 pub struct BillowTexture(pub Option<GpuTexture>);
 

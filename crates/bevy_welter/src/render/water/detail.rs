@@ -42,8 +42,8 @@ pub(super) fn chop(size: usize, seconds: f64) -> (Vec2, Vec2) {
     (tiles, phase)
 }
 
-/// Two layers. The first holds the real X and Z slopes and then the imaginary ones. The second holds foam,
-/// gusts and two caustics.
+/// The detail texture has two layers. The first holds the real X and Z slopes and then the imaginary ones. The second holds
+/// foam, gusts and two caustics.
 pub(super) static TEXTURE: LazyLock<TextureData> = LazyLock::new(|| TextureData::new(SIDE, texels()));
 
 fn texels() -> Vec<[f32; 4]> {

@@ -23,19 +23,19 @@ pub struct WaterLook {
 }
 
 impl WaterLook {
-    /// Very clear, and turquoise over sand.
+    /// Very clear water, which is turquoise over sand.
     pub const TROPICAL: Self = Self::new(Color::linear_rgb(0.002, 0.05, 0.105), 12.0)
         .with_tint(Color::linear_rgb(0.004, 0.36, 0.42));
-    /// Deep blue.
+    /// Deep blue water.
     pub const OCEAN: Self = Self::new(Color::linear_rgb(0.004, 0.04, 0.075), 6.0);
     /// The green of a temperate shore.
     pub const COASTAL: Self =
         Self::new(Color::linear_rgb(0.012, 0.06, 0.06), 4.0).with_tint(Color::linear_rgb(0.04, 0.26, 0.2));
-    /// Dark, peaty and smooth.
+    /// Dark, peaty and smooth water.
     pub const LAKE: Self =
         Self { foam: 0.4, chop: 0.7, ..Self::new(Color::linear_rgb(0.01, 0.03, 0.022), 3.0) }
             .with_tint(Color::linear_rgb(0.15, 0.27, 0.17));
-    /// Brown with silt.
+    /// Water that is brown with silt.
     pub const MURKY: Self =
         Self { foam: 0.5, caustics: 0.2, ..Self::new(Color::linear_rgb(0.085, 0.068, 0.028), 0.7) }
             .with_tint(Color::linear_rgb(0.22, 0.17, 0.06));

@@ -60,7 +60,7 @@ impl FromWorld for MotionVectors {
 }
 
 impl SpecializedMeshPipeline for MotionVectors {
-    /// The sample count.
+    /// The pipeline is specialized by the view's MSAA sample count.
     type Key = u32;
 
     fn specialize(

@@ -40,7 +40,7 @@ fn scene_color(pixel: vec2<f32>) -> vec3<f32> {
     return textureLoad(view_transmission_texture, vec2<i32>(pixel), 0).rgb;
 }
 
-// From the eye to what is drawn at a pixel and depth. It stays precise far from the origin.
+// Gives the vector from the eye to what is drawn at a pixel and depth. The result stays precise far from the origin.
 fn from_eye(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
     let ndc = (2.0 * (pixel - view.viewport.xy) / view.viewport.zw - 1.0) * vec2(1.0, -1.0);
     let seen = view.view_from_clip * vec4(ndc, max(depth, 1e-9), 1.0);

@@ -25,7 +25,7 @@ fn vertex(vertex: Vertex) -> Surface {
     return place_vertex(vertex);
 }
 
-// Schlick, 1994.
+// Gives the Fresnel reflectance by Schlick's approximation (Schlick, 1994).
 fn fresnel(cosine: f32) -> f32 {
     return F0 + (1.0 - F0) * pow(1.0 - saturate(cosine), 5.0);
 }
@@ -33,7 +33,7 @@ fn fresnel(cosine: f32) -> f32 {
 // What lies behind the surface at some pixel.
 struct SceneHit {
     pixel: vec2<f32>,
-    // From the surface to it.
+    // The vector from the water's surface to the point that was hit.
     offset: vec3<f32>,
 }
 
@@ -83,8 +83,8 @@ fn screen_space_reflection(surface: Surface, ray: vec3<f32>) -> vec4<f32> {
     return vec4(scene_color(pixel), sure * whole * smoothstep(0.0, 0.05, min(inside.x, inside.y)));
 }
 
-// From 1 where the scene meets the surface, to 0 well over `width` metres of depth from that. It looks at
-// places scattered around this one, or foam would take the outline of whatever lies under it.
+// Gives 1 where the scene meets the surface, falling to 0 where the water is well over `width` metres deep. It samples
+// places scattered around this one, since otherwise foam would take the outline of whatever lies under it.
 fn shore_proximity(surface: Surface, pixel: mat2x2<f32>, width: f32) -> f32 {
     let scatter = sample_detail(1u, surface.spot, pixel, vec2(370.0, -230.0), vec2(11.0, 6.0)).xy;
     var step = (0.06 + 0.22 * scatter.x) * vec2(cos(4.0 * scatter.y), sin(4.0 * scatter.y));
@@ -215,7 +215,8 @@ fn from_below(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
 
 @fragment
 fn fragment(interpolated: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    // With MSAA a pixel's centre can lie outside its triangle, and far outside at the horizon.
+    // The interpolated gain is clamped, because with MSAA a pixel's centre can lie outside its triangle, and far outside at
+    // the horizon.
     var surface = interpolated;
     surface.gain = saturate(surface.gain);
     let pixel = mat2x2(dpdx(surface.spot), dpdy(surface.spot));
@@ -225,7 +226,7 @@ fn fragment(interpolated: Surface, @builtin(front_facing) is_front: bool) -> @lo
     }
     // A mirrored camera sees every triangle's winding turned.
     let is_above = is_front == (determinant(view.world_from_view) > 0.0);
-    // From the air, the back of a far wave can show at its crest.
+    // A camera well above the waves always shades from above, because the back face of a far wave can show at its crest.
     if is_above || view.world_position.y > surface.world.y + 2.0 * water.waves.reach + 0.2 {
         return vec4(from_above(surface, facet, pixel), 1.0);
     }

@@ -153,7 +153,8 @@ impl WaterUniform {
             shift: (anchor - history.carried).rem_euclid(DVec2::splat(detail::PERIOD)).as_vec2(),
             clock: (surface.seconds() / detail::PERIOD).rem_euclid(1.0) as f32,
             frame_seconds: (surface.seconds() - earlier.seconds()) as f32,
-            // These two are means over the waves, so that nothing jumps while one sea blends into another.
+            // `wavelength` and `whitecaps` come from means over the waves, so that nothing jumps while one sea blends into
+            // another.
             wavelength: TAU * surface.reach() / (surface.steepness() + 1.0e-9),
             whitecaps: ((surface.reach() - 0.45) / 5.0).clamp(0.0, 1.0).sqrt(),
             animate: f32::from(water.animate),

@@ -89,7 +89,7 @@ impl Span {
     }
 }
 
-// These two are one instruction each. `f32::min` and `f32::max` spend more to handle NaN, which cannot occur
+// `lesser` and `greater` are one instruction each. `f32::min` and `f32::max` spend more to handle NaN, which cannot occur
 // here.
 #[inline]
 fn lesser(a: f32, b: f32) -> f32 {

@@ -21,7 +21,7 @@ const STANDING_TOLERANCE: f32 = 0.5;
 const HEIGHT_STEP: f32 = 0.25;
 /// The direction that a viewer faces is rounded to this on each axis.
 const FACING_STEP: f32 = 1.0 / 16.0;
-/// In smoke a viewer is swept this many times a second.
+/// When there is smoke, a viewer's sight is swept this many times a second.
 const SMOKE_SWEEP_RATE: f64 = 4.0;
 /// A sweep reads the smoke along this many rays.
 const SMOKE_RAYS: usize = 128;

@@ -151,7 +151,7 @@ impl SeaState {
         Self::Waves(waves.into_iter().collect())
     }
 
-    /// Turns the wind. A list of waves is left as it is.
+    /// Sets the direction that the wind blows toward. A sea that is given as a list of waves is left as it is.
     #[must_use]
     pub fn with_direction(mut self, toward: Vec2) -> Self {
         if let Self::Wind { direction, .. } = &mut self {

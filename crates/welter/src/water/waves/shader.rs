@@ -24,7 +24,7 @@ impl WaveUniform {
     /// The most waves that the uniform holds: those of two seas, while one blends into the other.
     pub const MAX_WAVES: usize = MAX_LIVE_WAVES;
 
-    /// Packs a surface. For motion vectors, pack the surface of one frame earlier as well.
+    /// Packs a surface's waves for the shader. For motion vectors, pack the surface of one frame earlier as well.
     pub fn new(surface: &Surface) -> Self {
         let mut waves = [[0.0; 8]; MAX_LIVE_WAVES];
         for (slot, wave) in waves.iter_mut().zip(surface.waves()) {

@@ -81,7 +81,7 @@ struct GpuGrid {
     is_due: bool,
 }
 
-/// In the render world: the smoke grids' state.
+/// This render-world resource holds the state of the smoke grids.
 #[derive(Resource, Default)]
 #[cfg_attr(
     feature = "test-support",
@@ -89,7 +89,7 @@ struct GpuGrid {
 )]
 pub struct SmokeGridTextures {
     grids: [Option<GpuGrid>; MAX_GRIDS],
-    /// These are queued by the warm-up, or else once a tier with grids has smoke.
+    /// The compute pipelines are queued by the warm-up, or else once there is smoke at a tier that has grids.
     pipelines: Option<ComputePipelines>,
 }
 

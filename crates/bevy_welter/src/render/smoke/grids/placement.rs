@@ -71,7 +71,7 @@ impl SmokeGrids {
         self.grids.each_ref().map(|grid| grid.is_visible().then(|| (grid.center(), 0.5 * SIZE)))
     }
 
-    /// For each grid, the mean of something over the smoke in it, or 1 if it has none.
+    /// Gives, for each grid, the mean of `of` over the puffs in it, or 1 if the grid has no smoke.
     pub(in crate::render::smoke) fn means(&self, of: impl Fn(&GpuPuff) -> f32) -> [f32; MAX_GRIDS] {
         self.grids.each_ref().map(|grid| grid.mean(|puff| Vec3::splat(of(puff))).map_or(1.0, |mean| mean.x))
     }

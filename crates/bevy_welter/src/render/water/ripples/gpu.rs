@@ -29,7 +29,7 @@ const STEP: ComputeDesc = ComputeDesc {
 /// The side of a workgroup, which has a thread for each splat.
 const TILE: u32 = MAX_SPLATS.isqrt() as u32;
 
-/// In the render world: the ripples' state.
+/// This render-world resource holds the state of the ripples.
 #[derive(Resource)]
 #[cfg_attr(
     feature = "test-support",
@@ -37,7 +37,7 @@ const TILE: u32 = MAX_SPLATS.isqrt() as u32;
 )]
 pub struct RippleGrids {
     pipelines: ComputePipelines,
-    /// These exist while water is drawn.
+    /// The grids exist only while water is drawn.
     grids: Option<Grids>,
 }
 
@@ -47,7 +47,7 @@ struct Grids {
     textures: [GpuTexture; 2],
     job: GpuArray<GpuSplat, JobHeader>,
     groups: [BindGroup; 2],
-    /// In the frame in which the lattice changes: the old state, and the group that resamples it.
+    /// The old state, and the bind group that resamples it. This is set only in a frame in which the lattice changes.
     resampled_from: Option<(GpuTexture, BindGroup)>,
     /// How many windows step in this frame, and how many steps they take.
     windows: u32,

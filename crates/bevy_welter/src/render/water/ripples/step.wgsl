@@ -33,7 +33,7 @@ struct Resampling {
 }
 
 struct Job {
-    // These are by layer, and the steps are by the dispatch's Z.
+    // `resamplings` is indexed by texture layer, and `steps` by the dispatch's Z.
     resamplings: array<Resampling, MAX_WINDOWS>,
     steps: array<Step, MAX_WINDOWS>,
     splats: array<Splat, MAX_WINDOWS * MAX_SPLATS>,
@@ -43,7 +43,7 @@ struct Job {
 @group(0) @binding(1) var before: texture_2d_array<f32>;
 @group(0) @binding(2) var after: texture_storage_2d_array<rgba16float, write>;
 
-// Per second: how fast ripples die, how fast the finest do, and how fast foam fades.
+// These three rates, per second, say how fast ripples die, how fast the finest ripples die, and how fast foam fades.
 const DAMPING: f32 = 0.8;
 const VISCOSITY: f32 = 0.4;
 const FOAM_FADING: f32 = 0.42;
@@ -110,7 +110,7 @@ fn first_half(@builtin(global_invocation_id) id: vec3<u32>, @builtin(workgroup_i
             let splat = job.splats[step.first_splat + word * 32u + firstTrailingBit(bits)];
             let away = distance_to(splat, vec2<f32>(id.xy) + 0.5) / splat.radius;
             let bell = exp(-away * away) * saturate(2.0 * (SPLAT_REACH - away));
-            // As much water rises around it as it pushes down.
+            // A splat raises as much water around itself as it pushes down in its middle.
             state.y -= splat.speed * bell * (1.0 - away * away);
             state.z += splat.foam * bell;
         }

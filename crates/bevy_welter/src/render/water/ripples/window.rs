@@ -43,7 +43,7 @@ impl Lattice {
     }
 }
 
-/// One window. Its positions include the game's origin, so a shift of the origin does not change them.
+/// One ripple window. Its positions include the game's origin, so a shift of the origin does not change them.
 pub struct Window {
     lattice: Lattice,
     /// Whether a camera or a focus has it in this frame, where that wants its middle, and whether it is far.
