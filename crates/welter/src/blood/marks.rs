@@ -8,7 +8,7 @@ use super::mark::Mark;
 use super::plot::{CELL, CLEARANCE, END, Plot};
 use super::{BloodSettings, Pool, Stain};
 use crate::base::clone_in_place;
-use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_count, check_range, check_vector, require};
+use crate::base::{MAX_SAVED_DISTANCE, Result, check_count, check_range, check_vector, require};
 use crate::geometry::{Bounds, Solids};
 use crate::math::{Checksum, Hashable, Pose};
 

@@ -1,8 +1,8 @@
 //! Every release of the demo must load the files that the first one wrote.
 //!
-//! Each file in `saves/v1/` is named after its scene, its engine and its tick. Its `.json` is a part of the report of the
-//! run that saved it, and neither ever changes. `run-on.txt` has the checksum 300 ticks after each is loaded, and changes
-//! only with the simulation.
+//! Each file in `saves/v1/` is named after its scene, its engine and its tick. Its `.json` has the pools' counts and a part
+//! of the report, from the run that saved it. Neither ever changes.
+//! `run-on.txt` has the checksum 300 ticks after each is loaded, and changes only with the simulation.
 
 // It compiles here, outside its crate, only because it imports no live type.
 #[path = "../../src/saves/v1.rs"]
@@ -54,11 +54,19 @@ fn old_files_hold_what_their_games_held_even_once_they_are_saved_again() {
         let (_, rest) = postcard::take_from_bytes::<v1::Extra>(save.extra()).unwrap();
         assert!(save.is_whole() && rest.is_empty(), "{name}");
 
-        let pinned =
+        let pinned: Value =
             serde_json::from_slice(&std::fs::read(format!("{FOLDER}/{name}.json")).unwrap()).unwrap();
+        let mut env = welter::Environment::default();
+        env.load(&save);
+        assert_holds(
+            &env.pools().iter().map(|pool| (pool.setting, pool.used)).collect(),
+            &pinned["pools"],
+            name,
+        );
+
         let scratch = Scratch::new();
-        assert_holds(&load(&scratch, name, &path(name), "--ticks 0 --save again"), &pinned, name);
-        assert_holds(&load(&scratch, name, "again", "--ticks 0"), &pinned, name);
+        assert_holds(&load(&scratch, name, &path(name), "--ticks 0 --save again"), &pinned["report"], name);
+        assert_holds(&load(&scratch, name, "again", "--ticks 0"), &pinned["report"], name);
     }
 }
 
