@@ -7,6 +7,7 @@
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_welter::prelude::*;
+use bevy_welter::welter::{from_record, to_record};
 
 #[derive(Component)]
 struct Dropped;
@@ -20,14 +21,11 @@ fn main() -> Result {
     let world = first.world_mut();
     let mut dropped = world.query_filtered::<(&WelterId, &Transform), With<Dropped>>();
     let dropped: Vec<_> = dropped.iter(world).map(|(&id, at)| (id, at.translation)).collect();
-    Save::new(world.resource::<WelterState>())
-        .with_extra(postcard::to_allocvec(&dropped).map_err(|error| error.to_string())?)
-        .write(&path)?;
+    Save::new(world.resource::<WelterState>()).with_extra(to_record(&dropped)?).write(&path)?;
 
     // Everything that can fail comes first, so that a bad file leaves the game as it was.
     let save = Save::open(&path)?;
-    let dropped: Vec<(WelterId, Vec3)> =
-        postcard::from_bytes(save.extra()).map_err(|error| error.to_string())?;
+    let dropped: Vec<(WelterId, Vec3)> = from_record(save.extra())?;
     let mut second = camp();
     for (id, place) in dropped {
         second.world_mut().spawn((id, Dropped, Fire::campfire(), Transform::from_translation(place)));

@@ -164,7 +164,8 @@ pub trait PhysicsBackend: Send + Sync + 'static {
     ) -> Result<(), Self::Error>;
 
     /// Stops a dynamic body that has been [parked](crate::game::Parked). Others should still collide with it, so make it static
-    /// if the engine can. Welter puts the result on its entity; `None` says that there was nothing to stop.
+    /// if the engine can. Welter puts the result on its entity. After a load the engine may not have made the body yet: return
+    /// `None`, and Welter asks again in the next tick.
     fn hold(
         engine: &mut SystemParamItem<Self::Engine>,
         body: QueryItem<Self::BodyData>,

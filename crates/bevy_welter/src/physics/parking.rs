@@ -8,7 +8,8 @@ use bevy::prelude::*;
 use super::backend::{BodyKind, EngineParam, PhysicsBackend, Refloat};
 use crate::game::{ErrorLog, Parked, WelterId, WelterState};
 
-/// On a body that became dynamic when its entity was parked already, as after a load. [`catch_up`] holds it.
+/// On a body that became dynamic, or that the engine made, when its entity was parked already, as after a load.
+/// [`catch_up`] holds it.
 #[derive(Component)]
 pub(super) struct AwaitingHold<B: PhysicsBackend>(PhantomData<B>);
 
@@ -36,10 +37,11 @@ impl<B: PhysicsBackend> Holder<'_, '_, B> {
             return;
         }
         let (mut bodies, mut commands) = (self.bodies.p1(), self.commands.entity(entity));
-        let Ok(body) = bodies.get_mut(entity) else { return };
-        match B::hold(&mut self.engine, body, &mut commands) {
+        match bodies.get_mut(entity).map_or(Ok(None), |body| B::hold(&mut self.engine, body, &mut commands)) {
             Ok(Some(held)) => _ = commands.try_insert(held),
-            Ok(None) => {}
+            Ok(None) if self.held.contains(entity) => {}
+            // The engine has yet to make the body, as just after a load, so the next tick tries again.
+            Ok(None) => _ = commands.try_insert(AwaitingHold::<B>(PhantomData)),
             Err(error) => self.errors.log(entity, "parking", &error),
         }
     }

@@ -9,6 +9,7 @@ use bevy::render::{RenderApp, RenderPlugin, RenderStartup};
 
 use crate::render::gpu::{GpuPlugin, StartedDevice};
 use crate::render::setup::{add_once, has_renderer};
+use crate::render::warm_up::Readiness;
 
 /// After this many tries within a minute the device is given up for good.
 const MOST_TRIES: usize = 5;
@@ -39,6 +40,7 @@ impl Plugin for DeviceRecoveryPlugin {
             });
         if let Some(settings) = settings.filter(|_| has_renderer(app)) {
             add_once(app, GpuPlugin);
+            app.init_resource::<Readiness>();
             let earlier = app.world_mut().remove_resource().unwrap_or_default();
             app.insert_resource(Recovery { settings, earlier, tries: Vec::new() })
                 .insert_resource(RenderErrorHandler(recover));

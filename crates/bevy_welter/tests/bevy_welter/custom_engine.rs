@@ -140,7 +140,7 @@ fn its_bodies_are_held_outside_the_zone_and_come_back_on_the_waves() {
     let (anchor, body) = (game.spawn(ZoneAnchor::sphere(30.0)), game.spawn(pontoon(300.0)));
     game.run(8.0);
     let mut highest_lift = 0.0_f32;
-    for seconds in [1.7, 2.3, 2.9] {
+    for seconds in [1.7, 2.3, 2.9, 3.5, 4.1, 4.7] {
         game.insert(anchor, Transform::from_translation(FAR));
         game.run(0.05);
         let (height, submerged) = (game.height(body), game.get::<InWater>(body).submerged);
@@ -167,4 +167,18 @@ fn a_body_that_a_parked_entity_gains_is_held_too() {
     game.insert(anchor, Transform::IDENTITY);
     game.run(15.0);
     assert_near(game.height(late), 0.2, 0.005, ());
+}
+
+#[test]
+fn a_body_that_the_engine_completes_only_after_it_is_parked_is_held_then() {
+    let mut game = Game::new(SeaState::STILL);
+    game.spawn((ZoneAnchor::sphere(30.0), Transform::from_translation(FAR)));
+    let late = game.spawn((Team(0), Transform::from_xyz(0.0, 1.0, 0.0)));
+    game.run(0.1);
+    game.world_mut().entity_mut(late).insert(pontoon(300.0)).remove::<Dynamics>();
+    game.run(0.1);
+    assert!(game.has::<Parked>(late) && !game.has::<Frozen>(late));
+    game.insert(late, Dynamics::default());
+    game.run(2.0);
+    assert!(game.has::<Frozen>(late) && game.height(late) == 1.0);
 }

@@ -22,7 +22,7 @@ pub enum LoadError {
     #[error("the save has format version {0}, and this release reads up to version {VERSION}")]
     Newer(u32),
     /// A later release wrote the save, and it holds something that this release would lose.
-    #[error("the save holds the {kind} `{name}`, which only a later release knows")]
+    #[error("the save holds the {kind} `{name}`, which this release does not know")]
     Unknown {
         /// The kind of thing that is unknown: `"system"`, `"field"` or `"variant"`.
         kind: &'static str,

@@ -23,7 +23,8 @@ const MIN_BOOM_ANGLE: f32 = 0.17;
 /// A force that would accelerate a body by less than this, in m/s², is dropped, so that the body can sleep.
 const LEAST_ACCELERATION: f32 = 0.01;
 
-/// Lets the wind push a body, and still air slow it.
+/// Lets the wind push a body, and still air slow it. The force is ½ × 1.225 kg/m³ × `drag` × `area` × the square of the
+/// apparent wind.
 #[doc(alias("air resistance", "aerodynamic drag"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]

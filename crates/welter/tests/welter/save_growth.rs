@@ -168,7 +168,7 @@ fn what_only_a_later_release_knows_is_refused_by_name() {
         (renamed("Steam", "Frost"), "variant `Frost`"),
     ] {
         assert!(matches!(Save::from_bytes(&file), Err(LoadError::Unknown { .. })));
-        assert_eq!(refusal(&file), format!("the save holds the {what}, which only a later release knows"));
+        assert_eq!(refusal(&file), format!("the save holds the {what}, which this release does not know"));
     }
 }
 

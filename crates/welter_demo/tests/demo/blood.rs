@@ -132,7 +132,7 @@ fn two_hundred_overlapping_marks_are_one_slick_that_neither_flickers_nor_shrinks
         assert!(inner.clone().all(|n| first[n].distance(next[n]) < 0.015));
         assert!(first.iter().zip(&next).all(|(first, next)| first.y > next.y - 0.02));
     }
-    meter.assert_none("blood::prepare");
+    meter.assert_none("blood::visibility::prepare");
 }
 
 #[test]

@@ -228,7 +228,7 @@ fn twenty_fires_share_the_tier_s_lights_which_fade_as_they_pass_and_nothing_is_a
         }
         assert_eq!((pool.len(), lit.len()), (allowed, 20), "{tier:?}");
         assert_eq!(stage.app.world().entities().count_spawned(), entities);
-        meter.assert_none("place_lights");
+        meter.assert_none("assign_lights");
     }
 }
 

@@ -20,11 +20,16 @@ fn args(options: &str) -> Args {
     Args::parse_from(["demo", "stress"].into_iter().chain(options.split(' ')))
 }
 
-/// Runs 20 s and then 60 s, in which `counts` must stay the same and the heap flat.
+fn entities(app: &App) -> u32 {
+    app.world().entities().count_spawned()
+}
+
+/// Runs 15 s, warms up for a round or 2 s, and then runs twelve rounds of `frames` frames, in which `counts` must stay the same and the
+/// heap flat.
 fn hold_steady<T: PartialEq + std::fmt::Debug>(
     name: &str,
     mut app: App,
-    fps: u32,
+    (fps, frames): (u32, u32),
     counts: impl Fn(&App) -> T,
 ) {
     let [main, render] = [(); 2].map(|()| Meter::default());
@@ -35,18 +40,18 @@ fn hold_steady<T: PartialEq + std::fmt::Debug>(
     };
     offscreen::run_ticks(&mut app, 900, fps).unwrap();
     offscreen::wait_until_ready(&mut app).unwrap();
-    run(&mut app, 5 * fps);
+    run(&mut app, frames.max(2 * fps));
     [&main, &render].into_iter().for_each(Meter::reset);
 
     let (first, mut heap, mut all) = (counts(&app), Vec::with_capacity(12), 0);
     for _ in 0..12 {
         let before = ALL_ALLOCATIONS.load(Relaxed);
-        run(&mut app, 5 * fps);
+        run(&mut app, frames);
         all += ALL_ALLOCATIONS.load(Relaxed) - before;
         heap.push(LIVE_BYTES.load(Relaxed));
         assert_eq!(counts(&app), first);
     }
-    let each = |count: usize| count / (60 * fps as usize);
+    let each = |count: usize| count / (12 * frames as usize);
     println!(
         "{name}: {} allocations a frame, {} of them under Welter's render systems; heap {heap:?}",
         each(all),
@@ -64,21 +69,38 @@ fn hold_steady<T: PartialEq + std::fmt::Debug>(
 
 #[test]
 fn a_minute_of_it_keeps_the_heap_flat_and_creates_nothing() {
-    let _turn = take_gpu();
     if !is_alone() {
         return;
     }
-    let entities = |app: &App| app.world().entities().count_spawned();
     for engine in ["avian", "jolt"] {
         hold_steady(
             engine,
             welter_demo::headless(&args(&format!("--physics {engine}"))).unwrap(),
-            60,
+            (60, 300),
             entities,
         );
     }
+}
+
+#[test]
+fn drawn_frames_of_it_keep_the_heap_flat_and_create_nothing() {
+    hold_steady_while_drawn(1);
+}
+
+#[test]
+#[ignore = "it takes minutes on a software driver"]
+fn a_drawn_minute_of_it_keeps_the_heap_flat_and_creates_nothing() {
+    hold_steady_while_drawn(25);
+}
+
+/// Draws twelve rounds of this many frames, at five frames a second.
+fn hold_steady_while_drawn(frames: u32) {
+    let _turn = take_gpu();
+    if !is_alone() {
+        return;
+    }
     let drawn = welter_demo::drawn(&args("--physics jolt --tier balanced --size 96x54")).unwrap();
-    hold_steady("drawn", drawn, 5, |app| {
+    hold_steady("drawn", drawn, (5, frames), |app| {
         let world = app.world();
         let assets = [
             world.resource::<Assets<Mesh>>().len(),

@@ -23,6 +23,9 @@ use crate::base::{Error, Result};
 /// The bytes name each field once. So [`from_record`] still reads them after your types, or Welter's types within
 /// them, have gained fields with defaults or new variants. Serde's `flatten`, `tag` and `untagged` are not supported.
 ///
+/// A record names fields, not types, so a field whose type has changed is misread. Add one under a new name instead. To
+/// drop a field, keep it with `#[serde(default, skip_serializing)]`.
+///
 /// ```
 /// # use serde::{Deserialize, Serialize};
 /// #[derive(Serialize)]
@@ -53,8 +56,8 @@ pub fn to_record(value: &impl Serialize) -> Result<Vec<u8>> {
     }
 }
 
-/// Decodes what [`to_record`] wrote. A missing field takes its serde default, and a field or a variant that `T` lacks
-/// is named in [`LoadError::Unknown`].
+/// Decodes what [`to_record`] wrote. A missing field takes its serde default, or is [`LoadError::Corrupt`] if it
+/// has none. A field or a variant that `T` lacks is named in [`LoadError::Unknown`].
 #[doc(alias("deserialize", "decode"))]
 pub fn from_record<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, LoadError> {
     Reader::read(bytes, Floats::Any, |reader| T::deserialize(reader))
