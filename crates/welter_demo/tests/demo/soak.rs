@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy::render::RenderApp;
+use bevy::render::renderer::RenderAdapterInfo;
 use bevy_welter::prelude::*;
 use clap::Parser;
 use welter_demo::dungeon::{Health, Player};
@@ -43,16 +44,20 @@ impl Soak {
         world.entity_mut(player)
     }
 
-    /// A camera draws once in five seconds. Welter's systems and Bevy's renderer run in every frame.
+    /// A camera draws once in five seconds, or in twenty on a software driver, which takes over a second to draw the harbour.
+    /// Welter's systems and Bevy's renderer run in every frame.
     fn run(&mut self, ticks: u32) {
         self.app.world_mut().flush();
         let time = FRAME * self.app.world().resource::<Time<Fixed>>().timestep();
+        let adapter = self.app.world().get_resource::<RenderAdapterInfo>();
+        let period =
+            if adapter.is_some_and(|it| it.device_type == wgpu::DeviceType::Cpu) { 1200 } else { 300 };
         let mut cameras = self.app.world_mut().query::<&mut Camera>();
         for _ in 0..ticks / FRAME {
             self.ticks += FRAME;
             cameras
                 .iter_mut(self.app.world_mut())
-                .for_each(|mut it| it.is_active = self.ticks.is_multiple_of(300));
+                .for_each(|mut it| it.is_active = self.ticks.is_multiple_of(period));
             offscreen::frame(&mut self.app, time).unwrap();
         }
     }

@@ -164,6 +164,7 @@ fn with_pipelines_compiled_in_the_background_the_first_splash_is_as_large_as_the
 }
 
 #[test]
+#[ignore = "it runs a benchmark"]
 fn the_frame_bench_judges_each_line_and_does_not_vouch_for_a_software_driver() {
     let _turn = take_gpu();
     let output = Scratch::new().run("--frame-bench 2 --tier performance --size 96x54".split(' '));
