@@ -79,6 +79,7 @@ pub mod prelude {
     };
     #[cfg(feature = "ggrs")]
     pub use crate::ggrs::WelterGgrsPlugin;
+    pub use crate::physics::LayerStops;
     #[cfg(feature = "jolt")]
     pub use crate::physics::jolt::{JoltBody, JoltCollider, JoltLink, JoltPlugin, JoltSystems, JoltWorld};
     #[cfg(feature = "render")]

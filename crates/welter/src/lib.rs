@@ -29,7 +29,7 @@
 //! |---|---|
 //! | Make oceans, lakes and rivers, and ask for the height of the waves | [`Water`], [`Waters`], [`Surface`] |
 //! | Float bodies and boats, or learn when something enters the water | [`Buoyancy`], [`Displacement`], [`Hull`] |
-//! | Give Welter the level's walls, and cast rays against them | [`Solids`], [`Shape`] |
+//! | Give Welter the level's walls, and cast rays against them | [`Solids`], [`Shape`], [`HeightField`], [`Voxels`] |
 //! | Blow on smoke, flames and sails | [`Winds`] |
 //! | Light fires, let them spread, and ask how hot a point is | [`Fires`], [`Environment::heat`] |
 //! | Make smoke that hides what is behind it | [`Smokes`], [`Environment::transmittance`] |
@@ -75,8 +75,8 @@ pub use fire::{
     Patch,
 };
 pub use geometry::{
-    BodyMotion, Leaf, MassProperties, Region, Shape, Solid, SolidEntry, SolidFilter, SolidHit, SolidShape,
-    Solids, Stops, Zone, ZoneVolume,
+    BodyMotion, HeightCell, HeightField, Leaf, MassProperties, Region, Shape, Solid, SolidEntry, SolidFilter,
+    SolidHit, SolidShape, Solids, Stops, Voxels, Zone, ZoneVolume,
 };
 pub use math::{Checksum, Hashable, Pose, SimdLevel, random};
 pub use save::{LoadError, Save, from_record, to_record};

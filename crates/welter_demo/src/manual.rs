@@ -30,6 +30,7 @@ pages! {
     saves: "docs/saves.md",
     sight: "docs/sight.md",
     smoke: "docs/smoke.md",
+    solids: "docs/solids.md",
     troubleshooting: "docs/troubleshooting.md",
     waters: "docs/waters.md",
     waves: "docs/waves.md",

@@ -7,6 +7,8 @@ use gltf::mesh::Mode;
 
 /// How deeply nodes may nest. A file whose nodes form a loop stops here.
 const MAX_DEPTH: usize = 256;
+/// The most vertices in a model.
+const MAX_VERTICES: usize = 1 << 22;
 
 /// All the triangles of a file's default scene, in that scene's frame.
 #[derive(Clone, Debug, Default)]
@@ -91,7 +93,7 @@ impl Model {
                     self.vertices.push(origin + basis * Vec3::from(*position));
                 }
             }
-            if self.vertices.len() > welter::Shape::MAX_POINTS {
+            if self.vertices.len() > MAX_VERTICES {
                 return Err("it has over 1.4 million triangles");
             }
         }

@@ -4,21 +4,50 @@ use oxijolt::{BodySettings, CompoundChild, Inertia, limits};
 use welter::glam::{Mat3, Vec3};
 use welter::{Displacement, Hull, Leaf, Pose, Shape};
 
-use crate::Result;
+use crate::{Result, terrain};
 
-/// The Jolt shape for a dynamic or kinematic body. A mesh becomes its convex hull.
+/// Jolt's moving shapes must have an inside, so a flat mesh is given this thickness, in metres.
+const SHEET_THICKNESS: f32 = 0.02;
+
+/// The Jolt shape for a dynamic or kinematic body. A mesh or a heightfield becomes its convex hull.
 pub fn moving_collider(shape: &Shape) -> Result<oxijolt::Shape> {
-    collider(shape, false)
+    let (mut parts, mut is_padded) = (Vec::new(), false);
+    for leaf in shape.leaves()? {
+        leaf.try_for_each_piece(|piece| {
+            let part = convex_part(piece);
+            is_padded |=
+                part.is_err() || matches!(piece.shape, Shape::Rounded { .. } | Shape::HeightField(_));
+            part.or_else(|error| thickened(piece).ok_or(error)).map(|part| parts.push(part))
+        })?;
+    }
+    let collider = joined(parts.iter().map(convex_collider).collect::<Result<_>>()?)?;
+    // Jolt weighs a border, or the hull of a sheet or a heightfield, and Welter does not, so the centre of mass is put back.
+    let Some(Ok(volume)) = is_padded.then(|| Displacement::new(shape)) else { return Ok(collider) };
+    let offset = volume.center() - Displacement::new(&Shape::compound(parts))?.center();
+    Ok(oxijolt::Shape::new_offset_center_of_mass(&collider, offset.into())?)
 }
 
-/// The Jolt shape for a static body. A mesh keeps its triangles.
+/// The Jolt shape for a static body. A mesh or a heightfield keeps its triangles. A half-space ends where Jolt's shapes do,
+/// 1 to 2 km from its origin.
 pub fn static_collider(shape: &Shape) -> Result<oxijolt::Shape> {
-    collider(shape, true)
+    let mut parts = Vec::new();
+    for leaf in shape.leaves()? {
+        leaf.try_for_each_piece(|piece| -> Result<()> {
+            match piece.shape {
+                Shape::HeightField(field) => terrain::add_height_field(piece, field, &mut parts)?,
+                Shape::Mesh { vertices, triangles } => {
+                    parts.push(terrain::mesh(piece, vertices.iter().copied(), triangles.iter().copied())?);
+                }
+                Shape::HalfSpace { normal } => parts.push(terrain::plane(piece, *normal)?),
+                _ => parts.push(convex_collider(&convex_part(piece)?)?),
+            }
+            Ok(())
+        })?;
+    }
+    if parts.is_empty() { terrain::nothing() } else { joined(parts) }
 }
 
-fn collider(shape: &Shape, keep_meshes: bool) -> Result<oxijolt::Shape> {
-    let parts = shape.leaves()?.into_iter().map(|leaf| part(leaf, keep_meshes));
-    let mut parts = parts.collect::<Result<Vec<_>>>()?;
+fn joined(mut parts: Vec<(oxijolt::Shape, Pose)>) -> Result<oxijolt::Shape> {
     if matches!(parts[..], [(_, pose)] if pose == Pose::IDENTITY) {
         return Ok(parts.remove(0).0);
     }
@@ -31,34 +60,42 @@ fn collider(shape: &Shape, keep_meshes: bool) -> Result<oxijolt::Shape> {
     Ok(oxijolt::Shape::new_compound(&children.collect::<Vec<_>>())?)
 }
 
-/// Makes one of Jolt's own primitives if the stretched leaf still is one, and otherwise a hull or a mesh of
-/// its placed points.
-fn part(leaf: Leaf<'_>, keep_meshes: bool) -> Result<(oxijolt::Shape, Pose)> {
-    use oxijolt::Shape as Jolt;
-    let to_jolt = |points: Vec<Vec3>| points.into_iter().map(Into::into).collect::<Vec<oxijolt::Vec3>>();
-    if let (Shape::Mesh { vertices, triangles }, true) = (leaf.shape, keep_meshes) {
-        let mirrored = leaf.basis.determinant() < 0.0;
-        let wound: Vec<_> =
-            triangles.iter().map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }).collect();
-        let moved = vertices.iter().map(|&vertex| leaf.place(vertex)).collect();
-        return Ok((Jolt::new_mesh(&to_jolt(moved), &wound)?.0, Pose::IDENTITY));
+/// Gives a primitive if the stretched leaf still is one, and otherwise the hull of its placed points.
+fn convex_part(leaf: Leaf<'_>) -> welter::Result<(Pose, Shape)> {
+    if matches!(leaf.shape, Shape::HalfSpace { .. }) {
+        return Err(welter::Error::Invalid { field: "shape", problem: "is endless, so Jolt cannot move it" });
     }
-    let (made, pose) = match leaf.primitive() {
-        Some((pose, Shape::Cuboid { size })) => (Jolt::new_box((0.5 * size).into()), pose),
-        Some((pose, Shape::Sphere { radius } | Shape::Capsule { radius, length: 0.0 })) => {
-            (Jolt::new_sphere(radius), pose)
+    let hull =
+        || Ok((Pose::IDENTITY, Shape::convex_hull(leaf.hull_corners(Displacement::MAX_HULL_VERTICES)?)));
+    leaf.primitive().map_or_else(hull, Ok)
+}
+
+/// Gives a slab around a mesh that is flat. It is `None` for any other leaf, and for a mesh with no area.
+fn thickened(leaf: Leaf<'_>) -> Option<(Pose, Shape)> {
+    let (vertices, triangles) = leaf.mesh()?;
+    let corners = triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize]));
+    let normals = corners.map(|[a, b, c]| (b - a).cross(c - a));
+    let widest = normals.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
+    let half = widest.try_normalize()? * (0.5 * SHEET_THICKNESS);
+    let slab = Shape::convex_hull(leaf.outline().into_iter().flat_map(|point| [point - half, point + half]));
+    convex_part(slab.leaves().ok()?[0]).ok()
+}
+
+/// Makes Jolt's shape for what [`convex_part`] gives.
+fn convex_collider((pose, part): &(Pose, Shape)) -> Result<(oxijolt::Shape, Pose)> {
+    use oxijolt::Shape as Jolt;
+    let made = match *part {
+        Shape::Cuboid { size } => Jolt::new_box((0.5 * size).into()),
+        Shape::Sphere { radius } | Shape::Capsule { radius, length: 0.0 } => Jolt::new_sphere(radius),
+        Shape::Capsule { radius, length } => Jolt::new_capsule(0.5 * length, radius),
+        Shape::Cylinder { radius, height } => Jolt::new_cylinder(0.5 * height, radius),
+        Shape::Cone { radius, height } => Jolt::new_tapered_cylinder(0.5 * height, 0.0, radius),
+        _ => {
+            let corners: Vec<_> = part.leaves()?[0].outline().into_iter().map(Into::into).collect();
+            Jolt::new_convex_hull(&corners)
         }
-        Some((pose, Shape::Capsule { radius, length })) => (Jolt::new_capsule(0.5 * length, radius), pose),
-        Some((pose, Shape::Cylinder { radius, height })) => (Jolt::new_cylinder(0.5 * height, radius), pose),
-        Some((pose, Shape::Cone { radius, height })) => {
-            (Jolt::new_tapered_cylinder(0.5 * height, 0.0, radius), pose)
-        }
-        _ => (
-            Jolt::new_convex_hull(&to_jolt(leaf.hull_corners(Displacement::MAX_HULL_VERTICES)?)),
-            Pose::IDENTITY,
-        ),
     };
-    Ok((made?, pose))
+    Ok((made?, *pose))
 }
 
 /// Gives `settings` the mass and inertia of a shape that is filled at `density`, in kg/m³.

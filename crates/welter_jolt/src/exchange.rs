@@ -3,7 +3,7 @@
 //! [`JoltBuoyancy`](crate::JoltBuoyancy) is built on these functions. Use them directly where something else,
 //! such as an ECS, already knows which [`Id`] is which body.
 
-use oxijolt::{BodyId, BodyMut, BodyRef, PhysicsWorld, RVec3, Real, StepReport, limits};
+use oxijolt::{AllowedDofs, BodyId, BodyMut, BodyRef, PhysicsWorld, RVec3, Real, StepReport, limits};
 use welter::glam::{Mat3, Quat, Vec3};
 use welter::{BodyMotion, Environment, Id, MassProperties, Pose, Push, WindLoad};
 
@@ -52,7 +52,10 @@ pub fn motion(body: &BodyRef, center_of_mass: Vec3, gravity: Vec3) -> BodyMotion
     match (body.mass(), body.inverse_inertia(), body.gravity_factor()) {
         (Some(mass), Some(inverse_inertia), Some(factor)) => {
             let inverse_inertia = Mat3::from_cols_array_2d(&inverse_inertia);
-            let mass = MassProperties::new(mass, center_of_mass, inverse_inertia, gravity * factor);
+            let locks = [AllowedDofs::TRANSLATION_X, AllowedDofs::TRANSLATION_Y, AllowedDofs::TRANSLATION_Z]
+                .map(|axis| !body.allowed_dofs().contains(axis));
+            let mass = MassProperties::new(mass, center_of_mass, inverse_inertia, gravity * factor)
+                .with_locked_translation(locks.into());
             BodyMotion::dynamic(
                 pose(body),
                 body.linear_velocity().into(),
@@ -66,7 +69,7 @@ pub fn motion(body: &BodyRef, center_of_mass: Vec3, gravity: Vec3) -> BodyMotion
 
 /// Applies a load from [`Winds::load`](welter::Winds::load) through Jolt's next step. A load wakes the body.
 pub fn blow(world: &mut PhysicsWorld, body: BodyId, load: &WindLoad) -> Result<()> {
-    if load.force != Vec3::ZERO {
+    if load.force != Vec3::ZERO || load.torque != Vec3::ZERO {
         let mut body = world.body_mut(body)?;
         body.add_force(load.force.into())?;
         body.add_torque(load.torque.into())?;

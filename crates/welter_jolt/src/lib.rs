@@ -31,6 +31,7 @@ mod buoyancy;
 mod collider;
 pub mod exchange;
 mod hold;
+mod terrain;
 
 pub use oxijolt;
 

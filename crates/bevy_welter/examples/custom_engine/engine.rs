@@ -5,9 +5,9 @@ use std::convert::Infallible;
 
 use bevy::ecs::schedule::InternedScheduleLabel;
 use bevy::prelude::*;
-use bevy_welter::physics::{BodyKind, ColliderInfo, PhysicsBackend, Refloat, Surfaces};
+use bevy_welter::physics::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
 use bevy_welter::prelude::*;
-use bevy_welter::welter::{BodyMotion, MassProperties, Pose, Push, WindLoad};
+use bevy_welter::welter::{self, BodyMotion, MassProperties, Pose, Push, WindLoad};
 
 /// A body falls asleep once it has been slower than this, in m/s, for a second.
 const SLEEP_SPEED: f32 = 0.02;
@@ -100,8 +100,8 @@ impl PhysicsBackend for TinyEngine {
         shape == earlier
     }
 
-    fn convert(shape: &Shape, _: Surfaces) -> Option<Shape> {
-        Some(shape.clone())
+    fn convert(shape: &Shape) -> welter::Result<Shape> {
+        Ok(shape.clone())
     }
 
     fn motion(gravity: &Res<Gravity>, &(body, transform, dynamics): &ReadBody) -> Option<BodyMotion> {

@@ -121,10 +121,18 @@ pub trait PhysicsBackend: Send + Sync + 'static {
     /// Whether a shape is still the one that Welter cloned. It is asked for every collider in every tick, so keep it cheap.
     fn is_same_shape(shape: &Self::Shape, earlier: &Self::Shape) -> bool;
 
-    /// Gives a shape in Welter's terms, or `None` if nothing is left of it.
-    fn convert(shape: &Self::Shape, surfaces: Surfaces) -> Option<Shape>;
+    /// Gives a shape in Welter's terms. An error is logged once, and the body's other colliders still count. Welter checks the
+    /// result, and leaves out the parts that make no sense.
+    fn convert(shape: &Self::Shape) -> welter::Result<Shape>;
+
+    /// Gives the same as [`convert`](Self::convert) more cheaply, for a solid whose terrain or voxels have been edited. `old`
+    /// is the collider's last shape, and `converted` is what that became: edit a clone of it. `None` says to convert it whole.
+    fn convert_edit(_shape: &Self::Shape, _old: &Self::Shape, _converted: &Shape) -> Option<Shape> {
+        None
+    }
 
     /// A dynamic body's pose, velocities and mass at the start of this tick. `None` skips one that the engine does not have yet.
+    /// Give its locked axes with its mass, and the [speed of the engine's clock](BodyMotion::time_scale) if that can be slowed.
     fn motion(
         engine: &SystemParamItem<Self::Engine>,
         body: &ROQueryItem<Self::BodyData>,
@@ -209,12 +217,16 @@ pub struct ColliderInfo {
     pub body: Option<Entity>,
     /// The collider's pose in its body's frame. It is not read for a collider that is on the body's own entity.
     pub pose: Pose,
+    /// The collision layers that the collider is on, one bit each. See [`LayerStops`](super::LayerStops).
+    pub memberships: u32,
+    /// The collision layers that it collides with.
+    pub filters: u32,
 }
 
 impl ColliderInfo {
-    /// A collider at the origin of this body.
+    /// A collider at the origin of this body, which is on every layer and collides with all.
     pub const fn new(body: Option<Entity>) -> Self {
-        Self { body, pose: Pose::IDENTITY }
+        Self { body, pose: Pose::IDENTITY, memberships: u32::MAX, filters: u32::MAX }
     }
 
     /// Sets [`pose`](Self::pose).
@@ -222,15 +234,12 @@ impl ColliderInfo {
     pub const fn with_pose(self, pose: Pose) -> Self {
         Self { pose, ..self }
     }
-}
 
-/// What [`PhysicsBackend::convert`] is to do with a shape that has an area and no inside, such as a triangle or a heightfield.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Surfaces {
-    /// Convert the shape to a mesh, since it can block sight or burn.
-    Keep,
-    /// Leave the shape out, since it displaces no water.
-    Skip,
+    /// Sets [`memberships`](Self::memberships) and [`filters`](Self::filters).
+    #[must_use]
+    pub const fn with_layers(self, memberships: u32, filters: u32) -> Self {
+        Self { memberships, filters, ..self }
+    }
 }
 
 /// Puts a body that was parked back on the waves as they are now. See [`PhysicsBackend::release`].

@@ -9,10 +9,11 @@
 //! A held body is left as it was described when it was parked.
 
 use bevy::prelude::*;
-use welter::{Pose, Shape};
+use welter::{Pose, Shape, Stops};
 
-use super::backend::{BodyKind, EngineParam, PhysicsBackend, ReadBody, Surfaces};
-use crate::game::{DynamicBodyShape, FixedBodyShape, Flammable, SolidCollider};
+use super::backend::{BodyKind, EngineParam, PhysicsBackend, ReadBody};
+use super::layers::LayerStops;
+use crate::game::{DynamicBodyShape, ErrorLog, FixedBodyShape, Flammable, SolidCollider};
 
 /// On a body: what its [`DynamicBodyShape`] or [`FixedBodyShape`] was made from.
 #[derive(Component)]
@@ -26,7 +27,7 @@ pub(super) struct BodySource<B: PhysicsBackend> {
 #[derive(Component)]
 pub(super) struct SolidSource<B: PhysicsBackend> {
     shape: B::Shape,
-    is_kinematic: bool,
+    stops: Stops,
 }
 
 /// What [`describe_bodies`] puts on an entity.
@@ -52,10 +53,11 @@ impl<B: PhysicsBackend> BodySource<B> {
     }
 
     /// Joins the parts into one shape. It is `None` if none of them can be used.
-    fn join(&self) -> Option<Shape> {
-        let surfaces = if self.is_dynamic { Surfaces::Skip } else { Surfaces::Keep };
-        let converted =
-            self.parts.iter().filter_map(|(shape, pose)| Some((*pose, B::convert(shape, surfaces)?)));
+    fn join(&self, body: Entity, errors: &mut ErrorLog) -> Option<Shape> {
+        let converted = self
+            .parts
+            .iter()
+            .filter_map(|(shape, pose)| Some((*pose, errors.check_part(body, B::convert(shape))?)));
         let mut parts: Vec<_> = converted.collect();
         match parts[..] {
             [] => None,
@@ -64,8 +66,8 @@ impl<B: PhysicsBackend> BodySource<B> {
         }
     }
 
-    fn describe(self, mut body: EntityCommands) {
-        let whole = self.join();
+    fn describe(self, mut body: EntityCommands, errors: &mut ErrorLog) {
+        let whole = self.join(body.id(), errors);
         if self.is_dynamic {
             body.try_insert((self, DynamicBodyShape(whole))).try_remove::<FixedBodyShape>();
         } else {
@@ -83,6 +85,7 @@ pub(super) fn describe_bodies<B: PhysicsBackend>(
         (Or<(With<B::RigidBody>, With<BodySource<B>>)>, Without<B::Held>),
     >,
     colliders: Query<(Entity, &B::Collider, B::ColliderData)>,
+    mut errors: ErrorLog,
     mut attached: Local<Vec<Entity>>,
 ) {
     for (entity, body, is_flammable, known) in &bodies {
@@ -105,31 +108,32 @@ pub(super) fn describe_bodies<B: PhysicsBackend>(
         };
         if !known.is_some_and(|known| known.is_dynamic == is_dynamic && known.is_made_of(parts())) {
             let parts = parts().map(|(shape, pose)| (shape.clone(), pose)).collect();
-            BodySource::<B> { parts, is_dynamic }.describe(commands.entity(entity));
+            BodySource::<B> { parts, is_dynamic }.describe(commands.entity(entity), &mut errors);
         }
     }
 }
 
 impl<B: PhysicsBackend> SolidSource<B> {
-    fn describe(self, mut collider: EntityCommands) {
-        let (shape, is_kinematic) = (B::convert(&self.shape, Surfaces::Keep), self.is_kinematic);
-        collider.try_insert(self);
-        match shape {
-            Some(shape) => collider.try_insert(SolidCollider { shape, is_kinematic }),
-            None => collider.try_remove::<SolidCollider>(),
-        };
+    /// Converts a collider's new shape. It starts from `old`, which is what this source became, where it can.
+    fn update(&self, shape: &B::Shape, old: &Shape) -> Option<Shape> {
+        if B::is_same_shape(shape, &self.shape) {
+            Some(old.clone())
+        } else {
+            B::convert_edit(shape, &self.shape, old)
+        }
     }
 }
 
 /// Offers the static and kinematic colliders as solids.
 pub(super) fn describe_solids<B: PhysicsBackend>(
     mut commands: Commands,
-    engine: EngineParam<B>,
+    (engine, layers): (EngineParam<B>, Res<LayerStops>),
     colliders: Query<
         (Entity, Option<(&B::Collider, B::ColliderData)>, Option<&SolidSource<B>>),
         (Or<(With<B::Collider>, With<SolidSource<B>>)>, Without<B::Held>),
     >,
-    bodies: Query<(&B::RigidBody, Has<B::Held>)>,
+    (bodies, solids): (Query<(&B::RigidBody, Has<B::Held>)>, Query<&SolidCollider>),
+    mut errors: ErrorLog,
 ) {
     // A held body is dynamic to Welter, whatever the engine has made it for the time being.
     let kind_of = |body: Option<Entity>| match body.and_then(|body| bodies.get(body).ok()) {
@@ -139,16 +143,30 @@ pub(super) fn describe_solids<B: PhysicsBackend>(
     };
     for (entity, collider, known) in &colliders {
         let solid = collider.and_then(|(collider, data)| {
-            let kind = kind_of(B::collider_info(&engine, entity, data)?.body);
-            (kind != BodyKind::Dynamic).then(|| (B::shape(collider), kind == BodyKind::Kinematic))
+            let info = B::collider_info(&engine, entity, data)?;
+            let stops = match kind_of(info.body) {
+                BodyKind::Dynamic => return None,
+                // What moves is no shore, or the depth map would be baked again in every tick.
+                BodyKind::Kinematic => layers.of(&info).without(Stops::WAVES),
+                BodyKind::Static => layers.of(&info),
+            };
+            Some((B::shape(collider), stops))
         });
         match (solid, known) {
             (None, None) => {}
             (None, Some(_)) => _ = commands.entity(entity).try_remove::<SolidDescription<B>>(),
-            (Some((shape, is_kinematic)), Some(known))
-                if known.is_kinematic == is_kinematic && B::is_same_shape(shape, &known.shape) => {}
-            (Some((shape, is_kinematic)), _) => {
-                SolidSource::<B> { shape: shape.clone(), is_kinematic }.describe(commands.entity(entity));
+            (Some((shape, stops)), Some(known))
+                if known.stops == stops && B::is_same_shape(shape, &known.shape) => {}
+            (Some((shape, stops)), _) => {
+                let updated = known
+                    .zip(solids.get(entity).ok())
+                    .and_then(|(known, old)| known.update(shape, &old.shape));
+                let mut collider = commands.entity(entity);
+                collider.try_insert(SolidSource::<B> { shape: shape.clone(), stops });
+                match updated.or_else(|| errors.check(entity, B::convert(shape))) {
+                    Some(shape) => collider.try_insert(SolidCollider { shape, stops }),
+                    None => collider.try_remove::<SolidCollider>(),
+                };
             }
         }
     }

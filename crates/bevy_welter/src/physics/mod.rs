@@ -10,9 +10,11 @@ mod buoyancy;
 mod colliders;
 #[cfg(feature = "jolt")]
 pub mod jolt;
+mod layers;
 mod parking;
 mod plugin;
 mod wind;
 
-pub use self::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat, Surfaces};
+pub use self::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
+pub use self::layers::LayerStops;
 pub use self::plugin::PhysicsBackendPlugin;

@@ -6,6 +6,7 @@ use bevy::ecs::system::ParamBuilder;
 use bevy::prelude::*;
 
 use super::backend::PhysicsBackend;
+use super::layers::LayerStops;
 use super::{buoyancy, colliders, parking, wind};
 use crate::game::{
     AddToTick, FloaterEntities, Group, SolidsInUse, TickOrder, TickSchedule, WantsId, WaterInUse,
@@ -46,7 +47,7 @@ impl<B: PhysicsBackend> Plugin for PhysicsBackendPlugin<B> {
             buoyancy::wake_pushed::<B>.pipe(buoyancy::wake_unsupported::<B>),
             buoyancy::push_bodies::<B>.run_if(B::is_running).run_if(resource_exists::<FloaterEntities>),
         );
-        add_observers::<B>(app);
+        prepare::<B>(app);
         app.add_observer(ask_for_id::<B::RigidBody>)
             .add_observer(ask_for_id::<B::Collider>)
             .add_to_tick(order::<B>(), Identify, parking::catch_up::<B>)
@@ -62,11 +63,12 @@ pub(super) fn order<B: PhysicsBackend>() -> TickOrder {
     TickOrder { rank: 800, name: B::NAME }
 }
 
-pub(super) fn add_observers<B: PhysicsBackend>(app: &mut App) {
-    app.add_observer(parking::hold_parked::<B>)
+/// Adds the resource and the observers that the shared systems rely on.
+pub(super) fn prepare<B: PhysicsBackend>(app: &mut App) {
+    app.init_resource::<LayerStops>()
+        .add_observer(parking::hold_parked::<B>)
         .add_observer(parking::release_resumed::<B>)
-        .add_observer(parking::note_late_body::<B>)
-        .add_observer(wind::clear_load::<B>);
+        .add_observer(parking::note_late_body::<B>);
 }
 
 /// An engine's components cannot require [`WantsId`] as Welter's own do, so it is added to them here.

@@ -161,3 +161,87 @@ fn a_sunken_body_sleeps_on_the_bed() {
     assert!(game.is_asleep(stone));
     assert_near(game.height(stone), -3.5, 0.01, ());
 }
+
+#[test]
+fn a_boat_floats_whatever_sheets_and_lines_it_carries() {
+    let corners = vec![Vec3::ZERO, Vec3::Y * 4.0, Vec3::Z * 2.0, Vec3::new(0.0, 3.0, 1.5)];
+    let rigging = [
+        Collider::trimesh(corners.clone(), vec![[0, 1, 2], [1, 3, 2]]),
+        Collider::triangle(corners[0], corners[1], corners[2]),
+        Collider::segment(corners[0], corners[1]),
+        Collider::polyline(corners, None),
+        Collider::cuboid(0.0, 2.0, 1.0),
+    ];
+    for (index, part) in rigging.into_iter().enumerate() {
+        let (mut game, name) = (Game::new(Engine::Avian), format!("rigged boat {index}"));
+        let boat = game
+            .spawn_pontoon(0.0)
+            .insert(Name::new(name.clone()))
+            .with_child((part, Transform::from_xyz(0.0, 0.5, 0.0)))
+            .id();
+        game.run(10.0);
+        assert_near(game.height(boat), 0.2, 0.005, index);
+        crate::log::assert_names_once(&name, []);
+    }
+}
+
+#[test]
+fn water_never_speeds_up_a_spin_about_a_locked_axis() {
+    let locks = [LockedAxes::ROTATION_LOCKED, LockedAxes::new().lock_rotation_y(), LockedAxes::ALL_LOCKED];
+    for (locks, spin) in
+        locks.into_iter().flat_map(|locks| [Vec3::Y, Vec3::X].map(|axis| (locks, axis * 2.0)))
+    {
+        if !locks.is_rotation_x_locked() && spin.x != 0.0 {
+            continue;
+        }
+        let mut game = Game::new(Engine::Avian);
+        let swimmer = game.spawn((
+            RigidBody::Dynamic,
+            Collider::capsule(0.3, 1.2),
+            ColliderDensity(950.0),
+            locks,
+            AngularVelocity(spin),
+        ));
+        for _ in 0..600 {
+            game.tick();
+            let speed = game.get::<AngularVelocity>(swimmer).dot(spin / 2.0).abs();
+            assert!(speed <= 2.0001, "{speed} rad/s with {locks:?}");
+        }
+    }
+}
+
+#[test]
+fn a_slowed_physics_clock_gives_the_same_bobbing_more_slowly() {
+    let heights = |speed: f32| {
+        let mut game = Game::new(Engine::Avian);
+        game.world_mut().resource_mut::<Time<Physics>>().set_relative_speed(speed);
+        let body = game.spawn_pontoon(0.0).insert(SleepingDisabled).id();
+        [0.5, 0.25, 0.25, 0.5, 0.5, 8.0].map(|seconds| {
+            game.run(seconds / f64::from(speed));
+            game.height(body)
+        })
+    };
+    let expected = heights(1.0);
+    for speed in [0.25, 0.5] {
+        let found = heights(speed);
+        assert!(
+            found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.04),
+            "{found:?} at {speed}, not {expected:?}"
+        );
+        assert_near(found[5], 0.2, 0.005, speed);
+    }
+}
+
+#[test]
+fn a_stay_changes_nothing_about_a_hull_whose_parts_lie_over_and_under_its_waterline() {
+    let mut game = Game::new(Engine::Avian);
+    let [plain, rigged] = [0.0, 20.0].map(|x| {
+        let keel = (Collider::cuboid(0.2, 1.0, 1.0), Transform::from_xyz(0.0, -1.0, 0.0));
+        game.spawn_pontoon(x).insert(bevy_welter::prelude::Hull::new(0.0, 0.5)).with_child(keel).id()
+    });
+    game.edit(rigged).with_child(Collider::segment(Vec3::new(0.0, 0.5, 1.0), Vec3::new(0.3, 9.0, -1.0)));
+    game.run(0.1);
+    let [plain, rigged] =
+        [plain, rigged].map(|boat| game.get::<ComputedDisplacement>(boat).hull().unwrap().mass);
+    assert!(plain > 2500.0 && (rigged / plain - 1.0).abs() < 1.0e-3, "{plain} {rigged}");
+}

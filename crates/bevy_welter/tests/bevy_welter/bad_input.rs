@@ -58,11 +58,11 @@ fn each_bad_entity_is_logged_once_and_the_rest_float_on() {
             Engine::Avian => {
                 let flat = (
                     RigidBody::Dynamic,
-                    Collider::cuboid(1.0, 0.0, 1.0),
+                    Collider::triangle(Vec3::ZERO, Vec3::X, Vec3::Z),
                     Mass(1.0),
                     Transform::from_xyz(-20.0, 0.0, 0.0),
                 );
-                bad.push((game.world_mut().spawn(flat).id(), "size"));
+                bad.push((game.world_mut().spawn(flat).id(), "points"));
             }
             Engine::Jolt => {
                 bad.push((game.spawn_box(Vec3::ONE, -5.0, default()).id(), "density"));
@@ -81,6 +81,27 @@ fn each_bad_entity_is_logged_once_and_the_rest_float_on() {
         for (index, &(entity, field)) in bad.iter().enumerate() {
             assert_logged_once(&name(index), entity, field);
         }
+    }
+}
+
+#[test]
+fn a_bad_part_is_logged_once_and_the_rest_of_its_shape_counts() {
+    let parts = [Shape::cuboid(2.0, 1.0, 2.0), Shape::sphere(f32::NAN)];
+    let shape = Shape::compound(parts.map(|part| (bevy_welter::welter::Pose::IDENTITY, part)));
+    for engine in ENGINES {
+        let (mut game, name) = (Game::new(engine), format!("half sound on {engine:?}"));
+        let mut body = game.spawn_pontoon(0.0);
+        match engine {
+            Engine::Avian => body.insert(Buoyancy::default().with_shape(shape.clone())),
+            Engine::Jolt => body.insert(JoltCollider::new(shape.clone()).with_density(300.0)),
+        };
+        let body = body.insert((Name::new(name.clone()), Flammable::WOOD)).id();
+        let wall = game.spawn((Solid::new(shape.clone()), Name::new(format!("wall {name}"))));
+        game.run(10.0);
+        assert_near(game.height(body), 0.2, 0.005, engine);
+        assert_eq!(game.state().solids().solid_count(), 1);
+        assert_logged_once(&name, body, "radius");
+        assert_logged_once(&format!("wall {name}"), wall, "radius");
     }
 }
 

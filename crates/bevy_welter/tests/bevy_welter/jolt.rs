@@ -158,3 +158,21 @@ fn a_body_that_was_refused_for_its_pose_is_made_once_that_is_mended() {
     game.run(12.0);
     assert_near(game.height(body), 0.2, 0.005, ());
 }
+
+#[test]
+fn a_chunk_of_voxels_whose_last_cell_is_dug_out_neither_hides_nor_carries() {
+    let (mut game, _, enemy) = crate::sight::duel(Engine::Jolt);
+    let mut chunk = bevy_welter::welter::Voxels::new(Vec3::splat(2.0), [IVec3::ZERO]).unwrap();
+    let placed = (Name::new("dug chunk"), Transform::from_xyz(4.0, 0.0, -1.0));
+    let ground = game.spawn((JoltBody::STATIC, JoltCollider::new(Shape::Voxels(chunk.clone())), placed));
+    let load = game.spawn_box(Vec3::ONE, 500.0, Transform::from_xyz(5.0, 2.6, 0.0)).id();
+    game.forbid_sleep(load);
+    game.run(1.0);
+    assert!(!crate::sight::is_seen(&mut game, enemy) && game.height(load) > 2.4);
+
+    chunk.set([(IVec3::ZERO, false)]).unwrap();
+    game.edit(ground).insert(JoltCollider::new(Shape::Voxels(chunk)));
+    game.run(1.5);
+    assert!(crate::sight::is_seen(&mut game, enemy) && game.height(load) < -2.0);
+    crate::log::assert_names_once("dug chunk", []);
+}

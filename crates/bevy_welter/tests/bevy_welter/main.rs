@@ -5,6 +5,7 @@
 #[path = "../../../welter_demo/tests/demo/alone.rs"]
 mod alone;
 mod avian;
+mod avian_shapes;
 mod bad_input;
 mod blood;
 mod boats;
@@ -18,12 +19,14 @@ mod floating;
 mod game;
 mod harness;
 mod jolt;
+mod layers;
 mod levels;
 mod log;
 mod plugins;
 mod rollback;
 mod rough;
 mod saves;
+mod scenes;
 mod sight;
 mod transforms;
 mod waters;

@@ -11,7 +11,7 @@ use crate::harness::{ENGINES, Engine, Game};
 use crate::log;
 
 /// A player at the origin and an enemy 10 m along X, on dry land.
-fn duel(engine: Engine) -> (Game, Entity, Entity) {
+pub fn duel(engine: Engine) -> (Game, Entity, Entity) {
     let mut game = Game::new(engine);
     game.edit(game.ocean).despawn();
     let player = game.world_mut().spawn((Sight::new(14.0), Team(0))).id();
@@ -19,7 +19,7 @@ fn duel(engine: Engine) -> (Game, Entity, Entity) {
     (game, player, enemy)
 }
 
-fn is_seen(game: &mut Game, enemy: Entity) -> bool {
+pub fn is_seen(game: &mut Game, enemy: Entity) -> bool {
     game.tick();
     game.get::<SeenBy>(enemy).contains(Team(0))
 }
@@ -28,7 +28,7 @@ fn slide(game: &mut Game, entity: Entity, by: Vec3) {
     game.edit(entity).get_mut::<Transform>().unwrap().translation += by;
 }
 
-const BETWEEN: Transform = Transform::from_xyz(5.0, 1.0, 0.0);
+pub const BETWEEN: Transform = Transform::from_xyz(5.0, 1.0, 0.0);
 
 #[test]
 fn static_and_kinematic_colliders_block_and_dynamic_ones_do_not() {

@@ -45,6 +45,54 @@ fn it_pushes_only_the_bodies_that_opt_in_by_the_drag_equation_and_wakes_them() {
     }
 }
 
+#[test]
+fn a_sail_on_a_mast_pushes_as_it_would_from_the_same_place_on_the_body() {
+    for engine in ENGINES {
+        let mut game = Game::new(engine);
+        blow(&mut game, Vec3::new(9.0, 0.0, -3.0));
+        let [plain, rigged] = [0.0, 40.0].map(|x| game.spawn_pontoon(x).id());
+        game.edit(plain).insert(Sail::new(10.0, Vec3::new(0.0, 2.0, -0.5)));
+        let mast = Transform::from_xyz(0.0, 0.5, -0.5).with_scale(Vec3::new(1.0, 2.0, 1.0));
+        let mast = game.spawn((mast, ChildOf(rigged)));
+        let boom = Transform::from_xyz(0.0, 0.5, 0.0).with_rotation(Quat::from_rotation_y(1.0));
+        let sail = game.spawn((Sail::new(10.0, Vec3::Y * 0.5), boom, ChildOf(mast)));
+        game.run(4.0);
+        let [expected, found] = [plain, sail].map(|entity| **game.get::<ComputedWindLoad>(entity));
+        assert!(
+            expected.force.length() > 100.0 && found.torque.abs_diff_eq(expected.torque, 5.0),
+            "{engine:?} {found:?}"
+        );
+        assert!(
+            game.velocity(rigged).abs_diff_eq(game.velocity(plain), 0.005)
+                && game.velocity(plain).length() > 0.1
+        );
+
+        game.edit(mast).remove::<ChildOf>();
+        game.tick();
+        assert_eq!(*game.get::<ComputedWindLoad>(sail), default(), "{engine:?}");
+    }
+}
+
+#[test]
+fn windage_on_children_turns_a_body_and_together_never_blows_it_faster_than_the_wind() {
+    for engine in ENGINES {
+        let mut game = Game::dry(engine);
+        crate::harness::set_gravity(game.world_mut(), Vec3::ZERO);
+        blow(&mut game, Vec3::Z * 10.0);
+        let vane =
+            game.spawn_pontoon(0.0).with_child((Windage::new(2.0), Transform::from_xyz(3.0, 0.0, 0.0))).id();
+        let feather = game.spawn_box(Vec3::ONE, 0.05, Transform::from_xyz(50.0, 0.0, 0.0)).id();
+        (0..8).for_each(|_| _ = game.spawn((Windage::new(5.0), ChildOf(feather))));
+        for _ in 0..60 {
+            game.tick();
+            assert!(game.velocity(feather).z < 10.001, "{engine:?}: {}", game.velocity(feather));
+        }
+        assert!(game.velocity(feather).z > 9.5, "{engine:?}");
+        // ½ × 1.225 × 2 × 10² N, 3 m from the middle of a box of 800 kg m², turn it by 0.23 rad in a second.
+        assert_near(game.pose(vane).basis().x_axis.z, 0.22, 0.03, engine);
+    }
+}
+
 /// A dinghy of 0.9 t under 16 m² of sail, in 7 m/s of wind from -Z. Every 25 s it is steered for the next
 /// heading, in degrees to starboard of the wind. It gives where it is after each.
 fn sail<const N: usize>(engine: Engine, headings: [f32; N]) -> [Vec3; N] {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -166,7 +168,8 @@ impl Flammable {
 /// its own height.
 #[doc(alias("wildfire", "grass fire", "oil slick"))]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 #[non_exhaustive]
 #[serde(default = "GroundFuel::lawn", deny_unknown_fields)]
 pub struct GroundFuel {

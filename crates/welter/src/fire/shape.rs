@@ -2,11 +2,26 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 
-use crate::base::{Result, check_vector};
-use crate::geometry::{Bounds, Polytope, Shape};
+use crate::base::{Error, Result, check_count, check_vector};
+use crate::geometry::{Bounds, HeightField, Leaf, Polytope, Shape};
 use crate::math::random;
+
+/// A shape that burns reaches at most this many metres from its origin on each axis.
+const MAX_REACH: f32 = 1.0e4;
+/// A heightfield with more nodes than this along a side burns as one that has this many.
+const MAX_FIELD_NODES: u32 = 513;
+
+/// Gives a heightfield with fewer nodes for one that has too many, and `None` for any other shape.
+fn coarsened(shape: &Shape) -> Result<Option<Shape>> {
+    let Shape::HeightField(field) = shape else { return Ok(None) };
+    let nodes = field.nodes().min(UVec2::splat(MAX_FIELD_NODES));
+    let height = |node: UVec2| field.height(node * (field.nodes() - 1) / (nodes - 1)).unwrap_or_default();
+    (nodes != field.nodes())
+        .then(|| HeightField::from_fn(nodes, field.size(), height).map(Shape::HeightField))
+        .transpose()
+}
 
 /// A [`Shape`] made ready to burn. It never changes, and clones share it.
 ///
@@ -23,17 +38,27 @@ impl FireShape {
     pub fn new(shape: &Shape) -> Result<Self> {
         let mut faces = Vec::new();
         for leaf in shape.leaves()? {
-            if let Shape::Mesh { vertices, triangles } = leaf.shape {
-                faces.extend(
-                    triangles.iter().map(|face| face.map(|index| leaf.place(vertices[index as usize]))),
-                );
-            } else {
-                let hull = Polytope::hull(&leaf.outline(), 256)?;
-                faces.extend(hull.triangles.iter().map(|&face| hull.corners(face)));
-            }
+            let coarse = coarsened(leaf.shape)?;
+            Leaf { shape: coarse.as_ref().unwrap_or(leaf.shape), ..leaf }.try_for_each_piece(|piece| {
+                let (vertices, triangles) = match piece.mesh() {
+                    Some(mesh) => mesh,
+                    None if matches!(piece.shape, Shape::HalfSpace { .. }) => {
+                        return Err(Error::Invalid {
+                            field: "shape",
+                            problem: "is endless, so it cannot burn",
+                        });
+                    }
+                    None => {
+                        Polytope::hull(&piece.outline(), 256).map(|hull| (hull.vertices, hull.triangles))?
+                    }
+                };
+                faces.extend(triangles.iter().map(|face| face.map(|index| vertices[index as usize])));
+                check_count("triangles", faces.len(), 0..=Shape::MAX_POINTS)
+            })?;
         }
+        check_count("triangles", faces.len(), 1..=Shape::MAX_POINTS)?;
         let bounds = Bounds::of(faces.as_flattened());
-        check_vector("shape", bounds.low.abs().max(bounds.high.abs()), *Shape::SIZES.end())?;
+        check_vector("shape", bounds.low.abs().max(bounds.high.abs()), MAX_REACH)?;
         Ok(Self(Arc::new((bounds, scatter(&faces)))))
     }
 

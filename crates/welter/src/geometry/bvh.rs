@@ -6,7 +6,7 @@
 
 #![expect(clippy::disallowed_types, reason = "lanes are never summed, and only propose candidates")]
 
-use glam::{Vec3, Vec4};
+use glam::{Mat3, Vec3, Vec4};
 
 use super::Bounds;
 use crate::base::clone_in_place;
@@ -22,6 +22,32 @@ pub(crate) struct Bounds4 {
 }
 
 impl Bounds4 {
+    #[inline]
+    pub fn from_fn(bounds_of: impl Fn(usize) -> Bounds) -> Self {
+        let boxes = [bounds_of(0), bounds_of(1), bounds_of(2), bounds_of(3)];
+        let by_axis = |[a, b, c, d]: [Vec3; 4]| {
+            [Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.y, b.y, c.y, d.y), Vec4::new(a.z, b.z, c.z, d.z)]
+        };
+        Self { low: by_axis(boxes.map(|it| it.low)), high: by_axis(boxes.map(|it| it.high)) }
+    }
+
+    /// Boxes that hold these after the map `p ↦ basis p + origin`, with room for its rounding.
+    #[inline]
+    pub fn mapped(&self, basis: &Mat3, origin: Vec3) -> Self {
+        let mut boxes = *self;
+        for axis in 0..3 {
+            let (mut center, mut half) =
+                (Vec4::splat(origin[axis]), Vec4::splat(1.0e-6 * origin[axis].abs()));
+            for (from, weight) in basis.row(axis).to_array().into_iter().enumerate() {
+                let (low, high) = (self.low[from], self.high[from]);
+                center += (low + high) * (0.5 * weight);
+                half += ((high - low) * 0.5 + (low.abs() + high.abs()) * 1.0e-6) * weight.abs();
+            }
+            (boxes.low[axis], boxes.high[axis]) = (center - half, center + half);
+        }
+        boxes
+    }
+
     fn get(&self, lane: usize) -> Bounds {
         let corner = |[x, y, z]: &[Vec4; 3]| Vec3::new(x[lane], y[lane], z[lane]);
         Bounds { low: corner(&self.low), high: corner(&self.high) }
@@ -108,7 +134,19 @@ impl Bvh {
         let count = items.iter().map(|item| item.0 as usize + 1).max().unwrap_or(0);
         let mut bvh = Self { leaf_of: vec![NO_NODE; count], ..Self::default() };
         bvh.root = (count > 0).then(|| bvh.build(&mut items).0);
+        bvh.nodes.shrink_to_fit();
         bvh
+    }
+
+    /// Builds a tree whose items are runs of `run` boxes that lie close together, which takes that many times less memory. It
+    /// also gives the boxes' numbers, run after run.
+    pub fn of_runs(boxes: impl Iterator<Item = Bounds>, run: usize) -> (Self, Vec<u32>) {
+        let mut items: Vec<Child> = (0..).zip(boxes).collect();
+        if run > 1 {
+            group(&mut items, run);
+        }
+        let around = |run: &[Child]| run.iter().fold(Bounds::EMPTY, |all, item| all.union(item.1));
+        (Self::new(items.chunks(run).map(around).enumerate()), items.iter().map(|item| item.0).collect())
     }
 
     /// Builds a subtree from the top down, filling every node but the last of each level.

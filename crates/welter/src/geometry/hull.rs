@@ -14,7 +14,7 @@ use crate::math::random;
 /// Distances under this count as zero, in a frame where the points span -1 to 1 on each axis.
 const PLANE_TOLERANCE: f32 = 2.0e-5;
 
-const NO_VOLUME: Error =
+pub(crate) const NO_VOLUME: Error =
     Error::Invalid { field: "points", problem: "lie in one plane, so they enclose no volume" };
 
 impl Polytope {

@@ -6,7 +6,7 @@ use super::{Polytope, Shape};
 use crate::base::{Error, Result, check_count, check_range, check_vector};
 use crate::math::{Pose, rotation_matrix};
 
-/// One primitive, hull or mesh of a [`Shape`], with its place in the whole.
+/// One part of a [`Shape`], such as a primitive, a hull or a mesh, with its place in the whole.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Leaf<'a> {
@@ -24,8 +24,30 @@ impl Leaf<'_> {
         self.basis * point + self.origin
     }
 
+    /// Visits the leaf itself, or for voxels each of the [boxes](crate::Voxels::boxes) that they make up. It stops at an error.
+    pub fn try_for_each_piece<E>(&self, mut visit: impl FnMut(Leaf<'_>) -> Result<(), E>) -> Result<(), E> {
+        let Shape::Voxels(voxels) = self.shape else { return visit(*self) };
+        voxels.boxes().try_for_each(|(center, size)| {
+            visit(Leaf { shape: &Shape::Cuboid { size }, basis: self.basis, origin: self.place(center) })
+        })
+    }
+
+    /// The vertices and triangles of a mesh or a heightfield, in the whole shape's frame. It is `None` for any other leaf.
+    pub fn mesh(&self) -> Option<(Vec<Vec3>, Vec<[u32; 3]>)> {
+        match self.shape {
+            Shape::Mesh { vertices, triangles } => {
+                Some((vertices.iter().map(|&vertex| self.place(vertex)).collect(), triangles.to_vec()))
+            }
+            Shape::HeightField(field) => Some((
+                field.vertices().map(|vertex| self.place(vertex)).collect(),
+                field.triangles().collect(),
+            )),
+            _ => None,
+        }
+    }
+
     /// The leaf as a primitive with its scale multiplied in, and that primitive's pose. It is `None`
-    /// for a hull or a mesh, and for a primitive that is stretched into something else.
+    /// for any other leaf, and for a primitive that is stretched into something else.
     pub fn primitive(&self) -> Option<(Pose, Shape)> {
         let scale = Vec3::from([0, 1, 2].map(|axis| self.basis.col(axis).length()));
         let [x, y, z] = [0, 1, 2].map(|axis| self.basis.col(axis) / scale[axis]);
@@ -77,7 +99,7 @@ impl Leaf<'_> {
         Ok(faces)
     }
 
-    /// Points whose hull stands for the leaf, in the whole shape's frame.
+    /// Points whose hull stands for the leaf, in the whole shape's frame. A half-space has none.
     pub fn outline(&self) -> Vec<Vec3> {
         outline(self.shape).into_iter().map(|point| self.place(point)).collect()
     }
@@ -93,10 +115,8 @@ impl Shape {
 }
 
 impl<'a> Leaf<'a> {
-    /// Checks this leaf's shape, and adds its primitives, hulls and meshes to `leaves`.
+    /// Checks this leaf's shape, and adds its parts to `leaves`.
     fn flatten(self, depth: usize, leaves: &mut Vec<Self>) -> Result<()> {
-        let size = |field, value| check_range(field, value, Shape::SIZES);
-        let largest = *Shape::SIZES.end();
         check_count("shape nesting", depth, 0..=Shape::MAX_NESTING)?;
         match self.shape {
             Shape::Compound { parts } => {
@@ -105,7 +125,7 @@ impl<'a> Leaf<'a> {
                     pose.check()?;
                     let basis = self.basis * rotation_matrix(pose.rotation);
                     let origin = self.origin + self.basis * pose.position;
-                    check_vector("position", origin, largest)?;
+                    check_vector("position", origin, *Shape::SIZES.end())?;
                     Self { shape, basis, origin }.flatten(depth + 1, leaves)
                 });
             }
@@ -116,33 +136,51 @@ impl<'a> Leaf<'a> {
                 }
                 return Self { shape, basis, ..self }.flatten(depth + 1, leaves);
             }
-            Shape::Sphere { radius } => size("radius", *radius)?,
-            Shape::Cuboid { size: sides } => {
-                sides.to_array().into_iter().try_for_each(|side| size("size", side))?;
-            }
-            Shape::Capsule { radius, length } => {
-                size("radius", *radius)?;
-                check_range("length", *length, 0.0..=largest)?;
-            }
-            Shape::Cylinder { radius, height } | Shape::Cone { radius, height } => {
-                size("radius", *radius)?;
-                size("height", *height)?;
-            }
-            Shape::ConvexHull { points } => check_points("points", points, 4)?,
-            Shape::Mesh { vertices, triangles } => {
-                check_count("triangles", triangles.len(), 1..=Shape::MAX_POINTS)?;
-                check_points("vertices", vertices, 3)?;
-                if triangles.as_flattened().iter().any(|&index| index as usize >= vertices.len()) {
-                    return Err(Error::Invalid {
-                        field: "triangles",
-                        problem: "has an index past the last vertex",
-                    });
-                }
-            }
+            _ => check_part(self.shape)?,
         }
         leaves.push(self);
         check_count("parts", leaves.len(), 1..=Shape::MAX_PARTS)
     }
+}
+
+/// Checks a shape that is neither a compound nor scaled.
+fn check_part(shape: &Shape) -> Result<()> {
+    let size = |field, value| check_range(field, value, Shape::SIZES);
+    let invalid = |field, problem| Err(Error::Invalid { field, problem });
+    match shape {
+        Shape::Sphere { radius } => size("radius", *radius),
+        Shape::Cuboid { size: sides } => sides.to_array().into_iter().try_for_each(|side| size("size", side)),
+        Shape::Capsule { radius, length } => {
+            size("radius", *radius).and(check_range("length", *length, 0.0..=*Shape::SIZES.end()))
+        }
+        Shape::Cylinder { radius, height } | Shape::Cone { radius, height } => {
+            size("radius", *radius).and(size("height", *height))
+        }
+        Shape::ConvexHull { points } => check_points("points", points, 4),
+        Shape::Mesh { vertices, triangles } => check_mesh(vertices, triangles),
+        Shape::HalfSpace { normal } if normal.try_normalize().is_none() => {
+            invalid("normal", "must be finite and not zero")
+        }
+        Shape::Rounded { shape, radius } => {
+            check_range("radius", *radius, 0.0..=*Shape::SIZES.end())?;
+            match &**shape {
+                Shape::ConvexHull { points } => check_points("points", points, 3),
+                Shape::Cuboid { .. } | Shape::Cylinder { .. } | Shape::Cone { .. } => check_part(shape),
+                _ => invalid("shape", "must be a box, a cylinder, a cone or a convex hull to be rounded"),
+            }
+        }
+        // Heightfields and voxels are checked when they are made.
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn check_mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<()> {
+    check_count("triangles", triangles.len(), 1..=Shape::MAX_POINTS)?;
+    check_points("vertices", vertices, 3)?;
+    if triangles.as_flattened().iter().any(|&index| index as usize >= vertices.len()) {
+        return Err(Error::Invalid { field: "triangles", problem: "has an index past the last vertex" });
+    }
+    Ok(())
 }
 
 fn check_points(field: &'static str, points: &[Vec3], fewest: usize) -> Result<()> {
@@ -180,6 +218,22 @@ pub(crate) fn outline(shape: &Shape) -> Vec<Vec3> {
             triangles.as_flattened().iter().for_each(|&index| used[index as usize] = true);
             vertices.iter().zip(used).filter_map(|(&vertex, used)| used.then_some(vertex)).collect()
         }
-        Shape::Compound { .. } | Shape::Scaled { .. } => Vec::new(),
+        Shape::HeightField(ref field) => field.vertices().collect(),
+        Shape::Voxels(ref voxels) => {
+            let corners = |(center, size): (Vec3, Vec3)| {
+                outline(&Shape::Cuboid { size }).into_iter().map(move |it| center + it)
+            };
+            voxels.boxes().flat_map(corners).collect()
+        }
+        Shape::Rounded { ref shape, radius } => {
+            // Each point of a ball is put round the inner shape's farthest point in that direction.
+            let inner = outline(shape);
+            let farthest = |way: Vec3| inner.iter().copied().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)));
+            let ball: Vec<Vec3> = capsule(1.0, 0.0);
+            let border: Vec<_> =
+                ball.into_iter().filter_map(|way| Some(farthest(way)? + way * radius)).collect();
+            [inner, border].concat()
+        }
+        Shape::HalfSpace { .. } | Shape::Compound { .. } | Shape::Scaled { .. } => Vec::new(),
     }
 }

@@ -2,20 +2,26 @@
 //!
 //! Every system queries these, and they import no system.
 
+mod block_tree;
 mod bounds;
 mod bvh;
+mod height_field;
 mod hull;
 mod leaf;
 mod motion;
 mod polytope;
 mod region;
+mod salvage;
 mod shape;
 mod solids;
 mod spatial_index;
+mod voxels;
 mod zone;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use bvh::{Bounds4, Bvh, BvhQuery};
+pub use height_field::{HeightCell, HeightField};
+pub(crate) use hull::NO_VOLUME;
 pub use leaf::Leaf;
 pub(crate) use leaf::outline;
 pub(crate) use motion::MAX_SPEED;
@@ -26,5 +32,6 @@ pub use shape::Shape;
 pub(crate) use solids::RayDirections;
 pub use solids::{Solid, SolidEntry, SolidFilter, SolidHit, SolidShape, Solids, Stops};
 pub(crate) use spatial_index::SpatialIndex;
+pub use voxels::Voxels;
 pub(crate) use zone::{BoundingSphere, Parkable};
 pub use zone::{Zone, ZoneVolume};

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +13,8 @@ use crate::math::{Checksum, Hashable};
 /// A region seen from above. Every `Vec2` is X and Z in the frame of its water or its patch, in metres.
 #[doc(alias("area", "outline", "footprint"))]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 #[serde(deny_unknown_fields)]
 pub enum Region {
     /// A disc.

@@ -2,9 +2,13 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use glam::{UVec2, Vec2, Vec3};
+#[cfg(feature = "reflect")]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
-use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range};
+use super::{HeightField, Voxels};
+use crate::base::Result;
 use crate::math::Pose;
 
 /// A shape in its own frame, in metres. Primitives are centred on the origin, and round ones stand along Y.
@@ -12,9 +16,11 @@ use crate::math::Pose;
 ///
 /// Making a shape never fails. It is checked where it is used.
 #[doc(alias = "collider")]
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 #[non_exhaustive]
+#[serde(deny_unknown_fields)]
 pub enum Shape {
     /// A ball.
     Sphere {
@@ -52,13 +58,31 @@ pub enum Shape {
         /// The points in metres, in any order. Those inside the hull are ignored.
         points: Arc<[Vec3]>,
     },
-    /// A triangle mesh, which need not be watertight. It displaces water as its convex hull.
+    /// A triangle mesh, which need not be watertight. It displaces water as its convex hull, and none if it is flat.
     #[doc(alias = "trimesh")]
     Mesh {
         /// The corners, in metres.
         vertices: Arc<[Vec3]>,
         /// Three indices into `vertices` for each triangle.
         triangles: Arc<[[u32; 3]]>,
+    },
+    /// Terrain. Like a mesh it has no inside, and it displaces no water.
+    HeightField(HeightField),
+    /// Filled cells on a grid.
+    Voxels(Voxels),
+    /// All that lies behind an endless plane through the origin. It displaces no water.
+    #[doc(alias("plane", "ground"))]
+    HalfSpace {
+        /// The direction in which the plane faces. It may have any length but 0.
+        normal: Vec3,
+    },
+    /// All that is within some distance of a convex shape. It displaces water without that border, since physics engines
+    /// weigh it so.
+    Rounded {
+        /// A box, a cylinder, a cone or a convex hull. The hull may be one triangle.
+        shape: Arc<Shape>,
+        /// The width of the border, in metres.
+        radius: f32,
     },
     /// Several shapes fixed together. Where they overlap, each counts in full.
     Compound {
@@ -76,11 +100,11 @@ pub enum Shape {
 
 impl Shape {
     /// The sizes that a shape may have, in metres.
-    pub const SIZES: RangeInclusive<f32> = 1.0e-4..=1.0e4;
-    /// The most primitives, hulls and meshes in one shape.
-    pub const MAX_PARTS: usize = 4096;
+    pub const SIZES: RangeInclusive<f32> = 1.0e-4..=1.0e6;
+    /// The most parts in one shape. A mesh, a heightfield or a grid of voxels is one part.
+    pub const MAX_PARTS: usize = 1 << 18;
     /// The most points in a hull, and the most vertices or triangles in a mesh.
-    pub const MAX_POINTS: usize = 1 << 22;
+    pub const MAX_POINTS: usize = 1 << 25;
     /// How deeply compounds and scaled shapes may nest.
     pub const MAX_NESTING: usize = 32;
 
@@ -122,32 +146,22 @@ impl Shape {
         Self::Mesh { vertices: vertices.into_iter().collect(), triangles: triangles.into_iter().collect() }
     }
 
-    /// Terrain as a [`Shape::Mesh`], centred on the origin and `size` metres along X and Z. `heights` holds
-    /// rows of `columns` values along X, one row after another along Z.
+    /// Terrain with no holes, centred on the origin and `size` metres along X and Z. `heights` holds rows of `columns` values
+    /// along X, one row after another along Z. See [`HeightField`].
     #[doc(alias("heightfield", "heightmap", "terrain"))]
     pub fn height_field(heights: &[f32], columns: usize, size: Vec2) -> Result<Self> {
-        check_count("heights", heights.len(), 4..=Self::MAX_POINTS / 2)?;
-        check_count("columns", columns, 2..=heights.len() / 2)?;
-        if !heights.len().is_multiple_of(columns) {
-            return Err(Error::Invalid { field: "heights", problem: "must be a whole number of rows" });
-        }
-        size.to_array().into_iter().try_for_each(|side| check_range("size", side, 1.0e-4..=MAX_DISTANCE))?;
-        heights
-            .iter()
-            .try_for_each(|&height| check_range("heights", height, -MAX_DISTANCE..=MAX_DISTANCE))?;
+        HeightField::new(heights, columns, size).map(Self::HeightField)
+    }
 
-        let (columns, rows) = (columns as u32, (heights.len() / columns) as u32);
-        let vertices = heights.iter().zip(0..).map(|(&height, n): (_, u32)| {
-            let share =
-                UVec2::new(n % columns, n / columns).as_vec2() / UVec2::new(columns - 1, rows - 1).as_vec2();
-            Vec3::new((share.x - 0.5) * size.x, height, (share.y - 0.5) * size.y)
-        });
-        // Each cell of the grid becomes two triangles that face up.
-        let cells = (0..columns * (rows - 1)).filter(|n| n % columns != columns - 1);
-        Ok(Self::mesh(
-            vertices,
-            cells.flat_map(|n| [[n, n + columns, n + 1], [n + 1, n + columns, n + columns + 1]]),
-        ))
+    /// Makes all that lies behind a plane through the origin. See [`Shape::HalfSpace`].
+    pub const fn half_space(normal: Vec3) -> Self {
+        Self::HalfSpace { normal }
+    }
+
+    /// Adds a border of `radius` metres all round. See [`Shape::Rounded`].
+    #[must_use]
+    pub fn rounded(self, radius: f32) -> Self {
+        if radius == 0.0 { self } else { Self::Rounded { shape: Arc::new(self), radius } }
     }
 
     /// Fixes several shapes together, each at its own pose. See [`Shape::Compound`].

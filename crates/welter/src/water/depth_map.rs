@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::{UVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +21,8 @@ const MAX_SLOPE: f32 = 0.6;
 /// negative depth. A map never changes, and clones share it.
 #[doc(alias("bathymetry", "seabed", "shore", "heightfield"))]
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 #[serde(into = "DepthSamples", try_from = "DepthSamples")]
 pub struct DepthMap(Arc<Grid>);
 

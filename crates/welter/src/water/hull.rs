@@ -4,7 +4,7 @@ use glam::{Mat3, Vec3};
 
 use super::Displacement;
 use crate::base::{Error, MAX_DISTANCE, Result, check_range};
-use crate::geometry::{Leaf, Shape};
+use crate::geometry::{Leaf, NO_VOLUME, Shape};
 use crate::math::Pose;
 
 /// Ballast holds the centre of mass this share of the draught under the centre of buoyancy, which
@@ -44,7 +44,7 @@ impl Hull {
         check_range("deck", deck, waterline.next_up()..=MAX_DISTANCE)?;
         let mut points = Vec::new();
         for leaf in model.leaves()? {
-            cut_at(deck, leaf, &mut points)?;
+            leaf.try_for_each_piece(|piece| cut_at(deck, piece, &mut points))?;
         }
         let (keel, top) =
             points.iter().fold((f32::MAX, f32::MIN), |(low, high), at| (low.min(at.y), high.max(at.y)));
@@ -70,17 +70,19 @@ fn cut_at(deck: f32, leaf: Leaf<'_>, points: &mut Vec<Vec3>) -> Result<()> {
             points.push((a + (b - a) * ((deck - a.y) / (b.y - a.y))).with_y(deck));
         }
     };
-    let corners = if let Shape::Mesh { vertices, triangles } = leaf.shape {
-        for [a, b, c] in
-            triangles.iter().map(|corners| corners.map(|index| leaf.place(vertices[index as usize])))
-        {
+    let corners = if let Some((vertices, triangles)) = leaf.mesh() {
+        for [a, b, c] in triangles.iter().map(|corners| corners.map(|index| vertices[index as usize])) {
             [(a, b), (b, c), (c, a)].into_iter().for_each(|(from, to)| add_edge(from, to));
         }
         leaf.outline()
     } else {
         // Every edge of a convex part joins two of its corners. The other pairs lie inside the part, so
         // adding them does no harm.
-        let corners = leaf.hull_corners(Displacement::MAX_MESH_VERTICES)?;
+        let corners = match leaf.hull_corners(Displacement::MAX_MESH_VERTICES) {
+            // A part with next to no inside, such as a stay, is no part of the hull.
+            Err(error) if error == NO_VOLUME => return Ok(()),
+            corners => corners?,
+        };
         for (index, &from) in corners.iter().enumerate() {
             corners[..index].iter().for_each(|&to| add_edge(from, to));
         }

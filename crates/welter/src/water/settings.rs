@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +26,7 @@ use crate::math::{Checksum, Hashable, Pose};
 /// ```
 #[doc(alias("ocean", "sea", "lake", "river", "pond", "pool"))]
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Serialize, Deserialize))]
 #[non_exhaustive]
 #[serde(default, deny_unknown_fields)]
 pub struct Water {

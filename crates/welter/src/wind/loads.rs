@@ -35,12 +35,16 @@ pub struct Windage {
     pub area: f32,
     /// The body's drag coefficient: about 1 for a box and 0.5 for a ball.
     pub drag: f32,
+    /// Where the force acts, in the body's frame, in metres. With `None` it acts at the centre of mass, and turns nothing.
+    #[serde(default)]
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub center: Option<Vec3>,
 }
 
 impl Windage {
     /// A box that shows the wind this many m².
     pub const fn new(area: f32) -> Self {
-        Self { area, drag: 1.0 }
+        Self { area, drag: 1.0, center: None }
     }
 }
 
@@ -123,17 +127,21 @@ impl Winds {
         // faster than the wind.
         let mut apply = |force: Vec3, arm: Vec3, apparent: Vec3| {
             let lever = arm.cross(force.normalize_or_zero());
-            let response =
-                self.step_seconds * (1.0 / mass.mass + lever.dot(mass.inverse_inertia * lever).abs());
+            let response = self.step_seconds
+                * body.time_scale
+                * (1.0 / mass.mass + lever.dot(mass.inverse_inertia * lever).abs());
             let force = force / (1.0 + response * force.length() / (apparent.length() + 1.0e-6));
             if force.is_finite() && force.length() > LEAST_ACCELERATION * mass.mass {
                 (load.force, load.torque) = (load.force + force, load.torque + arm.cross(force));
             }
         };
         let (mut felt, mut boom) = (apparent(Vec3::ZERO), 0.0);
-        if let Some(&Windage { area, drag }) = windage {
+        if let Some(&Windage { area, drag, center }) = windage {
             check_range("area", area, 0.0..=1.0e6).and(check_range("drag", drag, 0.0..=1.0e3))?;
-            apply(felt * (0.5 * AIR_DENSITY * drag * area * felt.length()), Vec3::ZERO, felt);
+            check_vector("center", center.unwrap_or_default(), 1.0e4)?;
+            let arm = center.map_or(Vec3::ZERO, |center| basis * (center - mass.center));
+            felt = apparent(arm);
+            apply(felt * (0.5 * AIR_DENSITY * drag * area * felt.length()), arm, felt);
         }
         if let Some(sail) = sail {
             check_range("area", sail.area, 0.0..=1.0e6).and(check_vector("center", sail.center, 1.0e4))?;

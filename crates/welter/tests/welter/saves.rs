@@ -230,9 +230,9 @@ fn a_client_s_own_grid_follows_the_solids_that_it_is_sent() {
 
 #[test]
 fn a_shape_is_stored_once_however_many_have_it() {
-    let heights: Vec<f32> = (0..2500).map(|n| draw(n, 0)).collect();
-    let shape = SolidShape::new(&Shape::height_field(&heights, 50, welter::glam::Vec2::splat(50.0)).unwrap())
-        .unwrap();
+    let heights: Vec<f32> = (0..4900).map(|n| draw(n, 0)).collect();
+    let field = welter::HeightField::new(&heights, 70, welter::glam::Vec2::splat(50.0)).unwrap();
+    let shape = SolidShape::new(&Shape::mesh(field.vertices(), field.triangles())).unwrap();
     let [one, hundred] = [1, 100].map(|count| {
         let mut env = Environment::default();
         (0..count).for_each(|n| {

@@ -1,7 +1,7 @@
 //! Segments among solids.
 
-use welter::glam::{Vec2, Vec3};
-use welter::{Pose, Shape, Solid, SolidFilter, SolidShape, Stops};
+use welter::glam::{IVec3, Vec2, Vec3};
+use welter::{Pose, Shape, Solid, SolidFilter, SolidShape, Stops, Voxels};
 
 use crate::level::{Level, clutter};
 use crate::{draw, draw_vector};
@@ -30,6 +30,18 @@ fn each_shape_is_met_at_its_surface_and_sooner_by_its_padding() {
         (Shape::capsule(1.0, 2.0), Vec3::new(0.0, -1.8, 0.6), Vec3::new(0.0, -0.8, 0.6)),
         (Shape::convex_hull(diamond()), Vec3::splat(1.0 / 3.0), Vec3::ONE / root_3),
         (Shape::mesh(Vec3::AXES, [[0, 1, 2]]), Vec3::splat(1.0 / 3.0), -Vec3::ONE / root_3),
+        (Shape::cone(3.0, 4.0), Vec3::new(0.9, 0.0, 1.2), Vec3::new(0.48, 0.6, 0.64)),
+        (Shape::cone(3.0, 4.0), Vec3::new(2.0, -2.0, 1.0), -Vec3::Y),
+        (Shape::cuboid(2.0, 2.0, 2.0).rounded(0.5), Vec3::new(0.2, 1.5, 0.3), Vec3::Y),
+        (Shape::cuboid(2.0, 2.0, 2.0).rounded(0.5), Vec3::new(1.3, 1.4, 0.3), Vec3::new(0.6, 0.8, 0.0)),
+        (Shape::cylinder(1.0, 2.0).rounded(0.5), Vec3::new(0.0, 1.4, 1.3), Vec3::new(0.0, 0.8, 0.6)),
+        (Shape::cone(3.0, 4.0).rounded(0.5), Vec3::Y * 2.5, Vec3::Y),
+        (Shape::convex_hull(Vec3::AXES).rounded(0.5), Vec3::X * 1.5, Vec3::X),
+        (
+            Shape::Voxels(Voxels::new(Vec3::splat(2.0), [IVec3::NEG_ONE, IVec3::Y]).unwrap()),
+            Vec3::new(1.0, 4.0, 1.0),
+            Vec3::Y,
+        ),
         (slope, Vec3::new(0.5, 0.5, 1.0), Vec3::new(-1.0, 1.0, 0.0).normalize()),
     ];
     for (index, (shape, point, normal)) in cases.into_iter().enumerate() {
@@ -224,4 +236,16 @@ fn an_entry_lies_on_the_surface_of_any_shape_with_its_normal_pointing_out() {
         (entries, flat) = (entries + 1, flat + u32::from(is_flat));
     }
     assert!(entries > 300 && flat + 4 > entries, "{flat} of {entries}");
+}
+
+#[test]
+fn a_half_space_has_no_end_and_is_filled() {
+    let mut level = Level::default();
+    level.solid(&Shape::half_space(Vec3::Y), Pose::at(Vec3::Y * -2.0));
+    for x in [0.0, 3.0e4, -9.0e5] {
+        let found = distance(&level, Vec3::new(x, 3.0, x), Vec3::new(x, -9.0, x), SIGHT).unwrap();
+        assert!((found - 5.0).abs() < 0.01, "{found} at {x}");
+    }
+    assert_eq!(distance(&level, Vec3::Y * -500.0, Vec3::Y * -400.0, SIGHT), Some(0.0));
+    assert_eq!(distance(&level, Vec3::X * -9.0e4, Vec3::X * 9.0e4, SIGHT), None);
 }

@@ -101,10 +101,10 @@ impl Island {
     }
 
     pub fn ground(&self) -> Shape {
-        let place =
-            |n: usize| (Vec2::new((n % NODES) as f32, (n / NODES) as f32) / (NODES - 1) as f32 - 0.5) * SIZE;
-        let heights: Vec<_> = (0..NODES * NODES).map(|n| self.height(place(n))).collect();
-        Shape::height_field(&heights, NODES, Vec2::splat(SIZE)).expect("the heights are finite")
+        let height = |node: UVec2| self.height((node.as_vec2() / (NODES - 1) as f32 - 0.5) * SIZE);
+        let field = welter::HeightField::from_fn(UVec2::splat(NODES as u32), Vec2::splat(SIZE), height)
+            .expect("the heights are finite");
+        Shape::mesh(field.vertices(), field.triangles())
     }
 
     /// Gives each boulder's middle and radius.

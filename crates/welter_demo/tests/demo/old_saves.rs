@@ -71,7 +71,7 @@ fn old_files_hold_what_their_games_held_even_once_they_are_saved_again() {
 }
 
 #[test]
-fn old_files_run_on_as_they_did_in_the_first_release() {
+fn old_files_run_on_to_their_pinned_checksums() {
     for (name, checksum) in files() {
         assert_eq!(load(&Scratch::new(), name, &path(name), "--ticks 300")["checksum"], checksum, "{name}");
     }

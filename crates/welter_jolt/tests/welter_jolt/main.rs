@@ -1,6 +1,7 @@
 //! Buoyancy in a bare Jolt world. What holds on both engines is tested in `bevy_welter`.
 
 mod adapter;
+mod colliders;
 mod oracle;
 mod rough;
 

@@ -50,7 +50,7 @@ impl ShapeSourcesItem<'_, '_> {
         let kept = self.built.filter(|old| old.source.1 == source.1 && old.source.0.is_copy_of(&source.0));
         kept.map(|kept| kept.shape.clone()).unwrap_or_else(|| {
             let built = cache.build(&source.0.clone().scaled(source.1), FireShape::new);
-            let shape = errors.check(self.entity, built);
+            let shape = errors.check_shape(self.entity, built);
             commands.entity(self.entity).try_insert(BuiltFireShape { shape: shape.clone(), source });
             shape
         })

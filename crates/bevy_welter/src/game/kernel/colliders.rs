@@ -1,9 +1,9 @@
 //! The physics engine's shapes, as the `physics` module hands them to the game's systems. Each has its entity's scale applied.
 
 use bevy::prelude::*;
-use welter::Shape;
+use welter::{Shape, Stops};
 
-/// On a dynamic body: its colliders as one shape, or `None` if none of them has a volume.
+/// On a dynamic body: its colliders as one shape, or `None` if it has none.
 #[derive(Component, Debug)]
 pub(crate) struct DynamicBodyShape(pub Option<Shape>);
 
@@ -15,5 +15,6 @@ pub(crate) struct FixedBodyShape(pub Option<Shape>);
 #[derive(Component, Debug)]
 pub(crate) struct SolidCollider {
     pub shape: Shape,
-    pub is_kinematic: bool,
+    /// What the collider's layers and its body's kind let it stop.
+    pub stops: Stops,
 }

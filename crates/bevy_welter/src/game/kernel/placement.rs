@@ -94,6 +94,16 @@ impl Placements<'_, '_> {
         })
     }
 
+    /// An entity's placement in the frame of one of its ancestors, whose scale is applied.
+    pub fn within(&self, entity: Entity, ancestor: Entity) -> Placement {
+        match self.transforms.get(entity) {
+            Ok((transform, Some(parent), is_dynamic)) if entity != ancestor => {
+                self.within(parent.parent(), ancestor).child(&transform, is_dynamic)
+            }
+            _ => Placement { pose: Pose::IDENTITY, scale: self.of(ancestor).scale },
+        }
+    }
+
     /// How many ancestors an entity has, and whether it or one of them has moved since this system last ran.
     pub fn ancestry(&self, entity: Entity) -> (usize, bool) {
         let Ok((transform, parent, _)) = self.transforms.get(entity) else { return (0, false) };

@@ -74,13 +74,8 @@ impl SolidDataItem<'_, '_> {
     }
 
     fn stops(&self) -> Stops {
-        let stops = self.solid.as_ref().map_or(Stops::ALL, |solid| solid.stops);
-        // What moves is no shore, or the depth map would be baked again in every tick.
-        if self.collider.as_ref().is_some_and(|it| it.is_kinematic) {
-            stops.without(Stops::WAVES)
-        } else {
-            stops
-        }
+        let own = self.solid.as_ref().map_or(Stops::ALL, |solid| solid.stops);
+        self.collider.as_ref().map_or(own, |collider| own & collider.stops)
     }
 }
 
@@ -122,9 +117,9 @@ impl SolidWriter<'_, '_> {
         let kept = solid.built.filter(|built| built.source.1 == scale && built.source.0.is_copy_of(source));
         let shape = match kept {
             Some(kept) => kept.shape.clone(),
-            None => {
-                self.errors.check(solid.entity, cache.build(&source.clone().scaled(scale), SolidShape::new))
-            }
+            None => self
+                .errors
+                .check_shape(solid.entity, cache.build(&source.clone().scaled(scale), SolidShape::new)),
         };
         if kept.is_none_or(|kept| kept.context != context) {
             let built = BuiltSolid { context, source: (source.clone(), scale), shape: shape.clone() };

@@ -6,7 +6,7 @@ use welter::{Displacement, Shape};
 
 use super::boats::Hull;
 use super::components::{Buoyancy, NoBuoyancy, WaterSensor};
-use crate::game::kernel::{DynamicBodyShape, ErrorLog, Parked, Placements, ShapeCache};
+use crate::game::kernel::{DynamicBodyShape, ErrorLog, Parked, Placements, ShapeCache, sound_parts};
 
 /// Which component a displacement was made from, and at what scale (as bits, so that NaN equals itself).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +18,7 @@ enum Origin {
 
 /// What a body or sensor displaces, as Welter has measured it.
 #[derive(Component, Clone, Debug, Reflect)]
-#[reflect(opaque, Component, Clone, Debug)]
+#[reflect(opaque, Clone, Debug)]
 #[type_path = "bevy_welter::game::floaters"]
 #[doc(alias = "Volume")]
 pub struct ComputedDisplacement {
@@ -113,13 +113,17 @@ impl Source<'_> {
         errors: &mut ErrorLog,
     ) -> ComputedDisplacement {
         let (shape, earlier) = (self.scaled_shape(), floater.computed.and_then(ComputedDisplacement::get));
-        let hull = self.hull.map(|hull| errors.check(floater.entity, hull.measure(&shape, scale)));
+        // The waterline need not cut each part, so the parts are not tried as hulls of their own.
+        let hull = self.hull.map(|hull| {
+            let model = errors.check_shape(floater.entity, sound_parts(&shape))?;
+            errors.check(floater.entity, hull.measure(&model, scale))
+        });
         let build = |shape: &Shape| {
             earlier.map_or_else(|| Displacement::new(shape), |earlier| earlier.rebuilt(shape))
         };
         let displacement = match &hull {
             Some(Some(hull)) => Some(hull.displacement.clone()),
-            _ => errors.check(floater.entity, cache.build(&shape, build)),
+            _ => errors.check_shape(floater.entity, cache.build(&shape, build)),
         };
         ComputedDisplacement { origin: self.origin, displacement, hull }
     }

@@ -48,10 +48,10 @@ impl WindVolume {
     }
 }
 
-/// Lets the wind push a dynamic body. Scale does not apply.
+/// Lets the wind push a dynamic body. On a descendant of the body, such as a flag, it pushes there. Scale does not apply.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
-#[require(ComputedWindLoad)]
+#[require(ComputedWindLoad, WantsId)]
 #[doc(alias("AirDrag", "AirResistance"))]
 pub struct Windage(pub welter::Windage);
 
@@ -61,10 +61,11 @@ impl Windage {
     }
 }
 
-/// A sail on a dynamic body. With a [`Boat`](crate::game::Boat)'s keel and rudder it can tack. Scale does not apply.
+/// A sail on a dynamic body, or on a descendant such as a mast, in whose frame its `center` then lies. With a
+/// [`Boat`](crate::game::Boat)'s keel and rudder it can tack. Scale does not apply.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
-#[require(ComputedWindLoad)]
+#[require(ComputedWindLoad, WantsId)]
 pub struct Sail(pub welter::Sail);
 
 impl Sail {
@@ -73,7 +74,7 @@ impl Sail {
     }
 }
 
-/// What the wind did in the last tick to a body with [`Windage`] or a [`Sail`], and where its boom is.
+/// What the wind did in the last tick to an entity with [`Windage`] or a [`Sail`], and where its boom is.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct ComputedWindLoad(pub(crate) welter::WindLoad);

@@ -8,12 +8,13 @@ use avian3d::parry::shape::SharedShape;
 use avian3d::prelude::*;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::schedule::InternedScheduleLabel;
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{BodyMotion, MassProperties, Pose, Push, Shape, WindLoad};
 
 use super::shapes;
 use crate::game::WelterSystems;
-use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat, Surfaces};
+use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
 
 pub(super) struct Avian;
 
@@ -43,17 +44,32 @@ pub(super) struct Body {
     sleep_timer: Option<&'static mut SleepTimer>,
 }
 
-/// Gives two masks, of the world axes that a body may move along and of those that it may turn about. A locked axis has zero.
-fn free_axes(locks: Option<&LockedAxes>) -> (Vec3, Vec3) {
+/// An app may have this feature without Avian's plugins, and then has neither of these.
+#[derive(SystemParam)]
+pub(super) struct Resources<'w> {
+    gravity: Option<Res<'w, Gravity>>,
+    time: Option<Res<'w, Time<Physics>>>,
+}
+
+#[derive(QueryData)]
+pub(super) struct ColliderState {
+    attached: Option<&'static ColliderOf>,
+    transform: Option<&'static ColliderTransform>,
+    layers: Option<&'static CollisionLayers>,
+    is_sensor: Has<Sensor>,
+    is_disabled: Has<ColliderDisabled>,
+}
+
+/// Gives the world axes that a body may not move along, and those that it may not turn about.
+fn locked_axes(locks: Option<&LockedAxes>) -> (BVec3, BVec3) {
     let locks = locks.copied().unwrap_or_default();
-    let free = |locked: [bool; 3]| Vec3::select(locked.into(), Vec3::ZERO, Vec3::ONE);
     (
-        free([
+        BVec3::new(
             locks.is_translation_x_locked(),
             locks.is_translation_y_locked(),
             locks.is_translation_z_locked(),
-        ]),
-        free([locks.is_rotation_x_locked(), locks.is_rotation_y_locked(), locks.is_rotation_z_locked()]),
+        ),
+        BVec3::new(locks.is_rotation_x_locked(), locks.is_rotation_y_locked(), locks.is_rotation_z_locked()),
     )
 }
 
@@ -62,10 +78,8 @@ impl PhysicsBackend for Avian {
     type RigidBody = RigidBody;
     type Collider = Collider;
     type BodyData = Body;
-    type ColliderData =
-        (Option<&'static ColliderOf>, Option<&'static ColliderTransform>, Has<Sensor>, Has<ColliderDisabled>);
-    // An app may have this feature without Avian's plugins, and then has no gravity.
-    type Engine = Option<Res<'static, Gravity>>;
+    type ColliderData = ColliderState;
+    type Engine = Resources<'static>;
     type Shape = SharedShape;
     type Held = Held;
     type Error = Infallible;
@@ -94,22 +108,17 @@ impl PhysicsBackend for Avian {
         !body.is_disabled
     }
 
-    fn colliders(_: &Option<Res<Gravity>>, _: Entity, body: &BodyReadOnlyItem, found: &mut Vec<Entity>) {
+    fn colliders(_: &Resources, _: Entity, body: &BodyReadOnlyItem, found: &mut Vec<Entity>) {
         found.extend(body.colliders.into_iter().flatten());
     }
 
-    fn collider_info(
-        _: &Option<Res<Gravity>>,
-        _: Entity,
-        (attached, transform, is_sensor, is_disabled): (
-            Option<&ColliderOf>,
-            Option<&ColliderTransform>,
-            bool,
-            bool,
-        ),
-    ) -> Option<ColliderInfo> {
-        let pose = transform.map_or(Pose::IDENTITY, |it| Pose::new(it.translation, it.rotation.0));
-        (!is_sensor && !is_disabled).then_some(ColliderInfo::new(attached.map(|it| it.body)).with_pose(pose))
+    fn collider_info(_: &Resources, _: Entity, collider: ColliderStateItem) -> Option<ColliderInfo> {
+        let pose = collider.transform.map_or(Pose::IDENTITY, |it| Pose::new(it.translation, it.rotation.0));
+        let layers = collider.layers.copied().unwrap_or_default();
+        let info = ColliderInfo::new(collider.attached.map(|it| it.body))
+            .with_pose(pose)
+            .with_layers(layers.memberships.0, layers.filters.0);
+        (!collider.is_sensor && !collider.is_disabled).then_some(info)
     }
 
     fn shape(collider: &Collider) -> &SharedShape {
@@ -121,21 +130,32 @@ impl PhysicsBackend for Avian {
         Arc::ptr_eq(&shape.0, &earlier.0)
     }
 
-    fn convert(shape: &SharedShape, surfaces: Surfaces) -> Option<Shape> {
-        shapes::convert(&**shape, surfaces)
+    fn convert(shape: &SharedShape) -> welter::Result<Shape> {
+        shapes::convert(&**shape)
     }
 
-    fn motion(gravity: &Option<Res<Gravity>>, body: &BodyReadOnlyItem) -> Option<BodyMotion> {
+    fn convert_edit(shape: &SharedShape, old: &SharedShape, converted: &Shape) -> Option<Shape> {
+        shapes::convert_edit(&**shape, &**old, converted)
+    }
+
+    fn motion(resources: &Resources, body: &BodyReadOnlyItem) -> Option<BodyMotion> {
         // Turn the inverse inertia from the body's axes to the world's, and zero it about the locked ones.
-        let pose = Pose::new(body.position.0, body.rotation.0);
-        let axes = Mat3::from_diagonal(free_axes(body.locks).1) * pose.basis();
+        let (pose, (no_slide, no_turn)) =
+            (Pose::new(body.position.0, body.rotation.0), locked_axes(body.locks));
+        let axes = Mat3::from_diagonal(Vec3::select(no_turn, Vec3::ZERO, Vec3::ONE)) * pose.basis();
         let inverse_inertia = axes * body.inertia.inverse().to_mat3() * axes.transpose();
-        let gravity = gravity.as_ref()?.0 * body.gravity_scale.map_or(1.0, |scale| scale.0);
-        let mass = MassProperties::new(body.mass.value(), body.center.0, inverse_inertia, gravity);
-        Some(BodyMotion::dynamic(pose, body.linear_velocity.0, body.angular_velocity.0, mass))
+        let gravity = resources.gravity.as_ref()?.0 * body.gravity_scale.map_or(1.0, |scale| scale.0);
+        let mass = MassProperties::new(body.mass.value(), body.center.0, inverse_inertia, gravity)
+            .with_locked_translation(no_slide);
+        let (slowest, fastest) = BodyMotion::TIME_SCALES.into_inner();
+        let time_scale = resources.time.as_ref()?.relative_speed().clamp(slowest, fastest);
+        Some(
+            BodyMotion::dynamic(pose, body.linear_velocity.0, body.angular_velocity.0, mass)
+                .with_time_scale(time_scale),
+        )
     }
 
-    fn is_sleeping(_: &Option<Res<Gravity>>, body: &BodyReadOnlyItem) -> bool {
+    fn is_sleeping(_: &Resources, body: &BodyReadOnlyItem) -> bool {
         body.is_sleeping
     }
 
@@ -143,18 +163,18 @@ impl PhysicsBackend for Avian {
         body.mass.is_changed() || body.center.is_changed()
     }
 
-    fn wake(_: &mut Option<Res<Gravity>>, body: BodyItem, commands: &mut EntityCommands) {
+    fn wake(_: &mut Resources, body: BodyItem, commands: &mut EntityCommands) {
         if body.is_sleeping && body.kind.is_dynamic() {
             let entity = commands.id();
             commands.commands_mut().queue_silenced(WakeBody(entity));
         }
     }
 
-    fn push(_: &mut Option<Res<Gravity>>, mut body: BodyItem, push: &Push) {
+    fn push(_: &mut Resources, mut body: BodyItem, push: &Push) {
         let Some(mut integration) = body.integration else { return };
         // Avian's locks hold back forces, but not a velocity that is set.
-        let free = free_axes(body.locks).0;
-        body.linear_velocity.0 = push.linear_velocity * free + body.linear_velocity.0 * (Vec3::ONE - free);
+        body.linear_velocity.0 =
+            Vec3::select(locked_axes(body.locks).0, body.linear_velocity.0, push.linear_velocity);
         body.angular_velocity.0 = push.angular_velocity;
         integration.apply_linear_acceleration(push.linear_acceleration);
         integration.apply_angular_acceleration(push.angular_acceleration);
@@ -164,7 +184,7 @@ impl PhysicsBackend for Avian {
     }
 
     fn apply_wind(
-        _: &mut Option<Res<Gravity>>,
+        _: &mut Resources,
         body: BodyItem,
         motion: &BodyMotion,
         load: &WindLoad,
@@ -177,7 +197,7 @@ impl PhysicsBackend for Avian {
     }
 
     fn hold(
-        _: &mut Option<Res<Gravity>>,
+        _: &mut Resources,
         _: BodyItem,
         commands: &mut EntityCommands,
     ) -> Result<Option<Held>, Infallible> {
@@ -186,7 +206,7 @@ impl PhysicsBackend for Avian {
     }
 
     fn release(
-        _: &mut Option<Res<Gravity>>,
+        _: &mut Resources,
         mut body: BodyItem,
         _: &Held,
         refloat: Refloat,

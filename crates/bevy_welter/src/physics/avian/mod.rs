@@ -2,7 +2,9 @@
 
 mod backend;
 mod ballast;
+mod height_field;
 mod shapes;
+mod voxels;
 
 use bevy::prelude::*;
 

@@ -8,7 +8,7 @@ use welter_jolt::{Error, Hold, exchange};
 
 use super::components::{JoltLink, JoltMotion};
 use super::world::JoltWorld;
-use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat, Surfaces};
+use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
 
 /// Jolt has no `push` here, because its step applies the pushes.
 pub(super) struct Jolt;
@@ -49,8 +49,8 @@ impl PhysicsBackend for Jolt {
         Arc::ptr_eq(shape, earlier)
     }
 
-    fn convert(shape: &Arc<Shape>, _: Surfaces) -> Option<Shape> {
-        Some(Shape::clone(shape))
+    fn convert(shape: &Arc<Shape>) -> welter::Result<Shape> {
+        Ok(Shape::clone(shape))
     }
 
     fn motion(world: &ResMut<JoltWorld>, link: &&JoltLink) -> Option<BodyMotion> {

@@ -5,15 +5,17 @@ use std::sync::Arc;
 
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
-use welter::Shape;
-use welter_jolt::oxijolt::BodyError;
+use welter::{Leaf, Shape};
+use welter_jolt::oxijolt::{BodyError, limits};
 
 use super::backend::{Held, Jolt};
 use super::components::{JoltBody, JoltCollider, JoltLink};
 use super::settings::BodyDesc;
 use super::transforms::local_pose;
 use super::world::JoltWorld;
-use crate::game::{Buoyancy, EntityMap, ErrorLog, Hull, Placement, Placements, WelterId, WelterState};
+use crate::game::{
+    Buoyancy, EntityMap, ErrorLog, Hull, Placement, Placements, WelterId, WelterState, sound_parts,
+};
 use crate::physics::colliders::{BodyDescription, SolidDescription};
 
 /// A refused body is tried again once in this many ticks, since a refusal can pass: a pose is mended, a constraint goes, or
@@ -131,7 +133,9 @@ impl BodyInputsItem<'_, '_> {
         errors: &mut ErrorLog,
     ) -> welter_jolt::Result<JoltLink> {
         let Placement { pose, scale } = placements.of(self.entity);
-        let collider = JoltCollider { shape: self.collider.shape.clone().scaled(scale), ..*self.collider };
+        let (shape, skipped) = sound_parts(&self.collider.shape.clone().scaled(scale))?;
+        errors.check_part(self.entity, skipped.map_or(Ok(()), Err));
+        let collider = JoltCollider { shape, ..*self.collider };
         let hull = self.measure_hull(&collider.shape, scale).and_then(|hull| errors.check(self.entity, hull));
         // A body that is made anew goes on as it was moving.
         let body = jolt.body_with_id(self.id.0).map_or(*self.body, |old| {
@@ -156,8 +160,11 @@ impl BodyInputsItem<'_, '_> {
 
 /// How far a shape reaches from its origin.
 fn radius(shape: &Shape) -> f32 {
-    let leaves = shape.leaves().unwrap_or_default();
-    leaves.iter().flat_map(welter::Leaf::outline).map(Vec3::length).fold(0.0, f32::max)
+    let reach = |leaf: &Leaf| match leaf.shape {
+        Shape::HalfSpace { .. } => limits::MAX_SHAPE_EXTENT,
+        _ => leaf.outline().into_iter().map(Vec3::length).fold(0.0, f32::max),
+    };
+    shape.leaves().unwrap_or_default().iter().map(reach).fold(0.0, f32::max)
 }
 
 /// Makes a body for each entity that has none, or whose components have changed.

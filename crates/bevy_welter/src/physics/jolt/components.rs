@@ -73,7 +73,7 @@ impl JoltBody {
 #[non_exhaustive]
 #[doc(alias = "Collider")]
 pub struct JoltCollider {
-    /// The entity's scale applies. A mesh keeps its triangles on a static body, and is its hull on others.
+    /// The entity's scale applies. A mesh or a heightfield keeps its triangles on a static body, and is its hull on others.
     pub shape: Shape,
     /// The density, in kg/m³.
     pub density: f32,
@@ -110,7 +110,7 @@ impl JoltCollider {
 
 /// The Jolt body that Welter made for this entity, from its first tick on.
 #[derive(Component, Clone, Debug, Reflect)]
-#[reflect(opaque, Component, Debug)]
+#[reflect(opaque, Debug)]
 #[component(clone_behavior = Ignore)]
 #[doc(alias = "BodyHandle")]
 pub struct JoltLink {

@@ -26,7 +26,7 @@ pub use welter_jolt::oxijolt;
 use self::backend::Jolt;
 pub use self::components::{JoltBody, JoltCollider, JoltLink, JoltMotion};
 pub use self::world::JoltWorld;
-use super::plugin::{add_observers, order};
+use super::plugin::{order, prepare};
 use super::{buoyancy, colliders, parking, wind};
 use crate::game::{AddToTick, AfterLoad, TickSchedule, WaterInUse, WelterSystems, repeat_change_on_resume};
 
@@ -98,7 +98,7 @@ fn add_exchange(app: &mut App) {
     );
     let report = buoyancy::wake_unsupported::<Jolt>.pipe(buoyancy::report_bodies::<Jolt>).in_set(WaterInUse);
     let (schedule, turn) = (TickSchedule::of(app).0, app.turn(order::<Jolt>(), WelterSystems::Describe));
-    add_observers::<Jolt>(app);
+    prepare::<Jolt>(app);
     app.add_observer(repeat_change_on_resume::<JoltBody>)
         .add_observer(repeat_change_on_resume::<JoltCollider>)
         // Making bodies is the engine's own work, so it does not count against Welter's budget.

@@ -23,10 +23,12 @@ const COLOR: Color = Color::linear_rgb(1.0, 0.4, 0.12);
 
 /// On each of the `PointLight`s that Welter keeps for fires. One that no fire has is hidden.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
-#[reflect(opaque, Component, Clone, Debug)]
+#[reflect(Component, Clone, Debug, Default)]
 #[require(PointLight, RenderLayers, Visibility::Hidden, Name::new("Welter's fire light"))]
 #[doc(alias("flicker", "torch light"))]
 pub struct FireLight {
+    /// A light that comes from a scene file has no fire, and is free for the next.
+    #[reflect(ignore)]
     emitter: Option<EmitterKey>,
     /// How far the light has faded in, from 0 to 1.
     fade: f32,

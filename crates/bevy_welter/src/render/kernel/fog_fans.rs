@@ -9,7 +9,7 @@ use crate::game::Team;
 /// On a fogged camera: its viewers' fans in this frame. The camera's own viewer always has one, and
 /// then its nearest allies.
 #[derive(Component, Clone, Debug, Default, Reflect)]
-#[reflect(opaque, Component, Clone, Debug, Default)]
+#[reflect(opaque, Clone, Debug, Default)]
 #[type_path = "bevy_welter::render::fog::fans"]
 #[doc(alias("visibility polygon", "line of sight"))]
 pub struct FogFans {

@@ -99,15 +99,22 @@ fn build_parts(
     shapes: Query<(Entity, &WaterExclusion), Changed<WaterExclusion>>,
     mut errors: ErrorLog,
 ) {
-    let part = |leaf: welter::Leaf| {
+    let part = |leaf: welter::Leaf| -> welter::Result<Part> {
         let corners = leaf.hull_corners(MAX_CORNERS)?;
         let center = corners.iter().sum::<Vec3>() / corners.len() as f32;
         let radius = corners.iter().map(|corner| corner.distance(center)).fold(0.0, f32::max);
         Ok(Part { center, radius, faces: leaf.hull_faces(MAX_CORNERS)? })
     };
+    let parts_of = |shape: &Shape| {
+        let mut parts = Vec::new();
+        for leaf in shape.leaves()? {
+            leaf.try_for_each_piece(|piece| part(piece).map(|part| parts.push(part)))?;
+        }
+        Ok(parts)
+    };
     for (entity, WaterExclusion(shape)) in &shapes {
-        let parts = shape.leaves().and_then(|leaves| leaves.into_iter().map(part).collect());
-        commands.entity(entity).try_insert(Parts(errors.check(entity, parts).unwrap_or_default()));
+        let parts = errors.check_shape(entity, shape.salvage(parts_of));
+        commands.entity(entity).try_insert(Parts(parts.unwrap_or_default()));
     }
 }
 

@@ -4,18 +4,25 @@
 //! candidates: Welter's own arithmetic decides each hit, so a query gives the same bits on every CPU.
 //! Snapshots share the solids until one of them changes.
 
+mod grid_frame;
+mod member;
+mod mesh;
 mod occlusion;
 mod part;
+mod primitive;
 mod ray_fan;
 mod raycast;
+mod rounded;
 mod saved;
 mod segment;
+mod shape;
 mod solid;
 
 pub use occlusion::SolidEntry;
 pub(crate) use ray_fan::RayDirections;
 pub use raycast::{SolidFilter, SolidHit};
-pub use solid::{Solid, SolidShape, Stops};
+pub use shape::SolidShape;
+pub use solid::{Solid, Stops};
 
 use self::segment::Frame;
 use super::{Bounds, SpatialIndex};
@@ -45,7 +52,8 @@ struct Store {
 
 clone_in_place!(Store { instances, digest });
 
-/// Every solid in the game. Changing one updates only its branch of the spatial index.
+/// Every solid in the game. Changing one updates only its branch of the spatial index, and an edit of its terrain or voxels
+/// disturbs only what lies near the edit.
 ///
 /// ```
 /// # use welter::{Environment, SolidFilter, Pose, Shape, Solid, SolidShape, Stops, glam::Vec3};
@@ -82,17 +90,23 @@ impl Solids {
         let (store, new) = (self.store.make_mut(), SolidInstance::new(id, solid.clone()));
         let (bounds, digest) = (new.bounds, new.digest);
         let old = store.instances.set(id, new, bounds)?;
-        store.digest = store.digest.wrapping_add(digest);
-        self.record_removal(old);
-        self.record_change(bounds, solid.owner);
+        store.digest =
+            store.digest.wrapping_add(digest).wrapping_sub(old.as_ref().map_or(0, |old| old.digest));
+        if !old.as_ref().is_some_and(|old| self.record_edit(old, solid)) {
+            old.iter().for_each(|old| self.record_change(old.bounds, old.solid.owner));
+            self.record_change(bounds, solid.owner);
+        }
         Ok(())
     }
 
     /// Removes a solid.
     pub fn remove(&mut self, id: Id) -> Result<()> {
         self.get(id)?;
-        let old = self.store.make_mut().instances.remove(id);
-        self.record_removal(old);
+        let store = self.store.make_mut();
+        if let Some(old) = store.instances.remove(id) {
+            store.digest = store.digest.wrapping_sub(old.digest);
+            self.record_change(old.bounds, old.solid.owner);
+        }
         Ok(())
     }
 
@@ -146,12 +160,13 @@ impl Solids {
         }
     }
 
-    fn record_removal(&mut self, old: Option<SolidInstance>) {
-        if let Some(old) = old {
-            let store = self.store.make_mut();
-            store.digest = store.digest.wrapping_sub(old.digest);
-            self.record_change(old.bounds, old.solid.owner);
-        }
+    /// If a solid differs from its old self only by an edit of its terrain or voxels, records where, and gives true.
+    fn record_edit(&mut self, old: &SolidInstance, new: &Solid) -> bool {
+        let settings = |solid: &Solid| (solid.pose, solid.stops, solid.enabled, solid.owner);
+        settings(&old.solid) == settings(new)
+            && new
+                .shape
+                .visit_edits(&old.solid.shape, |area| self.record_change(old.frame.outside(area), new.owner))
     }
 
     fn record_change(&mut self, bounds: Bounds, owner: Option<Id>) {
@@ -181,6 +196,13 @@ impl SolidInstance {
         let frame = Frame::new(solid.pose);
         let bounds = frame.outside(solid.shape.bounds());
         Self { id, digest: Checksum::of((id, &solid)).to_bits(), solid, frame, bounds }
+    }
+
+    /// A digest that changes when the solid does, unless that is only by an edit outside `area`.
+    fn digest_within(&self, area: Bounds) -> u64 {
+        let inside = area.mapped(&self.frame.inverse, -(self.frame.inverse * self.frame.origin));
+        let near = self.solid.shape.digest_within(inside);
+        near.map_or(self.digest, |near| Checksum::of(((self.id, self.solid.pose), near)).to_bits())
     }
 }
 

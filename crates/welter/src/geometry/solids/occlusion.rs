@@ -28,25 +28,21 @@ impl Solids {
     }
 
     pub(crate) fn entry(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Option<SolidEntry> {
-        let mut best: Option<((f32, Id, usize), Vec3)> = None;
+        let mut best: Option<((f32, Id), Vec3)> = None;
         self.any_part_along(from, to, filter, |instance, part, segment| {
-            if let Some(span) = instance.solid.shape.span(part, segment, SKIN).filter(|span| span.enter > 0.0)
-                && best.is_none_or(|(best, _)| (span.enter, instance.id, part) < best)
+            if let Some(span) = part.span(segment, SKIN).filter(|span| span.enter > 0.0)
+                && best.is_none_or(|(best, _)| (span.enter, instance.id) <= best)
             {
-                let point = segment.from + segment.along * span.enter;
-                let normal = instance.solid.shape.normal(part, point, segment.along);
-                best = Some((
-                    (span.enter, instance.id, part),
-                    instance.frame.inverse.mul_transpose_vec3(normal),
-                ));
+                let normal = part.normal(segment.from + segment.along * span.enter, segment.along);
+                let found = ((span.enter, instance.id), instance.frame.inverse.mul_transpose_vec3(normal));
+                // Parts come in no fixed order, so the normal itself decides between two that are met at once.
+                if best.is_none_or(|best| (found.0, found.1.to_array()) < (best.0, best.1.to_array())) {
+                    best = Some(found);
+                }
             }
             false
         });
-        best.map(|((share, solid, _), normal)| SolidEntry {
-            solid,
-            point: from + (to - from) * share,
-            normal,
-        })
+        best.map(|((share, solid), normal)| SolidEntry { solid, point: from + (to - from) * share, normal })
     }
 
     /// Whether a solid stands between two points, with neither of them inside it.
@@ -57,7 +53,7 @@ impl Solids {
     /// As [`separates`](Self::separates), for the solids that have no owner.
     pub(crate) fn unowned_separates(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         self.any_part_along(from, to, filter, |instance, part, segment| {
-            let span = instance.solid.shape.span(part, segment, SKIN);
+            let span = part.span(segment, SKIN);
             instance.solid.owner.is_none() && span.is_some_and(|span| span.enter > 0.0 && span.exit < 1.0)
         })
     }
@@ -70,8 +66,8 @@ impl Solids {
         [start, end]: [f32; 2],
         filter: &SolidFilter,
     ) -> bool {
-        self.any_part_along(from, to, filter, |instance, part, segment| {
-            let span = instance.solid.shape.span(part, segment, SKIN);
+        self.any_part_along(from, to, filter, |_, part, segment| {
+            let span = part.span(segment, SKIN);
             span.is_some_and(|span| {
                 span.enter > 0.0 && span.exit < 1.0 && span.exit >= start && span.enter <= end
             })

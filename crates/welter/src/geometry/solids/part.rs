@@ -3,13 +3,16 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::rounded::Core;
 use super::segment::{Frame, Segment, Slabs, Span};
-use crate::base::Result;
+use crate::base::{Error, MAX_DISTANCE, Result};
 use crate::geometry::{Bounds, Leaf, Polytope, Shape};
-use crate::math::{Checksum, Hashable};
+use crate::math::{Checksum, Hashable, Pose};
 
 /// A hull with more corners than this is simplified.
 const MAX_HULL_VERTICES: usize = 256;
+/// A half-space's box reaches this far, in metres, which holds every point that a query may name wherever the solid is.
+const ENDLESS: f32 = 4.0 * MAX_DISTANCE;
 
 /// A convex part of a solid. Padding moves each face outward, so at a corner it reaches at most √3 times as
 /// far.
@@ -35,10 +38,54 @@ pub(super) enum Part {
         planes: Vec<(Vec3, f32)>,
         bounds: Bounds,
     },
+    /// All that is within `radius` of a core. A cone is a core with a radius of 0.
+    Rounded {
+        frame: Frame,
+        core: Core,
+        radius: f32,
+    },
+    /// All that lies behind a plane, which has an outward unit normal and a distance from the origin.
+    HalfSpace {
+        normal: Vec3,
+        distance: f32,
+    },
 }
 
 impl Part {
     pub fn new(leaf: Leaf<'_>) -> Result<Self> {
+        match *leaf.shape {
+            Shape::HalfSpace { normal } => Self::half_space(leaf, normal),
+            Shape::Rounded { ref shape, radius } => {
+                Self::rounded(Leaf { shape, ..leaf }, radius)?.map_or_else(|| Self::hull(leaf), Ok)
+            }
+            _ => Self::plain(leaf),
+        }
+    }
+
+    fn half_space(leaf: Leaf<'_>, normal: Vec3) -> Result<Self> {
+        // A normal is carried by the inverse transpose of the map that carries points.
+        let carried =
+            leaf.basis.try_inverse().and_then(|it| it.mul_transpose_vec3(normal.normalize()).try_normalize());
+        let normal = carried.ok_or(Error::Invalid { field: "scale", problem: "flattens the shape" })?;
+        Ok(Self::HalfSpace { normal, distance: normal.dot(leaf.origin) })
+    }
+
+    /// Gives `None` if the leaf is stretched, so that its border is no longer the same all round.
+    fn rounded(inner: Leaf<'_>, border: f32) -> Result<Option<Self>> {
+        let Some((_, Shape::Sphere { radius })) = Leaf { shape: &Shape::sphere(border), ..inner }.primitive()
+        else {
+            return Ok(None);
+        };
+        let (pose, core) = match inner.primitive() {
+            Some((pose, Shape::Cuboid { size })) => (pose, Core::Cuboid { half: 0.5 * size }),
+            Some((pose, Shape::Cylinder { radius, height })) => (pose, Core::frustum([radius; 2], height)),
+            Some((pose, Shape::Cone { radius, height })) => (pose, Core::frustum([radius, 0.0], height)),
+            _ => (Pose::IDENTITY, Core::hull(&inner.outline(), MAX_HULL_VERTICES)?),
+        };
+        Ok(Some(Self::Rounded { frame: Frame::new(pose), core, radius }))
+    }
+
+    fn plain(leaf: Leaf<'_>) -> Result<Self> {
         Ok(match leaf.primitive().map(|(pose, shape)| (Frame::new(pose), shape)) {
             Some((frame, Shape::Cuboid { size })) => Self::Cuboid { frame, half: 0.5 * size },
             Some((frame, Shape::Cylinder { radius, height })) => {
@@ -48,17 +95,21 @@ impl Part {
                 Self::Capsule { frame, radius, half: 0.5 * length }
             }
             Some((frame, Shape::Sphere { radius })) => Self::Capsule { frame, radius, half: 0.0 },
-            _ => {
-                let hull = Polytope::hull(&leaf.outline(), MAX_HULL_VERTICES)?;
-                // Each plane rests on the farthest vertex, so a sliver's poor normal cuts nothing off.
-                let plane = |normal: Vec3| {
-                    (normal, hull.vertices.iter().map(|v| v.dot(normal)).fold(f32::MIN, f32::max))
-                };
-                let normals =
-                    hull.triangles.iter().filter_map(|&triangle| hull.area_normal(triangle).try_normalize());
-                Self::Hull { planes: normals.map(plane).collect(), bounds: Bounds::of(&hull.vertices) }
+            Some((frame, Shape::Cone { radius, height })) => {
+                Self::Rounded { frame, core: Core::frustum([radius, 0.0], height), radius: 0.0 }
             }
+            _ => Self::hull(leaf)?,
         })
+    }
+
+    fn hull(leaf: Leaf<'_>) -> Result<Self> {
+        let hull = Polytope::hull(&leaf.outline(), MAX_HULL_VERTICES)?;
+        // Each plane rests on the farthest vertex, so a sliver's poor normal cuts nothing off.
+        let plane =
+            |normal: Vec3| (normal, hull.vertices.iter().map(|v| v.dot(normal)).fold(f32::MIN, f32::max));
+        let normals =
+            hull.triangles.iter().filter_map(|&triangle| hull.area_normal(triangle).try_normalize());
+        Ok(Self::Hull { planes: normals.map(plane).collect(), bounds: Bounds::of(&hull.vertices) })
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -70,6 +121,8 @@ impl Part {
                 placed(frame, Vec3::new(*radius, half + radius, *radius))
             }
             Self::Hull { bounds, .. } => *bounds,
+            Self::Rounded { frame, core, radius } => frame.outside(core.bounds()).grown(*radius),
+            Self::HalfSpace { .. } => Bounds::around(Vec3::ZERO, Vec3::splat(ENDLESS)),
         }
     }
 
@@ -87,12 +140,14 @@ impl Part {
                 if flat.length() - radius > point.y.abs() - half { flat } else { point - flat }
             }),
             Self::Capsule { frame, half, .. } => {
-                within(frame, &|point| point - Vec3::Y * point.y.clamp(-half, *half))
+                within(frame, &|point| point - Vec3::Y * point.y.min(*half).max(-half))
             }
             Self::Hull { planes, .. } => {
                 let heights = planes.iter().map(|&(normal, distance)| (normal.dot(point) - distance, normal));
                 heights.fold((f32::MIN, Vec3::Y), |best, next| if next.0 > best.0 { next } else { best }).1
             }
+            Self::Rounded { frame, core, .. } => within(frame, &|point| core.gap(point).1),
+            Self::HalfSpace { normal, .. } => *normal,
         }
     }
 
@@ -123,6 +178,10 @@ impl Part {
                     span.below(normal.dot(segment.from) - distance - padding, normal.dot(segment.along))
                 })
             }
+            Self::Rounded { frame, core, radius } => core.span(frame.inside(segment), radius + padding),
+            Self::HalfSpace { normal, distance } => {
+                Span::WHOLE.below(normal.dot(segment.from) - distance - padding, normal.dot(segment.along))
+            }
         }
     }
 }
@@ -134,23 +193,6 @@ fn cylinder_span(Segment { from, along }: Segment, radius: f32, half: f32) -> Op
     Span::WHOLE.near_origin(flat, radius)?.below(from.y - half, along.y)?.below(-from.y - half, -along.y)
 }
 
-/// Clips a segment to a triangle that is padded into a thin prism. Neighbouring prisms overlap, so no segment
-/// slips between them.
-#[inline]
-pub(super) fn triangle_span(corners: [Vec3; 3], segment: Segment, padding: f32) -> Option<Span> {
-    let [a, b, c] = corners;
-    let normal = (b - a).cross(c - a).try_normalize()?;
-    // The segment is clipped to the triangle's box, to the slab around its plane, and then to the plane
-    // through each edge.
-    let (height, rate) = (normal.dot(segment.from - a), normal.dot(segment.along));
-    let within = Slabs::new(segment, padding).span(Bounds::of(&corners))?;
-    let within = within.below(height - padding, rate)?.below(-height - padding, -rate)?;
-    [(a, b), (b, c), (c, a)].into_iter().try_fold(within, |span, (from, to)| {
-        let outward = (to - from).cross(normal);
-        span.below(outward.dot(segment.from - from) - padding * outward.length(), outward.dot(segment.along))
-    })
-}
-
 impl Hashable for Part {
     fn add_to(&self, sum: &mut Checksum) {
         let mut add =
@@ -160,6 +202,11 @@ impl Hashable for Part {
             Self::Cylinder { frame, radius, half } => add(1, frame, Vec3::new(*radius, *half, 0.0)),
             Self::Capsule { frame, radius, half } => add(2, frame, Vec3::new(*radius, *half, 0.0)),
             Self::Hull { planes, .. } => sum.add((3_u32, planes.as_slice())),
+            Self::Rounded { frame, core, radius } => {
+                add(4, frame, Vec3::splat(*radius));
+                sum.add(core);
+            }
+            Self::HalfSpace { normal, distance } => sum.add((5_u32, (normal, distance))),
         }
     }
 }

@@ -143,18 +143,18 @@ impl Solids {
             let fan = world.inside(frame);
             let disc = || Bounds::around(fan.eye, fan.axes[0].abs() + fan.axes[1].abs() + 2.0 * margin);
             solid.shape.any_part(disc, |part| {
-                let bounds = solid.shape.part_bounds(part).map_or(*bounds, |own| frame.outside(own));
+                let bounds = if solid.shape.is_one_part() { *bounds } else { frame.outside(part.bounds()) };
                 let (center, radius) = ((bounds.center() - eye).xz(), bounds.half().xz().length() + margin);
                 let distance = center.length();
                 let cast_one = |ray: usize, hit: &mut f32| {
                     let direction = directions.direction(ray);
                     let is_end_padded =
                         || *is_eye_padded || self.is_in_padding(eye + world.ray(direction).along, filter);
-                    let share = filter.hit_fraction(&solid.shape, part, fan.ray(direction), is_end_padded);
+                    let share = filter.hit_fraction(part, fan.ray(direction), is_end_padded);
                     *hit = share.map_or(*hit, |share| hit.min(share * range));
                 };
                 let runs = directions.toward(center, distance, radius);
-                if let Some((frame, half)) = solid.shape.cuboid(part) {
+                if let Some((frame, half)) = part.cuboid() {
                     let fan = frame.map_or(fan, |frame| fan.inside(frame));
                     cast_at_box((fan, half), (directions, runs), [range, filter.padding], hits, cast_one);
                 } else {

@@ -8,8 +8,9 @@ use std::cell::LazyCell;
 
 use glam::{Vec2, Vec3};
 
+use super::primitive::Primitive;
 use super::segment::{Segment, Slabs};
-use super::{SolidInstance, SolidShape, Solids, Stops};
+use super::{SolidInstance, Solids, Stops};
 use crate::base::{Id, Result, check_point, check_range};
 use crate::geometry::{Bounds, BvhQuery};
 use crate::math::Checksum;
@@ -76,14 +77,13 @@ impl SolidFilter {
     #[inline]
     pub(super) fn hit_fraction(
         &self,
-        shape: &SolidShape,
-        part: usize,
+        part: Primitive,
         segment: Segment,
         is_end_padded: impl Fn() -> bool,
     ) -> Option<f32> {
-        let padded = shape.span(part, segment, self.padding.max(SKIN))?;
+        let padded = part.span(segment, self.padding.max(SKIN))?;
         let bare = || {
-            let enter = shape.span(part, segment, SKIN)?.enter;
+            let enter = part.span(segment, SKIN)?.enter;
             (enter == 0.0 || (1.0 - enter) * segment.along.length() > END_TOLERANCE).then_some(enter)
         };
         // Padding is ignored when the segment starts or ends in it. Elsewhere it blocks, unless an end is in
@@ -128,8 +128,8 @@ impl Solids {
     }
 
     pub(super) fn is_in_padding(&self, point: Vec3, filter: &SolidFilter) -> bool {
-        self.any_part_along(point, point, filter, |instance, part, segment| {
-            instance.solid.shape.span(part, segment, filter.padding.max(SKIN)).is_some()
+        self.any_part_along(point, point, filter, |_, part, segment| {
+            part.span(segment, filter.padding.max(SKIN)).is_some()
         })
     }
 
@@ -137,8 +137,8 @@ impl Solids {
     pub(crate) fn blocks(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         let is_end_padded =
             LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));
-        self.any_part_along(from, to, filter, |instance, part, segment| {
-            filter.hit_fraction(&instance.solid.shape, part, segment, || *is_end_padded).is_some()
+        self.any_part_along(from, to, filter, |_, part, segment| {
+            filter.hit_fraction(part, segment, || *is_end_padded).is_some()
         })
     }
 
@@ -148,9 +148,8 @@ impl Solids {
             LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));
         let mut best: Option<(f32, Id)> = None;
         self.any_part_along(from, to, filter, |instance, part, segment| {
-            let found = filter
-                .hit_fraction(&instance.solid.shape, part, segment, || *is_end_padded)
-                .map(|share| (share, instance.id));
+            let found =
+                filter.hit_fraction(part, segment, || *is_end_padded).map(|share| (share, instance.id));
             if found.is_some() && (best.is_none() || found < best) {
                 best = found;
             }
@@ -166,9 +165,7 @@ impl Solids {
         let [from, to] = [top, bottom].map(|y| Vec3::new(place.x, y, place.y));
         let mut top_height = bottom;
         self.any_part_along(from, to, &filter, |instance, part, segment| {
-            if let (None, Some(span)) =
-                (instance.solid.owner, instance.solid.shape.span(part, segment, padding))
-            {
+            if let (None, Some(span)) = (instance.solid.owner, part.span(segment, padding)) {
                 let raised = if span.enter > 0.0 { padding } else { 0.0 };
                 top_height = top_height.max(top + (bottom - top) * span.enter - raised);
             }
@@ -184,7 +181,7 @@ impl Solids {
         from: Vec3,
         to: Vec3,
         filter: &SolidFilter,
-        mut visit: impl FnMut(&SolidInstance, usize, Segment) -> bool,
+        mut visit: impl FnMut(&SolidInstance, Primitive, Segment) -> bool,
     ) -> bool {
         let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
         self.any_solid(filter, &Slabs::new(segment, margin).wide(), |instance| {
@@ -207,13 +204,14 @@ impl Solids {
     }
 
     /// A digest of the solids in the box that reaches `half` from `center`. It counts those that have no
-    /// owner and stop any of `stops`, and changes when one of them is added, removed or changed.
+    /// owner and stop any of `stops`, and changes when one of them is added, removed or changed. An edit of
+    /// terrain or voxels counts only if it is near the box.
     #[doc(hidden)]
     pub fn checksum_within(&self, center: Vec3, half: Vec3, stops: Stops) -> Checksum {
         let (area, mut digest) = (Bounds::around(center, half), 0_u64);
         self.any_solid(&SolidFilter::new(stops), &area, |instance| {
             if instance.bounds.overlaps(area) && instance.solid.owner.is_none() {
-                digest = digest.wrapping_add(instance.digest);
+                digest = digest.wrapping_add(instance.digest_within(area));
             }
             false
         });

@@ -3,6 +3,8 @@
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::member::Member;
+use super::mesh::TriangleMesh;
 use super::part::Part;
 use super::{MAX_CHANGES, Solid, SolidInstance, SolidShape, Solids, Stops, Store};
 use crate::base::{Clock, CopyOnWrite, Id, Interner, Result, Saveable, Table, check_count, look_up};
@@ -29,8 +31,29 @@ struct SavedSolid {
 
 #[derive(Serialize, Deserialize)]
 struct SavedShape {
+    #[serde(default)]
+    members: Vec<Member>,
+    /// Older files have these two lists in place of `members`.
+    #[serde(default, skip_serializing)]
     convex: Vec<Part>,
+    #[serde(default, skip_serializing)]
     triangles: Vec<[Vec3; 3]>,
+}
+
+impl SavedShape {
+    fn of(shape: &SolidShape) -> Self {
+        Self { members: shape.members().to_vec(), convex: Vec::new(), triangles: Vec::new() }
+    }
+
+    fn into_live(self) -> Result<SolidShape> {
+        let Self { mut members, convex, triangles } = self;
+        members.extend(convex.into_iter().map(Member::Convex));
+        if !triangles.is_empty() {
+            let corners = (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect();
+            members.push(Member::Mesh(TriangleMesh::new(triangles.as_flattened().into(), corners)?));
+        }
+        SolidShape::of_members(members)
+    }
 }
 
 impl Saveable for Solids {
@@ -41,23 +64,21 @@ impl Saveable for Solids {
         let solids = self.store.instances.mapped(|instance| {
             let Solid { ref shape, pose, stops, enabled, owner } = instance.solid;
             SavedSolid {
-                shape: shapes.intern(shape.digest().to_bits(), || shape.parts()),
+                shape: shapes.intern(shape.digest().to_bits(), || SavedShape::of(shape)),
                 pose,
                 stops,
                 enabled,
                 owner,
             }
         });
-        let shapes =
-            shapes.items.into_iter().map(|(convex, triangles)| SavedShape { convex, triangles }).collect();
-        SavedSolids { shapes, solids, changes: self.changes.clone() }
+        SavedSolids { shapes: shapes.items, solids, changes: self.changes.clone() }
     }
 
     fn from_saved(record: SavedSolids, _: &Clock, _: DVec3) -> Result<Self> {
         let SavedSolids { shapes, solids, changes } = record;
         check_count("changes", changes.len(), 0..=MAX_CHANGES)?;
         changes.iter().try_for_each(|change| change.check())?;
-        let shapes = shapes.into_iter().map(|shape| SolidShape::of_parts((shape.convex, shape.triangles)));
+        let shapes = shapes.into_iter().map(SavedShape::into_live);
         let (shapes, mut digest) = (shapes.collect::<Result<Vec<_>>>()?, 0_u64);
         let instances = SpatialIndex::from_saved(
             solids,

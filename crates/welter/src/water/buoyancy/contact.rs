@@ -1,13 +1,14 @@
 //! Tracks whether a body is in the water, and makes the events when that changes.
 //!
 //! A body enters at its first touch. It leaves only once it is well clear or has been dry for a while, so
-//! that hops and lapping waves make no events.
+//! that hops and lapping waves make no events. An event is made in the tick after the crossing, and `crossing` finds
+//! where and how fast that was.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Clock, Id, OriginShift, Tick};
-use crate::geometry::BodyMotion;
+use super::crossing::{BodyStep, Crossing, Departure};
+use crate::base::{Id, OriginShift, Result, Tick};
 use crate::math::{Checksum, Hashable};
 
 /// A body has left the water once it is this many metres above it.
@@ -86,6 +87,17 @@ pub(super) struct Contact {
     wet: Option<(InWater, WaterEvent)>,
     /// Where a sensor was when last seen, and in which tick.
     seen: Option<(Vec3, Tick)>,
+    /// How a dry body with mass set out in its last step, if it was moving.
+    #[serde(default)]
+    departure: Option<Departure>,
+}
+
+impl Crossing {
+    fn event(&self, change: WaterChange, step: &BodyStep) -> WaterEvent {
+        let Self { water, position, velocity, flow } = *self;
+        let (body, tick, speed) = (step.id, step.clock.tick(), (velocity - flow).length());
+        WaterEvent { change, body, water, tick, position, velocity, speed }
+    }
 }
 
 impl Contact {
@@ -106,50 +118,66 @@ impl Contact {
     /// Takes this tick's `sample`, which is `None` far from any water, and adds the body's exit and entry
     /// events.
     #[inline]
-    pub fn update(
-        &mut self,
-        body: Id,
-        sample: Option<ContactSample>,
-        motion: &BodyMotion,
-        clock: &Clock,
-        events: &mut Vec<WaterEvent>,
-    ) {
-        let velocity = self.track_velocity(motion, clock);
+    pub fn update(&mut self, sample: Option<ContactSample>, step: &BodyStep, events: &mut Vec<WaterEvent>) {
+        let (velocity, departure) = self.track_motion(step);
         let sample =
             sample.map(|sample| ContactSample { state: InWater { velocity, ..sample.state }, ..sample });
-        self.detect_exit(sample, clock, events);
-        if let Some(ContactSample { state, .. }) = sample.filter(|sample| sample.state.submerged > 0.0) {
-            self.record_touch(body, state, clock.tick(), events);
+        let touch = sample.map(|sample| sample.state).filter(|state| state.submerged > 0.0);
+        let was_dry = self.wet.is_none();
+        self.detect_exit(sample, velocity, step, events);
+        if self.wet.is_none() {
+            detect_entries(departure.filter(|_| was_dry), sample, step, events);
         }
+        if let Some(state) = touch {
+            // A pushed body keeps the push's velocity through the coming step, so that is the one that it would leave with.
+            let velocity = step.push.map_or(velocity, |push| push.linear_velocity);
+            self.wet =
+                Some((state, Crossing { velocity, ..crossing_at(&state) }.event(WaterChange::Exited, step)));
+        }
+        self.departure = if self.wet.is_none() { step.departure() } else { None };
     }
 
-    /// Gives the body's velocity. A sensor reports none, so its velocity is found from where it was last
-    /// seen.
+    /// Gives the body's velocity, and how it set out on the way here unless it was put here. A sensor reports no velocity, so
+    /// that is found from where it was last seen.
     #[inline]
-    fn track_velocity(&mut self, motion: &BodyMotion, clock: &Clock) -> Vec3 {
+    fn track_motion(&mut self, step: &BodyStep) -> (Vec3, Option<Departure>) {
+        let (motion, tick) = (step.motion, step.clock.tick());
         if motion.mass.is_none()
-            && let Some((before, then)) = self.seen.replace((motion.pose.position, clock.tick()))
+            && let Some((before, then)) = self.seen.replace((motion.pose.position, tick))
         {
-            let ticks = clock.tick().saturating_sub(then).max(1);
-            let velocity = (motion.pose.position - before) * (clock.rate() / ticks as f32);
+            let ticks = tick.saturating_sub(then).max(1);
+            let velocity = (motion.pose.position - before) * (step.clock.rate() / ticks as f32);
             if velocity.length_squared() <= FASTEST_SENSOR * FASTEST_SENSOR {
-                return velocity;
+                return (velocity, step.sensor_departure(before, velocity, then));
             }
         }
-        motion.linear_velocity
+        (motion.linear_velocity, self.departure.filter(|departure| step.follows(departure)))
     }
 
     /// Adds the exit event once the body is well clear of its water, or has been dry for long enough.
     #[inline]
-    fn detect_exit(&mut self, sample: Option<ContactSample>, clock: &Clock, events: &mut Vec<WaterEvent>) {
-        let (Some((state, exit)), tick) = (&mut self.wet, clock.tick()) else { return };
+    fn detect_exit(
+        &mut self,
+        sample: Option<ContactSample>,
+        velocity: Vec3,
+        step: &BodyStep,
+        events: &mut Vec<WaterEvent>,
+    ) {
+        let (Some((state, exit)), tick) = (&mut self.wet, step.clock.tick()) else { return };
         let near = sample.filter(|sample| sample.state.water == state.water && sample.gap < CLEARANCE);
-        let dry_seconds = tick.saturating_sub(exit.tick) as f32 * clock.step_seconds();
+        if near.is_some_and(|sample| sample.state.submerged > 0.0) {
+            return;
+        }
+        // This is the body's first dry tick, so it has just come through the surface, and its time out of the water starts.
+        let has_surfaced = state.submerged > 0.0;
+        if has_surfaced {
+            let velocity = if step.motion.mass.is_some() { exit.velocity } else { velocity };
+            let last = Crossing { velocity, ..crossing_at(state) };
+            *exit = step.surfacing(last, state.depth).event(WaterChange::Exited, step);
+        }
         match near {
-            Some(sample) if sample.state.submerged > 0.0 => {}
-            // This is the body's first dry tick, from which its time out of the water counts.
-            Some(sample) if state.submerged > 0.0 => (*state, exit.tick) = (sample.state, tick),
-            Some(_) if dry_seconds < DRY_SECONDS => {}
+            Some(sample) if has_surfaced => *state = sample.state,
+            Some(_) if tick.saturating_sub(exit.tick) as f32 * step.clock.step_seconds() < DRY_SECONDS => {}
             _ => {
                 events.push(WaterEvent { tick, ..*exit });
                 self.wet = None;
@@ -157,15 +185,9 @@ impl Contact {
         }
     }
 
-    /// Records that the body is wet in this tick, and adds the entry event if it was not in water before.
-    #[inline]
-    fn record_touch(&mut self, body: Id, state: InWater, tick: Tick, events: &mut Vec<WaterEvent>) {
-        let InWater { water, surface: position, velocity, flow, .. } = state;
-        let speed = (velocity - flow).length();
-        let exit = WaterEvent { change: WaterChange::Exited, body, water, tick, position, velocity, speed };
-        if self.wet.replace((state, exit)).is_none() {
-            events.push(WaterEvent { change: WaterChange::Entered, ..exit });
-        }
+    /// Refuses saved state that would make an event of no sense.
+    pub fn check(&self) -> Result<()> {
+        self.departure.as_ref().map_or(Ok(()), Departure::check)
     }
 
     pub fn shift_origin(&mut self, shift: OriginShift) {
@@ -176,6 +198,36 @@ impl Contact {
         if let Some((position, _)) = &mut self.seen {
             *position -= shift;
         }
+        if let Some(departure) = &mut self.departure {
+            departure.pose.position -= shift;
+        }
+    }
+}
+
+/// The crossing of a body that goes through the surface just as it lies now.
+#[inline]
+fn crossing_at(state: &InWater) -> Crossing {
+    Crossing { water: state.water, position: state.surface, velocity: state.velocity, flow: state.flow }
+}
+
+/// Adds the events of a body that was in no water: an entry and an exit for each water that it has gone right through since its
+/// `departure`, and an entry if it is wet now.
+#[inline]
+fn detect_entries(
+    departure: Option<Departure>,
+    sample: Option<ContactSample>,
+    step: &BodyStep,
+    events: &mut Vec<WaterEvent>,
+) {
+    if let Some(departure) = &departure {
+        step.visit_passages(departure, sample.map(|sample| sample.state.water), |entry, exit| {
+            events.extend([entry.event(WaterChange::Entered, step), exit.event(WaterChange::Exited, step)]);
+        });
+    }
+    if let Some(ContactSample { state, .. }) = sample.filter(|sample| sample.state.submerged > 0.0) {
+        let now = crossing_at(&state);
+        let entry = departure.map_or(now, |departure| step.entry(&departure, now));
+        events.push(entry.event(WaterChange::Entered, step));
     }
 }
 
@@ -189,5 +241,6 @@ impl Hashable for Contact {
                 (numbers, [state.flow, state.velocity, state.surface, exit.position, exit.velocity]),
             )
         }));
+        self.departure.iter().for_each(|departure| sum.add(departure));
     }
 }

@@ -4,6 +4,7 @@ use glam::{Mat3, Vec3, Vec3Swizzles};
 
 use super::body::REST_SPEED;
 use super::contact::{CLEARANCE, Contact, ContactSample};
+use super::crossing::BodyStep;
 use super::loads::{Body, Loads, PlacedPiece};
 use super::parked_pose::ParkedPose;
 use super::solver::ExternalLoad;
@@ -204,7 +205,9 @@ impl Floater {
         let sample = near.and_then(|frame| self.float(id, frame, waters, samples, clock, &mut push));
 
         let motion = self.motion.as_mut()?;
-        self.contact.update(id, sample, motion, clock, events);
+        let step =
+            BodyStep { id, motion, push: push.as_ref(), displacement: &self.displacement, waters, clock };
+        self.contact.update(sample, &step, events);
         (motion.linear_velocity, motion.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         (self.reported, self.parked_pose) = (false, None);
         if !self.contact.is_wet() {
@@ -226,7 +229,7 @@ impl Floater {
         push: &mut Option<Push>,
     ) -> Option<ContactSample> {
         let (motion, entry) = (self.motion.as_ref()?, waters.entries.row(frame.water));
-        let (volume, step) = (self.displacement.volume(), clock.step_seconds());
+        let (volume, step) = (self.displacement.volume(), clock.step_seconds() * motion.time_scale);
         let body =
             Body { motion, rotation: frame.rotation, volume, drag: self.drag, water: &entry.settings, step };
         let mut loads = Loads::NONE;

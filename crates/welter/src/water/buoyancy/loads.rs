@@ -16,7 +16,7 @@ pub(super) struct Body<'a> {
     pub volume: f32,
     pub drag: WaterDrag,
     pub water: &'a Water,
-    /// The tick's length in seconds.
+    /// The length of the engine's step, in seconds.
     pub step: f32,
 }
 

@@ -8,6 +8,7 @@ mod batch;
 mod boat;
 mod body;
 mod contact;
+mod crossing;
 mod floater;
 mod loads;
 mod parked_pose;

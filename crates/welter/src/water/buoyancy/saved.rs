@@ -59,7 +59,7 @@ impl Saveable for Buoyancy {
             let SavedFloater { shape, drag, boat, motion, reported, contact, parked_pose, external_load } =
                 saved;
             drag.check().and(boat.as_ref().map_or(Ok(()), Boat::check))?;
-            motion.as_ref().map_or(Ok(()), BodyMotion::check)?;
+            motion.as_ref().map_or(Ok(()), BodyMotion::check).and(contact.check())?;
             Ok(Floater {
                 displacement: look_up(&shapes, shape)?,
                 drag,

@@ -50,7 +50,9 @@ impl ExternalLoad {
         // stiffness on.
         let stiffness = body.water.density * gravity * loads.waterplane_area() * dt * (dt / mass.mass);
         let trust = (2.0 - stiffness * (2.0 / MAX_LOADED_STIFFNESS)).clamp(0.0, 1.0);
-        let load = self.steady_load(velocity, tick, dt).map(|part| part * trust);
+        // A load is cancelled by an acceleration, which the engine drops along a locked axis. There it would pile up instead.
+        let (load, free) = (self.steady_load(velocity, tick, dt), mass.free_axes());
+        let load = [load[0] * trust * free[0], load[1] * trust * free[1]];
 
         let system = LinearSystem::new(body, loads, gravity);
         let after = system.velocity_after(velocity, load, mass, dt)?;
@@ -166,7 +168,7 @@ impl LinearSystem {
 
         // The linear block is diagonal, so it is eliminated first. `slide` is the change of velocity if the
         // spin stayed.
-        let give = (Vec3::ONE + linear * inverse_mass).recip();
+        let give = (Vec3::ONE + linear * inverse_mass).recip() * mass.free_axes()[0];
         let slide = give * (force * inverse_mass + (mass.gravity + load[0]) * dt);
         let yielding = give * inverse_mass;
         let softened = Mat3::from_cols(

@@ -2,7 +2,8 @@
 //!
 //! A shape is split into convex pieces, each of which is a stretched cube, solid of revolution or hull. A
 //! piece is cut by a plane in closed form or by quadrature, which gives its wet volume, that volume's centre,
-//! and its waterplane. A mesh displaces its convex hull, and parts that overlap each count in full.
+//! and its waterplane. A mesh displaces its convex hull, and parts that overlap each count in full. A part with
+//! no inside, such as a flat sail or a heightfield, displaces nothing.
 
 mod cube;
 mod cut;
@@ -17,8 +18,8 @@ use glam::{Mat3, Vec3};
 
 pub(super) use piece::{Immersion, Piece, SavedPiece};
 
-use crate::base::{Error, Result, check_point, check_range};
-use crate::geometry::Shape;
+use crate::base::{Error, Result, check_count, check_point, check_range};
+use crate::geometry::{Leaf, NO_VOLUME, Shape};
 use crate::math::{Checksum, Hashable, Pose, outer, rotation_matrix};
 
 /// A [`Shape`] made ready to float: checked, measured, and cut into convex pieces that each meet the water in
@@ -74,12 +75,22 @@ impl Displacement {
     }
 
     fn build(shape: &Shape, earlier: &[slicing::Sliced]) -> Result<Self> {
-        let mut pieces = Vec::new();
-        let leaves = shape.leaves()?.into_iter().enumerate();
-        let leaves = leaves
-            .map(|(n, leaf)| slicing::slice(leaf, earlier.get(n), &mut pieces))
-            .collect::<Result<_>>()?;
-        Ok(Self::of_pieces(pieces, leaves))
+        let (mut pieces, mut leaves) = (Vec::new(), Vec::new());
+        let mut why_empty =
+            Error::Invalid { field: "shape", problem: "has no inside, so it displaces nothing" };
+        let has_inside = |leaf: &Leaf| !matches!(leaf.shape, Shape::HeightField(_) | Shape::HalfSpace { .. });
+        for leaf in shape.leaves()?.into_iter().filter(has_inside) {
+            leaf.try_for_each_piece(|leaf| {
+                match slicing::slice(leaf, earlier.get(leaves.len()), &mut pieces) {
+                    Err(error) if error == NO_VOLUME && !matches!(leaf.shape, Shape::ConvexHull { .. }) => {
+                        why_empty = error
+                    }
+                    sliced => leaves.push(sliced?),
+                }
+                check_count("parts", leaves.len(), 0..=Shape::MAX_PARTS)
+            })?;
+        }
+        if pieces.is_empty() { Err(why_empty) } else { Ok(Self::of_pieces(pieces, leaves)) }
     }
 
     pub(super) fn saved(&self) -> Vec<SavedPiece> {
@@ -164,6 +175,14 @@ impl Displacement {
 
     pub(super) fn pieces(&self) -> &[Piece] {
         &self.0.pieces
+    }
+
+    /// The point at the height of the shape's lowest, straight under `center`, when the shape is at `pose`. `center` is in the
+    /// shape's frame.
+    pub(super) fn bottom(&self, pose: Pose, center: Vec3) -> Vec3 {
+        let down = pose.basis().mul_transpose_vec3(Vec3::NEG_Y);
+        let drop = self.pieces().iter().map(|piece| piece.extent(down)).fold(f32::MIN, f32::max);
+        pose.transform_point(center).with_y(pose.position.y - drop)
     }
 
     pub(super) fn radius(&self) -> f32 {

@@ -126,6 +126,12 @@ impl Piece {
         Vec3::from(Vec3::AXES.map(|axis| reach(axis).max(reach(-axis)))).length()
     }
 
+    /// How far the piece reaches from its shape's origin along a unit direction.
+    pub fn extent(&self, direction: Vec3) -> f32 {
+        let (stretched, stretch) = self.basis.mul_transpose_vec3(direction).normalize_and_length();
+        direction.dot(self.origin) + self.form.extent(stretched) * stretch
+    }
+
     /// Cuts the piece where `normal · p < offset`, with its shape turned by `rotation` and put at `position`.
     #[inline]
     pub fn immerse(&self, rotation: &Mat3, position: Vec3, normal: Vec3, offset: f32) -> Immersion {

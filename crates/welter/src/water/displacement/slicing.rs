@@ -9,6 +9,8 @@ use crate::geometry::{Bounds, Leaf, Polytope, Shape, outline};
 
 /// A part is cut into slices about this long, in metres.
 const SLICE_LENGTH: f32 = 3.0;
+/// No part that floats is longer than this, in metres.
+const MAX_LENGTH: f32 = 4.0e4;
 /// The most slices along a part's longest axis, and along its second longest.
 const MAX_SLICES: [usize; 2] = [8, 3];
 /// The most corners that a convex hull keeps, and that the hull of a mesh keeps.
@@ -36,7 +38,7 @@ pub(super) fn slice(leaf: Leaf<'_>, earlier: Option<&Sliced>, pieces: &mut Vec<P
     let (low, high) = (extents(-1.0), extents(1.0));
     let lengths = (high - low) * Vec3::from([0, 1, 2].map(|axis| basis.col(axis).length()));
     for length in lengths.to_array() {
-        check_range("scaled size", length, 0.5 * Shape::SIZES.start()..=4.0 * Shape::SIZES.end())?;
+        check_range("scaled size", length, 0.5 * Shape::SIZES.start()..=MAX_LENGTH)?;
     }
     // A box's variance is L²/12. The inverse is taken before the stretch, where it is well conditioned.
     let inverse =
@@ -91,9 +93,8 @@ fn form_of(shape: &Shape) -> Result<(Form, Vec3)> {
         Shape::Cone { radius, height } => upright(Revolution::CONE, radius, height),
         Shape::ConvexHull { ref points } => hull_form(points, MAX_HULL_VERTICES)?,
         Shape::Mesh { .. } => hull_form(&outline(shape), MAX_MESH_VERTICES)?,
-        Shape::Compound { .. } | Shape::Scaled { .. } => {
-            return Err(Error::Invalid { field: "shape", problem: "is not a single part" });
-        }
+        Shape::Rounded { ref shape, .. } => form_of(shape)?,
+        _ => return Err(Error::Invalid { field: "shape", problem: "is not a single convex part" }),
     })
 }
 

@@ -7,6 +7,8 @@ use std::sync::Arc;
 pub(super) use river::RiverMesh;
 pub use river::{RiverPoint, RiverSection};
 
+#[cfg(feature = "reflect")]
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Region;
@@ -14,7 +16,8 @@ use crate::math::{Checksum, Hashable};
 
 /// How far a water reaches, in its own frame. A water ends at its floor, so a cave beneath it is dry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug, PartialEq))]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
 #[non_exhaustive]
 #[serde(deny_unknown_fields)]
 pub enum Extent {

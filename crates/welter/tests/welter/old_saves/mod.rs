@@ -48,7 +48,7 @@ fn old_files_hold_what_their_games_held() {
 }
 
 #[test]
-fn old_files_run_on_as_their_games_did() {
+fn old_files_run_on_to_their_pinned_checksums() {
     for (name, file) in files() {
         assert_eq!(facts::run_on(&loaded(&file)), read_text(&format!("v1/{name}.run-on.txt")), "{name}");
     }

@@ -49,8 +49,10 @@ pub fn motion(dice: &mut Dice) -> BodyMotion {
         dice.vector(0.2, 1.0e5),
         inverse_inertia,
         gravity,
-    );
+    )
+    .with_locked_translation([(); 3].map(|()| dice.one_in(8)).into());
     BodyMotion::dynamic(dice.pose(), dice.vector(2.0, 1.0e5), dice.vector(1.0, 1.0e5), mass)
+        .with_time_scale(dice.number(0.9..1.1, [1.0e-3, 1.0e3]))
 }
 
 fn set_hull(env: &mut Environment, dice: &mut Dice) -> Result<(f32, Vec3, Mat3)> {

@@ -1,7 +1,7 @@
 //! Random shapes and regions.
 
 use welter::glam::{Vec2, Vec3};
-use welter::{MAX_DISTANCE, Region, Shape};
+use welter::{MAX_DISTANCE, Region, Shape, Voxels};
 
 use super::dice::Dice;
 
@@ -11,7 +11,7 @@ pub fn shape(dice: &mut Dice) -> Shape {
 
 fn nested(dice: &mut Dice, depth: u32) -> Shape {
     let [a, b, c] = [(); 3].map(|()| dice.number(0.2..3.0, [*Shape::SIZES.start(), *Shape::SIZES.end()]));
-    match dice.below(if depth == 0 { 9 } else { 12 }) {
+    match dice.below(if depth == 0 { 12 } else { 15 }) {
         0..3 => Shape::cuboid(a, b, c),
         3 => dice.pick([Shape::sphere(a), Shape::capsule(a, 0.0)]),
         4 => Shape::capsule(a, b),
@@ -28,7 +28,15 @@ fn nested(dice: &mut Dice, depth: u32) -> Shape {
             let columns = dice.count(3..4, [2, 3]);
             Shape::height_field(&heights, columns, Vec2::new(a, b) * 5.0).unwrap_or(Shape::compound([]))
         }
-        9 => Shape::compound(dice.list(1..4, [1, 6], |dice| {
+        9 => {
+            let cell = |dice: &mut Dice| dice.vector(3.0, Voxels::MAX_COORDINATE as f32).as_ivec3();
+            let cells = dice.list(1..12, [0, 60], cell);
+            Voxels::new(Vec3::new(a, b, c), cells).map_or(Shape::compound([]), Shape::Voxels)
+        }
+        10 => nested(dice, 0).rounded(0.2 * a),
+        11 if dice.one_in(4) => Shape::half_space(dice.vector(1.0, f32::MAX)),
+        11 => Shape::cuboid(a, b, c).rounded(0.2 * a),
+        12 => Shape::compound(dice.list(1..4, [1, 6], |dice| {
             let position = dice.vector(2.0, 1.0e4);
             (dice.pose_at(position), nested(dice, depth - 1))
         })),

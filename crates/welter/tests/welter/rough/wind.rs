@@ -36,7 +36,7 @@ fn volume(dice: &mut Dice) -> WindVolume {
 fn load(env: &Environment, dice: &mut Dice) -> Result<WindLoad> {
     let area = |dice: &mut Dice| dice.number(0.5..9.0, [0.0, 1.0e6]);
     let windage =
-        dice.maybe(|dice| with!(Windage::new(area(dice)), drag: dice.number(0.5..1.0, [0.0, 1.0e3])));
+        dice.maybe(|dice| with!(Windage::new(area(dice)), drag: dice.number(0.5..1.0, [0.0, 1.0e3]), center: dice.maybe(|dice| dice.vector(2.0, 1.0e4))));
     let sheet = dice.maybe(|dice| dice.number(0.0..1.5, [0.0, std::f32::consts::PI]));
     let sail = dice.maybe(|dice| with!(Sail::new(area(dice), dice.vector(2.0, 1.0e4)), sheet: sheet));
     env.winds().load(&motion(dice), windage.as_ref(), sail.as_ref())

@@ -19,7 +19,7 @@ const CORE: &[Layers] =
 const BEVY: &[Layers] = &[
     (&[], &["metering", "game", SYSTEMS]),
     (&["game"], &["kernel", "mesh", SYSTEMS, "commands", "queries"]),
-    (&["physics"], &["backend", "colliders", "buoyancy", "parking", "wind", "plugin", SYSTEMS]),
+    (&["physics"], &["backend", "layers", "colliders", "buoyancy", "parking", "wind", "plugin", SYSTEMS]),
     (&["render"], &["setup", "gpu", "budget", "warm_up", "recovery", "kernel", "particles", SYSTEMS]),
 ];
 

@@ -1,0 +1,81 @@
+//! One convex piece of a solid, as a query meets it.
+
+use glam::Vec3;
+
+use super::grid_frame::GridFrame;
+use super::part::Part;
+use super::segment::{Frame, Segment, Slabs, Span};
+use crate::geometry::Bounds;
+
+/// A convex piece in its shape's frame.
+#[derive(Clone, Copy)]
+pub(super) enum Primitive<'a> {
+    /// A box around the origin, by half its size.
+    Cuboid(&'a Vec3),
+    Part(&'a Part),
+    /// A triangle of a mesh or a heightfield.
+    Triangle(&'a [Vec3; 3]),
+    /// A filled cell or a cube of them, by its box in its grid's frame.
+    Voxel(&'a (&'a GridFrame, Bounds)),
+}
+
+impl<'a> Primitive<'a> {
+    pub fn bounds(self) -> Bounds {
+        match self {
+            Self::Cuboid(half) => Bounds::around(Vec3::ZERO, *half),
+            Self::Part(part) => part.bounds(),
+            Self::Triangle(corners) => Bounds::of(corners),
+            Self::Voxel((frame, cell)) => frame.outside(*cell),
+        }
+    }
+
+    /// If the piece is a box of its own, gives its frame and half its size. The frame is `None` where it is the shape's.
+    #[inline]
+    pub fn cuboid(self) -> Option<(Option<&'a Frame>, Vec3)> {
+        match self {
+            Self::Cuboid(half) => Some((None, *half)),
+            Self::Part(Part::Cuboid { frame, half }) => Some((Some(frame), *half)),
+            _ => None,
+        }
+    }
+
+    /// Clips a segment to the piece, with each face moved out by `padding`.
+    #[inline]
+    pub fn span(self, segment: Segment, padding: f32) -> Option<Span> {
+        match self {
+            Self::Cuboid(half) => Slabs::new(segment, padding).span(Bounds::around(Vec3::ZERO, *half)),
+            Self::Part(part) => part.span(segment, padding),
+            Self::Triangle(corners) => triangle_span(corners, segment, padding),
+            Self::Voxel((frame, cell)) => frame.span(*cell, segment, padding),
+        }
+    }
+
+    /// Gives the unit normal at a point on the piece's surface. For a triangle it is the one that faces against `along`.
+    pub fn normal(self, point: Vec3, along: Vec3) -> Vec3 {
+        let outward = match self {
+            Self::Cuboid(half) => Vec3::AXES[(point.abs() - *half).max_position()] * point,
+            Self::Part(part) => part.outward(point),
+            Self::Triangle(&[a, b, c]) => {
+                let normal = (b - a).cross(c - a);
+                if normal.dot(along) > 0.0 { -normal } else { normal }
+            }
+            Self::Voxel((frame, cell)) => frame.outward(*cell, point),
+        };
+        outward.normalize_or(Vec3::Y)
+    }
+}
+
+/// Clips a segment to a triangle that is padded into a thin prism. Neighbouring prisms overlap, so no segment slips between
+/// them.
+fn triangle_span(corners: &[Vec3; 3], segment: Segment, padding: f32) -> Option<Span> {
+    // The segment is clipped to the triangle's box, to the slab around its plane, and then to the plane through each edge.
+    let within = Slabs::new(segment, padding).span(Bounds::of(corners))?;
+    let [a, b, c] = *corners;
+    let normal = (b - a).cross(c - a).try_normalize()?;
+    let (height, rate) = (normal.dot(segment.from - a), normal.dot(segment.along));
+    let within = within.below(height - padding, rate)?.below(-height - padding, -rate)?;
+    [(a, b), (b, c), (c, a)].into_iter().try_fold(within, |span, (from, to)| {
+        let outward = (to - from).cross(normal);
+        span.below(outward.dot(segment.from - from) - padding * outward.length(), outward.dot(segment.along))
+    })
+}

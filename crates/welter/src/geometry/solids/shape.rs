@@ -1,0 +1,121 @@
+//! A shape that is ready for segment queries.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::member::{Member, digest_of};
+use super::part::Part;
+use super::primitive::Primitive;
+use crate::base::{Result, check_count};
+use crate::geometry::{Bounds, Bvh, BvhQuery, Leaf, Shape};
+use crate::math::Checksum;
+
+/// A [`Shape`] made ready for segment queries. It never changes, and clones share it.
+///
+/// Primitives, hulls, voxels and half-spaces are filled. A mesh or a heightfield is only its triangles, which block from both
+/// sides, so it need not be watertight. A round shape that is stretched out of round is faceted.
+#[derive(Clone, Debug)]
+pub struct SolidShape {
+    data: Arc<ShapeData>,
+    /// Half the size of the shape, if it is one plain box. Most solids are, and a query then need not follow the pointer to
+    /// `data`.
+    cuboid: Option<Vec3>,
+}
+
+#[derive(Debug)]
+struct ShapeData {
+    members: Vec<Member>,
+    /// A tree over the members, if there is more than one.
+    bvh: Option<Bvh>,
+    bounds: Bounds,
+    digest: Checksum,
+}
+
+impl SolidShape {
+    /// Checks a shape and builds its tree. For a large mesh this takes time, so share the result. A heightfield or voxels have
+    /// their tree already, and take none.
+    pub fn new(shape: &Shape) -> Result<Self> {
+        let leaves = shape.leaves()?;
+        let triangles =
+            |leaf: &Leaf| if let Shape::Mesh { triangles, .. } = leaf.shape { triangles.len() } else { 0 };
+        check_count(
+            "triangles",
+            leaves.iter().map(triangles).fold(0, usize::saturating_add),
+            0..=Shape::MAX_POINTS,
+        )?;
+        Self::of_members(leaves.into_iter().map(Member::new).collect::<Result<_>>()?)
+    }
+
+    pub(super) fn of_members(members: Vec<Member>) -> Result<Self> {
+        check_count("parts", members.len(), 1..=Shape::MAX_PARTS)?;
+        members.iter().try_for_each(Member::check)?;
+        let boxes = || members.iter().map(Member::bounds);
+        let bvh = (members.len() > 1).then(|| Bvh::new(boxes().enumerate()));
+        let (bounds, digest) = (boxes().fold(Bounds::EMPTY, Bounds::union), digest_of(&members));
+        let cuboid = match members[..] {
+            [Member::Convex(Part::Cuboid { frame, half })] if frame.is_identity() => Some(half),
+            _ => None,
+        };
+        Ok(Self { data: Arc::new(ShapeData { members, bvh, bounds, digest }), cuboid })
+    }
+
+    pub(super) fn members(&self) -> &[Member] {
+        &self.data.members
+    }
+
+    pub(super) fn digest(&self) -> Checksum {
+        self.data.digest
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        self.data.bounds
+    }
+
+    /// Whether the shape is a single convex part.
+    #[inline]
+    pub(super) fn is_one_part(&self) -> bool {
+        self.cuboid.is_some() || matches!(self.members(), [Member::Convex(_)])
+    }
+
+    /// As [`Bvh::any`], over the convex pieces. A single part is offered without making the query.
+    #[inline]
+    pub(super) fn any_part<Q: BvhQuery>(
+        &self,
+        query: impl FnOnce() -> Q,
+        mut visit: impl FnMut(Primitive) -> bool,
+    ) -> bool {
+        let only = match &self.cuboid {
+            Some(half) => Primitive::Cuboid(half),
+            None => match self.members() {
+                [Member::Convex(part)] => Primitive::Part(part),
+                _ => return self.any_of_many(&query(), &mut visit),
+            },
+        };
+        visit(only)
+    }
+
+    fn any_of_many(&self, query: &impl BvhQuery, visit: &mut dyn FnMut(Primitive) -> bool) -> bool {
+        let mut visit_member = |index: usize| self.members()[index].any_primitive(query, visit);
+        match &self.data.bvh {
+            Some(bvh) => bvh.any(query, visit_member),
+            None => visit_member(0),
+        }
+    }
+
+    /// If the shape is a heightfield or voxels that differ from `old` only by edits, visits boxes around those, and gives true.
+    pub(super) fn visit_edits(&self, old: &Self, visit: impl FnMut(Bounds)) -> bool {
+        if let ([new], [old]) = (self.members(), old.members()) { new.visit_edits(old, visit) } else { false }
+    }
+
+    /// If the shape is a heightfield or voxels, gives a digest of what lies near `area`.
+    pub(super) fn digest_within(&self, area: Bounds) -> Option<Checksum> {
+        if let [only] = self.members() { only.digest_within(area) } else { None }
+    }
+}
+
+impl PartialEq for SolidShape {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.data, &other.data) || self.data.digest == other.data.digest
+    }
+}
