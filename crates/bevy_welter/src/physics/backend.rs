@@ -8,6 +8,8 @@ use bevy::ecs::system::{StaticSystemParam, SystemParam, SystemParamItem};
 use bevy::prelude::*;
 use welter::{BodyMotion, Environment, Id, Pose, Push, Shape, WindLoad};
 
+use super::watch::Watch;
+
 /// A physics engine, as Welter sees it. Implement it on a type of your own, and add a
 /// [`PhysicsBackendPlugin`](super::PhysicsBackendPlugin) for that type.
 ///
@@ -21,14 +23,14 @@ use welter::{BodyMotion, Environment, Id, Pose, Push, Shape, WindLoad};
 ///
 /// | Part of the tick | Welter calls |
 /// |---|---|
-/// | `Identify` | [`release`](Self::release), for the bodies that the [zone](crate::game::ZoneAnchor) resumes, and [`hold`](Self::hold), for those that were added to a parked entity |
+/// | `Identify` | [`joints`](Self::joints), [`release`](Self::release), for the bodies that the [zone](crate::game::ZoneAnchor) resumes, and [`hold`](Self::hold), for those that were added to a parked entity |
 /// | `Describe` | The methods that describe colliders, and [`convert`](Self::convert) for the shapes that have changed |
 /// | `Report` | [`motion`](Self::motion), and [`wake`](Self::wake) and [`apply_wind`](Self::apply_wind) for the bodies that the wind pushes |
 /// | `Publish` | [`wake`](Self::wake) and [`push`](Self::push), and [`hold`](Self::hold) for the bodies that the zone parks |
 ///
 /// `hold` and `release` also run outside a tick, whenever [`Parked`](crate::game::Parked) comes or goes: on a load, on a
 /// rewind, when the game removes it, and when a parked entity is despawned. So the entity may be gone when their commands
-/// run. Use `try_insert` and `try_remove` there.
+/// run. Use `try_insert` and `try_remove` there. Joints must survive both, and so must one that is added to held bodies.
 ///
 /// Units are SI, Y is up, and vectors are along the world's axes. A method whose argument is a `QueryItem` or a
 /// `SystemParamItem` may name the type that it stands for, such as `&Velocity` or `Mut<Velocity>`.
@@ -46,7 +48,7 @@ use welter::{BodyMotion, Environment, Id, Pose, Push, Shape, WindLoad};
 /// # fn main() {}
 /// ```
 #[doc(alias("PhysicsEngine", "PhysicsAdapter", "Rapier"))]
-pub trait PhysicsBackend: Send + Sync + 'static {
+pub trait PhysicsBackend: Sized + Send + Sync + 'static {
     /// The engine's name. An app with several backends runs them in the order of their names.
     const NAME: &'static str;
 
@@ -84,6 +86,11 @@ pub trait PhysicsBackend: Send + Sync + 'static {
     /// [`WelterSystems`](crate::game::WelterSystems), which run in `schedule`.
     fn build(_app: &mut App, _schedule: InternedScheduleLabel) {}
 
+    /// Names every component that [`kind`](Self::kind), [`is_enabled`](Self::is_enabled), [`colliders`](Self::colliders),
+    /// [`collider_info`](Self::collider_info) and [`shape`](Self::shape) depend on, the body's and the collider's own
+    /// included. Welter then asks those only where one has changed. If none is named, it asks about everything in every tick.
+    fn watch(_watch: &mut Watch<Self>) {}
+
     /// Whether the engine will step after this tick. While it will not, no body is read, blown or pushed.
     fn is_running(_world: &World) -> bool {
         true
@@ -118,7 +125,7 @@ pub trait PhysicsBackend: Send + Sync + 'static {
     /// A collider's shape in its entity's frame, with the entity's scale applied.
     fn shape(collider: &Self::Collider) -> &Self::Shape;
 
-    /// Whether a shape is still the one that Welter cloned. It is asked for every collider in every tick, so keep it cheap.
+    /// Whether a shape is still the one that Welter cloned. It is asked often, so keep it cheap.
     fn is_same_shape(shape: &Self::Shape, earlier: &Self::Shape) -> bool;
 
     /// Gives a shape in Welter's terms. An error is logged once, and the body's other colliders still count. Welter checks the
@@ -171,6 +178,10 @@ pub trait PhysicsBackend: Send + Sync + 'static {
         load: &WindLoad,
     ) -> Result<(), Self::Error>;
 
+    /// Appends the two bodies of each joint that is in force, in any order. What is joined is parked and resumed as one. It is
+    /// asked in every tick while there is a [`ZoneAnchor`](crate::game::ZoneAnchor).
+    fn joints(_engine: &SystemParamItem<Self::Engine>, _found: &mut Vec<[Entity; 2]>) {}
+
     /// Stops a dynamic body that has been [parked](crate::game::Parked). Others should still collide with it, so make it static
     /// if the engine can. Welter puts the result on its entity. After a load the engine may not have made the body yet: return
     /// `None`, and Welter asks again in the next tick.
@@ -201,7 +212,7 @@ pub(super) type ReadBody<B> = <<B as PhysicsBackend>::BodyData as QueryData>::Re
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(alias("RigidBodyType", "MotionType"))]
 pub enum BodyKind {
-    /// Forces move the body. Its colliders displace water.
+    /// Forces move the body. Its colliders displace water, and are solids that waves pass through.
     Dynamic,
     /// The game moves the body. Its colliders are solids that waves pass through.
     Kinematic,

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::backend::{EngineParam, PhysicsBackend, ReadBody};
-use super::colliders::BodySource;
+use super::bodies::BodySource;
 use crate::game::{
     ComputedDisplacement, ErrorLog, FloaterEntities, Parked, WelterId, WelterState, report_motion,
 };
@@ -33,21 +33,13 @@ pub(super) fn report_bodies<B: PhysicsBackend>(
 /// Wakes the sleepers that the water pushes.
 pub(super) fn wake_pushed<B: PhysicsBackend>(
     mut commands: Commands,
-    (state, mut engine): (Res<WelterState>, EngineParam<B>),
-    mut bodies: ParamSet<(Query<(Entity, &WelterId, ReadBody<B>), With<BodySource<B>>>, Query<B::BodyData>)>,
-    mut due: Local<Vec<Entity>>,
+    (state, floaters, mut engine): (Res<WelterState>, Option<Res<FloaterEntities>>, EngineParam<B>),
+    mut bodies: Query<B::BodyData, With<BodySource<B>>>,
 ) {
-    let pushes = state.buoyancy().pushes();
-    if pushes.is_empty() {
-        return;
-    }
-    for (entity, id, body) in &bodies.p0() {
-        if B::is_sleeping(&engine, &body) && pushes.binary_search_by_key(&id.0, |push| push.body).is_ok() {
-            due.push(entity);
-        }
-    }
-    for entity in due.drain(..) {
-        if let Ok(body) = bodies.p1().get_mut(entity) {
+    for entity in state.buoyancy().pushes().iter().filter_map(|push| floaters.as_ref()?.entity(push.body)) {
+        if bodies.get(entity).is_ok_and(|body| B::is_sleeping(&engine, &body))
+            && let Ok(body) = bodies.get_mut(entity)
+        {
             B::wake(&mut engine, body, &mut commands.entity(entity));
         }
     }

@@ -6,7 +6,7 @@ use welter::Stops;
 use super::backend::ColliderInfo;
 
 /// What the colliders on some collision layers stop. Without an entry here a collider stops everything, unless it can collide
-/// with nothing: then it stops nothing.
+/// with nothing, or is on a small moving body.
 ///
 /// A collider on several of these layers stops only what they all do. One that is on every layer, as some engines have it by
 /// default, counts as on none of them. A [`Solid`](crate::game::Solid) on the collider can take more away.
@@ -44,10 +44,9 @@ impl LayerStops {
         self
     }
 
-    pub(super) fn of(&self, collider: &ColliderInfo) -> Stops {
+    /// What a collider's layers stop, or `None` if none of them has an entry.
+    pub(super) fn mapped(&self, collider: &ColliderInfo) -> Option<Stops> {
         let chosen = if collider.memberships == u32::MAX { 0 } else { collider.memberships };
-        let mapped = layers_in(chosen).filter_map(|layer| self.0[layer]).reduce(|a, b| a & b);
-        let collides = collider.memberships != 0 && collider.filters != 0;
-        mapped.unwrap_or(if collides { Stops::ALL } else { Stops::NOTHING })
+        layers_in(chosen).filter_map(|layer| self.0[layer]).reduce(|a, b| a & b)
     }
 }

@@ -6,6 +6,7 @@
 #[cfg(feature = "avian")]
 pub mod avian;
 mod backend;
+mod bodies;
 mod buoyancy;
 mod colliders;
 #[cfg(feature = "jolt")]
@@ -13,8 +14,10 @@ pub mod jolt;
 mod layers;
 mod parking;
 mod plugin;
+mod watch;
 mod wind;
 
 pub use self::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
 pub use self::layers::LayerStops;
 pub use self::plugin::PhysicsBackendPlugin;
+pub use self::watch::Watch;

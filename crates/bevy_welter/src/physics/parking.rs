@@ -6,7 +6,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::backend::{BodyKind, EngineParam, PhysicsBackend, Refloat};
-use crate::game::{ErrorLog, Parked, WelterId, WelterState};
+use crate::game::{ErrorLog, JoinedBodies, Parked, WelterId, WelterState};
 
 /// On a body that became dynamic, or that the engine made, when its entity was parked already, as after a load.
 /// [`catch_up`] holds it.
@@ -57,6 +57,20 @@ impl<B: PhysicsBackend> Holder<'_, '_, B> {
             self.errors.log(entity, "parking", &error);
         }
     }
+}
+
+/// Tells the zone which bodies are joined. A static body ties nothing together, or all the doors of a level would be one.
+pub(super) fn list_joints<B: PhysicsBackend>(
+    (engine, mut joined): (EngineParam<B>, ResMut<JoinedBodies>),
+    bodies: Query<(&WelterId, &B::RigidBody, Has<B::Held>)>,
+    mut pairs: Local<Vec<[Entity; 2]>>,
+) {
+    B::joints(&engine, &mut pairs);
+    let moving = |entity| {
+        let (id, body, is_held) = bodies.get(entity).ok()?;
+        (is_held || B::kind(body) != BodyKind::Static).then_some(id.0)
+    };
+    joined.extend(pairs.drain(..).filter_map(|[a, b]| Some([moving(a)?, moving(b)?])));
 }
 
 pub(super) fn hold_parked<B: PhysicsBackend>(parked: On<Add, Parked>, mut holder: Holder<B>) {

@@ -2,19 +2,23 @@
 
 use std::marker::PhantomData;
 
-use bevy::ecs::system::ParamBuilder;
+use bevy::ecs::schedule::ScheduleConfigs;
+use bevy::ecs::system::{ParamBuilder, ScheduleSystem};
 use bevy::prelude::*;
+use welter::Subsystem;
 
 use super::backend::PhysicsBackend;
+use super::bodies::BodySource;
+use super::colliders::SolidSource;
 use super::layers::LayerStops;
-use super::{buoyancy, colliders, parking, wind};
+use super::{bodies, buoyancy, colliders, parking, watch, wind};
 use crate::game::{
     AddToTick, FloaterEntities, Group, SolidsInUse, TickOrder, TickSchedule, WantsId, WaterInUse,
-    WelterSystems,
+    WelterSystems, ZoneInUse, owns, solids_are_needed,
 };
 
 /// Floats every dynamic body of the engine `B`, lets the wind push those that opt in, parks those outside the zone, and offers
-/// its static and kinematic colliders as solids. Add it after [`WelterPlugins`](crate::WelterPlugins).
+/// its colliders as solids. Add it after [`WelterPlugins`](crate::WelterPlugins).
 pub struct PhysicsBackendPlugin<B>(PhantomData<B>);
 
 impl<B> Default for PhysicsBackendPlugin<B> {
@@ -32,12 +36,7 @@ impl<B: PhysicsBackend> std::fmt::Debug for PhysicsBackendPlugin<B> {
 impl<B: PhysicsBackend> Plugin for PhysicsBackendPlugin<B> {
     fn build(&self, app: &mut App) {
         use WelterSystems::{Describe, Identify, Publish, Report};
-        let shapes_are_needed = (Group::NeedsBodyShapes.query(), ParamBuilder)
-            .build_system(colliders::body_shapes_are_needed::<B>);
-        let describe = (
-            colliders::describe_bodies::<B>.run_if(shapes_are_needed),
-            colliders::describe_solids::<B>.in_set(SolidsInUse),
-        );
+        let describe = describe::<B>(app);
         let report = (
             buoyancy::report_bodies::<B>.run_if(B::is_running).in_set(WaterInUse),
             wind::blow_bodies::<B>.run_if(B::is_running),
@@ -50,12 +49,39 @@ impl<B: PhysicsBackend> Plugin for PhysicsBackendPlugin<B> {
         prepare::<B>(app);
         app.add_observer(ask_for_id::<B::RigidBody>)
             .add_observer(ask_for_id::<B::Collider>)
-            .add_to_tick(order::<B>(), Identify, parking::catch_up::<B>)
-            .add_to_tick(order::<B>(), Describe, describe.chain())
+            .add_to_tick(order::<B>(), Identify, (parking::catch_up::<B>, list_joints::<B>()).chain())
+            .add_to_tick(order::<B>(), Describe, describe)
             .add_to_tick(order::<B>(), Report, report.chain())
             .add_to_tick(order::<B>(), Publish, publish.chain().in_set(WaterInUse));
         B::build(app, TickSchedule::of(app).0);
     }
+}
+
+/// Gives the systems that describe an engine's bodies and colliders.
+pub(super) fn describe<B: PhysicsBackend>(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
+    let [changed_bodies, changed_colliders] = watch::set_up::<B>(app);
+    let shapes_are_needed =
+        (Group::NeedsBodyShapes.query(), ParamBuilder).build_system(bodies::body_shapes_are_needed::<B>);
+    // What a collider stops depends on the size of its body.
+    let are_needed = shapes_are_needed.or_else(solids_are_needed());
+    let bodies = (changed_bodies, bodies::describe_bodies::<B>).chain_ignore_deferred().run_if(are_needed);
+    let solids =
+        (changed_colliders, colliders::describe_solids::<B>).chain_ignore_deferred().in_set(SolidsInUse);
+    (bodies, solids).chain().run_if(has_entities::<B>)
+}
+
+/// A run condition, by which an engine that the game does not use costs nothing.
+fn has_entities<B: PhysicsBackend>(
+    entities: Query<
+        (),
+        Or<(With<B::RigidBody>, With<B::Collider>, With<BodySource<B>>, With<SolidSource<B>>)>,
+    >,
+) -> bool {
+    !entities.is_empty()
+}
+
+pub(super) fn list_joints<B: PhysicsBackend>() -> ScheduleConfigs<ScheduleSystem> {
+    parking::list_joints::<B>.run_if(owns(Subsystem::Zone)).in_set(ZoneInUse)
 }
 
 /// An engine takes its turn after the game's systems, and before the zone.

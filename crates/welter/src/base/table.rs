@@ -76,6 +76,26 @@ impl<T> Table<T> {
         Ok(Table { ids, rows, capacity, setting, refused })
     }
 
+    /// Joins two tables that share no id into one, which has turned `refused` rows away.
+    pub fn merged(self, other: Self, refused: u64) -> Self {
+        let mut all: Vec<_> =
+            self.ids.into_iter().zip(self.rows).chain(other.ids.into_iter().zip(other.rows)).collect();
+        all.sort_by_key(|&(id, _)| id);
+        let (ids, rows) = all.into_iter().unzip();
+        Self { ids, rows, refused, ..self }
+    }
+
+    /// Splits the table into the rows for which `is_second` gives false, and those for which it gives true.
+    pub fn partition(self, is_second: impl Fn(&T) -> bool) -> [Self; 2] {
+        let mut both = [(); 2].map(|()| Self::new(self.setting, self.capacity));
+        for (id, row) in self.ids.into_iter().zip(self.rows) {
+            let table = &mut both[usize::from(is_second(&row))];
+            table.ids.push(id);
+            table.rows.push(row);
+        }
+        both
+    }
+
     pub fn len(&self) -> usize {
         self.ids.len()
     }

@@ -18,6 +18,8 @@ pub(super) const LONGEST_FLIGHT: f64 = 12.0;
 /// A moving solid can jump over a droplet between two ticks. It still catches the droplet if it lies across
 /// the path flown in the last this many seconds.
 const OVERTAKE_SECONDS: f64 = 0.1;
+/// A search of up to this many changed boxes costs less than a ray.
+const FEW_CHANGES: usize = 64;
 /// For each metre that blood is thrown, it smells this many seconds older, so that a spray leads back to its
 /// source.
 const SCENT_AGE_PER_METRE: f32 = 0.5;
@@ -113,10 +115,10 @@ impl Droplet {
             let moved = Some(surfaces.solids.changes()).filter(|moved| !moved.is_empty())?;
             let behind = self.at(now - OVERTAKE_SECONDS).map_or(self.start, |(position, _)| position);
             let flown = Bounds::of(&[behind, from]);
-            moved
-                .iter()
-                .any(|moved| moved.overlaps(flown))
-                .then(|| surfaces.first(behind, from, self.body))?
+            let is_near = || moved.iter().any(|moved| moved.overlaps(flown));
+            let cast = || surfaces.first(behind, from, self.body);
+            // Either order gives the same answer.
+            if moved.len() > FEW_CHANGES { cast().filter(|_| is_near()) } else { is_near().then(cast)? }
         };
         let surface = overtaken().or_else(|| surfaces.first(from, to, self.body))?;
 

@@ -47,6 +47,10 @@ impl Environment {
             (sphere.id, sphere.center.to_array().map(|part| (part + 0.0).to_bits()))
         });
         outside.dedup_by_key(|sphere| sphere.id);
+        // A barge that is kept by its tow keeps its cargo, and that keeps whatever it is joined to in turn.
+        while self.zone.keep_joined(&mut outside) {
+            self.buoyancy.keep_cargo(&mut outside);
+        }
         if !outside.is_empty() {
             let is_parked = |id| outside.binary_search_by_key(&id, |sphere| sphere.id).is_ok();
             self.buoyancy.record_parked_poses(is_parked, &self.waters);

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::burning_cell::BurningCell;
 use super::patch::CLEARANCE;
 use super::{FirePlume, Patch};
-use crate::geometry::{SolidFilter, Solids, Stops};
+use crate::geometry::{Passes, SolidFilter, Solids, Stops};
 use crate::math::random;
 
 const NEIGHBOURS: [[f32; 2]; 8] =
@@ -61,7 +61,7 @@ impl Patch {
         if !self.can_light(cell, travelled) || (step.element_product() != 0.0 && !is_joined()) {
             return None;
         }
-        // The neighbour's ground must be within a climbable slope, and no solid may stand between the two.
+        // The neighbour's ground must be within a climbable slope, and no solid but an actor's may stand between the two.
         let there = self.find_ground(
             cell,
             [-1.0, 1.0].map(|way| ground_point.y + way * MAX_SLOPE * length),
@@ -69,8 +69,12 @@ impl Patch {
             None,
         )?;
         let over = Vec3::Y * (CLEARANCE + 0.1 * length);
-        (!solids.blocks(ground_point + over, there + over, &SolidFilter::new(Stops::HEAT)))
-            .then_some(FrontArrival { cell, ground_point: there, seconds: 0.0, travelled })
+        (!solids.blocks(
+            ground_point + over,
+            there + over,
+            &SolidFilter::new(Stops::HEAT).passing(Passes::Actors),
+        ))
+        .then_some(FrontArrival { cell, ground_point: there, seconds: 0.0, travelled })
     }
 
     /// Lights a cell, and says whether its fire is due at a neighbour already. The front must be sorted

@@ -14,13 +14,15 @@ use crate::base::clone_in_place;
 use crate::base::{
     CopyOnWrite, Id, MAX_SAVED_DISTANCE, Result, check_count, check_point, check_range, require,
 };
-use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
+use crate::geometry::{Bounds, Passes, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// Rays between cells are cast this many metres over the ground.
 pub(super) const CLEARANCE: f32 = 0.12;
 /// Ground is looked for this many metres over and under a patch.
 const FARTHEST_GROUND: f32 = 200.0;
+/// A patch lies on a moving body whose top is within this many metres of the patch's level.
+const DECK_TOLERANCE: f32 = 0.1;
 
 /// A [`GroundFuel`] in the world. Its cells are numbered along its X axis, one row after another along its Z
 /// axis.
@@ -311,6 +313,18 @@ impl Patch {
     ) -> Option<Vec3> {
         let (level, filter) =
             (self.world_place(self.middle(cell)), SolidFilter::new(Stops::HEAT).with_ignore([ignore, None]));
+        // A moving body is the ground only where the patch lies on it, as oil does on a deck. A crate in the grass is not.
+        let [high, low] = [top.min(level.y + DECK_TOLERANCE), bottom.max(level.y - DECK_TOLERANCE)];
+        let deck = || {
+            let hit =
+                solids.nearest(level.with_y(high), level.with_y(low), &filter.passing(Passes::Actors))?;
+            (hit.distance > 0.0 && solids.get(hit.solid).ok()?.body.is_some())
+                .then(|| level.with_y(high - hit.distance))
+        };
+        if let Some(deck) = (low < high).then(deck).flatten() {
+            return Some(deck);
+        }
+        let filter = filter.passing(Passes::Bodies);
         match solids.nearest(level.with_y(top), level.with_y(bottom), &filter) {
             Some(hit) if hit.distance > 0.0 => Some(level.with_y(top - hit.distance)),
             Some(_) => None,

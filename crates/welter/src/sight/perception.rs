@@ -8,7 +8,7 @@ use super::search::SightSearch;
 use super::{Actor, Alliances, GridSettings, Look, Medium, Sight, SightEvent, Team, TeamGrid, Teams};
 use crate::base::clone_in_place;
 use crate::base::{ActiveTable, Error, Id, Result, Scratch, check_range};
-use crate::geometry::{SolidFilter, Solids, Stops};
+use crate::geometry::{Passes, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
 /// Which actors and teams see whom. The answers are those of the last step.
@@ -155,9 +155,10 @@ impl Perception {
         Ok(())
     }
 
-    /// The filter that sight uses: the solids that stop sight, with the padding.
+    /// The filter that sight uses: the solids that stop sight, with the padding. It passes through a part of a moving
+    /// [body](crate::Solid::body) that holds either end of the line.
     pub fn filter(&self) -> SolidFilter {
-        SolidFilter::new(Stops::SIGHT).with_padding(self.padding)
+        SolidFilter::new(Stops::SIGHT).with_padding(self.padding).passing(Passes::Carriers)
     }
 
     /// The teams that see a target: its allies, those with it in view, their allies, and those it is revealed
@@ -280,14 +281,14 @@ impl Perception {
     }
 
     pub(crate) fn look(&self, solids: &Solids, medium: &impl Medium, viewer: Id, target: Id) -> Result<Look> {
-        let (Actor { pose, sight, .. }, focus) = (self.get(viewer)?, self.get(target)?.focus());
-        let sight = sight.ok_or(Error::Invalid { field: "viewer", problem: "has no sight" })?;
-        let (range, filter) =
-            (sight.reach(self.sees(viewer, target)), self.filter().with_ignore([Some(viewer), Some(target)]));
-        let eye = Eye::new(&sight, *pose);
+        let (own, seen) = (self.get(viewer)?, self.get(target)?);
+        let sight = own.sight.ok_or(Error::Invalid { field: "viewer", problem: "has no sight" })?;
+        let filter = self.filter().with_ignore([own.part_of.or(Some(viewer)), Some(target)]);
+        let (range, focus) = (sight.reach(self.sees(viewer, target)), seen.focus());
+        let eye = Eye::new(&sight, own.viewpoint());
         Ok(eye.look(
             focus,
-            range * medium.range_factor(target),
+            range * medium.range_factor(seen.flammable.unwrap_or(target)),
             solids,
             &filter,
             medium.transmittance(eye.position, focus),

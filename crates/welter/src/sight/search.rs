@@ -68,6 +68,8 @@ struct Batch {
 /// An actor with sight, made ready to try many targets.
 struct Viewer {
     id: Id,
+    /// The actor whose eyes these are, which is most often the viewer itself.
+    whole: Id,
     eye: Eye,
     team: Option<Team>,
     /// The range at which a new target is gained, in metres.
@@ -105,13 +107,16 @@ impl SightSearch {
 
 impl Targets {
     fn refill(&mut self, actors: &ActiveTable<ActorState>, scene: &Scene<impl Medium>) {
-        let targets = actors.active().enumerate().filter(|(_, (_, state))| !state.is_parked);
+        let targets = actors
+            .active()
+            .enumerate()
+            .filter(|(_, (_, state))| !state.is_parked && state.actor.part_of.is_none());
         let targets = targets.map(|(row, (id, state))| Target {
             id,
             row,
             focus: state.actor.focus(),
             allies: scene.alliances.of(state.actor.team),
-            range_factor: scene.medium.range_factor(id),
+            range_factor: scene.medium.range_factor(state.actor.flammable.unwrap_or(id)),
         });
         self.usual.refill(targets.clone().filter(|target| target.range_factor == 1.0));
         self.max_range_factor = 1.0;
@@ -127,8 +132,9 @@ impl Viewer {
     #[inline]
     fn new(id: Id, state: &ActorState) -> Option<Self> {
         let sight = state.actor.sight.as_ref().filter(|_| !state.is_parked)?;
-        let (eye, team) = (Eye::new(sight, state.actor.pose), state.actor.team);
-        Some(Self { id, eye, team, gain_range: sight.reach(false), lose_range: sight.reach(true) })
+        let (eye, team) = (Eye::new(sight, state.actor.viewpoint()), state.actor.team);
+        let whole = state.actor.part_of.unwrap_or(id);
+        Some(Self { id, whole, eye, team, gain_range: sight.reach(false), lose_range: sight.reach(true) })
     }
 
     /// Adds the targets that this viewer sees to a batch, in id order.
@@ -168,7 +174,7 @@ impl Viewer {
 
     #[inline]
     fn is_self_or_ally(&self, target: &Target) -> bool {
-        target.id == self.id || self.team.is_some_and(|team| target.allies.contains(team))
+        target.id == self.whole || self.team.is_some_and(|team| target.allies.contains(team))
     }
 
     /// A target that the viewer saw in the last step stays in range out to the longer of its two ranges.
@@ -182,7 +188,7 @@ impl Viewer {
     /// Whether a solid or thick smoke is in the way. The solids of the viewer and of the target do not count.
     #[inline]
     fn is_line_blocked(&self, target: &Target, scene: &Scene<impl Medium>) -> bool {
-        let filter = scene.filter.with_ignore([Some(self.id), Some(target.id)]);
+        let filter = scene.filter.with_ignore([Some(self.whole), Some(target.id)]);
         scene.solids.blocks(self.eye.position, target.focus, &filter)
             || scene.medium.transmittance(self.eye.position, target.focus) < LEAST_TRANSMITTANCE
     }

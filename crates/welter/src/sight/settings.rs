@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Team;
-use crate::base::{Result, check_range};
+use crate::base::{Id, Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// How far and how widely a viewer sees.
@@ -24,9 +24,14 @@ pub struct Sight {
     /// Half the angle of the view cone around the viewer's -Z axis, in radians. With `None` the viewer sees
     /// all round.
     pub cone: Option<f32>,
-    /// The height of the viewer's eye over its position, in metres.
+    /// The height of the viewer's eye over its position, in metres. In Bevy, the eye of a viewer that has a collider is placed
+    /// by that until this is set.
     #[serde(default = "usual_eye_height")]
     pub eye_height: f32,
+    /// Tells an eye height that was set to the default's value from one that was never set.
+    #[serde(default)]
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    is_eye_set: bool,
 }
 
 fn usual_eye_height() -> f32 {
@@ -43,7 +48,7 @@ impl Sight {
 
     /// Sight all round, out to `range` metres.
     pub const fn new(range: f32) -> Self {
-        Self { range, lose_range: None, cone: None, eye_height: Self::EYE_HEIGHT }
+        Self { range, lose_range: None, cone: None, eye_height: Self::EYE_HEIGHT, is_eye_set: false }
     }
 
     /// Sets [`lose_range`](Self::lose_range).
@@ -61,7 +66,12 @@ impl Sight {
     /// Sets [`eye_height`](Self::eye_height).
     #[must_use]
     pub const fn with_eye_height(self, eye_height: f32) -> Self {
-        Self { eye_height, ..self }
+        Self { eye_height, is_eye_set: eye_height == Self::EYE_HEIGHT, ..self }
+    }
+
+    /// Gives [`eye_height`](Self::eye_height) if it has been set, and `None` if it was left at its default.
+    pub fn chosen_eye_height(&self) -> Option<f32> {
+        (self.is_eye_set || self.eye_height != Self::EYE_HEIGHT).then_some(self.eye_height)
     }
 
     /// Where the eye of a viewer at `position` is.
@@ -94,12 +104,31 @@ pub struct Actor {
     pub sight: Option<Sight>,
     /// The height, over the actor's position, of the point that must be in view for it to be seen, in metres.
     pub height: f32,
+    /// How far the eye is from its place over the actor's position, in metres along the world's axes, as when the actor leans.
+    #[serde(default)]
+    pub eye_offset: Vec3,
+    /// With `Some`, this is only a further pair of eyes of that actor, such as a tank's second periscope. It sees through
+    /// that actor's solids, and nobody looks for it.
+    #[serde(default)]
+    pub part_of: Option<Id>,
+    /// The flammable thing that stands for the actor, if that has an id of its own. While it burns, the actor is seen from
+    /// [farther off](crate::Couplings::burning_range).
+    #[serde(default)]
+    pub flammable: Option<Id>,
 }
 
 impl Actor {
     /// A blind actor with no team.
     pub const fn new(pose: Pose) -> Self {
-        Self { pose, team: None, sight: None, height: Sight::EYE_HEIGHT }
+        Self {
+            pose,
+            team: None,
+            sight: None,
+            height: Sight::EYE_HEIGHT,
+            eye_offset: Vec3::ZERO,
+            part_of: None,
+            flammable: None,
+        }
     }
 
     /// Sets [`team`](Self::team).
@@ -119,8 +148,14 @@ impl Actor {
         self.pose.position + Vec3::Y * self.height
     }
 
+    /// The pose that the actor's [`Sight`] looks from: its own, moved by [`eye_offset`](Self::eye_offset).
+    pub fn viewpoint(&self) -> Pose {
+        Pose::new(self.pose.position + self.eye_offset, self.pose.rotation)
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         self.pose.check()?;
+        check_vector("eye_offset", self.eye_offset, 1.0e4)?;
         check_range("height", self.height, -1.0e4..=1.0e4)?;
         self.team.map_or(Ok(()), Team::check)?;
         self.sight.as_ref().map_or(Ok(()), Sight::check)
@@ -131,5 +166,10 @@ impl Hashable for Actor {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(((self.pose, self.height), self.team));
         sum.add(self.sight.map(|sight| ([sight.range, sight.eye_height], [sight.lose_range, sight.cone])));
+        // These count only when they are in use, so that a save without them keeps its checksum.
+        let extras = (self.eye_offset, [self.part_of, self.flammable]);
+        if extras != (Vec3::ZERO, [None; 2]) {
+            sum.add(extras);
+        }
     }
 }

@@ -101,7 +101,8 @@ impl Perception {
                 .actors
                 .active()
                 .filter(|(_, state)| state.actor.team.is_some_and(|own| allies.contains(own)));
-            let viewers = members.filter_map(|(id, state)| Some((id, state.actor.sight?, state.actor.pose)));
+            let viewers =
+                members.filter_map(|(id, state)| Some((id, state.actor.sight?, state.actor.viewpoint())));
             grid.step((solids, medium), clock, viewers);
         }
     }

@@ -1,20 +1,104 @@
-//! The physics engine's shapes, as the `physics` module hands them to the game's systems. Each has its entity's scale applied.
+//! The physics engine's bodies and shapes, as the `physics` module hands them to the game's systems. Each shape has its
+//! entity's scale applied.
 
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Shape, Stops};
+use welter::{Id, Shape, Stops};
+
+use super::collider_box::ColliderBox;
+
+/// On every body of a physics engine.
+#[derive(Component, Debug, PartialEq)]
+#[component(immutable)]
+pub(crate) struct PhysicsBody {
+    /// Whether the body is dynamic or kinematic.
+    pub is_moving: bool,
+    /// A box around each collider, in the body's frame. It is empty for a body whose colliders are not joined into a shape.
+    pub boxes: Vec<ColliderBox>,
+}
 
 /// On a dynamic body: its colliders as one shape, or `None` if it has none.
 #[derive(Component, Debug)]
 pub(crate) struct DynamicBodyShape(pub Option<Shape>);
 
-/// On a flammable body that is not dynamic: its colliders as one shape.
+/// On a body that is not dynamic, if it moves, burns or is an actor: its colliders as one shape.
 #[derive(Component, Debug)]
 pub(crate) struct FixedBodyShape(pub Option<Shape>);
 
-/// On a static or kinematic collider, which counts as a solid.
+/// On a collider, which counts as a solid.
 #[derive(Component, Debug)]
+#[component(immutable)]
 pub(crate) struct SolidCollider {
     pub shape: Shape,
-    /// What the collider's layers and its body's kind let it stop.
+    pub role: ColliderRole,
+}
+
+/// What a collider is to the solid world, apart from its shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ColliderRole {
+    pub body: Option<Entity>,
+    /// What the collider's layers let it stop.
     pub stops: Stops,
+    /// What its body is large enough to stop. That is not asked of a collider that the game has made a `Solid`.
+    pub size_stops: Stops,
+}
+
+/// The pairs of bodies that the physics engines' joints tie together in this tick. The zone takes them.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(crate) struct JoinedBodies(Vec<[Id; 2]>);
+
+/// Finds the body that an entity is on, and that body's shape. A collider that has no body counts as a static one.
+#[derive(SystemParam)]
+pub(crate) struct Bodies<'w, 's> {
+    entities: Query<
+        'w,
+        's,
+        (Option<&'static PhysicsBody>, Option<&'static SolidCollider>, Option<&'static ChildOf>),
+        Allow<Disabled>,
+    >,
+    shapes: Query<'w, 's, AnyOf<(Ref<'static, DynamicBodyShape>, Ref<'static, FixedBodyShape>)>>,
+}
+
+impl Bodies<'_, '_> {
+    pub fn is_body(&self, entity: Entity) -> bool {
+        self.entities.get(entity).is_ok_and(|(body, collider, _)| {
+            body.is_some() || collider.is_some_and(|collider| collider.role.body.is_none())
+        })
+    }
+
+    pub fn is_moving(&self, body: Entity) -> bool {
+        matches!(self.entities.get(body), Ok((Some(PhysicsBody { is_moving: true, .. }), ..)))
+    }
+
+    /// An entity and its ancestors, the nearest first.
+    pub fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        std::iter::successors(Some(entity), |&entity| Some(self.entities.get(entity).ok()?.2?.parent()))
+    }
+
+    /// The body that an entity is a collider of, or else the nearest one at or above it.
+    pub fn of(&self, entity: Entity) -> Option<Entity> {
+        let attached = self.entities.get(entity).ok()?.1.and_then(|collider| collider.role.body);
+        attached.or_else(|| self.lineage(entity).find(|&entity| self.is_body(entity)))
+    }
+
+    /// A body's colliders as one shape, and whether that has changed since the system last ran.
+    pub fn shape(&self, body: Entity) -> Option<(&Shape, bool)> {
+        let (is_changed, shape) = match self.shapes.get(body).ok()? {
+            (Some(dynamic), _) => (dynamic.is_changed(), &dynamic.into_inner().0),
+            (_, Some(fixed)) => (fixed.is_changed(), &fixed.into_inner().0),
+            _ => return None,
+        };
+        Some((shape.as_ref()?, is_changed))
+    }
+
+    /// Calls `measure` with the boxes around a body's colliders. For another entity, or a plain static body, that is the box
+    /// of its own collider if it is convex. It gives `None` if there is no box.
+    pub fn measure<T>(&self, entity: Entity, measure: impl FnOnce(&[ColliderBox]) -> T) -> Option<T> {
+        match self.entities.get(entity).ok()? {
+            (Some(body), ..) if !body.boxes.is_empty() => Some(measure(&body.boxes)),
+            (_, Some(collider), _) => Some(measure(&[ColliderBox::around_convex(&collider.shape)?])),
+            _ => None,
+        }
+    }
 }

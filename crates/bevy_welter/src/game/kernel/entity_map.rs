@@ -21,6 +21,24 @@ impl EntityMap {
         self.0.dedup();
     }
 
+    /// Adds an entity, or replaces the one that has this id.
+    pub fn insert(&mut self, id: Id, entity: Entity) {
+        match self.0.binary_search_by_key(&id, |&(id, _)| id) {
+            Ok(index) => self.0[index].1 = entity,
+            Err(index) => self.0.insert(index, (id, entity)),
+        }
+    }
+
+    pub fn remove(&mut self, id: Id) {
+        if let Ok(index) = self.0.binary_search_by_key(&id, |&(id, _)| id) {
+            self.0.remove(index);
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Entity, Id)> {
+        self.0.iter().map(|&(id, entity)| (entity, id))
+    }
+
     pub fn entity(&self, id: Id) -> Option<Entity> {
         self.0.binary_search_by_key(&id, |&(id, _)| id).ok().map(|index| self.0[index].1)
     }

@@ -1,14 +1,10 @@
 //! Named sets of components. A system puts its own components in a group, and another system asks about the group, so
 //! neither imports the other.
 
-use bevy::ecs::archetype::Archetype;
 use bevy::ecs::component::ComponentId;
 use bevy::ecs::query::{FilteredAccess, QueryData, QueryFilter};
-use bevy::ecs::system::{QueryParamBuilder, SystemParam};
+use bevy::ecs::system::QueryParamBuilder;
 use bevy::prelude::*;
-use welter::Id;
-
-use super::ids::WelterId;
 
 /// An entity is in a group if it has any of the group's components.
 #[derive(Clone, Copy)]
@@ -59,26 +55,5 @@ impl Group {
             any.append_or(&one);
         }
         builder.extend_access(any);
-    }
-}
-
-/// Finds the [actor](Group::Actor) that an entity is a part of.
-#[derive(SystemParam)]
-pub(crate) struct Actors<'w, 's> {
-    groups: Res<'w, Groups>,
-    entities: Query<'w, 's, (&'static Archetype, Option<&'static WelterId>, Option<&'static ChildOf>)>,
-}
-
-impl Actors<'_, '_> {
-    /// The id of the nearest actor among an entity and its ancestors. The search ends at a disabled one.
-    pub fn owner_of(&self, mut entity: Entity) -> Option<Id> {
-        let components = self.groups.components(Group::Actor);
-        loop {
-            let (archetype, id, parent) = self.entities.get(entity).ok()?;
-            match id {
-                Some(id) if components.iter().any(|&it| archetype.contains(it)) => return Some(id.0),
-                _ => entity = parent?.parent(),
-            }
-        }
     }
 }

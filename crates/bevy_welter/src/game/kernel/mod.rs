@@ -3,7 +3,10 @@
 //!
 //! A reflected type's `#[type_path]` is its name in users' scene files, so it stays the same wherever the type moves.
 
+mod actors;
+mod changes;
 mod cleanup;
+mod collider_box;
 mod colliders;
 mod computed;
 mod couplings;
@@ -24,7 +27,7 @@ mod state;
 mod tick;
 
 pub(crate) use self::{
-    colliders::*, computed::*, entity_map::*, error_log::*, forward::*, groups::*, load::*, placement::*,
-    registry::*, shape_cache::*, tick::*,
+    actors::*, changes::*, collider_box::*, colliders::*, computed::*, entity_map::*, error_log::*,
+    forward::*, groups::*, load::*, placement::*, registry::*, shape_cache::*, tick::*,
 };
 pub use self::{couplings::*, ids::*, mirrored::*, order::*, parking::*, solid::*, state::*};

@@ -7,7 +7,8 @@ use super::colliders::SolidCollider;
 use super::entity_map::EntityMap;
 use super::ids::WantsId;
 
-/// Makes an entity a solid, or changes the solid that its static or kinematic collider is already.
+/// Makes an entity a solid, or changes the solid that its collider is already. With this, a moving body counts however
+/// small it is.
 ///
 /// ```
 /// # use bevy::prelude::*;

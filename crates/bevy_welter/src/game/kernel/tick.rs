@@ -5,7 +5,8 @@ use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
 use welter::{Environment, Settings, Subsystem, TICK_RATES};
 
-use super::colliders::DynamicBodyShape;
+use super::actors::PartOfActor;
+use super::colliders::{DynamicBodyShape, JoinedBodies};
 use super::couplings::{Couplings, reconcile_couplings};
 use super::groups::Group;
 use super::ids::{SpawnOrder, WantsId, WelterId, give_ids, renew_enabled_id};
@@ -61,6 +62,7 @@ fn insert_resources(app: &mut App, schedule: TickSchedule, settings: Settings) {
         .init_resource::<Replay>()
         .init_resource::<SpawnOrder>()
         .init_resource::<ParkedEntities>()
+        .init_resource::<JoinedBodies>()
         .init_resource::<SolidEntities>();
 }
 
@@ -70,6 +72,7 @@ fn register(registry: &mut Registry) {
     registry.component::<WantsId>().rolled_back();
     registry.component::<Parked>().in_group(Group::Published);
     registry.component::<DynamicBodyShape>().in_group(Group::MayBeIdle);
+    registry.component::<PartOfActor>().in_group(Group::MayBeIdle);
 }
 
 /// Welter's systems run in a chain, so if they have the schedule to themselves, handing them between threads is waste.

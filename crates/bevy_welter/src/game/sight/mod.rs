@@ -29,8 +29,8 @@ pub(super) fn register(registry: &mut Registry) {
         alliances: *env.perception().alliances(),
     });
     registry.component::<Sight>().rolled_back().in_group(Group::Actor).in_group(Group::NeedsSolids);
-    registry.component::<Team>().rolled_back().in_group(Group::Actor);
-    registry.component::<Sightable>().rolled_back().in_group(Group::Actor);
+    registry.component::<Team>().rolled_back().in_group(Group::Actor).in_group(Group::NeedsSolids);
+    registry.component::<Sightable>().rolled_back().in_group(Group::Actor).in_group(Group::NeedsSolids);
     registry.component::<TeamGrid>().rolled_back();
     registry.component::<PendingOrders>().rolled_back();
     registry.component::<SeenBy>().in_group(Group::Published);

@@ -1,15 +1,18 @@
 //! The solid world: what stops sight, heat, smoke, blood and waves.
 
 mod reconcile;
+mod writer;
 
 use bevy::ecs::system::ParamBuilder;
 use bevy::prelude::*;
 use welter::Subsystem;
 
-use self::reconcile::{BuiltSolid, LastTick, forget_members, reconcile_solids};
+use self::reconcile::{Written, look_at_all, reconcile_solids};
+use self::writer::{AncestorOfSolid, BuiltSolid};
 use super::kernel::{
-    AddToTick, AfterLoad, Group, IsSolid, Registry, Solid, SolidCollider, SolidEntities, TickOrder,
-    WelterState, WelterSystems, owns, refill_entity_map,
+    AddToTick, AfterLoad, Group, IsSolid, PartOfActor, PhysicsBody, Registry, Solid, SolidCollider,
+    SolidEntities, TickOrder, Watcher, WelterId, WelterState, WelterSystems, find_changes, owns,
+    refill_entity_map,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 100, name: "solids" };
@@ -23,27 +26,40 @@ pub(super) fn register(registry: &mut Registry) {
     registry.component::<BuiltSolid>().removed_if::<(Without<Solid>, Without<SolidCollider>)>();
 }
 
-/// Makes solids from [`Solid`] components, and from static and kinematic colliders. None of its systems run until there is
-/// a [`Sight`](crate::game::Sight), a [`Shore`](crate::game::Shore), [`Smoke`](crate::game::Smoke), blood or something that
-/// can burn.
+/// Makes solids from [`Solid`] components, and from a physics engine's colliders. None of its systems run until there is
+/// an actor, a [`Shore`](crate::game::Shore), [`Smoke`](crate::game::Smoke), blood or something that can burn.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SolidPlugin;
 
 impl Plugin for SolidPlugin {
     fn build(&self, app: &mut App) {
-        let in_use = (Group::NeedsSolids.query(), ParamBuilder).build_system(in_use);
-        app.init_resource::<LastTick>()
-            .add_systems(AfterLoad, (refill_entity_map::<SolidEntities, IsSolid>, forget_members))
-            .run_only_if(SolidsInUse, in_use)
+        type IsInvolved = Or<(IsSolid, With<AncestorOfSolid>)>;
+        Watcher::<Written>::new(app)
+            .value::<Solid>()
+            .value::<SolidCollider>()
+            .value_if::<Transform, Or<(With<BuiltSolid>, With<AncestorOfSolid>)>>()
+            .value_if::<WelterId, IsInvolved>()
+            .value_if::<ChildOf, IsInvolved>()
+            .value_if::<PhysicsBody, IsInvolved>()
+            .value_if::<PartOfActor, IsInvolved>()
+            .group(Group::Actor);
+        let reconcile = (find_changes::<Written>, reconcile_solids).chain_ignore_deferred();
+        app.init_resource::<Written>()
+            .add_systems(AfterLoad, (refill_entity_map::<SolidEntities, IsSolid>, look_at_all))
+            .run_only_if(SolidsInUse, solids_are_needed())
             .add_to_tick(
                 ORDER,
                 WelterSystems::Reconcile,
-                reconcile_solids.run_if(owns(Subsystem::Solids)).in_set(SolidsInUse),
+                reconcile.run_if(owns(Subsystem::Solids)).in_set(SolidsInUse),
             );
     }
 }
 
-fn in_use(users: Query<()>, state: Res<WelterState>) -> bool {
+/// Makes the run condition of [`SolidsInUse`].
+pub(crate) fn solids_are_needed() -> impl ReadOnlySystem<In = (), Out = bool> {
     // Blood that a command has spilled has no entity, and still needs something to land on.
-    !users.is_empty() || state.solids().solid_count() > 0 || state.blood().is_moving()
+    let are_needed = |users: Query<()>, state: Res<WelterState>| {
+        !users.is_empty() || state.solids().solid_count() > 0 || state.blood().is_moving()
+    };
+    IntoSystem::into_system((Group::NeedsSolids.query(), ParamBuilder).build_system(are_needed))
 }

@@ -15,8 +15,9 @@ use super::kernel::{
 
 const ORDER: TickOrder = TickOrder { rank: 900, name: "zone" };
 
+/// Systems that run only while there is an anchor, or something is parked.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct ZoneInUse;
+pub(crate) struct ZoneInUse;
 
 pub(super) fn register(registry: &mut Registry) {
     // The zone finds the dynamic bodies by their shapes.

@@ -1,26 +1,23 @@
 //! Tells the zone where the entities are that no step looks at: the parked ones, and the idle ones.
 
-use bevy::ecs::change_detection::Tick as ChangeTick;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{Id, Zone};
 
-use crate::game::kernel::{ErrorLog, Parked, Placements, WelterId, WelterState};
+use crate::game::kernel::{
+    ErrorLog, EvenDisabled, Parked, Placements, WelterId, WelterState, for_each_changed,
+};
 
 /// An idle entity's position is checked against the zone once in this many ticks.
 const IDLE_CHECK_TICKS: u64 = 32;
-
-/// How many change ticks are tested together, with no branch between them.
-const SCAN_CHUNK: usize = 256;
 
 /// On an entity that has had a parked descendant, which it carries along when it moves.
 #[derive(Component, Clone)]
 pub(super) struct AncestorOfParked;
 
 /// Matches the entities whose moves may move a parked one. That includes disabled ones, which still carry their children.
-/// `Allow<Disabled>` would say the same, but rules out a contiguous scan.
-type IsWatched = (Or<(With<Parked>, With<AncestorOfParked>)>, Or<(With<Disabled>, Without<Disabled>)>);
+type IsWatched = (Or<(With<Parked>, With<AncestorOfParked>)>, EvenDisabled);
 
 /// A new parent moves an entity without a change to its `Transform`, so that is flagged as changed.
 pub(super) fn mark_reparented_moved<E: EntityEvent>(
@@ -37,10 +34,12 @@ pub(super) fn place_idle(
     idle: Query<(Entity, &WelterId), Without<Parked>>,
     placements: Placements,
 ) {
-    let share = state.tick() % IDLE_CHECK_TICKS;
-    for (entity, id) in idle.iter().filter(|(_, id)| id.to_bits() % IDLE_CHECK_TICKS == share) {
-        // The system that owns the entity has logged a position that makes no sense.
-        state.zone_mut().place(id.0, placements.of(entity).pose.position).ok();
+    let (share, zone) = (state.tick() % IDLE_CHECK_TICKS, state.zone_mut());
+    for (entity, &WelterId(id)) in &idle {
+        if zone.leader(id).to_bits() % IDLE_CHECK_TICKS == share {
+            // The system that owns the entity has logged a position that makes no sense.
+            zone.place(id, placements.of(entity).pose.position).ok();
+        }
     }
 }
 
@@ -90,17 +89,7 @@ impl ParkedTracker<'_, '_> {
 
     /// Places the parked entities that have moved since this system last ran.
     pub fn place_moved(&mut self, zone: &mut Zone, watched: &Watched) {
-        // This scan is all that a parked entity costs a tick, so it tests whole runs of change ticks at once.
-        for (entities, transforms) in watched.contiguous_iter().into_iter().flatten() {
-            let (last, this) = (transforms.last_run_tick(), transforms.this_run_tick());
-            let (span, ticks) = (this.get().wrapping_sub(last.get()), transforms.changed_ticks_slice());
-            let is_new = |tick: &ChangeTick| this.get().wrapping_sub(tick.get()) < span;
-            for (entities, ticks) in entities.chunks(SCAN_CHUNK).zip(ticks.chunks(SCAN_CHUNK)) {
-                if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
-                    let moved = entities.iter().zip(ticks).filter(|(_, tick)| is_new(tick));
-                    moved.for_each(|(&entity, _)| self.place_under(zone, entity));
-                }
-            }
-        }
+        // This scan is all that a parked entity costs a tick.
+        for_each_changed(watched, |entity| self.place_under(zone, entity));
     }
 }

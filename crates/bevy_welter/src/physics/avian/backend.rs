@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use avian3d::dynamics::integrator::VelocityIntegrationData;
+use avian3d::dynamics::solver::joint_graph::JointGraph;
 use avian3d::parry::shape::SharedShape;
 use avian3d::prelude::*;
 use bevy::ecs::query::QueryData;
@@ -12,8 +13,9 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{BodyMotion, MassProperties, Pose, Push, Shape, WindLoad};
 
-use super::shapes;
+use super::{islands, shapes};
 use crate::game::WelterSystems;
+use crate::physics::Watch;
 use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
 
 pub(super) struct Avian;
@@ -44,11 +46,12 @@ pub(super) struct Body {
     sleep_timer: Option<&'static mut SleepTimer>,
 }
 
-/// An app may have this feature without Avian's plugins, and then has neither of these.
+/// An app may have this feature without Avian's plugins, and then has none of these.
 #[derive(SystemParam)]
 pub(super) struct Resources<'w> {
     gravity: Option<Res<'w, Gravity>>,
     time: Option<Res<'w, Time<Physics>>>,
+    joints: Option<Res<'w, JointGraph>>,
 }
 
 #[derive(QueryData)]
@@ -87,6 +90,12 @@ impl PhysicsBackend for Avian {
     fn build(app: &mut App, schedule: InternedScheduleLabel) {
         app.configure_sets(schedule, WelterSystems::Identify.after(PhysicsSystems::Prepare))
             .configure_sets(schedule, WelterSystems::Publish.before(PhysicsSystems::StepSimulation));
+    }
+
+    fn watch(watch: &mut Watch<Self>) {
+        watch.component::<RigidBody>().component::<RigidBodyDisabled>();
+        watch.component::<Collider>().component::<ColliderOf>().component::<ColliderTransform>();
+        watch.component::<CollisionLayers>().component::<Sensor>().component::<ColliderDisabled>();
     }
 
     fn is_running(world: &World) -> bool {
@@ -196,12 +205,17 @@ impl PhysicsBackend for Avian {
         Ok(())
     }
 
+    fn joints(resources: &Resources, found: &mut Vec<[Entity; 2]>) {
+        let joints = resources.joints.iter().flat_map(|joints| joints.graph().all_edge_weights());
+        found.extend(joints.map(|joint| [joint.body1, joint.body2]));
+    }
+
     fn hold(
         _: &mut Resources,
         _: BodyItem,
         commands: &mut EntityCommands,
     ) -> Result<Option<Held>, Infallible> {
-        commands.try_remove::<Sleeping>().try_insert(RigidBody::Static);
+        commands.queue_silenced(|body: EntityWorldMut| islands::set_kind(body, RigidBody::Static));
         Ok(Some(Held))
     }
 
@@ -223,7 +237,9 @@ impl PhysicsBackend for Avian {
                 (motion.linear_velocity, motion.angular_velocity);
         }
         // The game may have made it something else meanwhile.
-        commands.try_insert_if(RigidBody::Dynamic, || body.kind.is_static());
+        if body.kind.is_static() {
+            commands.queue_silenced(|body: EntityWorldMut| islands::set_kind(body, RigidBody::Dynamic));
+        }
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::backend::{Avian, Held};
 use crate::game::{ComputedDisplacement, Hull};
-use crate::physics::colliders::BodySource;
+use crate::physics::bodies::BodySource;
 
 /// On a body whose mass is its hull's, and no longer that of its colliders.
 #[derive(Component, Default)]

@@ -3,6 +3,7 @@
 mod backend;
 mod ballast;
 mod height_field;
+mod islands;
 mod shapes;
 mod voxels;
 
@@ -12,7 +13,7 @@ use self::backend::Avian;
 use super::plugin::{PhysicsBackendPlugin, order};
 use crate::game::{AddToTick, WelterSystems};
 
-/// Floats every dynamic Avian body, lets the wind push those that opt in, and offers static and kinematic colliders as solids.
+/// Floats every dynamic Avian body, lets the wind push those that opt in, and offers its colliders as solids.
 /// It does nothing in an app without Avian's plugins.
 #[derive(Clone, Copy, Debug, Default)]
 #[doc(alias = "XPBD")]

@@ -6,8 +6,10 @@ use bevy::prelude::*;
 use welter::{BodyMotion, Shape, WindLoad};
 use welter_jolt::{Error, Hold, exchange};
 
+use super::bodies::LastAttempt;
 use super::components::{JoltLink, JoltMotion};
 use super::world::JoltWorld;
+use crate::physics::Watch;
 use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
 
 /// Jolt has no `push` here, because its step applies the pushes.
@@ -28,6 +30,11 @@ impl PhysicsBackend for Jolt {
     type Shape = Arc<Shape>;
     type Held = Held;
     type Error = Error;
+
+    fn watch(watch: &mut Watch<Self>) {
+        // The link changes with every pose, but a body's shape and kind only when it is made anew.
+        watch.component::<LastAttempt>();
+    }
 
     fn kind(link: &JoltLink) -> BodyKind {
         match link.motion {

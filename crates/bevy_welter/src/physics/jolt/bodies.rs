@@ -16,7 +16,8 @@ use super::world::JoltWorld;
 use crate::game::{
     Buoyancy, EntityMap, ErrorLog, Hull, Placement, Placements, WelterId, WelterState, sound_parts,
 };
-use crate::physics::colliders::{BodyDescription, SolidDescription};
+use crate::physics::bodies::BodyDescription;
+use crate::physics::colliders::SolidDescription;
 
 /// A refused body is tried again once in this many ticks, since a refusal can pass: a pose is mended, a constraint goes, or
 /// the world has room again.

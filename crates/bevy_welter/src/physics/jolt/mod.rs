@@ -26,8 +26,8 @@ pub use welter_jolt::oxijolt;
 use self::backend::Jolt;
 pub use self::components::{JoltBody, JoltCollider, JoltLink, JoltMotion};
 pub use self::world::JoltWorld;
-use super::plugin::{order, prepare};
-use super::{buoyancy, colliders, parking, wind};
+use super::plugin::{describe, list_joints, order, prepare};
+use super::{buoyancy, parking, wind};
 use crate::game::{AddToTick, AfterLoad, TickSchedule, WaterInUse, WelterSystems, repeat_change_on_resume};
 
 /// The parts of Jolt's tick. They run after all of [`WelterSystems`], in the same schedule.
@@ -86,10 +86,7 @@ impl Plugin for JoltPlugin {
 /// Adds the systems that all engines share. `PhysicsBackendPlugin` cannot, because it expects the engine's bodies to exist
 /// before the tick, and Jolt's are made within it, once their entities have ids.
 fn add_exchange(app: &mut App) {
-    let describe = (colliders::describe_bodies::<Jolt>, colliders::describe_solids::<Jolt>)
-        .chain_ignore_deferred()
-        // A body's shape and kind change only when it is made anew.
-        .run_if(any_match_filter::<Changed<bodies::LastAttempt>>);
+    let describe = describe::<Jolt>(app);
     let match_components = (
         bodies::remove_bodies,
         bodies::make_bodies,
@@ -103,6 +100,7 @@ fn add_exchange(app: &mut App) {
         .add_observer(repeat_change_on_resume::<JoltCollider>)
         // Making bodies is the engine's own work, so it does not count against Welter's budget.
         .add_systems(schedule, match_components.chain().in_set(turn))
+        .add_to_tick(order::<Jolt>(), WelterSystems::Identify, list_joints::<Jolt>())
         .add_to_tick(order::<Jolt>(), WelterSystems::Report, (report, wind::blow_bodies::<Jolt>).chain());
 }
 

@@ -41,7 +41,9 @@ fn draw_sight(
         if let (Ok(viewer), Ok(target)) = (perception.get(viewer), perception.get(target))
             && let Some(sight) = viewer.sight
         {
-            gizmos.arrow(sight.eye(viewer.pose.position), target.focus(), ORANGE_RED).with_tip_length(0.6);
+            gizmos
+                .arrow(sight.eye(viewer.viewpoint().position), target.focus(), ORANGE_RED)
+                .with_tip_length(0.6);
         }
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! The solids sit in a spatial index, and one with many parts has a tree of its own. The trees only propose
 //! candidates: Welter's own arithmetic decides each hit, so a query gives the same bits on every CPU.
-//! Snapshots share the solids until one of them changes.
+//! Snapshots share the solids until one of them changes. The parts of moving bodies have an index of their own,
+//! so a rolling barrel neither disturbs the level's tree nor makes a snapshot copy it.
 
 mod grid_frame;
 mod member;
@@ -17,40 +18,25 @@ mod saved;
 mod segment;
 mod shape;
 mod solid;
+mod store;
 
 pub use occlusion::SolidEntry;
 pub(crate) use ray_fan::RayDirections;
+pub(crate) use raycast::Passes;
 pub use raycast::{SolidFilter, SolidHit};
 pub use shape::SolidShape;
 pub use solid::{Solid, Stops};
 
-use self::segment::Frame;
-use super::{Bounds, SpatialIndex};
+use self::store::{SolidInstance, Store};
+use super::Bounds;
 use crate::base::clone_in_place;
 use crate::base::{CopyOnWrite, Error, Id, OriginShift, PoolUse, Result};
 use crate::math::{Checksum, Hashable};
 
 /// At most this many changed boxes are recorded in a tick. Any more are merged into the last.
-const MAX_CHANGES: usize = 256;
-
-/// A solid, with what queries need of it worked out in advance.
-#[derive(Clone, Debug)]
-struct SolidInstance {
-    id: Id,
-    solid: Solid,
-    frame: Frame,
-    bounds: Bounds,
-    digest: u64,
-}
-
-#[derive(Debug)]
-struct Store {
-    instances: SpatialIndex<SolidInstance>,
-    /// The sum of every solid's digest, so that a checksum need not visit the solids.
-    digest: u64,
-}
-
-clone_in_place!(Store { instances, digest });
+const MAX_CHANGES: usize = 1 << 16;
+/// Room is kept for this many changed boxes, so that a game in steady state does not allocate.
+const USUAL_CHANGES: usize = 256;
 
 /// Every solid in the game. Changing one updates only its branch of the spatial index, and an edit of its terrain or voxels
 /// disturbs only what lies near the edit.
@@ -68,30 +54,39 @@ clone_in_place!(Store { instances, digest });
 #[doc(alias("collision world", "level geometry", "spatial query"))]
 #[derive(Debug)]
 pub struct Solids {
-    store: CopyOnWrite<Store>,
+    /// The solids that are a part of no moving body, and those that are.
+    stores: [CopyOnWrite<Store>; 2],
+    refused: u64,
     /// The boxes in which solids with no owner were added, removed or changed in this tick.
     changes: Vec<Bounds>,
 }
 
-clone_in_place!(Solids { store, changes });
+clone_in_place!(Solids { stores, refused, changes });
 
 impl Solids {
     pub(crate) fn new(capacity: usize) -> Self {
-        let store = Store { instances: SpatialIndex::new("max_solids", capacity), digest: 0 };
-        Self { store: CopyOnWrite::new(store), changes: Vec::new() }
+        let stores = [(); 2].map(|()| CopyOnWrite::new(Store::new(capacity)));
+        Self { stores, refused: 0, changes: Vec::new() }
     }
 
     /// Adds a solid, or moves, switches or reshapes the one with this id.
     pub fn set(&mut self, id: Id, solid: &Solid) -> Result<()> {
-        if self.get(id).is_ok_and(|old| old == solid) {
+        let (found, wanted) = (self.find(id), usize::from(solid.body.is_some()));
+        if found.is_some_and(|(_, old)| old.solid == *solid) {
             return Ok(());
         }
         solid.pose.check()?;
-        let (store, new) = (self.store.make_mut(), SolidInstance::new(id, solid.clone()));
-        let (bounds, digest) = (new.bounds, new.digest);
-        let old = store.instances.set(id, new, bounds)?;
-        store.digest =
-            store.digest.wrapping_add(digest).wrapping_sub(old.as_ref().map_or(0, |old| old.digest));
+        match found {
+            None if self.solid_count() == self.capacity() => {
+                self.refused += 1;
+                return Err(Error::Full { field: Store::SETTING, capacity: self.capacity() });
+            }
+            Some((store, _)) if store != wanted => self.remove(id)?,
+            _ => {}
+        }
+        let new = SolidInstance::new(id, solid.clone());
+        let bounds = new.bounds;
+        let old = self.stores[wanted].make_mut().set(new)?;
         if !old.as_ref().is_some_and(|old| self.record_edit(old, solid)) {
             old.iter().for_each(|old| self.record_change(old.bounds, old.solid.owner));
             self.record_change(bounds, solid.owner);
@@ -101,10 +96,8 @@ impl Solids {
 
     /// Removes a solid.
     pub fn remove(&mut self, id: Id) -> Result<()> {
-        self.get(id)?;
-        let store = self.store.make_mut();
-        if let Some(old) = store.instances.remove(id) {
-            store.digest = store.digest.wrapping_sub(old.digest);
+        let (store, _) = self.find(id).ok_or(unknown(id))?;
+        if let Some(old) = self.stores[store].make_mut().remove(id) {
             self.record_change(old.bounds, old.solid.owner);
         }
         Ok(())
@@ -112,41 +105,44 @@ impl Solids {
 
     /// Removes every solid for which `keep` gives false.
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
-        // Going from the end makes each removal move the fewest rows.
-        for index in (0..self.solid_count()).rev() {
-            let id = self.store.instances.slots().id_at(index);
-            if !keep(id) {
-                self.remove(id).ok();
+        for store in 0..self.stores.len() {
+            // Going from the end makes each removal move the fewest rows.
+            for index in (0..self.stores[store].len()).rev() {
+                let id = self.stores[store].instances.slots().id_at(index);
+                if !keep(id) {
+                    self.remove(id).ok();
+                }
             }
         }
     }
 
     /// A solid as it was set.
     pub fn get(&self, id: Id) -> Result<&Solid> {
-        self.store
-            .instances
-            .get(id)
-            .map(|instance| &instance.solid)
-            .ok_or(Error::Unknown { field: "solid", id })
+        self.find(id).map(|(_, instance)| &instance.solid).ok_or(unknown(id))
     }
 
     /// How many solids there are.
     pub fn solid_count(&self) -> usize {
-        self.store.instances.slots().len()
+        self.stores.iter().map(|store| store.len()).sum()
     }
 
     /// How many solids were turned away because `max_solids` existed already.
     pub fn refused(&self) -> u64 {
-        self.store.instances.slots().refused()
+        self.refused
     }
 
     /// A digest of every solid. It costs the same however many there are.
     pub fn checksum(&self) -> Checksum {
-        Checksum::of(([self.store.instances.slots().capacity(), self.solid_count()], self.store.digest))
+        let digest = self.stores[0].digest.wrapping_add(self.stores[1].digest);
+        Checksum::of(([self.capacity(), self.solid_count()], digest))
     }
 
     pub(crate) fn usage(&self) -> PoolUse {
-        self.store.instances.slots().usage()
+        PoolUse {
+            used: self.solid_count(),
+            refused: self.refused,
+            ..self.stores[0].instances.slots().usage()
+        }
     }
 
     pub(crate) fn changes(&self) -> &[Bounds] {
@@ -155,9 +151,22 @@ impl Solids {
 
     pub(crate) fn end_tick(&mut self) {
         self.changes.clear();
-        if self.store.instances.needs_rebuild() {
-            self.store.make_mut().instances.rebuild();
+        for store in self.stores.iter_mut().filter(|store| store.instances.needs_rebuild()) {
+            store.make_mut().instances.rebuild();
         }
+    }
+
+    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
+        self.stores.iter_mut().for_each(|store| store.make_mut().shift_origin(shift));
+    }
+
+    fn capacity(&self) -> usize {
+        self.stores[0].instances.slots().capacity()
+    }
+
+    /// Gives a solid, and the index of the store that has it.
+    fn find(&self, id: Id) -> Option<(usize, &SolidInstance)> {
+        self.stores.iter().enumerate().find_map(|(index, store)| Some((index, store.instances.get(id)?)))
     }
 
     /// If a solid differs from its old self only by an edit of its terrain or voxels, records where, and gives true.
@@ -170,40 +179,17 @@ impl Solids {
     }
 
     fn record_change(&mut self, bounds: Bounds, owner: Option<Id>) {
-        self.changes.reserve(MAX_CHANGES.saturating_sub(self.changes.len()));
+        self.changes.reserve(USUAL_CHANGES.saturating_sub(self.changes.len()));
         match (owner, self.changes.get_mut(MAX_CHANGES - 1)) {
             (Some(_), _) => {}
             (None, Some(last)) => *last = last.union(bounds),
             (None, None) => self.changes.push(bounds),
         }
     }
-
-    pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
-        let store = self.store.make_mut();
-        store.digest = 0;
-        store.instances.move_all(|instance| {
-            let mut solid = instance.solid.clone();
-            solid.pose.position -= shift;
-            *instance = SolidInstance::new(instance.id, solid);
-            store.digest = store.digest.wrapping_add(instance.digest);
-            instance.bounds
-        });
-    }
 }
 
-impl SolidInstance {
-    fn new(id: Id, solid: Solid) -> Self {
-        let frame = Frame::new(solid.pose);
-        let bounds = frame.outside(solid.shape.bounds());
-        Self { id, digest: Checksum::of((id, &solid)).to_bits(), solid, frame, bounds }
-    }
-
-    /// A digest that changes when the solid does, unless that is only by an edit outside `area`.
-    fn digest_within(&self, area: Bounds) -> u64 {
-        let inside = area.mapped(&self.frame.inverse, -(self.frame.inverse * self.frame.origin));
-        let near = self.solid.shape.digest_within(inside);
-        near.map_or(self.digest, |near| Checksum::of(((self.id, self.solid.pose), near)).to_bits())
-    }
+fn unknown(id: Id) -> Error {
+    Error::Unknown { field: "solid", id }
 }
 
 impl Hashable for Solids {

@@ -3,7 +3,7 @@
 
 use glam::Vec3;
 
-use super::raycast::{SKIN, check_cast};
+use super::raycast::{Passes, SKIN, check_cast};
 use super::{SolidFilter, Solids};
 use crate::base::{Id, Result};
 
@@ -52,10 +52,7 @@ impl Solids {
 
     /// As [`separates`](Self::separates), for the solids that have no owner.
     pub(crate) fn unowned_separates(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
-        self.any_part_along(from, to, filter, |instance, part, segment| {
-            let span = part.span(segment, SKIN);
-            instance.solid.owner.is_none() && span.is_some_and(|span| span.enter > 0.0 && span.exit < 1.0)
-        })
+        self.separates(from, to, &filter.passing(Passes::Actors))
     }
 
     /// As [`separates`](Self::separates), for the solids that the segment crosses between the shares `start`

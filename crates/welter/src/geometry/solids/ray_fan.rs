@@ -143,6 +143,9 @@ impl Solids {
             let fan = world.inside(frame);
             let disc = || Bounds::around(fan.eye, fan.axes[0].abs() + fan.axes[1].abs() + 2.0 * margin);
             solid.shape.any_part(disc, |part| {
+                if filter.is_aboard(solid, part, Segment { from: fan.eye, along: Vec3::ZERO }) {
+                    return false;
+                }
                 let bounds = if solid.shape.is_one_part() { *bounds } else { frame.outside(part.bounds()) };
                 let (center, radius) = ((bounds.center() - eye).xz(), bounds.half().xz().length() + margin);
                 let distance = center.length();

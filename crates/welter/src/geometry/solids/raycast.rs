@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3};
 
 use super::primitive::Primitive;
 use super::segment::{Segment, Slabs};
-use super::{SolidInstance, Solids, Stops};
+use super::{Solid, SolidInstance, Solids, Stops};
 use crate::base::{Id, Result, check_point, check_range};
 use crate::geometry::{Bounds, BvhQuery};
 use crate::math::Checksum;
@@ -33,14 +33,27 @@ pub struct SolidFilter {
     /// a wall blinds no one, and a point on the ground can be seen, whatever tiles or triangles the wall or
     /// the ground is made of.
     pub padding: f32,
-    /// The query passes through solids that have one of these ids, or one of them as their owner.
+    /// The query passes through solids that have one of these ids, or one of them as their owner or body.
     pub ignore: [Option<Id>; 2],
+    pub(crate) passes: Passes,
+}
+
+/// The solids that a query passes through, whatever they stop.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Passes {
+    Nothing,
+    /// The parts of moving bodies that hold an end of the segment, as a lorry holds its driver.
+    Carriers,
+    /// The solids that have an owner.
+    Actors,
+    /// All parts of moving bodies.
+    Bodies,
 }
 
 impl SolidFilter {
     /// A filter that meets every solid that stops any of `stops`, with no padding.
     pub const fn new(stops: Stops) -> Self {
-        Self { stops, padding: 0.0, ignore: [None; 2] }
+        Self { stops, padding: 0.0, ignore: [None; 2], passes: Passes::Nothing }
     }
 
     /// Sets [`padding`](Self::padding).
@@ -55,14 +68,29 @@ impl SolidFilter {
         Self { ignore, ..self }
     }
 
+    pub(crate) const fn passing(self, passes: Passes) -> Self {
+        Self { passes, ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         check_range("padding", self.padding, f32::MIN..=100.0)
     }
 
     #[inline]
     fn meets(&self, SolidInstance { id, solid, .. }: &SolidInstance) -> bool {
-        let is_ignored = |ignored: &Id| ignored == id || Some(*ignored) == solid.owner;
-        solid.enabled && solid.stops.intersects(self.stops) && !self.ignore.iter().flatten().any(is_ignored)
+        let is_ignored = |&it: &Id| it == *id || Some(it) == solid.owner || Some(it) == solid.body;
+        solid.enabled
+            && solid.stops.intersects(self.stops)
+            && !self.ignore.iter().flatten().any(is_ignored)
+            && (self.passes != Passes::Actors || solid.owner.is_none())
+    }
+
+    /// Whether the query passes through a part because that is on a moving body, and holds an end of the segment.
+    #[inline]
+    pub(super) fn is_aboard(&self, solid: &Solid, part: Primitive, segment: Segment) -> bool {
+        solid.body.is_some()
+            && self.passes == Passes::Carriers
+            && part.span(segment, SKIN).is_some_and(|span| span.enter == 0.0 || span.exit == 1.0)
     }
 
     /// Gives how far a padded part can reach past its box, with room for rounding at coordinates as large as
@@ -128,8 +156,9 @@ impl Solids {
     }
 
     pub(super) fn is_in_padding(&self, point: Vec3, filter: &SolidFilter) -> bool {
-        self.any_part_along(point, point, filter, |_, part, segment| {
+        self.any_part_along(point, point, filter, |instance, part, segment| {
             part.span(segment, filter.padding.max(SKIN)).is_some()
+                && !filter.is_aboard(&instance.solid, part, segment)
         })
     }
 
@@ -137,8 +166,9 @@ impl Solids {
     pub(crate) fn blocks(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         let is_end_padded =
             LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));
-        self.any_part_along(from, to, filter, |_, part, segment| {
+        self.any_part_along(from, to, filter, |instance, part, segment| {
             filter.hit_fraction(part, segment, || *is_end_padded).is_some()
+                && !filter.is_aboard(&instance.solid, part, segment)
         })
     }
 
@@ -150,7 +180,10 @@ impl Solids {
         self.any_part_along(from, to, filter, |instance, part, segment| {
             let found =
                 filter.hit_fraction(part, segment, || *is_end_padded).map(|share| (share, instance.id));
-            if found.is_some() && (best.is_none() || found < best) {
+            if found.is_some()
+                && (best.is_none() || found < best)
+                && !filter.is_aboard(&instance.solid, part, segment)
+            {
                 best = found;
             }
             false
@@ -200,7 +233,11 @@ impl Solids {
         reach: &impl BvhQuery,
         mut visit: impl FnMut(&SolidInstance) -> bool,
     ) -> bool {
-        self.store.instances.any(reach, |_, instance| filter.meets(instance) && visit(instance))
+        let stores = &self.stores[..if filter.passes == Passes::Bodies { 1 } else { 2 }];
+        stores.iter().any(|store| {
+            store.len() > 0
+                && store.instances.any(reach, |_, instance| filter.meets(instance) && visit(instance))
+        })
     }
 
     /// A digest of the solids in the box that reaches `half` from `center`. It counts those that have no

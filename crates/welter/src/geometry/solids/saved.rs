@@ -8,7 +8,7 @@ use super::mesh::TriangleMesh;
 use super::part::Part;
 use super::{MAX_CHANGES, Solid, SolidInstance, SolidShape, Solids, Stops, Store};
 use crate::base::{Clock, CopyOnWrite, Id, Interner, Result, Saveable, Table, check_count, look_up};
-use crate::geometry::{Bounds, SpatialIndex};
+use crate::geometry::Bounds;
 use crate::math::Pose;
 
 #[derive(Serialize, Deserialize)]
@@ -27,6 +27,8 @@ struct SavedSolid {
     stops: Stops,
     enabled: bool,
     owner: Option<Id>,
+    #[serde(default)]
+    body: Option<Id>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,16 +63,14 @@ impl Saveable for Solids {
 
     fn saved(&self) -> SavedSolids {
         let mut shapes = Interner::new();
-        let solids = self.store.instances.mapped(|instance| {
-            let Solid { ref shape, pose, stops, enabled, owner } = instance.solid;
-            SavedSolid {
-                shape: shapes.intern(shape.digest().to_bits(), || SavedShape::of(shape)),
-                pose,
-                stops,
-                enabled,
-                owner,
-            }
+        let [fixed, moving] = self.stores.each_ref().map(|store| {
+            store.instances.mapped(|instance| {
+                let Solid { ref shape, pose, stops, enabled, owner, body } = instance.solid;
+                let shape = shapes.intern(shape.digest().to_bits(), || SavedShape::of(shape));
+                SavedSolid { shape, pose, stops, enabled, owner, body }
+            })
         });
+        let solids = fixed.merged(moving, self.refused);
         SavedSolids { shapes: shapes.items, solids, changes: self.changes.clone() }
     }
 
@@ -78,22 +78,17 @@ impl Saveable for Solids {
         let SavedSolids { shapes, solids, changes } = record;
         check_count("changes", changes.len(), 0..=MAX_CHANGES)?;
         changes.iter().try_for_each(|change| change.check())?;
-        let shapes = shapes.into_iter().map(SavedShape::into_live);
-        let (shapes, mut digest) = (shapes.collect::<Result<Vec<_>>>()?, 0_u64);
-        let instances = SpatialIndex::from_saved(
-            solids,
-            "max_solids",
-            |id, SavedSolid { shape, pose, stops, enabled, owner }| {
+        let shapes = shapes.into_iter().map(SavedShape::into_live).collect::<Result<Vec<_>>>()?;
+        let instances = solids.into_live(
+            Store::SETTING,
+            |id, SavedSolid { shape, pose, stops, enabled, owner, body }| {
                 pose.check()?;
-                let instance = SolidInstance::new(
-                    id,
-                    Solid { shape: look_up(&shapes, shape)?, pose, stops, enabled, owner },
-                );
-                digest = digest.wrapping_add(instance.digest);
-                let bounds = instance.bounds;
-                Ok((instance, bounds))
+                let shape = look_up(&shapes, shape)?;
+                Ok(SolidInstance::new(id, Solid { shape, pose, stops, enabled, owner, body }))
             },
         )?;
-        Ok(Solids { store: CopyOnWrite::new(Store { instances, digest }), changes })
+        let refused = instances.refused();
+        let [fixed, moving] = instances.partition(|instance| instance.solid.body.is_some()).map(Store::of);
+        Ok(Solids { stores: [fixed?, moving?].map(CopyOnWrite::new), refused, changes })
     }
 }

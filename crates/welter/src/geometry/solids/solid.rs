@@ -76,12 +76,15 @@ pub struct Solid {
     /// The actor that the solid is a part of. The solid never hides that actor, nor blocks what that actor
     /// sees.
     pub owner: Option<Id>,
+    /// The moving body that the solid is a part of, such as a lorry or a door. Someone who is inside such a solid
+    /// is taken to be aboard, so it neither blinds nor hides them.
+    pub body: Option<Id>,
 }
 
 impl Solid {
     /// A solid that stops everything.
     pub fn new(shape: &SolidShape, pose: Pose) -> Self {
-        Self { shape: shape.clone(), pose, stops: Stops::ALL, enabled: true, owner: None }
+        Self { shape: shape.clone(), pose, stops: Stops::ALL, enabled: true, owner: None, body: None }
     }
 
     /// Sets [`stops`](Self::stops).
@@ -101,10 +104,18 @@ impl Solid {
     pub fn with_owner(self, owner: Option<Id>) -> Self {
         Self { owner, ..self }
     }
+
+    /// Sets [`body`](Self::body).
+    #[must_use]
+    pub fn with_body(self, body: Option<Id>) -> Self {
+        Self { body, ..self }
+    }
 }
 
 impl Hashable for Solid {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(((self.shape.digest(), self.pose), ((self.stops.0, self.enabled), self.owner)));
+        // The body counts only where there is one, so that a save without any keeps its checksum.
+        self.body.into_iter().for_each(|body| sum.add(body));
     }
 }

@@ -4,15 +4,18 @@
 //! spatial index, which is searched only when a volume or a sphere has changed. Parked things therefore cost
 //! nothing while the zone stands still.
 
+mod joints;
 mod saved;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use self::joints::Joints;
 use super::{Bounds, SpatialIndex};
 use crate::base::clone_in_place;
 use crate::base::{
-    Error, Id, MAX_CAPACITY, MAX_DISTANCE, OriginShift, PoolUse, Result, Table, check_point, check_range,
+    Error, Id, MAX_CAPACITY, MAX_DISTANCE, OriginShift, PoolUse, Result, Scratch, Table, check_point,
+    check_range,
 };
 use crate::math::{Checksum, Hashable};
 
@@ -124,6 +127,8 @@ pub struct Zone {
     /// Whether `newly_parked` and `resumed` belong to a finished step, and so must be cleared before more is
     /// added.
     are_lists_final: bool,
+    joints: Joints,
+    leaders: Scratch<Vec<Id>>,
 }
 
 clone_in_place!(Zone {
@@ -135,7 +140,9 @@ clone_in_place!(Zone {
     released,
     newly_parked,
     resumed,
-    are_lists_final
+    are_lists_final,
+    joints,
+    leaders
 });
 
 impl Zone {
@@ -158,6 +165,8 @@ impl Zone {
             newly_parked,
             resumed,
             are_lists_final: false,
+            joints: Joints::default(),
+            leaders: Scratch::default(),
         }
     }
 
@@ -216,6 +225,24 @@ impl Zone {
     /// same step parks it again.
     pub fn release(&mut self, id: Id) {
         self.released.push(id);
+    }
+
+    /// Names the pairs of bodies that joints tie together, in any order, in place of the last list. What is joined, even by
+    /// way of others, is parked only when all of it is outside, and is resumed as one. Leave out the joints to static bodies.
+    #[doc(alias("constraint", "island"))]
+    pub fn set_joints(&mut self, pairs: &[[Id; 2]]) {
+        if self.joints.set(pairs) {
+            let is_parked = |id: &Id| self.spheres.get(*id).is_some();
+            for group in self.joints.groups().filter(|group| !group.clone().all(|id| is_parked(&id))) {
+                self.released.extend(group.filter(is_parked));
+            }
+        }
+    }
+
+    /// The lowest id among a thing and all that is [joined](Self::set_joints) to it. A game that [places](Self::place) its
+    /// things in turns must place those with the same leader in one tick.
+    pub fn leader(&self, id: Id) -> Id {
+        self.joints.leader(id).unwrap_or(id)
     }
 
     /// Whether something is parked.
@@ -292,6 +319,7 @@ impl Zone {
         if std::mem::take(&mut self.is_dirty) {
             self.find_reached(ids);
         }
+        self.add_joined(ids);
         // Going from the end makes each removal move the fewest rows.
         ids.sort_unstable_by(|a, b| b.cmp(a));
         ids.retain(|&id| self.spheres.remove(id).is_some());
@@ -315,6 +343,30 @@ impl Zone {
                 false
             });
         }
+    }
+
+    /// Adds the parked things that are joined to any of `ids`, and the cargo that shares their spheres.
+    fn add_joined(&mut self, ids: &mut Vec<Id>) {
+        self.joints.leaders_of(ids.iter().copied(), &mut self.leaders);
+        let joined = self.leaders.iter().flat_map(|&leader| self.joints.members(leader));
+        for own in joined.filter_map(|id| self.spheres.get(id)) {
+            self.spheres.any(&own.bounds(), |_, other| {
+                ids.extend(((other.center, other.radius) == (own.center, own.radius)).then_some(other.id));
+                false
+            });
+        }
+    }
+
+    /// Takes out of `outside`, which is in id order, whatever is joined to something that stays active. It says whether
+    /// there was any.
+    pub(crate) fn keep_joined(&mut self, outside: &mut Vec<BoundingSphere>) -> bool {
+        self.joints.leaders_of(outside.iter().map(|sphere| sphere.id), &mut self.leaders);
+        let stays =
+            |id| outside.binary_search_by_key(&id, |it| it.id).is_err() && self.spheres.get(id).is_none();
+        self.leaders.retain(|&leader| self.joints.members(leader).any(stays));
+        let is_kept = |leader| self.leaders.binary_search(&leader).is_ok();
+        outside.retain(|sphere| !self.joints.leader(sphere.id).is_some_and(is_kept));
+        !self.leaders.is_empty()
     }
 
     /// Parks the things with these spheres, which are in id order. This ends the zone's work in a step.
@@ -352,5 +404,6 @@ impl Hashable for Zone {
         sum.add(([self.anchors.capacity(), self.anchors.len()], (&self.placed[..], &self.released[..])));
         self.anchors.iter().for_each(|(id, (it, center))| sum.add(((id, it.radius), [it.size, *center])));
         self.spheres.slots().iter().for_each(|(_, &slot)| sum.add(self.spheres.at(slot)));
+        self.joints.pairs().iter().for_each(|&pair| sum.add(pair));
     }
 }

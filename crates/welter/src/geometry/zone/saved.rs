@@ -3,8 +3,8 @@
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{BoundingSphere, Zone, ZoneVolume};
-use crate::base::{Clock, Id, Result, Saveable, Table, check_point};
+use super::{BoundingSphere, Joints, Zone, ZoneVolume};
+use crate::base::{Clock, Id, Result, Saveable, Scratch, Table, check_point};
 use crate::geometry::SpatialIndex;
 use crate::math::Checksum;
 
@@ -19,6 +19,8 @@ pub(crate) struct SavedZone {
     resumed: Vec<Id>,
     is_dirty: bool,
     are_lists_final: bool,
+    #[serde(default)]
+    joints: Vec<[Id; 2]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,6 +50,7 @@ impl Saveable for Zone {
             resumed: self.resumed.clone(),
             is_dirty: self.is_dirty,
             are_lists_final: self.are_lists_final,
+            joints: self.joints.pairs().to_vec(),
         }
     }
 
@@ -61,7 +64,10 @@ impl Saveable for Zone {
             resumed,
             is_dirty,
             are_lists_final,
+            joints: pairs,
         } = record;
+        let mut joints = Joints::default();
+        joints.set(&pairs);
         let anchors = anchors.into_live("max_anchors", |_, SavedAnchor { volume, center }| {
             volume.check().and(check_point("position", center)).map(|()| (volume, center))
         })?;
@@ -81,6 +87,8 @@ impl Saveable for Zone {
             newly_parked,
             resumed,
             are_lists_final,
+            joints,
+            leaders: Scratch::default(),
         })
     }
 }

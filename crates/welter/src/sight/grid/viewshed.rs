@@ -8,7 +8,7 @@ use super::cells::Cells;
 use super::heightfield::Heightfield;
 use crate::base::clone_in_place;
 use crate::base::{Clock, Id, Result, check_range, require};
-use crate::geometry::{SolidFilter, Solids, Stops};
+use crate::geometry::{Passes, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose, random};
 use crate::sight::{Medium, Sight, look::Eye};
 
@@ -65,7 +65,8 @@ impl Viewpoint {
             let place = |cell: IVec2| {
                 Vec3::new(settings.center_of(cell).x, eye.position.y, settings.center_of(cell).y)
             };
-            let filter = SolidFilter::new(Stops::SIGHT).with_ignore([Some(id), None]);
+            let filter =
+                SolidFilter::new(Stops::SIGHT).with_ignore([Some(id), None]).passing(Passes::Carriers);
             let around = (0..25).map(|n| own + IVec2::new(n % 5 - 2, n / 5 - 2)).filter(is_open);
             let reachable = around.filter(|&cell| !solids.blocks(eye.position, place(cell), &filter));
             reachable.min_by(|&a, &b| {

@@ -63,6 +63,16 @@ impl Buoyancy {
         is_dry.then(|| wet.find(|(_, carrier)| carrier.carries(cargo)))?
     }
 
+    /// Takes out of `outside`, which is in id order, the cargo whose carrier is not in it.
+    pub(crate) fn keep_cargo(&self, outside: &mut Vec<BoundingSphere>) {
+        for index in (0..outside.len()).rev() {
+            let carrier = self.floaters.get(outside[index].id).and_then(|own| self.carrier_of(own));
+            if carrier.is_some_and(|(id, _)| outside.binary_search_by_key(&id, |it| it.id).is_err()) {
+                outside.remove(index);
+            }
+        }
+    }
+
     /// Records how each body that is about to be parked lies on the waves.
     pub(crate) fn record_parked_poses(&mut self, is_parked: impl Fn(Id) -> bool, waters: &Waters) {
         for place in 0..self.floaters.active_rows().len() {

@@ -1,0 +1,56 @@
+//! Finds the actor that an entity is a part of.
+
+use bevy::ecs::archetype::Archetype;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use welter::Id;
+
+use super::groups::{Group, Groups};
+use super::ids::WelterId;
+
+/// On the entities of a character other than the one that stands for it in game state: its body, or a child that has its eyes.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(immutable, clone_behavior = Ignore)]
+pub(crate) struct PartOfActor {
+    /// The entity that stands for the character, and its id.
+    pub actor: Entity,
+    pub id: Id,
+    /// Whether this entity is a further pair of eyes, which game state knows under the entity's own id.
+    pub is_extra_eyes: bool,
+}
+
+/// On a flammable thing that is an actor's whole body, and not something that the actor carries.
+#[derive(Component)]
+pub(crate) struct BurnsAsActor;
+
+/// Finds the [actor](Group::Actor) that an entity is a part of.
+#[derive(SystemParam)]
+pub(crate) struct Actors<'w, 's> {
+    groups: Res<'w, Groups>,
+    entities: Query<
+        'w,
+        's,
+        (
+            &'static Archetype,
+            Option<&'static WelterId>,
+            Option<&'static PartOfActor>,
+            Option<&'static ChildOf>,
+        ),
+    >,
+}
+
+impl Actors<'_, '_> {
+    /// The id of the nearest actor among an entity and its ancestors. The search ends at a disabled one.
+    pub fn owner_of(&self, mut entity: Entity) -> Option<Id> {
+        let components = self.groups.components(Group::Actor);
+        loop {
+            match self.entities.get(entity).ok()? {
+                (_, _, Some(part), _) => return Some(part.id),
+                (archetype, Some(id), ..) if components.iter().any(|&it| archetype.contains(it)) => {
+                    return Some(id.0);
+                }
+                (.., parent) => entity = parent?.parent(),
+            }
+        }
+    }
+}
