@@ -4,14 +4,15 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{BloodContact, Burn, Environment, Id, Look, Scent, Surface, WaterHit, WaterSample};
 
-use super::kernel::{ParkedEntities, Replay, WelterId, WelterState};
-use super::sight::{ActorEntities, Team};
+use super::kernel::{ParkedEntities, PartOfActor, Replay, WelterId, WelterState, target_id, viewer_id};
+use super::sight::{ActorEntities, Character, Team};
 use super::water::WaterEntities;
 
 /// Reads this tick's game state from any system, with no latency.
 ///
 /// An answer is `None` where there is no water, for a point that is not finite, and for an entity that
-/// is not an actor or has not had its first tick.
+/// is not an actor or has not had its first tick. A character may be named by its body, or by a child that has its
+/// [`Sight`](crate::game::Sight) or [`Team`].
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -28,7 +29,8 @@ use super::water::WaterEntities;
 #[doc(alias("SpatialQuery", "WaterQuery"))]
 pub struct Welter<'w, 's> {
     state: Res<'w, WelterState>,
-    ids: Query<'w, 's, (Entity, &'static WelterId)>,
+    ids: Query<'w, 's, (Entity, &'static WelterId, Option<&'static PartOfActor>)>,
+    characters: Query<'w, 's, &'static Character>,
     actors: Option<Res<'w, ActorEntities>>,
     replay: Res<'w, Replay>,
     parked: Res<'w, ParkedEntities>,
@@ -116,15 +118,22 @@ impl Welter<'_, '_> {
 
     /// What a viewer makes of a target, and why, as they stood at the last tick.
     pub fn look(&self, viewer: Entity, target: Entity) -> Option<Look> {
-        self.state.look(self.id(viewer)?, self.id(target)?).ok()
+        self.state.look(self.viewer(viewer)?, self.target(target)?).ok()
     }
 
     /// Whether this viewer itself saw a target in the last tick. Allies are not looked for.
     #[doc(alias = "line_of_sight")]
     pub fn sees(&self, viewer: Entity, target: Entity) -> bool {
-        self.id(viewer)
-            .zip(self.id(target))
-            .is_some_and(|(viewer, target)| self.state.perception().sees(viewer, target))
+        let Some(((_, _, part), target)) = self.ids.get(viewer).ok().zip(self.target(target)) else {
+            return false;
+        };
+        // A character sees what any of its eyes do, and a further pair only what it does itself.
+        let whole = part.map_or(Some(viewer), |part| (!part.is_extra_eyes).then_some(part.actor));
+        let parts = self.characters.iter_many(whole).flat_map(|character| character.parts.iter().copied());
+        parts
+            .chain([viewer])
+            .filter_map(|eyes| self.viewer(eyes))
+            .any(|eyes| self.state.perception().sees(eyes, target))
     }
 
     /// The members of other sides that a team sees.
@@ -134,12 +143,12 @@ impl Welter<'_, '_> {
 
     /// The nearest enemy that a viewer could lock on.
     pub fn nearest_target(&self, viewer: Entity) -> Option<Entity> {
-        self.actor(self.state.perception().nearest_target(self.id(viewer)?).ok()??)
+        self.actor(self.state.perception().nearest_target(self.viewer(viewer)?).ok()??)
     }
 
     /// Where a team sees a target, or last saw it.
     pub fn last_known_position(&self, team: Team, target: Entity) -> Option<Vec3> {
-        self.state.perception().last_known_position(team.into(), self.id(target)?).ok()?
+        self.state.perception().last_known_position(team.into(), self.target(target)?).ok()?
     }
 
     /// Whether a team's grid has a point in view. Without a grid, nothing is.
@@ -154,11 +163,19 @@ impl Welter<'_, '_> {
 
     /// The entity with an id, such as that of a solid in the way. It searches them all.
     pub fn entity_of(&self, id: Id) -> Option<Entity> {
-        self.ids.iter().find(|(_, other)| other.0 == id).map(|(entity, _)| entity)
+        self.ids.iter().find(|(_, other, _)| other.0 == id).map(|(entity, ..)| entity)
     }
 
     fn id(&self, entity: Entity) -> Option<Id> {
-        self.ids.get(entity).ok().map(|(_, id)| id.0)
+        self.ids.get(entity).ok().map(|(_, id, _)| id.0)
+    }
+
+    fn viewer(&self, entity: Entity) -> Option<Id> {
+        self.ids.get(entity).ok().map(|(_, id, part)| viewer_id(id, part))
+    }
+
+    fn target(&self, entity: Entity) -> Option<Id> {
+        self.ids.get(entity).ok().map(|(_, id, part)| target_id(id, part))
     }
 
     /// The entity of an actor, unless it was despawned since the last tick.

@@ -1,6 +1,7 @@
 //! Reports bodies to the buoyancy batch, and wakes and pushes them as it asks.
 
 use bevy::prelude::*;
+use welter::WaterChange;
 
 use super::backend::{EngineParam, PhysicsBackend, ReadBody};
 use super::bodies::BodySource;
@@ -30,13 +31,15 @@ pub(super) fn report_bodies<B: PhysicsBackend>(
     }
 }
 
-/// Wakes the sleepers that the water pushes.
+/// Wakes the sleepers that the water pushes, and those that a change of their shape has left dry.
 pub(super) fn wake_pushed<B: PhysicsBackend>(
     mut commands: Commands,
     (state, floaters, mut engine): (Res<WelterState>, Option<Res<FloaterEntities>>, EngineParam<B>),
     mut bodies: Query<B::BodyData, With<BodySource<B>>>,
 ) {
-    for entity in state.buoyancy().pushes().iter().filter_map(|push| floaters.as_ref()?.entity(push.body)) {
+    let exits = state.buoyancy().events().iter().filter(|event| event.change == WaterChange::Exited);
+    let due = state.buoyancy().pushes().iter().map(|push| push.body).chain(exits.map(|exit| exit.body));
+    for entity in due.filter_map(|id| floaters.as_ref()?.entity(id)) {
         if bodies.get(entity).is_ok_and(|body| B::is_sleeping(&engine, &body))
             && let Ok(body) = bodies.get_mut(entity)
         {

@@ -99,7 +99,7 @@ fn a_bad_part_is_logged_once_and_the_rest_of_its_shape_counts() {
         let wall = game.spawn((Solid::new(shape.clone()), Name::new(format!("wall {name}"))));
         game.run(10.0);
         assert_near(game.height(body), 0.2, 0.005, engine);
-        assert_eq!(game.state().solids().solid_count(), 1);
+        assert_eq!(game.state().solids().solid_count(), 2);
         assert_logged_once(&name, body, "radius");
         assert_logged_once(&format!("wall {name}"), wall, "radius");
     }

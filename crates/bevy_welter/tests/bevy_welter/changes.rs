@@ -223,7 +223,7 @@ fn a_model_that_loads_late_gives_its_shape_to_buoyancy_fire_and_solids() {
         game.run(8.0);
         assert_near(game.height(boat), 0.2, 0.005, engine);
         assert_near(game.state().fires().plumes().next().unwrap().half_size().x, 2.0, 0.01, engine);
-        assert_eq!(game.state().solids().solid_count(), 1);
+        assert_eq!(game.state().solids().solid_count(), 2);
     }
 }
 

@@ -40,7 +40,7 @@ fn a_pause_stops_everything_and_what_was_changed_in_it_applies_after() {
         assert!(game.has::<OnFire>(cargo) && !game.has::<OnFire>(actor) && !game.has::<SeenBy>(actor));
         let lasting = ["max_puffs", "max_droplets", "max_marks"];
         let used: Vec<_> = game.pools_in_use().into_iter().filter(|it| !lasting.contains(&it.0)).collect();
-        assert_eq!(used, [("max_waters", 1), ("max_flammables", 1)], "{engine:?}");
+        assert_eq!(used, [("max_waters", 1), ("max_solids", 1), ("max_flammables", 1)], "{engine:?}");
     }
 }
 

@@ -31,7 +31,7 @@ fn slide(game: &mut Game, entity: Entity, by: Vec3) {
 pub const BETWEEN: Transform = Transform::from_xyz(5.0, 1.0, 0.0);
 
 #[test]
-fn static_and_kinematic_colliders_block_and_dynamic_ones_do_not() {
+fn the_colliders_of_every_kind_of_body_block() {
     for engine in ENGINES {
         for (avian, jolt) in [
             (RigidBody::Static, JoltBody::STATIC),
@@ -47,10 +47,7 @@ fn static_and_kinematic_colliders_block_and_dynamic_ones_do_not() {
                 Engine::Avian => wall.insert((avian, Collider::cuboid(1.0, 1.0, 1.0))).id(),
                 Engine::Jolt => wall.insert((jolt, JoltCollider::new(Shape::cuboid(1.0, 1.0, 1.0)))).id(),
             };
-            assert_eq!(is_seen(&mut game, enemy), avian.is_dynamic(), "{engine:?} {avian:?}");
-            if avian.is_dynamic() {
-                continue;
-            }
+            assert!(!is_seen(&mut game, enemy), "{engine:?} {avian:?}");
             let blocker = move |welter: Welter| match welter.look(player, enemy).unwrap().reason {
                 Some(Unseen::Blocked(id)) => welter.entity_of(id),
                 _ => None,

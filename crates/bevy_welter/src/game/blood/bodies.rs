@@ -6,14 +6,16 @@ use bevy::prelude::*;
 use welter::Id;
 
 use super::components::{Wound, WoundCarrier};
-use crate::game::kernel::{Actors, IsSolid, WelterId};
+use crate::game::kernel::{Actors, Bodies, IsSolid, WelterId};
 
 #[derive(SystemParam)]
 pub(crate) struct WoundedBodies<'w, 's> {
     carriers: Query<'w, 's, &'static ChildOf, With<WoundCarrier>>,
     disabled: Query<'w, 's, (), With<Disabled>>,
     actors: Actors<'w, 's>,
-    solids: Query<'w, 's, &'static WelterId, IsSolid>,
+    bodies: Bodies<'w, 's>,
+    solids: Query<'w, 's, (), IsSolid>,
+    ids: Query<'w, 's, &'static WelterId>,
 }
 
 impl WoundedBodies<'_, '_> {
@@ -22,11 +24,19 @@ impl WoundedBodies<'_, '_> {
         wound.with_body(wound.body.or_else(|| self.body_of(entity)))
     }
 
-    /// The actor that a wounded entity is a part of, or else its own solid. An ancestor's solid does not count, since that
-    /// may be the deck that it stands on.
+    /// The actor that a wounded entity is a part of, or else the moving body that it is or is a collider of, or else its own
+    /// solid. An ancestor's solid does not count, since that may be the deck that it stands on.
     fn body_of(&self, entity: Entity) -> Option<Id> {
         let entity = self.carried_by(entity).unwrap_or(entity);
-        self.actors.owner_of(entity).or_else(|| Some(self.solids.get(entity).ok()?.0))
+        self.actors.owner_of(entity).or_else(|| {
+            let body = self.bodies.of(entity).filter(|&body| self.bodies.is_moving(body));
+            let whole = if self.solids.contains(entity) {
+                body.unwrap_or(entity)
+            } else {
+                body.filter(|&it| it == entity)?
+            };
+            Some(self.ids.get(whole).ok()?.0)
+        })
     }
 
     /// The wounded entity, if `entity` is a [`WoundCarrier`] on it.

@@ -23,7 +23,8 @@ impl Fire {
 }
 
 /// Lets an entity catch fire. It burns in the shape of its [`FlammableShape`], or else of its
-/// [`Solid`](crate::game::Solid) or its colliders, or else as a one-metre cube. The entity's scale applies.
+/// [`Solid`](crate::game::Solid) or its colliders, or else of the character's body that it is on, or else as a one-metre
+/// cube. The entity's scale applies.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]

@@ -8,10 +8,10 @@ use welter::{Checksum, FireShape, Fires, Id};
 
 use super::components::{Fire, Flammable, FlammableShape, GroundFuel, IsThing};
 use super::entities::FireEntities;
-use super::shapes::{BuiltFireShape, ShapeSources};
+use super::shapes::{BuiltFireShape, ShapeSources, Wearers};
 use crate::game::kernel::{
-    DynamicBodyShape, ErrorLog, FixedBodyShape, Parked, Placements, ShapeCache, Solid, SolidCollider,
-    WelterId, WelterState,
+    DynamicBodyShape, ErrorLog, FixedBodyShape, Parked, PhysicsBody, Placements, ShapeCache, Solid,
+    SolidCollider, WelterId, WelterState,
 };
 
 /// On a thing that has a parent: how many ancestors it had when it was last written. No filter can find their changes, so
@@ -57,6 +57,21 @@ pub(super) fn mark_edited(
     things.get_mut(removed.entity).iter_mut().for_each(DetectChangesMut::set_changed);
 }
 
+/// A thing on a character's body may burn in that body's shape, so it is flagged as changed when the body or the character is.
+pub(super) fn mark_worn<E: EntityEvent>(
+    changed: On<E>,
+    (bodies, families): (Query<&PhysicsBody>, Query<&Children>),
+    mut things: Query<&mut Flammable>,
+) {
+    fn mark(entity: Entity, families: &Query<&Children>, things: &mut Query<&mut Flammable>) {
+        things.get_mut(entity).iter_mut().for_each(DetectChangesMut::set_changed);
+        families.get(entity).into_iter().flatten().for_each(|&child| mark(child, families, things));
+    }
+    if bodies.get(changed.event_target()).is_ok_and(|body| body.is_moving) {
+        mark(changed.event_target(), &families, &mut things);
+    }
+}
+
 /// A tick skips a parked entity, so one that becomes a thing is noted here. Otherwise it would make up the count for a thing
 /// that was despawned, and hide that.
 pub(super) fn note_parked_thing(
@@ -72,6 +87,7 @@ pub(super) fn note_parked_thing(
 pub(super) struct ThingWriter<'w, 's> {
     commands: Commands<'w, 's>,
     placements: Placements<'w, 's>,
+    wearers: Wearers<'w, 's>,
     errors: ErrorLog<'w, 's>,
     children: Query<
         'w,
@@ -108,7 +124,7 @@ impl ThingWriter<'_, '_> {
 
     fn write(&mut self, fires: &mut Fires, thing: &ThingItem, cache: &mut ShapeCache<FireShape>) {
         self.update_depth(thing);
-        let Self { commands, placements, errors, .. } = self;
+        let Self { commands, placements, wearers, errors, .. } = self;
         let (entity, id, placement) = (thing.entity, thing.id.0, placements.of(thing.entity));
         if let Some(fire) = thing.fire {
             if thing.flammable.is_some() {
@@ -116,7 +132,7 @@ impl ThingWriter<'_, '_> {
             }
             errors.check(entity, fires.set_source(id, fire, placement.pose.position));
         } else if let Some(flammable) = thing.flammable
-            && let Some(shape) = thing.shapes.build(placement.scale, cache, commands, errors)
+            && let Some(shape) = thing.shapes.build((placement.scale, wearers), cache, commands, errors)
         {
             errors.check(entity, fires.set_flammable(id, flammable, &shape, placement.pose));
         }
@@ -157,10 +173,15 @@ pub(super) fn reconcile_things(
 pub(super) fn build_shapes_after_load(
     mut commands: Commands,
     things: Query<Thing, (With<Flammable>, Without<Fire>, Or<(Without<BuiltFireShape>, IsEdited)>)>,
-    (placements, mut errors): (Placements, ErrorLog),
+    (wearers, mut errors): (Wearers, ErrorLog),
 ) {
     let mut cache = ShapeCache::new();
     for thing in &things {
-        thing.shapes.build(placements.of(thing.entity).scale, &mut cache, &mut commands, &mut errors);
+        thing.shapes.build(
+            (wearers.placements.of(thing.entity).scale, &wearers),
+            &mut cache,
+            &mut commands,
+            &mut errors,
+        );
     }
 }

@@ -19,6 +19,16 @@ pub(crate) struct PartOfActor {
     pub is_extra_eyes: bool,
 }
 
+/// The id under which game state knows an entity as something that is seen.
+pub(crate) fn target_id(own: &WelterId, part: Option<&PartOfActor>) -> Id {
+    part.map_or(own.0, |part| part.id)
+}
+
+/// The id under which game state knows an entity as something that sees.
+pub(crate) fn viewer_id(own: &WelterId, part: Option<&PartOfActor>) -> Id {
+    target_id(own, part.filter(|part| !part.is_extra_eyes))
+}
+
 /// On a flammable thing that is an actor's whole body, and not something that the actor carries.
 #[derive(Component)]
 pub(crate) struct BurnsAsActor;

@@ -69,7 +69,8 @@ pub(crate) struct Watcher<'a, M>(&'a mut App, PhantomData<M>);
 
 impl<'a, M: Send + Sync + 'static> Watcher<'a, M> {
     pub fn new(app: &'a mut App) -> Self {
-        Self(app.init_resource::<Changes<M>>(), PhantomData)
+        observe_disabling::<M>(app.init_resource::<Changes<M>>().world_mut());
+        Self(app, PhantomData)
     }
 
     /// Lists an entity when it gains or loses `C`.
@@ -141,7 +142,7 @@ pub(crate) fn find_changes<M: Send + Sync + 'static>(world: &mut World) {
     (changes.scans, changes.entities) = (scans, found);
 }
 
-/// A game may register disabling components of its own after Welter's plugins are built, so they are looked for here.
+/// A game may register disabling components of its own after Welter's plugins are built, so each tick looks for new ones.
 fn observe_disabling<M: Send + Sync + 'static>(world: &mut World) {
     let known = world.resource::<Changes<M>>().disablers;
     let new: Vec<_> = world.resource::<DefaultQueryFilters>().disabling_ids().skip(known).collect();

@@ -20,6 +20,7 @@ pub(crate) struct PhysicsBody {
 
 /// On a dynamic body: its colliders as one shape, or `None` if it has none.
 #[derive(Component, Debug)]
+#[component(immutable)]
 pub(crate) struct DynamicBodyShape(pub Option<Shape>);
 
 /// On a body that is not dynamic, if it moves, burns or is an actor: its colliders as one shape.
@@ -80,6 +81,12 @@ impl Bodies<'_, '_> {
     pub fn of(&self, entity: Entity) -> Option<Entity> {
         let attached = self.entities.get(entity).ok()?.1.and_then(|collider| collider.role.body);
         attached.or_else(|| self.lineage(entity).find(|&entity| self.is_body(entity)))
+    }
+
+    /// The nearest of the engine's bodies at or above an entity, if that one moves.
+    pub fn moving(&self, entity: Entity) -> Option<Entity> {
+        let nearest = self.lineage(entity).find(|&it| matches!(self.entities.get(it), Ok((Some(_), ..))));
+        nearest.filter(|&body| self.is_moving(body))
     }
 
     /// A body's colliders as one shape, and whether that has changed since the system last ran.

@@ -30,7 +30,7 @@ impl Groups {
         self.0[group as usize].push(component);
     }
 
-    pub(super) fn components(&self, group: Group) -> &[ComponentId] {
+    pub fn components(&self, group: Group) -> &[ComponentId] {
         &self.0[group as usize]
     }
 }

@@ -6,7 +6,9 @@ use welter::{Alliances, GridSettings};
 
 use crate::game::kernel::{WantsId, forward};
 
-/// Lets an entity see. Its position is taken to be its feet.
+/// Lets an entity see. On a child, such as a camera, it is the eye of the body above it.
+///
+/// Until `eye_height` is set, the eye is placed by the body's colliders. With none, the entity's position is taken to be its feet.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
@@ -42,9 +44,16 @@ impl From<Team> for welter::Team {
 #[non_exhaustive]
 #[doc(alias("Detectable", "Target"))]
 pub struct Sightable {
-    /// The height above the entity's position of the point that must be in view, in metres. Without this component, the
-    /// entity's eye height is used.
+    /// The height above the entity's position of the point that must be in view, in metres. Until it is set, that point is
+    /// near the top of the body's colliders. Without this component, an eye height that has been set is used.
     pub height: f32,
+    /// The height of the feet above the entity's position, in metres. With `None` they are at the bottom of the body's colliders.
+    /// Set it for a character that floats over the ground.
+    #[reflect(default)]
+    pub feet: Option<f32>,
+    /// Tells a height that was set to the default's value from one that was never set.
+    #[reflect(default)]
+    is_height_set: bool,
     /// Whether the entity is still drawn for a team that has seen it once, as a building is.
     pub stays_shown: bool,
 }
@@ -52,7 +61,17 @@ pub struct Sightable {
 impl Sightable {
     /// Seen at this height, and hidden when out of sight.
     pub const fn new(height: f32) -> Self {
-        Self { height, stays_shown: false }
+        Self { height, feet: None, is_height_set: true, stays_shown: false }
+    }
+
+    /// Sets [`feet`](Self::feet).
+    #[must_use]
+    pub const fn with_feet(self, feet: f32) -> Self {
+        Self { feet: Some(feet), ..self }
+    }
+
+    pub(super) fn chosen_height(&self) -> Option<f32> {
+        (self.is_height_set || self.height != welter::Sight::EYE_HEIGHT).then_some(self.height)
     }
 
     /// Sets [`stays_shown`](Self::stays_shown).
@@ -64,12 +83,15 @@ impl Sightable {
 
 impl Default for Sightable {
     fn default() -> Self {
-        Self::new(welter::Sight::EYE_HEIGHT)
+        Self { is_height_set: false, ..Self::new(welter::Sight::EYE_HEIGHT) }
     }
 }
 
 /// Matches what can be seen.
 pub(crate) type IsActor = Or<(With<Sight>, With<Team>, With<Sightable>)>;
+
+/// Matches the actors that are more than a pair of eyes.
+pub(super) type IsTarget = Or<(With<Team>, With<Sightable>)>;
 
 /// Gives a team a map of what it has explored. Read it with [`Welter::team_grid`](crate::game::Welter::team_grid).
 ///

@@ -3,11 +3,14 @@
 use bevy::prelude::*;
 use welter::{SightChange, SightEvent, Teams};
 
+use super::characters::Character;
 use super::components::{IsActor, Team};
 use super::reconcile::ActorEntities;
-use crate::game::kernel::{Parked, ParkedEntities, WelterId, WelterState, write_component};
+use crate::game::kernel::{
+    Parked, ParkedEntities, PartOfActor, WelterId, WelterState, viewer_id, write_component,
+};
 
-/// On every actor: which teams see it. Filter health bars, sounds and replication by it.
+/// On every actor, and on the body that a child acts for: which teams see it. Filter health bars, sounds and replication by it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -69,10 +72,11 @@ sight_message! {
 pub(super) fn write_components<const ALL: bool>(
     mut commands: Commands,
     (state, by_id, parked): (Res<WelterState>, Res<ActorEntities>, Res<ParkedEntities>),
-    mut actors: Query<(Entity, &WelterId, Option<&mut SeenBy>, Option<&mut LockedTarget>)>,
+    actors: Query<(Entity, &WelterId, Option<&Character>)>,
+    mut written: Query<(Option<&mut SeenBy>, Option<&mut LockedTarget>, Option<&PartOfActor>, &WelterId)>,
     (active, resting): (
-        Query<Entity, (Or<(IsActor, With<SeenBy>)>, Without<Parked>)>,
-        Query<Entity, (IsActor, With<Parked>)>,
+        Query<Entity, (Or<(IsActor, With<SeenBy>)>, Without<PartOfActor>, Without<Parked>)>,
+        Query<Entity, (IsActor, Without<PartOfActor>, With<Parked>)>,
     ),
     mut last: Local<welter::Tick>,
 ) {
@@ -80,12 +84,16 @@ pub(super) fn write_components<const ALL: bool>(
     let revealed = perception.events().iter().filter_map(|event| parked.entity(event.target));
     let rewound =
         (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick() || ALL).then(|| resting.iter());
-    let mut due = actors.iter_many_mut(active.iter().chain(revealed).chain(rewound.into_iter().flatten()));
-    while let Some((entity, &WelterId(id), seen_by, locked)) = due.fetch_next() {
+    let due = active.iter().chain(revealed).chain(rewound.into_iter().flatten());
+    for (lead, &WelterId(id), character) in actors.iter_many(due) {
         let teams = perception.seen_by(id).ok().zip(perception.ever_seen_by(id).ok());
-        write_component(&mut commands, entity, seen_by, teams.map(|(now, ever)| SeenBy { now, ever }));
-        let target = perception.locked(id).ok().flatten().and_then(|target| by_id.find(target, &parked));
-        write_component(&mut commands, entity, locked, target.map(|target| LockedTarget { target }));
+        for &entity in std::iter::once(&lead).chain(character.iter().flat_map(|it| &it.parts)) {
+            let Ok((seen_by, locked, part, own)) = written.get_mut(entity) else { continue };
+            write_component(&mut commands, entity, seen_by, teams.map(|(now, ever)| SeenBy { now, ever }));
+            let target = perception.locked(viewer_id(own, part)).ok().flatten();
+            let target = target.and_then(|target| by_id.find(target, &parked));
+            write_component(&mut commands, entity, locked, target.map(|target| LockedTarget { target }));
+        }
     }
 }
 

@@ -1,10 +1,13 @@
 //! Keeps game state's actors and grids in step with the components.
 
 use bevy::prelude::*;
-use welter::Actor;
 
-use super::components::{IsActor, Sight, SightSettings, Sightable, Team, TeamGrid};
-use crate::game::kernel::{EntityMap, ErrorLog, Parked, ParkedEntities, Placements, WelterId, WelterState};
+use super::components::{IsActor, Sight, SightSettings, TeamGrid};
+use super::stature::{ActorData, ActorReader, EyeOffset};
+use crate::game::kernel::{
+    Actors, BurnsAsActor, EntityMap, ErrorLog, Parked, ParkedEntities, Placements, WelterId, WelterState,
+    write_component,
+};
 
 /// The entity of each actor that is not parked.
 #[derive(Resource, Default, Deref, DerefMut)]
@@ -55,23 +58,29 @@ pub(super) fn reconcile_settings(
 }
 
 pub(super) fn reconcile_actors(
-    mut state: ResMut<WelterState>,
-    mut by_id: ResMut<ActorEntities>,
-    actors: Query<
-        (Entity, &WelterId, Option<&Sight>, Option<&Team>, Option<&Sightable>),
-        (IsActor, Without<Parked>),
-    >,
-    placements: Placements,
-    mut errors: ErrorLog,
+    (mut commands, mut errors): (Commands, ErrorLog),
+    (mut state, mut by_id): (ResMut<WelterState>, ResMut<ActorEntities>),
+    (actors, reader): (Query<(&WelterId, ActorData), (IsActor, Without<Parked>)>, ActorReader),
+    mut offsets: Query<Option<&mut EyeOffset>, With<Sight>>,
+    (burning, owners): (Query<(Entity, &WelterId), (With<BurnsAsActor>, Without<Parked>)>, Actors),
+    mut flammables: Local<Vec<(welter::Id, welter::Id)>>,
 ) {
-    by_id.refill(actors.iter().map(|(entity, id, ..)| (entity, id.0)));
+    by_id.refill(actors.iter().filter(|(_, data)| data.is_known()).map(|(id, data)| (data.entity, id.0)));
+    flammables.clear();
+    flammables.extend(burning.iter().filter_map(|(entity, id)| Some((owners.owner_of(entity)?, id.0))));
+    flammables.sort_unstable();
     let perception = state.perception_mut();
     perception.retain_active(|id| by_id.entity(id).is_some());
-    for (entity, id, sight, team, sightable) in actors.iter_many(by_id.entities()) {
-        let mut actor = Actor::new(placements.of(entity).pose);
-        (actor.sight, actor.team) = (sight.map(|sight| sight.0), team.map(|&team| team.into()));
-        actor.height = sightable
-            .map_or(sight.map_or(actor.height, |sight| sight.eye_height), |sightable| sightable.height);
-        errors.check(entity, perception.set(id.0, &actor));
+    for (&WelterId(id), data) in actors.iter_many(by_id.entities()) {
+        let (mut actor, eye) = reader.read(&data);
+        let first = flammables.get(flammables.partition_point(|&(owner, _)| owner < id));
+        actor.flammable =
+            first.filter(|&&(owner, thing)| owner == id && thing != id).map(|&(_, thing)| thing);
+        errors.check(data.entity, perception.set(id, &actor));
+        if let Some((entity, new)) = eye
+            && let Ok(old) = offsets.get_mut(entity)
+        {
+            write_component(&mut commands, entity, old, new);
+        }
     }
 }

@@ -67,7 +67,7 @@ impl Buoyancy {
 }
 
 /// Water leaves this body alone. Add a [`WaterSensor`] if the game still needs to know that it is wet.
-#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
 #[type_path = "bevy_welter::game::floaters"]
 pub struct NoBuoyancy;
@@ -83,18 +83,29 @@ pub struct NoBuoyancy;
 pub struct WaterSensor {
     /// The sensor's shape, in the entity's frame. The entity's scale applies.
     pub shape: Shape,
+    /// Tells a shape that was set to the default's value from one that was never set.
+    #[reflect(default)]
+    is_default: bool,
 }
 
 impl WaterSensor {
+    const USUAL_SHAPE: Shape = Shape::capsule(0.3, 1.2);
+
     /// A sensor of this shape.
     pub const fn new(shape: Shape) -> Self {
-        Self { shape }
+        Self { shape, is_default: false }
+    }
+
+    /// Whether the sensor takes the shape of its body's colliders, where there are any.
+    pub(super) fn fits_body(&self) -> bool {
+        self.is_default && self.shape == Self::USUAL_SHAPE
     }
 }
 
 impl Default for WaterSensor {
-    /// A capsule 1.8 m tall, centred on the entity.
+    /// A sensor in the shape of the colliders of the moving body that it is on. With none, it is a capsule 1.8 m tall, centred
+    /// on the entity.
     fn default() -> Self {
-        Self::new(Shape::capsule(0.3, 1.2))
+        Self { shape: Self::USUAL_SHAPE, is_default: true }
     }
 }

@@ -6,7 +6,10 @@ use welter::{Displacement, Shape};
 
 use super::boats::Hull;
 use super::components::{Buoyancy, NoBuoyancy, WaterSensor};
-use crate::game::kernel::{DynamicBodyShape, ErrorLog, Parked, Placements, ShapeCache, sound_parts};
+use super::fittings::{Fitted, Lent, sensed_body};
+use crate::game::kernel::{
+    Bodies, Changes, DynamicBodyShape, ErrorLog, Parked, Placements, ShapeCache, sound_parts,
+};
 
 /// Which component a displacement was made from, and at what scale (as bits, so that NaN equals itself).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,6 +17,8 @@ enum Origin {
     Colliders,
     Override([u32; 3]),
     Sensor([u32; 3]),
+    /// A sensor that has the shape of this body's colliders.
+    SensedBody(Entity),
 }
 
 /// What a body or sensor displaces, as Welter has measured it.
@@ -45,7 +50,12 @@ impl ComputedDisplacement {
     }
 
     pub(super) fn is_sensor(&self) -> bool {
-        self.displacement.is_some() && matches!(self.origin, Origin::Sensor(_))
+        self.displacement.is_some() && matches!(self.origin, Origin::Sensor(_) | Origin::SensedBody(_))
+    }
+
+    /// The entity in whose frame the displacement is, if that is not the one that has it.
+    pub(super) fn sensed_body(&self) -> Option<Entity> {
+        if let Origin::SensedBody(body) = self.origin { Some(body) } else { None }
     }
 }
 
@@ -53,10 +63,10 @@ impl ComputedDisplacement {
 pub(super) struct Floater {
     entity: Entity,
     body: Option<Ref<'static, DynamicBodyShape>>,
-    buoyancy: Option<Ref<'static, Buoyancy>>,
+    buoyancy: Fitted<Buoyancy>,
     sensor: Option<Ref<'static, WaterSensor>>,
-    hull: Option<Ref<'static, Hull>>,
-    has_opted_out: Has<NoBuoyancy>,
+    hull: Fitted<Hull>,
+    opt_out: Fitted<NoBuoyancy>,
     computed: Option<&'static ComputedDisplacement>,
 }
 
@@ -70,24 +80,27 @@ struct Source<'a> {
 
 impl FloaterItem<'_, '_> {
     /// A body's own shape comes first, then its colliders, and then a sensor.
-    fn source(&self, placements: &Placements) -> Option<Source<'_>> {
+    fn source<'a>(&'a self, placements: &Placements, bodies: &'a Bodies) -> Option<Source<'a>> {
         let scale = || placements.of(self.entity).scale.to_array().map(f32::to_bits);
         self.body_source(scale).or_else(|| {
             let sensor = self.sensor.as_ref()?;
-            let (origin, is_changed) = (Origin::Sensor(scale()), sensor.is_changed());
-            Some(Source { origin, shape: &sensor.shape, hull: None, is_changed })
+            let (origin, (shape, is_changed)) = match sensed_body(self.entity, sensor, bodies, placements) {
+                Some(body) => (Origin::SensedBody(body), bodies.shape(body)?),
+                None => (Origin::Sensor(scale()), (&sensor.shape, sensor.is_changed())),
+            };
+            Some(Source { origin, shape, hull: None, is_changed })
         })
     }
 
     fn body_source(&self, scale: impl Fn() -> [u32; 3]) -> Option<Source<'_>> {
-        let body = self.body.as_ref().filter(|_| !self.has_opted_out)?;
-        let own = self.buoyancy.as_ref().and_then(|own| Some((own.shape.as_ref()?, own.is_changed())));
+        let body = self.body.as_ref().filter(|_| self.opt_out.get().is_none())?;
+        let own = self.buoyancy.get().and_then(|own| own.shape.as_ref());
         let (origin, shape, is_changed) = match own {
-            Some((shape, is_changed)) => (Origin::Override(scale()), shape, is_changed),
+            Some(shape) => (Origin::Override(scale()), shape, self.buoyancy.is_changed()),
             None => (Origin::Colliders, body.0.as_ref()?, body.is_changed()),
         };
-        let is_changed = is_changed || self.hull.as_ref().is_some_and(Ref::is_changed);
-        Some(Source { origin, shape, hull: self.hull.as_deref(), is_changed })
+        let is_changed = is_changed || self.hull.is_changed();
+        Some(Source { origin, shape, hull: self.hull.get(), is_changed })
     }
 }
 
@@ -98,7 +111,7 @@ impl Source<'_> {
 
     fn scaled_shape(&self) -> Shape {
         match self.origin {
-            Origin::Colliders => self.shape.clone(),
+            Origin::Colliders | Origin::SensedBody(_) => self.shape.clone(),
             Origin::Override(bits) | Origin::Sensor(bits) => {
                 self.shape.clone().scaled(bits.map(f32::from_bits).into())
             }
@@ -129,19 +142,29 @@ impl Source<'_> {
     }
 }
 
-/// Keeps each [`ComputedDisplacement`] in step with the component that it comes from.
+/// Keeps each [`ComputedDisplacement`] in step with the component that it comes from. A shape that is not the colliders' has
+/// a scale whose changes no list shows, so its entity is looked at in every tick.
 pub(super) fn measure_floaters(
-    mut commands: Commands,
+    (mut commands, mut errors): (Commands, ErrorLog),
     floaters: Query<
         Floater,
         (Or<(With<DynamicBodyShape>, With<WaterSensor>, With<ComputedDisplacement>)>, Without<Parked>),
     >,
-    placements: Placements,
-    mut errors: ErrorLog,
+    scaled: Query<Entity, (Or<(With<Buoyancy>, With<Lent<Buoyancy>>, With<WaterSensor>)>, Without<Parked>)>,
+    (placements, bodies): (Placements, Bodies),
+    (mut changes, mut due): (ResMut<Changes<ComputedDisplacement>>, Local<Vec<Entity>>),
 ) {
+    if changes.take(&mut due) {
+        due.extend(floaters.iter().map(|floater| floater.entity));
+    } else {
+        due.retain(|&entity| !scaled.contains(entity));
+        due.sort_unstable();
+        due.dedup();
+        due.extend(scaled);
+    }
     let mut cache = ShapeCache::new();
-    for floater in &floaters {
-        match (floater.source(&placements), floater.computed) {
+    for floater in floaters.iter_many(&*due) {
+        match (floater.source(&placements, &bodies), floater.computed) {
             (None, None) => {}
             (None, Some(_)) => _ = commands.entity(floater.entity).try_remove::<ComputedDisplacement>(),
             (Some(source), Some(computed)) if source.was_measured_as(computed) => {}

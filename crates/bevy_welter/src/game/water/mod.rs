@@ -3,6 +3,7 @@
 mod boats;
 mod components;
 mod displacement;
+mod fittings;
 mod floaters;
 mod shore;
 mod waters;
@@ -14,13 +15,15 @@ use welter::Subsystem;
 pub use self::boats::{Boat, Hull};
 pub use self::components::{Buoyancy, NoBuoyancy, Water, WaterSensor};
 pub use self::displacement::ComputedDisplacement;
+pub(crate) use self::fittings::{Fitted, Lent};
+use self::floaters::LastBatch;
 pub(crate) use self::floaters::{FloaterEntities, report_motion};
 pub use self::shore::Shore;
 pub(crate) use self::waters::WaterEntities;
 pub use self::wetness::{EnteredWater, ExitedWater, InWater};
 use super::kernel::{
-    AddToTick, AfterLoad, DynamicBodyShape, Group, Parked, Registry, TickOrder, WelterState, WelterSystems,
-    owns, refill_entity_map,
+    AddToTick, AfterLoad, DynamicBodyShape, Group, Parked, Registry, TickOrder, Watcher, WelterId,
+    WelterState, WelterSystems, find_changes, owns, refill_entity_map,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 200, name: "water" };
@@ -55,22 +58,24 @@ impl Plugin for WaterPlugin {
         use WelterSystems::{Publish, Reconcile, Report};
         let reconcile = (
             (shore::bake_depth_maps, waters::reconcile_waters).chain().run_if(owns(Subsystem::Water)),
-            displacement::measure_floaters,
-            floaters::reconcile_floaters.run_if(owns(Subsystem::Buoyancy)),
+            fittings::lend_fittings,
+            (find_changes::<ComputedDisplacement>, displacement::measure_floaters).chain_ignore_deferred(),
+            (find_changes::<LastBatch>, floaters::reconcile_floaters)
+                .chain_ignore_deferred()
+                .run_if(owns(Subsystem::Buoyancy)),
         );
         let report = floaters::report_sensors.run_if(owns(Subsystem::Buoyancy));
-        let publish = (
-            wetness::send_crossings,
-            wetness::write_in_water::<wetness::MayBeWet>,
-            floaters::forget_without_water,
-        );
+        let publish = (wetness::send_crossings, wetness::write_in_water, floaters::forget_without_water);
         let after_load = (
             waters::update_proxies,
             refill_entity_map::<WaterEntities, With<Water>>,
             refill_entity_map::<FloaterEntities, With<ComputedDisplacement>>,
-            wetness::write_in_water::<()>,
+            floaters::look_at_all,
+            wetness::write_all_after_load,
         );
+        watch_floaters(app);
         app.init_resource::<WaterEntities>()
+            .init_resource::<LastBatch>()
             .init_resource::<FloaterEntities>()
             .add_message::<EnteredWater>()
             .add_message::<ExitedWater>()
@@ -80,6 +85,28 @@ impl Plugin for WaterPlugin {
             .add_to_tick(ORDER, Publish, publish.chain().in_set(WaterInUse))
             .add_systems(AfterLoad, after_load.chain());
     }
+}
+
+fn watch_floaters(app: &mut App) {
+    Watcher::<ComputedDisplacement>::new(app)
+        .presence::<ComputedDisplacement>()
+        .presence::<Parked>()
+        .presence::<Buoyancy>()
+        .presence::<Lent<Buoyancy>>()
+        .presence::<WaterSensor>()
+        .presence::<NoBuoyancy>()
+        .presence::<Lent<NoBuoyancy>>()
+        .value::<DynamicBodyShape>()
+        .value::<Hull>()
+        .value::<Lent<Hull>>();
+    Watcher::<LastBatch>::new(app)
+        .value::<ComputedDisplacement>()
+        .value_if::<WelterId, With<ComputedDisplacement>>()
+        .value_if::<Parked, With<ComputedDisplacement>>()
+        .value_if::<Buoyancy, With<ComputedDisplacement>>()
+        .value_if::<Lent<Buoyancy>, With<ComputedDisplacement>>()
+        .presence::<Boat>()
+        .presence::<Lent<Boat>>();
 }
 
 /// `InWater` counts as a use, because what was parked in the last water dries only once it is resumed.

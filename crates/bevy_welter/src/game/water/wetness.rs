@@ -1,11 +1,13 @@
 //! Tells the game what is in the water.
 
-use bevy::ecs::query::QueryFilter;
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{WaterChange, WaterEvent};
 
+use super::components::WaterSensor;
 use super::displacement::ComputedDisplacement;
-use super::floaters::FloaterEntities;
+use super::fittings::Lent;
+use super::floaters::{FloaterEntities, LastBatch};
 use super::waters::WaterEntities;
 use crate::game::kernel::{Parked, WelterId, WelterState, write_component};
 
@@ -71,17 +73,51 @@ pub(super) fn send_crossings(
     }
 }
 
-pub(super) type MayBeWet = (Or<(With<ComputedDisplacement>, With<InWater>)>, Without<Parked>);
+/// Writes [`InWater`] components.
+#[derive(SystemParam)]
+pub(super) struct WetnessWriter<'w, 's> {
+    commands: Commands<'w, 's>,
+    state: Res<'w, WelterState>,
+    waters: Res<'w, WaterEntities>,
+    entities:
+        Query<'w, 's, (&'static WelterId, Option<&'static Lent<WaterSensor>>, Option<&'static mut InWater>)>,
+}
 
-pub(super) fn write_in_water<F: QueryFilter>(
-    mut commands: Commands,
-    state: Res<WelterState>,
-    waters: Res<WaterEntities>,
-    mut floaters: Query<(Entity, &WelterId, Option<&mut InWater>), F>,
-) {
-    for (entity, id, old) in &mut floaters {
-        let found = state.buoyancy().in_water(id.0).ok().flatten();
-        let new = found.and_then(|state| Some(InWater { water: waters.entity(state.water)?, state }));
-        write_component(&mut commands, entity, old, new);
+impl WetnessWriter<'_, '_> {
+    fn write(&mut self, entity: Entity) {
+        let Ok((id, sensor, old)) = self.entities.get_mut(entity) else { return };
+        let batch = self.state.buoyancy();
+        let found = batch.in_water(id.0).ok().or_else(|| batch.in_water(sensor?.lender?).ok()).flatten();
+        let new = found.and_then(|state| Some(InWater { water: self.waters.entity(state.water)?, state }));
+        write_component(&mut self.commands, entity, old, new);
     }
+}
+
+/// Writes the wetness of what the step has looked at, and of everything if anything else may have changed it.
+pub(super) fn write_in_water(
+    mut writer: WetnessWriter,
+    (state, floaters, last): (Res<WelterState>, Res<FloaterEntities>, Res<LastBatch>),
+    all: Query<
+        Entity,
+        (Or<(With<ComputedDisplacement>, With<InWater>, With<Lent<WaterSensor>>)>, Without<Parked>),
+    >,
+    // These have the wetness of a child's sensor, or have just lost their own.
+    others: Query<
+        Entity,
+        (Or<(With<InWater>, With<Lent<WaterSensor>>)>, Without<ComputedDisplacement>, Without<Parked>),
+    >,
+    mut last_waters: Local<Vec<(Entity, welter::Id)>>,
+) {
+    if last.is_all_due(&state) || !writer.waters.iter().eq(last_waters.iter().copied()) {
+        last_waters.clear();
+        last_waters.extend(writer.waters.iter());
+        all.iter().for_each(|entity| writer.write(entity));
+    } else {
+        let visited = state.buoyancy().visited().filter_map(|id| floaters.entity(id));
+        visited.chain(others).for_each(|entity| writer.write(entity));
+    }
+}
+
+pub(super) fn write_all_after_load(mut writer: WetnessWriter, all: Query<Entity, With<WelterId>>) {
+    all.iter().for_each(|entity| writer.write(entity));
 }

@@ -4,7 +4,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use super::backend::{Avian, Held};
-use crate::game::{ComputedDisplacement, Hull};
+use crate::game::{ComputedDisplacement, Fitted, Hull, Lent};
 use crate::physics::bodies::BodySource;
 
 /// On a body whose mass is its hull's, and no longer that of its colliders.
@@ -15,16 +15,19 @@ pub(super) struct Ballasted;
 pub(super) fn ballast_hulls(
     mut commands: Commands,
     bodies: Query<
-        (Entity, Option<&ComputedDisplacement>, Has<Hull>, Has<Ballasted>),
+        (Entity, Option<&ComputedDisplacement>, Fitted<Hull>, Has<Ballasted>),
         (
-            Or<((Changed<ComputedDisplacement>, With<BodySource<Avian>>), (With<Ballasted>, Without<Hull>))>,
+            Or<(
+                (Changed<ComputedDisplacement>, With<BodySource<Avian>>),
+                (With<Ballasted>, Without<Hull>, Without<Lent<Hull>>),
+            )>,
             Without<Held>,
         ),
     >,
 ) {
-    for (entity, computed, has_hull, was_ballasted) in &bodies {
+    for (entity, computed, fitted, was_ballasted) in &bodies {
         let mut commands = commands.entity(entity);
-        if let Some(hull) = computed.filter(|_| has_hull).and_then(ComputedDisplacement::hull)
+        if let Some(hull) = computed.filter(|_| fitted.get().is_some()).and_then(ComputedDisplacement::hull)
             && let Ok(inertia) =
                 AngularInertia::try_from_mat3((hull.inertia + hull.inertia.transpose()) * 0.5)
         {

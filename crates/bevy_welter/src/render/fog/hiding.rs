@@ -11,7 +11,9 @@ use bevy::light::SimulationLightSystems;
 use bevy::prelude::*;
 
 use super::settings::FogOfWar;
-use crate::game::{IsActor, SeenBy, SightSettings, Sightable, Team, WelterId, WelterState};
+use crate::game::{
+    Character, IsActor, PartOfActor, SeenBy, SightSettings, Sightable, Team, WelterId, WelterState,
+};
 use crate::render::kernel::{AddEffect, FogFans};
 
 /// On a hidden entity: the layers that it gets back, or `None` if it had no such component.
@@ -40,15 +42,17 @@ pub(super) fn plugin(app: &mut App) {
 struct Actors<'w, 's> {
     state: Res<'w, WelterState>,
     settings: Res<'w, SightSettings>,
-    all: Query<'w, 's, Entity, IsActor>,
+    all: Query<'w, 's, (Entity, Option<&'static Character>), (IsActor, Without<PartOfActor>)>,
+    parts: Query<'w, 's, &'static PartOfActor>,
+    sightables: Query<'w, 's, &'static Sightable>,
     details: Query<
         'w,
         's,
         (
             Option<&'static SeenBy>,
-            Option<&'static Sightable>,
             Option<&'static Team>,
             Option<&'static WelterId>,
+            Option<&'static Character>,
         ),
     >,
     children: Query<'w, 's, &'static Children>,
@@ -56,12 +60,15 @@ struct Actors<'w, 's> {
 
 impl Actors<'_, '_> {
     fn is_shown(&self, actor: Entity, (fog, fans): (&FogOfWar, &FogFans)) -> bool {
-        let Ok((seen_by, sightable, own_team, id)) = self.details.get(actor) else { return true };
-        let viewer = self.details.get(fog.viewer).ok();
-        let Some(team) = viewer.map_or(fans.team, |(_, _, team, _)| team.copied()).map(welter::Team::from)
+        let Ok((seen_by, own_team, id, character)) = self.details.get(actor) else { return true };
+        let sightable =
+            character.map_or(Some(actor), |it| it.sightable).and_then(|it| self.sightables.get(it).ok());
+        let own = self.parts.get(fog.viewer).map_or(fog.viewer, |part| part.actor);
+        let viewer = self.details.get(own).ok();
+        let Some(team) = viewer.map_or(fans.team, |(_, team, ..)| team.copied()).map(welter::Team::from)
         else {
-            let pair = viewer.and_then(|(.., viewer)| viewer).zip(id);
-            return actor == fog.viewer
+            let pair = viewer.and_then(|(_, _, viewer, _)| viewer).zip(id);
+            return actor == own
                 || pair.is_some_and(|(viewer, id)| self.state.perception().sees(viewer.0, id.0));
         };
         // An actor that has had no tick yet is known only to its allies.
@@ -73,10 +80,12 @@ impl Actors<'_, '_> {
         )
     }
 
-    /// Fills `set` with the actors that `is_hidden` picks, and all under them.
+    /// Fills `set` with the actors that `is_hidden` picks, their bodies, and all under those.
     fn gather(&self, set: &mut EntityHashSet, is_hidden: impl Fn(Entity) -> bool) {
         set.clear();
-        self.all.iter().filter(|&actor| is_hidden(actor)).for_each(|actor| self.add_hierarchy(set, actor));
+        for (actor, character) in self.all.iter().filter(|&(actor, _)| is_hidden(actor)) {
+            self.add_hierarchy(set, character.map_or(actor, |character| character.root));
+        }
     }
 
     fn add_hierarchy(&self, set: &mut EntityHashSet, entity: Entity) {

@@ -1,11 +1,16 @@
 //! What must hold after any tick.
 
 use avian3d::prelude::*;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_welter::game::ComputedDisplacement;
 use bevy_welter::prelude::*;
 
-pub fn check(welter: Welter, entities: Query<(EntityRef, &WelterId)>) {
+pub fn check(
+    welter: Welter,
+    entities: Query<(EntityRef, &WelterId)>,
+    parents: Query<&ChildOf, Allow<Disabled>>,
+) {
     let env = welter.environment();
     let pools = ["max_waters", "max_bodies", "max_solids", "max_actors", "max_smoke_sources", "max_wounds"];
     let (mut owned, mut fuels, mut parked) = ([0; 6], 0, 0);
@@ -59,12 +64,33 @@ pub fn check(welter: Welter, entities: Query<(EntityRef, &WelterId)>) {
         let burn = burn.unwrap_or_default();
         assert_eq!(entity.get::<OnFire>().map(|it| it.intensity), burn.intensity, "{case:?}");
         assert_eq!(entity.get::<Burnt>().map_or(0.0, |it| it.share), burn.burnt, "{case:?}");
-        assert_eq!(entity.get::<SeenBy>().map(|it| it.now), env.perception().seen_by(id).ok(), "{case:?}");
-        assert_eq!(
-            entity.get::<InWater>().map(|it| it.state),
-            env.buoyancy().in_water(id).ok().flatten(),
-            "{case:?}"
-        );
+        // An entity with no row of its own may show that of a relative, with which it makes one character.
+        let relatives = || {
+            let (parents, entities) = (&parents, &entities);
+            let root = parents.root_ancestor(entity.id());
+            entities
+                .iter()
+                .filter(move |(other, _)| parents.root_ancestor(other.id()) == root)
+                .map(|(_, id)| id.0)
+        };
+        let (seen_by, perception) = (entity.get::<SeenBy>().map(|it| it.now), env.perception());
+        match perception.get(id) {
+            Ok(actor) => {
+                assert_eq!(seen_by, perception.seen_by(actor.part_of.unwrap_or(id)).ok(), "{case:?}")
+            }
+            Err(_) => assert!(
+                seen_by.is_none() || relatives().any(|it| perception.seen_by(it).ok() == seen_by),
+                "{case:?}"
+            ),
+        }
+        let wet = entity.get::<InWater>().map(|it| it.state);
+        match env.buoyancy().in_water(id) {
+            Ok(own) => assert_eq!(wet, own, "{case:?}"),
+            Err(_) => assert!(
+                wet.is_none() || relatives().any(|it| env.buoyancy().in_water(it) == Ok(wet)),
+                "{case:?}"
+            ),
+        }
         let named =
             [entity.get::<InWater>().map(|it| it.water), entity.get::<LockedTarget>().map(|it| it.target)];
         assert!(named.into_iter().flatten().all(|other| entities.contains(other)), "{case:?}");

@@ -120,11 +120,16 @@ impl Floater {
         self.motion = self.motion.filter(|_| self.reported);
     }
 
-    /// Whether the body sleeps in water that does not move.
+    /// Whether the body sleeps in water that does not move, or dry and above `highest`, which no wave passes.
     #[inline]
-    pub fn rests(&self, waters: &Waters) -> bool {
+    pub fn rests(&self, waters: &Waters, highest: f32) -> bool {
         let is_still = |state: InWater| waters.surface(state.water).is_ok_and(|surface| !surface.moves());
-        !self.reported && !self.contact.is_leaving() && self.contact.in_water().is_some_and(is_still)
+        let is_clear =
+            |motion: &BodyMotion| motion.pose.position.y - self.displacement.radius() - CLEARANCE > highest;
+        let is_dry = || {
+            !self.contact.is_wet() && self.parked_pose.is_none() && self.motion.as_ref().is_some_and(is_clear)
+        };
+        !self.reported && !self.contact.is_leaving() && self.contact.in_water().map_or_else(is_dry, is_still)
     }
 
     /// Finds the body's water, and lists a probe for each of its pieces and then for its propeller. The water

@@ -180,6 +180,12 @@ impl Buoyancy {
         self.scratch.batches.iter().map(|batch| batch.visits.len() + batch.probes.len()).sum()
     }
 
+    /// The bodies that the last step looked at, which are the only ones whose [`in_water`](Self::in_water) it can have changed.
+    #[doc(hidden)]
+    pub fn visited(&self) -> impl Iterator<Item = Id> {
+        self.scratch.batches.iter().flat_map(|batch| &batch.visits).map(|visit| visit.0)
+    }
+
     fn bodies_visited(&self) -> usize {
         self.scratch.batches.iter().map(|batch| batch.visits.len()).sum()
     }
@@ -226,8 +232,12 @@ impl Buoyancy {
             ));
         };
         if waters.changed() || waters.entries.iter().any(|(_, entry)| entry.surface.moves()) {
-            let rows = self.floaters.active_rows().iter().copied();
-            rows.filter(|&row| waters.changed() || !self.floaters.row(row).rests(waters)).for_each(visit);
+            let crests =
+                waters.entries.iter().map(|(_, it)| it.surface.instance.levels()[1] + it.surface.reach());
+            let (rows, highest) =
+                (self.floaters.active_rows().iter().copied(), crests.fold(f32::MIN, f32::max));
+            rows.filter(|&row| waters.changed() || !self.floaters.row(row).rests(waters, highest))
+                .for_each(visit);
         } else {
             self.due.sort_unstable();
             // A body that was removed and added again is listed twice.

@@ -1,0 +1,124 @@
+//! Works out where an actor's feet and eyes are, and what must be in view for it to be seen.
+
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use welter::{Actor, Pose};
+
+use super::characters::Character;
+use super::components::{Sight, Sightable, Team};
+use crate::game::kernel::{Bodies, ColliderBox, PartOfActor, Placements};
+
+/// A body's eyes are at this share of its height.
+const EYE_SHARE: f32 = 0.9;
+/// A child that is under this share of its body's height is a model that stands at the feet, and not an eye.
+const FEET_SHARE: f32 = 0.1;
+
+/// On an entity with a [`Sight`] whose eye is not where the component alone says: the eye's height over the entity.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub(crate) struct EyeOffset(pub f32);
+
+#[derive(QueryData)]
+pub(super) struct ActorData {
+    pub entity: Entity,
+    character: Option<&'static Character>,
+    part: Option<&'static PartOfActor>,
+}
+
+impl ActorDataItem<'_, '_> {
+    /// Whether game state knows this entity as an actor. A character's other entities are read through the one that it does.
+    pub fn is_known(&self) -> bool {
+        self.part.is_none_or(|part| part.is_extra_eyes)
+    }
+}
+
+/// Reads actors from their entities.
+#[derive(SystemParam)]
+pub(super) struct ActorReader<'w, 's> {
+    components: Query<'w, 's, (Option<&'static Sight>, Option<&'static Team>, Option<&'static Sightable>)>,
+    characters: Query<'w, 's, &'static Character>,
+    bodies: Bodies<'w, 's>,
+    placements: Placements<'w, 's>,
+}
+
+/// A body's place, and its heights over that.
+struct Stature {
+    root: Entity,
+    pose: Pose,
+    feet: f32,
+    /// How tall the body is, if it has a collider.
+    height: Option<f32>,
+}
+
+impl Stature {
+    /// The height of the eyes over the feet, where nothing else says.
+    fn usual_eye_height(&self) -> f32 {
+        self.height.map_or(welter::Sight::EYE_HEIGHT, |height| EYE_SHARE * height)
+    }
+}
+
+impl ActorReader<'_, '_> {
+    /// The way from a character's root to one of its entities.
+    fn offset(&self, entity: Entity, stature: &Stature) -> (Vec3, Quat) {
+        let pose = if entity == stature.root { stature.pose } else { self.placements.of(entity).pose };
+        (pose.position - stature.pose.position, pose.rotation)
+    }
+
+    fn stature(&self, root: Entity, sightable: Option<(Entity, &Sightable)>) -> Stature {
+        let pose = self.placements.of(root).pose;
+        let ends = self.bodies.measure(root, |boxes| ColliderBox::feet_and_head(boxes, pose.basis().row(1)));
+        let mut stature = Stature { root, pose, feet: ends.map_or(0.0, |[feet, _]| feet), height: None };
+        if let Some((entity, &Sightable { feet: Some(feet), .. })) = sightable {
+            stature.feet = self.offset(entity, &stature).0.y + feet;
+        }
+        Stature { height: ends.map(|[_, head]| head - stature.feet), ..stature }
+    }
+
+    /// Gives an actor its sight, and returns the eye's height over the entity that has the [`Sight`].
+    fn place_eye(
+        &self,
+        actor: &mut Actor,
+        (entity, &Sight(mut sight)): (Entity, &Sight),
+        stature: &Stature,
+    ) -> f32 {
+        let (offset, rotation) = self.offset(entity, stature);
+        let over_feet = offset.y - stature.feet;
+        let is_at_eye =
+            offset != Vec3::ZERO && stature.height.is_none_or(|height| over_feet > FEET_SHARE * height);
+        sight.eye_height = match sight.chosen_eye_height() {
+            Some(height) => over_feet + height,
+            None if is_at_eye => over_feet,
+            None => stature.usual_eye_height(),
+        };
+        (actor.sight, actor.pose.rotation, actor.eye_offset) = (Some(sight), rotation, offset.with_y(0.0));
+        sight.eye_height - over_feet
+    }
+
+    /// Gives an actor, and the entity of its [`Sight`] with the [`EyeOffset`] that this needs, if it needs one.
+    pub fn read(&self, data: &ActorDataItem) -> (Actor, Option<(Entity, Option<EyeOffset>)>) {
+        let lead = data.part.map_or(data.entity, |part| part.actor);
+        let character = data.character.or_else(|| self.characters.get(data.part?.actor).ok());
+        let eyes = data.character.map_or(Some(data.entity), |it| it.eyes);
+        let sight = eyes.and_then(|entity| Some((entity, self.components.get(entity).ok()?.0?)));
+        let sightable = character.map_or(Some(lead), |it| it.sightable);
+        let sightable = sightable.and_then(|entity| Some((entity, self.components.get(entity).ok()?.2?)));
+
+        let stature = self.stature(character.map_or(lead, |it| it.root), sightable);
+        let mut actor = Actor::new(stature.pose);
+        actor.pose.position.y += stature.feet;
+        actor.team = self.components.get(lead).ok().and_then(|(_, team, _)| Some((*team?).into()));
+        actor.part_of = data.part.map(|part| part.id);
+        let eye = sight.map(|sight| {
+            let offset = self.place_eye(&mut actor, sight, &stature);
+            (sight.0, (offset != sight.1.eye_height).then_some(EyeOffset(offset)))
+        });
+        let chosen = match sightable {
+            Some((entity, it)) => {
+                it.chosen_height().map(|it| self.offset(entity, &stature).0.y - stature.feet + it)
+            }
+            None => sight.and_then(|(_, it)| it.chosen_eye_height()).and(actor.sight).map(|it| it.eye_height),
+        };
+        actor.height = chosen.unwrap_or(stature.usual_eye_height());
+        (actor, eye)
+    }
+}
