@@ -16,6 +16,7 @@ pages! {
     browser: "docs/browser.md",
     budgets: "docs/budgets.md",
     buoyancy: "docs/buoyancy.md",
+    characters: "docs/characters.md",
     couplings: "docs/couplings.md",
     demo: "docs/demo.md",
     determinism: "docs/determinism.md",

@@ -20,6 +20,7 @@ mod governor;
 mod grid;
 mod ground_fire;
 mod level;
+mod moving_solids;
 mod old_saves;
 mod perception;
 mod pinned;

@@ -240,3 +240,25 @@ fn an_anchor_that_makes_no_sense_or_does_not_fit_is_refused() {
     let pool = env.pools().into_iter().find(|pool| pool.setting == "max_anchors").unwrap();
     assert!(env.checksum() != before && !env.zone().contains(FAR) && (pool.used, pool.refused) == (1, 1));
 }
+
+#[test]
+fn what_is_joined_is_parked_and_resumed_as_one_even_after_a_load() {
+    let mut env = Environment::default();
+    let chain = [0.0, 200.0, 400.0].map(|x| {
+        let id = env.new_id();
+        viewer(&mut env, id, 0, Vec3::X * x);
+        id
+    });
+    env.zone_mut().set_joints(&[[chain[2], chain[1]], [chain[0], chain[1]]]);
+    for (x, parked) in [(0.0, 0), (-200.0, 3), (400.0, 0), (100.0, 3), (200.0, 0)] {
+        let save = welter::Save::from_bytes(&welter::Save::new(&env).to_bytes()).unwrap();
+        env = Environment::default();
+        env.load(&save);
+        stand(&mut env, Vec3::X * x);
+        env.step();
+        assert_eq!(env.zone().parked().count(), parked, "{x}");
+    }
+    env.zone_mut().set_joints(&[[chain[0], chain[1]]]);
+    env.step();
+    assert_eq!(env.zone().parked().collect::<Vec<_>>(), [chain[2]]);
+}

@@ -15,7 +15,10 @@ use crate::stage::Stage;
 
 /// A white floor with a wall and a pillar that stop sight and are not drawn, and a fogged player.
 pub fn yard(lit: bool) -> (Stage, Entity) {
-    let mut stage = Stage::new(default());
+    yard_in(Stage::new(default()), lit)
+}
+
+fn yard_in(mut stage: Stage, lit: bool) -> (Stage, Entity) {
     stage.edit(stage.ocean).despawn();
     let world = stage.app.world_mut();
     let floor = world.resource_mut::<Assets<Mesh>>().add(Plane3d::new(Vec3::Y, Vec2::splat(200.0)));
@@ -182,6 +185,35 @@ fn a_frame_with_a_hidden_torch_bearer_equals_the_frame_without_it() {
         // Bevy's mesh picking goes by this and by the layers.
         offscreen::frame(&mut stage.app, Duration::ZERO).unwrap();
         assert_eq!(stage.edit(body).get::<ViewVisibility>().unwrap().get(), !hidden);
+    }
+}
+
+#[test]
+fn a_character_is_hidden_whole_and_its_fog_is_cast_from_its_eyes_through_its_own_body() {
+    use avian3d::prelude::*;
+    let (mut stage, _) =
+        yard_in(Stage::with(default(), |app| _ = app.add_plugins(PhysicsPlugins::default())), true);
+    crate::drawn::sun(&mut stage);
+    let man = |place: Vec3| {
+        (
+            RigidBody::Kinematic,
+            Collider::capsule(0.3, 1.2),
+            Transform::from_translation(place + Vec3::Y * 0.9),
+        )
+    };
+    let player = stage.app.world_mut().spawn((man(Vec3::ZERO), Team(3), children![Sight::new(14.0)])).id();
+    stage.edit(stage.camera).insert(FogOfWar::of(player));
+    offscreen::run_ticks(&mut stage.app, 2, 60).unwrap();
+    let without = stage.colors();
+    let (_, fan) = stage.app.world().get::<FogFans>(stage.camera).unwrap().iter().next().unwrap();
+    assert!(fan.eye().abs_diff_eq(Vec3::Y * 1.62, 1e-5) && fan.hit(0) > 4.0, "{}", fan.eye());
+
+    let enemy = stage.block(Vec3::new(0.6, 1.8, 0.6), Vec3::ZERO, Color::srgb(1.0, 0.0, 0.0).into());
+    stage.edit(enemy).with_child(Team(1));
+    for (z, hidden) in [(-4.0, true), (5.0, false), (-4.0, true)] {
+        stage.edit(enemy).insert(man(Vec3::new(9.0, 0.0, z)));
+        offscreen::run_ticks(&mut stage.app, 2, 60).unwrap();
+        assert_eq!(stage.colors() == without, hidden, "at z = {z}");
     }
 }
 

@@ -18,10 +18,9 @@ use self::orders::PendingOrders;
 pub(super) use self::orders::give;
 pub use self::publish::{Burnt, BurntOut, Extinguished, Ignited, OnFire};
 pub(crate) use self::shapes::BuiltFireShape;
-use super::kernel::Group::{Actor, MayBeIdle, NeedsBodyShapes, NeedsSolids, Published};
+use super::kernel::Group::{MayBeIdle, NeedsBodyShapes, NeedsSolids, Published};
 use super::kernel::{
-    AddToTick, AfterLoad, BurnsAsActor, Groups, PartOfActor, PhysicsBody, Registry, TickOrder, WelterState,
-    WelterSystems, owns,
+    AddToTick, AfterLoad, BurnsAsActor, Registry, TickOrder, WelterState, WelterSystems, owns,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 400, name: "fire" };
@@ -59,14 +58,7 @@ impl Plugin for FirePlugin {
         let publish = (publish::write_components::<false>, publish::send_changes);
         let after_load =
             (entities::refill_after_load, things::build_shapes_after_load, publish::write_components::<true>);
-        let world = app.world_mut();
-        let body = [world.register_component::<PhysicsBody>(), world.register_component::<PartOfActor>()];
-        let actor = world.resource::<Groups>().components(Actor).to_vec();
-        world.spawn(
-            Observer::new(things::mark_worn::<Insert>).with_components(body.into_iter().chain(actor.clone())),
-        );
-        world
-            .spawn(Observer::new(things::mark_worn::<Remove>).with_components(body.into_iter().chain(actor)));
+        things::watch_wearers(app.world_mut());
         app.init_resource::<FireEntities>()
             .add_message::<Ignited>()
             .add_message::<Extinguished>()

@@ -32,10 +32,10 @@ pub(super) struct Wearers<'w, 's> {
 }
 
 impl Wearers<'_, '_> {
-    /// The body that an entity is on, if both are parts of one actor.
+    /// The body that an entity is on, if that is the body of the actor that it belongs to.
     fn body_of(&self, entity: Entity) -> Option<Entity> {
         let owner = self.actors.owner_of(entity)?;
-        self.bodies.moving(entity).filter(|&body| self.actors.owner_of(body) == Some(owner))
+        self.bodies.moving(entity).filter(|&body| self.actors.actor_of(body) == Some(owner))
     }
 }
 

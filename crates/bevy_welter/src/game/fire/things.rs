@@ -1,6 +1,7 @@
 //! Keeps game state's fires and flammable things in step with the components. A level has many of them and few change, so
 //! only those that may have are written again.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -10,8 +11,8 @@ use super::components::{Fire, Flammable, FlammableShape, GroundFuel, IsThing};
 use super::entities::FireEntities;
 use super::shapes::{BuiltFireShape, ShapeSources, Wearers};
 use crate::game::kernel::{
-    DynamicBodyShape, ErrorLog, FixedBodyShape, Parked, PhysicsBody, Placements, ShapeCache, Solid,
-    SolidCollider, WelterId, WelterState,
+    DynamicBodyShape, ErrorLog, FixedBodyShape, Group, Groups, Parked, PartOfActor, PhysicsBody, Placements,
+    ShapeCache, Solid, SolidCollider, WelterId, WelterState,
 };
 
 /// On a thing that has a parent: how many ancestors it had when it was last written. No filter can find their changes, so
@@ -57,19 +58,30 @@ pub(super) fn mark_edited(
     things.get_mut(removed.entity).iter_mut().for_each(DetectChangesMut::set_changed);
 }
 
-/// A thing on a character's body may burn in that body's shape, so it is flagged as changed when the body or the character is.
-pub(super) fn mark_worn<E: EntityEvent>(
-    changed: On<E>,
-    (bodies, families): (Query<&PhysicsBody>, Query<&Children>),
-    mut things: Query<&mut Flammable>,
-) {
-    fn mark(entity: Entity, families: &Query<&Children>, things: &mut Query<&mut Flammable>) {
+/// A thing on a character's body may burn in that body's shape, so it is flagged as changed when an ancestor gains or loses
+/// what makes a body or a character.
+pub(super) fn watch_wearers(world: &mut World) {
+    fn mark(
+        entity: Entity,
+        families: &Query<&Children, Allow<Disabled>>,
+        things: &mut Query<&mut Flammable>,
+    ) {
         things.get_mut(entity).iter_mut().for_each(DetectChangesMut::set_changed);
         families.get(entity).into_iter().flatten().for_each(|&child| mark(child, families, things));
     }
-    if bodies.get(changed.event_target()).is_ok_and(|body| body.is_moving) {
-        mark(changed.event_target(), &families, &mut things);
+    fn observer<E: EntityEvent>() -> Observer {
+        Observer::new(
+            |event: On<E>, families: Query<&Children, Allow<Disabled>>, mut things: Query<&mut Flammable>| {
+                mark(event.event_target(), &families, &mut things);
+            },
+        )
     }
+    let values = [world.register_component::<PhysicsBody>(), world.register_component::<PartOfActor>()];
+    let mut markers = world.resource::<Groups>().components(Group::Actor).to_vec();
+    markers.push(world.register_component::<Disabled>());
+    world.spawn(observer::<Insert>().with_components(values));
+    world.spawn(observer::<Add>().with_components(markers.clone()));
+    world.spawn(observer::<Remove>().with_components(markers.into_iter().chain(values)));
 }
 
 /// A tick skips a parked entity, so one that becomes a thing is noted here. Otherwise it would make up the count for a thing

@@ -50,17 +50,17 @@ pub(crate) struct Actors<'w, 's> {
 }
 
 impl Actors<'_, '_> {
+    /// The id of the actor that an entity is, or is the body or the eyes of.
+    pub fn actor_of(&self, entity: Entity) -> Option<Id> {
+        let (archetype, id, part, _) = self.entities.get(entity).ok()?;
+        let is_actor = || self.groups.components(Group::Actor).iter().any(|&it| archetype.contains(it));
+        part.map(|part| part.id).or_else(|| id.filter(|_| is_actor()).map(|id| id.0))
+    }
+
     /// The id of the nearest actor among an entity and its ancestors. The search ends at a disabled one.
-    pub fn owner_of(&self, mut entity: Entity) -> Option<Id> {
-        let components = self.groups.components(Group::Actor);
-        loop {
-            match self.entities.get(entity).ok()? {
-                (_, _, Some(part), _) => return Some(part.id),
-                (archetype, Some(id), ..) if components.iter().any(|&it| archetype.contains(it)) => {
-                    return Some(id.0);
-                }
-                (.., parent) => entity = parent?.parent(),
-            }
-        }
+    pub fn owner_of(&self, entity: Entity) -> Option<Id> {
+        let mut lineage =
+            std::iter::successors(Some(entity), |&it| Some(self.entities.get(it).ok()?.3?.parent()));
+        lineage.find_map(|it| self.actor_of(it))
     }
 }

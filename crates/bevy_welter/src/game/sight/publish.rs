@@ -68,7 +68,8 @@ sight_message! {
     LostSight
 }
 
-/// Updates [`SeenBy`] and [`LockedTarget`]. A parked actor's are updated only when it is revealed, after a rewind, or with `ALL`.
+/// Updates [`SeenBy`] and [`LockedTarget`]. A parked actor's are updated only when it is revealed or gains a part, after a rewind, or
+/// with `ALL`.
 pub(super) fn write_components<const ALL: bool>(
     mut commands: Commands,
     (state, by_id, parked): (Res<WelterState>, Res<ActorEntities>, Res<ParkedEntities>),
@@ -78,13 +79,15 @@ pub(super) fn write_components<const ALL: bool>(
         Query<Entity, (Or<(IsActor, With<SeenBy>)>, Without<PartOfActor>, Without<Parked>)>,
         Query<Entity, (IsActor, Without<PartOfActor>, With<Parked>)>,
     ),
+    new_parts: Query<&PartOfActor, Or<(Changed<PartOfActor>, Without<SeenBy>)>>,
     mut last: Local<welter::Tick>,
 ) {
     let perception = state.perception();
     let revealed = perception.events().iter().filter_map(|event| parked.entity(event.target));
+    let joined = new_parts.iter().map(|part| part.actor);
     let rewound =
         (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick() || ALL).then(|| resting.iter());
-    let due = active.iter().chain(revealed).chain(rewound.into_iter().flatten());
+    let due = active.iter().chain(revealed).chain(joined).chain(rewound.into_iter().flatten());
     for (lead, &WelterId(id), character) in actors.iter_many(due) {
         let teams = perception.seen_by(id).ok().zip(perception.ever_seen_by(id).ok());
         for &entity in std::iter::once(&lead).chain(character.iter().flat_map(|it| &it.parts)) {

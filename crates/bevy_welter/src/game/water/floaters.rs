@@ -14,7 +14,8 @@ use crate::game::kernel::{Changes, EntityMap, ErrorLog, Parked, Placements, Welt
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct FloaterEntities(EntityMap);
 
-/// How the batch stood after the last tick. If it stands otherwise, game state has been replaced or has dropped a body.
+/// How the batch stood after the last tick. If it stands otherwise, game state has been replaced, or has dropped, parked or
+/// resumed a body.
 #[derive(Resource, Default)]
 pub(super) struct LastBatch {
     next_tick: Tick,
@@ -26,7 +27,7 @@ pub(super) struct LastBatch {
 impl LastBatch {
     /// After a step, says whether bodies may have come or gone in this tick. That is always so where a server owns the batch.
     pub fn is_all_due(&self, env: &Environment) -> bool {
-        self.was_refilled || (self.next_tick, self.count) != (env.tick(), env.buoyancy().body_count())
+        self.was_refilled || (self.next_tick, self.count) != (env.tick(), env.buoyancy().active_count())
     }
 }
 
@@ -78,7 +79,7 @@ pub(super) fn reconcile_floaters(
             .is_some_and(|(_, id)| by_id.entity(id) == Some(entity))
     };
     let is_all = changes.take(&mut changed)
-        || (last.next_tick, last.count) != (tick, batch.body_count())
+        || (last.next_tick, last.count) != (tick, batch.active_count())
         || !changed.iter().all(is_known);
     if is_all {
         by_id.refill(floaters.iter().filter_map(|floater| floater.key()));
@@ -94,7 +95,7 @@ pub(super) fn reconcile_floaters(
             changes.flag(floater.entity);
         }
     }
-    *last = LastBatch { next_tick: tick + 1, count: batch.body_count(), was_refilled: is_all };
+    *last = LastBatch { next_tick: tick + 1, count: batch.active_count(), was_refilled: is_all };
 }
 
 /// Says where a body or sensor is. One whose motion is refused is taken out of this tick, so that it is not pushed from an old

@@ -19,6 +19,8 @@ use crate::math::Checksum;
 pub(super) const SKIN: f32 = 2.0e-4;
 /// A segment may end this far inside a solid, in metres, so that a point on a surface can be seen.
 const END_TOLERANCE: f32 = 0.01;
+/// There is room to stand under what is this many metres over the ground.
+const HEADROOM: f32 = 1.8;
 
 /// Which solids a query meets, and how much they are padded.
 #[doc(alias("query filter", "layer mask"))]
@@ -48,6 +50,8 @@ pub(crate) enum Passes {
     Actors,
     /// All parts of moving bodies.
     Bodies,
+    /// All that is no part of a moving body.
+    Scenery,
 }
 
 impl SolidFilter {
@@ -192,19 +196,26 @@ impl Solids {
     }
 
     /// Gives the highest world Y, from `bottom` to `top`, at which a solid with no owner comes within
-    /// `radius` of the vertical line at `place`. With no such solid it gives `bottom`.
+    /// `radius` of the vertical line at `place`. With no such solid it gives `bottom`. A part of a moving body counts only if
+    /// there is no room to stand under it, so that a crane's load or a ship's sail is not taken for a tower.
     pub(crate) fn top_height(&self, place: Vec2, [bottom, top]: [f32; 2], radius: f32, stops: Stops) -> f32 {
         let (filter, padding) = (SolidFilter::new(stops).with_padding(radius), radius.max(SKIN));
         let [from, to] = [top, bottom].map(|y| Vec3::new(place.x, y, place.y));
-        let mut top_height = bottom;
-        self.any_part_along(from, to, &filter, |instance, part, segment| {
-            if let (None, Some(span)) = (instance.solid.owner, part.span(segment, padding)) {
-                let raised = if span.enter > 0.0 { padding } else { 0.0 };
-                top_height = top_height.max(top + (bottom - top) * span.enter - raised);
-            }
-            false
-        });
-        top_height
+        let highest = |passes, floor: f32| {
+            let mut highest = floor;
+            self.any_part_along(from, to, &filter.passing(passes), |instance, part, segment| {
+                if let (None, Some(span)) = (instance.solid.owner, part.span(segment, padding))
+                    && (passes == Passes::Bodies
+                        || top + (bottom - top) * span.exit + padding < floor + HEADROOM)
+                {
+                    let raised = if span.enter > 0.0 { padding } else { 0.0 };
+                    highest = highest.max(top + (bottom - top) * span.enter - raised);
+                }
+                false
+            });
+            highest
+        };
+        highest(Passes::Scenery, highest(Passes::Bodies, bottom))
     }
 
     /// Offers each part near the segment, with the segment in its solid's frame, until `visit` gives true.
@@ -233,7 +244,11 @@ impl Solids {
         reach: &impl BvhQuery,
         mut visit: impl FnMut(&SolidInstance) -> bool,
     ) -> bool {
-        let stores = &self.stores[..if filter.passes == Passes::Bodies { 1 } else { 2 }];
+        let stores = match filter.passes {
+            Passes::Bodies => &self.stores[..1],
+            Passes::Scenery => &self.stores[1..],
+            _ => &self.stores[..],
+        };
         stores.iter().any(|store| {
             store.len() > 0
                 && store.instances.any(reach, |_, instance| filter.meets(instance) && visit(instance))

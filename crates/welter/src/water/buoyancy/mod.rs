@@ -180,6 +180,12 @@ impl Buoyancy {
         self.scratch.batches.iter().map(|batch| batch.visits.len() + batch.probes.len()).sum()
     }
 
+    /// How many bodies are not parked.
+    #[doc(hidden)]
+    pub fn active_count(&self) -> usize {
+        self.floaters.active_rows().len()
+    }
+
     /// The bodies that the last step looked at, which are the only ones whose [`in_water`](Self::in_water) it can have changed.
     #[doc(hidden)]
     pub fn visited(&self) -> impl Iterator<Item = Id> {

@@ -33,7 +33,9 @@ pub fn filter(dice: &mut Dice) -> SolidFilter {
 
 fn solid(dice: &mut Dice) -> Result<Solid> {
     let solid = Solid::new(&SolidShape::new(&shape(dice))?, dice.pose());
-    Ok(with!(solid, stops: stops(dice), enabled: !dice.one_in(8), owner: dice.one_in(4).then(|| dice.id())))
+    Ok(
+        with!(solid, stops: stops(dice), enabled: !dice.one_in(8), owner: dice.one_in(4).then(|| dice.id()), body: dice.one_in(3).then(|| dice.id())),
+    )
 }
 
 fn nudge(env: &mut Environment, dice: &mut Dice) -> Result<()> {

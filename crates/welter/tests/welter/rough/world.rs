@@ -15,6 +15,7 @@ moves! { |env, dice|
     "remove an anchor" 4 => env.zone_mut().remove(dice.id());
     "retain anchors" 2 sure => env.zone_mut().retain(dice.sieve());
     "place in the zone" 3 => env.zone_mut().place(dice.id(), dice.point());
+    "join" 2 sure => env.zone_mut().set_joints(&[(); 3].map(|()| [dice.id(), dice.id()])[..dice.below(4)]);
     "release" 2 sure => env.zone_mut().release(dice.id());
     "resume" 2 sure => env.resume_parked();
     "ask about the zone" 2 sure => ask(env, dice);
