@@ -30,6 +30,7 @@
 //! | `render` (default) | drawn water, fire, smoke, blood, particles, the fog of war, and the budget |
 //! | `avian` | buoyancy for ordinary Avian bodies, and solids from its colliders |
 //! | `jolt` | `JoltPlugin`: a Jolt world run from components, with buoyancy |
+//! | `conformance` | `physics::conformance`: checks a physics backend against its engine |
 //! | `ggrs` | `WelterGgrsPlugin`: rollback under bevy_ggrs |
 //! | `gizmos` | `SightGizmoPlugin` |
 //! | `panel` | `BudgetPanelPlugin` |

@@ -9,6 +9,8 @@ mod backend;
 mod bodies;
 mod buoyancy;
 mod colliders;
+#[cfg(feature = "conformance")]
+pub mod conformance;
 #[cfg(feature = "jolt")]
 pub mod jolt;
 mod layers;

@@ -12,6 +12,7 @@ mod boats;
 mod changes;
 mod characters;
 mod clocks;
+mod conformance;
 #[path = "../../../welter/tests/counting/mod.rs"]
 mod counting;
 mod custom_engine;
