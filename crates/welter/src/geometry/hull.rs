@@ -198,12 +198,7 @@ fn simplified(exact: &Polytope, max_vertices: usize) -> Result<Polytope> {
         }
         hull = canonical_hull(chosen.clone())?;
     }
-
-    // The smaller hull is scaled and moved to have the volume and centre of the exact one.
-    let (want, have) = (exact.moments(), hull.moments());
-    let growth = libm::cbrtf(want.volume / have.volume);
-    hull.vertices.iter_mut().for_each(|vertex| *vertex = want.center + (*vertex - have.center) * growth);
-    Ok(hull)
+    Ok(hull.resized_to(&exact.moments()))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! A closed convex surface of triangles, and the moments of the volume inside it.
+//! A closed surface of triangles, and the moments of the volume inside it.
 
 use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Result, check_vector, require};
 use crate::math::{Checksum, Hashable, outer};
 
-/// A convex solid whose triangles wind anticlockwise when seen from outside.
+/// A solid whose triangles wind anticlockwise when seen from outside. It is convex, unless it was made from a closed mesh.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Polytope {
     pub vertices: Vec<Vec3>,
@@ -67,7 +67,36 @@ impl Polytope {
         VolumeMoments { volume, center: apex + offset, covariance: second / volume - outer(offset, offset) }
     }
 
-    /// Points whose hull is the part of this solid from `low` to `high` along one axis.
+    /// The same solid, scaled and moved to have the volume and centre of `wanted`.
+    pub fn resized_to(mut self, wanted: &VolumeMoments) -> Self {
+        let present = self.moments();
+        let growth = libm::cbrtf(wanted.volume / present.volume);
+        self.vertices
+            .iter_mut()
+            .for_each(|vertex| *vertex = wanted.center + (*vertex - present.center) * growth);
+        self
+    }
+
+    /// Puts each vertex's stand-in in its place. It drops the triangles that lose a corner so, and the vertices that no triangle
+    /// has.
+    pub fn merge_vertices(&mut self, stand_ins: &[u32]) {
+        let (old, mut numbers) = (std::mem::take(&mut self.vertices), vec![None; stand_ins.len()]);
+        self.triangles.retain_mut(|triangle| {
+            let [a, b, c] = triangle.map(|index| stand_ins[index as usize] as usize);
+            let is_whole = a != b && b != c && c != a;
+            if is_whole {
+                *triangle = [a, b, c].map(|index| {
+                    *numbers[index].get_or_insert_with(|| {
+                        self.vertices.push(old[index]);
+                        self.vertices.len() as u32 - 1
+                    })
+                });
+            }
+            is_whole
+        });
+    }
+
+    /// Points whose hull is the part of this convex solid from `low` to `high` along one axis.
     pub fn slab_points(&self, axis: usize, low: f32, high: f32) -> Vec<Vec3> {
         let mut points: Vec<Vec3> =
             self.vertices.iter().copied().filter(|vertex| (low..=high).contains(&vertex[axis])).collect();

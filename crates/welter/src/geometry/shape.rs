@@ -58,7 +58,8 @@ pub enum Shape {
         /// The points in metres, in any order. Those inside the hull are ignored.
         points: Arc<[Vec3]>,
     },
-    /// A triangle mesh, which need not be watertight. It displaces water as its convex hull, and none if it is flat.
+    /// A triangle mesh, which need not be watertight. A closed one displaces the water that it encloses. One that is open or
+    /// overlaps itself displaces its convex hull, and a flat one nothing.
     #[doc(alias = "trimesh")]
     Mesh {
         /// The corners, in metres.

@@ -4,6 +4,7 @@ mod allocation;
 mod bad_input;
 mod blood;
 mod bounded;
+mod closed_meshes;
 #[path = "../counting/mod.rs"]
 mod counting;
 mod couplings;

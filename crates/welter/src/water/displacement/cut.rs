@@ -1,4 +1,4 @@
-//! What a plane cuts from a convex form, in the form's own frame.
+//! What a plane cuts from a form, in the form's own frame.
 
 use glam::{Mat3, Vec3};
 

@@ -1,4 +1,4 @@
-//! A convex polytope cut by a plane.
+//! A closed surface of triangles cut by a plane. It need not be convex, since every sum here is signed.
 
 use glam::{Mat3, Vec3};
 

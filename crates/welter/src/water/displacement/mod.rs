@@ -1,14 +1,17 @@
 //! How much water a shape pushes aside.
 //!
-//! A shape is split into convex pieces, each of which is a stretched cube, solid of revolution or hull. A
+//! A shape is split into pieces, each of which is a stretched cube, solid of revolution, hull or closed mesh. A
 //! piece is cut by a plane in closed form or by quadrature, which gives its wet volume, that volume's centre,
-//! and its waterplane. A mesh displaces its convex hull, and parts that overlap each count in full. A part with
-//! no inside, such as a flat sail or a heightfield, displaces nothing.
+//! and its waterplane. A mesh with no inside of its own displaces its convex hull, and parts that overlap each
+//! count in full. A flat part, such as a sail, or a heightfield displaces nothing.
 
+mod closed_mesh;
 mod cube;
 mod cut;
+mod decimate;
 mod hull;
 mod piece;
+mod polyhedron;
 mod revolution;
 mod slicing;
 
@@ -22,7 +25,7 @@ use crate::base::{Error, Result, check_count, check_point, check_range};
 use crate::geometry::{Leaf, NO_VOLUME, Shape};
 use crate::math::{Checksum, Hashable, Pose, outer, rotation_matrix};
 
-/// A [`Shape`] made ready to float: checked, measured, and cut into convex pieces that each meet the water in
+/// A [`Shape`] made ready to float: checked, measured, and cut into pieces that each meet the water in
 /// a plane of their own. It never changes, and clones share it.
 ///
 /// ```
@@ -62,6 +65,8 @@ impl Displacement {
     pub const MAX_HULL_VERTICES: usize = slicing::MAX_HULL_VERTICES;
     /// A mesh's hull is simplified to this many corners, keeping its volume and centre.
     pub const MAX_MESH_VERTICES: usize = slicing::MAX_MESH_VERTICES;
+    /// A closed mesh that is not convex is simplified to this many triangles, keeping its volume and centre.
+    pub const MAX_MESH_TRIANGLES: usize = closed_mesh::MAX_TRIANGLES;
 
     /// Checks and measures a shape. For a hull or a mesh this can take milliseconds, so share the result.
     pub fn new(shape: &Shape) -> Result<Self> {

@@ -1,4 +1,4 @@
-//! One convex piece of a shape: a simple form, stretched and placed.
+//! One piece of a shape: a simple form, stretched and placed.
 
 use std::sync::Arc;
 
@@ -16,6 +16,8 @@ pub(super) enum Form {
     Cube,
     Revolution(Revolution),
     Hull(Arc<Polytope>),
+    /// A closed mesh that is not convex.
+    Polyhedron(Arc<Polytope>),
 }
 
 impl Form {
@@ -23,7 +25,7 @@ impl Form {
         match self {
             Self::Cube => cube::MOMENTS,
             Self::Revolution(revolution) => revolution.moments(),
-            Self::Hull(hull) => hull.moments(),
+            Self::Hull(solid) | Self::Polyhedron(solid) => solid.moments(),
         }
     }
 
@@ -33,7 +35,7 @@ impl Form {
         match self {
             Self::Cube => cube::extent(direction),
             Self::Revolution(revolution) => revolution.extent(direction),
-            Self::Hull(polytope) => hull::extent(polytope, direction),
+            Self::Hull(solid) | Self::Polyhedron(solid) => hull::extent(solid, direction),
         }
     }
 
@@ -43,11 +45,16 @@ impl Form {
             Self::Cube => cube::cut(normal, offset),
             Self::Revolution(revolution) => revolution.cut(normal, offset),
             Self::Hull(polytope) => hull::cut(polytope, normal, offset),
+            Self::Polyhedron(solid) => {
+                // Simplifying can push a thin wall's two sides through each other, which must not give a negative waterplane.
+                let cut = hull::cut(solid, normal, offset);
+                if cut.section.z_axis.z > 0.0 { cut } else { Cut { section: Mat3::ZERO, ..cut } }
+            }
         }
     }
 }
 
-/// A convex form, stretched and placed in a shape. A plane stays a plane under any stretch, so a piece is cut
+/// A form, stretched and placed in a shape. A plane stays a plane under any stretch, so a piece is cut
 /// in its form's frame and the result is mapped back. That makes every scale exact.
 #[derive(Clone, Debug)]
 pub(crate) struct Piece {
@@ -85,8 +92,8 @@ pub(crate) struct SavedPiece {
 impl SavedPiece {
     pub(super) fn into_live(self) -> Result<Piece> {
         let Self { form, basis, origin, thinness } = self;
-        if let Form::Hull(hull) = &form {
-            hull.check()?;
+        if let Form::Hull(solid) | Form::Polyhedron(solid) = &form {
+            solid.check()?;
         }
         let piece = Piece::new(form, basis, origin, thinness);
         check_range("volume", piece.moments.volume, 0.0..=1.0e18).and(check_range(
@@ -186,6 +193,7 @@ impl Hashable for Piece {
             Form::Cube => sum.add(0_u32),
             Form::Revolution(revolution) => sum.add((1_u32, revolution)),
             Form::Hull(polytope) => sum.add((2_u32, &**polytope)),
+            Form::Polyhedron(solid) => sum.add((3_u32, &**solid)),
         }
     }
 }

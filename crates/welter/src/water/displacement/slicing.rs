@@ -1,9 +1,12 @@
 //! Turns a shape's parts into pieces short enough to follow the waves.
 
+use std::sync::Arc;
+
 use glam::{Mat3, Vec3};
 
 use super::piece::{Form, Piece};
 use super::revolution::Revolution;
+use super::{closed_mesh, polyhedron};
 use crate::base::{Error, Result, check_range};
 use crate::geometry::{Bounds, Leaf, Polytope, Shape, outline};
 
@@ -16,6 +19,8 @@ const MAX_SLICES: [usize; 2] = [8, 3];
 /// The most corners that a convex hull keeps, and that the hull of a mesh keeps.
 pub(super) const MAX_HULL_VERTICES: usize = 256;
 pub(super) const MAX_MESH_VERTICES: usize = 64;
+/// A slice of a closed mesh that has less than this share of the volume that it was cut from is empty but for rounding.
+const EMPTY_SHARE: f32 = 1.0e-4;
 
 /// The results of the slow work on one leaf, kept so that a moved leaf can reuse them: its hull, and that
 /// hull's slices.
@@ -67,7 +72,7 @@ fn cut_up(form: Form, (low, high): (Vec3, Vec3), plan: [(usize, usize); 2]) -> V
         let stop = |index: usize| low[axis] + (high[axis] - low[axis]) * (index as f32 / count as f32);
         let split = |whole: &Slice| (0..count).map(|n| slab(whole, axis, stop(n), stop(n + 1))).collect();
         if let Some(finer) = slices.iter().map(split).collect::<Option<Vec<Vec<_>>>>() {
-            slices = finer.concat();
+            slices = finer.into_iter().flatten().flatten().collect();
         }
     }
     slices
@@ -91,26 +96,31 @@ fn form_of(shape: &Shape) -> Result<(Form, Vec3)> {
         }
         Shape::Cylinder { radius, height } => upright(Revolution::CYLINDER, radius, height),
         Shape::Cone { radius, height } => upright(Revolution::CONE, radius, height),
-        Shape::ConvexHull { ref points } => hull_form(points, MAX_HULL_VERTICES)?,
-        Shape::Mesh { .. } => hull_form(&outline(shape), MAX_MESH_VERTICES)?,
+        Shape::ConvexHull { ref points } => unit_form(Form::Hull, Polytope::hull(points, MAX_HULL_VERTICES)?),
+        Shape::Mesh { ref vertices, ref triangles } => {
+            let hull = Polytope::hull(&outline(shape), MAX_MESH_VERTICES)?;
+            match closed_mesh::enclosed(vertices, triangles, hull.moments().volume) {
+                Some(solid) => unit_form(Form::Polyhedron, solid),
+                None => unit_form(Form::Hull, hull),
+            }
+        }
         Shape::Rounded { ref shape, .. } => form_of(shape)?,
         _ => return Err(Error::Invalid { field: "shape", problem: "is not a single convex part" }),
     })
 }
 
-fn hull_form(points: &[Vec3], max_vertices: usize) -> Result<(Form, Vec3)> {
-    let mut hull = Polytope::hull(points, max_vertices)?;
-    let scale = Bounds::of(&hull.vertices).half();
-    hull.vertices.iter_mut().for_each(|vertex| *vertex /= scale);
-    Ok((Form::Hull(hull.into()), scale))
+fn unit_form(form: fn(Arc<Polytope>) -> Form, mut solid: Polytope) -> (Form, Vec3) {
+    let scale = Bounds::of(&solid.vertices).half();
+    solid.vertices.iter_mut().for_each(|vertex| *vertex /= scale);
+    (form(solid.into()), scale)
 }
 
 /// A form, with the scale and shift that place it in the frame of the form that it was cut from.
 type Slice = (Form, Vec3, Vec3);
 
 /// Gives the part of a slice from `low` to `high` along an axis, or `None` if the slice cannot be cut that
-/// way.
-fn slab((form, scale, shift): &Slice, axis: usize, low: f32, high: f32) -> Option<Slice> {
+/// way. The part itself is `None` if it is empty, as in the middle of a ring.
+fn slab((form, scale, shift): &Slice, axis: usize, low: f32, high: f32) -> Option<Option<Slice>> {
     let (mut scale, mut shift) = (*scale, *shift);
     let form = match form {
         Form::Cube => {
@@ -123,6 +133,14 @@ fn slab((form, scale, shift): &Slice, axis: usize, low: f32, high: f32) -> Optio
         Form::Hull(hull) => {
             Form::Hull(Polytope::hull(&hull.slab_points(axis, low, high), usize::MAX).ok()?.into())
         }
+        Form::Polyhedron(solid) => {
+            let part = polyhedron::slab(solid, axis, low, high);
+            let share = part.moments().volume / solid.moments().volume;
+            if share.abs() < EMPTY_SHARE {
+                return Some(None);
+            }
+            (share > 0.0).then(|| Form::Polyhedron(part.into()))?
+        }
     };
-    Some((form, scale, shift))
+    Some(Some((form, scale, shift)))
 }
