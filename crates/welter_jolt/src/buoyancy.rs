@@ -2,9 +2,9 @@
 
 use oxijolt::{BodyError, BodyId, BodySettings, PhysicsWorld, StepReport};
 use welter::glam::Vec3;
-use welter::{Displacement, Environment, Hull, Id, Shape, WaterDrag};
+use welter::{Displacement, Environment, Hull, Id, Pose, Shape, WaterDrag};
 
-use crate::{Hold, Result, ballasted, exchange, filled, moving_collider};
+use crate::{Hold, MovingPart, Result, ballasted, exchange, filled, moving_compound};
 
 #[derive(Clone, Copy, Debug)]
 struct Link {
@@ -28,7 +28,7 @@ pub struct JoltBuoyancy {
 }
 
 impl JoltBuoyancy {
-    /// Makes a Jolt body of this shape and density in kg/m³, and floats it.
+    /// Makes a Jolt body of this shape and density in kg/m³, and floats it. See [`MovingPart`] for what a mesh weighs.
     pub fn create_body(
         &mut self,
         env: &mut Environment,
@@ -37,9 +37,11 @@ impl JoltBuoyancy {
         density: f32,
         settings: BodySettings,
     ) -> Result<(Id, BodyId)> {
-        let displacement = Displacement::new(shape)?;
-        let body = world.create_body(&moving_collider(shape)?, &filled(settings, &displacement, density)?)?;
-        self.adopt(env, world, body, &displacement)
+        let part = MovingPart::new(shape)?;
+        let displacement = part.displacement();
+        let collider = moving_compound(&[(Pose::IDENTITY, &part)], displacement.center())?;
+        let body = world.create_body(&collider, &filled(settings, displacement, density)?)?;
+        self.adopt(env, world, body, displacement)
     }
 
     /// Makes a Jolt body that collides as `model` and floats as `hull`, with [`WaterDrag::HULL`].

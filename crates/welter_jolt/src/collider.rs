@@ -9,49 +9,79 @@ use crate::{Result, terrain};
 /// Jolt's moving shapes must have an inside, so a flat mesh is given this thickness, in metres.
 const SHEET_THICKNESS: f32 = 0.02;
 
-/// The Jolt shape for a dynamic or kinematic body. A mesh or a heightfield becomes its convex hull.
+/// A centre of mass that is closer than this to where Jolt has it, in metres, differs only by rounding.
+const CENTER_TOLERANCE: f32 = 1.0e-5;
+
+/// The Jolt shape for a dynamic or kinematic body. A mesh or a heightfield becomes its convex hull. The centre of mass is that
+/// of the shape's [`Displacement`].
 pub fn moving_collider(shape: &Shape) -> Result<oxijolt::Shape> {
-    let (mut parts, mut is_padded) = (Vec::new(), false);
+    collider_with_center(shape, Displacement::new(shape).ok().map(|volume| volume.center()))
+}
+
+/// Jolt weighs a border, or the hull of a sheet or a mesh, where Welter may not. So the centre of mass is moved to `center`.
+fn collider_with_center(shape: &Shape, center: Option<Vec3>) -> Result<oxijolt::Shape> {
+    let parts = convex_parts(shape)?;
+    let collider = convex_collider(&parts)?;
+    let Some(center) = center else { return Ok(collider) };
+    let offset = center - Displacement::new(&Shape::compound(parts))?.center();
+    Ok(with_center_moved(&collider, offset)?.unwrap_or(collider))
+}
+
+/// Gives `None` if the offset is too small to matter.
+pub(crate) fn with_center_moved(collider: &oxijolt::Shape, offset: Vec3) -> Result<Option<oxijolt::Shape>> {
+    let moved = || oxijolt::Shape::new_offset_center_of_mass(collider, offset.into());
+    Ok((offset.length() > CENTER_TOLERANCE).then(moved).transpose()?)
+}
+
+/// Gives the primitives and hulls that a moving shape collides as.
+pub(crate) fn convex_parts(shape: &Shape) -> Result<Vec<(Pose, Shape)>> {
+    let mut parts = Vec::new();
     for leaf in shape.leaves()? {
         leaf.try_for_each_piece(|piece| {
-            let part = convex_part(piece);
-            is_padded |=
-                part.is_err() || matches!(piece.shape, Shape::Rounded { .. } | Shape::HeightField(_));
-            part.or_else(|error| thickened(piece).ok_or(error)).map(|part| parts.push(part))
+            convex_part(piece).or_else(|error| thickened(piece).ok_or(error)).map(|part| parts.push(part))
         })?;
     }
-    let collider = joined(parts.iter().map(convex_collider).collect::<Result<_>>()?)?;
-    // Jolt weighs a border, or the hull of a sheet or a heightfield, and Welter does not, so the centre of mass is put back.
-    let Some(Ok(volume)) = is_padded.then(|| Displacement::new(shape)) else { return Ok(collider) };
-    let offset = volume.center() - Displacement::new(&Shape::compound(parts))?.center();
-    Ok(oxijolt::Shape::new_offset_center_of_mass(&collider, offset.into())?)
+    Ok(parts)
+}
+
+/// Makes one Jolt shape of what [`convex_parts`] gives.
+pub(crate) fn convex_collider(parts: &[(Pose, Shape)]) -> Result<oxijolt::Shape> {
+    merged(parts.iter().map(placed_collider).collect::<Result<_>>()?)
 }
 
 /// The Jolt shape for a static body. A mesh or a heightfield keeps its triangles. A half-space ends where Jolt's shapes do,
 /// 1 to 2 km from its origin.
 pub fn static_collider(shape: &Shape) -> Result<oxijolt::Shape> {
-    let mut parts = Vec::new();
-    for leaf in shape.leaves()? {
+    let (mut parts, is_alone) = (Vec::new(), !matches!(shape, Shape::Compound { .. }));
+    let leaves = shape.leaves()?;
+    for leaf in &leaves {
         leaf.try_for_each_piece(|piece| -> Result<()> {
             match piece.shape {
                 Shape::HeightField(field) => terrain::add_height_field(piece, field, &mut parts)?,
                 Shape::Mesh { vertices, triangles } => {
                     parts.push(terrain::mesh(piece, vertices.iter().copied(), triangles.iter().copied())?);
                 }
-                Shape::HalfSpace { normal } => parts.push(terrain::plane(piece, *normal)?),
-                _ => parts.push(convex_collider(&convex_part(piece)?)?),
+                Shape::HalfSpace { normal } => {
+                    parts.push(terrain::plane(piece, *normal, is_alone && leaves.len() == 1)?)
+                }
+                _ => parts.push(placed_collider(&convex_part(piece)?)?),
             }
             Ok(())
         })?;
     }
-    if parts.is_empty() { terrain::nothing() } else { joined(parts) }
+    if parts.is_empty() { terrain::nothing() } else { merged(parts) }
 }
 
-fn joined(mut parts: Vec<(oxijolt::Shape, Pose)>) -> Result<oxijolt::Shape> {
+/// As [`joined`], but a lone part that needs no moving is used as it is.
+fn merged(mut parts: Vec<(oxijolt::Shape, Pose)>) -> Result<oxijolt::Shape> {
     if matches!(parts[..], [(_, pose)] if pose == Pose::IDENTITY) {
         return Ok(parts.remove(0).0);
     }
-    let children = parts.iter().zip(0..).map(|((shape, pose), user_data)| CompoundChild {
+    joined(parts.iter().map(|(shape, pose)| (shape, *pose)))
+}
+
+pub(crate) fn joined<'a>(parts: impl Iterator<Item = (&'a oxijolt::Shape, Pose)>) -> Result<oxijolt::Shape> {
+    let children = parts.zip(0..).map(|((shape, pose), user_data)| CompoundChild {
         shape,
         position: pose.position.into(),
         rotation: pose.rotation.into(),
@@ -82,7 +112,7 @@ fn thickened(leaf: Leaf<'_>) -> Option<(Pose, Shape)> {
 }
 
 /// Makes Jolt's shape for what [`convex_part`] gives.
-fn convex_collider((pose, part): &(Pose, Shape)) -> Result<(oxijolt::Shape, Pose)> {
+fn placed_collider((pose, part): &(Pose, Shape)) -> Result<(oxijolt::Shape, Pose)> {
     use oxijolt::Shape as Jolt;
     let made = match *part {
         Shape::Cuboid { size } => Jolt::new_box((0.5 * size).into()),
@@ -114,12 +144,11 @@ pub fn ballasted(
     model: &Shape,
     hull: &Hull,
 ) -> Result<(BodySettings, oxijolt::Shape)> {
-    let offset = hull.center_of_mass - Displacement::new(model)?.center();
-    let collider = oxijolt::Shape::new_offset_center_of_mass(&moving_collider(model)?, offset.into())?;
+    let collider = collider_with_center(model, Some(hull.center_of_mass))?;
     Ok((with_mass(settings, hull.mass, hull.inertia), collider))
 }
 
-fn with_mass(settings: BodySettings, mass: f32, inertia: Mat3) -> BodySettings {
+pub(crate) fn with_mass(settings: BodySettings, mass: f32, inertia: Mat3) -> BodySettings {
     const LEAST_SHARE: f32 = 1.0e-3;
     let floor = (LEAST_SHARE * inertia.diagonal().max_element()).max(4.0 * limits::MIN_PROVIDED_INERTIA);
     // Jolt needs the tensor to be symmetric to the last bit.

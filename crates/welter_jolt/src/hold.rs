@@ -1,6 +1,6 @@
 //! Keeps a body still while it is outside the active zone.
 
-use oxijolt::{Activation, BodyId, MotionType, PhysicsWorld};
+use oxijolt::{Activation, BodyError, BodyId, BodyMut, MotionType, PhysicsWorld};
 use welter::glam::Vec3;
 use welter::{BodyMotion, Environment, Id};
 
@@ -28,10 +28,19 @@ impl Hold {
         let velocities = [body.linear_velocity().into(), body.angular_velocity().into()];
         body.reset_forces();
         if body.set_motion_type(MotionType::Static, Activation::DontActivate).is_err() {
-            body.set_gravity_factor(0.0)?;
-            body.deactivate()?;
+            sleep_weightless(&mut body)?;
         }
         Ok(Some(Self { velocities, gravity_factor }))
+    }
+
+    /// Makes a held body sleep without weight, in place of being static. Call it before giving the body a constraint, since
+    /// Jolt would never let it be dynamic again, and once more afterwards, since a new constraint wakes its bodies.
+    pub fn allow_constraints(world: &mut PhysicsWorld, body: BodyId) -> Result<(), BodyError> {
+        let mut body = world.body_mut(body)?;
+        if body.motion_type() == MotionType::Static {
+            body.set_motion_type(MotionType::Dynamic, Activation::DontActivate)?;
+        }
+        sleep_weightless(&mut body)
     }
 
     /// Lets a body go that the zone has [`resumed`](welter::Zone::resumed), on the waves as they are now.
@@ -40,7 +49,10 @@ impl Hold {
         if body.motion_type() == MotionType::Static {
             body.set_motion_type(MotionType::Dynamic, Activation::Activate)?;
         }
-        body.set_gravity_factor(self.gravity_factor)?;
+        // Any other factor has been set by the game meanwhile, or was never taken away.
+        if body.gravity_factor() == Some(0.0) {
+            body.set_gravity_factor(self.gravity_factor)?;
+        }
         let mut motion = BodyMotion::sensor(exchange::pose(&body));
         [motion.linear_velocity, motion.angular_velocity] = self.velocities;
         let BodyMotion { pose, linear_velocity, angular_velocity, .. } = env.refloated(id, &motion)?;
@@ -48,4 +60,9 @@ impl Hold {
         body.set_position_and_rotation(position, rotation, Activation::Activate)?;
         exchange::set_velocities(&mut body, linear_velocity, angular_velocity)
     }
+}
+
+fn sleep_weightless(body: &mut BodyMut) -> Result<(), BodyError> {
+    body.set_gravity_factor(0.0)?;
+    body.deactivate()
 }

@@ -31,6 +31,7 @@ mod buoyancy;
 mod collider;
 pub mod exchange;
 mod hold;
+mod part;
 mod terrain;
 
 pub use oxijolt;
@@ -38,6 +39,7 @@ pub use oxijolt;
 pub use buoyancy::JoltBuoyancy;
 pub use collider::{ballasted, filled, moving_collider, static_collider};
 pub use hold::Hold;
+pub use part::{BodyCollider, BodyMass, MovingPart, moving_compound, static_compound};
 
 /// Why a call was refused.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

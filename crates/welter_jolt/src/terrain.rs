@@ -29,11 +29,12 @@ pub(crate) fn mesh(
     Ok((oxijolt::Shape::new_mesh(&placed, &wound)?.0, Pose::IDENTITY))
 }
 
-/// Makes the largest plane that Jolt allows.
-pub(crate) fn plane(leaf: Leaf<'_>, normal: Vec3) -> Result<Part> {
+/// Makes the largest plane that Jolt allows. One that is not alone leaves room for other parts to move the centre of mass, from
+/// which Jolt measures a shape's reach.
+pub(crate) fn plane(leaf: Leaf<'_>, normal: Vec3, is_alone: bool) -> Result<Part> {
     let normal = (leaf.basis.inverse().transpose() * normal.normalize()).normalize();
     // Jolt bounds a plane by a cube behind it, whose corners reach farther once it is turned.
-    let share = if normal.cmpeq(Vec3::ZERO).bitmask().count_ones() == 2 { 0.999 } else { 0.5 };
+    let share = if is_alone && normal.cmpeq(Vec3::ZERO).bitmask().count_ones() == 2 { 0.999 } else { 0.5 };
     let reach = share * (limits::MAX_SHAPE_EXTENT - leaf.origin.abs().max_element());
     Ok((oxijolt::Shape::new_plane(normal.into(), 0.0, reach)?, Pose::at(leaf.origin)))
 }

@@ -132,6 +132,13 @@ pub trait PhysicsBackend: Sized + Send + Sync + 'static {
     /// result, and leaves out the parts that make no sense.
     fn convert(shape: &Self::Shape) -> welter::Result<Shape>;
 
+    /// Gives the shape that the engine weighs, which a body displaces and burns as. Write it only if that is not the shape that
+    /// the engine collides with, as when it gives a sail some thickness and no mass. Leave
+    /// [`convert_edit`](Self::convert_edit) out for the shapes in which the two differ.
+    fn convert_weighed(shape: &Self::Shape) -> welter::Result<Shape> {
+        Self::convert(shape)
+    }
+
     /// Gives the same as [`convert`](Self::convert) more cheaply, for a solid whose terrain or voxels have been edited. `old`
     /// is the collider's last shape, and `converted` is what that became: edit a clone of it. `None` says to convert it whole.
     fn convert_edit(_shape: &Self::Shape, _old: &Self::Shape, _converted: &Shape) -> Option<Shape> {

@@ -71,7 +71,7 @@ impl<B: PhysicsBackend> Part<B> {
             _ => {
                 let edited =
                     old.and_then(|old| B::convert_edit(shape, &old.shape, &old.converted.as_ref()?.0));
-                edited.or_else(|| errors.check_part(body, B::convert(shape))).map(|shape| {
+                edited.or_else(|| errors.check_part(body, B::convert_weighed(shape))).map(|shape| {
                     let around = ColliderBox::around(&shape);
                     (shape, around)
                 })

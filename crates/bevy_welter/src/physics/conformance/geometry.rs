@@ -83,10 +83,14 @@ pub(super) fn for_each_case(visit: &mut impl FnMut(String, &dyn Fn(&mut Stage) -
     for (name, shape, inside) in &kinds {
         for form in &FORMS {
             for (body, kind) in BODIES {
-                visit(format!("rays/{name}/{}/{body}", form.name), &|stage| rays_agree(stage, shape, form, kind));
+                visit(format!("rays/{name}/{}/{body}", form.name), &|stage| {
+                    rays_agree(stage, shape, form, kind)
+                });
             }
             if !form.is_moving {
-                visit(format!("mass/{name}/{}", form.name), &|stage| mass_agrees(stage, shape, *inside, form));
+                visit(format!("mass/{name}/{}", form.name), &|stage| {
+                    mass_agrees(stage, shape, *inside, form)
+                });
             }
         }
     }
@@ -138,7 +142,9 @@ fn rays_agree(stage: &mut Stage, shape: &Shape, form: &Form, kind: BodyKind) -> 
     let our_hits = ours.iter().flatten().count();
     require(
         differing <= GRAZING_RAYS && hits >= FEWEST_HITS,
-        format!("{differing} of {RAY_COUNT} rays differ, of which {hits} hit in the engine and {our_hits} in Welter"),
+        format!(
+            "{differing} of {RAY_COUNT} rays differ, of which {hits} hit in the engine and {our_hits} in Welter"
+        ),
     )
 }
 

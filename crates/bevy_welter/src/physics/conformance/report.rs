@@ -73,7 +73,8 @@ impl Report {
             }
         });
         let unused = skipped.iter().filter(|pattern| !self.cases.iter().any(|case| case.matches(pattern)));
-        let problems: Vec<_> = wrong.chain(unused.map(|pattern| format!("{pattern} matches no case"))).collect();
+        let problems: Vec<_> =
+            wrong.chain(unused.map(|pattern| format!("{pattern} matches no case"))).collect();
         assert!(!self.cases.is_empty(), "no case was run");
         assert!(problems.is_empty(), "the backend does not conform:\n{}", problems.join("\n"));
     }

@@ -47,7 +47,8 @@ pub(super) fn every_kind() -> welter::Result<Vec<(&'static str, Shape, Inside)>>
 pub(super) fn ring() -> Shape {
     const SIDES: u32 = 5;
     let section = [(2.0, -0.4), (2.0, 0.4), (1.5, 0.4), (1.5, -0.4)].map(|(out, up)| Vec3::new(out, up, 0.0));
-    let turn = |side: u32| Pose::IDENTITY.turned(Vec3::Y * (std::f32::consts::TAU * side as f32 / SIDES as f32));
+    let turn =
+        |side: u32| Pose::IDENTITY.turned(Vec3::Y * (std::f32::consts::TAU * side as f32 / SIDES as f32));
     let vertices = (0..SIDES).flat_map(|side| section.map(|corner| turn(side).transform_point(corner)));
     let triangles = (0..4 * SIDES).flat_map(|quad| {
         let corner = |along: u32, round: u32| (quad / 4 + along) % SIDES * 4 + (quad + round) % 4;

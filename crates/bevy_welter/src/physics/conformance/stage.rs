@@ -112,7 +112,8 @@ impl<'a> Stage<'a> {
         let scale = lineage().filter_map(|it| world.get::<Transform>(it)).map(|it| it.scale).product();
         let root = lineage().last();
         let body = self.bodies.iter().find(|body| Some(body.0) == root).map_or(BodyKind::Static, |it| it.1);
-        let desc = ColliderDesc { shape: shape.clone(), density, body, is_child: root != Some(entity), scale };
+        let desc =
+            ColliderDesc { shape: shape.clone(), density, body, is_child: root != Some(entity), scale };
         self.adapter.insert_collider(&mut self.app.world_mut().entity_mut(entity), &desc)?;
         Ok(entity)
     }
@@ -179,6 +180,9 @@ impl<'a> Stage<'a> {
     pub fn require_blocks(&mut self, x: f32, stops: Stops, should_block: bool, what: &str) -> Verdict {
         self.run(0.05);
         let blocks = self.first_hit(Ray3d::new(Vec3::new(x, 10.0, 0.0), Dir3::NEG_Y), 20.0, stops).is_some();
-        require(blocks == should_block, format!("{what} {}", if blocks { "blocks" } else { "does not block" }))
+        require(
+            blocks == should_block,
+            format!("{what} {}", if blocks { "blocks" } else { "does not block" }),
+        )
     }
 }

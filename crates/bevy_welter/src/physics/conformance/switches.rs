@@ -79,7 +79,10 @@ fn stores_up_no_push(stage: &mut Stage, stop: Change, start: Change) -> Verdict 
 fn locked_axes_hold(stage: &mut Stage) -> Verdict {
     let post = stage.spawn(BodyKind::Dynamic, &Shape::cuboid(0.3, 2.0, 0.3), 500.0, Vec3::ZERO)?;
     stage.run(0.05);
-    stage.change(post, Change::LockedAxes { translation: BVec3::new(true, false, false), rotation: BVec3::TRUE })?;
+    stage.change(
+        post,
+        Change::LockedAxes { translation: BVec3::new(true, false, false), rotation: BVec3::TRUE },
+    )?;
     stage.flood(0.0, Vec3::new(1.0, 0.0, 1.0));
     stage.require_rests_at(post, 0.0)?;
     let pose = stage.state(post).pose;

@@ -1,10 +1,9 @@
 //! What a game says about a Jolt body, and what Welter made of it.
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
 use welter::{Pose, Shape};
-use welter_jolt::oxijolt::BodyId;
+use welter_jolt::Hold;
+use welter_jolt::oxijolt::{BodyId, MotionType};
 
 use crate::game::{Placement, WantsId};
 
@@ -20,10 +19,20 @@ pub enum JoltMotion {
     Static,
 }
 
-/// Makes an entity with a [`JoltCollider`] a Jolt body.
+impl JoltMotion {
+    pub(super) fn of(motion: MotionType) -> Self {
+        match motion {
+            MotionType::Dynamic => Self::Dynamic,
+            MotionType::Kinematic => Self::Kinematic,
+            MotionType::Static => Self::Static,
+        }
+    }
+}
+
+/// Makes an entity a Jolt body, once it or one of its descendants has a [`JoltCollider`].
 ///
-/// A change to either, or to the entity's scale, makes the body anew, with a new [`JoltLink`] and
-/// the velocity that it had.
+/// A change to this, to a collider or to a scale makes the body anew, with a new [`JoltLink`] and the velocity that it had.
+/// Jolt cannot do that to a body that has a constraint. The change is then logged, and waits until the constraints are gone.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
@@ -39,6 +48,13 @@ pub struct JoltBody {
     pub angular_velocity: Vec3,
     /// Whether the body may fall asleep at rest.
     pub can_sleep: bool,
+    /// The world axes that a dynamic body may not move along. Jolt needs one to be free, and gives no constraint to a body that
+    /// has a locked axis.
+    #[reflect(default)]
+    pub locked_translation: BVec3,
+    /// The world axes that a dynamic body may not turn about.
+    #[reflect(default)]
+    pub locked_rotation: BVec3,
 }
 
 impl JoltBody {
@@ -48,6 +64,8 @@ impl JoltBody {
         linear_velocity: Vec3::ZERO,
         angular_velocity: Vec3::ZERO,
         can_sleep: true,
+        locked_translation: BVec3::FALSE,
+        locked_rotation: BVec3::FALSE,
     };
     /// A body that follows its `Transform`. See [`JoltMotion::Kinematic`].
     pub const KINEMATIC: Self = Self { motion: JoltMotion::Kinematic, ..Self::DYNAMIC };
@@ -65,11 +83,22 @@ impl JoltBody {
     pub const fn with_can_sleep(self, can_sleep: bool) -> Self {
         Self { can_sleep, ..self }
     }
+
+    /// Sets [`locked_translation`](Self::locked_translation) and [`locked_rotation`](Self::locked_rotation).
+    #[must_use]
+    #[doc(alias("LockedAxes", "AllowedDofs"))]
+    pub const fn with_locked_axes(self, locked_translation: BVec3, locked_rotation: BVec3) -> Self {
+        Self { locked_translation, locked_rotation, ..self }
+    }
 }
 
-/// The shape and material of the [`JoltBody`] on the same entity. For several parts, use a compound.
+/// A part of the nearest [`JoltBody`] at or above this entity. Each is a solid of its own entity, and Bevy's `Disabled` turns
+/// one off.
+///
+/// Jolt has one friction and one restitution for a body. They are those of its own collider, or else of its oldest.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
+#[require(Transform, WantsId)]
 #[non_exhaustive]
 #[doc(alias = "Collider")]
 pub struct JoltCollider {
@@ -115,9 +144,12 @@ impl JoltCollider {
 #[doc(alias = "BodyHandle")]
 pub struct JoltLink {
     pub(super) body: BodyId,
+    /// What moves the body in Jolt, which the game may have changed there.
     pub(super) motion: JoltMotion,
-    /// The collider's shape, with the entity's scale applied.
-    pub(super) shape: Arc<Shape>,
+    /// The entities of the colliders that the body was made of.
+    pub(super) parts: Vec<Entity>,
+    /// The mass that Jolt last gave for the body, if it is dynamic.
+    pub(super) mass: Option<f32>,
     pub(super) center_of_mass: Vec3,
     /// How far the shape reaches from the body's origin.
     pub(super) radius: f32,
@@ -144,3 +176,7 @@ impl JoltLink {
         self.pose
     }
 }
+
+/// On a dynamic body while it is parked. The plugin's systems leave it out.
+#[derive(Component)]
+pub(super) struct Held(pub Hold);

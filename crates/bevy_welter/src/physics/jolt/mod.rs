@@ -13,8 +13,12 @@
 
 mod backend;
 mod bodies;
+mod builder;
+mod changes;
 mod components;
+mod parts;
 mod settings;
+mod switches;
 mod transforms;
 mod world;
 
@@ -88,6 +92,9 @@ impl Plugin for JoltPlugin {
 fn add_exchange(app: &mut App) {
     let describe = describe::<Jolt>(app);
     let match_components = (
+        changes::mark_carriers,
+        changes::find_changes,
+        switches::follow_switches,
         bodies::remove_bodies,
         bodies::make_bodies,
         (describe, parking::catch_up::<Jolt>).chain_ignore_deferred(),
@@ -96,8 +103,14 @@ fn add_exchange(app: &mut App) {
     let report = buoyancy::wake_unsupported::<Jolt>.pipe(buoyancy::report_bodies::<Jolt>).in_set(WaterInUse);
     let (schedule, turn) = (TickSchedule::of(app).0, app.turn(order::<Jolt>(), WelterSystems::Describe));
     prepare::<Jolt>(app);
-    app.add_observer(repeat_change_on_resume::<JoltBody>)
-        .add_observer(repeat_change_on_resume::<JoltCollider>)
+    app.init_resource::<changes::Changes>()
+        .init_resource::<bodies::Deferred>()
+        .add_observer(changes::note_regrouped::<Insert>)
+        .add_observer(changes::note_regrouped::<Discard>)
+        .add_observer(changes::note_nested_body::<Add>)
+        .add_observer(changes::note_nested_body::<Remove>)
+        .add_observer(parts::disown_all)
+        .add_observer(repeat_change_on_resume::<JoltBody>)
         // Making bodies is the engine's own work, so it does not count against Welter's budget.
         .add_systems(schedule, match_components.chain().in_set(turn))
         .add_to_tick(order::<Jolt>(), WelterSystems::Identify, list_joints::<Jolt>())
@@ -107,13 +120,16 @@ fn add_exchange(app: &mut App) {
 /// Adds the step, and the systems that show its poses.
 fn add_step(app: &mut App) {
     let schedule = TickSchedule::of(app);
-    app.configure_sets(
-        schedule.0,
-        (WelterSystems::Publish, JoltSystems::Step, JoltSystems::Writeback).chain(),
-    )
-    .add_systems(schedule.0, world::step_world.in_set(JoltSystems::Step))
-    .add_systems(schedule.0, transforms::write_poses::<false>.in_set(JoltSystems::Writeback))
-    .add_systems(AfterLoad, transforms::write_poses::<true>);
+    let writeback =
+        (transforms::write_poses::<false>, bodies::make_deferred_bodies.run_if(bodies::any_deferred));
+    app.init_resource::<transforms::Written>()
+        .configure_sets(
+            schedule.0,
+            (WelterSystems::Publish, JoltSystems::Step, JoltSystems::Writeback).chain(),
+        )
+        .add_systems(schedule.0, world::step_world.in_set(JoltSystems::Step))
+        .add_systems(schedule.0, writeback.chain().in_set(JoltSystems::Writeback))
+        .add_systems(AfterLoad, transforms::write_poses::<true>);
     if schedule.is_fixed() {
         app.add_systems(RunFixedMainLoop, transforms::restore_poses.in_set(BeforeFixedMainLoop))
             .add_systems(RunFixedMainLoop, transforms::interpolate_poses.in_set(AfterFixedMainLoop));

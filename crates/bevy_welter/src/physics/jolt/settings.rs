@@ -1,55 +1,109 @@
-//! Turns an entity's components into what Jolt makes a body from.
+//! Turns a body's components into what Jolt makes it from.
+
+use std::sync::Arc;
 
 use bevy::prelude::*;
-use welter::{Displacement, Hull, Pose};
-use welter_jolt::oxijolt::{self, BodySettings};
-use welter_jolt::{Result, ballasted, exchange, filled, moving_collider, static_collider};
+use welter::{Hull, Pose};
+use welter_jolt::oxijolt::{AllowedDofs, BodyRef, BodySettings, limits};
+use welter_jolt::{BodyCollider, BodyMass, Result, exchange, moving_compound, static_compound};
 
-use super::components::{JoltBody, JoltCollider, JoltMotion};
+use super::components::{JoltBody, JoltMotion};
+use super::parts::{Built, PartCollider, PartInput, Weighing};
 
-pub(super) struct BodyDesc {
+/// A collider, and the shapes that are built for it.
+pub(super) type BuiltPart<'a> = (&'a PartInput, Arc<Built>);
+
+pub(super) struct BodyDesc<'a> {
     pub settings: BodySettings,
-    pub shape: oxijolt::Shape,
+    pub collider: BodyCollider<'a>,
     pub center_of_mass: Vec3,
+    pub weighing: Weighing,
 }
 
-impl BodyDesc {
-    /// The collider's shape has had the entity's scale applied. A hull takes the place of the collider's density.
-    pub fn new(pose: Pose, body: &JoltBody, collider: &JoltCollider, hull: Option<&Hull>) -> Result<Self> {
+impl<'a> BodyDesc<'a> {
+    /// There is at least one part. A hull takes the place of the parts' densities.
+    pub fn new(pose: Pose, body: &JoltBody, parts: &'a [BuiltPart], hull: Option<&Hull>) -> Result<Self> {
         pose.check()?;
         let mut desc = match body.motion {
-            JoltMotion::Static => {
-                Self::massless(BodySettings::new_static(), static_collider(&collider.shape)?)
-            }
-            JoltMotion::Kinematic => {
-                Self::massless(BodySettings::new_kinematic(), moving_collider(&collider.shape)?)
-            }
-            JoltMotion::Dynamic => Self::dynamic(body, collider, hull)?,
+            JoltMotion::Static => Self::fixed(parts)?,
+            _ => Self::moving(body, parts, hull)?,
         };
+        let material = &parts[0].0.collider;
         desc.settings = desc
             .settings
             .position(exchange::position(pose.position))
             .rotation(exchange::rotation(pose.rotation))
-            .friction(collider.friction)
-            .restitution(collider.restitution)
+            .friction(material.friction)
+            .restitution(material.restitution)
             .allow_sleeping(body.can_sleep);
         Ok(desc)
     }
 
-    fn massless(settings: BodySettings, shape: oxijolt::Shape) -> Self {
-        Self { settings, shape, center_of_mass: Vec3::ZERO }
+    fn fixed(parts: &'a [BuiltPart]) -> Result<Self> {
+        let collider = static_compound(parts.iter().filter_map(|(_, built)| match &built.collider {
+            PartCollider::Static(_, collider) => Some(collider),
+            PartCollider::Moving(_) => None,
+        }))?;
+        let settings = BodySettings::new_static();
+        Ok(Self { settings, collider, center_of_mass: Vec3::ZERO, weighing: Weighing::NotFilled })
     }
 
-    fn dynamic(body: &JoltBody, collider: &JoltCollider, hull: Option<&Hull>) -> Result<Self> {
-        let settings = BodySettings::new_dynamic()
-            .linear_velocity(body.linear_velocity.into())
-            .angular_velocity(body.angular_velocity.into());
-        if let Some(hull) = hull {
-            let (settings, shape) = ballasted(settings, &collider.shape, hull)?;
-            return Ok(Self { settings, shape, center_of_mass: hull.center_of_mass });
-        }
-        let volume = Displacement::new(&collider.shape)?;
-        let settings = filled(settings, &volume, collider.density)?;
-        Ok(Self { settings, shape: moving_collider(&collider.shape)?, center_of_mass: volume.center() })
+    fn moving(body: &JoltBody, parts: &'a [BuiltPart], hull: Option<&Hull>) -> Result<Self> {
+        let placed: Vec<_> =
+            parts.iter().filter_map(|(input, built)| Some((input.placement.pose, built.moving()?))).collect();
+        let is_all_flat = !placed.iter().any(|(_, part)| part.has_inside());
+        let (mass, weighing) = match hull {
+            Some(hull) => (Some(hull.into()), Weighing::NotFilled),
+            None => (total_mass(parts, is_all_flat), Weighing::Filled { is_all_flat }),
+        };
+        // A kinematic body is given its mass too if Jolt can take that, in case the game makes it dynamic.
+        let is_dynamic = body.motion == JoltMotion::Dynamic;
+        let mass = mass.filter(|it| is_dynamic || (limits::MIN_MASS..=limits::MAX_MASS).contains(&it.mass));
+        let settings = if is_dynamic { dynamic_settings(body) } else { BodySettings::new_kinematic() };
+        let settings = mass.iter().fold(settings, |settings, mass| mass.apply(settings));
+        let center_of_mass = mass.map_or(placed[0].0.position, |mass| mass.center);
+        Ok(Self { settings, collider: moving_compound(&placed, center_of_mass)?, center_of_mass, weighing })
     }
+
+    /// Takes over what the game may have set on the body that this one replaces, which was of the same kind.
+    pub fn inherit(&mut self, old: &BodyRef) {
+        let mut settings = self.settings.clone().object_layer(old.object_layer()).sensor(old.is_sensor());
+        if let (Some(factor), Some(linear), Some(angular), Some(quality)) =
+            (old.gravity_factor(), old.linear_damping(), old.angular_damping(), old.motion_quality())
+        {
+            settings = settings
+                .gravity_factor(factor)
+                .linear_damping(linear)
+                .angular_damping(angular)
+                .motion_quality(quality);
+        }
+        self.settings = settings;
+    }
+}
+
+/// Sums the parts' masses. A part whose density makes no sense has none.
+fn total_mass(parts: &[BuiltPart], is_all_flat: bool) -> Option<BodyMass> {
+    let masses = parts.iter().filter_map(|(input, built)| {
+        let volume = built.moving()?.weighed(is_all_flat).1?;
+        BodyMass::filled(volume, input.collider.density, input.placement.pose).ok()
+    });
+    masses.reduce(BodyMass::plus)
+}
+
+fn dynamic_settings(body: &JoltBody) -> BodySettings {
+    use AllowedDofs as Dofs;
+    let slides = [Dofs::TRANSLATION_X, Dofs::TRANSLATION_Y, Dofs::TRANSLATION_Z];
+    let turns = [Dofs::ROTATION_X, Dofs::ROTATION_Y, Dofs::ROTATION_Z];
+    let locks = [body.locked_translation, body.locked_rotation].into_iter().flat_map(<[bool; 3]>::from);
+    let free = slides
+        .into_iter()
+        .chain(turns)
+        .zip(locks)
+        .filter_map(|(axis, is_locked)| (!is_locked).then_some(axis));
+    // With no free axis at all, one that only turns stands in, so that Jolt gives its own reason for refusing.
+    let free = free.reduce(|all, axis| all | axis).unwrap_or(Dofs::ROTATION_X);
+    BodySettings::new_dynamic()
+        .linear_velocity(body.linear_velocity.into())
+        .angular_velocity(body.angular_velocity.into())
+        .allowed_dofs(free)
 }

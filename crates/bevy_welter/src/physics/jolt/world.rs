@@ -1,10 +1,15 @@
 //! The resource that holds Jolt's world, and its step.
 
+use std::ops::DerefMut;
+
 use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
 use welter::Id;
-use welter_jolt::exchange;
-use welter_jolt::oxijolt::{self, BodyId, BodyRef, BodySettings, PhysicsWorld};
+use welter_jolt::oxijolt::{
+    self, BodyError, BodyId, BodyMut, BodyPose, BodyRef, BodySettings, ConstraintError, ConstraintId,
+    ConstraintSettings, PhysicsWorld,
+};
+use welter_jolt::{Hold, exchange};
 
 use crate::game::WelterState;
 
@@ -20,24 +25,154 @@ use crate::game::WelterState;
 ///     Ok(())
 /// }
 /// ```
-#[derive(Resource, Debug, Deref, DerefMut)]
+///
+/// Welter follows what is changed here, such as a body's motion type, layer, mass or being a sensor. It looks again at a body
+/// that [`body_mut`](Self::body_mut) has lent, and at all bodies after any other mutable use of oxijolt's world.
+#[derive(Resource, Debug, Deref)]
 #[doc(alias = "PhysicsSystem")]
 pub struct JoltWorld {
     #[deref]
     pub(super) world: PhysicsWorld,
     /// The bodies that were made from components, in id order.
     pub(super) owned: Vec<(Id, BodyId, Entity)>,
+    /// The same bodies, at Jolt's indices.
+    slots: Vec<Option<Slot>>,
+    /// The bodies that were awake when Jolt was last asked.
+    awake: Vec<BodyPose>,
+    /// The entities of the bodies that the game may have changed since Welter last looked.
+    lent: Vec<Entity>,
+    is_all_lent: bool,
     collision_steps: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    body: BodyId,
+    entity: Entity,
+    is_awake: bool,
+    is_held: bool,
+}
+
+impl DerefMut for JoltWorld {
+    fn deref_mut(&mut self) -> &mut PhysicsWorld {
+        self.is_all_lent = true;
+        &mut self.world
+    }
 }
 
 impl JoltWorld {
     pub(super) fn new(world: PhysicsWorld, collision_steps: u32) -> Self {
-        Self { world, owned: Vec::new(), collision_steps }
+        let (owned, slots, awake, lent) = default();
+        Self { world, owned, slots, awake, lent, is_all_lent: false, collision_steps }
     }
 
     /// The entity that a body was made for, as in a ray hit.
     pub fn entity_of(&self, body: BodyId) -> Option<Entity> {
-        self.owned.iter().find(|owned| owned.1 == body).map(|owned| owned.2)
+        self.slot(body).map(|slot| slot.entity)
+    }
+
+    /// Lends a body, as oxijolt's method of this name does.
+    pub fn body_mut(&mut self, body: BodyId) -> Result<BodyMut<'_>, BodyError> {
+        // The list is emptied in each tick. This bounds it while the game is paused.
+        self.is_all_lent |= self.lent.len() > self.owned.len();
+        self.lent.extend(self.entity_of(body).filter(|_| !self.is_all_lent));
+        self.world.body_mut(body)
+    }
+
+    /// Joins two bodies, as oxijolt's method of this name does. This one also serves for [parked](crate::game::Parked) bodies,
+    /// which that would leave static for good.
+    pub fn create_constraint<S: ConstraintSettings>(
+        &mut self,
+        body1: BodyId,
+        body2: BodyId,
+        settings: &S,
+    ) -> Result<ConstraintId<S::Kind>, ConstraintError> {
+        let held =
+            [body1, body2].map(|body| self.slot(body).filter(|slot| slot.is_held).map(|slot| slot.body));
+        let keep_held = |world: &mut PhysicsWorld| {
+            held.into_iter().flatten().try_for_each(|body| Hold::allow_constraints(world, body))
+        };
+        keep_held(&mut self.world).map_err(ConstraintError::Body)?;
+        let constraint = self.world.create_constraint(body1, body2, settings)?;
+        keep_held(&mut self.world).map(|()| constraint).map_err(ConstraintError::Body)
+    }
+
+    fn slot(&self, body: BodyId) -> Option<&Slot> {
+        self.slots.get(body.index() as usize)?.as_ref().filter(|slot| slot.body == body)
+    }
+
+    fn edit_slot(slots: &mut [Option<Slot>], body: BodyId, edit: impl FnOnce(&mut Slot)) {
+        if let Some(Some(slot)) = slots.get_mut(body.index() as usize)
+            && slot.body == body
+        {
+            edit(slot);
+        }
+    }
+
+    pub(super) fn has_constraint(&self, body: BodyId) -> bool {
+        self.constraints_of_body(body).next().is_some()
+    }
+
+    pub(super) fn set_held(&mut self, body: BodyId, is_held: bool) {
+        Self::edit_slot(&mut self.slots, body, |slot| slot.is_held = is_held);
+    }
+
+    /// Moves the entities of the bodies that the game may have changed to `found`.
+    pub(super) fn take_lent(&mut self, found: &mut Vec<Entity>) {
+        found.append(&mut self.lent);
+        if std::mem::take(&mut self.is_all_lent) {
+            found.extend(self.owned.iter().map(|owned| owned.2));
+        }
+    }
+
+    /// The entities of the bodies that the game may have changed since [`take_lent`](Self::take_lent).
+    pub(super) fn lent(&self) -> impl Iterator<Item = Entity> {
+        let all = if self.is_all_lent { &self.owned[..] } else { &[] };
+        self.lent.iter().copied().chain(all.iter().map(|owned| owned.2))
+    }
+
+    /// Asks Jolt which bodies are awake. That costs nothing for those that sleep.
+    pub(super) fn find_awake(&mut self) {
+        self.awake
+            .iter()
+            .for_each(|it| Self::edit_slot(&mut self.slots, it.id, |slot| slot.is_awake = false));
+        self.world.active_body_poses_into(&mut self.awake);
+        self.awake.iter().for_each(|it| Self::edit_slot(&mut self.slots, it.id, |slot| slot.is_awake = true));
+    }
+
+    /// The entities of the bodies that [`find_awake`](Self::find_awake) has found.
+    pub(super) fn awake(&self) -> impl Iterator<Item = Entity> {
+        self.awake.iter().filter_map(|it| self.entity_of(it.id))
+    }
+
+    pub(super) fn is_awake(&self, body: BodyId) -> bool {
+        self.slot(body).is_some_and(|slot| slot.is_awake)
+    }
+
+    /// Wakes a body that is not static.
+    pub(super) fn wake(&mut self, body: BodyId) {
+        if let Ok(mut woken) = self.world.body_mut(body) {
+            woken.activate();
+        }
+    }
+
+    /// Removes the bodies that `is_unwanted` picks by their id and entity. It tells `report` how that went for each.
+    pub(super) fn remove_bodies(
+        &mut self,
+        is_unwanted: impl Fn(Id, Entity) -> bool,
+        mut report: impl FnMut(Entity, Result<(), BodyError>),
+    ) {
+        self.owned.retain(|&(id, body, entity)| {
+            if !is_unwanted(id, entity) {
+                return true;
+            }
+            let outcome = if self.world.contains_body(body) { self.world.remove_body(body) } else { Ok(()) };
+            report(entity, outcome);
+            if outcome.is_ok() {
+                self.slots[body.index() as usize].take_if(|slot| slot.body == body);
+            }
+            outcome.is_err()
+        });
     }
 
     fn index_of(&self, id: Id) -> Result<usize, usize> {
@@ -62,6 +197,10 @@ impl JoltWorld {
             self.world.remove_body(made)?;
             return Err(error.into());
         }
+        old.into_iter().for_each(|old| self.slots[old.index() as usize] = None);
+        self.slots.resize(self.slots.len().max(made.index() as usize + 1), None);
+        self.slots[made.index() as usize] =
+            Some(Slot { body: made, entity, is_awake: false, is_held: false });
         match self.index_of(id) {
             Ok(index) => self.owned[index] = (id, made, entity),
             Err(index) => self.owned.insert(index, (id, made, entity)),
@@ -74,7 +213,7 @@ impl JoltWorld {
 /// comes after the step.
 pub(super) fn step_world(state: Res<WelterState>, mut jolt: ResMut<JoltWorld>, _main_thread: NonSendMarker) {
     trace!("stepping Jolt to tick {}", state.tick());
-    let JoltWorld { world, owned, collision_steps } = &mut *jolt;
+    let JoltWorld { world, owned, collision_steps, .. } = &mut *jolt;
     let body_of = |id| owned.binary_search_by_key(&id, |owned| owned.0).ok().map(|index| owned[index].1);
     match exchange::push_and_step(&state, world, *collision_steps, body_of) {
         Ok(report) if report.is_complete() => {}
