@@ -1,7 +1,9 @@
 //! A third engine, which has only the public `PhysicsBackend` to go by.
 
+#[path = "../../examples/custom_engine/adapter.rs"]
+pub mod adapter;
 #[path = "../../examples/custom_engine/engine.rs"]
-mod engine;
+pub mod engine;
 
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;

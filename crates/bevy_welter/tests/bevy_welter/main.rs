@@ -22,6 +22,7 @@ mod game;
 mod harness;
 mod joints;
 mod jolt;
+mod jolt_parts;
 mod layers;
 mod levels;
 mod log;

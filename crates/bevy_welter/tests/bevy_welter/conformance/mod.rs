@@ -1,0 +1,5 @@
+//! The conformance suite, on every engine.
+
+mod avian;
+mod jolt;
+mod tiny;
