@@ -1,4 +1,4 @@
-//! A Jolt raft with a barrel on deck is paddled across the water. No window.
+//! A Jolt raft with a flag and a barrel on deck is paddled across the water. No window.
 //!
 //! `cargo run -p bevy_welter --features jolt --example jolt_raft`
 
@@ -22,7 +22,9 @@ fn spawn_scene(mut commands: Commands) {
     commands.spawn(Water::ocean(SeaState::CALM));
     let deck = JoltCollider::new(Shape::cuboid(4.0, 0.4, 3.0)).with_density(300.0);
     let sleek = Buoyancy::default().with_drag(WaterDrag::DEFAULT.with_linear(0.1));
-    commands.spawn((Raft, JoltBody::DYNAMIC, deck, sleek));
+    // A collider on a child is a part of the body above it. A flat one weighs nothing.
+    let flag = JoltCollider::new(Shape::mesh([Vec3::ZERO, Vec3::Y, Vec3::NEG_X], [[0, 1, 2]]));
+    commands.spawn((Raft, JoltBody::DYNAMIC, deck, sleek, children![(flag, Transform::from_xyz(-1.0, 1.0, 1.0))]));
     commands.spawn((
         JoltBody::DYNAMIC,
         JoltCollider::new(Shape::cylinder(0.5, 1.0)),

@@ -1,5 +1,6 @@
 //! A physics engine of the game's own floats a crate, which the wind blows behind a rock and out of a lookout's sight. No
-//! window. The engine and its `PhysicsBackend` are in `engine.rs`.
+//! window. The engine and its `PhysicsBackend` are in `engine.rs`. A test would check that backend with
+//! `adapter.rs` and the conformance suite.
 //!
 //! `cargo run -p bevy_welter --example custom_engine`
 

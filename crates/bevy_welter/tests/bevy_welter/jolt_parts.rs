@@ -244,3 +244,63 @@ fn a_sleeper_that_is_moved_in_jolt_is_drawn_there() {
     assert!(game.is_asleep(stone));
     assert_eq!(game.get::<Transform>(stone).translation, Vec3::X * 9.0);
 }
+
+#[test]
+fn a_sleeping_pile_is_not_written_to_until_a_crate_is_woken() {
+    #[derive(Resource, Default)]
+    struct Writes(usize);
+    let mut game = Game::dry(Engine::Jolt);
+    game.spawn_wall(Vec3::new(100.0, 1.0, 100.0), Transform::from_xyz(0.0, -1.0, 0.0));
+    let crates = [0.0, 3.0, 6.0, 9.0].map(|x| game.spawn((JoltBody::DYNAMIC, block(500.0, Vec3::X * x))));
+    let count = |mut writes: ResMut<Writes>, links: Query<(), Changed<JoltLink>>| writes.0 = links.iter().count();
+    game.init_resource::<Writes>().add_systems(Last, count);
+    game.run(2.0);
+    assert_eq!(game.world().resource::<Writes>().0, 0);
+    body_mut(&mut game, crates[1]).add_impulse((Vec3::Y * 2000.0).into()).unwrap();
+    game.run(0.2);
+    assert!(game.world().resource::<Writes>().0 == 1 && game.get::<Transform>(crates[1]).translation.y > 0.3);
+}
+
+// TEMP
+#[test]
+#[ignore]
+fn temp_time_pile() {
+    for (count, kind) in [(0, 0), (1000, 0), (1000, 1), (0, 2), (1000, 2)] {
+        let mut game = Game::new(Engine::Jolt);
+        if kind == 2 {
+            game.edit(game.ocean).despawn();
+        } else {
+            game.water().level = -50.0;
+        }
+        game.spawn(Sight::new(10.0));
+        let root = game.spawn(Transform::IDENTITY);
+        game.spawn_wall(Vec3::new(200.0, 1.0, 200.0), Transform::from_xyz(0.0, -1.0, 0.0));
+        game.spawn((JoltBody::DYNAMIC, block(500.0, Vec3::X * -5.0)));
+        let mut all = Vec::new();
+        for n in 0..count {
+            let at = Vec3::new((n % 20) as f32 * 1.2, (n / 500) as f32, (n / 20 % 25) as f32 * 1.2);
+            all.push(game.spawn((JoltBody::DYNAMIC, block(500.0, at))));
+            if kind == 1 {
+                game.edit(all[n]).insert(ChildOf(root));
+            }
+        }
+        game.run(3.0);
+        assert!(all.iter().all(|&it| game.is_asleep(it)));
+        let mut times: Vec<_> = (0..600).map(|_| {
+            let start = std::time::Instant::now();
+            game.world_mut().run_schedule(RunFixedMainLoop);
+            start.elapsed()
+        }).collect();
+        times.sort();
+        println!("{count} crates, kind {kind}: least {:?}, median {:?}, tick {}", times[0], times[300], game.state().tick());
+    }
+    for sides in [32, 224] {
+        let shape = shape_from_mesh(&Torus::new(0.8, 1.8).mesh().major_resolution(sides).minor_resolution(sides).build()).unwrap();
+        let start = std::time::Instant::now();
+        let made = bevy_welter::welter::Displacement::new(&shape).unwrap();
+        let built = start.elapsed();
+        let start = std::time::Instant::now();
+        for _ in 0..1000 { std::hint::black_box(made.submerged(bevy_welter::welter::Pose::IDENTITY, Vec3::ZERO, Vec3::Y).unwrap()); }
+        println!("torus {} triangles: {built:?}, volume {} pieces {} cut {:?}", 2 * sides * sides, made.volume(), made.piece_count(), start.elapsed() / 1000);
+    }
+}
