@@ -24,7 +24,13 @@ fn spawn_scene(mut commands: Commands) {
     let sleek = Buoyancy::default().with_drag(WaterDrag::DEFAULT.with_linear(0.1));
     // A collider on a child is a part of the body above it. A flat one weighs nothing.
     let flag = JoltCollider::new(Shape::mesh([Vec3::ZERO, Vec3::Y, Vec3::NEG_X], [[0, 1, 2]]));
-    commands.spawn((Raft, JoltBody::DYNAMIC, deck, sleek, children![(flag, Transform::from_xyz(-1.0, 1.0, 1.0))]));
+    commands.spawn((
+        Raft,
+        JoltBody::DYNAMIC,
+        deck,
+        sleek,
+        children![(flag, Transform::from_xyz(-1.0, 1.0, 1.0))],
+    ));
     commands.spawn((
         JoltBody::DYNAMIC,
         JoltCollider::new(Shape::cylinder(0.5, 1.0)),

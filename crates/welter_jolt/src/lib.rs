@@ -39,7 +39,7 @@ pub use oxijolt;
 pub use buoyancy::JoltBuoyancy;
 pub use collider::{ballasted, filled, moving_collider, static_collider};
 pub use hold::Hold;
-pub use part::{BodyCollider, BodyMass, MovingPart, moving_compound, static_compound};
+pub use part::{BodyCollider, BodyMass, MovingPart, faceted, moving_compound, static_compound};
 
 /// Why a call was refused.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

@@ -1,7 +1,6 @@
 //! Builds a body from parts that each have a pose and a density. A part is built once, however often it is moved.
 
 use std::ops::Deref;
-use std::sync::Arc;
 
 use oxijolt::BodySettings;
 use welter::glam::{Mat3, Vec3};
@@ -26,7 +25,9 @@ impl MovingPart {
     pub fn new(shape: &Shape) -> Result<Self> {
         let parts = convex_parts(shape)?;
         let collider = convex_collider(&parts)?;
-        let (convex, filled) = (Shape::compound(parts), with_hulls(shape));
+        let convex = Shape::compound(parts);
+        let filled =
+            with_hulls(shape, |part| matches!(part, Shape::Mesh { .. }), Displacement::MAX_MESH_VERTICES);
         let (bulk, volume) = (Displacement::new(&convex)?, Displacement::new(&filled).ok());
         Ok(Self { collider, convex: (convex, bulk), filled: (filled, volume) })
     }
@@ -57,20 +58,31 @@ impl MovingPart {
     }
 }
 
-/// Puts its convex hull in the place of each mesh that is not flat. The shape has been checked.
-fn with_hulls(shape: &Shape) -> Shape {
-    match shape {
-        Shape::Mesh { .. } => {
-            let corners =
-                shape.leaves().and_then(|leaves| leaves[0].hull_corners(Displacement::MAX_MESH_VERTICES));
-            corners.map_or_else(|_| shape.clone(), Shape::convex_hull)
+/// Gives a shape with the facets that Jolt has for each of its rounded parts.
+pub fn faceted(shape: &Shape) -> Shape {
+    with_hulls(shape, |part| matches!(part, Shape::Rounded { .. }), Displacement::MAX_HULL_VERTICES)
+}
+
+/// Puts its convex hull in the place of each part that `is_picked`, unless that is flat or makes no sense.
+fn with_hulls(shape: &Shape, is_picked: fn(&Shape) -> bool, max_corners: usize) -> Shape {
+    fn replace(leaves: &mut impl Iterator<Item = Shape>, shape: &Shape) -> Shape {
+        match shape {
+            Shape::Compound { parts } => {
+                Shape::compound(parts.iter().map(|(pose, part)| (*pose, replace(leaves, part))))
+            }
+            Shape::Scaled { shape, scale } => replace(leaves, shape).scaled(*scale),
+            _ => leaves.next().unwrap_or_else(|| shape.clone()),
         }
-        Shape::Compound { parts } => {
-            Shape::compound(parts.iter().map(|(pose, part)| (*pose, with_hulls(part))))
-        }
-        Shape::Scaled { shape, scale } => Shape::Scaled { shape: Arc::new(with_hulls(shape)), scale: *scale },
-        _ => shape.clone(),
     }
+    let leaves = shape.leaves().unwrap_or_default();
+    if !leaves.iter().any(|leaf| is_picked(leaf.shape)) {
+        return shape.clone();
+    }
+    let hull = |part: &Shape| part.leaves().ok()?[0].hull_corners(max_corners).ok().map(Shape::convex_hull);
+    let mut replaced = leaves.iter().map(|leaf| {
+        Some(leaf.shape).filter(|part| is_picked(part)).and_then(hull).unwrap_or_else(|| leaf.shape.clone())
+    });
+    replace(&mut replaced, shape)
 }
 
 /// A body's mass, and how it is spread.

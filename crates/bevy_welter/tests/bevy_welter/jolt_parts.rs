@@ -252,7 +252,8 @@ fn a_sleeping_pile_is_not_written_to_until_a_crate_is_woken() {
     let mut game = Game::dry(Engine::Jolt);
     game.spawn_wall(Vec3::new(100.0, 1.0, 100.0), Transform::from_xyz(0.0, -1.0, 0.0));
     let crates = [0.0, 3.0, 6.0, 9.0].map(|x| game.spawn((JoltBody::DYNAMIC, block(500.0, Vec3::X * x))));
-    let count = |mut writes: ResMut<Writes>, links: Query<(), Changed<JoltLink>>| writes.0 = links.iter().count();
+    let count =
+        |mut writes: ResMut<Writes>, links: Query<(), Changed<JoltLink>>| writes.0 = links.iter().count();
     game.init_resource::<Writes>().add_systems(Last, count);
     game.run(2.0);
     assert_eq!(game.world().resource::<Writes>().0, 0);
@@ -286,21 +287,41 @@ fn temp_time_pile() {
         }
         game.run(3.0);
         assert!(all.iter().all(|&it| game.is_asleep(it)));
-        let mut times: Vec<_> = (0..600).map(|_| {
-            let start = std::time::Instant::now();
-            game.world_mut().run_schedule(RunFixedMainLoop);
-            start.elapsed()
-        }).collect();
+        let mut times: Vec<_> = (0..600)
+            .map(|_| {
+                let start = std::time::Instant::now();
+                game.world_mut().run_schedule(RunFixedMainLoop);
+                start.elapsed()
+            })
+            .collect();
         times.sort();
-        println!("{count} crates, kind {kind}: least {:?}, median {:?}, tick {}", times[0], times[300], game.state().tick());
+        println!(
+            "{count} crates, kind {kind}: least {:?}, median {:?}, tick {}",
+            times[0],
+            times[300],
+            game.state().tick()
+        );
     }
     for sides in [32, 224] {
-        let shape = shape_from_mesh(&Torus::new(0.8, 1.8).mesh().major_resolution(sides).minor_resolution(sides).build()).unwrap();
+        let shape = shape_from_mesh(
+            &Torus::new(0.8, 1.8).mesh().major_resolution(sides).minor_resolution(sides).build(),
+        )
+        .unwrap();
         let start = std::time::Instant::now();
         let made = bevy_welter::welter::Displacement::new(&shape).unwrap();
         let built = start.elapsed();
         let start = std::time::Instant::now();
-        for _ in 0..1000 { std::hint::black_box(made.submerged(bevy_welter::welter::Pose::IDENTITY, Vec3::ZERO, Vec3::Y).unwrap()); }
-        println!("torus {} triangles: {built:?}, volume {} pieces {} cut {:?}", 2 * sides * sides, made.volume(), made.piece_count(), start.elapsed() / 1000);
+        for _ in 0..1000 {
+            std::hint::black_box(
+                made.submerged(bevy_welter::welter::Pose::IDENTITY, Vec3::ZERO, Vec3::Y).unwrap(),
+            );
+        }
+        println!(
+            "torus {} triangles: {built:?}, volume {} pieces {} cut {:?}",
+            2 * sides * sides,
+            made.volume(),
+            made.piece_count(),
+            start.elapsed() / 1000
+        );
     }
 }

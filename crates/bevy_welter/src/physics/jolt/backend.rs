@@ -61,7 +61,7 @@ impl PhysicsBackend for Jolt {
     }
 
     fn convert(shape: &PartShape) -> welter::Result<Shape> {
-        Ok(shape.solid().clone())
+        Ok(shape.built.solid.clone())
     }
 
     fn convert_weighed(shape: &PartShape) -> welter::Result<Shape> {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use welter::Shape;
 
 use super::backend::Jolt;
-use super::builder::{BodyBuilder, BodyInput};
+use super::builder::{BodyBuilder, BodyInput, HullInput};
 use super::changes::Changes;
 use super::components::{Held, JoltBody, JoltLink, JoltMotion};
 use super::world::JoltWorld;
@@ -87,7 +87,7 @@ impl BodyComponentsItem<'_, '_> {
             id: *self.id,
             body: *self.body,
             scale: builder.scale_bits(self.entity),
-            hull: self.hull.map(|hull| (*hull, own_shape())),
+            hull: self.hull.map(|hull| HullInput(*hull, own_shape())),
             parts: builder.parts.of(self.entity),
         }
     }
@@ -136,7 +136,7 @@ pub(super) fn make_bodies(
         let (input, is_reset) = (body.input(&builder), body.body.is_changed());
         if is_reset || needs_attempt(&body, &builder.jolt) {
             attempt(&mut builder, &body, input, is_reset);
-        } else if body.last.is_none_or(|last| last.0 != input) {
+        } else if body.last.is_none_or(|last| !last.0.has_same_parts(&input, body.entity)) {
             if body.can_wait(&input) {
                 deferred.0.push((body.entity, input));
             } else {

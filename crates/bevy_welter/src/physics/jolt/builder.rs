@@ -16,19 +16,34 @@ use crate::game::{ErrorLog, Hull, WelterId};
 use crate::physics::bodies::BodyDescription;
 
 /// All that a body is made from, but for its pose.
-#[derive(PartialEq)]
 pub(super) struct BodyInput {
     pub id: WelterId,
     pub body: JoltBody,
     /// The scale is kept as bits, so that NaN equals itself.
     pub scale: [u32; 3],
-    /// The hull, and the shape of the [`Buoyancy`](crate::game::Buoyancy) that it is fitted to.
-    pub hull: Option<(Hull, Option<Shape>)>,
+    pub hull: Option<HullInput>,
     pub parts: Vec<PartInput>,
 }
 
+/// A body's [`Hull`], and the shape of the [`Buoyancy`](crate::game::Buoyancy) that it is fitted to.
+pub(super) struct HullInput(pub Hull, pub Option<Shape>);
+
+impl PartialEq for HullInput {
+    fn eq(&self, other: &Self) -> bool {
+        let is_equal = |a: &Self, b: &Self| a.0 == b.0 && a.1 == b.1;
+        // One that holds a NaN is not equal to itself, and is told from another such by its text.
+        let text = |it: &Self| format!("{:?}", (it.0, &it.1));
+        is_equal(self, other) || (!is_equal(self, self) && text(self) == text(other))
+    }
+}
+
 impl BodyInput {
-    /// Whether the two agree on all that is on the body's own entity.
+    /// Whether the two are the same, but for the [`JoltBody`], any change of which makes the body anew.
+    pub fn has_same_parts(&self, other: &Self, body: Entity) -> bool {
+        self.has_same_root(other, body) && self.parts == other.parts
+    }
+
+    /// As [`has_same_parts`](Self::has_same_parts), for what is on the body's own entity.
     pub fn has_same_root(&self, other: &Self, body: Entity) -> bool {
         let [mine, theirs] = [self, other]
             .map(|it| (it.id, it.scale, &it.hull, it.parts.first().filter(|part| part.entity == body)));
@@ -37,7 +52,7 @@ impl BodyInput {
 
     /// Fits the [`Hull`] to the shape of the `Buoyancy`, or else to the parts.
     fn measure_hull(&self, parts: &[BuiltPart]) -> Option<welter::Result<welter::Hull>> {
-        let ((hull, own), scale) = (self.hull.as_ref()?, Vec3::from(self.scale.map(f32::from_bits)));
+        let (HullInput(hull, own), scale) = (self.hull.as_ref()?, Vec3::from(self.scale.map(f32::from_bits)));
         let placed = parts.iter().map(|(input, built)| (input.placement.pose, built.shape.clone()));
         let model = own.clone().map_or_else(|| Shape::compound(placed), |own| own.scaled(scale));
         Some(hull.measure(&model, scale))

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use bevy::ecs::change_detection::Tick;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{Leaf, Pose, Shape};
 use welter_jolt::oxijolt::{self, BodyRef, limits};
-use welter_jolt::{MovingPart, Result, static_collider};
+use welter_jolt::{MovingPart, Result, faceted, static_collider};
 
 use super::changes::Family;
 use super::components::{JoltCollider, JoltLink};
@@ -18,6 +19,8 @@ use crate::game::{ErrorLog, Placement, Placements, WelterId, sound_parts};
 pub(super) struct PartInput {
     pub entity: Entity,
     pub collider: JoltCollider,
+    /// When the collider was last set. It tells that one which holds a NaN is still the same.
+    changed: Tick,
     /// The pose in the body's frame, and the whole scale.
     pub placement: Placement,
 }
@@ -25,9 +28,14 @@ pub(super) struct PartInput {
 impl PartialEq for PartInput {
     fn eq(&self, other: &Self) -> bool {
         let numbers = |it: &JoltCollider| [it.density, it.friction, it.restitution];
-        (self.entity, self.placement) == (other.entity, other.placement)
-            && numbers(&self.collider) == numbers(&other.collider)
-            && self.collider.shape.is_copy_of(&other.collider.shape)
+        let bits = |Placement { pose, scale }: Placement| {
+            let vectors = [pose.position, scale].map(|vector| vector.to_array().map(f32::to_bits));
+            (vectors, pose.rotation.to_array().map(f32::to_bits))
+        };
+        let is_same_collider = self.changed == other.changed
+            || (numbers(&self.collider) == numbers(&other.collider)
+                && self.collider.shape.is_copy_of(&other.collider.shape));
+        self.entity == other.entity && bits(self.placement) == bits(other.placement) && is_same_collider
     }
 }
 
@@ -39,8 +47,8 @@ pub(super) struct Built {
     pub shape: Shape,
     /// How far the shape reaches from its origin.
     pub radius: f32,
-    /// Whether it has a mesh or a heightfield, which Jolt cannot move as it is.
-    has_triangles: bool,
+    /// The shape that Jolt's rays hit.
+    pub solid: Shape,
     pub collider: PartCollider,
 }
 
@@ -74,7 +82,11 @@ impl Built {
         let radius = leaves.iter().map(reach).fold(0.0, f32::max);
         let has_triangles =
             leaves.iter().any(|it| matches!(it.shape, Shape::Mesh { .. } | Shape::HeightField(_)));
-        Ok(Self { source, shape, radius, has_triangles, collider })
+        let solid = match &collider {
+            PartCollider::Moving(part) if has_triangles => part.convex_shape().clone(),
+            _ => faceted(&shape),
+        };
+        Ok(Self { source, shape, radius, solid, collider })
     }
 
     fn serves(&self, input: &PartInput, used: Use) -> bool {
@@ -119,14 +131,6 @@ pub(super) struct PartShape {
 }
 
 impl PartShape {
-    /// The shape that Jolt's rays hit.
-    pub fn solid(&self) -> &Shape {
-        self.built
-            .moving()
-            .filter(|_| self.built.has_triangles)
-            .map_or(&self.built.shape, MovingPart::convex_shape)
-    }
-
     /// The shape that the body's mass is worked out from.
     pub fn weighed(&self) -> &Shape {
         match (self.built.moving(), self.weighing) {
@@ -166,7 +170,7 @@ pub(super) struct JoltPart {
 pub(super) struct Parts<'w, 's> {
     family: Family<'w, 's>,
     pub placements: Placements<'w, 's>,
-    colliders: Query<'w, 's, (&'static JoltCollider, Option<&'static WelterId>)>,
+    colliders: Query<'w, 's, (Ref<'static, JoltCollider>, Option<&'static WelterId>)>,
     made: Query<'w, 's, &'static JoltPart>,
 }
 
@@ -179,7 +183,12 @@ impl Parts<'_, '_> {
                 let placement = self.placements.within(entity, body);
                 parts.push((
                     (entity != body, id),
-                    PartInput { entity, collider: collider.clone(), placement },
+                    PartInput {
+                        entity,
+                        collider: JoltCollider::clone(&collider),
+                        changed: collider.last_changed(),
+                        placement,
+                    },
                 ));
             }
         });

@@ -34,7 +34,7 @@ pub(super) fn follow_transforms(
     // A kinematic body that is awake has to be stopped, even if its `Transform` has not changed.
     let candidates = changes.moved.iter().copied().chain(jolt.awake());
     due.refill(candidates.filter_map(|entity| Some((entity, bodies.get(entity).ok()?.0.0))));
-    let (seconds, world) = (state.clock().step_seconds(), &mut jolt.world);
+    let seconds = state.clock().step_seconds();
     for entity in due.entities() {
         let Ok((_, transform, mut link, parent)) = bodies.get_mut(entity) else { continue };
         let local = local_pose(transform);
@@ -51,10 +51,11 @@ pub(super) fn follow_transforms(
             }
         }
         let pose = placements.of(entity).pose;
-        let moves = link.motion != JoltMotion::Static || pose != link.pose;
+        let moves = link.motion == JoltMotion::Dynamic || pose != link.pose || jolt.is_awake(link.body);
         if !moves || errors.check(entity, pose.check()).is_none() {
             continue;
         }
+        let world = &mut jolt.world;
         let moved = match link.motion {
             JoltMotion::Dynamic => teleport(world, link.body, pose),
             JoltMotion::Kinematic => move_kinematic(world, link.body, pose, seconds),
@@ -113,7 +114,8 @@ pub(super) fn write_poses<const REWOUND: bool>(
     // A body that was awake before the step may have moved in it, and then fallen asleep.
     let due = &mut written.0;
     due.clear();
-    due.extend(changes.moved.iter().copied().chain(world.awake()).chain(world.lent()));
+    due.extend(&changes.moved);
+    world.awake().chain(world.lent()).for_each(|entity| family.bodies_under(entity, due));
     world.find_awake();
     world.awake().for_each(|entity| family.bodies_under(entity, due));
     due.extend(if REWOUND { &world.owned[..] } else { &[] }.iter().map(|owned| owned.2));

@@ -107,7 +107,17 @@ impl Adapter for AvianAdapter {
 
     fn cast_ray(&self, world: &mut World, ray: Ray3d, reach: f32) -> Supported<Option<f32>> {
         fn cast(In((ray, reach)): In<(Ray3d, f32)>, avian: SpatialQuery) -> Option<f32> {
-            Some(avian.cast_ray(ray.origin, ray.direction, reach, true, &default())?.distance)
+            // Parry misses a heightfield when rounding leaves the ray's entry just outside its box. So the same line is cast
+            // from several starts, which round differently.
+            let from = |start: f32| {
+                Some(
+                    start
+                        + avian
+                            .cast_ray(ray.get_point(start), ray.direction, reach - start, true, &default())?
+                            .distance,
+                )
+            };
+            [0.0, 0.37, 0.81, 1.3].into_iter().filter_map(from).reduce(f32::min)
         }
         Ok(world.run_system_cached_with(cast, (ray, reach)).unwrap())
     }
