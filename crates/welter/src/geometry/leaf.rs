@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::{Polytope, Shape};
+use super::{Bounds, Polytope, Shape};
 use crate::base::{Error, Result, check_count, check_range, check_vector};
 use crate::math::{Pose, rotation_matrix};
 
@@ -226,12 +226,16 @@ pub(crate) fn outline(shape: &Shape) -> Vec<Vec3> {
             voxels.boxes().flat_map(corners).collect()
         }
         Shape::Rounded { ref shape, radius } => {
-            // Each point of a ball is put round the inner shape's farthest point in that direction.
+            // Each point of a ball is put round the inner shape's farthest points in that direction. A face or an edge has
+            // several, and with only one of them it would come out tilted.
             let inner = outline(shape);
-            let farthest = |way: Vec3| inner.iter().copied().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)));
-            let ball: Vec<Vec3> = capsule(1.0, 0.0);
-            let border: Vec<_> =
-                ball.into_iter().filter_map(|way| Some(farthest(way)? + way * radius)).collect();
+            let tolerance = 1.0e-5 * Bounds::of(&inner).half().length();
+            let (mut border, ball): (Vec<Vec3>, Vec<Vec3>) = (Vec::new(), capsule(1.0, 0.0));
+            for way in ball {
+                let reach = inner.iter().map(|point| point.dot(way)).fold(f32::MIN, f32::max);
+                let farthest = inner.iter().filter(|point| point.dot(way) >= reach - tolerance);
+                border.extend(farthest.map(|point| point + way * radius));
+            }
             [inner, border].concat()
         }
         Shape::HalfSpace { .. } | Shape::Compound { .. } | Shape::Scaled { .. } => Vec::new(),

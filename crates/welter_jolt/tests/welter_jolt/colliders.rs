@@ -106,3 +106,16 @@ fn a_body_that_is_kept_to_a_plane_floats_in_a_current_across_it() {
     let velocity = Vec3::from(harbour.world.body(body).unwrap().linear_velocity());
     assert!(velocity.distance(Vec3::X) < 0.05 && (harbour.submerged(id) - 0.3).abs() < 0.005, "{velocity}");
 }
+
+#[test]
+fn a_rounded_box_has_flat_faces() {
+    let mut harbour = Harbour::still(60.0);
+    let pallet = static_collider(&Shape::cuboid(2.0, 1.0, 3.0).rounded(0.4)).unwrap();
+    harbour.world.create_body(&pallet, &BodySettings::new_static()).unwrap();
+    for n in 0..100 {
+        let from = Vec3::new(draw(n, 0), 5.0, 1.5 * draw(n, 1));
+        let ray = RayCast::new(exchange::position(from), (Vec3::NEG_Y * 10.0).into());
+        let top = 5.0 - harbour.world.cast_ray(&ray, &QueryFilter::default()).unwrap().unwrap().distance;
+        assert!((top - 0.9).abs() < 0.003, "{top} at {from}");
+    }
+}
