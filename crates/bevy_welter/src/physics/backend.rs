@@ -57,7 +57,7 @@ pub trait PhysicsBackend: Sized + Send + Sync + 'static {
     type RigidBody: Component;
 
     /// The component that makes an entity a collider. It may be the same type as [`RigidBody`](Self::RigidBody). A collider
-    /// that is a solid is placed by its entity's `Transform`.
+    /// that is a solid is placed by its body's `Transform` and its [`ColliderInfo::pose`], or with no body by its own `Transform`.
     type Collider: Component;
 
     /// The components that the methods read and write on a body's entity. Every body must match it. It must not write

@@ -48,7 +48,7 @@ impl Roles<'_, '_> {
             && std::mem::replace(&mut *self.last_layers, self.layers.clone()) != *self.layers
     }
 
-    fn of(&self, info: &ColliderInfo) -> ColliderRole {
+    fn of(&self, entity: Entity, info: &ColliderInfo) -> ColliderRole {
         let mapped = self.layers.mapped(info);
         let collides = info.memberships != 0 && info.filters != 0;
         // The game's word for a layer holds for a body of any size, so that a wall of loose bricks can hide.
@@ -60,7 +60,8 @@ impl Roles<'_, '_> {
             _ => Stops::ALL,
         };
         let stops = mapped.unwrap_or(if collides { Stops::ALL } else { Stops::NOTHING });
-        ColliderRole { body: info.body, stops, size_stops }
+        let offset = info.body.is_some_and(|body| body != entity).then_some(info.pose);
+        ColliderRole { body: info.body, offset, stops, size_stops }
     }
 }
 
@@ -89,7 +90,7 @@ pub(super) fn describe_solids<B: PhysicsBackend>(
     due.dedup();
     for (entity, collider, known, solid) in colliders.iter_many(&*due) {
         let now = collider.and_then(|(collider, data)| {
-            Some((B::shape(collider), roles.of(&B::collider_info(&engine, entity, data)?)))
+            Some((B::shape(collider), roles.of(entity, &B::collider_info(&engine, entity, data)?)))
         });
         match (now, known) {
             (None, None) => {}

@@ -39,6 +39,8 @@ pub(crate) struct SolidCollider {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ColliderRole {
     pub body: Option<Entity>,
+    /// The collider's pose in its body's frame, as the engine has it. It is `None` on the body's own entity.
+    pub offset: Option<welter::Pose>,
     /// What the collider's layers let it stop.
     pub stops: Stops,
     /// What its body is large enough to stop. That is not asked of a collider that the game has made a `Solid`.

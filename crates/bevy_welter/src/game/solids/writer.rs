@@ -4,7 +4,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Error, Id, Shape, SolidShape, Solids, Stops};
+use welter::{Error, Id, Pose, Shape, SolidShape, Solids, Stops};
 
 use crate::game::kernel::{Actors, Bodies, ErrorLog, Placements, ShapeCache, Solid, SolidCollider, WelterId};
 
@@ -41,6 +41,13 @@ impl SolidDataItem<'_, '_> {
     fn source(&self, scale: Vec3) -> Option<(&Shape, Vec3)> {
         let own = self.solid.and_then(|solid| solid.shape.as_ref());
         own.map(|own| (own, scale)).or_else(|| Some((&self.collider?.shape, Vec3::ONE)))
+    }
+
+    /// The body and the pose on it, of a solid that is a child collider. An engine may not have that where its `Transform`s
+    /// put it: Avian does not mirror a rotation.
+    fn mount(&self) -> Option<(Entity, Pose)> {
+        let role = self.collider.filter(|_| self.solid.is_none_or(|solid| solid.shape.is_none()))?.role;
+        role.body.zip(role.offset)
     }
 
     fn stops(&self) -> Stops {
@@ -99,7 +106,8 @@ impl SolidWriter<'_, '_> {
         let moving = body.filter(|&body| self.bodies.is_moving(body));
         let owner =
             self.actors.owner_of(entity).or_else(|| self.actors.owner_of(body.filter(|&it| it != entity)?));
-        let row = welter::Solid::new(&shape, placement.pose)
+        let on_body = |(body, offset)| self.placements.of(body).pose.transform_pose(offset);
+        let row = welter::Solid::new(&shape, solid.mount().map_or(placement.pose, on_body))
             // What moves is no shore: a boat would calm the waves under itself, and have the depth map baked in every tick.
             .with_stops(solid.stops().without(if moving.is_some() { Stops::WAVES } else { Stops::NOTHING }))
             .with_enabled(solid.solid.is_none_or(|solid| solid.enabled))
