@@ -61,31 +61,6 @@ fn every_solid_collider_floats_at_its_density_with_no_set_up() {
 }
 
 #[test]
-fn child_colliders_displace_as_they_come_and_go_and_sensors_do_not() {
-    let mut game = Game::new(Engine::Avian);
-    let body = game.world_mut().spawn((RigidBody::Dynamic, Transform::from_scale(Vec3::splat(2.0)))).id();
-    let mut add = |z: f32| {
-        let part =
-            (Collider::cuboid(2.0, 0.5, 0.5), ColliderDensity(250.0), Transform::from_xyz(0.0, 0.0, z));
-        game.world_mut().spawn((part, ChildOf(body))).id()
-    };
-    let [_, middle, _, sensor] = [-1.0, 0.0, 1.0, 3.0].map(&mut add);
-    game.edit(sensor).insert(Sensor);
-    game.run(15.0);
-    assert_near(volume(&game, body), 12.0, 1e-3, ());
-    assert_near(game.height(body), 0.25, 0.005, ());
-
-    game.edit(middle).despawn();
-    game.run(15.0);
-    assert_near(volume(&game, body), 8.0, 1e-3, ());
-    assert_near(game.height(body), 0.25, 0.005, ());
-
-    game.edit(body).insert(RigidBody::Static);
-    game.tick();
-    assert_eq!((game.state().buoyancy().body_count(), game.submerged(body)), (0, 0.0));
-}
-
-#[test]
 fn substeps_and_gravity_change_no_draught() {
     for (substeps, gravity, scale) in [(1, 9.81, 1.0), (20, 9.81, 1.0), (6, 1.62, 1.0), (6, 9.81, 3.0)] {
         let mut game = Game::with(Engine::Avian, 30.0, default());
@@ -106,18 +81,6 @@ fn substeps_and_gravity_change_no_draught() {
 }
 
 #[test]
-fn locked_axes_hold_in_a_current_and_against_toppling() {
-    let mut game = Game::new(Engine::Avian);
-    game.water().current = Vec3::new(1.0, 0.0, 1.0);
-    let locks = LockedAxes::ROTATION_LOCKED.lock_translation_x();
-    let post = game.spawn_box(Vec3::new(0.3, 2.0, 0.3), 500.0, default()).insert(locks).id();
-    game.run(15.0);
-    let pose = game.pose(post);
-    assert!(pose.position.x == 0.0 && pose.position.z > 10.0 && pose.rotation == Quat::IDENTITY, "{pose:?}");
-    assert_near(pose.position.y, 0.0, 0.005, ());
-}
-
-#[test]
 fn a_log_does_not_spin_about_its_axis() {
     let mut game = Game::new(Engine::Avian);
     let lying = Quat::from_rotation_y(0.6) * Quat::from_rotation_z(FRAC_PI_2 - 0.2);
@@ -134,18 +97,6 @@ fn a_log_does_not_spin_about_its_axis() {
         .id();
     game.run(30.0);
     assert!(game.pose(log).basis().z_axis.abs_diff_eq(lying * Vec3::Z, 0.005));
-}
-
-#[test]
-fn a_pause_of_physics_stores_up_no_push() {
-    let mut game = Game::new(Engine::Avian);
-    let body = game.spawn_pontoon(0.0).insert(SleepingDisabled).id();
-    game.run(10.0);
-    game.world_mut().resource_mut::<Time<Physics>>().pause();
-    game.run(2.0);
-    game.world_mut().resource_mut::<Time<Physics>>().unpause();
-    game.run(0.1);
-    assert_near(game.velocity(body).length(), 0.0, 0.01, ());
 }
 
 #[test]

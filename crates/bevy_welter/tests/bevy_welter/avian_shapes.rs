@@ -1,4 +1,4 @@
-//! Every kind of Avian collider as a solid, held against Avian's own ray casts.
+//! The Avian colliders that the conformance suite does not try, and edits to terrain and voxels.
 
 use avian3d::parry::shape::{self as parry, HeightFieldCellStatus, SharedShape};
 use avian3d::prelude::*;
@@ -16,37 +16,15 @@ fn draw(trial: usize, what: u32) -> Vec3 {
     Vec3::from([0, 1, 2].map(|axis| 2.0 * welter::random((trial, [what, axis])) - 1.0))
 }
 
-/// Rough ground of 12 by 7 nodes, with every kind of cell.
-fn rough_ground() -> Collider {
-    let heights = avian3d::parry::utils::Array2::from_fn(12, 7, |row, column| draw(10 * row + column, 0).x);
-    let mut field = parry::HeightField::new(heights, Vec3::new(5.0, 0.4, 4.0));
-    for (index, status) in field.cells_statuses_mut().data_mut().iter_mut().enumerate() {
-        *status = HeightFieldCellStatus::from_bits_truncate([0, 1, 0, 1, 2, 3, 4, 5, 6][index * 7 % 9]);
-    }
-    SharedShape::new(field).into()
-}
-
-fn every_kind() -> Vec<Collider> {
+fn odd_kinds() -> Vec<Collider> {
     let corners: Vec<_> = (0..9).map(|n| draw(n, 1) * 1.6).collect();
-    let cells: Vec<_> = (0..90).map(|n| (draw(n, 2) * 4.0).as_ivec3()).collect();
     let part = |n: usize| {
         (draw(n, 3), Quat::from_scaled_axis(draw(n, 4)), Collider::round_cuboid(1.0, 0.5, 1.5, 0.2))
     };
     vec![
-        Collider::sphere(1.2),
-        Collider::cuboid(1.0, 2.0, 3.0),
         Collider::cuboid(3.0, 0.0, 3.0),
-        Collider::cylinder(1.0, 2.0),
-        Collider::cone(1.3, 2.5),
         Collider::capsule_endpoints(0.7, corners[0], corners[1]),
-        Collider::triangle(Vec3::X * 2.5, Vec3::Y * 2.5, Vec3::splat(-1.5)),
-        Collider::convex_hull(corners.clone()).unwrap(),
-        Collider::trimesh_from_mesh(&Torus::new(0.8, 1.8).into()).unwrap(),
-        Collider::half_space(Vec3::new(0.6, 0.8, 0.0)),
-        Collider::voxels(Vec3::new(0.5, 0.4, 0.6), &cells),
-        rough_ground(),
         Collider::compound((0..3).map(part).collect()),
-        Collider::round_cuboid(1.0, 2.0, 1.0, 0.4),
         SharedShape::round_cylinder(0.8, 0.7, 0.4).into(),
         SharedShape::round_cone(0.8, 0.9, 0.4).into(),
         SharedShape::round_triangle(corners[0], corners[1], corners[2], 0.5).into(),
@@ -75,20 +53,16 @@ fn compare(game: &mut Game, center: Vec3) -> (usize, usize) {
 }
 
 #[test]
-fn every_kind_is_hit_where_avian_hits_it_when_scaled_mirrored_nested_and_moving() {
+fn odd_kinds_are_hit_where_avian_hits_them_when_scaled_mirrored_nested_and_moving() {
     let mut failures = Vec::new();
     let mut game = Game::dry(Engine::Avian);
     game.spawn(Sight::new(1.0));
-    for (kind, collider) in every_kind().into_iter().enumerate() {
+    for (kind, collider) in odd_kinds().into_iter().enumerate() {
         for (form, scale) in
             [Vec3::ONE, Vec3::splat(1.3), Vec3::new(1.4, 0.8, 1.1), Vec3::new(-1.0, 1.0, 1.0)]
                 .into_iter()
                 .enumerate()
         {
-            // Parry's own casts miss voxels that have been scaled.
-            if collider.shape().as_voxels().is_some() && scale.abs() != Vec3::ONE {
-                continue;
-            }
             let placed = Transform::from_translation(draw(kind, 7))
                 .with_rotation(Quat::from_scaled_axis(draw(kind, 8)));
             let body = if form == 0 {
