@@ -262,6 +262,19 @@ fn a_sleeping_pile_is_not_written_to_until_a_crate_is_woken() {
     assert!(game.world().resource::<Writes>().0 == 1 && game.get::<Transform>(crates[1]).translation.y > 0.3);
 }
 
+#[test]
+fn a_hull_on_a_child_sets_the_waterline_of_the_body_until_it_goes() {
+    let mut game = Game::new(Engine::Jolt);
+    let model = (JoltCollider::new(Shape::cuboid(3.0, 1.0, 5.0)).with_density(100.0), Hull::new(-0.1, 0.5));
+    let boat = game.spawn(JoltBody::DYNAMIC);
+    let model = game.spawn((model, Transform::from_xyz(0.0, 0.5, 0.0), ChildOf(boat)));
+    game.run(8.0);
+    assert_near(game.height(boat), -0.4, 0.005, ());
+    game.edit(model).remove::<Hull>();
+    game.run(8.0);
+    assert_near(game.height(boat), -0.1, 0.005, ());
+}
+
 // TEMP
 #[test]
 #[ignore]

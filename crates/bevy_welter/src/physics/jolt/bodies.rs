@@ -10,7 +10,7 @@ use super::builder::{BodyBuilder, BodyInput, HullInput};
 use super::changes::Changes;
 use super::components::{Held, JoltBody, JoltLink, JoltMotion};
 use super::world::JoltWorld;
-use crate::game::{Buoyancy, EntityMap, Hull, WelterId, WelterState};
+use crate::game::{Buoyancy, EntityMap, Fitted, Hull, WelterId, WelterState};
 use crate::physics::bodies::BodyDescription;
 
 /// A refused body is tried again once in this many ticks, since a refusal can pass: a pose is mended, or the world has room
@@ -73,8 +73,8 @@ pub(super) struct BodyComponents {
     entity: Entity,
     id: &'static WelterId,
     body: Ref<'static, JoltBody>,
-    hull: Option<&'static Hull>,
-    buoyancy: Option<&'static Buoyancy>,
+    hull: Fitted<Hull>,
+    buoyancy: Fitted<Buoyancy>,
     last: Option<&'static LastAttempt>,
     refused: Option<&'static Refused>,
     link: Option<&'static JoltLink>,
@@ -82,12 +82,12 @@ pub(super) struct BodyComponents {
 
 impl BodyComponentsItem<'_, '_> {
     fn input(&self, builder: &BodyBuilder) -> BodyInput {
-        let own_shape = || -> Option<Shape> { self.buoyancy?.shape.clone() };
+        let own_shape = || -> Option<Shape> { self.buoyancy.get()?.shape.clone() };
         BodyInput {
             id: *self.id,
             body: *self.body,
             scale: builder.scale_bits(self.entity),
-            hull: self.hull.map(|hull| HullInput(*hull, own_shape())),
+            hull: self.hull.get().map(|hull| HullInput(*hull, own_shape())),
             parts: builder.parts.of(self.entity),
         }
     }

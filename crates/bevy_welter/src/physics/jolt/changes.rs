@@ -5,7 +5,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::components::{Held, JoltBody, JoltCollider};
-use crate::game::{Buoyancy, Hull, WelterId};
+use crate::game::{Buoyancy, Hull, Lent, WelterId};
 
 /// On an entity that has had a body or a collider among its descendants, which it carries along when it moves.
 #[derive(Component, Clone)]
@@ -65,7 +65,8 @@ impl Family<'_, '_> {
 }
 
 /// The components whose coming or going can change what a body is made of.
-pub(super) type Structure = (JoltBody, JoltCollider, ChildOf, Disabled, Hull, Buoyancy, Held);
+pub(super) type Structure =
+    (JoltBody, JoltCollider, ChildOf, Disabled, Hull, Lent<Hull>, Buoyancy, Lent<Buoyancy>, Held);
 
 /// Notes an entity that gains or loses one of the [`Structure`] components. The body above it is noted at once, since the
 /// entity may be gone or have another parent by the next tick.
