@@ -34,7 +34,7 @@
 //! | `ggrs` | `WelterGgrsPlugin`: rollback under bevy_ggrs |
 //! | `gizmos` | `SightGizmoPlugin` |
 //! | `panel` | `BudgetPanelPlugin` |
-//! | `mesh` (part of `render`) | `shape_from_mesh` |
+//! | `mesh` (part of `render`) | `LevelFromMeshes`, which makes solids, water and fuel from a scene, and `shape_from_mesh` |
 //!
 //! # Why does my body...
 //!
@@ -68,8 +68,6 @@ pub mod prelude {
     };
 
     pub use crate::WelterPlugins;
-    #[cfg(feature = "mesh")]
-    pub use crate::game::shape_from_mesh;
     pub use crate::game::{
         BloodSettings, Boat, Buoyancy, Burnt, BurntOut, ComputedWindLoad, Couplings, EnteredWater,
         ExitedWater, Extinguished, Fire, Flammable, FlammableShape, GainedSight, GroundFuel, Hull, Ignited,
@@ -78,6 +76,8 @@ pub mod prelude {
         Welter, WelterCommands, WelterEntityCommands, WelterId, WelterState, WelterSystems, Wind, WindVolume,
         Windage, Wound, ZoneAnchor,
     };
+    #[cfg(feature = "mesh")]
+    pub use crate::game::{LevelFromMeshes, MeshRole, shape_from_mesh};
     #[cfg(feature = "ggrs")]
     pub use crate::ggrs::WelterGgrsPlugin;
     pub use crate::physics::LayerStops;
@@ -132,6 +132,8 @@ impl PluginGroup for WelterPlugins {
             .add(game::BloodPlugin)
             .add(game::SightPlugin)
             .add(game::ZonePlugin);
+        #[cfg(feature = "mesh")]
+        let group = group.add(game::LevelPlugin);
         #[cfg(feature = "avian")]
         let group = group.add(physics::avian::AvianPlugin);
         #[cfg(feature = "render")]

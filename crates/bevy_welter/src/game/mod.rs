@@ -13,6 +13,7 @@
 //! | [`BloodPlugin`] | [`Wound`] | |
 //! | [`SightPlugin`] | [`Sight`], [`Team`], [`Sightable`], [`TeamGrid`] | [`SeenBy`], [`LockedTarget`] |
 //! | [`ZonePlugin`] | [`ZoneAnchor`] | [`Parked`] |
+//! | `LevelPlugin`, with the feature `mesh` | `LevelFromMeshes` | [`Solid`], [`Water`], [`Flammable`], [`GroundFuel`] |
 
 // The kernel holds what all systems share, and imports none of them.
 mod kernel;
@@ -30,6 +31,8 @@ mod zone;
 // The modules below each span all of Welter's systems.
 mod commands;
 #[cfg(feature = "mesh")]
+mod level;
+#[cfg(feature = "mesh")]
 mod mesh;
 mod queries;
 
@@ -38,9 +41,9 @@ use bevy::prelude::*;
 use welter::Settings;
 
 pub use self::commands::{StateCommands, WelterCommands, WelterEntityCommands};
-#[cfg(feature = "mesh")]
-pub use self::mesh::shape_from_mesh;
 pub use self::queries::Welter;
+#[cfg(feature = "mesh")]
+pub use self::{level::*, mesh::shape_from_mesh};
 // A glob keeps each item's own visibility, so what is `pub(crate)` stays inside the crate.
 pub use self::{blood::*, fire::*, kernel::*, sight::*, smoke::*, solids::*, water::*, wind::*, zone::*};
 
@@ -55,6 +58,8 @@ const SYSTEMS: &[fn(&mut Registry)] = &[
     blood::register,
     sight::register,
     zone::register,
+    #[cfg(feature = "mesh")]
+    level::register,
 ];
 
 /// Owns [`WelterState`], and steps it once per run of a schedule. Every other plugin needs it, and comes after it.

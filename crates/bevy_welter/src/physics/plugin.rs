@@ -47,6 +47,8 @@ impl<B: PhysicsBackend> Plugin for PhysicsBackendPlugin<B> {
             buoyancy::push_bodies::<B>.run_if(B::is_running).run_if(resource_exists::<FloaterEntities>),
         );
         prepare::<B>(app);
+        #[cfg(feature = "mesh")]
+        crate::game::leave_to_engine::<(B::RigidBody, B::Collider)>(app);
         app.add_observer(ask_for_id::<B::RigidBody>)
             .add_observer(ask_for_id::<B::Collider>)
             .add_to_tick(order::<B>(), Identify, (parking::catch_up::<B>, list_joints::<B>()).chain())

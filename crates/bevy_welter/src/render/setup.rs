@@ -2,6 +2,7 @@
 
 use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
+use bevy::reflect::{TypeRegistration, Typed};
 use bevy::render::RenderApp;
 
 /// Whether the app has Bevy's 3D renderer.
@@ -14,6 +15,12 @@ pub fn add_once<P: Plugin>(app: &mut App, plugin: P) {
     if !app.is_plugin_added::<P>() {
         app.add_plugins(plugin);
     }
+}
+
+/// Has scenes pass over a component that Bevy reflects and cannot write, which would fail a game's whole scene.
+pub fn keep_out_of_scenes<C: Component + Reflect + Typed>(app: &mut App) {
+    // A scene takes only the types whose registrations have `ReflectComponent`, and this one has no type data.
+    app.world().resource::<AppTypeRegistry>().write().overwrite_registration(TypeRegistration::of::<C>());
 }
 
 /// A component's `on_remove` hook that also removes `B`, which Welter derived from the component.

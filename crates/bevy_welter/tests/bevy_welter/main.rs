@@ -24,6 +24,7 @@ mod joints;
 mod jolt;
 mod jolt_parts;
 mod layers;
+mod level_meshes;
 mod levels;
 mod log;
 mod moving_solids;

@@ -135,3 +135,20 @@ fn a_level_that_is_loaded_a_hundred_times_leaves_nothing_behind() {
         rounds.iter().all(|round| (round.0, round.1) == (last.0, last.1)) && last.2 < first.2 + first.2 / 100
     });
 }
+
+#[test]
+fn nothing_that_drawing_adds_to_the_world_stops_a_scene_from_being_written() {
+    let mut stage = Stage::new(default());
+    load(&mut stage);
+    let world = stage.app.world();
+    let registry = world.resource::<AppTypeRegistry>().read();
+    // Bevy cannot write all of its own cameras, so only Welter's components count on those.
+    let mut scene = DynamicWorld::from_world(world);
+    let is_welters = |it: &dyn PartialReflect| it.reflect_type_path().contains("bevy_welter");
+    for camera in scene.entities.iter_mut().filter(|it| world.get::<Camera>(it.entity).is_some()) {
+        camera.components.retain(|it| is_welters(&**it));
+    }
+    scene.resources.retain(|it| is_welters(&**it));
+    let text = scene.serialize(&registry).unwrap();
+    assert!(["::Water\"", "::FireLight\"", "Under water", "::FogOfWar\""].iter().all(|it| text.contains(it)));
+}

@@ -21,7 +21,7 @@ impl Placement {
 
     /// The placement of a child with this transform. Shear is lost: each of the child's axes is stretched as the
     /// nearest of its parent's is. A dynamic body is stretched as if it were not turned, so that it keeps its shape as it tumbles.
-    fn child(&self, transform: &Transform, is_dynamic: bool) -> Self {
+    pub fn child(&self, transform: &Transform, is_dynamic: bool) -> Self {
         let (rotation, own) = half_turned(transform.rotation, transform.scale);
         let inner = Pose::new(transform.translation * self.scale, self.mirror_rotation(rotation));
         let pose = if self.pose == Pose::IDENTITY { inner } else { self.pose.transform_pose(inner) };

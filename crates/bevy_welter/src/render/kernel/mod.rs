@@ -24,6 +24,7 @@ mod poses;
 mod smoke_buffer;
 mod wind;
 
+use bevy::camera::visibility::VisibilityClass;
 use bevy::prelude::*;
 
 pub use self::activity::{AddEffect, ReleaseResources, add_activity, reset, wake_when};
@@ -41,7 +42,7 @@ pub use self::smoke_buffer::{
 pub use self::wind::{WindBuffer, WindBufferPlugin};
 use crate::render::budget::QualityPlugin;
 use crate::render::gpu::GpuPlugin;
-use crate::render::setup::add_once;
+use crate::render::setup::{add_once, keep_out_of_scenes};
 use crate::render::warm_up::Readiness;
 
 /// Every effect adds this plugin first, in an app that has a renderer.
@@ -51,6 +52,8 @@ impl Plugin for KernelPlugin {
     fn build(&self, app: &mut App) {
         add_once(app, GpuPlugin);
         add_once(app, QualityPlugin);
+        // Bevy adds this to each water's mesh and each fire's light, and ignores it when it spawns a scene.
+        keep_out_of_scenes::<VisibilityClass>(app);
         app.init_resource::<Readiness>().init_resource::<BloodTint>().add_plugins((
             activity::plugin,
             smoke_buffer::plugin,

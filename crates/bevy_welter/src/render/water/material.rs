@@ -3,6 +3,8 @@
 //! Changing a material asset makes Bevy build a new bind group. So the asset only names its water, whose
 //! buffers live in the render world and are written in place.
 
+use std::hash::Hash;
+
 use bevy::ecs::system::{SystemParamItem, lifetimeless::SRes};
 use bevy::mesh::MeshVertexBufferLayoutRef;
 use bevy::pbr::{MaterialPipeline, MaterialPipelineKey};
@@ -13,6 +15,14 @@ use bevy::shader::ShaderRef;
 
 use super::buffers::{self, WaterBuffers};
 use super::ripples::RippleGrids;
+use crate::render::setup::keep_out_of_scenes;
+
+/// Adds a material that Welter puts on waters, and keeps it out of scene files.
+pub(super) fn plugin<M: Material<Data: Clone + Eq + Hash>>(app: &mut App) {
+    app.add_plugins(MaterialPlugin::<M>::default());
+    // The handle means nothing in a file. The material is made again after a load.
+    keep_out_of_scenes::<MeshMaterial3d<M>>(app);
+}
 
 /// Draws one water's surface, or with `UNDERWATER` the view from inside it.
 #[derive(Asset, TypePath, Clone, Debug)]

@@ -15,6 +15,7 @@ mod material;
 mod motion;
 mod ripples;
 mod river_mesh;
+mod sheets;
 mod splashes;
 mod style;
 mod surfaces;
@@ -50,7 +51,7 @@ pub struct WaterRenderPlugin;
 
 impl Plugin for WaterRenderPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<Ripples>();
+        app.init_resource::<Ripples>().add_plugins(sheets::plugin);
         if !has_renderer(app) {
             return;
         }
@@ -69,10 +70,7 @@ impl Plugin for WaterRenderPlugin {
             .before(VisibilitySystems::VisibilityPropagate);
         let count = (cameras::equip, surfaces::count_memory).after(VisibilitySystems::VisibilityPropagate);
         app.init_resource::<surfaces::SharedClipmap>()
-            .add_plugins((
-                MaterialPlugin::<WaterMaterial>::default(),
-                MaterialPlugin::<WaterMaterial<true>>::default(),
-            ))
+            .add_plugins((material::plugin::<WaterMaterial>, material::plugin::<WaterMaterial<true>>))
             .add_plugins((
                 buffers::plugin,
                 exclusion::plugin,

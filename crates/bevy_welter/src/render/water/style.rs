@@ -9,7 +9,7 @@ use bevy::pbr::{ExtendedMaterial, MaterialExtension};
 use bevy::prelude::*;
 
 use super::drawn::DrawnWater;
-use super::material::WaterMaterial;
+use super::material::{self, WaterMaterial};
 use super::surfaces;
 use crate::render::kernel::AddEffect;
 use crate::render::setup::has_renderer;
@@ -40,7 +40,7 @@ impl<E> Default for WaterStylePlugin<E> {
 impl<E: MaterialExtension<Data: Copy + Eq + Hash>> Plugin for WaterStylePlugin<E> {
     fn build(&self, app: &mut App) {
         if has_renderer(app) {
-            app.add_plugins(MaterialPlugin::<ExtendedMaterial<WaterMaterial, E>>::default())
+            app.add_plugins(material::plugin::<ExtendedMaterial<WaterMaterial, E>>)
                 .add_effect(Update, attach_style::<E>.after(surfaces::attach_meshes).before(attach_plain));
         }
     }

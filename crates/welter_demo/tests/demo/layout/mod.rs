@@ -18,7 +18,7 @@ const CORE: &[Layers] =
 
 const BEVY: &[Layers] = &[
     (&[], &["metering", "game", SYSTEMS]),
-    (&["game"], &["kernel", "mesh", SYSTEMS, "commands", "queries"]),
+    (&["game"], &["kernel", "mesh", SYSTEMS, "level", "commands", "queries"]),
     (&["physics"], &["backend", "layers", "colliders", "buoyancy", "parking", "wind", "plugin", SYSTEMS]),
     (&["render"], &["setup", "gpu", "budget", "warm_up", "recovery", "kernel", "particles", SYSTEMS]),
 ];
