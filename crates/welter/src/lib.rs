@@ -86,8 +86,8 @@ pub use sight::{
 };
 pub use smoke::{Hole, Puff, PuffKind, Smoke, Smokes};
 pub use water::{
-    Boat, Buoyancy, DepthMap, Displacement, Extent, Hull, InWater, Push, RiverPoint, RiverSection, SeaState,
-    Submerged, Surface, SurfaceSample, Water, WaterChange, WaterDrag, WaterEvent, WaterHit, WaterSample,
-    Waters, Wave, WaveUniform,
+    Boat, Buoyancy, DepthBaker, DepthMap, Displacement, Extent, Hull, InWater, Push, RiverPoint,
+    RiverSection, SeaState, Submerged, Surface, SurfaceSample, Water, WaterChange, WaterDrag, WaterEvent,
+    WaterHit, WaterSample, Waters, Wave, WaveUniform,
 };
 pub use wind::{Sail, Wind, WindLoad, WindUniform, WindVolume, Windage, Winds};

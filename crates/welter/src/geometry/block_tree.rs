@@ -101,9 +101,13 @@ impl<B> Node<B> {
         match &self.content {
             Content::Block(block) => visit(block, self.digest),
             Content::Branch(children, boxes) => {
-                let upper = if children.len() > 4 { query.overlap_mask(&boxes[1]) } else { 0 };
-                let mask = query.overlap_mask(&boxes[0]) | upper << 4;
-                children.iter().zip(0..).any(|(child, lane)| mask >> lane & 1 == 1 && child.any(query, visit))
+                let (lanes, visit_child) =
+                    ((1 << children.len()) - 1, |lane: usize| children[lane].any(query, visit));
+                if children.len() > 4 {
+                    query.any_box(boxes, lanes, visit_child)
+                } else {
+                    query.any_box(std::array::from_ref(&boxes[0]), lanes, visit_child)
+                }
             }
         }
     }

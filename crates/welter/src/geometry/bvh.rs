@@ -58,6 +58,25 @@ impl Bounds4 {
 pub(crate) trait BvhQuery {
     /// Gives one bit for each of four boxes, which is set if the region may touch that box.
     fn overlap_mask(&self, boxes: &Bounds4) -> u32;
+
+    /// Offers the number of each box that the region may touch, until `visit` gives true. It returns whether that happened.
+    /// There are at most eight boxes, and only those whose bits are set in `lanes` count.
+    #[inline]
+    fn any_box<const N: usize>(
+        &self,
+        boxes: &[Bounds4; N],
+        lanes: u32,
+        mut visit: impl FnMut(usize) -> bool,
+    ) -> bool {
+        let mut mask = (0..N).fold(0, |mask, n| mask | self.overlap_mask(&boxes[n]) << (4 * n)) & lanes;
+        while mask != 0 {
+            if visit(mask.trailing_zeros() as usize % WIDTH) {
+                return true;
+            }
+            mask &= mask - 1;
+        }
+        false
+    }
 }
 
 impl BvhQuery for Bounds {
@@ -274,16 +293,13 @@ impl Bvh {
 
     fn any_under(&self, node: u32, query: &impl BvhQuery, visit: &mut impl FnMut(usize) -> bool) -> bool {
         let Node { boxes, children, count, is_leaf, .. } = &self.nodes[node as usize];
-        let mut overlap_mask =
-            (query.overlap_mask(&boxes[0]) | query.overlap_mask(&boxes[1]) << 4) & ((1 << count) - 1);
-        while overlap_mask != 0 {
-            let child = children[overlap_mask.trailing_zeros() as usize % WIDTH];
-            if if *is_leaf { visit(child as usize) } else { self.any_under(child, query, visit) } {
-                return true;
+        query.any_box(boxes, (1 << count) - 1, |lane| {
+            if *is_leaf {
+                visit(children[lane] as usize)
+            } else {
+                self.any_under(children[lane], query, visit)
             }
-            overlap_mask &= overlap_mask - 1;
-        }
-        false
+        })
     }
 }
 

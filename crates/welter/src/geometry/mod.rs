@@ -30,7 +30,7 @@ pub use motion::{BodyMotion, MassProperties};
 pub(crate) use polytope::{Polytope, VolumeMoments};
 pub use region::Region;
 pub use shape::Shape;
-pub(crate) use solids::{Passes, RayDirections};
+pub(crate) use solids::{Passes, RayDirections, SolidWatch};
 pub use solids::{Solid, SolidEntry, SolidFilter, SolidHit, SolidShape, Solids, Stops};
 pub(crate) use spatial_index::SpatialIndex;
 pub use voxels::Voxels;

@@ -192,15 +192,10 @@ impl VoxelBlock {
         visit: &mut impl FnMut(IVec3, u64) -> bool,
     ) -> bool {
         let corner_of = |index: usize| corner + octant(index) * side;
-        let mask_of = |start: usize| {
-            query.overlap_mask(&Bounds4::from_fn(|lane| {
-                self.box_of(corner_of(start + lane), IVec3::splat(side))
-            }))
-        };
-        let mask = mask_of(0) | mask_of(4) << 4;
-        (0..8).any(|index| {
-            mask >> index & 1 == 1 && contents[index] != 0 && visit(corner_of(index), contents[index])
-        })
+        let four_from =
+            |start: usize| Bounds4::from_fn(|lane| self.box_of(corner_of(start + lane), IVec3::splat(side)));
+        let filled = (0..8).map(|index| u32::from(contents[index] != 0) << index).sum();
+        query.any_box(&[four_from(0), four_from(4)], filled, |index| visit(corner_of(index), contents[index]))
     }
 
     /// Covers the filled cells greedily: each box grows from the first cell that is left, along X, then Y, then Z.

@@ -10,12 +10,9 @@ use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::{UVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use super::depth_easing::CliffEaser;
 use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range};
 use crate::math::{Checksum, Hashable};
-
-/// The waves treat the bed as sloping away from the shore no more steeply than this, so that their height has no step at a
-/// cliff.
-const MAX_SLOPE: f32 = 0.6;
 
 /// How far the bed lies under a water's position, on a grid that is centred on that position. Land has a
 /// negative depth. A map never changes, and clones share it.
@@ -79,9 +76,14 @@ impl DepthMap {
         depths.iter().try_for_each(|&depth| check_range("depths", depth, -1.0e5..=1.0e5))?;
 
         let nodes = UVec2::new(columns as u32, (depths.len() / columns) as u32);
-        let eased = ease_cliffs(depths, columns, size / (nodes - 1).as_vec2());
-        let digest = Checksum::of((depths, (columns, size)));
-        Ok(Self(Arc::new(Grid { size, nodes, depths: depths.to_vec(), eased, digest })))
+        Ok(Self::of_eased(depths, &CliffEaser::new(depths, nodes, size), size))
+    }
+
+    /// Makes a map from depths that have been checked and eased.
+    pub(super) fn of_eased(depths: &[f32], easer: &CliffEaser, size: Vec2) -> Self {
+        let (nodes, eased) = (easer.nodes(), easer.eased());
+        let digest = Checksum::of((depths, (nodes.x as usize, size)));
+        Self(Arc::new(Grid { size, nodes, depths: depths.to_vec(), eased, digest }))
     }
 
     /// The map's size along X and Z, in metres.
@@ -130,32 +132,6 @@ impl DepthMap {
 
 pub(super) fn check_size(size: Vec2) -> Result<()> {
     size.to_array().into_iter().try_for_each(|side| check_range("size", side, 0.01..=MAX_DISTANCE))
-}
-
-/// Limits how fast the bed can fall or rise from the shore, with one sweep each way of a chamfer distance
-/// transform (Borgefors, 1986).
-fn ease_cliffs(depths: &[f32], columns: usize, cell: Vec2) -> Vec<f32> {
-    let mut eased = depths.to_vec();
-    for _ in 0..2 {
-        for index in 0..eased.len() {
-            let (has_left, has_right) = (index % columns > 0, index % columns < columns - 1);
-            // Each node is limited by the four neighbours that this sweep has passed. Reversing the grid
-            // makes the second sweep go the other way.
-            for (exists, back, distance) in [
-                (has_left, 1, cell.x),
-                (has_left, columns + 1, cell.length()),
-                (true, columns, cell.y),
-                (has_right, columns - 1, cell.length()),
-            ] {
-                if exists && index >= back {
-                    let (other, room) = (eased[index - back], MAX_SLOPE * distance);
-                    eased[index] = eased[index].clamp(other.min(0.0) - room, other.max(0.0) + room);
-                }
-            }
-        }
-        eased.reverse();
-    }
-    eased
 }
 
 impl PartialEq for DepthMap {

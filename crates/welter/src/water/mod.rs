@@ -5,6 +5,7 @@
 
 mod buoyancy;
 mod depth_bake;
+mod depth_easing;
 mod depth_map;
 mod displacement;
 mod extent;
@@ -17,6 +18,7 @@ mod waters;
 mod waves;
 
 pub use buoyancy::{Boat, Buoyancy, InWater, Push, WaterChange, WaterDrag, WaterEvent};
+pub use depth_bake::DepthBaker;
 pub use depth_map::DepthMap;
 pub use displacement::{Displacement, Submerged};
 pub use extent::{Extent, RiverPoint, RiverSection};

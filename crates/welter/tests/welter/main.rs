@@ -36,6 +36,7 @@ mod shore;
 mod smoke;
 mod solids;
 mod terrain;
+mod terrain_edits;
 mod text;
 mod threads;
 mod volumes;

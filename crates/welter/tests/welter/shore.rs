@@ -101,14 +101,13 @@ fn a_baked_map_has_the_tops_of_the_solids_that_stop_waves() {
     let slope = Shape::height_field(&[-6.0, 4.0, -6.0, 4.0], 2, Vec2::splat(40.0)).unwrap();
     level.solid(&slope, Pose::at(Vec3::X * 100.0));
     let (water, size) = (Water::default().with_position(Vec3::new(100.0, 1.0, 0.0)), Vec2::new(60.0, 30.0));
-    let sources = |env: &Environment| DepthMap::sources(env.solids(), water.position, size);
-    let bare = sources(&level.0);
 
     level.block([0.0, 0.0], [5.0, 5.0], 9.0);
     let pier = level.block([84.0, -2.0], [96.0, 2.0], 3.0);
-    assert_ne!(sources(&level.0), bare);
+    assert!(
+        DepthMap::bake(level.0.solids(), &water, size, 0.5).unwrap().depth(Vec2::new(-12.0, 1.0)) < Some(0.0)
+    );
     level.change_solid(pier, |solid| solid.stops = Stops::ALL.without(Stops::WAVES));
-    assert_eq!(sources(&level.0), bare);
 
     let map = DepthMap::bake(level.0.solids(), &water, size, 0.5).unwrap();
     for (x, depth) in [(-12.0, 5.0), (0.3, 1.925), (16.0, -2.0), (25.0, 1000.0)] {

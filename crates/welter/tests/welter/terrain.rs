@@ -2,8 +2,8 @@
 
 use welter::glam::{IVec3, UVec2, Vec2, Vec3};
 use welter::{
-    DepthMap, Displacement, HeightCell, HeightField, Id, Pose, Save, Shape, SolidFilter, SolidShape, Stops,
-    Voxels, from_ron,
+    Displacement, HeightCell, HeightField, Id, Pose, Save, Shape, SolidFilter, SolidShape, Stops, Voxels,
+    from_ron,
 };
 
 use crate::counting::HELD_BYTES;
@@ -157,18 +157,84 @@ fn four_million_voxels_take_under_a_byte_each_and_an_edit_next_to_none() {
     assert!(bytes < 100_000, "{bytes}");
 }
 
+/// Rays that start anywhere, some of them in a solid, and some along the grid's own axes so that they meet many parts at once.
+fn rays() -> impl Iterator<Item = [Vec3; 2]> {
+    (0..1500).map(|n| {
+        let from = draw_vector(n, 1) * Vec3::new(14.0, 3.0, 12.0);
+        if n % 3 == 0 {
+            [from.round(), from.round() + Vec3::AXES[n / 3 % 3] * -20.0]
+        } else {
+            [from, draw_vector(n, 2) * 14.0 - from]
+        }
+    })
+}
+
 #[test]
-fn an_edit_bakes_no_shore_again_that_is_far_from_it() {
-    let mut field = HeightField::from_fn(UVec2::splat(513), Vec2::splat(512.0), |_| -3.0).unwrap();
-    let (mut level, id) = level_of(&Shape::HeightField(field.clone()), Pose::IDENTITY);
-    let shores = |level: &Level| {
-        [-200.0, 200.0].map(|x| DepthMap::sources(level.0.solids(), Vec3::X * x, Vec2::splat(40.0)))
-    };
-    let before = shores(&level);
-    field.set_heights([UVec2::new(456, 256); 2], |_| 1.0).unwrap();
-    level.change_solid(id, |solid| solid.shape = SolidShape::new(&Shape::HeightField(field)).unwrap());
-    let after = shores(&level);
-    assert!(before[0] == after[0] && before[1] != after[1]);
+fn the_first_hit_on_many_parts_is_exactly_the_nearest_of_those_on_each() {
+    let field =
+        HeightField::from_fn(UVec2::new(35, 9), Vec2::splat(20.0), |at| draw((at.y * 99 + at.x) as usize, 0))
+            .unwrap();
+    let (vertices, whole) =
+        (Vec::from_iter(field.vertices()), Shape::mesh(field.vertices(), field.triangles()));
+    let triangles: Vec<_> =
+        field.triangles().map(|it| Shape::mesh(it.map(|n| vertices[n as usize]), [[0, 1, 2]])).collect();
+    // These cells fill no block of eight, which would be met as one box.
+    let cells =
+        &scattered_cells().into_iter().filter(|cell| *cell & 1 != IVec3::ZERO).step_by(3).collect::<Vec<_>>();
+    let voxels = |cells: &[IVec3]| Shape::Voxels(Voxels::new(CELL, cells.iter().copied()).unwrap());
+    for (shape, parts) in [
+        (Shape::HeightField(field.clone()), triangles.clone()),
+        (whole, triangles),
+        (voxels(cells), cells.chunks(1).map(voxels).collect()),
+    ] {
+        let (all, each) = (
+            level_of(&shape, Pose::IDENTITY).0,
+            Vec::from_iter(parts.iter().map(|part| level_of(part, Pose::IDENTITY).0)),
+        );
+        let mut hits = 0;
+        for [from, to] in rays() {
+            let nearest = each.iter().filter_map(|level| distance(level, from, to)).reduce(f32::min);
+            assert_eq!(distance(&all, from, to), nearest, "{from} to {to}");
+            let entry = |level: &Level| {
+                level.0.solids().first_entry(from, to, &SIGHT).unwrap().map(|it| it.point.distance(from))
+            };
+            assert_eq!(entry(&all), each.iter().filter_map(entry).reduce(f32::min), "{from} to {to}");
+            hits += usize::from(nearest.is_some());
+        }
+        assert!(hits > 200, "{hits}");
+    }
+}
+
+#[test]
+fn a_cast_costs_nothing_for_what_lies_behind_its_first_hit() {
+    let ridges =
+        HeightField::from_fn(UVec2::new(8193, 3), Vec2::new(8192.0, 2.0), |at| (at.x % 2) as f32).unwrap();
+    let posts = Voxels::new(Vec3::ONE, (-2048..2048).map(|n| IVec3::new(2 * n, 0, 0))).unwrap();
+    let mesh = Shape::mesh(ridges.vertices(), ridges.triangles());
+    for (shape, side) in [Shape::HeightField(ridges), Shape::Voxels(posts), mesh]
+        .into_iter()
+        .flat_map(|it| [(it.clone(), 1.0), (it, -1.0)])
+    {
+        let (level, from) = (level_of(&shape, Pose::IDENTITY).0, Vec3::new(4100.0 * side, 0.5, 0.5));
+        // The least of many tries is free of other programs' noise.
+        let [short, long] = [8.0, 8200.0].map(|length| {
+            let (solids, to) = (level.0.solids(), from - Vec3::X * side * length);
+            let cast = |_| {
+                let start = std::time::Instant::now();
+                assert!(
+                    solids
+                        .first_hit(from, to, &SIGHT)
+                        .unwrap()
+                        .and(solids.first_entry(from, to, &SIGHT).unwrap())
+                        .is_some()
+                );
+                start.elapsed()
+            };
+            (0..200).map(cast).min().unwrap()
+        });
+        // The long one passes through 4,096 obstacles, and the short one through two.
+        assert!(long < 10 * short, "{long:?} against {short:?} from {from}");
+    }
 }
 
 #[test]

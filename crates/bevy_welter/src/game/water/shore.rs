@@ -1,14 +1,14 @@
 //! Bakes waters' depth maps from the solids.
 
 use bevy::prelude::*;
-use welter::{Checksum, DepthMap};
+use welter::{Checksum, DepthBaker, DepthMap};
 
 use super::components::Water;
 use crate::game::kernel::{ErrorLog, Placements, WelterState};
 
 /// On a [`Water`]: bakes its depth map from the solids around it, so that its waves die down toward the shore.
 ///
-/// It is baked again when the water moves, or a solid in its area comes, goes or changes. Kinematic
+/// It is baked again when the water moves, and otherwise only where a solid comes, goes or changes. Kinematic
 /// colliders are left out; take [`Stops::WAVES`](welter::Stops::WAVES) from any other that is no ground,
 /// such as a pier or a door. A map that the water has of its own comes first.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -39,13 +39,16 @@ impl Shore {
 /// The map that was baked for a [`Shore`]. It is only a cache, since it follows from game state and the components alone.
 #[derive(Component, Clone)]
 pub(super) struct BakedDepthMap {
-    pub map: Option<DepthMap>,
+    /// It is `None` if the [`Shore`] was refused.
+    baker: Option<DepthBaker>,
     /// A digest of the water's place and the [`Shore`].
     request: Checksum,
-    /// A digest of all solids, which is cheap to compare.
-    solids: Checksum,
-    /// A digest of the solids in the map's area, which is compared only when `solids` differs.
-    sources: Checksum,
+}
+
+impl BakedDepthMap {
+    pub fn map(&self) -> Option<&DepthMap> {
+        self.baker.as_ref().map(DepthBaker::map)
+    }
 }
 
 pub(super) fn bake_depth_maps(
@@ -65,22 +68,17 @@ pub(super) fn bake_depth_maps(
             }
             continue;
         };
-        let (water, solids) = (water.carried(placements.of(entity).pose), state.solids().checksum());
+        let water = water.carried(placements.of(entity).pose);
         let request = Checksum::of(((water.position, water.direction), (shore.size, shore.spacing)));
-        let sources = || DepthMap::sources(state.solids(), water.position, shore.size);
         match baked {
-            Some(mut old) if old.request == request && (old.solids == solids || old.sources == sources()) => {
-                old.solids = solids;
+            Some(mut old) if old.request == request => {
+                old.baker.iter_mut().for_each(|baker| _ = baker.update(state.solids()));
             }
             _ => {
-                let map =
-                    errors.check(entity, DepthMap::bake(state.solids(), &water, shore.size, shore.spacing));
-                commands.entity(entity).try_insert(BakedDepthMap {
-                    map,
-                    request,
-                    solids,
-                    sources: sources(),
-                });
+                let baker = DepthBaker::new(state.solids(), &water, shore.size, shore.spacing);
+                commands
+                    .entity(entity)
+                    .try_insert(BakedDepthMap { baker: errors.check(entity, baker), request });
             }
         }
     }

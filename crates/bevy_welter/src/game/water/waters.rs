@@ -22,7 +22,7 @@ pub(super) fn reconcile_waters(
     state.waters_mut().retain(|id| by_id.entity(id).is_some());
     for (entity, id, water, baked) in waters.iter_many(by_id.entities()) {
         let mut carried = water.carried(placements.of(entity).pose);
-        carried.depth_map = carried.depth_map.or_else(|| baked?.map.clone());
+        carried.depth_map = carried.depth_map.or_else(|| baked?.map().cloned());
         errors.check(entity, state.waters_mut().set_with_sea(id.0, carried, &water.sea));
     }
 }

@@ -129,12 +129,9 @@ impl Tile {
         }
         let (first, side) = (4 * square + 1, side / 2);
         let start_of = |n: usize| start + quarter(n) * side;
-        let mask =
-            query.overlap_mask(&Bounds4::from_fn(|n| self.box_of(start_of(n), side, self.ranges[first + n])));
-        (0..4).any(|n| {
-            mask >> n & 1 == 1
-                && start_of(n).cmplt(self.count).all()
-                && self.any_under(first + n, start_of(n), side, query, visit)
+        let boxes = Bounds4::from_fn(|n| self.box_of(start_of(n), side, self.ranges[first + n]));
+        query.any_box(&[boxes], 0b1111, |n| {
+            start_of(n).cmplt(self.count).all() && self.any_under(first + n, start_of(n), side, query, visit)
         })
     }
 
@@ -147,13 +144,10 @@ impl Tile {
         visit: &mut dyn FnMut(&[Vec3; 3]) -> bool,
     ) -> bool {
         let cell_of = |n: usize| start + UVec2::X * n as u32;
-        let mask = query.overlap_mask(&Bounds4::from_fn(|n| self.cell_bounds(cell_of(n))));
-        (0..4).any(|n| {
+        query.any_box(&[Bounds4::from_fn(|n| self.cell_bounds(cell_of(n)))], 0b1111, |n| {
             let cell = cell_of(n);
             let mut visit = |corners: [UVec2; 3]| visit(&corners.map(|corner| self.point(cell + corner)));
-            mask >> n & 1 == 1
-                && cell.cmplt(self.count).all()
-                && self.own_cell(cell).triangles().any(&mut visit)
+            cell.cmplt(self.count).all() && self.own_cell(cell).triangles().any(&mut visit)
         })
     }
 

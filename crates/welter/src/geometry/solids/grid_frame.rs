@@ -79,6 +79,24 @@ impl<Q: BvhQuery> BvhQuery for GridQuery<'_, Q> {
             query.overlap_mask(&boxes.mapped(&frame.basis, frame.origin))
         }
     }
+
+    #[inline]
+    fn any_box<const N: usize>(
+        &self,
+        boxes: &[Bounds4; N],
+        lanes: u32,
+        visit: impl FnMut(usize) -> bool,
+    ) -> bool {
+        let Self(frame, query) = self;
+        let mapped;
+        let boxes = if frame.is_identity {
+            boxes
+        } else {
+            mapped = boxes.map(|four| four.mapped(&frame.basis, frame.origin));
+            &mapped
+        };
+        query.any_box(boxes, lanes, visit)
+    }
 }
 
 impl From<GridFrame> for (Mat3, Vec3) {

@@ -69,6 +69,10 @@ impl Member {
         }
     }
 
+    pub fn is_grid(&self) -> bool {
+        matches!(self, Self::HeightField { .. } | Self::Voxels { .. })
+    }
+
     /// If both are the same heightfield or voxels but for edits, visits boxes around those, and gives true.
     pub fn visit_edits(&self, old: &Self, mut visit: impl FnMut(Bounds)) -> bool {
         match (self, old) {
@@ -98,8 +102,9 @@ impl Member {
     }
 }
 
-/// A digest of a shape's members: the convex parts, all the meshes' triangles as one list, and then the grids.
-pub(super) fn digest_of(members: &[Member]) -> Checksum {
+/// Two digests of a shape's members. The first is of the convex parts, and of all the meshes' triangles as one list. The
+/// second adds the grids.
+pub(super) fn digests_of(members: &[Member]) -> [Checksum; 2] {
     let convex =
         members.iter().filter_map(|it| if let Member::Convex(part) = it { Some(part) } else { None });
     let meshes = members.iter().filter_map(|it| if let Member::Mesh(mesh) = it { Some(mesh) } else { None });
@@ -107,6 +112,7 @@ pub(super) fn digest_of(members: &[Member]) -> Checksum {
     convex.for_each(|part| sum.add(part));
     sum.add(meshes.clone().map(|mesh| mesh.triangles().len()).sum::<usize>());
     meshes.flat_map(TriangleMesh::triangles).for_each(|corners| sum.add(corners));
+    let without_grids = sum;
     for member in members {
         match member {
             Member::HeightField { frame, field } => sum.add((0_u32, (&**frame, field))),
@@ -114,5 +120,5 @@ pub(super) fn digest_of(members: &[Member]) -> Checksum {
             Member::Convex(_) | Member::Mesh(_) => {}
         }
     }
-    sum
+    [without_grids, sum]
 }

@@ -57,8 +57,8 @@ impl TriangleMesh {
             order[run * LARGE_RUN..].chunks(4).take(LARGE_RUN / 4).any(|four| {
                 let corners =
                     [0, 1, 2, 3].map(|lane: usize| self.corners(four[lane.min(four.len() - 1)] as usize));
-                let mask = query.overlap_mask(&Bounds4::from_fn(|lane| Bounds::of(&corners[lane])));
-                (0..four.len()).any(|lane| mask >> lane & 1 == 1 && visit(&corners[lane]))
+                let boxes = Bounds4::from_fn(|lane| Bounds::of(&corners[lane]));
+                query.any_box(&[boxes], (1 << four.len()) - 1, |lane| visit(&corners[lane]))
             })
         })
     }

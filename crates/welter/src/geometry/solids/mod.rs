@@ -19,6 +19,7 @@ mod segment;
 mod shape;
 mod solid;
 mod store;
+mod watch;
 
 pub use occlusion::SolidEntry;
 pub(crate) use ray_fan::RayDirections;
@@ -26,6 +27,7 @@ pub(crate) use raycast::Passes;
 pub use raycast::{SolidFilter, SolidHit};
 pub use shape::SolidShape;
 pub use solid::{Solid, Stops};
+pub(crate) use watch::SolidWatch;
 
 use self::store::{SolidInstance, Store};
 use super::Bounds;

@@ -29,7 +29,7 @@ impl Solids {
 
     pub(crate) fn entry(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> Option<SolidEntry> {
         let mut best: Option<((f32, Id), Vec3)> = None;
-        self.any_part_along(from, to, filter, |instance, part, segment| {
+        self.visit_nearest_parts(from, to, filter, |instance, part, segment| {
             if let Some(span) = part.span(segment, SKIN).filter(|span| span.enter > 0.0)
                 && best.is_none_or(|(best, _)| (span.enter, instance.id) <= best)
             {
@@ -40,7 +40,7 @@ impl Solids {
                     best = Some(found);
                 }
             }
-            false
+            best.map(|((share, _), _)| share)
         });
         best.map(|((share, solid), normal)| SolidEntry { solid, point: from + (to - from) * share, normal })
     }

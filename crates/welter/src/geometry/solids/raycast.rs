@@ -4,12 +4,12 @@
 //! and clips it to each part there. Solids can be padded, so that sight does not slip through a crack between
 //! two walls.
 
-use std::cell::LazyCell;
+use std::cell::{Cell, LazyCell};
 
 use glam::{Vec2, Vec3};
 
 use super::primitive::Primitive;
-use super::segment::{Segment, Slabs};
+use super::segment::{NearestFirst, Segment, Slabs};
 use super::{Solid, SolidInstance, Solids, Stops};
 use crate::base::{Id, Result, check_point, check_range};
 use crate::geometry::{Bounds, BvhQuery};
@@ -181,7 +181,7 @@ impl Solids {
         let is_end_padded =
             LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));
         let mut best: Option<(f32, Id)> = None;
-        self.any_part_along(from, to, filter, |instance, part, segment| {
+        self.visit_nearest_parts(from, to, filter, |instance, part, segment| {
             let found =
                 filter.hit_fraction(part, segment, || *is_end_padded).map(|share| (share, instance.id));
             if found.is_some()
@@ -190,7 +190,7 @@ impl Solids {
             {
                 best = found;
             }
-            false
+            best.map(|(share, _)| share)
         });
         best.map(|(share, solid)| SolidHit { solid, distance: share * from.distance(to) })
     }
@@ -203,15 +203,15 @@ impl Solids {
         let [from, to] = [top, bottom].map(|y| Vec3::new(place.x, y, place.y));
         let highest = |passes, floor: f32| {
             let mut highest = floor;
-            self.any_part_along(from, to, &filter.passing(passes), |instance, part, segment| {
-                if let (None, Some(span)) = (instance.solid.owner, part.span(segment, padding))
-                    && (passes == Passes::Bodies
-                        || top + (bottom - top) * span.exit + padding < floor + HEADROOM)
-                {
-                    let raised = if span.enter > 0.0 { padding } else { 0.0 };
-                    highest = highest.max(top + (bottom - top) * span.enter - raised);
+            self.visit_nearest_parts(from, to, &filter.passing(passes), |instance, part, segment| {
+                let span = instance.solid.owner.is_none().then(|| part.span(segment, padding))??;
+                let is_overhead = top + (bottom - top) * span.exit + padding >= floor + HEADROOM;
+                if passes == Passes::Scenery && is_overhead {
+                    return None;
                 }
-                false
+                let raised = if span.enter > 0.0 { padding } else { 0.0 };
+                highest = highest.max(top + (bottom - top) * span.enter - raised);
+                Some(span.enter)
             });
             highest
         };
@@ -235,6 +235,34 @@ impl Solids {
                 .shape
                 .any_part(|| Slabs::new(segment, margin).wide(), |part| visit(instance, part, segment))
         })
+    }
+
+    /// As [`any_part_along`](Self::any_part_along), from near to far. `visit` gives the share of the segment at which it has
+    /// found a hit, and the parts that lie wholly behind that are not offered.
+    #[inline]
+    pub(super) fn visit_nearest_parts(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        filter: &SolidFilter,
+        mut visit: impl FnMut(&SolidInstance, Primitive, Segment) -> Option<f32>,
+    ) {
+        let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
+        let limit = Cell::new(1.0_f32);
+        let query = |segment| NearestFirst { slabs: Slabs::new(segment, margin).wide(), limit: &limit };
+        self.any_solid(filter, &query(segment), |instance| {
+            let segment = instance.frame.inside(segment);
+            instance.solid.shape.any_part(
+                || query(segment),
+                |part| {
+                    // A part is met inside its box and the margin, so one that ties with this hit is still offered.
+                    visit(instance, part, segment)
+                        .into_iter()
+                        .for_each(|share| limit.set(limit.get().min(share)));
+                    false
+                },
+            )
+        });
     }
 
     #[inline]

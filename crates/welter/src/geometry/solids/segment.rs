@@ -2,6 +2,8 @@
 
 #![expect(clippy::disallowed_types, reason = "lanes are never summed, and only propose candidates")]
 
+use std::cell::Cell;
+
 use glam::{Mat3, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -147,17 +149,69 @@ pub(super) struct WideSlabs {
     inverse: [Vec4; 3],
 }
 
-impl BvhQuery for WideSlabs {
+impl WideSlabs {
+    /// Gives the shares at which the segment enters and leaves each box. It misses if the first is the greater.
     #[inline]
-    fn overlap_mask(&self, Bounds4 { low, high }: &Bounds4) -> u32 {
+    fn spans(&self, Bounds4 { low, high }: &Bounds4) -> [Vec4; 2] {
         let from = |side: &[Vec4; 3], start: &[Vec4; 3]| {
             [side[0] - start[0], side[1] - start[1], side[2] - start[2]]
         };
-        let [enter, exit] = spans(
-            &self.inverse,
-            &Bounds4 { low: from(low, &self.starts[0]), high: from(high, &self.starts[1]) },
-        );
+        spans(&self.inverse, &Bounds4 { low: from(low, &self.starts[0]), high: from(high, &self.starts[1]) })
+    }
+}
+
+impl BvhQuery for WideSlabs {
+    #[inline]
+    fn overlap_mask(&self, boxes: &Bounds4) -> u32 {
+        let [enter, exit] = self.spans(boxes);
         enter.cmple(exit).bitmask()
+    }
+}
+
+/// A query for the first hit on a segment. It offers the nearest box first, and none that begins past `limit`, which is a
+/// share of the segment that the caller lowers as it finds hits.
+pub(super) struct NearestFirst<'a> {
+    pub slabs: WideSlabs,
+    pub limit: &'a Cell<f32>,
+}
+
+impl BvhQuery for NearestFirst<'_> {
+    #[inline]
+    fn overlap_mask(&self, boxes: &Bounds4) -> u32 {
+        self.slabs.overlap_mask(boxes)
+    }
+
+    #[inline]
+    fn any_box<const N: usize>(
+        &self,
+        boxes: &[Bounds4; N],
+        lanes: u32,
+        mut visit: impl FnMut(usize) -> bool,
+    ) -> bool {
+        let (mut entries, mut mask) = ([0.0; 8], 0);
+        for (n, four) in boxes.iter().enumerate() {
+            let [enter, exit] = self.slabs.spans(four);
+            enter.write_to_slice(&mut entries[4 * n..]);
+            mask |= enter.cmple(exit).bitmask() << (4 * n);
+        }
+        mask &= lanes;
+        // A segment meets few of a node's boxes, so picking the nearest each time is faster than sorting them.
+        let lowest = |mask: u32| mask.trailing_zeros() as usize % 8;
+        while mask != 0 {
+            let (mut nearest, mut others) = (lowest(mask), mask & (mask - 1));
+            while others != 0 {
+                nearest = if entries[lowest(others)] < entries[nearest] { lowest(others) } else { nearest };
+                others &= others - 1;
+            }
+            if entries[nearest] > self.limit.get() {
+                return false;
+            }
+            if visit(nearest) {
+                return true;
+            }
+            mask &= !(1 << nearest);
+        }
+        false
     }
 }
 

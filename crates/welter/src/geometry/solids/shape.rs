@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::member::{Member, digest_of};
+use super::member::{Member, digests_of};
 use super::part::Part;
 use super::primitive::Primitive;
 use crate::base::{Result, check_count};
@@ -30,6 +30,10 @@ struct ShapeData {
     bvh: Option<Bvh>,
     bounds: Bounds,
     digest: Checksum,
+    /// Which of the members are heightfields or voxels, which can be edited.
+    grids: Vec<usize>,
+    /// A digest of all the other members.
+    fixed_digest: Checksum,
 }
 
 impl SolidShape {
@@ -52,12 +56,14 @@ impl SolidShape {
         members.iter().try_for_each(Member::check)?;
         let boxes = || members.iter().map(Member::bounds);
         let bvh = (members.len() > 1).then(|| Bvh::new(boxes().enumerate()));
-        let (bounds, digest) = (boxes().fold(Bounds::EMPTY, Bounds::union), digest_of(&members));
+        let (bounds, [fixed_digest, digest]) =
+            (boxes().fold(Bounds::EMPTY, Bounds::union), digests_of(&members));
+        let grids = (0..members.len()).filter(|&index| members[index].is_grid()).collect();
         let cuboid = match members[..] {
             [Member::Convex(Part::Cuboid { frame, half })] if frame.is_identity() => Some(half),
             _ => None,
         };
-        Ok(Self { data: Arc::new(ShapeData { members, bvh, bounds, digest }), cuboid })
+        Ok(Self { data: Arc::new(ShapeData { members, bvh, bounds, digest, grids, fixed_digest }), cuboid })
     }
 
     pub(super) fn members(&self) -> &[Member] {
@@ -103,14 +109,22 @@ impl SolidShape {
         }
     }
 
-    /// If the shape is a heightfield or voxels that differ from `old` only by edits, visits boxes around those, and gives true.
-    pub(super) fn visit_edits(&self, old: &Self, visit: impl FnMut(Bounds)) -> bool {
-        if let ([new], [old]) = (self.members(), old.members()) { new.visit_edits(old, visit) } else { false }
+    fn grids(&self) -> impl ExactSizeIterator<Item = &Member> {
+        self.data.grids.iter().map(|&index| &self.members()[index])
     }
 
-    /// If the shape is a heightfield or voxels, gives a digest of what lies near `area`.
+    /// If the shape differs from `old` only by edits of its heightfields or voxels, visits boxes around those, and gives true.
+    /// It may have visited some even if it gives false.
+    pub(super) fn visit_edits(&self, old: &Self, mut visit: impl FnMut(Bounds)) -> bool {
+        (self.data.fixed_digest, self.grids().len()) == (old.data.fixed_digest, old.grids().len())
+            && self.grids().zip(old.grids()).all(|(new, old)| new.visit_edits(old, &mut visit))
+    }
+
+    /// If the shape has heightfields or voxels, gives a digest that leaves out their cells far from `area`.
     pub(super) fn digest_within(&self, area: Bounds) -> Option<Checksum> {
-        if let [only] = self.members() { only.digest_within(area) } else { None }
+        let near = self.grids().filter(|grid| grid.bounds().overlaps(area));
+        let add = |sum: Checksum, grid: &Member| Checksum::of((sum, grid.digest_within(area)));
+        (self.grids().len() > 0).then(|| near.fold(self.data.fixed_digest, add))
     }
 }
 
