@@ -77,6 +77,15 @@ impl WaterInstance {
         fall.map(|height| self.level + height)
     }
 
+    /// Gives the lowest world Y at which something can go in or out, if that is not at the surface alone.
+    pub fn lowest_edge(&self) -> Option<f32> {
+        match (&self.extent, &self.river_mesh) {
+            (Extent::Lake { depth, .. }, _) => Some(self.base - depth),
+            (_, Some(river_mesh)) => Some(self.base + river_mesh.bottom),
+            _ => self.dry.is_some().then_some(f32::NEG_INFINITY),
+        }
+    }
+
     /// Gives the box around the water in its own frame, or `None` for an ocean.
     pub fn plan_bounds(&self) -> Option<[Vec2; 2]> {
         match &self.extent {

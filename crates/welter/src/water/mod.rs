@@ -8,6 +8,7 @@ mod depth_bake;
 mod depth_easing;
 mod depth_map;
 mod displacement;
+mod edges;
 mod extent;
 mod frame;
 mod hull;

@@ -1,9 +1,9 @@
 //! The events of bodies that cross a surface, at any speed and depth.
 
-use welter::glam::Vec3;
+use welter::glam::{Mat3, Vec2, Vec3};
 use welter::{
-    BodyMotion, Displacement, Pose, Region, Save, SeaState, Settings, Shape, Water, WaterChange, WaterDrag,
-    WaterEvent,
+    BodyMotion, Displacement, Environment, MassProperties, Pose, Region, RiverPoint, Save, SeaState,
+    Settings, Shape, Water, WaterChange, WaterDrag, WaterEvent,
 };
 
 use crate::engine::{GRAVITY, World};
@@ -107,4 +107,121 @@ fn a_save_from_the_tick_before_an_entry_gives_the_same_event() {
     let mut twin = World { env: loaded(&Save::new(&world.env).to_bytes()), ..world.clone() };
     let [found, expected] = [&mut twin, &mut world].map(|world| events(world, |_| {}));
     assert!(found == expected && found[0].position.x < 2.0, "{found:?}");
+}
+
+/// Fires a small ball from `from`, with no gravity and no drag. It gives the events of `ticks` steps at 20 Hz.
+fn shot(waters: &[Water], from: Vec3, velocity: Vec3, ticks: usize) -> Vec<WaterEvent> {
+    let mut env = Environment::new(Settings::default().with_tick_rate(20.0)).unwrap();
+    for water in waters {
+        let id = env.new_id();
+        env.waters_mut().set(id, water).unwrap();
+    }
+    let (id, ball) = (env.new_id(), Displacement::new(&Shape::sphere(0.01)).unwrap());
+    env.buoyancy_mut().set(id, &ball, WaterDrag::NONE).unwrap();
+    let step = |tick: usize| {
+        let pose = Pose::at(from + velocity * (tick as f32 / 20.0));
+        let mass = MassProperties::new(1.0, Vec3::ZERO, Mat3::IDENTITY, Vec3::ZERO);
+        env.buoyancy_mut().report(id, &BodyMotion::dynamic(pose, velocity, Vec3::ZERO, mass)).unwrap();
+        env.step();
+        env.buoyancy().events().to_vec()
+    };
+    (0..ticks).flat_map(step).collect()
+}
+
+/// Checks that the events are an entry and an exit in turn, on the surface at height 0, at these X and at the ball's speed.
+#[track_caller]
+fn assert_crosses_at(events: &[WaterEvent], places: &[f32], speed: f32) {
+    assert_eq!(events.len(), places.len(), "{events:?}");
+    for (n, (event, &x)) in events.iter().zip(places).enumerate() {
+        assert_eq!(event.change, [WaterChange::Entered, WaterChange::Exited][n % 2], "{events:?}");
+        assert!(event.position.distance(Vec3::X * x) < 0.01, "{event:?} is not at {x}");
+        assert!((event.speed - speed).abs() < 0.01 * speed, "{event:?}");
+    }
+}
+
+fn pool(x: f32) -> Water {
+    Water::lake(Region::rectangle(4.0, 4.0), 30.0).with_position(Vec3::X * x)
+}
+
+fn brook(points: &[[f32; 2]]) -> Water {
+    Water::river(
+        points.iter().map(|&[x, z]| RiverPoint::new(Vec3::new(x, 0.0, z), 4.0, 0.0).with_depth(30.0)),
+    )
+}
+
+#[test]
+fn a_body_that_goes_from_side_to_side_enters_and_leaves_at_the_banks_at_any_speed_and_depth() {
+    let diamond = Region::polygon([Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|corner| 2.0 * corner));
+    let dykes = [-502.0, 502.0].map(|x| Region::rectangle(1000.0, 1000.0).moved(Vec2::X * x));
+    let mut turned = Water::lake(Region::rectangle(9.0, 4.0), 30.0);
+    turned.direction = Vec2::Y;
+    for water in [
+        pool(0.0),
+        turned,
+        Water::lake(Region::circle(2.0), 30.0),
+        Water::lake(diamond, 30.0),
+        Water::ocean(SeaState::STILL).with_dry(dykes),
+        brook(&[[0.0, -50.0], [0.0, 50.0]]),
+    ] {
+        for (speed, depth) in [15.0, 70.0, 333.0, 900.0].into_iter().flat_map(|it| [(it, 0.2), (it, 28.0)]) {
+            let events = shot(
+                std::slice::from_ref(&water),
+                Vec3::new(-7.1, -depth, 0.0),
+                Vec3::X * speed,
+                3 + 300 / speed as usize,
+            );
+            assert_crosses_at(&events, &[-2.0, 2.0], speed);
+        }
+        for height in [0.1, -31.0].into_iter().take(if water.dry.is_some() { 1 } else { 2 }) {
+            assert_eq!(
+                shot(std::slice::from_ref(&water), Vec3::new(-7.1, height, 0.0), Vec3::X * 900.0, 3),
+                []
+            );
+        }
+    }
+}
+
+#[test]
+fn each_crossing_in_one_tick_has_its_own_entry_wherever_the_tick_starts_and_ends() {
+    // The ball flies 45 m in a tick.
+    let from = |x: f32| Vec3::new(x, -1.0, 0.0);
+    let (velocity, places) = (Vec3::X * 900.0, [-2.0, 2.0, 18.0, 22.0, 43.0, 47.0]);
+    for start in [-5.0, -25.0, -44.0] {
+        assert_crosses_at(&shot(&[0.0, 20.0, 45.0].map(pool), from(start), velocity, 5), &places, 900.0);
+    }
+    let bend = brook(&[
+        [0.0, -90.0],
+        [0.0, -40.0],
+        [0.0, 40.0],
+        [0.0, 90.0],
+        [20.0, 90.0],
+        [20.0, 40.0],
+        [20.0, -40.0],
+        [20.0, -90.0],
+    ]);
+    let moat =
+        Water::lake(Region::circle(12.0), 3.0).with_dry([Region::circle(8.0)]).with_position(Vec3::X * 10.0);
+    for (water, start) in [bend, moat].into_iter().flat_map(|water| [(water.clone(), -5.0), (water, -25.0)]) {
+        assert_crosses_at(&shot(&[water], from(start), velocity, 4), &places[..4], 900.0);
+    }
+}
+
+#[test]
+fn a_body_that_goes_between_a_surface_a_side_and_a_floor_crosses_at_each() {
+    let speed = Vec3::new(800.0, 200.0, 0.0).length();
+    let shallow = Water::lake(Region::rectangle(4.0, 4.0), 0.25);
+    // The ball's lowest point is at height 0 where X is 0, and rises or falls by 1 in 4.
+    for (water, rise, places) in
+        [(pool(0.0), 1.0, [-2.0, 0.0]), (pool(0.0), -1.0, [0.0, 2.0]), (shallow, -1.0, [0.0, 1.0])]
+    {
+        // From the last start it ends its first tick just over the pool, or just under its surface.
+        for start in [-10.0, -30.0, -39.5] {
+            let from = Vec3::new(start, 0.25 * rise * start + 0.01, 0.0);
+            assert_crosses_at(
+                &shot(std::slice::from_ref(&water), from, Vec3::new(800.0, 200.0 * rise, 0.0), 4),
+                &places,
+                speed,
+            );
+        }
+    }
 }

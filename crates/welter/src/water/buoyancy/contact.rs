@@ -8,12 +8,11 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::crossing::{BodyStep, Crossing, Departure};
+use super::path::CLEARANCE;
 use crate::base::{Id, OriginShift, Result, Tick};
 use crate::math::{Checksum, Hashable};
 
-/// A body has left the water once it is this many metres above it.
-pub(super) const CLEARANCE: f32 = 0.3;
-/// A body has also left the water once it has not touched it for this many seconds.
+/// A body that is not well clear of the water has left it once it has not touched it for this many seconds.
 const DRY_SECONDS: f32 = 0.5;
 /// A sensor that seems to move faster than this, in m/s, has been put somewhere else.
 const FASTEST_SENSOR: f32 = 500.0;
@@ -124,9 +123,9 @@ impl Contact {
             sample.map(|sample| ContactSample { state: InWater { velocity, ..sample.state }, ..sample });
         let touch = sample.map(|sample| sample.state).filter(|state| state.submerged > 0.0);
         let was_dry = self.wet.is_none();
-        self.detect_exit(sample, velocity, step, events);
+        let left = self.detect_exit(sample, velocity, step, events);
         if self.wet.is_none() {
-            detect_entries(departure.filter(|_| was_dry), sample, step, events);
+            detect_entries(departure.filter(|_| was_dry), left, sample, step, events);
         }
         if let Some(state) = touch {
             // A pushed body keeps the push's velocity through the coming step, so that is the one that it would leave with.
@@ -154,7 +153,8 @@ impl Contact {
         (motion.linear_velocity, self.departure.filter(|departure| step.follows(departure)))
     }
 
-    /// Adds the exit event once the body is well clear of its water, or has been dry for long enough.
+    /// Adds the exit event once the body is well clear of its water, or has been dry for long enough. If it was still wet in
+    /// the tick before, this gives how it lay then, and how deep.
     #[inline]
     fn detect_exit(
         &mut self,
@@ -162,27 +162,28 @@ impl Contact {
         velocity: Vec3,
         step: &BodyStep,
         events: &mut Vec<WaterEvent>,
-    ) {
-        let (Some((state, exit)), tick) = (&mut self.wet, step.clock.tick()) else { return };
+    ) -> Option<(Crossing, f32)> {
+        let ((state, exit), tick) = (self.wet.as_mut()?, step.clock.tick());
         let near = sample.filter(|sample| sample.state.water == state.water && sample.gap < CLEARANCE);
         if near.is_some_and(|sample| sample.state.submerged > 0.0) {
-            return;
+            return None;
         }
         // This is the body's first dry tick, so it has just come through the surface, and its time out of the water starts.
-        let has_surfaced = state.submerged > 0.0;
-        if has_surfaced {
-            let velocity = if step.motion.mass.is_some() { exit.velocity } else { velocity };
-            let last = Crossing { velocity, ..crossing_at(state) };
-            *exit = step.surfacing(last, state.depth).event(WaterChange::Exited, step);
+        let velocity = if step.motion.mass.is_some() { exit.velocity } else { velocity };
+        let left =
+            (state.submerged > 0.0).then(|| (Crossing { velocity, ..crossing_at(state) }, state.depth));
+        if let Some((last, depth)) = left {
+            *exit = step.surfacing(last, depth).event(WaterChange::Exited, step);
         }
         match near {
-            Some(sample) if has_surfaced => *state = sample.state,
+            Some(sample) if left.is_some() => *state = sample.state,
             Some(_) if tick.saturating_sub(exit.tick) as f32 * step.clock.step_seconds() < DRY_SECONDS => {}
             _ => {
                 events.push(WaterEvent { tick, ..*exit });
                 self.wet = None;
             }
         }
+        left
     }
 
     /// Refuses saved state that would make an event of no sense.
@@ -210,24 +211,29 @@ fn crossing_at(state: &InWater) -> Crossing {
     Crossing { water: state.water, position: state.surface, velocity: state.velocity, flow: state.flow }
 }
 
-/// Adds the events of a body that was in no water: an entry and an exit for each water that it has gone right through since its
-/// `departure`, and an entry if it is wet now.
+/// Adds the events of a body that is in no water: an entry and an exit for each water that it has gone right through since its
+/// `departure` or since it `left` its last one, and an entry if it is wet now.
 #[inline]
 fn detect_entries(
     departure: Option<Departure>,
+    left: Option<(Crossing, f32)>,
     sample: Option<ContactSample>,
     step: &BodyStep,
     events: &mut Vec<WaterEvent>,
 ) {
+    let (near, count) = (sample.map(|sample| sample.state), events.len());
+    let touch = near.filter(|state| state.submerged > 0.0);
+    let mut add_passage = |entry: Crossing, exit: Crossing| {
+        events.extend([entry.event(WaterChange::Entered, step), exit.event(WaterChange::Exited, step)]);
+    };
     if let Some(departure) = &departure {
-        step.visit_passages(departure, sample.map(|sample| sample.state.water), |entry, exit| {
-            events.extend([entry.event(WaterChange::Entered, step), exit.event(WaterChange::Exited, step)]);
-        });
+        step.visit_passages(departure, near.map(|state| (state.water, touch.is_some())), &mut add_passage);
     }
-    if let Some(ContactSample { state, .. }) = sample.filter(|sample| sample.state.submerged > 0.0) {
-        let now = crossing_at(&state);
-        let entry = departure.map_or(now, |departure| step.entry(&departure, now));
-        events.push(entry.event(WaterChange::Entered, step));
+    let onward =
+        left.and_then(|left| step.visit_later_passages(left, touch.map(|state| state.water), add_passage));
+    if let Some(now) = touch.as_ref().map(crossing_at) {
+        let entry = departure.map(|departure| step.entry(&departure, now, events.len() > count));
+        events.push(entry.or(onward).unwrap_or(now).event(WaterChange::Entered, step));
     }
 }
 

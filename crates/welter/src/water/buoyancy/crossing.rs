@@ -1,12 +1,13 @@
-//! Finds where and how fast a body went through a water's surface between two ticks.
+//! Finds where and how fast a body went in or out of a water between two ticks.
 //!
 //! A tick later a fast body is far past the surface, and may have been stopped by the bed or have gone right through a pool. So
-//! the way of its lowest point since the last tick is cast against the waters.
+//! the way of its lowest point since the last tick is cast against the waters' surfaces, sides and floors.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::body::Push;
+use super::path::{CLEARANCE, Dive, Path};
 use crate::base::{Clock, Id, MAX_SAVED_DISTANCE, Result, Tick, check_vector};
 use crate::geometry::{BodyMotion, MAX_SPEED};
 use crate::math::{Checksum, Hashable, Pose};
@@ -16,10 +17,6 @@ use crate::water::{Displacement, WaterHit, Waters};
 const LEAST_MOVE: f32 = 1.0e-3;
 /// A body has been put somewhere else if it has come this many metres farther than twice its speed would take it.
 const TELEPORT_SLACK: f32 = 0.1;
-/// A cast goes on from this many metres past each surface that it meets.
-const PAST_SURFACE: f32 = 0.01;
-/// At most this many surfaces are looked for on a body's way through one tick.
-const MAX_SURFACES: usize = 8;
 
 /// A body on its way through a surface.
 #[derive(Clone, Copy, Debug)]
@@ -123,15 +120,8 @@ impl BodyStep<'_> {
         self.motion.mass.map_or(Vec3::ZERO, |mass| mass.gravity * mass.free_axes()[0]) * self.seconds()
     }
 
-    /// The surfaces on the way from one point to another, in order. Each comes with its share of the way.
-    fn hits(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = (WaterHit, f32)> {
-        let (way, length) = (to - from).normalize_and_length();
-        let cast = move |start: f32| {
-            let hit = (start < length).then(|| self.waters.first_hit(from + way * start, to))?.ok()??;
-            Some((hit, start + hit.distance))
-        };
-        let hits = std::iter::successors(cast(0.0), move |&(_, distance)| cast(distance + PAST_SURFACE));
-        hits.take(MAX_SURFACES).map(move |(hit, distance)| (hit, distance / length))
+    fn path(&self, from: Vec3, to: Vec3) -> Path<'_> {
+        Path { waters: self.waters, from, to }
     }
 
     fn crossing(&self, hit: WaterHit, velocity: Vec3) -> Crossing {
@@ -144,57 +134,116 @@ impl BodyStep<'_> {
         }
     }
 
-    /// Gives the entry of a body that is wet `now`.
-    pub fn entry(&self, departure: &Departure, now: Crossing) -> Crossing {
-        // The way on which the body set out comes first, since the bed may have turned it aside after it went in.
-        let from = self.bottom(departure.pose);
-        let flight = (departure.velocity + 0.5 * self.fall()) * self.seconds();
-        let hit_towards = |to: Vec3| {
-            self.hits(from, to).find(|(hit, _)| hit.water == now.water && hit.normal.dot(to - from) < 0.0)
-        };
-        match hit_towards(from + flight).or_else(|| hit_towards(self.bottom(self.motion.pose))) {
-            Some((hit, share)) => self.crossing(hit, departure.velocity + self.fall() * share),
-            // The body has come in through a side, or a wave has met it off its centre.
-            None => Crossing { velocity: departure.velocity, ..now },
-        }
+    /// The crossing at a share of a path that the body set out on at `velocity`.
+    fn crossing_on(&self, path: &Path, water: Id, share: f32, velocity: Vec3) -> Crossing {
+        let (position, flow) = path.surface_at(water, share);
+        Crossing { water, position, velocity: velocity + self.fall() * share, flow }
     }
 
-    /// Visits the entry and the exit for each water that the body has gone right through. That is never the water that it is
-    /// `near` now, which its own state answers for.
+    /// The way that the body's lowest point has taken since a departure.
+    fn path_since(&self, departure: &Departure) -> Path<'_> {
+        self.path(self.bottom(departure.pose), self.bottom(self.motion.pose))
+    }
+
+    /// Gives the entry of a body that is wet `now`. If it `has_passed` through water on the way, the first surface that it met
+    /// was not this entry's.
+    pub fn entry(&self, departure: &Departure, now: Crossing, has_passed: bool) -> Crossing {
+        // The way on which the body set out comes first, since the bed may have turned it aside after it went in.
+        let taken = self.path_since(departure);
+        let flight = (departure.velocity + 0.5 * self.fall()) * self.seconds();
+        let intended = self.path(taken.from, taken.from + flight);
+        let through_surface = |path: Path| {
+            let is_entry =
+                |hit: &WaterHit| hit.water == now.water && hit.normal.dot(path.to - path.from) < 0.0;
+            let (hit, share) = path.hits().find(|(hit, _)| is_entry(hit))?;
+            Some(self.crossing(hit, departure.velocity + self.fall() * share))
+        };
+        let through_anything = |path: Path| {
+            let mut last = None;
+            path.visit_dives(|dive| last = Some(dive).filter(|dive| dive.water == now.water).or(last));
+            Some(self.crossing_on(&path, now.water, last?.entry?, departure.velocity))
+        };
+        let first =
+            if has_passed { None } else { through_surface(intended).or_else(|| through_surface(taken)) };
+        // With no crossing at all, a wave or a side has met the body off its centre.
+        first.or_else(|| through_anything(taken)).unwrap_or(Crossing { velocity: departure.velocity, ..now })
+    }
+
+    /// Visits the entry and the exit of each water that the body has gone right through since its departure. `near` is the water
+    /// that it is close to now, and whether it is wet. For a slow body, its own state answers for that one.
     #[inline]
     pub fn visit_passages(
         &self,
         departure: &Departure,
-        near: Option<Id>,
-        mut visit: impl FnMut(Crossing, Crossing),
+        near: Option<(Id, bool)>,
+        visit: impl FnMut(Crossing, Crossing),
     ) {
         let (start, end) = (departure.pose.position, self.motion.pose.position);
+        let (distance, wet) = (start.distance(end), near.and_then(|(water, is_wet)| is_wet.then_some(water)));
+        let except = near.map(|(water, _)| water).filter(|_| distance < CLEARANCE);
         // The point that is cast lies under the body's centre, which may be off to one side.
-        let radius = 0.5 * start.distance(end) + self.displacement.radius() + self.center().length();
-        if !self.waters.may_reach(start.midpoint(end), radius, near) {
-            return;
+        let radius = 0.5 * distance + self.displacement.radius() + self.center().length();
+        if self.waters.may_reach(start.midpoint(end), radius, except) {
+            let is_new = |dive: &Dive| Some(dive.water) != except;
+            self.visit_whole_dives(&self.path_since(departure), departure.velocity, wet, is_new, visit);
         }
-        let [from, to] = [departure.pose, self.motion.pose].map(|pose| self.bottom(pose));
-        let crossing =
-            |(hit, share): (WaterHit, f32)| self.crossing(hit, departure.velocity + self.fall() * share);
-        let is_downward = |hit: &WaterHit| hit.normal.dot(to - from) < 0.0;
-        let mut hits = self.hits(from, to).filter(|(hit, _)| Some(hit.water) != near).peekable();
-        while let Some(first) = hits.next() {
-            // A body that crosses a surface only once has come or gone through a side or the floor.
-            let second = hits
-                .next_if(|(hit, _)| is_downward(&first.0) && hit.water == first.0.water && !is_downward(hit));
-            visit(crossing(first), crossing(second.unwrap_or(first)));
-        }
+    }
+
+    /// Visits the two ends of each dive that passes `is_new` and is over. The last is not over if the body is still `wet` in its
+    /// water, whatever its lowest point has done.
+    fn visit_whole_dives(
+        &self,
+        path: &Path,
+        velocity: Vec3,
+        wet: Option<Id>,
+        mut is_new: impl FnMut(&Dive) -> bool,
+        mut visit: impl FnMut(Crossing, Crossing),
+    ) {
+        let mut finish = |dive: Dive| {
+            let crossing = |share: f32| self.crossing_on(path, dive.water, share, velocity);
+            dive.exit.into_iter().for_each(|exit| visit(crossing(dive.entry.unwrap_or(0.0)), crossing(exit)));
+        };
+        let mut last = None;
+        path.visit_dives(|dive| {
+            std::mem::replace(&mut last, Some(dive).filter(&mut is_new)).into_iter().for_each(&mut finish);
+        });
+        last.filter(|dive| Some(dive.water) != wet).into_iter().for_each(finish);
+    }
+
+    /// The way of a body's lowest point from `depth` metres under `last`, unless the body has been put where it is.
+    fn path_from(&self, last: &Crossing, depth: f32) -> Option<Path<'_>> {
+        let path = self.path(last.position - Vec3::Y * depth, self.bottom(self.motion.pose));
+        self.can_travel(path.from.distance(path.to), last.velocity).then_some(path)
     }
 
     /// Gives the exit of a body that has just become dry. `last` is how it lay in the tick before, with its lowest point `depth`
     /// metres down.
     pub fn surfacing(&self, last: Crossing, depth: f32) -> Crossing {
-        let (from, to) = (last.position - Vec3::Y * depth, self.bottom(self.motion.pose));
-        let is_plausible = self.can_travel(from.distance(to), last.velocity);
-        let hit =
-            is_plausible.then(|| self.hits(from, to).find(|(hit, _)| hit.water == last.water)).flatten();
-        hit.map_or(last, |(hit, _)| Crossing { position: hit.point, ..last })
+        let Some(path) = self.path_from(&last, depth) else { return last };
+        if let Some((hit, _)) = path.hits().find(|(hit, _)| hit.water == last.water) {
+            return Crossing { position: hit.point, ..last };
+        }
+        // The body has gone out through a side or the floor.
+        let mut first = None;
+        path.visit_dives(|dive| first = first.or(Some(dive)));
+        let exit = first.filter(|dive| dive.water == last.water).and_then(|dive| dive.exit);
+        exit.map_or(last, |share| Crossing { position: path.surface_at(last.water, share).0, ..last })
+    }
+
+    /// As [`visit_passages`](Self::visit_passages), for a body that was wet in the tick before as [`surfacing`](Self::surfacing)
+    /// has it. If the body is `wet` in another water by now, it gives the entry to that.
+    pub fn visit_later_passages(
+        &self,
+        (last, depth): (Crossing, f32),
+        wet: Option<Id>,
+        visit: impl FnMut(Crossing, Crossing),
+    ) -> Option<Crossing> {
+        let path = self.path_from(&last, depth).filter(|path| path.from.distance(path.to) >= CLEARANCE)?;
+        let mut latest = None;
+        let is_new = |dive: &Dive| latest.replace(*dive).is_some() || dive.water != last.water;
+        self.visit_whole_dives(&path, last.velocity, wet, is_new, visit);
+        let dive = latest.filter(|dive| Some(dive.water) == wet)?;
+        Some(self.crossing_on(&path, dive.water, dive.entry?, last.velocity))
     }
 }
 

@@ -3,10 +3,11 @@
 use glam::{Mat3, Vec3, Vec3Swizzles};
 
 use super::body::REST_SPEED;
-use super::contact::{CLEARANCE, Contact, ContactSample};
+use super::contact::{Contact, ContactSample};
 use super::crossing::BodyStep;
 use super::loads::{Body, Loads, PlacedPiece};
 use super::parked_pose::ParkedPose;
+use super::path::CLEARANCE;
 use super::solver::ExternalLoad;
 use super::{Boat, InWater, Push, WaterDrag, WaterEvent};
 use crate::base::{Clock, Id};

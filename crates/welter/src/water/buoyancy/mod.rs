@@ -13,6 +13,7 @@ mod floater;
 mod loads;
 mod parked_pose;
 mod parking;
+mod path;
 mod saved;
 mod solver;
 mod system;

@@ -95,6 +95,8 @@ pub(crate) struct RiverSample {
 pub(crate) struct RiverMesh {
     pub sections: Vec<RiverSection>,
     pub bounds: Bounds,
+    /// The height of the floor's lowest point.
+    pub bottom: f32,
     bvh: Bvh,
 }
 
@@ -125,7 +127,8 @@ impl RiverMesh {
             let shares = (usize::from(span > 0)..=cuts).map(|cut| cut as f32 / cuts as f32);
             sections.extend(shares.map(|share| section(from, to, tangents, share)));
         }
-        let mut river_mesh = Self { sections, bounds: Bounds::EMPTY, bvh: Bvh::default() };
+        let bottom = path.iter().map(|point| point.position.y - point.depth).fold(f32::MAX, f32::min);
+        let mut river_mesh = Self { sections, bounds: Bounds::EMPTY, bottom, bvh: Bvh::default() };
         let boxes =
             || (0..2 * river_mesh.sections.len() - 2).map(|n| (n, Bounds::of(&river_mesh.triangle(n))));
         (river_mesh.bounds, river_mesh.bvh) =
@@ -180,6 +183,39 @@ impl RiverMesh {
         let nearest =
             self.sections.iter().fold(&self.sections[0], |a, b| if away(b) < away(a) { b } else { a });
         RiverSample { level: nearest.ends[0].y, slope: Vec2::ZERO, flow: nearest.flow, depth: nearest.depth }
+    }
+
+    /// Visits each triangle that may lie over or under a segment.
+    fn visit_triangles_along(&self, from: Vec2, to: Vec2, mut visit: impl FnMut(usize)) {
+        let column = Bounds::of(&[Vec3::new(from.x, f32::MIN, from.y), Vec3::new(to.x, f32::MAX, to.y)]);
+        self.bvh.any(&column.grown(1.0e-3), |first| {
+            visit(first);
+            false
+        });
+    }
+
+    /// Visits the pieces of the river's banks and of its two ends that a segment may cross, as seen from above.
+    pub fn visit_banks(&self, from: Vec2, to: Vec2, mut visit: impl FnMut([Vec2; 2])) {
+        self.visit_triangles_along(from, to, |first| {
+            let [a, b, c] = self.triangle(first).map(Vec3::xz);
+            let sides =
+                [([a, c], true), ([a, b], first == 0), ([b, c], first + 3 == 2 * self.sections.len())];
+            sides.into_iter().filter(|(_, is_outer)| *is_outer).for_each(|(side, _)| visit(side));
+        });
+    }
+
+    /// Visits each share of a segment at which its line crosses the floor.
+    pub fn visit_floors(&self, from: Vec3, to: Vec3, mut visit: impl FnMut(f32)) {
+        self.visit_triangles_along(from.xz(), to.xz(), |first| {
+            let [before, after] = [from, to].map(|end| {
+                let sample = self.on_triangle(first, end.xz()).0;
+                end.y - (sample.level - sample.depth)
+            });
+            let share = before / (before - after);
+            if self.on_triangle(first, (from + (to - from) * share).xz()).1 {
+                visit(share);
+            }
+        });
     }
 
     /// Gives the first share of a segment at which it crosses the surface, of those for which `accept` gives

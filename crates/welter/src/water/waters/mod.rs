@@ -158,19 +158,10 @@ impl Waters {
         holding.reduce(|best, next| if surface(next).is_above(surface(best), point) { next } else { best })
     }
 
-    /// Whether the surface of any water but `except` can come within `radius` metres of a point.
+    /// Whether the surface, a side or the floor of any water but `except` can come within `radius` metres of a point.
     #[inline]
     pub(super) fn may_reach(&self, point: Vec3, radius: f32, except: Option<Id>) -> bool {
-        let reaches = |surface: &Surface| {
-            let (instance, radius) = (&surface.instance, radius + surface.reach());
-            let [low, high] = instance.levels();
-            (low - radius..=high + radius).contains(&point.y)
-                && instance.plan_bounds().is_none_or(|[low, high]| {
-                    let local = instance.frame.inside(point.xz());
-                    local.cmpge(low - radius).all() && local.cmple(high + radius).all()
-                })
-        };
-        self.entries.iter().any(|(id, entry)| Some(id) != except && reaches(&entry.surface))
+        self.entries.iter().any(|(id, entry)| Some(id) != except && entry.surface.may_reach(point, radius))
     }
 
     /// If a point is under water, gives that water and the world Y of its surface. For a point high over the

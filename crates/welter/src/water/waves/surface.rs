@@ -162,6 +162,19 @@ impl Surface {
         self.steepness() / (1.0 - self.steepness()) + f32::from(self.instance.depth_map.is_some())
     }
 
+    /// Whether the surface, or a side or the floor of its water, can come within `radius` metres of a point.
+    #[inline]
+    pub(in crate::water) fn may_reach(&self, point: Vec3, radius: f32) -> bool {
+        let (instance, radius) = (&self.instance, radius + self.reach);
+        let [low, high] = instance.levels();
+        point.y <= high + radius
+            && point.y >= instance.lowest_edge().unwrap_or(low) - radius
+            && instance.plan_bounds().is_none_or(|[low, high]| {
+                let local = instance.frame.inside(point.xz());
+                local.cmpge(low - radius).all() && local.cmple(high + radius).all()
+            })
+    }
+
     pub(in crate::water) fn mean_at(&self, point: Vec2) -> MeanWater {
         self.instance.mean_at(point, self.reach)
     }
