@@ -2,10 +2,11 @@
 //!
 //! The first release wrote those in `saves/v1/`, and the text beside each was read from the game that it saved. The files
 //! and their `.facts.txt` never change. A `.run-on.txt` changes only with the simulation, and for a stated reason.
-//! `saves/v2/` has the same games as the first release of version 2 wrote them.
+//! `saves/v2/` has the same games as the first release of version 2 wrote them. It also has a file of the newer shapes.
 
 mod coverage;
 mod facts;
+mod shapes;
 // It compiles here, outside its crate, only because it imports no live type.
 #[path = "../../../src/save/v1/mod.rs"]
 mod v1;
