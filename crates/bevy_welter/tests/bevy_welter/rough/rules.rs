@@ -46,7 +46,10 @@ pub fn check(
         let causes = [
             entity.contains::<Water>(),
             is_body || entity.contains::<WaterSensor>(),
-            is_body || entity.contains::<Solid>() || entity.contains::<Collider>(),
+            is_body
+                || entity.contains::<Solid>()
+                || entity.contains::<Collider>()
+                || entity.contains::<JoltCollider>(),
             entity.contains::<Sight>() || entity.contains::<Team>() || entity.contains::<Sightable>(),
             entity.contains::<Smoke>(),
             entity.contains::<Wound>(),
