@@ -48,7 +48,10 @@ impl<B: PhysicsBackend> Plugin for PhysicsBackendPlugin<B> {
         );
         prepare::<B>(app);
         #[cfg(feature = "mesh")]
-        crate::game::leave_to_engine::<(B::RigidBody, B::Collider)>(app);
+        {
+            crate::game::leave_to_engine::<B::RigidBody>(app);
+            crate::game::leave_to_engine::<B::Collider>(app);
+        }
         app.add_observer(ask_for_id::<B::RigidBody>)
             .add_observer(ask_for_id::<B::Collider>)
             .add_to_tick(order::<B>(), Identify, (parking::catch_up::<B>, list_joints::<B>()).chain())

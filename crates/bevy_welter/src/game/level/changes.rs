@@ -23,11 +23,11 @@ pub(super) struct ChangedBranches(EntityHashSet);
 #[derive(Resource, Default, Deref)]
 pub(super) struct EngineComponents(Vec<ComponentId>);
 
-/// Says that an entity with any of these components belongs to a physics engine, so that a level makes no second solid of
-/// its meshes.
-pub(crate) fn leave_to_engine<B: Bundle>(app: &mut App) {
-    let components = app.world_mut().register_bundle::<B>().explicit_components().to_vec();
-    app.world_mut().get_resource_or_init::<EngineComponents>().0.extend(components);
+/// Says that an entity with a `C` belongs to a physics engine, so that a level makes no second solid of its meshes.
+pub(crate) fn leave_to_engine<C: Component>(app: &mut App) {
+    // Registering a bundle here would fix its required components before the engine's plugins have added theirs.
+    let component = app.world_mut().register_component::<C>();
+    app.world_mut().get_resource_or_init::<EngineComponents>().0.push(component);
 }
 
 pub(super) fn in_use(levels: Query<(), With<LevelFromMeshes>>, changes: Res<ChangedBranches>) -> bool {
