@@ -1,5 +1,5 @@
 //! Water, fire, smoke, wind, blood and sight for Bevy that the game's rules can read: bodies that float on the drawn waves
-//! through Avian or Jolt, fire that spreads, smoke that hides, blood to track, and a fog of war that shows who sees whom.
+//! through Avian, Jolt or Rapier, fire that spreads, smoke that hides, blood to track, and a fog of war that shows who sees whom.
 //!
 //! ```no_run
 //! # #[cfg(feature = "avian")] {
@@ -21,7 +21,7 @@
 //! ```
 //!
 //! What affects the game lives in [`game`], runs on the CPU in fixed ticks, and needs only
-//! `MinimalPlugins`. [`physics`] ties it to Avian, Jolt or an engine of your own.
+//! `MinimalPlugins`. [`physics`] ties it to Avian, Jolt, Rapier or an engine of your own.
 //! What is only seen lives in `render`, and never writes to game state. Every position and size is in
 //! metres, every time in seconds and every angle in radians.
 //!
@@ -30,6 +30,7 @@
 //! | `render` (default) | drawn water, fire, smoke, blood, particles, the fog of war, and the budget |
 //! | `avian` | buoyancy for ordinary Avian bodies, and solids from its colliders |
 //! | `jolt` | `JoltPlugin`: a Jolt world run from components, with buoyancy |
+//! | `rapier` | buoyancy for ordinary bevy_rapier bodies, and solids from its colliders |
 //! | `conformance` | `physics::conformance`: checks a physics backend against its engine |
 //! | `ggrs` | `WelterGgrsPlugin`: rollback under bevy_ggrs |
 //! | `gizmos` | `SightGizmoPlugin` |
@@ -38,7 +39,7 @@
 //!
 //! # Why does my body...
 //!
-//! - **sit on top of the water like a balloon?** Avian's default density is 1 kg/m³. Wood is about 600.
+//! - **sit on top of the water like a balloon?** Avian's and Rapier's default density is 1 kg/m³. Wood is about 600.
 //! - **jitter against the waves?** The water is drawn between ticks. Give the body Avian's
 //!   `TransformInterpolation`.
 //! - **fall straight through?** Only dynamic bodies with a solid collider float. If a size or a
@@ -136,6 +137,8 @@ impl PluginGroup for WelterPlugins {
         let group = group.add(game::LevelPlugin);
         #[cfg(feature = "avian")]
         let group = group.add(physics::avian::AvianPlugin);
+        #[cfg(feature = "rapier")]
+        let group = group.add(physics::rapier::RapierPlugin);
         #[cfg(feature = "render")]
         let group = group
             .add(render::BudgetPlugin)

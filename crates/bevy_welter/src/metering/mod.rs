@@ -81,6 +81,21 @@ fn start() -> Instant {
     Instant::now()
 }
 
+/// The same as [`AddMetered::add_metered`], for an app that is running already.
+pub fn add_metered_to<M>(
+    world: &mut World,
+    label: impl ScheduleLabel,
+    systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
+) {
+    let is_tick = world.get_resource::<TickSystems>().is_some_and(|tick| tick.schedule == label.intern());
+    let Stopwatch { ticking, drawing, .. } = world.get_resource_or_init::<Stopwatch>().clone();
+    let schedule = world.get_resource_or_init::<Schedules>().into_inner().entry(label);
+    let added = add_timed(schedule, systems.into_configs(), if is_tick { ticking } else { drawing });
+    if is_tick {
+        world.resource_mut::<TickSystems>().count += added;
+    }
+}
+
 /// How Welter's plugins add their systems, in the main world or the render world.
 pub trait AddMetered {
     fn host(&mut self) -> &mut SubApp;
@@ -91,14 +106,7 @@ pub trait AddMetered {
         label: impl ScheduleLabel,
         systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
     ) -> &mut Self {
-        let world = self.host().world_mut();
-        let is_tick = world.get_resource::<TickSystems>().is_some_and(|tick| tick.schedule == label.intern());
-        let Stopwatch { ticking, drawing, .. } = world.get_resource_or_init::<Stopwatch>().clone();
-        let schedule = world.get_resource_or_init::<Schedules>().into_inner().entry(label);
-        let added = add_timed(schedule, systems.into_configs(), if is_tick { ticking } else { drawing });
-        if is_tick {
-            world.resource_mut::<TickSystems>().count += added;
-        }
+        add_metered_to(self.host().world_mut(), label, systems);
         self
     }
 }

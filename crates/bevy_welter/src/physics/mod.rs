@@ -1,6 +1,6 @@
 //! Ties a physics engine to Welter: its bodies float, catch the wind and are parked, and its colliders are solids.
 //!
-//! The features `avian` and `jolt` bring those engines' plugins. For any other engine, implement [`PhysicsBackend`] and add
+//! The features `avian`, `jolt` and `rapier` bring those engines' plugins. For any other engine, implement [`PhysicsBackend`] and add
 //! a [`PhysicsBackendPlugin`], which needs no feature.
 
 #[cfg(feature = "avian")]
@@ -16,6 +16,8 @@ pub mod jolt;
 mod layers;
 mod parking;
 mod plugin;
+#[cfg(feature = "rapier")]
+pub mod rapier;
 mod watch;
 mod wind;
 

@@ -4,6 +4,7 @@ use avian3d::prelude::*;
 use bevy::asset::RenderAssetUsages;
 use bevy::mesh::PrimitiveTopology;
 use bevy::prelude::*;
+use bevy_rapier3d::prelude as rapier;
 use bevy_welter::prelude::*;
 use bevy_welter::welter::Settings;
 
@@ -64,6 +65,16 @@ fn each_bad_entity_is_logged_once_and_the_rest_float_on() {
                 );
                 bad.push((game.world_mut().spawn(flat).id(), "points"));
             }
+            Engine::Rapier => {
+                let flat = (
+                    rapier::RigidBody::Dynamic,
+                    rapier::Collider::triangle(Vec3::ZERO, Vec3::X, Vec3::Z),
+                    rapier::AdditionalMassProperties::Mass(1.0),
+                    Transform::from_xyz(-20.0, 0.0, 0.0),
+                );
+                bad.push((game.world_mut().spawn(flat).id(), "points"));
+                bad.push((game.spawn_box(Vec3::ONE, 0.0, Transform::from_xyz(-30.0, 0.0, 0.0)).id(), "mass"));
+            }
             Engine::Jolt => {
                 bad.push((game.spawn_box(Vec3::ONE, -5.0, default()).id(), "density"));
                 bad.push((game.spawn_pontoon(f32::NAN).id(), "position"));
@@ -92,7 +103,7 @@ fn a_bad_part_is_logged_once_and_the_rest_of_its_shape_counts() {
         let (mut game, name) = (Game::new(engine), format!("half sound on {engine:?}"));
         let mut body = game.spawn_pontoon(0.0);
         match engine {
-            Engine::Avian => body.insert(Buoyancy::default().with_shape(shape.clone())),
+            Engine::Avian | Engine::Rapier => body.insert(Buoyancy::default().with_shape(shape.clone())),
             Engine::Jolt => body.insert(JoltCollider::new(shape.clone()).with_density(300.0)),
         };
         let body = body.insert((Name::new(name.clone()), Flammable::WOOD)).id();

@@ -3,7 +3,9 @@
 use avian3d::prelude::*;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use bevy_rapier3d::prelude as rapier;
 use bevy_welter::game::ComputedDisplacement;
+use bevy_welter::physics::BodyKind;
 use bevy_welter::prelude::*;
 
 use crate::harness::{ENGINES, Engine, Game, assert_near};
@@ -37,7 +39,7 @@ fn busy(game: &mut Game) -> Entity {
 }
 
 fn remove_body(game: &mut Game, body: Entity) {
-    game.edit(body).remove::<(RigidBody, JoltBody)>();
+    game.edit(body).remove::<(RigidBody, JoltBody, rapier::RigidBody)>();
 }
 
 #[test]
@@ -168,6 +170,7 @@ fn a_hull_keeps_its_waterline_without_its_own_shape_and_takes_its_ballast_with_i
         game.run(0.1);
         let mass = match engine {
             Engine::Avian => game.get::<ComputedMass>(boat).value(),
+            Engine::Rapier => game.rapier_body(boat).mass(),
             Engine::Jolt => {
                 let link = game.get::<JoltLink>(boat).body();
                 game.world().resource::<JoltWorld>().body(link).unwrap().mass().unwrap()
@@ -179,10 +182,8 @@ fn a_hull_keeps_its_waterline_without_its_own_shape_and_takes_its_ballast_with_i
 
 #[test]
 fn the_wind_s_load_ends_with_the_body() {
-    let changes: [fn(&mut Game, Entity); 2] = [remove_body, |game, body| match game.engine {
-        Engine::Avian => _ = game.edit(body).insert(RigidBody::Static),
-        Engine::Jolt => _ = game.edit(body).insert(JoltBody::STATIC),
-    }];
+    let changes: [fn(&mut Game, Entity); 2] =
+        [remove_body, |game, body| game.engine.insert_body(&mut game.edit(body), BodyKind::Static)];
     for (engine, change) in ENGINES.into_iter().flat_map(|engine| changes.map(|change| (engine, change))) {
         let mut game = Game::new(engine);
         game.insert_resource(Wind::new(Vec3::X * 20.0));
@@ -208,6 +209,7 @@ fn a_model_that_loads_late_gives_its_shape_to_buoyancy_fire_and_solids() {
             // Avian would leave it asleep in the air when gravity comes back.
             Engine::Avian => game.edit(boat).insert((RigidBody::Dynamic, SleepingDisabled)),
             Engine::Jolt => game.edit(boat).insert(JoltBody::DYNAMIC),
+            Engine::Rapier => game.edit(boat).insert(rapier::RigidBody::Dynamic),
         };
         game.order(|commands| _ = commands.entity(rock).ignite());
         game.run(2.0);
@@ -219,6 +221,7 @@ fn a_model_that_loads_late_gives_its_shape_to_buoyancy_fire_and_solids() {
         match engine {
             Engine::Avian => _ = game.edit(boat).with_child(Collider::trimesh_from_mesh(&model).unwrap()),
             Engine::Jolt => _ = game.edit(boat).insert(JoltCollider::new(shape)),
+            Engine::Rapier => _ = game.edit(boat).with_child(rapier::Collider::cuboid(2.0, 0.5, 1.0)),
         }
         game.run(8.0);
         assert_near(game.height(boat), 0.2, 0.005, engine);
@@ -243,17 +246,7 @@ fn a_body_that_a_parked_entity_gains_is_held_and_one_that_it_loses_stays_lost() 
         let stripped = game.spawn_pontoon(9.0).id();
         game.run(0.1);
         assert!(game.has::<Parked>(late) && game.has::<Parked>(stripped));
-        match engine {
-            Engine::Avian => game.edit(late).insert((
-                RigidBody::Dynamic,
-                Collider::cuboid(2.0, 1.0, 2.0),
-                ColliderDensity(300.0),
-            )),
-            Engine::Jolt => game.edit(late).insert((
-                JoltBody::DYNAMIC,
-                JoltCollider::new(Shape::cuboid(2.0, 1.0, 2.0)).with_density(300.0),
-            )),
-        };
+        engine.insert_box(&mut game.edit(late), BodyKind::Dynamic, Vec3::new(2.0, 1.0, 2.0), 300.0);
         remove_body(&mut game, stripped);
         game.run(2.0);
         assert_near(game.height(late), 1.0, 0.005, engine);

@@ -1,9 +1,11 @@
-//! One headless app that runs either engine.
+//! One headless app that runs any of the engines.
 
 use avian3d::prelude::*;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
+use bevy_rapier3d::prelude as rapier;
+use bevy_welter::physics::BodyKind;
 use bevy_welter::prelude::*;
 use bevy_welter::welter::{Pose, Settings};
 
@@ -11,9 +13,41 @@ use bevy_welter::welter::{Pose, Settings};
 pub enum Engine {
     Avian,
     Jolt,
+    /// Rapier in its fixed schedule, with a step as long as the tick.
+    Rapier,
 }
 
-pub const ENGINES: [Engine; 2] = [Engine::Avian, Engine::Jolt];
+impl Engine {
+    /// Makes an entity a body, or changes its kind.
+    pub fn insert_body(self, entity: &mut EntityWorldMut, kind: BodyKind) {
+        let kind = [BodyKind::Dynamic, BodyKind::Static].iter().position(|&it| it == kind).unwrap_or(2);
+        match self {
+            Self::Avian => entity.insert([RigidBody::Dynamic, RigidBody::Static, RigidBody::Kinematic][kind]),
+            Self::Jolt => entity.insert([JoltBody::DYNAMIC, JoltBody::STATIC, JoltBody::KINEMATIC][kind]),
+            Self::Rapier => {
+                use rapier::RigidBody::{Dynamic, Fixed, KinematicPositionBased};
+                entity.insert([Dynamic, Fixed, KinematicPositionBased][kind])
+            }
+        };
+    }
+
+    /// Makes an entity a body with a box for its collider.
+    pub fn insert_box(self, entity: &mut EntityWorldMut, kind: BodyKind, size: Vec3, density: f32) {
+        self.insert_body(entity, kind);
+        match self {
+            Self::Avian => {
+                entity.insert((Collider::cuboid(size.x, size.y, size.z), ColliderDensity(density)))
+            }
+            Self::Jolt => entity.insert(JoltCollider::new(Shape::Cuboid { size }).with_density(density)),
+            Self::Rapier => entity.insert((
+                rapier::Collider::cuboid(0.5 * size.x, 0.5 * size.y, 0.5 * size.z),
+                rapier::ColliderMassProperties::Density(density),
+            )),
+        };
+    }
+}
+
+pub const ENGINES: [Engine; 3] = [Engine::Avian, Engine::Jolt, Engine::Rapier];
 
 #[derive(Deref, DerefMut)]
 pub struct Game {
@@ -38,16 +72,30 @@ impl Game {
     }
 
     pub fn with(engine: Engine, rate: f64, settings: Settings) -> Self {
+        Self::build(engine, |app| {
+            app.add_plugins(WelterPlugins::default().with_settings(settings));
+            match engine {
+                Engine::Avian => app.add_plugins(PhysicsPlugins::default()),
+                Engine::Jolt => app.add_plugins(JoltPlugin::default()),
+                Engine::Rapier => app
+                    .add_plugins(rapier::RapierPhysicsPlugin::<()>::default().in_fixed_schedule())
+                    .insert_resource(rapier::TimestepMode::Variable {
+                        max_dt: 1.0,
+                        time_scale: 1.0,
+                        substeps: 1,
+                    }),
+            };
+            app.insert_resource(Time::<Fixed>::from_hz(rate))
+                .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+        })
+    }
+
+    /// Still water in an app to which `set_up` adds Welter and the engine.
+    pub fn build(engine: Engine, set_up: impl FnOnce(&mut App)) -> Self {
         crate::log::start();
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default())).init_asset::<Mesh>();
-        app.add_plugins(WelterPlugins::default().with_settings(settings));
-        match engine {
-            Engine::Avian => app.add_plugins(PhysicsPlugins::default()),
-            Engine::Jolt => app.add_plugins(JoltPlugin::default()),
-        };
-        app.insert_resource(Time::<Fixed>::from_hz(rate))
-            .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+        set_up(&mut app);
         app.finish();
         // No time passes in the first frame.
         app.update();
@@ -57,25 +105,18 @@ impl Game {
 
     pub fn spawn_box(&mut self, size: Vec3, density: f32, transform: Transform) -> EntityWorldMut<'_> {
         let mut entity = self.app.world_mut().spawn(transform);
-        match self.engine {
-            Engine::Avian => entity.insert((
-                RigidBody::Dynamic,
-                Collider::cuboid(size.x, size.y, size.z),
-                ColliderDensity(density),
-            )),
-            Engine::Jolt => entity
-                .insert((JoltBody::DYNAMIC, JoltCollider::new(Shape::Cuboid { size }).with_density(density))),
-        };
+        self.engine.insert_box(&mut entity, BodyKind::Dynamic, size, density);
         entity
     }
 
     pub fn spawn_wall(&mut self, size: Vec3, transform: Transform) -> Entity {
-        let engine = self.engine;
-        let mut wall = self.spawn_box(size, 1.0, transform);
-        match engine {
-            Engine::Avian => wall.insert(RigidBody::Static).id(),
-            Engine::Jolt => wall.insert(JoltBody::STATIC).id(),
-        }
+        self.spawn_block(BodyKind::Static, size, transform)
+    }
+
+    pub fn spawn_block(&mut self, kind: BodyKind, size: Vec3, transform: Transform) -> Entity {
+        let mut block = self.app.world_mut().spawn(transform);
+        self.engine.insert_box(&mut block, kind, size, 1.0);
+        block.id()
     }
 
     /// A 2 × 1 × 2 m box at 300 kg/m³, which floats flat with its centre at 0.2 m.
@@ -91,6 +132,7 @@ impl Game {
         match self.engine {
             Engine::Avian => self.edit(entity).insert(SleepingDisabled),
             Engine::Jolt => self.edit(entity).insert(JoltBody::DYNAMIC.with_can_sleep(false)),
+            Engine::Rapier => self.edit(entity).insert(rapier::Sleeping::disabled()),
         };
     }
 
@@ -98,6 +140,7 @@ impl Game {
         match self.engine {
             Engine::Avian => _ = self.edit(body).insert(ColliderDensity(density)),
             Engine::Jolt => self.edit(body).get_mut::<JoltCollider>().unwrap().density = density,
+            Engine::Rapier => _ = self.edit(body).insert(rapier::ColliderMassProperties::Density(density)),
         }
     }
 
@@ -168,10 +211,19 @@ impl Game {
         self.world().resource::<JoltWorld>().body(self.get::<JoltLink>(entity).body()).unwrap()
     }
 
+    pub fn rapier_body(&self, entity: Entity) -> &bevy_rapier3d::rapier::dynamics::RigidBody {
+        let bodies =
+            self.get::<rapier::RapierRigidBodySet>(self.get::<rapier::RapierContextEntityLink>(entity).0);
+        &bodies.bodies[self.get::<rapier::RapierRigidBodyHandle>(entity).0]
+    }
+
     pub fn pose(&self, entity: Entity) -> Pose {
         match self.engine {
             Engine::Avian => Pose::new(self.get::<Position>(entity).0, self.get::<Rotation>(entity).0),
             Engine::Jolt => self.get::<JoltLink>(entity).pose(),
+            Engine::Rapier => {
+                Pose::new(self.rapier_body(entity).translation(), *self.rapier_body(entity).rotation())
+            }
         }
     }
 
@@ -183,6 +235,7 @@ impl Game {
         match self.engine {
             Engine::Avian => self.get::<LinearVelocity>(entity).0,
             Engine::Jolt => self.jolt_body(entity).linear_velocity().into(),
+            Engine::Rapier => self.rapier_body(entity).linvel(),
         }
     }
 
@@ -190,6 +243,7 @@ impl Game {
         match self.engine {
             Engine::Avian => self.world().entity(entity).contains::<Sleeping>(),
             Engine::Jolt => self.jolt_body(entity).is_sleeping(),
+            Engine::Rapier => self.rapier_body(entity).is_sleeping(),
         }
     }
 
@@ -199,6 +253,7 @@ impl Game {
 }
 
 pub fn set_gravity(world: &mut World, gravity: Vec3) {
+    world.query::<&mut rapier::RapierConfiguration>().iter_mut(world).for_each(|mut it| it.gravity = gravity);
     match world.get_resource_mut::<JoltWorld>() {
         Some(mut jolt) => jolt.set_gravity(gravity.into()).unwrap(),
         None => world.insert_resource(Gravity(gravity)),

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_welter::prelude::*;
 
-use crate::harness::{ENGINES, Engine, Game, assert_near};
+use crate::harness::{Engine, Game, assert_near};
 
 fn dry() -> Game {
     let mut game = Game::new(Engine::Jolt);
@@ -25,8 +25,8 @@ fn body_count(game: &Game) -> u32 {
 }
 
 #[test]
-fn transforms_are_interpolated_between_the_last_two_ticks_on_both_engines() {
-    for engine in ENGINES {
+fn transforms_are_interpolated_between_the_last_two_ticks_on_avian_and_jolt() {
+    for engine in [Engine::Avian, Engine::Jolt] {
         let mut game = Game::new(engine);
         game.water().current = Vec3::X * 3.0;
         let body = game.spawn_pontoon(0.0).id();

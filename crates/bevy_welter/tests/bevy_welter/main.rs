@@ -29,6 +29,7 @@ mod levels;
 mod log;
 mod moving_solids;
 mod plugins;
+mod rapier;
 mod rollback;
 mod rough;
 mod saves;

@@ -4,6 +4,7 @@ use avian3d::prelude::*;
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
+use bevy_welter::physics::BodyKind;
 use bevy_welter::prelude::*;
 use bevy_welter::welter::{Exploration, Unseen};
 
@@ -33,21 +34,12 @@ pub const BETWEEN: Transform = Transform::from_xyz(5.0, 1.0, 0.0);
 #[test]
 fn the_colliders_of_every_kind_of_body_block() {
     for engine in ENGINES {
-        for (avian, jolt) in [
-            (RigidBody::Static, JoltBody::STATIC),
-            (RigidBody::Kinematic, JoltBody::KINEMATIC),
-            (RigidBody::Dynamic, JoltBody::DYNAMIC),
-        ] {
+        for kind in [BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic] {
             let (mut game, player, enemy) = duel(engine);
             // Only its scale makes it tall enough.
-            let mut wall = game
-                .world_mut()
-                .spawn(Transform::from_xyz(5.0, 0.0, 0.0).with_scale(Vec3::new(1.0, 4.0, 1.0)));
-            let wall = match engine {
-                Engine::Avian => wall.insert((avian, Collider::cuboid(1.0, 1.0, 1.0))).id(),
-                Engine::Jolt => wall.insert((jolt, JoltCollider::new(Shape::cuboid(1.0, 1.0, 1.0)))).id(),
-            };
-            assert!(!is_seen(&mut game, enemy), "{engine:?} {avian:?}");
+            let placed = Transform::from_xyz(5.0, 0.0, 0.0).with_scale(Vec3::new(1.0, 4.0, 1.0));
+            let wall = game.spawn_block(kind, Vec3::ONE, placed);
+            assert!(!is_seen(&mut game, enemy), "{engine:?} {kind:?}");
             let blocker = move |welter: Welter| match welter.look(player, enemy).unwrap().reason {
                 Some(Unseen::Blocked(id)) => welter.entity_of(id),
                 _ => None,

@@ -1,12 +1,12 @@
 //! Bounded waters and shores from components.
 
-use avian3d::prelude::*;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
+use bevy_welter::physics::BodyKind;
 use bevy_welter::prelude::*;
 use bevy_welter::welter::Pose;
 
-use crate::harness::{ENGINES, Engine, Game, assert_near};
+use crate::harness::{ENGINES, Game, assert_near};
 
 #[test]
 fn a_pool_is_carried_by_its_entity_floats_bodies_and_answers_queries() {
@@ -54,16 +54,9 @@ fn a_shore_is_baked_from_static_colliders_as_they_come_and_go_and_not_from_kinem
             game.state().waters().sample(Vec3::ZERO).unwrap().unwrap().velocity == Vec3::ZERO
         };
         assert!(!is_calm(&mut game));
-        for (avian, jolt) in
-            [(RigidBody::Kinematic, JoltBody::KINEMATIC), (RigidBody::Static, JoltBody::STATIC)]
-        {
-            let island = match engine {
-                Engine::Avian => game.world_mut().spawn((avian, Collider::cuboid(9.0, 4.0, 9.0))).id(),
-                Engine::Jolt => {
-                    game.world_mut().spawn((jolt, JoltCollider::new(Shape::cuboid(9.0, 4.0, 9.0)))).id()
-                }
-            };
-            assert_eq!(is_calm(&mut game), avian.is_static(), "{engine:?}");
+        for kind in [BodyKind::Kinematic, BodyKind::Static] {
+            let island = game.spawn_block(kind, Vec3::new(9.0, 4.0, 9.0), Transform::IDENTITY);
+            assert_eq!(is_calm(&mut game), kind == BodyKind::Static, "{engine:?}");
             game.edit(island).despawn();
             assert!(!is_calm(&mut game));
         }

@@ -13,7 +13,8 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{BodyMotion, MassProperties, Pose, Push, Shape, WindLoad};
 
-use super::{islands, shapes};
+use super::islands;
+use super::parry::shapes;
 use crate::game::WelterSystems;
 use crate::physics::Watch;
 use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};

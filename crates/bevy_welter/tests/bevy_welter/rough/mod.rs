@@ -108,6 +108,11 @@ fn any_calls_keep_the_rules_and_replay_equally_on_jolt() {
 }
 
 #[test]
+fn any_calls_keep_the_rules_and_replay_equally_on_rapier() {
+    replays_equally(Engine::Rapier);
+}
+
+#[test]
 fn what_any_calls_took_of_the_heap_is_enough_for_them_again() {
     if !crate::alone::is_alone() {
         return;

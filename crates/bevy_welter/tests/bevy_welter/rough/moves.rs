@@ -3,6 +3,8 @@
 use avian3d::prelude::*;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use bevy_rapier3d::prelude as rapier;
+use bevy_welter::physics::BodyKind;
 use bevy_welter::prelude::*;
 use bevy_welter::welter::Environment;
 
@@ -33,7 +35,7 @@ pub struct Player {
 
 impl Player {
     pub fn new(seed: u64, engine: Engine) -> Self {
-        let needs_even_frames = engine == Engine::Avian && seed % 8 >= 4;
+        let needs_even_frames = engine != Engine::Jolt && seed % 8 >= 4;
         Self { dice: Dice::new(seed), engine, needs_even_frames, cast: Vec::new(), snapshot: None }
     }
 
@@ -66,7 +68,7 @@ impl Player {
     }
 
     fn is_fragile(&self, role: Role) -> bool {
-        self.engine == Engine::Avian && role != Role::Prop
+        self.engine != Engine::Jolt && role != Role::Prop
     }
 
     fn transform(&mut self, role: Role) -> Transform {
@@ -77,17 +79,16 @@ impl Player {
         let (dice, kind) = (&mut self.dice, [0, 0, 0, 1, 2]);
         let kind = dice.pick(&kind);
         match self.engine {
-            Engine::Avian => {
-                let (size, density) = (dice.size(), ColliderDensity(dice.between(50.0, 1500.0)));
-                let body = [RigidBody::Dynamic, RigidBody::Static, RigidBody::Kinematic][kind];
-                entity.insert((body, Collider::cuboid(size.x, size.y, size.z), density))
+            Engine::Avian | Engine::Rapier => {
+                let kind = [BodyKind::Dynamic, BodyKind::Static, BodyKind::Kinematic][kind];
+                self.engine.insert_box(entity, kind, dice.size(), dice.between(50.0, 1500.0));
             }
             Engine::Jolt => {
                 let body = [JoltBody::DYNAMIC, JoltBody::STATIC, JoltBody::KINEMATIC][kind];
                 let collider = JoltCollider::new(dice.shape()).with_density(dice.number(50.0, 1500.0));
-                entity.insert((body.with_velocity(dice.vector(2.0), Vec3::ZERO), collider))
+                entity.insert((body.with_velocity(dice.vector(2.0), Vec3::ZERO), collider));
             }
-        };
+        }
     }
 
     fn change_an_entity(&mut self, world: &mut World) {
@@ -110,7 +111,11 @@ impl Player {
             17 if is_free && (role != Role::Room || !self.is_fragile(role)) => _ = entity.insert(Disabled),
             18 if is_free && role == Role::Body => self.give_body(&mut entity),
             // Avian 0.7 loses track of a collider that outlives its body, and panics later.
-            19 if role == Role::Body => _ = entity.remove::<Collider>().remove::<(RigidBody, JoltBody)>(),
+            19 if role == Role::Body => {
+                _ = entity
+                    .remove::<(Collider, rapier::Collider)>()
+                    .remove::<(RigidBody, JoltBody, rapier::RigidBody)>()
+            }
             20 if !self.is_fragile(role) && self.cast.len() < MOST_ENTITIES => {
                 self.cast.push((entity.clone_and_spawn(), role));
             }

@@ -3,6 +3,7 @@
 use avian3d::prelude::*;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
+use bevy_rapier3d::prelude as rapier;
 use bevy_welter::game::ComputedDisplacement;
 use bevy_welter::prelude::*;
 
@@ -42,14 +43,17 @@ pub fn check(
             continue;
         }
 
-        let is_body = entity.contains::<RigidBody>() || entity.contains::<JoltBody>();
+        let is_body = entity.contains::<RigidBody>()
+            || entity.contains::<JoltBody>()
+            || entity.contains::<rapier::RigidBody>();
         let causes = [
             entity.contains::<Water>(),
             is_body || entity.contains::<WaterSensor>(),
             is_body
                 || entity.contains::<Solid>()
                 || entity.contains::<Collider>()
-                || entity.contains::<JoltCollider>(),
+                || entity.contains::<JoltCollider>()
+                || entity.contains::<rapier::Collider>(),
             entity.contains::<Sight>() || entity.contains::<Team>() || entity.contains::<Sightable>(),
             entity.contains::<Smoke>(),
             entity.contains::<Wound>(),

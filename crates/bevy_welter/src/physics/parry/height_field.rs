@@ -1,8 +1,9 @@
 //! Gives Parry's heightfields in Welter's terms. Parry keeps its heights and cells in columns that run along Z.
 
-use avian3d::parry::shape::{self as parry, HeightFieldCellStatus as Status};
 use bevy::prelude::*;
 use welter::{HeightCell, HeightField, Result, Shape};
+
+use super::parry_shape::{self as parry, HeightFieldCellStatus as Status};
 
 pub(super) fn convert(field: &parry::HeightField) -> Shape {
     // What a heightfield cannot hold, such as a height of NaN, a mesh can lose triangle by triangle.

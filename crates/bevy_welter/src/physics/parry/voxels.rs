@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use avian3d::parry::shape::{self as parry, VoxelsChunkRef};
 use bevy::prelude::*;
 use welter::{Result, Shape, Voxels};
+
+use super::parry_shape::{self as parry, VoxelsChunkRef};
 
 /// A chunk has this many cells, at a byte each.
 const CHUNK_CELLS: usize = 512;

@@ -1,20 +1,24 @@
-//! Gives the shapes of Parry, which Avian collides with, in Welter's terms.
+//! Gives the shapes of Parry, which Avian and Rapier collide with, in Welter's terms.
+//!
+//! The two engines use different versions of Parry, whose types are alike but not the same. So this folder has no `mod.rs`: each
+//! engine declares a module over it, in which `parry_shape` is the `shape` module of its own version.
 
-use avian3d::parry::shape::{self as parry, RoundShape, TypedShape};
 use bevy::prelude::*;
 use welter::{Pose, Result, Shape};
 
+use super::parry_shape::{self as parry, RoundShape, TypedShape};
 use super::{height_field, voxels};
 
 /// A custom convex shape is probed in the directions of a cube's surface, with this many steps from its middle to each side.
 const PROBE_STEPS: i32 = 4;
 
 /// Parry accepts a size of zero, as in a box that stands for a floor. It becomes the least that Welter does.
+/// Parry also gives a box or a cylinder a negative size when it mirrors it.
 fn at_least_thin(size: f32) -> f32 {
-    if (0.0..*Shape::SIZES.start()).contains(&size) { *Shape::SIZES.start() } else { size }
+    if size.abs() < *Shape::SIZES.start() { *Shape::SIZES.start() } else { size.abs() }
 }
 
-pub(super) fn convert(shape: &dyn parry::Shape) -> Result<Shape> {
+pub fn convert(shape: &dyn parry::Shape) -> Result<Shape> {
     Ok(match shape.as_typed_shape() {
         TypedShape::Ball(ball) => Shape::sphere(at_least_thin(ball.radius)),
         TypedShape::Cuboid(cuboid) => Shape::Cuboid { size: (2.0 * cuboid.half_extents).map(at_least_thin) },
@@ -52,11 +56,7 @@ pub(super) fn convert(shape: &dyn parry::Shape) -> Result<Shape> {
 }
 
 /// Brings a heightfield or voxels up to date, by what differs between two of Parry's.
-pub(super) fn convert_edit(
-    shape: &dyn parry::Shape,
-    old: &dyn parry::Shape,
-    converted: &Shape,
-) -> Option<Shape> {
+pub fn convert_edit(shape: &dyn parry::Shape, old: &dyn parry::Shape, converted: &Shape) -> Option<Shape> {
     match converted {
         Shape::HeightField(field) => {
             height_field::edited(field, old.as_heightfield()?, shape.as_heightfield()?)

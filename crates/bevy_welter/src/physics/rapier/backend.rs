@@ -1,0 +1,262 @@
+//! Reads Rapier's bodies and colliders, and notes what is done to them.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy_rapier3d::parry::shape::SharedShape;
+use bevy_rapier3d::prelude::*;
+use bevy_rapier3d::rapier::dynamics::{self as raw, LockedAxes as Locks};
+use welter::{BodyMotion, MassProperties, Pose, Push, Shape, WindLoad};
+
+use super::bodies::{BodyKey, BodyLink, BodyLinkItem, Contexts, gravity_on};
+use super::clock::StepClock;
+use super::parking::{self, ParkedVelocity};
+use super::parry::shapes;
+use super::pending::PendingPushes;
+use super::twist::Twist;
+use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
+
+pub(super) struct Rapier;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct Body {
+    kind: &'static RigidBody,
+    link: BodyLink,
+    is_disabled: Has<RigidBodyDisabled>,
+    is_held: Has<ParkedVelocity>,
+    velocity: Option<&'static mut Velocity>,
+}
+
+#[derive(QueryData)]
+pub(super) struct ColliderState {
+    context: Option<&'static RapierContextEntityLink>,
+    handle: Option<&'static RapierColliderHandle>,
+    groups: Option<&'static CollisionGroups>,
+    is_sensor: Has<Sensor>,
+    is_disabled: Has<ColliderDisabled>,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Worlds<'w, 's> {
+    contexts: Contexts<'w, 's>,
+    clock: Res<'w, StepClock>,
+    pushes: ResMut<'w, PendingPushes>,
+    disabled: Query<'w, 's, (), With<RigidBodyDisabled>>,
+}
+
+/// A body as this tick meets it.
+struct Sighting<'a> {
+    key: BodyKey,
+    body: &'a raw::RigidBody,
+    gravity: Vec3,
+    /// The time from where Rapier has the body to this tick.
+    time: f32,
+    is_followed: bool,
+    /// How far the body moves in that time, and its velocity then.
+    moved: Twist,
+    velocity: Twist,
+}
+
+impl Worlds<'_, '_> {
+    /// Gives `None` for a body that Rapier has yet to make, or whose context is paused.
+    fn sight(&self, body: &BodyLinkItem) -> Option<Sighting<'_>> {
+        let (key, body) = self.contexts.find(body).filter(|(_, body)| body.is_dynamic())?;
+        let context = self.contexts.active(key.context)?;
+        let pending = self.pushes.get(&key).copied().unwrap_or_default();
+        let (gravity, time) =
+            (gravity_on(body, context.config), pending.time(self.clock.lead(context.overrun)));
+        let (moved, velocity) = pending.predict(Twist::velocity_of(body), gravity, time);
+        Some(Sighting { key, body, gravity, time, is_followed: pending.is_followed, moved, velocity })
+    }
+}
+
+/// Gives the world axes that a body may not move along, and those that it may not turn about.
+fn locked_axes(body: &raw::RigidBody) -> (BVec3, BVec3) {
+    let slides = [Locks::TRANSLATION_LOCKED_X, Locks::TRANSLATION_LOCKED_Y, Locks::TRANSLATION_LOCKED_Z];
+    (slides.map(|axis| body.locked_axes().contains(axis)).into(), body.is_rotation_locked().into())
+}
+
+/// Scales the colliders that the game has replaced since Rapier last did, so that no tick sees one at the wrong size.
+pub(super) fn scale_colliders(
+    configs: Query<&RapierConfiguration>,
+    colliders: Query<
+        (&mut Collider, &RapierContextEntityLink, &GlobalTransform, Option<&ColliderScale>),
+        Changed<Collider>,
+    >,
+) {
+    for (mut collider, context, transform, custom) in colliders {
+        let scale = match custom {
+            Some(&ColliderScale::Absolute(scale)) => scale,
+            Some(&ColliderScale::Relative(scale)) => scale * transform.compute_transform().scale,
+            None => transform.compute_transform().scale,
+        };
+        if let Ok(config) = configs.get(context.0) {
+            collider.bypass_change_detection().set_scale(scale, config.scaled_shape_subdivision);
+        }
+    }
+}
+
+impl PhysicsBackend for Rapier {
+    const NAME: &'static str = "Rapier";
+    type RigidBody = RigidBody;
+    type Collider = Collider;
+    type BodyData = Body;
+    type ColliderData = ColliderState;
+    type Engine = Worlds<'static, 'static>;
+    type Shape = SharedShape;
+    type Held = ParkedVelocity;
+    type Error = Infallible;
+
+    fn is_running(world: &World) -> bool {
+        world.resource::<StepClock>().is_running()
+    }
+
+    fn kind(body: &RigidBody) -> BodyKind {
+        match body {
+            RigidBody::Dynamic => BodyKind::Dynamic,
+            RigidBody::KinematicPositionBased | RigidBody::KinematicVelocityBased => BodyKind::Kinematic,
+            RigidBody::Fixed => BodyKind::Static,
+        }
+    }
+
+    fn is_enabled(body: &BodyReadOnlyItem) -> bool {
+        !body.is_disabled
+    }
+
+    fn colliders(worlds: &Worlds, _: Entity, body: &BodyReadOnlyItem, found: &mut Vec<Entity>) {
+        if let Some((key, body)) = worlds.contexts.find(&body.link)
+            && let Ok(context) = worlds.contexts.get(key.context)
+        {
+            found.extend(body.colliders().iter().filter_map(|&it| context.colliders.collider_entity(it)));
+        }
+    }
+
+    fn collider_info(worlds: &Worlds, _: Entity, state: ColliderStateItem) -> Option<ColliderInfo> {
+        // Rapier decides which body a collider is on, and scales it, when it takes it in. Until then it does not count.
+        let context = worlds.contexts.get(state.context?.0).ok()?;
+        let collider = context.colliders.colliders.get(state.handle?.0)?;
+        let body = collider.parent().and_then(|body| context.bodies.rigid_body_entity(body));
+        let pose = collider
+            .position_wrt_parent()
+            .map_or(Pose::IDENTITY, |it| Pose::new(it.translation, it.rotation));
+        let groups = state.groups.copied().unwrap_or_default();
+        let is_off =
+            state.is_sensor || state.is_disabled || body.is_some_and(|it| worlds.disabled.contains(it));
+        let info = ColliderInfo::new(body).with_pose(pose);
+        (!is_off).then_some(info.with_layers(groups.memberships.bits(), groups.filters.bits()))
+    }
+
+    fn shape(collider: &Collider) -> &SharedShape {
+        &collider.raw
+    }
+
+    fn is_same_shape(shape: &SharedShape, earlier: &SharedShape) -> bool {
+        // Welter's clone keeps the old shape alive, so an edit makes a copy, and that cannot have the old address.
+        Arc::ptr_eq(&shape.0, &earlier.0)
+    }
+
+    fn convert(shape: &SharedShape) -> welter::Result<Shape> {
+        shapes::convert(&**shape)
+    }
+
+    fn convert_edit(shape: &SharedShape, old: &SharedShape, converted: &Shape) -> Option<Shape> {
+        shapes::convert_edit(&**shape, &**old, converted)
+    }
+
+    fn motion(worlds: &Worlds, body: &BodyReadOnlyItem) -> Option<BodyMotion> {
+        let Sighting { body, gravity, is_followed, moved, velocity, .. } = worlds.sight(&body.link)?;
+        let (local, mut pose) =
+            (&body.mass_properties().local_mprops, Pose::new(body.translation(), *body.rotation()));
+        if moved != Twist::ZERO {
+            // The body turns about its centre of mass.
+            let center = pose.transform_point(local.local_com) + moved.linear;
+            pose = pose.turned(moved.angular);
+            pose.position += center - pose.transform_point(local.local_com);
+        }
+
+        // Turn the inverse inertia from the principal axes to the world's, and zero it about the locked ones.
+        let (no_slide, no_turn) = locked_axes(body);
+        let principal = pose.basis() * Pose::new(Vec3::ZERO, local.principal_inertia_local_frame).basis();
+        let axes = Mat3::from_diagonal(Vec3::select(no_turn, Vec3::ZERO, Vec3::ONE)) * principal;
+        // Rapier gives a mirrored box a negative mass.
+        let inverse_inertia =
+            axes * Mat3::from_diagonal(local.inv_principal_inertia.abs()) * axes.transpose();
+        let mass = MassProperties::new(local.mass().abs(), local.local_com, inverse_inertia, gravity)
+            .with_locked_translation(no_slide);
+        let time_scale = worlds.clock.time_scale(is_followed);
+        Some(BodyMotion::dynamic(pose, velocity.linear, velocity.angular, mass).with_time_scale(time_scale))
+    }
+
+    fn is_sleeping(worlds: &Worlds, body: &BodyReadOnlyItem) -> bool {
+        worlds.contexts.find(&body.link).is_some_and(|(_, body)| body.is_sleeping())
+    }
+
+    fn wake(worlds: &mut Worlds, body: BodyItem, _: &mut EntityCommands) {
+        if let Some((key, mut context)) = worlds.contexts.find_mut(&body.link)
+            && *body.kind == RigidBody::Dynamic
+        {
+            context.bodies.bodies[key.handle()].wake_up(true);
+            worlds.pushes.entry(key).or_default().wakes = true;
+        }
+    }
+
+    fn push(worlds: &mut Worlds, body: BodyItem, push: &Push) {
+        let Some(Sighting { key, body, time, velocity, .. }) = worlds.sight(&body.link) else { return };
+        let mut change = Twist::new(push.linear_velocity, push.angular_velocity) - velocity;
+        // Rapier's locks hold back forces, but not a velocity that is set.
+        change.linear = Vec3::select(locked_axes(body).0, Vec3::ZERO, change.linear);
+        let pending = worlds.pushes.entry(key).or_default();
+        pending.add_velocity(change, time);
+        pending.add_acceleration(Twist::new(push.linear_acceleration, push.angular_acceleration), time);
+        (pending.is_afloat, pending.is_followed) = (true, true);
+        pending.wakes |= push.keep_awake;
+    }
+
+    fn apply_wind(
+        worlds: &mut Worlds,
+        body: BodyItem,
+        motion: &BodyMotion,
+        load: &WindLoad,
+    ) -> Result<(), Infallible> {
+        if let (Some(mass), Some(Sighting { key, time, .. })) = (motion.mass, worlds.sight(&body.link)) {
+            let slide = Vec3::select(mass.locked_translation, Vec3::ZERO, load.force / mass.mass);
+            let acceleration = Twist::new(slide, mass.inverse_inertia * load.torque);
+            worlds.pushes.entry(key).or_default().add_acceleration(acceleration, time);
+        }
+        Ok(())
+    }
+
+    fn hold(
+        worlds: &mut Worlds,
+        body: BodyItem,
+        _: &mut EntityCommands,
+    ) -> Result<Option<ParkedVelocity>, Infallible> {
+        let found = worlds.contexts.find_mut(&body.link).filter(|_| !body.is_held);
+        Ok(found.map(|(key, mut context)| {
+            worlds.pushes.remove(&key);
+            parking::hold(&mut context, key)
+        }))
+    }
+
+    fn release(
+        worlds: &mut Worlds,
+        body: BodyItem,
+        held: &ParkedVelocity,
+        refloat: Refloat,
+        _: &mut EntityCommands,
+    ) -> Result<(), Infallible> {
+        let velocity = match worlds.contexts.find_mut(&body.link) {
+            Some((key, mut context)) => parking::release(&mut context, key, *body.kind, held, refloat),
+            None => **held,
+        };
+        // Rapier may yet apply the zero that it wrote there while the body was held.
+        if let Some(mut component) = body.velocity.filter(|_| *body.kind == RigidBody::Dynamic) {
+            *component = velocity;
+        }
+        Ok(())
+    }
+}

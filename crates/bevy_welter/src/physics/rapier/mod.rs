@@ -1,0 +1,93 @@
+//! Floats ordinary bevy_rapier bodies, and makes solids of its colliders.
+//!
+//! Rapier may step in any schedule, and by default does so once a frame, for as long as the frame took. So a tick does not write
+//! to a body. It notes what water and wind do to the body and when, and that is handed over around Rapier's next step. None of
+//! it goes through `Velocity`, `ExternalForce` or `ExternalImpulse`, which stay the game's.
+
+mod backend;
+mod bodies;
+mod clock;
+mod mass;
+mod parking;
+#[path = "../parry"]
+#[allow(clippy::duplicate_mod, reason = "each engine has a version of Parry of its own")]
+mod parry {
+    use bevy_rapier3d::parry::shape as parry_shape;
+
+    mod height_field;
+    pub mod shapes;
+    mod voxels;
+}
+mod pending;
+mod step;
+mod twist;
+
+use bevy::ecs::schedule::{InternedScheduleLabel, NodeId};
+use bevy::prelude::*;
+use bevy_rapier3d::plugin::PhysicsSet;
+
+use self::backend::Rapier;
+use self::clock::StepClock;
+pub use self::parking::ParkedVelocity;
+use self::pending::PendingPushes;
+use super::plugin::{PhysicsBackendPlugin, order};
+use crate::game::{AddToTick, TickSchedule, WelterSystems};
+use crate::metering::add_metered_to;
+
+/// Floats every dynamic Rapier body, lets the wind push those that opt in, and offers fixed and kinematic colliders as solids.
+/// It does nothing in an app without `RapierPhysicsPlugin`, which may be added before or after it, in any schedule.
+#[derive(Clone, Copy, Debug, Default)]
+#[doc(alias("bevy_rapier", "bevy_rapier3d"))]
+pub struct RapierPlugin;
+
+impl Plugin for RapierPlugin {
+    fn build(&self, app: &mut App) {
+        let prepare = (
+            clock::read_clock,
+            pending::end_last_pushes,
+            mass::ballast_hulls,
+            parking::note_bodies_made_dynamic,
+        );
+        app.init_resource::<StepClock>()
+            .init_resource::<PendingPushes>()
+            .init_resource::<mass::Reweighed>()
+            .init_resource::<step::Step>()
+            .add_plugins(PhysicsBackendPlugin::<Rapier>::default())
+            .add_systems(PreStartup, join_step)
+            .add_to_tick(
+                order::<Rapier>(),
+                WelterSystems::Reconcile,
+                prepare.chain().run_if(clock::has_rapier),
+            );
+    }
+}
+
+/// Puts Welter's systems around Rapier's step. Only when the app starts is it certain which schedule has that.
+fn join_step(world: &mut World) {
+    let Some(label) = stepping_schedule(world.resource()) else { return };
+    let ticks = *world.resource::<TickSchedule>();
+    world.insert_resource(StepClock::new(label, ticks));
+
+    // Where Rapier shares the tick's schedule, the tick comes between these two. Elsewhere the sets of the tick are empty.
+    let weigh = mass::refresh_masses.after(PhysicsSet::SyncBackend).before(WelterSystems::Identify);
+    let before = (parking::keep_held, step::support_woken.run_if(clock::steps_apart), step::begin_step)
+        .chain()
+        .after(WelterSystems::Publish);
+    add_metered_to(world, label, (weigh, before).chain().before(PhysicsSet::StepSimulation));
+    let after = (step::end_step, mass::announce_masses).chain();
+    add_metered_to(world, label, after.after(PhysicsSet::StepSimulation).before(PhysicsSet::Writeback));
+    if label != ticks.0 {
+        let rescale = backend::scale_colliders.after(WelterSystems::Identify).before(WelterSystems::Describe);
+        add_metered_to(world, ticks.0, rescale);
+    }
+}
+
+/// Finds the schedule in which Rapier steps. Another may name the set too, only to be ordered against it.
+fn stepping_schedule(schedules: &Schedules) -> Option<InternedScheduleLabel> {
+    let steps = |schedule: &&Schedule| {
+        let graph = schedule.graph();
+        let set = graph.system_sets.get_key(PhysicsSet::StepSimulation.intern());
+        set.is_some_and(|set| graph.hierarchy().graph().neighbors(NodeId::Set(set)).next().is_some())
+    };
+    schedules.iter().map(|(_, schedule)| schedule).find(steps).map(Schedule::label)
+}

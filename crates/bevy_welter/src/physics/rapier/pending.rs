@@ -1,0 +1,79 @@
+//! Keeps what the ticks have done to each body since Rapier last stepped.
+//!
+//! The buoyancy solver expects a body to move at the velocity that it was given for exactly one tick. Rapier's steps begin and
+//! end elsewhere. So each push is noted with its time within the coming step, and the next tick is told where that leaves the
+//! body. With `t` counted from where Rapier stands, a body that is at `x` with the velocity `v` then follows
+//!
+//! ```text
+//! x + shift + (v + kick) t + (acceleration + gravity + load) t² / 2
+//! ```
+//!
+//! from the last push on. If Rapier steps once for each tick, `t` and `shift` are always zero.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+
+use super::bodies::{BodyKey, Contexts};
+use super::clock::StepClock;
+use super::twist::Twist;
+
+/// What one body is owed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pending {
+    pub shift: Twist,
+    pub kick: Twist,
+    /// The acceleration that water and wind give the body. It lasts until the next tick, however many steps that is.
+    pub acceleration: Twist,
+    /// The acceleration that the body had in the last step from all but gravity and Welter: contacts, joints and the game's forces.
+    pub load: Twist,
+    /// Whether the water pushed the body in the last tick.
+    pub is_afloat: bool,
+    /// Whether the ticks see the body ahead of Rapier. A dry body is not, or it could be seen in water behind a wall.
+    pub is_followed: bool,
+    /// Whether the body has to be awake in the next step.
+    pub wakes: bool,
+    /// How many enabled colliders the body had in the last step.
+    pub collider_count: Option<usize>,
+}
+
+impl Pending {
+    /// The time at which a tick meets this body, given the clock's lead.
+    pub fn time(&self, lead: f32) -> f32 {
+        if self.is_followed { lead } else { 0.0 }
+    }
+
+    /// How far a body that Rapier has at `velocity` will have moved by `time`, and its velocity then.
+    pub fn predict(&self, velocity: Twist, gravity: Vec3, time: f32) -> (Twist, Twist) {
+        let (velocity, gain) =
+            (velocity + self.kick, (self.acceleration + self.load + Twist::linear(gravity)) * time);
+        (self.shift + (velocity + gain * 0.5) * time, velocity + gain)
+    }
+
+    /// Changes the body's velocity at `time`.
+    pub fn add_velocity(&mut self, change: Twist, time: f32) {
+        self.kick += change;
+        self.shift += change * -time;
+    }
+
+    /// Changes the body's acceleration from `time` on.
+    pub fn add_acceleration(&mut self, change: Twist, time: f32) {
+        self.acceleration += change;
+        self.kick += change * -time;
+        self.shift += change * (0.5 * time * time);
+    }
+}
+
+/// The bodies that water or wind acts on.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(super) struct PendingPushes(BTreeMap<BodyKey, Pending>);
+
+/// Ends the last tick's accelerations at this tick's time. They last through a pause, so that no step after it lacks its lift.
+pub(super) fn end_last_pushes(mut pushes: ResMut<PendingPushes>, clock: Res<StepClock>, contexts: Contexts) {
+    for (key, pending) in pushes.iter_mut().filter(|_| clock.is_running()) {
+        if let Some(context) = contexts.active(key.context) {
+            pending.add_acceleration(-pending.acceleration, pending.time(clock.lead(context.overrun)));
+            pending.is_afloat = false;
+        }
+    }
+}
