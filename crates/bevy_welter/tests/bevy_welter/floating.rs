@@ -1,4 +1,4 @@
-//! What holds on both engines.
+//! What holds on every engine.
 
 use std::f32::consts::FRAC_PI_2;
 

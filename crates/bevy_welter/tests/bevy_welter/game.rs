@@ -177,7 +177,7 @@ fn a_bevy_mesh_with_a_hole_in_it_displaces_its_hull() {
 }
 
 #[test]
-fn floating_bodies_replay_equally_from_a_restored_state_on_both_engines() {
+fn floating_bodies_replay_equally_from_a_restored_state_on_every_engine() {
     for engine in ENGINES {
         let mut game = Game::new(engine);
         game.water().sea = SeaState::ROUGH;

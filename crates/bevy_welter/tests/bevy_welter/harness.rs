@@ -13,7 +13,7 @@ use bevy_welter::welter::{Pose, Settings};
 pub enum Engine {
     Avian,
     Jolt,
-    /// Rapier in its fixed schedule, with a step as long as the tick.
+    /// Rapier in Welter's schedule, with a step as long as the tick.
     Rapier,
 }
 
@@ -78,7 +78,7 @@ impl Game {
                 Engine::Avian => app.add_plugins(PhysicsPlugins::default()),
                 Engine::Jolt => app.add_plugins(JoltPlugin::default()),
                 Engine::Rapier => app
-                    .add_plugins(rapier::RapierPhysicsPlugin::<()>::default().in_fixed_schedule())
+                    .add_plugins(rapier::RapierPhysicsPlugin::<()>::default().in_schedule(FixedPostUpdate))
                     .insert_resource(rapier::TimestepMode::Variable {
                         max_dt: 1.0,
                         time_scale: 1.0,
@@ -195,6 +195,11 @@ impl Game {
         self.app.update();
         let world = self.app.world_mut();
         self.entries.extend(world.resource_mut::<Messages<EnteredWater>>().drain());
+        // bevy_rapier never clears these messages, and the tests of the heap would count them.
+        world
+            .get_resource_mut::<Messages<rapier::MassModifiedMessage>>()
+            .into_iter()
+            .for_each(|mut it| it.update());
         self.exits.extend(world.resource_mut::<Messages<ExitedWater>>().drain());
     }
 

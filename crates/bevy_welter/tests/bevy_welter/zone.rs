@@ -1,4 +1,4 @@
-//! The active zone, on both engines.
+//! The active zone, on every engine.
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;

@@ -13,11 +13,21 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{BodyMotion, MassProperties, Pose, Push, Shape, WindLoad};
 
+use self::parry::shapes;
 use super::islands;
-use super::parry::shapes;
 use crate::game::WelterSystems;
 use crate::physics::Watch;
 use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
+
+#[path = "../parry"]
+#[allow(clippy::duplicate_mod, reason = "each engine has a version of Parry of its own")]
+mod parry {
+    use avian3d::parry::shape as parry_shape;
+
+    mod height_field;
+    pub mod shapes;
+    mod voxels;
+}
 
 pub(super) struct Avian;
 

@@ -3,15 +3,6 @@
 mod backend;
 mod ballast;
 mod islands;
-#[path = "../parry"]
-#[allow(clippy::duplicate_mod, reason = "each engine has a version of Parry of its own")]
-mod parry {
-    use avian3d::parry::shape as parry_shape;
-
-    mod height_field;
-    pub mod shapes;
-    mod voxels;
-}
 
 use bevy::prelude::*;
 

@@ -11,13 +11,25 @@ use bevy_rapier3d::prelude::*;
 use bevy_rapier3d::rapier::dynamics::{self as raw, LockedAxes as Locks};
 use welter::{BodyMotion, MassProperties, Pose, Push, Shape, WindLoad};
 
+use self::parry::shapes;
 use super::bodies::{BodyKey, BodyLink, BodyLinkItem, Contexts, gravity_on};
 use super::clock::StepClock;
+use super::colliders::ColliderOffset;
 use super::parking::{self, ParkedVelocity};
-use super::parry::shapes;
 use super::pending::PendingPushes;
 use super::twist::Twist;
+use crate::physics::Watch;
 use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
+
+#[path = "../parry"]
+#[allow(clippy::duplicate_mod, reason = "each engine has a version of Parry of its own")]
+mod parry {
+    use bevy_rapier3d::parry::shape as parry_shape;
+
+    mod height_field;
+    pub mod shapes;
+    mod voxels;
+}
 
 pub(super) struct Rapier;
 
@@ -29,12 +41,14 @@ pub(super) struct Body {
     is_disabled: Has<RigidBodyDisabled>,
     is_held: Has<ParkedVelocity>,
     velocity: Option<&'static mut Velocity>,
+    force: Option<&'static ExternalForce>,
 }
 
 #[derive(QueryData)]
 pub(super) struct ColliderState {
     context: Option<&'static RapierContextEntityLink>,
     handle: Option<&'static RapierColliderHandle>,
+    offset: Option<&'static ColliderOffset>,
     groups: Option<&'static CollisionGroups>,
     is_sensor: Has<Sensor>,
     is_disabled: Has<ColliderDisabled>,
@@ -80,26 +94,6 @@ fn locked_axes(body: &raw::RigidBody) -> (BVec3, BVec3) {
     (slides.map(|axis| body.locked_axes().contains(axis)).into(), body.is_rotation_locked().into())
 }
 
-/// Scales the colliders that the game has replaced since Rapier last did, so that no tick sees one at the wrong size.
-pub(super) fn scale_colliders(
-    configs: Query<&RapierConfiguration>,
-    colliders: Query<
-        (&mut Collider, &RapierContextEntityLink, &GlobalTransform, Option<&ColliderScale>),
-        Changed<Collider>,
-    >,
-) {
-    for (mut collider, context, transform, custom) in colliders {
-        let scale = match custom {
-            Some(&ColliderScale::Absolute(scale)) => scale,
-            Some(&ColliderScale::Relative(scale)) => scale * transform.compute_transform().scale,
-            None => transform.compute_transform().scale,
-        };
-        if let Ok(config) = configs.get(context.0) {
-            collider.bypass_change_detection().set_scale(scale, config.scaled_shape_subdivision);
-        }
-    }
-}
-
 impl PhysicsBackend for Rapier {
     const NAME: &'static str = "Rapier";
     type RigidBody = RigidBody;
@@ -110,6 +104,12 @@ impl PhysicsBackend for Rapier {
     type Shape = SharedShape;
     type Held = ParkedVelocity;
     type Error = Infallible;
+
+    fn watch(watch: &mut Watch<Self>) {
+        watch.component::<RigidBody>().component::<RapierRigidBodyHandle>().component::<RigidBodyDisabled>();
+        watch.component::<Collider>().component::<RapierColliderHandle>().component::<ColliderOffset>();
+        watch.component::<CollisionGroups>().component::<Sensor>().component::<ColliderDisabled>();
+    }
 
     fn is_running(world: &World) -> bool {
         world.resource::<StepClock>().is_running()
@@ -140,9 +140,7 @@ impl PhysicsBackend for Rapier {
         let context = worlds.contexts.get(state.context?.0).ok()?;
         let collider = context.colliders.colliders.get(state.handle?.0)?;
         let body = collider.parent().and_then(|body| context.bodies.rigid_body_entity(body));
-        let pose = collider
-            .position_wrt_parent()
-            .map_or(Pose::IDENTITY, |it| Pose::new(it.translation, it.rotation));
+        let pose = state.offset.map_or(Pose::IDENTITY, |offset| offset.0);
         let groups = state.groups.copied().unwrap_or_default();
         let is_off =
             state.is_sensor || state.is_disabled || body.is_some_and(|it| worlds.disabled.contains(it));
@@ -205,14 +203,16 @@ impl PhysicsBackend for Rapier {
     }
 
     fn push(worlds: &mut Worlds, body: BodyItem, push: &Push) {
-        let Some(Sighting { key, body, time, velocity, .. }) = worlds.sight(&body.link) else { return };
+        let Some(Sighting { key, body, gravity, time, velocity, .. }) = worlds.sight(&body.link) else {
+            return;
+        };
         let mut change = Twist::new(push.linear_velocity, push.angular_velocity) - velocity;
         // Rapier's locks hold back forces, but not a velocity that is set.
         change.linear = Vec3::select(locked_axes(body).0, Vec3::ZERO, change.linear);
         let pending = worlds.pushes.entry(key).or_default();
         pending.add_velocity(change, time);
         pending.add_acceleration(Twist::new(push.linear_acceleration, push.angular_acceleration), time);
-        (pending.is_afloat, pending.is_followed) = (true, true);
+        (pending.afloat_in, pending.is_followed) = (Some(gravity), true);
         pending.wakes |= push.keep_awake;
     }
 
@@ -228,6 +228,21 @@ impl PhysicsBackend for Rapier {
             worlds.pushes.entry(key).or_default().add_acceleration(acceleration, time);
         }
         Ok(())
+    }
+
+    fn joints(worlds: &Worlds, found: &mut Vec<[Entity; 2]>) {
+        for context in worlds.contexts.iter() {
+            let RapierContextJoints { impulse_joints, multibody_joints, .. } = context.joints;
+            let in_force = impulse_joints.iter().filter(|(_, joint)| joint.data.is_enabled());
+            let links = multibody_joints.multibodies().flat_map(|whole| {
+                whole.links().filter_map(|link| {
+                    Some([whole.link(link.parent_id()?)?.rigid_body_handle(), link.rigid_body_handle()])
+                })
+            });
+            let pairs = in_force.map(|(_, joint)| [joint.body1(), joint.body2()]).chain(links);
+            let entity = |body| context.bodies.rigid_body_entity(body);
+            found.extend(pairs.filter_map(|[a, b]| Some([entity(a)?, entity(b)?])));
+        }
     }
 
     fn hold(
@@ -250,7 +265,15 @@ impl PhysicsBackend for Rapier {
         _: &mut EntityCommands,
     ) -> Result<(), Infallible> {
         let velocity = match worlds.contexts.find_mut(&body.link) {
-            Some((key, mut context)) => parking::release(&mut context, key, *body.kind, held, refloat),
+            Some((key, mut context)) => {
+                let velocity = parking::release(&mut context, key, *body.kind, held, refloat);
+                // Rapier drops a force that the game sets while a body is fixed.
+                if let Some(force) = body.force {
+                    Twist::new(force.force, force.torque)
+                        .set_force_on(&mut context.bodies.bodies[key.handle()]);
+                }
+                velocity
+            }
             None => **held,
         };
         // Rapier may yet apply the zero that it wrote there while the body was held.

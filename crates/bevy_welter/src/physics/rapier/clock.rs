@@ -9,6 +9,9 @@ use welter::BodyMotion;
 
 use crate::game::{TickSchedule, WelterState};
 
+/// The most steps into which Welter splits a long frame. Rapier then keeps time down to 15 frames a second.
+const MAX_CATCH_UP_STEPS: f32 = 4.0;
+
 /// Where Rapier steps, as seen from the tick.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Stepping {
@@ -29,7 +32,7 @@ pub(super) struct StepClock {
     stepping: Stepping,
     /// How far Rapier's clock goes in a tick, as a share of a tick.
     speed: f32,
-    /// The length of Rapier's next step, as a share of a tick.
+    /// The most that Rapier's next steps may take together, as a share of a tick.
     step_share: f32,
     /// How far into the frame's step this tick falls.
     lead: f32,
@@ -41,6 +44,8 @@ pub(super) struct StepClock {
     pub awaits_step: bool,
     /// Whether the game has kept the last step from running, as a run condition does.
     is_stalled: bool,
+    /// Whether any water has waves.
+    has_waves: bool,
 }
 
 impl StepClock {
@@ -57,6 +62,26 @@ impl StepClock {
 
     pub fn is_running(&self) -> bool {
         self.speed > 0.0 && !self.is_stalled
+    }
+
+    /// The mode in which Rapier is to step when its schedule runs with a `Time` of `delta` seconds.
+    ///
+    /// Rapier's default mode takes one step of at most 1/60 s, and so loses time in a longer frame. Waves do not, and would wash
+    /// over bodies that move in slow motion. So while there are waves, that mode takes several such steps. A mode that the game
+    /// has chosen is left as it is.
+    pub fn mode(&self, mode: TimestepMode, delta: f32) -> TimestepMode {
+        match mode {
+            TimestepMode::Variable { max_dt, time_scale, .. } if self.has_waves && mode == default() => {
+                // A frame that is barely too long, as every other one is at 60 Hz, is not worth a second step.
+                let steps = (delta / max_dt - 0.1).ceil().clamp(1.0, MAX_CATCH_UP_STEPS);
+                TimestepMode::Variable {
+                    max_dt: max_dt * (steps + 0.1),
+                    time_scale,
+                    substeps: steps as usize,
+                }
+            }
+            mode => mode,
+        }
     }
 
     /// The time from where a context's bodies stand to this tick. It is negative if Rapier has run ahead.
@@ -104,9 +129,13 @@ pub(super) fn read_clock(
     let tick = state.clock().step_seconds();
     let frame = frames.zip(ticks).filter(|_| clock.stepping == Stepping::EachFrame);
     let delta = frame.as_ref().map_or(time.delta_secs(), |(frames, _)| frames.delta_secs());
-    let (mean, longest, overrun_scale) = match *mode {
+    let waters = state.waters();
+    clock.has_waves = waters.iter().any(|(id, _)| waters.surface(id).is_ok_and(|it| it.reach() > 0.0));
+    let (mean, longest, overrun_scale) = match clock.mode(*mode, delta) {
         TimestepMode::Interpolated { dt, time_scale, .. } => {
-            (delta * time_scale, delta.max(dt) * time_scale, time_scale)
+            // The next tick comes in the first frame that ends after it is due, and up to then Rapier takes whole steps.
+            let wait = if frame.is_some() && delta < tick { tick + delta } else { delta };
+            (delta * time_scale, (wait / dt - 1.0e-3).ceil().max(1.0) * dt * time_scale, time_scale)
         }
         mode => {
             let seconds = step_seconds(mode, delta, &default());

@@ -7,17 +7,9 @@
 mod backend;
 mod bodies;
 mod clock;
+mod colliders;
 mod mass;
 mod parking;
-#[path = "../parry"]
-#[allow(clippy::duplicate_mod, reason = "each engine has a version of Parry of its own")]
-mod parry {
-    use bevy_rapier3d::parry::shape as parry_shape;
-
-    mod height_field;
-    pub mod shapes;
-    mod voxels;
-}
 mod pending;
 mod step;
 mod twist;
@@ -34,7 +26,7 @@ use super::plugin::{PhysicsBackendPlugin, order};
 use crate::game::{AddToTick, TickSchedule, WelterSystems};
 use crate::metering::add_metered_to;
 
-/// Floats every dynamic Rapier body, lets the wind push those that opt in, and offers fixed and kinematic colliders as solids.
+/// Floats every dynamic Rapier body, lets the wind push those that opt in, and offers its colliders as solids.
 /// It does nothing in an app without `RapierPhysicsPlugin`, which may be added before or after it, in any schedule.
 #[derive(Clone, Copy, Debug, Default)]
 #[doc(alias("bevy_rapier", "bevy_rapier3d"))]
@@ -42,6 +34,7 @@ pub struct RapierPlugin;
 
 impl Plugin for RapierPlugin {
     fn build(&self, app: &mut App) {
+        use WelterSystems::{Describe, Identify, Publish, Reconcile, Report};
         let prepare = (
             clock::read_clock,
             pending::end_last_pushes,
@@ -54,11 +47,11 @@ impl Plugin for RapierPlugin {
             .init_resource::<step::Step>()
             .add_plugins(PhysicsBackendPlugin::<Rapier>::default())
             .add_systems(PreStartup, join_step)
-            .add_to_tick(
-                order::<Rapier>(),
-                WelterSystems::Reconcile,
-                prepare.chain().run_if(clock::has_rapier),
-            );
+            .add_to_tick(order::<Rapier>(), Reconcile, prepare.chain());
+        for part in [Identify, Describe, Reconcile, Report, Publish] {
+            let turn = app.turn(order::<Rapier>(), part);
+            app.run_only_if(turn, clock::has_rapier);
+        }
     }
 }
 
@@ -69,15 +62,18 @@ fn join_step(world: &mut World) {
     world.insert_resource(StepClock::new(label, ticks));
 
     // Where Rapier shares the tick's schedule, the tick comes between these two. Elsewhere the sets of the tick are empty.
-    let weigh = mass::refresh_masses.after(PhysicsSet::SyncBackend).before(WelterSystems::Identify);
-    let before = (parking::keep_held, step::support_woken.run_if(clock::steps_apart), step::begin_step)
+    let read = (mass::refresh_masses, colliders::read_offsets)
         .chain()
-        .after(WelterSystems::Publish);
-    add_metered_to(world, label, (weigh, before).chain().before(PhysicsSet::StepSimulation));
+        .after(PhysicsSet::SyncBackend)
+        .before(WelterSystems::Identify);
+    let support = (step::support_woken, step::support_spawned).chain().run_if(clock::steps_apart);
+    let before = (parking::keep_held, support, step::begin_step).chain().after(WelterSystems::Publish);
+    add_metered_to(world, label, (read, before).chain().before(PhysicsSet::StepSimulation));
     let after = (step::end_step, mass::announce_masses).chain();
     add_metered_to(world, label, after.after(PhysicsSet::StepSimulation).before(PhysicsSet::Writeback));
     if label != ticks.0 {
-        let rescale = backend::scale_colliders.after(WelterSystems::Identify).before(WelterSystems::Describe);
+        let rescale =
+            colliders::scale_colliders.after(WelterSystems::Identify).before(WelterSystems::Describe);
         add_metered_to(world, ticks.0, rescale);
     }
 }

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
-use super::bodies::{BodyKey, Contexts};
+use super::bodies::{BodyKey, Contexts, gravity_on};
 use super::clock::StepClock;
 use super::twist::Twist;
 
@@ -27,8 +27,8 @@ pub(super) struct Pending {
     pub acceleration: Twist,
     /// The acceleration that the body had in the last step from all but gravity and Welter: contacts, joints and the game's forces.
     pub load: Twist,
-    /// Whether the water pushed the body in the last tick.
-    pub is_afloat: bool,
+    /// The gravity that the water's push cancels, if the water pushed the body in the last tick.
+    pub afloat_in: Option<Vec3>,
     /// Whether the ticks see the body ahead of Rapier. A dry body is not, or it could be seen in water behind a wall.
     pub is_followed: bool,
     /// Whether the body has to be awake in the next step.
@@ -50,6 +50,13 @@ impl Pending {
         (self.shift + (velocity + gain * 0.5) * time, velocity + gain)
     }
 
+    /// Makes the water's push cancel the gravity that the body has now, which the game may have changed since.
+    pub fn follow_gravity(&mut self, gravity: Vec3) {
+        if let Some(cancelled) = &mut self.afloat_in {
+            self.acceleration.linear += std::mem::replace(cancelled, gravity) - gravity;
+        }
+    }
+
     /// Changes the body's velocity at `time`.
     pub fn add_velocity(&mut self, change: Twist, time: f32) {
         self.kick += change;
@@ -68,12 +75,20 @@ impl Pending {
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(super) struct PendingPushes(BTreeMap<BodyKey, Pending>);
 
+impl PendingPushes {
+    /// Cancels a body's weight until the next tick, unless a tick has dealt with the body already.
+    pub fn support(&mut self, key: BodyKey, gravity: Vec3) {
+        self.entry(key).or_insert(Pending { acceleration: Twist::linear(-gravity), ..default() });
+    }
+}
+
 /// Ends the last tick's accelerations at this tick's time. They last through a pause, so that no step after it lacks its lift.
 pub(super) fn end_last_pushes(mut pushes: ResMut<PendingPushes>, clock: Res<StepClock>, contexts: Contexts) {
     for (key, pending) in pushes.iter_mut().filter(|_| clock.is_running()) {
-        if let Some(context) = contexts.active(key.context) {
+        if let Some((context, body)) = contexts.active(key.context).zip(contexts.body(*key)) {
+            pending.follow_gravity(gravity_on(body, context.config));
             pending.add_acceleration(-pending.acceleration, pending.time(clock.lead(context.overrun)));
-            pending.is_afloat = false;
+            pending.afloat_in = None;
         }
     }
 }

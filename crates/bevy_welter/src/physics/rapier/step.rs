@@ -6,12 +6,13 @@ use bevy::prelude::*;
 use bevy_rapier3d::na::Vector6;
 use bevy_rapier3d::prelude::*;
 use bevy_rapier3d::rapier::dynamics as raw;
+use bevy_rapier3d::rapier::geometry::ColliderHandle;
 
 use super::bodies::{BodyKey, BodyLink, ContextItem, Contexts, gravity_on};
 use super::clock::{StepClock, step_seconds};
 use super::pending::{Pending, PendingPushes};
 use super::twist::Twist;
-use crate::game::{ComputedDisplacement, InWater, Parked};
+use crate::game::{ComputedDisplacement, InWater, NoBuoyancy, Parked, WelterState};
 
 /// What has been done to a body for one step.
 struct Handover {
@@ -30,6 +31,8 @@ struct Handover {
 #[derive(Resource, Default)]
 pub(super) struct Step {
     began: Tick,
+    /// The game's mode, which is put back after the step.
+    mode: TimestepMode,
     handovers: Vec<Handover>,
 }
 
@@ -49,8 +52,26 @@ pub(super) fn support_woken(
             && computed.is_body()
             && let Some(context) = contexts.active(key.context)
         {
-            let acceleration = Twist::linear(-gravity_on(body, context.config));
-            pushes.entry(key).or_insert(Pending { acceleration, ..default() });
+            pushes.support(key, gravity_on(body, context.config));
+        }
+    }
+}
+
+/// Holds up a body that is spawned in water, until the first tick that sees it.
+pub(super) fn support_spawned(
+    (mut pushes, state): (ResMut<PendingPushes>, Res<WelterState>),
+    contexts: Contexts,
+    spawned: Query<BodyLink, (Added<RapierRigidBodyHandle>, Without<NoBuoyancy>)>,
+) {
+    for (key, body) in spawned.iter().filter_map(|link| contexts.find(&link)) {
+        let Some(context) = contexts.active(key.context).filter(|_| can_move(body)) else { continue };
+        let is_wet = |&collider: &ColliderHandle| {
+            let bounds = context.colliders.colliders[collider].compute_aabb();
+            let bottom = bounds.center().with_y(bounds.mins.y);
+            state.waters().sample(bottom).ok().flatten().is_some_and(|water| water.height > bottom.y)
+        };
+        if body.colliders().iter().any(is_wet) {
+            pushes.support(key, gravity_on(body, context.config));
         }
     }
 }
@@ -59,9 +80,10 @@ pub(super) fn begin_step(
     (mut step, ticks): (ResMut<Step>, SystemChangeTick),
     mut pushes: ResMut<PendingPushes>,
     mut contexts: Contexts,
-    (mode, time): (Res<TimestepMode>, Res<Time>),
+    (mut mode, time, clock): (ResMut<TimestepMode>, Res<Time>, Res<StepClock>),
 ) {
-    step.began = ticks.this_run();
+    (step.began, step.mode) = (ticks.this_run(), *mode);
+    *mode.bypass_change_detection() = clock.mode(*mode, time.delta_secs());
     pushes.retain(|&key, pending| {
         let Ok(mut context) = contexts.get_mut(key.context) else { return false };
         let seconds = step_seconds(*mode, time.delta_secs(), context.overrun);
@@ -83,8 +105,10 @@ fn hand_over(
 ) -> Option<Handover> {
     let colliders = &context.colliders.colliders;
     let body = context.bodies.bodies.get_mut(key.handle())?;
+    // `TimestepMode::Fixed` steps on while the game's clock stands. No tick steers a floating body then, so it is held still.
+    let stands_still = is_game_paused && pending.afloat_in.is_some();
     // A `Sleeping` component puts a body back to sleep that was woken since it was written.
-    if pending.wakes && body.is_dynamic() {
+    if (pending.wakes || stands_still) && body.is_dynamic() {
         body.wake_up(true);
     }
     if !can_move(body) {
@@ -96,12 +120,10 @@ fn hand_over(
         body.recompute_mass_properties_from_colliders(colliders);
     }
 
-    let (force, lift) =
-        (Twist::new(body.user_force(), body.user_torque()), pending.acceleration.times_mass_of(body));
-    body.add_force(lift.linear, false);
-    body.add_torque(lift.angular, false);
-    // `TimestepMode::Fixed` steps on while the game's clock stands. No tick steers a floating body then, so it is held still.
-    let (given, kept) = if is_game_paused && pending.is_afloat {
+    pending.follow_gravity(gravity_on(body, context.config));
+    let force = Twist::new(body.user_force(), body.user_torque());
+    (force + pending.acceleration.times_mass_of(body)).set_force_on(body);
+    let (given, kept) = if stands_still {
         (-Twist::velocity_of(body), None)
     } else {
         (pending.kick + pending.shift * (1.0 / seconds), Some(pending.kick))
@@ -115,7 +137,9 @@ pub(super) fn end_step(
     (mut pushes, mut clock): (ResMut<PendingPushes>, ResMut<StepClock>),
     mut contexts: Contexts,
     simulations: Query<Ref<RapierContextSimulation>>,
+    mut mode: ResMut<TimestepMode>,
 ) {
+    *mode.bypass_change_detection() = step.mode;
     // The game may have put a run condition on the step.
     let has_stepped =
         simulations.iter().any(|it| it.last_changed().is_newer_than(step.began, ticks.this_run()));
@@ -138,10 +162,7 @@ fn take_back(
     has_stepped: bool,
 ) -> bool {
     let Some(body) = context.bodies.bodies.get_mut(handover.key.handle()) else { return false };
-    body.reset_forces(false);
-    body.reset_torques(false);
-    body.add_force(handover.force.linear, false);
-    body.add_torque(handover.force.angular, false);
+    handover.force.set_force_on(body);
     if !can_move(body) {
         return false;
     }
@@ -150,10 +171,10 @@ fn take_back(
         let gained = (Twist::velocity_of(body) - handover.velocity) * (1.0 / handover.seconds);
         pending.load = gained - pending.acceleration - Twist::linear(gravity_on(body, context.config));
         (pending.kick, pending.shift) = (Twist::ZERO, Twist::ZERO);
-        (pending.wakes, pending.is_followed) = (false, pending.is_afloat);
+        (pending.wakes, pending.is_followed) = (false, pending.afloat_in.is_some());
     }
     change_velocity(context, handover.key, kept.unwrap_or_default() - handover.given);
-    kept.is_none() || pending.is_afloat || pending.acceleration != Twist::ZERO
+    kept.is_none() || pending.afloat_in.is_some() || pending.acceleration != Twist::ZERO
 }
 
 /// Adds to a body's velocities, and gives the result.

@@ -33,6 +33,14 @@ impl Twist {
         body.set_angvel(self.angular, false);
     }
 
+    /// Makes this the force and torque on a body, and does not wake it.
+    pub fn set_force_on(self, body: &mut RigidBody) {
+        body.reset_forces(false);
+        body.reset_torques(false);
+        body.add_force(self.linear, false);
+        body.add_torque(self.angular, false);
+    }
+
     /// The impulse that changes a body's velocities by this, or the force that gives it this acceleration. It is zero on the
     /// axes that are locked.
     pub fn times_mass_of(self, body: &RigidBody) -> Self {

@@ -2,4 +2,5 @@
 
 mod avian;
 mod jolt;
+mod rapier;
 mod tiny;

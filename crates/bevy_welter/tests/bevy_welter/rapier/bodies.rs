@@ -51,6 +51,20 @@ fn an_impulse_and_a_velocity_move_a_sleeper_in_full_and_it_does_not_dip() {
 }
 
 #[test]
+fn a_body_that_is_spawned_at_its_draught_stays_there_whatever_becomes_of_gravity() {
+    for setup in Setup::usual() {
+        let mut game = setup.start();
+        setup.run(&mut game, 0.1);
+        let afloat = Transform::from_xyz(0.0, 0.2, 0.0);
+        let body = game.spawn_box(Vec3::new(2.0, 1.0, 2.0), 300.0, afloat).insert(Sleeping::disabled()).id();
+        for gravity in [9.81, 1.62, 50.0] {
+            super::config(&mut game).gravity.y = -gravity;
+            setup.watch(&mut game, 2.0, |game| assert_near(game.height(body), 0.2, 0.002, (setup, gravity)));
+        }
+    }
+}
+
+#[test]
 fn a_swimmer_whose_game_steers_by_velocity_in_every_frame_floats_and_keeps_its_pace() {
     for setup in [30, 60, 144].map(Setup::plain) {
         let mut game = setup.start();
@@ -83,6 +97,7 @@ fn locks_gravity_scales_and_masses_mean_what_they_do_to_rapier() {
         game.water().current = Vec3::new(1.0, 0.0, 1.0);
         let spin = Velocity::angular(Vec3::Y * 2.0);
         let spinner = game.spawn_pontoon(0.0).insert((LockedAxes::ROTATION_LOCKED, spin)).id();
+        let dry = game.spawn_pontoon(-20.0).insert((LockedAxes::ROTATION_LOCKED, spin, NoBuoyancy)).id();
         let on_rails = game.spawn_pontoon(20.0).insert(LockedAxes::TRANSLATION_LOCKED_X).id();
         let light = game.spawn_pontoon(40.0).insert(GravityScale(0.5)).id();
         let laden = game.spawn_pontoon(60.0).insert(AdditionalMassProperties::Mass(400.0)).id();
@@ -94,7 +109,10 @@ fn locks_gravity_scales_and_masses_mean_what_they_do_to_rapier() {
         {
             assert_near(game.height(body), height, 0.01, (setup, height));
         }
-        assert!(game.rapier_body(spinner).angvel().length() <= 2.001, "{setup:?}");
+        // Rapier's own rounding changes a spin a little, in water or out of it.
+        let [wet, dry] = [spinner, dry].map(|body| game.rapier_body(body).angvel().length());
+        assert_near(wet, dry, 0.001, setup);
+        assert_near(wet, 2.0, 0.05, setup);
         assert!(game.pose(on_rails).position.x == 20.0 && game.pose(on_rails).position.z > 10.0, "{setup:?}");
 
         game.edit(off).remove::<RigidBodyDisabled>();

@@ -54,10 +54,9 @@ fn a_parked_chain_stands_still_under_a_blow_and_drifts_on_whole() {
         game.move_to(anchor, FAR);
         setup.run(&mut game, 0.2);
         let places = links.map(|link| game.pose(link).position);
-        let above = Transform::from_translation(places[2] + Vec3::Y * 3.0);
-        let rock = game.spawn_box(Vec3::ONE, 2000.0, above).insert(ZoneAnchor::sphere(0.1)).id();
-        setup.run(&mut game, 0.6);
-        game.edit(rock).despawn();
+        let ram =
+            (RigidBody::KinematicVelocityBased, Collider::ball(0.5), Velocity::linear(Vec3::NEG_Y * 4.0));
+        game.spawn((ram, Transform::from_translation(places[2] + Vec3::Y * 2.0)));
         setup.run(&mut game, 2.0);
         for (link, place) in links.into_iter().zip(places) {
             assert!(
@@ -74,6 +73,23 @@ fn a_parked_chain_stands_still_under_a_blow_and_drifts_on_whole() {
                 assert_near(game.velocity(link).z, 1.0, 0.03, case);
             }
         });
+    }
+}
+
+#[test]
+fn a_chain_is_not_parked_while_one_link_is_in_the_zone() {
+    for is_multibody in [false, true] {
+        let setup = Setup::plain(60);
+        let mut game = setup.start();
+        let links: Vec<_> = (0..20_u8).map(|n| game.spawn_pontoon(3.0 * f32::from(n)).id()).collect();
+        links.windows(2).for_each(|pair| hinge(&mut game, [pair[0], pair[1]], is_multibody));
+        let loose = game.spawn_pontoon(60.0).id();
+        game.spawn(ZoneAnchor::sphere(5.0));
+        setup.run(&mut game, 0.3);
+        assert!(
+            game.has::<Parked>(loose) && !links.iter().any(|&it| game.has::<Parked>(it)),
+            "{is_multibody}"
+        );
     }
 }
 

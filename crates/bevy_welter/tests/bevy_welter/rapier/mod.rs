@@ -85,11 +85,14 @@ impl Setup {
         })
     }
 
-    /// Plays for this many of Rapier's seconds, and calls `each` after every frame.
+    /// Plays for this many of Rapier's seconds, and calls `each` after every frame from the next tick on.
     fn watch(self, game: &mut Game, seconds: f32, mut each: impl FnMut(&mut Game)) {
+        let start = game.state().tick();
         for _ in 0..(seconds * self.fps as f32 / self.speed()).round() as u32 {
             game.tick();
-            each(game);
+            if game.state().tick() > start {
+                each(game);
+            }
         }
     }
 

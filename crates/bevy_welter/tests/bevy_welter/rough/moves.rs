@@ -35,7 +35,8 @@ pub struct Player {
 
 impl Player {
     pub fn new(seed: u64, engine: Engine) -> Self {
-        let needs_even_frames = engine != Engine::Jolt && seed % 8 >= 4;
+        // Rapier takes poses from `GlobalTransform` and frees bodies once a frame, so these calls tie it to the frames.
+        let needs_even_frames = engine == Engine::Rapier || (engine == Engine::Avian && seed % 8 >= 4);
         Self { dice: Dice::new(seed), engine, needs_even_frames, cast: Vec::new(), snapshot: None }
     }
 
