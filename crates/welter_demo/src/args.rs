@@ -13,6 +13,7 @@ use crate::scenes::{Orbit, SceneName};
 pub enum Engine {
     Avian,
     Jolt,
+    Rapier,
 }
 
 /// A look for the fog of war.

@@ -1,5 +1,7 @@
-//! Puts a scene's bodies into either engine.
+//! Puts a scene's bodies into any of the engines.
 
+#[cfg(not(target_arch = "wasm32"))]
+mod rapier;
 mod rewind;
 
 use avian3d::prelude::*;
@@ -20,6 +22,7 @@ impl ActiveEngine {
         match self.0 {
             Engine::Avian => "avian",
             Engine::Jolt => "jolt",
+            Engine::Rapier => "rapier",
         }
     }
 }
@@ -34,6 +37,7 @@ pub fn spawn(app: &mut App, scene: &Scene, engine: Engine, threads: u32) -> Resu
             _ = app.add_plugins(PhysicsPlugins::default().set(PhysicsInterpolationPlugin::interpolate_all()))
         }
         Engine::Jolt => jolt::add(app, threads)?,
+        Engine::Rapier => rapier::add(app)?,
     }
     let world = app.insert_resource(ActiveEngine(engine)).world_mut();
     world.spawn_batch(scene.water.clone().map(Water));
@@ -48,6 +52,7 @@ pub fn spawn(app: &mut App, scene: &Scene, engine: Engine, threads: u32) -> Resu
                 entity.insert((RigidBody::Dynamic, collider, ColliderDensity(body.density)));
             }
             Engine::Jolt => jolt::insert(&mut entity, body)?,
+            Engine::Rapier => rapier::insert(&mut entity, body)?,
         }
         bodies.push(entity.id());
     }
@@ -61,6 +66,7 @@ pub fn spawn_static<'w>(world: &'w mut World, shape: &Shape, place: Vec3) -> Ent
     let mut entity = world.spawn(Transform::from_translation(place));
     match (engine, shape) {
         (Engine::Jolt, _) => jolt::insert_static(&mut entity, shape),
+        (Engine::Rapier, _) => rapier::insert_static(&mut entity, shape),
         (Engine::Avian, Shape::Mesh { vertices, triangles }) => {
             _ = entity.insert((RigidBody::Static, Collider::trimesh(vertices.to_vec(), triangles.to_vec())))
         }
@@ -90,7 +96,10 @@ fn collider(shape: &Shape) -> Option<Collider> {
 pub fn pose(entity: EntityRef) -> Option<Pose> {
     let avian =
         entity.get::<Position>().zip(entity.get::<Rotation>()).filter(|_| entity.contains::<WelterId>());
-    avian.map(|(position, rotation)| Pose::new(position.0, rotation.0)).or_else(|| jolt::pose(entity))
+    avian
+        .map(|(position, rotation)| Pose::new(position.0, rotation.0))
+        .or_else(|| jolt::pose(entity))
+        .or_else(|| rapier::pose(entity))
 }
 
 #[cfg(feature = "jolt")]
@@ -152,6 +161,39 @@ mod jolt {
     pub fn insert_static(_: &mut EntityWorldMut, _: &Shape) {}
 
     pub fn pose(_: EntityRef) -> Option<Pose> {
+        None
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+mod rapier {
+    use super::*;
+
+    const MISSING: &str = "the browser's build has no Rapier: use scripts/demo";
+
+    pub fn add(_: &mut App) -> Result<(), String> {
+        Err(MISSING.into())
+    }
+
+    pub fn insert(_: &mut EntityWorldMut, _: &Body) -> Result<(), String> {
+        Err(MISSING.into())
+    }
+
+    pub fn insert_static(_: &mut EntityWorldMut, _: &Shape) {}
+
+    pub fn pose(_: EntityRef) -> Option<Pose> {
+        None
+    }
+
+    pub fn velocities(_: &World, _: Entity) -> Option<[Vec3; 2]> {
+        None
+    }
+
+    pub fn restore(_: &mut World, _: Entity, _: Pose, _: [Vec3; 2]) -> Option<()> {
+        None
+    }
+
+    pub fn hidden(_: &mut World) -> Option<fn(&mut World)> {
         None
     }
 }

@@ -1,4 +1,4 @@
-//! Takes the bodies' state out of either engine, and puts it back.
+//! Takes the bodies' state out of any of the engines, and puts it back.
 
 use avian3d::collider_tree::{ColliderTrees, MovedProxies};
 use avian3d::collision::collider::EnlargedAabb;
@@ -12,7 +12,9 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use welter::Pose;
 
-/// A body's pose and velocities, which either engine can give and take.
+use super::rapier;
+
+/// A body's pose and velocities, which every engine can give and take.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Motion {
     pose: Pose,
@@ -29,7 +31,9 @@ impl Motion {
             .map(|(linear, angular)| [linear.0, angular.0]);
         Some(Self {
             pose: super::pose(body)?,
-            velocities: avian.or_else(|| jolt::velocities(world, entity))?,
+            velocities: avian
+                .or_else(|| jolt::velocities(world, entity))
+                .or_else(|| rapier::velocities(world, entity))?,
         })
     }
 
@@ -45,7 +49,9 @@ impl Motion {
                 LinearVelocity(linear),
                 AngularVelocity(angular),
             ));
-        } else if let Err(error) = jolt::restore(world, entity, self) {
+        } else if rapier::restore(world, entity, self.pose, self.velocities).is_none()
+            && let Err(error) = jolt::restore(world, entity, self)
+        {
             error!("Jolt does not take the saved motion of {entity}: {error}");
         }
     }
@@ -53,7 +59,7 @@ impl Motion {
 
 type Restore = Box<dyn Fn(&mut World) -> Result<(), String>>;
 
-/// An engine's contacts, trees and sleep. Neither engine can write these to a file, and they hold only while no body
+/// An engine's contacts, trees and sleep. A save does not have these, and they hold only while no body
 /// comes or goes.
 pub struct Hidden(Vec<Restore>);
 
@@ -66,6 +72,12 @@ impl Hidden {
             resource::<ColliderTrees>(world),
             resource::<MovedProxies>(world),
             jolt::hidden(world),
+            rapier::hidden(world).map(|restore| -> Restore {
+                Box::new(move |world| {
+                    restore(world);
+                    Ok(())
+                })
+            }),
         ];
         let components = [
             components::<BodyIslandNode>(world),

@@ -8,8 +8,8 @@ use welter_demo::{model::Model, offscreen};
 use crate::{Scratch, numbers};
 
 #[test]
-fn the_river_carries_crates_to_the_sea_and_the_boat_runs_on_both_engines() {
-    for engine in ["avian", "jolt"] {
+fn the_river_carries_crates_to_the_sea_and_the_boat_runs_on_every_engine() {
+    for engine in ["avian", "jolt", "rapier"] {
         let places = |ticks: &str| {
             let report =
                 Scratch::new().report(["coast", "--no-render", "--physics", engine, "--ticks", ticks]);
@@ -48,7 +48,7 @@ fn its_checksum_is_the_same_drawn_on_any_tier_or_not_at_all() {
 }
 
 #[test]
-fn a_published_ship_floats_upright_at_its_waterline_on_both_engines() {
+fn a_published_ship_floats_upright_at_its_waterline_on_every_engine() {
     let Some(folder) = crate::float::published_models() else { return };
     let (model, (waterline, deck)) = (Model::read(&folder.join("ship_dark.gltf")).unwrap(), (0.55, 1.3));
     for jolt in [false, true] {

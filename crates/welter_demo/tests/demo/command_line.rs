@@ -3,8 +3,8 @@ use bevy::math::Vec3;
 use crate::{Scratch, number, numbers};
 
 #[test]
-fn a_hundred_bodies_ride_the_sea_on_both_engines() {
-    for engine in ["avian", "jolt"] {
+fn a_hundred_bodies_ride_the_sea_on_every_engine() {
+    for engine in ["avian", "jolt", "rapier"] {
         let report = Scratch::new().report(["crates", "--physics", engine, "--ticks", "1800", "--no-render"]);
         assert_eq!((&report["scene"], &report["physics"]), (&"crates".into(), &engine.into()));
         assert_ne!(report["simd"], "scalar");

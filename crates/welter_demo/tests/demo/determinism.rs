@@ -31,3 +31,8 @@ fn crates_end_alike_on_avian_whatever_the_threads_simd_frame_rate_and_rendering(
 fn crates_end_alike_on_jolt_whatever_the_threads_simd_frame_rate_and_rendering() {
     crates_end_alike("jolt");
 }
+
+#[test]
+fn crates_end_alike_on_rapier_whatever_the_threads_simd_frame_rate_and_rendering() {
+    crates_end_alike("rapier");
+}

@@ -49,7 +49,7 @@ fn a_model_starts_tilted_just_above_the_water_and_ends_at_its_draught() {
     let node = r#", "scale": [1, 2, 2], "translation": [0, 1, 0]"#;
     std::fs::write(scratch.0.join("a barge.glb"), glb(&BARGE, node)).unwrap();
     let bottom = [(1.0, -2.0), (5.0, -2.0), (1.0, 4.0), (5.0, 4.0)].map(|(x, z)| Vec3::new(x, 5.0, z));
-    for engine in ["avian", "jolt"] {
+    for engine in ["avian", "jolt", "rapier"] {
         let (start, _) =
             float(&scratch, "a barge.glb", 250.0, &format!("--no-render --ticks 0 --physics {engine}"));
         let lowest =
@@ -130,7 +130,7 @@ fn finely_tessellated_and_slender_models_float_at_their_density() {
     for (index, positions) in models.iter().enumerate() {
         let scratch = Scratch::new();
         std::fs::write(scratch.0.join("model.glb"), triangles_glb(positions, "")).unwrap();
-        for engine in ["avian", "jolt"] {
+        for engine in ["avian", "jolt", "rapier"] {
             let (_, body) =
                 float(&scratch, "model.glb", 400.0, &format!("--no-render --ticks 1500 --physics {engine}"));
             assert!((number(&body["submerged"]) - 0.4).abs() < 0.005, "model {index} on {engine}: {body}");

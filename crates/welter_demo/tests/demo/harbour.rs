@@ -97,8 +97,8 @@ impl Game {
 }
 
 #[test]
-fn the_script_wins_with_smoke_blood_water_and_fire_on_both_engines() {
-    for engine in ["avian", "jolt"] {
+fn the_script_wins_with_smoke_blood_water_and_fire_on_every_engine() {
+    for engine in ["avian", "jolt", "rapier"] {
         let (mut game, mut story, mut boarding) = (Game::scripted(engine), Vec::new(), None);
         let mut scent_led_east = f32::MIN;
         game.run(2);

@@ -16,8 +16,9 @@ fn every_scene_steps_rewinds_and_steps_again_to_the_same_checksums() {
     let scratch = Scratch::new();
     let model = scratch.0.join("barge.glb");
     std::fs::write(&model, glb(&BARGE, "")).unwrap();
-    for (&scene, engine) in
-        SceneName::value_variants().iter().flat_map(|scene| [(scene, "avian"), (scene, "jolt")])
+    for (&scene, engine) in SceneName::value_variants()
+        .iter()
+        .flat_map(|scene| ["avian", "jolt", "rapier"].map(|engine| (scene, engine)))
     {
         let name = scene.to_possible_value().unwrap();
         let float = ["--model", model.to_str().unwrap(), "--density", "500"]

@@ -36,6 +36,14 @@ fn a_scene_with_no_contacts_runs_on_from_a_save_to_the_same_bits() {
     }
 }
 
+#[test]
+fn a_lone_rapier_body_runs_on_from_a_save_to_the_same_bits() {
+    let scratch = Scratch::new();
+    std::fs::write(scratch.0.join("barge.glb"), glb(&BARGE, "")).unwrap();
+    let [loaded, whole] = both(&scratch, "float --model barge.glb --density 500 --physics rapier", 100);
+    assert_eq!((&loaded["physics"], &loaded["checksum"]), (&"rapier".into(), &whole["checksum"]));
+}
+
 /// Jolt keeps a body's centre of mass, and gives and takes only its origin, which rounds.
 #[test]
 fn a_jolt_body_whose_origin_is_off_its_centre_runs_on_within_a_tenth_of_a_millimetre() {
@@ -50,7 +58,7 @@ fn a_jolt_body_whose_origin_is_off_its_centre_runs_on_within_a_tenth_of_a_millim
 fn where_bodies_touch_only_they_part_from_the_uninterrupted_run() {
     for scene in ["crates", "coast", "stress"]
         .into_iter()
-        .flat_map(|it| ["avian", "jolt"].map(|engine| format!("{it} --physics {engine}")))
+        .flat_map(|it| ["avian", "jolt", "rapier"].map(|engine| format!("{it} --physics {engine}")))
     {
         let [loaded, whole] = both(&Scratch::new(), &scene, 100);
         for (system, checksum) in

@@ -72,7 +72,7 @@ fn a_minute_of_it_keeps_the_heap_flat_and_creates_nothing() {
     if !is_alone() {
         return;
     }
-    for engine in ["avian", "jolt"] {
+    for engine in ["avian", "jolt", "rapier"] {
         hold_steady(
             engine,
             welter_demo::headless(&args(&format!("--physics {engine}"))).unwrap(),
