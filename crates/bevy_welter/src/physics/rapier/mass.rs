@@ -8,7 +8,7 @@ use bevy_rapier3d::prelude::*;
 use bevy_rapier3d::rapier::dynamics::{self as raw, RigidBodyAdditionalMassProps};
 
 use super::bodies::{BodyLink, BodyLinkItem, Contexts};
-use crate::game::{ComputedDisplacement, Hull, InWater, Parked};
+use crate::game::{ComputedDisplacement, Fitted, Hull, InWater, Lent, Parked};
 
 /// On a body whose mass is its hull's.
 #[derive(Component)]
@@ -68,17 +68,17 @@ pub(super) fn ballast_hulls(
     mut commands: Commands,
     (mut contexts, mut reweighed): (Contexts, ResMut<Reweighed>),
     bodies: Query<
-        (Entity, BodyLink, Option<&ComputedDisplacement>, Has<Hull>, Has<Ballast>),
+        (Entity, BodyLink, Option<&ComputedDisplacement>, Fitted<Hull>, Has<Ballast>),
         (
-            Or<(Changed<ComputedDisplacement>, (With<Ballast>, Without<Hull>))>,
+            Or<(Changed<ComputedDisplacement>, (With<Ballast>, Without<Hull>, Without<Lent<Hull>>))>,
             With<RigidBody>,
             Without<Parked>,
         ),
     >,
     masses: GameMasses,
 ) {
-    for (entity, link, computed, has_hull, was_ballasted) in &bodies {
-        if let Some(hull) = computed.filter(|_| has_hull).and_then(ComputedDisplacement::hull) {
+    for (entity, link, computed, fitted, was_ballasted) in &bodies {
+        if let Some(hull) = computed.filter(|_| fitted.get().is_some()).and_then(ComputedDisplacement::hull) {
             let inertia = (hull.inertia + hull.inertia.transpose()) * 0.5;
             let ballast =
                 Ballast(raw::MassProperties::with_inertia_matrix(hull.center_of_mass, hull.mass, inertia));
