@@ -17,8 +17,10 @@ struct RapierAdapter;
 
 #[test]
 fn rapier_conforms() {
-    conformance::run(&RapierAdapter)
-        .assert_conforms(&["*/cuboid|rounded|compound|heightfield|voxels/mirrored|nested-mirrored"]);
+    conformance::run(&RapierAdapter).assert_conforms(&[
+        "*/cuboid|rounded|compound|heightfield|voxels/mirrored|nested-mirrored",
+        "mass/triangle|half-space/mirrored",
+    ]);
 }
 
 fn terrain(field: &HeightField) -> Collider {
