@@ -15,6 +15,7 @@ use bevy::prelude::*;
 use welter::{Pose, Shape};
 
 use super::backend::{BodyKind, EngineParam, PhysicsBackend, ReadBody};
+use super::watch::OfBodies;
 use crate::game::{
     Changes, ColliderBox, DynamicBodyShape, ErrorLog, FixedBodyShape, Flammable, IsActor, PhysicsBody,
 };
@@ -198,7 +199,7 @@ impl<B: PhysicsBackend> BodyReader<'_, '_, B> {
 /// Describes the bodies that have changed, or whose colliders have.
 pub(super) fn describe_bodies<B: PhysicsBackend>(
     (mut commands, mut errors): (Commands, ErrorLog),
-    mut changes: ResMut<Changes<BodySource<B>>>,
+    mut changes: ResMut<Changes<OfBodies<B>>>,
     bodies: Query<BodyInputs<B>, Or<(With<B::RigidBody>, With<BodySource<B>>)>>,
     mut reader: BodyReader<B>,
     mut due: Local<Vec<Entity>>,

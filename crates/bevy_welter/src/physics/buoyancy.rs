@@ -1,7 +1,8 @@
 //! Reports bodies to the buoyancy batch, and wakes and pushes them as it asks.
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::WaterChange;
+use welter::{Id, WaterChange};
 
 use super::backend::{EngineParam, PhysicsBackend, ReadBody};
 use super::bodies::BodySource;
@@ -31,21 +32,35 @@ pub(super) fn report_bodies<B: PhysicsBackend>(
     }
 }
 
-/// Wakes the sleepers that the water pushes, and those that a change of their shape has left dry.
-pub(super) fn wake_pushed<B: PhysicsBackend>(
-    mut commands: Commands,
-    (state, floaters, mut engine): (Res<WelterState>, Option<Res<FloaterEntities>>, EngineParam<B>),
-    mut bodies: Query<B::BodyData, With<BodySource<B>>>,
-) {
-    let exits = state.buoyancy().events().iter().filter(|event| event.change == WaterChange::Exited);
-    let due = state.buoyancy().pushes().iter().map(|push| push.body).chain(exits.map(|exit| exit.body));
-    for entity in due.filter_map(|id| floaters.as_ref()?.entity(id)) {
-        if bodies.get(entity).is_ok_and(|body| B::is_sleeping(&engine, &body))
-            && let Ok(body) = bodies.get_mut(entity)
+/// Wakes floating bodies by their ids.
+#[derive(SystemParam)]
+pub(super) struct Waker<'w, 's, B: PhysicsBackend> {
+    commands: Commands<'w, 's>,
+    engine: EngineParam<'w, 's, B>,
+    floaters: Option<Res<'w, FloaterEntities>>,
+    bodies: Query<'w, 's, <B as PhysicsBackend>::BodyData, With<BodySource<B>>>,
+}
+
+impl<B: PhysicsBackend> Waker<'_, '_, B> {
+    fn wake(&mut self, id: Id) {
+        if let Some(entity) = self.floaters.as_ref().and_then(|floaters| floaters.entity(id))
+            && self.bodies.get(entity).is_ok_and(|body| B::is_sleeping(&self.engine, &body))
+            && let Ok(body) = self.bodies.get_mut(entity)
         {
-            B::wake(&mut engine, body, &mut commands.entity(entity));
+            B::wake(&mut self.engine, body, &mut self.commands.entity(entity));
         }
     }
+}
+
+/// Wakes the sleepers that the water pushes.
+pub(super) fn wake_pushed<B: PhysicsBackend>(state: Res<WelterState>, mut waker: Waker<B>) {
+    state.buoyancy().pushes().iter().for_each(|push| waker.wake(push.body));
+}
+
+/// Wakes the sleepers that a change of their shape has left dry, so that they do not hang over the water.
+pub(super) fn wake_stranded<B: PhysicsBackend>(state: Res<WelterState>, mut waker: Waker<B>) {
+    let exits = state.buoyancy().events().iter().filter(|event| event.change == WaterChange::Exited);
+    exits.for_each(|exit| waker.wake(exit.body));
 }
 
 /// Wakes the bodies that water has stopped holding up, as when they opt out, so that they do not sleep on in mid-water.

@@ -6,6 +6,7 @@ use welter::{Shape, Stops};
 
 use super::backend::{ColliderInfo, EngineParam, PhysicsBackend, ReadBody};
 use super::layers::LayerStops;
+use super::watch::OfColliders;
 use crate::game::{Changes, ColliderBox, ColliderRole, ErrorLog, PhysicsBody, SolidCollider};
 
 /// A moving body that is narrower than this many metres is no solid. It is a bullet or a pebble.
@@ -69,7 +70,7 @@ impl Roles<'_, '_> {
 pub(super) fn describe_solids<B: PhysicsBackend>(
     (mut commands, mut errors): (Commands, ErrorLog),
     (engine, mut roles): (EngineParam<B>, Roles),
-    mut changes: ResMut<Changes<SolidSource<B>>>,
+    mut changes: ResMut<Changes<OfColliders<B>>>,
     colliders: Query<
         (Entity, Option<(&B::Collider, B::ColliderData)>, Option<&SolidSource<B>>, Option<&SolidCollider>),
         Or<(With<B::Collider>, With<SolidSource<B>>)>,

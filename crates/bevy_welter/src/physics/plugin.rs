@@ -11,7 +11,8 @@ use super::backend::PhysicsBackend;
 use super::bodies::BodySource;
 use super::colliders::SolidSource;
 use super::layers::LayerStops;
-use super::{bodies, buoyancy, colliders, parking, watch, wind};
+use super::watch::Watch;
+use super::{bodies, buoyancy, colliders, parking, wind};
 use crate::game::{
     AddToTick, FloaterEntities, Group, SolidsInUse, TickOrder, TickSchedule, WantsId, WaterInUse,
     WelterSystems, ZoneInUse, owns, solids_are_needed,
@@ -43,7 +44,9 @@ impl<B: PhysicsBackend> Plugin for PhysicsBackendPlugin<B> {
         );
         // Bodies are woken in a pause too, because only one tick tells that the water has changed.
         let publish = (
-            buoyancy::wake_pushed::<B>.pipe(buoyancy::wake_unsupported::<B>),
+            buoyancy::wake_pushed::<B>
+                .pipe(buoyancy::wake_stranded::<B>)
+                .pipe(buoyancy::wake_unsupported::<B>),
             buoyancy::push_bodies::<B>.run_if(B::is_running).run_if(resource_exists::<FloaterEntities>),
         );
         prepare::<B>(app);
@@ -64,7 +67,9 @@ impl<B: PhysicsBackend> Plugin for PhysicsBackendPlugin<B> {
 
 /// Gives the systems that describe an engine's bodies and colliders.
 pub(super) fn describe<B: PhysicsBackend>(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
-    let [changed_bodies, changed_colliders] = watch::set_up::<B>(app);
+    let mut watch = Watch::new::<B::Held>(app);
+    B::watch(&mut watch);
+    let [changed_bodies, changed_colliders] = watch.into_systems();
     let shapes_are_needed =
         (Group::NeedsBodyShapes.query(), ParamBuilder).build_system(bodies::body_shapes_are_needed::<B>);
     // What a collider stops depends on the size of its body.

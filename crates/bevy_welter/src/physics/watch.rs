@@ -6,12 +6,16 @@ use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::ScheduleSystem;
 use bevy::prelude::*;
 
-use super::backend::PhysicsBackend;
-use super::bodies::BodySource;
-use super::colliders::SolidSource;
 use crate::game::{Changes, Flammable, Group, PhysicsBody, Watcher, find_changes};
 
-/// The components whose changes make Welter read a body or a collider again. See [`PhysicsBackend::watch`].
+/// Names the list of changes by which the bodies of the engine `B` are described.
+pub(super) struct OfBodies<B>(PhantomData<B>);
+
+/// Names the list by which its colliders are.
+pub(super) struct OfColliders<B>(PhantomData<B>);
+
+/// The components whose changes make Welter read a body or a collider again. See
+/// [`PhysicsBackend::watch`](crate::physics::PhysicsBackend::watch).
 pub struct Watch<'a, B> {
     app: &'a mut App,
     is_used: bool,
@@ -24,27 +28,30 @@ impl<B> std::fmt::Debug for Watch<'_, B> {
     }
 }
 
-impl<B: PhysicsBackend> Watch<'_, B> {
+impl<'a, B: Send + Sync + 'static> Watch<'a, B> {
+    /// Watches what matters on any engine. `Held` is the component of a parked body.
+    pub(super) fn new<Held: Component>(app: &'a mut App) -> Self {
+        Watcher::<OfBodies<B>>::new(app).presence::<Held>().presence::<Flammable>().group(Group::Actor);
+        Watcher::<OfColliders<B>>::new(app).value::<PhysicsBody>();
+        Self { app, is_used: false, backend: PhantomData }
+    }
+
     /// Reads an entity again when it gains, changes or loses `C`. For a body that includes its colliders, and for a collider
     /// its body.
     pub fn component<C: Component>(&mut self) -> &mut Self {
-        Watcher::<BodySource<B>>::new(self.app).value::<C>();
-        Watcher::<SolidSource<B>>::new(self.app).value::<C>();
+        Watcher::<OfBodies<B>>::new(self.app).value::<C>();
+        Watcher::<OfColliders<B>>::new(self.app).value::<C>();
         self.is_used = true;
         self
     }
-}
 
-/// Sets the watch up, and gives the systems that must run just before bodies and just before colliders are described.
-pub(super) fn set_up<B: PhysicsBackend>(app: &mut App) -> [ScheduleConfigs<ScheduleSystem>; 2] {
-    Watcher::<BodySource<B>>::new(app).presence::<B::Held>().presence::<Flammable>().group(Group::Actor);
-    Watcher::<SolidSource<B>>::new(app).value::<PhysicsBody>();
-    let mut watch = Watch { app, is_used: false, backend: PhantomData };
-    B::watch(&mut watch);
-    if watch.is_used {
-        [find_changes::<BodySource<B>>.into_configs(), find_changes::<SolidSource<B>>.into_configs()]
-    } else {
-        [look_at_all::<BodySource<B>>.into_configs(), look_at_all::<SolidSource<B>>.into_configs()]
+    /// Gives the systems that must run just before bodies, and just before colliders, are described.
+    pub(super) fn into_systems(self) -> [ScheduleConfigs<ScheduleSystem>; 2] {
+        if self.is_used {
+            [find_changes::<OfBodies<B>>.into_configs(), find_changes::<OfColliders<B>>.into_configs()]
+        } else {
+            [look_at_all::<OfBodies<B>>.into_configs(), look_at_all::<OfColliders<B>>.into_configs()]
+        }
     }
 }
 

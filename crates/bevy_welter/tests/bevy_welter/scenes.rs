@@ -268,7 +268,8 @@ fn a_level_in_play_goes_through_a_scene_file_and_plays_on() {
         assert_eq!(other.get::<Buoyancy>(copies[6]), game.get::<Buoyancy>(level[6]));
         assert_eq!(other.world().resource::<LayerStops>(), game.world().resource::<LayerStops>());
         other.run(8.0);
-        assert_eq!(other.state().solids().solid_count(), 3);
+        // Only Welter's components are in the file, and of the pontoon's colliders only Jolt's is one.
+        assert_eq!(other.state().solids().solid_count(), 2 + usize::from(engine == Engine::Jolt));
         assert_near(other.submerged(copies[4]), 0.5, 0.01, engine);
         if engine == Engine::Jolt {
             assert_near(other.height(copies[6]), 0.2, 0.005, engine);

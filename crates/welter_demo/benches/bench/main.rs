@@ -16,6 +16,7 @@ mod raycasts;
 mod reference;
 mod scalar_waves;
 mod scale;
+mod sleepers;
 mod smoke;
 mod snapshot;
 mod stress;
@@ -48,6 +49,7 @@ const BENCHMARKS: &[(&str, fn(usize) -> Vec<Row>)] = &[
     ("scale", scale::run),
     ("threads", threads::run),
     ("active_zone", active_zone::run),
+    ("sleepers", sleepers::run),
     ("snapshot", snapshot::run),
 ];
 

@@ -83,7 +83,7 @@ impl Sightable {
 
 impl Default for Sightable {
     fn default() -> Self {
-        Self { is_height_set: false, ..Self::new(welter::Sight::EYE_HEIGHT) }
+        Self { height: welter::Sight::EYE_HEIGHT, feet: None, is_height_set: false, stays_shown: false }
     }
 }
 

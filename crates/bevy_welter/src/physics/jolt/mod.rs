@@ -114,7 +114,12 @@ fn add_exchange(app: &mut App) {
         // Making bodies is the engine's own work, so it does not count against Welter's budget.
         .add_systems(schedule, match_components.chain().in_set(turn))
         .add_to_tick(order::<Jolt>(), WelterSystems::Identify, list_joints::<Jolt>())
-        .add_to_tick(order::<Jolt>(), WelterSystems::Report, (report, wind::blow_bodies::<Jolt>).chain());
+        .add_to_tick(order::<Jolt>(), WelterSystems::Report, (report, wind::blow_bodies::<Jolt>).chain())
+        .add_to_tick(
+            order::<Jolt>(),
+            WelterSystems::Publish,
+            buoyancy::wake_stranded::<Jolt>.in_set(WaterInUse),
+        );
 }
 
 /// Adds the step, and the systems that show its poses.

@@ -19,7 +19,21 @@ const CORE: &[Layers] =
 const BEVY: &[Layers] = &[
     (&[], &["metering", "game", SYSTEMS]),
     (&["game"], &["kernel", "mesh", SYSTEMS, "level", "commands", "queries"]),
-    (&["physics"], &["backend", "layers", "colliders", "buoyancy", "parking", "wind", "plugin", SYSTEMS]),
+    (
+        &["physics"],
+        &[
+            "watch",
+            "backend",
+            "layers",
+            "bodies",
+            "colliders",
+            "buoyancy",
+            "parking",
+            "wind",
+            "plugin",
+            SYSTEMS,
+        ],
+    ),
     (&["render"], &["setup", "gpu", "budget", "warm_up", "recovery", "kernel", "particles", SYSTEMS]),
 ];
 

@@ -1,0 +1,49 @@
+//! The scene `stress` with and without a pile of crates that sleep on a quay, on Avian and on Jolt.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_welter::prelude::*;
+
+use crate::stress::{RUN_UP, Stress};
+use crate::{Row, Samples};
+
+const CRATES: usize = 1000;
+/// The middle of the quay's top, which is out of the way of the scene.
+const QUAY: Vec3 = Vec3::new(300.0, 10.0, 0.0);
+
+fn scene(engine: &str, crates: usize) -> Stress {
+    let mut stress = Stress::new(&["--physics", engine]);
+    stress.skip(1);
+    let (before, world) = (stress.state().solids().solid_count(), stress.app.world_mut());
+    let mut spawn = |size: Vec3, place: Vec3, (avian, jolt): (RigidBody, JoltBody)| {
+        let mut entity = world.spawn(Transform::from_translation(place));
+        if engine == "jolt" {
+            entity.insert((jolt, JoltCollider::new(Shape::Cuboid { size })));
+        } else {
+            entity.insert((avian, Collider::cuboid(size.x, size.y, size.z), ColliderDensity(600.0)));
+        }
+    };
+    spawn(Vec3::new(60.0, 1.0, 60.0), QUAY - 0.5 * Vec3::Y, (RigidBody::Static, JoltBody::STATIC));
+    for n in 0..crates {
+        let place =
+            Vec3::new((n / 2 % 25) as f32 * 1.1 - 14.0, (n % 2) as f32 + 0.5, (n / 50) as f32 * 1.1 - 11.0);
+        spawn(Vec3::ONE, QUAY + place, (RigidBody::Dynamic, JoltBody::DYNAMIC));
+    }
+    stress.skip(RUN_UP);
+    assert_eq!(stress.state().solids().solid_count(), before + 1 + crates);
+    stress
+}
+
+pub fn run(rounds: usize) -> Vec<Row> {
+    let row = |(name, engine): (&str, &str)| {
+        let mut sides = [CRATES, 0].map(|crates| (scene(&engine.to_lowercase(), crates), Samples::default()));
+        for _ in 0..rounds {
+            sides.iter_mut().for_each(|(stress, times)| times.push(stress.tick().welter));
+        }
+        let work =
+            format!("Welter's share of a tick of `stress` on {engine}, with 1,000 crates asleep on a quay");
+        Row::new(name, (&work, &sides[0].1), ("the same with no crates", &sides[1].1))
+            .with_goal_ratio(1.0 / 1.05)
+    };
+    [("sleepers", "Avian"), ("sleepers_jolt", "Jolt")].map(row).into()
+}
