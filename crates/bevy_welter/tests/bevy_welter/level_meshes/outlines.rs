@@ -17,6 +17,7 @@ fn floor_depth(yard: &Yard, point: Vec3) -> f32 {
 }
 
 /// Checks random points of a ring's own plane, which Bevy's matrices place.
+#[expect(clippy::disallowed_types, reason = "expected values are not game state")]
 fn assert_is_moat(yard: &Yard, world: Mat4, case: &str) {
     for n in 0..2000_u32 {
         let local = Vec2::new(random([n, 0]), random([n, 1])) * 12.0 - 6.0;
@@ -29,7 +30,6 @@ fn assert_is_moat(yard: &Yard, world: Mat4, case: &str) {
 }
 
 #[test]
-#[expect(clippy::disallowed_types, reason = "expected values are not game state")]
 fn a_lake_has_the_outline_the_hole_and_the_level_of_its_mesh_however_that_is_placed() {
     let (flat, turn) = (Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2), Quat::from_rotation_y(0.7));
     let on_edge = flat * Quat::from_rotation_z(1.1);
