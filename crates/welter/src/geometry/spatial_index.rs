@@ -63,7 +63,7 @@ impl<T> SpatialIndex<T> {
         &self.slots[slot].as_ref().expect("the slot is in use").0
     }
 
-    /// Gives an item to change. The item must stay inside the bounds that it was set with.
+    /// Gives an item to change. If it leaves the bounds that it was set with, call [`set_bounds`](Self::set_bounds).
     pub fn at_mut(&mut self, slot: usize) -> &mut T {
         &mut self.slots[slot].as_mut().expect("the slot is in use").0
     }
@@ -78,29 +78,30 @@ impl<T> SpatialIndex<T> {
             Some(&slot) => slot,
             None => self.claim_slot(id)?,
         };
-        let old = self.slots[slot].take();
-        // The item keeps its box in the tree while it still fits in it, unless that box has become much too
-        // large.
-        let room = match old {
-            Some((_, room)) if room.contains(bounds) && bounds.grown(4.0 * MOVE_MARGIN).contains(room) => {
-                room
-            }
-            Some(_) => {
-                self.bvh.remove(slot);
-                self.bvh.insert(slot, bounds.grown(MOVE_MARGIN));
-                bounds.grown(MOVE_MARGIN)
-            }
-            None => {
+        let old = match &mut self.slots[slot] {
+            Some((old, _)) => Some(std::mem::replace(old, item)),
+            empty => {
+                *empty = Some((item, bounds));
                 self.bvh.insert(slot, bounds);
-                bounds
+                None
             }
         };
-        self.slots[slot] = Some((item, room));
+        self.set_bounds(slot, bounds);
         // Inserting items one by one makes a poorer tree, so a growing tree is rebuilt each time it doubles.
         if self.slot_of.len() >= 2 * self.built_with.max(32) {
             self.rebuild();
         }
-        Ok(old.map(|(item, _)| item))
+        Ok(old)
+    }
+
+    /// Gives an item new bounds. It keeps its box in the tree while it still fits in that, unless the box has become much too large.
+    pub fn set_bounds(&mut self, slot: usize, bounds: Bounds) {
+        let room = &mut self.slots[slot].as_mut().expect("the slot is in use").1;
+        if !(room.contains(bounds) && bounds.grown(4.0 * MOVE_MARGIN).contains(*room)) {
+            *room = bounds.grown(MOVE_MARGIN);
+            self.bvh.remove(slot);
+            self.bvh.insert(slot, *room);
+        }
     }
 
     pub fn remove(&mut self, id: Id) -> Option<T> {

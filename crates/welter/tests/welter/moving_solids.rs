@@ -35,6 +35,14 @@ fn moving_and_fixed_solids_share_one_capacity_one_order_and_one_save() {
     loaded.solids_mut().set(b, &part(Vec3::ONE, Vec3::X * 5.0, Some(c))).unwrap();
     assert_eq!((first(&loaded, Some(c)), loaded.solids().solid_count()), (None, 2));
     assert_ne!(loaded.checksum(), env.checksum());
+
+    let mut moved = env.clone();
+    env.solids_mut().set(a, &part(Vec3::ONE, Vec3::X * 8.0, Some(c))).unwrap();
+    moved.solids_mut().set_pose(a, Pose::at(Vec3::X * 8.0)).unwrap();
+    assert_eq!(
+        (moved.checksum(), first(&moved, None), first(&moved, Some(b))),
+        (env.checksum(), Some(b), Some(a))
+    );
 }
 
 #[test]

@@ -39,7 +39,12 @@ impl EntityMap {
         self.0.iter().map(|&(id, entity)| (entity, id))
     }
 
+    /// While the ids are consecutive, the first guess is right and nothing is searched.
     pub fn entity(&self, id: Id) -> Option<Entity> {
+        let guess = id.to_bits().wrapping_sub(self.0.first()?.0.to_bits()) as usize;
+        if let Some(&(_, entity)) = self.0.get(guess).filter(|row| row.0 == id) {
+            return Some(entity);
+        }
         self.0.binary_search_by_key(&id, |&(id, _)| id).ok().map(|index| self.0[index].1)
     }
 

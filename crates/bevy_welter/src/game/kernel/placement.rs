@@ -19,6 +19,12 @@ pub(crate) struct Placement {
 impl Placement {
     pub const IDENTITY: Self = Self { pose: Pose::IDENTITY, scale: Vec3::ONE };
 
+    /// The placement of an entity that has no parent.
+    pub fn of_root(transform: &Transform) -> Self {
+        let (rotation, scale) = half_turned(transform.rotation, transform.scale);
+        Self { pose: Pose::new(transform.translation, rotation), scale }
+    }
+
     /// The placement of a child with this transform. Shear is lost: each of the child's axes is stretched as the
     /// nearest of its parent's is. A dynamic body is stretched as if it were not turned, so that it keeps its shape as it tumbles.
     pub fn child(&self, transform: &Transform, is_dynamic: bool) -> Self {

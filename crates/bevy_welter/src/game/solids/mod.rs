@@ -1,5 +1,6 @@
 //! The solid world: what stops sight, heat, smoke, blood and waves.
 
+mod moves;
 mod reconcile;
 mod writer;
 
@@ -8,11 +9,11 @@ use bevy::prelude::*;
 use welter::Subsystem;
 
 use self::reconcile::{Written, look_at_all, reconcile_solids};
-use self::writer::{AncestorOfSolid, BuiltSolid};
+use self::writer::{AncestorOfSolid, BuiltSolid, LastTransform};
 use super::kernel::{
-    AddToTick, AfterLoad, Group, IsSolid, PartOfActor, PhysicsBody, Registry, Solid, SolidCollider,
-    SolidEntities, TickOrder, Watcher, WelterId, WelterState, WelterSystems, find_changes, owns,
-    refill_entity_map,
+    AddToTick, AfterLoad, DynamicBodyShape, Group, IsSolid, PartOfActor, PhysicsBody, Registry, Solid,
+    SolidCollider, SolidEntities, TickOrder, Watcher, WelterId, WelterState, WelterSystems, find_changes,
+    owns, refill_entity_map,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 100, name: "solids" };
@@ -24,6 +25,7 @@ pub(crate) struct SolidsInUse;
 pub(super) fn register(registry: &mut Registry) {
     registry.component::<Solid>().rolled_back();
     registry.component::<BuiltSolid>().removed_if::<(Without<Solid>, Without<SolidCollider>)>();
+    registry.component::<LastTransform>().removed_if::<(Without<BuiltSolid>, Without<AncestorOfSolid>)>();
 }
 
 /// Makes solids from [`Solid`] components, and from a physics engine's colliders. None of its systems run until there is
@@ -34,16 +36,17 @@ pub struct SolidPlugin;
 impl Plugin for SolidPlugin {
     fn build(&self, app: &mut App) {
         type IsInvolved = Or<(IsSolid, With<AncestorOfSolid>)>;
-        Watcher::<Written>::new(app)
+        Watcher::<BuiltSolid>::new(app)
             .value::<Solid>()
             .value::<SolidCollider>()
-            .value_if::<Transform, Or<(With<BuiltSolid>, With<AncestorOfSolid>)>>()
+            .presence::<DynamicBodyShape>()
             .value_if::<WelterId, IsInvolved>()
             .value_if::<ChildOf, IsInvolved>()
             .value_if::<PhysicsBody, IsInvolved>()
             .value_if::<PartOfActor, IsInvolved>()
             .group(Group::Actor);
-        let reconcile = (find_changes::<Written>, reconcile_solids).chain_ignore_deferred();
+        app.add_observer(moves::forget_transform);
+        let reconcile = (find_changes::<BuiltSolid>, reconcile_solids).chain_ignore_deferred();
         app.init_resource::<Written>()
             .add_systems(AfterLoad, (refill_entity_map::<SolidEntities, IsSolid>, look_at_all))
             .run_only_if(SolidsInUse, solids_are_needed())

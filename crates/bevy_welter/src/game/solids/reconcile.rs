@@ -6,7 +6,8 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use welter::{Checksum, Id};
 
-use super::writer::{AncestorOfSolid, SolidData, SolidWriter};
+use super::moves::{Movers, follow_moves};
+use super::writer::{AncestorOfSolid, BuiltSolid, SolidData, SolidWriter};
 use crate::game::kernel::{Changes, EntityMap, IsSolid, ShapeCache, SolidEntities, WelterState};
 
 /// What was written to game state.
@@ -21,7 +22,7 @@ pub(super) struct Written {
 }
 
 /// After a load, [`SolidEntities`] also holds solids that have no shape, so the next tick has to fill it again.
-pub(super) fn look_at_all(mut changes: ResMut<Changes<Written>>) {
+pub(super) fn look_at_all(mut changes: ResMut<Changes<BuiltSolid>>) {
     changes.flag_all();
 }
 
@@ -46,13 +47,15 @@ fn add_descendants(changed: &mut Vec<Entity>, families: &Families) {
 
 pub(super) fn reconcile_solids(
     (mut state, mut written, mut by_id): (ResMut<WelterState>, ResMut<Written>, ResMut<SolidEntities>),
-    mut changes: ResMut<Changes<Written>>,
-    (entities, families): (Query<SolidData, IsSolid>, Families),
+    mut changes: ResMut<Changes<BuiltSolid>>,
+    (entities, families, mut movers): (Query<SolidData, IsSolid>, Families, Movers),
     mut writer: SolidWriter,
     mut lists: Local<Lists>,
 ) {
     let (solids, Lists { changed, vacated, due }) = (state.solids_mut(), &mut *lists);
-    if changes.take(changed) || written.checksum != solids.checksum() {
+    let is_all = changes.take(changed) || written.checksum != solids.checksum();
+    follow_moves(&mut movers, solids, changed);
+    if is_all {
         due.refill(entities.iter().filter_map(|solid| solid.key()));
         by_id.refill(due.iter());
         written.ids.clear();

@@ -10,6 +10,7 @@ use crate::game::kernel::{Actors, Bodies, ErrorLog, Placements, ShapeCache, Soli
 
 /// A cache of the shape that was built for a solid, and of what it was built from.
 #[derive(Component)]
+#[require(LastTransform)]
 pub(super) struct BuiltSolid {
     /// The shape and the scale.
     source: (Shape, Vec3),
@@ -19,7 +20,12 @@ pub(super) struct BuiltSolid {
 
 /// On an entity that has had a solid among its descendants, which it carries along when it moves.
 #[derive(Component)]
+#[require(LastTransform)]
 pub(super) struct AncestorOfSolid;
+
+/// The `Transform` that a solid or its ancestor last had. Interpolation flags that of a sleeping body as changed in every frame.
+#[derive(Component, Default)]
+pub(super) struct LastTransform(pub Option<Transform>);
 
 #[derive(QueryData)]
 pub(super) struct SolidData {

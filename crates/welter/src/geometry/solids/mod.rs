@@ -33,7 +33,7 @@ use self::store::{SolidInstance, Store};
 use super::Bounds;
 use crate::base::clone_in_place;
 use crate::base::{CopyOnWrite, Error, Id, OriginShift, PoolUse, Result};
-use crate::math::{Checksum, Hashable};
+use crate::math::{Checksum, Hashable, Pose};
 
 /// At most this many changed boxes are recorded in a tick. Any more are merged into the last.
 const MAX_CHANGES: usize = 1 << 16;
@@ -92,6 +92,18 @@ impl Solids {
         if !old.as_ref().is_some_and(|old| self.record_edit(old, solid)) {
             old.iter().for_each(|old| self.record_change(old.bounds, old.solid.owner));
             self.record_change(bounds, solid.owner);
+        }
+        Ok(())
+    }
+
+    /// Moves a solid. That is cheaper than to [`set`](Self::set) it again.
+    pub fn set_pose(&mut self, id: Id, pose: Pose) -> Result<()> {
+        let (store, old) = self.find(id).ok_or(unknown(id))?;
+        if old.solid.pose != pose {
+            pose.check()?;
+            let owner = old.solid.owner;
+            let boxes = self.stores[store].make_mut().set_pose(id, pose);
+            boxes.into_iter().flatten().for_each(|bounds| self.record_change(bounds, owner));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::segment::Frame;
 use super::solid::Solid;
 use crate::base::{Id, OriginShift, Result, Table, clone_in_place};
 use crate::geometry::{Bounds, SpatialIndex};
-use crate::math::Checksum;
+use crate::math::{Checksum, Pose};
 
 /// A solid, with what queries need of it worked out in advance.
 #[derive(Clone, Debug)]
@@ -67,6 +67,20 @@ impl Store {
         let old = self.instances.set(id, new, bounds)?;
         self.digest = self.digest.wrapping_add(digest).wrapping_sub(old.as_ref().map_or(0, |old| old.digest));
         Ok(old)
+    }
+
+    /// Moves a solid, and gives its old and its new bounds.
+    pub fn set_pose(&mut self, id: Id, pose: Pose) -> Option<[Bounds; 2]> {
+        let slot = *self.instances.slots().get(id)?;
+        let instance = self.instances.at_mut(slot);
+        let (old_bounds, old_digest) = (instance.bounds, instance.digest);
+        (instance.solid.pose, instance.frame) = (pose, Frame::new(pose));
+        instance.bounds = instance.frame.outside(instance.solid.shape.bounds());
+        instance.digest = Checksum::of((id, &instance.solid)).to_bits();
+        self.digest = self.digest.wrapping_add(instance.digest).wrapping_sub(old_digest);
+        let bounds = instance.bounds;
+        self.instances.set_bounds(slot, bounds);
+        Some([old_bounds, bounds])
     }
 
     pub fn remove(&mut self, id: Id) -> Option<SolidInstance> {

@@ -9,6 +9,7 @@ use super::shapes::shape;
 moves! { |env, dice|
     "set a solid" 10 => env.solids_mut().set(dice.id(), &solid(dice)?);
     "move a solid" 6 => nudge(env, dice);
+    "pose a solid" 3 => env.solids_mut().set_pose(dice.id(), dice.pose());
     "remove a solid" 2 => env.solids_mut().remove(dice.id());
     "retain solids" 1 sure => env.solids_mut().retain(dice.sieve());
     "count the solids" 1 sure => (env.solids().solid_count(), env.solids().refused(), env.solids().checksum());
