@@ -9,6 +9,8 @@ use crate::Result;
 /// A heightfield is given to Jolt in tiles with this many cells along each side. Jolt's own heightfields are square, and cannot
 /// leave out single triangles, so a tile with a hole has to be a mesh.
 const TILE_CELLS: u32 = 128;
+/// A tile of coarse cells has fewer, so that it is at most this many metres wide. Jolt limits how far any shape reaches.
+const TILE_WIDTH: f32 = 512.0;
 /// Jolt's heightfields have at least this many samples along each side.
 const FEWEST_SAMPLES: u32 = 3;
 /// Jolt takes a sample of this height for none.
@@ -47,9 +49,12 @@ pub(crate) fn nothing() -> Result<oxijolt::Shape> {
 
 pub(crate) fn add_height_field(leaf: Leaf<'_>, field: &HeightField, parts: &mut Vec<Part>) -> Result<()> {
     let cells = field.nodes() - 1;
-    for place in grid((cells + TILE_CELLS - 1) / TILE_CELLS) {
-        let first = place * TILE_CELLS;
-        let tile = Tile { leaf, field, first, cells: (cells - first).min(UVec2::splat(TILE_CELLS)) };
+    let cell_size =
+        field.size() / cells.as_vec2() * Vec2::new(leaf.basis.x_axis.length(), leaf.basis.z_axis.length());
+    let side = ((TILE_WIDTH / cell_size.max_element()) as u32).clamp(FEWEST_SAMPLES - 1, TILE_CELLS);
+    for place in grid((cells + side - 1) / side) {
+        let first = place * side;
+        let tile = Tile { leaf, field, first, cells: (cells - first).min(UVec2::splat(side)) };
         if tile.is_whole() && is_unsheared(leaf.basis) {
             parts.push(tile.to_height_field()?);
         } else {

@@ -189,13 +189,16 @@ fn a_ship_or_a_level_is_not_the_body_of_those_who_stand_on_it() {
 }
 
 #[test]
-fn a_wound_on_a_bone_bleeds_through_the_body_that_a_sibling_acts_for() {
-    let (mut game, _) = watched();
-    let body = game.spawn((RigidBody::Dynamic, man(), at(0.0, 0.9), children![Team(0)]));
-    game.spawn((Wound::shot(Vec3::ZERO, Vec3::X), at(-0.4, 0.0), ChildOf(body)));
-    game.run(1.0);
-    let plots = game.state().blood().plots();
-    assert!(!plots.is_empty() && plots.iter().all(|plot| plot.solid.is_none()));
+fn a_wound_on_a_bone_bleeds_through_its_body_whether_or_not_that_is_an_actor() {
+    for has_team in [true, false] {
+        let (mut game, _) = watched();
+        let body = game.spawn((RigidBody::Dynamic, man(), at(0.0, 0.9)));
+        game.world_mut().spawn(ChildOf(body)).insert_if(Team(0), || has_team);
+        game.spawn((Wound::shot(Vec3::ZERO, Vec3::X), at(-0.4, 0.0), ChildOf(body)));
+        game.run(1.0);
+        let plots = game.state().blood().plots();
+        assert!(!plots.is_empty() && plots.iter().all(|plot| plot.solid.is_none()), "{has_team}");
+    }
 }
 
 #[test]

@@ -183,3 +183,12 @@ fn grass_burns_on_the_ground_round_a_crate_and_past_a_man_and_oil_burns_on_a_dec
     assert!(on_deck > 1.0);
     assert_near(game.ask(|it| it.heat(Vec3::new(4.0, 0.3, 20.0))), 0.0, 0.0, "under the deck");
 }
+
+#[test]
+fn coarse_terrain_of_three_kilometres_hides_a_man_on_jolt() {
+    let (mut game, _, enemy) = duel(Engine::Jolt);
+    let plateau = Shape::height_field(&[1.0; 65 * 65], 65, Vec2::splat(3000.0)).unwrap();
+    game.spawn((JoltBody::STATIC, JoltCollider::new(plateau)));
+    game.move_to(enemy, Vec3::new(10.0, -3.0, 0.0));
+    assert!(!is_seen(&mut game, enemy));
+}

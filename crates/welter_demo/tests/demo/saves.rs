@@ -61,8 +61,9 @@ fn where_bodies_touch_only_they_part_from_the_uninterrupted_run() {
         .flat_map(|it| ["avian", "jolt", "rapier"].map(|engine| format!("{it} --physics {engine}")))
     {
         let [loaded, whole] = both(&Scratch::new(), &scene, 100);
-        for (system, checksum) in
-            whole["checksums"].as_object().unwrap().iter().filter(|it| it.0 != "buoyancy")
+        // These two hold the bodies' poses.
+        let is_apart = |system: &str| ["buoyancy", "solids"].contains(&system);
+        for (system, checksum) in whole["checksums"].as_object().unwrap().iter().filter(|it| !is_apart(it.0))
         {
             assert_eq!(&loaded["checksums"][system], checksum, "{system} of {scene}");
         }

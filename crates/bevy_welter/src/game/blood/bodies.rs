@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use welter::Id;
 
 use super::components::{Wound, WoundCarrier};
-use crate::game::kernel::{Actors, Bodies, IsSolid, WelterId};
+use crate::game::kernel::{Actors, Bodies, ColliderBox, IsSolid, WelterId};
 
 #[derive(SystemParam)]
 pub(crate) struct WoundedBodies<'w, 's> {
@@ -24,18 +24,19 @@ impl WoundedBodies<'_, '_> {
         wound.with_body(wound.body.or_else(|| self.body_of(entity)))
     }
 
-    /// The actor that a wounded entity is a part of, or else the moving body that it is or is a collider of, or else its own
-    /// solid. An ancestor's solid does not count, since that may be the deck that it stands on.
+    /// The actor that a wounded entity is a part of, or else its moving body, or else its own solid. A large body counts only
+    /// for its own entity and colliders, since it may be the deck that the wounded one stands on.
     fn body_of(&self, entity: Entity) -> Option<Id> {
         let entity = self.carried_by(entity).unwrap_or(entity);
         self.actors.owner_of(entity).or_else(|| {
-            let body = self.bodies.of(entity).filter(|&body| self.bodies.is_moving(body));
-            let whole = if self.solids.contains(entity) {
-                body.unwrap_or(entity)
-            } else {
-                body.filter(|&it| it == entity)?
+            let is_solid = self.solids.contains(entity);
+            let is_own = |&body: &Entity| {
+                is_solid
+                    || body == entity
+                    || self.bodies.measure(body, ColliderBox::is_character) == Some(true)
             };
-            Some(self.ids.get(whole).ok()?.0)
+            let body = self.bodies.of(entity).filter(|&body| self.bodies.is_moving(body)).filter(is_own);
+            Some(self.ids.get(body.or(is_solid.then_some(entity))?).ok()?.0)
         })
     }
 

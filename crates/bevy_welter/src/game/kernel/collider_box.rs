@@ -5,6 +5,8 @@ use welter::{Pose, Shape};
 
 /// A collider under this share of the width of its body's widest, such as a spear or a mast, adds nothing to the body's height.
 const LEAST_LIMB_WIDTH: f32 = 0.3;
+/// A body that is no longer than this many metres has no room for passengers.
+const LONGEST_CHARACTER: f32 = 4.0;
 
 /// A box that fits a collider, turned as the collider is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +79,12 @@ impl ColliderBox {
         }
     }
 
-    /// The second longest of those sides. A body covers no more than this across, from wherever it is seen, however long it is.
+    /// Whether a body is too small to have passengers, so that whatever is on it is a part of it.
+    pub fn is_character(boxes: &[Self]) -> bool {
+        Self::size(boxes).max_element() <= LONGEST_CHARACTER
+    }
+
+    /// The second longest side of that box. A body covers no more than this across, from wherever it is seen, however long it is.
     pub fn width(boxes: &[Self]) -> f32 {
         median(Self::size(boxes))
     }

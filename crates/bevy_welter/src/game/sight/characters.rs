@@ -12,9 +12,6 @@ use crate::game::kernel::{
     Bodies, Changes, ColliderBox, Parked, PartOfActor, Placements, SolidCollider, WelterId,
 };
 
-/// A body that is no longer than this many metres has no room for passengers.
-const LONGEST_CHARACTER: f32 = 4.0;
-
 /// On an actor's entity that has a parent: the ancestor that it speaks for, if any.
 #[derive(Component, Clone, Copy, PartialEq)]
 #[component(immutable, clone_behavior = Ignore)]
@@ -56,7 +53,7 @@ impl HostFinder<'_, '_> {
     fn is_part_of(&self, entity: Entity, body: Entity) -> bool {
         let place = || self.placements.within(entity, body).pose.position;
         let judge = |boxes: &[ColliderBox]| {
-            let is_small = ColliderBox::size(boxes).max_element() <= LONGEST_CHARACTER;
+            let is_small = ColliderBox::is_character(boxes);
             let is_inside = |place| boxes.iter().any(|it| it.holds(place));
             if self.bodies.is_moving(body) {
                 is_small

@@ -89,9 +89,10 @@ pub(super) fn write_components<const ALL: bool>(
         (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick() || ALL).then(|| resting.iter());
     let due = active.iter().chain(revealed).chain(joined).chain(rewound.into_iter().flatten());
     for (lead, &WelterId(id), character) in actors.iter_many(due) {
-        let teams = perception.seen_by(id).ok().zip(perception.ever_seen_by(id).ok());
         for &entity in std::iter::once(&lead).chain(character.iter().flat_map(|it| &it.parts)) {
             let Ok((seen_by, locked, part, own)) = written.get_mut(entity) else { continue };
+            let whole = perception.get(own.0).map_or(id, |actor| actor.part_of.unwrap_or(own.0));
+            let teams = perception.seen_by(whole).ok().zip(perception.ever_seen_by(whole).ok());
             write_component(&mut commands, entity, seen_by, teams.map(|(now, ever)| SeenBy { now, ever }));
             let target = perception.locked(viewer_id(own, part)).ok().flatten();
             let target = target.and_then(|target| by_id.find(target, &parked));

@@ -13,6 +13,9 @@ use welter_jolt::{Hold, exchange};
 
 use crate::game::WelterState;
 
+/// Asking this many bodies whether they are awake costs no more than asking Jolt for a list.
+const FEW_BODIES: usize = 64;
+
 /// The Jolt world. It derefs to oxijolt's, for forces, queries, constraints and all else.
 ///
 /// ```
@@ -38,7 +41,8 @@ pub struct JoltWorld {
     /// The same bodies, at Jolt's indices.
     slots: Vec<Option<Slot>>,
     /// The bodies that were awake when Jolt was last asked.
-    awake: Vec<BodyPose>,
+    awake: Vec<BodyId>,
+    poses: Vec<BodyPose>,
     /// The entities of the bodies that the game may have changed since Welter last looked.
     lent: Vec<Entity>,
     is_all_lent: bool,
@@ -62,8 +66,8 @@ impl DerefMut for JoltWorld {
 
 impl JoltWorld {
     pub(super) fn new(world: PhysicsWorld, collision_steps: u32) -> Self {
-        let (owned, slots, awake, lent) = default();
-        Self { world, owned, slots, awake, lent, is_all_lent: false, collision_steps }
+        let (owned, slots, awake, poses, lent) = default();
+        Self { world, owned, slots, awake, poses, lent, is_all_lent: false, collision_steps }
     }
 
     /// The entity that a body was made for, as in a ray hit.
@@ -131,18 +135,26 @@ impl JoltWorld {
         self.lent.iter().copied().chain(all.iter().map(|owned| owned.2))
     }
 
-    /// Asks Jolt which bodies are awake. That costs nothing for those that sleep.
+    /// Asks Jolt which bodies are awake. Where most are, each is asked. Otherwise Jolt lists them, which costs nothing for
+    /// those that sleep or are static, but makes oxijolt allocate once.
     pub(super) fn find_awake(&mut self) {
-        self.awake
-            .iter()
-            .for_each(|it| Self::edit_slot(&mut self.slots, it.id, |slot| slot.is_awake = false));
-        self.world.active_body_poses_into(&mut self.awake);
-        self.awake.iter().for_each(|it| Self::edit_slot(&mut self.slots, it.id, |slot| slot.is_awake = true));
+        let Self { world, owned, slots, awake, poses, .. } = self;
+        let are_most_awake = owned.len() <= 2 * awake.len() + FEW_BODIES;
+        awake.drain(..).for_each(|body| Self::edit_slot(slots, body, |slot| slot.is_awake = false));
+        if are_most_awake {
+            awake.extend(
+                owned.iter().map(|it| it.1).filter(|&it| world.body(it).is_ok_and(|it| it.is_active())),
+            );
+        } else {
+            world.active_body_poses_into(poses);
+            awake.extend(poses.iter().map(|pose| pose.id));
+        }
+        awake.iter().for_each(|&body| Self::edit_slot(slots, body, |slot| slot.is_awake = true));
     }
 
     /// The entities of the bodies that [`find_awake`](Self::find_awake) has found.
     pub(super) fn awake(&self) -> impl Iterator<Item = Entity> {
-        self.awake.iter().filter_map(|it| self.entity_of(it.id))
+        self.awake.iter().filter_map(|&body| self.entity_of(body))
     }
 
     pub(super) fn is_awake(&self, body: BodyId) -> bool {

@@ -249,3 +249,17 @@ fn without_rapier_s_plugin_its_components_mean_nothing() {
     game.run(0.1);
     assert_eq!((game.state().buoyancy().body_count(), game.state().solids().solid_count()), (0, 0));
 }
+
+#[test]
+fn a_stone_that_hits_the_bed_of_a_pool_enters_once_and_stays() {
+    for (setup, height) in
+        Setup::usual().into_iter().flat_map(|it| [5.0, 11.0, 19.0].map(|height| (it, height)))
+    {
+        let mut game = setup.start();
+        *game.water() = Water::lake(Region::circle(10.0), 2.0).with_sea(SeaState::STILL);
+        game.spawn_wall(Vec3::new(30.0, 2.0, 30.0), Transform::from_xyz(0.0, -3.0, 0.0));
+        game.spawn_box(Vec3::splat(0.2), 8000.0, Transform::from_xyz(0.0, height, 0.0));
+        setup.run(&mut game, 6.0);
+        assert_eq!((game.entries.len(), game.exits.len()), (1, 0), "{setup:?} from {height} m");
+    }
+}

@@ -60,8 +60,13 @@ impl Viewpoint {
         let column = |cell: IVec2| settings.index_of(cell).map(|index| heightfield.columns[index]);
         let is_open = |cell: &IVec2| column(*cell).is_none_or(|column| column.top < eye.position.y);
 
+        // The grid has no insides, so a viewer aboard a moving body looks from its roof.
+        let carriers = SolidFilter::new(Stops::SIGHT).with_ignore([Some(id), None]).passing(Passes::Scenery);
+        let roof =
+            column(own).filter(|_| !is_open(&own) && solids.blocks(eye.position, eye.position, &carriers));
+
         // A viewer that stands in a wall's cell looks from the nearest open cell on its own side of the wall.
-        let open = Some(own).filter(is_open).or_else(|| {
+        let open = Some(own).filter(|own| roof.is_some() || is_open(own)).or_else(|| {
             let place = |cell: IVec2| {
                 Vec3::new(settings.center_of(cell).x, eye.position.y, settings.center_of(cell).y)
             };
@@ -87,7 +92,7 @@ impl Viewpoint {
             .map(|(forward, cosine)| ((forward.xz() / FACING_STEP).map(libm::rintf) * FACING_STEP, cosine));
         Some(Self {
             cell,
-            eye: feet + sight.eye_height,
+            eye: roof.map_or(feet, |roof| roof.top) + sight.eye_height,
             radius,
             walled_in: open.is_none(),
             cone,

@@ -14,6 +14,8 @@ use crate::math::{Checksum, Hashable};
 
 /// A body that is not well clear of the water has left it once it has not touched it for this many seconds.
 const DRY_SECONDS: f32 = 0.5;
+/// A body that is just under its water's floor has left only if it stays there for this many seconds.
+const BED_SECONDS: f32 = 0.1;
 /// A sensor that seems to move faster than this, in m/s, has been put somewhere else.
 const FASTEST_SENSOR: f32 = 500.0;
 
@@ -175,9 +177,14 @@ impl Contact {
         if let Some((last, depth)) = left {
             *exit = step.surfacing(last, depth).event(WaterChange::Exited, step);
         }
+        let dry_seconds = tick.saturating_sub(exit.tick) as f32 * step.clock.step_seconds();
         match near {
             Some(sample) if left.is_some() => *state = sample.state,
-            Some(_) if tick.saturating_sub(exit.tick) as f32 * step.clock.step_seconds() < DRY_SECONDS => {}
+            Some(_) if dry_seconds < DRY_SECONDS => {}
+            // A bed may yet push out a body that has sunk into it, and so through the water's floor.
+            None if sample.is_none() && dry_seconds < BED_SECONDS && step.is_just_under(state.water) => {
+                state.submerged = 0.0;
+            }
             _ => {
                 events.push(WaterEvent { tick, ..*exit });
                 self.wet = None;

@@ -3,7 +3,7 @@
 //! A tick later a fast body is far past the surface, and may have been stopped by the bed or have gone right through a pool. So
 //! the way of its lowest point since the last tick is cast against the waters' surfaces, sides and floors.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::body::Push;
@@ -17,6 +17,8 @@ use crate::water::{Displacement, WaterHit, Waters};
 const LEAST_MOVE: f32 = 1.0e-3;
 /// A body has been put somewhere else if it has come this many metres farther than twice its speed would take it.
 const TELEPORT_SLACK: f32 = 0.1;
+/// An engine lets a fast body sink up to this many metres into the ground before it stops it.
+const BED_GIVE: f32 = 1.0;
 
 /// A body on its way through a surface.
 #[derive(Clone, Copy, Debug)]
@@ -113,6 +115,13 @@ impl BodyStep<'_> {
 
     fn bottom(&self, pose: Pose) -> Vec3 {
         self.displacement.bottom(pose, self.center())
+    }
+
+    /// Whether the body is under a water's floor by no more than it can have sunk into a bed there.
+    pub fn is_just_under(&self, water: Id) -> bool {
+        let center = self.motion.pose.transform_point(self.displacement.center());
+        let floor = self.waters.surface(water).ok().and_then(|surface| surface.instance.floor(center.xz()));
+        floor.is_some_and(|floor| (0.0..BED_GIVE).contains(&(floor - center.y)))
     }
 
     /// What gravity adds to the body's velocity in one step.
