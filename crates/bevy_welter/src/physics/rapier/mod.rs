@@ -8,6 +8,7 @@ mod backend;
 mod bodies;
 mod clock;
 mod colliders;
+mod intake;
 mod mass;
 mod parking;
 mod pending;
@@ -75,6 +76,9 @@ fn join_step(world: &mut World) {
         let rescale =
             colliders::scale_colliders.after(WelterSystems::Identify).before(WelterSystems::Describe);
         add_metered_to(world, ticks.0, rescale);
+        let take_in = (intake::take_in(), mass::refresh_masses, colliders::read_offsets).chain();
+        world.add_observer(intake::note_lost_handle);
+        add_metered_to(world, ticks.0, take_in.run_if(intake::are_all_new).before(WelterSystems::Identify));
     }
 }
 

@@ -263,3 +263,15 @@ fn a_stone_that_hits_the_bed_of_a_pool_enters_once_and_stays() {
         assert_eq!((game.entries.len(), game.exits.len()), (1, 0), "{setup:?} from {height} m");
     }
 }
+
+#[test]
+fn a_wall_hides_from_the_first_tick_of_its_level() {
+    for setup in Setup::usual() {
+        let mut game = setup.start();
+        game.spawn_wall(Vec3::ONE, Transform::from_xyz(5.0, 0.0, 0.0).with_scale(Vec3::splat(4.0)));
+        game.spawn((Sight::new(20.0), Team(0)));
+        let enemy = game.spawn((Team(1), Transform::from_xyz(10.0, 0.0, 0.0)));
+        setup.run(&mut game, 0.5);
+        assert!(!game.get::<SeenBy>(enemy).ever.contains(Team(0).into()), "{setup:?}");
+    }
+}
