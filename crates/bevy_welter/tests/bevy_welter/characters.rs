@@ -193,7 +193,9 @@ fn a_wound_on_a_bone_bleeds_through_its_body_whether_or_not_that_is_an_actor() {
     for has_team in [true, false] {
         let (mut game, _) = watched();
         let body = game.spawn((RigidBody::Dynamic, man(), at(0.0, 0.9)));
-        game.world_mut().spawn(ChildOf(body)).insert_if(Team(0), || has_team);
+        if has_team {
+            game.spawn((Team(0), ChildOf(body)));
+        }
         game.spawn((Wound::shot(Vec3::ZERO, Vec3::X), at(-0.4, 0.0), ChildOf(body)));
         game.run(1.0);
         let plots = game.state().blood().plots();

@@ -8,7 +8,7 @@ use crate::game::kernel::{ErrorLog, Placements, WelterState};
 
 /// On a [`Water`]: bakes its depth map from the solids around it, so that its waves die down toward the shore.
 ///
-/// It is baked again when the water moves, and otherwise only where a solid comes, goes or changes. Kinematic
+/// It is baked again when the water moves, and otherwise only where a solid comes, goes or changes. Moving
 /// colliders are left out; take [`Stops::WAVES`](welter::Stops::WAVES) from any other that is no ground,
 /// such as a pier or a door. A map that the water has of its own comes first.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
