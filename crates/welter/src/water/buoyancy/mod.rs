@@ -49,10 +49,12 @@ pub struct Buoyancy {
     due: Vec<Id>,
     pushes: Vec<Push>,
     events: Vec<WaterEvent>,
+    /// While this is off, every body has been reported. It saves an engine a search for each sleeper, and is not game state.
+    may_lack_report: bool,
     scratch: Scratch<StepBuffers>,
 }
 
-clone_in_place!(Buoyancy { floaters, due, pushes, events, scratch });
+clone_in_place!(Buoyancy { floaters, due, pushes, events, may_lack_report, scratch });
 
 /// Working memory for one step.
 #[derive(Debug, Default)]
@@ -72,6 +74,7 @@ impl Buoyancy {
             due: Vec::new(),
             pushes: Vec::new(),
             events: Vec::new(),
+            may_lack_report: true,
             scratch: Scratch::default(),
         }
     }
@@ -83,7 +86,7 @@ impl Buoyancy {
             return Ok(());
         }
         drag.check()?;
-        self.scratch.room = None;
+        (self.scratch.room, self.may_lack_report) = (None, true);
         match old {
             Some(floater) => {
                 (floater.displacement, floater.drag) = (displacement.clone(), drag);
@@ -99,7 +102,7 @@ impl Buoyancy {
         let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
         if floater.boat.as_ref() != boat {
             boat.map_or(Ok(()), Boat::check)?;
-            floater.boat = boat.copied();
+            (floater.boat, self.may_lack_report) = (boat.copied(), true);
             floater.require_report();
         }
         Ok(())
@@ -142,7 +145,7 @@ impl Buoyancy {
 
     /// Whether a body must be reported even if it sleeps, because it is new or its shape has changed.
     pub fn needs_report(&self, id: Id) -> bool {
-        self.floaters.get(id).is_some_and(|floater| floater.motion.is_none())
+        self.may_lack_report && self.floaters.get(id).is_some_and(|floater| floater.motion.is_none())
     }
 
     /// How a body lies in the water, or `None` if the body is not in water.
@@ -199,6 +202,8 @@ impl Buoyancy {
 
     pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock, threads: Option<&dyn Threads>) {
         self.preallocate();
+        self.may_lack_report =
+            self.may_lack_report && self.floaters.iter().any(|(_, it)| it.motion.is_none());
         self.choose_visits(waters);
         let threads = threads.filter(|_| self.bodies_visited() >= MIN_PARALLEL_BODIES);
         let runs = self.floaters.rows_mut().chunks_mut(Batch::ROWS).zip(&mut self.scratch.batches);
