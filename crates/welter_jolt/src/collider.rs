@@ -4,6 +4,7 @@ use oxijolt::{BodySettings, CompoundChild, Inertia, limits};
 use welter::glam::{Mat3, Vec3};
 use welter::{Displacement, Hull, Leaf, Pose, Shape};
 
+use crate::sector::{Sector, StaticPart};
 use crate::{Result, terrain};
 
 /// Jolt's moving shapes must have an inside, so a flat mesh is given this thickness, in metres.
@@ -50,8 +51,13 @@ pub(crate) fn convex_collider(parts: &[(Pose, Shape)]) -> Result<oxijolt::Shape>
 }
 
 /// The Jolt shape for a static body. A mesh or a heightfield keeps its triangles. A half-space ends where Jolt's shapes do,
-/// 1 to 2 km from its origin.
+/// 1 to 2 km from its origin. For any other shape that reaches farther, see [`StaticSectors`](crate::StaticSectors).
 pub fn static_collider(shape: &Shape) -> Result<oxijolt::Shape> {
+    let parts: Vec<_> = static_parts(shape)?.into_iter().map(|(_, part, pose)| (part, pose)).collect();
+    if parts.is_empty() { terrain::nothing() } else { merged(parts) }
+}
+
+pub(crate) fn static_parts(shape: &Shape) -> Result<Vec<StaticPart>> {
     let (mut parts, is_alone) = (Vec::new(), !matches!(shape, Shape::Compound { .. }));
     let leaves = shape.leaves()?;
     for leaf in &leaves {
@@ -59,21 +65,29 @@ pub fn static_collider(shape: &Shape) -> Result<oxijolt::Shape> {
             match piece.shape {
                 Shape::HeightField(field) => terrain::add_height_field(piece, field, &mut parts)?,
                 Shape::Mesh { vertices, triangles } => {
-                    parts.push(terrain::mesh(piece, vertices.iter().copied(), triangles.iter().copied())?);
+                    terrain::add_mesh(
+                        piece,
+                        vertices.iter().copied(),
+                        triangles.iter().copied(),
+                        &mut parts,
+                    )?;
                 }
                 Shape::HalfSpace { normal } => {
                     parts.push(terrain::plane(piece, *normal, is_alone && leaves.len() == 1)?)
                 }
-                _ => parts.push(placed_collider(&convex_part(piece)?)?),
+                _ => {
+                    let (part, pose) = placed_collider(&convex_part(piece)?)?;
+                    parts.push((Sector::of(piece.outline()), part, pose));
+                }
             }
             Ok(())
         })?;
     }
-    if parts.is_empty() { terrain::nothing() } else { merged(parts) }
+    Ok(parts)
 }
 
 /// As [`joined`], but a lone part that needs no moving is used as it is.
-fn merged(mut parts: Vec<(oxijolt::Shape, Pose)>) -> Result<oxijolt::Shape> {
+pub(crate) fn merged(mut parts: Vec<(oxijolt::Shape, Pose)>) -> Result<oxijolt::Shape> {
     if matches!(parts[..], [(_, pose)] if pose == Pose::IDENTITY) {
         return Ok(parts.remove(0).0);
     }

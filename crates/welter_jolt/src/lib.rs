@@ -32,6 +32,8 @@ mod collider;
 pub mod exchange;
 mod hold;
 mod part;
+mod sector;
+mod static_sectors;
 mod terrain;
 
 pub use oxijolt;
@@ -39,7 +41,8 @@ pub use oxijolt;
 pub use buoyancy::JoltBuoyancy;
 pub use collider::{ballasted, filled, moving_collider, static_collider};
 pub use hold::Hold;
-pub use part::{BodyCollider, BodyMass, MovingPart, faceted, moving_compound, static_compound};
+pub use part::{BodyCollider, BodyMass, MovingPart, faceted, moving_compound};
+pub use static_sectors::StaticSectors;
 
 /// Why a call was refused.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

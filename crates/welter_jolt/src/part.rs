@@ -143,7 +143,7 @@ enum Source<'a> {
 }
 
 impl<'a> BodyCollider<'a> {
-    fn new(parts: Vec<(&'a oxijolt::Shape, Pose)>) -> Result<Self> {
+    pub(crate) fn new(parts: Vec<(&'a oxijolt::Shape, Pose)>) -> Result<Self> {
         Ok(Self(match parts[..] {
             [(only, pose)] if pose == Pose::IDENTITY => Source::Part(only),
             _ => Source::Made(joined(parts.into_iter())?),
@@ -174,9 +174,4 @@ pub fn moving_compound<'a>(parts: &[(Pose, &'a MovingPart)], center: Vec3) -> Re
         volumes().map(|(pose, bulk)| pose.transform_point(bulk.center()) * bulk.volume()).sum();
     let offset = center - moment / volumes().map(|(_, bulk)| bulk.volume()).sum::<f32>();
     Ok(with_center_moved(&collider, offset)?.map_or(collider, |moved| BodyCollider(Source::Made(moved))))
-}
-
-/// Joins shapes that [`static_collider`](crate::static_collider) has made, all in one frame, into one body's collider.
-pub fn static_compound<'a>(parts: impl IntoIterator<Item = &'a oxijolt::Shape>) -> Result<BodyCollider<'a>> {
-    BodyCollider::new(parts.into_iter().map(|part| (part, Pose::IDENTITY)).collect())
 }

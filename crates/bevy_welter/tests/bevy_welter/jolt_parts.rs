@@ -149,6 +149,101 @@ fn a_change_to_a_joined_body_is_logged_and_waits_for_the_constraint_to_go() {
 }
 
 #[test]
+fn a_body_that_is_despawned_takes_its_constraints_with_it() {
+    let mut game = Game::dry(Engine::Jolt);
+    let hook = game.spawn((JoltBody::STATIC, block(1.0, Vec3::Y * 5.0)));
+    let lamp = game.spawn((JoltBody::DYNAMIC, block(100.0, Vec3::ZERO)));
+    game.tick();
+    let [top, bottom] = [5.0, 0.0].map(|y| exchange::position(Vec3::Y * y));
+    let (ends, rope) =
+        ([hook, lamp].map(|it| id_of(&game, it)), DistanceConstraintSettings::new(top, bottom));
+    game.world_mut().resource_mut::<JoltWorld>().create_constraint(ends[0], ends[1], &rope).unwrap();
+    game.run(1.0);
+    assert_near(game.height(lamp), 0.0, 0.01, ());
+    game.edit(hook).despawn();
+    game.run(1.0);
+    assert_near(game.height(lamp), -4.9, 0.3, ());
+    assert!(!game.world().resource::<JoltWorld>().contains_body(ends[0]));
+}
+
+#[test]
+fn terrain_that_is_too_wide_for_one_jolt_shape_holds_bodies_to_its_edges_and_moves_and_goes_whole() {
+    use bevy_welter::welter::{HeightCell, HeightField};
+    let slope = |x: f32| 0.01 * x;
+    let field = |nodes: u32, width: f32| {
+        let height = |node: UVec2| slope((node.x as f32 / (nodes - 1) as f32 - 0.5) * width);
+        HeightField::from_fn(UVec2::splat(nodes), Vec2::splat(width), height).unwrap()
+    };
+    let mut holed = field(4097, 4096.0);
+    holed.set_cells([UVec2::splat(4080); 2], |_| HeightCell::HOLE).unwrap();
+    let corner = |n: u32| Vec2::new((n % 17) as f32, (n / 17) as f32) * 400.0 - 3200.0;
+    let quads =
+        (0..16 * 17).filter(|n| n % 17 < 16).flat_map(|n| [[n, n + 17, n + 1], [n + 1, n + 17, n + 18]]);
+    let vertices = (0..17 * 17).map(corner).map(|it| Vec3::new(it.x, slope(it.x), it.y));
+    let mesh = Shape::mesh(vertices.collect::<Vec<_>>(), quads.collect::<Vec<_>>());
+    for (shape, edge) in [
+        (Shape::HeightField(holed), 2040.0),
+        (Shape::HeightField(field(513, 8000.0)), 3990.0),
+        (Shape::HeightField(field(33, 12_000.0)), 4900.0),
+        (mesh, 3190.0),
+    ] {
+        let mut game = Game::dry(Engine::Jolt);
+        let land = game.spawn((JoltBody::STATIC, JoltCollider::new(shape), Transform::IDENTITY));
+        let places = [(0.0, 0.0), (edge, edge), (-edge, 10.0), (1990.0, -edge)];
+        let crates = places
+            .map(|(x, z)| game.spawn((JoltBody::DYNAMIC, block(100.0, Vec3::new(x, slope(x) + 1.0, z)))));
+        game.run(2.0);
+        crates
+            .iter()
+            .zip(places)
+            .for_each(|(&it, (x, _))| assert_near(game.height(it), slope(x) + 0.5, 0.05, (edge, x)));
+
+        game.move_to(land, Vec3::NEG_Y);
+        game.run(2.0);
+        crates
+            .iter()
+            .zip(places)
+            .for_each(|(&it, (x, _))| assert_near(game.height(it), slope(x) - 0.5, 0.05, (edge, x)));
+        let world = game.world().resource::<JoltWorld>();
+        let ray =
+            RayCast::new(exchange::position(Vec3::new(-edge, 100.0, -edge)), (Vec3::NEG_Y * 200.0).into());
+        assert_eq!(
+            world.entity_of(world.cast_ray(&ray, &QueryFilter::default()).unwrap().unwrap().body),
+            Some(land)
+        );
+
+        game.edit(land).despawn();
+        game.tick();
+        assert_eq!(game.world().resource::<JoltWorld>().body_count(), 4);
+    }
+}
+
+#[test]
+fn an_edit_of_wide_terrain_waits_for_a_constraint_on_its_far_part() {
+    let flat = |level: f32| {
+        let field =
+            bevy_welter::welter::HeightField::from_fn(UVec2::splat(65), Vec2::splat(9000.0), |_| level);
+        JoltCollider::new(Shape::HeightField(field.unwrap()))
+    };
+    let mut game = Game::dry(Engine::Jolt);
+    let land = game.spawn((JoltBody::STATIC, flat(-20.0), Transform::IDENTITY));
+    let lamp = game.spawn((JoltBody::DYNAMIC, block(100.0, Vec3::X * 4000.0)));
+    game.tick();
+    let [top, bottom, below] = [5.0, 0.0, -2.0].map(|y| exchange::position(Vec3::new(4000.0, y, 0.0)));
+    let (end, rope) = (id_of(&game, lamp), DistanceConstraintSettings::new(top, bottom));
+    let mut world = game.world_mut().resource_mut::<JoltWorld>();
+    let ray = RayCast::new(below, (Vec3::NEG_Y * 50.0).into());
+    let far_part = world.cast_ray(&ray, &QueryFilter::default()).unwrap().unwrap().body;
+    world.create_constraint(far_part, end, &rope).unwrap();
+    game.edit(land).insert(flat(-30.0));
+    game.run(1.0);
+    assert_near(game.height(lamp), 0.0, 0.01, ());
+    game.edit(land).despawn();
+    game.run(1.0);
+    assert_near(game.height(lamp), -4.9, 0.3, ());
+}
+
+#[test]
 fn a_bad_child_is_named_once_and_its_body_floats_without_it() {
     let mut game = Game::new(Engine::Jolt);
     let boat = game.spawn_pontoon(0.0).id();

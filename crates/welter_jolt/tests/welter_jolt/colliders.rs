@@ -3,7 +3,7 @@
 use welter::glam::{IVec3, UVec2, Vec2, Vec3};
 use welter::{HeightCell, HeightField, Pose, Shape, Solid, SolidFilter, SolidShape, Stops, Voxels, random};
 use welter_jolt::oxijolt::{AllowedDofs, BodySettings, QueryFilter, RayCast};
-use welter_jolt::{exchange, moving_collider, static_collider};
+use welter_jolt::{StaticSectors, exchange, moving_collider, static_collider};
 
 use crate::{Harbour, at};
 
@@ -67,6 +67,45 @@ fn jolt_hits_terrain_voxels_and_half_spaces_where_welter_does() {
             }
             // Welter's solids have a skin of 0.2 mm, which can catch a ray that passes an edge.
             assert!(hits > 400 && differ <= 5, "shape {index} in form {form}: {hits} hits, {differ} differ");
+        }
+    }
+}
+
+#[test]
+fn terrain_of_any_width_height_and_coarseness_is_built_in_sectors() {
+    let ramp = |nodes: u32, width: f32, base: f32, slope: f32| {
+        let height = |node: UVec2| base + slope * (node.x as f32 / (nodes - 1) as f32 - 0.5) * width;
+        let field = HeightField::from_fn(UVec2::splat(nodes), Vec2::splat(width), height).unwrap();
+        (Shape::HeightField(field), width, base, slope)
+    };
+    let mut lands =
+        vec![ramp(513, 8000.0, 0.0, 0.6), ramp(65, 1000.0, 2100.0, 0.0), ramp(65, 500.0, 0.0, 9.0)];
+    for width in [5000.0, 6000.0, 7000.0, 9900.0] {
+        lands.extend([2, 3, 9, 17, 33, 200].map(|nodes| ramp(nodes, width, 0.0, 0.01)));
+    }
+    for width in [5000.0, 9000.0, 1.0e5] {
+        let corners =
+            [(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)].map(|(x, z)| width * Vec3::new(x, 0.0, z));
+        lands.push((Shape::mesh(corners.to_vec(), vec![[0, 1, 2], [2, 1, 3]]), width, 0.0, 0.0));
+    }
+    for (index, (shape, width, base, slope)) in lands.into_iter().enumerate() {
+        let (mut harbour, sectors) = (Harbour::still(60.0), StaticSectors::new(&shape).unwrap());
+        let (middle, outer) = StaticSectors::join([&sectors]).unwrap();
+        for (place, collider) in [(Vec3::ZERO, middle)].into_iter().chain(outer) {
+            if place.abs().max_element() < 5000.0 {
+                let settings = BodySettings::new_static().position(exchange::position(place));
+                harbour.world.create_body(&collider, &settings).unwrap();
+            }
+        }
+        for trial in 0..200 {
+            let [x, z] = [0, 1].map(|axis| 0.499 * width.min(9900.0) * draw(trial, axis));
+            let top = exchange::position(Vec3::new(x, base + slope * x + 10.0, z));
+            let ray = RayCast::new(top, (Vec3::NEG_Y * 20.0).into());
+            let hit = harbour.world.cast_ray(&ray, &QueryFilter::default()).unwrap();
+            assert!(
+                hit.is_some_and(|hit| (hit.fraction - 0.5).abs() < 0.003),
+                "land {index} at {x}, {z}: {hit:?}"
+            );
         }
     }
 }

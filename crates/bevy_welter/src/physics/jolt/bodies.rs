@@ -1,6 +1,7 @@
 //! Decides which Jolt bodies to make, make anew and remove, to match the components. Jolt's results depend on the order of all
 //! that, so it goes in id order.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use welter::Shape;
@@ -44,6 +45,7 @@ pub(super) fn remove_bodies(
     wanted: Query<(&WelterId, &LastAttempt), With<JoltBody>>,
     unwanted: Query<Entity, (With<LastAttempt>, Without<JoltBody>)>,
     linked: Query<(), With<JoltLink>>,
+    existing: Query<(), (With<JoltBody>, Allow<Disabled>)>,
 ) {
     unwanted.iter().for_each(|entity| unlink(&mut commands, entity));
     let is_in_step = unwanted.is_empty()
@@ -51,6 +53,13 @@ pub(super) fn remove_bodies(
         && wanted.iter_many(&changes.edited).all(|(id, last)| last.0.id == *id);
     if is_in_step {
         return;
+    }
+    // Jolt keeps a body that has a constraint. One that is only disabled will need its constraints again.
+    for index in 0..jolt.owned.len() {
+        let (_, body, entity) = jolt.owned[index];
+        if !existing.contains(entity) {
+            jolt.remove_constraints_of(body);
+        }
     }
     let is_wanted = |id, entity| linked.contains(entity) && wanted.get(entity).is_ok_and(|it| it.0.0 == id);
     jolt.remove_bodies(

@@ -147,7 +147,7 @@ impl BodyBuilder<'_, '_> {
         old.iter().for_each(|old| desc.inherit(old));
         let motion = old.filter(|_| !is_reset).map(|old| old.motion_type());
 
-        let made = self.jolt.replace_body(input.id.0, entity, &desc.collider, &desc.settings)?;
+        let made = self.jolt.replace_body(input.id.0, entity, &desc, pose)?;
         if let Some(motion) = motion
             && let Err(error) = self.jolt.world.body_mut(made)?.set_motion_type(motion, Activation::Activate)
         {

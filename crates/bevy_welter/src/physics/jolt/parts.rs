@@ -7,8 +7,8 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{Leaf, Pose, Shape};
-use welter_jolt::oxijolt::{self, BodyRef, limits};
-use welter_jolt::{MovingPart, Result, faceted, static_collider};
+use welter_jolt::oxijolt::{BodyRef, limits};
+use welter_jolt::{MovingPart, Result, StaticSectors, faceted};
 
 use super::changes::Family;
 use super::components::{JoltCollider, JoltLink};
@@ -54,7 +54,7 @@ pub(super) struct Built {
 
 pub(super) enum PartCollider {
     /// A static part has this pose built in, since the size of a half-space depends on it. `None` is for a body's only part.
-    Static(Option<Pose>, oxijolt::Shape),
+    Static(Option<Pose>, StaticSectors),
     Moving(Box<MovingPart>),
 }
 
@@ -72,10 +72,11 @@ impl Built {
         let (shape, skipped) = sound_parts(&source.0.clone().scaled(source.1))?;
         errors.check_part(input.entity, skipped.map_or(Ok(()), Err));
         let collider = match used {
-            Use::Static(None) => PartCollider::Static(None, static_collider(&shape)?),
-            Use::Static(Some(pose)) => {
-                PartCollider::Static(Some(pose), static_collider(&Shape::compound([(pose, shape.clone())]))?)
-            }
+            Use::Static(None) => PartCollider::Static(None, StaticSectors::new(&shape)?),
+            Use::Static(Some(pose)) => PartCollider::Static(
+                Some(pose),
+                StaticSectors::new(&Shape::compound([(pose, shape.clone())]))?,
+            ),
             Use::Moving => PartCollider::Moving(MovingPart::new(&shape)?.into()),
         };
         let leaves = shape.leaves()?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use welter::{Hull, Pose};
 use welter_jolt::oxijolt::{AllowedDofs, BodyRef, BodySettings, limits};
-use welter_jolt::{BodyCollider, BodyMass, Result, exchange, moving_compound, static_compound};
+use welter_jolt::{BodyCollider, BodyMass, Result, StaticSectors, exchange, moving_compound};
 
 use super::components::{JoltBody, JoltMotion};
 use super::parts::{Built, PartCollider, PartInput, Weighing};
@@ -16,6 +16,8 @@ pub(super) type BuiltPart<'a> = (&'a PartInput, Arc<Built>);
 pub(super) struct BodyDesc<'a> {
     pub settings: BodySettings,
     pub collider: BodyCollider<'a>,
+    /// The parts of a static body that are too far out for one Jolt shape, each with its position in the body's frame.
+    pub outskirts: Vec<(Vec3, BodyCollider<'a>)>,
     pub center_of_mass: Vec3,
     pub weighing: Weighing,
 }
@@ -40,12 +42,13 @@ impl<'a> BodyDesc<'a> {
     }
 
     fn fixed(parts: &'a [BuiltPart]) -> Result<Self> {
-        let collider = static_compound(parts.iter().filter_map(|(_, built)| match &built.collider {
-            PartCollider::Static(_, collider) => Some(collider),
-            PartCollider::Moving(_) => None,
-        }))?;
+        let (collider, outskirts) =
+            StaticSectors::join(parts.iter().filter_map(|(_, built)| match &built.collider {
+                PartCollider::Static(_, collider) => Some(collider),
+                PartCollider::Moving(_) => None,
+            }))?;
         let settings = BodySettings::new_static();
-        Ok(Self { settings, collider, center_of_mass: Vec3::ZERO, weighing: Weighing::NotFilled })
+        Ok(Self { settings, collider, outskirts, center_of_mass: Vec3::ZERO, weighing: Weighing::NotFilled })
     }
 
     fn moving(body: &JoltBody, parts: &'a [BuiltPart], hull: Option<&Hull>) -> Result<Self> {
@@ -62,7 +65,8 @@ impl<'a> BodyDesc<'a> {
         let settings = if is_dynamic { dynamic_settings(body) } else { BodySettings::new_kinematic() };
         let settings = mass.iter().fold(settings, |settings, mass| mass.apply(settings));
         let center_of_mass = mass.map_or(placed[0].0.position, |mass| mass.center);
-        Ok(Self { settings, collider: moving_compound(&placed, center_of_mass)?, center_of_mass, weighing })
+        let collider = moving_compound(&placed, center_of_mass)?;
+        Ok(Self { settings, collider, outskirts: Vec::new(), center_of_mass, weighing })
     }
 
     /// Takes over what the game may have set on the body that this one replaces, which was of the same kind.

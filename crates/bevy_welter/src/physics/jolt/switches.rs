@@ -1,6 +1,7 @@
 //! Follows what the game changes in Jolt itself, through [`JoltWorld`].
 
 use bevy::prelude::*;
+use welter_jolt::oxijolt::{Activation, BodyError, BodyId};
 
 use super::changes::Changes;
 use super::components::{Held, JoltLink, JoltMotion};
@@ -32,7 +33,20 @@ pub(super) fn follow_switches(
             commands.entity(entity).try_insert(link.clone());
             jolt.wake(link.body);
         }
+        copy_to_outskirts(&mut jolt, link.body)
+            .unwrap_or_else(|error| warn_once!("A part of {entity} keeps its layer: {error}"));
         // The game may have moved the body in its sleep.
         changes.moved.push(entity);
     }
+}
+
+/// Gives a body's outskirts its layer and its sensor flag.
+fn copy_to_outskirts(jolt: &mut JoltWorld, main: BodyId) -> Result<(), BodyError> {
+    for outskirt in jolt.outskirts.iter().filter(|it| it.main == main) {
+        let (layer, is_sensor) = jolt.world.body(main).map(|it| (it.object_layer(), it.is_sensor()))?;
+        let mut body = jolt.world.body_mut(outskirt.body)?;
+        body.set_object_layer(layer, Activation::DontActivate)?;
+        body.set_is_sensor(is_sensor, Activation::DontActivate)?;
+    }
+    Ok(())
 }

@@ -11,7 +11,7 @@ use welter_jolt::oxijolt::{Activation, BodyError, BodyId, PhysicsWorld, limits};
 
 use super::changes::{Changes, Family};
 use super::components::{Held, JoltBody, JoltLink, JoltMotion};
-use super::world::JoltWorld;
+use super::world::{JoltWorld, Outskirt};
 use crate::game::{EntityMap, ErrorLog, Placement, Placements, WelterId, WelterState};
 
 /// The bodies whose poses the last tick has written. All others are at rest, and need no interpolation.
@@ -55,11 +55,11 @@ pub(super) fn follow_transforms(
         if !moves || errors.check(entity, pose.check()).is_none() {
             continue;
         }
-        let world = &mut jolt.world;
+        let JoltWorld { world, outskirts, .. } = &mut *jolt;
         let moved = match link.motion {
             JoltMotion::Dynamic => teleport(world, link.body, pose),
             JoltMotion::Kinematic => move_kinematic(world, link.body, pose, seconds),
-            JoltMotion::Static => move_static(world, &link, pose),
+            JoltMotion::Static => move_static(world, outskirts, &link, pose),
         };
         match moved {
             Ok(()) => (link.pose, link.current, link.written) = (pose, local, local),
@@ -94,12 +94,23 @@ fn move_kinematic(world: &mut PhysicsWorld, body: BodyId, pose: Pose, seconds: f
     teleport(world, body, pose)
 }
 
-fn move_static(world: &mut PhysicsWorld, link: &JoltLink, pose: Pose) -> Result<(), BodyError> {
+fn move_static(
+    world: &mut PhysicsWorld,
+    outskirts: &[Outskirt],
+    link: &JoltLink,
+    pose: Pose,
+) -> Result<(), BodyError> {
     teleport(world, link.body, pose)?;
+    for outskirt in outskirts.iter().filter(|it| it.main == link.body) {
+        teleport(world, outskirt.body, pose.transform_pose(Pose::at(outskirt.offset)))?;
+    }
     // Jolt does not wake what slept on a static body, or what that body now overlaps, so all that is near either place is woken.
     let reach = Vec3::splat(1.05 * link.radius + 0.1);
     [link.pose.position, pose.position].into_iter().try_for_each(|center| {
-        world.activate_bodies_in_box(exchange::position(center - reach), exchange::position(center + reach))
+        let limit = Vec3::splat(limits::MAX_POSITION);
+        let [low, high] =
+            [center - reach, center + reach].map(|it| exchange::position(it.clamp(-limit, limit)));
+        world.activate_bodies_in_box(low, high)
     })
 }
 

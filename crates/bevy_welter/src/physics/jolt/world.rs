@@ -4,13 +4,14 @@ use std::ops::DerefMut;
 
 use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
-use welter::Id;
+use welter::{Id, Pose};
 use welter_jolt::oxijolt::{
     self, BodyError, BodyId, BodyMut, BodyPose, BodyRef, BodySettings, ConstraintError, ConstraintId,
     ConstraintSettings, PhysicsWorld,
 };
 use welter_jolt::{Hold, exchange};
 
+use super::settings::BodyDesc;
 use crate::game::WelterState;
 
 /// Asking this many bodies whether they are awake costs no more than asking Jolt for a list.
@@ -38,7 +39,9 @@ pub struct JoltWorld {
     pub(super) world: PhysicsWorld,
     /// The bodies that were made from components, in id order.
     pub(super) owned: Vec<(Id, BodyId, Entity)>,
-    /// The same bodies, at Jolt's indices.
+    /// The further bodies of those that are too large for one.
+    pub(super) outskirts: Vec<Outskirt>,
+    /// The bodies of both kinds, at Jolt's indices.
     slots: Vec<Option<Slot>>,
     /// The bodies that were awake when Jolt was last asked.
     awake: Vec<BodyId>,
@@ -47,6 +50,15 @@ pub struct JoltWorld {
     lent: Vec<Entity>,
     is_all_lent: bool,
     collision_steps: u32,
+}
+
+/// A static body that holds the far parts of another, and goes where that goes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outskirt {
+    pub main: BodyId,
+    pub body: BodyId,
+    /// Its position in the main body's frame.
+    pub offset: Vec3,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -66,8 +78,8 @@ impl DerefMut for JoltWorld {
 
 impl JoltWorld {
     pub(super) fn new(world: PhysicsWorld, collision_steps: u32) -> Self {
-        let (owned, slots, awake, poses, lent) = default();
-        Self { world, owned, slots, awake, poses, lent, is_all_lent: false, collision_steps }
+        let (owned, outskirts, slots, awake, poses, lent) = default();
+        Self { world, owned, outskirts, slots, awake, poses, lent, is_all_lent: false, collision_steps }
     }
 
     /// The entity that a body was made for, as in a ray hit.
@@ -113,8 +125,14 @@ impl JoltWorld {
         }
     }
 
+    /// The constraints of a body and of its outskirts.
+    fn constraints_of(&self, body: BodyId) -> impl Iterator<Item = oxijolt::AnyConstraintId> {
+        let outskirts = self.outskirts.iter().filter(move |it| it.main == body).map(|it| it.body);
+        outskirts.chain([body]).flat_map(|part| self.world.constraints_of_body(part))
+    }
+
     pub(super) fn has_constraint(&self, body: BodyId) -> bool {
-        self.constraints_of_body(body).next().is_some()
+        self.constraints_of(body).next().is_some()
     }
 
     pub(super) fn set_held(&mut self, body: BodyId, is_held: bool) {
@@ -168,23 +186,56 @@ impl JoltWorld {
         }
     }
 
+    /// Removes the constraints of a body and its outskirts, and those that depend on them, as a gear's does on its hinges.
+    pub(super) fn remove_constraints_of(&mut self, body: BodyId) {
+        let mut doomed: Vec<_> = self.constraints_of(body).collect();
+        while let Some(constraint) = doomed.pop() {
+            if let Err(ConstraintError::UsedByConstraint(user)) = self.world.remove_constraint(constraint) {
+                doomed.extend([constraint, user]);
+            }
+        }
+    }
+
     /// Removes the bodies that `is_unwanted` picks by their id and entity. It tells `report` how that went for each.
     pub(super) fn remove_bodies(
         &mut self,
         is_unwanted: impl Fn(Id, Entity) -> bool,
         mut report: impl FnMut(Entity, Result<(), BodyError>),
     ) {
-        self.owned.retain(|&(id, body, entity)| {
-            if !is_unwanted(id, entity) {
-                return true;
+        let mut owned = std::mem::take(&mut self.owned);
+        owned.retain(|&(id, body, entity)| {
+            !is_unwanted(id, entity) || {
+                let outcome = self.remove_with_outskirts(body);
+                report(entity, outcome);
+                outcome.is_err()
             }
-            let outcome = if self.world.contains_body(body) { self.world.remove_body(body) } else { Ok(()) };
-            report(entity, outcome);
-            if outcome.is_ok() {
-                self.slots[body.index() as usize].take_if(|slot| slot.body == body);
-            }
-            outcome.is_err()
         });
+        self.owned = owned;
+    }
+
+    fn remove_with_outskirts(&mut self, main: BodyId) -> Result<(), BodyError> {
+        if self.world.contains_body(main) {
+            self.world.remove_body(main)?;
+        }
+        self.slots[main.index() as usize].take_if(|slot| slot.body == main);
+        while let Some(index) = self.outskirts.iter().position(|it| it.main == main) {
+            let body = self.outskirts.remove(index).body;
+            self.remove_constraints_of(body);
+            self.remove_with_outskirts(body)?;
+        }
+        Ok(())
+    }
+
+    fn create(
+        &mut self,
+        entity: Entity,
+        shape: &oxijolt::Shape,
+        settings: &BodySettings,
+    ) -> welter_jolt::Result<BodyId> {
+        let body = self.world.create_body(shape, settings)?;
+        self.slots.resize(self.slots.len().max(body.index() as usize + 1), None);
+        self.slots[body.index() as usize] = Some(Slot { body, entity, is_awake: false, is_held: false });
+        Ok(body)
     }
 
     fn index_of(&self, id: Id) -> Result<usize, usize> {
@@ -200,19 +251,28 @@ impl JoltWorld {
         &mut self,
         id: Id,
         entity: Entity,
-        shape: &oxijolt::Shape,
-        settings: &BodySettings,
+        desc: &BodyDesc,
+        pose: Pose,
     ) -> welter_jolt::Result<BodyId> {
         let old = self.body_with_id(id).map(|old| old.id());
-        let made = self.world.create_body(shape, settings)?;
-        if let Some(Err(error)) = old.map(|old| self.world.remove_body(old)) {
-            self.world.remove_body(made)?;
-            return Err(error.into());
+        let made = self.create(entity, &desc.collider, &desc.settings)?;
+        let mut finish = || -> welter_jolt::Result<()> {
+            for (offset, collider) in &desc.outskirts {
+                let position = pose.transform_point(*offset);
+                if position.abs().max_element() > oxijolt::limits::MAX_POSITION {
+                    warn_once!("Jolt leaves out the parts of {entity} that lie beyond the edge of its world");
+                    continue;
+                }
+                let settings = desc.settings.clone().position(exchange::position(position));
+                let body = self.create(entity, collider, &settings)?;
+                self.outskirts.push(Outskirt { main: made, body, offset: *offset });
+            }
+            Ok(old.map_or(Ok(()), |old| self.remove_with_outskirts(old))?)
+        };
+        if let Err(error) = finish() {
+            self.remove_with_outskirts(made)?;
+            return Err(error);
         }
-        old.into_iter().for_each(|old| self.slots[old.index() as usize] = None);
-        self.slots.resize(self.slots.len().max(made.index() as usize + 1), None);
-        self.slots[made.index() as usize] =
-            Some(Slot { body: made, entity, is_awake: false, is_held: false });
         match self.index_of(id) {
             Ok(index) => self.owned[index] = (id, made, entity),
             Err(index) => self.owned.insert(index, (id, made, entity)),
