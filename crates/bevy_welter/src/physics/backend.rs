@@ -161,6 +161,21 @@ pub trait PhysicsBackend: Sized + Send + Sync + 'static {
         false
     }
 
+    /// Appends each dynamic body that is awake, or whose [mass has changed](Self::has_mass_changed), and gives true. It may append
+    /// others too. With this, a tick does not even ask a sleeper whether it sleeps.
+    fn list_awake(_engine: &SystemParamItem<Self::Engine>, _found: &mut Vec<Entity>) -> bool {
+        false
+    }
+
+    /// For an engine that may step a new body before any tick has read it: the pose and the velocity that it was spawned with.
+    /// It is asked just before the body's first [`motion`](Self::motion).
+    fn spawned_at(
+        _engine: &SystemParamItem<Self::Engine>,
+        _body: &ROQueryItem<Self::BodyData>,
+    ) -> Option<(Pose, Vec3)> {
+        None
+    }
+
     /// Wakes a body. It may be awake already, and of any kind. `commands` are those of its entity.
     fn wake(
         engine: &mut SystemParamItem<Self::Engine>,

@@ -19,16 +19,27 @@ pub(super) fn report_bodies<B: PhysicsBackend>(
         (With<BodySource<B>>, Without<Parked>),
     >,
     mut errors: ErrorLog,
+    mut awake: Local<Vec<Entity>>,
 ) {
-    for (entity, &WelterId(id), computed, body) in &bodies {
+    awake.clear();
+    let is_listed = !state.buoyancy().may_need_reports() && B::list_awake(&engine, &mut awake);
+    let report = |(entity, &WelterId(id), computed, body): (_, _, &ComputedDisplacement, _)| {
+        let is_new = state.buoyancy().needs_report(id);
         if computed.is_body()
-            && (!B::is_sleeping(&engine, &body)
-                || B::has_mass_changed(&body)
-                || state.buoyancy().needs_report(id))
+            && (is_new || !B::is_sleeping(&engine, &body) || B::has_mass_changed(&body))
             && let Some(motion) = B::motion(&engine, &body)
         {
+            if let Some((pose, velocity)) = is_new.then(|| B::spawned_at(&engine, &body)).flatten() {
+                // A spawn that makes no sense leaves a motion that makes none, and that is logged.
+                state.buoyancy_mut().report_spawn(id, pose, velocity).ok();
+            }
             report_motion(&mut state, entity, id, &motion, &mut errors);
         }
+    };
+    if is_listed {
+        bodies.iter_many(&*awake).for_each(report);
+    } else {
+        bodies.iter().for_each(report);
     }
 }
 

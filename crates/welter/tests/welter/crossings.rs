@@ -80,6 +80,14 @@ fn a_body_that_goes_right_through_a_pool_between_two_ticks_enters_and_leaves_it(
 }
 
 #[test]
+fn a_body_that_slides_on_under_a_pool_s_floor_has_entered_where_it_was_headed() {
+    let events = events(&mut thrown(&Water::lake(Region::circle(90.0), 0.3), 60.0, THROWS[3]), |body| {
+        (body.pose.position.y, body.velocity) = (-0.45, Vec3::ZERO);
+    });
+    assert_is_true_entry(&events[0], THROWS[3], 60.0);
+}
+
+#[test]
 fn a_body_that_is_put_on_the_other_side_of_a_pool_never_touches_it() {
     let mut world = thrown(&Water::lake(Region::circle(90.0), 0.3), 60.0, Vec3::NEG_Y);
     let teleport = |body: &mut crate::engine::Body| body.pose.position.y = body.pose.position.y.min(-5.0);
@@ -204,6 +212,13 @@ fn each_crossing_in_one_tick_has_its_own_entry_wherever_the_tick_starts_and_ends
     for (water, start) in [bend, moat].into_iter().flat_map(|water| [(water.clone(), -5.0), (water, -25.0)]) {
         assert_crosses_at(&shot(&[water], from(start), velocity, 4), &places[..4], 900.0);
     }
+}
+
+#[test]
+fn a_body_that_is_in_one_water_at_both_ends_of_a_tick_has_left_it_for_the_island_between() {
+    let moat = Water::lake(Region::circle(30.0), 3.0).with_dry([Region::circle(20.0)]);
+    let events = shot(&[moat], Vec3::new(-67.0, -1.0, 0.0), Vec3::X * 900.0, 5);
+    assert_crosses_at(&events, &[-30.0, -20.0, 20.0, 30.0], 900.0);
 }
 
 #[test]

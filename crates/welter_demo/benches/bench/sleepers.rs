@@ -1,7 +1,8 @@
-//! The scene `stress` with and without a pile of crates that sleep on a quay, on Avian and on Jolt.
+//! The scene `stress` with and without a pile of crates that sleep on a quay, on each physics engine.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use bevy_rapier3d::prelude as rapier;
 use bevy_welter::prelude::*;
 
 use crate::stress::{RUN_UP, Stress};
@@ -15,19 +16,30 @@ fn scene(engine: &str, crates: usize) -> Stress {
     let mut stress = Stress::new(&["--physics", engine]);
     stress.skip(1);
     let (before, world) = (stress.state().solids().solid_count(), stress.app.world_mut());
-    let mut spawn = |size: Vec3, place: Vec3, (avian, jolt): (RigidBody, JoltBody)| {
-        let mut entity = world.spawn(Transform::from_translation(place));
-        if engine == "jolt" {
-            entity.insert((jolt, JoltCollider::new(Shape::Cuboid { size })));
-        } else {
-            entity.insert((avian, Collider::cuboid(size.x, size.y, size.z), ColliderDensity(600.0)));
-        }
+    let mut spawn = |size: Vec3, place: Vec3, is_dynamic: bool| {
+        let (mut entity, kind) = (world.spawn(Transform::from_translation(place)), usize::from(is_dynamic));
+        match engine {
+            "jolt" => entity.insert((
+                [JoltBody::STATIC, JoltBody::DYNAMIC][kind],
+                JoltCollider::new(Shape::Cuboid { size }),
+            )),
+            "rapier" => entity.insert((
+                [rapier::RigidBody::Fixed, rapier::RigidBody::Dynamic][kind],
+                rapier::Collider::cuboid(0.5 * size.x, 0.5 * size.y, 0.5 * size.z),
+                rapier::ColliderMassProperties::Density(600.0),
+            )),
+            _ => entity.insert((
+                [RigidBody::Static, RigidBody::Dynamic][kind],
+                Collider::cuboid(size.x, size.y, size.z),
+                ColliderDensity(600.0),
+            )),
+        };
     };
-    spawn(Vec3::new(60.0, 1.0, 60.0), QUAY - 0.5 * Vec3::Y, (RigidBody::Static, JoltBody::STATIC));
+    spawn(Vec3::new(60.0, 1.0, 60.0), QUAY - 0.5 * Vec3::Y, false);
     for n in 0..crates {
         let place =
             Vec3::new((n / 2 % 25) as f32 * 1.1 - 14.0, (n % 2) as f32 + 0.5, (n / 50) as f32 * 1.1 - 11.0);
-        spawn(Vec3::ONE, QUAY + place, (RigidBody::Dynamic, JoltBody::DYNAMIC));
+        spawn(Vec3::ONE, QUAY + place, true);
     }
     stress.skip(RUN_UP);
     assert_eq!(stress.state().solids().solid_count(), before + 1 + crates);
@@ -45,5 +57,5 @@ pub fn run(rounds: usize) -> Vec<Row> {
         Row::new(name, (&work, &sides[0].1), ("the same with no crates", &sides[1].1))
             .with_goal_ratio(1.0 / 1.05)
     };
-    [("sleepers", "Avian"), ("sleepers_jolt", "Jolt")].map(row).into()
+    [("sleepers", "Avian"), ("sleepers_jolt", "Jolt"), ("sleepers_rapier", "Rapier")].map(row).into()
 }

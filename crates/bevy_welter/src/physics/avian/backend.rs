@@ -15,7 +15,7 @@ use welter::{BodyMotion, MassProperties, Pose, Push, Shape, WindLoad};
 
 use self::parry::shapes;
 use super::islands;
-use crate::game::WelterSystems;
+use crate::game::{ComputedDisplacement, EvenDisabled, Parked, WelterSystems, for_each_changed};
 use crate::physics::Watch;
 use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
 
@@ -57,12 +57,22 @@ pub(super) struct Body {
     sleep_timer: Option<&'static mut SleepTimer>,
 }
 
-/// An app may have this feature without Avian's plugins, and then has none of these.
+type IsAsleep = (With<Sleeping>, EvenDisabled);
+
+/// An app may have this feature without Avian's plugins, and then has none of these resources.
 #[derive(SystemParam)]
-pub(super) struct Resources<'w> {
+pub(super) struct Resources<'w, 's> {
     gravity: Option<Res<'w, Gravity>>,
     time: Option<Res<'w, Time<Physics>>>,
     joints: Option<Res<'w, JointGraph>>,
+    awake: Query<
+        'w,
+        's,
+        Entity,
+        (With<RigidBody>, With<ComputedDisplacement>, Without<Parked>, Without<Sleeping>),
+    >,
+    masses: Query<'w, 's, (Entity, Ref<'static, ComputedMass>), IsAsleep>,
+    centers: Query<'w, 's, (Entity, Ref<'static, ComputedCenterOfMass>), IsAsleep>,
 }
 
 #[derive(QueryData)]
@@ -93,7 +103,7 @@ impl PhysicsBackend for Avian {
     type Collider = Collider;
     type BodyData = Body;
     type ColliderData = ColliderState;
-    type Engine = Resources<'static>;
+    type Engine = Resources<'static, 'static>;
     type Shape = SharedShape;
     type Held = Held;
     type Error = Infallible;
@@ -181,6 +191,13 @@ impl PhysicsBackend for Avian {
 
     fn has_mass_changed(body: &BodyReadOnlyItem) -> bool {
         body.mass.is_changed() || body.center.is_changed()
+    }
+
+    fn list_awake(resources: &Resources, found: &mut Vec<Entity>) -> bool {
+        found.extend(&resources.awake);
+        for_each_changed(&resources.masses, |body| found.push(body));
+        for_each_changed(&resources.centers, |body| found.push(body));
+        true
     }
 
     fn wake(_: &mut Resources, body: BodyItem, commands: &mut EntityCommands) {

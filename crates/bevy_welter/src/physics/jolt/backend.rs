@@ -76,6 +76,11 @@ impl PhysicsBackend for Jolt {
         !world.is_awake(link.body)
     }
 
+    fn list_awake(world: &ResMut<JoltWorld>, found: &mut Vec<Entity>) -> bool {
+        found.extend(world.awake());
+        true
+    }
+
     fn wake(world: &mut ResMut<JoltWorld>, link: Mut<JoltLink>, _: &mut EntityCommands) {
         world.wake(link.body);
     }

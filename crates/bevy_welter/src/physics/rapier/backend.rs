@@ -17,6 +17,7 @@ use super::clock::StepClock;
 use super::colliders::ColliderOffset;
 use super::parking::{self, ParkedVelocity};
 use super::pending::PendingPushes;
+use super::spawns::Spawns;
 use super::twist::Twist;
 use crate::physics::Watch;
 use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
@@ -59,6 +60,7 @@ pub(super) struct Worlds<'w, 's> {
     contexts: Contexts<'w, 's>,
     clock: Res<'w, StepClock>,
     pushes: ResMut<'w, PendingPushes>,
+    spawns: Res<'w, Spawns>,
     disabled: Query<'w, 's, (), With<RigidBodyDisabled>>,
 }
 
@@ -191,6 +193,10 @@ impl PhysicsBackend for Rapier {
 
     fn is_sleeping(worlds: &Worlds, body: &BodyReadOnlyItem) -> bool {
         worlds.contexts.find(&body.link).is_some_and(|(_, body)| body.is_sleeping())
+    }
+
+    fn spawned_at(worlds: &Worlds, body: &BodyReadOnlyItem) -> Option<(Pose, Vec3)> {
+        worlds.spawns.get(&worlds.contexts.find(&body.link)?.0).copied()
     }
 
     fn wake(worlds: &mut Worlds, body: BodyItem, _: &mut EntityCommands) {

@@ -12,6 +12,7 @@ mod intake;
 mod mass;
 mod parking;
 mod pending;
+mod spawns;
 mod step;
 mod twist;
 
@@ -35,7 +36,7 @@ pub struct RapierPlugin;
 
 impl Plugin for RapierPlugin {
     fn build(&self, app: &mut App) {
-        use WelterSystems::{Describe, Identify, Publish, Reconcile, Report};
+        use WelterSystems::{Describe, Identify, Publish, Reconcile, Report, Step};
         let prepare = (
             clock::read_clock,
             pending::end_last_pushes,
@@ -46,10 +47,12 @@ impl Plugin for RapierPlugin {
             .init_resource::<PendingPushes>()
             .init_resource::<mass::Reweighed>()
             .init_resource::<step::Step>()
+            .init_resource::<spawns::Spawns>()
             .add_plugins(PhysicsBackendPlugin::<Rapier>::default())
             .add_systems(PreStartup, join_step)
-            .add_to_tick(order::<Rapier>(), Reconcile, prepare.chain());
-        for part in [Identify, Describe, Reconcile, Report, Publish] {
+            .add_to_tick(order::<Rapier>(), Reconcile, prepare.chain())
+            .add_to_tick(order::<Rapier>(), Step, spawns::forget_spawns);
+        for part in [Identify, Describe, Reconcile, Report, Step, Publish] {
             let turn = app.turn(order::<Rapier>(), part);
             app.run_only_if(turn, clock::has_rapier);
         }
@@ -67,7 +70,8 @@ fn join_step(world: &mut World) {
         .chain()
         .after(PhysicsSet::SyncBackend)
         .before(WelterSystems::Identify);
-    let support = (step::support_woken, step::support_spawned).chain().run_if(clock::steps_apart);
+    let support =
+        (spawns::note_spawns, step::support_woken, step::support_spawned).chain().run_if(clock::steps_apart);
     let before = (parking::keep_held, support, step::begin_step).chain().after(WelterSystems::Publish);
     add_metered_to(world, label, (read, before).chain().before(PhysicsSet::StepSimulation));
     let after = (step::end_step, mass::announce_masses).chain();

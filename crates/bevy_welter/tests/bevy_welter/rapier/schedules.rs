@@ -275,3 +275,23 @@ fn a_wall_hides_from_the_first_tick_of_its_level() {
         assert!(!game.get::<SeenBy>(enemy).ever.contains(Team(0).into()), "{setup:?}");
     }
 }
+
+#[test]
+fn a_ball_that_hits_the_water_in_its_very_first_step_enters_where_it_crossed() {
+    let velocity = Vec3::new(60.0, -120.0, 0.0);
+    for (setup, wait) in Setup::usual().into_iter().flat_map(|setup| (0..4).map(move |wait| (setup, wait))) {
+        // The ball is over a deep sea, or goes right through a pool.
+        for (water, exits) in [(Water::ocean(SeaState::STILL), 0), (Water::lake(Region::circle(30.0), 0.2), 1)] {
+            let mut game = setup.start();
+            *game.water() = water;
+            game.spawn_wall(Vec3::ONE, Transform::from_xyz(100.0, 0.0, 0.0));
+            (0..wait).for_each(|_| game.tick());
+            let ball = (RigidBody::Dynamic, Collider::ball(0.1), ColliderMassProperties::Density(8000.0));
+            game.spawn((ball, Velocity::linear(velocity), Transform::from_xyz(0.0, 0.5, 0.0)));
+            setup.run(&mut game, 0.5);
+            assert_eq!((game.entries.len(), game.exits.len()), (1, exits), "{setup:?} after {wait}");
+            assert_near(game.entries[0].position.distance(Vec3::X * 0.2), 0.0, 0.01, (setup, wait));
+            assert_near(game.entries[0].speed, velocity.length(), 0.2, (setup, wait));
+        }
+    }
+}

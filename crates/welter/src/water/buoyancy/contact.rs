@@ -116,6 +116,11 @@ impl Contact {
         self.wet.is_some_and(|(state, _)| state.submerged == 0.0)
     }
 
+    /// Notes how a body set out that has had no step yet.
+    pub fn set_spawn(&mut self, spawn: Departure) {
+        self.departure = self.wet.is_none().then_some(spawn);
+    }
+
     /// Takes this tick's `sample`, which is `None` far from any water, and adds the body's exit and entry
     /// events.
     #[inline]
@@ -167,11 +172,16 @@ impl Contact {
     ) -> Option<(Crossing, f32)> {
         let ((state, exit), tick) = (self.wet.as_mut()?, step.clock.tick());
         let near = sample.filter(|sample| sample.state.water == state.water && sample.gap < CLEARANCE);
-        if near.is_some_and(|sample| sample.state.submerged > 0.0) {
+        let velocity = if step.motion.mass.is_some() { exit.velocity } else { velocity };
+        if let Some(now) = near.map(|sample| sample.state).filter(|now| now.submerged > 0.0) {
+            if state.submerged > 0.0 && step.may_have_hopped(state.surface, now.surface) {
+                step.visit_hops(Crossing { velocity, ..crossing_at(state) }, state.depth, |exit, entry| {
+                    events.extend([exit.event(WaterChange::Exited, step), entry.event(WaterChange::Entered, step)]);
+                });
+            }
             return None;
         }
-        // This is the body's first dry tick, so it has just come through the surface, and its time out of the water starts.
-        let velocity = if step.motion.mass.is_some() { exit.velocity } else { velocity };
+        // On the body's first dry tick it has just come through the surface, and its time out of the water starts.
         let left =
             (state.submerged > 0.0).then(|| (Crossing { velocity, ..crossing_at(state) }, state.depth));
         if let Some((last, depth)) = left {

@@ -37,9 +37,16 @@ pub(super) struct Departure {
     pub pose: Pose,
     velocity: Vec3,
     tick: Tick,
+    /// Whether the body was spawned there, at some time before its first step. `tick` then means nothing.
+    #[serde(default)]
+    is_spawn: bool,
 }
 
 impl Departure {
+    pub fn of_spawn(pose: Pose, velocity: Vec3) -> Self {
+        Self { pose, velocity, tick: 0, is_spawn: true }
+    }
+
     pub fn check(&self) -> Result<()> {
         check_vector("position", self.pose.position, MAX_SAVED_DISTANCE)?;
         Pose::new(Vec3::ZERO, self.pose.rotation).check().and(check_vector(
@@ -69,6 +76,7 @@ impl BodyStep<'_> {
             pose,
             velocity,
             tick: self.clock.tick(),
+            is_spawn: false,
         })
     }
 
@@ -76,7 +84,7 @@ impl BodyStep<'_> {
     #[inline]
     pub fn sensor_departure(&self, position: Vec3, velocity: Vec3, tick: Tick) -> Option<Departure> {
         let pose = Pose::new(position, self.motion.pose.rotation);
-        (self.is_last(tick) && self.moves(velocity)).then_some(Departure { pose, velocity, tick })
+        (self.is_last(tick) && self.moves(velocity)).then_some(Departure { pose, velocity, tick, is_spawn: false })
     }
 
     /// Whether the body has come here in one step from that departure.
@@ -84,7 +92,7 @@ impl BodyStep<'_> {
     pub fn follows(&self, departure: &Departure) -> bool {
         let swing = self.motion.angular_velocity.length() * self.center().length() * self.seconds();
         let moved = departure.pose.position.distance(self.motion.pose.position);
-        self.is_last(departure.tick) && self.can_travel(moved - 2.0 * swing, departure.velocity)
+        (departure.is_spawn || self.is_last(departure.tick)) && self.can_travel(moved - 2.0 * swing, departure.velocity)
     }
 
     #[inline]
@@ -154,26 +162,34 @@ impl BodyStep<'_> {
         self.path(self.bottom(departure.pose), self.bottom(self.motion.pose))
     }
 
+    /// Finds where a path from a departure first goes down through a water's surface.
+    fn surface_entry(&self, path: Path, departure: &Departure, water: Id) -> Option<Crossing> {
+        let is_entry = |hit: &WaterHit| hit.water == water && hit.normal.dot(path.to - path.from) < 0.0;
+        let (hit, share) = path.hits().find(|(hit, _)| is_entry(hit))?;
+        Some(self.crossing(hit, departure.velocity + self.fall() * share))
+    }
+
+    /// As [`surface_entry`](Self::surface_entry), on the way that the body set out on. That is asked before the way that it
+    /// took, since the bed may have stopped it or turned it aside after it went in.
+    fn intended_entry(&self, departure: &Departure, water: Id) -> Option<Crossing> {
+        let from = self.bottom(departure.pose);
+        let flight = (departure.velocity + 0.5 * self.fall()) * self.seconds();
+        self.surface_entry(self.path(from, from + flight), departure, water)
+    }
+
     /// Gives the entry of a body that is wet `now`. If it `has_passed` through water on the way, the first surface that it met
     /// was not this entry's.
     pub fn entry(&self, departure: &Departure, now: Crossing, has_passed: bool) -> Crossing {
-        // The way on which the body set out comes first, since the bed may have turned it aside after it went in.
         let taken = self.path_since(departure);
-        let flight = (departure.velocity + 0.5 * self.fall()) * self.seconds();
-        let intended = self.path(taken.from, taken.from + flight);
-        let through_surface = |path: Path| {
-            let is_entry =
-                |hit: &WaterHit| hit.water == now.water && hit.normal.dot(path.to - path.from) < 0.0;
-            let (hit, share) = path.hits().find(|(hit, _)| is_entry(hit))?;
-            Some(self.crossing(hit, departure.velocity + self.fall() * share))
+        let through_surface = || {
+            self.intended_entry(departure, now.water).or_else(|| self.surface_entry(taken, departure, now.water))
         };
         let through_anything = |path: Path| {
             let mut last = None;
             path.visit_dives(|dive| last = Some(dive).filter(|dive| dive.water == now.water).or(last));
             Some(self.crossing_on(&path, now.water, last?.entry?, departure.velocity))
         };
-        let first =
-            if has_passed { None } else { through_surface(intended).or_else(|| through_surface(taken)) };
+        let first = if has_passed { None } else { through_surface() };
         // With no crossing at all, a wave or a side has met the body off its centre.
         first.or_else(|| through_anything(taken)).unwrap_or(Crossing { velocity: departure.velocity, ..now })
     }
@@ -185,7 +201,7 @@ impl BodyStep<'_> {
         &self,
         departure: &Departure,
         near: Option<(Id, bool)>,
-        visit: impl FnMut(Crossing, Crossing),
+        mut visit: impl FnMut(Crossing, Crossing),
     ) {
         let (start, end) = (departure.pose.position, self.motion.pose.position);
         let (distance, wet) = (start.distance(end), near.and_then(|(water, is_wet)| is_wet.then_some(water)));
@@ -194,7 +210,12 @@ impl BodyStep<'_> {
         let radius = 0.5 * distance + self.displacement.radius() + self.center().length();
         if self.waters.may_reach(start.midpoint(end), radius, except) {
             let is_new = |dive: &Dive| Some(dive.water) != except;
-            self.visit_whole_dives(&self.path_since(departure), departure.velocity, wet, is_new, visit);
+            let (taken, mut is_first) = (self.path_since(departure), true);
+            self.visit_whole_dives(&taken, departure.velocity, wet, is_new, |entry, exit| {
+                let is_from_above = std::mem::take(&mut is_first) && taken.from.y > entry.position.y;
+                let intended = is_from_above.then(|| self.intended_entry(departure, entry.water));
+                visit(intended.flatten().unwrap_or(entry), exit);
+            });
         }
     }
 
@@ -254,10 +275,37 @@ impl BodyStep<'_> {
         let dive = latest.filter(|dive| Some(dive.water) == wet)?;
         Some(self.crossing_on(&path, dive.water, dive.entry?, last.velocity))
     }
+
+    /// Whether a body whose centre has gone from under one point of a surface to under another can have been out of the water
+    /// on the way.
+    #[inline]
+    pub fn may_have_hopped(&self, from: Vec3, to: Vec3) -> bool {
+        let least = CLEARANCE + 2.0 * self.displacement.radius();
+        from.distance_squared(to) > least * least
+    }
+
+    /// Visits each exit and the entry after it, of a body that is in the same water as it was in the tick before. It may have
+    /// crossed an island since, or the land in a river's bend. The arguments are as for [`surfacing`](Self::surfacing).
+    pub fn visit_hops(&self, last: Crossing, depth: f32, mut visit: impl FnMut(Crossing, Crossing)) {
+        let Some(path) = self.path_from(&last, depth) else { return };
+        let mut ends = None;
+        path.visit_dives(|dive| ends = Some([ends.map_or(dive.water, |[first, _]: [Id; 2]| first), dive.water]));
+        if ends != Some([last.water; 2]) {
+            return;
+        }
+        let (crossing, mut before) = (|water, share| self.crossing_on(&path, water, share, last.velocity), None);
+        path.visit_dives(|dive| {
+            if let Some(Dive { water, exit: Some(exit), .. }) = before.replace(dive)
+                && let Some(entry) = dive.entry
+            {
+                visit(crossing(water, exit), crossing(dive.water, entry));
+            }
+        });
+    }
 }
 
 impl Hashable for Departure {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((self.pose, self.velocity), self.tick));
+        sum.add(((self.pose, self.velocity), if self.is_spawn { Tick::MAX } else { self.tick }));
     }
 }

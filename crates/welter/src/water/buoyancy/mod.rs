@@ -14,6 +14,7 @@ mod loads;
 mod parked_pose;
 mod parking;
 mod path;
+mod resting;
 mod saved;
 mod solver;
 mod system;
@@ -22,15 +23,19 @@ pub use boat::Boat;
 pub use body::{Push, WaterDrag};
 pub use contact::{InWater, WaterChange, WaterEvent};
 
+use glam::Vec3;
+
 use self::batch::Batch;
+use self::crossing::Departure;
 use self::floater::Floater;
+use self::resting::Resting;
 use super::{Displacement, Waters};
 use crate::base::clone_in_place;
 use crate::base::{
     ActiveTable, Clock, Error, Id, Result, Scratch, Threads, clear_and_reserve, parallel_for_each,
 };
 use crate::geometry::BodyMotion;
-use crate::math::{Checksum, Hashable};
+use crate::math::{Checksum, Hashable, Pose};
 
 /// With fewer bodies to visit than this, other threads would cost more than they save.
 const MIN_PARALLEL_BODIES: usize = 512;
@@ -51,10 +56,11 @@ pub struct Buoyancy {
     events: Vec<WaterEvent>,
     /// While this is off, every body has been reported. It saves an engine a search for each sleeper, and is not game state.
     may_lack_report: bool,
+    resting: Resting,
     scratch: Scratch<StepBuffers>,
 }
 
-clone_in_place!(Buoyancy { floaters, due, pushes, events, may_lack_report, scratch });
+clone_in_place!(Buoyancy { floaters, due, pushes, events, may_lack_report, resting, scratch });
 
 /// Working memory for one step.
 #[derive(Debug, Default)]
@@ -75,6 +81,7 @@ impl Buoyancy {
             pushes: Vec::new(),
             events: Vec::new(),
             may_lack_report: true,
+            resting: Resting::default(),
             scratch: Scratch::default(),
         }
     }
@@ -87,6 +94,7 @@ impl Buoyancy {
         }
         drag.check()?;
         (self.scratch.room, self.may_lack_report) = (None, true);
+        self.resting.forget_all();
         match old {
             Some(floater) => {
                 (floater.displacement, floater.drag) = (displacement.clone(), drag);
@@ -135,6 +143,7 @@ impl Buoyancy {
             self.floaters.record_parked_move(id, motion.pose.position);
             return Ok(());
         };
+        self.resting.forget(self.floaters.active_rows()[place]);
         let floater = self.floaters.active_mut(place).1;
         if !floater.reported && !floater.contact.is_leaving() {
             self.due.push(id);
@@ -143,9 +152,26 @@ impl Buoyancy {
         Ok(())
     }
 
+    /// Says where a new body was spawned, and at what velocity, if the engine has moved it since. Call it before the body's first
+    /// [`report`](Self::report), so that a bullet which has already hit the water gets a true event. Later it does nothing.
+    pub fn report_spawn(&mut self, id: Id, pose: Pose, velocity: Vec3) -> Result<()> {
+        let spawn = Departure::of_spawn(pose, velocity);
+        spawn.check()?;
+        let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
+        if floater.motion.is_none() {
+            floater.contact.set_spawn(spawn);
+        }
+        Ok(())
+    }
+
     /// Whether a body must be reported even if it sleeps, because it is new or its shape has changed.
     pub fn needs_report(&self, id: Id) -> bool {
         self.may_lack_report && self.floaters.get(id).is_some_and(|floater| floater.motion.is_none())
+    }
+
+    /// Whether [`needs_report`](Self::needs_report) may be true for any body. While it is not, an engine can skip its sleepers.
+    pub fn may_need_reports(&self) -> bool {
+        self.may_lack_report
     }
 
     /// How a body lies in the water, or `None` if the body is not in water.
@@ -243,12 +269,13 @@ impl Buoyancy {
                 None,
             ));
         };
-        if waters.changed() || waters.entries.iter().any(|(_, entry)| entry.surface.moves()) {
-            let crests =
-                waters.entries.iter().map(|(_, it)| it.surface.instance.levels()[1] + it.surface.reach());
-            let (rows, highest) =
-                (self.floaters.active_rows().iter().copied(), crests.fold(f32::MIN, f32::max));
-            rows.filter(|&row| waters.changed() || !self.floaters.row(row).rests(waters, highest))
+        let rows = self.floaters.active_rows().iter().copied();
+        if waters.changed() {
+            self.resting.forget_all();
+            rows.for_each(visit);
+        } else if waters.entries.iter().any(|(_, entry)| entry.surface.moves()) {
+            let highest = self.resting.follow(waters, self.floaters.len());
+            rows.filter(|&row| !self.resting.rests(row, || self.floaters.row(row).rests(waters, highest)))
                 .for_each(visit);
         } else {
             self.due.sort_unstable();

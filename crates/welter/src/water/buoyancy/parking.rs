@@ -131,6 +131,9 @@ impl Parkable for Buoyancy {
     }
 
     fn resume(&mut self, ids: &[Id]) {
+        if !ids.is_empty() {
+            self.resting.forget_all();
+        }
         self.due.extend(ids.iter().filter(|&&id| self.floaters.resume(id).is_some()));
     }
 

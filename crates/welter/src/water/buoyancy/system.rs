@@ -15,6 +15,7 @@ impl System for Buoyancy {
     }
 
     fn shift_origin(&mut self, shift: OriginShift, _: DVec3) {
+        self.resting.forget_all();
         for floater in self.floaters.rows_mut() {
             if let Some(motion) = &mut floater.motion {
                 motion.pose.position -= shift;
