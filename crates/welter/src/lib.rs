@@ -74,6 +74,9 @@ pub use fire::{
     Burn, Fire, FireChange, FireEvent, FireOrder, FirePlume, FireShape, Fires, Flame, Flammable, GroundFuel,
     Patch,
 };
+#[cfg(feature = "test-support")]
+#[doc(hidden)]
+pub use geometry::tests_near_origin;
 pub use geometry::{
     BodyMotion, HeightCell, HeightField, Leaf, MassProperties, Region, Shape, Solid, SolidEntry, SolidFilter,
     SolidHit, SolidShape, Solids, Stops, Voxels, Zone, ZoneVolume,

@@ -24,6 +24,7 @@ pages! {
     entities: "docs/entities.md",
     fire: "docs/fire.md",
     fog: "docs/fog.md",
+    large_worlds: "docs/large-worlds.md",
     levels: "docs/levels.md",
     performance: "docs/performance.md",
     physics: "docs/physics.md",

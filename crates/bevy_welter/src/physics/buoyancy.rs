@@ -1,5 +1,7 @@
 //! Reports bodies to the buoyancy batch, and wakes and pushes them as it asks.
 
+use std::marker::PhantomData;
+
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{Id, WaterChange};
@@ -10,6 +12,16 @@ use crate::game::{
     ComputedDisplacement, ErrorLog, FloaterEntities, Parked, WelterId, WelterState, report_motion,
 };
 
+/// Whether a body of the engine `B` was reported in this tick though it sleeps.
+#[derive(Resource)]
+pub(super) struct ReportedAsleep<B: PhysicsBackend>(bool, PhantomData<B>);
+
+impl<B: PhysicsBackend> Default for ReportedAsleep<B> {
+    fn default() -> Self {
+        Self(false, PhantomData)
+    }
+}
+
 /// Says where each floating body is. A sleeper is left out, unless the batch's record of it is missing or out of date.
 pub(super) fn report_bodies<B: PhysicsBackend>(
     mut state: ResMut<WelterState>,
@@ -19,20 +31,26 @@ pub(super) fn report_bodies<B: PhysicsBackend>(
         (With<BodySource<B>>, Without<Parked>),
     >,
     mut errors: ErrorLog,
-    mut awake: Local<Vec<Entity>>,
+    (mut awake, mut asleep): (Local<Vec<Entity>>, ResMut<ReportedAsleep<B>>),
 ) {
     awake.clear();
-    let is_listed = !state.buoyancy().may_need_reports() && B::list_awake(&engine, &mut awake);
+    asleep.0 = false;
+    // Where most bodies are awake, going through all is faster than looking each up.
+    let batch = state.buoyancy();
+    let is_listed = !batch.may_need_reports()
+        && 2 * batch.bodies_visited() < batch.active_count()
+        && B::list_awake(&engine, &mut awake);
     let report = |(entity, &WelterId(id), computed, body): (_, _, &ComputedDisplacement, _)| {
-        let is_new = state.buoyancy().needs_report(id);
+        let (is_new, is_sleeping) = (state.buoyancy().needs_report(id), B::is_sleeping(&engine, &body));
         if computed.is_body()
-            && (is_new || !B::is_sleeping(&engine, &body) || B::has_mass_changed(&body))
+            && (is_new || !is_sleeping || B::has_mass_changed(&body))
             && let Some(motion) = B::motion(&engine, &body)
         {
             if let Some((pose, velocity)) = is_new.then(|| B::spawned_at(&engine, &body)).flatten() {
                 // A spawn that makes no sense leaves a motion that makes none, and that is logged.
                 state.buoyancy_mut().report_spawn(id, pose, velocity).ok();
             }
+            asleep.0 |= is_sleeping;
             report_motion(&mut state, entity, id, &motion, &mut errors);
         }
     };
@@ -64,8 +82,17 @@ impl<B: PhysicsBackend> Waker<'_, '_, B> {
 }
 
 /// Wakes the sleepers that the water pushes.
-pub(super) fn wake_pushed<B: PhysicsBackend>(state: Res<WelterState>, mut waker: Waker<B>) {
-    state.buoyancy().pushes().iter().for_each(|push| waker.wake(push.body));
+pub(super) fn wake_pushed<B: PhysicsBackend>(
+    state: Res<WelterState>,
+    asleep: Res<ReportedAsleep<B>>,
+    mut waker: Waker<B>,
+) {
+    let batch = state.buoyancy();
+    if asleep.0 {
+        batch.pushes().iter().for_each(|push| waker.wake(push.body));
+    } else {
+        batch.woken().for_each(|id| waker.wake(id));
+    }
 }
 
 /// Wakes the sleepers that a change of their shape has left dry, so that they do not hang over the water.

@@ -102,6 +102,7 @@ pub(super) fn order<B: PhysicsBackend>() -> TickOrder {
 /// Adds the resource and the observers that the shared systems rely on.
 pub(super) fn prepare<B: PhysicsBackend>(app: &mut App) {
     app.init_resource::<LayerStops>()
+        .init_resource::<buoyancy::ReportedAsleep<B>>()
         .add_observer(parking::hold_parked::<B>)
         .add_observer(parking::release_resumed::<B>)
         .add_observer(parking::note_late_body::<B>);

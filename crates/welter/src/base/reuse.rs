@@ -4,8 +4,8 @@
 /// derived `clone_from` does not, and nor does a tuple's, so fields that are lists of pairs are named after
 /// `pairs`.
 macro_rules! clone_in_place {
-    ($name:ident $(<$item:ident>)? { $($field:ident),* $(; pairs $($list:ident),*)? }) => {
-        impl$(<$item: Clone>)? Clone for $name$(<$item>)? {
+    ($name:ident $(<$($item:ident $(: $bound:path)?),*>)? { $($field:ident),* $(; pairs $($list:ident),*)? }) => {
+        impl$(<$($item: Clone $(+ $bound)?),*>)? Clone for $name$(<$($item),*>)? {
             fn clone(&self) -> Self {
                 Self { $($field: Clone::clone(&self.$field),)* $($($list: self.$list.clone(),)*)? }
             }

@@ -33,3 +33,12 @@ pub(crate) fn clear_and_reserve<T>(list: &mut Vec<T>, room: usize) {
     list.clear();
     list.reserve(room);
 }
+
+/// Gives back most of a list's memory if it has room for far more than it holds, as after a level has been unloaded.
+pub(crate) fn give_back<T>(list: &mut Vec<T>) {
+    /// A list always keeps room for this many items.
+    const KEPT: usize = 4096;
+    if list.capacity() > 4 * list.len().max(KEPT) {
+        list.shrink_to(2 * list.len().max(KEPT));
+    }
+}

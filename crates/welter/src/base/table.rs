@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::clone_in_place;
-use super::{Error, Id, Result, check_count, require};
+use super::{Error, Id, Result, check_count, give_back, require};
 
 /// The largest capacity of any pool.
 pub(crate) const MAX_CAPACITY: usize = 1 << 24;
@@ -20,7 +20,7 @@ pub struct PoolUse {
     pub used: usize,
     /// How many items the pool can hold.
     pub capacity: usize,
-    /// How many items the pool has turned away or replaced so far.
+    /// How many items the pool has turned away, merged or replaced so far.
     pub refused: u64,
 }
 
@@ -37,8 +37,8 @@ pub(super) fn find<T>(list: &[T], id: Id, id_of: impl Fn(&T) -> Id) -> Option<us
 
 /// Rows sorted by id. When the table is full, a new row is refused and counted.
 ///
-/// Memory is taken as rows arrive and is never given back, so an unused table costs nothing, a warm
-/// one never allocates, and a clone copies live rows only.
+/// Memory is taken as rows arrive, and is given back only when most of a large table has gone. So an unused table costs
+/// nothing, a warm one never allocates, and a clone copies live rows only.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Table<T> {
     ids: Vec<Id>,
@@ -55,6 +55,16 @@ clone_in_place!(Table<T> { ids, rows, capacity, setting, refused });
 impl<T> Table<T> {
     pub fn new(setting: &'static str, capacity: usize) -> Self {
         Self { ids: Vec::new(), rows: Vec::new(), capacity, setting, refused: 0 }
+    }
+
+    /// A table of these rows, which are in id order.
+    pub fn of(usage: PoolUse, rows: impl Iterator<Item = (Id, T)>) -> Self {
+        let (PoolUse { setting, capacity, refused, .. }, (ids, rows)) = (usage, rows.unzip());
+        Self { ids, rows, capacity, setting, refused }
+    }
+
+    pub fn into_rows(self) -> impl Iterator<Item = (Id, T)> {
+        self.ids.into_iter().zip(self.rows)
     }
 
     /// The same table with other rows, as for a save.
@@ -156,7 +166,14 @@ impl<T> Table<T> {
     pub fn remove(&mut self, id: Id) -> Option<T> {
         let index = self.index_of(id)?;
         self.ids.remove(index);
-        Some(self.rows.remove(index))
+        let row = self.rows.remove(index);
+        self.give_back();
+        Some(row)
+    }
+
+    fn give_back(&mut self) {
+        give_back(&mut self.ids);
+        give_back(&mut self.rows);
     }
 
     /// Removes the rows for which `keep` gives false, in one pass.
@@ -173,6 +190,7 @@ impl<T> Table<T> {
         }
         self.ids.truncate(kept);
         self.rows.truncate(kept);
+        self.give_back();
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Id, &T)> {

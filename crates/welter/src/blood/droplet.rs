@@ -6,6 +6,7 @@
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
+use super::moved_solids::MovedSolids;
 use super::surfaces::Surfaces;
 use super::{BloodSettings, Stain};
 use crate::base::{Id, MAX_SAVED_DISTANCE, OriginShift, Result, check_range, check_vector};
@@ -18,8 +19,8 @@ pub(super) const LONGEST_FLIGHT: f64 = 12.0;
 /// A moving solid can jump over a droplet between two ticks. It still catches the droplet if it lies across
 /// the path flown in the last this many seconds.
 const OVERTAKE_SECONDS: f64 = 0.1;
-/// A search of up to this many changed boxes costs less than a ray.
-const FEW_CHANGES: usize = 64;
+/// The droplets of one pulse leave within this many seconds of each other.
+const SAME_PULSE_SECONDS: f64 = 0.2;
 /// For each metre that blood is thrown, it smells this many seconds older, so that a spray leads back to its
 /// source.
 const SCENT_AGE_PER_METRE: f32 = 0.5;
@@ -99,12 +100,27 @@ impl Droplet {
         })
     }
 
+    /// Whether two droplets that follow each other in the list are of one pulse.
+    pub(super) fn is_with(&self, other: &Self) -> bool {
+        self.start == other.start && (self.launched - other.launched).abs() < SAME_PULSE_SECONDS
+    }
+
+    /// A box that the droplet stays in from the game time `now` to `end`.
+    pub(super) fn reach(&self, [now, end]: [f64; 2]) -> Bounds {
+        // The velocity goes from the first toward the terminal one, and after a time `t` at most `1 / (1 + drag t)` of their
+        // difference is left.
+        let (terminal, age) = (Vec3::NEG_Y * (GRAVITY / self.drag), (now - self.launched).max(0.0) as f32);
+        let fastest = terminal + (self.velocity - terminal) / (1.0 + self.drag * age);
+        let [a, b] = [terminal, fastest].map(|velocity| self.position + velocity * (end - now) as f32);
+        Bounds::of(&[self.position, a, b])
+    }
+
     /// Flies the droplet through the tick from `now` to `end`. If it lands, this gives the time of landing
     /// and its stain.
     pub(super) fn fly(
         &mut self,
         [now, end]: [f64; 2],
-        surfaces: Surfaces,
+        (surfaces, moved): (Surfaces, &MovedSolids),
         settings: &BloodSettings,
     ) -> Option<(f64, Stain)> {
         let (from, (to, _)) = (self.position, self.at(end)?);
@@ -112,13 +128,9 @@ impl Droplet {
         let (way, length) = (to - from).normalize_and_length();
         // The path just flown is cast again only if a solid has moved across it.
         let overtaken = || {
-            let moved = Some(surfaces.solids.changes()).filter(|moved| !moved.is_empty())?;
-            let behind = self.at(now - OVERTAKE_SECONDS).map_or(self.start, |(position, _)| position);
-            let flown = Bounds::of(&[behind, from]);
-            let is_near = || moved.iter().any(|moved| moved.overlaps(flown));
-            let cast = || surfaces.first(behind, from, self.body);
-            // Either order gives the same answer.
-            if moved.len() > FEW_CHANGES { cast().filter(|_| is_near()) } else { is_near().then(cast)? }
+            let behind = (!moved.is_empty()).then(|| self.at(now - OVERTAKE_SECONDS))?;
+            let behind = behind.map_or(self.start, |(position, _)| position);
+            moved.touch(Bounds::of(&[behind, from])).then(|| surfaces.first(behind, from, self.body))?
         };
         let surface = overtaken().or_else(|| surfaces.first(from, to, self.body))?;
 

@@ -5,12 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use super::fold::Placement;
 use super::mark::Mark;
-use super::plot::{CELL, CLEARANCE, END, Plot};
+use super::plot::{CLEARANCE, END, Plot};
+use super::plots::Plots;
 use super::{BloodSettings, Pool, Stain};
 use crate::base::clone_in_place;
-use crate::base::{MAX_SAVED_DISTANCE, Result, check_count, check_range, check_vector, require};
-use crate::geometry::{Bounds, Solids};
-use crate::math::{Checksum, Hashable, Pose};
+use crate::base::{MAX_SAVED_DISTANCE, Result, Scratch, check_count, check_range, check_vector, require};
+use crate::geometry::{Bounds, Crowds, Solids, count_test, kept_of};
+use crate::math::{Checksum, Hashable};
+
+/// A mark is the last to fade early until this many seconds after it landed.
+const FRESH_SECONDS: f64 = 10.0;
 
 /// Blood on its way to becoming a mark.
 #[derive(Clone, Copy, Debug)]
@@ -24,59 +28,65 @@ pub(super) struct Landing {
     pub may_run: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub(super) struct Marks {
     /// The marks, the oldest first.
     pub list: Vec<Mark>,
-    pub plots: Vec<Plot>,
-    /// The plots in use, in the order of their solids and cells, and those that are not.
-    #[serde(skip)]
-    order: Vec<u32>,
-    #[serde(skip)]
-    free: Vec<u32>,
+    pub plots: Plots,
     /// The marks whose radii still change.
     spreading: Vec<u32>,
     pub capacity: usize,
     made: u64,
     pub dropped: u64,
-    #[serde(skip)]
-    pub origin: DVec3,
-    /// The checksum of the solids when the plots' poses were last taken from them.
-    followed: Checksum,
+    /// How many marks have faded early to make room.
+    pub evicted: u64,
     /// A hash of every change so far, so that a checksum need not visit the marks.
     pub digest: Checksum,
+    /// The game time at the end of the step under way.
+    pub now: f64,
+    crowds: Scratch<Crowds>,
 }
 
-clone_in_place!(Marks {
-    list,
-    plots,
-    order,
-    free,
-    spreading,
-    capacity,
-    made,
-    dropped,
-    origin,
-    followed,
-    digest
-});
+clone_in_place!(Marks { list, plots, spreading, capacity, made, dropped, evicted, digest, now, crowds });
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedMarks {
+    list: Vec<Mark>,
+    plots: Vec<Plot>,
+    spreading: Vec<u32>,
+    capacity: usize,
+    made: u64,
+    dropped: u64,
+    #[serde(default)]
+    evicted: u64,
+    followed: Checksum,
+    digest: Checksum,
+}
 
 impl Marks {
     pub fn new(capacity: usize) -> Self {
-        let (list, plots, order, free, spreading) = Default::default();
-        let (made, dropped, origin, followed, digest) = Default::default();
-        Self { list, plots, order, free, spreading, capacity, made, dropped, origin, followed, digest }
+        Self { capacity, ..Self::default() }
     }
 
-    /// Checks marks from a save, and links them again.
-    pub fn into_live(mut self, origin: DVec3) -> Result<Self> {
-        check_count("max_marks", self.capacity, self.list.len().max(self.plots.len())..=1 << 20)?;
-        require(
-            "marks",
-            self.list.is_sorted_by(|a, b| a.number < b.number) && self.made.max(self.dropped) < 1 << 62,
-        )?;
+    pub fn saved(&self) -> SavedMarks {
+        let Self { list, plots, spreading, capacity, made, dropped, evicted, digest, .. } = self.clone();
+        let (plots, followed) = (plots.list, plots.followed);
+        SavedMarks { list, plots, spreading, capacity, made, dropped, evicted, followed, digest }
+    }
+
+    pub fn from_saved(saved: SavedMarks, origin: DVec3) -> Result<Self> {
+        let SavedMarks { list, plots, spreading, capacity, made, dropped, evicted, followed, digest } = saved;
+        let mut marks = Self { list, spreading, capacity, made, dropped, evicted, digest, ..Self::default() };
+        (marks.plots.list, marks.plots.followed, marks.plots.origin) = (plots, followed, origin);
+        marks.check_and_link().map(|()| marks)
+    }
+
+    fn check_and_link(&mut self) -> Result<()> {
+        check_count("max_marks", self.capacity, self.list.len().max(self.plots.list.len())..=1 << 20)?;
+        let counts = self.made.max(self.dropped).max(self.evicted);
+        require("marks", self.list.is_sorted_by(|a, b| a.number < b.number) && counts < 1 << 62)?;
         for mark in &self.list {
-            require("marks", (mark.plot as usize) < self.plots.len() && mark.number <= self.made)?;
+            require("marks", (mark.plot as usize) < self.plots.list.len() && mark.number <= self.made)?;
             let sizes = [
                 mark.pool.wetted,
                 mark.pool.radius,
@@ -90,7 +100,7 @@ impl Marks {
                 .into_iter()
                 .try_for_each(|it| check_vector("mark", it, MAX_SAVED_DISTANCE))?;
         }
-        self.plots.iter_mut().for_each(|plot| plot.ends = [END; 2]);
+        self.plots.list.iter_mut().for_each(|plot| plot.ends = [END; 2]);
         // The order of the spreading marks is part of the digest, so the saved list is set aside while the marks are
         // relinked.
         let spreading = std::mem::take(&mut self.spreading);
@@ -98,24 +108,15 @@ impl Marks {
         let mut sorted = spreading.clone();
         sorted.sort_unstable();
         require("marks", sorted == self.spreading)?;
-        (self.free, self.order) =
-            (0..self.plots.len() as u32).partition(|&slot| self.plots[slot as usize].is_empty());
-        self.order
-            .sort_unstable_by_key(|&slot| (self.plots[slot as usize].solid, self.plots[slot as usize].cell));
-        // The ground plane's plots keep their places in the world, wherever the origin goes.
-        for Pose { position, rotation } in self.order.iter().map(|&slot| self.plots[slot as usize].pose) {
-            check_vector("plot", position, 4.0e15).and(Pose::new(Vec3::ZERO, rotation).check())?;
-        }
-        Ok(Self { spreading, origin, ..self })
+        self.spreading = spreading;
+        self.plots.index_saved()
     }
 
     pub fn preallocate(&mut self) {
         let most = self.capacity.min(1 << 14);
         self.list.reserve_exact(most.saturating_sub(self.list.len()));
-        self.plots.reserve_exact(most.saturating_sub(self.plots.len()));
-        for list in [&mut self.order, &mut self.free, &mut self.spreading] {
-            list.reserve_exact(most.saturating_sub(list.len()));
-        }
+        self.spreading.reserve_exact(most.saturating_sub(self.spreading.len()));
+        self.plots.preallocate(most);
     }
 
     fn of(&self, plot: &Plot) -> impl Iterator<Item = (usize, &Mark)> {
@@ -123,53 +124,54 @@ impl Marks {
         std::iter::successors(mark(plot.ends[0]), move |(_, last)| mark(last.next))
     }
 
-    /// Gives each mark that may come within `reach` of a point, with its plot and that point in the plot's frame.
-    pub fn near(&self, point: Vec3, reach: f32) -> impl Iterator<Item = (&Plot, Vec3, &Mark)> {
-        let plots = self.order.iter().map(|&slot| &self.plots[slot as usize]).filter_map(move |plot| {
-            let widest = plot.bounds.low.abs().max(plot.bounds.high.abs()).element_sum() + reach;
-            let inside =
-                (plot.pose.position.distance_squared(point) < widest * widest).then(|| plot.inside(point))?;
-            (inside.clamp(plot.bounds.low, plot.bounds.high).distance(inside) <= reach)
-                .then_some((plot, inside))
+    /// Visits each mark that may come within `reach` of a point, with its plot and that point in the plot's frame.
+    pub fn visit_near(&self, point: Vec3, reach: f32, mut visit: impl FnMut(&Plot, Vec3, &Mark)) {
+        self.plots.visit_first_marks(Bounds::around(point, Vec3::splat(reach)), |first| {
+            let plot = &self.plots.list[self.list[first as usize].plot as usize];
+            count_test(point);
+            let inside = plot.inside(point);
+            if inside.max(plot.bounds.low).min(plot.bounds.high).distance(inside) <= reach {
+                self.of(plot).for_each(|(_, mark)| visit(plot, inside, mark));
+            }
         });
-        plots.flat_map(|(plot, inside)| self.of(plot).map(move |(_, mark)| (plot, inside, mark)))
     }
 
-    /// Gives a stain's plot, and its place in `order`. A plot that is new comes with the place that it would take.
-    fn plot_of(&self, stain: &Stain, solids: &Solids) -> (Plot, Result<usize, usize>) {
-        let place = match stain.solid.and_then(|id| solids.get(id).ok()) {
-            Some(solid) => solid.pose.inverse().transform_point(stain.position).as_dvec3(),
-            None => stain.position.as_dvec3() + self.origin,
-        };
-        // Surfaces tend to lie at round numbers, so the cells are offset to keep their sides off those.
-        let cell = place.to_array().map(|place| libm::floor(place / f64::from(CELL) + 0.37) as i64);
-        let key = |&slot: &u32| (self.plots[slot as usize].solid, self.plots[slot as usize].cell);
-        let found = self.order.binary_search_by_key(&(stain.solid, cell), key);
-        let plot = found.map(|place| self.plots[self.order[place] as usize]).unwrap_or_else(|_| {
-            let mut plot = Plot {
-                solid: stain.solid,
-                pose: Pose::IDENTITY,
-                is_worn: false,
-                cell,
-                bounds: Bounds::EMPTY,
-                ends: [END; 2],
+    /// Removes the marks in a box that `picks` gives true for, and gives how many. It asks about the oldest first, and about
+    /// some that are outside the box. `found` is working memory.
+    pub fn remove_within(
+        &mut self,
+        area: Bounds,
+        found: &mut Vec<u32>,
+        mut picks: impl FnMut(&Plot, &Mark) -> bool,
+    ) -> usize {
+        found.clear();
+        self.plots.visit_near(area, |plot| {
+            let is_near = |(_, mark): &(usize, &Mark)| {
+                mark.bounds().mapped(&plot.pose.basis(), plot.pose.position).overlaps(area)
             };
-            plot.follow(solids, self.origin);
-            plot
+            found.extend(self.of(plot).filter(is_near).map(|(index, _)| index as u32));
         });
-        (plot, found)
+        found.sort_unstable();
+        found.retain(|&index| {
+            let mark = &self.list[index as usize];
+            picks(&self.plots.list[mark.plot as usize], mark)
+        });
+        if !found.is_empty() {
+            let (mut index, mut gone) = (0.., found.iter().copied().peekable());
+            self.retain(|_, _| index.next().is_some_and(|index| gone.next_if_eq(&index).is_none()));
+        }
+        found.len()
     }
 
     /// Folds a stain into the pools of its plot. It can join one that is still wet, lies on the same face, and has no
     /// wall between it and the stain.
     pub fn absorb(&mut self, landing: Landing, solids: &Solids, settings: &BloodSettings) {
-        let Landing { stain, times: [now, _], is_spray, .. } = landing;
-        let (plot, _) = self.plot_of(&stain, solids);
+        let Landing { stain, times: [now, _], .. } = landing;
+        let (plot, _) = self.plots.of(&stain, solids);
         let (point, normal) =
             (plot.inside(stain.position), plot.pose.basis().mul_transpose_vec3(stain.normal));
         let is_wet = |mark: &Mark| mark.streak.is_none() && mark.state(now, settings)[0] > 0.0;
-        let is_full = !self.has_room(is_spray)
-            || self.of(&plot).filter(|(_, mark)| is_wet(mark)).count() >= settings.pools.max_pools;
+        let is_full = self.of(&plot).filter(|(_, mark)| is_wet(mark)).count() >= settings.pools.max_pools;
         let can_join = |mark: &Mark| {
             let above_stain = stain.position + stain.normal * CLEARANCE;
             is_wet(mark)
@@ -182,7 +184,7 @@ impl Marks {
         };
         match settings.pools.place(is_full, first_within) {
             Placement::Join(index) => self.join(index, landing),
-            Placement::Start => _ = self.add(landing, None, solids),
+            Placement::Start => _ = self.add(landing, None, solids, settings),
             Placement::Drop => self.dropped += 1,
         }
     }
@@ -200,27 +202,44 @@ impl Marks {
         self.note(index);
     }
 
-    fn has_room(&self, is_spray: bool) -> bool {
-        self.list.len() < super::room_for(self.capacity, is_spray)
+    /// Has marks fade early in the regions that have most. Old and small ones go first, and the newest of each plot stays
+    /// longest, so that a trail gets sparser and does not break.
+    fn make_room(&mut self, settings: &BloodSettings) {
+        let (plots, now, mut crowds) = (&self.plots.list, self.now, std::mem::take(&mut *self.crowds));
+        let place = |mark: &Mark| plots[mark.plot as usize].pose.position;
+        let worth = |index: usize, mark: &Mark| {
+            let ([wet, left], is_newest) =
+                (mark.state(now, settings), plots[mark.plot as usize].ends[1] == index as u32);
+            let size = mark.extent * (1.0 + wet) * left;
+            2.0 * f32::from(now - mark.wet_since < FRESH_SECONDS)
+                + f32::from(is_newest && left > 0.0)
+                + size / (1.0 + size)
+        };
+        crowds.mark_least((&mut self.list, kept_of(self.capacity)), (place, worth), |_, _, _| {});
+        let mut index = 0..;
+        self.evicted +=
+            self.retain(|_, _| index.next().is_some_and(|index| !crowds.is_removed(index))) as u64;
+        *self.crowds = crowds;
     }
 
-    /// Makes a mark if there is room, and gives its number.
-    pub fn add(&mut self, landing: Landing, streak: Option<f32>, solids: &Solids) -> Option<u64> {
-        let Landing { stain, times: [wet_since, shed], is_spray, .. } = landing;
-        if !self.has_room(is_spray) {
+    /// Makes a mark, and gives its number. Only a pool with no capacity at all gives none.
+    pub fn add(
+        &mut self,
+        landing: Landing,
+        streak: Option<f32>,
+        solids: &Solids,
+        settings: &BloodSettings,
+    ) -> Option<u64> {
+        let Landing { stain, times: [wet_since, shed], .. } = landing;
+        if self.capacity == 0 {
             self.dropped += 1;
             return None;
         }
-        let (plot, found) = self.plot_of(&stain, solids);
-        let slot = found.map(|place| self.order[place]).unwrap_or_else(|place| {
-            let slot = self.free.pop().unwrap_or_else(|| {
-                self.plots.push(plot);
-                self.plots.len() as u32 - 1
-            });
-            self.plots[slot as usize] = plot;
-            self.order.insert(place, slot);
-            slot
-        });
+        if self.list.len() == self.capacity {
+            self.make_room(settings);
+        }
+        let slot = self.plots.slot_for(&stain, solids);
+        let plot = self.plots.list[slot as usize];
         self.made += 1;
         let [normal, along] =
             [stain.normal, stain.along].map(|way| plot.pose.basis().mul_transpose_vec3(way));
@@ -246,7 +265,7 @@ impl Marks {
 
     fn link(&mut self, index: usize) {
         let (mark, new) = (&mut self.list[index], index as u32);
-        let (plot, is_spreading) = (&mut self.plots[mark.plot as usize], mark.is_spreading);
+        let (plot, is_spreading) = (&mut self.plots.list[mark.plot as usize], mark.is_spreading);
         mark.next = END;
         match self.list.get_mut(std::mem::replace(&mut plot.ends[1], new) as usize) {
             Some(last) => last.next = new,
@@ -260,8 +279,7 @@ impl Marks {
     /// Enters a change to a mark in its plot's bounds and in the digest.
     fn note(&mut self, index: usize) {
         let mark = &self.list[index];
-        let plot = &mut self.plots[mark.plot as usize];
-        plot.bounds = plot.bounds.union(mark.bounds());
+        self.plots.widen(mark.plot, mark.bounds());
         self.digest.add(mark);
     }
 
@@ -269,7 +287,7 @@ impl Marks {
     pub fn extend_streak(&mut self, number: u64, to: Vec3) -> bool {
         let Ok(index) = self.list.binary_search_by_key(&number, |mark| mark.number) else { return false };
         let mark = &mut self.list[index];
-        let offset = self.plots[mark.plot as usize].inside(to) - mark.pool.center;
+        let offset = self.plots.list[mark.plot as usize].inside(to) - mark.pool.center;
         let length = offset.dot(mark.along);
         let leads_there =
             Some(length) > mark.streak && offset.distance(mark.along * length) < 0.5 * CLEARANCE;
@@ -294,7 +312,7 @@ impl Marks {
                 }
             }
             if mark.extent > extent {
-                plots[mark.plot as usize].bounds = plots[mark.plot as usize].bounds.union(mark.bounds());
+                plots.widen(mark.plot, mark.bounds());
             }
             digest.add(mark.pool.radius);
             mark.is_spreading
@@ -303,39 +321,33 @@ impl Marks {
 
     /// Moves the plots with their solids, and drops the marks of those that have gone.
     pub fn follow(&mut self, solids: &Solids) {
-        if std::mem::replace(&mut self.followed, solids.checksum()) != self.followed {
-            let mut all_there = true;
-            for &slot in &self.order {
-                all_there &= self.plots[slot as usize].follow(solids, self.origin);
-            }
-            if !all_there {
-                self.retain(|plot, _| plot.solid.is_none_or(|id| solids.get(id).is_ok()));
-            }
+        if !self.plots.follow(solids) {
+            self.retain(|plot, _| plot.solid.is_none_or(|id| solids.get(id).is_ok()));
         }
     }
 
     /// Removes the marks that `keep` turns down, and gives how many those were.
-    pub fn retain(&mut self, keep: impl Fn(&Plot, &Mark) -> bool) -> usize {
+    pub fn retain(&mut self, mut keep: impl FnMut(&Plot, &Mark) -> bool) -> usize {
         let before = self.list.len();
         let Self { list, plots, digest, .. } = self;
         list.retain(|mark| {
-            keep(&plots[mark.plot as usize], mark) || {
+            keep(&plots.list[mark.plot as usize], mark) || {
                 digest.add(mark.number);
                 false
             }
         });
         if self.list.len() < before {
             self.spreading.clear();
-            self.plots.iter_mut().for_each(|plot| plot.ends = [END; 2]);
+            self.plots.list.iter_mut().for_each(|plot| plot.ends = [END; 2]);
             (0..self.list.len()).for_each(|index| self.link(index));
-            self.free.extend(self.order.extract_if(.., |slot| self.plots[*slot as usize].is_empty()));
+            self.plots.free_empty();
         }
         before - self.list.len()
     }
 
     pub fn shift_origin(&mut self, origin: DVec3, solids: &Solids) {
-        self.origin = origin;
-        self.plots.iter_mut().for_each(|plot| _ = plot.follow(solids, origin));
+        self.plots.origin = origin;
+        self.plots.follow_all(solids);
     }
 }
 

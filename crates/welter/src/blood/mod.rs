@@ -1,15 +1,18 @@
 //! Blood: wounds throw droplets, which land as stains, run, pool, dry and can be smelled.
 //!
 //! Droplets and marks are game state, so a hound can follow the trail that a player sees. Marks lie in the
-//! frame of the solid that they landed on, and move with it. Every list has a fixed capacity, and blood that
-//! finds no room is counted and dropped. `step` has the order of a tick.
+//! frame of the solid that they landed on, and move with it. Every list has a fixed capacity, and a full one
+//! makes room in the regions that have most. `step` has the order of a tick.
 
 mod capacity;
 mod droplet;
 mod fold;
 mod mark;
 mod marks;
+mod moved_solids;
+mod nearby_parts;
 mod plot;
+mod plots;
 mod plume;
 mod pool;
 mod pool_index;
@@ -38,14 +41,17 @@ pub use settings::BloodSettings;
 pub use stain::Stain;
 pub use wound::{Wound, WoundKind};
 
-use self::capacity::{push_or_refuse, room_for};
+use self::capacity::{Capacity, Pour};
 use self::marks::{Landing, Marks};
+use self::moved_solids::MovedSolids;
+use self::nearby_parts::NearbyParts;
+use self::plume::Plumes;
 use self::rivulet::Rivulet;
 use self::surfaces::Surfaces;
 use self::wound::WoundState;
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Error, Id, Result, Scratch, check_point, check_range};
-use crate::geometry::{BoundingSphere, Parkable, Region, Solids, Zone};
+use crate::base::{ActiveTable, Error, Id, MAX_SAVED_DISTANCE, Result, Scratch, check_point, check_range};
+use crate::geometry::{BoundingSphere, Bounds, Parkable, Region, Solids, Zone};
 use crate::math::{Checksum, Hashable};
 
 /// All the blood in the game: wounds, droplets in the air, marks on surfaces and plumes in water.
@@ -66,18 +72,17 @@ pub struct Blood {
     wounds: ActiveTable<WoundState>,
     droplets: Vec<Droplet>,
     rivulets: Vec<Rivulet>,
-    /// The point, radius and age of each pour since the last step. A pour waits because only a step is given
-    /// the solids.
-    pours: Vec<(Vec3, [f32; 2])>,
+    /// The pours since the last step. A pour waits because only a step is given the solids.
+    pours: Vec<Pour>,
     marks: Marks,
-    plumes: Vec<BloodPlume>,
+    plumes: Plumes,
     stains: Vec<Stain>,
-    washed: Scratch<Vec<u64>>,
+    /// The indices of the droplets or marks that are about to be removed.
+    gone: Scratch<Vec<u32>>,
+    moved_solids: Scratch<MovedSolids>,
     /// The landings of the step under way, each numbered in the order in which it was found.
     landings: Scratch<Vec<(usize, Landing)>>,
-    max_droplets: usize,
-    hits: u64,
-    refused: u64,
+    capacity: Capacity,
     now: f64,
 }
 
@@ -90,17 +95,16 @@ clone_in_place!(Blood {
     marks,
     plumes,
     stains,
-    washed,
+    gone,
+    moved_solids,
     landings,
-    max_droplets,
-    hits,
-    refused,
+    capacity,
     now
 });
 
 impl Blood {
     pub(crate) fn new([wounds, max_droplets, marks]: [usize; 3], now: f64) -> Self {
-        let (settings, droplets, rivulets, pours, stains, landings, hits, refused) = Default::default();
+        let (settings, droplets, rivulets, pours, stains, landings, moved_solids) = Default::default();
         let (wounds, marks) = (ActiveTable::new("max_wounds", wounds), Marks::new(marks));
         Self {
             settings,
@@ -109,13 +113,12 @@ impl Blood {
             rivulets,
             pours,
             marks,
-            plumes: Vec::new(),
+            plumes: Plumes::default(),
             stains,
-            washed: Scratch::default(),
+            gone: Scratch::default(),
             landings,
-            max_droplets,
-            hits,
-            refused,
+            moved_solids,
+            capacity: Capacity::new(max_droplets),
             now,
         }
     }
@@ -167,9 +170,15 @@ impl Blood {
     pub fn spatter(&mut self, wound: &Wound) -> Result<()> {
         wound.check()?;
         self.preallocate();
-        self.hits += 1;
-        for droplet in wound.pulse(Checksum::of([u64::MAX, self.hits]), (0, self.now), 1.0, &self.settings) {
-            push_or_refuse(&mut self.droplets, droplet, room_for(self.max_droplets, true), &mut self.refused);
+        let milliseconds = libm::floor(1000.0 * self.now + 0.37);
+        // Each pellet of one shot leaves from the same point, and is told from the others by the droplets that wait there.
+        let waiting = self.droplets.iter().filter(|it| it.start == wound.point && it.launched >= self.now);
+        let key = Checksum::of((
+            (self.key_at(wound.point), milliseconds),
+            waiting.map(|it| u64::from(it.seed)).sum::<u64>(),
+        ));
+        for droplet in wound.pulse(key, (0, self.now), 1.0, &self.settings) {
+            self.capacity.add_droplet(&mut self.droplets, droplet, &self.settings);
         }
         Ok(())
     }
@@ -178,7 +187,7 @@ impl Blood {
     /// ago.
     pub fn pour(&mut self, point: Vec3, radius: f32, age: f32) -> Result<()> {
         fold::check_stain(point, radius).and(check_range("age", age, 0.0..=1.0e9))?;
-        push_or_refuse(&mut self.pours, (point, [radius, age]), self.max_droplets, &mut self.refused);
+        self.capacity.add_pour(&mut self.pours, (point, [radius, age]));
         Ok(())
     }
 
@@ -187,9 +196,10 @@ impl Blood {
     pub fn clean_at(&mut self, center: Vec3, radius: f32) -> Result<usize> {
         check_point("center", center).and(check_range("radius", radius, 0.0..=f32::INFINITY))?;
         self.rivulets.retain(|rivulet| rivulet.position.distance(center) > radius);
-        Ok(self.marks.retain(|plot, mark| {
+        let area = Bounds::around(center, Vec3::splat(radius.min(MAX_SAVED_DISTANCE)));
+        Ok(self.marks.remove_within(area, &mut self.gone, |plot, mark| {
             let inside = plot.inside(center);
-            mark.closest_point(inside).distance(inside) > radius + mark.extent
+            mark.closest_point(inside).distance(inside) <= radius + mark.extent
         }))
     }
 
@@ -199,7 +209,10 @@ impl Blood {
         region.check().and(check_range("heights", low, f32::NEG_INFINITY..=high))?;
         let is_outside = |point: Vec3| !((low..=high).contains(&point.y) && region.contains(point.xz()));
         self.rivulets.retain(|rivulet| is_outside(rivulet.position));
-        Ok(self.marks.retain(|plot, mark| is_outside(plot.pose.transform_point(mark.pool.center))))
+        let [near, far] = region.bounds();
+        let area = Bounds { low: Vec3::new(near.x, low, near.y), high: Vec3::new(far.x, high, far.y) };
+        let is_inside = |plot: &Plot, mark: &Mark| !is_outside(plot.pose.transform_point(mark.pool.center));
+        Ok(self.marks.remove_within(area, &mut self.gone, is_inside))
     }
 
     /// The blood in the air, in the order that it was shed.
@@ -220,7 +233,7 @@ impl Blood {
 
     /// The frames that the marks lie in. [`Mark::plot`] is an index into this list.
     pub fn plots(&self) -> &[Plot] {
-        &self.marks.plots
+        &self.marks.plots.list
     }
 
     /// Where a mark's centre is in the world.
@@ -237,7 +250,7 @@ impl Blood {
     /// The most droplets, and the most marks, that can exist at once.
     #[doc(hidden)]
     pub fn capacities(&self) -> [usize; 2] {
-        [self.max_droplets, self.marks.capacity]
+        [self.capacity.max_droplets, self.marks.capacity]
     }
 
     /// How many wounds there are, clotted or not.
@@ -250,36 +263,44 @@ impl Blood {
         self.droplets.len() + self.rivulets.len() + self.pours.len() > 0
     }
 
-    /// How many wounds and droplets were turned away because their pools were full.
+    /// How many wounds were turned away, and droplets merged or dropped, because their pools were full.
     pub fn refused(&self) -> u64 {
-        self.wounds.refused() + self.refused
+        self.wounds.refused() + self.capacity.refused
     }
 
-    /// How many stains and streaks left no mark, because their cell or the world was full.
+    /// How many stains and streaks left no mark, because their cell was full.
     pub fn dropped(&self) -> u64 {
         self.marks.dropped
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.wounds.active_rows().len() + self.droplets.len() + self.rivulets.len() + self.plumes.len()
+        self.wounds.active_rows().len() + self.droplets.len() + self.rivulets.len() + self.plumes.list.len()
+    }
+
+    /// A key for the random draws of blood that is shed at a point. Nothing that happens elsewhere changes it.
+    fn key_at(&self, point: Vec3) -> Checksum {
+        // Games shed blood at round numbers, so the rounding is offset to keep its steps off those.
+        Checksum::of((100.0 * (point.as_dvec3() + self.marks.plots.origin) + 0.37).map(libm::floor))
     }
 
     fn surfaces<'a>(&self, solids: &'a Solids) -> Surfaces<'a> {
         Surfaces {
             solids,
-            ground: self.settings.ground.map(|level| (f64::from(level) - self.marks.origin.y) as f32),
+            ground: self.settings.ground.map(|level| (f64::from(level) - self.marks.plots.origin.y) as f32),
+            nearby: &NearbyParts::UNKNOWN,
         }
     }
 
     /// Reserves the lists, so that a step does not allocate. A pool larger than the default grows as it fills
     /// instead, so that a capacity from a forged save reserves little.
     fn preallocate(&mut self) {
-        let most = self.max_droplets.min(1 << 12);
+        let most = self.capacity.max_droplets.min(1 << 12);
         self.droplets.reserve_exact(most.saturating_sub(self.droplets.len()));
         self.rivulets.reserve_exact((most / 4).saturating_sub(self.rivulets.len()));
-        self.plumes.reserve_exact(Self::MAX_PLUMES - self.plumes.len());
-        self.washed.clear();
-        self.washed.reserve_exact(self.marks.capacity / 16 + 1);
+        self.plumes.preallocate();
+        self.capacity.crowds.reserve(most);
+        self.gone.clear();
+        self.gone.reserve_exact(most.max(self.marks.capacity.min(1 << 14)));
         self.stains.reserve_exact((most + most / 4).saturating_sub(self.stains.len()));
         self.landings.reserve_exact(most + most / 4);
         self.marks.preallocate();
@@ -313,9 +334,9 @@ fn unknown(id: Id) -> Error {
 
 impl Hashable for Blood {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((self.settings, &self.marks), ([self.wounds.capacity(), self.max_droplets], self.hits)));
+        sum.add(((self.settings, &self.marks), [self.wounds.capacity(), self.capacity.max_droplets]));
         sum.add((self.droplets.as_slice(), (self.rivulets.as_slice(), self.pours.as_slice())));
         self.wounds.iter().for_each(|row| sum.add(row));
-        sum.add(self.plumes.as_slice());
+        sum.add(self.plumes.list.as_slice());
     }
 }

@@ -3,8 +3,10 @@
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Id, MAX_SAVED_DISTANCE, Result, check_range, check_vector};
-use crate::geometry::{SolidFilter, Solids, Stops};
+use crate::base::{
+    Clock, Id, MAX_SAVED_DISTANCE, Result, Scratch, check_range, check_vector, clone_in_place,
+};
+use crate::geometry::{Bounds, Crowds, Member, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
 /// The most plumes that exist at once.
@@ -32,6 +34,12 @@ pub(crate) trait WaterSampler {
 
     /// Whether a point is under a water's surface.
     fn covers(&self, point: Vec3) -> bool;
+
+    /// Whether any point of a box may be under a water's surface.
+    fn may_cover(&self, area: Bounds) -> bool;
+
+    /// Visits the boxes in which water may have come over something in this tick.
+    fn visit_flooded(&self, clock: &Clock, visit: impl FnMut(Bounds));
 
     /// Gives the water that a point is in or over, the world Y of its level, and its flow, both without the
     /// waves.
@@ -107,30 +115,63 @@ pub(super) struct DissolvingBlood {
     pub seed: u32,
 }
 
+/// The blood in the waters.
+#[derive(Debug, Default)]
+pub(super) struct Plumes {
+    /// The oldest is first.
+    pub list: Vec<BloodPlume>,
+    pub crowds: Scratch<Crowds>,
+}
+
+clone_in_place!(Plumes { list, crowds });
+
+impl Plumes {
+    pub fn preallocate(&mut self) {
+        self.list.reserve_exact(MAX_PLUMES + 1 - self.list.len());
+        self.crowds.reserve(MAX_PLUMES + 1);
+    }
+
+    /// If that makes one too many, the thinnest of the region that has most goes. A plume that it overlaps takes its blood.
+    fn add(&mut self, plume: BloodPlume) {
+        self.list.push(plume);
+        let feed_nearest = |list: &mut [BloodPlume], gone: usize, others: &[Member]| {
+            let own = list[gone];
+            let gap = |&index: &usize| list[index].position.distance(own.position) - list[index].radius();
+            let others = others.iter().map(|other| other.index).filter(|&it| list[it].water == own.water);
+            if let Some(heir) =
+                others.min_by(|a, b| gap(a).total_cmp(&gap(b))).filter(|it| gap(it) < own.radius())
+            {
+                (list[heir].wetted, list[heir].shed) =
+                    (list[heir].wetted + own.wetted, list[heir].shed.max(own.shed));
+            }
+        };
+        if self.list.len() > MAX_PLUMES {
+            // A plume that is still taking in its blood has yet to reach its strength.
+            let worth = |_, it: &BloodPlume| it.strength() + f32::from(it.age < JOIN_SECONDS);
+            self.crowds.mark_least((&mut self.list, MAX_PLUMES), (|it| it.position, worth), feed_nearest);
+            self.crowds.remove_marked(&mut self.list);
+        }
+    }
+}
+
 impl DissolvingBlood {
-    /// Adds the blood to a young plume near it, or starts a new one. When there is no room for another, the
-    /// blood joins a near plume of any age, or else its plume replaces the thinnest.
-    pub fn dissolve(self, plumes: &mut Vec<BloodPlume>, waters: &impl WaterSampler) {
+    /// Adds the blood to a young plume near it, or starts a new one.
+    pub fn dissolve(self, plumes: &mut Plumes, waters: &impl WaterSampler) {
         let Self { point, wetted, shed, seed } = self;
         let Some((water, level, velocity)) = waters.mean_flow_at(point).filter(|_| waters.dissolves_blood())
         else {
             return;
         };
-        let is_full = plumes.len() == MAX_PLUMES;
         let joins = |plume: &&mut BloodPlume| {
             plume.water == water
                 && plume.position.xz().distance(point.xz()) < JOIN_DISTANCE
-                && (is_full || plume.age < JOIN_SECONDS)
+                && plume.age < JOIN_SECONDS
         };
-        if let Some(plume) = plumes.iter_mut().rev().find(joins) {
+        if let Some(plume) = plumes.list.iter_mut().rev().find(joins) {
             (plume.wetted, plume.shed) = (plume.wetted + wetted, plume.shed.max(shed));
             return;
         }
-        if is_full {
-            let strengths = plumes.iter().map(BloodPlume::strength).enumerate();
-            plumes.remove(strengths.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(thinnest, _)| thinnest));
-        }
-        plumes.push(BloodPlume {
+        plumes.add(BloodPlume {
             water,
             position: point.with_y(level),
             velocity,

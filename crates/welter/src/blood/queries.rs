@@ -5,8 +5,8 @@
 
 use glam::Vec3;
 
-use super::Blood;
 use super::plot::CLEARANCE;
+use super::{Blood, BloodPlume, Mark, Plot};
 use crate::base::{Id, Result, check_point, check_vector};
 use crate::geometry::{SolidFilter, Solids, Stops};
 
@@ -107,14 +107,12 @@ impl Blood {
     /// Adds the marks within reach to a search. Blood on an actor's own solids is left out.
     fn smell_marks(&self, search: &mut ScentSearch, solids: &Solids) {
         let (reach, point, metric) = (self.settings.scent_reach, search.point, search.metric);
-        for (plot, inside, mark) in
-            self.marks.near(point, reach * metric.stretch).filter(|(plot, ..)| !plot.is_worn)
-        {
+        self.marks.visit_near(point, reach * metric.stretch, |plot, inside, mark| {
             let closest = mark.closest_point(inside);
             let source = plot.pose.transform_point(closest);
             let near = 1.0 - metric.distance(point - source) / reach;
-            if near <= 0.0 {
-                continue;
+            if near <= 0.0 || plot.is_worn {
+                return;
             }
             // This is the formula that `Scent::strength` documents.
             let ([wet, left], size) =
@@ -129,13 +127,16 @@ impl Blood {
                     search.freshest = Some(((mark.shed, mark.number), source));
                 }
             }
-        }
+        });
     }
 
     /// Adds the plumes within reach to a search. A plume's distance counts from the edge of its inner half.
     fn smell_plumes(&self, search: &mut ScentSearch, solids: &Solids) {
         let (point, filter) = (search.point, SolidFilter::new(Stops::BLOOD));
-        for plume in &self.plumes {
+        let reach = self.settings.scent_reach * search.metric.stretch;
+        let is_near =
+            |plume: &&BloodPlume| (plume.position - point).abs().max_element() < reach + plume.radius();
+        for plume in self.plumes.list.iter().filter(is_near) {
             let edge =
                 plume.position + (point - plume.position).with_y(0.0).clamp_length_max(0.5 * plume.radius());
             let near = 1.0 - search.metric.distance(point - edge) / self.settings.scent_reach;
@@ -152,7 +153,7 @@ impl Blood {
     /// [`Environment::blood_at`](crate::Environment::blood_at).
     pub fn at(&self, point: Vec3, solids: &Solids) -> Result<Option<BloodContact>> {
         check_point("point", point)?;
-        let contacts = self.marks.near(point, CONTACT_ABOVE).filter_map(|(plot, inside, mark)| {
+        let contact = |plot: &Plot, inside: Vec3, mark: &Mark| {
             // The point is taken into the mark's own axes, and tested against its ellipse.
             let (spot, [length, width]) = (mark.closest_point(inside), mark.half_size());
             let [height, along, across] =
@@ -170,7 +171,12 @@ impl Blood {
                 && !plot.is_occluded(mark, spot, over, solids)
                 && self.surfaces(solids).first(over, under, None).is_some())
             .then_some(BloodContact { wetness, radius: mark.extent, solid: plot.solid })
+        };
+        let mut wettest: Option<BloodContact> = None;
+        self.marks.visit_near(point, CONTACT_ABOVE, |plot, inside, mark| {
+            let is_wetter = |found: &BloodContact| wettest.is_none_or(|best| found.wetness >= best.wetness);
+            wettest = contact(plot, inside, mark).filter(is_wetter).or(wettest);
         });
-        Ok(contacts.max_by(|a, b| a.wetness.total_cmp(&b.wetness)))
+        Ok(wettest)
     }
 }

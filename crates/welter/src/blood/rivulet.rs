@@ -174,7 +174,8 @@ impl Rivulet {
         let to = here.point + down * run;
         if !self.streak.is_some_and(|number| marks.extend_streak(number, to)) && run > 0.0 {
             let trace = Stain::on(here, 0.004 + 0.16 * radius, key.to_bits() as u32);
-            self.streak = marks.add(landing(Stain { along: down, ..trace }), Some(run), surfaces.solids);
+            self.streak =
+                marks.add(landing(Stain { along: down, ..trace }), Some(run), surfaces.solids, settings);
         }
         let Some(next) = next else {
             let mut drop = Droplet::new(ahead, down * SPEED, settings.diameter(radius), key, end);

@@ -3,7 +3,9 @@
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::capacity::Capacity;
 use super::fold::check_stain;
+use super::marks::SavedMarks;
 use super::{Blood, BloodPlume, BloodSettings, Droplet, Marks, Rivulet, Stain, WoundState};
 use crate::base::{ActiveTable, Clock, Result, Saveable, check_count, check_range, require};
 
@@ -14,10 +16,13 @@ pub(crate) struct SavedBlood {
     droplets: Vec<Droplet>,
     rivulets: Vec<Rivulet>,
     pours: Vec<SavedPour>,
-    marks: Marks,
+    marks: SavedMarks,
     plumes: Vec<BloodPlume>,
     stains: Vec<Stain>,
     max_droplets: usize,
+    /// Older files have this count, which nothing reads.
+    #[serde(default, skip_serializing)]
+    #[expect(dead_code, reason = "a record with a field that is not known is refused")]
     hits: u64,
     refused: u64,
 }
@@ -34,22 +39,11 @@ impl Saveable for Blood {
     type Saved = SavedBlood;
 
     fn saved(&self) -> SavedBlood {
-        let Self {
-            settings,
-            wounds,
-            droplets,
-            rivulets,
-            pours,
-            marks,
-            plumes,
-            stains,
-            max_droplets,
-            hits,
-            refused,
-            ..
-        } = self.clone();
+        let Self { settings, wounds, droplets, rivulets, pours, plumes, stains, capacity, .. } = self.clone();
         let pours =
             pours.into_iter().map(|(point, [radius, age])| SavedPour { point, radius, age }).collect();
+        let (marks, plumes, Capacity { max_droplets, refused, .. }) =
+            (self.marks.saved(), plumes.list, capacity);
         SavedBlood {
             settings,
             wounds,
@@ -60,7 +54,7 @@ impl Saveable for Blood {
             plumes,
             stains,
             max_droplets,
-            hits,
+            hits: 0,
             refused,
         }
     }
@@ -76,10 +70,10 @@ impl Saveable for Blood {
             plumes,
             stains,
             max_droplets,
-            hits,
             refused,
+            ..
         } = record;
-        settings.check().and(require("hits", hits.max(refused) < 1 << 62))?;
+        settings.check().and(require("refused", refused < 1 << 62))?;
         check_count(
             "max_droplets",
             max_droplets,
@@ -94,20 +88,9 @@ impl Saveable for Blood {
         })?;
         let pours = pours.into_iter().map(|pour| (pour.point, [pour.radius, pour.age])).collect();
         let wounds = wounds.into_live("max_wounds", |_, state| state.check().map(|()| state))?;
-        let (marks, empty) = (marks.into_live(origin)?, Blood::new([0; 3], clock.seconds()));
-        Ok(Blood {
-            settings,
-            wounds,
-            droplets,
-            rivulets,
-            pours,
-            marks,
-            plumes,
-            stains,
-            max_droplets,
-            hits,
-            refused,
-            ..empty
-        })
+        let (marks, mut blood) =
+            (Marks::from_saved(marks, origin)?, Blood::new([0, max_droplets, 0], clock.seconds()));
+        (blood.plumes.list, blood.capacity.refused) = (plumes, refused);
+        Ok(Blood { settings, wounds, droplets, rivulets, pours, marks, stains, ..blood })
     }
 }

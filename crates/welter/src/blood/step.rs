@@ -6,20 +6,22 @@
 
 use glam::Vec3;
 
-use super::capacity::{push_or_refuse, room_for};
 use super::droplet::LONGEST_FLIGHT;
 use super::marks::Landing;
+use super::nearby_parts::NearbyParts;
 use super::plume::DissolvingBlood;
 use super::rivulet::{Rivulet, RivuletEnd};
-use super::{Blood, Stain, WaterSampler};
+use super::{Blood, Droplet, Stain, WaterSampler};
 use crate::base::Clock;
-use crate::geometry::Solids;
+use crate::geometry::{Bounds, Solids};
 use crate::math::Checksum;
 
 /// Pools take this many spread steps in a second, whatever the tick rate.
 const SPREAD_RATE: f64 = 60.0;
 /// Marks that have faded are cleared away once in this many seconds.
 const SWEEP_SECONDS: f64 = 4.0;
+/// Fewer droplets than this are not worth one search together.
+const LEAST_SPRAY: usize = 4;
 /// Poured blood finds a surface up to this many metres under its point.
 const POUR_DEPTH: f32 = 100.0;
 
@@ -29,6 +31,7 @@ impl Blood {
         let (now, end) = (std::mem::replace(&mut self.now, next.seconds()), next.seconds());
         self.stains.clear();
         self.marks.follow(solids);
+        self.marks.now = end;
         self.drift_plumes(next.step_seconds(), solids, waters);
         if !self.wounds.active_rows().is_empty() || self.is_moving() {
             self.preallocate();
@@ -40,7 +43,7 @@ impl Blood {
             self.land(solids, dissolving);
         }
         if let Some(waters) = waters.filter(|waters| waters.washes_marks()) {
-            self.wash_marks(next.tick(), waters);
+            self.wash_marks(next, waters);
         }
         // `due` counts how many whole periods of a rate ended in this tick.
         let due = |rate: f64| (end * rate + 1.0e-4) as u64 - (now * rate + 1.0e-4) as u64;
@@ -55,12 +58,7 @@ impl Blood {
         for place in 0..self.wounds.active_rows().len() {
             let (id, state) = self.wounds.active_mut(place);
             state.bleed(id, (now, step), &self.settings, |droplet| {
-                push_or_refuse(
-                    &mut self.droplets,
-                    droplet,
-                    room_for(self.max_droplets, droplet.is_spray),
-                    &mut self.refused,
-                );
+                self.capacity.add_droplet(&mut self.droplets, droplet, &self.settings);
             });
         }
     }
@@ -69,9 +67,10 @@ impl Blood {
     /// fall into water.
     fn drop_pours(&mut self, solids: &Solids, now: f64, waters: Option<&impl WaterSampler>) {
         let surfaces = self.surfaces(solids);
-        for (point, [radius, age]) in self.pours.drain(..) {
-            self.hits += 1;
-            let (seed, shed) = (Checksum::of(self.hits).to_bits() as u32, now - f64::from(age));
+        for index in 0..self.pours.len() {
+            let (point, [radius, age]) = self.pours[index];
+            let (seed, shed) =
+                (Checksum::of((self.key_at(point), radius)).to_bits() as u32, now - f64::from(age));
             if let Some(surface) = surfaces.first(point + Vec3::Y * 0.01, point - Vec3::Y * POUR_DEPTH, None)
             {
                 let stain = Stain::on(surface, radius, seed);
@@ -84,32 +83,50 @@ impl Blood {
                     .dissolve(&mut self.plumes, waters);
             }
         }
+        self.pours.clear();
     }
 
     /// Flies the droplets from the game time `now` to `end`. Each lands, falls into water, is lost, or flies
     /// on.
     fn fly_droplets(&mut self, solids: &Solids, [now, end]: [f64; 2], waters: Option<&impl WaterSampler>) {
-        let surfaces = self.surfaces(solids);
-        self.droplets.retain_mut(|droplet| {
-            if let Some((time, stain)) = droplet.fly([now, end], surfaces, &self.settings) {
-                let times = [time, droplet.shed(stain.position)];
-                queue(
-                    &mut self.landings,
-                    Landing { stain, times, is_spray: droplet.is_spray, may_run: true },
-                );
-                return false;
+        let (anywhere, mut nearby, mut index) = (self.surfaces(solids), NearbyParts::UNKNOWN, 0..);
+        if !self.droplets.is_empty() {
+            self.moved_solids.refill(solids);
+        }
+        self.gone.clear();
+        for spray in self.droplets.chunk_by_mut(Droplet::is_with) {
+            // The world is searched once for a whole spray.
+            let (mut surfaces, mut waters) = (anywhere, waters);
+            if spray.len() >= LEAST_SPRAY {
+                let area =
+                    spray.iter().map(|it| it.reach([now, end])).fold(Bounds::EMPTY, Bounds::union).padded();
+                nearby.find(solids, area);
+                (surfaces.nearby, waters) = (&nearby, waters.filter(|waters| waters.may_cover(area)));
             }
-            if let Some(waters) =
-                waters.filter(|waters| droplet.launched <= end && waters.covers(droplet.position))
-            {
-                let (point, radius) = (droplet.position, self.settings.stain_radius(droplet.diameter));
-                let (shed, seed) = (droplet.shed(point), droplet.seed);
-                DissolvingBlood { point, wetted: radius * radius, shed, seed }
-                    .dissolve(&mut self.plumes, waters);
-                return false;
+            for (droplet, index) in spray.iter_mut().zip(&mut index) {
+                if let Some((time, stain)) =
+                    droplet.fly([now, end], (surfaces, &self.moved_solids), &self.settings)
+                {
+                    let times = [time, droplet.shed(stain.position)];
+                    queue(
+                        &mut self.landings,
+                        Landing { stain, times, is_spray: droplet.is_spray, may_run: true },
+                    );
+                } else if let Some(waters) =
+                    waters.filter(|waters| droplet.launched <= end && waters.covers(droplet.position))
+                {
+                    let (point, radius) = (droplet.position, self.settings.stain_radius(droplet.diameter));
+                    let (shed, seed) = (droplet.shed(point), droplet.seed);
+                    DissolvingBlood { point, wetted: radius * radius, shed, seed }
+                        .dissolve(&mut self.plumes, waters);
+                } else if end - droplet.launched < LONGEST_FLIGHT {
+                    continue;
+                }
+                self.gone.push(index);
             }
-            end - droplet.launched < LONGEST_FLIGHT
-        });
+        }
+        let (mut index, mut gone) = (0.., self.gone.iter().copied().peekable());
+        self.droplets.retain(|_| index.next().is_some_and(|index| gone.next_if_eq(&index).is_none()));
     }
 
     /// Runs the rivulets until the game time `end`. One that stops lands where it is, or falls on as a
@@ -121,7 +138,7 @@ impl Blood {
                 None => return true,
                 Some(RivuletEnd::Rests(landing)) => queue(&mut self.landings, landing),
                 Some(RivuletEnd::Falls(droplet)) => {
-                    push_or_refuse(&mut self.droplets, droplet, self.max_droplets, &mut self.refused);
+                    self.capacity.add_droplet(&mut self.droplets, droplet, &self.settings);
                 }
                 Some(RivuletEnd::Lost) => {}
             }
@@ -147,7 +164,7 @@ impl Blood {
             self.stains.push(landing.stain);
             self.marks.absorb(landing, solids, &self.settings);
             if let Some(rivulet) = Rivulet::from(&landing, surfaces, &self.settings) {
-                push_or_refuse(&mut self.rivulets, rivulet, self.max_droplets / 4, &mut self.refused);
+                self.capacity.add_rivulet(&mut self.rivulets, rivulet);
             }
         }
     }

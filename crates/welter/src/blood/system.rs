@@ -15,8 +15,13 @@ impl System for Blood {
         let pool = |setting, used, capacity, refused| PoolUse { setting, used, capacity, refused };
         [
             self.wounds.usage(),
-            pool("max_droplets", self.droplets.len(), self.max_droplets, self.refused),
-            pool("max_marks", self.marks.list.len(), self.marks.capacity, self.marks.dropped),
+            pool("max_droplets", self.droplets.len(), self.capacity.max_droplets, self.capacity.refused),
+            pool(
+                "max_marks",
+                self.marks.list.len(),
+                self.marks.capacity,
+                self.marks.dropped + self.marks.evicted,
+            ),
         ]
     }
 
@@ -28,7 +33,7 @@ impl System for Blood {
         self.rivulets.iter_mut().for_each(|rivulet| rivulet.position -= shift);
         self.pours.iter_mut().for_each(|(point, _)| *point -= shift);
         self.stains.iter_mut().for_each(|stain| stain.position -= shift);
-        self.plumes.iter_mut().for_each(|plume| plume.position -= shift);
+        self.plumes.list.iter_mut().for_each(|plume| plume.position -= shift);
     }
 
     fn advance_to(&mut self, clock: &Clock) {

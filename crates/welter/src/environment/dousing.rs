@@ -11,9 +11,11 @@ const PUFFS: u32 = 7;
 impl Environment {
     /// Steps the fires, and puts steam on the surface over each that water has put out.
     pub(super) fn step_fires(&mut self) {
-        let (wind, is_under) =
-            (|point| self.winds.velocity(point), |point| self.waters.surface_above(point).is_some());
+        let (wind, is_under) = (|point| self.winds.velocity(point), |point| self.waters.covers(point));
         let douses = self.couplings.water_douses && !self.waters.is_empty();
+        if douses && self.fires.thing_count() > 0 {
+            self.waters.visit_flooded(&self.clock, |area| self.fires.note_flooded(area));
+        }
         self.fires.step(&self.solids, &self.clock, wind, douses.then_some(&is_under));
 
         for plume in self.fires.quenched() {

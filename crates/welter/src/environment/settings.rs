@@ -32,7 +32,7 @@ pub struct Settings {
     pub max_flammables: usize,
     /// The most patches of ground fuel at once. One more is refused and counted. The default is 256.
     pub max_patches: usize,
-    /// The most cells of ground that burn at once. One more is left unlit and counted. The default is 8,192.
+    /// The most flames on the ground at once. Where they are crowded, cells merge to make room. The default is 8,192.
     /// Parked cells do not count, so resuming a patch can pass it for a while.
     pub max_burning_cells: usize,
     /// The most sources of smoke at once. One more is refused and counted. The default is 4,096.
@@ -41,11 +41,11 @@ pub struct Settings {
     pub max_puffs: usize,
     /// The most wounds at once. One more is refused and counted. The default is 4,096.
     pub max_wounds: usize,
-    /// The most droplets of blood in the air, up to 2²⁰, of which the last quarter is kept for drips. A quarter as many can
-    /// run down slopes. One more is refused and counted. The default is 4,096.
+    /// The most droplets of blood in the air, up to 2²⁰. A quarter as many can run down slopes. Where they are
+    /// crowded, they merge to make room. The default is 4,096.
     pub max_droplets: usize,
-    /// The most pools and streaks of blood, up to 2²⁰, of which the last quarter is kept for drips. One more stain joins
-    /// a pool near it, or is dropped and counted. The default is 16,384.
+    /// The most pools and streaks of blood, up to 2²⁰. Where they are crowded, old ones fade early to make
+    /// room. The default is 16,384.
     pub max_marks: usize,
     /// The most anchors of the active zone. One more is refused and counted. The default is 256.
     pub max_anchors: usize,

@@ -21,6 +21,7 @@ impl Environment {
     fn run_tick(&mut self, threads: Option<&dyn Threads>) {
         self.resume_parked();
         self.park_outside();
+        self.smokes.finish_parking(&self.solids, |point| self.winds.velocity(point));
         self.drive_seas();
         self.buoyancy.step(&self.waters, &self.clock, threads);
         self.step_fires();

@@ -4,8 +4,9 @@ use glam::Vec3;
 
 use super::couplings::Couplings;
 use super::systems::Environment;
-use crate::base::Id;
+use crate::base::{Clock, Id};
 use crate::blood::WaterSampler;
+use crate::geometry::Bounds;
 use crate::water::Waters;
 
 impl WaterSampler for (&Waters, &Couplings) {
@@ -18,7 +19,15 @@ impl WaterSampler for (&Waters, &Couplings) {
     }
 
     fn covers(&self, point: Vec3) -> bool {
-        self.0.surface_above(point).is_some()
+        self.0.covers(point)
+    }
+
+    fn may_cover(&self, area: Bounds) -> bool {
+        self.0.may_cover(area)
+    }
+
+    fn visit_flooded(&self, clock: &Clock, visit: impl FnMut(Bounds)) {
+        self.0.visit_flooded(clock, visit);
     }
 
     fn mean_flow_at(&self, point: Vec3) -> Option<(Id, f32, Vec3)> {

@@ -17,11 +17,22 @@ pub(super) struct BurningCell {
     /// The age, in seconds, at which this cell lights each of its eight neighbours. It is infinite for one
     /// that it will not light.
     pub arrivals: [f32; 8],
+    /// How often the cell has been merged. It stands for a square of `2^level` cells a side, of which it is the first.
+    #[serde(default)]
+    pub level: u8,
 }
 
 impl BurningCell {
+    /// Cells are merged into squares of at most `2^MAX_LEVEL` a side.
+    pub const MAX_LEVEL: u8 = 4;
+
+    /// Whether the cell has no neighbour left to light.
+    pub fn has_passed_on(&self) -> bool {
+        self.arrivals == [f32::INFINITY; 8]
+    }
+
     pub fn check(&self, cells: usize) -> Result<()> {
-        require("front", (self.cell as usize) < cells)?;
+        require("front", (self.cell as usize) < cells && self.level <= Self::MAX_LEVEL)?;
         check_range("front", self.seconds as f32, 0.0..=1.0e15).and(check_vector("lean", self.lean, 3.0))?;
         check_range("travelled", self.travelled, 0.0..=f32::MAX)
     }
@@ -37,12 +48,15 @@ impl BurningCell {
 
     /// Whether the cell has burnt out and has no neighbour left to light.
     pub fn is_spent(&self, fuel: &GroundFuel) -> bool {
-        self.intensity(fuel).is_none() && self.arrivals == [f32::INFINITY; 8]
+        self.intensity(fuel).is_none() && self.has_passed_on()
     }
 }
 
 impl Hashable for BurningCell {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add((((self.cell, self.seconds), (self.lean, self.travelled)), self.arrivals));
+        sum.add((
+            ((u64::from(self.level) << 32 | u64::from(self.cell), self.seconds), (self.lean, self.travelled)),
+            self.arrivals,
+        ));
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct FrontArrival {
 impl Patch {
     /// Whether a cell has dry, unburnt fuel that a fire which has `travelled` this far may light.
     pub(super) fn can_light(&self, cell: u32, travelled: f32) -> bool {
-        self.scorched()[cell as usize].is_none()
+        self.height_of(cell).is_none()
             && self.fuel.wetness < TOO_WET
             && travelled <= self.fuel.allowance
             && self.has_fuel(cell)
@@ -82,8 +82,14 @@ impl Patch {
     pub(super) fn light(&mut self, arrival: FrontArrival, solids: &Solids, wind: Vec3) -> bool {
         let FrontArrival { cell, ground_point, seconds, travelled } = arrival;
         self.scorch(cell, ground_point);
-        let mut burning =
-            BurningCell { cell, seconds, lean: FirePlume::lean(wind), travelled, arrivals: [0.0; 8] };
+        let mut burning = BurningCell {
+            cell,
+            seconds,
+            lean: FirePlume::lean(wind),
+            travelled,
+            arrivals: [0.0; 8],
+            level: 0,
+        };
         // The time to each neighbour is the length of the way over the speed, which wetness, wind and slope
         // each scale.
         let still = self.fuel.speed * (1.0 - self.fuel.wetness / TOO_WET);

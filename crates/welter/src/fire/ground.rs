@@ -6,18 +6,21 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::front::FrontArrival;
-use super::patch::CLEARANCE;
+use super::patch::{CLEARANCE, coarsest_of};
 use super::underwater::UnderwaterTest;
-use super::{FireChange, FirePlume, Patch};
+use super::{FireChange, FirePlume, GroundFuel, Patch};
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Clock, Id, OriginShift, Scratch, Tick};
-use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
-use crate::math::{Checksum, Hashable};
+use crate::base::{ActiveTable, Clock, Id, MAX_CAPACITY, OriginShift, Result, Scratch, Tick};
+use crate::geometry::{Bounds, Crowds, SolidFilter, Solids, SpatialIndex, Stops};
+use crate::math::{Checksum, Hashable, Pose};
 
 /// Doused ground stays too wet to burn for this many seconds.
 const SOAK_SECONDS: f64 = 60.0;
-/// At most this many doused places are remembered. One more dries the oldest.
-pub(super) const MAX_SOAKED: usize = 64;
+/// At most this many doused places are remembered. One more merges or dries the oldest of the region that has most.
+pub(super) const MAX_SOAKED: usize = 256;
+/// While all patches together have no more cells than this, each takes its memory at once, so that a small game allocates
+/// nothing when one is lit.
+const PREALLOCATED_CELLS: usize = 1 << 16;
 /// The wind over a burning cell is read this many times a second.
 const LEAN_RATE: f64 = 4.0;
 /// A front takes at most this many extra hops from cell to cell in a tick.
@@ -30,9 +33,11 @@ const MAX_CELLS_TRIED: usize = 4096;
 #[derive(Debug)]
 pub(super) struct Ground {
     pub patches: ActiveTable<Patch>,
+    /// The patches, by the ground plan of all that their heat can reach.
+    pub places: SpatialIndex<()>,
     /// The most cells that may burn at once.
     pub capacity: usize,
-    /// How many cells were left unlit because `capacity` was reached.
+    /// How many cells were merged, put out early or left unlit because `capacity` was reached.
     pub refused: u64,
     /// The centre and radius of each doused ball, with the game time at which it is dry. The oldest is first.
     pub soaked: Vec<((Vec3, f32), f64)>,
@@ -41,20 +46,82 @@ pub(super) struct Ground {
     pub pending_ignitions: Vec<(Vec3, f32)>,
     /// The cells that fire has come to in the step under way, each with the row of its patch.
     pub arrivals: Scratch<Vec<(usize, FrontArrival)>>,
+    /// How many arrivals flames have listed for each row in the step under way.
+    pub listed: Scratch<Vec<usize>>,
+    pub pressure: Scratch<CellPressure>,
 }
 
-clone_in_place!(Ground { patches, capacity, refused, soaked, pending_ignitions, arrivals });
+/// Working memory for making room among the burning cells.
+#[derive(Debug, Default)]
+pub(super) struct CellPressure {
+    pub crowds: Crowds,
+    /// Each burning cell's place, its patch's row and its index in that front. The arrivals come after these.
+    pub cells: Vec<(Vec3, usize, usize)>,
+}
+
+clone_in_place!(Ground {
+    patches,
+    places,
+    capacity,
+    refused,
+    soaked,
+    pending_ignitions,
+    arrivals,
+    listed,
+    pressure
+});
 
 impl Ground {
     pub fn new(max_patches: usize, capacity: usize) -> Self {
         Self {
             patches: ActiveTable::new("max_patches", max_patches),
+            places: SpatialIndex::new("max_patches", MAX_CAPACITY),
             capacity,
             refused: 0,
-            soaked: Vec::with_capacity(MAX_SOAKED),
+            soaked: Vec::new(),
             pending_ignitions: Vec::new(),
             arrivals: Scratch::default(),
+            listed: Scratch::default(),
+            pressure: Scratch::default(),
         }
+    }
+
+    pub fn set_patch(&mut self, id: Id, fuel: &GroundFuel, pose: Pose) -> Result<()> {
+        let patch = Patch::new(id, fuel, pose, self.patches.get_mut(id))?;
+        let footprint = patch.footprint();
+        self.patches.insert(id, patch)?;
+        self.patches.record_parked_move(id, pose.position);
+        self.arrivals.reserve(self.capacity.min(1 << 12));
+        self.pending_ignitions.reserve(MAX_SOAKED);
+        self.soaked.reserve(MAX_SOAKED + 1 - self.soaked.len());
+        let add_cells = |total: usize, (_, patch): (Id, &Patch)| {
+            Some(total + patch.cell_count()).filter(|&it| it <= PREALLOCATED_CELLS)
+        };
+        if self.patches.iter().try_fold(0, add_cells).is_some() {
+            self.patches.get_mut(id).into_iter().for_each(|patch| patch.preallocate(self.capacity));
+        }
+        self.places.set(id, (), footprint).map(drop)
+    }
+
+    pub fn remove_patch(&mut self, id: Id) -> Option<()> {
+        self.patches.remove(id).and_then(|_| self.places.remove(id))
+    }
+
+    pub fn retain_patches(&mut self, keep: impl FnMut(Id) -> bool) {
+        self.patches.retain(keep);
+        if self.places.len() > self.patches.len() {
+            self.places.retain(|id| self.patches.get(id).is_some());
+        }
+    }
+
+    /// Puts every patch in the index where it is now.
+    pub fn index_patches(&mut self) {
+        self.patches.iter().for_each(|(id, patch)| _ = self.places.set(id, (), patch.footprint()));
+    }
+
+    /// Visits, in id order and with its row, each patch that is not parked and may reach a box.
+    pub fn visit_active_patches(&self, area: Bounds, visit: impl FnMut(usize, &Patch)) {
+        visit_active(&self.patches, &self.places, area, visit);
     }
 
     /// Counts the burning cells of the active patches. Those of parked patches do not count against the
@@ -67,18 +134,21 @@ impl Ground {
     pub fn douse(&mut self, center: Vec3, radius: f32, now: f64, mut emit: impl FnMut(Id, FireChange, Vec3)) {
         self.pending_ignitions.retain(|(place, _)| place.distance(center) > radius);
         self.soaked.retain(|&((place, reach), _)| place.distance(center) + reach > radius);
-        if self.soaked.len() == MAX_SOAKED {
-            self.soaked.remove(0);
-        }
         self.soaked.push(((center, radius), now + SOAK_SECONDS));
-        for patch in self.patches.rows_mut() {
+        self.thin_soaked();
+        let Self { patches, places, .. } = self;
+        places.visit_in_order(Bounds::around(center, Vec3::splat(radius)).flattened(), |id, ()| {
+            let Some(patch) = patches.get_mut(id) else { return };
             let mut front = std::mem::take(&mut patch.front);
-            front.retain(|burning| patch.ground_point(burning.cell).distance(center) > radius);
+            front.retain(|burning| {
+                let merged = 0.5 * ((1 << burning.level) - 1) as f32 * patch.fuel.cell_size;
+                patch.center_of(burning).distance(center) > radius + merged
+            });
             patch.front = front;
             if patch.front.is_empty() && std::mem::take(&mut patch.is_alight) {
                 emit(patch.id, FireChange::Extinguished, center);
             }
-        }
+        });
     }
 
     /// Puts out the cells that water has come over. Each cell is tried [`LEAN_RATE`] times a second.
@@ -95,7 +165,7 @@ impl Ground {
             let (mut front, mut last) = (std::mem::take(&mut patch.front), None);
             front.retain(|burning| {
                 let is_due = (u64::from(burning.cell) + clock.tick()).is_multiple_of(turns);
-                let is_under = is_due && patch.is_under(patch.ground_point(burning.cell), underwater);
+                let is_under = is_due && patch.is_under(patch.center_of(burning), underwater);
                 if is_under {
                     quenched.extend(patch.plume(burning));
                     last = Some(patch.ground_point(burning.cell));
@@ -111,18 +181,27 @@ impl Ground {
         }
     }
 
+    /// Call this in each step before [`ignite_from`](Self::ignite_from).
+    pub fn begin_listing(&mut self) {
+        self.listed.clear();
+        self.listed.resize(self.patches.len(), 0);
+    }
+
     /// Lists the cells that one flame is hot enough to light.
     pub fn ignite_from(&mut self, plume: &FirePlume, solids: &Solids, tick: Tick) {
-        // With far more arrivals listed than cells can burn, finding more would be wasted work.
-        if self.arrivals.len() > 8 * self.capacity.max(MAX_CELLS_TRIED) {
+        let Self { patches, places, arrivals, listed, capacity, .. } = self;
+        let Some(area) = plume.range(0.0).filter(|_| patches.len() > usize::from(plume.cell.is_some()))
+        else {
             return;
-        }
-        for (&row, (id, patch)) in self.patches.active_rows().iter().zip(self.patches.active()) {
-            let Some(range) = plume.range(patch.fuel.ignition).filter(|_| id != plume.id) else { continue };
+        };
+        visit_active(patches, places, area, |row, patch| {
+            // With far more arrivals listed than cells can burn, finding more would be wasted work.
+            let is_open = patch.id != plume.id && listed[row] <= 8 * MAX_CELLS_TRIED.max(*capacity);
+            let Some(range) = is_open.then(|| plume.range(patch.fuel.ignition)).flatten() else { return };
             let fuel = plume.obb.bounds();
             let turns = patch.count_under(range).div_ceil(MAX_CELLS_TRIED).max(1);
             let tried = patch.cells_under(range).skip((tick % turns as u64) as usize).step_by(turns);
-            for cell in tried.filter(|&cell| patch.scorched()[cell as usize].is_none()) {
+            for cell in tried.filter(|&cell| patch.height_of(cell).is_none()) {
                 let level = patch.world_place(patch.middle(cell));
                 let travelled = plume.travelled + level.xz().distance(plume.center().xz());
                 let lights = |ground_point: &Vec3| {
@@ -140,10 +219,11 @@ impl Ground {
                     && let Some(ground_point) =
                         patch.find_ground(cell, heights, solids, Some(plume.id)).filter(lights)
                 {
-                    self.arrivals.push((row, FrontArrival { cell, ground_point, seconds: 0.0, travelled }));
+                    arrivals.push((row, FrontArrival { cell, ground_point, seconds: 0.0, travelled }));
+                    listed[row] += 1;
                 }
             }
-        }
+        });
     }
 
     /// Lists the cells that the commands since the last step light.
@@ -156,7 +236,8 @@ impl Ground {
             }
         }
         for (center, radius) in self.pending_ignitions.drain(..) {
-            for (row, (_, patch)) in self.patches.iter().enumerate() {
+            let area = Bounds::around(center, Vec3::splat(radius));
+            visit_active(&self.patches, &self.places, area, |row, patch| {
                 // However small a ball is, it must reach the middle of the cell that it is in.
                 let radius = radius.max(0.75 * patch.fuel.cell_size);
                 let cells = patch.cells_under(Bounds::around(center, Vec3::splat(radius)));
@@ -178,7 +259,7 @@ impl Ground {
                             .push((row, FrontArrival { cell, ground_point, seconds: 0.0, travelled: 0.0 }));
                     }
                 }
-            }
+            });
         }
     }
 
@@ -234,6 +315,7 @@ impl Ground {
         for index in 0..self.patches.active_rows().len() {
             let (_, patch) = self.patches.active_mut(index);
             patch.front.sort_unstable_by_key(|burning| burning.cell);
+            patch.coarsest = if patch.coarsest > 0 { coarsest_of(&patch.front) } else { 0 };
             if patch.front.is_empty() && std::mem::take(&mut patch.is_alight) {
                 emit(patch.id, FireChange::BurntOut, patch.position);
             }
@@ -255,23 +337,23 @@ impl Ground {
             (row, a.cell).cmp(&(other, b.cell)).then(rest).then(a.ground_point.y.total_cmp(&b.ground_point.y))
         });
         self.arrivals.dedup_by_key(|(row, arrival)| (*row, arrival.cell));
-        let (mut room, mut is_due) = (self.capacity.saturating_sub(self.burning_cells()), false);
-        for (row, arrival) in self.arrivals.drain(..) {
-            if self
+        self.arrivals.retain(|(row, FrontArrival { ground_point, .. })| {
+            !self
                 .soaked
                 .iter()
-                .any(|&((center, radius), _)| arrival.ground_point.distance(center) <= radius)
-                || self.patches.is_parked(self.patches.id_at(row))
-                || self.patches.row(row).is_under(arrival.ground_point, underwater)
-            {
-                continue;
-            }
-            let Some(left) = room.checked_sub(1) else {
-                self.refused += 1;
-                continue;
-            };
+                .any(|&((center, radius), _)| ground_point.distance_squared(center) <= radius * radius)
+                && !self.patches.is_parked(self.patches.id_at(*row))
+                && !self.patches.row(*row).is_under(*ground_point, underwater)
+        });
+        if !self.arrivals.is_empty() {
+            self.make_room();
+        }
+        let mut is_due = false;
+        for (row, arrival) in self.arrivals.drain(..) {
             let ((id, patch), blowing) = (self.patches.at_mut(row), wind(arrival.ground_point));
-            room = left;
+            if patch.scorched_cells() == 0 {
+                patch.preallocate(self.capacity);
+            }
             is_due |= patch.light(arrival, solids, blowing);
             if !std::mem::replace(&mut patch.is_alight, true) {
                 emit(id, FireChange::Ignited, arrival.ground_point);
@@ -280,18 +362,24 @@ impl Ground {
         is_due
     }
 
-    /// Sizes the lists for the worst step, so that only a new patch allocates.
-    pub fn preallocate(&mut self) {
-        self.arrivals.reserve(self.capacity.min(1 << 12));
-        self.pending_ignitions.reserve(MAX_SOAKED);
-        self.patches.rows_mut().iter_mut().for_each(|patch| patch.preallocate(self.capacity));
-    }
-
     pub fn shift_origin(&mut self, shift: OriginShift) {
         self.patches.rows_mut().iter_mut().for_each(|patch| patch.position -= shift);
+        self.index_patches();
         let balls = self.soaked.iter_mut().map(|(ball, _)| ball).chain(&mut self.pending_ignitions);
         balls.for_each(|(center, _)| *center -= shift);
     }
+}
+
+fn visit_active(
+    patches: &ActiveTable<Patch>,
+    places: &SpatialIndex<()>,
+    area: Bounds,
+    mut visit: impl FnMut(usize, &Patch),
+) {
+    places.visit_in_order(area.flattened(), |id, ()| {
+        let row = patches.active_index_of(id).map(|place| patches.active_rows()[place]);
+        row.into_iter().for_each(|row| visit(row, patches.row(row)));
+    });
 }
 
 impl Hashable for Ground {

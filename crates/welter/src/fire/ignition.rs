@@ -38,11 +38,11 @@ impl Fires {
             patch.is_ignition_pending = true;
             return Ok(patch.is_alight);
         }
-        let slot = *self.combustibles.slots().get(id).ok_or(unknown(id))?;
+        let slot = self.combustibles.slot_of(id).ok_or(unknown(id))?;
         let combustible = self.combustibles.at_mut(slot);
         if combustible.lit.is_none() && combustible.has_fuel() {
             combustible.light(0.0);
-            self.burning.insert(self.burning.partition_point(|&(other, _)| other < id), (id, slot));
+            self.add_flame(id, slot);
             self.emit(id, FireChange::Ignited, self.combustibles.at(slot).obb.center);
         }
         Ok(self.combustibles.at(slot).lit.is_some())
@@ -59,14 +59,14 @@ impl Fires {
             }
             return Ok(());
         }
-        let combustible = self.combustibles.at_mut(*self.combustibles.slots().get(id).ok_or(unknown(id))?);
+        let combustible = self.combustibles.at_mut(self.combustibles.slot_of(id).ok_or(unknown(id))?);
         let (was_lit, position) = (combustible.lit.is_some(), combustible.obb.center);
         combustible.soak(self.clock.seconds());
         if was_lit {
             if !self.is_burning(id) {
                 self.parked_moves().push((id, None));
             }
-            self.burning.retain(|&(other, _)| other != id);
+            self.forget_flame(id);
             self.emit(id, FireChange::Extinguished, position);
         }
         Ok(())

@@ -6,8 +6,10 @@
 //! nothing. `spread` has the order of a tick.
 
 mod burning_cell;
+mod coarsening;
 mod combustible;
 mod events;
+mod flames;
 mod front;
 mod ground;
 mod heat;
@@ -38,7 +40,7 @@ use self::combustible::{Combustible, CombustibleDesc};
 use self::ground::Ground;
 use self::heat::{HeatSum, HeatTransfer};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, Result, Scratch, check_point, check_range};
+use crate::base::{Clock, Error, Id, MAX_CAPACITY, Result, Scratch, check_point, check_range};
 use crate::geometry::{Bounds, Parkable, Solids, SpatialIndex};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -69,6 +71,8 @@ pub struct Fires {
     /// The id and slot of each combustible that is on fire, in id order. One that is lit and not listed here
     /// is parked.
     burning: Vec<(Id, usize)>,
+    /// The slot of each combustible that is lit, parked or not, by the box that its heat can reach.
+    flames: SpatialIndex<usize>,
     ground: Ground,
     events: Vec<FireEvent>,
     pending_orders: Vec<FireOrder>,
@@ -87,6 +91,7 @@ clone_in_place!(Fires {
     combustibles,
     descs_digest,
     burning,
+    flames,
     ground,
     events,
     pending_orders,
@@ -105,6 +110,7 @@ impl Fires {
             combustibles: SpatialIndex::new("max_flammables", combustibles),
             descs_digest: 0,
             burning: Vec::new(),
+            flames: SpatialIndex::new("max_flammables", MAX_CAPACITY),
             ground: Ground::new(patches, cells),
             events: Vec::new(),
             pending_orders: Vec::new(),
@@ -160,6 +166,7 @@ impl Fires {
         self.descs_digest =
             self.descs_digest.wrapping_add(digest).wrapping_sub(old.map_or(0, |old| old.desc_digest()));
         self.preallocate();
+        self.follow_flame(id);
         self.moved.push(id);
         Ok(())
     }
@@ -170,12 +177,8 @@ impl Fires {
         if self.combustibles.get(id).is_some() {
             return Err(Error::Invalid { field: "id", problem: "names a fire or a flammable thing already" });
         }
-        let old = self.ground.patches.get_mut(id);
-        if !old.as_ref().is_some_and(|old| old.is_set_as(fuel, pose)) {
-            let patch = Patch::new(id, fuel, pose, old)?;
-            self.ground.patches.insert(id, patch)?;
-            self.ground.patches.record_parked_move(id, pose.position);
-            self.ground.preallocate();
+        if !self.ground.patches.get(id).is_some_and(|old| old.is_set_as(fuel, pose)) {
+            self.ground.set_patch(id, fuel, pose)?;
             self.preallocate();
         }
         Ok(())
@@ -190,6 +193,7 @@ impl Fires {
             list.reserve(room.saturating_sub(list.len()));
         }
         let cells = if self.ground.patches.len() > 0 { self.ground.capacity.min(1 << 16) } else { 0 };
+        self.flames.preallocate(0);
         reserve(&mut self.burning, INITIAL_CAPACITY);
         reserve(&mut self.events, INITIAL_CAPACITY);
         reserve(&mut self.pending_orders, INITIAL_CAPACITY);
@@ -207,28 +211,24 @@ impl Fires {
             self.descs_digest = self.descs_digest.wrapping_sub(old.desc_digest());
             if self.is_parked(&old) {
                 self.parked_moves().push((id, None));
-            } else if old.lit.is_some() {
-                self.burning.retain(|&(other, _)| other != id);
             }
+            self.forget_flame(id);
             return Ok(());
         }
-        self.ground.patches.remove(id).map(drop).ok_or(unknown(id))
+        self.ground.remove_patch(id).ok_or(unknown(id))
     }
 
     /// Removes every fire and flammable thing for which `keep` gives false.
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
-        // Going from the end makes each removal move the fewest rows.
-        for index in (0..self.thing_count()).rev() {
-            let id = self.combustibles.slots().id_at(index);
-            if !keep(id) {
-                self.remove(id).ok();
-            }
+        let mut last = None;
+        while let Some(id) = self.combustibles.next_unwanted(last, &mut keep) {
+            last = self.remove(id).ok().map(|()| id);
         }
     }
 
     /// Removes every patch for which `keep` gives false.
     pub fn retain_patches(&mut self, keep: impl FnMut(Id) -> bool) {
-        self.ground.patches.retain(keep);
+        self.ground.retain_patches(keep);
     }
 
     /// The state of a fire, a flammable thing or a patch. A patch has the intensity of its fiercest cell, and
@@ -249,14 +249,13 @@ impl Fires {
     /// The heat at a point, in kW/m². See [`Environment::heat`](crate::Environment::heat).
     pub fn heat(&self, point: Vec3, solids: &Solids) -> Result<f32> {
         check_point("point", point)?;
-        let (mut total, near) = (
-            HeatSum::default(),
-            self.ground.patches.active().flat_map(|(_, patch)| patch.plumes_near(point)),
-        );
-        for plume in self.thing_plumes().chain(near) {
+        let (mut total, area) = (HeatSum::default(), Bounds::around(point, Vec3::ZERO));
+        let mut add = |plume: FirePlume| {
             let is_shielded = || plume.line(point, None).is_shielded(solids);
             total.add(plume.heat(point), plume.cell.is_some(), is_shielded);
-        }
+        };
+        self.visit_flames(area, &mut add);
+        self.ground.visit_active_patches(area, |_, patch| patch.plumes_near(point).for_each(&mut add));
         Ok(total.heat())
     }
 
@@ -289,7 +288,7 @@ impl Fires {
 
     /// How many fires and flammable things there are.
     pub fn thing_count(&self) -> usize {
-        self.combustibles.slots().len()
+        self.combustibles.len()
     }
 
     /// How many times a flame warmed a thing in the last step, which measures that step's cost.
@@ -299,16 +298,16 @@ impl Fires {
         self.transfers.len()
     }
 
-    /// How many things and patches were turned away, and cells left unlit, because their pools were full.
+    /// How many things and patches were turned away, and burning cells merged or put out early, because their pools were full.
     pub fn refused(&self) -> u64 {
-        self.combustibles.slots().refused() + self.ground.patches.refused() + self.ground.refused
+        self.combustibles.usage().refused + self.ground.patches.refused() + self.ground.refused
     }
 
     /// A digest of what the game has said about the fires and things. It costs the same however many there
     /// are.
     #[doc(hidden)]
     pub fn layout_checksum(&self) -> Checksum {
-        Checksum::of(([self.combustibles.slots().capacity(), self.thing_count()], self.descs_digest))
+        Checksum::of(([self.combustibles.usage().capacity, self.thing_count()], self.descs_digest))
     }
 
     /// Whether a fire or a thing is in flames and not parked.
@@ -328,7 +327,7 @@ fn unknown(id: Id) -> Error {
 impl Hashable for Fires {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((self.layout_checksum(), &self.ground));
-        self.combustibles.slots().iter().for_each(|(_, &slot)| sum.add(self.combustibles.at(slot)));
+        sum.add(self.combustibles.digest(|combustible| Checksum::of(combustible)));
         self.pending_orders.iter().for_each(|order| sum.add(order));
         self.order_events.iter().for_each(|event| sum.add((event.id, event.change as u32)));
         sum.add(self.moved.iter().fold(0_u64, |all, &id| all.wrapping_add(Checksum::of(id).to_bits())));

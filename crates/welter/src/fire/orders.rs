@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Id, OriginShift, Result, check_point, check_range};
 use crate::math::{Checksum, Hashable};
 
+/// The largest ball that can be lit or doused, in metres.
+pub(super) const MAX_BALL_RADIUS: f32 = 1.0e5;
+
 /// A call that waits for the next step: see [`Fires::order`](super::Fires::order).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -29,7 +32,7 @@ impl FireOrder {
 }
 
 pub(super) fn check_ball(center: Vec3, radius: f32) -> Result<()> {
-    check_point("center", center).and(check_range("radius", radius, 0.0..=1.0e5))
+    check_point("center", center).and(check_range("radius", radius, 0.0..=MAX_BALL_RADIUS))
 }
 
 impl Hashable for FireOrder {

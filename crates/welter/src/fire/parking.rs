@@ -56,8 +56,7 @@ impl Parkable for Fires {
     fn resume(&mut self, ids: &[Id]) {
         for &id in ids {
             self.ground.patches.resume(id);
-            if let Some(&slot) =
-                self.combustibles.slots().get(id).filter(|&&slot| self.combustibles.at(slot).lit.is_some())
+            if let Some(&slot) = self.flames.get(id)
                 && let Err(place) = self.burning.binary_search(&(id, slot))
             {
                 self.burning.insert(place, (id, slot));

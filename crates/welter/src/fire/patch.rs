@@ -3,11 +3,13 @@
 //! The grid is flat. The height of the ground in a cell is found with a ray only when fire comes near it, so
 //! an unlit patch casts none.
 
+use std::sync::OnceLock;
+
 use glam::{Mat3, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::burning_cell::BurningCell;
-use super::plume::OrientedBox;
+use super::plume::{MAX_STRETCH, OrientedBox};
 use super::underwater::UnderwaterTest;
 use super::{FirePlume, Flame, GroundFuel};
 use crate::base::clone_in_place;
@@ -36,12 +38,14 @@ pub struct Patch {
     heading: Vec2,
     corner: Vec2,
     cells: UVec2,
-    /// The height of the ground above the patch's position, for each cell that has been lit.
+    /// The height of the ground above the patch's position, for each cell that has been lit. It may be empty until one is.
     scorched: CopyOnWrite<Vec<Option<f32>>>,
     scorched_count: u32,
     scorched_digest: u64,
     /// The burning cells, in cell order.
     pub(super) front: Vec<BurningCell>,
+    /// No burning cell has a higher [`level`](BurningCell::level) than this.
+    pub(super) coarsest: u8,
     /// Whether the patch's last event said that it caught fire.
     pub(super) is_alight: bool,
     /// Whether the next step is to light the patch.
@@ -59,9 +63,14 @@ clone_in_place!(Patch {
     scorched_count,
     scorched_digest,
     front,
+    coarsest,
     is_alight,
     is_ignition_pending
 });
+
+pub(super) fn coarsest_of(front: &[BurningCell]) -> u8 {
+    front.iter().map(|burning| burning.level).max().unwrap_or(0)
+}
 
 /// Gives the corner of a fuel's grid, and its number of cells along X and Z. The fuel must have been checked.
 fn grid_of(fuel: &GroundFuel) -> Result<(Vec2, UVec2)> {
@@ -92,7 +101,7 @@ impl SavedPatch {
             0.9..=1.1,
         ))?;
         let (corner, cells) = grid_of(&fuel)?;
-        require("scorched", scorched.len() == cells.element_product() as usize)?;
+        require("scorched", scorched.is_empty() || scorched.len() == cells.element_product() as usize)?;
         require("front", front.is_sorted_by(|a, b| a.cell < b.cell))?;
         front.iter().try_for_each(|burning| burning.check(scorched.len()))?;
         let (mut scorched_count, mut scorched_digest) = (0, 0_u64);
@@ -112,6 +121,7 @@ impl SavedPatch {
             scorched,
             scorched_count,
             scorched_digest,
+            coarsest: coarsest_of(&front),
             front,
             is_alight,
             is_ignition_pending,
@@ -127,7 +137,7 @@ impl Patch {
             fuel,
             position,
             heading,
-            scorched: scorched.to_vec(),
+            scorched: if self.scorched_count > 0 { scorched.to_vec() } else { Vec::new() },
             front,
             is_alight,
             is_ignition_pending,
@@ -149,21 +159,20 @@ impl Patch {
             heading: pose.basis().x_axis.xz().normalize_or(Vec2::X),
             corner,
             cells,
-            scorched: old.as_ref().map_or_else(|| CopyOnWrite::new(Vec::new()), |old| old.scorched.clone()),
+            scorched: CopyOnWrite::default(),
             scorched_count: 0,
             scorched_digest: 0,
             front: Vec::new(),
+            coarsest: 0,
             is_alight: old.as_ref().is_some_and(|old| old.is_alight),
             is_ignition_pending: old.as_ref().is_some_and(|old| old.is_ignition_pending),
         };
-        match old
-            .filter(|old| (old.corner, old.cells, old.fuel.cell_size) == (corner, new.cells, fuel.cell_size))
+        if let Some(old) = old
+            && (old.corner, old.cells, old.fuel.cell_size) == (corner, new.cells, fuel.cell_size)
         {
-            Some(old) => {
-                (new.scorched_count, new.scorched_digest) = (old.scorched_count, old.scorched_digest);
-                new.front = std::mem::take(&mut old.front);
-            }
-            None => new.scorched = CopyOnWrite::new(vec![None; new.cells.element_product() as usize]),
+            (new.scorched_count, new.scorched_digest) = (old.scorched_count, old.scorched_digest);
+            (new.scorched, new.coarsest) = (old.scorched.clone(), old.coarsest);
+            new.front = std::mem::take(&mut old.front);
         }
         Ok(new)
     }
@@ -185,7 +194,33 @@ impl Patch {
 
     /// Gives the height of the ground above the patch's position, for each cell that burns or has burnt.
     pub fn scorched(&self) -> &[Option<f32>] {
-        &self.scorched
+        // Patches that have never burnt share a blank grid. There is one for the usual sizes, and one for the largest.
+        const SIZES: [usize; 2] = [1 << 16, GroundFuel::MAX_CELLS];
+        static BLANK: [OnceLock<Vec<Option<f32>>>; 2] = [const { OnceLock::new() }; 2];
+        let which = usize::from(self.cell_count() > SIZES[0]);
+        let unlit = || &BLANK[which].get_or_init(|| vec![None; SIZES[which]])[..self.cell_count()];
+        if self.scorched.is_empty() { unlit() } else { &self.scorched }
+    }
+
+    pub(super) fn cell_count(&self) -> usize {
+        self.cells.element_product() as usize
+    }
+
+    /// The height of a cell's ground above the patch's position, if the cell has been lit.
+    #[inline]
+    pub(super) fn height_of(&self, cell: u32) -> Option<f32> {
+        *self.scorched.get(cell as usize)?
+    }
+
+    /// The box around the ground plan of all that the patch's heat can reach.
+    pub(super) fn footprint(&self) -> Bounds {
+        let corners =
+            [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|it| self.world_place(it * self.cells.as_vec2()));
+        Bounds::of(&corners).grown(self.heat_reach()).padded().flattened()
+    }
+
+    fn heat_reach(&self) -> f32 {
+        MAX_STRETCH * self.fuel.flame.height + self.fuel.flame.reach + self.fuel.cell_size
     }
 
     /// How many cells burn or have burnt.
@@ -206,7 +241,7 @@ impl Patch {
 
     /// Whether the ground over or under a point burns or has burnt.
     pub fn is_scorched(&self, point: Vec3) -> bool {
-        self.cell_at(self.grid_place(point)).is_some_and(|cell| self.scorched[cell as usize].is_some())
+        self.cell_at(self.grid_place(point)).is_some_and(|cell| self.height_of(cell).is_some())
     }
 
     /// A point's X and Z, counted in cells from the grid's corner.
@@ -228,11 +263,15 @@ impl Patch {
     }
 
     pub(super) fn scorched_share(&self) -> f32 {
-        self.scorched_count as f32 / self.scorched.len() as f32
+        self.scorched_count as f32 / self.cell_count() as f32
     }
 
+    /// Takes the memory that the patch needs to burn.
     pub(super) fn preallocate(&mut self, most_burning: usize) {
-        self.front.reserve_exact(self.scorched.len().min(most_burning).saturating_sub(self.front.len()));
+        if self.scorched.is_empty() {
+            self.scorched = CopyOnWrite::new(vec![None; self.cell_count()]);
+        }
+        self.front.reserve_exact(self.cell_count().min(most_burning).saturating_sub(self.front.len()));
     }
 
     pub(super) fn cell_at(&self, place: Vec2) -> Option<u32> {
@@ -247,7 +286,15 @@ impl Patch {
 
     /// Gives the point on the ground under the middle of a cell that has been lit.
     pub(super) fn ground_point(&self, cell: u32) -> Vec3 {
-        self.world_place(self.middle(cell)) + Vec3::Y * self.scorched[cell as usize].unwrap_or_default()
+        self.world_place(self.middle(cell)) + Vec3::Y * self.height_of(cell).unwrap_or_default()
+    }
+
+    /// Gives the point on the ground under the middle of a burning cell, or of the square that it stands for.
+    #[inline]
+    pub(super) fn center_of(&self, burning: &BurningCell) -> Vec3 {
+        let last = burning.cell + ((1 << burning.level) - 1) * (self.cells.x + 1);
+        let first = self.ground_point(burning.cell);
+        if burning.level == 0 { first } else { first.midpoint(self.ground_point(last)) }
     }
 
     pub(super) fn has_fuel(&self, cell: u32) -> bool {
@@ -287,8 +334,8 @@ impl Patch {
 
     /// Gives every plume that could warm a point, and perhaps some that cannot.
     pub(super) fn plumes_near(&self, point: Vec3) -> impl Iterator<Item = FirePlume> {
-        let Flame { height, reach, .. } = self.fuel.flame;
-        let span = self.span(Bounds::around(point, Vec3::splat(2.0 * height + reach + self.fuel.cell_size)));
+        let merged = ((1 << self.coarsest) - 1) as f32 * self.fuel.cell_size;
+        let span = self.span(Bounds::around(point, Vec3::splat(self.heat_reach() + merged)));
         // The front is in cell order, so the burning cells of each row are found with one binary search.
         let row = move |[first, last]: [u32; 2]| {
             let start = self.front.partition_point(|burning| burning.cell < first);
@@ -340,7 +387,7 @@ impl Patch {
     pub(super) fn nearest_fuel(&self, solids: &Solids) -> Option<(u32, Vec3)> {
         let (own, height) = (self.grid_place(self.position), self.position.y);
         let distance = |cell: &u32| self.middle(*cell).distance_squared(own);
-        let cells = (0..self.scorched.len() as u32).filter(|&cell| self.can_light(cell, 0.0));
+        let cells = (0..self.cell_count() as u32).filter(|&cell| self.can_light(cell, 0.0));
         let cell = self.cell_at(own).filter(|&cell| self.can_light(cell, 0.0));
         let cell = cell.or_else(|| cells.min_by(|a, b| distance(a).total_cmp(&distance(b))))?;
         let find =
@@ -355,9 +402,10 @@ impl Patch {
 
     pub(super) fn plume(&self, burning: &BurningCell) -> Option<FirePlume> {
         let (intensity, &GroundFuel { flame, cell_size, .. }) = (burning.intensity(&self.fuel)?, &self.fuel);
+        let cell_size = cell_size * (1 << burning.level) as f32;
         let [x, z] = [self.heading, self.heading.perp()].map(|axis| Vec3::new(axis.x, 0.0, axis.y));
         let obb = OrientedBox {
-            center: self.ground_point(burning.cell) + Vec3::Y * CLEARANCE,
+            center: self.center_of(burning) + Vec3::Y * CLEARANCE,
             basis: Mat3::from_cols(x, Vec3::Y, z),
             half: Vec3::new(0.5 * cell_size, CLEARANCE, 0.5 * cell_size),
         };

@@ -7,13 +7,15 @@ use glam::{Mat3, Vec3};
 
 use super::Flame;
 use crate::base::Id;
-use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
+use crate::geometry::{Bounds, SolidFilter, Solids, Stops, count_test};
 use crate::math::Pose;
 
 /// The speed at which a flame's gas rises, in m/s. A wind of the same speed tilts the flame by 45°.
 const RISE_SPEED: f32 = 3.0;
-/// Each m/s of wind lengthens a flame by this share, up to double.
+/// Each m/s of wind lengthens a flame by this share.
 const STRETCH: f32 = 0.1;
+/// No wind makes a flame more than this many times as long.
+pub(super) const MAX_STRETCH: f32 = 2.0;
 
 /// A box with any rotation.
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +60,7 @@ impl OrientedBox {
 pub struct FirePlume {
     /// The thing or the patch.
     pub id: Id,
-    /// The cell that burns, if `id` is a patch.
+    /// The cell that burns, if `id` is a patch. Where cells have been merged, it is the first of their square.
     pub cell: Option<u32>,
     /// What the flame gives off at its fiercest, scaled to the size of its fuel.
     pub flame: Flame,
@@ -89,7 +91,7 @@ impl FirePlume {
     /// The vector from base to tip of a flame that is one metre high in still air, when it stands in this
     /// wind.
     pub fn lean(wind: Vec3) -> Vec3 {
-        (Vec3::Y * RISE_SPEED + wind).normalize_or(Vec3::Y) * (1.0 + STRETCH * wind.length()).min(2.0)
+        (Vec3::Y * RISE_SPEED + wind).normalize_or(Vec3::Y) * (1.0 + STRETCH * wind.length()).min(MAX_STRETCH)
     }
 
     /// Gives the box outside which the flame gives less than `least` heat, or `None` if it gives no more
@@ -100,10 +102,16 @@ impl FirePlume {
         (peak > least).then(|| bounds.union(tip).grown(self.flame.reach * (1.0 - (least / peak).sqrt())))
     }
 
+    /// Gives the box that holds the flame's heat in any wind and at any intensity.
+    pub(super) fn widest_range(&self) -> Bounds {
+        self.obb.bounds().grown(MAX_STRETCH * self.flame.height + self.flame.reach).padded()
+    }
+
     /// Gives the heat at a point, with no solids counted. It halves from the fuel to the flame's tip, and
     /// outside the flame it falls as the square of what is left of its reach.
     #[inline]
     pub(super) fn heat(&self, point: Vec3) -> f32 {
+        count_test(point);
         // The point is lowered along the rise to the level of the fuel, and its distance is then taken from
         // the fuel's box.
         let along = (point - self.obb.nearest(point)).dot(self.rise) / (self.rise.length_squared() + 1.0e-12);

@@ -1,13 +1,12 @@
 //! Puts out and soaks the fires and things whose middles are under water.
 
+use glam::Vec3;
+
 use super::combustible::Combustible;
 use super::underwater::UnderwaterTest;
 use super::{FirePlume, Fires};
-use crate::base::Tick;
-
-/// Water may rise over a thing that neither burns nor moves. This many things are checked in each tick, in
-/// turn, to find those.
-const IDLE_CHECKS_PER_TICK: usize = 4;
+use crate::base::give_back;
+use crate::geometry::Bounds;
 
 impl Combustible {
     pub(super) fn is_under(&self, underwater: UnderwaterTest) -> bool {
@@ -21,15 +20,20 @@ impl Fires {
         &self.quenched
     }
 
-    pub(super) fn quench(&mut self, tick: Tick, underwater: UnderwaterTest) {
+    /// Has the next step look at the things in a box, since water may have come over them.
+    pub(crate) fn note_flooded(&mut self, area: Bounds) {
+        self.combustibles.any(&area, |_, combustible| {
+            let is_inside = area.contains(Bounds::around(combustible.obb.center, Vec3::ZERO));
+            self.moved
+                .extend((is_inside && !combustible.desc.settings.is_waterproof).then_some(combustible.id));
+            false
+        });
+    }
+
+    pub(super) fn quench(&mut self, underwater: UnderwaterTest) {
         self.quenched.clear();
-        let (mut due, count) = (std::mem::take(&mut self.moved), self.thing_count());
+        let mut due = std::mem::take(&mut self.moved);
         if underwater.is_some() {
-            let first = (tick * IDLE_CHECKS_PER_TICK as u64 % count.max(1) as u64) as usize;
-            due.extend(
-                (first..first + IDLE_CHECKS_PER_TICK.min(count))
-                    .map(|row| self.combustibles.slots().id_at(row % count)),
-            );
             due.extend(self.burning.iter().map(|&(id, _)| id));
             due.sort_unstable();
             due.dedup();
@@ -43,6 +47,7 @@ impl Fires {
             }
         }
         due.clear();
+        give_back(&mut due);
         self.moved = due;
     }
 }

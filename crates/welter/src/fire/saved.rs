@@ -88,8 +88,7 @@ impl Saveable for Fires {
         })?;
         let is_lit = |&id: &Id| combustibles.get(id).is_some_and(|combustible| combustible.lit.is_some());
         require("burning", burning.is_sorted_by(|a, b| a < b) && burning.iter().all(is_lit))?;
-        let burning =
-            burning.into_iter().filter_map(|id| Some((id, *combustibles.slots().get(id)?))).collect();
+        let burning = burning.into_iter().filter_map(|id| Some((id, combustibles.slot_of(id)?))).collect();
 
         let patches = patches.into_live("max_patches", |id, saved| saved.into_live(id))?;
         require(
@@ -109,14 +108,15 @@ impl Saveable for Fires {
             .map(|(ball, _)| ball)
             .chain(&pending_ignitions)
             .try_for_each(|&(center, radius)| check_ball(center, radius))?;
-        let ground = Ground {
+        let mut ground = Ground {
             patches,
             refused: refused_cells,
             soaked,
             pending_ignitions,
             ..Ground::new(0, max_cells)
         };
-        Ok(Fires {
+        ground.index_patches();
+        let mut fires = Fires {
             combustibles,
             descs_digest,
             burning,
@@ -126,6 +126,8 @@ impl Saveable for Fires {
             order_events,
             moved,
             ..Fires::new([0; 3], *clock)
-        })
+        };
+        fires.follow_all_flames();
+        Ok(fires)
     }
 }

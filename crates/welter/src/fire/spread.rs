@@ -19,8 +19,9 @@ impl Fires {
         wind: impl Fn(Vec3) -> Vec3,
         underwater: UnderwaterTest,
     ) {
+        self.combustibles.end_tick();
         self.carry_out_orders();
-        self.quench(clock.tick(), underwater);
+        self.quench(underwater);
         self.events.clear();
         self.events.append(&mut self.order_events);
         let (tick, first_new) = (clock.tick(), self.events.len());
@@ -41,6 +42,7 @@ impl Fires {
             let combustible = self.combustibles.at_mut(slot);
             let still_burns = combustible.burn(clock, &wind);
             if !still_burns {
+                self.flames.remove(id);
                 let position = combustible.obb.center;
                 self.events.push(FireEvent {
                     id,
@@ -82,6 +84,7 @@ impl Fires {
             }
         }
         if self.burning.len() > before {
+            (before..self.burning.len()).for_each(|new| self.follow_flame(self.burning[new].0));
             self.burning.sort_unstable();
         }
     }
@@ -93,6 +96,7 @@ impl Fires {
         plumes.clear();
         plumes.extend(self.plumes());
         self.transfers.clear();
+        self.ground.begin_listing();
         for plume in &plumes {
             self.ground.ignite_from(plume, solids, tick);
             self.warm_combustibles(plume);

@@ -17,7 +17,7 @@ impl System for Fires {
         let Ground { patches, capacity, refused, .. } = &self.ground;
         let (setting, used) = ("max_burning_cells", self.ground.burning_cells());
         [
-            self.combustibles.slots().usage(),
+            self.combustibles.usage(),
             patches.usage(),
             PoolUse { setting, used, capacity: *capacity, refused: *refused },
         ]
@@ -36,6 +36,7 @@ impl System for Fires {
             self.descs_digest = self.descs_digest.wrapping_add(combustible.desc_digest());
             combustible.obb.bounds()
         });
+        self.follow_all_flames();
         self.ground.shift_origin(shift);
         self.pending_orders.iter_mut().for_each(|order| order.shift_origin(shift));
         self.events.iter_mut().chain(&mut self.order_events).for_each(|event| event.position -= shift);

@@ -4,6 +4,7 @@ use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{MAX_SAVED_DISTANCE, Result, check_vector, require};
+use crate::math::{Checksum, Hashable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Bounds {
@@ -54,10 +55,38 @@ impl Bounds {
         (self.low.cmple(other.low) & other.high.cmple(self.high)).all()
     }
 
+    /// The box's ground plan, as a box with no height.
+    #[inline]
+    pub fn flattened(self) -> Self {
+        Self { low: self.low.with_y(0.0), high: self.high.with_y(0.0) }
+    }
+
+    /// The box, grown by more than rounding can move a point of it.
+    #[inline]
+    pub fn padded(self) -> Self {
+        self.grown(0.01 + 1.0e-6 * self.low.abs().max(self.high.abs()).max_element())
+    }
+
+    /// Keeps this box around one that moves, with a margin so that it seldom has to change. It says whether it did change.
+    #[inline]
+    pub fn follow(&mut self, inner: Self, margin: f32) -> bool {
+        let fits = self.contains(inner) && inner.grown(4.0 * margin).contains(*self);
+        if !fits {
+            *self = inner.grown(margin);
+        }
+        !fits
+    }
+
     pub fn check(self) -> Result<()> {
         [self.low, self.high]
             .into_iter()
             .try_for_each(|it| check_vector("bounds", it, MAX_SAVED_DISTANCE))?;
         require("bounds", self.low.cmple(self.high).all())
+    }
+}
+
+impl Hashable for Bounds {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add([self.low, self.high]);
     }
 }

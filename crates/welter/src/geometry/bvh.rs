@@ -98,7 +98,7 @@ impl<F: Fn(Bounds) -> bool> BvhQuery for F {
 }
 
 /// An entry of a node, with its box. The number is an item's in a leaf, and a node's otherwise.
-type Child = (u32, Bounds);
+pub(crate) type Child = (u32, Bounds);
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
@@ -131,6 +131,13 @@ impl Node {
         self.iter().fold(Bounds::EMPTY, |all, (_, bounds)| all.union(bounds))
     }
 
+    /// The child that a box would enlarge least, and of those the smallest.
+    fn child_for(&self, bounds: Bounds) -> u32 {
+        let cost = |&(_, old): &Child| (side_sum(old.union(bounds)) - side_sum(old)) + 0.01 * side_sum(old);
+        let costs = self.iter().map(|child| (cost(&child), child.0));
+        costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("no node is empty").1
+    }
+
     fn lane_of(&self, child: u32) -> usize {
         self.children.iter().position(|&other| other == child).expect("a child's parent lists it")
     }
@@ -150,11 +157,53 @@ clone_in_place!(Bvh { nodes, root, spare, leaf_of });
 impl Bvh {
     pub fn new(boxes: impl Iterator<Item = (usize, Bounds)>) -> Self {
         let mut items: Vec<Child> = boxes.map(|(index, bounds)| (index as u32, bounds)).collect();
-        let count = items.iter().map(|item| item.0 as usize + 1).max().unwrap_or(0);
-        let mut bvh = Self { leaf_of: vec![NO_NODE; count], ..Self::default() };
-        bvh.root = (count > 0).then(|| bvh.build(&mut items).0);
-        bvh.nodes.shrink_to_fit();
+        let mut bvh = Self::default();
+        bvh.refill(&mut items);
+        bvh.shrink_to_fit();
         bvh
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+    }
+
+    /// Builds the tree anew from these boxes, in the memory that it has.
+    pub fn refill(&mut self, items: &mut [Child]) {
+        self.nodes.clear();
+        self.leaf_of.clear();
+        self.leaf_of.resize(items.iter().map(|item| item.0 as usize + 1).max().unwrap_or(0), NO_NODE);
+        self.spare = None;
+        self.root = (!items.is_empty()).then(|| self.build(items).0);
+    }
+
+    /// Makes room for this many boxes.
+    pub fn reserve(&mut self, count: usize) {
+        self.leaf_of.reserve(count.saturating_sub(self.leaf_of.len()));
+        // Nodes are seldom under a third full, so with this much room a moving item causes no allocation.
+        self.nodes.reserve((count / 2 + WIDTH).saturating_sub(self.nodes.len()));
+    }
+
+    /// The box around all others, unless the tree is empty.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.root.map(|root| self.nodes[root as usize].bounds())
+    }
+
+    /// The box with this number.
+    pub fn get(&self, index: usize) -> Bounds {
+        let leaf = &self.nodes[self.leaf_of[index] as usize];
+        leaf.get(leaf.lane_of(index as u32)).1
+    }
+
+    /// The number of a box that a new one would enlarge little.
+    pub fn closest(&self, bounds: Bounds) -> Option<usize> {
+        Some(self.nodes[self.leaf_for(self.root?, bounds) as usize].child_for(bounds) as usize)
+    }
+
+    fn leaf_for(&self, mut node: u32, bounds: Bounds) -> u32 {
+        while !self.nodes[node as usize].is_leaf {
+            node = self.nodes[node as usize].child_for(bounds);
+        }
+        node
     }
 
     /// Builds a tree whose items are runs of `run` boxes that lie close together, which takes that many times less memory. It
@@ -175,8 +224,9 @@ impl Bvh {
         }
         let share = WIDTH.pow((items.len() - 1).ilog(WIDTH));
         group(items, share);
-        let children: Vec<_> = items.chunks_mut(share).map(|part| self.build(part)).collect();
-        self.add_node(&children, false)
+        let (mut children, count) = ([(0, Bounds::EMPTY); WIDTH], items.len().div_ceil(share));
+        children.iter_mut().zip(items.chunks_mut(share)).for_each(|(child, part)| *child = self.build(part));
+        self.add_node(&children[..count], false)
     }
 
     fn add_node(&mut self, children: &[Child], is_leaf: bool) -> Child {
@@ -225,20 +275,11 @@ impl Bvh {
 
     pub fn insert(&mut self, index: usize, bounds: Bounds) {
         self.leaf_of.resize(self.leaf_of.len().max(index + 1), NO_NODE);
-        // Nodes are seldom under a third full, so with this much room a moving item causes no allocation.
-        self.nodes.reserve((self.leaf_of.len() / 2 + WIDTH).saturating_sub(self.nodes.len()));
-        let Some(mut node) = self.root else {
-            self.root = Some(self.add_node(&[(index as u32, bounds)], true).0);
-            return;
-        };
-        while !self.nodes[node as usize].is_leaf {
-            // The box goes under the child that it enlarges least, and of those under the smallest.
-            let cost =
-                |&(_, old): &Child| (side_sum(old.union(bounds)) - side_sum(old)) + 0.01 * side_sum(old);
-            let costs = self.nodes[node as usize].iter().map(|child| (cost(&child), child.0));
-            node = costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("no node is empty").1;
+        self.reserve(self.leaf_of.len());
+        match self.root {
+            Some(root) => self.insert_in(self.leaf_for(root, bounds), (index as u32, bounds)),
+            None => self.root = Some(self.add_node(&[(index as u32, bounds)], true).0),
         }
-        self.insert_in(node, (index as u32, bounds));
     }
 
     /// Adds a child to a node. A full node is split in two, and the new half is added to its parent in turn.
@@ -293,13 +334,18 @@ impl Bvh {
 
     fn any_under(&self, node: u32, query: &impl BvhQuery, visit: &mut impl FnMut(usize) -> bool) -> bool {
         let Node { boxes, children, count, is_leaf, .. } = &self.nodes[node as usize];
-        query.any_box(boxes, (1 << count) - 1, |lane| {
-            if *is_leaf {
-                visit(children[lane] as usize)
-            } else {
-                self.any_under(children[lane], query, visit)
-            }
-        })
+        query.any_box(
+            boxes,
+            (1 << count) - 1,
+            #[inline(always)]
+            |lane| {
+                if *is_leaf {
+                    visit(children[lane] as usize)
+                } else {
+                    self.any_under(children[lane], query, visit)
+                }
+            },
+        )
     }
 }
 
@@ -318,7 +364,7 @@ fn halve(items: &mut [Child], count: usize) -> (&mut [Child], &mut [Child]) {
 }
 
 /// Orders boxes so that each run of `share` lies close together.
-fn group(items: &mut [Child], share: usize) {
+pub(super) fn group(items: &mut [Child], share: usize) {
     if items.len() > share {
         let (low, high) = halve(items, items.len().div_ceil(share) / 2 * share);
         group(low, share);

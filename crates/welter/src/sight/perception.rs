@@ -77,8 +77,10 @@ impl Perception {
 
     /// Removes an actor. This makes no event, and clears the locks on that actor.
     pub fn remove(&mut self, id: Id) -> Result<()> {
-        self.entry(id)?;
-        self.retain(|other| other != id);
+        self.actors.remove(id).ok_or(unknown(id))?;
+        self.sightings.retain(|&(viewer, target)| viewer != id && target != id);
+        self.reveals.retain(|&((target, _), _)| target != id);
+        self.actors.rows_mut().iter_mut().for_each(|entry| _ = entry.lock.take_if(|target| *target == id));
         Ok(())
     }
 

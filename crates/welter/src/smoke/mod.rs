@@ -4,6 +4,8 @@
 //! grid. Puffs slide along solids, and do not reach through them. They do not push on each other, so smoke
 //! does not fill a room.
 
+mod index;
+mod merging;
 mod parking;
 mod puff;
 mod queries;
@@ -18,9 +20,11 @@ pub(crate) use puff::PuffSpawn;
 pub use puff::{Puff, PuffKind};
 pub use settings::Smoke;
 
+use self::index::PuffIndex;
+use self::merging::PuffMerger;
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Clock, Error, Id, Result, check_point, check_range};
-use crate::geometry::Solids;
+use crate::base::{ActiveTable, Clock, Error, Id, Result, Scratch, check_point, check_range};
+use crate::geometry::{Bounds, Solids};
 use crate::math::{Checksum, Hashable};
 
 /// Puffs start this many metres over their source, since that may lie on the ground.
@@ -57,8 +61,8 @@ struct Source {
     made: f64,
 }
 
-/// All the smoke in the game. When the pool is full, a new puff takes the place of the one with the least
-/// smoke left, unless the new one has less.
+/// All the smoke in the game. When the pool is full, the regions that have most get fewer and larger puffs, which hide as
+/// much.
 ///
 /// ```
 /// # use welter::{Environment, Smoke, glam::Vec3};
@@ -77,24 +81,29 @@ pub struct Smokes {
     puffs: Vec<Puff>,
     /// The puffs that wait outside the zone. There can be as many of them as of active ones.
     parked: Vec<Puff>,
+    /// The sources that have been resumed since the last step, in id order. Their puffs return in the next.
+    returning: Vec<Id>,
+    index: PuffIndex,
+    merger: Scratch<PuffMerger>,
     holes: Vec<Hole>,
     capacity: usize,
     made: u64,
     lost: u64,
 }
 
-clone_in_place!(Smokes { sources, puffs, parked, holes, capacity, made, lost });
+clone_in_place!(Smokes { sources, puffs, parked, returning, index, merger, holes, capacity, made, lost });
 
 impl Smokes {
     /// The most that `max_puffs` can be.
-    pub const MAX_PUFFS: usize = 4096;
-    /// The most holes at once. One more closes the oldest.
-    pub const MAX_HOLES: usize = 8;
+    pub const MAX_PUFFS: usize = index::MAX_PUFFS;
+    /// The most holes at once. One more closes the oldest of the region that has most.
+    pub const MAX_HOLES: usize = u32::BITS as usize;
 
     pub(crate) fn new(max_sources: usize, capacity: usize) -> Self {
         let (sources, holes) =
-            (ActiveTable::new("max_smoke_sources", max_sources), Vec::with_capacity(Self::MAX_HOLES));
-        Self { sources, puffs: Vec::new(), parked: Vec::new(), holes, capacity, made: 0, lost: 0 }
+            (ActiveTable::new("max_smoke_sources", max_sources), Vec::with_capacity(Self::MAX_HOLES + 1));
+        let (puffs, parked, returning, index, merger) = Default::default();
+        Self { sources, puffs, parked, returning, index, merger, holes, capacity, made: 0, lost: 0 }
     }
 
     /// Adds a source, which starts in the next step, or moves or changes the one with this id.
@@ -131,11 +140,17 @@ impl Smokes {
     pub fn clear_at(&mut self, position: Vec3, radius: f32, seconds: f32) -> Result<()> {
         check_point("position", position).and(check_range("radius", radius, 0.01..=1.0e4))?;
         check_range("seconds", seconds, 0.1..=3600.0)?;
-        if self.holes.len() == Self::MAX_HOLES {
-            self.holes.remove(0);
-            self.puffs.iter_mut().for_each(|puff| puff.holes >>= 1);
-        }
         self.holes.push(Hole { position, max_radius: radius, age: 0.0, seconds });
+        if self.holes.len() > Self::MAX_HOLES {
+            let crowds = &mut self.merger.crowds;
+            crowds.drop_oldest(&mut self.holes, Self::MAX_HOLES, |hole| hole.position);
+            // The bits of the holes after the one that has closed each move down by one.
+            let before =
+                (0..Self::MAX_HOLES).find(|&n| crowds.is_removed(n)).map_or(u32::MAX, |n| (1 << n) - 1);
+            self.puffs
+                .iter_mut()
+                .for_each(|puff| puff.holes = puff.holes & before | (puff.holes >> 1) & !before);
+        }
         Ok(())
     }
 
@@ -159,7 +174,7 @@ impl Smokes {
         self.sources.len()
     }
 
-    /// How many sources and puffs were turned away or replaced because their pools were full.
+    /// How many sources and puffs were turned away, merged or dropped because their pools were full.
     pub fn refused(&self) -> u64 {
         self.sources.refused() + self.lost
     }
@@ -176,11 +191,9 @@ impl Smokes {
         wind: impl Fn(Vec3) -> Vec3,
     ) {
         if self.puffs.len() == self.capacity {
-            self.lost += 1;
-            let amounts = self.puffs.iter().map(Puff::amount).enumerate();
-            match amounts.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, least)| least < smoke.amount) {
-                Some((thinnest, _)) => _ = self.puffs.remove(thinnest),
-                None => return,
+            self.lost += self.merger.make_room(&mut self.puffs, self.capacity, solids, &wind).max(1);
+            if self.capacity == 0 {
+                return;
             }
         }
         self.puffs.reserve_exact(self.capacity - self.puffs.len());
@@ -219,18 +232,19 @@ impl Smokes {
         }
     }
 
-    /// Moves the puffs on by `step` seconds, finds the holes that cut each, and drops those that have thinned
-    /// away.
+    /// Moves the puffs on by `step` seconds, drops those that have thinned away, and finds the holes that cut the rest.
     fn move_puffs(&mut self, step: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
-        self.puffs.retain_mut(|puff| {
-            let lives = puff.step(step, solids, &wind);
-            let cuts = |hole: &Hole| {
-                hole.position.distance(puff.position) < hole.radius() + puff.radius
-                    && !solids.separates(hole.position, puff.position, &puff.filter())
-            };
-            puff.holes = self.holes.iter().rev().fold(0, |bits, hole| bits << 1 | u8::from(cuts(hole)));
-            lives
-        });
+        self.puffs.iter_mut().for_each(|puff| puff.step(step, solids, &wind));
+        self.puffs.retain(|puff| puff.age < puff.life);
+        self.index.follow(&self.puffs, self.capacity);
+        for (bit, hole) in self.holes.iter().enumerate() {
+            for row in self.index.near(&Bounds::around(hole.position, Vec3::splat(hole.radius()))).iter() {
+                let puff = &mut self.puffs[row];
+                let cuts = hole.position.distance(puff.position) < hole.radius() + puff.radius
+                    && !solids.separates(hole.position, puff.position, &puff.filter());
+                puff.holes |= u32::from(cuts) << bit;
+            }
+        }
     }
 }
 
@@ -248,6 +262,7 @@ impl Hashable for Smokes {
             sum.add(((id, smoke), (position, [seconds, made])));
         }
         self.parked.iter().for_each(|puff| sum.add(puff));
+        self.returning.iter().for_each(|&id| sum.add(id));
         self.holes
             .iter()
             .for_each(|hole| sum.add((hole.position, [hole.max_radius, hole.age, hole.seconds])));

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::{Puff, Smokes};
 use crate::base::Id;
-use crate::geometry::{BoundingSphere, Parkable, Zone};
+use crate::geometry::{BoundingSphere, Parkable, Solids, Zone};
 
 impl Parkable for Smokes {
     fn find_outside(&mut self, zone: &Zone, outside: &mut Vec<BoundingSphere>) {
@@ -28,22 +28,35 @@ impl Parkable for Smokes {
                 })
         };
         self.parked.extend(self.puffs.extract_if(.., waits));
-        // With too many parked puffs, those that have waited longest are dropped.
-        self.parked.drain(..self.parked.len().saturating_sub(self.capacity));
+        self.returning.retain(|&id| !is_parked(id));
     }
 
     fn resume(&mut self, ids: &[Id]) {
         ids.iter().for_each(|&id| _ = self.sources.resume(id));
-        for puff in self.parked.extract_if(.., |puff| ids.binary_search(&puff.source).is_ok()) {
-            if self.puffs.len() < self.capacity {
-                self.puffs.insert(self.puffs.partition_point(|other| other.number < puff.number), puff);
-            } else {
-                self.lost += 1;
-            }
+        if !self.parked.is_empty() {
+            self.returning.extend_from_slice(ids);
+            self.returning.sort_unstable();
         }
     }
 
     fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {
         &mut self.sources.parked_moves
+    }
+}
+
+impl Smokes {
+    /// Brings back the puffs of the sources that have been resumed, and makes room where parking or that has overfilled a list.
+    pub(crate) fn finish_parking(&mut self, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
+        if !self.returning.is_empty() {
+            self.puffs.extend(
+                self.parked.extract_if(.., |puff| self.returning.binary_search(&puff.source).is_ok()),
+            );
+            self.puffs.sort_unstable_by_key(|puff| puff.number);
+            self.returning.clear();
+        }
+        for list in [&mut self.puffs, &mut self.parked].into_iter().filter(|list| list.len() > self.capacity)
+        {
+            self.lost += self.merger.make_room(list, self.capacity, solids, &wind);
+        }
     }
 }

@@ -46,7 +46,11 @@ pub struct Puff {
     /// The density at the puff's middle, per metre.
     pub density: f32,
     /// Bit `n` is set if the `n`th of the [`holes`](super::Smokes::holes) cuts the puff.
-    pub holes: u8,
+    #[serde(default, rename = "hole_bits")]
+    pub holes: u32,
+    /// Older files have this in place of `holes`.
+    #[serde(default, rename = "holes", skip_serializing)]
+    pub(super) saved_holes: u8,
     /// What sort of thing made the puff.
     pub kind: PuffKind,
     /// The puff's velocity, in m/s.
@@ -107,6 +111,7 @@ impl Puff {
             radius: smoke.radius[0],
             density: 0.0,
             holes: 0,
+            saved_holes: 0,
             kind,
             velocity: thrown * smoke.scatter + Vec3::Y * rise + wind(position) * (0.6 * drift),
             age: 0.0,
@@ -123,6 +128,44 @@ impl Puff {
         };
         puff.plan(solids, wind);
         puff
+    }
+
+    /// One puff in place of this one and another, unless a solid stands between them. It keeps this one's number and source.
+    pub(super) fn merged(&self, other: &Self, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) -> Option<Self> {
+        if solids.separates(self.position, other.position, &self.filter()) {
+            return None;
+        }
+        let amount = self.amount() + other.amount();
+        let share = other.amount() / (amount + 1.0e-20);
+        let mix = |own: f32, other: f32| own + (other - own) * share;
+        // The mean square distance of a puff's smoke from its middle is a third of the square of its radius.
+        let apart = 3.0 * share * (1.0 - share) * self.position.distance_squared(other.position);
+        let radius = (mix(self.radius * self.radius, other.radius * other.radius) + apart).sqrt();
+
+        // The new puff is at the start of a leg, and well short of its end.
+        let life = mix(self.life, other.life).clamp(0.01, 3600.0);
+        let legs = (mix(self.age, other.age).min(0.9 * life) / LEG_SECONDS + 0.5)
+            .min(0.9 * life / LEG_SECONDS) as u32;
+        let position = self.position + (other.position - self.position) * share;
+        let mut both = Self {
+            position,
+            start: position,
+            velocity: self.velocity + (other.velocity - self.velocity) * share,
+            age: legs as f32 * LEG_SECONDS,
+            life,
+            legs,
+            rise: mix(self.rise, other.rise).clamp(-100.0, 100.0),
+            drift: mix(self.drift, other.drift).clamp(0.0, 1.0),
+            radii: [0, 1].map(|end| mix(self.radii[end], other.radii[end])),
+            amount: 1.0,
+            ..*self
+        };
+        let growth = radius - both.radius_at(both.age);
+        both.radii = both.radii.map(|radius| (radius + growth).clamp(0.01, 100.0));
+        both.amount = (amount / both.amount()).min(1.0e5);
+        both.plan(solids, &wind);
+        both.step(0.0, solids, wind);
+        Some(both)
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -155,10 +198,10 @@ impl Puff {
         self.amount * left * left
     }
 
-    /// Moves and ages the puff, and says whether it lives on.
-    #[inline]
-    pub(super) fn step(&mut self, seconds: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) -> bool {
-        self.age += seconds;
+    /// Moves and ages the puff. Its holes have to be found anew.
+    #[inline(always)]
+    pub(super) fn step(&mut self, seconds: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
+        (self.age, self.holes) = (self.age + seconds, 0);
         if self.age >= (self.legs + 1) as f32 * LEG_SECONDS {
             (self.start, self.legs) = (self.start + self.velocity * LEG_SECONDS, self.legs + 1);
             self.plan(solids, wind);
@@ -169,7 +212,6 @@ impl Puff {
         self.radius = self.radius_at(self.age);
         self.density = self.amount() * (self.age / FADE_IN).min(1.0)
             / (KERNEL_VOLUME * self.radius * self.radius * self.radius);
-        self.age < self.life
     }
 
     /// Gives the puff's radius at an age. It grows with the square root of age, as by diffusion.
@@ -178,6 +220,7 @@ impl Puff {
     }
 
     /// Picks a velocity for the next leg with which the puff meets no solid.
+    #[inline(never)]
     fn plan(&mut self, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
         let (age, air) = (self.legs as f32 * LEG_SECONDS, wind(self.start) * self.drift);
         let (radius, draw) =
@@ -212,7 +255,7 @@ impl Hashable for Puff {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((
             ([self.start, self.velocity], (self.source, self.number)),
-            [self.seed, self.legs, self.holes.into()],
+            [self.seed, self.legs, self.holes],
         ));
         sum.add(((self.radii, self.kind as u32), [self.age, self.life, self.rise, self.amount, self.drift]));
     }

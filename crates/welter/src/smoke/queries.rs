@@ -1,13 +1,13 @@
 //! How much smoke there is at a point, and along a segment.
 //!
 //! The optical depth of a segment is the sum of a closed-form integral over its chord through each puff.
-//! Every query visits every puff.
+//! A query visits only the puffs near it, and always in the order of the list.
 
 use glam::Vec3;
 
 use super::{Hole, Puff, Smokes};
 use crate::base::{Result, check_point};
-use crate::geometry::Solids;
+use crate::geometry::{Bounds, BvhQuery, Solids, count_test, segment_query};
 use crate::math::Real;
 
 /// A chord through a puff is cut into this many pieces. Each piece counts only if no wall hides it from the
@@ -54,13 +54,36 @@ impl Puff {
     }
 }
 
+fn disc_bounds(eye: Vec3, range: f32) -> Bounds {
+    Bounds::around(eye, Vec3::new(range, 0.0, range))
+}
+
 impl Smokes {
+    /// Folds the puffs that a query from `place` may touch into a value, until `add` gives `None`.
+    #[inline]
+    fn sum_near(
+        &self,
+        (place, query): (Vec3, &impl BvhQuery),
+        add: impl Fn(f32, &Puff) -> Option<f32>,
+    ) -> Option<f32> {
+        self.index
+            .near(query)
+            .iter()
+            .inspect(|_| count_test(place))
+            .try_fold(0.0, |sum, row| add(sum, &self.puffs[row]))
+    }
+
     /// Whether the smoke on a level disc could add up to the optical depth `depth`. An answer of false is
     /// always right.
     pub(crate) fn may_reach_depth(&self, eye: Vec3, range: f32, depth: f32) -> bool {
-        let puffs = self.puffs.iter().filter(|puff| puff.meets_disc(eye, range));
         // The optical depth through the middle of a puff is 16/15 of its density times its radius.
-        puffs.map(|puff| puff.density * puff.radius * (16.0 / 15.0)).sum::<f32>() >= depth
+        let most = |puff: &Puff| {
+            if puff.meets_disc(eye, range) { puff.density * puff.radius * (16.0 / 15.0) } else { 0.0 }
+        };
+        self.sum_near((eye, &disc_bounds(eye, range)), |sum, puff| {
+            Some(sum + most(puff)).filter(|&sum| sum < depth)
+        })
+        .is_none()
     }
 
     /// Shortens level rays, evenly spread around an eye, to where the smoke along each reaches the optical
@@ -68,7 +91,8 @@ impl Smokes {
     pub(crate) fn clip_rays(&self, eye: Vec3, hits: &mut [f32], depth: f32, solids: &Solids) {
         let (range, rays) = (hits.iter().copied().fold(0.0, f32::max), hits.len() as f32);
         let (mut near, mut count) = ([0_u16; Self::MAX_PUFFS], 0);
-        for (index, _) in self.puffs.iter().enumerate().filter(|(_, puff)| puff.meets_disc(eye, range)) {
+        let candidates = self.index.near(&disc_bounds(eye, range));
+        for index in candidates.iter().filter(|&index| self.puffs[index].meets_disc(eye, range)) {
             (near[count], count) = (index as u16, count + 1);
         }
         for (ray, hit) in hits.iter_mut().enumerate() {
@@ -124,8 +148,8 @@ impl Smokes {
     }
 
     fn holes_in(&self, puff: &Puff) -> impl Iterator<Item = &Hole> {
-        let cuts = puff.holes;
-        self.holes.iter().enumerate().filter(move |(n, _)| cuts >> n & 1 == 1).map(|(_, hole)| hole)
+        let rests = std::iter::successors(Some(puff.holes), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.map_while(|rest| self.holes.get(rest.trailing_zeros() as usize))
     }
 
     /// The density at a point, per metre. See [`Environment::smoke`](crate::Environment::smoke).
@@ -139,7 +163,9 @@ impl Smokes {
             };
             if inside > 0.0 && is_reached() { puff.density * inside * inside } else { 0.0 }
         };
-        Ok(self.puffs.iter().map(of).fold(0.0, |sum, density| sum + density))
+        Ok(self
+            .sum_near((point, &Bounds::around(point, Vec3::ZERO)), |sum, puff| Some(sum + of(puff)))
+            .unwrap_or_default())
     }
 
     /// The share of light that gets along a segment. See
@@ -153,16 +179,13 @@ impl Smokes {
     /// Sums the optical depth of every puff on a segment, and applies the Beer–Lambert law.
     pub(crate) fn transmittance_unchecked(&self, from: Vec3, to: Vec3, solids: &Solids) -> f32 {
         let (direction, length) = (to - from).normalize_and_length();
-        let (line, mut depth) = (Line { from, direction }, 0.0);
-        for puff in &self.puffs {
-            if let Some(chord) = line.chord(puff.position, puff.radius) {
-                depth += self.depth_through(puff, line, length, chord, solids);
-                if depth > OPAQUE {
-                    return 0.0;
-                }
-            }
-        }
-        libm::expf(-depth)
+        let line = Line { from, direction };
+        let depth = self.sum_near((from, &segment_query(from, to, 0.0)), |depth, puff| {
+            let chord = line.chord(puff.position, puff.radius);
+            let own = chord.map_or(0.0, |chord| self.depth_through(puff, line, length, chord, solids));
+            Some(depth + own).filter(|&depth| depth <= OPAQUE)
+        });
+        depth.map_or(0.0, |depth| if depth == 0.0 { 1.0 } else { libm::expf(-depth) })
     }
 
     /// Gives the optical depth of one puff along a line, less the parts that walls hide or holes have

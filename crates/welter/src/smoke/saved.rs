@@ -4,13 +4,15 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Hole, Puff, Smokes, Source};
-use crate::base::{ActiveTable, Clock, Result, Saveable, check_count, check_point, check_range, require};
+use crate::base::{ActiveTable, Clock, Id, Result, Saveable, check_count, check_point, check_range, require};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedSmokes {
     sources: ActiveTable<Source>,
     puffs: Vec<Puff>,
     parked: Vec<Puff>,
+    #[serde(default)]
+    returning: Vec<Id>,
     holes: Vec<Hole>,
     capacity: usize,
     made: u64,
@@ -21,16 +23,20 @@ impl Saveable for Smokes {
     type Saved = SavedSmokes;
 
     fn saved(&self) -> SavedSmokes {
-        let Self { sources, puffs, parked, holes, capacity, made, lost } = self.clone();
-        SavedSmokes { sources, puffs, parked, holes, capacity, made, lost }
+        let Self { sources, puffs, parked, returning, holes, capacity, made, lost, .. } = self.clone();
+        SavedSmokes { sources, puffs, parked, returning, holes, capacity, made, lost }
     }
 
     fn from_saved(record: SavedSmokes, _: &Clock, _: DVec3) -> Result<Self> {
-        let SavedSmokes { sources, puffs, parked, holes, capacity, made, lost } = record;
+        let SavedSmokes { sources, mut puffs, mut parked, returning, holes, capacity, made, lost } = record;
         check_count("max_puffs", capacity, puffs.len().max(parked.len())..=Smokes::MAX_PUFFS)?;
         check_count("holes", holes.len(), 0..=Smokes::MAX_HOLES)
             .and(require("puffs", made.max(lost) < 1 << 62))?;
         puffs.iter().chain(&parked).try_for_each(Puff::check)?;
+        require("puffs", puffs.is_sorted_by(|a, b| a.number < b.number) && returning.is_sorted())?;
+        for puff in puffs.iter_mut().chain(&mut parked) {
+            puff.holes |= u32::from(std::mem::take(&mut puff.saved_holes));
+        }
         for hole in &holes {
             check_point("hole", hole.position).and(check_range("hole", hole.max_radius, 0.01..=1.0e4))?;
             check_range("hole", hole.seconds, 0.1..=3600.0).and(check_range(
@@ -46,6 +52,9 @@ impl Saveable for Smokes {
                 .try_for_each(|it| check_range("source", it as f32, 0.0..=1.0e15))?;
             Ok(source)
         })?;
-        Ok(Smokes { sources, puffs, parked, holes, capacity, made, lost })
+        let mut smokes =
+            Smokes { sources, puffs, parked, returning, holes, made, lost, ..Smokes::new(0, capacity) };
+        smokes.index.follow(&smokes.puffs, capacity);
+        Ok(smokes)
     }
 }

@@ -18,6 +18,7 @@ impl System for Smokes {
     fn shift_origin(&mut self, shift: OriginShift, _: DVec3) {
         self.sources.rows_mut().iter_mut().for_each(|source| source.position -= shift);
         self.puffs.iter_mut().chain(&mut self.parked).for_each(|puff| puff.shift_origin(shift));
+        self.index.follow(&self.puffs, self.capacity);
         self.holes.iter_mut().for_each(|hole| hole.position -= shift);
     }
 

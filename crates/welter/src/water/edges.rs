@@ -6,14 +6,18 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{Extent, Waters};
-use crate::geometry::Region;
+use crate::geometry::{Bounds, Region};
 
 impl Waters {
     /// Visits, in no order, each share of a segment at which it may cross a water's side or floor. Some are past its ends, or
     /// are NaN.
     pub(super) fn visit_edges(&self, from: Vec3, to: Vec3, mut visit: impl FnMut(f32)) {
         let (middle, radius) = (from.midpoint(to), 0.5 * from.distance(to));
-        for (_, entry) in self.entries.iter().filter(|(_, entry)| entry.surface.may_reach(middle, radius)) {
+        self.visit_rows_near(Bounds::of(&[from, to]), |row| {
+            let entry = self.entries.row(row);
+            if !entry.surface.may_reach(middle, radius) {
+                return;
+            }
             let instance = &entry.surface.instance;
             let [start, end] = [from, to].map(|point| {
                 let plan = instance.frame.inside(point.xz());
@@ -32,7 +36,7 @@ impl Waters {
                 });
                 river_mesh.visit_floors(start, end, &mut visit);
             }
-        }
+        });
     }
 }
 

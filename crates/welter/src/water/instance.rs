@@ -8,8 +8,12 @@ use super::extent::RiverMesh;
 use super::frame::WaterFrame;
 use super::waves::shore_gain;
 use super::{DepthMap, Extent, Water};
-use crate::base::Result;
-use crate::geometry::Region;
+use crate::base::{MAX_DISTANCE, Result};
+use crate::geometry::{Bounds, Region};
+
+/// A box around all that can be in the world.
+pub(super) const EVERYWHERE: Bounds =
+    Bounds { low: Vec3::splat(-100.0 * MAX_DISTANCE), high: Vec3::splat(100.0 * MAX_DISTANCE) };
 
 /// A water without its waves, at one point of the ground plan and along world axes.
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +99,14 @@ impl WaterInstance {
                 .as_ref()
                 .map(|river_mesh| [river_mesh.bounds.low.xz(), river_mesh.bounds.high.xz()]),
         }
+    }
+
+    /// The box around the water's ground plan in the world, with no height.
+    pub fn footprint(&self) -> Bounds {
+        let Some([low, high]) = self.plan_bounds() else { return EVERYWHERE.flattened() };
+        let corners =
+            [low, low.with_x(high.x), high, high.with_x(low.x)].map(|corner| self.frame.outside(corner));
+        Bounds::of(&corners.map(|corner| Vec3::new(corner.x, 0.0, corner.y))).padded().flattened()
     }
 
     /// Whether the water's level, current and wave height are the same at every point.

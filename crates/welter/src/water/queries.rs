@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{Surface, Waters};
 use crate::base::{Id, Result, check_point};
+use crate::geometry::Bounds;
 
 /// A ray cast steps at least this many metres at a time.
 const LEAST_STEP: f32 = 0.02;
@@ -67,21 +68,23 @@ impl Waters {
     pub fn first_hit(&self, from: Vec3, to: Vec3) -> Result<Option<WaterHit>> {
         check_point("from", from)?;
         check_point("to", to)?;
-        let hits = self.entries.iter().enumerate().filter_map(|(row, (water, entry))| {
+        let mut best: Option<(f32, Id, &Surface)> = None;
+        self.visit_rows_near(Bounds::of(&[from, to]), |row| {
             let is_open = |share: f32| self.row_at(from + (to - from) * share) == Some(row);
-            Some((crossing(&entry.surface, from, to, is_open)?, water, &entry.surface))
+            let surface = &self.entries.row(row).surface;
+            let share =
+                crossing(surface, from, to, is_open).filter(|&it| best.is_none_or(|best| it < best.0));
+            best = share.map(|share| (share, self.entries.id_at(row), surface)).or(best);
         });
-        Ok(hits.reduce(|best, next| if next.0 < best.0 { next } else { best }).map(
-            |(share, water, surface)| {
-                let point = from + (to - from) * share;
-                WaterHit {
-                    water,
-                    distance: share * from.distance(to),
-                    point,
-                    normal: surface.read_at(point).normal(),
-                }
-            },
-        ))
+        Ok(best.map(|(share, water, surface)| {
+            let point = from + (to - from) * share;
+            WaterHit {
+                water,
+                distance: share * from.distance(to),
+                point,
+                normal: surface.read_at(point).normal(),
+            }
+        }))
     }
 }
 

@@ -16,7 +16,8 @@ pub use settings::{Wind, WindVolume};
 pub use shader::WindUniform;
 
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, Result, Table, check_point, check_range};
+use crate::base::{Clock, Error, Id, Result, Scratch, check_point, check_range};
+use crate::geometry::{Bounds, Crowds, SpatialIndex, count_test};
 use crate::math::{Checksum, Hashable, Real, random};
 
 /// Each row is one sine wave of the gusts. It holds the waves per gust size, the share of the gustiness along
@@ -50,7 +51,7 @@ struct Gust {
 #[derive(Debug)]
 pub struct Winds {
     wind: Wind,
-    volumes: Table<WindVolume>,
+    volumes: SpatialIndex<WindVolume>,
     /// Each blast, with the seconds that it has left. The oldest is first.
     blasts: Vec<(WindVolume, f32)>,
     /// Where the world's origin lies in the frame of the moving air, which carries the gusts.
@@ -59,23 +60,25 @@ pub struct Winds {
     air_distance: f64,
     step_seconds: f32,
     gusts: [Gust; GUSTS.len()],
+    crowds: Scratch<Crowds>,
 }
 
-clone_in_place!(Winds { wind, volumes, blasts, air_offset, air_distance, step_seconds, gusts });
+clone_in_place!(Winds { wind, volumes, blasts, air_offset, air_distance, step_seconds, gusts, crowds });
 
 impl Winds {
-    /// The most blasts at once. One more ends the oldest.
+    /// The most blasts at once. One more ends the oldest of the region that has most.
     pub const MAX_BLASTS: usize = 32;
 
     pub(crate) fn new(capacity: usize, clock: &Clock) -> Self {
         let mut winds = Self {
             wind: Wind::CALM,
-            volumes: Table::new("max_wind_volumes", capacity),
-            blasts: Vec::with_capacity(Self::MAX_BLASTS),
+            volumes: SpatialIndex::new("max_wind_volumes", capacity),
+            blasts: Vec::with_capacity(Self::MAX_BLASTS + 1),
             air_offset: DVec3::ZERO,
             air_distance: 0.0,
             step_seconds: clock.step_seconds(),
             gusts: Default::default(),
+            crowds: Scratch::default(),
         };
         winds.place_gusts();
         winds
@@ -99,7 +102,11 @@ impl Winds {
 
     /// Adds a volume, or changes the one with this id.
     pub fn set_volume(&mut self, id: Id, volume: &WindVolume) -> Result<()> {
-        volume.check().and_then(|()| self.volumes.insert(id, *volume))
+        if self.volumes.get(id) != Some(volume) {
+            volume.check()?;
+            self.volumes.set(id, *volume, volume.bounds())?;
+        }
+        Ok(())
     }
 
     /// Removes a volume.
@@ -119,7 +126,7 @@ impl Winds {
 
     /// How many volumes were turned away because `max_wind_volumes` existed already.
     pub fn refused(&self) -> u64 {
-        self.volumes.refused()
+        self.volumes.usage().refused
     }
 
     /// Sends air outward from a point for a quarter of a second, at first at `speed` m/s.
@@ -128,10 +135,10 @@ impl Winds {
     pub fn blast(&mut self, position: Vec3, radius: f32, speed: f32) -> Result<()> {
         let blast = WindVolume { position, outward: speed, shelter: 0.0, ..WindVolume::shelter(radius) };
         check_range("speed", speed, -1.0e3..=1.0e3).and(blast.check())?;
-        if self.blasts.len() == Self::MAX_BLASTS {
-            self.blasts.remove(0);
-        }
         self.blasts.push((blast, BLAST_SECONDS));
+        if self.blasts.len() > Self::MAX_BLASTS {
+            self.crowds.drop_oldest(&mut self.blasts, Self::MAX_BLASTS, |(blast, _)| blast.position);
+        }
         Ok(())
     }
 
@@ -145,7 +152,8 @@ impl Winds {
         let gust = |gust: &Gust| gust.velocity * (gust.waves.dot(point) + gust.phase).sin_cos_turns().0;
         let mut open = self.wind.velocity + self.gusts.iter().map(gust).sum::<Vec3>();
         let mut local = Vec3::ZERO;
-        for volume in self.all_volumes() {
+        let mut add = |volume: &WindVolume| {
+            count_test(point);
             let offset = volume.offset(point);
             if offset.length_squared() < volume.radius * volume.radius {
                 let distance = offset.length();
@@ -155,17 +163,16 @@ impl Winds {
                 open *= 1.0 - volume.shelter * share;
                 local += (volume.velocity + offset * (volume.outward / (distance + 1.0e-3))) * share;
             }
-        }
+        };
+        self.volumes.visit_in_order(Bounds::around(point, Vec3::ZERO), |_, volume| add(volume));
+        let is_near =
+            |(blast, _): &&(WindVolume, f32)| (blast.position - point).abs().max_element() < blast.radius;
+        self.blasts.iter().filter(is_near).for_each(|blast| add(&faded(blast)));
         open + local
     }
 
-    #[inline]
     fn all_volumes(&self) -> impl Iterator<Item = WindVolume> {
-        let fading = |&(blast, left): &(WindVolume, f32)| WindVolume {
-            outward: blast.outward * left / BLAST_SECONDS,
-            ..blast
-        };
-        self.volumes.iter().map(|(_, volume)| *volume).chain(self.blasts.iter().map(fading))
+        self.volumes.iter().map(|(_, volume)| *volume).chain(self.blasts.iter().map(faded))
     }
 
     pub(crate) fn step(&mut self, clock: &Clock) {
@@ -199,13 +206,17 @@ impl Winds {
     }
 }
 
+/// A blast as it blows now.
+fn faded(&(blast, left): &(WindVolume, f32)) -> WindVolume {
+    WindVolume { outward: blast.outward * left / BLAST_SECONDS, ..blast }
+}
+
 impl Hashable for Winds {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((
             (self.wind, self.step_seconds),
             ((self.air_offset, self.air_distance), self.blasts.as_slice()),
         ));
-        sum.add([self.volumes.capacity(), self.volumes.len()]);
-        self.volumes.iter().for_each(|row| sum.add(row));
+        sum.add(self.volumes.digest(|volume| Checksum::of(volume)));
     }
 }

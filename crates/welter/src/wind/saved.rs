@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BLAST_SECONDS, Wind, WindVolume, Winds};
 use crate::base::{Clock, Result, Saveable, Table, check_count, check_range, check_vector};
+use crate::geometry::SpatialIndex;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedWinds {
@@ -26,7 +27,8 @@ impl Saveable for Winds {
     type Saved = SavedWinds;
 
     fn saved(&self) -> SavedWinds {
-        let Self { wind, volumes, blasts, air_offset, air_distance, step_seconds, gusts: _ } = self.clone();
+        let Self { wind, volumes, blasts, air_offset, air_distance, step_seconds, .. } = self.clone();
+        let volumes = volumes.mapped(|&volume| volume);
         let blasts =
             blasts.into_iter().map(|(volume, seconds_left)| SavedBlast { volume, seconds_left }).collect();
         SavedWinds { wind, volumes, blasts, air_offset, air_distance, step_seconds }
@@ -45,7 +47,9 @@ impl Saveable for Winds {
             0.0..=1.0e18,
         ))?;
         check_range("step_seconds", step_seconds, 0.0..=1.0)?;
-        let volumes = volumes.into_live("max_wind_volumes", |_, volume| volume.check().map(|()| volume))?;
+        let volumes = SpatialIndex::from_saved(volumes, "max_wind_volumes", |_, volume| {
+            volume.check().map(|()| (volume, volume.bounds()))
+        })?;
         let mut winds = Winds {
             wind,
             volumes,
@@ -54,6 +58,7 @@ impl Saveable for Winds {
             air_distance,
             step_seconds,
             gusts: Default::default(),
+            crowds: Default::default(),
         };
         winds.place_gusts();
         Ok(winds)

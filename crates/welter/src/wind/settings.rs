@@ -4,6 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Result, check_point, check_range, check_vector};
+use crate::geometry::Bounds;
 use crate::math::{Checksum, Hashable, Pose};
 
 /// The fastest that air may be set to move on each axis, in m/s.
@@ -109,6 +110,10 @@ impl WindVolume {
         let from_start = point - self.position;
         let along = from_start.dot(self.axis) / (self.axis.length_squared() + 1.0e-12);
         from_start - self.axis * along.clamp(0.0, 1.0)
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        Bounds::of(&[self.position, self.position + self.axis]).grown(self.radius).padded()
     }
 
     pub(super) fn check(&self) -> Result<()> {

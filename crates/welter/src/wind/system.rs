@@ -15,8 +15,11 @@ impl System for Winds {
 
     fn shift_origin(&mut self, shift: OriginShift, _: DVec3) {
         self.air_offset += shift.0.as_dvec3();
-        let blasts = self.blasts.iter_mut().map(|(blast, _)| blast);
-        self.volumes.rows_mut().iter_mut().chain(blasts).for_each(|volume| volume.position -= shift);
+        self.blasts.iter_mut().for_each(|(blast, _)| blast.position -= shift);
+        self.volumes.move_all(|volume| {
+            volume.position -= shift;
+            volume.bounds()
+        });
         self.place_gusts();
     }
 }

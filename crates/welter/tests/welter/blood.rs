@@ -390,7 +390,7 @@ fn it_dries_the_larger_pool_more_slowly_then_fades_and_frees_its_slot_and_never_
 }
 
 #[test]
-fn the_fiftieth_full_wound_still_leaves_a_trail_and_nothing_vanishes_to_make_room() {
+fn the_fiftieth_full_wound_still_leaves_a_trail_and_the_first_can_still_be_followed() {
     let mut env = at_rate(20.0);
     let mut settings = BloodSettings::default();
     settings.lasting_seconds = f32::INFINITY;
@@ -398,13 +398,13 @@ fn the_fiftieth_full_wound_still_leaves_a_trail_and_nothing_vanishes_to_make_roo
     for n in 0..50 {
         let (start, wound) =
             (Vec3::Z * 12.0 * n as f32, Wound::severance(Vec3::Y * 1.3, Vec3::Z).with_area(1.0));
-        let before: Vec<_> = env.blood().marks().iter().map(|mark| mark.number).collect();
         walk(&mut env, Id::from_key(n), wound, |time| start + Vec3::X * 3.0 * time.min(5.0));
-        assert!(env.blood().marks().iter().map(|mark| mark.number).take(before.len()).eq(before));
         let trail: Vec<_> = centers(&env).into_iter().filter(|it| (it.z - start.z).abs() < 0.2).collect();
         assert!((1..15).all(|x| trail.iter().any(|it| (it.x - x as f32).abs() < 0.35)), "wound {n}");
     }
-    assert!(env.blood().dropped() > 10_000 && env.blood().marks().len() <= 16_384);
+    let pool = env.pools().into_iter().find(|pool| pool.setting == "max_marks").unwrap();
+    assert!(pool.refused > 10_000 && pool.used <= 16_384, "{pool:?}");
+    assert!((0..15).all(|x| env.scent(Vec3::new(x as f32, 0.5, 0.0)).unwrap().is_some()));
 }
 
 #[test]
@@ -520,5 +520,6 @@ fn bad_input_is_refused_by_name_and_changes_nothing_and_full_pools_count() {
         env.scent(Vec3::NAN).is_err() && env.blood_at(Vec3::INFINITY).is_err() && env.checksum() == before
     );
     env.step();
-    assert_eq!((env.blood().droplets().len(), env.blood().refused()), (30, 1 + 18));
+    // Of 48 droplets, the 41st and the 46th each find the pool full, and have an eighth of it merged away.
+    assert_eq!((env.blood().droplets().len(), env.blood().refused()), (38, 1 + 10));
 }

@@ -11,6 +11,7 @@ mod couplings;
 mod crossings;
 mod determinism;
 mod engine;
+mod far;
 mod fire;
 mod floating;
 mod fog;

@@ -170,7 +170,7 @@ fn a_slanting_droplet_is_drawn_where_the_game_has_it_and_leaves_a_long_stain_tha
         .app
         .world_mut()
         .commands()
-        .spatter(Wound::shot(Vec3::new(-1.4, 0.3, 0.0), Vec3::X).with_area(1.0 / 2400.0));
+        .spatter(Wound::shot(Vec3::new(-1.4, 0.22, 0.0), Vec3::X).with_area(1.0 / 2400.0));
     stage.run(0.15);
     let span = |stage: &mut Stage| {
         let colors = stage.colors();

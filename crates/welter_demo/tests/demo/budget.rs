@@ -114,7 +114,10 @@ fn each_line_is_a_diagnostic_and_on_the_panel_and_limits_can_be_adjusted() {
         );
     }
     let read = |name| used.line(name).map(|line| [line.used, line.limit]).unwrap();
-    assert_eq!(["fire_lights", "max_puffs", "simulations"].map(read), [[1.0; 2], [16.0; 2], [1.0; 2]]);
+    // A full pool makes room for an eighth of its capacity at once.
+    let puffs = stage.app.world().resource::<WelterState>().smokes().puffs().len() as f64;
+    assert!(puffs >= 14.0);
+    assert_eq!(["fire_lights", "max_puffs", "simulations"].map(read), [[1.0; 2], [puffs, 16.0], [1.0; 2]]);
     assert!(
         read("particles")[0] > 16.0 && read("particles")[1] == 16_384.0 && used.drawing_milliseconds > 0.0
     );

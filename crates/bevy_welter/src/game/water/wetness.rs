@@ -1,5 +1,6 @@
 //! Tells the game what is in the water.
 
+use bevy::ecs::query::QueryItem;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{WaterChange, WaterEvent};
@@ -73,19 +74,18 @@ pub(super) fn send_crossings(
     }
 }
 
+type Wettable = (Entity, &'static WelterId, Option<&'static Lent<WaterSensor>>, Option<&'static mut InWater>);
+
 /// Writes [`InWater`] components.
 #[derive(SystemParam)]
 pub(super) struct WetnessWriter<'w, 's> {
     commands: Commands<'w, 's>,
     state: Res<'w, WelterState>,
     waters: Res<'w, WaterEntities>,
-    entities:
-        Query<'w, 's, (&'static WelterId, Option<&'static Lent<WaterSensor>>, Option<&'static mut InWater>)>,
 }
 
 impl WetnessWriter<'_, '_> {
-    fn write(&mut self, entity: Entity) {
-        let Ok((id, sensor, old)) = self.entities.get_mut(entity) else { return };
+    fn write(&mut self, (entity, id, sensor, old): QueryItem<Wettable>) {
         let batch = self.state.buoyancy();
         let found = batch.in_water(id.0).ok().or_else(|| batch.in_water(sensor?.lender?).ok()).flatten();
         let new = found.and_then(|state| Some(InWater { water: self.waters.entity(state.water)?, state }));
@@ -97,8 +97,8 @@ impl WetnessWriter<'_, '_> {
 pub(super) fn write_in_water(
     mut writer: WetnessWriter,
     (state, floaters, last): (Res<WelterState>, Res<FloaterEntities>, Res<LastBatch>),
-    all: Query<
-        Entity,
+    mut all: Query<
+        Wettable,
         (Or<(With<ComputedDisplacement>, With<InWater>, With<Lent<WaterSensor>>)>, Without<Parked>),
     >,
     // These have the wetness of a child's sensor, or have just lost their own.
@@ -108,16 +108,21 @@ pub(super) fn write_in_water(
     >,
     mut last_waters: Local<Vec<(Entity, welter::Id)>>,
 ) {
-    if last.is_all_due(&state) || !writer.waters.iter().eq(last_waters.iter().copied()) {
+    // Where most bodies were looked at, going through all is faster than looking each up.
+    let batch = state.buoyancy();
+    let are_most_due = 2 * batch.bodies_visited() > batch.active_count();
+    if are_most_due || last.is_all_due(&state) || !writer.waters.iter().eq(last_waters.iter().copied()) {
         last_waters.clear();
         last_waters.extend(writer.waters.iter());
-        all.iter().for_each(|entity| writer.write(entity));
+        all.iter_mut().for_each(|entity| writer.write(entity));
     } else {
-        let visited = state.buoyancy().visited().filter_map(|id| floaters.entity(id));
-        visited.chain(others).for_each(|entity| writer.write(entity));
+        let mut due = all.iter_many_mut(batch.visited().filter_map(|id| floaters.entity(id)).chain(others));
+        while let Some(entity) = due.fetch_next() {
+            writer.write(entity);
+        }
     }
 }
 
-pub(super) fn write_all_after_load(mut writer: WetnessWriter, all: Query<Entity, With<WelterId>>) {
-    all.iter().for_each(|entity| writer.write(entity));
+pub(super) fn write_all_after_load(mut writer: WetnessWriter, mut all: Query<Wettable>) {
+    all.iter_mut().for_each(|entity| writer.write(entity));
 }

@@ -85,7 +85,7 @@ impl Puffs {
                 density: puff.density,
                 velocity: puff.velocity,
                 lift: puff.rise * (-0.7 * puff.age).exp(),
-                holes: puff.holes.into(),
+                holes: puff.holes,
                 age: (puff.age + lead).max(0.0),
                 share: 1.0,
                 ..*drawn

@@ -2,8 +2,8 @@
 //!
 //! The solids sit in a spatial index, and one with many parts has a tree of its own. The trees only propose
 //! candidates: Welter's own arithmetic decides each hit, so a query gives the same bits on every CPU.
-//! Snapshots share the solids until one of them changes. The parts of moving bodies have an index of their own,
-//! so a rolling barrel neither disturbs the level's tree nor makes a snapshot copy it.
+//! The solids that move have an index of their own, so a rolling barrel or a door does not disturb the level's, and a
+//! snapshot copies them together.
 
 mod grid_frame;
 mod member;
@@ -25,6 +25,7 @@ pub use occlusion::SolidEntry;
 pub(crate) use ray_fan::RayDirections;
 pub(crate) use raycast::Passes;
 pub use raycast::{SolidFilter, SolidHit};
+pub(crate) use segment::segment_query;
 pub use shape::SolidShape;
 pub use solid::{Solid, Stops};
 pub(crate) use watch::SolidWatch;
@@ -32,7 +33,7 @@ pub(crate) use watch::SolidWatch;
 use self::store::{SolidInstance, Store};
 use super::Bounds;
 use crate::base::clone_in_place;
-use crate::base::{CopyOnWrite, Error, Id, OriginShift, PoolUse, Result};
+use crate::base::{CopyOnWrite, Error, Id, OriginShift, PoolUse, Result, give_back};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// At most this many changed boxes are recorded in a tick. Any more are merged into the last.
@@ -56,37 +57,43 @@ const USUAL_CHANGES: usize = 256;
 #[doc(alias("collision world", "level geometry", "spatial query"))]
 #[derive(Debug)]
 pub struct Solids {
-    /// The solids that are a part of no moving body, and those that are.
+    /// The solids that stand still, and those that have moved or are a part of a moving body. No result depends on which has one.
     stores: [CopyOnWrite<Store>; 2],
     refused: u64,
     /// The boxes in which solids with no owner were added, removed or changed in this tick.
     changes: Vec<Bounds>,
+    /// The solids that were added, removed or changed since they had the checksum `touched_since`. It is a cache.
+    touched: Vec<Id>,
+    touched_since: Option<Checksum>,
 }
 
-clone_in_place!(Solids { stores, refused, changes });
+clone_in_place!(Solids { stores, refused, changes, touched, touched_since });
 
 impl Solids {
     pub(crate) fn new(capacity: usize) -> Self {
         let stores = [(); 2].map(|()| CopyOnWrite::new(Store::new(capacity)));
-        Self { stores, refused: 0, changes: Vec::new() }
+        Self { stores, refused: 0, changes: Vec::new(), touched: Vec::new(), touched_since: None }
     }
 
     /// Adds a solid, or moves, switches or reshapes the one with this id.
     pub fn set(&mut self, id: Id, solid: &Solid) -> Result<()> {
-        let (found, wanted) = (self.find(id), usize::from(solid.body.is_some()));
+        let found = self.find(id);
         if found.is_some_and(|(_, old)| old.solid == *solid) {
             return Ok(());
         }
         solid.pose.check()?;
-        match found {
-            None if self.solid_count() == self.capacity() => {
-                self.refused += 1;
-                return Err(Error::Full { field: Store::SETTING, capacity: self.capacity() });
-            }
-            Some((store, _)) if store != wanted => self.remove(id)?,
-            _ => {}
+        if found.is_none() && self.solid_count() == self.capacity() {
+            self.refused += 1;
+            return Err(Error::Full { field: Store::SETTING, capacity: self.capacity() });
         }
-        let new = SolidInstance::new(id, solid.clone());
+        let has_moved = found.is_some_and(|(store, old)| store == 1 || old.solid.pose != solid.pose);
+        let wanted = usize::from(has_moved || solid.body.is_some());
+        if found.is_some_and(|(store, _)| store != wanted) {
+            self.set_moving(id)?;
+        }
+        self.touch(id);
+        let mut new = SolidInstance::new(id, solid.clone());
+        new.moves = wanted == 1;
         let bounds = new.bounds;
         let old = self.stores[wanted].make_mut().set(new)?;
         if !old.as_ref().is_some_and(|old| self.record_edit(old, solid)) {
@@ -102,7 +109,11 @@ impl Solids {
         if old.solid.pose != pose {
             pose.check()?;
             let owner = old.solid.owner;
-            let boxes = self.stores[store].make_mut().set_pose(id, pose);
+            if store == 0 {
+                self.set_moving(id)?;
+            }
+            self.touch(id);
+            let boxes = self.stores[1].make_mut().set_pose(id, pose);
             boxes.into_iter().flatten().for_each(|bounds| self.record_change(bounds, owner));
         }
         Ok(())
@@ -111,6 +122,7 @@ impl Solids {
     /// Removes a solid.
     pub fn remove(&mut self, id: Id) -> Result<()> {
         let (store, _) = self.find(id).ok_or(unknown(id))?;
+        self.touch(id);
         if let Some(old) = self.stores[store].make_mut().remove(id) {
             self.record_change(old.bounds, old.solid.owner);
         }
@@ -120,12 +132,9 @@ impl Solids {
     /// Removes every solid for which `keep` gives false.
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
         for store in 0..self.stores.len() {
-            // Going from the end makes each removal move the fewest rows.
-            for index in (0..self.stores[store].len()).rev() {
-                let id = self.stores[store].instances.slots().id_at(index);
-                if !keep(id) {
-                    self.remove(id).ok();
-                }
+            let mut last = None;
+            while let Some(id) = self.stores[store].instances.next_unwanted(last, &mut keep) {
+                last = self.remove(id).ok().map(|()| id);
             }
         }
     }
@@ -152,40 +161,62 @@ impl Solids {
     }
 
     pub(crate) fn usage(&self) -> PoolUse {
-        PoolUse {
-            used: self.solid_count(),
-            refused: self.refused,
-            ..self.stores[0].instances.slots().usage()
-        }
+        PoolUse { used: self.solid_count(), refused: self.refused, ..self.stores[0].instances.usage() }
     }
 
     pub(crate) fn changes(&self) -> &[Bounds] {
         &self.changes
     }
 
+    /// The solids that may differ from those that had this checksum, some of them twice. `None` says that any may.
+    pub(crate) fn touched_since(&self, checksum: Checksum) -> Option<&[Id]> {
+        (self.touched_since == Some(checksum)).then_some(&self.touched)
+    }
+
     pub(crate) fn end_tick(&mut self) {
         self.changes.clear();
-        for store in self.stores.iter_mut().filter(|store| store.instances.needs_rebuild()) {
-            store.make_mut().instances.rebuild();
+        self.touched.clear();
+        give_back(&mut self.changes);
+        give_back(&mut self.touched);
+        self.touched_since = Some(self.checksum());
+        for store in self.stores.iter_mut().filter(|store| store.instances.has_grown()) {
+            store.make_mut().instances.end_tick();
         }
     }
 
     pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
+        self.touched_since = None;
         self.stores.iter_mut().for_each(|store| store.make_mut().shift_origin(shift));
     }
 
+    /// Takes a solid from the store of those that stand still to the other.
+    fn set_moving(&mut self, id: Id) -> Result<()> {
+        let mut instance = self.stores[0].make_mut().remove(id).ok_or(unknown(id))?;
+        instance.moves = true;
+        self.stores[1].make_mut().set(instance).map(drop)
+    }
+
+    fn touch(&mut self, id: Id) {
+        self.touched.reserve(USUAL_CHANGES.saturating_sub(self.touched.len()));
+        if self.touched.len() < MAX_CHANGES { self.touched.push(id) } else { self.touched_since = None }
+    }
+
     fn capacity(&self) -> usize {
-        self.stores[0].instances.slots().capacity()
+        self.stores[0].instances.usage().capacity
     }
 
     /// Gives a solid, and the index of the store that has it.
     fn find(&self, id: Id) -> Option<(usize, &SolidInstance)> {
-        self.stores.iter().enumerate().find_map(|(index, store)| Some((index, store.instances.get(id)?)))
+        self.stores
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(index, store)| Some((index, store.instances.get(id)?)))
     }
 
     /// If a solid differs from its old self only by an edit of its terrain or voxels, records where, and gives true.
     fn record_edit(&mut self, old: &SolidInstance, new: &Solid) -> bool {
-        let settings = |solid: &Solid| (solid.pose, solid.stops, solid.enabled, solid.owner);
+        let settings = |solid: &Solid| (solid.pose, solid.stops, solid.enabled, solid.owner, solid.body);
         settings(&old.solid) == settings(new)
             && new
                 .shape

@@ -4,8 +4,9 @@
 use glam::Vec3;
 
 use super::raycast::{Passes, SKIN, check_cast};
-use super::{SolidFilter, Solids};
+use super::{SolidFilter, SolidInstance, Solids, Stops};
 use crate::base::{Id, Result};
+use crate::geometry::{Bounds, count_test};
 
 /// Where a segment goes into a solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +32,7 @@ impl Solids {
         let mut best: Option<((f32, Id), Vec3)> = None;
         self.visit_nearest_parts(from, to, filter, |instance, part, segment| {
             if let Some(span) = part.span(segment, SKIN).filter(|span| span.enter > 0.0)
+                && !part.is_passed_by(segment, span.enter)
                 && best.is_none_or(|(best, _)| (span.enter, instance.id) <= best)
             {
                 let normal = part.normal(segment.from + segment.along * span.enter, segment.along);
@@ -43,6 +45,26 @@ impl Solids {
             best.map(|((share, _), _)| share)
         });
         best.map(|((share, solid), normal)| SolidEntry { solid, point: from + (to - from) * share, normal })
+    }
+
+    /// Offers a box around each part that may touch `area`, until `visit` gives true. It returns whether that happened.
+    pub(crate) fn any_part_bounds(
+        &self,
+        area: Bounds,
+        stops: Stops,
+        mut visit: impl FnMut(Bounds) -> bool,
+    ) -> bool {
+        count_test(area.center());
+        let area = area.padded();
+        self.any_solid(
+            &SolidFilter::new(stops),
+            &area,
+            |instance @ SolidInstance { frame, bounds, .. }| {
+                let inside = || area.mapped(&frame.inverse, -(frame.inverse * frame.origin)).padded();
+                bounds.overlaps(area)
+                    && instance.any_part(inside, |part| visit(frame.outside(part.bounds()).padded()))
+            },
+        )
     }
 
     /// Whether a solid stands between two points, with neither of them inside it.

@@ -40,14 +40,31 @@ impl<'a> Primitive<'a> {
     }
 
     /// Clips a segment to the piece, with each face moved out by `padding`.
-    #[inline]
+    #[inline(always)]
     pub fn span(self, segment: Segment, padding: f32) -> Option<Span> {
         match self {
             Self::Cuboid(half) => Slabs::new(segment, padding).span(Bounds::around(Vec3::ZERO, *half)),
+            _ => self.span_of_other(segment, padding),
+        }
+    }
+
+    /// It is kept apart, so that the test of a plain box is small enough to be inlined everywhere.
+    fn span_of_other(self, segment: Segment, padding: f32) -> Option<Span> {
+        match self {
+            Self::Cuboid(_) => self.span(segment, padding),
             Self::Part(part) => part.span(segment, padding),
             Self::Triangle(corners) => triangle_span(corners, segment, padding),
             Self::Voxel((frame, cell)) => frame.span(*cell, segment, padding),
         }
+    }
+
+    /// Whether a segment is already leaving a triangle's plane at this share. Then it has gone past an edge, and touches only the
+    /// padding behind that.
+    pub fn is_passed_by(self, segment: Segment, share: f32) -> bool {
+        let Self::Triangle(&[a, b, c]) = self else { return false };
+        let normal = (b - a).cross(c - a).normalize_or_zero();
+        let (height, rate) = (normal.dot(segment.from - a), normal.dot(segment.along));
+        (height + rate * share) * rate > 0.0
     }
 
     /// Gives the unit normal at a point on the piece's surface. For a triangle it is the one that faces against `along`.

@@ -139,14 +139,14 @@ impl Solids {
         hits.fill(range);
         let (is_eye_padded, margin) = (LazyCell::new(|| self.is_in_padding(eye, filter)), filter.margin(eye));
         let world = FanFrame { eye, axes: [Vec3::X * range, Vec3::Z * range] };
-        self.visit_disc(eye, range, filter, |SolidInstance { solid, frame, bounds, .. }| {
+        self.visit_disc(eye, range, filter, |instance @ SolidInstance { solid, frame, bounds, .. }| {
             let fan = world.inside(frame);
             let disc = || Bounds::around(fan.eye, fan.axes[0].abs() + fan.axes[1].abs() + 2.0 * margin);
-            solid.shape.any_part(disc, |part| {
+            instance.any_part(disc, |part| {
                 if filter.is_aboard(solid, part, Segment { from: fan.eye, along: Vec3::ZERO }) {
                     return false;
                 }
-                let bounds = if solid.shape.is_one_part() { *bounds } else { frame.outside(part.bounds()) };
+                let bounds = if instance.is_one_part() { *bounds } else { frame.outside(part.bounds()) };
                 let (center, radius) = ((bounds.center() - eye).xz(), bounds.half().xz().length() + margin);
                 let distance = center.length();
                 let cast_one = |ray: usize, hit: &mut f32| {

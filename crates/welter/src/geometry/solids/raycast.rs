@@ -10,9 +10,10 @@ use glam::{Vec2, Vec3};
 
 use super::primitive::Primitive;
 use super::segment::{NearestFirst, Segment, Slabs};
+use super::store::PlainBox;
 use super::{Solid, SolidInstance, Solids, Stops};
 use crate::base::{Id, Result, check_point, check_range};
-use crate::geometry::{Bounds, BvhQuery};
+use crate::geometry::{Bounds, BvhQuery, count_test};
 use crate::math::Checksum;
 
 /// Even with no padding, solids are this many metres fatter, so that no ray leaks through a seam.
@@ -86,7 +87,12 @@ impl SolidFilter {
         solid.enabled
             && solid.stops.intersects(self.stops)
             && !self.ignore.iter().flatten().any(is_ignored)
-            && (self.passes != Passes::Actors || solid.owner.is_none())
+            && match self.passes {
+                Passes::Actors => solid.owner.is_none(),
+                Passes::Bodies => solid.body.is_none(),
+                Passes::Scenery => solid.body.is_some(),
+                Passes::Nothing | Passes::Carriers => true,
+            }
     }
 
     /// Whether the query passes through a part because that is on a moving body, and holds an end of the segment.
@@ -106,7 +112,7 @@ impl SolidFilter {
 
     /// Gives the share of a segment, in the shape's frame, at which one part blocks it. `is_end_padded` says
     /// whether an end of the segment is in any solid's padding.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hit_fraction(
         &self,
         part: Primitive,
@@ -170,10 +176,29 @@ impl Solids {
     pub(crate) fn blocks(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         let is_end_padded =
             LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));
-        self.any_part_along(from, to, filter, |instance, part, segment| {
-            filter.hit_fraction(part, segment, || *is_end_padded).is_some()
-                && !filter.is_aboard(&instance.solid, part, segment)
-        })
+        let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
+        let is_hit =
+            |part: Primitive, segment| filter.hit_fraction(part, segment, || *is_end_padded).is_some();
+        let hits_plain = |plain: &Option<PlainBox>| {
+            let PlainBox { frame, half, stops, id } = plain.as_ref()?;
+            let is_met = stops.intersects(filter.stops) && !filter.ignore.contains(&Some(*id));
+            Some(
+                is_met
+                    && filter.passes != Passes::Scenery
+                    && is_hit(Primitive::Cuboid(half), frame.inside(segment)),
+            )
+        };
+        let hits_other = |instance: &SolidInstance| {
+            let segment = instance.frame.inside(segment);
+            let is_hit =
+                |part: Primitive| is_hit(part, segment) && !filter.is_aboard(&instance.solid, part, segment);
+            filter.meets(instance) && instance.any_part(|| Slabs::new(segment, margin).wide(), is_hit)
+        };
+        count_test(from);
+        let query = Slabs::new(segment, margin).wide();
+        self.stores
+            .iter()
+            .any(|store| store.len() > 0 && store.instances.any_by_proxy(&query, hits_plain, hits_other))
     }
 
     /// As [`first_hit`](Self::first_hit), for input that has been checked.
@@ -227,13 +252,14 @@ impl Solids {
         filter: &SolidFilter,
         mut visit: impl FnMut(&SolidInstance, Primitive, Segment) -> bool,
     ) -> bool {
+        // Whether a cast tests its ends as points depends on the order in which the tree offers solids, so those do not count.
+        if from != to {
+            count_test(from);
+        }
         let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
         self.any_solid(filter, &Slabs::new(segment, margin).wide(), |instance| {
             let segment = instance.frame.inside(segment);
-            instance
-                .solid
-                .shape
-                .any_part(|| Slabs::new(segment, margin).wide(), |part| visit(instance, part, segment))
+            instance.any_part(|| Slabs::new(segment, margin).wide(), |part| visit(instance, part, segment))
         })
     }
 
@@ -247,12 +273,13 @@ impl Solids {
         filter: &SolidFilter,
         mut visit: impl FnMut(&SolidInstance, Primitive, Segment) -> Option<f32>,
     ) {
+        count_test(from);
         let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
         let limit = Cell::new(1.0_f32);
         let query = |segment| NearestFirst { slabs: Slabs::new(segment, margin).wide(), limit: &limit };
         self.any_solid(filter, &query(segment), |instance| {
             let segment = instance.frame.inside(segment);
-            instance.solid.shape.any_part(
+            instance.any_part(
                 || query(segment),
                 |part| {
                     // A part is met inside its box and the margin, so one that ties with this hit is still offered.
@@ -273,7 +300,6 @@ impl Solids {
         mut visit: impl FnMut(&SolidInstance) -> bool,
     ) -> bool {
         let stores = match filter.passes {
-            Passes::Bodies => &self.stores[..1],
             Passes::Scenery => &self.stores[1..],
             _ => &self.stores[..],
         };

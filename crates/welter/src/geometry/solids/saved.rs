@@ -63,14 +63,14 @@ impl Saveable for Solids {
 
     fn saved(&self) -> SavedSolids {
         let mut shapes = Interner::new();
-        let [fixed, moving] = self.stores.each_ref().map(|store| {
-            store.instances.mapped(|instance| {
-                let Solid { ref shape, pose, stops, enabled, owner, body } = instance.solid;
+        let [fixed, moving] =
+            self.stores.each_ref().map(|store| store.instances.mapped(|it| it.solid.clone()));
+        let solids = fixed.merged(moving, self.refused).mapped(
+            |&Solid { ref shape, pose, stops, enabled, owner, body }| {
                 let shape = shapes.intern(shape.digest().to_bits(), || SavedShape::of(shape));
                 SavedSolid { shape, pose, stops, enabled, owner, body }
-            })
-        });
-        let solids = fixed.merged(moving, self.refused);
+            },
+        );
         SavedSolids { shapes: shapes.items, solids, changes: self.changes.clone() }
     }
 
@@ -89,6 +89,6 @@ impl Saveable for Solids {
         )?;
         let refused = instances.refused();
         let [fixed, moving] = instances.partition(|instance| instance.solid.body.is_some()).map(Store::of);
-        Ok(Solids { stores: [fixed?, moving?].map(CopyOnWrite::new), refused, changes })
+        Ok(Solids { stores: [fixed?, moving?].map(CopyOnWrite::new), refused, changes, ..Solids::new(0) })
     }
 }

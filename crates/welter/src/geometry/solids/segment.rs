@@ -24,7 +24,7 @@ pub(super) struct Span {
 }
 
 /// A rigid frame, stored as the map from outside into it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Frame {
     pub inverse: Mat3,
     pub origin: Vec3,
@@ -223,4 +223,11 @@ pub(super) fn spans(inverses: &[Vec4; 3], Bounds4 { low, high }: &Bounds4) -> [V
         let (a, b) = (low[axis] * inverses[axis], high[axis] * inverses[axis]);
         [enter.max(a.min(b)), exit.min(a.max(b))]
     })
+}
+
+/// The region within `margin` metres of a segment, to search a tree with.
+#[inline]
+pub(crate) fn segment_query(from: Vec3, to: Vec3, margin: f32) -> impl BvhQuery {
+    let rounding = 1.0e-3 + 1.0e-6 * from.abs().max(to.abs()).max_element();
+    Slabs::new(Segment { from, along: to - from }, margin + rounding).wide()
 }

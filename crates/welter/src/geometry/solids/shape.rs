@@ -18,9 +18,6 @@ use crate::math::Checksum;
 #[derive(Clone, Debug)]
 pub struct SolidShape {
     data: Arc<ShapeData>,
-    /// Half the size of the shape, if it is one plain box. Most solids are, and a query then need not follow the pointer to
-    /// `data`.
-    cuboid: Option<Vec3>,
 }
 
 #[derive(Debug)]
@@ -59,11 +56,7 @@ impl SolidShape {
         let (bounds, [fixed_digest, digest]) =
             (boxes().fold(Bounds::EMPTY, Bounds::union), digests_of(&members));
         let grids = (0..members.len()).filter(|&index| members[index].is_grid()).collect();
-        let cuboid = match members[..] {
-            [Member::Convex(Part::Cuboid { frame, half })] if frame.is_identity() => Some(half),
-            _ => None,
-        };
-        Ok(Self { data: Arc::new(ShapeData { members, bvh, bounds, digest, grids, fixed_digest }), cuboid })
+        Ok(Self { data: Arc::new(ShapeData { members, bvh, bounds, digest, grids, fixed_digest }) })
     }
 
     pub(super) fn members(&self) -> &[Member] {
@@ -81,7 +74,7 @@ impl SolidShape {
     /// Whether the shape is a single convex part.
     #[inline]
     pub(super) fn is_one_part(&self) -> bool {
-        self.cuboid.is_some() || matches!(self.members(), [Member::Convex(_)])
+        matches!(self.members(), [Member::Convex(_)])
     }
 
     /// As [`Bvh::any`], over the convex pieces. A single part is offered without making the query.
@@ -91,14 +84,18 @@ impl SolidShape {
         query: impl FnOnce() -> Q,
         mut visit: impl FnMut(Primitive) -> bool,
     ) -> bool {
-        let only = match &self.cuboid {
-            Some(half) => Primitive::Cuboid(half),
-            None => match self.members() {
-                [Member::Convex(part)] => Primitive::Part(part),
-                _ => return self.any_of_many(&query(), &mut visit),
-            },
-        };
-        visit(only)
+        match self.members() {
+            [Member::Convex(part)] => visit(Primitive::Part(part)),
+            _ => self.any_of_many(&query(), &mut visit),
+        }
+    }
+
+    /// Half the size of the shape, if it is one plain box.
+    pub(super) fn cuboid(&self) -> Option<Vec3> {
+        match self.members() {
+            [Member::Convex(Part::Cuboid { frame, half })] if frame.is_identity() => Some(*half),
+            _ => None,
+        }
     }
 
     fn any_of_many(&self, query: &impl BvhQuery, visit: &mut dyn FnMut(Primitive) -> bool) -> bool {

@@ -110,12 +110,14 @@ impl Solid {
     pub fn with_body(self, body: Option<Id>) -> Self {
         Self { body, ..self }
     }
+
+    pub(super) fn digest_without_pose(&self) -> Checksum {
+        Checksum::of(((self.shape.digest(), (self.stops.0, self.enabled)), [self.owner, self.body]))
+    }
 }
 
 impl Hashable for Solid {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((self.shape.digest(), self.pose), ((self.stops.0, self.enabled), self.owner)));
-        // The body counts only where there is one, so that a save without any keeps its checksum.
-        self.body.into_iter().for_each(|body| sum.add(body));
+        sum.add((self.digest_without_pose(), self.pose));
     }
 }

@@ -1,26 +1,56 @@
 //! Keeps solids in a spatial index, with a running digest of them.
 
+use glam::Vec3;
+
+use super::primitive::Primitive;
 use super::segment::Frame;
-use super::solid::Solid;
+use super::solid::{Solid, Stops};
 use crate::base::{Id, OriginShift, Result, Table, clone_in_place};
-use crate::geometry::{Bounds, SpatialIndex};
+use crate::geometry::{Bounds, BvhQuery, Proxy, SpatialIndex};
 use crate::math::{Checksum, Pose};
 
 /// A solid, with what queries need of it worked out in advance.
 #[derive(Clone, Debug)]
 pub(super) struct SolidInstance {
+    pub frame: Frame,
+    /// Half the size of the shape, if it is one plain box. Most solids are, and a query then need not follow the shape's pointer.
+    half: Option<Vec3>,
+    /// Whether the solid is in the store of those that move.
+    pub moves: bool,
     pub id: Id,
     pub solid: Solid,
-    pub frame: Frame,
     pub bounds: Bounds,
     pub digest: u64,
+    /// A digest of all but the pose, so that a move need not hash the rest again.
+    unplaced: Checksum,
 }
 
 impl SolidInstance {
     pub fn new(id: Id, solid: Solid) -> Self {
         let frame = Frame::new(solid.pose);
         let bounds = frame.outside(solid.shape.bounds());
-        Self { id, digest: Checksum::of((id, &solid)).to_bits(), solid, frame, bounds }
+        let unplaced = Checksum::of((id, solid.digest_without_pose()));
+        let (half, moves) = (solid.shape.cuboid(), solid.body.is_some());
+        Self { frame, half, moves, id, digest: placed(unplaced, solid.pose), unplaced, solid, bounds }
+    }
+
+    /// Whether the shape is a single convex part.
+    #[inline]
+    pub fn is_one_part(&self) -> bool {
+        self.half.is_some() || self.solid.shape.is_one_part()
+    }
+
+    /// As [`SolidShape::any_part`](super::SolidShape::any_part).
+    #[inline]
+    pub fn any_part<Q: BvhQuery>(
+        &self,
+        query: impl FnOnce() -> Q,
+        mut visit: impl FnMut(Primitive) -> bool,
+    ) -> bool {
+        match &self.half {
+            Some(half) => visit(Primitive::Cuboid(half)),
+            None => self.solid.shape.any_part(query, visit),
+        }
     }
 
     /// A digest that changes when the solid does, unless that is only by an edit outside `area`.
@@ -31,9 +61,35 @@ impl SolidInstance {
     }
 }
 
+/// All that a line of sight needs of a plain box that stands still and is nobody's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct PlainBox {
+    pub frame: Frame,
+    pub half: Vec3,
+    pub stops: Stops,
+    pub id: Id,
+}
+
+impl Proxy<SolidInstance> for Option<PlainBox> {
+    fn of(&SolidInstance { frame, half, moves, id, ref solid, .. }: &SolidInstance) -> Self {
+        let half = half.filter(|_| solid.enabled && solid.owner.is_none() && !moves)?;
+        Some(PlainBox { frame, half, stops: solid.stops, id })
+    }
+}
+
+/// Adds a pose to a digest, two numbers at a time.
+#[inline]
+fn placed(mut sum: Checksum, Pose { position, rotation }: Pose) -> u64 {
+    // Adding zero turns -0 into +0, as a checksum does.
+    let pair = |a: f32, b: f32| u64::from((a + 0.0).to_bits()) << 32 | u64::from((b + 0.0).to_bits());
+    let ([x, y, z], [i, j, k, w]) = (position.to_array(), rotation.to_array());
+    sum.add([pair(x, y), pair(z, w), pair(i, j), pair(k, 0.0)]);
+    sum.to_bits()
+}
+
 #[derive(Debug)]
 pub(super) struct Store {
-    pub instances: SpatialIndex<SolidInstance>,
+    pub instances: SpatialIndex<SolidInstance, Option<PlainBox>>,
     /// The sum of every solid's digest, so that a checksum need not visit the solids.
     pub digest: u64,
 }
@@ -58,7 +114,7 @@ impl Store {
     }
 
     pub fn len(&self) -> usize {
-        self.instances.slots().len()
+        self.instances.len()
     }
 
     /// Adds a solid, or replaces and returns the one with its id.
@@ -71,12 +127,12 @@ impl Store {
 
     /// Moves a solid, and gives its old and its new bounds.
     pub fn set_pose(&mut self, id: Id, pose: Pose) -> Option<[Bounds; 2]> {
-        let slot = *self.instances.slots().get(id)?;
+        let slot = self.instances.slot_of(id)?;
         let instance = self.instances.at_mut(slot);
         let (old_bounds, old_digest) = (instance.bounds, instance.digest);
         (instance.solid.pose, instance.frame) = (pose, Frame::new(pose));
         instance.bounds = instance.frame.outside(instance.solid.shape.bounds());
-        instance.digest = Checksum::of((id, &instance.solid)).to_bits();
+        instance.digest = placed(instance.unplaced, pose);
         self.digest = self.digest.wrapping_add(instance.digest).wrapping_sub(old_digest);
         let bounds = instance.bounds;
         self.instances.set_bounds(slot, bounds);
@@ -92,7 +148,7 @@ impl Store {
         self.instances.move_all(|instance| {
             let mut solid = instance.solid.clone();
             solid.pose.position -= shift;
-            *instance = SolidInstance::new(instance.id, solid);
+            *instance = SolidInstance { moves: instance.moves, ..SolidInstance::new(instance.id, solid) };
             self.digest = self.digest.wrapping_add(instance.digest);
             instance.bounds
         });

@@ -14,8 +14,7 @@ use self::joints::Joints;
 use super::{Bounds, SpatialIndex};
 use crate::base::clone_in_place;
 use crate::base::{
-    Error, Id, MAX_CAPACITY, MAX_DISTANCE, OriginShift, PoolUse, Result, Scratch, Table, check_point,
-    check_range,
+    Error, Id, MAX_CAPACITY, MAX_DISTANCE, OriginShift, PoolUse, Result, Scratch, check_point, check_range,
 };
 use crate::math::{Checksum, Hashable};
 
@@ -46,6 +45,10 @@ impl ZoneVolume {
     fn check(&self) -> Result<()> {
         check_range("radius", self.radius, 0.0..=MAX_DISTANCE)?;
         self.size.to_array().into_iter().try_for_each(|side| check_range("size", side, 0.0..=MAX_DISTANCE))
+    }
+
+    fn bounds(&self, center: Vec3) -> Bounds {
+        Bounds::around(center, 0.5 * self.size + self.radius).padded()
     }
 
     /// Whether the volume, standing at `center`, comes within `reach` of a box.
@@ -112,7 +115,7 @@ pub(crate) trait Parkable {
 #[doc(alias("simulation distance", "streaming", "culling", "area of interest"))]
 #[derive(Debug)]
 pub struct Zone {
-    anchors: Table<(ZoneVolume, Vec3)>,
+    anchors: SpatialIndex<(ZoneVolume, Vec3)>,
     spheres: SpatialIndex<BoundingSphere>,
     /// The sum of the digests of the parked ids.
     digest: u64,
@@ -154,7 +157,7 @@ impl Zone {
         let (placed, released, newly_parked, resumed) = Default::default();
         // The parked ids need no limit of their own, since each is in some system's pool already.
         let (anchors, spheres) =
-            (Table::new("max_anchors", max_anchors), SpatialIndex::new("parked", MAX_CAPACITY));
+            (SpatialIndex::new("max_anchors", max_anchors), SpatialIndex::new("parked", MAX_CAPACITY));
         Self {
             anchors,
             spheres,
@@ -174,7 +177,8 @@ impl Zone {
     pub fn set_anchor(&mut self, id: Id, volume: &ZoneVolume, position: Vec3) -> Result<()> {
         if self.anchors.get(id) != Some(&(*volume, position)) {
             volume.check().and(check_point("position", position))?;
-            self.anchors.insert(id, (*volume, position))?;
+            self.anchors.set(id, (*volume, position), volume.bounds(position))?;
+            self.spheres.preallocate(BoundingSphere::point(id, position));
             self.is_dirty = true;
         }
         Ok(())
@@ -182,8 +186,8 @@ impl Zone {
 
     /// Removes a volume. When the last one is removed, everything is resumed.
     pub fn remove(&mut self, id: Id) -> Result<()> {
-        self.anchors.get(id).ok_or(Error::Unknown { field: "anchor", id })?;
-        self.retain(|other| other != id);
+        self.anchors.remove(id).ok_or(Error::Unknown { field: "anchor", id })?;
+        self.is_dirty = true;
         Ok(())
     }
 
@@ -201,7 +205,7 @@ impl Zone {
 
     /// How many volumes were turned away because `max_anchors` existed already.
     pub fn refused(&self) -> u64 {
-        self.anchors.refused()
+        self.anchors.usage().refused
     }
 
     /// Whether a point is in the zone.
@@ -252,13 +256,13 @@ impl Zone {
 
     /// The ids of all that is parked, in order.
     pub fn parked(&self) -> impl Iterator<Item = Id> {
-        self.spheres.slots().iter().map(|(id, _)| id)
+        self.spheres.iter().map(|(id, _)| id)
     }
 
     /// A digest of [`parked`](Self::parked). It is kept up to date, so asking costs nothing.
     #[doc(hidden)]
     pub fn parked_checksum(&self) -> Checksum {
-        Checksum::of((self.spheres.slots().len(), self.digest))
+        Checksum::of((self.spheres.len(), self.digest))
     }
 
     /// What the last step parked, in id order. Hold these bodies still before the physics engine steps.
@@ -286,7 +290,9 @@ impl Zone {
     fn touches(&self, point: Vec3, reach: f32) -> bool {
         let point = Bounds { low: point, high: point };
         self.anchors.len() == 0
-            || self.anchors.iter().any(|(_, (it, center))| it.reaches(*center, point, reach))
+            || self
+                .anchors
+                .any(&point.grown(1.001 * reach), |_, (it, center)| it.reaches(*center, point, reach))
     }
 
     /// Moves a parked thing's sphere to `position` if the thing has left it, and says whether the thing is
@@ -320,10 +326,8 @@ impl Zone {
             self.find_reached(ids);
         }
         self.add_joined(ids);
-        // Going from the end makes each removal move the fewest rows.
-        ids.sort_unstable_by(|a, b| b.cmp(a));
+        ids.sort_unstable();
         ids.retain(|&id| self.spheres.remove(id).is_some());
-        ids.reverse();
         self.digest = ids.iter().fold(self.digest, |sum, &id| sum.wrapping_sub(Checksum::of(id).to_bits()));
         self.resumed.extend_from_slice(ids);
         self.resumed.sort_unstable();
@@ -380,10 +384,14 @@ impl Zone {
             }
         }
         self.are_lists_final = true;
+        self.spheres.end_tick();
     }
 
     pub(crate) fn shift_origin(&mut self, shift: OriginShift) {
-        self.anchors.rows_mut().iter_mut().for_each(|(_, center)| *center -= shift);
+        self.anchors.move_all(|(volume, center)| {
+            *center -= shift;
+            volume.bounds(*center)
+        });
         self.placed.iter_mut().for_each(|sphere| sphere.center -= shift);
         self.spheres.move_all(|sphere| {
             sphere.center -= shift;
@@ -401,9 +409,9 @@ impl Hashable for BoundingSphere {
 
 impl Hashable for Zone {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(([self.anchors.capacity(), self.anchors.len()], (&self.placed[..], &self.released[..])));
-        self.anchors.iter().for_each(|(id, (it, center))| sum.add(((id, it.radius), [it.size, *center])));
-        self.spheres.slots().iter().for_each(|(_, &slot)| sum.add(self.spheres.at(slot)));
+        sum.add((&self.placed[..], &self.released[..]));
+        sum.add(self.anchors.digest(|(it, center)| Checksum::of((it.radius, [it.size, *center]))));
+        sum.add(self.spheres.digest(|sphere| Checksum::of(sphere)));
         self.joints.pairs().iter().for_each(|&pair| sum.add(pair));
     }
 }

@@ -68,9 +68,13 @@ impl Saveable for Zone {
         } = record;
         let mut joints = Joints::default();
         joints.set(&pairs);
-        let anchors = anchors.into_live("max_anchors", |_, SavedAnchor { volume, center }| {
-            volume.check().and(check_point("position", center)).map(|()| (volume, center))
-        })?;
+        let anchors =
+            SpatialIndex::from_saved(anchors, "max_anchors", |_, SavedAnchor { volume, center }| {
+                volume
+                    .check()
+                    .and(check_point("position", center))
+                    .map(|()| ((volume, center), volume.bounds(center)))
+            })?;
         placed.iter().try_for_each(|sphere| sphere.bounds().check())?;
         let digest = spheres.iter().fold(0_u64, |sum, (id, _)| sum.wrapping_add(Checksum::of(id).to_bits()));
         let spheres = SpatialIndex::from_saved(spheres, "parked", |id, SavedSphere { center, radius }| {

@@ -1,15 +1,16 @@
-//! Samples the solids into two heights for each cell of a team's grid.
+//! Samples the solids into two heights for each cell of a team's grid. A tile of cells is sampled only once a viewer needs it.
 
 use glam::IVec2;
 
 use super::GridSettings;
-use crate::base::CopyOnWrite;
-use crate::base::clone_in_place;
+use crate::base::{CopyOnWrite, new_version};
 use crate::geometry::{Bounds, Solids, Stops};
 
 /// A solid stands in a cell if it comes within this many cells of its centre. It is half a diagonal,
 /// so that even a thin, slanting wall leaves no gap for a ray to step through.
 const CELL_RADIUS: f32 = 0.71;
+/// A tile has this many cells along each side.
+const TILE: i32 = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Column {
@@ -19,50 +20,141 @@ pub(super) struct Column {
     pub top: f32,
 }
 
-#[derive(Debug)]
-pub(super) struct Heightfield {
-    pub columns: Vec<Column>,
+impl Column {
+    fn sample(settings: &GridSettings, solids: &Solids, cell: IVec2) -> Self {
+        let heights = [settings.corner.y, settings.corner.y + settings.height];
+        let top_height = |radius| solids.top_height(settings.center_of(cell), heights, radius, Stops::SIGHT);
+        Self { ground: top_height(0.0), top: top_height(CELL_RADIUS * settings.cell_size) }
+    }
 }
 
-clone_in_place!(Heightfield { columns });
+#[derive(Debug)]
+pub(super) struct Heightfield {
+    /// Only the columns of tiles that have been sampled mean anything.
+    pub columns: Vec<Column>,
+    cells: IVec2,
+    /// Each sampled tile's version. Two tiles with the same version are equal.
+    versions: Vec<Option<u64>>,
+}
 
-/// The first and last cell that a solid inside `bounds` can stand in.
-pub(super) fn cells_touched(settings: &GridSettings, bounds: Bounds) -> [IVec2; 2] {
+impl Clone for Heightfield {
+    fn clone(&self) -> Self {
+        Self { columns: self.columns.clone(), cells: self.cells, versions: self.versions.clone() }
+    }
+
+    /// Copies only the tiles that differ.
+    fn clone_from(&mut self, source: &Self) {
+        if self.cells != source.cells {
+            return *self = source.clone();
+        }
+        let across = (self.cells.x + TILE - 1) / TILE;
+        for ((own, other), tile) in self.versions.iter_mut().zip(&source.versions).zip(0..) {
+            if std::mem::replace(own, *other) != *other && other.is_some() {
+                for cell in cells_in(source.cells_of(IVec2::new(tile % across, tile / across))) {
+                    self.columns[source.index_of(cell)] = source.columns[source.index_of(cell)];
+                }
+            }
+        }
+    }
+}
+
+/// The first and last cell that a solid inside `bounds` can stand in, unless that is outside the grid.
+pub(super) fn cells_touched(settings: &GridSettings, bounds: Bounds) -> Option<[IVec2; 2]> {
     let bounds = bounds.grown(2.0 * CELL_RADIUS * settings.cell_size);
-    [
-        settings.cell_at(bounds.low).max(IVec2::ZERO),
-        settings.cell_at(bounds.high).min(settings.cells.as_ivec2() - 1),
-    ]
+    clipped([settings.cell_at(bounds.low), settings.cell_at(bounds.high)], settings.cells.as_ivec2())
+}
+
+fn clipped([low, high]: [IVec2; 2], cells: IVec2) -> Option<[IVec2; 2]> {
+    Some([low.max(IVec2::ZERO), high.min(cells - 1)]).filter(|[low, high]| low.cmple(*high).all())
+}
+
+fn cells_in([low, high]: [IVec2; 2]) -> impl Iterator<Item = IVec2> {
+    (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| IVec2::new(x, z)))
 }
 
 impl Heightfield {
-    pub fn new(settings: &GridSettings, solids: &Solids) -> CopyOnWrite<Self> {
-        let mut heightfield = CopyOnWrite::new(Self {
-            columns: vec![Column::default(); settings.cells.element_product() as usize],
-        });
-        Self::resample(&mut heightfield, settings, solids, [IVec2::ZERO, settings.cells.as_ivec2() - 1]);
-        heightfield
+    pub fn new(settings: &GridSettings) -> CopyOnWrite<Self> {
+        let cells = settings.cells.as_ivec2();
+        let [columns, tiles] = [cells, (cells + TILE - 1) / TILE].map(|it| it.element_product() as usize);
+        CopyOnWrite::new(Self {
+            columns: vec![Column::default(); columns],
+            cells,
+            versions: vec![None; tiles],
+        })
     }
 
-    /// Samples the cells from `low` to `high` again, and says whether any height changed.
+    fn index_of(&self, cell: IVec2) -> usize {
+        (cell.y * self.cells.x + cell.x) as usize
+    }
+
+    #[inline]
+    fn index_of_tile(&self, tile: IVec2) -> usize {
+        (tile.y * ((self.cells.x + TILE - 1) / TILE) + tile.x) as usize
+    }
+
+    fn cells_of(&self, tile: IVec2) -> [IVec2; 2] {
+        [tile * TILE, (tile * TILE + TILE - 1).min(self.cells - 1)]
+    }
+
+    /// Forgets all heights, and keeps the memory.
+    pub fn forget(this: &mut CopyOnWrite<Self>) {
+        this.make_mut().versions.fill(None);
+    }
+
+    /// Samples whatever is missing of the square that reaches `reach` cells from `center`.
+    #[inline]
+    pub fn require(
+        this: &mut CopyOnWrite<Self>,
+        settings: &GridSettings,
+        solids: &Solids,
+        center: IVec2,
+        reach: i32,
+    ) {
+        let area = clipped(
+            [center.saturating_sub(IVec2::splat(reach)), center.saturating_add(IVec2::splat(reach))],
+            this.cells,
+        );
+        for tile in area.into_iter().flat_map(|area| cells_in(area.map(|cell| cell / TILE))) {
+            if this.versions[this.index_of_tile(tile)].is_none() {
+                Self::sample(this, settings, solids, tile, this.cells_of(tile));
+            }
+        }
+    }
+
+    /// Samples an area again where it has been sampled, and says whether any height in it may have changed.
     pub fn resample(
         this: &mut CopyOnWrite<Self>,
         settings: &GridSettings,
         solids: &Solids,
-        [low, high]: [IVec2; 2],
+        area: [IVec2; 2],
     ) -> bool {
-        let heights = [settings.corner.y, settings.corner.y + settings.height];
-        let mut changed = false;
-        for cell in (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z))) {
-            let top_height =
-                |radius| solids.top_height(settings.center_of(cell), heights, radius, Stops::SIGHT);
-            let column =
-                Column { ground: top_height(0.0), top: top_height(CELL_RADIUS * settings.cell_size) };
-            if let Some(index) = settings.index_of(cell).filter(|&index| this.columns[index] != column) {
-                this.make_mut().columns[index] = column;
-                changed = true;
+        cells_in(area.map(|cell| cell / TILE)).fold(false, |is_changed, tile| {
+            let [low, high] = this.cells_of(tile);
+            this.versions[this.index_of_tile(tile)].is_none()
+                || Self::sample(this, settings, solids, tile, [low.max(area[0]), high.min(area[1])])
+                || is_changed
+        })
+    }
+
+    /// Samples some cells of a tile, which must be all of them the first time. It says whether that changed anything.
+    fn sample(
+        this: &mut CopyOnWrite<Self>,
+        settings: &GridSettings,
+        solids: &Solids,
+        tile: IVec2,
+        cells: [IVec2; 2],
+    ) -> bool {
+        let tile = this.index_of_tile(tile);
+        let mut is_changed = this.versions[tile].is_none();
+        for cell in cells_in(cells) {
+            let (index, column) = (this.index_of(cell), Column::sample(settings, solids, cell));
+            if this.columns[index] != column {
+                (this.make_mut().columns[index], is_changed) = (column, true);
             }
         }
-        changed
+        if is_changed {
+            this.make_mut().versions[tile] = Some(new_version());
+        }
+        is_changed
     }
 }

@@ -95,7 +95,7 @@ impl TeamGrid {
     ) {
         self.follow_solids(solids);
         let settings = &self.settings;
-        let heightfield = &**self.heightfield.get_or_insert_with(|| Heightfield::new(settings, solids));
+        let heightfield = self.heightfield.get_or_insert_with(|| Heightfield::new(settings));
 
         let mut row = 0;
         for (id, sight, pose) in viewers {
@@ -105,12 +105,22 @@ impl TeamGrid {
             if self.viewsheds.get(row).is_none_or(|&(other, _)| other != id) {
                 self.viewsheds.insert(row, (id, Viewshed::default()));
             }
+            Heightfield::require(
+                heightfield,
+                settings,
+                solids,
+                settings.cell_at(sight.eye(pose.position)),
+                Viewpoint::SIDESTEP,
+            );
             let viewpoint = Viewpoint::new(settings, heightfield, solids, (id, &sight, pose));
             let viewpoint = viewpoint.map(|it| it.in_medium(settings, medium, id, clock));
+            if let Some((center, reach)) = self.viewsheds[row].1.square_to_sweep(viewpoint) {
+                Heightfield::require(heightfield, settings, solids, center, reach);
+            }
             self.sweeps += u64::from(self.viewsheds[row].1.move_to(
                 viewpoint,
                 settings,
-                (heightfield, medium),
+                (&**heightfield, medium),
                 &mut self.cells,
                 &mut self.previous,
             ));
@@ -125,16 +135,16 @@ impl TeamGrid {
     /// there.
     fn follow_solids(&mut self, solids: &Solids) {
         let settings = &self.settings;
-        for area in solids.changes().iter().map(|&change| heightfield::cells_touched(settings, change)) {
+        for area in solids.changes().iter().filter_map(|&change| heightfield::cells_touched(settings, change))
+        {
             let is_changed = self
                 .heightfield
                 .as_mut()
                 .is_none_or(|heightfield| Heightfield::resample(heightfield, settings, solids, area));
-            // A game that was just loaded has no old heights, so it counts every change as real. A viewshed
-            // in smoke is always swept again, so that a game that ran on reads the smoke in the same tick as
-            // a loaded one.
+            // A game that was just loaded has no old heights, so it counts every change as real. A viewshed that another
+            // sweep might change all the same is always swept again, so that a game that ran on does as a loaded one.
             let viewsheds =
-                self.viewsheds.iter_mut().filter(|(_, viewshed)| is_changed || viewshed.is_in_smoke());
+                self.viewsheds.iter_mut().filter(|(_, viewshed)| is_changed || viewshed.may_be_outdated());
             viewsheds.for_each(|(_, viewshed)| viewshed.invalidate_if_near(area));
         }
     }
@@ -154,9 +164,9 @@ impl TeamGrid {
 
     pub(super) fn shift_origin(&mut self, shift: OriginShift) {
         self.settings.corner -= shift;
-        // Rounding in the shift has moved the solids a little, so the heights are sampled afresh to match
-        // them.
-        self.invalidate_heightfield();
+        // Rounding in the shift has moved the solids a little, so the heights are sampled afresh when a sweep next needs them.
+        self.heightfield.iter_mut().for_each(Heightfield::forget);
+        self.viewsheds.iter_mut().for_each(|(_, viewshed)| viewshed.shift_origin(shift));
     }
 
     pub(super) fn invalidate_heightfield(&mut self) {

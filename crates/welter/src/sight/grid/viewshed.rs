@@ -7,7 +7,7 @@ use super::GridSettings;
 use super::cells::Cells;
 use super::heightfield::Heightfield;
 use crate::base::clone_in_place;
-use crate::base::{Clock, Id, Result, check_range, require};
+use crate::base::{Clock, Id, OriginShift, Result, check_range, require};
 use crate::geometry::{Passes, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Pose, random};
 use crate::sight::{Medium, Sight, look::Eye};
@@ -19,6 +19,8 @@ pub(super) const MAX_RADIUS: i32 = 255;
 const STANDING_TOLERANCE: f32 = 0.5;
 /// Any other height over the ground is rounded down to a multiple of this.
 const HEIGHT_STEP: f32 = 0.25;
+/// A shift of the origin may move an eye by this many metres and cause no sweep.
+const SHIFT_TOLERANCE: f32 = 0.01;
 /// The direction that a viewer faces is rounded to this on each axis.
 const FACING_STEP: f32 = 1.0 / 16.0;
 /// When there is smoke, a viewer's sight is swept this many times a second.
@@ -42,6 +44,9 @@ pub(super) struct Viewpoint {
 }
 
 impl Viewpoint {
+    /// A viewer in a wall's cell looks from an open one at most this many cells away.
+    pub const SIDESTEP: i32 = 2;
+
     /// Rounds a viewer to the grid. It gives `None` for a viewer that is too far off the grid to see any of
     /// it.
     pub fn new(
@@ -72,7 +77,10 @@ impl Viewpoint {
             };
             let filter =
                 SolidFilter::new(Stops::SIGHT).with_ignore([Some(id), None]).passing(Passes::Carriers);
-            let around = (0..25).map(|n| own + IVec2::new(n % 5 - 2, n / 5 - 2)).filter(is_open);
+            let side = 2 * Self::SIDESTEP + 1;
+            let around = (0..side * side)
+                .map(|n| own + IVec2::new(n % side, n / side) - Self::SIDESTEP)
+                .filter(is_open);
             let reachable = around.filter(|&cell| !solids.blocks(eye.position, place(cell), &filter));
             reachable.min_by(|&a, &b| {
                 place(a).distance_squared(eye.position).total_cmp(&place(b).distance_squared(eye.position))
@@ -126,19 +134,41 @@ pub(super) struct Viewshed {
     from: Option<Viewpoint>,
     /// Whether the heights under the viewshed have changed since it was swept.
     is_stale: bool,
+    /// Whether the origin has been shifted since it was swept.
+    #[serde(default)]
+    is_shifted: bool,
     /// One bit for each cell of the square around the viewpoint, in rows of whole words.
     seen: Vec<u64>,
 }
 
-clone_in_place!(Viewshed { from, is_stale, seen });
+clone_in_place!(Viewshed { from, is_stale, is_shifted, seen });
 
 fn words_per_row(reach: i32) -> usize {
     (2 * reach as usize + 1).div_ceil(64)
 }
 
 impl Viewshed {
-    pub fn is_in_smoke(&self) -> bool {
-        self.from.is_some_and(|from| from.smoke_epoch.is_some())
+    /// Whether a sweep from the same place, over the same solids, could give other cells.
+    pub fn may_be_outdated(&self) -> bool {
+        self.is_shifted || self.from.is_some_and(|from| from.smoke_epoch.is_some())
+    }
+
+    pub fn shift_origin(&mut self, shift: OriginShift) {
+        self.is_shifted = true;
+        self.from.iter_mut().for_each(|from| from.eye -= shift.0.y);
+    }
+
+    /// Whether the viewshed is what a sweep from here would give, but for the rounding in a shift of the origin.
+    fn serves(&self, to: Option<Viewpoint>) -> bool {
+        let is_rounded = |(from, to): (Viewpoint, Viewpoint)| {
+            (from.eye - to.eye).abs() < SHIFT_TOLERANCE && to == Viewpoint { eye: to.eye, ..from }
+        };
+        !self.is_stale && (self.from == to || (self.is_shifted && self.from.zip(to).is_some_and(is_rounded)))
+    }
+
+    /// The middle and the reach of the square whose heights [`move_to`](Self::move_to) will read.
+    pub fn square_to_sweep(&self, to: Option<Viewpoint>) -> Option<(IVec2, i32)> {
+        to.filter(|_| !self.serves(to)).map(|to| (to.cell, to.reach()))
     }
 
     /// Checks a viewshed from a save, and adds it to the counts of the cells that it sees.
@@ -175,7 +205,7 @@ impl Viewshed {
         cells: &mut Cells,
         old: &mut Self,
     ) -> bool {
-        if self.from == to && !self.is_stale {
+        if self.serves(to) {
             return false;
         }
         let Some(from) = to else {
@@ -185,7 +215,7 @@ impl Viewshed {
         // Most cells are seen from both places, so only the others are counted again.
         old.from = self.from.replace(from);
         old.seen.clone_from(&self.seen);
-        self.is_stale = false;
+        (self.is_stale, self.is_shifted) = (false, false);
         self.seen.clear();
         self.sweep(from, settings, heightfield, medium);
         old.for_each_not_in(self, settings, |index| cells.viewer_counts[index] -= 1);

@@ -20,6 +20,8 @@ pub(super) struct Batch {
     readings: Vec<Reading>,
     pub pushes: Vec<Push>,
     pub events: Vec<WaterEvent>,
+    /// The bodies that have a push and were not reported.
+    pub woken: Vec<Id>,
     /// The bodies that are out of the water and still owed an exit event.
     pub leaving: Vec<Id>,
 }
@@ -37,11 +39,12 @@ impl Batch {
         clear_and_reserve(&mut self.pushes, floaters.len());
         // A body can leave one water and enter another in one step.
         clear_and_reserve(&mut self.events, 2 * floaters.len());
+        clear_and_reserve(&mut self.woken, floaters.len());
         clear_and_reserve(&mut self.leaving, floaters.len());
     }
 
     pub fn step(&mut self, floaters: &mut [Floater], waters: &Waters, clock: &Clock) {
-        let Self { visits, pieces, probes, readings, pushes, events, leaving } = self;
+        let Self { visits, pieces, probes, readings, pushes, events, woken, leaving } = self;
         pieces.clear();
         for (_, row, placed) in visits.iter_mut() {
             *placed = floaters[*row].place(waters, pieces, probes);
@@ -62,7 +65,11 @@ impl Batch {
         let mut samples = pieces.iter().zip(readings.iter());
         for (id, row, placed) in visits.iter() {
             let floater = &mut floaters[*row];
-            pushes.extend(floater.step(*id, placed.as_ref(), waters, &mut samples, clock, events));
+            let was_reported = floater.reported;
+            if let Some(push) = floater.step(*id, placed.as_ref(), waters, &mut samples, clock, events) {
+                pushes.push(push);
+                woken.extend((!was_reported).then_some(*id));
+            }
             if floater.contact.is_leaving() {
                 leaving.push(*id);
             }

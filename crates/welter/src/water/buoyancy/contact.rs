@@ -176,7 +176,10 @@ impl Contact {
         if let Some(now) = near.map(|sample| sample.state).filter(|now| now.submerged > 0.0) {
             if state.submerged > 0.0 && step.may_have_hopped(state.surface, now.surface) {
                 step.visit_hops(Crossing { velocity, ..crossing_at(state) }, state.depth, |exit, entry| {
-                    events.extend([exit.event(WaterChange::Exited, step), entry.event(WaterChange::Entered, step)]);
+                    events.extend([
+                        exit.event(WaterChange::Exited, step),
+                        entry.event(WaterChange::Entered, step),
+                    ]);
                 });
             }
             return None;

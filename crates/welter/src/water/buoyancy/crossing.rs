@@ -84,7 +84,12 @@ impl BodyStep<'_> {
     #[inline]
     pub fn sensor_departure(&self, position: Vec3, velocity: Vec3, tick: Tick) -> Option<Departure> {
         let pose = Pose::new(position, self.motion.pose.rotation);
-        (self.is_last(tick) && self.moves(velocity)).then_some(Departure { pose, velocity, tick, is_spawn: false })
+        (self.is_last(tick) && self.moves(velocity)).then_some(Departure {
+            pose,
+            velocity,
+            tick,
+            is_spawn: false,
+        })
     }
 
     /// Whether the body has come here in one step from that departure.
@@ -92,7 +97,8 @@ impl BodyStep<'_> {
     pub fn follows(&self, departure: &Departure) -> bool {
         let swing = self.motion.angular_velocity.length() * self.center().length() * self.seconds();
         let moved = departure.pose.position.distance(self.motion.pose.position);
-        (departure.is_spawn || self.is_last(departure.tick)) && self.can_travel(moved - 2.0 * swing, departure.velocity)
+        (departure.is_spawn || self.is_last(departure.tick))
+            && self.can_travel(moved - 2.0 * swing, departure.velocity)
     }
 
     #[inline]
@@ -182,7 +188,8 @@ impl BodyStep<'_> {
     pub fn entry(&self, departure: &Departure, now: Crossing, has_passed: bool) -> Crossing {
         let taken = self.path_since(departure);
         let through_surface = || {
-            self.intended_entry(departure, now.water).or_else(|| self.surface_entry(taken, departure, now.water))
+            self.intended_entry(departure, now.water)
+                .or_else(|| self.surface_entry(taken, departure, now.water))
         };
         let through_anything = |path: Path| {
             let mut last = None;
@@ -289,11 +296,14 @@ impl BodyStep<'_> {
     pub fn visit_hops(&self, last: Crossing, depth: f32, mut visit: impl FnMut(Crossing, Crossing)) {
         let Some(path) = self.path_from(&last, depth) else { return };
         let mut ends = None;
-        path.visit_dives(|dive| ends = Some([ends.map_or(dive.water, |[first, _]: [Id; 2]| first), dive.water]));
+        path.visit_dives(|dive| {
+            ends = Some([ends.map_or(dive.water, |[first, _]: [Id; 2]| first), dive.water])
+        });
         if ends != Some([last.water; 2]) {
             return;
         }
-        let (crossing, mut before) = (|water, share| self.crossing_on(&path, water, share, last.velocity), None);
+        let (crossing, mut before) =
+            (|water, share| self.crossing_on(&path, water, share, last.velocity), None);
         path.visit_dives(|dive| {
             if let Some(Dive { water, exit: Some(exit), .. }) = before.replace(dive)
                 && let Some(entry) = dive.entry

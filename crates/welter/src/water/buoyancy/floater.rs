@@ -11,7 +11,7 @@ use super::path::CLEARANCE;
 use super::solver::ExternalLoad;
 use super::{Boat, InWater, Push, WaterDrag, WaterEvent};
 use crate::base::{Clock, Id};
-use crate::geometry::BodyMotion;
+use crate::geometry::{BodyMotion, Bounds};
 use crate::math::{Checksum, Hashable, rotation_matrix};
 use crate::water::waves::{Probe, Reading};
 use crate::water::{Displacement, Surface, Waters};
@@ -121,16 +121,23 @@ impl Floater {
         self.motion = self.motion.filter(|_| self.reported);
     }
 
-    /// Whether the body sleeps in water that does not move, or dry and above `highest`, which no wave passes.
+    /// The box in which water counts as near the body.
     #[inline]
-    pub fn rests(&self, waters: &Waters, highest: f32) -> bool {
-        let is_still = |state: InWater| waters.surface(state.water).is_ok_and(|surface| !surface.moves());
-        let is_clear =
-            |motion: &BodyMotion| motion.pose.position.y - self.displacement.radius() - CLEARANCE > highest;
-        let is_dry = || {
-            !self.contact.is_wet() && self.parked_pose.is_none() && self.motion.as_ref().is_some_and(is_clear)
+    pub fn reach(&self) -> Option<Bounds> {
+        Some(Bounds::around(
+            self.motion.as_ref()?.pose.position,
+            Vec3::splat(self.displacement.radius() + CLEARANCE),
+        ))
+    }
+
+    /// Whether the body sleeps where no water has changed in this tick, and none that moves can reach it.
+    #[inline]
+    pub fn rests(&self, waters: &Waters) -> bool {
+        let is_disturbed = |reach: Bounds| {
+            waters.has_changed_near(reach)
+                || waters.any_near(reach, |_, water| water.surface.moves() && reach.low.y <= water.crest())
         };
-        !self.reported && !self.contact.is_leaving() && self.contact.in_water().map_or_else(is_dry, is_still)
+        !self.reported && !self.contact.is_leaving() && !self.reach().is_some_and(is_disturbed)
     }
 
     /// Finds the body's water, and lists a probe for each of its pieces and then for its propeller. The water
@@ -248,8 +255,8 @@ impl Floater {
                 boat.drive(&body, if propeller.inside { depth } else { 0.0 }, sample.state.flow, &mut loads)
             });
             let top = motion.pose.position.y + self.displacement.radius();
-            let wakes =
-                is_water_moving(&entry.surface, top) || is_driven || (waters.changed() && !self.reported);
+            let is_disturbed = !self.reported && self.reach().is_some_and(|it| waters.has_changed_near(it));
+            let wakes = is_water_moving(&entry.surface, top) || is_driven || is_disturbed;
             *push = (self.reported || wakes)
                 .then(|| self.external_load.solve(id, &body, &loads, clock.tick()))
                 .flatten();

@@ -94,13 +94,15 @@ impl Buoyancy {
         }
         drag.check()?;
         (self.scratch.room, self.may_lack_report) = (None, true);
-        self.resting.forget_all();
         match old {
             Some(floater) => {
                 (floater.displacement, floater.drag) = (displacement.clone(), drag);
                 floater.require_report();
             }
-            None => self.floaters.insert(id, Floater::new(displacement.clone(), drag))?,
+            None => {
+                self.floaters.insert(id, Floater::new(displacement.clone(), drag))?;
+                self.resting.insert(self.floaters.index_of(id).ok_or(unknown(id))?, self.floaters.len() - 1);
+            }
         }
         Ok(())
     }
@@ -118,6 +120,7 @@ impl Buoyancy {
 
     /// Removes a body. This makes no exit event.
     pub fn remove(&mut self, id: Id) -> Result<()> {
+        self.resting.remove(self.floaters.index_of(id).ok_or(unknown(id))?, self.floaters.len());
         self.floaters.remove(id).map(drop).ok_or(unknown(id))
     }
 
@@ -222,7 +225,15 @@ impl Buoyancy {
         self.scratch.batches.iter().flat_map(|batch| &batch.visits).map(|visit| visit.0)
     }
 
-    fn bodies_visited(&self) -> usize {
+    /// The bodies that the last step pushed though they were not reported, in id order.
+    #[doc(hidden)]
+    pub fn woken(&self) -> impl Iterator<Item = Id> {
+        self.scratch.batches.iter().flat_map(|batch| &batch.woken).copied()
+    }
+
+    /// How many bodies the last step looked at.
+    #[doc(hidden)]
+    pub fn bodies_visited(&self) -> usize {
         self.scratch.batches.iter().map(|batch| batch.visits.len()).sum()
     }
 
@@ -254,33 +265,35 @@ impl Buoyancy {
         for batch in batches {
             batch.visits.clear();
             batch.probes.clear();
+            batch.woken.clear();
         }
         self.due.reserve(bodies.saturating_sub(self.due.len()));
         clear_and_reserve(&mut self.pushes, bodies);
         clear_and_reserve(&mut self.events, 2 * bodies);
     }
 
-    /// Lists the bodies to visit. While no water moves or changes, those are only the ones that are due.
+    /// Lists the bodies to visit: those that are due, and those that water may disturb.
     fn choose_visits(&mut self, waters: &Waters) {
-        let visit = |row: usize| {
+        let mut visit = |row: usize| {
             self.scratch.batches[row / Batch::ROWS].visits.push((
                 self.floaters.id_at(row),
                 row % Batch::ROWS,
                 None,
             ));
         };
-        let rows = self.floaters.active_rows().iter().copied();
-        if waters.changed() {
-            self.resting.forget_all();
-            rows.for_each(visit);
-        } else if waters.entries.iter().any(|(_, entry)| entry.surface.moves()) {
-            let highest = self.resting.follow(waters, self.floaters.len());
-            rows.filter(|&row| !self.resting.rests(row, || self.floaters.row(row).rests(waters, highest)))
-                .for_each(visit);
+        self.due.sort_unstable();
+        // A body that was removed and added again is listed twice.
+        self.due.dedup();
+        if self.resting.follow(waters, self.floaters.len()) || !waters.changes().is_empty() {
+            let mut due = self.due.iter().copied().peekable();
+            for &row in self.floaters.active_rows() {
+                let id = self.floaters.id_at(row);
+                let is_due = std::iter::from_fn(|| due.next_if(|&other| other <= id)).last() == Some(id);
+                if is_due || !self.resting.rests(row, self.floaters.row(row), waters) {
+                    visit(row);
+                }
+            }
         } else {
-            self.due.sort_unstable();
-            // A body that was removed and added again is listed twice.
-            self.due.dedup();
             let places = self.due.iter().filter_map(|&id| self.floaters.active_index_of(id));
             places.map(|place| self.floaters.active_rows()[place]).for_each(visit);
         }

@@ -131,9 +131,7 @@ impl Parkable for Buoyancy {
     }
 
     fn resume(&mut self, ids: &[Id]) {
-        if !ids.is_empty() {
-            self.resting.forget_all();
-        }
+        ids.iter().filter_map(|&id| self.floaters.index_of(id)).for_each(|row| self.resting.forget(row));
         self.due.extend(ids.iter().filter(|&&id| self.floaters.resume(id).is_some()));
     }
 

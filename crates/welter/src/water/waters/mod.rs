@@ -1,6 +1,7 @@
 //! The list of waters. Each keeps its settings, the blend between its seas, and its surface at the current
 //! tick.
 
+mod nearby;
 mod saved;
 mod system;
 mod wind_sea;
@@ -11,7 +12,8 @@ use super::instance::WaterInstance;
 use super::waves::{WaveBlend, WaveSet};
 use super::{Extent, SeaState, Surface, Water};
 use crate::base::clone_in_place;
-use crate::base::{Error, Id, Result, Table, check_point, check_range};
+use crate::base::{Error, Id, MAX_CAPACITY, Result, Table, check_point, check_range};
+use crate::geometry::{Bounds, SpatialIndex};
 use crate::math::{Checksum, Hashable, Pose, SimdLevel};
 
 #[derive(Debug)]
@@ -24,9 +26,11 @@ pub(super) struct Entry {
     driving_wind: Option<Vec2>,
     /// The surface now, which is derived from the other fields, the time and the origin.
     pub surface: Surface,
+    /// The box around the water's ground plan, with no height.
+    pub footprint: Bounds,
 }
 
-clone_in_place!(Entry { settings, blend, paused_seconds, driving_wind, surface });
+clone_in_place!(Entry { settings, blend, paused_seconds, driving_wind, surface, footprint });
 
 /// Every water in the game, and its surface at the current tick.
 #[derive(Debug)]
@@ -35,11 +39,12 @@ pub struct Waters {
     seconds: f64,
     origin: DVec3,
     simd: SimdLevel,
-    /// Whether a water came, went or changed in this tick, which may wake a sleeping body.
-    changed: bool,
+    places: SpatialIndex<()>,
+    /// The ground plans of the waters that came, went or changed in this tick, where a sleeping body may have to wake.
+    changes: Vec<Bounds>,
 }
 
-clone_in_place!(Waters { entries, seconds, origin, simd, changed });
+clone_in_place!(Waters { entries, seconds, origin, simd, places, changes });
 
 impl Waters {
     pub(crate) fn new(capacity: usize, seconds: f64, simd: SimdLevel) -> Self {
@@ -48,7 +53,8 @@ impl Waters {
             seconds,
             origin: DVec3::ZERO,
             simd,
-            changed: false,
+            places: SpatialIndex::new("max_waters", MAX_CAPACITY),
+            changes: Vec::new(),
         }
     }
 
@@ -73,7 +79,9 @@ impl Waters {
             self.simd,
         );
 
+        let footprint = surface.instance.footprint();
         if let Some(entry) = old {
+            Self::record_change(&mut self.changes, std::mem::replace(&mut entry.footprint, footprint));
             entry.change(water, (sea, &waves), surface, self.seconds);
             entry.place_waves(self.seconds, self.origin);
         } else {
@@ -84,26 +92,28 @@ impl Waters {
                 paused_seconds: 0.0,
                 driving_wind: None,
                 surface,
+                footprint,
             };
             entry.place_waves(self.seconds, self.origin);
             self.entries.insert(id, entry)?;
         }
-        self.changed = true;
-        Ok(())
+        Self::record_change(&mut self.changes, footprint);
+        self.places.set(id, (), footprint).map(drop)
     }
 
     /// Removes a water. What floated in it wakes and falls.
     pub fn remove(&mut self, id: Id) -> Result<()> {
-        self.entries.remove(id).ok_or(unknown(id))?;
-        self.changed = true;
+        Self::record_change(&mut self.changes, self.entries.remove(id).ok_or(unknown(id))?.footprint);
+        self.places.remove(id);
         Ok(())
     }
 
     /// Removes every water for which `keep` gives false.
-    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
-        let before = self.entries.len();
-        self.entries.retain(keep);
-        self.changed |= self.entries.len() != before;
+    pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
+        let mut last = None;
+        while let Some(id) = self.places.next_unwanted(last, &mut keep) {
+            last = self.remove(id).ok().map(|()| id);
+        }
     }
 
     /// Every water and its settings, in id order.
@@ -151,29 +161,6 @@ impl Waters {
         self.entries.refused()
     }
 
-    #[inline]
-    pub(super) fn row_at(&self, point: Vec3) -> Option<usize> {
-        let surface = |row: usize| &self.entries.row(row).surface;
-        let holding = (0..self.entries.len()).filter(|&row| surface(row).instance.contains(point));
-        holding.reduce(|best, next| if surface(next).is_above(surface(best), point) { next } else { best })
-    }
-
-    /// Whether the surface, a side or the floor of any water but `except` can come within `radius` metres of a point.
-    #[inline]
-    pub(super) fn may_reach(&self, point: Vec3, radius: f32, except: Option<Id>) -> bool {
-        self.entries.iter().any(|(id, entry)| Some(id) != except && entry.surface.may_reach(point, radius))
-    }
-
-    /// If a point is under water, gives that water and the world Y of its surface. For a point high over the
-    /// waves it costs next to nothing.
-    pub(crate) fn surface_above(&self, point: Vec3) -> Option<(Id, f32)> {
-        let is_near =
-            |(_, entry): (Id, &Entry)| point.y < entry.surface.instance.levels()[1] + entry.surface.reach();
-        let row = self.entries.iter().any(is_near).then(|| self.row_at(point))??;
-        let height = self.entries.row(row).surface.height_at(point.xz());
-        (point.y < height).then(|| (self.entries.id_at(row), height))
-    }
-
     /// The water that a point is in or over, the world Y of its level there, and its flow, both without the
     /// waves.
     pub(crate) fn mean_flow_at(&self, point: Vec3) -> Option<(Id, f32, Vec3)> {
@@ -189,10 +176,6 @@ impl Waters {
     pub(crate) fn set_simd(&mut self, simd: SimdLevel) {
         self.simd = simd;
         self.entries.rows_mut().iter_mut().for_each(|entry| entry.surface.simd = simd);
-    }
-
-    pub(super) fn changed(&self) -> bool {
-        self.changed
     }
 
     fn entry(&self, id: Id) -> Result<&Entry> {
@@ -233,7 +216,7 @@ fn unknown(id: Id) -> Error {
 
 impl Hashable for Waters {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(([self.entries.capacity(), self.entries.len()], self.changed));
+        sum.add(([self.entries.capacity(), self.entries.len()], self.changes.as_slice()));
         for (id, entry) in self.entries.iter() {
             sum.add(((id, (entry.paused_seconds, entry.driving_wind)), (&entry.settings, &entry.blend)));
         }

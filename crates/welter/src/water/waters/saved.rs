@@ -3,16 +3,22 @@
 use glam::{DVec3, Vec2};
 use serde::{Deserialize, Serialize};
 
+use super::nearby::MAX_CHANGES;
 use super::{Entry, Waters};
-use crate::base::{Clock, Result, Saveable, Table, check_range};
+use crate::base::{Clock, Result, Saveable, Table, check_count, check_range};
+use crate::geometry::Bounds;
 use crate::math::SimdLevel;
-use crate::water::instance::WaterInstance;
+use crate::water::instance::{EVERYWHERE, WaterInstance};
 use crate::water::waves::SavedBlend;
 use crate::water::{Surface, Water};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedWaters {
     entries: Table<SavedWater>,
+    #[serde(default)]
+    changes: Vec<Bounds>,
+    /// Older files say only whether any water has changed.
+    #[serde(default, skip_serializing)]
     changed: bool,
 }
 
@@ -30,17 +36,16 @@ impl Saveable for Waters {
     type Saved = SavedWaters;
 
     fn saved(&self) -> SavedWaters {
-        let entries =
-            self.entries.mapped(|Entry { settings, blend, paused_seconds, driving_wind, surface }| {
-                SavedWater {
-                    settings: settings.clone(),
-                    blend: blend.saved(),
-                    paused_seconds: *paused_seconds,
-                    seconds: surface.seconds(),
-                    driving_wind: *driving_wind,
-                }
-            });
-        SavedWaters { entries, changed: self.changed }
+        let entries = self.entries.mapped(
+            |Entry { settings, blend, paused_seconds, driving_wind, surface, .. }| SavedWater {
+                settings: settings.clone(),
+                blend: blend.saved(),
+                paused_seconds: *paused_seconds,
+                seconds: surface.seconds(),
+                driving_wind: *driving_wind,
+            },
+        );
+        SavedWaters { entries, changes: self.changes.clone(), changed: false }
     }
 
     fn from_saved(record: SavedWaters, clock: &Clock, origin: DVec3) -> Result<Self> {
@@ -56,9 +61,21 @@ impl Saveable for Waters {
                 let (blend, mut surface) =
                     (blend.into_live()?, Surface::flat(WaterInstance::new(&settings, None)?, simd));
                 surface.place(blend.at(seconds), seconds, origin);
-                Ok(Entry { settings, blend, paused_seconds, driving_wind, surface })
+                Ok(Entry {
+                    settings,
+                    blend,
+                    paused_seconds,
+                    driving_wind,
+                    footprint: surface.instance.footprint(),
+                    surface,
+                })
             },
         )?;
-        Ok(Waters { entries, seconds: clock.seconds(), origin, simd, changed: record.changed })
+        let changes = if record.changed { vec![EVERYWHERE.flattened()] } else { record.changes };
+        check_count("changes", changes.len(), 0..=MAX_CHANGES)?;
+        changes.iter().try_for_each(|change| change.check())?;
+        let mut waters = Waters { entries, origin, changes, ..Waters::new(0, clock.seconds(), simd) };
+        waters.index_places();
+        Ok(waters)
     }
 }

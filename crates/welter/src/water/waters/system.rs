@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::Waters;
 use crate::base::{Clock, OriginShift, PoolUse};
+use crate::geometry::Bounds;
 use crate::system::System;
 
 impl System for Waters {
@@ -18,14 +19,19 @@ impl System for Waters {
         for entry in self.entries.rows_mut() {
             entry.settings.position -= shift;
             entry.surface.instance.move_to(&entry.settings);
+            entry.footprint = entry.surface.instance.footprint();
             entry.place_waves(self.seconds, origin);
+        }
+        self.index_places();
+        for change in &mut self.changes {
+            *change = Bounds { low: change.low - shift.0, high: change.high - shift.0 }.flattened();
         }
     }
 
     fn advance_to(&mut self, clock: &Clock) {
         let seconds = clock.seconds();
         self.seconds = seconds;
-        self.changed = false;
+        self.changes.clear();
         for entry in self.entries.rows_mut() {
             if entry.settings.animate {
                 entry.blend.advance(seconds - entry.paused_seconds);

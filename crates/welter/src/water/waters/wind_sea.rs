@@ -51,7 +51,7 @@ impl Waters {
                 if let Ok(waves) = entry.sea().resolve() {
                     entry.blend.blend_to(&waves, now, entry.settings.blend_seconds.max(LEAST_BLEND));
                     entry.place_waves(self.seconds, self.origin);
-                    self.changed = true;
+                    Self::record_change(&mut self.changes, entry.footprint);
                 }
             }
         }

@@ -66,9 +66,13 @@ fn the_farthest_reaching_flames_on_the_finest_patches_take_turns_at_their_cells(
             tell.send(format!("tick {tick}")).ok();
             env.step();
         }
-        env.fires().patches().map(|(_, patch)| patch.scorched_cells()).sum::<usize>()
+        (
+            env.fires().plumes().count(),
+            env.fires().patches().map(|(_, patch)| patch.scorched_cells()).sum::<usize>(),
+        )
     });
-    assert_eq!(scorched, Ok(2000));
+    // Each tick lights at most as many cells as may burn, in place of older ones.
+    assert!(matches!(scorched, Ok((2000, 2001..=6000))), "{scorched:?}");
 }
 
 #[test]

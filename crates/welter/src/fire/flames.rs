@@ -1,0 +1,46 @@
+//! Keeps the things that are in flames in an index of their own, so that a query for heat meets neither far fires nor cold things.
+
+use super::{FirePlume, Fires};
+use crate::base::Id;
+use crate::geometry::Bounds;
+
+impl Fires {
+    /// Lists a thing that has just been lit as burning.
+    pub(super) fn add_flame(&mut self, id: Id, slot: usize) {
+        self.burning.insert(self.burning.partition_point(|&(other, _)| other < id), (id, slot));
+        self.follow_flame(id);
+    }
+
+    /// Puts a thing in the index where it is now, if it is lit.
+    pub(super) fn follow_flame(&mut self, id: Id) {
+        if let Some(slot) = self.combustibles.slot_of(id)
+            && let Some(plume) = self.combustibles.at(slot).plume()
+        {
+            self.flames.set(id, slot, plume.widest_range()).ok();
+        }
+    }
+
+    /// Takes a thing that has gone out off both lists.
+    pub(super) fn forget_flame(&mut self, id: Id) {
+        if self.flames.remove(id).is_some()
+            && let Ok(place) = self.burning.binary_search_by_key(&id, |&(id, _)| id)
+        {
+            self.burning.remove(place);
+        }
+    }
+
+    /// Puts every lit thing in the index, as after a load.
+    pub(super) fn follow_all_flames(&mut self) {
+        let lit = self.combustibles.iter().filter(|(_, combustible)| combustible.lit.is_some());
+        lit.map(|(id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.follow_flame(id));
+    }
+
+    /// Visits, in no stated order, the flames of things that are not parked and whose heat may reach a box.
+    pub(super) fn visit_flames(&self, area: Bounds, mut visit: impl FnMut(FirePlume)) {
+        self.flames.any(&area, |_, &slot| {
+            let plume = self.combustibles.at(slot).plume();
+            plume.filter(|plume| self.is_burning(plume.id)).into_iter().for_each(&mut visit);
+            false
+        });
+    }
+}
