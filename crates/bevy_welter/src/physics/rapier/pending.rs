@@ -18,6 +18,10 @@ use super::bodies::{BodyKey, Contexts, gravity_on};
 use super::clock::StepClock;
 use super::twist::Twist;
 
+/// How far each step moves a body's load toward what it had in that step. A lake's bed takes away whatever velocity a tick gives
+/// a wreck. If that counted in full, the next tick would answer it with a larger one, and the wreck would never come to rest.
+const LOAD_RESPONSE: f32 = 0.25;
+
 /// What one body is owed.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pending {
@@ -25,7 +29,7 @@ pub(super) struct Pending {
     pub kick: Twist,
     /// The acceleration that water and wind give the body. It lasts until the next tick, however many steps that is.
     pub acceleration: Twist,
-    /// The acceleration that the body had in the last step from all but gravity and Welter: contacts, joints and the game's forces.
+    /// The acceleration that the body had in the last few steps from all but gravity and Welter: contacts, joints and the game's forces.
     pub load: Twist,
     /// The gravity that the water's push cancels, if the water pushed the body in the last tick.
     pub afloat_in: Option<Vec3>,
@@ -55,6 +59,11 @@ impl Pending {
         if let Some(cancelled) = &mut self.afloat_in {
             self.acceleration.linear += std::mem::replace(cancelled, gravity) - gravity;
         }
+    }
+
+    /// Takes in the load that the body had in a step.
+    pub fn follow_load(&mut self, load: Twist) {
+        self.load += (load - self.load) * LOAD_RESPONSE;
     }
 
     /// Changes the body's velocity at `time`.

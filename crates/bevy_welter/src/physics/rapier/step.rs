@@ -169,7 +169,7 @@ fn take_back(
     let kept = handover.kept.filter(|_| has_stepped);
     if kept.is_some() {
         let gained = (Twist::velocity_of(body) - handover.velocity) * (1.0 / handover.seconds);
-        pending.load = gained - pending.acceleration - Twist::linear(gravity_on(body, context.config));
+        pending.follow_load(gained - pending.acceleration - Twist::linear(gravity_on(body, context.config)));
         (pending.kick, pending.shift) = (Twist::ZERO, Twist::ZERO);
         (pending.wakes, pending.is_followed) = (false, pending.afloat_in.is_some());
     }

@@ -47,6 +47,20 @@ fn a_raft_carries_heavy_cargo_at_the_draught_of_both_and_sleeps_and_wakes() {
 }
 
 #[test]
+fn a_wreck_sleeps_on_the_bed_even_if_frames_and_ticks_are_in_step() {
+    for setup in Setup::all().chain([64, 128].map(Setup::plain)) {
+        let mut game = setup.start();
+        game.spawn((Collider::cuboid(20.0, 0.5, 20.0), Transform::from_xyz(0.0, -3.5, 0.0)));
+        let wrecks = [1500.0, 2500.0, 7800.0].map(|density| {
+            let placed = Transform::from_xyz(0.002 * density, -2.5, 4.0 - 0.002 * density);
+            game.spawn_box(Vec3::new(2.0, 1.0, 1.0), density, placed).id()
+        });
+        setup.run(&mut game, 5.0);
+        assert!(wrecks.iter().all(|&wreck| game.is_asleep(wreck)), "{setup:?}");
+    }
+}
+
+#[test]
 fn the_lightest_raft_that_bears_cargo_in_lockstep_bears_it_with_the_plain_plugin() {
     for setup in Setup::usual() {
         for density in [10.0, 20.0] {
@@ -281,7 +295,9 @@ fn a_ball_that_hits_the_water_in_its_very_first_step_enters_where_it_crossed() {
     let velocity = Vec3::new(60.0, -120.0, 0.0);
     for (setup, wait) in Setup::usual().into_iter().flat_map(|setup| (0..4).map(move |wait| (setup, wait))) {
         // The ball is over a deep sea, or goes right through a pool.
-        for (water, exits) in [(Water::ocean(SeaState::STILL), 0), (Water::lake(Region::circle(30.0), 0.2), 1)] {
+        for (water, exits) in
+            [(Water::ocean(SeaState::STILL), 0), (Water::lake(Region::circle(30.0), 0.2), 1)]
+        {
             let mut game = setup.start();
             *game.water() = water;
             game.spawn_wall(Vec3::ONE, Transform::from_xyz(100.0, 0.0, 0.0));
