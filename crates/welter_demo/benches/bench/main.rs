@@ -10,6 +10,7 @@ mod counting;
 mod crowds;
 mod fire;
 mod idle;
+mod open_world;
 mod perception;
 mod pool_fold;
 mod raycasts;
@@ -23,6 +24,7 @@ mod stress;
 mod threads;
 mod tick;
 mod wave_height;
+mod wide_land;
 
 use std::process::ExitCode;
 
@@ -49,6 +51,7 @@ const BENCHMARKS: &[(&str, fn(usize) -> Vec<Row>)] = &[
     ("scale", scale::run),
     ("threads", threads::run),
     ("active_zone", active_zone::run),
+    ("open_world", open_world::run),
     ("sleepers", sleepers::run),
     ("snapshot", snapshot::run),
 ];

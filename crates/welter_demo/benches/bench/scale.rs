@@ -24,7 +24,7 @@ struct Kind {
     name: &'static str,
     /// Says what is timed, for one item.
     work: &'static str,
-    /// The smallest world has this many items.
+    /// The smallest world has this many items. They must be well over what a world of one has set room aside for, or it looks free.
     least: usize,
     build: fn(usize) -> Round,
 }
@@ -33,7 +33,7 @@ const KINDS: [Kind; 5] = [
     Kind { name: "bodies", work: "Reporting and stepping a body of `crates`", least: 100, build: bodies },
     Kind { name: "solids", work: "One line of sight", least: 10_000, build: solids },
     Kind { name: "viewers", work: "Moving and stepping a viewer and its target", least: 100, build: viewers },
-    Kind { name: "fires", work: "Stepping a fire that runs along a row of crates", least: 20, build: fires },
+    Kind { name: "fires", work: "Stepping a fire that runs along a row of crates", least: 100, build: fires },
     Kind { name: "stains", work: "Landing and pooling a stain", least: 100, build: stains },
 ];
 

@@ -7,7 +7,7 @@ use crate::city::{boxes, spot};
 use crate::{Row, Samples};
 
 pub fn run(rounds: usize) -> Vec<Row> {
-    // Forty chimneys keep the pool of 1,024 puffs full.
+    // Forty chimneys keep the pool of 1,024 puffs full. Each time that it overflows, it makes room for an eighth.
     let (mut env, mut chimney) = (boxes(10_000, 150.0).0, Smoke::chimney());
     env.winds_mut().set_wind(&Wind::new(Vec3::X * 3.0)).unwrap();
     chimney.rise = 0.2;
@@ -23,11 +23,16 @@ pub fn run(rounds: usize) -> Vec<Row> {
 fn tick(env: &mut Environment, rounds: usize) -> Row {
     let (mut cells, mut next) = (vec![1.0_f32; 1 << 15], vec![1.0; 1 << 15]);
     let (mut ours, mut theirs) = (Samples::default(), Samples::default());
+    let refused = env.smokes().refused();
     for _ in 0..rounds {
         let before = env.smokes().puffs()[0].position;
         ours.time(|| env.step());
         let puffs = env.smokes().puffs();
-        assert!(puffs.len() > 1000 && puffs[0].position != before, "the smoke is thin or still");
+        assert!(
+            puffs.len() > 1024 * 5 / 6 && puffs[0].position != before,
+            "the smoke is thin or still: {} puffs",
+            puffs.len()
+        );
         theirs.time(|| {
             let around =
                 |n: usize| [1, 64, 4096].iter().map(|step| cells[n - step] + cells[n + step]).sum::<f32>();
@@ -35,8 +40,9 @@ fn tick(env: &mut Environment, rounds: usize) -> Row {
             std::mem::swap(&mut cells, std::hint::black_box(&mut next));
         });
     }
+    assert!(env.smokes().refused() > refused, "the pool did not overflow");
     let peer = "one diffusion sweep of 32,768 cells, with no wind or walls";
-    Row::new("smoke", ("A tick of 1,024 puffs among 10,000 boxes", &ours), (peer, &theirs))
+    Row::new("smoke", ("A tick of a full pool of 1,024 puffs among 10,000 boxes", &ours), (peer, &theirs))
 }
 
 fn transmittance(env: &mut Environment, rounds: usize) -> Row {
