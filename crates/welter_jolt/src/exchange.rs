@@ -4,7 +4,7 @@
 //! such as an ECS, already knows which [`Id`] is which body.
 
 use oxijolt::{AllowedDofs, BodyId, BodyMut, BodyRef, PhysicsWorld, RVec3, Real, StepReport, limits};
-use welter::glam::{Mat3, Quat, Vec3};
+use welter::glam::{BVec3, Mat3, Quat, Vec3};
 use welter::{BodyMotion, Environment, Id, MassProperties, Pose, Push, WindLoad};
 
 use crate::Result;
@@ -49,13 +49,30 @@ pub fn report(
 
 /// A body's state in Welter's terms, as [`report`] gives it.
 pub fn motion(body: &BodyRef, center_of_mass: Vec3, gravity: Vec3) -> BodyMotion {
-    match (body.mass(), body.inverse_inertia(), body.gravity_factor()) {
+    motion_with(body, (body.mass(), locked_translation(body)), center_of_mass, gravity)
+}
+
+/// The world axes that a body may not move along.
+pub fn locked_translation(body: &BodyRef) -> BVec3 {
+    let free = body.allowed_dofs();
+    [AllowedDofs::TRANSLATION_X, AllowedDofs::TRANSLATION_Y, AllowedDofs::TRANSLATION_Z]
+        .map(|axis| !free.contains(axis))
+        .into()
+}
+
+/// As [`motion`], for a caller that knows the body's mass and its [`locked_translation`]. Each question locks the body, so this
+/// is faster.
+pub fn motion_with(
+    body: &BodyRef,
+    (mass, locks): (Option<f32>, BVec3),
+    center_of_mass: Vec3,
+    gravity: Vec3,
+) -> BodyMotion {
+    match (mass, body.inverse_inertia(), body.gravity_factor()) {
         (Some(mass), Some(inverse_inertia), Some(factor)) => {
             let inverse_inertia = Mat3::from_cols_array_2d(&inverse_inertia);
-            let locks = [AllowedDofs::TRANSLATION_X, AllowedDofs::TRANSLATION_Y, AllowedDofs::TRANSLATION_Z]
-                .map(|axis| !body.allowed_dofs().contains(axis));
             let mass = MassProperties::new(mass, center_of_mass, inverse_inertia, gravity * factor)
-                .with_locked_translation(locks.into());
+                .with_locked_translation(locks);
             BodyMotion::dynamic(
                 pose(body),
                 body.linear_velocity().into(),

@@ -5,8 +5,8 @@ use oxijolt::limits::MAX_SHAPE_EXTENT;
 use welter::Pose;
 use welter::glam::{IVec3, Vec3};
 
-/// The width of a sector in metres. It leaves a part room to reach almost a kilometre out of its own.
-const SECTOR_WIDTH: f32 = 2048.0;
+/// The width of a sector in metres. It is well under Jolt's reach, so that a sector's body need not stand at its middle.
+const SECTOR_WIDTH: f32 = 1024.0;
 /// Within this many metres along each axis, a part needs no body of its own.
 const REACH: f32 = 0.995 * MAX_SHAPE_EXTENT;
 
@@ -17,26 +17,29 @@ pub(crate) struct Sector([i32; 3]);
 impl Sector {
     /// The sector for a part with these corners. It is the middle one for all that Jolt can reach from there.
     pub fn of(corners: impl IntoIterator<Item = Vec3>) -> Self {
-        let [low, high] = box_around(corners);
-        let is_in_reach = low.min_element() >= -REACH && high.max_element() <= REACH;
-        let nearest = (low.midpoint(high) / SECTOR_WIDTH).round().as_ivec3();
-        if is_in_reach { Self::default() } else { Self(nearest.to_array()) }
+        Self::around(box_around(corners))
     }
 
-    /// The sector for a part that can be cut up, or `None` if it has to be. A part goes with its point that is nearest to the
-    /// origin, so that no sector beyond the edge of Jolt's world has anything that lies within it.
+    fn around([low, high]: [Vec3; 2]) -> Self {
+        let nearest = (low.midpoint(high) / SECTOR_WIDTH).round().as_ivec3();
+        if is_in_reach([low, high]) { Self::default() } else { Self(nearest.to_array()) }
+    }
+
+    /// The sector for a part that can be cut up, or `None` if it has to be.
     pub fn holding(corners: impl IntoIterator<Item = Vec3>) -> Option<Self> {
-        let [low, high] = box_around(corners);
-        let reaches = |sector: &Self| {
-            [low, high].iter().all(|&end| (end - sector.center()).abs().max_element() <= REACH)
-        };
-        let nearest = (Vec3::ZERO.clamp(low, high) / SECTOR_WIDTH).round().as_ivec3();
-        [Self::default(), Self(nearest.to_array())].into_iter().find(reaches)
+        let ends = box_around(corners);
+        let sector = Self::around(ends);
+        let fits = |&end: &Vec3| (end - sector.center()).abs().max_element() <= 0.5 * REACH;
+        (is_in_reach(ends) || (sector != Self::default() && ends.iter().all(fits))).then_some(sector)
     }
 
     pub fn center(self) -> Vec3 {
         IVec3::from(self.0).as_vec3() * SECTOR_WIDTH
     }
+}
+
+fn is_in_reach([low, high]: [Vec3; 2]) -> bool {
+    low.min_element() >= -REACH && high.max_element() <= REACH
 }
 
 /// The least and the greatest corner.

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use oxijolt::limits::MAX_POSITION;
 use welter::glam::Vec3;
 use welter::{Pose, Shape};
 
 use crate::collider::{merged, static_parts};
 use crate::sector::Sector;
 use crate::{BodyCollider, Result, terrain};
+
+/// A body that is moved into the world stands this many metres inside its edge, so that its level can be moved a little.
+const EDGE_ROOM: f32 = 8.0;
 
 /// A static shape of any size, as one Jolt shape for each sector that it reaches into.
 #[derive(Debug)]
@@ -35,7 +39,11 @@ impl StaticSectors {
 
     /// Joins shapes that are in one frame. It gives the collider of a body at that frame's origin, and the colliders of the
     /// further bodies that are needed, each with its position in the frame.
+    ///
+    /// `pose` is where the frame is in the world. A further body is put inside the edge of Jolt's world if its shape can be
+    /// reached from there. Leave out the others.
     pub fn join<'a>(
+        pose: Pose,
         shapes: impl IntoIterator<Item = &'a Self>,
     ) -> Result<(BodyCollider<'a>, Vec<(Vec3, BodyCollider<'a>)>)> {
         let mut sectors = BTreeMap::<Sector, Vec<_>>::new();
@@ -43,8 +51,17 @@ impl StaticSectors {
             sectors.entry(*sector).or_default().push((shape, Pose::IDENTITY));
         }
         let middle = BodyCollider::new(sectors.remove(&Sector::default()).unwrap_or_default())?;
-        let outer =
-            sectors.into_iter().map(|(sector, parts)| Ok((sector.center(), BodyCollider::new(parts)?)));
+        let outer = sectors.into_iter().map(|(sector, parts)| {
+            let (center, limit) =
+                (pose.transform_point(sector.center()), Vec3::splat(MAX_POSITION - EDGE_ROOM));
+            let inward = pose.basis().mul_transpose_vec3(center.clamp(-limit, limit) - center);
+            let moved = parts.iter().map(|&(shape, _)| (shape, Pose::at(-inward))).collect();
+            match BodyCollider::new(moved) {
+                Ok(collider) => Ok((sector.center() + inward, collider)),
+                // Jolt refuses a shape that reaches so far from the edge.
+                Err(_) => Ok((sector.center(), BodyCollider::new(parts)?)),
+            }
+        });
         Ok((middle, outer.collect::<Result<_>>()?))
     }
 }

@@ -4,7 +4,9 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{BloodContact, Burn, Environment, Id, Look, Scent, Surface, WaterHit, WaterSample};
 
-use super::kernel::{ParkedEntities, PartOfActor, Replay, WelterId, WelterState, target_id, viewer_id};
+use super::kernel::{
+    IdOwners, ParkedEntities, PartOfActor, Replay, WelterId, WelterState, target_id, viewer_id,
+};
 use super::sight::{ActorEntities, Character, Team};
 use super::water::WaterEntities;
 
@@ -32,6 +34,7 @@ pub struct Welter<'w, 's> {
     ids: Query<'w, 's, (Entity, &'static WelterId, Option<&'static PartOfActor>)>,
     characters: Query<'w, 's, &'static Character>,
     actors: Option<Res<'w, ActorEntities>>,
+    owners: Res<'w, IdOwners>,
     replay: Res<'w, Replay>,
     parked: Res<'w, ParkedEntities>,
     waters: Option<Res<'w, WaterEntities>>,
@@ -161,9 +164,10 @@ impl Welter<'_, '_> {
         self.state.perception().grid(team.into())
     }
 
-    /// The entity with an id, such as that of a solid in the way. It searches them all.
+    /// The entity with an id, such as that of a solid in the way. For an id that no entity had in the last tick, it searches them all.
     pub fn entity_of(&self, id: Id) -> Option<Entity> {
-        self.ids.iter().find(|(_, other, _)| other.0 == id).map(|(entity, ..)| entity)
+        let known = self.ids.iter_many(self.owners.entity(id));
+        known.chain(&self.ids).find(|(_, other, _)| other.0 == id).map(|(entity, ..)| entity)
     }
 
     fn id(&self, entity: Entity) -> Option<Id> {

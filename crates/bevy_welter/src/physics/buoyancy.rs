@@ -30,18 +30,19 @@ pub(super) fn report_bodies<B: PhysicsBackend>(
         (Entity, &WelterId, &ComputedDisplacement, ReadBody<B>),
         (With<BodySource<B>>, Without<Parked>),
     >,
-    mut errors: ErrorLog,
+    (mut errors, floaters): (ErrorLog, Option<Res<FloaterEntities>>),
     (mut awake, mut asleep): (Local<Vec<Entity>>, ResMut<ReportedAsleep<B>>),
 ) {
     awake.clear();
     asleep.0 = false;
     // Where most bodies are awake, going through all is faster than looking each up.
     let batch = state.buoyancy();
-    let is_listed = !batch.may_need_reports()
-        && 2 * batch.bodies_visited() < batch.active_count()
-        && B::list_awake(&engine, &mut awake);
+    let is_listed = 2 * batch.bodies_visited() < batch.active_count() && B::list_awake(&engine, &mut awake);
+    let is_any_new = batch.unreported().next().is_some();
+    awake.extend(batch.unreported().filter_map(|id| floaters.as_ref()?.entity(id)));
     let report = |(entity, &WelterId(id), computed, body): (_, _, &ComputedDisplacement, _)| {
-        let (is_new, is_sleeping) = (state.buoyancy().needs_report(id), B::is_sleeping(&engine, &body));
+        let (is_new, is_sleeping) =
+            (is_any_new && state.buoyancy().needs_report(id), B::is_sleeping(&engine, &body));
         if computed.is_body()
             && (is_new || !is_sleeping || B::has_mass_changed(&body))
             && let Some(motion) = B::motion(&engine, &body)

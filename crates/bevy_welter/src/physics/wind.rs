@@ -32,6 +32,7 @@ pub(super) struct Rigs<'w, 's, B: PhysicsBackend> {
             Option<&'static Sail>,
             &'static mut ComputedWindLoad,
         ),
+        Without<<B as PhysicsBackend>::Held>,
     >,
     /// These are the rigs that still exist, disabled or not.
     existing: Query<'w, 's, (), (With<ComputedWindLoad>, Allow<Disabled>)>,
@@ -50,7 +51,9 @@ impl<B: PhysicsBackend> Rigs<'_, '_, B> {
     /// Lists the rigs on bodies that are not held, in order, and clears the load of those that have lost their body.
     fn find(&mut self, mounts: &mut Vec<Mount>) {
         mounts.clear();
-        self.written.retain(|&rig| self.existing.contains(rig));
+        if self.written.len() > 2 * self.existing.count() {
+            self.written.retain(|&rig| self.existing.contains(rig));
+        }
         for (rig, id, _, _, mut load) in &mut self.rigs {
             let lineage = std::iter::once(rig).chain(self.parents.iter_ancestors(rig));
             match self.bodies.iter_many(lineage).next() {

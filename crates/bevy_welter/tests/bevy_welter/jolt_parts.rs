@@ -219,6 +219,23 @@ fn terrain_that_is_too_wide_for_one_jolt_shape_holds_bodies_to_its_edges_and_mov
 }
 
 #[test]
+fn terrain_that_reaches_past_the_edge_of_jolts_world_holds_bodies_up_to_that_edge() {
+    let field =
+        bevy_welter::welter::HeightField::from_fn(UVec2::splat(129), Vec2::splat(9000.0), |_| 0.0).unwrap();
+    for (x, angle) in [(3000.0, 0.0), (3400.0, 0.0), (3300.0, 0.7), (4990.0, 0.0)] {
+        let (mut game, place) = (Game::dry(Engine::Jolt), Transform::from_xyz(x, 0.0, 0.0));
+        let land = JoltCollider::new(Shape::HeightField(field.clone()));
+        game.spawn((JoltBody::STATIC, land, place.with_rotation(Quat::from_rotation_y(angle))));
+        let places =
+            (0..130).map(|n| Vec3::new(4990.0 - (n % 10) as f32 * 130.0, 1.0, (n / 10 - 6) as f32 * 600.0));
+        let crates: Vec<_> =
+            places.map(|place| (game.spawn((JoltBody::DYNAMIC, block(100.0, place))), place)).collect();
+        game.run(1.5);
+        crates.iter().for_each(|&(it, place)| assert_near(game.height(it), 0.5, 0.05, (x, angle, place)));
+    }
+}
+
+#[test]
 fn an_edit_of_wide_terrain_waits_for_a_constraint_on_its_far_part() {
     let flat = |level: f32| {
         let field =

@@ -35,6 +35,7 @@ mod rough;
 mod saves;
 mod scenes;
 mod sight;
+mod streaming;
 mod transforms;
 mod waters;
 mod wind;

@@ -103,9 +103,11 @@ pub(crate) fn check_count(field: &'static str, count: usize, range: RangeInclusi
 /// Refuses a vector that has a component beyond `±limit`.
 #[inline]
 pub(crate) fn check_vector(field: &'static str, vector: Vec3, limit: f32) -> Result<()> {
-    check_range(field, vector.x, -limit..=limit)?;
-    check_range(field, vector.y, -limit..=limit)?;
-    check_range(field, vector.z, -limit..=limit)
+    #[cold]
+    fn refuse(field: &'static str, vector: Vec3, limit: f32) -> Result<()> {
+        vector.to_array().into_iter().try_for_each(|part| check_range(field, part, -limit..=limit))
+    }
+    if vector.abs().cmple(Vec3::splat(limit)).all() { Ok(()) } else { refuse(field, vector, limit) }
 }
 
 #[inline]

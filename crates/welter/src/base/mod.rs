@@ -1,6 +1,7 @@
 //! What every system is built on: ids, time, errors and storage. It imports nothing else of Welter's.
 
 mod active_table;
+mod cached_digest;
 mod clock;
 mod copy_on_write;
 mod error;
@@ -15,22 +16,27 @@ mod slab;
 mod table;
 mod text;
 mod threads;
+mod tracked_vec;
+mod version;
 
-pub(crate) use active_table::ActiveTable;
+pub(crate) use active_table::{ActiveTable, SavedActiveTable};
+use cached_digest::CachedDigest;
 pub use clock::{Clock, TICK_RATES, Tick};
-pub(crate) use copy_on_write::{CopyOnWrite, new_version};
+pub(crate) use copy_on_write::CopyOnWrite;
 pub use error::{Error, MAX_DISTANCE, Result};
 pub(crate) use error::{MAX_SAVED_DISTANCE, check_count, check_point, check_range, check_vector, require};
 pub use id::Id;
-pub(crate) use id_map::IdMap;
+pub(crate) use id_map::{IdMap, remove_unwanted};
 pub(crate) use interner::{Interner, look_up};
 pub(crate) use origin_shift::OriginShift;
 pub(crate) use reuse::{clone_in_place, clone_pairs};
 pub(crate) use saveable::Saveable;
-pub(crate) use scratch::{Scratch, clear_and_reserve, give_back};
+pub(crate) use scratch::{Scratch, clear_and_reserve, give_back, reserve_total};
 pub(crate) use slab::Slab;
 pub use table::PoolUse;
 pub(crate) use table::{MAX_CAPACITY, Table};
 pub use text::{RonError, from_ron};
 pub use threads::Threads;
 pub(crate) use threads::parallel_for_each;
+pub(crate) use tracked_vec::TrackedVec;
+pub(crate) use version::{Version, new_version};

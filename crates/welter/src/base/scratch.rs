@@ -28,17 +28,31 @@ impl<T> DerefMut for Scratch<T> {
     }
 }
 
-/// Empties a list, and makes sure that it has room for `room` items.
+/// Empties a list, and makes sure that it has room for `room` items. Memory that it has long outgrown is given back.
 pub(crate) fn clear_and_reserve<T>(list: &mut Vec<T>, room: usize) {
+    shrink_toward(list, list.len().max(room));
     list.clear();
     list.reserve(room);
 }
 
+/// Makes sure that a list has room for `count` items in all. Memory that it has long outgrown is given back.
+#[inline]
+pub(crate) fn reserve_total<T>(list: &mut Vec<T>, count: usize) {
+    shrink_toward(list, list.len().max(count));
+    list.reserve(count.saturating_sub(list.len()));
+}
+
 /// Gives back most of a list's memory if it has room for far more than it holds, as after a level has been unloaded.
 pub(crate) fn give_back<T>(list: &mut Vec<T>) {
-    /// A list always keeps room for this many items.
-    const KEPT: usize = 4096;
-    if list.capacity() > 4 * list.len().max(KEPT) {
-        list.shrink_to(2 * list.len().max(KEPT));
+    shrink_toward(list, list.len());
+}
+
+#[inline]
+fn shrink_toward<T>(list: &mut Vec<T>, need: usize) {
+    /// A list always keeps room for this many bytes.
+    const KEPT_BYTES: usize = 1 << 16;
+    let need = need.max(KEPT_BYTES / size_of::<T>().max(1));
+    if list.capacity() > 4 * need {
+        list.shrink_to(2 * need);
     }
 }

@@ -2,23 +2,11 @@
 //!
 //! A change copies one page at most, and a page that has been emptied is given back.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
-use super::{CopyOnWrite, clone_in_place};
+use super::{CachedDigest, CopyOnWrite, TrackedVec, clone_in_place};
 
 const PAGE: usize = u32::BITS as usize;
 /// A slab of no more pages than this keeps them all, so that items which come and go cause no allocation.
 const KEPT_PAGES: usize = 64;
-
-/// A page's digest, or zero while that is not known.
-#[derive(Debug, Default)]
-struct CachedDigest(AtomicU64);
-
-impl Clone for CachedDigest {
-    fn clone(&self) -> Self {
-        Self(self.0.load(Relaxed).into())
-    }
-}
 
 #[derive(Debug)]
 struct Page<T> {
@@ -39,7 +27,7 @@ impl<T: Clone> Page<T> {
 
 #[derive(Debug)]
 pub(crate) struct Slab<T> {
-    pages: Vec<Page<T>>,
+    pages: TrackedVec<Page<T>, true>,
     /// The pages that have a free slot. The last is filled first.
     open: Vec<u32>,
 }
@@ -48,7 +36,7 @@ clone_in_place!(Slab<T> { pages, open });
 
 impl<T> Default for Slab<T> {
     fn default() -> Self {
-        Self { pages: Vec::new(), open: Vec::new() }
+        Self { pages: TrackedVec::default(), open: Vec::new() }
     }
 }
 
@@ -107,7 +95,7 @@ impl<T: Clone> Slab<T> {
     }
 
     pub fn for_each_mut(&mut self, mut visit: impl FnMut(&mut T)) {
-        for page in self.pages.iter_mut().filter(|page| page.used != 0) {
+        for page in self.pages.edit_all().iter_mut().filter(|page| page.used != 0) {
             page.items_mut().iter_mut().flatten().for_each(&mut visit);
         }
     }
@@ -115,14 +103,8 @@ impl<T: Clone> Slab<T> {
     /// The sum of the items' digests. Only the pages that have changed since the last call are read, so `of` must be the same
     /// function in every call.
     pub fn digest(&self, of: impl Fn(&T) -> u64) -> u64 {
-        let of_page = |page: &Page<T>| match page.digest.0.load(Relaxed) {
-            0 => {
-                let items = page.items.iter().flat_map(|items| items.iter().flatten());
-                let digest = items.map(&of).fold(0, u64::wrapping_add);
-                page.digest.0.store(digest, Relaxed);
-                digest
-            }
-            known => known,
+        let of_page = |page: &Page<T>| {
+            page.digest.get_or_sum(page.items.iter().flat_map(|items| items.iter().flatten()).map(&of))
         };
         self.pages.iter().map(of_page).fold(0, u64::wrapping_add)
     }

@@ -176,23 +176,6 @@ impl<T> Table<T> {
         give_back(&mut self.rows);
     }
 
-    /// Removes the rows for which `keep` gives false, in one pass.
-    pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
-        let mut kept = 0;
-        for index in 0..self.len() {
-            if keep(self.ids[index]) {
-                if kept != index {
-                    self.ids.swap(kept, index);
-                    self.rows.swap(kept, index);
-                }
-                kept += 1;
-            }
-        }
-        self.ids.truncate(kept);
-        self.rows.truncate(kept);
-        self.give_back();
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
         self.ids.iter().copied().zip(&self.rows)
     }

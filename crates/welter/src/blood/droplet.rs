@@ -115,12 +115,19 @@ impl Droplet {
         Bounds::of(&[self.position, a, b])
     }
 
+    /// A box around the part of its path in which a moving solid can still catch the droplet.
+    pub(super) fn trail(&self) -> Bounds {
+        let velocities = [self.velocity, Vec3::NEG_Y * (GRAVITY / self.drag)];
+        let [a, b] = velocities.map(|velocity| self.position - velocity * OVERTAKE_SECONDS as f32);
+        Bounds::of(&[self.position, a, b])
+    }
+
     /// Flies the droplet through the tick from `now` to `end`. If it lands, this gives the time of landing
-    /// and its stain.
+    /// and its stain. `moved` is `None` if no solid has changed near its [`trail`](Self::trail).
     pub(super) fn fly(
         &mut self,
         [now, end]: [f64; 2],
-        (surfaces, moved): (Surfaces, &MovedSolids),
+        (surfaces, moved): (Surfaces, Option<&MovedSolids>),
         settings: &BloodSettings,
     ) -> Option<(f64, Stain)> {
         let (from, (to, _)) = (self.position, self.at(end)?);
@@ -128,7 +135,7 @@ impl Droplet {
         let (way, length) = (to - from).normalize_and_length();
         // The path just flown is cast again only if a solid has moved across it.
         let overtaken = || {
-            let behind = (!moved.is_empty()).then(|| self.at(now - OVERTAKE_SECONDS))?;
+            let (moved, behind) = (moved?, self.at(now - OVERTAKE_SECONDS));
             let behind = behind.map_or(self.start, |(position, _)| position);
             moved.touch(Bounds::of(&[behind, from])).then(|| surfaces.first(behind, from, self.body))?
         };

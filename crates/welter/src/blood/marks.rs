@@ -9,12 +9,20 @@ use super::plot::{CLEARANCE, END, Plot};
 use super::plots::Plots;
 use super::{BloodSettings, Pool, Stain};
 use crate::base::clone_in_place;
-use crate::base::{MAX_SAVED_DISTANCE, Result, Scratch, check_count, check_range, check_vector, require};
-use crate::geometry::{Bounds, Crowds, Solids, count_test, kept_of};
+use crate::base::{
+    Id, MAX_SAVED_DISTANCE, Result, Scratch, TrackedVec, check_count, check_range, check_vector, require,
+};
+use crate::geometry::{Bounds, Crowds, Solids, count_test, kept_of, sort_sparing};
 use crate::math::{Checksum, Hashable};
 
 /// A mark is the last to fade early until this many seconds after it landed.
 const FRESH_SECONDS: f64 = 10.0;
+
+/// Makes a test for `retain`, which says of each item of a list in turn whether it stays. `gone` has the others' indices, in order.
+pub(super) fn all_but(gone: &[u32]) -> impl FnMut() -> bool {
+    let (mut index, mut gone) = (0.., gone.iter().copied().peekable());
+    move || index.next().is_some_and(|index| gone.next_if_eq(&index).is_none())
+}
 
 /// Blood on its way to becoming a mark.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +39,7 @@ pub(super) struct Landing {
 #[derive(Debug, Default)]
 pub(super) struct Marks {
     /// The marks, the oldest first.
-    pub list: Vec<Mark>,
+    pub list: TrackedVec<Mark>,
     pub plots: Plots,
     /// The marks whose radii still change.
     spreading: Vec<u32>,
@@ -45,9 +53,22 @@ pub(super) struct Marks {
     /// The game time at the end of the step under way.
     pub now: f64,
     crowds: Scratch<Crowds>,
+    lost_solids: Scratch<Vec<Id>>,
 }
 
-clone_in_place!(Marks { list, plots, spreading, capacity, made, dropped, evicted, digest, now, crowds });
+clone_in_place!(Marks {
+    list,
+    plots,
+    spreading,
+    capacity,
+    made,
+    dropped,
+    evicted,
+    digest,
+    now,
+    crowds,
+    lost_solids
+});
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SavedMarks {
@@ -69,15 +90,25 @@ impl Marks {
     }
 
     pub fn saved(&self) -> SavedMarks {
-        let Self { list, plots, spreading, capacity, made, dropped, evicted, digest, .. } = self.clone();
-        let (plots, followed) = (plots.list, plots.followed);
+        let Self { capacity, made, dropped, evicted, digest, .. } = *self;
+        let (list, spreading) = (self.list.to_vec(), self.spreading.clone());
+        let (plots, followed) = (self.plots.list.to_vec(), self.plots.followed);
         SavedMarks { list, plots, spreading, capacity, made, dropped, evicted, followed, digest }
     }
 
     pub fn from_saved(saved: SavedMarks, origin: DVec3) -> Result<Self> {
         let SavedMarks { list, plots, spreading, capacity, made, dropped, evicted, followed, digest } = saved;
-        let mut marks = Self { list, spreading, capacity, made, dropped, evicted, digest, ..Self::default() };
-        (marks.plots.list, marks.plots.followed, marks.plots.origin) = (plots, followed, origin);
+        let mut marks = Self {
+            list: list.into(),
+            spreading,
+            capacity,
+            made,
+            dropped,
+            evicted,
+            digest,
+            ..Self::default()
+        };
+        (marks.plots.list, marks.plots.followed, marks.plots.origin) = (plots.into(), followed, origin);
         marks.check_and_link().map(|()| marks)
     }
 
@@ -85,7 +116,7 @@ impl Marks {
         check_count("max_marks", self.capacity, self.list.len().max(self.plots.list.len())..=1 << 20)?;
         let counts = self.made.max(self.dropped).max(self.evicted);
         require("marks", self.list.is_sorted_by(|a, b| a.number < b.number) && counts < 1 << 62)?;
-        for mark in &self.list {
+        for mark in &*self.list {
             require("marks", (mark.plot as usize) < self.plots.list.len() && mark.number <= self.made)?;
             let sizes = [
                 mark.pool.wetted,
@@ -100,7 +131,7 @@ impl Marks {
                 .into_iter()
                 .try_for_each(|it| check_vector("mark", it, MAX_SAVED_DISTANCE))?;
         }
-        self.plots.list.iter_mut().for_each(|plot| plot.ends = [END; 2]);
+        self.plots.list.edit_all().iter_mut().for_each(|plot| plot.ends = [END; 2]);
         // The order of the spreading marks is part of the digest, so the saved list is set aside while the marks are
         // relinked.
         let spreading = std::mem::take(&mut self.spreading);
@@ -114,8 +145,9 @@ impl Marks {
 
     pub fn preallocate(&mut self) {
         let most = self.capacity.min(1 << 14);
-        self.list.reserve_exact(most.saturating_sub(self.list.len()));
+        self.list.reserve_total(most);
         self.spreading.reserve_exact(most.saturating_sub(self.spreading.len()));
+        self.lost_solids.reserve(64);
         self.plots.preallocate(most);
     }
 
@@ -157,8 +189,8 @@ impl Marks {
             picks(&self.plots.list[mark.plot as usize], mark)
         });
         if !found.is_empty() {
-            let (mut index, mut gone) = (0.., found.iter().copied().peekable());
-            self.retain(|_, _| index.next().is_some_and(|index| gone.next_if_eq(&index).is_none()));
+            let mut stays = all_but(found);
+            self.retain(|_, _| stays());
         }
         found.len()
     }
@@ -202,8 +234,8 @@ impl Marks {
         self.note(index);
     }
 
-    /// Has marks fade early in the regions that have most. Old and small ones go first, and the newest of each plot stays
-    /// longest, so that a trail gets sparser and does not break.
+    /// Has marks fade early in the regions that have most. Old and small ones go first, and then the newest of each plot, so
+    /// that a trail gets sparser and does not break. Fresh ones go last, but never take a region's whole share.
     fn make_room(&mut self, settings: &BloodSettings) {
         let (plots, now, mut crowds) = (&self.plots.list, self.now, std::mem::take(&mut *self.crowds));
         let place = |mark: &Mark| plots[mark.plot as usize].pose.position;
@@ -215,7 +247,11 @@ impl Marks {
                 + f32::from(is_newest && left > 0.0)
                 + size / (1.0 + size)
         };
-        crowds.mark_least((&mut self.list, kept_of(self.capacity)), (place, worth), |_, _, _| {});
+        crowds.visit(self.list.iter().map(place), kept_of(self.capacity), |crowd, surplus, is_removed| {
+            crowd.iter_mut().for_each(|member| member.rank = worth(member.index, &self.list[member.index]));
+            sort_sparing(crowd, crowd.len() - surplus, 1.0..2.0);
+            crowd[..surplus].iter().for_each(|member| is_removed[member.index] = true);
+        });
         let mut index = 0..;
         self.evicted +=
             self.retain(|_, _| index.next().is_some_and(|index| !crowds.is_removed(index))) as u64;
@@ -267,9 +303,9 @@ impl Marks {
         let (mark, new) = (&mut self.list[index], index as u32);
         let (plot, is_spreading) = (&mut self.plots.list[mark.plot as usize], mark.is_spreading);
         mark.next = END;
-        match self.list.get_mut(std::mem::replace(&mut plot.ends[1], new) as usize) {
-            Some(last) => last.next = new,
-            None => plot.ends[0] = new,
+        match std::mem::replace(&mut plot.ends[1], new) {
+            END => plot.ends[0] = new,
+            last => self.list[last as usize].next = new,
         }
         if is_spreading {
             self.spreading.push(new);
@@ -321,9 +357,12 @@ impl Marks {
 
     /// Moves the plots with their solids, and drops the marks of those that have gone.
     pub fn follow(&mut self, solids: &Solids) {
-        if !self.plots.follow(solids) {
-            self.retain(|plot, _| plot.solid.is_none_or(|id| solids.get(id).is_ok()));
+        let mut lost = std::mem::take(&mut *self.lost_solids);
+        self.plots.follow(solids, &mut lost);
+        if !lost.is_empty() {
+            self.retain(|plot, _| plot.solid.is_none_or(|id| lost.binary_search(&id).is_err()));
         }
+        *self.lost_solids = lost;
     }
 
     /// Removes the marks that `keep` turns down, and gives how many those were.
@@ -338,7 +377,7 @@ impl Marks {
         });
         if self.list.len() < before {
             self.spreading.clear();
-            self.plots.list.iter_mut().for_each(|plot| plot.ends = [END; 2]);
+            self.plots.list.edit_all().iter_mut().for_each(|plot| plot.ends = [END; 2]);
             (0..self.list.len()).for_each(|index| self.link(index));
             self.plots.free_empty();
         }

@@ -274,7 +274,7 @@ impl Blood {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.wounds.active_rows().len() + self.droplets.len() + self.rivulets.len() + self.plumes.list.len()
+        self.wounds.active_count() + self.droplets.len() + self.rivulets.len() + self.plumes.list.len()
     }
 
     /// A key for the random draws of blood that is shed at a point. Nothing that happens elsewhere changes it.
@@ -334,9 +334,8 @@ fn unknown(id: Id) -> Error {
 
 impl Hashable for Blood {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((self.settings, &self.marks), [self.wounds.capacity(), self.capacity.max_droplets]));
+        sum.add(((self.settings, &self.marks), (&self.wounds, self.capacity.max_droplets)));
         sum.add((self.droplets.as_slice(), (self.rivulets.as_slice(), self.pours.as_slice())));
-        self.wounds.iter().for_each(|row| sum.add(row));
         sum.add(self.plumes.list.as_slice());
     }
 }

@@ -1,10 +1,12 @@
 //! The list of plots, which can be searched by solid and cell, and by place.
 
+use std::ops::Range;
+
 use glam::{DVec3, Vec3};
 
 use super::Stain;
 use super::plot::{CELL, END, Plot};
-use crate::base::{Id, Result, check_vector, clone_in_place};
+use crate::base::{Id, Result, TrackedVec, check_vector, clone_in_place};
 use crate::geometry::{Bounds, SlotIndex, Solids, visit_sorted};
 use crate::math::{Checksum, Pose};
 
@@ -13,7 +15,7 @@ const MARGIN: f32 = 0.75;
 
 #[derive(Debug, Default)]
 pub(super) struct Plots {
-    pub list: Vec<Plot>,
+    pub list: TrackedVec<Plot>,
     /// The plots in use, in the order of their solids and cells, and those that are not.
     order: Vec<u32>,
     free: Vec<u32>,
@@ -45,7 +47,7 @@ impl Plots {
     }
 
     pub fn preallocate(&mut self, most: usize) {
-        self.list.reserve_exact(most.saturating_sub(self.list.len()));
+        self.list.reserve_total(most);
         for list in [&mut self.order, &mut self.free] {
             list.reserve_exact(most.saturating_sub(list.len()));
         }
@@ -101,9 +103,9 @@ impl Plots {
     /// Widens a plot's box to hold another, which is in its frame.
     #[inline]
     pub fn widen(&mut self, slot: u32, bounds: Bounds) {
-        let own = &mut self.list[slot as usize].bounds;
+        let own = self.list[slot as usize].bounds;
         if !own.contains(bounds) {
-            *own = own.union(bounds);
+            self.list[slot as usize].bounds = own.union(bounds);
             self.index(slot as usize);
         }
     }
@@ -121,33 +123,41 @@ impl Plots {
         }
     }
 
-    /// Moves the plots with their solids, and says whether all of those still exist.
-    pub fn follow(&mut self, solids: &Solids) -> bool {
+    /// Moves the plots with their solids, and fills `lost` with the solids that have gone, in order.
+    pub fn follow(&mut self, solids: &Solids, lost: &mut Vec<Id>) {
+        lost.clear();
         let last = std::mem::replace(&mut self.followed, solids.checksum());
         if last == self.followed || self.order.is_empty() {
-            return true;
+            return;
         }
-        let Some(touched) = solids.touched_since(last) else { return self.follow_all(solids) };
-        touched.iter().filter(|&&id| !self.follow_solid(id, solids)).count() == 0
+        match solids.touched_since(last) {
+            Some(touched) => touched
+                .iter()
+                .for_each(|&id| self.follow_places(self.places_of(id), solids, |id| lost.push(id))),
+            None => self.follow_places(0..self.order.len(), solids, |id| lost.push(id)),
+        }
+        lost.sort_unstable();
+        lost.dedup();
     }
 
-    pub fn follow_all(&mut self, solids: &Solids) -> bool {
-        self.follow_places(0..self.order.len(), solids)
+    pub fn follow_all(&mut self, solids: &Solids) {
+        self.follow_places(0..self.order.len(), solids, |_| {});
     }
 
-    fn follow_solid(&mut self, id: Id, solids: &Solids) -> bool {
+    /// Where a solid's plots are in the order.
+    fn places_of(&self, id: Id) -> Range<usize> {
         let solid_of = |&slot: &u32| self.list[slot as usize].solid;
         let first = self.order.partition_point(|slot| solid_of(slot) < Some(id));
-        let count = self.order[first..].iter().take_while(|slot| solid_of(slot) == Some(id)).count();
-        self.follow_places(first..first + count, solids)
+        first..first + self.order[first..].iter().take_while(|slot| solid_of(slot) == Some(id)).count()
     }
 
-    fn follow_places(&mut self, places: std::ops::Range<usize>, solids: &Solids) -> bool {
-        places.fold(true, |all_there, place| {
+    fn follow_places(&mut self, places: Range<usize>, solids: &Solids, mut lose: impl FnMut(Id)) {
+        for place in places {
             let slot = self.order[place] as usize;
-            let is_there = self.list[slot].follow(solids, self.origin);
+            if !self.list[slot].follow(solids, self.origin) {
+                self.list[slot].solid.into_iter().for_each(&mut lose);
+            }
             self.index(slot);
-            all_there && is_there
-        })
+        }
     }
 }

@@ -4,13 +4,15 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{
-    Clock, Id, MAX_SAVED_DISTANCE, Result, Scratch, check_range, check_vector, clone_in_place,
+    Clock, Id, MAX_SAVED_DISTANCE, Result, Scratch, check_range, check_vector, clone_in_place, reserve_total,
 };
-use crate::geometry::{Bounds, Crowds, Member, SolidFilter, Solids, Stops};
+use crate::geometry::{Bounds, Bvh, Crowds, Member, SolidFilter, Solids, Stops, kept_of, visit_sorted};
 use crate::math::{Checksum, Hashable};
 
 /// The most plumes that exist at once.
-pub(super) const MAX_PLUMES: usize = 48;
+pub(super) const MAX_PLUMES: usize = 1024;
+/// Up to this many plumes are tried one by one, which is faster than building a tree.
+const FEW_PLUMES: usize = 16;
 /// A new plume has this radius, in metres.
 const FIRST_RADIUS: f32 = 0.3;
 /// The square of a plume's radius grows by this many m² in a second.
@@ -120,20 +122,51 @@ pub(super) struct DissolvingBlood {
 pub(super) struct Plumes {
     /// The oldest is first.
     pub list: Vec<BloodPlume>,
-    pub crowds: Scratch<Crowds>,
+    /// A tree over the list as the last step left it, unless that is short.
+    bvh: Bvh,
+    boxes: Scratch<Vec<(u32, Bounds)>>,
+    crowds: Scratch<Crowds>,
 }
 
-clone_in_place!(Plumes { list, crowds });
+clone_in_place!(Plumes { list, bvh, boxes, crowds });
 
 impl Plumes {
     pub fn preallocate(&mut self) {
-        self.list.reserve_exact(MAX_PLUMES + 1 - self.list.len());
-        self.crowds.reserve(MAX_PLUMES + 1);
+        if self.boxes.capacity() == 0 {
+            reserve_total(&mut self.list, MAX_PLUMES);
+            self.boxes.reserve(MAX_PLUMES);
+            self.bvh.reserve(MAX_PLUMES);
+            self.crowds.reserve(MAX_PLUMES);
+        }
     }
 
-    /// If that makes one too many, the thinnest of the region that has most goes. A plume that it overlaps takes its blood.
+    /// Call this once the list has changed, before it is searched.
+    pub fn index(&mut self) {
+        if self.list.len() > FEW_PLUMES {
+            self.boxes.clear();
+            let bounds = |it: &BloodPlume| Bounds::around(it.position, Vec3::splat(it.radius()));
+            self.boxes.extend((0..).zip(self.list.iter().map(bounds)));
+            self.bvh.refill(&mut self.boxes);
+        }
+    }
+
+    /// Visits, the oldest first, each plume whose box comes within `reach` of a point along every axis.
+    pub fn visit_near(&self, point: Vec3, reach: f32, mut visit: impl FnMut(&BloodPlume)) {
+        let offer = |index: usize| {
+            let plume = &self.list[index];
+            if (plume.position - point).abs().max_element() < reach + plume.radius() {
+                visit(plume);
+            }
+        };
+        if self.list.len() <= FEW_PLUMES {
+            return (0..self.list.len()).for_each(offer);
+        }
+        let area = Bounds::around(point, Vec3::splat(reach)).padded();
+        visit_sorted::<_, 64>(|found| _ = self.bvh.any(&area, |index| (found.add(index), false).1), offer);
+    }
+
+    /// If the pool is full, the thinnest of the regions that have most go. A plume that overlaps one takes its blood.
     fn add(&mut self, plume: BloodPlume) {
-        self.list.push(plume);
         let feed_nearest = |list: &mut [BloodPlume], gone: usize, others: &[Member]| {
             let own = list[gone];
             let gap = |&index: &usize| list[index].position.distance(own.position) - list[index].radius();
@@ -145,12 +178,17 @@ impl Plumes {
                     (list[heir].wetted + own.wetted, list[heir].shed.max(own.shed));
             }
         };
-        if self.list.len() > MAX_PLUMES {
+        if self.list.len() == MAX_PLUMES {
             // A plume that is still taking in its blood has yet to reach its strength.
             let worth = |_, it: &BloodPlume| it.strength() + f32::from(it.age < JOIN_SECONDS);
-            self.crowds.mark_least((&mut self.list, MAX_PLUMES), (|it| it.position, worth), feed_nearest);
+            self.crowds.mark_least(
+                (&mut self.list, kept_of(MAX_PLUMES)),
+                (|it| it.position, worth),
+                feed_nearest,
+            );
             self.crowds.remove_marked(&mut self.list);
         }
+        self.list.push(plume);
     }
 }
 
@@ -164,10 +202,9 @@ impl DissolvingBlood {
         };
         let joins = |plume: &&mut BloodPlume| {
             plume.water == water
-                && plume.position.xz().distance(point.xz()) < JOIN_DISTANCE
-                && plume.age < JOIN_SECONDS
+                && plume.position.xz().distance_squared(point.xz()) < JOIN_DISTANCE * JOIN_DISTANCE
         };
-        if let Some(plume) = plumes.list.iter_mut().rev().find(joins) {
+        if let Some(plume) = plumes.list.iter_mut().rev().take_while(|it| it.age < JOIN_SECONDS).find(joins) {
             (plume.wetted, plume.shed) = (plume.wetted + wetted, plume.shed.max(shed));
             return;
         }

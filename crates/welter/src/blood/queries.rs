@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::plot::CLEARANCE;
-use super::{Blood, BloodPlume, Mark, Plot};
+use super::{Blood, Mark, Plot};
 use crate::base::{Id, Result, check_point, check_vector};
 use crate::geometry::{SolidFilter, Solids, Stops};
 
@@ -134,9 +134,7 @@ impl Blood {
     fn smell_plumes(&self, search: &mut ScentSearch, solids: &Solids) {
         let (point, filter) = (search.point, SolidFilter::new(Stops::BLOOD));
         let reach = self.settings.scent_reach * search.metric.stretch;
-        let is_near =
-            |plume: &&BloodPlume| (plume.position - point).abs().max_element() < reach + plume.radius();
-        for plume in self.plumes.list.iter().filter(is_near) {
+        self.plumes.visit_near(point, reach, |plume| {
             let edge =
                 plume.position + (point - plume.position).with_y(0.0).clamp_length_max(0.5 * plume.radius());
             let near = 1.0 - search.metric.distance(point - edge) / self.settings.scent_reach;
@@ -146,7 +144,7 @@ impl Blood {
                     search.freshest = Some(((plume.shed, 0), plume.position));
                 }
             }
-        }
+        });
     }
 
     /// Gives the wettest blood that a foot at a point is in, if there is any. See

@@ -7,12 +7,12 @@ use super::capacity::Capacity;
 use super::fold::check_stain;
 use super::marks::SavedMarks;
 use super::{Blood, BloodPlume, BloodSettings, Droplet, Marks, Rivulet, Stain, WoundState};
-use crate::base::{ActiveTable, Clock, Result, Saveable, check_count, check_range, require};
+use crate::base::{Clock, Result, Saveable, SavedActiveTable, check_count, check_range, require};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedBlood {
     settings: BloodSettings,
-    wounds: ActiveTable<WoundState>,
+    wounds: SavedActiveTable<WoundState>,
     droplets: Vec<Droplet>,
     rivulets: Vec<Rivulet>,
     pours: Vec<SavedPour>,
@@ -39,7 +39,8 @@ impl Saveable for Blood {
     type Saved = SavedBlood;
 
     fn saved(&self) -> SavedBlood {
-        let Self { settings, wounds, droplets, rivulets, pours, plumes, stains, capacity, .. } = self.clone();
+        let Self { settings, droplets, rivulets, pours, plumes, stains, capacity, .. } = self.clone();
+        let wounds = self.wounds.mapped(WoundState::clone);
         let pours =
             pours.into_iter().map(|(point, [radius, age])| SavedPour { point, radius, age }).collect();
         let (marks, plumes, Capacity { max_droplets, refused, .. }) =
@@ -91,6 +92,7 @@ impl Saveable for Blood {
         let (marks, mut blood) =
             (Marks::from_saved(marks, origin)?, Blood::new([0, max_droplets, 0], clock.seconds()));
         (blood.plumes.list, blood.capacity.refused) = (plumes, refused);
+        blood.plumes.index();
         Ok(Blood { settings, wounds, droplets, rivulets, pours, marks, stains, ..blood })
     }
 }

@@ -7,7 +7,7 @@
 use glam::Vec3;
 
 use super::droplet::LONGEST_FLIGHT;
-use super::marks::Landing;
+use super::marks::{Landing, all_but};
 use super::nearby_parts::NearbyParts;
 use super::plume::DissolvingBlood;
 use super::rivulet::{Rivulet, RivuletEnd};
@@ -33,7 +33,7 @@ impl Blood {
         self.marks.follow(solids);
         self.marks.now = end;
         self.drift_plumes(next.step_seconds(), solids, waters);
-        if !self.wounds.active_rows().is_empty() || self.is_moving() {
+        if self.wounds.active_count() > 0 || self.is_moving() {
             self.preallocate();
             self.bleed_wounds(now, 1.0 / f64::from(next.rate()));
             let dissolving = waters.filter(|waters| waters.dissolves_blood());
@@ -51,11 +51,12 @@ impl Blood {
         if due(1.0 / SWEEP_SECONDS) > 0 {
             self.marks.retain(|_, mark| mark.state(end, &self.settings)[1] > 0.0);
         }
+        self.plumes.index();
     }
 
     /// Adds the droplets that the active wounds shed in the `step` seconds from the game time `now`.
     fn bleed_wounds(&mut self, now: f64, step: f64) {
-        for place in 0..self.wounds.active_rows().len() {
+        for place in 0..self.wounds.active_count() {
             let (id, state) = self.wounds.active_mut(place);
             state.bleed(id, (now, step), &self.settings, |droplet| {
                 self.capacity.add_droplet(&mut self.droplets, droplet, &self.settings);
@@ -97,6 +98,8 @@ impl Blood {
         for spray in self.droplets.chunk_by_mut(Droplet::is_with) {
             // The world is searched once for a whole spray.
             let (mut surfaces, mut waters) = (anywhere, waters);
+            let trails = || spray.iter().map(Droplet::trail).fold(Bounds::EMPTY, Bounds::union).padded();
+            let moved = Some(&*self.moved_solids).filter(|moved| !moved.is_empty() && moved.touch(trails()));
             if spray.len() >= LEAST_SPRAY {
                 let area =
                     spray.iter().map(|it| it.reach([now, end])).fold(Bounds::EMPTY, Bounds::union).padded();
@@ -104,9 +107,7 @@ impl Blood {
                 (surfaces.nearby, waters) = (&nearby, waters.filter(|waters| waters.may_cover(area)));
             }
             for (droplet, index) in spray.iter_mut().zip(&mut index) {
-                if let Some((time, stain)) =
-                    droplet.fly([now, end], (surfaces, &self.moved_solids), &self.settings)
-                {
+                if let Some((time, stain)) = droplet.fly([now, end], (surfaces, moved), &self.settings) {
                     let times = [time, droplet.shed(stain.position)];
                     queue(
                         &mut self.landings,
@@ -125,8 +126,8 @@ impl Blood {
                 self.gone.push(index);
             }
         }
-        let (mut index, mut gone) = (0.., self.gone.iter().copied().peekable());
-        self.droplets.retain(|_| index.next().is_some_and(|index| gone.next_if_eq(&index).is_none()));
+        let mut stays = all_but(&self.gone);
+        self.droplets.retain(|_| stays());
     }
 
     /// Runs the rivulets until the game time `end`. One that stops lands where it is, or falls on as a

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::nearby_parts::NearbyParts;
 use crate::base::Id;
-use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
+use crate::geometry::{SolidFilter, Solids, Stops};
 
 /// The ground plane catches no blood where a solid lies up to this many metres under it, as in a pit.
 const MAX_PIT_DEPTH: f32 = 200.0;
@@ -30,7 +30,7 @@ impl Surfaces<'_> {
     /// Gives the first surface on the way from one point to another. The solids of `body` are passed through.
     pub fn first(&self, from: Vec3, to: Vec3, body: Option<Id>) -> Option<Surface> {
         let filter = SolidFilter::new(Stops::BLOOD).with_ignore([body, None]);
-        let is_clear = self.nearby.is_clear(Bounds { low: from.min(to), high: from.max(to) });
+        let is_clear = self.nearby.is_clear(from, to);
         let entry = if is_clear { None } else { self.solids.entry(from, to, &filter) };
         let end = entry.map_or(to, |entry| entry.point);
         let on_ground = self.ground.filter(|&level| from.y >= level && end.y < level).and_then(|level| {

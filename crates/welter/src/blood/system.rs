@@ -34,6 +34,7 @@ impl System for Blood {
         self.pours.iter_mut().for_each(|(point, _)| *point -= shift);
         self.stains.iter_mut().for_each(|stain| stain.position -= shift);
         self.plumes.list.iter_mut().for_each(|plume| plume.position -= shift);
+        self.plumes.index();
     }
 
     fn advance_to(&mut self, clock: &Clock) {

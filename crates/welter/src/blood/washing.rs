@@ -8,7 +8,7 @@ use crate::base::Clock;
 use crate::geometry::Solids;
 
 impl Blood {
-    /// The most plumes that exist at once. One more takes the place of the thinnest in the region that has most.
+    /// The most plumes that exist at once. For one more, the thinnest in the regions that have most make room.
     pub const MAX_PLUMES: usize = MAX_PLUMES;
 
     /// The blood in the waters, the oldest first.

@@ -3,20 +3,32 @@
 use glam::Vec3;
 
 use super::systems::Environment;
+use crate::geometry::Bounds;
 use crate::smoke::{PuffKind, PuffSpawn, Smoke};
 
 /// A doused thing gives off this many puffs of steam. A doused cell of ground gives off one.
 const PUFFS: u32 = 7;
 
 impl Environment {
+    /// Tells the fires where water may have come over things, or left them.
+    fn note_water_changes(&mut self) {
+        let (fires, douses) = (&mut self.fires, self.couplings.water_douses);
+        if fires.was_doused.replace(douses) != Some(douses) {
+            fires.note_drained(Bounds { low: Vec3::MIN, high: Vec3::MAX });
+            self.waters.volumes().filter(|_| douses).for_each(|area| fires.note_flooded(area));
+        } else if douses && fires.thing_count() > 0 {
+            self.waters.changes().iter().for_each(|&plan| fires.note_drained(plan));
+            self.waters.visit_flooded(&self.clock, |area| fires.note_flooded(area));
+        }
+    }
+
     /// Steps the fires, and puts steam on the surface over each that water has put out.
     pub(super) fn step_fires(&mut self) {
+        self.note_water_changes();
         let (wind, is_under) = (|point| self.winds.velocity(point), |point| self.waters.covers(point));
         let douses = self.couplings.water_douses && !self.waters.is_empty();
-        if douses && self.fires.thing_count() > 0 {
-            self.waters.visit_flooded(&self.clock, |area| self.fires.note_flooded(area));
-        }
-        self.fires.step(&self.solids, &self.clock, wind, douses.then_some(&is_under));
+        let stays_under = |point| self.waters.keeps_covered(point);
+        self.fires.step(&self.solids, &self.clock, wind, (douses.then_some(&is_under), stays_under));
 
         for plume in self.fires.quenched() {
             let (center, size) = (plume.center(), plume.half_size().length().max(0.4 * plume.flame.height));

@@ -18,6 +18,9 @@ impl Environment {
         for &system in systems.iter().filter(|&&system| system != Subsystem::Sight) {
             self.copy_system(system, from);
         }
+        if systems.contains(&Subsystem::Water) != systems.contains(&Subsystem::Fire) {
+            self.fires.was_doused = None;
+        }
         self.waters.set_simd(self.simd);
     }
 

@@ -31,6 +31,11 @@ impl Medium for SmokeMedium<'_> {
         if hides { self.smokes.transmittance_unchecked(from, to, self.solids) } else { 1.0 }
     }
 
+    #[inline]
+    fn may_dim(&self, from: Vec3, range: f32) -> bool {
+        self.couplings.smoke_hides && self.smokes.may_lie_within(from, range)
+    }
+
     fn may_obscure(&self, eye: Vec3, range: f32) -> bool {
         self.couplings.smoke_hides && self.smokes.may_reach_depth(eye, range, hiding_depth())
     }

@@ -27,7 +27,7 @@ impl WaterSampler for (&Waters, &Couplings) {
     }
 
     fn visit_flooded(&self, clock: &Clock, visit: impl FnMut(Bounds)) {
-        self.0.visit_flooded(clock, visit);
+        self.0.visit_each_in_turn(clock, visit);
     }
 
     fn mean_flow_at(&self, point: Vec3) -> Option<(Id, f32, Vec3)> {

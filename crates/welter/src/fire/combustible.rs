@@ -64,6 +64,8 @@ pub(super) struct Combustible {
     warmth: f32,
     wetness: f32,
     updated_at: f64,
+    /// Whether the thing lies under water that stays over it. It then stays soaked with no further look.
+    pub is_submerged: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,11 +76,13 @@ pub(super) struct SavedCombustible {
     warmth: f32,
     wetness: f32,
     updated_at: f64,
+    #[serde(default)]
+    is_submerged: bool,
 }
 
 impl SavedCombustible {
     pub fn into_live(self, id: Id) -> Result<Combustible> {
-        let Self { desc, lit, burnt, warmth, wetness, updated_at } = self;
+        let Self { desc, lit, burnt, warmth, wetness, updated_at, is_submerged } = self;
         desc.settings.check().and(desc.pose.check()).and(desc.bounds.check())?;
         [burnt as f32, warmth, updated_at as f32]
             .into_iter()
@@ -97,14 +101,15 @@ impl SavedCombustible {
             warmth,
             wetness,
             updated_at,
+            is_submerged: is_submerged && lit.is_none(),
         })
     }
 }
 
 impl Combustible {
     pub fn saved(&self) -> SavedCombustible {
-        let Self { desc, lit, burnt, warmth, wetness, updated_at, .. } = *self;
-        SavedCombustible { desc, lit, burnt, warmth, wetness, updated_at }
+        let Self { desc, lit, burnt, warmth, wetness, updated_at, is_submerged, .. } = *self;
+        SavedCombustible { desc, lit, burnt, warmth, wetness, updated_at, is_submerged }
     }
 
     /// Makes a combustible. If it replaces `old`, it takes over the state of that one.
@@ -113,7 +118,17 @@ impl Combustible {
         match old {
             Some(old) if old.desc.settings.wetness == wetness => Self { desc, obb, ..*old },
             Some(old) => Self { desc, obb, wetness, warmth: 0.0, updated_at: now, ..*old },
-            None => Self { id, desc, obb, lit: None, burnt: 0.0, warmth: 0.0, wetness, updated_at: now },
+            None => Self {
+                id,
+                desc,
+                obb,
+                lit: None,
+                burnt: 0.0,
+                warmth: 0.0,
+                wetness,
+                updated_at: now,
+                is_submerged: false,
+            },
         }
     }
 
@@ -126,6 +141,9 @@ impl Combustible {
     }
 
     fn wetness(&self, now: f64) -> f32 {
+        if self.is_submerged {
+            return 1.0;
+        }
         // The time is negative if a load has set the clock back.
         let seconds = (now - self.updated_at).max(0.0) as f32;
         (self.wetness - seconds / self.desc.settings.drying_seconds).max(0.0)
@@ -150,6 +168,7 @@ impl Combustible {
         let grown = if self.desc.is_source { 1.0 } else { INITIAL_INTENSITY };
         (self.lit, self.warmth, self.wetness) =
             (Some(FlameState { grown, lean: Vec3::Y, travelled }), 0.0, 0.0);
+        self.is_submerged = false;
     }
 
     pub fn soak(&mut self, now: f64) {
@@ -209,7 +228,7 @@ impl Combustible {
 impl Hashable for Combustible {
     /// The description is left out here, since `Fires` keeps a running digest of all descriptions.
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(([self.burnt, self.updated_at], [self.warmth, self.wetness]));
+        sum.add(([self.burnt, self.updated_at], ([self.warmth, self.wetness], self.is_submerged)));
         sum.add(self.lit.map(|lit| (lit.lean, [lit.grown, lit.travelled])));
     }
 }

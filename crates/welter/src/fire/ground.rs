@@ -160,7 +160,7 @@ impl Ground {
         mut emit: impl FnMut(Id, FireChange, Vec3),
     ) {
         let turns = (f64::from(clock.rate()) / LEAN_RATE) as u64;
-        for place in (0..self.patches.active_rows().len()).filter(|_| underwater.is_some()) {
+        for place in (0..self.patches.active_count()).filter(|_| underwater.is_some()) {
             let (id, patch) = self.patches.active_mut(place);
             let (mut front, mut last) = (std::mem::take(&mut patch.front), None);
             front.retain(|burning| {
@@ -228,9 +228,10 @@ impl Ground {
 
     /// Lists the cells that the commands since the last step light.
     fn apply_pending_ignitions(&mut self, solids: &Solids) {
-        for (row, patch) in self.patches.rows_mut().iter_mut().enumerate() {
-            if std::mem::take(&mut patch.is_ignition_pending)
-                && let Some((cell, ground_point)) = patch.nearest_fuel(solids)
+        for row in 0..self.patches.len() {
+            if self.patches.row(row).is_ignition_pending
+                && std::mem::take(&mut self.patches.at_mut(row).1.is_ignition_pending)
+                && let Some((cell, ground_point)) = self.patches.row(row).nearest_fuel(solids)
             {
                 self.arrivals.push((row, FrontArrival { cell, ground_point, seconds: 0.0, travelled: 0.0 }));
             }
@@ -291,15 +292,15 @@ impl Ground {
 
     /// Ages the burning cells by `seconds`, and lists the cells that their fire arrives at.
     fn advance_fronts(&mut self, seconds: f64, solids: &Solids) {
-        for index in 0..self.patches.active_rows().len() {
-            let (row, (_, patch)) = (self.patches.active_rows()[index], self.patches.active_mut(index));
+        for index in 0..self.patches.active_count() {
+            let (row, (_, patch)) = (self.patches.active_row(index), self.patches.active_mut(index));
             patch.advance(seconds, solids, |arrival| self.arrivals.push((row, arrival)));
         }
     }
 
     /// Reads the wind again over each burning cell whose turn came in the last `step` seconds.
     fn update_leans(&mut self, step: f64, wind: impl Fn(Vec3) -> Vec3) {
-        for active_index in 0..self.patches.active_rows().len() {
+        for active_index in 0..self.patches.active_count() {
             let (_, patch) = self.patches.active_mut(active_index);
             for index in 0..patch.front.len() {
                 let burning = patch.front[index];
@@ -312,7 +313,7 @@ impl Ground {
 
     /// Puts each front back in cell order, and reports the patches whose last cell has burnt out.
     fn finish_fronts(&mut self, mut emit: impl FnMut(Id, FireChange, Vec3)) {
-        for index in 0..self.patches.active_rows().len() {
+        for index in 0..self.patches.active_count() {
             let (_, patch) = self.patches.active_mut(index);
             patch.front.sort_unstable_by_key(|burning| burning.cell);
             patch.coarsest = if patch.coarsest > 0 { coarsest_of(&patch.front) } else { 0 };
@@ -334,14 +335,24 @@ impl Ground {
         // travelled least.
         self.arrivals.sort_unstable_by(|(row, a), (other, b)| {
             let rest = b.seconds.total_cmp(&a.seconds).then(a.travelled.total_cmp(&b.travelled));
-            (row, a.cell).cmp(&(other, b.cell)).then(rest).then(a.ground_point.y.total_cmp(&b.ground_point.y))
+            let [own, other] = [row, other].map(|&row| self.patches.id_at(row));
+            (own, a.cell).cmp(&(other, b.cell)).then(rest).then(a.ground_point.y.total_cmp(&b.ground_point.y))
         });
         self.arrivals.dedup_by_key(|(row, arrival)| (*row, arrival.cell));
+        // The arrivals come patch by patch, and each patch looks up the doused places near it once.
+        let (mut near, mut count, mut last_row) = ([0; MAX_SOAKED], 0, None);
         self.arrivals.retain(|(row, FrontArrival { ground_point, .. })| {
-            !self
-                .soaked
-                .iter()
-                .any(|&((center, radius), _)| ground_point.distance_squared(center) <= radius * radius)
+            if last_row.replace(*row) != Some(*row) {
+                let footprint = self.patches.row(*row).footprint().padded();
+                count = 0;
+                for (&((center, radius), _), index) in self.soaked.iter().zip(0_u16..) {
+                    if Bounds::around(center, Vec3::splat(radius)).flattened().overlaps(footprint) {
+                        (near[count], count) = (index, count + 1);
+                    }
+                }
+            }
+            let mut soaked = near[..count].iter().map(|&index| self.soaked[usize::from(index)].0);
+            !soaked.any(|(center, radius)| ground_point.distance_squared(center) <= radius * radius)
                 && !self.patches.is_parked(self.patches.id_at(*row))
                 && !self.patches.row(*row).is_under(*ground_point, underwater)
         });
@@ -377,15 +388,14 @@ fn visit_active(
     mut visit: impl FnMut(usize, &Patch),
 ) {
     places.visit_in_order(area.flattened(), |id, ()| {
-        let row = patches.active_index_of(id).map(|place| patches.active_rows()[place]);
+        let row = patches.active_row_of(id);
         row.into_iter().for_each(|row| visit(row, patches.row(row)));
     });
 }
 
 impl Hashable for Ground {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add([self.patches.capacity(), self.patches.len(), self.capacity]);
+        sum.add((&self.patches, self.capacity));
         sum.add((self.soaked.as_slice(), self.pending_ignitions.as_slice()));
-        self.patches.iter().for_each(|row| sum.add(row));
     }
 }

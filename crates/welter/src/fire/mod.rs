@@ -40,7 +40,9 @@ use self::combustible::{Combustible, CombustibleDesc};
 use self::ground::Ground;
 use self::heat::{HeatSum, HeatTransfer};
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, MAX_CAPACITY, Result, Scratch, check_point, check_range};
+use crate::base::{
+    Clock, Error, Id, MAX_CAPACITY, Result, Scratch, check_point, check_range, remove_unwanted, reserve_total,
+};
 use crate::geometry::{Bounds, Parkable, Solids, SpatialIndex};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -80,6 +82,10 @@ pub struct Fires {
     order_events: Vec<FireEvent>,
     /// The combustibles that were added or moved since the last step, and so may have come into water.
     moved: Vec<Id>,
+    /// The middle of no submerged thing lies over this world Y.
+    highest_submerged: f32,
+    /// Whether water put out fire in the last step. It is `None` if the things have not been compared with these waters.
+    pub(crate) was_doused: Option<bool>,
     clock: Clock,
     quenched: Scratch<Vec<FirePlume>>,
     radiating: Scratch<Vec<FirePlume>>,
@@ -97,6 +103,8 @@ clone_in_place!(Fires {
     pending_orders,
     order_events,
     moved,
+    highest_submerged,
+    was_doused,
     clock,
     quenched,
     radiating,
@@ -116,6 +124,8 @@ impl Fires {
             pending_orders: Vec::new(),
             order_events: Vec::new(),
             moved: Vec::new(),
+            highest_submerged: f32::MIN,
+            was_doused: None,
             clock,
             quenched: Scratch::default(),
             radiating: Scratch::default(),
@@ -189,20 +199,17 @@ impl Fires {
     }
 
     fn preallocate(&mut self) {
-        fn reserve<T>(list: &mut Vec<T>, room: usize) {
-            list.reserve(room.saturating_sub(list.len()));
-        }
         let cells = if self.ground.patches.len() > 0 { self.ground.capacity.min(1 << 16) } else { 0 };
         self.flames.preallocate(0);
-        reserve(&mut self.burning, INITIAL_CAPACITY);
-        reserve(&mut self.events, INITIAL_CAPACITY);
-        reserve(&mut self.pending_orders, INITIAL_CAPACITY);
-        reserve(&mut self.order_events, INITIAL_CAPACITY);
-        reserve(&mut self.moved, INITIAL_CAPACITY);
-        reserve(&mut self.quenched, INITIAL_CAPACITY);
-        reserve(&mut self.touched, INITIAL_CAPACITY);
-        reserve(&mut self.radiating, INITIAL_CAPACITY + cells);
-        reserve(&mut self.transfers, 4 * INITIAL_CAPACITY);
+        reserve_total(&mut self.burning, INITIAL_CAPACITY);
+        reserve_total(&mut self.events, INITIAL_CAPACITY);
+        reserve_total(&mut self.pending_orders, INITIAL_CAPACITY);
+        reserve_total(&mut self.order_events, INITIAL_CAPACITY);
+        reserve_total(&mut self.moved, INITIAL_CAPACITY);
+        reserve_total(&mut self.quenched, INITIAL_CAPACITY);
+        reserve_total(&mut self.touched, INITIAL_CAPACITY);
+        reserve_total(&mut self.radiating, INITIAL_CAPACITY + cells);
+        reserve_total(&mut self.transfers, 4 * INITIAL_CAPACITY);
     }
 
     /// Removes a fire, a flammable thing or a patch. It makes no event.
@@ -219,11 +226,8 @@ impl Fires {
     }
 
     /// Removes every fire and flammable thing for which `keep` gives false.
-    pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
-        let mut last = None;
-        while let Some(id) = self.combustibles.next_unwanted(last, &mut keep) {
-            last = self.remove(id).ok().map(|()| id);
-        }
+    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
+        remove_unwanted(self, keep, |it, last, keep| it.combustibles.next_unwanted(last, keep), Self::remove);
     }
 
     /// Removes every patch for which `keep` gives false.

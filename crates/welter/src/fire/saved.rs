@@ -8,14 +8,14 @@ use super::ground::{Ground, MAX_SOAKED};
 use super::orders::check_ball;
 use super::patch::SavedPatch;
 use super::{FireEvent, FireOrder, Fires, Patch};
-use crate::base::{ActiveTable, Clock, Id, MAX_CAPACITY, Result, Saveable, Table, check_count, require};
+use crate::base::{Clock, Id, MAX_CAPACITY, Result, Saveable, SavedActiveTable, Table, check_count, require};
 use crate::geometry::SpatialIndex;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedFires {
     combustibles: Table<SavedCombustible>,
     burning: Vec<Id>,
-    patches: ActiveTable<SavedPatch>,
+    patches: SavedActiveTable<SavedPatch>,
     max_cells: usize,
     refused_cells: u64,
     soaked: Vec<SavedSoakedGround>,
@@ -24,6 +24,8 @@ pub(crate) struct SavedFires {
     pending_orders: Vec<FireOrder>,
     order_events: Vec<FireEvent>,
     moved: Vec<Id>,
+    #[serde(default)]
+    was_doused: Option<bool>,
 }
 
 /// A ball in which the ground has been doused.
@@ -62,6 +64,7 @@ impl Saveable for Fires {
             pending_orders: self.pending_orders.clone(),
             order_events: self.order_events.clone(),
             moved: self.moved.clone(),
+            was_doused: self.was_doused,
         }
     }
 
@@ -78,6 +81,7 @@ impl Saveable for Fires {
             pending_orders,
             order_events,
             moved,
+            was_doused,
         } = record;
         let mut descs_digest = 0_u64;
         let combustibles = SpatialIndex::from_saved(combustibles, "max_flammables", |id, saved| {
@@ -125,9 +129,11 @@ impl Saveable for Fires {
             pending_orders,
             order_events,
             moved,
+            was_doused,
             ..Fires::new([0; 3], *clock)
         };
         fires.follow_all_flames();
+        fires.measure_submerged();
         Ok(fires)
     }
 }

@@ -17,11 +17,11 @@ impl Fires {
         solids: &Solids,
         clock: &Clock,
         wind: impl Fn(Vec3) -> Vec3,
-        underwater: UnderwaterTest,
+        (underwater, stays_under): (UnderwaterTest, impl Fn(Vec3) -> bool),
     ) {
         self.combustibles.end_tick();
         self.carry_out_orders();
-        self.quench(underwater);
+        self.quench(underwater, stays_under);
         self.events.clear();
         self.events.append(&mut self.order_events);
         let (tick, first_new) = (clock.tick(), self.events.len());

@@ -24,14 +24,17 @@ impl Bounds {
         Self { low: center - half, high: center + half }
     }
 
+    #[inline]
     pub fn center(self) -> Vec3 {
         0.5 * (self.low + self.high)
     }
 
+    #[inline]
     pub fn half(self) -> Vec3 {
         0.5 * (self.high - self.low)
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
@@ -42,6 +45,7 @@ impl Bounds {
     }
 
     /// The box around this one after the map `p ↦ basis p + origin`.
+    #[inline]
     pub fn mapped(self, basis: &Mat3, origin: Vec3) -> Self {
         Self::around(*basis * self.center() + origin, basis.abs() * self.half())
     }
@@ -51,6 +55,7 @@ impl Bounds {
         (self.low.cmple(other.high) & other.low.cmple(self.high)).all()
     }
 
+    #[inline]
     pub fn contains(self, other: Self) -> bool {
         (self.low.cmple(other.low) & other.high.cmple(self.high)).all()
     }
@@ -70,9 +75,16 @@ impl Bounds {
     /// Keeps this box around one that moves, with a margin so that it seldom has to change. It says whether it did change.
     #[inline]
     pub fn follow(&mut self, inner: Self, margin: f32) -> bool {
-        let fits = self.contains(inner) && inner.grown(4.0 * margin).contains(*self);
+        self.follow_ahead(inner, margin, Vec3::ZERO)
+    }
+
+    /// As [`follow`](Self::follow), for a box that is expected to move on by `lead`.
+    #[inline]
+    pub fn follow_ahead(&mut self, inner: Self, margin: f32, lead: Vec3) -> bool {
+        let fits =
+            self.contains(inner) && (self.half() - inner.half()).cmple(lead.abs() + 4.0 * margin).all();
         if !fits {
-            *self = inner.grown(margin);
+            *self = inner.union(Self { low: inner.low + lead, high: inner.high + lead }).grown(margin);
         }
         !fits
     }

@@ -4,7 +4,7 @@
 //! The tree's layout depends on the history of its changes, so no result may depend on the order in which it
 //! offers boxes.
 
-#![expect(clippy::disallowed_types, reason = "lanes are never summed, and only propose candidates")]
+#![expect(clippy::disallowed_types, reason = "lanes only propose candidates")]
 
 use glam::{Mat3, Vec3, Vec4};
 
@@ -13,6 +13,7 @@ use crate::base::clone_in_place;
 
 const WIDTH: usize = 8;
 const NO_NODE: u32 = u32::MAX;
+const NO_BOXES: [Bounds4; WIDTH / 4] = [Bounds4 { low: [Vec4::MAX; 3], high: [Vec4::MIN; 3] }; WIDTH / 4];
 
 /// Four boxes, stored by axis so that SIMD tests them together.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +49,7 @@ impl Bounds4 {
         boxes
     }
 
+    #[inline]
     fn get(&self, lane: usize) -> Bounds {
         let corner = |[x, y, z]: &[Vec4; 3]| Vec3::new(x[lane], y[lane], z[lane]);
         Bounds { low: corner(&self.low), high: corner(&self.high) }
@@ -93,7 +95,8 @@ impl BvhQuery for Bounds {
 impl<F: Fn(Bounds) -> bool> BvhQuery for F {
     #[inline]
     fn overlap_mask(&self, boxes: &Bounds4) -> u32 {
-        (0..4).map(|lane| u32::from(self(boxes.get(lane))) << lane).sum()
+        let is_met = |bounds: Bounds| bounds.low.x <= bounds.high.x && self(bounds);
+        (0..4).map(|lane| u32::from(is_met(boxes.get(lane))) << lane).sum()
     }
 }
 
@@ -103,6 +106,7 @@ pub(crate) type Child = (u32, Bounds);
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 struct Node {
+    /// A lane that is not in use has an empty box.
     boxes: [Bounds4; WIDTH / 4],
     children: [u32; WIDTH],
     parent: u32,
@@ -111,10 +115,12 @@ struct Node {
 }
 
 impl Node {
+    #[inline]
     fn get(&self, lane: usize) -> Child {
         (self.children[lane], self.boxes[lane / 4].get(lane % 4))
     }
 
+    #[inline]
     fn set(&mut self, lane: usize, (child, bounds): Child) {
         self.children[lane] = child;
         for axis in 0..3 {
@@ -123,19 +129,29 @@ impl Node {
         }
     }
 
-    fn iter(&self) -> impl Iterator<Item = Child> {
-        (0..self.count.into()).map(|lane| self.get(lane))
-    }
-
     fn bounds(&self) -> Bounds {
-        self.iter().fold(Bounds::EMPTY, |all, (_, bounds)| all.union(bounds))
+        let [a, b] = &self.boxes;
+        let low = |axis: usize| a.low[axis].min(b.low[axis]).min_element();
+        let high = |axis: usize| a.high[axis].max(b.high[axis]).max_element();
+        Bounds { low: Vec3::new(low(0), low(1), low(2)), high: Vec3::new(high(0), high(1), high(2)) }
     }
 
-    /// The child that a box would enlarge least, and of those the smallest.
-    fn child_for(&self, bounds: Bounds) -> u32 {
-        let cost = |&(_, old): &Child| (side_sum(old.union(bounds)) - side_sum(old)) + 0.01 * side_sum(old);
-        let costs = self.iter().map(|child| (cost(&child), child.0));
-        costs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("no node is empty").1
+    /// The child that is cheapest for a box to join, with that cost.
+    fn child_for(&self, bounds: Bounds) -> (f32, u32) {
+        // The cost is how much the sum of the child's sides grows, and a little for its size. Unlike an area, that sum tells a
+        // line from a point.
+        let mut costs = [0.0; WIDTH];
+        for (four, costs) in self.boxes.iter().zip(costs.chunks_mut(4)) {
+            let cost = |axis: usize| {
+                let (low, high) = (four.low[axis], four.high[axis]);
+                let (below, above) = (low - bounds.low[axis], bounds.high[axis] - high);
+                below.max(Vec4::ZERO) + above.max(Vec4::ZERO) + 0.01 * (high - low)
+            };
+            (cost(0) + cost(1) + cost(2)).write_to_slice(costs);
+        }
+        let best =
+            (1..self.count.into()).fold(0, |best, lane| if costs[lane] < costs[best] { lane } else { best });
+        (costs[best], self.children[best])
     }
 
     fn lane_of(&self, child: u32) -> usize {
@@ -176,6 +192,21 @@ impl Bvh {
         self.root = (!items.is_empty()).then(|| self.build(items).0);
     }
 
+    /// Gives each box new bounds, and leaves the tree's shape as it is.
+    pub fn move_all(&mut self, mut bounds_of: impl FnMut(usize) -> Bounds) {
+        self.root.into_iter().for_each(|root| _ = self.refit_under(root as usize, &mut bounds_of));
+    }
+
+    fn refit_under(&mut self, node: usize, bounds_of: &mut impl FnMut(usize) -> Bounds) -> Bounds {
+        let Node { children, count, is_leaf, .. } = self.nodes[node];
+        for (lane, &child) in children[..count.into()].iter().enumerate() {
+            let bounds =
+                if is_leaf { bounds_of(child as usize) } else { self.refit_under(child as usize, bounds_of) };
+            self.nodes[node].set(lane, (child, bounds));
+        }
+        self.nodes[node].bounds()
+    }
+
     /// Makes room for this many boxes.
     pub fn reserve(&mut self, count: usize) {
         self.leaf_of.reserve(count.saturating_sub(self.leaf_of.len()));
@@ -194,14 +225,30 @@ impl Bvh {
         leaf.get(leaf.lane_of(index as u32)).1
     }
 
-    /// The number of a box that a new one would enlarge little.
+    /// The number of the box that a new one would enlarge least. One descent alone can miss that by far, where nodes overlap.
     pub fn closest(&self, bounds: Bounds) -> Option<usize> {
-        Some(self.nodes[self.leaf_for(self.root?, bounds) as usize].child_for(bounds) as usize)
+        let mut best = self.nodes[self.leaf_for(self.root?, bounds) as usize].child_for(bounds);
+        self.find_closer(self.root?, bounds, &mut best);
+        Some(best.1 as usize)
+    }
+
+    fn find_closer(&self, node: u32, bounds: Bounds, best: &mut (f32, u32)) {
+        let Node { boxes, children, count, is_leaf, .. } = &self.nodes[node as usize];
+        if *is_leaf {
+            let own = self.nodes[node as usize].child_for(bounds);
+            *best = if own.0 < best.0 { own } else { *best };
+        } else {
+            // No box grows by less than its distance from the new one.
+            bounds.grown(best.0).any_box(boxes, (1 << count) - 1, |lane| {
+                self.find_closer(children[lane], bounds, best);
+                false
+            });
+        }
     }
 
     fn leaf_for(&self, mut node: u32, bounds: Bounds) -> u32 {
         while !self.nodes[node as usize].is_leaf {
-            node = self.nodes[node as usize].child_for(bounds);
+            node = self.nodes[node as usize].child_for(bounds).1;
         }
         node
     }
@@ -230,8 +277,7 @@ impl Bvh {
     }
 
     fn add_node(&mut self, children: &[Child], is_leaf: bool) -> Child {
-        let boxes = [Bounds4 { low: [Vec4::ZERO; 3], high: [Vec4::ZERO; 3] }; WIDTH / 4];
-        let empty = Node { boxes, children: [0; WIDTH], parent: NO_NODE, count: 0, is_leaf };
+        let empty = Node { boxes: NO_BOXES, children: [0; WIDTH], parent: NO_NODE, count: 0, is_leaf };
         let node = self.spare.unwrap_or(self.nodes.len() as u32);
         match self.nodes.get_mut(node as usize) {
             Some(spare) => {
@@ -291,7 +337,7 @@ impl Bvh {
         }
         let mut all: [Child; WIDTH + 1] = std::array::from_fn(|n| if n < WIDTH { old.get(n) } else { child });
         let (kept, moved) = halve(&mut all, WIDTH / 2);
-        self.nodes[node as usize].count = 0;
+        self.nodes[node as usize] = Node { boxes: NO_BOXES, count: 0, ..old };
         kept.iter().for_each(|&child| self.adopt(node, child));
         self.refit(node);
         let sibling = self.add_node(moved, old.is_leaf);
@@ -316,6 +362,7 @@ impl Bvh {
         let holder = &mut self.nodes[node as usize];
         holder.count -= 1;
         holder.set(holder.lane_of(child), holder.get(holder.count.into()));
+        holder.set(holder.count.into(), (NO_NODE, Bounds::EMPTY));
         self.refit(node);
         // A root with only one child is replaced by that child.
         while let Some(root) = self.root
@@ -347,11 +394,6 @@ impl Bvh {
             },
         )
     }
-}
-
-/// Gives the sum of a box's three sides. Unlike its area, that tells a line from a point.
-fn side_sum(bounds: Bounds) -> f32 {
-    (bounds.high - bounds.low).element_sum()
 }
 
 /// Splits boxes at the `count`th along the axis on which their centres spread most.

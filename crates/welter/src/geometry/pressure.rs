@@ -5,6 +5,7 @@
 //! coarser.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use glam::{Vec3, Vec3Swizzles};
 
@@ -24,6 +25,16 @@ pub(crate) struct Member {
     pub index: usize,
     /// A number for a system to sort its crowd by.
     pub rank: f32,
+}
+
+/// Sorts a crowd into the order in which it is to go, which is by rank. But a quarter of its `share` is kept for the best of those
+/// with a rank in `spared`, so that those above them cannot crowd them all out. They come last.
+pub(crate) fn sort_sparing(crowd: &mut [Member], share: usize, spared: Range<f32>) {
+    crowd.sort_unstable_by(|a, b| a.rank.total_cmp(&b.rank).then(a.index.cmp(&b.index)));
+    let [start, end] = [spared.start, spared.end].map(|rank| crowd.partition_point(|it| it.rank < rank));
+    let first = start.max(end.saturating_sub(share / 4));
+    crowd[first..end].iter_mut().for_each(|member| member.rank = f32::INFINITY);
+    crowd[first..].rotate_left(end - first);
 }
 
 /// Working memory for finding the crowds.
@@ -106,6 +117,11 @@ impl Crowds {
                 }
             },
         );
+    }
+
+    /// How many regions the last visit has found in use.
+    pub fn region_count(&self) -> usize {
+        self.regions.len()
     }
 
     /// Whether the last visit has marked an item.

@@ -5,7 +5,7 @@
 
 use super::bvh::{Child, group};
 use super::{Bounds, Bvh, BvhQuery};
-use crate::base::{CopyOnWrite, Scratch, clone_in_place};
+use crate::base::{CopyOnWrite, Scratch, TrackedVec, clone_in_place};
 
 /// A shard that is built in bulk has this many boxes, which fill three levels of nodes.
 const FULL_SHARD: usize = 512;
@@ -81,11 +81,11 @@ struct Listing<P> {
 
 #[derive(Debug, Default)]
 pub(super) struct ShardedBvh<P: Default> {
-    shards: Vec<CopyOnWrite<Shard<P>>>,
+    shards: TrackedVec<CopyOnWrite<Shard<P>>, true>,
     /// A tree of the shards that are not empty.
     top: Bvh,
     empty: Vec<u32>,
-    shard_of: Vec<CopyOnWrite<[u32; PAGE]>>,
+    shard_of: TrackedVec<CopyOnWrite<[u32; PAGE]>, true>,
     /// How many shards have been split since the top was built.
     splits: usize,
     listing: Scratch<Listing<P>>,
@@ -114,9 +114,8 @@ impl<P: Copy + Default> ShardedBvh<P> {
         self.place(slot, bounds, proxy, true);
     }
 
-    /// Changes a slot's box or its proxy.
-    pub fn move_to(&mut self, slot: usize, bounds: Bounds, proxy: P) {
-        self.remove(slot);
+    /// As [`insert`](Self::insert), for a box that was just removed in order to move it.
+    pub fn reinsert(&mut self, slot: usize, bounds: Bounds, proxy: P) {
         self.place(slot, bounds, proxy, false);
     }
 
@@ -128,7 +127,27 @@ impl<P: Copy + Default> ShardedBvh<P> {
             if self.shards.len() > 1 {
                 self.shards[number] = CopyOnWrite::default();
             }
+        } else if self.shards[number].slots.len() > 8 * self.shards[number].len.max(FEW) {
+            // Most of it has been unloaded.
+            self.rebuild_shard(number);
+            let Shard { bvh, slots, proxies, .. } = self.shards[number].make_mut();
+            bvh.shrink_to_fit();
+            slots.shrink_to_fit();
+            proxies.shrink_to_fit();
         }
+    }
+
+    /// Gives each slot the box and the proxy that `of` gives, and leaves it among the same neighbours.
+    pub fn move_all(&mut self, of: impl Fn(usize) -> (Bounds, P)) {
+        for shard in self.shards.edit_all().iter_mut().filter(|shard| shard.len > 0) {
+            let Shard { bvh, slots, proxies, .. } = shard.make_mut();
+            bvh.move_all(|number| {
+                let bounds;
+                (bounds, proxies[number]) = of(slots[number] as usize);
+                bounds
+            });
+        }
+        self.rebuild_top();
     }
 
     /// As [`Bvh::any`], with slots and their proxies. A slot is a reference, so that it is not even loaded unless it is used.
@@ -206,8 +225,10 @@ impl<P: Copy + Default> ShardedBvh<P> {
     }
 
     fn set_shard_of(&mut self, slot: usize, number: usize) {
-        let pages = self.shard_of.len().max(slot / PAGE + 1);
-        self.shard_of.resize_with(pages, || CopyOnWrite::new([0; PAGE]));
+        if self.shard_of.len() <= slot / PAGE {
+            let blank = CopyOnWrite::new([0; PAGE]);
+            (self.shard_of.len()..=slot / PAGE).for_each(|_| self.shard_of.push(blank.clone()));
+        }
         if self.shard_of[slot / PAGE][slot % PAGE] != number as u32 {
             self.shard_of[slot / PAGE].make_mut()[slot % PAGE] = number as u32;
         }

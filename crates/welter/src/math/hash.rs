@@ -8,7 +8,7 @@ use glam::{DVec3, Mat3, Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::Pose;
-use crate::base::Id;
+use crate::base::{ActiveTable, Id};
 
 /// A 64-bit digest that is the same on every CPU. It finds accidents, and does not stop forgery.
 ///
@@ -108,6 +108,12 @@ impl<T: Hashable> Hashable for [T] {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(self.len());
         self.iter().for_each(|item| sum.add(item));
+    }
+}
+
+impl<T: Hashable> Hashable for ActiveTable<T> {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add(([self.capacity(), self.len()], self.sum_of(|id, row| Checksum::of((id, row)).to_bits())));
     }
 }
 

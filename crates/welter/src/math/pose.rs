@@ -41,6 +41,7 @@ impl Pose {
     }
 
     /// The rotation as a matrix, whose columns are this frame's axes.
+    #[inline]
     pub fn basis(&self) -> Mat3 {
         rotation_matrix(self.rotation)
     }
@@ -64,12 +65,14 @@ impl Pose {
     }
 
     /// Refuses a position that is not finite or is out of range, and a rotation far from unit length.
+    #[inline]
     pub fn check(&self) -> Result<()> {
         check_point("position", self.position)?;
         check_range("rotation length", norm_squared(self.rotation).sqrt(), 0.9..=1.1)
     }
 }
 
+#[inline]
 fn norm_squared(rotation: Quat) -> f32 {
     let [x, y, z, w] = rotation.to_array();
     x * x + y * y + z * z + w * w

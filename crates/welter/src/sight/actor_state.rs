@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::{Actor, Team, Teams};
 use crate::base::Id;
+use crate::math::{Checksum, Hashable};
 
 #[derive(Clone, Debug)]
 pub(super) struct ActorState {
@@ -21,4 +22,14 @@ pub(super) struct ActorState {
     /// Where each team last saw the actor. An entry counts only for a team that has seen the actor and does
     /// not see it now.
     pub lost_at: [Vec3; Team::COUNT],
+}
+
+impl Hashable for ActorState {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((self.actor, ((self.lock, self.last_position), [self.seen_by, self.known_to])));
+        self.known_to
+            .without(self.seen_by)
+            .iter()
+            .for_each(|team| sum.add(self.lost_at[usize::from(team.0)]));
+    }
 }

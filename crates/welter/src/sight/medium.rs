@@ -8,6 +8,9 @@ pub(crate) trait Medium: Sync {
     /// The share of light that gets from one point to another.
     fn transmittance(&self, from: Vec3, to: Vec3) -> f32;
 
+    /// Whether [`transmittance`](Self::transmittance) could be under 1 for a line that is no longer than `range`.
+    fn may_dim(&self, from: Vec3, range: f32) -> bool;
+
     /// Whether [`clip_rays`](Self::clip_rays) could change a ray of this length.
     fn may_obscure(&self, eye: Vec3, range: f32) -> bool;
 

@@ -16,6 +16,7 @@ mod perception;
 mod saved;
 mod search;
 mod settings;
+mod sightings;
 mod step;
 mod system;
 mod target_index;

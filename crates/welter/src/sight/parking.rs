@@ -15,7 +15,7 @@ impl Parkable for Perception {
     }
 
     fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, _: &Zone) {
-        for place in 0..self.actors.active_rows().len() {
+        for place in 0..self.actors.active_count() {
             let (id, entry) = self.actors.active_mut(place);
             entry.is_parked = is_parked(id);
         }

@@ -5,9 +5,10 @@ use glam::Vec3;
 use super::actor_state::ActorState;
 use super::look::Eye;
 use super::search::SightSearch;
+use super::sightings::Sightings;
 use super::{Actor, Alliances, GridSettings, Look, Medium, Sight, SightEvent, Team, TeamGrid, Teams};
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Error, Id, Result, Scratch, check_range};
+use crate::base::{ActiveTable, Error, Id, Result, Scratch, check_range, remove_unwanted};
 use crate::geometry::{Passes, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
@@ -18,20 +19,21 @@ pub struct Perception {
     pub(super) actors: ActiveTable<ActorState>,
     pub(super) alliances: Alliances,
     pub(super) padding: f32,
-    /// Each viewer with each target that it sees and that is not its ally, sorted.
-    pub(super) sightings: Vec<(Id, Id)>,
+    pub(super) sightings: Sightings,
     /// Each revealed target and the team that it is shown to, with the game time at which that ends. The list
     /// is sorted.
     pub(super) reveals: Vec<((Id, Team), f64)>,
+    /// The actors that may have a lock, in id order. It is a cache.
+    pub(super) lockers: Vec<Id>,
     pub(super) grids: Vec<(Team, TeamGrid)>,
     pub(super) events: Vec<SightEvent>,
     pub(super) seconds: f64,
     pub(super) search: Scratch<SightSearch>,
-    /// The teams that see each active actor in the step under way, in the order of the active rows.
+    /// For each active actor in the step under way: the teams that see it.
     pub(super) seen_now: Scratch<Vec<Teams>>,
 }
 
-clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, events, seconds, search, seen_now; pairs grids });
+clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, lockers, events, seconds, search, seen_now; pairs grids });
 
 impl Perception {
     pub(crate) fn new(capacity: usize, seconds: f64) -> Self {
@@ -39,8 +41,9 @@ impl Perception {
             actors: ActiveTable::new("max_actors", capacity),
             alliances: Alliances::default(),
             padding: Sight::PADDING,
-            sightings: Vec::new(),
+            sightings: Sightings::default(),
             reveals: Vec::new(),
+            lockers: Vec::new(),
             grids: Vec::new(),
             events: Vec::new(),
             seconds,
@@ -78,38 +81,52 @@ impl Perception {
     /// Removes an actor. This makes no event, and clears the locks on that actor.
     pub fn remove(&mut self, id: Id) -> Result<()> {
         self.actors.remove(id).ok_or(unknown(id))?;
-        self.sightings.retain(|&(viewer, target)| viewer != id && target != id);
-        self.reveals.retain(|&((target, _), _)| target != id);
-        self.actors.rows_mut().iter_mut().for_each(|entry| _ = entry.lock.take_if(|target| *target == id));
+        self.sightings.forget(id);
+        self.forget_targets(|_, target| target == id);
         Ok(())
     }
 
     /// Removes every actor for which `keep` gives false.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
-        let before = self.actors.len();
-        self.actors.retain(keep);
-        self.forget_gone(before);
+        self.remove_unwanted(false, keep);
     }
 
     /// As [`retain`](Self::retain), but keeps the parked actors, and costs nothing for them.
     #[doc(hidden)]
     pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
-        let before = self.actors.len();
-        self.actors.retain_active(keep);
-        self.forget_gone(before);
+        self.remove_unwanted(true, keep);
     }
 
-    fn forget_gone(&mut self, before: usize) {
-        if self.actors.len() == before {
-            return;
+    fn remove_unwanted(&mut self, is_active_only: bool, keep: impl FnMut(Id) -> bool) {
+        let before = self.actors.len();
+        let remove = |this: &mut Self, id| (this.actors.remove(id), this.sightings.forget(id));
+        remove_unwanted(
+            self,
+            keep,
+            |it, last, keep| it.actors.next_unwanted(last, is_active_only, keep),
+            remove,
+        );
+        if self.actors.len() < before {
+            self.forget_targets(|actors, id| actors.index_of(id).is_none());
         }
-        let actors = &mut self.actors;
-        self.sightings.retain(|&(viewer, target)| actors.get(viewer).and(actors.get(target)).is_some());
-        self.reveals.retain(|&((target, _), _)| actors.get(target).is_some());
-        for row in 0..actors.len() {
-            let lock = actors.at_mut(row).1.lock;
-            actors.at_mut(row).1.lock = lock.filter(|&target| actors.get(target).is_some());
-        }
+    }
+
+    /// Drops the reveals of the actors that are gone, and the locks on them.
+    fn forget_targets(&mut self, is_gone: impl Fn(&ActiveTable<ActorState>, Id) -> bool) {
+        self.reveals.retain(|&((target, _), _)| !is_gone(&self.actors, target));
+        self.clear_locks(|this, _, state| state.lock.is_some_and(|target| is_gone(&this.actors, target)));
+    }
+
+    /// Unlocks each viewer that has a lock and for which `is_lost` gives true.
+    pub(super) fn clear_locks(&mut self, is_lost: impl Fn(&Self, Id, &ActorState) -> bool) {
+        let mut lockers = std::mem::take(&mut self.lockers);
+        lockers.retain(|&viewer| {
+            let Some(state) = self.actors.get(viewer).filter(|state| state.lock.is_some()) else {
+                return false;
+            };
+            !is_lost(self, viewer, state) || self.unlock(viewer).is_err()
+        });
+        self.lockers = lockers;
     }
 
     /// An actor as it was set.
@@ -178,12 +195,12 @@ impl Perception {
     /// looked for.
     #[doc(alias("can_see", "line of sight"))]
     pub fn sees(&self, viewer: Id, target: Id) -> bool {
-        self.sightings.binary_search(&(viewer, target)).is_ok()
+        self.sightings.contains((viewer, target))
     }
 
     /// Each viewer with each target that it has in view, allies apart, in id order.
     pub fn sightings(&self) -> &[(Id, Id)] {
-        &self.sightings
+        self.sightings.as_slice()
     }
 
     /// Where a team sees a target, or last saw it. It is `None` if the team has never seen the target.
@@ -226,6 +243,9 @@ impl Perception {
         let accepted = viewer != target && self.may_lock(viewer, target);
         if let Some(entry) = self.actors.get_mut(viewer).filter(|_| accepted) {
             entry.lock = Some(target);
+            if let Err(place) = self.lockers.binary_search(&viewer) {
+                self.lockers.insert(place, viewer);
+            }
         }
         Ok(accepted)
     }
@@ -331,18 +351,7 @@ fn unknown(id: Id) -> Error {
 
 impl Hashable for Perception {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(([self.actors.capacity(), self.actors.len()], (self.alliances, self.padding)));
-        for (id, entry) in self.actors.iter() {
-            sum.add((
-                (id, entry.actor),
-                ((entry.lock, entry.last_position), [entry.seen_by, entry.known_to]),
-            ));
-            entry
-                .known_to
-                .without(entry.seen_by)
-                .iter()
-                .for_each(|team| sum.add(entry.lost_at[usize::from(team.0)]));
-        }
-        sum.add((self.sightings.as_slice(), (self.reveals.as_slice(), self.grids.as_slice())));
+        sum.add((&self.actors, (self.alliances, self.padding)));
+        sum.add((&self.sightings, (self.reveals.as_slice(), self.grids.as_slice())));
     }
 }

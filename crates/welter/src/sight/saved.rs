@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::actor_state::ActorState;
 use super::grid::SavedGrid;
 use super::{Actor, Alliances, Perception, SightEvent, Team, Teams};
-use crate::base::{ActiveTable, Clock, Id, Result, Saveable, require};
+use crate::base::{Clock, Id, Result, Saveable, SavedActiveTable, require};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedPerception {
-    actors: ActiveTable<SavedActor>,
+    actors: SavedActiveTable<SavedActor>,
     alliances: Alliances,
     padding: f32,
     sightings: Vec<(Id, Id)>,
@@ -45,7 +45,7 @@ impl Saveable for Perception {
 
     fn saved(&self) -> SavedPerception {
         let actors = self.actors.mapped(
-            |&ActorState { actor, lock, is_parked, seen_by, known_to, last_position, lost_at }| {
+            |&ActorState { actor, lock, is_parked, seen_by, known_to, last_position, lost_at, .. }| {
                 let lost_at =
                     known_to.without(seen_by).iter().map(|team| lost_at[usize::from(team.0)]).collect();
                 SavedActor { actor, lock, is_parked, seen_by, known_to, last_position, lost_at }
@@ -55,7 +55,7 @@ impl Saveable for Perception {
             actors,
             alliances: self.alliances,
             padding: self.padding,
-            sightings: self.sightings.clone(),
+            sightings: self.sightings.as_slice().to_vec(),
             reveals: self
                 .reveals
                 .iter()
@@ -94,10 +94,12 @@ impl Saveable for Perception {
         let grids =
             grids.into_iter().map(|(team, grid)| team.check().and_then(|()| Ok((team, grid.into_live()?))));
         let grids = grids.collect::<Result<_>>()?;
+        let lockers = actors.iter().filter_map(|(id, state)| state.lock.and(Some(id))).collect();
         let mut perception = Perception {
+            lockers,
             actors,
             alliances,
-            sightings,
+            sightings: super::sightings::Sightings::new(sightings),
             reveals,
             grids,
             events,

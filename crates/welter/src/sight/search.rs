@@ -1,15 +1,16 @@
 //! Finds every pair of a viewer and a target that it sees.
 //!
 //! The targets go into a spatial index, and each viewer tries those in range: first by team, distance and
-//! view cone, and only then with a ray through the solids and the smoke. Viewers are taken in fixed batches
-//! whose results are read in order, so the answer does not depend on the number of threads. The cost grows
-//! with the number of pairs in range.
+//! view cone, and only then with a ray through the solids and the smoke. Viewers are taken from place to place,
+//! so that neighbours find the same solids in the cache. Their results are read in id order, so the answer does
+//! not depend on the number of threads. The cost grows with the number of pairs in range.
 
 use super::actor_state::ActorState;
 use super::look::Eye;
+use super::sightings::Sightings;
 use super::target_index::{Target, TargetIndex};
 use super::{Alliances, LEAST_TRANSMITTANCE, Medium, Team, Teams};
-use crate::base::{ActiveTable, Id, Threads, parallel_for_each};
+use crate::base::{ActiveTable, Id, Threads, clear_and_reserve, parallel_for_each};
 use crate::geometry::{SolidFilter, Solids};
 
 /// Room is kept for this many sightings per actor, so that a game in steady state does not allocate.
@@ -36,14 +37,17 @@ pub(super) struct Scene<'a, M> {
     pub filter: SolidFilter,
     pub medium: &'a M,
     pub alliances: &'a Alliances,
-    /// Each viewer with each target that it saw in the last step, sorted.
-    pub last_sightings: &'a [(Id, Id)],
+    pub last_sightings: &'a Sightings,
 }
 
 /// The working memory of the search, and its results until they are taken.
 #[derive(Debug, Default)]
 pub(super) struct SightSearch {
     targets: Targets,
+    /// The indices of the active actors, in the order in which they look.
+    viewers: Vec<usize>,
+    /// Each active actor's place in that order.
+    turns: Vec<Option<usize>>,
     batches: Vec<Batch>,
     /// How many pairs of a viewer and a target the last search tried.
     pub pairs_tried: usize,
@@ -62,6 +66,8 @@ struct Targets {
 #[derive(Debug, Default)]
 struct Batch {
     sightings: Vec<Sighting>,
+    /// Where each viewer's sightings end.
+    ends: Vec<usize>,
     pairs_tried: usize,
 }
 
@@ -87,21 +93,47 @@ impl SightSearch {
         threads: Option<&dyn Threads>,
     ) {
         self.targets.refill(actors, scene);
-        let rows = actors.active_rows();
-        self.batches.resize_with(self.batches.len().max(rows.len().div_ceil(BATCH_SIZE)), Batch::default);
-        let threads = threads.filter(|_| rows.len() >= MIN_PARALLEL_ACTORS);
-        parallel_for_each(threads, rows.chunks(BATCH_SIZE).zip(&mut self.batches), |(rows, batch)| {
-            batch.sightings.reserve(SIGHTINGS_PER_ACTOR * BATCH_SIZE);
-            for viewer in rows.iter().filter_map(|&row| Viewer::new(actors.id_at(row), actors.row(row))) {
-                viewer.look_around(&self.targets, scene, batch);
+        self.order_viewers(actors);
+        let Self { targets, viewers, batches, .. } = self;
+        // Some are kept in hand, so that actors which come and go cause no allocation.
+        let needed = actors.active_count().div_ceil(BATCH_SIZE);
+        batches.resize_with(batches.len().clamp(needed, 4 * needed + 32), Batch::default);
+        let threads = threads.filter(|_| viewers.len() >= MIN_PARALLEL_ACTORS);
+        parallel_for_each(threads, viewers.chunks(BATCH_SIZE).zip(batches), |(viewers, batch)| {
+            clear_and_reserve(&mut batch.sightings, SIGHTINGS_PER_ACTOR * BATCH_SIZE);
+            clear_and_reserve(&mut batch.ends, BATCH_SIZE);
+            for row in viewers.iter().map(|&index| actors.active_row(index)) {
+                if let Some(viewer) = Viewer::new(actors.id_at(row), actors.row(row)) {
+                    viewer.look_around(targets, scene, batch);
+                }
+                batch.ends.push(batch.sightings.len());
             }
         });
         self.pairs_tried = self.batches.iter_mut().map(|batch| std::mem::take(&mut batch.pairs_tried)).sum();
     }
 
+    /// Puts the usual targets first, which their index has sorted by place already, and then all other actors.
+    fn order_viewers(&mut self, actors: &ActiveTable<ActorState>) {
+        let Self { targets, viewers, turns, .. } = self;
+        clear_and_reserve(viewers, actors.active_count());
+        viewers.extend(targets.usual.rows());
+        clear_and_reserve(turns, actors.active_count());
+        turns.resize(actors.active_count(), None);
+        viewers.iter().enumerate().for_each(|(turn, &index)| turns[index] = Some(turn));
+        for (index, turn) in turns.iter_mut().enumerate().filter(|(_, turn)| turn.is_none()) {
+            *turn = Some(viewers.len());
+            viewers.push(index);
+        }
+    }
+
     /// Hands over what the last search found, in the order of viewers and then of targets.
-    pub fn take_sightings(&mut self, mut visit: impl FnMut(Sighting)) {
-        self.batches.iter_mut().for_each(|batch| batch.sightings.drain(..).for_each(&mut visit));
+    pub fn visit_sightings(&self, mut visit: impl FnMut(Sighting)) {
+        for &turn in self.turns.iter().flatten() {
+            let (Batch { sightings, ends, .. }, place) =
+                (&self.batches[turn / BATCH_SIZE], turn % BATCH_SIZE);
+            let start = place.checked_sub(1).map_or(0, |before| ends[before]);
+            sightings[start..ends[place]].iter().copied().for_each(&mut visit);
+        }
     }
 }
 
@@ -140,9 +172,11 @@ impl Viewer {
     /// Adds the targets that this viewer sees to a batch, in id order.
     fn look_around(&self, targets: &Targets, scene: &Scene<impl Medium>, batch: &mut Batch) {
         let (first, allies) = (batch.sightings.len(), scene.alliances.of(self.team));
+        let (from, reach) = (self.eye.position, self.lose_range * targets.max_range_factor);
+        let is_air_clear = !scene.medium.may_dim(from, reach);
         let mut try_target = |target: &Target| {
             batch.pairs_tried += 1;
-            if self.sees(target, scene) {
+            if self.sees(target, scene, is_air_clear) {
                 batch.sightings.push(Sighting {
                     viewer: self.id,
                     target: target.id,
@@ -151,25 +185,21 @@ impl Viewer {
                 });
             }
         };
-        targets.usual.around(self.eye.position, self.lose_range, &mut try_target);
-        targets.conspicuous.around(
-            self.eye.position,
-            self.lose_range * targets.max_range_factor,
-            &mut try_target,
-        );
+        targets.usual.around(from, self.lose_range, &mut try_target);
+        targets.conspicuous.around(from, reach, &mut try_target);
         batch.sightings[first..].sort_unstable_by_key(|sighting| sighting.target);
     }
 
     /// Makes the tests in the order of their cost.
     #[inline]
-    fn sees(&self, target: &Target, scene: &Scene<impl Medium>) -> bool {
+    fn sees(&self, target: &Target, scene: &Scene<impl Medium>, is_air_clear: bool) -> bool {
         if self.is_self_or_ally(target) {
             return false;
         }
         let distance = self.eye.position.distance(target.focus);
         self.is_in_range(target, distance, scene.last_sightings)
             && self.eye.faces(target.focus, distance)
-            && (distance == 0.0 || !self.is_line_blocked(target, scene))
+            && (distance == 0.0 || !self.is_line_blocked(target, scene, is_air_clear))
     }
 
     #[inline]
@@ -179,17 +209,18 @@ impl Viewer {
 
     /// A target that the viewer saw in the last step stays in range out to the longer of its two ranges.
     #[inline]
-    fn is_in_range(&self, target: &Target, distance: f32, last_sightings: &[(Id, Id)]) -> bool {
+    fn is_in_range(&self, target: &Target, distance: f32, last_sightings: &Sightings) -> bool {
         distance <= self.gain_range * target.range_factor
             || (distance <= self.lose_range * target.range_factor
-                && last_sightings.binary_search(&(self.id, target.id)).is_ok())
+                && last_sightings.contains((self.id, target.id)))
     }
 
     /// Whether a solid or thick smoke is in the way. The solids of the viewer and of the target do not count.
     #[inline]
-    fn is_line_blocked(&self, target: &Target, scene: &Scene<impl Medium>) -> bool {
+    fn is_line_blocked(&self, target: &Target, scene: &Scene<impl Medium>, is_air_clear: bool) -> bool {
         let filter = scene.filter.with_ignore([Some(self.whole), Some(target.id)]);
         scene.solids.blocks(self.eye.position, target.focus, &filter)
-            || scene.medium.transmittance(self.eye.position, target.focus) < LEAST_TRANSMITTANCE
+            || (!is_air_clear
+                && scene.medium.transmittance(self.eye.position, target.focus) < LEAST_TRANSMITTANCE)
     }
 }

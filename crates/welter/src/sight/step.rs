@@ -1,9 +1,8 @@
 //! One tick of perception: who sees whom, what that changes for each team, and the teams' grids.
 
-use super::actor_state::ActorState;
 use super::search::{SIGHTINGS_PER_ACTOR, Scene, Sighting};
 use super::{Medium, Perception, SightChange, SightEvent};
-use crate::base::{Clock, Threads, clear_and_reserve};
+use crate::base::{Clock, Threads, clear_and_reserve, reserve_total};
 use crate::geometry::Solids;
 
 impl Perception {
@@ -44,11 +43,11 @@ impl Perception {
     /// Replaces the sightings with those that the search found, and works out which teams see each active
     /// actor.
     fn collect_sightings(&mut self) {
-        clear_and_reserve(&mut self.sightings, SIGHTINGS_PER_ACTOR * self.actors.active_rows().len());
-        self.seen_now.clear();
+        let sightings = self.sightings.refill(SIGHTINGS_PER_ACTOR * self.actors.active_count());
+        clear_and_reserve(&mut self.seen_now, self.actors.active_count());
         self.seen_now.extend(self.actors.active().map(|(_, state)| self.alliances.of(state.actor.team)));
-        self.search.take_sightings(|Sighting { viewer, target, target_index, allies }| {
-            self.sightings.push((viewer, target));
+        self.search.visit_sightings(|Sighting { viewer, target, target_index, allies }| {
+            sightings.push((viewer, target));
             self.seen_now[target_index] = self.seen_now[target_index] | allies;
         });
     }
@@ -65,7 +64,7 @@ impl Perception {
     /// Makes an event for each team that gained or lost sight of an actor, and remembers where a lost one was
     /// last seen.
     fn record_changes(&mut self, clock: &Clock) {
-        clear_and_reserve(&mut self.events, 2 * self.actors.active_rows().len());
+        clear_and_reserve(&mut self.events, 2 * self.actors.active_count());
         for (index, &now) in self.seen_now.iter().enumerate() {
             let (target, state) = self.actors.active_mut(index);
             let (before, allies) = (state.seen_by, self.alliances.of(state.actor.team));
@@ -85,12 +84,11 @@ impl Perception {
 
     /// Unlocks each viewer that has been parked, or whose target neither it nor its team sees any longer.
     fn clear_lost_locks(&mut self) {
-        for index in 0..self.actors.active_rows().len() {
-            let (viewer, &mut ActorState { lock, is_parked, .. }) = self.actors.active_mut(index);
-            if lock.is_some_and(|target| is_parked || !self.may_lock(viewer, target)) {
-                self.actors.active_mut(index).1.lock = None;
-            }
-        }
+        reserve_total(&mut self.lockers, self.actors.active_count());
+        self.clear_locks(|this, viewer, state| {
+            let is_lost = state.is_parked || state.lock.is_some_and(|target| !this.may_lock(viewer, target));
+            is_lost && !this.actors.is_parked(viewer)
+        });
     }
 
     /// Updates each team's grid from the viewers of that team and of its allies.

@@ -8,7 +8,7 @@ use super::Teams;
 use crate::base::{Id, clear_and_reserve};
 
 /// Targets are sorted into strips of this width along Z, in metres, and by X inside each.
-const STRIP_WIDTH: f32 = 8.0;
+const STRIP_WIDTH: f32 = 24.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Target {
@@ -56,6 +56,11 @@ impl TargetIndex {
                 self.strips.push((strip, place));
             }
         }
+    }
+
+    /// The targets' rows, strip by strip.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        self.order.iter().map(|entry| self.targets[entry.1].row)
     }
 
     /// Offers every target within `range` of `eye`, and some beyond it, in no stated order.

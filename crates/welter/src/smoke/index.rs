@@ -1,16 +1,23 @@
 //! Finds the puffs near a place. It follows the list of puffs, whose order is the order in which smoke is summed.
 
-use glam::Vec3;
-
 use super::puff::Puff;
-use crate::base::{Scratch, clone_in_place};
+use crate::base::{Scratch, clear_and_reserve, clone_in_place, reserve_total};
 use crate::geometry::{Bounds, BvhQuery, SlotIndex};
 
-/// A puff's box in the tree is this many metres too large, and a share of its radius, so that it serves for about a second.
-const MARGIN: [f32; 2] = [1.5, 0.25];
+/// A puff's box in the tree is this many metres too large, and a share of its radius.
+const MARGIN: [f32; 2] = [1.0, 0.3];
+/// It also reaches as far ahead as the puff moves in this many seconds.
+const LEAD_SECONDS: f32 = 2.0;
 const WORDS: usize = 64;
 /// A [`PuffSet`] has a bit for each of this many puffs.
 pub(super) const MAX_PUFFS: usize = 64 * WORDS;
+
+/// The numbers of the bits that are set in a word, from the lowest up.
+#[inline]
+pub(super) fn set_bits(word: u64) -> impl Iterator<Item = usize> + Clone {
+    let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+}
 
 /// A set of indices into the list of puffs.
 pub(super) struct PuffSet {
@@ -23,22 +30,27 @@ impl PuffSet {
     /// The indices, from the least up.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = usize> + Clone {
-        let bits = |word: u64| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
-        };
-        bits(self.used).flat_map(move |word| bits(self.words[word]).map(move |bit| 64 * word + bit))
+        set_bits(self.used).flat_map(move |word| set_bits(self.words[word]).map(move |bit| 64 * word + bit))
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    /// The puff's number.
+    number: u64,
+    slot: u16,
+    /// The leg of its way for which its box was made. A puff needs no new box until the next.
+    leg: [u32; 5],
 }
 
 #[derive(Debug, Default)]
 pub(super) struct PuffIndex {
     boxes: SlotIndex,
-    /// Each puff's number and its slot among the boxes, in the order of the list.
-    slots: Vec<(u64, u16)>,
+    /// Each puff's place among the boxes, in the order of the list.
+    slots: Vec<Slot>,
     row_of: Vec<u16>,
     free: Vec<u16>,
-    old_slots: Scratch<Vec<(u64, u16)>>,
+    old_slots: Scratch<Vec<Slot>>,
 }
 
 clone_in_place!(PuffIndex { boxes, slots, row_of, free, old_slots });
@@ -49,40 +61,51 @@ impl PuffIndex {
         if puffs.is_empty() && self.slots.is_empty() {
             return;
         }
-        let Self { boxes, slots, row_of, free, old_slots } = self;
-        std::mem::swap(slots, old_slots);
-        slots.clear();
-        slots.reserve(capacity);
-        boxes.reserve(capacity);
-        [&mut *row_of, &mut *free]
-            .into_iter()
-            .for_each(|list| list.reserve(capacity.saturating_sub(list.len())));
+        let mut old = std::mem::take(&mut *self.old_slots);
+        std::mem::swap(&mut self.slots, &mut old);
+        clear_and_reserve(&mut self.slots, capacity);
+        self.boxes.reserve(capacity);
+        reserve_total(&mut self.row_of, capacity);
+        reserve_total(&mut self.free, capacity);
 
-        // The slots of the puffs that have gone are freed first, so that there are never more slots than puffs.
-        let mut rest = puffs.iter().peekable();
-        old_slots.retain(|&(number, slot)| {
-            while rest.next_if(|puff| puff.number < number).is_some() {}
-            rest.next_if(|puff| puff.number == number).is_some() || {
-                boxes.remove(slot.into());
-                free.push(slot);
-                false
+        let mut next = 0;
+        for (row, puff) in puffs.iter().enumerate() {
+            while old.get(next).is_some_and(|gone| gone.number < puff.number) {
+                self.release(old[next]);
+                next += 1;
             }
-        });
-        let mut kept = old_slots.iter().peekable();
-        for (puff, row) in puffs.iter().zip(0..) {
-            let slot = kept.next_if(|old| old.0 == puff.number).map(|old| old.1).or_else(|| free.pop());
-            let slot = slot.unwrap_or_else(|| {
-                row_of.push(0);
-                row_of.len() as u16 - 1
-            });
-            slots.push((puff.number, slot));
-            row_of[usize::from(slot)] = row;
-            let rounding = 1.0e-3 + 1.0e-6 * puff.position.abs().max_element();
-            let bounds = Bounds::around(puff.position, Vec3::splat(puff.radius + rounding));
-            boxes.set(slot.into(), bounds, MARGIN[0] + MARGIN[1] * puff.radius);
+            let kept = old.get(next).copied().filter(|kept| kept.number == puff.number);
+            next += usize::from(kept.is_some());
+            let slot = kept.filter(|kept| kept.leg == puff.leg()).unwrap_or_else(|| self.place(puff, kept));
+            self.row_of[usize::from(slot.slot)] = row as u16;
+            self.slots.push(slot);
         }
-        old_slots.clear();
-        old_slots.reserve(capacity);
+        old.drain(..).skip(next).for_each(|gone| self.release(gone));
+        old.reserve(capacity);
+        *self.old_slots = old;
+    }
+
+    /// Gives a puff the box for its present leg.
+    #[inline(never)]
+    fn place(&mut self, puff: &Puff, old: Option<Slot>) -> Slot {
+        let slot = old.map(|old| old.slot).or_else(|| self.free.pop()).unwrap_or_else(|| {
+            self.row_of.push(0);
+            self.row_of.len() as u16 - 1
+        });
+        let (margin, lead) = (MARGIN[0] + MARGIN[1] * puff.radius, puff.velocity * LEAD_SECONDS);
+        self.boxes.set_moving(slot.into(), puff.leg_bounds(), margin, lead);
+        Slot { number: puff.number, slot, leg: puff.leg() }
+    }
+
+    #[inline(never)]
+    fn release(&mut self, Slot { slot, .. }: Slot) {
+        self.boxes.remove(slot.into());
+        self.free.push(slot);
+    }
+
+    #[inline]
+    pub fn any_near(&self, area: Bounds) -> bool {
+        self.boxes.any(&area, |_| true)
     }
 
     /// The puffs that `query` may touch.

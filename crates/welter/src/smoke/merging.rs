@@ -1,7 +1,7 @@
 //! Makes room in a full pool of puffs, by merging those of a crowd that overlap most.
 //!
-//! Two puffs become one with the same smoke, the same middle and the same spread about it (Runnalls, "Kullback-Leibler approach
-//! to Gaussian mixture reduction", 2007). A puff is dropped only where no two are close enough to merge.
+//! Two puffs become one with the same smoke, the same middle and the same spread about it. A puff is dropped only where no two
+//! are close enough to merge.
 
 use glam::Vec3;
 

@@ -142,16 +142,31 @@ impl Smokes {
         check_range("seconds", seconds, 0.1..=3600.0)?;
         self.holes.push(Hole { position, max_radius: radius, age: 0.0, seconds });
         if self.holes.len() > Self::MAX_HOLES {
-            let crowds = &mut self.merger.crowds;
-            crowds.drop_oldest(&mut self.holes, Self::MAX_HOLES, |hole| hole.position);
+            let gone = self.spare_hole();
+            self.holes.remove(gone);
             // The bits of the holes after the one that has closed each move down by one.
-            let before =
-                (0..Self::MAX_HOLES).find(|&n| crowds.is_removed(n)).map_or(u32::MAX, |n| (1 << n) - 1);
+            let before = ((1_u64 << gone) - 1) as u32;
             self.puffs
                 .iter_mut()
                 .for_each(|puff| puff.holes = puff.holes & before | (puff.holes >> 1) & !before);
         }
         Ok(())
+    }
+
+    /// Picks the hole to close when there is one too many. If each is alone in its region, that is one with no smoke near it.
+    fn spare_hole(&mut self) -> usize {
+        let (crowds, mut oldest) = (&mut self.merger.crowds, 0);
+        crowds.visit(self.holes.iter().map(|hole| hole.position), Self::MAX_HOLES, |crowd, _, _| {
+            oldest = crowd[0].index
+        });
+        let is_idle = |hole: &Hole| {
+            let near = self.index.near(&Bounds::around(hole.position, Vec3::splat(hole.max_radius)));
+            near.iter()
+                .map(|row| &self.puffs[row])
+                .all(|puff| puff.position.distance(hole.position) >= puff.radius + hole.max_radius)
+        };
+        let are_alone = crowds.region_count() == self.holes.len();
+        are_alone.then(|| self.holes.iter().position(is_idle)).flatten().unwrap_or(oldest)
     }
 
     /// Every puff that is not parked, the oldest first.
@@ -180,7 +195,7 @@ impl Smokes {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.sources.active_rows().len() + self.puffs.len()
+        self.sources.active_count() + self.puffs.len()
     }
 
     pub(crate) fn spawn_puff(
@@ -213,7 +228,7 @@ impl Smokes {
 
     /// Runs each active source for one tick, and spawns a puff each time its count passes a whole number.
     fn emit_from_sources(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
-        for place in 0..self.sources.active_rows().len() {
+        for place in 0..self.sources.active_count() {
             let (id, source) = self.sources.active_mut(place);
             let Source { smoke, position, seconds, made } = *source;
             let running = (f64::from(smoke.seconds) - seconds).clamp(0.0, 1.0 / f64::from(clock.rate()));
@@ -252,15 +267,15 @@ fn unknown(id: Id) -> Error {
     Error::Unknown { field: "smoke source", id }
 }
 
+impl Hashable for Source {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.add((&self.smoke, (self.position, [self.seconds, self.made])));
+    }
+}
+
 impl Hashable for Smokes {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add((
-            ([self.capacity, self.sources.capacity(), self.sources.len()], self.made),
-            self.puffs.as_slice(),
-        ));
-        for (id, Source { smoke, position, seconds, made }) in self.sources.iter() {
-            sum.add(((id, smoke), (position, [seconds, made])));
-        }
+        sum.add((((self.capacity, &self.sources), self.made), self.puffs.as_slice()));
         self.parked.iter().for_each(|puff| sum.add(puff));
         self.returning.iter().for_each(|&id| sum.add(id));
         self.holes

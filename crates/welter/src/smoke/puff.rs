@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Smoke;
 use crate::base::{Id, MAX_SAVED_DISTANCE, OriginShift, Result, check_count, check_range, check_vector};
-use crate::geometry::{SolidFilter, Solids, Stops};
+use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Real, random};
 
 /// A puff moves in straight legs of this many seconds. It reads the wind and looks for solids only at the
@@ -212,6 +212,21 @@ impl Puff {
         self.radius = self.radius_at(self.age);
         self.density = self.amount() * (self.age / FADE_IN).min(1.0)
             / (KERNEL_VOLUME * self.radius * self.radius * self.radius);
+    }
+
+    /// A value that changes whenever the [`leg_bounds`](Self::leg_bounds) may no longer hold the puff: with a new leg,
+    /// a shift of the origin or a merge.
+    #[inline]
+    pub(super) fn leg(&self) -> [u32; 5] {
+        let [x, y, z] = self.start.to_array().map(f32::to_bits);
+        [self.legs, x, y, z, self.amount.to_bits()]
+    }
+
+    /// A box that the puff stays in until its next leg.
+    pub(super) fn leg_bounds(&self) -> Bounds {
+        let ends = Bounds::of(&[self.position, self.start, self.start + self.velocity * LEG_SECONDS]);
+        let last_radius = self.radius_at((self.legs + 1) as f32 * LEG_SECONDS);
+        ends.grown(self.radius.max(self.radius_at(self.age)).max(last_radius)).padded()
     }
 
     /// Gives the puff's radius at an age. It grows with the square root of age, as by diffusion.

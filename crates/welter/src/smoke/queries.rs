@@ -5,6 +5,7 @@
 
 use glam::Vec3;
 
+use super::index::set_bits;
 use super::{Hole, Puff, Smokes};
 use crate::base::{Result, check_point};
 use crate::geometry::{Bounds, BvhQuery, Solids, count_test, segment_query};
@@ -71,6 +72,12 @@ impl Smokes {
             .iter()
             .inspect(|_| count_test(place))
             .try_fold(0.0, |sum, row| add(sum, &self.puffs[row]))
+    }
+
+    /// Whether a puff could be within `range` of a point. An answer of false is always right.
+    #[inline]
+    pub(crate) fn may_lie_within(&self, point: Vec3, range: f32) -> bool {
+        self.index.any_near(Bounds::around(point, Vec3::splat(range)))
     }
 
     /// Whether the smoke on a level disc could add up to the optical depth `depth`. An answer of false is
@@ -148,8 +155,7 @@ impl Smokes {
     }
 
     fn holes_in(&self, puff: &Puff) -> impl Iterator<Item = &Hole> {
-        let rests = std::iter::successors(Some(puff.holes), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests.map_while(|rest| self.holes.get(rest.trailing_zeros() as usize))
+        set_bits(puff.holes.into()).map_while(|bit| self.holes.get(bit))
     }
 
     /// The density at a point, per metre. See [`Environment::smoke`](crate::Environment::smoke).

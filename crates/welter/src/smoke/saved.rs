@@ -4,11 +4,13 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Hole, Puff, Smokes, Source};
-use crate::base::{ActiveTable, Clock, Id, Result, Saveable, check_count, check_point, check_range, require};
+use crate::base::{
+    Clock, Id, Result, Saveable, SavedActiveTable, check_count, check_point, check_range, require,
+};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedSmokes {
-    sources: ActiveTable<Source>,
+    sources: SavedActiveTable<Source>,
     puffs: Vec<Puff>,
     parked: Vec<Puff>,
     #[serde(default)]
@@ -23,7 +25,8 @@ impl Saveable for Smokes {
     type Saved = SavedSmokes;
 
     fn saved(&self) -> SavedSmokes {
-        let Self { sources, puffs, parked, returning, holes, capacity, made, lost, .. } = self.clone();
+        let Self { puffs, parked, returning, holes, capacity, made, lost, .. } = self.clone();
+        let sources = self.sources.mapped(|&source| source);
         SavedSmokes { sources, puffs, parked, returning, holes, capacity, made, lost }
     }
 

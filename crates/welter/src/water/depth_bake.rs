@@ -1,5 +1,7 @@
 //! Bakes a [`DepthMap`] from the solids, with one vertical ray for each node.
 
+use std::ops::Range;
+
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::depth_easing::{CliffEaser, joined};
@@ -44,6 +46,9 @@ pub struct DepthBaker {
     depths: Vec<f32>,
     easer: CliffEaser,
     map: DepthMap,
+    /// The map before this one, and where the two differ. The water has let go of it by the next change, so it can be patched
+    /// in place.
+    spare: Option<(DepthMap, Vec<Range<usize>>)>,
 }
 
 /// Where a map's nodes are in the world.
@@ -104,7 +109,7 @@ impl DepthBaker {
         let area =
             Bounds::around(water.position, Vec3::new(radius, BAKED_RANGE, radius)).grown(grid.margin());
         let watch = SolidWatch::new(solids, area, Stops::WAVES);
-        Ok(Self { grid, watch, map: DepthMap::of_eased(&depths, &easer, size), depths, easer })
+        Ok(Self { grid, watch, map: DepthMap::of_eased(&depths, &easer, size), depths, easer, spare: None })
     }
 
     /// The map, as of the last update.
@@ -137,8 +142,12 @@ impl DepthBaker {
             }
         }
         if changed.iter().any(|row| !row.is_empty()) {
-            self.easer.update(&self.depths, &mut changed);
-            self.map = DepthMap::of_eased(&self.depths, &self.easer, grid.size);
+            let mut eased = changed.clone();
+            self.easer.update(&self.depths, &mut eased);
+            changed.iter_mut().zip(eased).for_each(|(own, eased)| *own = joined(own, eased));
+            let (mut map, missed) = self.spare.take().unwrap_or_else(|| (self.map.clone(), Vec::new()));
+            [&missed, &changed].into_iter().for_each(|rows| map.patch(&self.depths, &self.easer, rows));
+            self.spare = Some((std::mem::replace(&mut self.map, map), changed));
         }
         count
     }

@@ -50,13 +50,21 @@ impl CliffEaser {
         self.backward.iter().rev().copied().collect()
     }
 
-    /// Follows a change of some depths. It uses `changed` up.
+    pub fn eased_at(&self, index: usize) -> f32 {
+        self.backward[self.backward.len() - 1 - index]
+    }
+
+    /// Follows a change of some depths, and leaves in `changed` where the eased ones have.
     pub fn update(&mut self, depths: &[f32], changed: &mut ChangedColumns) {
         let (columns, last) = (self.nodes.x as usize, depths.len() - 1);
         sweep(|index| depths[index], &mut self.forward, (columns, self.cell), changed);
-        changed.reverse();
-        changed.iter_mut().for_each(|row| *row = columns - row.end..columns - row.start);
+        let turn_round = |changed: &mut ChangedColumns| {
+            changed.reverse();
+            changed.iter_mut().for_each(|row| *row = columns - row.end..columns - row.start);
+        };
+        turn_round(changed);
         sweep(|index| self.forward[last - index], &mut self.backward, (columns, self.cell), changed);
+        turn_round(changed);
     }
 }
 

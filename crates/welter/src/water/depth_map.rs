@@ -10,7 +10,7 @@ use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use glam::{UVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::depth_easing::CliffEaser;
+use super::depth_easing::{ChangedColumns, CliffEaser};
 use crate::base::{Error, MAX_DISTANCE, Result, check_count, check_range};
 use crate::math::{Checksum, Hashable};
 
@@ -23,13 +23,18 @@ use crate::math::{Checksum, Hashable};
 #[serde(into = "DepthSamples", try_from = "DepthSamples")]
 pub struct DepthMap(Arc<Grid>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Grid {
     size: Vec2,
     nodes: UVec2,
     depths: Vec<f32>,
     eased: Vec<f32>,
-    digest: Checksum,
+    /// The sum of the digests of the depths.
+    sum: u64,
+}
+
+fn digest_of(index: usize, depth: f32) -> u64 {
+    Checksum::of((index, depth)).to_bits()
 }
 
 /// The values that a map is made from, and the form in which it is serialised.
@@ -82,8 +87,32 @@ impl DepthMap {
     /// Makes a map from depths that have been checked and eased.
     pub(super) fn of_eased(depths: &[f32], easer: &CliffEaser, size: Vec2) -> Self {
         let (nodes, eased) = (easer.nodes(), easer.eased());
-        let digest = Checksum::of((depths, (nodes.x as usize, size)));
-        Self(Arc::new(Grid { size, nodes, depths: depths.to_vec(), eased, digest }))
+        let sum = depths
+            .iter()
+            .enumerate()
+            .fold(0_u64, |sum, (index, &depth)| sum.wrapping_add(digest_of(index, depth)));
+        Self(Arc::new(Grid { size, nodes, depths: depths.to_vec(), eased, sum }))
+    }
+
+    /// Takes the values in some rows and columns from depths that have been checked and eased. The map is copied first if a clone
+    /// shares it.
+    pub(super) fn patch(&mut self, depths: &[f32], easer: &CliffEaser, changed: &ChangedColumns) {
+        let grid = Arc::make_mut(&mut self.0);
+        let width = grid.nodes.x as usize;
+        for index in changed
+            .iter()
+            .enumerate()
+            .flat_map(|(row, columns)| columns.clone().map(move |it| row * width + it))
+        {
+            let old = std::mem::replace(&mut grid.depths[index], depths[index]);
+            grid.sum =
+                grid.sum.wrapping_sub(digest_of(index, old)).wrapping_add(digest_of(index, depths[index]));
+            grid.eased[index] = easer.eased_at(index);
+        }
+    }
+
+    fn digest(&self) -> Checksum {
+        Checksum::of((self.0.sum, (self.0.nodes.to_array(), self.0.size)))
     }
 
     /// The map's size along X and Z, in metres.
@@ -136,12 +165,12 @@ pub(super) fn check_size(size: Vec2) -> Result<()> {
 
 impl PartialEq for DepthMap {
     fn eq(&self, other: &Self) -> bool {
-        self.0.digest == other.0.digest
+        self.digest() == other.digest()
     }
 }
 
 impl Hashable for DepthMap {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add(self.0.digest);
+        sum.add(self.digest());
     }
 }

@@ -219,12 +219,12 @@ fn blood_in_a_river_drifts_at_its_speed_and_is_smelled_downstream() {
 fn a_plume_stops_at_a_quay_and_there_are_never_too_many() {
     let mut level = Level::at_rate(60.0);
     level.0.waters_mut().set(WATER, &Water::ocean(SeaState::STILL).with_current(Vec3::X)).unwrap();
-    level.solid(&Shape::cuboid(2.0, 4.0, 400.0), Pose::at(Vec3::X * 4.0));
-    (0..100).for_each(|n| level.0.blood_mut().pour(Vec3::new(0.0, 1.0, n as f32), 0.2, 0.0).unwrap());
+    level.solid(&Shape::cuboid(2.0, 4.0, 4100.0), Pose::at(Vec3::X * 4.0));
+    (0..2000).for_each(|n| level.0.blood_mut().pour(Vec3::new(0.0, 1.0, n as f32), 0.2, 0.0).unwrap());
     level.run(6.0);
     let plumes = level.0.blood().plumes();
     assert!(
-        plumes.len() == welter::Blood::MAX_PLUMES
+        (welter::Blood::MAX_PLUMES * 7 / 8..=welter::Blood::MAX_PLUMES).contains(&plumes.len())
             && plumes.iter().all(|it| (2.8..3.0).contains(&it.position.x))
     );
 }

@@ -20,6 +20,7 @@ mod scale;
 mod sleepers;
 mod smoke;
 mod snapshot;
+mod streaming;
 mod stress;
 mod threads;
 mod tick;
@@ -52,6 +53,7 @@ const BENCHMARKS: &[(&str, fn(usize) -> Vec<Row>)] = &[
     ("threads", threads::run),
     ("active_zone", active_zone::run),
     ("open_world", open_world::run),
+    ("streaming", streaming::run),
     ("sleepers", sleepers::run),
     ("snapshot", snapshot::run),
 ];

@@ -6,8 +6,6 @@ use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use clap::Parser;
 use welter_demo::{Args, offscreen};
-use welter_jolt::exchange;
-use welter_jolt::oxijolt::BodyId;
 
 /// In this many ticks the bodies settle and the smoke reaches its full count.
 pub const RUN_UP: u64 = 900;
@@ -79,18 +77,8 @@ impl Stress {
 
 /// Jolt's bodies are pushed inside the system that steps its world, which the budget does not time. So the pushes are
 /// applied once more here, on a stopwatch. A push sets velocities outright, so a second one changes nothing.
-fn time_jolt_pushes(
-    (state, mut world, mut watch): (Res<WelterState>, ResMut<JoltWorld>, ResMut<Stopwatch>),
-    links: Query<(&WelterId, &JoltLink)>,
-    mut bodies: Local<Vec<(welter::Id, BodyId)>>,
-) {
-    // These are the scene's own bodies, from its first tick. Any that a benchmark adds later are parked.
-    if bodies.is_empty() {
-        bodies.extend(links.iter().map(|(id, link)| (id.0, link.body())));
-        bodies.sort_by_key(|&(id, _)| id);
-    }
-    let body_of = |id| bodies.binary_search_by_key(&id, |&(id, _)| id).ok().map(|index| bodies[index].1);
+fn time_jolt_pushes(state: Res<WelterState>, mut world: ResMut<JoltWorld>, mut watch: ResMut<Stopwatch>) {
     let start = Instant::now();
-    exchange::push(&state, &mut world, body_of).unwrap();
+    world.push_bodies(&state).unwrap();
     watch.jolt_pushes_ns = start.elapsed().as_nanos() as f64;
 }

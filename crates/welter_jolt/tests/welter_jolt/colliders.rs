@@ -90,7 +90,7 @@ fn terrain_of_any_width_height_and_coarseness_is_built_in_sectors() {
     }
     for (index, (shape, width, base, slope)) in lands.into_iter().enumerate() {
         let (mut harbour, sectors) = (Harbour::still(60.0), StaticSectors::new(&shape).unwrap());
-        let (middle, outer) = StaticSectors::join([&sectors]).unwrap();
+        let (middle, outer) = StaticSectors::join(Pose::IDENTITY, [&sectors]).unwrap();
         for (place, collider) in [(Vec3::ZERO, middle)].into_iter().chain(outer) {
             if place.abs().max_element() < 5000.0 {
                 let settings = BodySettings::new_static().position(exchange::position(place));

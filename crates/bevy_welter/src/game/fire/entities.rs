@@ -4,16 +4,14 @@ use bevy::prelude::*;
 use welter::Id;
 
 use super::components::{CanBurn, GroundFuel};
-use crate::game::kernel::{EntityMap, WelterId};
+use crate::game::kernel::{Changes, EntityMap, Members, Refill, WelterId};
 
 #[derive(Resource, Default)]
 pub(crate) struct FireEntities {
-    pub(super) things: EntityMap,
+    pub(super) things: Members,
     pub(super) patches: EntityMap,
-    /// The things that were written to game state in this tick.
+    /// The things that were looked at in this tick.
     pub(super) written: EntityMap,
-    /// Whether `things` may differ from game state in a way that counting them would not show. All are then written again.
-    pub(super) is_unchecked: bool,
 }
 
 impl FireEntities {
@@ -23,12 +21,12 @@ impl FireEntities {
 }
 
 pub(super) fn refill_after_load(
-    mut by_id: ResMut<FireEntities>,
+    (mut by_id, mut changes): (ResMut<FireEntities>, ResMut<Changes<FireEntities>>),
     all: Query<(Entity, &WelterId, Has<GroundFuel>), CanBurn>,
 ) {
     let members =
         |patches: bool| all.iter().filter(move |it| it.2 == patches).map(|(entity, id, _)| (entity, id.0));
     by_id.things.refill(members(false));
     by_id.patches.refill(members(true));
-    by_id.is_unchecked = true;
+    changes.flag_all();
 }

@@ -20,7 +20,7 @@ pub use self::publish::{Burnt, BurntOut, Extinguished, Ignited, OnFire};
 pub(crate) use self::shapes::BuiltFireShape;
 use super::kernel::Group::{MayBeIdle, NeedsBodyShapes, NeedsSolids, Published};
 use super::kernel::{
-    AddToTick, AfterLoad, BurnsAsActor, Registry, TickOrder, WelterState, WelterSystems, owns,
+    AddToTick, AfterLoad, BurnsAsActor, Registry, TickOrder, WelterState, WelterSystems, find_changes, owns,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 400, name: "fire" };
@@ -43,7 +43,6 @@ pub(super) fn register(registry: &mut Registry) {
     registry.component::<Burnt>().in_group(Published).removed_if::<CannotBurn>();
     registry.component::<BuiltFireShape>().removed_if::<Without<Flammable>>();
     registry.component::<BurnsAsActor>().removed_if::<Without<Flammable>>();
-    registry.component::<things::HierarchyDepth>().removed_if::<CannotBurn>();
 }
 
 /// Spreads fire. While nothing can burn, none of its systems run.
@@ -53,18 +52,18 @@ pub struct FirePlugin;
 impl Plugin for FirePlugin {
     fn build(&self, app: &mut App) {
         use WelterSystems::{Publish, Reconcile};
-        let reconcile =
-            (patches::drop_patches, things::reconcile_things, patches::set_patches, orders::carry_out);
+        let write_things = (find_changes::<FireEntities>, things::reconcile_things).chain_ignore_deferred();
+        let reconcile = (patches::drop_patches, write_things, patches::set_patches, orders::carry_out);
         let publish = (publish::write_components::<false>, publish::send_changes);
         let after_load =
             (entities::refill_after_load, things::build_shapes_after_load, publish::write_components::<true>);
+        things::watch_things(app);
         things::watch_wearers(app.world_mut());
         app.init_resource::<FireEntities>()
             .add_message::<Ignited>()
             .add_message::<Extinguished>()
             .add_message::<BurntOut>()
             .add_observer(things::mark_edited)
-            .add_observer(things::note_parked_thing)
             .add_systems(AfterLoad, after_load.chain())
             .run_only_if(FireInUse, in_use)
             .add_to_tick(ORDER, Reconcile, reconcile.chain().run_if(owns(Subsystem::Fire)).in_set(FireInUse))

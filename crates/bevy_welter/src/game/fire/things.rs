@@ -5,20 +5,16 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Checksum, FireShape, Fires, Id};
+use welter::{Checksum, FireShape, Fires};
 
 use super::components::{Fire, Flammable, FlammableShape, GroundFuel, IsThing};
 use super::entities::FireEntities;
 use super::shapes::{BuiltFireShape, ShapeSources, Wearers};
 use crate::game::kernel::{
-    DynamicBodyShape, ErrorLog, FixedBodyShape, Group, Groups, Parked, PartOfActor, PhysicsBody, Placements,
-    ShapeCache, Solid, SolidCollider, WelterId, WelterState,
+    Carrier, Carriers, Changes, DynamicBodyShape, ErrorLog, FixedBodyShape, Group, Groups, Parked,
+    PartOfActor, PhysicsBody, Placements, Refill, ShapeCache, Solid, SolidCollider, Watcher, WelterId,
+    WelterState,
 };
-
-/// On a thing that has a parent: how many ancestors it had when it was last written. No filter can find their changes, so
-/// each tick walks up from the things that have this.
-#[derive(Component, Clone, Copy, PartialEq)]
-pub(super) struct HierarchyDepth(usize);
 
 type IsEdited = Or<(
     Changed<Transform>,
@@ -34,16 +30,32 @@ pub(super) struct Thing {
     id: &'static WelterId,
     fire: Option<&'static Fire>,
     flammable: Option<&'static Flammable>,
-    depth: Option<&'static HierarchyDepth>,
     shapes: ShapeSources,
 }
 
-/// How things stood after the last tick.
+/// What was written to game state.
 #[derive(Default)]
 pub(super) struct LastTick {
     /// If game state no longer has this layout, it has been replaced.
     layout: Checksum,
-    count: usize,
+    /// The things that game state has refused, which are tried again in each tick.
+    refused: Vec<Entity>,
+}
+
+/// Lists the things whose components, or whose ancestors' places, have changed.
+pub(super) fn watch_things(app: &mut App) {
+    type IsInvolved = Or<(IsThing, With<Carrier<FireEntities>>)>;
+    Watcher::<FireEntities>::new(app)
+        .value::<Fire>()
+        .value::<Flammable>()
+        .value::<FlammableShape>()
+        .value_if::<Transform, IsInvolved>()
+        .value_if::<ChildOf, IsInvolved>()
+        .value_if::<WelterId, IsThing>()
+        .value_if::<Solid, IsThing>()
+        .value_if::<SolidCollider, IsThing>()
+        .value_if::<DynamicBodyShape, IsThing>()
+        .value_if::<FixedBodyShape, IsThing>();
 }
 
 /// No filter finds a removal, so a thing is flagged as changed when it loses a component that it depends on, or is resumed.
@@ -84,16 +96,6 @@ pub(super) fn watch_wearers(world: &mut World) {
     world.spawn(observer::<Remove>().with_components(markers.into_iter().chain(values)));
 }
 
-/// A tick skips a parked entity, so one that becomes a thing is noted here. Otherwise it would make up the count for a thing
-/// that was despawned, and hide that.
-pub(super) fn note_parked_thing(
-    added: On<Add, (Fire, Flammable)>,
-    parked: Query<(), With<Parked>>,
-    mut by_id: ResMut<FireEntities>,
-) {
-    by_id.is_unchecked |= parked.contains(added.entity);
-}
-
 /// Reads things' entities, and writes them to game state.
 #[derive(SystemParam)]
 pub(super) struct ThingWriter<'w, 's> {
@@ -101,41 +103,12 @@ pub(super) struct ThingWriter<'w, 's> {
     placements: Placements<'w, 's>,
     wearers: Wearers<'w, 's>,
     errors: ErrorLog<'w, 's>,
-    children: Query<
-        'w,
-        's,
-        (Entity, &'static WelterId, &'static HierarchyDepth, Option<&'static ChildOf>),
-        (IsThing, Without<Parked>),
-    >,
+    carriers: Carriers<'w, 's, FireEntities>,
 }
 
 impl ThingWriter<'_, '_> {
-    /// The things that an ancestor has moved, or that have lost one.
-    fn carried(&self) -> impl Iterator<Item = (Entity, Id)> {
-        // Siblings mostly follow each other, and share the walk up from their parent.
-        let mut last = (None, (0, false));
-        let moved = self.children.iter().filter(move |&(_, _, depth, parent)| {
-            if last.0 != parent {
-                last =
-                    (parent, parent.map_or((0, false), |parent| self.placements.ancestry(parent.parent())));
-            }
-            parent.is_none() || last.1 != (depth.0 - 1, false)
-        });
-        moved.map(|(entity, id, ..)| (entity, id.0))
-    }
-
-    fn update_depth(&mut self, thing: &ThingItem) {
-        match (self.placements.ancestry(thing.entity).0, thing.depth) {
-            (0, Some(_)) => _ = self.commands.entity(thing.entity).try_remove::<HierarchyDepth>(),
-            (depth @ 1.., old) if old != Some(&HierarchyDepth(depth)) => {
-                self.commands.entity(thing.entity).try_insert(HierarchyDepth(depth));
-            }
-            _ => {}
-        }
-    }
-
     fn write(&mut self, fires: &mut Fires, thing: &ThingItem, cache: &mut ShapeCache<FireShape>) {
-        self.update_depth(thing);
+        self.carriers.mark_ancestors(thing.entity);
         let Self { commands, placements, wearers, errors, .. } = self;
         let (entity, id, placement) = (thing.entity, thing.id.0, placements.of(thing.entity));
         if let Some(fire) = thing.fire {
@@ -151,33 +124,40 @@ impl ThingWriter<'_, '_> {
     }
 }
 
+/// A parked thing is written once it is resumed.
 pub(super) fn reconcile_things(
-    (mut state, mut by_id): (ResMut<WelterState>, ResMut<FireEntities>),
-    (things, active): (Query<Thing, IsThing>, Query<(Entity, &WelterId), (IsThing, Without<Parked>)>),
-    edited: Query<(Entity, &WelterId), (IsThing, IsEdited, Without<Parked>)>,
+    (mut state, by_id, mut changes): (
+        ResMut<WelterState>,
+        ResMut<FireEntities>,
+        ResMut<Changes<FireEntities>>,
+    ),
+    (all, active): (Query<(Entity, &WelterId), IsThing>, Query<Thing, (IsThing, Without<Parked>)>),
     mut writer: ThingWriter,
-    (mut last, mut changes): (Local<LastTick>, Local<Vec<(Entity, Id)>>),
+    (mut last, mut changed): (Local<LastTick>, Local<Vec<Entity>>),
 ) {
-    let (fires, count) = (state.fires_mut(), things.count());
-    let is_replaced = std::mem::take(&mut by_id.is_unchecked) || last.layout != fires.layout_checksum();
-    edited.iter().for_each(|(entity, id)| changes.push((entity, id.0)));
-
-    let is_new = |&(entity, id): &(Entity, Id)| by_id.things.entity(id) != Some(entity);
-    if is_replaced || count != last.count || changes.iter().any(is_new) {
-        by_id.things.refill(things.iter().map(|thing| (thing.entity, thing.id.0)));
-        fires.retain(|id| by_id.things.entity(id).is_some());
+    let (fires, FireEntities { things, written, .. }) = (state.fires_mut(), by_id.into_inner());
+    let key = |(entity, id): (Entity, &WelterId)| (entity, id.0);
+    if changes.take(&mut changed) || last.layout != fires.layout_checksum() {
+        written.refill(all.iter().map(key));
+        things.refill(written.iter());
+        fires.retain(|id| things.entity(id).is_some());
+    } else {
+        writer.carriers.add_descendants(&mut changed);
+        changed.append(&mut last.refused);
+        written.refill(all.iter_many(&*changed).map(key));
+        things.update(&changed, written, |id| {
+            if fires.patch(id).is_err() {
+                fires.remove(id).ok();
+            }
+        });
     }
-
-    // A thing that was refused for lack of room may fit now.
-    if is_replaced || fires.thing_count() < count {
-        let missing = active.iter().filter(|(_, id)| is_replaced || fires.burn(id.0).is_err());
-        changes.extend(missing.map(|(entity, id)| (entity, id.0)));
-    }
-    by_id.written.refill(changes.drain(..).chain(writer.carried()));
-
+    last.refused.clear();
     let mut cache = ShapeCache::new();
-    things.iter_many(by_id.written.entities()).for_each(|thing| writer.write(fires, &thing, &mut cache));
-    *last = LastTick { layout: fires.layout_checksum(), count };
+    for thing in active.iter_many(written.entities()) {
+        writer.write(fires, &thing, &mut cache);
+        last.refused.extend(fires.burn(thing.id.0).is_err().then_some(thing.entity));
+    }
+    last.layout = fires.layout_checksum();
 }
 
 /// Builds the things' shapes, so that flames follow them before a loaded game's first tick, and on a client that never writes

@@ -69,7 +69,9 @@ pub(crate) struct Watcher<'a, M>(&'a mut App, PhantomData<M>);
 
 impl<'a, M: Send + Sync + 'static> Watcher<'a, M> {
     pub fn new(app: &'a mut App) -> Self {
-        observe_disabling::<M>(app.init_resource::<Changes<M>>().world_mut());
+        let world = app.init_resource::<Changes<M>>().world_mut();
+        let known = world.resource::<Changes<M>>().disablers;
+        world.resource_mut::<Changes<M>>().disablers = observe_disabling::<M>(world, known);
         Self(app, PhantomData)
     }
 
@@ -134,22 +136,24 @@ fn flag_if<M: Send + Sync + 'static, E: EntityEvent, C: Component, F: ArchetypeF
 
 /// Adds the components that have changed in place to the list.
 pub(crate) fn find_changes<M: Send + Sync + 'static>(world: &mut World) {
-    observe_disabling::<M>(world);
     let changes = world.resource_mut::<Changes<M>>().into_inner();
     let (mut scans, mut found) = (std::mem::take(&mut changes.scans), std::mem::take(&mut changes.entities));
+    let known = changes.disablers;
     scans.iter_mut().for_each(|scan| scan(world, &mut found));
+    let disablers = observe_disabling::<M>(world, known);
     let changes = world.resource_mut::<Changes<M>>().into_inner();
-    (changes.scans, changes.entities) = (scans, found);
+    (changes.scans, changes.entities, changes.disablers) = (scans, found, disablers);
 }
 
-/// A game may register disabling components of its own after Welter's plugins are built, so each tick looks for new ones.
-fn observe_disabling<M: Send + Sync + 'static>(world: &mut World) {
-    let known = world.resource::<Changes<M>>().disablers;
-    let new: Vec<_> = world.resource::<DefaultQueryFilters>().disabling_ids().skip(known).collect();
-    for component in new {
+/// A game may register disabling components of its own after Welter's plugins are built, so each tick looks for more than the
+/// `known` ones. It gives how many there are.
+fn observe_disabling<M: Send + Sync + 'static>(world: &mut World, mut known: usize) -> usize {
+    let next = |world: &World, known| world.resource::<DefaultQueryFilters>().disabling_ids().nth(known);
+    while let Some(component) = next(world, known) {
         observe::<M>(world, component);
-        world.resource_mut::<Changes<M>>().disablers += 1;
+        known += 1;
     }
+    known
 }
 
 /// Visits the entities whose `C` has changed since the system last ran, as the filter `Changed` would but faster.

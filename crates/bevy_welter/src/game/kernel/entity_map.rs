@@ -21,20 +21,6 @@ impl EntityMap {
         self.0.dedup();
     }
 
-    /// Adds an entity, or replaces the one that has this id.
-    pub fn insert(&mut self, id: Id, entity: Entity) {
-        match self.0.binary_search_by_key(&id, |&(id, _)| id) {
-            Ok(index) => self.0[index].1 = entity,
-            Err(index) => self.0.insert(index, (id, entity)),
-        }
-    }
-
-    pub fn remove(&mut self, id: Id) {
-        if let Ok(index) = self.0.binary_search_by_key(&id, |&(id, _)| id) {
-            self.0.remove(index);
-        }
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (Entity, Id)> {
         self.0.iter().map(|&(id, entity)| (entity, id))
     }
@@ -53,10 +39,21 @@ impl EntityMap {
     }
 }
 
+/// A map from ids to entities that can be filled anew.
+pub(crate) trait Refill {
+    fn refill(&mut self, members: impl Iterator<Item = (Entity, Id)>);
+}
+
+impl Refill for EntityMap {
+    fn refill(&mut self, members: impl Iterator<Item = (Entity, Id)>) {
+        self.refill(members);
+    }
+}
+
 /// A system for `AfterLoad`, which fills a map with the entities that match a filter.
 pub(crate) fn refill_entity_map<R, F>(mut by_id: ResMut<R>, members: Query<(Entity, &WelterId), F>)
 where
-    R: Resource<Mutability = Mutable> + DerefMut<Target = EntityMap>,
+    R: Resource<Mutability = Mutable> + DerefMut<Target: Refill>,
     F: QueryFilter,
 {
     by_id.refill(members.iter().map(|(entity, id)| (entity, id.0)));

@@ -5,6 +5,9 @@ use bevy::ecs::{lifecycle::HookContext, world::DeferredWorld};
 use bevy::prelude::*;
 use welter::Id;
 
+use super::changes::Changes;
+use super::entity_map::Refill;
+use super::members::Members;
 use super::parking::{Parked, ParkedEntities};
 use super::state::WelterState;
 
@@ -53,8 +56,6 @@ pub(crate) struct SpawnOrder {
     count: u64,
     /// While a rollback puts entities back, in any order, they keep the places that they had.
     pub is_restoring: bool,
-    /// Whether a load or a rewind has parked entities by ids that no tick has checked for duplicates.
-    pub has_unchecked_parked: bool,
 }
 
 fn take_place_in_spawn_order(mut world: DeferredWorld, context: HookContext) {
@@ -76,60 +77,53 @@ pub(super) fn renew_enabled_id(
     ids.get_mut(enabled.entity).iter_mut().for_each(DetectChangesMut::set_changed);
 }
 
-type Candidates<'w, 's> = Query<'w, 's, (Entity, &'static WantsId, Option<&'static WelterId>)>;
+/// The entity that has each id, as of the start of this tick. Disabled entities are left out.
+#[derive(Resource, Default, Deref)]
+pub(crate) struct IdOwners(Members);
 
 /// Gives an id to each entity that has none, or that has the id of an older one, as a clone does.
 pub(super) fn give_ids(
     mut commands: Commands,
-    (mut state, mut order): (ResMut<WelterState>, ResMut<SpawnOrder>),
-    entities: Candidates,
-    new: Query<
-        Option<&WelterId>,
-        (With<WantsId>, Without<Parked>, Or<(Without<WelterId>, Changed<WelterId>)>),
-    >,
-    new_and_parked: Query<Option<&WelterId>, (With<Parked>, Changed<WelterId>)>,
+    (mut state, owners, mut changes): (ResMut<WelterState>, ResMut<IdOwners>, ResMut<Changes<IdOwners>>),
+    entities: Query<(&WantsId, Entity, Option<&WelterId>)>,
+    unnamed: Query<Entity, (With<WantsId>, Without<WelterId>, Without<Parked>)>,
+    mut changed: Local<Vec<Entity>>,
 ) {
-    let mut unchecked: Vec<_> = new.iter().collect();
-    if std::mem::take(&mut order.has_unchecked_parked) {
-        unchecked.extend(new_and_parked);
+    let IdOwners(owners) = owners.into_inner();
+    if changes.take(&mut changed) {
+        owners.refill([].into_iter());
+        changed.extend(entities.iter().filter_map(|(_, entity, id)| id.and(Some(entity))));
     }
-    let lacking = find_lacking(&entities, unchecked);
-    if lacking.is_empty() {
-        return;
+    changed.extend(&unnamed);
+    changed.iter().for_each(|&entity| _ = owners.remove(entity));
+    owners.give_back();
+
+    // Of two entities with one id, the older keeps it.
+    let age = |(wants, entity, id): (&WantsId, Entity, Option<&WelterId>)| (wants.0, entity, id.copied());
+    let mut lacking = Vec::new();
+    for own @ (_, entity, id) in entities.iter_many(&*changed).map(age) {
+        let rival =
+            id.and_then(|id| entities.get(owners.entity(id.0).filter(|&it| it != entity)?).ok()).map(age);
+        lacking.extend(if id.is_some() { rival.map(|rival| rival.max(own)) } else { Some(own) });
+        if let Some(id) = id.filter(|_| rival.is_none_or(|rival| own < rival)) {
+            owners.insert(entity, id.0);
+        }
     }
-    // An entity that outlived a load may hold an id that the loaded counter has yet to come to.
-    let mut taken: Vec<_> =
-        entities.iter().filter_map(|(.., id)| Some(id?.0)).filter(|&id| state.is_yet_to_give(id)).collect();
-    taken.sort_unstable();
-    let free = std::iter::repeat_with(|| state.new_id()).filter(|id| taken.binary_search(id).is_err());
-    for ((old, _, entity), id) in lacking.into_iter().zip(free) {
+    lacking.sort_unstable();
+    lacking.dedup();
+    for (_, entity, old) in lacking {
         if let Some(key) = old.and_then(|id| id.key()) {
             error!("Welter gives {entity} a new id, because another entity has its key {key}");
         }
+        // An entity that outlived a load may hold an id that the loaded counter has yet to come to.
+        let mut id = state.new_id();
+        while owners.entity(id).is_some_and(|owner| entities.contains(owner)) {
+            id = state.new_id();
+        }
+        owners.insert(entity, id);
         // Game state has parked the old id, and not the new one.
         commands.entity(entity).try_remove::<Parked>().try_insert(WelterId(id));
     }
-}
-
-/// Among the entities whose id is one of `unchecked`, finds those that lack an id of their own. It gives each one's present
-/// id and its place in the order of spawning, and sorts them by that place.
-fn find_lacking(
-    entities: &Candidates,
-    mut unchecked: Vec<Option<&WelterId>>,
-) -> Vec<(Option<WelterId>, u64, Entity)> {
-    if unchecked.is_empty() {
-        return Vec::new();
-    }
-    unchecked.sort_unstable();
-    let concerned = entities.iter().filter(|(.., id)| unchecked.binary_search(id).is_ok());
-    let mut all: Vec<_> = concerned.map(|(entity, wants, id)| (id.copied(), wants.0, entity)).collect();
-    // Sorting puts the oldest entity first among those that share an id, and that entity keeps the id.
-    all.sort_unstable();
-    let is_duplicate = |index: usize| index > 0 && all[index - 1].0 == all[index].0;
-    let mut lacking: Vec<_> =
-        (0..all.len()).filter(|&n| all[n].0.is_none() || is_duplicate(n)).map(|n| all[n]).collect();
-    lacking.sort_unstable_by_key(|&(_, place, _)| place);
-    lacking
 }
 
 /// An entity that outlives a rewind gives back an id from the future, and gets it again in the replay.

@@ -4,6 +4,7 @@
 //! A reflected type's `#[type_path]` is its name in users' scene files, so it stays the same wherever the type moves.
 
 mod actors;
+mod carriers;
 mod changes;
 mod cleanup;
 mod collider_box;
@@ -16,6 +17,7 @@ mod forward;
 mod groups;
 mod ids;
 mod load;
+mod members;
 mod mirrored;
 mod order;
 mod parking;
@@ -27,7 +29,8 @@ mod state;
 mod tick;
 
 pub(crate) use self::{
-    actors::*, changes::*, collider_box::*, colliders::*, computed::*, entity_map::*, error_log::*,
-    forward::*, groups::*, load::*, placement::*, registry::*, shape_cache::*, tick::*,
+    actors::*, carriers::*, changes::*, collider_box::*, colliders::*, computed::*, entity_map::*,
+    error_log::*, forward::*, groups::*, load::*, members::*, placement::*, registry::*, shape_cache::*,
+    tick::*,
 };
 pub use self::{couplings::*, ids::*, mirrored::*, order::*, parking::*, solid::*, state::*};

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use welter::{Shape, Stops};
 
 use super::colliders::SolidCollider;
-use super::entity_map::EntityMap;
 use super::ids::WantsId;
+use super::members::Members;
 
 /// Makes an entity a solid, or changes the solid that its collider is already. With this, a moving body counts however
 /// small it is.
@@ -58,4 +58,4 @@ pub(crate) type IsSolid = Or<(With<Solid>, With<SolidCollider>)>;
 
 /// The entity of each solid.
 #[derive(Resource, Default, Deref, DerefMut)]
-pub(crate) struct SolidEntities(EntityMap);
+pub(crate) struct SolidEntities(Members);

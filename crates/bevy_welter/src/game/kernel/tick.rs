@@ -6,10 +6,11 @@ use bevy::prelude::*;
 use welter::{Environment, Settings, Subsystem, TICK_RATES};
 
 use super::actors::PartOfActor;
+use super::changes::{Watcher, find_changes};
 use super::colliders::{DynamicBodyShape, JoinedBodies};
 use super::couplings::{Couplings, reconcile_couplings};
 use super::groups::Group;
-use super::ids::{SpawnOrder, WantsId, WelterId, give_ids, renew_enabled_id};
+use super::ids::{IdOwners, SpawnOrder, WantsId, WelterId, give_ids, renew_enabled_id};
 use super::load::AfterLoad;
 use super::mirrored::Mirrored;
 use super::order::{AddToTick, TickOrder, TickSchedule, WelterSystems};
@@ -37,15 +38,17 @@ pub(crate) fn build_kernel(
     systems.iter().for_each(|register| register(&mut registry));
     let clean_up = registry.into_cleanup_system();
 
+    Watcher::<IdOwners>::new(app).value::<WelterId>();
+    let identify = (find_changes::<IdOwners>, give_ids).chain_ignore_deferred();
     app.add_observer(renew_enabled_id)
         .add_observer(mark_child_moved::<Add>)
         .add_observer(mark_child_moved::<Remove>)
         .edit_schedule(AfterLoad, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
         .configure_sets(schedule.0, (Identify, Describe, Reconcile, Report, Step, Publish).chain())
-        .add_to_tick(ORDER, Identify, (give_ids, reconcile_couplings, clean_up).chain())
+        .add_to_tick(ORDER, Identify, (identify, reconcile_couplings, clean_up).chain())
         .add_to_tick(ORDER, Step, step);
     if schedule.is_fixed() {
-        app.add_to_tick(ORDER, Identify, follow_fixed_rate.before(give_ids));
+        app.add_to_tick(ORDER, Identify, follow_fixed_rate.before(find_changes::<IdOwners>));
     }
 }
 
@@ -61,6 +64,7 @@ fn insert_resources(app: &mut App, schedule: TickSchedule, settings: Settings) {
         .init_resource::<Mirrored>()
         .init_resource::<Replay>()
         .init_resource::<SpawnOrder>()
+        .init_resource::<IdOwners>()
         .init_resource::<ParkedEntities>()
         .init_resource::<JoinedBodies>()
         .init_resource::<SolidEntities>();

@@ -14,7 +14,7 @@ use super::frame::Frames;
 use super::hierarchy::{Hierarchy, Scope};
 use super::meshes::{MeshShape, MeshShapes, MeshState};
 use super::parts::{Outlined, build_parts, remove_parts};
-use crate::game::kernel::{ErrorLog, EvenDisabled, WelterId, for_each_changed};
+use crate::game::kernel::{ErrorLog, EvenDisabled, IdOwners, WelterId, for_each_changed};
 
 /// On a level's root: its settings and its id when it was last built. A rollback flags both as changed, so they are compared.
 #[derive(Component)]
@@ -52,7 +52,7 @@ pub(super) fn start_build(
 #[derive(Default)]
 struct MeshIds {
     paths: EntityHashMap<Checksum>,
-    /// Every entity's id. They are gathered when the first new one is needed.
+    /// The ids that have just been given, and those of disabled entities, which are gathered when the first new one is needed.
     taken: Option<HashSet<u64>>,
 }
 
@@ -64,6 +64,8 @@ struct Builder<'w, 's> {
     meshes: Query<'w, 's, &'static Mesh3d, Allow<Disabled>>,
     built: Query<'w, 's, (&'static BuiltFromMesh, Has<Outlined>), Allow<Disabled>>,
     ids: Query<'w, 's, &'static WelterId, Allow<Disabled>>,
+    disabled: Query<'w, 's, &'static WelterId, With<Disabled>>,
+    owners: Res<'w, IdOwners>,
     errors: ErrorLog<'w, 's>,
 }
 
@@ -79,9 +81,10 @@ impl Builder<'_, '_> {
 
     /// Gives the first id for this path that no entity has. It may be taken if a sibling has been despawned since.
     fn free_id(&self, path: Checksum, ids: &mut MeshIds) -> WelterId {
-        let taken = ids.taken.get_or_insert_with(|| self.ids.iter().map(|id| id.to_bits()).collect());
+        let taken = ids.taken.get_or_insert_with(|| self.disabled.iter().map(|id| id.to_bits()).collect());
         let mut digest = path;
-        while !taken.insert(WelterId::from_key(digest.to_bits()).to_bits()) {
+        let mut claim = |WelterId(id)| self.owners.entity(id).is_none() && taken.insert(id.to_bits());
+        while !claim(WelterId::from_key(digest.to_bits())) {
             digest.add(path);
         }
         WelterId::from_key(digest.to_bits())

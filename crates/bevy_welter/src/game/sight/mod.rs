@@ -18,6 +18,7 @@ use self::orders::PendingOrders;
 pub(super) use self::orders::{Order, give};
 pub use self::publish::{GainedSight, LockedTarget, LostSight, SeenBy};
 pub(crate) use self::reconcile::ActorEntities;
+#[cfg(feature = "render")]
 pub(crate) use self::stature::EyeOffset;
 use super::kernel::{
     AddToTick, AfterLoad, Group, PartOfActor, Registry, TickOrder, Watcher, WelterId, WelterState,

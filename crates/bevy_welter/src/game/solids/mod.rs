@@ -45,7 +45,8 @@ impl Plugin for SolidPlugin {
             .value_if::<PhysicsBody, IsInvolved>()
             .value_if::<PartOfActor, IsInvolved>()
             .group(Group::Actor);
-        app.add_observer(moves::forget_transform);
+        app.add_observer(moves::forget_transform)
+            .register_required_components::<AncestorOfSolid, LastTransform>();
         let reconcile = (find_changes::<BuiltSolid>, reconcile_solids).chain_ignore_deferred();
         app.init_resource::<Written>()
             .add_systems(AfterLoad, (refill_entity_map::<SolidEntities, IsSolid>, look_at_all))

@@ -1,12 +1,13 @@
 //! Reads one solid's entity, and writes it to game state.
 
-use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{Error, Id, Pose, Shape, SolidShape, Solids, Stops};
 
-use crate::game::kernel::{Actors, Bodies, ErrorLog, Placements, ShapeCache, Solid, SolidCollider, WelterId};
+use crate::game::kernel::{
+    Actors, Bodies, Carrier, Carriers, ErrorLog, Placements, ShapeCache, Solid, SolidCollider, WelterId,
+};
 
 /// A cache of the shape that was built for a solid, and of what it was built from.
 #[derive(Component)]
@@ -18,10 +19,7 @@ pub(super) struct BuiltSolid {
     shape: Option<SolidShape>,
 }
 
-/// On an entity that has had a solid among its descendants, which it carries along when it moves.
-#[derive(Component)]
-#[require(LastTransform)]
-pub(super) struct AncestorOfSolid;
+pub(super) type AncestorOfSolid = Carrier<BuiltSolid>;
 
 /// The `Transform` that a solid or its ancestor last had. Interpolation flags that of a sleeping body as changed in every frame.
 #[derive(Component, Default)]
@@ -70,7 +68,7 @@ pub(super) struct SolidWriter<'w, 's> {
     actors: Actors<'w, 's>,
     bodies: Bodies<'w, 's>,
     ids: Query<'w, 's, &'static WelterId>,
-    unmarked: Query<'w, 's, (), (Without<AncestorOfSolid>, Allow<Disabled>)>,
+    pub carriers: Carriers<'w, 's, BuiltSolid>,
     errors: ErrorLog<'w, 's>,
 }
 
@@ -100,9 +98,7 @@ impl SolidWriter<'_, '_> {
         cache: &mut ShapeCache<SolidShape>,
     ) -> bool {
         let (entity, id, placement) = (solid.entity, solid.id.0, self.placements.of(solid.entity));
-        for ancestor in self.bodies.lineage(entity).skip(1).filter(|&it| self.unmarked.contains(it)) {
-            self.commands.entity(ancestor).try_insert_if_new(AncestorOfSolid);
-        }
+        self.carriers.mark_ancestors(entity);
         let Some(shape) = solid.source(placement.scale).and_then(|source| self.build(solid, source, cache))
         else {
             solids.remove(id).ok();

@@ -8,26 +8,29 @@ use super::boats::Boat;
 use super::components::{Buoyancy, WaterSensor};
 use super::displacement::ComputedDisplacement;
 use super::fittings::{Fitted, Lent};
-use crate::game::kernel::{Changes, EntityMap, ErrorLog, Parked, Placements, WelterId, WelterState};
+use crate::game::kernel::{
+    Changes, EntityMap, ErrorLog, Members, Parked, Placements, Refill, WelterId, WelterState,
+};
 
 /// The entity of each body and sensor in the batch.
 #[derive(Resource, Default, Deref, DerefMut)]
-pub(crate) struct FloaterEntities(EntityMap);
+pub(crate) struct FloaterEntities(Members);
 
-/// How the batch stood after the last tick. If it stands otherwise, game state has been replaced, or has dropped, parked or
-/// resumed a body.
+/// How the batch stood after the last tick. If it stands otherwise, game state has been replaced, or has dropped a body.
 #[derive(Resource, Default)]
 pub(super) struct LastBatch {
     next_tick: Tick,
     count: usize,
     /// Whether every floater was written in this tick, and not only those that had changed.
     was_refilled: bool,
+    /// The entities that may have come, gone or changed in this tick.
+    pub changed: Vec<Entity>,
 }
 
 impl LastBatch {
-    /// After a step, says whether bodies may have come or gone in this tick. That is always so where a server owns the batch.
+    /// After a step, says whether more than the `changed` bodies may have come or gone. That is always so where a server owns the batch.
     pub fn is_all_due(&self, env: &Environment) -> bool {
-        self.was_refilled || (self.next_tick, self.count) != (env.tick(), env.buoyancy().active_count())
+        self.was_refilled || (self.next_tick, self.count) != (env.tick(), env.buoyancy().body_count())
     }
 }
 
@@ -62,40 +65,40 @@ impl FloaterDataItem<'_, '_> {
     }
 }
 
-/// Writes the floaters that have changed, and the boats, whose scale may have. When any comes or goes, it writes them all.
+/// Writes the floaters that have changed, and the boats, whose scale may have.
 pub(super) fn reconcile_floaters(
-    (mut state, mut by_id, mut last): (ResMut<WelterState>, ResMut<FloaterEntities>, ResMut<LastBatch>),
+    (mut state, mut by_id, last): (ResMut<WelterState>, ResMut<FloaterEntities>, ResMut<LastBatch>),
     floaters: Query<FloaterData, Without<Parked>>,
     boats: Query<Entity, (Or<(With<Boat>, With<Lent<Boat>>)>, With<ComputedDisplacement>, Without<Parked>)>,
     (placements, mut errors): (Placements, ErrorLog),
-    (mut changes, mut changed, mut due): (ResMut<Changes<LastBatch>>, Local<Vec<Entity>>, Local<EntityMap>),
+    (mut changes, mut due): (ResMut<Changes<LastBatch>>, Local<EntityMap>),
 ) {
-    let (tick, batch) = (state.tick(), state.buoyancy_mut());
-    let is_known = |&entity: &Entity| {
-        floaters
-            .get(entity)
-            .ok()
-            .and_then(|it| it.key())
-            .is_some_and(|(_, id)| by_id.entity(id) == Some(entity))
-    };
-    let is_all = changes.take(&mut changed)
-        || (last.next_tick, last.count) != (tick, batch.active_count())
-        || !changed.iter().all(is_known);
-    if is_all {
-        by_id.refill(floaters.iter().filter_map(|floater| floater.key()));
-        batch.retain_active(|id| by_id.entity(id).is_some());
-    } else {
-        due.refill(
-            floaters.iter_many(changed.iter().copied().chain(boats)).filter_map(|floater| floater.key()),
-        );
+    let (tick, batch, last) = (state.tick(), state.buoyancy_mut(), last.into_inner());
+    let mut is_all =
+        changes.take(&mut last.changed) || (last.next_tick, last.count) != (tick, batch.body_count());
+    if !is_all {
+        due.refill(floaters.iter_many(last.changed.iter().copied().chain(boats)).filter_map(|it| it.key()));
+        by_id.update(&last.changed, &due, |id| {
+            if !batch.is_parked(id) {
+                batch.remove(id).ok();
+            }
+        });
+        // A body whose entity went while it was parked has been resumed, and shows only in the count.
+        let new = due.iter().filter(|&(_, id)| batch.in_water(id).is_err()).count();
+        is_all = batch.active_count() + new != by_id.len();
     }
-    for floater in floaters.iter_many(if is_all { by_id.entities() } else { due.entities() }) {
+    if is_all {
+        due.refill(floaters.iter().filter_map(|floater| floater.key()));
+        by_id.refill(due.iter());
+        batch.retain_active(|id| by_id.entity(id).is_some());
+    }
+    for floater in floaters.iter_many(due.entities()) {
         // One that is refused is tried again, since there may be room for it in the next tick.
         if errors.check(floater.entity, floater.write(batch, &placements)).is_none() {
             changes.flag(floater.entity);
         }
     }
-    *last = LastBatch { next_tick: tick + 1, count: batch.active_count(), was_refilled: is_all };
+    (last.next_tick, last.count, last.was_refilled) = (tick + 1, batch.body_count(), is_all);
 }
 
 /// Says where a body or sensor is. One whose motion is refused is taken out of this tick, so that it is not pushed from an old

@@ -15,7 +15,9 @@ use welter::Subsystem;
 pub use self::boats::{Boat, Hull};
 pub use self::components::{Buoyancy, NoBuoyancy, Water, WaterSensor};
 pub use self::displacement::ComputedDisplacement;
-pub(crate) use self::fittings::{Fitted, Lent};
+#[cfg(feature = "jolt")]
+pub(crate) use self::fittings::Fitted;
+pub(crate) use self::fittings::Lent;
 use self::floaters::LastBatch;
 pub(crate) use self::floaters::{FloaterEntities, report_motion};
 pub use self::shore::Shore;

@@ -116,7 +116,8 @@ pub(super) fn write_in_water(
         last_waters.extend(writer.waters.iter());
         all.iter_mut().for_each(|entity| writer.write(entity));
     } else {
-        let mut due = all.iter_many_mut(batch.visited().filter_map(|id| floaters.entity(id)).chain(others));
+        let visited = batch.visited().filter_map(|id| floaters.entity(id));
+        let mut due = all.iter_many_mut(visited.chain(others).chain(last.changed.iter().copied()));
         while let Some(entity) = due.fetch_next() {
             writer.write(entity);
         }

@@ -1,6 +1,7 @@
 //! The active zone, which parks the entities that are outside it.
 
 mod anchors;
+mod idle;
 mod parking;
 mod tracking;
 
@@ -9,8 +10,10 @@ use bevy::prelude::*;
 use welter::Subsystem;
 
 pub use self::anchors::ZoneAnchor;
+use self::idle::IdleEntities;
 use super::kernel::{
-    AddToTick, AfterLoad, Group, Parked, Registry, TickOrder, WelterState, WelterSystems, owns,
+    AddToTick, AfterLoad, Group, Parked, Registry, TickOrder, Watcher, WelterId, WelterState, WelterSystems,
+    find_changes, owns,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 900, name: "zone" };
@@ -36,8 +39,11 @@ impl Plugin for ZonePlugin {
         };
         let resume = (anchors::reconcile_anchors, parking::resume_entities).chain();
         let place_idle =
-            (ParamBuilder, Group::MayBeIdle.query(), ParamBuilder).build_system(tracking::place_idle);
+            (ParamBuilder, Group::MayBeIdle.query(), ParamBuilder).build_system(idle::place_idle);
+        let place_idle = (find_changes::<IdleEntities>, place_idle).chain_ignore_deferred();
+        Watcher::<IdleEntities>::new(app).group(Group::MayBeIdle).presence::<Parked>().value::<WelterId>();
         app.init_resource::<parking::LastTick>()
+            .init_resource::<IdleEntities>()
             .add_observer(parking::release_unmarked)
             .add_observer(tracking::mark_reparented_moved::<Insert>)
             .add_observer(tracking::mark_reparented_moved::<Remove>)

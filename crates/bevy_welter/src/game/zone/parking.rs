@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use welter::{Checksum, Tick, Zone};
 
 use super::tracking::{ParkedTracker, Watched};
-use crate::game::kernel::{EntityMap, Parked, ParkedEntities, SpawnOrder, WelterId, WelterState};
+use crate::game::kernel::{IdOwners, Parked, ParkedEntities, WelterId, WelterState};
 
 /// The tick and the digest of the parked ids, as the last tick left them. If game state has others, it has been replaced.
 #[derive(Resource, Default, PartialEq)]
@@ -49,11 +49,10 @@ fn match_markers(parked: &mut ParkedEntities, zone: &Zone, all: &Markers, comman
 pub(super) fn mark_after_load(
     mut commands: Commands,
     (state, mut parked): (Res<WelterState>, ResMut<ParkedEntities>),
-    (mut order, mut last): (ResMut<SpawnOrder>, ResMut<LastTick>),
+    mut last: ResMut<LastTick>,
     all: Markers,
 ) {
     match_markers(&mut parked, state.zone(), &all, &mut commands);
-    order.has_unchecked_parked = true;
     *last = default();
 }
 
@@ -84,9 +83,9 @@ pub(super) fn resume_entities(
 /// Marks the entities that the step has parked.
 pub(super) fn park_entities(
     (mut state, mut parked, mut last): (ResMut<WelterState>, ResMut<ParkedEntities>, ResMut<LastTick>),
-    (active, ids): (Query<(Entity, &WelterId), Without<Parked>>, Query<(Entity, &WelterId)>),
+    (owners, ids): (Res<IdOwners>, Query<(Entity, &WelterId)>),
     mut tracker: ParkedTracker,
-    mut due: Local<EntityMap>,
+    mut due: Local<Vec<Entity>>,
 ) {
     // The step itself resumes an entity that has lost a component since the tick began.
     let zone = state.zone();
@@ -95,18 +94,12 @@ pub(super) fn park_entities(
             tracker.commands.entity(entity).try_remove::<Parked>();
         }
     }
-    let newly_parked = zone.newly_parked();
-    if !newly_parked.is_empty() {
-        let new = active.iter().map(|(entity, id)| (entity, id.0));
-        let again = newly_parked.iter().filter_map(|&id| Some((parked.entity(id)?, id)));
-        // Entities are marked as parked in id order, since a physics engine's results may depend on the order in which
-        // bodies stop.
-        due.refill(new.filter(|(_, id)| newly_parked.binary_search(id).is_ok()).chain(again));
-        for (entity, &WelterId(id)) in ids.iter_many(due.entities()) {
-            parked.insert(id, entity);
-            tracker.place(state.zone_mut(), entity, id);
-            tracker.commands.entity(entity).try_insert_if_new(Parked);
-        }
+    // Entities are marked as parked in id order, since a physics engine's results may depend on the order in which bodies stop.
+    due.extend(zone.newly_parked().iter().filter_map(|&id| owners.entity(id)));
+    for (entity, &WelterId(id)) in ids.iter_many(due.drain(..)) {
+        parked.insert(id, entity);
+        tracker.place(state.zone_mut(), entity, id);
+        tracker.commands.entity(entity).try_insert_if_new(Parked);
     }
     *last = LastTick::of(&state);
 }

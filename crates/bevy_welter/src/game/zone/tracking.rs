@@ -1,16 +1,11 @@
-//! Tells the zone where the entities are that no step looks at: the parked ones, and the idle ones.
+//! Tells the zone where the parked entities are, since no step looks at them.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{Id, Zone};
 
-use crate::game::kernel::{
-    ErrorLog, EvenDisabled, Parked, Placements, WelterId, WelterState, for_each_changed,
-};
-
-/// An idle entity's position is checked against the zone once in this many ticks.
-const IDLE_CHECK_TICKS: u64 = 32;
+use crate::game::kernel::{ErrorLog, EvenDisabled, Parked, Placements, WelterId, for_each_changed};
 
 /// On an entity that has had a parked descendant, which it carries along when it moves.
 #[derive(Component, Clone)]
@@ -25,22 +20,6 @@ pub(super) fn mark_reparented_moved<E: EntityEvent>(
     mut watched: Query<&mut Transform, IsWatched>,
 ) {
     watched.get_mut(moved.event_target()).iter_mut().for_each(DetectChangesMut::set_changed);
-}
-
-/// Tells the zone where the idle entities are, a share of them in each tick. A step does not know where a cold flammable is,
-/// nor where a body is while there is no water.
-pub(super) fn place_idle(
-    mut state: ResMut<WelterState>,
-    idle: Query<(Entity, &WelterId), Without<Parked>>,
-    placements: Placements,
-) {
-    let (share, zone) = (state.tick() % IDLE_CHECK_TICKS, state.zone_mut());
-    for (entity, &WelterId(id)) in &idle {
-        if zone.leader(id).to_bits() % IDLE_CHECK_TICKS == share {
-            // The system that owns the entity has logged a position that makes no sense.
-            zone.place(id, placements.of(entity).pose.position).ok();
-        }
-    }
 }
 
 pub(super) type Watched<'w, 's> = Query<'w, 's, (Entity, Ref<'static, Transform>), IsWatched>;

@@ -69,7 +69,8 @@ impl PhysicsBackend for Jolt {
     }
 
     fn motion(world: &ResMut<JoltWorld>, link: &&JoltLink) -> Option<BodyMotion> {
-        Some(exchange::motion(&world.body(link.body).ok()?, link.center_of_mass, world.gravity().into()))
+        let (body, known) = (world.body(link.body).ok()?, (link.mass, link.locked_translation));
+        Some(exchange::motion_with(&body, known, link.center_of_mass, world.gravity().into()))
     }
 
     fn is_sleeping(world: &ResMut<JoltWorld>, link: &&JoltLink) -> bool {

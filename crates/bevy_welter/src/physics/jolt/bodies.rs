@@ -41,35 +41,33 @@ pub(super) struct Deferred(Vec<(Entity, BodyInput)>);
 /// Removes the bodies whose entity has gone, is no body any more or has another id.
 pub(super) fn remove_bodies(
     mut commands: Commands,
-    (mut jolt, changes): (ResMut<JoltWorld>, Res<Changes>),
+    (mut jolt, changes): (ResMut<JoltWorld>, ResMut<Changes>),
     wanted: Query<(&WelterId, &LastAttempt), With<JoltBody>>,
     unwanted: Query<Entity, (With<LastAttempt>, Without<JoltBody>)>,
     linked: Query<(), With<JoltLink>>,
     existing: Query<(), (With<JoltBody>, Allow<Disabled>)>,
 ) {
     unwanted.iter().for_each(|entity| unlink(&mut commands, entity));
-    let is_in_step = unwanted.is_empty()
-        && linked.count() == jolt.owned.len()
-        && wanted.iter_many(&changes.edited).all(|(id, last)| last.0.id == *id);
-    if is_in_step {
-        return;
+    let Changes { doubtful, edited, .. } = changes.into_inner();
+    doubtful.extend(wanted.iter_many(&*edited).map(|(_, last)| last.0.id.0));
+    doubtful.sort_unstable();
+    doubtful.dedup();
+    let is_unwanted = |&(id, _, entity): &(_, _, Entity)| {
+        !(linked.contains(entity) && wanted.get(entity).is_ok_and(|it| it.0.0 == id))
+    };
+    let mut doomed: Vec<_> =
+        doubtful.drain(..).filter_map(|id| jolt.owned_with_id(id)).filter(is_unwanted).collect();
+    // Any other way of losing a body shows in the count.
+    if linked.count() + doomed.iter().filter(|it| !linked.contains(it.2)).count() != jolt.owned.len() {
+        doomed = jolt.owned.iter().copied().filter(is_unwanted).collect();
     }
     // Jolt keeps a body that has a constraint. One that is only disabled will need its constraints again.
-    for index in 0..jolt.owned.len() {
-        let (_, body, entity) = jolt.owned[index];
-        if !existing.contains(entity) {
-            jolt.remove_constraints_of(body);
-        }
-    }
-    let is_wanted = |id, entity| linked.contains(entity) && wanted.get(entity).is_ok_and(|it| it.0.0 == id);
-    jolt.remove_bodies(
-        |id, entity| !is_wanted(id, entity),
-        |entity, outcome| match outcome {
-            // The entity may only be disabled, and then needs a new body when it is back.
-            Ok(()) => unlink(&mut commands, entity),
-            Err(error) => warn_once!("The Jolt body of {entity} stays until it can be removed: {error}"),
-        },
-    );
+    doomed.iter().filter(|it| !existing.contains(it.2)).for_each(|it| jolt.remove_constraints_of(it.1));
+    jolt.remove_bodies(doomed.iter().map(|it| it.0), |entity, outcome| match outcome {
+        // The entity may only be disabled, and then needs a new body when it is back.
+        Ok(()) => unlink(&mut commands, entity),
+        Err(error) => warn_once!("The Jolt body of {entity} stays until it can be removed: {error}"),
+    });
 }
 
 fn unlink(commands: &mut Commands, entity: Entity) {

@@ -83,7 +83,7 @@ impl BodyBuilder<'_, '_> {
     ) -> bool {
         if input.parts.is_empty() {
             if old.is_some() {
-                self.jolt.remove_bodies(|_, owner| owner == entity, |_, _| {});
+                self.jolt.remove_bodies([input.id.0], |_, _| {});
                 self.commands.entity(entity).try_remove::<(JoltLink, BodyDescription<Jolt>)>();
             }
             return true;
@@ -178,6 +178,7 @@ impl BodyBuilder<'_, '_> {
             motion: JoltMotion::of(made.motion_type()),
             parts: parts.iter().map(|(input, _)| input.entity).collect(),
             mass: made.mass(),
+            locked_translation: welter_jolt::exchange::locked_translation(&made),
             center_of_mass,
             radius: reaches.fold(0.0, f32::max),
             pose,

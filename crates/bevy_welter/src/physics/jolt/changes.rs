@@ -3,6 +3,7 @@
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use welter::Id;
 
 use super::components::{Held, JoltBody, JoltCollider};
 use crate::game::{Buoyancy, Hull, Lent, WelterId};
@@ -18,6 +19,8 @@ pub(super) struct Changes {
     pub moved: Vec<Entity>,
     /// The bodies that may have to be made anew.
     pub edited: Vec<Entity>,
+    /// The ids of the bodies whose entities have gained or lost a component since the last tick, and so may be gone.
+    pub doubtful: Vec<Id>,
     /// The entities that have gained or lost a component or a parent since the last tick.
     regrouped: Vec<Entity>,
 }
@@ -72,10 +75,11 @@ pub(super) type Structure =
 /// entity may be gone or have another parent by the next tick.
 pub(super) fn note_regrouped<E: EntityEvent>(
     event: On<E, Structure>,
-    family: Family,
+    (family, ids): (Family, Query<&WelterId, (With<JoltBody>, Allow<Disabled>)>),
     mut changes: ResMut<Changes>,
 ) {
     let entity = event.event_target();
+    changes.doubtful.extend(ids.get(entity).map(|id| id.0));
     if family.members.contains(entity) {
         changes.edited.extend(family.body_above(entity).filter(|_| !family.is_body(entity)));
         changes.regrouped.push(entity);
@@ -125,7 +129,7 @@ pub(super) fn find_changes(
     >,
     mut changes: ResMut<Changes>,
 ) {
-    let Changes { moved: moved_bodies, edited: edited_bodies, regrouped } = &mut *changes;
+    let Changes { moved: moved_bodies, edited: edited_bodies, regrouped, .. } = &mut *changes;
     let body_of = |entity| if family.is_body(entity) { Some(entity) } else { family.body_above(entity) };
     moved_bodies.clear();
     for entity in moved.iter().chain(regrouped.iter().copied()) {

@@ -150,6 +150,7 @@ pub struct JoltLink {
     pub(super) parts: Vec<Entity>,
     /// The mass that Jolt last gave for the body, if it is dynamic.
     pub(super) mass: Option<f32>,
+    pub(super) locked_translation: BVec3,
     pub(super) center_of_mass: Vec3,
     /// How far the shape reaches from the body's origin.
     pub(super) radius: f32,

@@ -27,7 +27,7 @@ impl<'a> BodyDesc<'a> {
     pub fn new(pose: Pose, body: &JoltBody, parts: &'a [BuiltPart], hull: Option<&Hull>) -> Result<Self> {
         pose.check()?;
         let mut desc = match body.motion {
-            JoltMotion::Static => Self::fixed(parts)?,
+            JoltMotion::Static => Self::fixed(pose, parts)?,
             _ => Self::moving(body, parts, hull)?,
         };
         let material = &parts[0].0.collider;
@@ -41,12 +41,14 @@ impl<'a> BodyDesc<'a> {
         Ok(desc)
     }
 
-    fn fixed(parts: &'a [BuiltPart]) -> Result<Self> {
-        let (collider, outskirts) =
-            StaticSectors::join(parts.iter().filter_map(|(_, built)| match &built.collider {
+    fn fixed(pose: Pose, parts: &'a [BuiltPart]) -> Result<Self> {
+        let (collider, outskirts) = StaticSectors::join(
+            pose,
+            parts.iter().filter_map(|(_, built)| match &built.collider {
                 PartCollider::Static(_, collider) => Some(collider),
                 PartCollider::Moving(_) => None,
-            }))?;
+            }),
+        )?;
         let settings = BodySettings::new_static();
         Ok(Self { settings, collider, outskirts, center_of_mass: Vec3::ZERO, weighing: Weighing::NotFilled })
     }

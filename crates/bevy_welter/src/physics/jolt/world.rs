@@ -113,6 +113,13 @@ impl JoltWorld {
         keep_held(&mut self.world).map(|()| constraint).map_err(ConstraintError::Body)
     }
 
+    /// Applies the last tick's pushes, as the step is about to, so that a benchmark can time them apart.
+    #[cfg(feature = "test-support")]
+    #[doc(hidden)]
+    pub fn push_bodies(&mut self, env: &welter::Environment) -> welter_jolt::Result<()> {
+        exchange::push(env, &mut self.world, |id| body_of(&self.owned, id))
+    }
+
     fn slot(&self, body: BodyId) -> Option<&Slot> {
         self.slots.get(body.index() as usize)?.as_ref().filter(|slot| slot.body == body)
     }
@@ -196,21 +203,26 @@ impl JoltWorld {
         }
     }
 
-    /// Removes the bodies that `is_unwanted` picks by their id and entity. It tells `report` how that went for each.
+    /// Removes the bodies with these ids, which are in order. It tells `report` how that went for each.
     pub(super) fn remove_bodies(
         &mut self,
-        is_unwanted: impl Fn(Id, Entity) -> bool,
+        ids: impl IntoIterator<Item = Id>,
         mut report: impl FnMut(Entity, Result<(), BodyError>),
     ) {
-        let mut owned = std::mem::take(&mut self.owned);
-        owned.retain(|&(id, body, entity)| {
-            !is_unwanted(id, entity) || {
-                let outcome = self.remove_with_outskirts(body);
-                report(entity, outcome);
-                outcome.is_err()
-            }
-        });
-        self.owned = owned;
+        let mut gone = Vec::new();
+        for id in ids {
+            let Ok(index) = self.index_of(id) else { continue };
+            let (_, body, entity) = self.owned[index];
+            let outcome = self.remove_with_outskirts(body);
+            report(entity, outcome);
+            gone.extend(outcome.is_ok().then_some(index));
+        }
+        // The bodies between two that have gone move down together.
+        for (count, &index) in gone.iter().enumerate() {
+            let end = gone.get(count + 1).copied().unwrap_or(self.owned.len());
+            self.owned.copy_within(index + 1..end, index - count);
+        }
+        self.owned.truncate(self.owned.len() - gone.len());
     }
 
     fn remove_with_outskirts(&mut self, main: BodyId) -> Result<(), BodyError> {
@@ -242,8 +254,12 @@ impl JoltWorld {
         self.owned.binary_search_by_key(&id, |owned| owned.0)
     }
 
+    pub(super) fn owned_with_id(&self, id: Id) -> Option<(Id, BodyId, Entity)> {
+        self.index_of(id).ok().map(|index| self.owned[index])
+    }
+
     pub(super) fn body_with_id(&self, id: Id) -> Option<BodyRef<'_>> {
-        self.world.body(self.owned[self.index_of(id).ok()?].1).ok()
+        self.world.body(self.owned_with_id(id)?.1).ok()
     }
 
     /// Makes a body in place of the one that has this id, if there is one. A refusal changes nothing.
@@ -281,13 +297,16 @@ impl JoltWorld {
     }
 }
 
+fn body_of(owned: &[(Id, BodyId, Entity)], id: Id) -> Option<BodyId> {
+    owned.binary_search_by_key(&id, |owned| owned.0).ok().map(|index| owned[index].1)
+}
+
 /// Pushes the wet bodies and steps the world. The two go together, because with several collision steps a share of each push
 /// comes after the step.
 pub(super) fn step_world(state: Res<WelterState>, mut jolt: ResMut<JoltWorld>, _main_thread: NonSendMarker) {
     trace!("stepping Jolt to tick {}", state.tick());
     let JoltWorld { world, owned, collision_steps, .. } = &mut *jolt;
-    let body_of = |id| owned.binary_search_by_key(&id, |owned| owned.0).ok().map(|index| owned[index].1);
-    match exchange::push_and_step(&state, world, *collision_steps, body_of) {
+    match exchange::push_and_step(&state, world, *collision_steps, |id| body_of(owned, id)) {
         Ok(report) if report.is_complete() => {}
         Ok(report) => warn_once!("Jolt dropped contacts; raise the limits in `WorldSettings`: {report:?}"),
         Err(error) => error_once!("Jolt's step went wrong: {error}"),

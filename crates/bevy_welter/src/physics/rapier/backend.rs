@@ -19,6 +19,7 @@ use super::parking::{self, ParkedVelocity};
 use super::pending::PendingPushes;
 use super::spawns::Spawns;
 use super::twist::Twist;
+use crate::game::{ComputedDisplacement, Parked};
 use crate::physics::Watch;
 use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
 
@@ -62,6 +63,12 @@ pub(super) struct Worlds<'w, 's> {
     pushes: ResMut<'w, PendingPushes>,
     spawns: Res<'w, Spawns>,
     disabled: Query<'w, 's, (), With<RigidBodyDisabled>>,
+    floaters: Query<
+        'w,
+        's,
+        (Entity, &'static RapierContextEntityLink, &'static RapierRigidBodyHandle),
+        (With<ComputedDisplacement>, Without<Parked>),
+    >,
 }
 
 /// A body as this tick meets it.
@@ -193,6 +200,20 @@ impl PhysicsBackend for Rapier {
 
     fn is_sleeping(worlds: &Worlds, body: &BodyReadOnlyItem) -> bool {
         worlds.contexts.find(&body.link).is_some_and(|(_, body)| body.is_sleeping())
+    }
+
+    /// Rapier's own list lacks the bodies that the game has woken since its last step, so each body's flag is read.
+    fn list_awake(worlds: &Worlds, found: &mut Vec<Entity>) -> bool {
+        let mut last = (Entity::PLACEHOLDER, None);
+        worlds.floaters.iter().for_each(|(entity, link, handle)| {
+            if last.0 != link.0 {
+                last = (link.0, worlds.contexts.get(link.0).ok().map(|context| &context.bodies.bodies));
+            }
+            if last.1.and_then(|bodies| bodies.get(handle.0)).is_none_or(|body| !body.is_sleeping()) {
+                found.push(entity);
+            }
+        });
+        true
     }
 
     fn spawned_at(worlds: &Worlds, body: &BodyReadOnlyItem) -> Option<(Pose, Vec3)> {

@@ -86,8 +86,24 @@ pub(super) fn release(
 }
 
 /// Holds a body again that Rapier has made anew or reset from its components, or that has joined or left a multibody.
-pub(super) fn keep_held(mut contexts: Contexts, held: Query<(BodyLink, &RigidBody), With<ParkedVelocity>>) {
-    for (link, _) in held.iter().filter(|(_, kind)| **kind == RigidBody::Dynamic) {
+pub(super) fn keep_held(
+    mut contexts: Contexts,
+    held: Query<(BodyLink, &RigidBody), With<ParkedVelocity>>,
+    reset: Query<
+        Entity,
+        (
+            With<ParkedVelocity>,
+            Or<(Changed<RigidBody>, Changed<RapierRigidBodyHandle>, Added<ParkedVelocity>)>,
+        ),
+    >,
+    joined: Query<(), Or<(Changed<MultibodyJoint>, Changed<RapierMultibodyJointHandle>)>>,
+    mut last_joint_count: Local<usize>,
+) {
+    // A joint's change may change any link's place in its multibody, so all held bodies are looked at then.
+    let joint_count = contexts.iter().map(|context| context.joints.multibody_joints.iter().count()).sum();
+    let is_all = std::mem::replace(&mut *last_joint_count, joint_count) != joint_count || !joined.is_empty();
+    let due = held.iter_many(&reset).chain(is_all.then(|| held.iter()).into_iter().flatten());
+    for (link, _) in due.filter(|(_, kind)| **kind == RigidBody::Dynamic) {
         let Some((key, mut context)) = contexts.find_mut(&link) else { continue };
         let (body, joints) = (&context.bodies.bodies[key.handle()], &context.joints.multibody_joints);
         let link = joints.rigid_body_link(key.handle()).filter(|link| link.id > 0);

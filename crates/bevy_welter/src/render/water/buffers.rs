@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::TextureViewDimension::{D2, D2Array};
 use bevy::render::render_resource::*;
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
-use welter::DepthMap;
+use welter::{Blood, BloodPlume, DepthMap};
 
 use super::detail;
 use super::drawn::{DrawnWater, SubmergedCameras};
@@ -16,7 +16,7 @@ use super::uniform::{WaterHistory, WaterUniform};
 use crate::game::WelterId;
 use crate::render::budget::Quality;
 use crate::render::gpu::{self, BindingKind, ExtractEffects, Gpu, GpuTexture, GpuUniform, tiling_sampler};
-use crate::render::kernel::{AddEffect, BloodTint, Frame};
+use crate::render::kernel::{AddEffect, BloodTint, CameraViews, Frame};
 
 /// The waters' memory is counted under this name.
 const MEMORY: &str = "welter_water";
@@ -134,6 +134,7 @@ fn extract_globals(
 fn extract_waters(
     (frame, quality, blood): (Extract<Frame>, Extract<Res<Quality>>, Extract<Res<BloodTint>>),
     waters: Extract<Query<(Entity, &WelterId, Option<&WaterLook>, &SubmergedCameras, &DrawnWater)>>,
+    (cameras, mut plumes): (Extract<CameraViews>, Local<Vec<(f32, BloodPlume)>>),
     mut buffers: ResMut<WaterBuffers>,
     gpu: Gpu,
 ) {
@@ -153,7 +154,13 @@ fn extract_waters(
         let mut uniform =
             WaterUniform::new(water, [&surface, &earlier], (look, submerged), history, quality.tier);
         if let Some(color) = blood.0 {
-            uniform.add_blood(state.blood().plumes().iter().filter(|plume| plume.water == id), color, lead);
+            let distance =
+                |point| cameras.active().map(|it| it.apparent_distance(point)).fold(f32::MAX, f32::min);
+            plumes.clear();
+            plumes.reserve(Blood::MAX_PLUMES);
+            let own = state.blood().plumes().iter().filter(|plume| plume.water == id);
+            plumes.extend(own.map(|&plume| (distance(plume.position), plume)));
+            uniform.add_blood(&mut plumes, color, lead);
         }
         on_gpu.uniform.write(&gpu, &uniform);
     }

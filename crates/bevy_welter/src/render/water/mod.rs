@@ -27,7 +27,7 @@ use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
 use bevy::shader::load_shader_library;
-use welter::{Blood, DepthMap, Water, WaveUniform};
+use welter::{DepthMap, Water, WaveUniform};
 
 use self::drawn::SubmergedCamera;
 pub use self::exclusion::WaterExclusion;
@@ -91,7 +91,7 @@ fn add_shaders(app: &mut App) {
         MAX_WAVES = WaveUniform::MAX_WAVES,
         MAX_CORNERS = Water::MAX_CORNERS,
         MAX_REGIONS = uniform::MAX_REGIONS,
-        MAX_PLUMES = Blood::MAX_PLUMES,
+        MAX_PLUMES = uniform::MAX_PLUMES,
         MAX_SUBMERGED = drawn::MAX_SUBMERGED,
         IN_THIS_WATER = SubmergedCamera::IN_THIS_WATER,
         IN_OTHER_WATER = SubmergedCamera::IN_OTHER_WATER,

@@ -6,7 +6,7 @@ use bevy::math::{DVec2, DVec3};
 use bevy::prelude::*;
 use bevy::render::render_resource::ShaderType;
 use bytemuck::Zeroable;
-use welter::{Blood, BloodPlume, Extent, Region, Surface, Tier, Water, WaveUniform};
+use welter::{BloodPlume, Extent, Region, Surface, Tier, Water, WaveUniform};
 
 use super::drawn::{MAX_SUBMERGED, SubmergedCamera, SubmergedCameras};
 use super::look::WaterLook;
@@ -14,6 +14,8 @@ use super::{clipmap, detail};
 
 /// A lake's outline is a region too.
 pub const MAX_REGIONS: usize = Water::MAX_DRY_REGIONS + 1;
+/// A water draws this many plumes of blood.
+pub const MAX_PLUMES: usize = 48;
 /// Foam is left where a crest broke this share of the sea's period ago.
 const FOAM_AGES: [f32; 4] = [0.0, 0.09, 0.2, 0.34];
 
@@ -73,7 +75,7 @@ pub struct WaterUniform {
     regions: [GpuRegion; MAX_REGIONS],
     edges: [Edge; Water::MAX_CORNERS],
     submerged: [SubmergedCamera; MAX_SUBMERGED],
-    plumes: [GpuPlume; Blood::MAX_PLUMES],
+    plumes: [GpuPlume; MAX_PLUMES],
     blood: Vec3,
     plume_count: u32,
     origin: Vec2,
@@ -169,15 +171,20 @@ impl WaterUniform {
         uniform
     }
 
-    /// `lead` is the seconds from the tick to this frame.
-    pub fn add_blood<'a>(&mut self, plumes: impl Iterator<Item = &'a BloodPlume>, color: Vec3, lead: f32) {
+    /// Each plume comes with its distance from the nearest camera. `lead` is the seconds from the tick to this frame.
+    pub fn add_blood(&mut self, plumes: &mut [(f32, BloodPlume)], color: Vec3, lead: f32) {
+        // Of too many plumes the nearest are drawn. They fade toward the first that is not, so that none comes or goes at once.
+        let mut limit = f32::INFINITY;
+        if plumes.len() > MAX_PLUMES {
+            limit = plumes.select_nth_unstable_by(MAX_PLUMES, |a, b| a.0.total_cmp(&b.0)).1.0.max(1.0e-3);
+        }
         self.blood = color;
-        for (slot, plume) in self.plumes.iter_mut().zip(plumes) {
+        for (slot, (distance, plume)) in self.plumes.iter_mut().zip(plumes) {
+            let strength = plume.strength() * (8.0 * (1.0 - *distance / limit)).min(1.0);
             // A plume wells up over its first moments.
             let (place, grown) =
                 (plume.position + plume.velocity * lead, (0.25 + 2.5 * (plume.age + lead)).min(1.0));
-            *slot =
-                GpuPlume { center: place.xz(), radius: plume.radius() * grown, strength: plume.strength() };
+            *slot = GpuPlume { center: place.xz(), radius: plume.radius() * grown, strength };
             self.plume_count += 1;
         }
     }

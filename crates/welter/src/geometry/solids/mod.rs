@@ -21,6 +21,7 @@ mod solid;
 mod store;
 mod watch;
 
+pub(crate) use occlusion::PartBounds;
 pub use occlusion::SolidEntry;
 pub(crate) use ray_fan::RayDirections;
 pub(crate) use raycast::Passes;
@@ -33,7 +34,9 @@ pub(crate) use watch::SolidWatch;
 use self::store::{SolidInstance, Store};
 use super::Bounds;
 use crate::base::clone_in_place;
-use crate::base::{CopyOnWrite, Error, Id, OriginShift, PoolUse, Result, give_back};
+use crate::base::{
+    CopyOnWrite, Error, Id, OriginShift, PoolUse, Result, give_back, remove_unwanted, reserve_total,
+};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// At most this many changed boxes are recorded in a tick. Any more are merged into the last.
@@ -97,24 +100,36 @@ impl Solids {
         let bounds = new.bounds;
         let old = self.stores[wanted].make_mut().set(new)?;
         if !old.as_ref().is_some_and(|old| self.record_edit(old, solid)) {
-            old.iter().for_each(|old| self.record_change(old.bounds, old.solid.owner));
-            self.record_change(bounds, solid.owner);
+            match old {
+                Some(old) if old.solid.owner == solid.owner => {
+                    self.record_move([old.bounds, bounds], solid.owner)
+                }
+                _ => {
+                    old.iter().for_each(|old| self.record_change(old.bounds, old.solid.owner));
+                    self.record_change(bounds, solid.owner);
+                }
+            }
         }
         Ok(())
     }
 
     /// Moves a solid. That is cheaper than to [`set`](Self::set) it again.
     pub fn set_pose(&mut self, id: Id, pose: Pose) -> Result<()> {
-        let (store, old) = self.find(id).ok_or(unknown(id))?;
-        if old.solid.pose != pose {
+        let Some(slot) = self.stores[1].instances.slot_of(id) else {
+            let has_moved = self.get(id)?.pose != pose;
+            return if has_moved {
+                pose.check().and_then(|()| self.set_moving(id)).and_then(|()| self.set_pose(id, pose))
+            } else {
+                Ok(())
+            };
+        };
+        let SolidInstance { solid: Solid { pose: old_pose, owner, .. }, bounds: old, .. } =
+            *self.stores[1].instances.at(slot);
+        if old_pose != pose {
             pose.check()?;
-            let owner = old.solid.owner;
-            if store == 0 {
-                self.set_moving(id)?;
-            }
             self.touch(id);
-            let boxes = self.stores[1].make_mut().set_pose(id, pose);
-            boxes.into_iter().flatten().for_each(|bounds| self.record_change(bounds, owner));
+            let new = self.stores[1].make_mut().set_pose(slot, pose);
+            self.record_move([old, new], owner);
         }
         Ok(())
     }
@@ -132,10 +147,12 @@ impl Solids {
     /// Removes every solid for which `keep` gives false.
     pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
         for store in 0..self.stores.len() {
-            let mut last = None;
-            while let Some(id) = self.stores[store].instances.next_unwanted(last, &mut keep) {
-                last = self.remove(id).ok().map(|()| id);
-            }
+            remove_unwanted(
+                self,
+                &mut keep,
+                |it, last, keep| it.stores[store].instances.next_unwanted(last, keep),
+                Self::remove,
+            );
         }
     }
 
@@ -196,8 +213,9 @@ impl Solids {
         self.stores[1].make_mut().set(instance).map(drop)
     }
 
+    #[inline]
     fn touch(&mut self, id: Id) {
-        self.touched.reserve(USUAL_CHANGES.saturating_sub(self.touched.len()));
+        reserve_total(&mut self.touched, USUAL_CHANGES);
         if self.touched.len() < MAX_CHANGES { self.touched.push(id) } else { self.touched_since = None }
     }
 
@@ -223,8 +241,19 @@ impl Solids {
                 .visit_edits(&old.solid.shape, |area| self.record_change(old.frame.outside(area), new.owner))
     }
 
+    /// Records where a solid was and is, in one box if the two overlap.
+    #[inline]
+    fn record_move(&mut self, [old, new]: [Bounds; 2], owner: Option<Id>) {
+        if old.overlaps(new) {
+            self.record_change(old.union(new), owner);
+        } else {
+            [old, new].into_iter().for_each(|bounds| self.record_change(bounds, owner));
+        }
+    }
+
+    #[inline]
     fn record_change(&mut self, bounds: Bounds, owner: Option<Id>) {
-        self.changes.reserve(USUAL_CHANGES.saturating_sub(self.changes.len()));
+        reserve_total(&mut self.changes, USUAL_CHANGES);
         match (owner, self.changes.get_mut(MAX_CHANGES - 1)) {
             (Some(_), _) => {}
             (None, Some(last)) => *last = last.union(bounds),

@@ -3,7 +3,9 @@
 
 use glam::Vec3;
 
+use super::primitive::Primitive;
 use super::raycast::{Passes, SKIN, check_cast};
+use super::segment::Frame;
 use super::{SolidFilter, SolidInstance, Solids, Stops};
 use crate::base::{Id, Result};
 use crate::geometry::{Bounds, count_test};
@@ -18,6 +20,37 @@ pub struct SolidEntry {
     pub point: Vec3,
     /// The surface's unit normal, on the side that the segment comes from.
     pub normal: Vec3,
+}
+
+/// A box around a part of a solid, and for a triangle the slab around its plane too, since one on a slope fills little of its box.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PartBounds {
+    pub bounds: Bounds,
+    /// The slab's unit normal, which is zero if there is none, and a point in its middle.
+    normal: Vec3,
+    point: Vec3,
+    half_thickness: f32,
+}
+
+impl PartBounds {
+    pub const EMPTY: Self =
+        Self { bounds: Bounds::EMPTY, normal: Vec3::ZERO, point: Vec3::ZERO, half_thickness: 0.0 };
+
+    fn of(part: Primitive, frame: &Frame) -> Self {
+        let bounds = frame.outside(part.bounds()).padded();
+        let Primitive::Triangle(&[a, b, c]) = part else { return Self { bounds, ..Self::EMPTY } };
+        let [normal, point] =
+            [(b - a).cross(c - a).normalize_or_zero(), a].map(|it| frame.inverse.mul_transpose_vec3(it));
+        let size = bounds.low.abs().max(bounds.high.abs()).max(frame.origin.abs()).max_element();
+        Self { bounds, normal, point: point + frame.origin, half_thickness: 2.0e-3 + 4.0e-6 * size }
+    }
+
+    /// Whether a segment reaches the slab.
+    #[inline]
+    pub fn may_cross(&self, from: Vec3, to: Vec3) -> bool {
+        let [a, b] = [from, to].map(|end| self.normal.dot(end - self.point));
+        a.min(b) <= self.half_thickness && a.max(b) >= -self.half_thickness
+    }
 }
 
 impl Solids {
@@ -47,12 +80,12 @@ impl Solids {
         best.map(|((share, solid), normal)| SolidEntry { solid, point: from + (to - from) * share, normal })
     }
 
-    /// Offers a box around each part that may touch `area`, until `visit` gives true. It returns whether that happened.
+    /// Offers the bounds of each part that may touch `area`, until `visit` gives true. It returns whether that happened.
     pub(crate) fn any_part_bounds(
         &self,
         area: Bounds,
         stops: Stops,
-        mut visit: impl FnMut(Bounds) -> bool,
+        mut visit: impl FnMut(PartBounds) -> bool,
     ) -> bool {
         count_test(area.center());
         let area = area.padded();
@@ -61,8 +94,7 @@ impl Solids {
             &area,
             |instance @ SolidInstance { frame, bounds, .. }| {
                 let inside = || area.mapped(&frame.inverse, -(frame.inverse * frame.origin)).padded();
-                bounds.overlaps(area)
-                    && instance.any_part(inside, |part| visit(frame.outside(part.bounds()).padded()))
+                bounds.overlaps(area) && instance.any_part(inside, |part| visit(PartBounds::of(part, frame)))
             },
         )
     }

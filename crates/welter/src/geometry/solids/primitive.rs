@@ -48,6 +48,17 @@ impl<'a> Primitive<'a> {
         }
     }
 
+    /// Gives the [`span`](Self::span) with the first padding, if there is one, and that with the second, which is no greater.
+    #[inline(always)]
+    pub fn spans(self, segment: Segment, [outer, inner]: [f32; 2]) -> Option<(Span, Option<Span>)> {
+        if let Self::Cuboid(half) = self {
+            let (slabs, bounds) = (Slabs::new(segment, outer), Bounds::around(Vec3::ZERO, *half));
+            return Some((slabs.span(bounds)?, slabs.with_margin(segment, inner).span(bounds)));
+        }
+        let span = self.span_of_other(segment, outer)?;
+        Some((span, if inner == outer { Some(span) } else { self.span_of_other(segment, inner) }))
+    }
+
     /// It is kept apart, so that the test of a plain box is small enough to be inlined everywhere.
     fn span_of_other(self, segment: Segment, padding: f32) -> Option<Span> {
         match self {

@@ -82,7 +82,7 @@ impl SolidFilter {
     }
 
     #[inline]
-    fn meets(&self, SolidInstance { id, solid, .. }: &SolidInstance) -> bool {
+    pub(super) fn meets(&self, SolidInstance { id, solid, .. }: &SolidInstance) -> bool {
         let is_ignored = |&it: &Id| it == *id || Some(it) == solid.owner || Some(it) == solid.body;
         solid.enabled
             && solid.stops.intersects(self.stops)
@@ -119,17 +119,15 @@ impl SolidFilter {
         segment: Segment,
         is_end_padded: impl Fn() -> bool,
     ) -> Option<f32> {
-        let padded = part.span(segment, self.padding.max(SKIN))?;
-        let bare = || {
-            let enter = part.span(segment, SKIN)?.enter;
-            (enter == 0.0 || (1.0 - enter) * segment.along.length() > END_TOLERANCE).then_some(enter)
-        };
+        let (padded, bare) = part.spans(segment, [self.padding.max(SKIN), SKIN])?;
+        let ends_past = |enter: &f32| *enter == 0.0 || (1.0 - enter) * segment.along.length() > END_TOLERANCE;
+        let bare = bare.map(|span| span.enter).filter(ends_past);
         // Padding is ignored when the segment starts or ends in it. Elsewhere it blocks, unless an end is in
         // some other padding.
         if padded.enter == 0.0 || padded.exit == 1.0 {
-            return bare();
+            return bare;
         }
-        (self.padding <= SKIN || bare().is_some() || !is_end_padded()).then_some(padded.enter)
+        (self.padding <= SKIN || bare.is_some() || !is_end_padded()).then_some(padded.enter)
     }
 }
 
@@ -177,21 +175,23 @@ impl Solids {
         let is_end_padded =
             LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));
         let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
-        let is_hit =
-            |part: Primitive, segment| filter.hit_fraction(part, segment, || *is_end_padded).is_some();
         let hits_plain = |plain: &Option<PlainBox>| {
             let PlainBox { frame, half, stops, id } = plain.as_ref()?;
             let is_met = stops.intersects(filter.stops) && !filter.ignore.contains(&Some(*id));
             Some(
                 is_met
                     && filter.passes != Passes::Scenery
-                    && is_hit(Primitive::Cuboid(half), frame.inside(segment)),
+                    && filter
+                        .hit_fraction(Primitive::Cuboid(half), frame.inside(segment), || *is_end_padded)
+                        .is_some(),
             )
         };
         let hits_other = |instance: &SolidInstance| {
             let segment = instance.frame.inside(segment);
-            let is_hit =
-                |part: Primitive| is_hit(part, segment) && !filter.is_aboard(&instance.solid, part, segment);
+            let is_hit = |part: Primitive| {
+                filter.hit_fraction(part, segment, || *is_end_padded).is_some()
+                    && !filter.is_aboard(&instance.solid, part, segment)
+            };
             filter.meets(instance) && instance.any_part(|| Slabs::new(segment, margin).wide(), is_hit)
         };
         count_test(from);

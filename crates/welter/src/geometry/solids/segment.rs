@@ -31,6 +31,7 @@ pub(super) struct Frame {
 }
 
 impl Frame {
+    #[inline]
     pub fn new(pose: crate::math::Pose) -> Self {
         Self { inverse: pose.basis().transpose(), origin: pose.position }
     }
@@ -44,6 +45,7 @@ impl Frame {
         Segment { from: self.inverse * (segment.from - self.origin), along: self.inverse * segment.along }
     }
 
+    #[inline]
     pub fn outside(&self, bounds: Bounds) -> Bounds {
         bounds.mapped(&self.inverse.transpose(), self.origin)
     }
@@ -117,6 +119,12 @@ impl Slabs {
         // A huge number stands in for one over zero, since infinity times zero would be NaN.
         let inverse = segment.along.map(|part| if part.abs() < 1.0e-20 { 1.0e20 } else { 1.0 / part });
         Self { starts: [segment.from + margin, segment.from - margin], inverse }
+    }
+
+    /// The same segment with another margin, which takes no division.
+    #[inline]
+    pub fn with_margin(self, segment: Segment, margin: f32) -> Self {
+        Self { starts: [segment.from + margin, segment.from - margin], ..self }
     }
 
     #[inline]

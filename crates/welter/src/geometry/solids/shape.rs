@@ -67,6 +67,7 @@ impl SolidShape {
         self.data.digest
     }
 
+    #[inline]
     pub(super) fn bounds(&self) -> Bounds {
         self.data.bounds
     }

@@ -20,6 +20,8 @@ pub(super) struct SolidInstance {
     pub id: Id,
     pub solid: Solid,
     pub bounds: Bounds,
+    /// The shape's bounds, so that a move need not follow its pointer.
+    own_bounds: Bounds,
     pub digest: u64,
     /// A digest of all but the pose, so that a move need not hash the rest again.
     unplaced: Checksum,
@@ -28,10 +30,31 @@ pub(super) struct SolidInstance {
 impl SolidInstance {
     pub fn new(id: Id, solid: Solid) -> Self {
         let frame = Frame::new(solid.pose);
-        let bounds = frame.outside(solid.shape.bounds());
+        let own_bounds = solid.shape.bounds();
+        let bounds = frame.outside(own_bounds);
         let unplaced = Checksum::of((id, solid.digest_without_pose()));
         let (half, moves) = (solid.shape.cuboid(), solid.body.is_some());
-        Self { frame, half, moves, id, digest: placed(unplaced, solid.pose), unplaced, solid, bounds }
+        Self {
+            frame,
+            half,
+            moves,
+            id,
+            digest: placed(unplaced, solid.pose),
+            unplaced,
+            solid,
+            bounds,
+            own_bounds,
+        }
+    }
+
+    /// Moves the solid, keeps a sum that holds its digest true, and gives its new bounds.
+    #[inline]
+    fn set_pose(&mut self, pose: Pose, sum: &mut u64) -> Bounds {
+        let (frame, digest) = (Frame::new(pose), placed(self.unplaced, pose));
+        *sum = sum.wrapping_add(digest).wrapping_sub(self.digest);
+        (self.solid.pose, self.frame, self.digest) = (pose, frame, digest);
+        self.bounds = frame.outside(self.own_bounds);
+        self.bounds
     }
 
     /// Whether the shape is a single convex part.
@@ -125,18 +148,10 @@ impl Store {
         Ok(old)
     }
 
-    /// Moves a solid, and gives its old and its new bounds.
-    pub fn set_pose(&mut self, id: Id, pose: Pose) -> Option<[Bounds; 2]> {
-        let slot = self.instances.slot_of(id)?;
-        let instance = self.instances.at_mut(slot);
-        let (old_bounds, old_digest) = (instance.bounds, instance.digest);
-        (instance.solid.pose, instance.frame) = (pose, Frame::new(pose));
-        instance.bounds = instance.frame.outside(instance.solid.shape.bounds());
-        instance.digest = placed(instance.unplaced, pose);
-        self.digest = self.digest.wrapping_add(instance.digest).wrapping_sub(old_digest);
-        let bounds = instance.bounds;
-        self.instances.set_bounds(slot, bounds);
-        Some([old_bounds, bounds])
+    /// Moves the solid in a slot, and gives its new bounds.
+    #[inline]
+    pub fn set_pose(&mut self, slot: usize, pose: Pose) -> Bounds {
+        self.instances.update(slot, |instance| instance.set_pose(pose, &mut self.digest))
     }
 
     pub fn remove(&mut self, id: Id) -> Option<SolidInstance> {
@@ -144,13 +159,9 @@ impl Store {
     }
 
     pub fn shift_origin(&mut self, shift: OriginShift) {
-        self.digest = 0;
         self.instances.move_all(|instance| {
-            let mut solid = instance.solid.clone();
-            solid.pose.position -= shift;
-            *instance = SolidInstance { moves: instance.moves, ..SolidInstance::new(instance.id, solid) };
-            self.digest = self.digest.wrapping_add(instance.digest);
-            instance.bounds
+            let Pose { position, rotation } = instance.solid.pose;
+            instance.set_pose(Pose { position: position - shift, rotation }, &mut self.digest)
         });
     }
 }

@@ -1,7 +1,10 @@
 //! Finds where the solids in an area differ from those that were there before.
 
+use std::collections::BTreeMap;
+
 use super::store::SolidInstance;
 use super::{SolidFilter, Solids, Stops};
+use crate::base::Id;
 use crate::geometry::Bounds;
 use crate::math::Checksum;
 
@@ -13,62 +16,53 @@ pub(crate) struct SolidWatch {
     stops: Stops,
     /// The checksum of all solids at the last look, which is cheap to compare.
     checksum: Checksum,
-    /// The solids in the area at the last look, in the order of their ids. They share their shapes.
-    seen: Vec<SolidInstance>,
+    /// The solids in the area at the last look. They share their shapes.
+    seen: BTreeMap<Id, SolidInstance>,
 }
 
 impl SolidWatch {
     pub fn new(solids: &Solids, area: Bounds, stops: Stops) -> Self {
-        let mut watch = Self { area, stops, checksum: solids.checksum(), seen: Vec::new() };
-        watch.look(solids);
+        let mut watch = Self { area, stops, checksum: solids.checksum(), seen: BTreeMap::new() };
+        watch.look_at_all(solids, &mut |_| {});
         watch
-    }
-
-    fn visit_solids(&self, solids: &Solids, mut visit: impl FnMut(&SolidInstance)) {
-        solids.any_solid(&SolidFilter::new(self.stops), &self.area, |instance| {
-            if instance.bounds.overlaps(self.area) && instance.solid.owner.is_none() {
-                visit(instance);
-            }
-            false
-        });
-    }
-
-    /// Remembers the solids as they are now, and gives those of the last look.
-    fn look(&mut self, solids: &Solids) -> Vec<SolidInstance> {
-        let mut seen = Vec::with_capacity(self.seen.len());
-        self.visit_solids(solids, |instance| seen.push(instance.clone()));
-        seen.sort_unstable_by_key(|instance| instance.id);
-        std::mem::replace(&mut self.seen, seen)
     }
 
     /// Visits boxes outside which the area's solids are as they were at the last look.
     pub fn visit_changes(&mut self, solids: &Solids, mut visit: impl FnMut(Bounds)) {
-        if std::mem::replace(&mut self.checksum, solids.checksum()) == self.checksum {
+        let last = std::mem::replace(&mut self.checksum, solids.checksum());
+        match solids.touched_since(last) {
+            _ if last == self.checksum => {}
+            Some(touched) => touched.iter().for_each(|&id| self.look_at(solids, id, &mut visit)),
+            None => self.look_at_all(solids, &mut visit),
+        }
+    }
+
+    fn look_at_all(&mut self, solids: &Solids, visit: &mut impl FnMut(Bounds)) {
+        let mut ids: Vec<_> = self.seen.keys().copied().collect();
+        solids.any_solid(&SolidFilter::new(self.stops), &self.area, |it| (ids.push(it.id), false).1);
+        ids.into_iter().for_each(|id| self.look_at(solids, id, visit));
+    }
+
+    fn look_at(&mut self, solids: &Solids, id: Id, visit: &mut impl FnMut(Bounds)) {
+        let is_watched = |it: &&SolidInstance| {
+            it.bounds.overlaps(self.area)
+                && it.solid.owner.is_none()
+                && SolidFilter::new(self.stops).meets(it)
+        };
+        let new = solids.find(id).map(|(_, instance)| instance).filter(is_watched);
+        if new.map(|it| it.digest) == self.seen.get(&id).map(|it| it.digest) {
             return;
         }
-        // Most changes are elsewhere, and this finds that out without allocating.
-        let mut digest = self.seen.iter().fold(0_u64, |sum, old| sum.wrapping_add(old.digest));
-        self.visit_solids(solids, |new| digest = digest.wrapping_sub(new.digest));
-        if digest == 0 {
-            return;
-        }
-        let before = self.look(solids);
-        let place_in =
-            |all: &[SolidInstance], one: &SolidInstance| all.binary_search_by_key(&one.id, |it| it.id);
-        before.iter().filter(|old| place_in(&self.seen, old).is_err()).for_each(|gone| visit(gone.bounds));
-        for new in &self.seen {
-            let old = place_in(&before, new).ok().map(|index| &before[index]);
-            let is_local = old.is_some_and(|old| {
-                old.digest == new.digest
-                    || (old.solid.pose == new.solid.pose
-                        && new
-                            .solid
-                            .shape
-                            .visit_edits(&old.solid.shape, |edit| visit(new.frame.outside(edit))))
-            });
-            if !is_local {
-                old.into_iter().chain([new]).for_each(|instance| visit(instance.bounds));
-            }
+        let old = match new {
+            Some(new) => self.seen.insert(id, new.clone()),
+            None => self.seen.remove(&id),
+        };
+        let is_edit = old.as_ref().zip(new).is_some_and(|(old, new)| {
+            old.solid.pose == new.solid.pose
+                && new.solid.shape.visit_edits(&old.solid.shape, |edit| visit(new.frame.outside(edit)))
+        });
+        if !is_edit {
+            old.iter().chain(new).for_each(|instance| visit(instance.bounds));
         }
     }
 }

@@ -249,6 +249,12 @@ impl Zone {
         self.joints.leader(id).unwrap_or(id)
     }
 
+    /// The things that are [joined](Self::set_joints) to any other, group by group.
+    #[doc(hidden)]
+    pub fn joined(&self) -> impl Iterator<Item = Id> {
+        self.joints.groups().flatten()
+    }
+
     /// Whether something is parked.
     pub fn is_parked(&self, id: Id) -> bool {
         self.spheres.get(id).is_some()

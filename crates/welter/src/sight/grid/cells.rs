@@ -1,6 +1,6 @@
 //! What a team knows of each cell of its grid.
 
-use crate::base::clone_in_place;
+use crate::base::{TrackedVec, clone_in_place};
 
 /// What a team knows of a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,9 +16,9 @@ pub enum Exploration {
 #[derive(Debug)]
 pub(super) struct Cells {
     /// How many viewers see each cell.
-    pub viewer_counts: Vec<u32>,
+    pub viewer_counts: TrackedVec<u32>,
     /// One bit for each cell, which is set once the cell has been seen.
-    pub explored: Vec<u64>,
+    pub explored: TrackedVec<u64>,
 }
 
 clone_in_place!(Cells { viewer_counts, explored });

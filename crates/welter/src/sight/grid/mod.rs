@@ -52,7 +52,8 @@ impl TeamGrid {
     pub(super) fn new(settings: &GridSettings) -> Result<Self> {
         settings.check()?;
         let count = settings.cells.element_product() as usize;
-        let cells = Cells { viewer_counts: vec![0; count], explored: vec![0; count.div_ceil(64)] };
+        let cells =
+            Cells { viewer_counts: vec![0; count].into(), explored: vec![0; count.div_ceil(64)].into() };
         Ok(Self {
             settings: *settings,
             heightfield: None,
@@ -152,7 +153,7 @@ impl TeamGrid {
     pub(super) fn saved(&self) -> SavedGrid {
         SavedGrid {
             settings: self.settings,
-            explored: self.cells.explored.clone(),
+            explored: self.cells.explored.to_vec(),
             viewsheds: self.viewsheds.clone(),
         }
     }
@@ -192,7 +193,7 @@ impl SavedGrid {
         require("viewers", viewsheds.is_sorted_by(|a, b| a.0 < b.0))?;
         let mut grid = TeamGrid::new(&settings)?;
         viewsheds.iter().try_for_each(|(_, viewshed)| viewshed.add_saved_to(&settings, &mut grid.cells))?;
-        (grid.cells.explored, grid.viewsheds) = (explored, viewsheds);
+        (grid.cells.explored, grid.viewsheds) = (explored.into(), viewsheds);
         Ok(grid)
     }
 }
@@ -200,7 +201,8 @@ impl SavedGrid {
 impl Hashable for TeamGrid {
     fn add_to(&self, sum: &mut Checksum) {
         let GridSettings { corner, height, cell_size, cells } = self.settings;
-        sum.add(((corner, [height, cell_size]), (cells.to_array(), self.cells.explored.as_slice())));
+        let explored = self.cells.explored.digest(|index, word| Checksum::of((index, word)).to_bits());
+        sum.add(((corner, [height, cell_size]), (cells.to_array(), explored)));
         sum.add(self.viewsheds.as_slice());
     }
 }

@@ -182,9 +182,11 @@ impl Viewshed {
         )?;
         require("viewer", self.seen.len() == words_per_row(from.reach()) * (2 * from.reach() as usize + 1))?;
         let mut is_inside = true;
-        self.for_each_not_in(&Self::default(), settings, |index| match cells.viewer_counts.get_mut(index) {
-            Some(viewer_counts) => *viewer_counts += 1,
-            None => is_inside = false,
+        self.for_each_not_in(&Self::default(), settings, |index| {
+            is_inside &= index < cells.viewer_counts.len();
+            if is_inside {
+                cells.viewer_counts[index] += 1;
+            }
         });
         require("viewer", is_inside)
     }

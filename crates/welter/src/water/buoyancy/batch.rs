@@ -24,6 +24,8 @@ pub(super) struct Batch {
     pub woken: Vec<Id>,
     /// The bodies that are out of the water and still owed an exit event.
     pub leaving: Vec<Id>,
+    /// Whether the lists have been sized since a body of the run came or changed its shape.
+    pub is_sized: bool,
 }
 
 impl Batch {
@@ -32,6 +34,7 @@ impl Batch {
     /// Sizes the lists for the worst step of these bodies, propellers included.
     pub fn preallocate(&mut self, floaters: &[Floater]) {
         let pieces = floaters.iter().map(|floater| floater.displacement.piece_count() + 1).sum();
+        self.is_sized = true;
         clear_and_reserve(&mut self.visits, floaters.len());
         clear_and_reserve(&mut self.pieces, pieces);
         clear_and_reserve(&mut self.probes, pieces);
@@ -44,8 +47,10 @@ impl Batch {
     }
 
     pub fn step(&mut self, floaters: &mut [Floater], waters: &Waters, clock: &Clock) {
-        let Self { visits, pieces, probes, readings, pushes, events, woken, leaving } = self;
+        let Self { visits, pieces, probes, readings, pushes, events, woken, leaving, .. } = self;
         pieces.clear();
+        probes.clear();
+        events.clear();
         for (_, row, placed) in visits.iter_mut() {
             *placed = floaters[*row].place(waters, pieces, probes);
         }

@@ -17,6 +17,7 @@ mod path;
 mod resting;
 mod saved;
 mod solver;
+mod step;
 mod system;
 
 pub use boat::Boat;
@@ -29,16 +30,11 @@ use self::batch::Batch;
 use self::crossing::Departure;
 use self::floater::Floater;
 use self::resting::Resting;
-use super::{Displacement, Waters};
-use crate::base::clone_in_place;
-use crate::base::{
-    ActiveTable, Clock, Error, Id, Result, Scratch, Threads, clear_and_reserve, parallel_for_each,
-};
+use self::step::StepBuffers;
+use super::Displacement;
+use crate::base::{ActiveTable, Error, Id, Result, Scratch, clone_in_place, remove_unwanted};
 use crate::geometry::BodyMotion;
 use crate::math::{Checksum, Hashable, Pose};
-
-/// With fewer bodies to visit than this, other threads would cost more than they save.
-const MIN_PARALLEL_BODIES: usize = 512;
 
 /// The bodies that water can lift, and what it did to them in the last tick.
 ///
@@ -54,23 +50,13 @@ pub struct Buoyancy {
     due: Vec<Id>,
     pushes: Vec<Push>,
     events: Vec<WaterEvent>,
-    /// While this is off, every body has been reported. It saves an engine a search for each sleeper, and is not game state.
-    may_lack_report: bool,
+    /// The active bodies that may lack a report. It saves an engine a search for each sleeper, and is not game state.
+    unreported: Vec<Id>,
     resting: Resting,
     scratch: Scratch<StepBuffers>,
 }
 
-clone_in_place!(Buoyancy { floaters, due, pushes, events, may_lack_report, resting, scratch });
-
-/// Working memory for one step.
-#[derive(Debug, Default)]
-struct StepBuffers {
-    batches: Vec<Batch>,
-    /// The rows of the bodies that are in water. It is filled only in a step that parks a body.
-    wet: Vec<usize>,
-    /// How many bodies the batches have room for. It is `None` after a body's shape has changed.
-    room: Option<usize>,
-}
+clone_in_place!(Buoyancy { floaters, due, pushes, events, unreported, resting, scratch });
 
 impl Buoyancy {
     pub(crate) fn new(capacity: usize) -> Self {
@@ -80,59 +66,80 @@ impl Buoyancy {
             due: Vec::new(),
             pushes: Vec::new(),
             events: Vec::new(),
-            may_lack_report: true,
-            resting: Resting::default(),
+            unreported: Vec::new(),
+            resting: Resting::new([].into_iter()),
             scratch: Scratch::default(),
         }
     }
 
     /// Adds a body, or changes the shape and drag of the one with this id.
     pub fn set(&mut self, id: Id, displacement: &Displacement, drag: WaterDrag) -> Result<()> {
-        let old = self.floaters.get_mut(id);
-        if old.as_ref().is_some_and(|floater| floater.displacement == *displacement && floater.drag == drag) {
+        if self.floaters.get(id).is_some_and(|old| old.displacement == *displacement && old.drag == drag) {
             return Ok(());
         }
         drag.check()?;
-        (self.scratch.room, self.may_lack_report) = (None, true);
-        match old {
+        match self.floaters.get_mut(id) {
             Some(floater) => {
                 (floater.displacement, floater.drag) = (displacement.clone(), drag);
                 floater.require_report();
             }
-            None => {
-                self.floaters.insert(id, Floater::new(displacement.clone(), drag))?;
-                self.resting.insert(self.floaters.index_of(id).ok_or(unknown(id))?, self.floaters.len() - 1);
-            }
+            None => self.floaters.insert(id, Floater::new(displacement.clone(), drag))?,
         }
+        self.unreported.push(id);
+        self.note_reshaped(self.floaters.index_of(id));
         Ok(())
+    }
+
+    /// Has the next step size the batch of a row anew.
+    fn note_reshaped(&mut self, row: Option<usize>) {
+        let batch = row.and_then(|row| self.scratch.batches.get_mut(row / Batch::ROWS));
+        batch.into_iter().for_each(|batch| batch.is_sized = false);
     }
 
     /// Makes a body a boat, or changes its throttle and rudder. With `None` the body drifts again.
     pub fn set_boat(&mut self, id: Id, boat: Option<&Boat>) -> Result<()> {
-        let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
-        if floater.boat.as_ref() != boat {
+        if self.floaters.get(id).ok_or(unknown(id))?.boat.as_ref() != boat {
             boat.map_or(Ok(()), Boat::check)?;
-            (floater.boat, self.may_lack_report) = (boat.copied(), true);
+            let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
+            floater.boat = boat.copied();
             floater.require_report();
+            self.unreported.push(id);
         }
         Ok(())
     }
 
     /// Removes a body. This makes no exit event.
     pub fn remove(&mut self, id: Id) -> Result<()> {
-        self.resting.remove(self.floaters.index_of(id).ok_or(unknown(id))?, self.floaters.len());
+        self.note_reshaped(self.floaters.index_of(id));
+        self.resting.remove(id);
         self.floaters.remove(id).map(drop).ok_or(unknown(id))
     }
 
     /// Removes every body for which `keep` gives false.
     pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
-        self.floaters.retain(keep);
+        remove_unwanted(
+            self,
+            keep,
+            |it, last, keep| it.floaters.next_unwanted(last, false, keep),
+            Self::remove,
+        );
     }
 
     /// As [`retain`](Self::retain), but keeps the parked bodies, and costs nothing for them.
     #[doc(hidden)]
     pub fn retain_active(&mut self, keep: impl Fn(Id) -> bool) {
-        self.floaters.retain_active(keep);
+        remove_unwanted(
+            self,
+            keep,
+            |it, last, keep| it.floaters.next_unwanted(last, true, keep),
+            Self::remove,
+        );
+    }
+
+    /// Whether a body is parked.
+    #[doc(hidden)]
+    pub fn is_parked(&self, id: Id) -> bool {
+        self.floaters.is_parked(id)
     }
 
     /// Says where an awake body is at the start of this tick. The order of reports does not matter.
@@ -146,7 +153,6 @@ impl Buoyancy {
             self.floaters.record_parked_move(id, motion.pose.position);
             return Ok(());
         };
-        self.resting.forget(self.floaters.active_rows()[place]);
         let floater = self.floaters.active_mut(place).1;
         if !floater.reported && !floater.contact.is_leaving() {
             self.due.push(id);
@@ -169,12 +175,13 @@ impl Buoyancy {
 
     /// Whether a body must be reported even if it sleeps, because it is new or its shape has changed.
     pub fn needs_report(&self, id: Id) -> bool {
-        self.may_lack_report && self.floaters.get(id).is_some_and(|floater| floater.motion.is_none())
+        self.floaters.get(id).is_some_and(|floater| floater.motion.is_none())
     }
 
-    /// Whether [`needs_report`](Self::needs_report) may be true for any body. While it is not, an engine can skip its sleepers.
-    pub fn may_need_reports(&self) -> bool {
-        self.may_lack_report
+    /// The bodies that are not parked and [need a report](Self::needs_report), in no stated order and some perhaps twice. With
+    /// this, an engine need not ask about each sleeper.
+    pub fn unreported(&self) -> impl Iterator<Item = Id> {
+        self.unreported.iter().copied().filter(|&id| self.needs_report(id))
     }
 
     /// How a body lies in the water, or `None` if the body is not in water.
@@ -201,7 +208,7 @@ impl Buoyancy {
     #[cfg(feature = "test-support")]
     #[doc(hidden)]
     pub fn pieces_read(&self) -> usize {
-        self.scratch.batches.iter().map(|batch| batch.probes.len()).sum()
+        self.probe_count()
     }
 
     /// How many bodies were turned away because `max_bodies` existed already.
@@ -210,94 +217,35 @@ impl Buoyancy {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.scratch.batches.iter().map(|batch| batch.visits.len() + batch.probes.len()).sum()
+        self.bodies_visited() + self.probe_count()
+    }
+
+    fn probe_count(&self) -> usize {
+        self.scratch.busy.iter().map(|&batch| self.scratch.batches[batch].probes.len()).sum()
     }
 
     /// How many bodies are not parked.
     #[doc(hidden)]
     pub fn active_count(&self) -> usize {
-        self.floaters.active_rows().len()
+        self.floaters.active_count()
     }
 
     /// The bodies that the last step looked at, which are the only ones whose [`in_water`](Self::in_water) it can have changed.
     #[doc(hidden)]
     pub fn visited(&self) -> impl Iterator<Item = Id> {
-        self.scratch.batches.iter().flat_map(|batch| &batch.visits).map(|visit| visit.0)
+        self.scratch.visited.iter().copied()
     }
 
     /// The bodies that the last step pushed though they were not reported, in id order.
     #[doc(hidden)]
     pub fn woken(&self) -> impl Iterator<Item = Id> {
-        self.scratch.batches.iter().flat_map(|batch| &batch.woken).copied()
+        self.scratch.woken.iter().copied()
     }
 
     /// How many bodies the last step looked at.
     #[doc(hidden)]
     pub fn bodies_visited(&self) -> usize {
-        self.scratch.batches.iter().map(|batch| batch.visits.len()).sum()
-    }
-
-    pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock, threads: Option<&dyn Threads>) {
-        self.preallocate();
-        self.may_lack_report =
-            self.may_lack_report && self.floaters.iter().any(|(_, it)| it.motion.is_none());
-        self.choose_visits(waters);
-        let threads = threads.filter(|_| self.bodies_visited() >= MIN_PARALLEL_BODIES);
-        let runs = self.floaters.rows_mut().chunks_mut(Batch::ROWS).zip(&mut self.scratch.batches);
-        parallel_for_each(threads, runs.filter(|run| !run.1.visits.is_empty()), |(rows, batch)| {
-            batch.step(rows, waters, clock)
-        });
-        for batch in self.scratch.batches.iter_mut().filter(|batch| !batch.visits.is_empty()) {
-            self.pushes.append(&mut batch.pushes);
-            self.events.append(&mut batch.events);
-            self.due.append(&mut batch.leaving);
-        }
-    }
-
-    /// Empties the lists, and sizes them for the worst step, so that only a change of bodies allocates.
-    fn preallocate(&mut self) {
-        let (bodies, StepBuffers { batches, room, .. }) = (self.floaters.len(), &mut *self.scratch);
-        if room.replace(bodies) != Some(bodies) {
-            batches.resize_with(batches.len().max(bodies.div_ceil(Batch::ROWS)), Batch::default);
-            let runs = self.floaters.rows_mut().chunks(Batch::ROWS);
-            runs.zip(&mut *batches).for_each(|(rows, batch)| batch.preallocate(rows));
-        }
-        for batch in batches {
-            batch.visits.clear();
-            batch.probes.clear();
-            batch.woken.clear();
-        }
-        self.due.reserve(bodies.saturating_sub(self.due.len()));
-        clear_and_reserve(&mut self.pushes, bodies);
-        clear_and_reserve(&mut self.events, 2 * bodies);
-    }
-
-    /// Lists the bodies to visit: those that are due, and those that water may disturb.
-    fn choose_visits(&mut self, waters: &Waters) {
-        let mut visit = |row: usize| {
-            self.scratch.batches[row / Batch::ROWS].visits.push((
-                self.floaters.id_at(row),
-                row % Batch::ROWS,
-                None,
-            ));
-        };
-        self.due.sort_unstable();
-        // A body that was removed and added again is listed twice.
-        self.due.dedup();
-        if self.resting.follow(waters, self.floaters.len()) || !waters.changes().is_empty() {
-            let mut due = self.due.iter().copied().peekable();
-            for &row in self.floaters.active_rows() {
-                let id = self.floaters.id_at(row);
-                let is_due = std::iter::from_fn(|| due.next_if(|&other| other <= id)).last() == Some(id);
-                if is_due || !self.resting.rests(row, self.floaters.row(row), waters) {
-                    visit(row);
-                }
-            }
-        } else {
-            let places = self.due.iter().filter_map(|&id| self.floaters.active_index_of(id));
-            places.map(|place| self.floaters.active_rows()[place]).for_each(visit);
-        }
-        self.due.clear();
+        self.scratch.visited.len()
     }
 }
 
@@ -307,7 +255,6 @@ fn unknown(id: Id) -> Error {
 
 impl Hashable for Buoyancy {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add([self.floaters.capacity(), self.floaters.len()]);
-        self.floaters.iter().for_each(|row| sum.add(row));
+        sum.add(&self.floaters);
     }
 }

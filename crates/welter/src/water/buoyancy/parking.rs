@@ -75,8 +75,8 @@ impl Buoyancy {
 
     /// Records how each body that is about to be parked lies on the waves.
     pub(crate) fn record_parked_poses(&mut self, is_parked: impl Fn(Id) -> bool, waters: &Waters) {
-        for place in 0..self.floaters.active_rows().len() {
-            let row = self.floaters.active_rows()[place];
+        for place in 0..self.floaters.active_count() {
+            let row = self.floaters.active_row(place);
             if is_parked(self.floaters.id_at(row)) {
                 let own = self.floaters.row(row);
                 let floater = self.carrier_of(own).map_or(own, |(_, carrier)| carrier);
@@ -110,8 +110,8 @@ impl Parkable for Buoyancy {
         {
             return;
         }
-        let rows = self.floaters.active_rows().iter();
-        self.scratch.wet.extend(rows.filter(|&&row| self.floaters.row(row).contact.in_water().is_some()));
+        let rows = (0..self.floaters.active_count()).map(|place| self.floaters.active_row(place));
+        self.scratch.wet.extend(rows.filter(|&row| self.floaters.row(row).contact.in_water().is_some()));
         let spheres = self
             .floaters
             .active()
@@ -120,9 +120,11 @@ impl Parkable for Buoyancy {
     }
 
     fn park(&mut self, is_parked: &dyn Fn(Id) -> bool, _: &Zone) {
-        for place in 0..self.floaters.active_rows().len() {
-            let (id, floater) = self.floaters.active_mut(place);
-            if let (true, Some(motion)) = (is_parked(id), &mut floater.motion) {
+        for place in 0..self.floaters.active_count() {
+            if is_parked(self.floaters.id_at(self.floaters.active_row(place)))
+                && let (_, floater) = self.floaters.active_mut(place)
+                && let Some(motion) = &mut floater.motion
+            {
                 (motion.linear_velocity, motion.angular_velocity, floater.reported) =
                     (Vec3::ZERO, Vec3::ZERO, false);
             }
@@ -131,8 +133,12 @@ impl Parkable for Buoyancy {
     }
 
     fn resume(&mut self, ids: &[Id]) {
-        ids.iter().filter_map(|&id| self.floaters.index_of(id)).for_each(|row| self.resting.forget(row));
-        self.due.extend(ids.iter().filter(|&&id| self.floaters.resume(id).is_some()));
+        for &id in ids {
+            if let Some(floater) = self.floaters.resume(id) {
+                self.unreported.extend(floater.motion.is_none().then_some(id));
+                self.due.push(id);
+            }
+        }
     }
 
     fn parked_moves(&mut self) -> &mut Vec<(Id, Option<Vec3>)> {

@@ -7,8 +7,8 @@ use super::contact::Contact;
 use super::floater::Floater;
 use super::parked_pose::ParkedPose;
 use super::solver::ExternalLoad;
-use super::{Boat, Buoyancy, Push, WaterDrag, WaterEvent};
-use crate::base::{ActiveTable, Clock, Id, Interner, Result, Saveable, look_up};
+use super::{Boat, Buoyancy, Push, Resting, WaterDrag, WaterEvent};
+use crate::base::{Clock, Id, Interner, Result, Saveable, SavedActiveTable, look_up};
 use crate::geometry::BodyMotion;
 use crate::math::Checksum;
 use crate::water::Displacement;
@@ -18,7 +18,7 @@ use crate::water::displacement::SavedPiece;
 pub(crate) struct SavedBuoyancy {
     /// Each shape is stored once, however many bodies have it.
     shapes: Vec<Vec<SavedPiece>>,
-    floaters: ActiveTable<SavedFloater>,
+    floaters: SavedActiveTable<SavedFloater>,
     due: Vec<Id>,
     pushes: Vec<Push>,
     events: Vec<WaterEvent>,
@@ -71,6 +71,8 @@ impl Saveable for Buoyancy {
                 external_load,
             })
         })?;
-        Ok(Buoyancy { floaters, due, pushes, events, ..Buoyancy::new(0) })
+        let active = floaters.active().map(|(id, _)| id);
+        let (unreported, resting) = (active.clone().collect(), Resting::new(active));
+        Ok(Buoyancy { floaters, due, pushes, events, unreported, resting, ..Buoyancy::new(0) })
     }
 }

@@ -83,16 +83,12 @@ impl ExternalLoad {
             && due == tick
         {
             let (limit, rate) = (Vec3::splat(MAX_LOAD_KICK), 1.0 / dt);
-            self.seen = [
-                [0, 1].map(|part| (velocity[part] - unloaded[part]).min(limit).max(-limit) * rate),
-                self.seen[0],
-            ];
+            let seen = |part: usize| (velocity[part] - unloaded[part]).min(limit).max(-limit) * rate;
+            self.seen = [[seen(0), seen(1)], self.seen[0]];
         }
         // Each component is the median of the two measurements and zero.
-        [0, 1].map(|part| {
-            let (a, b) = (self.seen[0][part], self.seen[1][part]);
-            a.min(b).max(a.max(b).min(Vec3::ZERO))
-        })
+        let median = |a: Vec3, b: Vec3| a.min(b).max(a.max(b).min(Vec3::ZERO));
+        [median(self.seen[0][0], self.seen[1][0]), median(self.seen[0][1], self.seen[1][1])]
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Buoyancy;
+use super::{Buoyancy, Resting};
 use crate::base::{OriginShift, PoolUse};
 use crate::geometry::Parkable;
 use crate::system::System;
@@ -15,7 +15,7 @@ impl System for Buoyancy {
     }
 
     fn shift_origin(&mut self, shift: OriginShift, _: DVec3) {
-        self.resting.forget_all();
+        self.resting = Resting::new(self.floaters.active().map(|(id, _)| id));
         for floater in self.floaters.rows_mut() {
             if let Some(motion) = &mut floater.motion {
                 motion.pose.position -= shift;

@@ -45,7 +45,8 @@ pub(super) fn cut(normal: Vec3, offset: f32) -> Cut {
     }
 
     // The results are mapped back from the unit cube to the cube from -1 to 1.
-    let [u, v, up] = [across, along, column].map(|axis| Vec3::AXES[axis] * (-2.0 * corner[axis]));
+    let edge = |axis: usize| Vec3::AXES[axis] * (-2.0 * corner[axis]);
+    let (u, v, up) = (edge(across), edge(along), edge(column));
     Cut {
         volume: 8.0 * filled.z,
         moment: 8.0 * (corner * filled.z + u * filled.x + v * filled.y + up * rise),
@@ -59,8 +60,9 @@ pub(super) fn cut(normal: Vec3, offset: f32) -> Cut {
 #[inline]
 fn clipped_square(a: f32, b: f32, reach: f32) -> Mat3 {
     const NODE: f32 = 0.211_324_87;
-    let [start, end, first_width, last_width] =
-        [(reach - a) / b, reach / b, reach / a, (reach - b) / a].map(|share| share.clamp(0.0, 1.0));
+    let share = |length: f32, of: f32| (length / of).clamp(0.0, 1.0);
+    let (start, end) = (share(reach - a, b), share(reach, b));
+    let (first_width, last_width) = (share(reach, a), share(reach - b, a));
     let half_square = 0.5 * start * start;
     let (mut area, mut u, mut v) = (start, 0.5 * start, half_square);
     let (mut uu, mut uv, mut vv) =

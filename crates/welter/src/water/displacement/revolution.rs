@@ -152,13 +152,14 @@ impl Revolution {
     /// Gives the two heights at which the plane just touches a disc's rim. In each stretch that they bound,
     /// the discs are all dry, all under water or all cut. A NaN stands for no crossing, and clamps to an end.
     fn rim_crossings(&self, segment: Segment, Plane { lean, rise, offset }: Plane) -> [f32; 2] {
-        [-lean, lean].map(|side| match segment.dome {
+        let crossing = |side: f32| match segment.dome {
             Some(center) => {
                 let distance = offset - rise * center;
                 center + rise * distance + side * (1.0 - distance * distance).sqrt()
             }
             None => (offset - side * self.waist) / (rise + side * self.taper),
-        })
+        };
+        [crossing(-lean), crossing(lean)]
     }
 
     /// Adds the wet volume, its axial and radial moments, and the section's integrals of 1, v, uu, vv.

@@ -12,7 +12,9 @@ use super::instance::WaterInstance;
 use super::waves::{WaveBlend, WaveSet};
 use super::{Extent, SeaState, Surface, Water};
 use crate::base::clone_in_place;
-use crate::base::{Error, Id, MAX_CAPACITY, Result, Table, check_point, check_range};
+use crate::base::{
+    Error, Id, MAX_CAPACITY, Result, Table, Version, check_point, check_range, remove_unwanted,
+};
 use crate::geometry::{Bounds, SpatialIndex};
 use crate::math::{Checksum, Hashable, Pose, SimdLevel};
 
@@ -28,9 +30,30 @@ pub(super) struct Entry {
     pub surface: Surface,
     /// The box around the water's ground plan, with no height.
     pub footprint: Bounds,
+    /// Whether the water has no waves, none to come and no flow, so that a tick changes nothing but its time.
+    is_still: bool,
+    /// The version of all but the water's time.
+    version: Version,
 }
 
-clone_in_place!(Entry { settings, blend, paused_seconds, driving_wind, surface, footprint });
+impl Clone for Entry {
+    fn clone(&self) -> Self {
+        let (settings, blend, surface) = (self.settings.clone(), self.blend.clone(), self.surface.clone());
+        Self { settings, blend, surface, version: self.version.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { settings, blend, paused_seconds, driving_wind, surface, footprint, is_still, version } =
+            source;
+        (self.paused_seconds, self.surface.seconds) = (*paused_seconds, surface.seconds);
+        if self.version.follow(version) {
+            self.settings.clone_from(settings);
+            self.blend.clone_from(blend);
+            self.surface.clone_from(surface);
+            (self.driving_wind, self.footprint, self.is_still) = (*driving_wind, *footprint, *is_still);
+        }
+    }
+}
 
 /// Every water in the game, and its surface at the current tick.
 #[derive(Debug)]
@@ -42,9 +65,13 @@ pub struct Waters {
     places: SpatialIndex<()>,
     /// The ground plans of the waters that came, went or changed in this tick, where a sleeping body may have to wake.
     changes: Vec<Bounds>,
+    /// The waters that may not be still, in id order.
+    lively: Vec<Id>,
+    /// While this is off, no water follows the wind.
+    is_driven: bool,
 }
 
-clone_in_place!(Waters { entries, seconds, origin, simd, places, changes });
+clone_in_place!(Waters { entries, seconds, origin, simd, places, changes, lively, is_driven });
 
 impl Waters {
     pub(crate) fn new(capacity: usize, seconds: f64, simd: SimdLevel) -> Self {
@@ -55,6 +82,8 @@ impl Waters {
             simd,
             places: SpatialIndex::new("max_waters", MAX_CAPACITY),
             changes: Vec::new(),
+            lively: Vec::new(),
+            is_driven: true,
         }
     }
 
@@ -69,9 +98,13 @@ impl Waters {
         water.sea = SeaState::STILL;
         let old = self.entries.get_mut(id);
         let same_sea = old.as_ref().is_some_and(|entry| entry.settings.sea == *sea);
-        if same_sea && old.as_ref().is_some_and(|entry| entry.settings.carried(Pose::IDENTITY) == water) {
+        let before = old.as_ref().filter(|_| same_sea).map(|entry| entry.settings.carried(Pose::IDENTITY));
+        if before.as_ref() == Some(&water) {
             return Ok(());
         }
+        // A depth map only lowers waves, and whatever running waves can reach is watched anyway.
+        let disturbs = !water.animate
+            || before.is_none_or(|before| Water { depth_map: water.depth_map.clone(), ..before } != water);
         let waves = sea.resolve()?;
         water.check(!waves.as_slice().is_empty())?;
         let surface = Surface::flat(
@@ -81,7 +114,10 @@ impl Waters {
 
         let footprint = surface.instance.footprint();
         if let Some(entry) = old {
-            Self::record_change(&mut self.changes, std::mem::replace(&mut entry.footprint, footprint));
+            let old_footprint = std::mem::replace(&mut entry.footprint, footprint);
+            if disturbs {
+                Self::record_change(&mut self.changes, old_footprint);
+            }
             entry.change(water, (sea, &waves), surface, self.seconds);
             entry.place_waves(self.seconds, self.origin);
         } else {
@@ -93,11 +129,16 @@ impl Waters {
                 driving_wind: None,
                 surface,
                 footprint,
+                is_still: false,
+                version: Version::default(),
             };
             entry.place_waves(self.seconds, self.origin);
             self.entries.insert(id, entry)?;
         }
-        Self::record_change(&mut self.changes, footprint);
+        if disturbs {
+            Self::record_change(&mut self.changes, footprint);
+        }
+        Self::note_lively(&mut self.lively, id);
         self.places.set(id, (), footprint).map(drop)
     }
 
@@ -109,11 +150,8 @@ impl Waters {
     }
 
     /// Removes every water for which `keep` gives false.
-    pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
-        let mut last = None;
-        while let Some(id) = self.places.next_unwanted(last, &mut keep) {
-            last = self.remove(id).ok().map(|()| id);
-        }
+    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
+        remove_unwanted(self, keep, |it, last, keep| it.places.next_unwanted(last, keep), Self::remove);
     }
 
     /// Every water and its settings, in id order.
@@ -175,7 +213,10 @@ impl Waters {
 
     pub(crate) fn set_simd(&mut self, simd: SimdLevel) {
         self.simd = simd;
-        self.entries.rows_mut().iter_mut().for_each(|entry| entry.surface.simd = simd);
+        for entry in self.entries.rows_mut() {
+            entry.surface.simd = simd;
+            entry.version.renew();
+        }
     }
 
     fn entry(&self, id: Id) -> Result<&Entry> {
@@ -201,7 +242,10 @@ impl Entry {
         self.surface = surface;
     }
 
+    /// Brings the surface up to date. Every change of the water ends with this.
     fn place_waves(&mut self, seconds: f64, origin: DVec3) {
+        self.version.renew();
+        self.is_still = self.blend.is_flat() && !self.surface.flows();
         self.surface.place(
             self.blend.at(seconds - self.paused_seconds),
             seconds - self.paused_seconds,

@@ -15,16 +15,39 @@ const FLOOD_CHECK_RATE: f64 = 4.0;
 /// At most this many changed places are recorded in a tick. Any more are merged into the last.
 pub(super) const MAX_CHANGES: usize = 1024;
 
+/// Whether this tick is one of those in which what lies in a water is looked at.
+fn has_turn(water: Id, clock: &Clock) -> bool {
+    let turn = |lead: f32| {
+        ((clock.seconds() + f64::from(lead)) * FLOOD_CHECK_RATE + f64::from(random(water))) as i64
+    };
+    turn(0.0) != turn(clock.step_seconds())
+}
+
 impl Entry {
     /// The world Y that none of the water's waves passes now.
     pub fn crest(&self) -> f32 {
         self.surface.instance.levels()[1] + self.surface.reach()
     }
 
+    /// Whether a point lies in the water, under all of its waves.
+    fn is_deep(&self, point: Vec3) -> bool {
+        let Self { surface, .. } = self;
+        point.y < surface.instance.levels()[0] - surface.reach() && surface.instance.contains(point)
+    }
+
     /// The box that holds all of the water now.
     fn volume(&self) -> Bounds {
         let floor = self.surface.instance.lowest_edge().unwrap_or(f32::MIN).max(EVERYWHERE.low.y);
         Bounds { low: self.footprint.low.with_y(floor), high: self.footprint.high.with_y(self.crest()) }
+    }
+
+    /// The part of the water between its troughs and its crests. While the waves are changing, or just have, it is all of it.
+    fn wash(&self) -> Bounds {
+        let (mut volume, surface) = (self.volume(), &self.surface);
+        if !self.blend.is_blending(surface.seconds - 2.0 / FLOOD_CHECK_RATE) {
+            volume.low.y = volume.low.y.max(surface.instance.levels()[0] - surface.reach());
+        }
+        volume
     }
 }
 
@@ -92,28 +115,73 @@ impl Waters {
 
     /// Whether a point is under water. For one that lies under all of a water's waves, none is worked out.
     pub(crate) fn covers(&self, point: Vec3) -> bool {
-        let is_deep = |_, Entry { surface, .. }: &Entry| {
-            point.y < surface.instance.levels()[0] - surface.reach() && surface.instance.contains(point)
-        };
-        let area = Bounds::around(point, Vec3::ZERO);
-        self.may_cover(area) && (self.any_near(area, is_deep) || self.surface_above(point).is_some())
+        let (mut may_cover, mut is_deep) = (false, false);
+        self.visit_rows_near(Bounds::around(point, Vec3::ZERO), |row| {
+            let entry = self.entries.row(row);
+            may_cover |= point.y < entry.crest();
+            is_deep = is_deep || entry.is_deep(point);
+        });
+        is_deep || (may_cover && self.surface_above(point).is_some())
     }
 
-    /// Visits the boxes in which water may have come over something that does not move. A water gives its box in the tick
-    /// in which it changes, and otherwise a few times a second.
-    pub(crate) fn visit_flooded(&self, clock: &Clock, mut visit: impl FnMut(Bounds)) {
-        for (id, entry) in self.entries.iter() {
-            let turn = |seconds: f64| (seconds * FLOOD_CHECK_RATE + f64::from(random(id))) as u64;
-            if turn(clock.seconds()) != turn(clock.seconds() + f64::from(clock.step_seconds()))
-                || self.has_changed_near(entry.footprint)
-            {
-                visit(entry.volume());
-            }
+    /// Whether a point is under water, and will be until a water there changes or its waves grow.
+    pub(crate) fn keeps_covered(&self, point: Vec3) -> bool {
+        self.any_near(Bounds::around(point, Vec3::ZERO), |_, entry @ Entry { surface, .. }| {
+            let is_under = || surface.instance.contains(point) && point.y < surface.height_at(point.xz());
+            entry.is_deep(point) || (surface.reach() == 0.0 && is_under())
+        })
+    }
+
+    /// The waters that have waves or a flow, and perhaps some others.
+    pub(in crate::water) fn wavy_or_flowing(&self) -> impl Iterator<Item = (Id, &Entry)> {
+        self.lively.iter().filter_map(|&id| Some((id, self.entries.get(id)?)))
+    }
+
+    pub(super) fn note_lively(lively: &mut Vec<Id>, id: Id) {
+        if let Err(place) = lively.binary_search(&id) {
+            lively.insert(place, id);
         }
     }
 
+    /// Visits the boxes in which water may have come over something that does not move: wherever a water has changed in this
+    /// tick, and a few times a second the layer that a water's waves wash. The boxes may overlap.
+    pub(crate) fn visit_flooded(&self, clock: &Clock, mut visit: impl FnMut(Bounds)) {
+        let wavy = self.wavy_or_flowing().filter(|(_, entry)| entry.surface.reach() > 0.0);
+        wavy.filter(|&(id, _)| has_turn(id, clock)).for_each(|(_, entry)| visit(entry.wash()));
+        self.visit_changed(visit);
+    }
+
+    /// As [`visit_flooded`](Self::visit_flooded), for something that may have been carried into any part of any water.
+    pub(crate) fn visit_each_in_turn(&self, clock: &Clock, mut visit: impl FnMut(Bounds)) {
+        self.entries
+            .iter()
+            .filter(|&(id, _)| has_turn(id, clock))
+            .for_each(|(_, entry)| visit(entry.volume()));
+        self.visit_changed(visit);
+    }
+
+    /// Visits the part of each water that lies under or over a change. A pond's change leaves the rest of an ocean alone.
+    fn visit_changed(&self, mut visit: impl FnMut(Bounds)) {
+        for &change in &self.changes {
+            self.places.visit_in_order(change, |id, ()| {
+                if let Some(entry) = self.entries.get(id).filter(|entry| change.overlaps(entry.footprint)) {
+                    let Bounds { low, high } = entry.volume();
+                    visit(Bounds {
+                        low: low.max(change.low).with_y(low.y),
+                        high: high.min(change.high).with_y(high.y),
+                    });
+                }
+            });
+        }
+    }
+
+    /// The box that holds each water.
+    pub(crate) fn volumes(&self) -> impl Iterator<Item = Bounds> {
+        self.entries.iter().map(|(_, entry)| entry.volume())
+    }
+
     /// The ground plans of the waters that came, went or changed in this tick.
-    pub(in crate::water) fn changes(&self) -> &[Bounds] {
+    pub(crate) fn changes(&self) -> &[Bounds] {
         &self.changes
     }
 

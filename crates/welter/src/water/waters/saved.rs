@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::nearby::MAX_CHANGES;
 use super::{Entry, Waters};
-use crate::base::{Clock, Result, Saveable, Table, check_count, check_range};
+use crate::base::{Clock, Result, Saveable, Table, Version, check_count, check_range};
 use crate::geometry::Bounds;
 use crate::math::SimdLevel;
 use crate::water::instance::{EVERYWHERE, WaterInstance};
@@ -68,13 +68,16 @@ impl Saveable for Waters {
                     driving_wind,
                     footprint: surface.instance.footprint(),
                     surface,
+                    is_still: false,
+                    version: Version::default(),
                 })
             },
         )?;
         let changes = if record.changed { vec![EVERYWHERE.flattened()] } else { record.changes };
         check_count("changes", changes.len(), 0..=MAX_CHANGES)?;
         changes.iter().try_for_each(|change| change.check())?;
-        let mut waters = Waters { entries, origin, changes, ..Waters::new(0, clock.seconds(), simd) };
+        let lively = entries.iter().map(|(id, _)| id).collect();
+        let mut waters = Waters { entries, origin, changes, lively, ..Waters::new(0, clock.seconds(), simd) };
         waters.index_places();
         Ok(waters)
     }

@@ -33,12 +33,20 @@ impl System for Waters {
         self.seconds = seconds;
         self.changes.clear();
         for entry in self.entries.rows_mut() {
-            if entry.settings.animate {
+            if !entry.settings.animate {
+                entry.paused_seconds = seconds - entry.surface.seconds;
+            } else if entry.is_still {
+                entry.surface.seconds = seconds - entry.paused_seconds;
+            } else {
+                let had_waves = entry.surface.reach() > 0.0;
                 entry.blend.advance(seconds - entry.paused_seconds);
                 entry.place_waves(seconds, self.origin);
-            } else {
-                entry.paused_seconds = seconds - entry.surface.seconds();
+                // What lies in a water whose waves have died is looked at once more, since it is not looked at from then on.
+                if had_waves && entry.surface.reach() == 0.0 {
+                    Self::record_change(&mut self.changes, entry.footprint);
+                }
             }
         }
+        self.lively.retain(|&id| self.entries.get(id).is_some_and(|entry| !entry.is_still));
     }
 }

@@ -36,7 +36,9 @@ impl Waters {
     /// Makes each ocean whose sea is a [`SeaState::Wind`] follow this wind. With `None` each goes back to its
     /// own sea.
     pub(crate) fn drive(&mut self, wind: Option<Vec2>) {
-        for entry in self.entries.rows_mut() {
+        let was_driven = std::mem::replace(&mut self.is_driven, wind.is_some());
+        for row in (0..self.entries.len()).filter(|_| was_driven || wind.is_some()) {
+            let (id, entry) = self.entries.at_mut(row);
             let follows = matches!(
                 (&entry.settings.extent, &entry.settings.sea),
                 (Extent::Ocean, SeaState::Wind { .. })
@@ -48,6 +50,8 @@ impl Waters {
             };
             if is_due {
                 entry.driving_wind = wind;
+                entry.version.renew();
+                Self::note_lively(&mut self.lively, id);
                 if let Ok(waves) = entry.sea().resolve() {
                     entry.blend.blend_to(&waves, now, entry.settings.blend_seconds.max(LEAST_BLEND));
                     entry.place_waves(self.seconds, self.origin);

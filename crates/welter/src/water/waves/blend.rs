@@ -65,6 +65,11 @@ impl WaveBlend {
         now < self.end || self.waiting.is_some()
     }
 
+    /// Whether there is no wave, and none is to come.
+    pub fn is_flat(&self) -> bool {
+        self.waves.is_empty() && self.waiting.is_none()
+    }
+
     pub fn new(sea: &WaveSet) -> Self {
         let mut waves = Vec::with_capacity(MAX_LIVE_WAVES);
         waves.extend(sea.as_slice().iter().map(|&wave| Fading { wave, from: wave.amplitude }));

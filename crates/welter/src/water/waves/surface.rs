@@ -64,7 +64,7 @@ pub struct Surface {
     waves: [PlacedWave; MAX_LIVE_WAVES],
     count: usize,
     reach: f32,
-    seconds: f64,
+    pub(in crate::water) seconds: f64,
     pub(in crate::water) instance: WaterInstance,
     pub(in crate::water) simd: SimdLevel,
 }

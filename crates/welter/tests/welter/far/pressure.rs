@@ -206,3 +206,88 @@ fn a_parked_screen_is_as_it_was_left_after_a_stay_by_many_chimneys() {
         |level: &Level| Vec::from_iter(level.0.smokes().puffs().iter().map(|it| (it.position, it.density)));
     assert!(light(&level) < 0.01 && puffs(&level) == puffs(&stayed));
 }
+
+/// A place in each of some squares of 512 m, all over a kilometre from the origin.
+fn far_square(n: usize) -> Vec3 {
+    FAR + Vec3::new((n % 8) as f32, 0.0, (n / 8) as f32) * 512.0
+}
+
+#[test]
+fn a_far_pond_that_rises_changes_nothing_that_an_oceans_waves_soak() {
+    let [still, rising] = [0.0, 0.001].map(|rise| {
+        let mut env = Environment::default();
+        env.waters_mut().set(Id::from_key(1), &Water::ocean(SeaState::MODERATE)).unwrap();
+        let crates = Vec::from_iter(
+            (0..200).map(|n| add_flammable(&mut env, Vec3::ONE, Vec3::new(1.9 * n as f32, 0.0, 0.0))),
+        );
+        for tick in 0..360 {
+            let pond = Water::lake(Region::circle(5.0), 2.0).with_position(FAR + Vec3::Y * 50.0);
+            env.waters_mut().set(Id::from_key(2), &pond.with_level(rise * tick as f32)).unwrap();
+            env.step();
+        }
+        Vec::from_iter(crates.iter().map(|&id| env.fires().burn(id).unwrap().wetness))
+    });
+    assert!(still.contains(&0.0) && still.iter().any(|&wetness| wetness > 0.9));
+    assert_eq!(still, rising);
+}
+
+#[test]
+fn a_slick_whose_front_alone_fills_its_share_stays_hot_behind_it() {
+    let [alone, crowded] = [0, 30].map(|others| {
+        let mut level = Level::default();
+        for place in (0..others).map(far_square).chain([Vec3::ZERO]) {
+            let id = level.0.new_id();
+            level
+                .0
+                .fires_mut()
+                .set_patch(id, &GroundFuel::oil(Region::circle(15.0)), Pose::at(place))
+                .unwrap();
+            level.0.fires_mut().ignite(id).unwrap();
+        }
+        level.run(9.0);
+        let heats = (0..400).map(|n| level.0.heat(grid_place(n, 400, 0.7, Vec3::Y * 0.2)).unwrap());
+        (heats.clone().sum::<f32>() / 400.0, heats.filter(|&heat| heat < 12.0).count())
+    });
+    assert!((crowded.0 / alone.0 - 1.0).abs() < 0.3 && crowded.1 < 40, "{crowded:?} and alone {alone:?}");
+}
+
+#[test]
+fn a_firebreak_that_is_over_its_share_gets_coarser_and_holds() {
+    for (balls, hoses) in [(200, 1), (23, 58)] {
+        let (mut level, length, id) = (Level::default(), 1.5 * balls as f32, Id::from_key(1));
+        let fires = level.0.fires_mut();
+        fires.set_patch(id, &GroundFuel::oil(Region::rectangle(30.0, length - 3.0)), Pose::IDENTITY).unwrap();
+        let along = |x: f32, n: usize| Vec3::new(x, 0.0, 1.5 * n as f32 - 0.5 * length);
+        // They are made in no order.
+        (0..balls).for_each(|n| fires.douse_at(along(0.0, n * 37 % balls), 1.0).unwrap());
+        for n in 0..300 * hoses {
+            fires.douse_at(far_square(n % hoses) + Vec3::Z * 0.1 * (n / hoses) as f32, 0.6).unwrap();
+        }
+        (0..balls).step_by(4).for_each(|n| fires.ignite_at(along(-9.0, n), 0.5).unwrap());
+        level.run(12.0);
+        let patch = level.0.fires().patch(id).unwrap();
+        let burnt = |x| (0..balls).filter(|&n| patch.is_scorched(along(x, n))).count();
+        assert!(burnt(-9.0) > balls / 2 && burnt(3.0) == 0, "{} and {} of {balls}", burnt(-9.0), burnt(3.0));
+    }
+}
+
+#[test]
+fn a_hole_outlasts_blasts_in_clear_air_in_more_squares_than_there_are_holes() {
+    let mut level = screened();
+    level.0.blast(Vec3::Y * 1.6, 9.0).unwrap();
+    (0..60).for_each(|n| level.0.blast(far_square(n), 5.0).unwrap());
+    level.run(0.7);
+    assert!(light(&level) > 0.5);
+}
+
+#[test]
+fn fresh_spray_does_not_take_all_blood_from_the_wounds_before_it() {
+    let (mut level, place) = (Level::default(), |n: usize| Vec3::X * 40.0 * n as f32);
+    for n in 0..188 {
+        let wound = Wound::severance(place(n) + Vec3::Y * 1.3, Vec3::X);
+        level.0.blood_mut().set_wound(Id::from_key(n as u64), &wound).unwrap();
+        level.run(0.75);
+    }
+    level.run(3.0);
+    assert_eq!((0..188).find(|&n| marks_near(&level.0, place(n)) == 0), None);
+}

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use welter::glam::{Mat3, Vec3};
 use welter::{
     Actor, BodyMotion, Displacement, Environment, Fire, FireShape, Flammable, GridSettings, GroundFuel, Id,
-    MassProperties, Pose, Region, SeaState, Shape, Sight, Smoke, Solid, SolidShape, Team, Water, WaterDrag,
-    Wind, WindVolume, Wound, ZoneVolume, random, tests_near_origin,
+    MassProperties, Pose, Region, SeaState, Settings, Shape, Sight, Smoke, Solid, SolidShape, Team, Water,
+    WaterDrag, Wind, WindVolume, Wound, ZoneVolume, random, tests_near_origin,
 };
 
 use crate::draw_vector;
@@ -145,7 +145,7 @@ impl Scene {
         });
         let burns = [(3, 12), (4, 1), (5, 1)].into_iter().flat_map(|(kind, count)| self.each(kind, count));
         format!(
-            "puffs {:?}\nmarks {:?}\ndroplets {:?}\nplumes {:?}\nprobes {:?}\nburns {:?}\npushes {:?}\nsight {:?}\nparked {:?}",
+            "puffs {:?}\nmarks {:?}\ndroplets {:?}\nplumes {:?}\nprobes {:?}\nburns {:?}\npushes {:?}\nsight {:?}\nparked {:?}\nevents {:?}",
             Vec::from_iter(puffs.map(|it| (it.position, it.radius, it.density, it.holes.count_ones()))),
             Vec::from_iter(marks),
             Vec::from_iter(blood.droplets().iter().filter(|it| is_near(it.start))),
@@ -158,6 +158,11 @@ impl Scene {
                 Vec::from_iter(sight.grid(Team(0)).unwrap().cells())
             ),
             Vec::from_iter(env.zone().parked().filter(|&id| is_own(id))),
+            (
+                Vec::from_iter(env.fires().events().iter().filter(|it| is_own(it.id))),
+                Vec::from_iter(sight.events().iter().filter(|it| is_own(it.target))),
+                Vec::from_iter(env.buoyancy().events().iter().filter(|it| is_own(it.body))),
+            ),
         )
     }
 }
@@ -166,7 +171,7 @@ impl Scene {
 fn overloaded(env: &Environment) -> impl Iterator<Item = &'static str> {
     let small = [
         ("holes", env.smokes().holes().len() == welter::Smokes::MAX_HOLES),
-        ("plumes", env.blood().plumes().len() == welter::Blood::MAX_PLUMES),
+        ("plumes", env.blood().plumes().len() > welter::Blood::MAX_PLUMES * 7 / 8),
     ];
     let pools = env.pools().into_iter().map(|pool| (pool.setting, pool.refused > 0));
     pools.chain(small).filter_map(|(name, is_full)| is_full.then_some(name))
@@ -177,16 +182,16 @@ fn a_scene_has_the_same_results_and_makes_the_same_tests_beside_a_heavy_one_as_a
     for seed in (1..=6).map(|n| 1_000_003 * n) {
         let local = Scene { seed, center: Vec3::ZERO, weight: 1 };
         let way = draw_vector(seed, 99).with_y(0.0).normalize();
-        // The heavy scene lies within one square of 512 m, so the local one's share of each pool is a half.
-        let heavy = Scene { seed: seed + 1, center: 512.0 * (4.0 * way).round(), weight: 60 };
+        let heavy = Scene { seed: seed + 1, center: 2000.0 * way, weight: 60 };
         let scenes: [&[Scene]; 2] = [&[local], &[heavy, local]];
         let mut worlds = scenes.map(|scenes| {
-            let mut env = Environment::default();
+            let mut env =
+                Environment::new(Settings::default().with_tick_rate([60.0, 45.0][seed % 2])).unwrap();
             env.winds_mut().set_wind(&Wind::new(draw_vector(seed, 98).with_y(0.0) * 3.0)).unwrap();
             scenes.iter().for_each(|scene| scene.build(&mut env));
             env
         });
-        let (mut full, mut is_over_share) = (BTreeSet::new(), false);
+        let mut full = BTreeSet::new();
         for tick in 0..TICKS {
             let [alone, beside] = [0, 1].map(|n| {
                 let (env, before) = (&mut worlds[n], tests_near_origin());
@@ -195,12 +200,6 @@ fn a_scene_has_the_same_results_and_makes_the_same_tests_beside_a_heavy_one_as_a
                 (if tick % 7 == 0 { local.results(env) } else { String::new() }, tests_near_origin() - before)
             });
             full.extend(overloaded(&worlds[1]));
-            // A rising pond can wash more marks into plumes than that share.
-            is_over_share |= worlds[0].blood().plumes().len() > welter::Blood::MAX_PLUMES / 2;
-            if is_over_share {
-                assert!(tick > TICKS * 3 / 4, "seed {seed} is compared for only {tick} ticks");
-                continue;
-            }
             alone
                 .0
                 .lines()
