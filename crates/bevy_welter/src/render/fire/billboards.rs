@@ -90,14 +90,16 @@ impl BillboardBuilder<'_> {
         }
     }
 
-    /// Stands two billboards on a cell of burning ground.
-    fn on_cell(&mut self) {
+    /// Stands two billboards on a cell of burning ground. A flame that stands for a square of cells gets more and larger ones.
+    fn on_cells(&mut self, cell_size: f32) {
         let (half, intensity) = (self.plume.half_size(), self.plume.intensity);
-        for number in 0..2 {
+        let side = (2.0 * half.x / cell_size).round().max(1.0);
+        let scale = side.sqrt().sqrt();
+        for number in 0..6 * side as u32 - 4 {
             let [x, z, size] = [4, 5, 6].map(|what| self.random(number, what));
             let foot = self.plume.center() + half * Vec3::new(2.0 * x - 1.0, -1.0, 2.0 * z - 1.0);
-            let size = if number == 0 { 0.8 + 1.1 * size * size } else { 0.5 + 0.4 * size };
-            self.add(number, foot, size, 1.35, 1.6 * intensity);
+            let size = if number % 2 == 0 { 0.8 + 1.1 * size * size } else { 0.5 + 0.4 * size };
+            self.add(number, foot, size * scale, 1.35, 1.6 * intensity);
         }
     }
 
@@ -142,7 +144,7 @@ pub(super) fn list_billboards(
         let Some(VisibleFire { layers, .. }) = burning.visible(id) else { continue };
         for plume in patch.plumes() {
             let lean = plume.rise / (plume.flame.height * (0.4 + 0.6 * plume.intensity));
-            BillboardBuilder { list, plume: &plume, lean, seconds, layers }.on_cell();
+            BillboardBuilder { list, plume: &plume, lean, seconds, layers }.on_cells(patch.fuel().cell_size);
         }
     }
     for plume in fires.thing_plumes() {
