@@ -8,7 +8,7 @@
 //!
 //! A held body is left as it was described when it was parked.
 
-use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -144,6 +144,7 @@ pub(super) struct BodyReader<'w, 's, B: PhysicsBackend> {
     /// The body of each collider that is on another entity, as it was last described. It is needed once the collider is gone.
     last_bodies: Local<'s, EntityHashMap<Entity>>,
     attached: Local<'s, Vec<Entity>>,
+    seen: Local<'s, EntityHashSet>,
 }
 
 impl<B: PhysicsBackend> BodyReader<'_, '_, B> {
@@ -180,6 +181,9 @@ impl<B: PhysicsBackend> BodyReader<'_, '_, B> {
         if role != Role::Scenery {
             B::colliders(&self.engine, entity, &body, &mut self.attached);
         }
+        // A list that has come from a scene file may name a collider twice.
+        self.attached.retain(|&part| self.seen.insert(part));
+        self.attached.iter().for_each(|part| _ = self.seen.remove(part));
         self.last_bodies
             .extend(self.attached.iter().filter(|&&part| part != entity).map(|&part| (part, entity)));
         let parts = || {

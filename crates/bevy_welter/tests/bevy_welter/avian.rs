@@ -196,3 +196,28 @@ fn a_stay_changes_nothing_about_a_hull_whose_parts_lie_over_and_under_its_waterl
         [plain, rigged].map(|boat| game.get::<ComputedDisplacement>(boat).hull().unwrap().mass);
     assert!(plain > 2500.0 && (rigged / plain - 1.0).abs() < 1.0e-3, "{plain} {rigged}");
 }
+
+#[test]
+fn a_collider_that_its_body_lists_twice_displaces_once() {
+    let mut game = Game::new(Engine::Avian);
+    let raft = game.spawn_box(Vec3::new(2.0, 1.0, 2.0), 600.0, Transform::default()).id();
+    game.edit(raft).get_mut::<RigidBodyColliders>().unwrap().collection_mut_risky().push(raft);
+    game.run(0.1);
+    assert_eq!(game.get::<RigidBodyColliders>(raft).len(), 2);
+    assert_near(volume(&game, raft), 4.0, 0.001, "the raft");
+}
+
+#[test]
+fn a_collider_that_is_taken_off_its_parent_is_a_solid_where_avian_has_it() {
+    let mut game = Game::dry(Engine::Avian);
+    game.spawn(bevy_welter::prelude::Sight::new(5.0));
+    let wall = game.spawn((RigidBody::Static, Transform::from_xyz(10.0, 0.0, 0.0)));
+    let part = game.spawn((Collider::sphere(0.5), Transform::from_xyz(0.0, 0.0, 3.0), ChildOf(wall)));
+    for x in [10.0, 0.0] {
+        game.run(0.1);
+        let id = game.get::<bevy_welter::prelude::WelterId>(part).0;
+        let places = [game.state().solids().get(id).unwrap().pose.position, game.get::<Position>(part).0];
+        assert_eq!(places, [Vec3::new(x, 0.0, 3.0); 2]);
+        game.edit(part).remove::<ChildOf>();
+    }
+}

@@ -80,8 +80,16 @@ pub(super) struct ColliderState {
     attached: Option<&'static ColliderOf>,
     transform: Option<&'static ColliderTransform>,
     layers: Option<&'static CollisionLayers>,
+    has_parent: Has<ChildOf>,
     is_sensor: Has<Sensor>,
     is_disabled: Has<ColliderDisabled>,
+}
+
+/// Has a collider read again when it gains or loses a parent. That costs less than watching every child in the world.
+fn note_parent<E: EntityEvent>(event: On<E, ChildOf>, mut colliders: Query<&mut ColliderTransform>) {
+    if let Ok(mut transform) = colliders.get_mut(event.event_target()) {
+        transform.set_changed();
+    }
 }
 
 /// Gives the world axes that a body may not move along, and those that it may not turn about.
@@ -110,7 +118,9 @@ impl PhysicsBackend for Avian {
 
     fn build(app: &mut App, schedule: InternedScheduleLabel) {
         app.configure_sets(schedule, WelterSystems::Identify.after(PhysicsSystems::Prepare))
-            .configure_sets(schedule, WelterSystems::Publish.before(PhysicsSystems::StepSimulation));
+            .configure_sets(schedule, WelterSystems::Publish.before(PhysicsSystems::StepSimulation))
+            .add_observer(note_parent::<Add>)
+            .add_observer(note_parent::<Remove>);
     }
 
     fn watch(watch: &mut Watch<Self>) {
@@ -142,12 +152,13 @@ impl PhysicsBackend for Avian {
         found.extend(body.colliders.into_iter().flatten());
     }
 
-    fn collider_info(_: &Resources, _: Entity, collider: ColliderStateItem) -> Option<ColliderInfo> {
+    fn collider_info(_: &Resources, entity: Entity, collider: ColliderStateItem) -> Option<ColliderInfo> {
         let pose = collider.transform.map_or(Pose::IDENTITY, |it| Pose::new(it.translation, it.rotation.0));
         let layers = collider.layers.copied().unwrap_or_default();
-        let info = ColliderInfo::new(collider.attached.map(|it| it.body))
-            .with_pose(pose)
-            .with_layers(layers.memberships.0, layers.filters.0);
+        // A collider that is taken off its parent still names its old body, but no longer follows it.
+        let body = collider.attached.map(|it| it.body).filter(|&body| body == entity || collider.has_parent);
+        let info =
+            ColliderInfo::new(body).with_pose(pose).with_layers(layers.memberships.0, layers.filters.0);
         (!collider.is_sensor && !collider.is_disabled).then_some(info)
     }
 
