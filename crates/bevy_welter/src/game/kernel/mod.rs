@@ -15,6 +15,7 @@ mod entity_map;
 mod error_log;
 mod forward;
 mod groups;
+mod id_owners;
 mod ids;
 mod load;
 mod members;
@@ -28,6 +29,7 @@ mod solid;
 mod state;
 mod tick;
 
+pub(crate) use self::id_owners::IdOwners;
 pub(crate) use self::{
     actors::*, carriers::*, changes::*, collider_box::*, colliders::*, computed::*, entity_map::*,
     error_log::*, forward::*, groups::*, load::*, members::*, placement::*, registry::*, shape_cache::*,

@@ -18,6 +18,7 @@ mod resting;
 mod saved;
 mod solver;
 mod step;
+mod step_buffers;
 mod system;
 
 pub use boat::Boat;
@@ -30,7 +31,7 @@ use self::batch::Batch;
 use self::crossing::Departure;
 use self::floater::Floater;
 use self::resting::Resting;
-use self::step::StepBuffers;
+use self::step_buffers::StepBuffers;
 use super::Displacement;
 use crate::base::{ActiveTable, Error, Id, Result, Scratch, clone_in_place, remove_unwanted};
 use crate::geometry::BodyMotion;

@@ -2,26 +2,12 @@
 
 use super::Buoyancy;
 use super::batch::Batch;
-use crate::base::{Clock, Id, Threads, clear_and_reserve, give_back, parallel_for_each, reserve_total};
+use super::step_buffers::StepBuffers;
+use crate::base::{Clock, Threads, clear_and_reserve, give_back, parallel_for_each, reserve_total};
 use crate::water::Waters;
 
 /// With fewer bodies to visit than this, other threads would cost more than they save.
 const MIN_PARALLEL_BODIES: usize = 512;
-
-/// Working memory for one step.
-#[derive(Debug, Default)]
-pub(super) struct StepBuffers {
-    pub batches: Vec<Batch>,
-    /// The batches that have a body to visit.
-    pub busy: Vec<usize>,
-    /// The bodies that the step has looked at, in id order.
-    pub visited: Vec<Id>,
-    pub woken: Vec<Id>,
-    /// Each event's body, with its batch and its place there.
-    event_order: Vec<(Id, usize, usize)>,
-    /// The rows of the bodies that are in water. It is filled only in a step that parks a body.
-    pub wet: Vec<usize>,
-}
 
 impl Buoyancy {
     pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock, threads: Option<&dyn Threads>) {
