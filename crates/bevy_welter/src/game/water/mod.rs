@@ -15,7 +15,7 @@ use welter::Subsystem;
 pub use self::boats::{Boat, Hull};
 pub use self::components::{Buoyancy, NoBuoyancy, Water, WaterSensor};
 pub use self::displacement::ComputedDisplacement;
-#[cfg(feature = "jolt")]
+#[cfg(any(feature = "avian", feature = "jolt", feature = "rapier"))]
 pub(crate) use self::fittings::Fitted;
 pub(crate) use self::fittings::Lent;
 use self::floaters::LastBatch;
