@@ -43,8 +43,8 @@ impl Hold {
         sleep_weightless(&mut body)
     }
 
-    /// Lets a body go that the zone has [`resumed`](welter::Zone::resumed), on the waves as they are now.
-    pub fn release(self, env: &Environment, id: Id, world: &mut PhysicsWorld, body: BodyId) -> Result<()> {
+    /// Makes a held body dynamic again just where it is, so that it can be changed and then held anew.
+    pub fn lift(self, world: &mut PhysicsWorld, body: BodyId) -> Result<()> {
         let mut body = world.body_mut(body)?;
         if body.motion_type() == MotionType::Static {
             body.set_motion_type(MotionType::Dynamic, Activation::Activate)?;
@@ -53,6 +53,13 @@ impl Hold {
         if body.gravity_factor() == Some(0.0) {
             body.set_gravity_factor(self.gravity_factor)?;
         }
+        exchange::set_velocities(&mut body, self.velocities[0], self.velocities[1])
+    }
+
+    /// Lets a body go that the zone has [`resumed`](welter::Zone::resumed), on the waves as they are now.
+    pub fn release(self, env: &Environment, id: Id, world: &mut PhysicsWorld, body: BodyId) -> Result<()> {
+        self.lift(world, body)?;
+        let mut body = world.body_mut(body)?;
         let mut motion = BodyMotion::sensor(exchange::pose(&body));
         [motion.linear_velocity, motion.angular_velocity] = self.velocities;
         let BodyMotion { pose, linear_velocity, angular_velocity, .. } = env.refloated(id, &motion)?;

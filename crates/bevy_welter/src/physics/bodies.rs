@@ -8,6 +8,8 @@
 //!
 //! A held body is left as it was described when it was parked.
 
+use std::marker::PhantomData;
+
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
@@ -15,10 +17,21 @@ use bevy::prelude::*;
 use welter::{Pose, Shape};
 
 use super::backend::{BodyKind, EngineParam, PhysicsBackend, ReadBody};
-use super::watch::OfBodies;
+use super::watch::{OfBodies, OfColliders};
 use crate::game::{
     Changes, ColliderBox, DynamicBodyShape, ErrorLog, FixedBodyShape, Flammable, IsActor, PhysicsBody,
 };
+
+/// On a body that became dynamic, or that the engine made, when its entity was parked already, as after a load.
+/// The next tick holds it.
+#[derive(Component)]
+pub(super) struct AwaitingHold<B: PhysicsBackend>(PhantomData<B>);
+
+impl<B: PhysicsBackend> AwaitingHold<B> {
+    pub fn new() -> Self {
+        Self(PhantomData)
+    }
+}
 
 /// On a body: what its description was made from.
 #[derive(Component)]
@@ -127,7 +140,8 @@ impl<B: PhysicsBackend> BodySource<B> {
 pub(super) struct BodyInputs<B: PhysicsBackend> {
     entity: Entity,
     body: Option<(&'static <B as PhysicsBackend>::RigidBody, ReadBody<B>)>,
-    is_held: Has<<B as PhysicsBackend>::Held>,
+    /// Whether it is held, or is about to be.
+    hold: (Has<<B as PhysicsBackend>::Held>, Has<AwaitingHold<B>>),
     known: Option<&'static BodySource<B>>,
 }
 
@@ -165,7 +179,8 @@ impl<B: PhysicsBackend> BodyReader<'_, '_, B> {
     }
 
     fn describe(&mut self, inputs: BodyInputsItem<B>, commands: &mut Commands, errors: &mut ErrorLog) {
-        let BodyInputsItem { entity, body, is_held, known } = inputs;
+        let BodyInputsItem { entity, body, hold, known } = inputs;
+        let is_held = hold.0 || hold.1;
         let Some((kind, body)) = body else {
             commands.entity(entity).try_remove::<BodyDescription<B>>();
             return;
@@ -203,15 +218,17 @@ impl<B: PhysicsBackend> BodyReader<'_, '_, B> {
 /// Describes the bodies that have changed, or whose colliders have.
 pub(super) fn describe_bodies<B: PhysicsBackend>(
     (mut commands, mut errors): (Commands, ErrorLog),
-    mut changes: ResMut<Changes<OfBodies<B>>>,
+    (mut changes, mut of_colliders): (ResMut<Changes<OfBodies<B>>>, ResMut<Changes<OfColliders<B>>>),
     bodies: Query<BodyInputs<B>, Or<(With<B::RigidBody>, With<BodySource<B>>)>>,
     mut reader: BodyReader<B>,
     mut due: Local<Vec<Entity>>,
 ) {
     if changes.take(&mut due) {
+        of_colliders.flag_all();
         reader.last_bodies.clear();
         due.extend(bodies.iter().map(|inputs| inputs.entity));
     } else {
+        due.iter().for_each(|&entity| of_colliders.flag(entity));
         reader.add_bodies(&mut due);
     }
     bodies.iter_many(&*due).for_each(|inputs| reader.describe(inputs, &mut commands, &mut errors));

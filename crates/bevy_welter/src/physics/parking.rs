@@ -1,17 +1,11 @@
 //! Holds a dynamic body still while its entity is [`Parked`], and releases it afterwards.
 
-use std::marker::PhantomData;
-
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 use super::backend::{BodyKind, EngineParam, PhysicsBackend, Refloat};
+use super::bodies::AwaitingHold;
 use crate::game::{ErrorLog, JoinedBodies, Parked, WelterId, WelterState};
-
-/// On a body that became dynamic, or that the engine made, when its entity was parked already, as after a load.
-/// [`catch_up`] holds it.
-#[derive(Component)]
-pub(super) struct AwaitingHold<B: PhysicsBackend>(PhantomData<B>);
 
 /// Holds and releases single bodies.
 #[derive(SystemParam)]
@@ -41,7 +35,7 @@ impl<B: PhysicsBackend> Holder<'_, '_, B> {
             Ok(Some(held)) => _ = commands.try_insert(held),
             Ok(None) if self.held.contains(entity) => {}
             // The engine has yet to make the body, as just after a load, so the next tick tries again.
-            Ok(None) => _ = commands.try_insert(AwaitingHold::<B>(PhantomData)),
+            Ok(None) => _ = commands.try_insert(AwaitingHold::<B>::new()),
             Err(error) => self.errors.log(entity, "parking", &error),
         }
     }
@@ -88,7 +82,7 @@ pub(super) fn note_late_body<B: PhysicsBackend>(
     parked: Query<&B::RigidBody, With<Parked>>,
 ) {
     if parked.get(inserted.entity).is_ok_and(|body| B::kind(body) == BodyKind::Dynamic) {
-        commands.entity(inserted.entity).try_insert(AwaitingHold::<B>(PhantomData));
+        commands.entity(inserted.entity).try_insert(AwaitingHold::<B>::new());
     }
 }
 

@@ -67,16 +67,15 @@ impl<B: PhysicsBackend> Plugin for PhysicsBackendPlugin<B> {
 
 /// Gives the systems that describe an engine's bodies and colliders.
 pub(super) fn describe<B: PhysicsBackend>(app: &mut App) -> ScheduleConfigs<ScheduleSystem> {
-    let mut watch = Watch::new::<B::Held>(app);
+    let mut watch = Watch::new::<B::Held, bodies::AwaitingHold<B>>(app);
     B::watch(&mut watch);
-    let [changed_bodies, changed_colliders] = watch.into_systems();
+    let find_changes = watch.into_system();
     let shapes_are_needed =
         (Group::NeedsBodyShapes.query(), ParamBuilder).build_system(bodies::body_shapes_are_needed::<B>);
     // What a collider stops depends on the size of its body.
     let are_needed = shapes_are_needed.or_else(solids_are_needed());
-    let bodies = (changed_bodies, bodies::describe_bodies::<B>).chain_ignore_deferred().run_if(are_needed);
-    let solids =
-        (changed_colliders, colliders::describe_solids::<B>).chain_ignore_deferred().in_set(SolidsInUse);
+    let bodies = (find_changes, bodies::describe_bodies::<B>).chain_ignore_deferred().run_if(are_needed);
+    let solids = colliders::describe_solids::<B>.in_set(SolidsInUse);
     (bodies, solids).chain().run_if(has_entities::<B>)
 }
 

@@ -11,7 +11,7 @@ use crate::game::{Changes, Flammable, Group, PhysicsBody, Watcher, find_changes}
 /// Names the list of changes by which the bodies of the engine `B` are described.
 pub(super) struct OfBodies<B>(PhantomData<B>);
 
-/// Names the list by which its colliders are.
+/// Names the list by which its colliders are. All that is on the bodies' list is passed on to it.
 pub(super) struct OfColliders<B>(PhantomData<B>);
 
 /// The components whose changes make Welter read a body or a collider again. See
@@ -29,9 +29,13 @@ impl<B> std::fmt::Debug for Watch<'_, B> {
 }
 
 impl<'a, B: Send + Sync + 'static> Watch<'a, B> {
-    /// Watches what matters on any engine. `Held` is the component of a parked body.
-    pub(super) fn new<Held: Component>(app: &'a mut App) -> Self {
-        Watcher::<OfBodies<B>>::new(app).presence::<Held>().presence::<Flammable>().group(Group::Actor);
+    /// Watches what matters on any engine. `Held` and `Awaiting` are on a parked body once it is held, and until then.
+    pub(super) fn new<Held: Component, Awaiting: Component>(app: &'a mut App) -> Self {
+        Watcher::<OfBodies<B>>::new(app)
+            .presence::<Held>()
+            .presence::<Awaiting>()
+            .presence::<Flammable>()
+            .group(Group::Actor);
         Watcher::<OfColliders<B>>::new(app).value::<PhysicsBody>();
         Self { app, is_used: false, backend: PhantomData }
     }
@@ -40,17 +44,16 @@ impl<'a, B: Send + Sync + 'static> Watch<'a, B> {
     /// its body.
     pub fn component<C: Component>(&mut self) -> &mut Self {
         Watcher::<OfBodies<B>>::new(self.app).value::<C>();
-        Watcher::<OfColliders<B>>::new(self.app).value::<C>();
         self.is_used = true;
         self
     }
 
-    /// Gives the systems that must run just before bodies, and just before colliders, are described.
-    pub(super) fn into_systems(self) -> [ScheduleConfigs<ScheduleSystem>; 2] {
+    /// Gives the system that must run just before bodies are described.
+    pub(super) fn into_system(self) -> ScheduleConfigs<ScheduleSystem> {
         if self.is_used {
-            [find_changes::<OfBodies<B>>.into_configs(), find_changes::<OfColliders<B>>.into_configs()]
+            find_changes::<OfBodies<B>>.into_configs()
         } else {
-            [look_at_all::<OfBodies<B>>.into_configs(), look_at_all::<OfColliders<B>>.into_configs()]
+            look_at_all::<OfBodies<B>>.into_configs()
         }
     }
 }

@@ -12,6 +12,21 @@ use super::state::{Replay, WelterState};
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AfterLoad;
 
+/// Triggered just before [`AfterLoad`] runs.
+#[derive(Event, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StateReplaced {
+    Load,
+    Rewind,
+}
+
+impl StateReplaced {
+    fn announce(self, world: &mut World) {
+        world.trigger(self);
+        world.flush();
+        world.run_schedule(AfterLoad);
+    }
+}
+
 /// Lists, for each settings resource, the part of a save that holds it and a function that sets it from game state.
 #[derive(Resource, Default)]
 pub(super) struct SavedSettings(Vec<(Subsystem, Box<dyn Fn(&mut World) + Send + Sync>)>);
@@ -31,11 +46,11 @@ pub(crate) fn load_save(world: &mut World, save: &Save) {
         let held = settings.0.iter().filter(|(subsystem, _)| save.systems().contains(subsystem));
         held.for_each(|(_, adopt)| adopt(world));
     });
-    world.run_schedule(AfterLoad);
+    StateReplaced::Load.announce(world);
 }
 
 /// Call this once [`WelterState`] and the game's entities have been put back to an earlier tick.
 pub(crate) fn finish_rewind(world: &mut World) {
     world.run_system_cached(take_back_ids).expect("game state is there");
-    world.run_schedule(AfterLoad);
+    StateReplaced::Rewind.announce(world);
 }

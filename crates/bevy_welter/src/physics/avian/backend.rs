@@ -14,7 +14,7 @@ use bevy::prelude::*;
 use welter::{BodyMotion, MassProperties, Pose, Push, Shape, WindLoad};
 
 use self::parry::shapes;
-use super::islands;
+use super::hold::{self, Held};
 use crate::game::{ComputedDisplacement, EvenDisabled, Parked, WelterSystems, for_each_changed};
 use crate::physics::Watch;
 use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
@@ -30,12 +30,6 @@ mod parry {
 }
 
 pub(super) struct Avian;
-
-/// On a dynamic body that is static while it is parked. Avian keeps its velocities meanwhile.
-#[derive(Component, Clone, Reflect)]
-#[reflect(Component, Clone)]
-#[type_path = "bevy_welter::physics::avian::hold"]
-pub(super) struct Held;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -254,7 +248,7 @@ impl PhysicsBackend for Avian {
         _: BodyItem,
         commands: &mut EntityCommands,
     ) -> Result<Option<Held>, Infallible> {
-        commands.queue_silenced(|body: EntityWorldMut| islands::set_kind(body, RigidBody::Static));
+        hold::hold(commands);
         Ok(Some(Held))
     }
 
@@ -275,10 +269,7 @@ impl PhysicsBackend for Avian {
             (body.linear_velocity.0, body.angular_velocity.0) =
                 (motion.linear_velocity, motion.angular_velocity);
         }
-        // The game may have made it something else meanwhile.
-        if body.kind.is_static() {
-            commands.queue_silenced(|body: EntityWorldMut| islands::set_kind(body, RigidBody::Dynamic));
-        }
+        hold::release(commands);
         Ok(())
     }
 }

@@ -3,7 +3,8 @@
 use avian3d::prelude::*;
 use bevy::prelude::*;
 
-use super::backend::{Avian, Held};
+use super::backend::Avian;
+use super::hold::Held;
 use crate::game::{ComputedDisplacement, Fitted, Hull, Lent};
 use crate::physics::bodies::BodySource;
 

@@ -2,11 +2,13 @@
 
 mod backend;
 mod ballast;
+mod hold;
 mod islands;
 
 use bevy::prelude::*;
 
 use self::backend::Avian;
+use super::parking::catch_up;
 use super::plugin::{PhysicsBackendPlugin, order};
 use crate::game::{AddToTick, WelterSystems};
 
@@ -18,10 +20,10 @@ pub struct AvianPlugin;
 
 impl Plugin for AvianPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins(PhysicsBackendPlugin::<Avian>::default()).add_to_tick(
-            order::<Avian>(),
-            WelterSystems::Reconcile,
-            ballast::ballast_hulls,
-        );
+        app.add_plugins(PhysicsBackendPlugin::<Avian>::default())
+            .add_observer(hold::note_overruled)
+            .add_observer(hold::forget_restored)
+            .add_to_tick(order::<Avian>(), WelterSystems::Identify, hold::settle.before(catch_up::<Avian>))
+            .add_to_tick(order::<Avian>(), WelterSystems::Reconcile, ballast::ballast_hulls);
     }
 }

@@ -11,7 +11,7 @@
 //! | `floating/…` | Bodies settle at the draught that their density gives |
 //! | `children/…` | Child colliders count as they come, move and go, and each is a solid of its own |
 //! | `switches/…` | Sensors, disabling, layers, locked axes, a mass, a gravity scale, a new kind of body and a paused clock |
-//! | `parking/…` | Bodies stop outside the zone and go on inside it, with their joints whole |
+//! | `parking/…` | Bodies stop outside the zone and go on inside it, with their joints whole and the game's changes kept |
 //!
 //! | Part of a name | Is one of |
 //! |---|---|

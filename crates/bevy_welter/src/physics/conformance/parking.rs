@@ -1,6 +1,7 @@
 //! Bodies stop outside the zone, and go on inside it.
 
 use bevy::prelude::*;
+use welter::Stops;
 
 use super::adapter::Change;
 use super::stage::{Cases, PONTOON, Stage, Verdict, require, require_near};
@@ -11,6 +12,8 @@ pub(super) const CASES: Cases = &[
     ("parking/alone", stops_and_goes_on),
     ("parking/joined", joined_bodies_park_as_one),
     ("parking/joined-meanwhile", joint_between_parked_bodies_holds),
+    ("parking/made-static", body_made_static_stays_so),
+    ("parking/reshaped", new_collider_counts_while_parked),
 ];
 
 /// The zone is a ball of this radius, in metres.
@@ -43,6 +46,33 @@ fn stops_and_goes_on(stage: &mut Stage) -> Verdict {
     stage.move_to(anchor, Vec3::ZERO);
     stage.require_rests_at(body, 0.2)?;
     require(stage.position(body).x > held.x + 2.0, "it does not drift on once it is resumed")
+}
+
+fn launch_parked(stage: &mut Stage) -> Verdict<[Entity; 2]> {
+    let (body, anchor) = (stage.launch(0.0)?, spawn_anchor(stage, FAR));
+    require_parked(stage, &[body], true).map(|()| [body, anchor])
+}
+
+fn body_made_static_stays_so(stage: &mut Stage) -> Verdict {
+    let [body, anchor] = launch_parked(stage)?;
+    stage.change(body, Change::Kind(BodyKind::Static))?;
+    stage.move_to(anchor, Vec3::ZERO);
+    stage.run(1.0);
+    stage.flood(0.5, Vec3::ZERO);
+    stage.require_rests_at(body, 0.2)?;
+    stage.require_blocks(0.0, Stops::WAVES, true, "for waves, the static body")
+}
+
+fn new_collider_counts_while_parked(stage: &mut Stage) -> Verdict {
+    let [body, anchor] = launch_parked(stage)?;
+    stage.attach(body, &PONTOON, 300.0, Vec3::X * 2.0)?;
+    stage.require_blocks(2.0, Stops::SIGHT, true, "a collider that was added to a parked body")?;
+    stage.flood(0.5, Vec3::ZERO);
+    require_parked(stage, &[body], true)?;
+    require_near("the parked body's height", stage.position(body).y, 0.2, 0.01)?;
+    stage.move_to(anchor, Vec3::ZERO);
+    stage.require_rests_at(body, 0.7)?;
+    require_near("the volume in m³", stage.volume(body), 8.0, 0.01)
 }
 
 fn launch_pair(stage: &mut Stage) -> Verdict<[Entity; 2]> {

@@ -12,6 +12,7 @@ use super::changes::Changes;
 use super::components::{Held, JoltBody, JoltLink, JoltMotion};
 use super::world::JoltWorld;
 use crate::game::{Buoyancy, EntityMap, Fitted, Hull, WelterId, WelterState};
+use crate::physics::bodies::AwaitingHold;
 use crate::physics::bodies::BodyDescription;
 
 /// A refused body is tried again once in this many ticks, since a refusal can pass: a pose is mended, or the world has room
@@ -149,6 +150,29 @@ pub(super) fn make_bodies(
             } else {
                 attempt(&mut builder, &body, input, false);
             }
+        }
+    }
+}
+
+/// Makes a parked body anew whose colliders have changed, since others still hit it. It is held again within this tick. A new
+/// [`JoltBody`] waits until it is resumed.
+pub(super) fn reshape_held_bodies(
+    mut builder: BodyBuilder,
+    changes: Res<Changes>,
+    bodies: Query<(BodyComponents, &Held)>,
+    mut due: Local<EntityMap>,
+) {
+    due.refill(bodies.iter_many(&changes.edited).map(|(body, _)| (body.entity, body.id.0)));
+    for (body, Held(hold)) in bodies.iter_many(due.entities()) {
+        let (Some(last), Some(link)) = (body.last, body.link) else { continue };
+        let input = BodyInput { body: last.0.body, ..body.input(&builder) };
+        if input.parts != last.0.parts
+            && !builder.jolt.has_constraint(link.body)
+            && hold.lift(&mut builder.jolt.world, link.body).is_ok()
+        {
+            builder.jolt.set_held(link.body, false);
+            builder.commands.entity(body.entity).try_remove::<Held>().try_insert(AwaitingHold::<Jolt>::new());
+            attempt(&mut builder, &body, input, false);
         }
     }
 }

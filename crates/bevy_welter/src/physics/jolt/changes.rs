@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use welter::Id;
 
 use super::components::{Held, JoltBody, JoltCollider};
-use crate::game::{Buoyancy, Hull, Lent, WelterId};
+use crate::game::{Buoyancy, EvenDisabled, Hull, Lent, WelterId, for_each_changed};
 
 /// On an entity that has had a body or a collider among its descendants, which it carries along when it moves.
 #[derive(Component, Clone)]
@@ -110,23 +110,18 @@ pub(super) fn mark_carriers(mut commands: Commands, family: Family, changes: Res
 /// A parked body is left out, since it is looked at when it is resumed.
 type IsActiveMember = (Or<(With<JoltBody>, With<JoltCollider>)>, Without<Held>);
 
+type Scanned<'w, 's, C, F> = Query<'w, 's, (Entity, Ref<'static, C>), (F, EvenDisabled)>;
+
 /// Fills [`Changes`] for this tick.
 pub(super) fn find_changes(
     family: Family,
     moved: Query<Entity, (Changed<Transform>, Or<(IsActiveMember, With<Carrier>)>, Allow<Disabled>)>,
-    edited: Query<
-        Entity,
-        (
-            Or<(
-                Changed<JoltBody>,
-                Changed<JoltCollider>,
-                Changed<Hull>,
-                Changed<Buoyancy>,
-                Changed<WelterId>,
-            )>,
-            IsActiveMember,
-        ),
-    >,
+    edited: Query<Entity, (Or<(Changed<Hull>, Changed<Buoyancy>)>, IsActiveMember)>,
+    (bodies, ids, colliders): (
+        Scanned<JoltBody, Without<Held>>,
+        Scanned<WelterId, IsActiveMember>,
+        Scanned<JoltCollider, ()>,
+    ),
     mut changes: ResMut<Changes>,
 ) {
     let Changes { moved: moved_bodies, edited: edited_bodies, regrouped, .. } = &mut *changes;
@@ -138,6 +133,9 @@ pub(super) fn find_changes(
             edited_bodies.extend(family.body_above(entity));
         }
     }
+    for_each_changed(&bodies, |entity| regrouped.push(entity));
+    for_each_changed(&ids, |entity| regrouped.push(entity));
+    for_each_changed(&colliders, |entity| regrouped.push(entity));
     edited_bodies.extend(edited.iter().chain(regrouped.drain(..)).filter_map(body_of));
     for list in [moved_bodies, edited_bodies] {
         list.sort_unstable();

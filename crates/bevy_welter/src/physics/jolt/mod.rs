@@ -96,7 +96,7 @@ fn add_exchange(app: &mut App) {
         changes::find_changes,
         switches::follow_switches,
         bodies::remove_bodies,
-        bodies::make_bodies,
+        (bodies::reshape_held_bodies, bodies::make_bodies).chain_ignore_deferred(),
         (describe, parking::catch_up::<Jolt>).chain_ignore_deferred(),
         transforms::follow_transforms,
     );

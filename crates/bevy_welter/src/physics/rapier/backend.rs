@@ -12,14 +12,14 @@ use bevy_rapier3d::rapier::dynamics::{self as raw, LockedAxes as Locks};
 use welter::{BodyMotion, MassProperties, Pose, Push, Shape, WindLoad};
 
 use self::parry::shapes;
-use super::bodies::{BodyKey, BodyLink, BodyLinkItem, Contexts, gravity_on};
+use super::bodies::{BodyKey, BodyLink, BodyLinkItem, ContextReadOnlyItem, Contexts, gravity_on};
 use super::clock::StepClock;
 use super::colliders::ColliderOffset;
 use super::parking::{self, ParkedVelocity};
 use super::pending::PendingPushes;
 use super::spawns::Spawns;
 use super::twist::Twist;
-use crate::game::{ComputedDisplacement, Parked};
+use crate::game::{InWater, Parked};
 use crate::physics::Watch;
 use crate::physics::backend::{BodyKind, ColliderInfo, PhysicsBackend, Refloat};
 
@@ -63,12 +63,8 @@ pub(super) struct Worlds<'w, 's> {
     pushes: ResMut<'w, PendingPushes>,
     spawns: Res<'w, Spawns>,
     disabled: Query<'w, 's, (), With<RigidBodyDisabled>>,
-    floaters: Query<
-        'w,
-        's,
-        (Entity, &'static RapierContextEntityLink, &'static RapierRigidBodyHandle),
-        (With<ComputedDisplacement>, Without<Parked>),
-    >,
+    simulations: Query<'w, 's, (Entity, &'static RapierContextSimulation)>,
+    wet: Query<'w, 's, (Entity, BodyLink), (With<InWater>, Without<Parked>)>,
 }
 
 /// A body as this tick meets it.
@@ -202,17 +198,17 @@ impl PhysicsBackend for Rapier {
         worlds.contexts.find(&body.link).is_some_and(|(_, body)| body.is_sleeping())
     }
 
-    /// Rapier's own list lacks the bodies that the game has woken since its last step, so each body's flag is read.
+    /// Rapier's own list lacks the bodies that have been woken since its last step. A wet one would fall freely through the next,
+    /// so the flag of each of those is read.
     fn list_awake(worlds: &Worlds, found: &mut Vec<Entity>) -> bool {
-        let mut last = (Entity::PLACEHOLDER, None);
-        worlds.floaters.iter().for_each(|(entity, link, handle)| {
-            if last.0 != link.0 {
-                last = (link.0, worlds.contexts.get(link.0).ok().map(|context| &context.bodies.bodies));
-            }
-            if last.1.and_then(|bodies| bodies.get(handle.0)).is_none_or(|body| !body.is_sleeping()) {
-                found.push(entity);
-            }
-        });
+        for (context, simulation) in &worlds.simulations {
+            let Ok(ContextReadOnlyItem { bodies, .. }) = worlds.contexts.get(context) else { continue };
+            found.extend(simulation.islands.active_bodies().filter_map(|it| bodies.rigid_body_entity(it)));
+        }
+        let is_awake = |link: &BodyLinkItem| worlds.contexts.find(link).is_some_and(|it| !it.1.is_sleeping());
+        found.extend(worlds.wet.iter().filter(|(_, link)| is_awake(link)).map(|(entity, _)| entity));
+        found.sort_unstable();
+        found.dedup();
         true
     }
 

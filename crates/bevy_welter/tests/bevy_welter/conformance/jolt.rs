@@ -105,6 +105,8 @@ impl Adapter for JoltAdapter {
             Change::LockedAxes { translation, rotation } => {
                 edited.insert(JoltBody::DYNAMIC.with_locked_axes(translation, rotation))
             }
+            // A parked body is static in Jolt already, so only the component can say this.
+            Change::Kind(BodyKind::Static) if edited.contains::<Parked>() => edited.insert(JoltBody::STATIC),
             _ => return change_in_jolt(world, entity, change),
         };
         Ok(())

@@ -12,15 +12,14 @@ use bevy_welter::welter::{self, BodyMotion, Push, Shape, WindLoad};
 use crate::custom_engine::adapter::TinyAdapter;
 use crate::custom_engine::engine::{Body, Collider, Frozen, Gravity, TinyEngine};
 
-const SKIPPED: [&str; 8] = [
+const SKIPPED: [&str; 7] = [
     "*/capsule|cylinder|cone|hull|rounded|compound|triangle|closed-mesh|open-mesh|heightfield|voxels|half-space",
     "*/*/scaled|stretched|mirrored|nested|nested-mirrored|moving",
     "rays/*/*/kinematic",
     "floating/stone-ring|wooden-ring|sail",
     "children",
     "switches/sensor|disabled|layers|locked|gravity-scale|kind|paused",
-    "parking/joined",
-    "parking/joined-meanwhile",
+    "parking/joined|joined-meanwhile|made-static|reshaped",
 ];
 
 #[test]
