@@ -54,7 +54,7 @@ impl SlotIndex {
     /// Visits, in no stated order, each slot whose box `query` may touch.
     #[inline]
     pub fn visit(&self, query: &impl BvhQuery, mut visit: impl FnMut(usize)) {
-        self.bvh.any(query, |slot| {
+        self.any(query, |slot| {
             visit(slot);
             false
         });

@@ -74,27 +74,32 @@ impl PuffIndex {
                 self.release(old[next]);
                 next += 1;
             }
-            let kept = old.get(next).copied().filter(|kept| kept.number == puff.number);
+            let kept = old.get(next).filter(|kept| kept.number == puff.number);
             next += usize::from(kept.is_some());
-            let slot = kept.filter(|kept| kept.leg == puff.leg()).unwrap_or_else(|| self.place(puff, kept));
-            self.row_of[usize::from(slot.slot)] = row as u16;
-            self.slots.push(slot);
+            match kept {
+                Some(kept) if kept.leg == puff.leg() => {
+                    self.row_of[usize::from(kept.slot)] = row as u16;
+                    self.slots.push(*kept);
+                }
+                _ => self.place(puff, row, kept.map(|kept| kept.slot)),
+            }
         }
         old.drain(..).skip(next).for_each(|gone| self.release(gone));
         old.reserve(capacity);
         *self.old_slots = old;
     }
 
-    /// Gives a puff the box for its present leg.
+    /// Gives the puff in a row the box for its present leg, in the slot that it has or in a new one.
     #[inline(never)]
-    fn place(&mut self, puff: &Puff, old: Option<Slot>) -> Slot {
-        let slot = old.map(|old| old.slot).or_else(|| self.free.pop()).unwrap_or_else(|| {
+    fn place(&mut self, puff: &Puff, row: usize, slot: Option<u16>) {
+        let slot = slot.or_else(|| self.free.pop()).unwrap_or_else(|| {
             self.row_of.push(0);
             self.row_of.len() as u16 - 1
         });
         let (margin, lead) = (MARGIN[0] + MARGIN[1] * puff.radius, puff.velocity * LEAD_SECONDS);
         self.boxes.set_moving(slot.into(), puff.leg_bounds(), margin, lead);
-        Slot { number: puff.number, slot, leg: puff.leg() }
+        self.row_of[usize::from(slot)] = row as u16;
+        self.slots.push(Slot { number: puff.number, slot, leg: puff.leg() });
     }
 
     #[inline(never)]

@@ -7,6 +7,7 @@ use super::floater::{BodyFrame, Floater};
 use super::loads::PlacedPiece;
 use super::{Push, WaterEvent};
 use crate::base::{Clock, Id, clear_and_reserve};
+use crate::math::{Kernel, Lanes};
 use crate::water::Waters;
 use crate::water::waves::{Probe, Reading};
 
@@ -47,7 +48,23 @@ impl Batch {
     }
 
     pub fn step(&mut self, floaters: &mut [Floater], waters: &Waters, clock: &Clock) {
-        let Self { visits, pieces, probes, readings, pushes, events, woken, leaving, .. } = self;
+        waters.simd().run(Step { batch: self, floaters, waters, clock });
+    }
+}
+
+/// A batch's step. It works on one body at a time, and is a kernel for the sake of the wider instruction sets' registers.
+struct Step<'a> {
+    batch: &'a mut Batch,
+    floaters: &'a mut [Floater],
+    waters: &'a Waters,
+    clock: &'a Clock,
+}
+
+impl Kernel for Step<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, _: L) {
+        let Self { batch, floaters, waters, clock } = self;
+        let Batch { visits, pieces, probes, readings, pushes, events, woken, leaving, .. } = batch;
         pieces.clear();
         probes.clear();
         events.clear();

@@ -94,6 +94,7 @@ pub(super) struct Contact {
 }
 
 impl Crossing {
+    #[inline(always)]
     fn event(&self, change: WaterChange, step: &BodyStep) -> WaterEvent {
         let Self { water, position, velocity, flow } = *self;
         let (body, tick, speed) = (step.id, step.clock.tick(), (velocity - flow).length());
@@ -123,8 +124,40 @@ impl Contact {
 
     /// Takes this tick's `sample`, which is `None` far from any water, and adds the body's exit and entry
     /// events.
-    #[inline]
-    pub fn update(&mut self, sample: Option<ContactSample>, step: &BodyStep, events: &mut Vec<WaterEvent>) {
+    #[inline(always)]
+    pub fn update(&mut self, sample: Option<&ContactSample>, step: &BodyStep, events: &mut Vec<WaterEvent>) {
+        // Most bodies have mass, and lie in the water where they lay a tick ago.
+        if let (Some((old, _)), Some(ContactSample { state, gap }), Some(_)) =
+            (&self.wet, sample, &step.motion.mass)
+            && old.water == state.water
+            && old.submerged > 0.0
+            && state.submerged > 0.0
+            && *gap < CLEARANCE
+            && !step.may_have_hopped(old.surface, state.surface)
+        {
+            self.departure = None;
+            self.touch(InWater { velocity: step.motion.linear_velocity, ..*state }, step);
+        } else {
+            self.update_near_surface(sample.copied(), step, events);
+        }
+    }
+
+    /// Keeps how a wet body lies, and the event with which it would leave.
+    #[inline(always)]
+    fn touch(&mut self, state: InWater, step: &BodyStep) {
+        // A pushed body keeps the push's velocity through the coming step, so that is the one that it would leave with.
+        let velocity = step.push.map_or(state.velocity, |push| push.linear_velocity);
+        self.wet =
+            Some((state, Crossing { velocity, ..crossing_at(&state) }.event(WaterChange::Exited, step)));
+    }
+
+    /// Updates a body that may have crossed a surface since its last step.
+    fn update_near_surface(
+        &mut self,
+        sample: Option<ContactSample>,
+        step: &BodyStep,
+        events: &mut Vec<WaterEvent>,
+    ) {
         let (velocity, departure) = self.track_motion(step);
         let sample =
             sample.map(|sample| ContactSample { state: InWater { velocity, ..sample.state }, ..sample });
@@ -134,12 +167,7 @@ impl Contact {
         if self.wet.is_none() {
             detect_entries(departure.filter(|_| was_dry), left, sample, step, events);
         }
-        if let Some(state) = touch {
-            // A pushed body keeps the push's velocity through the coming step, so that is the one that it would leave with.
-            let velocity = step.push.map_or(velocity, |push| push.linear_velocity);
-            self.wet =
-                Some((state, Crossing { velocity, ..crossing_at(&state) }.event(WaterChange::Exited, step)));
-        }
+        touch.into_iter().for_each(|state| self.touch(state, step));
         self.departure = if self.wet.is_none() { step.departure() } else { None };
     }
 

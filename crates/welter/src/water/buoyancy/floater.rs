@@ -13,14 +13,23 @@ use super::{Boat, InWater, Push, WaterDrag, WaterEvent};
 use crate::base::{Clock, Id};
 use crate::geometry::{BodyMotion, Bounds};
 use crate::math::{Checksum, Hashable, rotation_matrix};
+use crate::water::displacement::Piece;
 use crate::water::waves::{Probe, Reading};
 use crate::water::{Displacement, Surface, Waters};
 
 /// Whether the water moves around something that lies wholly below the world Y `top`.
-#[inline]
+#[inline(always)]
 fn is_water_moving(surface: &Surface, top: f32) -> bool {
     let depth = surface.level() - surface.reach() - top;
     surface.moves() && (surface.flows() || depth <= 0.0 || surface.max_flow_speed_at(depth) >= REST_SPEED)
+}
+
+/// The row and the surface of the water at a point of a body, and that point, unless its waves stay under the world Y `lowest`.
+#[inline(always)]
+fn water_at(waters: &Waters, point: Vec3, lowest: f32) -> Option<(usize, &Surface, Vec3)> {
+    let row = waters.row_at(point)?;
+    let surface = &waters.entries.row(row).surface;
+    (lowest <= surface.instance.levels()[1] + surface.reach()).then_some((row, surface, point))
 }
 
 /// A body's frame in this step. Sums are taken about the pivot, to stay precise far from the origin.
@@ -41,7 +50,7 @@ pub(super) struct BodyFrame {
 impl BodyFrame {
     /// Cuts each of a body's pieces with the water's surface, adds up their `loads`, and gives how the body
     /// lies.
-    #[inline]
+    #[inline(always)]
     fn immerse<'a>(
         &self,
         body: &Body,
@@ -122,7 +131,7 @@ impl Floater {
     }
 
     /// The box in which water counts as near the body.
-    #[inline]
+    #[inline(always)]
     pub fn reach(&self) -> Option<Bounds> {
         Some(Bounds::around(
             self.motion.as_ref()?.pose.position,
@@ -131,7 +140,7 @@ impl Floater {
     }
 
     /// Whether the body sleeps where no water has changed in this tick, and none that moves can reach it.
-    #[inline]
+    #[inline(always)]
     pub fn rests(&self, waters: &Waters) -> bool {
         let is_disturbed = |reach: Bounds| {
             waters.has_changed_near(reach)
@@ -143,7 +152,7 @@ impl Floater {
     /// Finds the body's water, and lists a probe for each of its pieces and then for its propeller. The water
     /// is the one at its centre, or else at the first of its pieces that has one. It gives `None` if no water
     /// can reach the body.
-    #[inline]
+    #[inline(always)]
     pub fn place(
         &self,
         waters: &Waters,
@@ -153,32 +162,31 @@ impl Floater {
         let motion = self.motion.as_ref()?;
         let (rotation, position) = (rotation_matrix(motion.pose.rotation), motion.pose.position);
         let lowest = position.y - self.displacement.radius() - CLEARANCE;
-        let near = |center: Vec3| {
-            let point = position + rotation * center;
-            let row = waters.row_at(point)?;
-            let surface = &waters.entries.row(row).surface;
-            (lowest <= surface.instance.levels()[1] + surface.reach()).then_some((row, surface, point))
+        let by_piece = || {
+            let mut centers = self.displacement.pieces().iter().map(|piece| piece.moments.center);
+            centers.find_map(|center| water_at(waters, position + rotation * center, lowest))
         };
-        let by_piece = || self.displacement.pieces().iter().find_map(|piece| near(piece.moments.center));
-        let (water, surface, anchor) = near(self.displacement.center()).or_else(by_piece)?;
+        let (water, surface, anchor) =
+            water_at(waters, position + rotation * self.displacement.center(), lowest).or_else(by_piece)?;
 
         // A piece outside the water's edge is read at the point where the water was found, so that its
         // reading is still of this water.
         let origin = -(rotation * motion.mass.map_or(self.displacement.center(), |mass| mass.center));
         let (pivot, first) = (position - origin, probes.len());
-        let mut add = |center: Vec3, covariance: Mat3| {
+        let count = self.displacement.pieces().len() + usize::from(self.boat.is_some());
+        for index in 0..count {
+            let (center, covariance) = match self.displacement.pieces().get(index) {
+                Some(Piece { moments, .. }) => {
+                    (moments.center, rotation * moments.covariance * rotation.transpose())
+                }
+                None => (self.boat.as_ref()?.propeller, Mat3::ZERO),
+            };
             let center = rotation * center + origin;
             let inside =
                 surface.instance.is_endless() || surface.instance.floor((pivot + center).xz()).is_some();
             let footprint = [covariance.x_axis.x, covariance.x_axis.z, covariance.z_axis.z];
             pieces.push(PlacedPiece { center, covariance, inside });
             probes.push(Probe { point: if inside { pivot + center } else { anchor }, footprint });
-        };
-        for piece in self.displacement.pieces() {
-            add(piece.moments.center, rotation * piece.moments.covariance * rotation.transpose());
-        }
-        if let Some(boat) = &self.boat {
-            add(boat.propeller, Mat3::ZERO);
         }
 
         let named = self.named_water(waters.entries.id_at(water), surface, anchor, waters);
@@ -188,7 +196,7 @@ impl Floater {
     /// Gives the water that the body is said to be in, when the water `id` lifts it at `point`. The body
     /// stays in its last water while that one's waves can still wash over the point, so that two waters that
     /// meet make no flicker of events.
-    #[inline]
+    #[inline(always)]
     fn named_water(&self, id: Id, surface: &Surface, point: Vec3, waters: &Waters) -> Id {
         let washes_over = |&old: &Id| {
             waters.surface(old).is_ok_and(|old| {
@@ -202,7 +210,7 @@ impl Floater {
 
     /// Runs one tick for the body, and gives its push. A body that is `near` a water takes one of `samples`
     /// for each of its probes.
-    #[inline]
+    #[inline(always)]
     pub fn step<'a>(
         &mut self,
         id: Id,
@@ -215,12 +223,15 @@ impl Floater {
         // A sleeper that was wet is woken, unless `float` finds that it still is.
         let has_mass = self.motion.as_ref()?.mass.is_some();
         let mut push = (self.contact.is_wet() && !self.reported && has_mass).then_some(Push::wake(id));
-        let sample = near.and_then(|frame| self.float(id, frame, waters, samples, clock, &mut push));
+        let sample = match near {
+            Some(frame) => self.float(id, frame, waters, samples, clock, &mut push),
+            None => None,
+        };
 
         let motion = self.motion.as_mut()?;
         let step =
             BodyStep { id, motion, push: push.as_ref(), displacement: &self.displacement, waters, clock };
-        self.contact.update(sample, &step, events);
+        self.contact.update(sample.as_ref(), &step, events);
         (motion.linear_velocity, motion.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         (self.reported, self.parked_pose) = (false, None);
         if !self.contact.is_wet() {
@@ -231,7 +242,7 @@ impl Floater {
 
     /// Gives how the body lies in the water that it is near. If any of it is wet, `push` becomes what that
     /// water does to it.
-    #[inline]
+    #[inline(always)]
     fn float<'a>(
         &mut self,
         id: Id,
@@ -257,9 +268,11 @@ impl Floater {
             let top = motion.pose.position.y + self.displacement.radius();
             let is_disturbed = !self.reported && self.reach().is_some_and(|it| waters.has_changed_near(it));
             let wakes = is_water_moving(&entry.surface, top) || is_driven || is_disturbed;
-            *push = (self.reported || wakes)
-                .then(|| self.external_load.solve(id, &body, &loads, clock.tick()))
-                .flatten();
+            *push = if self.reported || wakes {
+                self.external_load.solve(id, &body, &loads, clock.tick())
+            } else {
+                None
+            };
             push.iter_mut().for_each(|push| push.keep_awake |= wakes);
         }
         Some(sample)

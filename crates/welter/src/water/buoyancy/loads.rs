@@ -65,13 +65,13 @@ impl Loads {
     };
 
     /// The area that the water's surface cuts from the body, in m².
-    #[inline]
+    #[inline(always)]
     pub fn waterplane_area(&self) -> f32 {
         self.waterplane.z_axis.z.max(0.0)
     }
 
     /// Adds the lift and drag of one wet piece.
-    #[inline]
+    #[inline(always)]
     pub fn add(
         &mut self,
         body: &Body,

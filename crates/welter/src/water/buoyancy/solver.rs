@@ -40,7 +40,7 @@ pub(super) struct ExternalLoad {
 impl ExternalLoad {
     /// Works out what the water does to a body in one tick. It gives `None` if the body has no mass, or if
     /// its numbers are too extreme for a finite answer.
-    #[inline]
+    #[inline(always)]
     pub fn solve(&mut self, id: Id, body: &Body, loads: &Loads, tick: Tick) -> Option<Push> {
         let (mass, dt) = (body.motion.mass.as_ref()?, body.step);
         let velocity = [body.motion.linear_velocity, body.motion.angular_velocity];
@@ -76,7 +76,7 @@ impl ExternalLoad {
     }
 
     /// Gives the load that the last two steps agree on, so that a single knock is not taken for a load.
-    #[inline]
+    #[inline(always)]
     fn steady_load(&mut self, velocity: Twist, tick: Tick, dt: f32) -> Twist {
         // A body that has slept since the last step keeps its old load.
         if let Some((due, unloaded)) = self.unloaded
@@ -110,7 +110,7 @@ struct LinearSystem {
 impl LinearSystem {
     /// Linearises the summed `loads` about the body's present motion. `gravity` is its downward part, in
     /// m/s².
-    #[inline]
+    #[inline(always)]
     fn new(body: &Body, loads: &Loads, gravity: f32) -> Self {
         let (plane, area, dt) = (&loads.waterplane, loads.waterplane_area(), body.step);
         let weight_density = body.water.density * gravity;
@@ -157,7 +157,7 @@ impl LinearSystem {
 
     /// Solves for the velocities at the end of a step of `dt` seconds, under gravity and the acceleration
     /// `load`. It gives `None` if the system is singular.
-    #[inline]
+    #[inline(always)]
     fn velocity_after(&self, velocity: Twist, load: Twist, mass: &MassProperties, dt: f32) -> Option<Twist> {
         let Self { force, torque, linear, coupling, angular, .. } = *self;
         let (inverse_mass, inverse_inertia) = (dt / mass.mass, mass.inverse_inertia * dt);
@@ -191,7 +191,7 @@ struct WeakestAxis {
 }
 
 impl WeakestAxis {
-    #[inline]
+    #[inline(always)]
     fn of(plane: &Mat3) -> Self {
         // The moments are moved to the waterplane's centroid. The least is the smaller eigenvalue of their
         // 2×2 matrix.
@@ -209,7 +209,7 @@ impl WeakestAxis {
     /// Gives the torque that tips a body which is nearly at rest in an attitude that it cannot keep, per
     /// radian and unit of weight density. Without it, exact symmetry would stand a plank on its edge for
     /// ever.
-    #[inline]
+    #[inline(always)]
     fn toppling(&self, loads: &Loads, spin: Vec3) -> Option<Vec3> {
         // The righting moment is the volume times the metacentric height. Balls and logs are neutral, and
         // rounding must not roll them.

@@ -15,12 +15,12 @@ pub(super) const MOMENTS: VolumeMoments = VolumeMoments {
     covariance: Mat3::from_diagonal(Vec3::splat(1.0 / 3.0)),
 };
 
-#[inline]
+#[inline(always)]
 pub(super) fn extent(direction: Vec3) -> f32 {
     direction.abs().element_sum()
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn cut(normal: Vec3, offset: f32) -> Cut {
     let size = normal.abs();
     let corner = Vec3::select(normal.cmplt(Vec3::ZERO), Vec3::ONE, Vec3::NEG_ONE);
@@ -57,7 +57,7 @@ pub(super) fn cut(normal: Vec3, offset: f32) -> Cut {
 
 /// Gives the moments of the part of the unit square where `a u + b v < reach`. That part is a rectangle of
 /// full width and then a trapezoid. The trapezoid's integrands are cubic, so two Gauss nodes are exact.
-#[inline]
+#[inline(always)]
 fn clipped_square(a: f32, b: f32, reach: f32) -> Mat3 {
     const NODE: f32 = 0.211_324_87;
     let share = |length: f32, of: f32| (length / of).clamp(0.0, 1.0);

@@ -15,7 +15,7 @@ pub(super) struct Cut {
 }
 
 /// The matrix of a flat region's integrals of 1, of `[u, v]`, and of `[uu, uv, vv]`.
-#[inline]
+#[inline(always)]
 pub(super) fn plane_moments(area: f32, [u, v]: [f32; 2], [uu, uv, vv]: [f32; 3]) -> Mat3 {
     Mat3::from_cols(Vec3::new(uu, uv, u), Vec3::new(uv, vv, v), Vec3::new(u, v, area))
 }

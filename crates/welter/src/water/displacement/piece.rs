@@ -30,7 +30,7 @@ impl Form {
     }
 
     /// The greatest `direction · p` over the form, for a unit direction.
-    #[inline]
+    #[inline(always)]
     pub fn extent(&self, direction: Vec3) -> f32 {
         match self {
             Self::Cube => cube::extent(direction),
@@ -39,7 +39,7 @@ impl Form {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn cut(&self, normal: Vec3, offset: f32) -> Cut {
         match self {
             Self::Cube => cube::cut(normal, offset),
@@ -140,7 +140,7 @@ impl Piece {
     }
 
     /// Cuts the piece where `normal · p < offset`, with its shape turned by `rotation` and put at `position`.
-    #[inline]
+    #[inline(always)]
     pub fn immerse(&self, rotation: &Mat3, position: Vec3, normal: Vec3, offset: f32) -> Immersion {
         let (basis, origin) = (*rotation * self.basis, *rotation * self.origin + position);
         // The plane is taken into the form's frame, and its normal is made unit length again.

@@ -64,6 +64,7 @@ impl Revolution {
         Self { half, low: -half - 1.0, high: half + 1.0, ..Self::CYLINDER }
     }
 
+    #[inline(always)]
     fn segments(&self) -> impl Iterator<Item = Segment> {
         let half = self.half;
         [
@@ -75,7 +76,7 @@ impl Revolution {
         .filter(|segment| segment.low < segment.high)
     }
 
-    #[inline]
+    #[inline(always)]
     fn radius(&self, segment: Segment, y: f32) -> f32 {
         match segment.dome {
             Some(center) => (1.0 - (y - center) * (y - center)).max(0.0).sqrt(),
@@ -104,6 +105,7 @@ impl Revolution {
     }
 
     /// The greatest `direction · p` over the solid, for a unit direction.
+    #[inline(always)]
     pub fn extent(&self, direction: Vec3) -> f32 {
         let lean = (direction.x * direction.x + direction.z * direction.z).sqrt();
         let mut extent = f32::MIN;
@@ -117,6 +119,7 @@ impl Revolution {
         extent
     }
 
+    #[inline(always)]
     pub fn cut(&self, normal: Vec3, offset: f32) -> Cut {
         if self.half == 0.0 && self.high - self.low == 2.0 {
             return cut_ball(normal, offset);
@@ -151,6 +154,7 @@ impl Revolution {
 
     /// Gives the two heights at which the plane just touches a disc's rim. In each stretch that they bound,
     /// the discs are all dry, all under water or all cut. A NaN stands for no crossing, and clamps to an end.
+    #[inline(always)]
     fn rim_crossings(&self, segment: Segment, Plane { lean, rise, offset }: Plane) -> [f32; 2] {
         let crossing = |side: f32| match segment.dome {
             Some(center) => {
@@ -163,6 +167,7 @@ impl Revolution {
     }
 
     /// Adds the wet volume, its axial and radial moments, and the section's integrals of 1, v, uu, vv.
+    #[inline(always)]
     fn add_discs(&self, segment: Segment, plane: Plane, sums: &mut [f32; 7]) {
         /// A unit disc's segment of depth `d` has area `d^1.5` times this polynomial, within 3 × 10⁻⁶.
         const SEGMENT: [f32; 5] = [1.885_615_6, -0.282_728_37, -0.026_086_355, -0.002_849_358, -0.003_152_69];
@@ -205,19 +210,20 @@ struct Plane {
 }
 
 impl Plane {
-    #[inline]
+    #[inline(always)]
     fn waterline(self, y: f32) -> f32 {
         (self.offset - self.rise * y) / self.lean
     }
 }
 
-#[inline]
+#[inline(always)]
 fn nodes(low: f32, high: f32) -> ([f32; 8], [f32; 8]) {
     let (middle, half) = (0.5 * (low + high), 0.5 * (high - low));
     (NODES.0.map(|place| middle + half * place), NODES.1.map(|weight| half * weight))
 }
 
 /// Cuts a spherical cap from the unit ball, in closed form.
+#[inline(always)]
 fn cut_ball(normal: Vec3, offset: f32) -> Cut {
     let depth = 1.0 + offset;
     let radius_squared = depth * (2.0 - depth);

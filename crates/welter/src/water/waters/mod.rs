@@ -74,6 +74,10 @@ pub struct Waters {
 clone_in_place!(Waters { entries, seconds, origin, simd, places, changes, lively, is_driven });
 
 impl Waters {
+    pub(in crate::water) fn simd(&self) -> SimdLevel {
+        self.simd
+    }
+
     pub(crate) fn new(capacity: usize, seconds: f64, simd: SimdLevel) -> Self {
         Self {
             entries: Table::new("max_waters", capacity),

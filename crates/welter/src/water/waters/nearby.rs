@@ -81,8 +81,13 @@ impl Waters {
     }
 
     /// The row of the water that a point is in or over.
-    #[inline]
+    #[inline(always)]
     pub(in crate::water) fn row_at(&self, point: Vec3) -> Option<usize> {
+        let is_one_ocean = self.entries.len() == 1 && self.entries.row(0).surface.instance.is_endless();
+        if is_one_ocean { Some(0) } else { self.search_row_at(point) }
+    }
+
+    fn search_row_at(&self, point: Vec3) -> Option<usize> {
         let (surface, mut best) = (|row: usize| &self.entries.row(row).surface, None);
         self.visit_rows_near(Bounds::around(point, Vec3::ZERO), |row| {
             let is_higher = |best: usize| surface(row).is_above(surface(best), point);
