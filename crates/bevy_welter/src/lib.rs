@@ -86,9 +86,10 @@ pub mod prelude {
     pub use crate::physics::jolt::{JoltBody, JoltCollider, JoltLink, JoltPlugin, JoltSystems, JoltWorld};
     #[cfg(feature = "render")]
     pub use crate::render::{
-        BloodLook, Budget, BudgetUse, Burst, FireLook, FlameFlipbook, Flipbook, FogEnabled, FogInState,
-        FogOfWar, NoSplashes, OverBudget, Particles, Readiness, RippleFocus, Ripples, SmokeFocus, SmokeLook,
-        Splat, TierChanged, WaterExclusion, WaterLook, WaterStyle, WaterStylePlugin, effects_are_ready,
+        BloodLook, Budget, BudgetUse, Burst, EffectCutoff, FireLook, FlameFlipbook, Flipbook, FogEnabled,
+        FogInState, FogOfWar, NoSplashes, OverBudget, Particles, Readiness, RippleFocus, Ripples, SmokeFocus,
+        SmokeLook, Splat, TierChanged, WaterExclusion, WaterLook, WaterStyle, WaterStylePlugin,
+        effects_are_ready,
     };
 }
 

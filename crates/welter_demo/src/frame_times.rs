@@ -35,8 +35,7 @@ pub fn print(app: &mut App, frames: u32) -> Result<(), String> {
             let whole = ("whole frame, CPU and GPU in turn", 1.0e3 * start.elapsed().as_secs_f64());
             let passes = app.world().resource::<DiagnosticsStore>().iter().filter_map(|line| {
                 let pass = line.path().as_str().strip_prefix("render/")?.strip_suffix("/elapsed_gpu")?;
-                Some((pass, line.value()?))
-                    .filter(|_| pass.contains("welter") || pass.contains("transmissive"))
+                Some((pass, line.value()?)).filter(|_| pass.contains("welter"))
             });
             for (what, time) in passes.chain([whole]).filter(|_| frame >= WARM_UP_FRAMES) {
                 times.entry(what.into()).or_default().push(time);

@@ -16,6 +16,7 @@ pages! {
     browser: "docs/browser.md",
     budgets: "docs/budgets.md",
     buoyancy: "docs/buoyancy.md",
+    cameras: "docs/cameras.md",
     characters: "docs/characters.md",
     couplings: "docs/couplings.md",
     demo: "docs/demo.md",

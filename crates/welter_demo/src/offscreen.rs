@@ -18,7 +18,7 @@ use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
 use bevy_welter::prelude::*;
 
-/// Frames drawn before a picture is taken: assets reach the GPU, and cameras get their prepass.
+/// Frames drawn before a picture is taken: assets reach the GPU, and transparent things get their places.
 const WARM_FRAMES: u32 = 2;
 
 /// Ripples and smoke grids are simulated through this much of the end of a run, so that its picture has their
@@ -37,12 +37,13 @@ struct Canvas(Handle<Image>);
 
 /// Bevy's plugins for drawing with no window, inside WebGPU's default limits.
 pub fn plugins() -> PluginGroupBuilder {
-    plugins_with(default())
+    plugins_with(|_| {})
 }
 
-pub(crate) fn plugins_with(features: wgpu::Features) -> PluginGroupBuilder {
+/// As [`plugins`], with a change to the features or the limits that the device is asked for.
+pub fn plugins_with(change: impl FnOnce(&mut WgpuSettings)) -> PluginGroupBuilder {
     let mut settings = WgpuSettings { priority: WgpuSettingsPriority::WebGPU, ..default() };
-    settings.features |= features;
+    change(&mut settings);
     let plugins = DefaultPlugins
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .set(RenderPlugin {

@@ -31,7 +31,7 @@ pub use fire::{FireLight, FireLook, FireRenderPlugin, FlameFlipbook};
 pub use fog::{FogEnabled, FogInState, FogOfWar, FogOfWarPlugin, FogSystems};
 #[cfg(feature = "gizmos")]
 pub use fog::{SightGizmoPlugin, SightGizmos};
-pub use kernel::FogFans;
+pub use kernel::{EffectCutoff, FogFans};
 pub use particles::{Burst, Flipbook, ParticlePlugin, Particles};
 pub use recovery::DeviceRecoveryPlugin;
 #[cfg(feature = "test-support")]

@@ -7,8 +7,8 @@ use super::Limits;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct GpuMemory {
     lines: Vec<(&'static str, u64)>,
-    /// The bytes of the prepass textures that effects ask cameras for. The engine and the game share those,
-    /// so they are not part of [`total`](Self::total).
+    /// The bytes of the copies of the cameras' depth, which effects read in place of a depth prepass. They are not
+    /// part of [`total`](Self::total).
     pub prepass_bytes: u64,
 }
 

@@ -5,6 +5,7 @@ use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 
 use super::{DEFAULT_SIZE, Output};
+use crate::looks::ATMOSPHERE_FEATURES;
 use crate::scenes::{Look, Scene};
 use crate::{Args, offscreen};
 
@@ -20,10 +21,10 @@ pub(super) fn add(app: &mut App, args: &Args, scene: &Scene, output: Output) -> 
 
     // Code in a browser cannot block, so there the page checks for an adapter.
     let features = if cfg!(target_arch = "wasm32") { default() } else { offscreen::check_adapter()? };
-    let plugins = match (output, args.time_frames) {
-        (Output::Window, _) => window_plugins(args, scene),
-        (_, Some(_)) => offscreen::plugins_with(features & offscreen::TIMESTAMPS),
-        (_, None) => offscreen::plugins(),
+    let wanted = ATMOSPHERE_FEATURES | args.time_frames.map_or(default(), |_| offscreen::TIMESTAMPS);
+    let plugins = match output {
+        Output::Window => window_plugins(args, scene),
+        _ => offscreen::plugins_with(|settings| settings.features |= features & wanted),
     };
     app.add_plugins(plugins.set(pools).disable::<LogPlugin>().set(assets_beside_model(scene)));
     if args.time_frames.is_some() {

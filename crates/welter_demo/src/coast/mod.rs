@@ -1,6 +1,7 @@
 //! An island with a beach, a pond, a river that carries crates to the sea, a swimmer, and a boat to steer.
 
 mod island;
+mod minimap;
 mod play;
 mod scenery;
 mod view;
@@ -18,7 +19,7 @@ use crate::{boat, hud};
 pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
     add_rules: |app, _| add_rules(app),
     add_autopilot: play::autopilot,
-    add_view: |app, _, _| _ = app.add_plugins((view::plugin, hud::plugin)),
+    add_view: |app, _, _| _ = app.add_plugins((view::plugin, minimap::plugin, hud::plugin)),
     ..SceneDefinition::new(|_| Ok(scene()))
 };
 

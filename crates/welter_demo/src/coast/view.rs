@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
 
+use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
@@ -22,6 +23,7 @@ struct Arm(f32);
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Startup, add_meshes)
+        .add_systems(PostStartup, crate::looks::use_atmosphere)
         .add_systems(Update, (read_keys, follow_boat, stroke).chain().before(crate::controls::place_camera));
 }
 
@@ -57,7 +59,15 @@ fn add_meshes(
     for mesh in [scenery::ground(&island, vertices), scenery::vegetation(&island)] {
         commands.spawn((Mesh3d(meshes.add(mesh)), earth.clone()));
     }
-    commands.entity(*boat).insert((Mesh3d(meshes.add(crate::looks::boat::mesh())), plain.clone()));
+    let [hull, pane] = crate::looks::boat::glass_bottomed().map(|mesh| Mesh3d(meshes.add(mesh)));
+    let glass = MeshMaterial3d(materials.add(StandardMaterial {
+        specular_transmission: 1.0,
+        perceptual_roughness: 0.09,
+        double_sided: true,
+        cull_mode: None,
+        ..Color::srgb(0.93, 1.0, 0.97).into()
+    }));
+    commands.entity(*boat).insert((hull, plain.clone())).with_child((pane, glass, NotShadowCaster));
     let [body, arm] = scenery::swimmer().map(|mesh| Mesh3d(meshes.add(mesh)));
     commands.entity(*swimmer).insert((body, plain.clone()));
     for (x, lead) in [(-0.21, 0.0), (0.21, 0.5)] {

@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "nothing here is game state")]
 
+mod atmosphere;
 pub mod boat;
 pub mod meshes;
 pub mod pieces;
@@ -15,6 +16,7 @@ use bevy::light::{CascadeShadowConfigBuilder, Skybox};
 use bevy::post_process::bloom::Bloom;
 use bevy::prelude::*;
 
+pub use self::atmosphere::{FEATURES as ATMOSPHERE_FEATURES, use_atmosphere};
 pub use self::sky::Sky;
 use crate::scenes::Scene;
 

@@ -74,6 +74,24 @@ impl Sky {
         LinearRgba::from_vec3(1.3 * self.horizon(self.sun.cross(Vec3::Y)) * Vec3::new(0.8, 0.92, 1.0)).into()
     }
 
+    /// The moon's light is bluer than it is red.
+    pub fn is_night(&self) -> bool {
+        self.sunlight.z > self.sunlight.x
+    }
+
+    /// Stands in for the diffuse environment map on a camera that has none.
+    pub fn ambient_light(&self) -> AmbientLight {
+        AmbientLight {
+            color: LinearRgba::from_vec3(0.6 * self.light_from_above(Vec3::Y)).into(),
+            brightness: BRIGHTNESS,
+            ..default()
+        }
+    }
+
+    fn light_from_above(&self, normal: Vec3) -> Vec3 {
+        0.55 * self.zenith + 0.2 * self.horizon(normal) + 0.2 * self.clouds[1]
+    }
+
     pub fn backdrop(&self) -> Image {
         self.radiance(512, 12.0)
     }
@@ -110,8 +128,7 @@ impl Sky {
 
     /// Paints the diffuse environment map: the light that falls on a surface facing each way.
     pub fn irradiance(&self) -> Image {
-        let above = |normal| 0.55 * self.zenith + 0.2 * self.horizon(normal) + 0.2 * self.clouds[1];
-        cube(16, |normal| self.sea().lerp(above(normal), 0.55 + 0.45 * normal.y))
+        cube(16, |normal| self.sea().lerp(self.light_from_above(normal), 0.55 + 0.45 * normal.y))
     }
 }
 

@@ -44,7 +44,7 @@ fn gpu_memory_is_what_the_driver_has_allocated_on_every_tier() {
         stage.frames(5, Duration::from_millis(5));
         let all = gauges::allocations(&stage.app);
         let held = |label: &str| all.iter().filter(|it| it.0.starts_with(label)).map(|it| it.1).sum::<u64>();
-        let (counted, real) = (stage.used().gpu_memory.total(), held("welter") + held("view_transmission"));
+        let (counted, real) = (stage.used().gpu_memory.total(), held("welter"));
         // Bevy keeps meshes in slabs that it shares, and the driver pads each allocation.
         let counted = counted - line(&stage, "water_mesh") - line(&stage, "underwater_mesh");
         assert!(
@@ -52,34 +52,33 @@ fn gpu_memory_is_what_the_driver_has_allocated_on_every_tier() {
             "{tier:?}: {:?} against {all:?}",
             stage.used()
         );
-        assert_eq!(
-            (line(&stage, "scene_copy"), stage.used().gpu_memory.prepass_bytes),
-            (256 * 192 * 8, 256 * 192 * 4)
-        );
+        assert_eq!([held("view_transmission"), held("prepass")], [0; 2], "{all:?}");
+        assert_eq!([held("opaque_depth"), stage.used().gpu_memory.prepass_bytes], [256 * 192 * 4; 2]);
         assert_eq!(line(&stage, "smoke_grid") > 0, tier != Tier::Performance);
     }
 }
 
 #[test]
-fn a_screen_too_large_for_the_tier_is_reported_and_all_is_freed_with_the_water() {
+fn memory_over_the_limit_is_reported_once_and_all_is_freed_with_the_water() {
     let mut stage = Stage::new(default());
     stage.edit(stage.camera).insert(Hdr);
     stage.look(Vec3::Y * 5.0, Vec3::NEG_ONE);
     stage.set_water(&welter::Water::default());
-    for (tier, overs) in Tier::ALL.into_iter().zip([[false, true], [false, true], [false, false]]) {
+    for tier in Tier::ALL {
         stage.app.insert_resource(Budget::pinned(tier));
-        offscreen::aim_at_image(stage.app.world_mut(), stage.camera, Stage::SIZE);
         stage.frames(3, Duration::ZERO);
-        let gpu = stage.stop_drawing();
-        for (size, over) in [UVec2::new(1920, 1080), UVec2::new(3840, 2160)].into_iter().zip(overs) {
+        let (gpu, held) = (stage.stop_drawing(), stage.used().gpu_memory.total());
+        // A larger screen needs a larger copy of its depth, and nothing else.
+        for (size, limit) in [(UVec2::new(3840, 2160), held), (UVec2::new(1920, 1080), held - 1)] {
+            stage.app.world_mut().resource_mut::<Budget>().limits[tier as usize].gpu_bytes = limit;
             offscreen::aim_at_image(stage.app.world_mut(), stage.camera, size);
-            let messages = told::<OverBudget>(&mut stage, 9, Duration::ZERO);
+            let (messages, over) = (told::<OverBudget>(&mut stage, 9, Duration::ZERO), limit < held);
             let counts = (
                 messages.iter().filter(|it| it.name == "gpu_bytes").count(),
                 stage.used().exceeded.contains(&"gpu_bytes"),
             );
             assert_eq!(counts, (usize::from(over), over), "{tier:?} at {size}: {:?}", stage.used());
-            assert_eq!(line(&stage, "scene_copy"), u64::from(size.element_product()) * 8);
+            assert_eq!(stage.used().gpu_memory.prepass_bytes, u64::from(size.element_product()) * 4);
         }
         offscreen::aim_at_image(stage.app.world_mut(), stage.camera, Stage::SIZE);
         stage.app.insert_sub_app(RenderApp, gpu.unwrap());
@@ -222,9 +221,7 @@ fn what_no_camera_sees_runs_no_pass() {
     stage.show_everything();
     stage.app.world_mut().resource_mut::<Ripples>().splat(Splat::new(Vec3::Z * 5.0, 0.5, 2.0));
     let seen = gauges::passes(&mut stage.app);
-    for pass in
-        ["transmissive", "ripples", "flames", "haze", "scorch", "smoke_grid", "puffs", "blood", "particle"]
-    {
+    for pass in ["water", "ripples", "flames", "haze", "scorch", "smoke_grid", "puffs", "blood", "particle"] {
         assert!(seen.iter().any(|name| name.contains(pass)), "no {pass} in {seen:?}");
     }
     stage.look(Vec3::new(0.0, 9.0, 50.0), Vec3::new(0.0, 1.0, 0.6));

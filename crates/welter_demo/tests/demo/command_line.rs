@@ -31,7 +31,7 @@ fn with_no_display_it_saves_a_picture_and_says_where() {
     assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("welter-crates.png"));
 
     let budget = &scratch.saved_report()["budget"];
-    assert_eq!(budget["gpu_bytes_by_use"]["scene_copy"], 192 * 108 * 8);
+    assert_eq!(budget["prepass_bytes"], 192 * 108 * 4 * 4);
     assert!(
         (1.0e6..24.0e6).contains(&number(&budget["gpu_bytes"]))
             && budget["exceeded"].as_array().unwrap().iter().all(|name| name == "cpu_milliseconds")

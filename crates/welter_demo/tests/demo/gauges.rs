@@ -30,7 +30,7 @@ pub fn pipelines(app: &App) -> Vec<String> {
     labels.map(|label| label.as_deref().unwrap_or_default().to_owned()).collect()
 }
 
-/// Which of Welter's passes, and the one that draws water, run in the next frames. It needs `RenderDiagnosticsPlugin`.
+/// Which of Welter's passes run in the next frames. It needs `RenderDiagnosticsPlugin`.
 pub fn passes(app: &mut App) -> Vec<String> {
     // They are reported a few frames late.
     for _ in 0..2 {
@@ -40,5 +40,5 @@ pub fn passes(app: &mut App) -> Vec<String> {
     let run = app.world().resource::<DiagnosticsStore>().iter().filter(|line| line.value().is_some());
     let names =
         run.filter_map(|line| line.path().as_str().strip_prefix("render/")?.strip_suffix("/elapsed_cpu"));
-    names.filter(|name| name.contains("welter") || name.contains("transmissive")).map(String::from).collect()
+    names.filter(|name| name.contains("welter")).map(String::from).collect()
 }

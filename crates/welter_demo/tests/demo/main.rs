@@ -8,6 +8,7 @@ mod budget;
 mod checks;
 mod coast;
 mod command_line;
+mod compositing;
 #[path = "../../../welter/tests/counting/mod.rs"]
 mod counting;
 mod couplings;
@@ -22,6 +23,9 @@ mod gauges;
 mod harbour;
 mod layout;
 mod levels;
+#[path = "../../../bevy_welter/tests/bevy_welter/log.rs"]
+#[expect(dead_code, reason = "the other crate's tests use the rest")]
+mod log;
 mod manual;
 mod meter;
 mod old_saves;

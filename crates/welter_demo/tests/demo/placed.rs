@@ -220,25 +220,22 @@ fn a_mirrored_camera_sees_water_from_above(stage: &mut Checks) {
     stage.look(Vec3::Y * 10.0, Vec3::NEG_Y);
 }
 
-#[derive(Component)]
-#[require(DepthPrepass)]
-struct NeedsPrepass;
-
-fn a_prepass_goes_with_the_last_water_unless_the_game_needs_it(stage: &mut Checks, sea: Entity, empty: Save) {
-    let off = || (Camera3d::default(), Camera { is_active: false, ..default() });
-    let [own, needy] = [(); 2].map(|()| stage.app.world_mut().spawn(off()).id());
-    let cameras = [stage.camera, own, needy];
+fn water_adds_no_prepass_and_takes_none_away(stage: &mut Checks, sea: Entity, empty: Save) {
+    let own = stage
+        .app
+        .world_mut()
+        .spawn((Camera3d::default(), Camera { is_active: false, ..default() }, DepthPrepass))
+        .id();
+    let cameras = [stage.camera, own];
     let have = |stage: &Checks| cameras.map(|it| stage.app.world().entity(it).contains::<DepthPrepass>());
     stage.frames(1, Duration::ZERO);
-    stage.check("cameras get a prepass", have(stage), |&have| have == [true; 3]);
-    stage.edit(own).insert(DepthPrepass);
-    stage.edit(needy).insert(NeedsPrepass);
+    stage.check("cameras get no prepass", have(stage), |&have| have == [false, true]);
 
     stage.edit(sea).despawn();
     stage.app.world_mut().load_state(empty);
     stage.frames(4, Duration::from_secs(3));
-    stage.check("the game's prepasses stay", have(stage), |&have| have == [false, true, true]);
-    [own, needy].into_iter().for_each(|camera| stage.edit(camera).despawn());
+    stage.check("the game's prepass stays", have(stage), |&have| have == [false, true]);
+    stage.edit(own).despawn();
     stage.app.world_mut().spawn(Water::ocean(SeaState::STILL));
     let counts = misplaced(stage, |_, _| true);
     stage.check("water comes back", counts[1], |&wrong| wrong == 0);
@@ -286,5 +283,5 @@ fn things_are_drawn_where_the_game_has_them_however_they_are_placed_and_whenever
     a_mirrored_camera_sees_water_from_above(stage);
     hulls_keep_water_out_unless_they_are_hidden(stage);
     a_teleport_throws_no_lasting_spray(stage);
-    a_prepass_goes_with_the_last_water_unless_the_game_needs_it(stage, sea, empty);
+    water_adds_no_prepass_and_takes_none_away(stage, sea, empty);
 }

@@ -202,7 +202,8 @@ impl Scene {
         self.camera().get_mut::<Camera>().unwrap().is_active = false;
         self.stage.frames(3, FRAME);
         self.expect_same("the camera was off");
-        // As `remove_with_requires` does when a game turns TAA off.
+        self.camera().insert(DepthPrepass);
+        self.expect_same("a prepass is added");
         self.camera().remove::<DepthPrepass>();
         self.expect_same("the prepass is removed");
 

@@ -11,6 +11,7 @@ use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Texture, TextureUsages};
 use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::settings::WgpuSettings;
 use bevy::render::view::ViewDepthTexture;
 use bevy::render::{Render, RenderApp, RenderPlugin, RenderSystems};
 use bevy_welter::prelude::*;
@@ -50,6 +51,12 @@ impl Stage {
     /// With a warm-up, and pipelines that compile in the background, as in a game.
     pub fn warm() -> Self {
         Self::of(offscreen::plugins().set(RenderPlugin::default()), WelterPlugins::default().build(), |_| {})
+    }
+
+    /// On a device with other features or limits.
+    pub fn on_device(change: impl FnOnce(&mut WgpuSettings)) -> Self {
+        let welter = WelterPlugins::default().build().disable::<WarmUpPlugin>();
+        Self::of(offscreen::plugins_with(change), welter, |_| {})
     }
 
     fn of(bevy: PluginGroupBuilder, welter: PluginGroupBuilder, extend: impl FnOnce(&mut App)) -> Self {

@@ -23,13 +23,13 @@ const ORDER: TickOrder = TickOrder { rank: 100, name: "solids" };
 pub(crate) struct SolidsInUse;
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.component::<Solid>().rolled_back();
+    registry.component::<Solid>().rolled_back().in_group(Group::NeedsSolids);
     registry.component::<BuiltSolid>().removed_if::<(Without<Solid>, Without<SolidCollider>)>();
     registry.component::<LastTransform>().removed_if::<(Without<BuiltSolid>, Without<AncestorOfSolid>)>();
 }
 
 /// Makes solids from [`Solid`] components, and from a physics engine's colliders. None of its systems run until there is
-/// an actor, a [`Shore`](crate::game::Shore), [`Smoke`](crate::game::Smoke), blood or something that can burn.
+/// a [`Solid`], an actor, a [`Shore`](crate::game::Shore), [`Smoke`](crate::game::Smoke), blood or something that can burn.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SolidPlugin;
 

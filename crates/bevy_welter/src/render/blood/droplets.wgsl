@@ -1,7 +1,7 @@
 // A quad for each droplet, with a round head and a tail along its flight.
 
-#import bevy_pbr::{mesh_view_bindings::view, pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing}}
-#import welter::smoke_buffer::optical_depth_to
+#import bevy_pbr::{mesh_view_bindings::view, pbr_functions::apply_pbr_lighting}
+#import welter::media::{smoke_transmittance, through_media}
 #import welter::effect_pass::{soft_depth_fade, pixel_span, quad_corner, ray_to, matte_pbr_input}
 
 struct Droplet {
@@ -14,7 +14,7 @@ struct Droplet {
     opacity: f32,
 }
 
-@group(2) @binding(3) var<storage, read> droplets: array<Droplet>;
+@group(2) @binding(6) var<storage, read> droplets: array<Droplet>;
 
 // At their true size droplets would not be seen, so they are drawn this much larger, and at least this many pixels wide.
 const ENLARGED: f32 = 6.0;
@@ -42,7 +42,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
     let corner = quad_corner(index);
     let place = vec2(select(-1.0, 1.0 + length(tail) / radius, corner.x > 0.0), corner.y);
     let world = droplet.position + (normalize(tail) * place.x + side * place.y) * radius;
-    let alpha = sqrt(wanted / radius) * droplet.opacity * exp(-optical_depth_to(view_ray, droplet.position));
+    let alpha = sqrt(wanted / radius) * droplet.opacity * smoke_transmittance(droplet.position);
     return Quad(view.unjittered_clip_from_world * vec4(world, 1.0), world, place, length(tail) / radius, side, vec4(droplet.color, alpha));
 }
 
@@ -51,7 +51,7 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     // The outline is a capsule that narrows toward the tail.
     let along = clamp(quad.place.x, 0.0, quad.length);
     let offset = (quad.place - vec2(along, 0.0)) / (1.0 - 0.6 * along / (quad.length + 1.0));
-    let alpha = quad.color.a * smoothstep(1.0, 0.7, length(offset)) * soft_depth_fade(quad.position, 0.01);
+    let alpha = quad.color.a * smoothstep(1.0, 0.7, length(offset)) * soft_depth_fade(quad.position.xy, quad.world, 0.01, true);
     if alpha < 0.004 {
         discard;
     }
@@ -61,5 +61,5 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     pbr.V = toward;
     pbr.material.perceptual_roughness = 0.3;
     pbr.material.reflectance = vec3(0.3);
-    return vec4(main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr)).rgb, 1.0) * alpha;
+    return through_media(quad.position.xy, quad.world, apply_pbr_lighting(pbr).rgb, 1.0) * alpha;
 }

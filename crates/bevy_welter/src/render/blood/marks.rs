@@ -14,13 +14,15 @@ use super::walls;
 use crate::game::SolidEntities;
 use crate::render::gpu::{BindingKind, ExtractEffects, Gpu, GpuArray, GpuUniform, shader_constants};
 use crate::render::kernel::{
-    AddEffect, CameraViews, DrawOrder, EffectPass, Frame, PipelineDesc, Poses, Target, add_draw,
+    AddEffect, CameraViews, DrawOrder, EffectPass, Frame, Inputs, PipelineDesc, Poses, Target, add_draw,
 };
 
 const MARKS: PipelineDesc = PipelineDesc {
     label: "welter_blood_marks",
+    effect: "marks of blood",
     shader: |assets| load_embedded_asset!(assets, "marks.wgsl"),
     bindings: &[BindingKind::Uniform, BindingKind::Storage, BindingKind::Storage],
+    inputs: Inputs::LitSurface,
     target: Target::MainPass,
     ..PipelineDesc::DEFAULT
 };
@@ -60,7 +62,7 @@ pub fn plugin(app: &mut App) {
     shader_constants!(app, "welter::blood_constants", { FRINGE, LOBE_REACH });
     load_shader_library!(app, "outline.wgsl");
     load_shader_library!(app, "marks.wgsl");
-    add_draw(app, DrawOrder::Decal(200), &[&MARKS], draw_marks);
+    add_draw(app, DrawOrder::Surface(200), &[&MARKS], draw_marks);
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Marks>()
         .add_effect(ExtractSchedule, extract_marks.in_set(ExtractEffects));

@@ -40,9 +40,9 @@ struct Plot {
     rotation: vec4<f32>,
 }
 
-@group(2) @binding(3) var<uniform> look: Look;
-@group(2) @binding(4) var<storage, read> marks: array<Mark>;
-@group(2) @binding(5) var<storage, read> plots: array<Plot>;
+@group(2) @binding(6) var<uniform> look: Look;
+@group(2) @binding(7) var<storage, read> marks: array<Mark>;
+@group(2) @binding(8) var<storage, read> plots: array<Plot>;
 
 // The width of the rim, in metres.
 const RIM: f32 = 0.006;

@@ -6,6 +6,8 @@ use bevy::render::render_resource::ShaderType;
 use welter::{FirePlume, FireShape, Pose, random};
 
 use super::burning::{BurningEntities, VisibleFire};
+use super::emitters::block_of;
+use super::enclosures::FireEnclosures;
 use crate::render::budget::Quality;
 use crate::render::kernel::{Frame, TELEPORT_SPEED};
 use crate::render::particles::Particles;
@@ -25,6 +27,8 @@ pub struct FlameBillboard {
     pub heat: f32,
     pub brightness: f32,
     pub mirror: f32,
+    pub outward: f32,
+    pub walls: u32,
 }
 
 /// This frame's billboards, each with its first 64 render layers.
@@ -62,6 +66,8 @@ struct BillboardBuilder<'a> {
     lean: Vec3,
     seconds: f64,
     layers: u64,
+    /// The range of the fire's walls.
+    walls: u32,
 }
 
 impl BillboardBuilder<'_> {
@@ -84,6 +90,8 @@ impl BillboardBuilder<'_> {
             heat: (0.7 + 0.3 * self.plume.intensity) * (0.88 + 0.12 * self.random(number, 2)),
             brightness: 1.0,
             mirror: (self.random(number, 3) - 0.5).signum(),
+            outward: 2.4 * number as f32,
+            walls: self.walls,
         };
         if height > 0.01 {
             self.list.push((billboard, self.layers));
@@ -136,7 +144,7 @@ pub(super) fn list_billboards(
     mut commands: Commands,
     (mut billboards, particles): (ResMut<FlameBillboards>, Option<ResMut<Particles>>),
     (frame, burning, time, quality): (Frame, BurningEntities, Res<Time>, Res<Quality>),
-    mut motions: Query<&mut FlameMotion>,
+    (mut motions, enclosures): (Query<&mut FlameMotion>, Res<FireEnclosures>),
 ) {
     let (list, fires, seconds) = (&mut billboards.0, frame.state.fires(), frame.seconds());
     list.clear();
@@ -144,7 +152,13 @@ pub(super) fn list_billboards(
         let Some(VisibleFire { layers, .. }) = burning.visible(id) else { continue };
         for plume in patch.plumes() {
             let lean = plume.rise / (plume.flame.height * (0.4 + 0.6 * plume.intensity));
-            BillboardBuilder { list, plume: &plume, lean, seconds, layers }.on_cells(patch.fuel().cell_size);
+            let walls = if enclosures.list.is_empty() {
+                0
+            } else {
+                enclosures.range_of((id, block_of(patch, &plume)))
+            };
+            BillboardBuilder { list, plume: &plume, lean, seconds, layers, walls }
+                .on_cells(patch.fuel().cell_size);
         }
     }
     for plume in fires.thing_plumes() {
@@ -158,7 +172,8 @@ pub(super) fn list_billboards(
             }
         });
         let lean = FirePlume::lean(frame.state.winds().at(center).unwrap_or_default() - velocity);
-        let mut builder = BillboardBuilder { list, plume: &plume, lean, seconds, layers: fire.layers };
+        let walls = enclosures.range_of((plume.id, [0; 2]));
+        let mut builder = BillboardBuilder { list, plume: &plume, lean, seconds, layers: fire.layers, walls };
         match fire.shape.zip(fire.pose) {
             Some((shape, pose)) => builder.on_shape(shape, pose, center),
             None => builder.on_bed(center - Vec3::Y * plume.half_size().y),

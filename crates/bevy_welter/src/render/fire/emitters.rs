@@ -1,7 +1,7 @@
 //! Lists fires as wholes, ranked by how much they matter to the view. Lights, haze and embers are given out by rank.
 
 use bevy::prelude::*;
-use welter::{FirePlume, Id};
+use welter::{FirePlume, Id, Patch};
 
 use super::burning::BurningEntities;
 use crate::game::WelterState;
@@ -12,9 +12,16 @@ use crate::render::kernel::{CameraViews, FireGlows, GpuSphere};
 const BLOCK: f32 = 5.0;
 /// A fire that is out of view counts this much, for the light that it throws into the view.
 const UNSEEN_WEIGHT: f32 = 0.1;
+/// The rank of a fire that only a minimap or an inset can see. It gets what no other fire wants.
+const LEAST_RANK: f32 = f32::MIN_POSITIVE;
 
 /// Names an emitter from frame to frame: a fire's id, and for a patch the block in it.
 pub type EmitterKey = (Id, [u32; 2]);
+
+/// The block of a patch that a burning cell lies in.
+pub fn block_of(patch: &Patch, cell: &FirePlume) -> [u32; 2] {
+    (patch.grid_place(cell.center()) / (BLOCK / patch.fuel().cell_size)).as_uvec2().to_array()
+}
 
 /// A burning thing, or the burning cells in one block of a patch.
 #[derive(Clone, Copy)]
@@ -22,8 +29,12 @@ pub struct FireEmitter {
     pub key: EmitterKey,
     /// The middle of the top of the fuel.
     pub position: Vec3,
+    /// The middle of the fuel.
+    pub center: Vec3,
     /// The radius of the fuel, in metres.
     pub radius: f32,
+    /// How far from its position any of its fuel may lie, in metres.
+    spread: f32,
     /// The height of the flames at their fiercest, in metres.
     pub height: f32,
     /// The offset from the fuel to the flames' tip.
@@ -41,14 +52,32 @@ impl FireEmitter {
         let radius = half.x.max(half.z);
         let power = 2.0 * radius * height * plume.intensity * if plume.cell.is_some() { radius } else { 1.0 };
         let position = center + Vec3::Y * half.y;
-        Self { key: (plume.id, block), position, radius, height, rise: plume.rise, power, layers, rank: 0.0 }
+        let spread = (half + Vec3::Y * half.y).length();
+        Self {
+            key: (plume.id, block),
+            position,
+            center,
+            radius,
+            spread,
+            height,
+            rise: plume.rise,
+            power,
+            layers,
+            rank: 0.0,
+        }
     }
 
     /// Takes in another cell of the same block, and moves to the power-weighted mean of the two.
     fn absorb(&mut self, cell: &Self) {
         self.power += cell.power;
         self.position = self.position.lerp(cell.position, cell.power / self.power.max(1.0e-6));
+        (self.center, self.spread) = (self.position, BLOCK + cell.spread);
         self.radius = (0.5 * self.power.sqrt()).clamp(cell.radius, cell.radius.max(0.4 * BLOCK));
+    }
+
+    /// The radius of a sphere around its position that its flames and its haze stay in.
+    pub fn reach(&self) -> f32 {
+        2.0 * self.height + self.spread
     }
 
     /// The sphere in which this fire lights the smoke.
@@ -66,8 +95,8 @@ impl FireEmitters {
     fn list_patches(&mut self, state: &welter::Environment, burning: &BurningEntities) {
         self.0.clear();
         for (id, patch) in state.fires().patches().filter(|&(id, _)| !state.zone().is_parked(id)) {
-            let (Some(fire), cells) = (burning.visible(id), BLOCK / patch.fuel().cell_size) else { continue };
-            let block = |plume: &FirePlume| (patch.grid_place(plume.center()) / cells).as_uvec2().to_array();
+            let Some(fire) = burning.visible(id) else { continue };
+            let block = |plume: &FirePlume| block_of(patch, plume);
             self.0
                 .extend(patch.plumes().map(|it| FireEmitter::new(&it, block(&it), it.center(), fire.layers)));
         }
@@ -87,11 +116,15 @@ impl FireEmitters {
         }));
     }
 
-    /// Sorts the emitters by their power over the square of their distance from a camera, and drops those that are on
+    /// Sorts the emitters by their power over the square of their distance from a main camera, and drops those that are on
     /// no camera's layers. It gives whether any is in view.
     fn rank(&mut self, cameras: &CameraViews) -> bool {
         let mut is_any_in_view = false;
         for view in cameras.active_or_all() {
+            let on_layers = self.0.iter_mut().filter(|emitter| view.has_any_layer(emitter.layers));
+            on_layers.for_each(|emitter| emitter.rank = LEAST_RANK);
+        }
+        for view in cameras.main() {
             for emitter in self.0.iter_mut().filter(|emitter| view.has_any_layer(emitter.layers)) {
                 let is_in_view = view.sees(emitter.position, emitter.height + 2.0 * emitter.radius);
                 is_any_in_view |= is_in_view && view.is_drawing();

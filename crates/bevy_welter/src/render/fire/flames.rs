@@ -10,27 +10,33 @@ use bevy::render::{Extract, RenderApp};
 use bevy::shader::load_shader_library;
 
 use super::billboards::{self, FlameBillboard, FlameBillboards};
+use super::emitters::FireEmitters;
+use super::enclosures::{FireEnclosures, MAX_FIRE_WALLS};
 use super::flipbook;
 use super::look::{FireLook, strength};
 use crate::render::budget::Quality;
-use crate::render::gpu::{
-    Binding, BindingKind, ExtractEffects, Gpu, GpuArray, GpuTexture, GpuUniform, shader_constants,
-};
+use crate::render::gpu::{Binding, BindingKind, ExtractEffects, Gpu, GpuArray, GpuTexture, shader_constants};
 use crate::render::kernel::{
-    AddEffect, CameraViews, DrawOrder, EffectPass, Geometry, PipelineDesc, add_draw,
+    AddEffect, CameraViews, DrawOrder, EffectPass, EffectViews, Geometry, PipelineDesc, Wall, add_draw,
 };
 
 /// A billboard is a strip with this many rows of two vertices, so that it can bend.
-const ROWS: u32 = 5;
+const ROWS: u32 = 7;
 const FLAMES: PipelineDesc = PipelineDesc {
     label: "welter_flames",
+    effect: "flames",
     shader: |assets| load_embedded_asset!(assets, "flames.wgsl"),
-    bindings: &[BindingKind::Uniform, BindingKind::Storage, BindingKind::Texture(TextureViewDimension::D2)],
+    bindings: &[
+        BindingKind::Uniform,
+        BindingKind::VertexStorage,
+        BindingKind::Texture(TextureViewDimension::D2),
+    ],
     geometry: Geometry::Strip(2 * ROWS),
     ..PipelineDesc::DEFAULT
 };
+const MIRRORED: PipelineDesc = PipelineDesc { shader_defs: &["MIRRORED"], ..FLAMES };
 
-/// The WGSL struct `Look`.
+/// The fields of the WGSL struct `Look` that come before its walls.
 #[derive(ShaderType)]
 struct LookUniform {
     frames: Vec2,
@@ -40,7 +46,7 @@ struct LookUniform {
 
 /// What all cameras' flames share.
 struct Flipbook {
-    look: GpuUniform<LookUniform>,
+    look: GpuArray<Wall, LookUniform>,
     /// The generated flipbook, and a 2D view of its one layer.
     generated: (GpuTexture, TextureView),
     /// The game's own flipbook, which takes the place of the generated one.
@@ -57,9 +63,9 @@ struct Flames {
 }
 
 pub fn plugin(app: &mut App) {
-    shader_constants!(app, "welter::flame_constants", { ROWS });
+    shader_constants!(app, "welter::flame_constants", { ROWS, MAX_FIRE_WALLS });
     load_shader_library!(app, "flames.wgsl");
-    add_draw(app, DrawOrder::PostTaa(300), &[&FLAMES], draw_flames);
+    add_draw(app, DrawOrder::Blended(300), &[&FLAMES, &MIRRORED], draw_flames);
     app.sub_app_mut(RenderApp)
         .init_pooled_resource::<Flames>()
         .add_effect(ExtractSchedule, extract_flames.in_set(ExtractEffects));
@@ -69,16 +75,18 @@ impl Flipbook {
     fn new(gpu: &Gpu) -> Self {
         let texture = GpuTexture::from_data(gpu, FLAMES.label, &flipbook::TEXTURE);
         let view = texture.texture.create_view(&default());
-        Self { look: GpuUniform::new(gpu, FLAMES.label), generated: (texture, view), supplied: None }
+        let look = GpuArray::with_header(gpu, FLAMES.label, BufferUsages::UNIFORM, MAX_FIRE_WALLS);
+        Self { look, generated: (texture, view), supplied: None }
     }
 
     /// `supplied` is the game's own image, with its columns and rows of frames.
-    fn update(&mut self, gpu: &Gpu, supplied: Option<(&GpuImage, UVec2)>, brightness: f32) {
+    fn update(&mut self, gpu: &Gpu, supplied: Option<(&GpuImage, UVec2)>, brightness: f32, walls: &[Wall]) {
         let supplied = supplied.filter(|&(image, frames)| is_usable(gpu, image, frames));
         self.supplied = supplied.map(|(image, _)| image.texture_view.clone());
         let frames = supplied.map_or(flipbook::FRAMES, |(_, frames)| frames).as_vec2();
         let has_colors = supplied.is_some_and(|(image, _)| image.texture_descriptor.format.components() > 1);
-        self.look.write(gpu, &LookUniform { frames, has_colors: has_colors.into(), brightness });
+        let look = LookUniform { frames, has_colors: has_colors.into(), brightness };
+        self.look.write_with_header(gpu, &look, walls.iter().copied());
     }
 }
 
@@ -99,8 +107,12 @@ fn is_usable(gpu: &Gpu, image: &GpuImage, frames: UVec2) -> bool {
 
 fn extract_flames(
     (all, look, quality): (Extract<Res<FlameBillboards>>, Extract<Res<FireLook>>, Extract<Res<Quality>>),
-    cameras: Extract<CameraViews>,
-    mut flames: ResMut<Flames>,
+    (cameras, emitters, enclosures): (
+        Extract<CameraViews>,
+        Extract<Res<FireEmitters>>,
+        Extract<Res<FireEnclosures>>,
+    ),
+    (mut flames, mut effects): (ResMut<Flames>, ResMut<EffectViews>),
     (gpu, images): (Gpu, Res<RenderAssets<GpuImage>>),
 ) {
     let (Flames { flipbook, views, sorted }, limit) = (&mut *flames, billboards::limit(&quality));
@@ -115,7 +127,7 @@ fn extract_flames(
         return;
     }
     let supplied = look.flipbook.as_ref().and_then(|book| Some((images.get(&book.image)?, book.frames)));
-    flipbook.get_or_insert_with(|| Flipbook::new(&gpu)).update(&gpu, supplied, brightness);
+    flipbook.get_or_insert_with(|| Flipbook::new(&gpu)).update(&gpu, supplied, brightness, &enclosures.list);
 
     for view in cameras.active() {
         let visible = all
@@ -124,6 +136,10 @@ fn extract_flames(
         sorted.clear();
         sorted.extend(visible.map(|&(billboard, _)| (view.sort_key(billboard.foot), billboard)));
         sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        if let Some(effects) = effects.get_mut(&view.entity).filter(|_| !sorted.is_empty()) {
+            let on_layers = emitters.iter().filter(|emitter| view.has_any_layer(emitter.layers));
+            on_layers.for_each(|emitter| effects.add_sphere(emitter.position, emitter.reach()));
+        }
         let nearest = sorted[sorted.len().saturating_sub(limit)..].iter();
         let list = views.entry(view.entity).or_insert_with(|| GpuArray::new(&gpu, FLAMES.label, limit));
         list.write(
@@ -138,6 +154,10 @@ fn draw_flames(flames: Res<Flames>, mut pass: EffectPass) {
         && list.count() > 0
     {
         let image = Binding::Texture(flipbook.supplied.as_ref().unwrap_or(&flipbook.generated.1));
-        pass.draw(&FLAMES, &[flipbook.look.binding(), list.binding(), image], 0..list.count());
+        let bindings = [flipbook.look.binding(), list.binding(), image];
+        if pass.has_mirror() {
+            pass.draw(&MIRRORED, &bindings, 0..list.count());
+        }
+        pass.draw(&FLAMES, &bindings, 0..list.count());
     }
 }

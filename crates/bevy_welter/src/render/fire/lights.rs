@@ -1,15 +1,16 @@
 //! Gives the tier's few point lights to the fires that matter most.
 
 use bevy::camera::visibility::RenderLayers;
-use bevy::light::PointLightShadowMap;
 use bevy::prelude::*;
 use welter::{Limits, random};
 
 use super::emitters::{EmitterKey, FireEmitter, FireEmitters};
+use super::enclosures::heat_filter;
 use super::look::{FireLook, strength};
+use super::shadows::{OwnLight, ShadowAllowance};
+use crate::game::WelterState;
 use crate::render::budget::{BudgetUse, Quality};
-use crate::render::kernel::{CameraViews, Frame, layer_bits};
-use crate::render::warm_up::Readiness;
+use crate::render::kernel::{CameraViews, EffectCutoff, Frame, Prober, Wall, Walls, layer_bits};
 
 /// A light fades out over this many real seconds before it goes to another fire, and there fades in as slowly.
 const FADE_SECONDS: f32 = 0.35;
@@ -19,12 +20,16 @@ const HYSTERESIS: f32 = 1.6;
 const CANDIDATES: usize = 64;
 /// A light's lumens for each m² of flame, at an exposure of 1.
 const LUMENS: f32 = 150.0;
+/// A wall or a ceiling that is narrower than this many metres, such as a post, is not worth a shadow map.
+const LEAST_WALL_WIDTH: f32 = 1.5;
+/// A light looks for walls once in this many frames.
+const WALL_FRAMES: u32 = 16;
 const COLOR: Color = Color::linear_rgb(1.0, 0.4, 0.12);
 
 /// On each of the `PointLight`s that Welter keeps for fires. One that no fire has is hidden.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
-#[require(PointLight, RenderLayers, Visibility::Hidden, Name::new("Welter's fire light"))]
+#[require(PointLight, OwnLight, RenderLayers, Visibility::Hidden, Name::new("Welter's fire light"))]
 #[doc(alias("flicker", "torch light"))]
 pub struct FireLight {
     /// A light that comes from a scene file has no fire, and is free for the next.
@@ -32,12 +37,27 @@ pub struct FireLight {
     emitter: Option<EmitterKey>,
     /// How far the light has faded in, from 0 to 1.
     fade: f32,
+    /// Whether it is one of those that [`FireLook::shadows`] asks for.
     casts_shadows: bool,
+    /// The walls that it would shine through, and the frames until it looks for them again.
+    #[reflect(ignore)]
+    walls: (Walls, u32),
+    /// Where it is over its fire.
+    #[reflect(ignore)]
+    offset: Vec3,
+    /// How far it reaches, in metres.
+    #[reflect(ignore)]
+    range: f32,
 }
 
 impl FireLight {
     fn emitter<'a>(&self, emitters: &'a FireEmitters) -> Option<&'a FireEmitter> {
         emitters.iter().find(|emitter| Some(emitter.key) == self.emitter)
+    }
+
+    /// The walls that the light would shine through.
+    fn walls(&self) -> impl Iterator<Item = &Wall> {
+        self.walls.0.iter().filter(|wall| wall.width() >= LEAST_WALL_WIDTH)
     }
 }
 
@@ -45,9 +65,13 @@ impl FireLight {
 struct Winners<'a>([Option<(f32, &'a FireEmitter)>; Limits::MAX_FIRE_LIGHTS]);
 
 impl<'a> Winners<'a> {
-    fn choose(emitters: &'a [FireEmitter], count: usize, has_light: impl Fn(&FireEmitter) -> bool) -> Self {
+    fn choose(
+        emitters: impl Iterator<Item = &'a FireEmitter>,
+        count: usize,
+        has_light: impl Fn(&FireEmitter) -> bool,
+    ) -> Self {
         let mut best = [None; Limits::MAX_FIRE_LIGHTS];
-        for emitter in emitters.iter().take(CANDIDATES) {
+        for emitter in emitters.take(CANDIDATES) {
             let rank = emitter.rank * if has_light(emitter) { HYSTERESIS } else { 1.0 };
             let is_beaten = |other: &Option<(f32, _)>| other.is_none_or(|(other, _)| rank > other);
             if let Some(place) = best[..count].iter().position(is_beaten) {
@@ -81,12 +105,16 @@ pub(super) fn assign_lights(
     mut lights: Query<(Entity, &mut FireLight)>,
     (emitters, look, quality): (Res<FireEmitters>, Res<FireLook>, Res<Quality>),
     (time, mut used): (Res<Time<Real>>, ResMut<BudgetUse>),
+    (cameras, cutoffs): (CameraViews, Query<&EffectCutoff>),
 ) {
     let allowed = quality.fire_lights as usize;
     let has_light =
         |emitter: &FireEmitter| lights.iter().any(|(_, light)| light.emitter == Some(emitter.key));
     let count = if strength("light", look.light) > 0.0 { allowed } else { 0 };
-    let winners = Winners::choose(&emitters, count, has_light);
+    let cutoff =
+        cameras.main().map(|view| cutoffs.get(view.entity).map_or(f32::MAX, |it| it.height)).reduce(f32::max);
+    let shown = emitters.iter().filter(|emitter| !cutoff.is_some_and(|cutoff| emitter.position.y > cutoff));
+    let winners = Winners::choose(shown, count, has_light);
     let unlit = winners.0.map(|winner| winner.map(|(_, it)| it).filter(|it| !has_light(it)));
     let (mut unlit, mut surplus) = (unlit.into_iter().flatten(), lights.count().saturating_sub(allowed));
 
@@ -107,6 +135,35 @@ pub(super) fn assign_lights(
     used.counts.is_winding_down |= surplus > 0;
 }
 
+fn range_of(emitter: &FireEmitter) -> f32 {
+    6.0 + 12.0 * emitter.height.sqrt()
+}
+
+/// Finds the walls in each light's reach, and keeps the light under any ceiling.
+pub(super) fn find_walls(
+    lights: Query<&mut FireLight>,
+    emitters: Res<FireEmitters>,
+    state: Res<WelterState>,
+) {
+    for (mut light, turn) in lights.into_iter().zip(0..) {
+        let Some(emitter) = light.emitter(&emitters) else { continue };
+        if let Some(frames) = light.walls.1.checked_sub(1) {
+            light.walls.1 = frames;
+            continue;
+        }
+        let (filter, rise) = (heat_filter(emitter), Vec3::Y * 0.6 * emitter.height);
+        let ceiling =
+            state.solids().first_entry(emitter.center, emitter.position + 1.3 * rise, &filter).ok().flatten();
+        light.offset =
+            ceiling.map_or(rise, |ceiling| emitter.center.lerp(ceiling.point, 0.7) - emitter.position);
+        // Past two thirds of its range a light is too faint to give a wall away.
+        let (place, reach) = (emitter.position + light.offset, 0.66 * range_of(emitter));
+        let walls =
+            Prober::new(state.solids(), 0).without_floors().find(place, reach, &filter, &light.walls.0);
+        light.walls = (walls, WALL_FRAMES + turn);
+    }
+}
+
 /// A factor from about 0.7 to 1.2: one slow and one quick octave of value noise in time.
 fn flicker(emitter: &FireEmitter, seconds: f64) -> f32 {
     let wave = |rate: f64| {
@@ -119,21 +176,37 @@ fn flicker(emitter: &FireEmitter, seconds: f64) -> f32 {
 /// Gives each light its fire's place, layers and brightness, and hides the lights that are dark.
 pub(super) fn update_lights(
     lights: Query<
-        (&FireLight, &mut PointLight, &mut Visibility, &mut Transform, &mut RenderLayers),
+        (&mut FireLight, &mut PointLight, &mut Visibility, &mut Transform, &mut RenderLayers),
         Without<Camera3d>,
     >,
     (emitters, look, cameras, frame): (Res<FireEmitters>, Res<FireLook>, CameraViews, Frame),
-    (mut used, shadow_map): (ResMut<BudgetUse>, Res<PointLightShadowMap>),
+    (mut used, allowance, time): (ResMut<BudgetUse>, Res<ShadowAllowance>, Res<Time<Real>>),
 ) {
     let exposure = cameras.primary().and_then(|view| view.exposure.copied()).unwrap_or_default().exposure();
     let (gain, mut shadows) = (strength("light", look.light), 0);
-    for (light, mut point, mut visibility, mut transform, mut layers) in lights {
+    for (mut light, mut point, mut visibility, mut transform, mut layers) in lights {
         let Some(emitter) = light.emitter(&emitters).filter(|_| light.fade > 0.0) else {
             visibility.set_if_neq(Visibility::Hidden);
             continue;
         };
         visibility.set_if_neq(Visibility::Inherited);
-        transform.set_if_neq(Transform::from_translation(emitter.position + Vec3::Y * 0.6 * emitter.height));
+        transform.set_if_neq(Transform::from_translation(emitter.position + light.offset));
+        // A light that has a wall in reach casts shadows. If there is no room for its map, it reaches only just past the nearest
+        // wall that a camera can see behind.
+        let casts_shadows =
+            light.casts_shadows || (light.walls().next().is_some() && shadows < allowance.maps);
+        let exposed = light
+            .walls()
+            .filter(|wall| !casts_shadows && cameras.main().any(|view| wall.is_seen_past(view.eye())));
+        let gap = |wall: &Wall| wall.nearest_point(transform.translation).distance(transform.translation);
+        let gaps = exposed.map(gap);
+        let wanted = gaps.fold(range_of(emitter), |range, gap| range.min(gap + 0.3));
+        let share = if light.range > 0.0 && !casts_shadows {
+            (time.delta_secs() / FADE_SECONDS).min(1.0)
+        } else {
+            1.0
+        };
+        light.range = light.range.lerp(wanted, share);
         if layer_bits(&layers) != emitter.layers {
             *layers = (0..64).filter(|layer| emitter.layers >> layer & 1 == 1).collect();
         }
@@ -141,16 +214,19 @@ pub(super) fn update_lights(
             color: COLOR,
             intensity: LUMENS * gain * emitter.power * light.fade * flicker(emitter, frame.seconds())
                 / exposure,
-            range: 6.0 + 12.0 * emitter.height.sqrt(),
-            radius: 0.3 * emitter.height,
-            shadow_maps_enabled: light.casts_shadows,
+            range: light.range,
+            // A light's sphere would gleam on the far side of a wall that it reached through.
+            radius: light.walls().map(gap).fold(0.6 * emitter.height, f32::min) / 2.0,
+            shadow_maps_enabled: casts_shadows,
+            shadow_map_near_z: 0.05,
+            // Bevy's usual bias lets light under a thin wall.
+            shadow_depth_bias: 0.01,
             ..default()
         };
         used.counts.fire_lights += 1;
-        shadows += u64::from(light.casts_shadows);
+        shadows += u64::from(casts_shadows);
     }
-    // A point light's shadow map is six faces of four-byte depths.
-    used.gpu_memory.set("fire_shadows", shadows * 6 * 4 * (shadow_map.size as u64).pow(2));
+    used.gpu_memory.set("fire_shadows", shadows * allowance.bytes_each);
 }
 
 pub(super) fn despawn_lights(mut commands: Commands, lights: Query<Entity, With<FireLight>>) {
@@ -162,24 +238,4 @@ pub(super) fn propagate_lights(
     lights: Query<(&Transform, &mut GlobalTransform), (With<FireLight>, Changed<Transform>)>,
 ) {
     lights.into_iter().for_each(|(transform, mut global)| *global = (*transform).into());
-}
-
-/// Bevy compiles a mesh's shadow pipeline when a point light with shadows first reaches it. So during the warm-up, a
-/// light that is too dim to see reaches every mesh.
-pub(super) fn warm_shadows(
-    mut commands: Commands,
-    (look, readiness, cameras): (Res<FireLook>, Res<Readiness>, CameraViews),
-    mut light: Local<Option<Entity>>,
-) {
-    match (*light, cameras.primary().filter(|_| look.shadows > 0 && !readiness.is_ready())) {
-        (None, Some(view)) => {
-            let dark = PointLight { intensity: 1.0e-6, range: 1.0e3, shadow_maps_enabled: true, ..default() };
-            *light = Some(commands.spawn((dark, Transform::from_translation(view.eye()))).id());
-        }
-        (Some(old), None) => {
-            commands.entity(old).try_despawn();
-            *light = None;
-        }
-        _ => {}
-    }
 }

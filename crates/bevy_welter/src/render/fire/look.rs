@@ -16,7 +16,8 @@ pub struct FireLook {
     pub haze: f32,
     /// The strength of the showers of embers.
     pub embers: f32,
-    /// How many of the fire lights cast shadows. Each draws the scene six more times. The default is none.
+    /// How many of the fire lights cast shadows even in the open. Each draws the scene six more times. The default is none.
+    /// A light that has a wall or a ceiling in reach casts them in any case.
     pub shadows: usize,
     /// Whether the `StandardMaterial`s of what burns are swapped for darker copies.
     pub charring: bool,

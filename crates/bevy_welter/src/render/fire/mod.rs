@@ -5,12 +5,14 @@ mod burning;
 mod charring;
 mod embers;
 mod emitters;
+mod enclosures;
 mod flames;
 mod flipbook;
 mod haze;
 mod lights;
 mod look;
 mod scorch;
+mod shadows;
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::light::SimulationLightSystems;
@@ -43,19 +45,28 @@ impl Plugin for FireRenderPlugin {
         wake_when(app, |look: Res<FireLook>| look.shadows > 0);
         // A light that is spawned in this frame is first assigned in the next.
         let lights = (
-            (lights::spawn_lights, lights::assign_lights, lights::update_lights).chain_ignore_deferred(),
+            (
+                shadows::allow_shadows,
+                lights::spawn_lights,
+                lights::assign_lights,
+                lights::find_walls,
+                lights::update_lights,
+            )
+                .chain_ignore_deferred(),
             lights::propagate_lights,
-            lights::warm_shadows,
+            shadows::warm_shadows,
         );
         let prepare = (
             emitters::find_emitters.in_set(FindGlows),
-            billboards::list_billboards,
+            (enclosures::find_enclosures, billboards::list_billboards).chain_ignore_deferred(),
             lights.chain(),
             embers::throw_embers,
             equip_cameras,
         );
         app.init_resource::<FireEntities>()
             .init_resource::<emitters::FireEmitters>()
+            .init_resource::<enclosures::FireEnclosures>()
+            .init_resource::<shadows::ShadowAllowance>()
             .init_resource::<billboards::FlameBillboards>()
             .add_plugins((flames::plugin, haze::plugin, scorch::plugin, charring::plugin))
             .add_effect(

@@ -12,13 +12,15 @@ use welter::{Checksum, Id, Patch};
 use super::burning::BurningEntities;
 use crate::render::gpu::{BindingKind, ExtractEffects, Gpu, GpuTexture, GpuUniform};
 use crate::render::kernel::{
-    AddEffect, CameraViews, DrawOrder, EffectPass, Frame, PipelineDesc, Target, add_draw,
+    AddEffect, CameraViews, DrawOrder, EffectPass, Frame, Inputs, PipelineDesc, Target, add_draw,
 };
 
 const SCORCH: PipelineDesc = PipelineDesc {
     label: "welter_scorch",
+    effect: "scorch",
     shader: |assets| load_embedded_asset!(assets, "scorch.wgsl"),
     bindings: &[BindingKind::Uniform, BindingKind::UnfilterableTexture(TextureViewDimension::D2)],
+    inputs: Inputs::LitSurface,
     target: Target::MainPass,
     ..PipelineDesc::DEFAULT
 };
@@ -63,7 +65,7 @@ struct ScorchDecals {
 
 pub fn plugin(app: &mut App) {
     load_shader_library!(app, "scorch.wgsl");
-    add_draw(app, DrawOrder::Decal(100), &[&SCORCH], draw_scorch);
+    add_draw(app, DrawOrder::Surface(100), &[&SCORCH], draw_scorch);
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<ScorchDecals>()
         .add_effect(ExtractSchedule, extract_scorch.in_set(ExtractEffects));

@@ -15,9 +15,9 @@ struct Decal {
     cell_size: f32,
 }
 
-@group(2) @binding(3) var<uniform> decal: Decal;
+@group(2) @binding(6) var<uniform> decal: Decal;
 // The ground's height over the corner, and the time at which it was lit.
-@group(2) @binding(4) var cells: texture_2d<f32>;
+@group(2) @binding(7) var cells: texture_2d<f32>;
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {

@@ -24,6 +24,7 @@ use crate::render::kernel::{
 const DATA: BindingKind = BindingKind::UnfilterableTexture(TextureViewDimension::D2);
 const FOG: PipelineDesc = PipelineDesc {
     label: "welter_fog",
+    effect: "the fog of war",
     shader: |assets| load_embedded_asset!(assets, "overlay.wgsl"),
     shader_defs: &[],
     inputs: Inputs::Depth,
@@ -34,6 +35,26 @@ const FOG: PipelineDesc = PipelineDesc {
 };
 const FOG_WITH_GRID: PipelineDesc =
     PipelineDesc { shader_defs: &["GRID"], bindings: &[BindingKind::Uniform, DATA, DATA], ..FOG };
+/// These mix a layer of transparent things with the picture from before it. The first multiplies, and the second adds the rest.
+const FADES: [PipelineDesc; 2] = {
+    let bindings = &[BindingKind::Uniform, DATA, DATA];
+    let keep = PipelineDesc {
+        shader_defs: &["FADE"],
+        bindings,
+        target: Target::FromSpare,
+        blend: Blend::Multiply,
+        ..FOG
+    };
+    let add = PipelineDesc { shader_defs: &["FADE", "ADD"], blend: Blend::Add, ..keep };
+    [keep, add]
+};
+const FADES_WITH_GRID: [PipelineDesc; 2] = {
+    let (bindings, [keep, add]) = (&[BindingKind::Uniform, DATA, DATA, DATA], FADES);
+    [
+        PipelineDesc { shader_defs: &["FADE", "GRID"], bindings, ..keep },
+        PipelineDesc { shader_defs: &["FADE", "GRID", "ADD"], bindings, ..add },
+    ]
+};
 /// The fans' texture has a row of hit distances for each viewer.
 const FANS_SIZE: UVec2 = UVec2::new(*Fan::RAYS.end() as u32, FogOfWar::MAX_VIEWERS as u32);
 
@@ -54,7 +75,13 @@ struct Overlays(EntityHashMap<Overlay>);
 pub fn plugin(app: &mut App) {
     shader_constants!(app, "welter::fog_constants", { MAX_VIEWERS = FogOfWar::MAX_VIEWERS });
     load_shader_library!(app, "overlay.wgsl");
-    add_draw(app, DrawOrder::AfterTransparent(100), &[&FOG, &FOG_WITH_GRID], draw_fog);
+    add_draw(app, DrawOrder::Overlay(100), &[&FOG, &FOG_WITH_GRID], draw_fog);
+    add_draw(
+        app,
+        DrawOrder::AfterFoggedLayer(100),
+        &[&FADES[0], &FADES[1], &FADES_WITH_GRID[0], &FADES_WITH_GRID[1]],
+        fade_layer,
+    );
     app.add_effect(PostUpdate, equip_cameras.in_set(FogSystems).after(follow_viewers))
         .sub_app_mut(RenderApp)
         .init_gpu_resource::<Overlays>()
@@ -75,6 +102,14 @@ impl Overlay {
 
     fn pipeline(&self) -> &'static PipelineDesc {
         if self.grid.is_some() { &FOG_WITH_GRID } else { &FOG }
+    }
+
+    fn draw(&self, desc: &PipelineDesc, pass: &mut EffectPass) {
+        let (uniform, fans) = (self.uniform.binding(), self.fans.binding());
+        match &self.grid {
+            Some(grid) => pass.draw(desc, &[uniform, fans, grid.binding()], 0..1),
+            None => pass.draw(desc, &[uniform, fans], 0..1),
+        }
     }
 
     fn resize_grid(&mut self, gpu: &Gpu, size: Option<UVec2>) {
@@ -155,9 +190,13 @@ fn queue_pipelines(
 
 fn draw_fog(overlays: Res<Overlays>, mut pass: EffectPass) {
     let Some(overlay) = overlays.0.get(&pass.camera()).filter(|overlay| overlay.is_drawn) else { return };
-    let (uniform, fans) = (overlay.uniform.binding(), overlay.fans.binding());
-    match &overlay.grid {
-        Some(grid) => pass.draw(&FOG_WITH_GRID, &[uniform, fans, grid.binding()], 0..1),
-        None => pass.draw(&FOG, &[uniform, fans], 0..1),
+    overlay.draw(overlay.pipeline(), &mut pass);
+}
+
+fn fade_layer(overlays: Res<Overlays>, mut pass: EffectPass) {
+    let Some(overlay) = overlays.0.get(&pass.camera()).filter(|overlay| overlay.is_drawn) else { return };
+    let fades = if overlay.grid.is_some() { &FADES_WITH_GRID } else { &FADES };
+    if fades.each_ref().map(|desc| pass.is_ready(desc)) == [true; 2] {
+        fades.iter().for_each(|desc| overlay.draw(desc, &mut pass));
     }
 }

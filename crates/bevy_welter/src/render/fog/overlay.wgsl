@@ -1,5 +1,7 @@
-// The fog of war. `FogStyle` in the core has the formula. Places are world X and Z less the camera's.
+// The fog of war. `FogStyle` in the core has the formula. Places are world X and Z less the camera's. With `FADE` it
+// fades a layer of transparent things by the fog that they stand in.
 
+#import welter::effect_view::{ENDLESS, effect_view, nearest_box}
 #import welter::fog_constants::MAX_VIEWERS
 
 struct Viewer {
@@ -10,8 +12,6 @@ struct Viewer {
 struct Fog {
     // This takes clip space to the world, less the camera's position.
     offset_from_clip: mat4x4<f32>,
-    viewport_corner: vec2<f32>,
-    viewport_size: vec2<f32>,
     viewers: array<Viewer, MAX_VIEWERS>,
     grid_corner: vec2<f32>,
     grid_size: vec2<f32>,
@@ -36,9 +36,9 @@ struct Fog {
 #else
 @group(0) @binding(0) var depth: texture_depth_2d;
 #endif
-@group(0) @binding(1) var<uniform> fog: Fog;
+@group(0) @binding(2) var<uniform> fog: Fog;
 // Each viewer has a row of hit distances.
-@group(0) @binding(2) var fans: texture_2d<f32>;
+@group(0) @binding(3) var fans: texture_2d<f32>;
 
 const TAU: f32 = 6.2831853;
 
@@ -72,7 +72,7 @@ fn thickness(viewer: u32, place: vec2<f32>) -> f32 {
 }
 
 #ifdef GRID
-@group(0) @binding(3) var grid: texture_2d<f32>;
+@group(0) @binding(4) var grid: texture_2d<f32>;
 
 // Gives how explored and how visible a place is. A cubic B-spline over the cells rounds off their corners.
 fn exploration(place: vec2<f32>) -> vec2<f32> {
@@ -92,22 +92,7 @@ fn exploration(place: vec2<f32>) -> vec2<f32> {
 }
 #endif
 
-@fragment
-fn fragment(
-    @builtin(position) pixel: vec4<f32>,
-#ifdef MULTISAMPLED
-    @builtin(sample_index) layer: u32,
-#endif
-) -> @location(0) vec4<f32> {
-#ifndef MULTISAMPLED
-    let layer = 0u;
-#endif
-    let z = textureLoad(depth, vec2<u32>(pixel.xy), i32(layer));
-    let ndc = (2.0 * (pixel.xy - fog.viewport_corner) / fog.viewport_size - 1.0) * vec2(1.0, -1.0);
-    let offset = fog.offset_from_clip * vec4(ndc, z, 1.0);
-    // A pixel where nothing was drawn is out of everyone's sight.
-    let place = select(vec2(1e9), offset.xz / offset.w, z > 0.0);
-
+fn opacity_at(place: vec2<f32>) -> f32 {
     var least = 1.0;
     for (var viewer = 0u; viewer < fog.viewer_count && least > 0.0; viewer++) {
         least = min(least, thickness(viewer, place));
@@ -118,5 +103,64 @@ fn fragment(
     least = min(least, 1.0 - known.y * f32(fog.is_crowded));
     opacity = mix(fog.unexplored_opacity, opacity, known.x);
 #endif
-    return vec4(fog.color, opacity * least);
+    return opacity * least;
 }
+
+// Gives the offset from the camera to what a pixel shows at a depth.
+fn offset_at(pixel: vec2<f32>, z: f32) -> vec3<f32> {
+    let ndc = (2.0 * (pixel - effect_view.viewport.xy) / effect_view.viewport.zw - 1.0) * vec2(1.0, -1.0);
+    let offset = fog.offset_from_clip * vec4(ndc, z, 1.0);
+    return offset.xyz / offset.w;
+}
+
+fn scene_opacity(pixel: vec2<f32>, sample: u32) -> f32 {
+    let z = textureLoad(depth, vec2<u32>(pixel), i32(sample));
+    // A pixel where nothing was drawn is out of everyone's sight.
+    return opacity_at(select(vec2(1e9), offset_at(pixel, z).xz, z > 0.0));
+}
+
+#ifdef FADE
+#ifdef GRID
+@group(0) @binding(5) var before: texture_2d<f32>;
+#else
+@group(0) @binding(4) var before: texture_2d<f32>;
+#endif
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
+    var passing = 1.0;
+    // A pixel on a thing's outline may miss its box at some of its corners.
+    for (var corner = 0u; corner < 4u; corner++) {
+        let through = pixel.xy + vec2(f32(corner & 1u), f32(corner >> 1u)) - 0.5;
+        let start = offset_at(through, 1.0);
+        let way = normalize(offset_at(through, 0.75) - start);
+        let along = nearest_box(effect_view.own_boxes, start, way);
+        if along < ENDLESS {
+            let to_come = select(0.0, scene_opacity(pixel.xy, 0u), effect_view.is_under_fog != 0u);
+            passing = saturate((1.0001 - opacity_at((start + way * along).xz)) / (1.0001 - to_come));
+            break;
+        }
+    }
+    if passing == 1.0 {
+        discard;
+    }
+#ifdef ADD
+    return vec4(textureLoad(before, vec2<i32>(pixel.xy), 0).rgb * (1.0 - passing), 0.0);
+#else
+    return vec4(passing);
+#endif
+}
+#else
+@fragment
+fn fragment(
+    @builtin(position) pixel: vec4<f32>,
+#ifdef MULTISAMPLED
+    @builtin(sample_index) sample: u32,
+#endif
+) -> @location(0) vec4<f32> {
+#ifndef MULTISAMPLED
+    let sample = 0u;
+#endif
+    return vec4(fog.color, scene_opacity(pixel.xy, sample));
+}
+#endif

@@ -18,8 +18,6 @@ struct GpuViewer {
 #[derive(ShaderType)]
 pub struct FogUniform {
     offset_from_clip: Mat4,
-    viewport_corner: Vec2,
-    viewport_size: Vec2,
     viewers: [GpuViewer; FogOfWar::MAX_VIEWERS],
     grid_corner: Vec2,
     grid_size: Vec2,
@@ -46,7 +44,6 @@ impl FogUniform {
         grid: Option<&TeamGrid>,
     ) -> Self {
         let (style, eye, grid) = (fog.style, transform.translation(), grid.map(TeamGrid::settings));
-        let viewport = camera.physical_viewport_rect().unwrap_or_default().as_rect();
         let mut viewers = [GpuViewer::default(); FogOfWar::MAX_VIEWERS];
         for (slot, (_, fan)) in viewers.iter_mut().zip(fans.iter()) {
             *slot = GpuViewer { position: (fan.eye() - eye).xz(), range: fan.range() };
@@ -56,8 +53,6 @@ impl FogUniform {
         offset_from_view.w_axis = Vec4::W;
         Self {
             offset_from_clip: offset_from_view * camera.clip_from_view().inverse(),
-            viewport_corner: viewport.min,
-            viewport_size: viewport.size(),
             viewers,
             grid_corner: grid.map_or(Vec2::ZERO, |grid| (grid.corner - eye).xz()),
             grid_size: grid.map_or(Vec2::ZERO, |grid| grid.cells.as_vec2() * grid.cell_size),

@@ -7,8 +7,12 @@ use bevy::render::renderer::RenderDevice;
 #[derive(Clone, Copy)]
 pub enum BindingKind {
     Uniform,
+    /// A uniform for the vertex shader alone. Bevy's view leaves few to a fragment shader.
+    VertexUniform,
     /// A storage buffer that is only read.
     Storage,
+    /// The same, for the vertex shader alone. Bevy's lights and order-independent transparency leave few to a fragment shader.
+    VertexStorage,
     WritableStorage,
     Sampler,
     Depth,
@@ -20,6 +24,11 @@ pub enum BindingKind {
 }
 
 impl BindingKind {
+    /// The kind of a depth texture that has this many samples.
+    pub fn depth(samples: u32) -> Self {
+        if samples > 1 { Self::MultisampledDepth } else { Self::Depth }
+    }
+
     fn builder(self) -> BindGroupLayoutEntryBuilder {
         let texture = |view_dimension, filterable| {
             let sample_type = TextureSampleType::Float { filterable };
@@ -28,7 +37,9 @@ impl BindingKind {
         };
         match self {
             Self::Uniform => uniform_buffer_sized(false, None),
+            Self::VertexUniform => Self::Uniform.builder().visibility(ShaderStages::VERTEX),
             Self::Storage => storage_buffer_read_only_sized(false, None),
+            Self::VertexStorage => Self::Storage.builder().visibility(ShaderStages::VERTEX),
             Self::WritableStorage => storage_buffer_sized(false, None),
             Self::Sampler => sampler(SamplerBindingType::Filtering),
             Self::Depth => texture_depth_2d(),

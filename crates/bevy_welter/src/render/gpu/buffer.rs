@@ -34,7 +34,11 @@ pub struct GpuUniform<T> {
 impl<T: GpuData> GpuUniform<T> {
     pub fn new(gpu: &Gpu, label: &'static str) -> Self {
         T::assert_uniform_compat();
-        let buffer = gpu.buffer(label, T::BYTES as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let buffer = gpu.buffer(
+            label,
+            T::BYTES as u64,
+            BufferUsages::UNIFORM | BufferUsages::COPY_DST | BufferUsages::COPY_SRC,
+        );
         Self { buffer, bytes: vec![0; T::BYTES], holds: PhantomData }
     }
 
@@ -78,6 +82,10 @@ impl<T: GpuData, H> GpuArray<T, H> {
         let mut bytes = Vec::with_capacity(size);
         bytes.resize(header_bytes, 0);
         Self { buffer, bytes, header_bytes, capacity, holds: PhantomData }
+    }
+
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
     }
 
     pub fn capacity(&self) -> usize {

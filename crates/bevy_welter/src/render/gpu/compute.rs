@@ -6,12 +6,16 @@ use bevy::render::render_resource::*;
 use bevy::render::renderer::{RenderContext, RenderDevice};
 
 use super::bindings::{Binding, BindingKind, bind_group, layout_entries};
+use super::support::DeviceSupport;
 
 /// Describes a compute shader, all of whose entry points share one layout in group 0.
 pub struct ComputeDesc {
     /// Names the pipelines and the pass. The warm-up waits only for labels that start with `welter`.
     pub label: &'static str,
+    /// Names the effect in the message for a device that cannot run it.
+    pub effect: &'static str,
     pub shader: fn(&AssetServer) -> Handle<Shader>,
+    pub shader_defs: &'static [&'static str],
     pub bindings: &'static [BindingKind],
     pub entry_points: &'static [&'static str],
 }
@@ -19,27 +23,40 @@ pub struct ComputeDesc {
 /// A pipeline for each entry point of a [`ComputeDesc`].
 pub struct ComputePipelines {
     desc: &'static ComputeDesc,
-    layout: BindGroupLayout,
+    pub layout: BindGroupLayout,
     ids: Vec<CachedComputePipelineId>,
 }
 
 impl ComputePipelines {
-    /// Starts to compile the pipelines.
-    pub fn queue(desc: &'static ComputeDesc, cache: &PipelineCache, assets: &AssetServer) -> Self {
+    /// Starts to compile the pipelines. It gives `None` if the device cannot run them.
+    pub fn queue(
+        desc: &'static ComputeDesc,
+        (cache, assets): (&PipelineCache, &AssetServer),
+        (device, support): (&RenderDevice, &DeviceSupport),
+    ) -> Option<Self> {
         let layout =
             BindGroupLayoutDescriptor::new(desc.label, &layout_entries(ShaderStages::COMPUTE, desc.bindings));
+        if !support.check(device, desc.effect, std::slice::from_ref(&layout)) {
+            return None;
+        }
         let queue = |&entry_point: &&'static str| {
             cache.queue_compute_pipeline(ComputePipelineDescriptor {
                 label: Some(desc.label.into()),
                 layout: vec![layout.clone()],
                 shader: (desc.shader)(assets),
+                shader_defs: desc.shader_defs.iter().map(|&def| def.into()).collect(),
                 entry_point: Some(entry_point.into()),
                 zero_initialize_workgroup_memory: true,
                 ..default()
             })
         };
         let ids = desc.entry_points.iter().map(queue).collect();
-        Self { desc, layout: cache.get_bind_group_layout(&layout), ids }
+        Some(Self { desc, layout: cache.get_bind_group_layout(&layout), ids })
+    }
+
+    /// As [`queue`](Self::queue), with the render world's resources.
+    pub fn queue_in(desc: &'static ComputeDesc, world: &World) -> Option<Self> {
+        Self::queue(desc, (world.resource(), world.resource()), (world.resource(), world.resource()))
     }
 
     /// Whether all the pipelines have been compiled.

@@ -7,6 +7,7 @@ use bevy::render::{RenderApp, RenderStartup};
 
 use super::guard;
 use super::memory::MemoryTracker;
+use super::support::DeviceSupport;
 use crate::metering::Stopwatch;
 
 /// The set in `ExtractSchedule` for systems that use the device. Bevy runs that schedule even between the loss of a
@@ -31,6 +32,7 @@ impl Plugin for GpuPlugin {
             .insert_resource(memory)
             .insert_resource(stopwatch)
             .init_resource::<StartedDevice>()
+            .init_resource::<DeviceSupport>()
             .add_systems(RenderStartup, note_device)
             .configure_sets(ExtractSchedule, ExtractEffects.run_if(is_started));
         if cfg!(debug_assertions) {

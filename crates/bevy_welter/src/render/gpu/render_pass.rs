@@ -34,10 +34,12 @@ pub fn render_pass<'a>(
 
 /// Lets later passes bind these cameras' depth buffers as textures.
 pub fn make_depth_readable<'a>(cameras: impl IntoIterator<Item = Mut<'a, Camera3d>>) {
-    for mut camera in cameras {
-        let usages = TextureUsages::from(camera.depth_texture_usages);
-        if !usages.contains(TextureUsages::TEXTURE_BINDING) {
-            camera.depth_texture_usages = (usages | TextureUsages::TEXTURE_BINDING).into();
-        }
+    cameras.into_iter().for_each(|camera| add_depth_usage(camera, TextureUsages::TEXTURE_BINDING));
+}
+
+pub fn add_depth_usage(mut camera: Mut<Camera3d>, usage: TextureUsages) {
+    let usages = TextureUsages::from(camera.depth_texture_usages);
+    if !usages.contains(usage) {
+        camera.depth_texture_usages = (usages | usage).into();
     }
 }

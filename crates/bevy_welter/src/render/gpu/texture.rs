@@ -8,6 +8,7 @@ use bevy::render::renderer::RenderDevice;
 
 use super::bindings::Binding;
 use super::memory::{Gpu, Tracked};
+use super::support::has_compute;
 
 /// The format of the textures that effects draw to before they reach the picture.
 pub const OFFSCREEN_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -54,7 +55,9 @@ impl GpuTexture {
 
     /// Creates square layers, for a compute shader to write.
     pub fn storage_array(gpu: &Gpu, label: &'static str, side: u32, layers: u32) -> Self {
-        let (size, usage) = (UVec3::new(side, side, layers), TextureUsages::STORAGE_BINDING);
+        let usage =
+            if has_compute(&gpu.limits()) { TextureUsages::STORAGE_BINDING } else { TextureUsages::empty() };
+        let size = UVec3::new(side, side, layers);
         Self::create(gpu, label, size, 1, TextureFormat::Rgba16Float, usage, TextureViewDimension::D2Array)
     }
 

@@ -2,14 +2,18 @@
 
 use std::f32::consts::FRAC_PI_8;
 
-use bevy::camera::Exposure;
 use bevy::camera::primitives::{Aabb, Frustum, Sphere};
 use bevy::camera::visibility::RenderLayers;
+use bevy::camera::{Exposure, RenderTarget};
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
+use bevy::math::Affine3A;
 use bevy::prelude::*;
 
 use super::fog_fans::FogFans;
+
+/// A camera with under this share of the largest one's pixels is an inset, such as a rear view.
+const INSET_SHARE: f32 = 0.4;
 
 /// The first 64 render layers as a mask.
 pub fn layer_bits(layers: &RenderLayers) -> u64 {
@@ -22,6 +26,7 @@ pub struct CameraView {
     pub entity: Entity,
     pub camera: &'static Camera,
     pub exposure: Option<&'static Exposure>,
+    target: &'static RenderTarget,
     transform: &'static GlobalTransform,
     frustum: &'static Frustum,
     layers: Option<&'static RenderLayers>,
@@ -39,6 +44,28 @@ impl CameraViewItem<'_, '_> {
         self.camera.is_active
             && self.has_valid_transform()
             && self.camera.physical_viewport_size().is_none_or(|size| size.min_element() > 0)
+    }
+
+    fn pixels(&self) -> u64 {
+        self.camera.physical_viewport_size().unwrap_or_default().as_u64vec2().element_product()
+    }
+
+    fn is_on_window(&self) -> bool {
+        matches!(self.target, RenderTarget::Window(_))
+    }
+
+    fn shares_target(&self, other: &Self) -> bool {
+        let place = |view: &Self| view.target.normalize(Some(Entity::PLACEHOLDER));
+        (self.is_on_window() && other.is_on_window()) || place(self) == place(other)
+    }
+
+    /// The matrices that take the world to the camera's frame, and that to clip space.
+    pub fn matrices(&self) -> (Affine3A, Mat4) {
+        (self.transform.affine().inverse(), self.camera.clip_from_view())
+    }
+
+    pub fn has_fog(&self) -> bool {
+        self.fog.is_some_and(|fans| fans.style.is_some())
     }
 
     pub fn eye(&self) -> Vec3 {
@@ -110,7 +137,7 @@ impl CameraViewItem<'_, '_> {
         }
     }
 
-    fn is_orthographic(&self) -> bool {
+    pub fn is_orthographic(&self) -> bool {
         self.camera.clip_from_view().w_axis.w == 1.0
     }
 }
@@ -138,9 +165,29 @@ impl<'s> CameraViews<'_, 's> {
         self.all.iter().filter(move |view| if any { view.is_drawing() } else { view.has_valid_transform() })
     }
 
-    /// The one of [`active_or_all`](Self::active_or_all) that draws first.
+    /// The largest of [`active_or_all`](Self::active_or_all) on a window. With no window, it is the largest that does not draw
+    /// ahead of the rest, as one that draws to a texture for them does.
     pub fn primary(&self) -> Option<CameraViewItem<'_, 's>> {
-        self.active_or_all().min_by_key(|view| view.camera.order)
+        let rank = |view: &CameraViewItem| {
+            (view.is_on_window(), view.camera.order >= 0, view.pixels(), -view.camera.order)
+        };
+        self.active_or_all().max_by_key(rank)
+    }
+
+    /// Those of [`active_or_all`](Self::active_or_all) that lights and simulations are given out for: the
+    /// [`primary`](Self::primary) one and its peers in a split screen. A minimap, a mirror or an inset takes none from them.
+    pub fn main(&self) -> impl Iterator<Item = CameraViewItem<'_, 's>> {
+        let primary = self.primary();
+        self.active_or_all().filter(move |view| {
+            primary.as_ref().is_some_and(|primary| {
+                view.shares_target(primary) && view.pixels() as f32 >= INSET_SHARE * primary.pixels() as f32
+            })
+        })
+    }
+
+    /// Those of [`main`](Self::main) that draw in this frame.
+    pub fn main_active(&self) -> impl Iterator<Item = CameraViewItem<'_, 's>> {
+        self.main().filter(|view| view.is_drawing())
     }
 
     pub fn contains(&self, camera: Entity) -> bool {

@@ -1,68 +1,38 @@
 //! Draws an effect into a camera's picture. It makes and caches the bind group, and records the pass.
 
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::pbr::MeshViewBindGroup;
-use bevy::platform::collections::HashMap;
-use bevy::platform::hash::FixedHasher;
+use bevy::pbr::resources::AtmosphereTextures;
 use bevy::prelude::*;
-use bevy::render::camera::ExtractedCamera;
 use bevy::render::render_resource::*;
 use bevy::render::renderer::{RenderContext, ViewQuery};
+use bevy::render::texture::FallbackImage;
 use bevy::render::view::{ExtractedView, ViewDepthTexture, ViewTarget};
-use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderSystems};
 use bevy::shader::load_shader_library;
 
-use super::activity::AddEffect;
+use super::bind_groups::BindGroupCache;
+use super::effect_view::{EffectView, EffectViews};
 use super::pipelines::{EffectPipelines, Geometry, Inputs, PipelineDesc, Target};
-use super::smoke_buffer::{SmokeBuffer, ViewSmokeBuffers};
-use crate::render::gpu::{Binding, Gpu, bind_group, render_pass, tiling_sampler};
-
-/// A bind group that has not been used for this many frames is dropped, which frees what only it held.
-const IDLE_FRAMES: u32 = 4;
-
-/// The bind groups that effects have drawn with lately.
-#[derive(Resource, Default)]
-struct BindGroupCache {
-    /// The bind groups, by pipeline and a hash of what is bound, each with the frames since its last use.
-    groups: HashMap<(CachedRenderPipelineId, u64), (BindGroup, u32)>,
-    /// The sampler and `no_smoke` fill the shared bindings of lit pipelines. `no_smoke` is bound for a view with no smoke.
-    sampler: Option<Sampler>,
-    no_smoke: Option<SmokeBuffer>,
-    /// The frames since a lit pipeline was last drawn.
-    unlit_frames: u32,
-}
+use super::smoke_buffer::ViewSmokeBuffers;
+use crate::render::gpu::{Binding, Gpu, render_pass};
 
 pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "effect_pass.wgsl");
-    app.sub_app_mut(RenderApp)
-        .init_gpu_resource::<BindGroupCache>()
-        .add_effect(Render, evict_bind_groups.in_set(RenderSystems::Cleanup));
-}
-
-fn evict_bind_groups(mut cache: ResMut<BindGroupCache>) {
-    cache.groups.retain(|_, (_, idle)| {
-        *idle += 1;
-        *idle <= IDLE_FRAMES
-    });
-    cache.unlit_frames = cache.unlit_frames.saturating_add(1);
-    if cache.unlit_frames > IDLE_FRAMES {
-        cache.no_smoke = None;
-    }
+    load_shader_library!(app, "media.wgsl");
 }
 
 #[derive(QueryData)]
 struct View {
     extracted: &'static ExtractedView,
-    camera: &'static ExtractedCamera,
     layers: Option<&'static RenderLayers>,
     target: &'static ViewTarget,
     depth: &'static ViewDepthTexture,
     bind_groups: &'static MeshViewBindGroup,
+    atmosphere: Option<&'static AtmosphereTextures>,
 }
 
 /// Draws into the view that `Core3d` is running for. Add the system that takes it with `add_draw`.
@@ -70,9 +40,11 @@ struct View {
 pub struct EffectPass<'w, 's> {
     current: ViewQuery<'w, 's, Entity>,
     views: Query<'w, 's, View>,
+    effect_views: ResMut<'w, EffectViews>,
     pipelines: EffectPipelines<'w>,
     cache: ResMut<'w, BindGroupCache>,
     smoke: Res<'w, ViewSmokeBuffers>,
+    fallback: Res<'w, FallbackImage>,
     gpu: Gpu<'w>,
     context: RenderContext<'w, 's>,
 }
@@ -84,11 +56,27 @@ impl EffectPass<'_, '_> {
         view.map_or(Entity::PLACEHOLDER, |view| view.extracted.retained_view_entity.main_entity.id())
     }
 
+    pub fn view(&self) -> Option<&EffectView> {
+        self.effect_views.get(&self.camera())
+    }
+
     /// Whether the camera shares one of these layers.
     pub fn sees(&self, layers: &RenderLayers) -> bool {
         self.views
             .get(self.current.entity())
             .is_ok_and(|view| layers.intersects(view.layers.unwrap_or_default()))
+    }
+
+    /// Whether what is drawn now is in front of all transparent things.
+    pub fn is_in_front(&self) -> bool {
+        self.view().is_some_and(|view| view.layer.is_none())
+    }
+
+    /// Whether there is water in view that mirrors the effects.
+    pub fn has_mirror(&self) -> bool {
+        self.view().is_some_and(|view| {
+            view.opaque_depth.is_some() && view.is_mirroring && !view.media.is_submerged()
+        })
     }
 
     /// Whether this can be drawn now. The first call starts to compile its pipeline.
@@ -116,8 +104,43 @@ impl EffectPass<'_, '_> {
         let view = self.views.get(self.current.entity()).ok()?;
         let id = self.pipelines.queue(desc, view.extracted)?;
         // A `Camera3d` that was replaced late in this frame has its depth made readable in the next.
-        let is_readable = view.depth.texture.usage().contains(TextureUsages::TEXTURE_BINDING);
+        let is_readable = desc.inputs == Inputs::None
+            || view.depth.texture.usage().contains(TextureUsages::TEXTURE_BINDING);
         (is_readable && self.pipelines.cache.get_render_pipeline(id).is_some()).then_some(id)
+    }
+
+    /// Finds or creates the group that has the view's inputs and then the effect's `own` bindings.
+    fn bind_group<'a>(
+        &mut self,
+        (desc, pipeline): (&PipelineDesc, CachedRenderPipelineId),
+        own: &[Binding<'a>],
+        picture: Option<&'a TextureView>,
+    ) -> Option<BindGroup> {
+        let (camera, view) = (self.camera(), self.views.get(self.current.entity()).ok()?);
+        let effect_view = self.effect_views.get_mut(&camera)?;
+        let (uniform, sampler) = (effect_view.uniform(&self.gpu), self.cache.sampler.clone());
+        let smoke = (desc.inputs == Inputs::LitView).then(|| {
+            self.smoke
+                .get(camera)
+                .map_or_else(|| self.cache.no_smoke(&self.gpu), |smoke| smoke.buffer().clone())
+        });
+        let [depth, opaque_depth, haze] = [
+            view.depth.view(),
+            effect_view.opaque_depth.as_ref().map_or(view.depth.view(), |copy| &copy.default_view),
+            view.atmosphere.map_or(&self.fallback.d3.texture_view, |luts| &luts.aerial_view_lut.default_view),
+        ]
+        .map(Binding::Texture);
+        // A decal has no use for smoke, and its layout has a uniform in that place.
+        let [smoke, uniform] = [smoke.as_ref().unwrap_or(&uniform), &uniform].map(Binding::Buffer);
+        let given: &[_] = match desc.inputs {
+            Inputs::LitView | Inputs::LitSurface => {
+                &[depth, smoke, Binding::Sampler(&sampler), uniform, opaque_depth, haze]
+            }
+            Inputs::Depth => &[depth, uniform],
+            Inputs::None => &[],
+        };
+        let all = given.iter().chain(own).copied().chain(picture.map(Binding::Texture));
+        Some(self.cache.get(&self.gpu, (desc.label, &self.pipelines.effect_layout(pipeline)), all))
     }
 
     fn record(
@@ -127,36 +150,48 @@ impl EffectPass<'_, '_> {
         offscreen: Option<RenderPassColorAttachment>,
         instances: Range<u32>,
     ) {
-        let (Some(id), smoke) = (self.ready_pipeline(desc), self.smoke.get(self.camera())) else { return };
-        let (Ok(view), Some(pipeline)) =
-            (self.views.get(self.current.entity()), self.pipelines.cache.get_render_pipeline(id))
-        else {
+        let Some(id) = self.ready_pipeline(desc).filter(|_| self.view().is_some()) else { return };
+        let Ok(target) = self.views.get(self.current.entity()).map(|view| view.target.clone()) else {
             return;
         };
-        let swap = (desc.target == Target::PostProcess).then(|| view.target.post_process_write());
-        let own = bindings.iter().copied().chain(swap.as_ref().map(|swap| Binding::Texture(swap.source)));
-        let group = self.cache.bind_group((&self.gpu, &self.pipelines), (desc, id), (view.depth, smoke), own);
-
-        // An offscreen or a swapped texture is drawn whole, and the camera's picture only inside its viewport.
-        let whole = offscreen.or(swap.as_ref().map(|swap| attachment(swap.destination, true)));
-        let viewport = view.camera.viewport.as_ref().filter(|_| whole.is_none());
-        let color = whole.unwrap_or_else(|| match desc.target {
-            Target::MainPass => view.target.get_color_attachment(),
-            _ => attachment(view.target.main_texture_view(), false),
+        let picture = match desc.target {
+            Target::PostProcess | Target::WriteBack => Some(target.post_process_write().source),
+            Target::Spare => Some(target.main_texture_view()),
+            Target::FromSpare => Some(target.main_texture_other_view()),
+            _ => None,
+        };
+        let (Some(group), camera) = (self.bind_group((desc, id), bindings, picture), self.camera()) else {
+            return;
+        };
+        let (Ok(view), Some(effect_view), Some(pipeline)) = (
+            self.views.get(self.current.entity()),
+            self.effect_views.get(&camera),
+            self.pipelines.cache.get_render_pipeline(id),
+        ) else {
+            return;
+        };
+        let color = offscreen.unwrap_or_else(|| match desc.target {
+            Target::MainPass | Target::WriteBack | Target::FromSpare => target.get_color_attachment(),
+            Target::Spare => attachment(target.main_texture_other_view(), false),
+            _ => attachment(target.main_texture_view(), desc.target == Target::PostProcess),
         });
+        // An offscreen or a swapped texture is drawn whole, and the camera's picture only inside its viewport and its layer.
+        let is_whole = matches!(desc.target, Target::Offscreen | Target::PostProcess | Target::WriteBack);
+        let viewport = effect_view.viewport.as_ref().filter(|_| !is_whole);
         let vertices = match desc.geometry {
             Geometry::FullScreen => 3,
             Geometry::Strip(vertices) => vertices,
         };
         render_pass(&mut self.context, desc.label, (color, None), viewport, |pass| {
             pass.set_render_pipeline(pipeline);
-            if desc.inputs == Inputs::LitView {
+            if let Some(rect) = effect_view.scissor().filter(|_| !is_whole) {
+                pass.set_scissor_rect(rect.min.x, rect.min.y, rect.width(), rect.height());
+            }
+            if desc.inputs.is_lit() {
                 pass.set_bind_group(0, &view.bind_groups.main, &view.bind_groups.main_offsets);
                 pass.set_bind_group(1, &view.bind_groups.binding_array, &[]);
-                pass.set_bind_group(2, group, &[]);
-            } else {
-                pass.set_bind_group(0, group, &[]);
             }
+            pass.set_bind_group(if desc.inputs.is_lit() { 2 } else { 0 }, &group, &[]);
             // A pass with no instances may still have to clear, but a browser warns of an empty draw.
             if !instances.is_empty() {
                 pass.draw(0..vertices, instances);
@@ -169,35 +204,4 @@ fn attachment(view: &TextureView, clears: bool) -> RenderPassColorAttachment<'_>
     let load = if clears { LoadOp::Clear(default()) } else { LoadOp::Load };
     let ops = Operations { load, store: StoreOp::Store };
     RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
-}
-
-impl BindGroupCache {
-    /// Finds or creates the group that has the view's inputs and then the effect's `own` bindings.
-    fn bind_group<'a>(
-        &'a mut self,
-        (gpu, pipelines): (&Gpu, &EffectPipelines),
-        (desc, pipeline): (&PipelineDesc, CachedRenderPipelineId),
-        (depth, smoke): (&'a ViewDepthTexture, Option<&'a SmokeBuffer>),
-        own: impl Iterator<Item = Binding<'a>> + Clone,
-    ) -> &'a BindGroup {
-        let Self { groups, sampler, no_smoke, unlit_frames } = self;
-        let mut lit = None;
-        if desc.inputs == Inputs::LitView {
-            *unlit_frames = 0;
-            let smoke =
-                smoke.unwrap_or_else(|| no_smoke.get_or_insert_with(|| SmokeBuffer::for_view(gpu, 0)));
-            lit =
-                Some([smoke.binding(), Binding::Sampler(sampler.get_or_insert_with(|| tiling_sampler(gpu)))]);
-        }
-        let given = [Binding::Texture(depth.view())].into_iter().chain(lit.into_iter().flatten());
-        let all = given.chain(own);
-
-        let mut hasher = FixedHasher.build_hasher();
-        all.clone().for_each(|binding| binding.hash(&mut hasher));
-        let (group, idle) = groups
-            .entry((pipeline, hasher.finish()))
-            .or_insert_with(|| (bind_group(gpu, desc.label, &pipelines.effect_layout(pipeline), all), 0));
-        *idle = 0;
-        group
-    }
 }

@@ -1,4 +1,4 @@
-// The bindings and functions that every lit effect can use. An effect's own bindings start at 3 in group 2.
+// The bindings and functions that every lit effect can use. An effect's own bindings start at 6 in group 2.
 #define_import_path welter::effect_pass
 
 #import bevy_pbr::{
@@ -6,14 +6,17 @@
     mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
     pbr_functions::main_pass_post_lighting_processing,
     pbr_types::{PbrInput, STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT, pbr_input_new},
-    view_transformations::depth_ndc_to_view_z,
 }
-#import welter::smoke_buffer::Ray
+#import welter::effect_view::{ENDLESS, effect_view, nearest_box}
+#import welter::walls::Ray
 
+// The scene's depth with its waters, and as it was before they were drawn.
 #ifdef MULTISAMPLED
 @group(2) @binding(0) var depth: texture_depth_multisampled_2d;
+@group(2) @binding(4) var opaque_depth: texture_depth_multisampled_2d;
 #else
 @group(2) @binding(0) var depth: texture_depth_2d;
+@group(2) @binding(4) var opaque_depth: texture_depth_2d;
 #endif
 // This sampler is trilinear, and repeats.
 @group(2) @binding(2) var linear_sampler: sampler;
@@ -28,21 +31,10 @@ fn view_axes() -> mat3x3<f32> {
     return mat3x3(normalize(own[0].xyz), normalize(own[1].xyz), normalize(own[2].xyz));
 }
 
-// Turns a depth buffer value into metres in front of the camera.
-fn linear_depth(device_depth: f32) -> f32 {
-    return -depth_ndc_to_view_z(device_depth) * length(view.world_from_view[2].xyz);
-}
-
 // Gives the metres that a pixel spans at a point.
 fn pixel_span(point: vec3<f32>) -> f32 {
     let clip = view.unjittered_clip_from_world * vec4(point, 1.0);
-    return 2.0 * abs(clip.w) * length(view.world_from_view[1].xyz) / (view.clip_from_view[1].y * view.viewport.w);
-}
-
-// Gives how far in front of the camera the scene is, in one of a pixel's samples.
-fn scene_depth(pixel: vec2<f32>, sample: i32) -> f32 {
-    let inside = clamp(vec2<i32>(pixel), vec2(0), vec2<i32>(textureDimensions(depth)) - 1);
-    return linear_depth(max(textureLoad(depth, inside, sample), 1e-9));
+    return 2.0 * abs(clip.w) * length(view.world_from_view[1].xyz) / (view.clip_from_view[1].y * effect_view.viewport.w);
 }
 
 fn scene_samples() -> i32 {
@@ -53,25 +45,16 @@ fn scene_samples() -> i32 {
 #endif
 }
 
-// Gives the scene's depth in a pixel's first and last samples, which lie on both sides of most edges.
-fn scene_depths(pixel: vec2<f32>) -> vec2<f32> {
-    return vec2(scene_depth(pixel, 0), scene_depth(pixel, scene_samples() - 1));
-}
-
-// The fade of a soft particle: from 0, where the scene hides a fragment, to 1, where the scene is this many metres behind it.
-fn soft_depth_fade(position: vec4<f32>, metres: f32) -> f32 {
-    return dot(saturate((scene_depths(position.xy) - linear_depth(position.z)) / metres), vec2(0.5));
-}
-
 // Gives the camera's ray through a pixel.
 fn ray_through(pixel: vec2<f32>) -> Ray {
-    let share = (pixel - view.viewport.xy) / view.viewport.zw;
-    let near = view.view_from_clip * vec4(2.0 * share.x - 1.0, 1.0 - 2.0 * share.y, 1.0, 1.0);
-    let offset = (view.world_from_view * vec4(near.xyz / near.w, 0.0)).xyz;
+    let ndc = (2.0 * (pixel - effect_view.viewport.xy) / effect_view.viewport.zw - 1.0) * vec2(1.0, -1.0);
     if is_orthographic() {
-        return Ray(view.world_position + offset, -view_axes()[2]);
+        let near = view.view_from_clip * vec4(ndc, 1.0, 1.0);
+        return Ray(view.world_position + (view.world_from_view * vec4(near.xyz / near.w, 0.0)).xyz, -view_axes()[2]);
     }
-    return Ray(view.world_position, normalize(offset));
+    // The near plane is not used here, because a mirror's is slanted.
+    let slope = (ndc + view.clip_from_view[2].xy) / vec2(view.clip_from_view[0].x, view.clip_from_view[1].y);
+    return Ray(view.world_position, normalize((view.world_from_view * vec4(slope, -1.0, 0.0)).xyz));
 }
 
 // Gives the camera's ray toward a point.
@@ -84,14 +67,80 @@ fn ray_to(point: vec3<f32>) -> Ray {
     return Ray(view.world_position, offset / (length(offset) + 1e-6));
 }
 
-// Gives how far along a pixel's ray the scene is, in one of its samples.
+// Turns a value of the depth buffer into a distance along a ray. Clip Z and W are linear along it, under any projection.
+fn depth_distance(value: f32, ray: Ray) -> f32 {
+    let offset = view.view_from_world * vec4(ray.origin - view.world_position, 0.0);
+    let start = (view.clip_from_view * vec4(offset.xyz, 1.0)).zw;
+    let step = (view.clip_from_view * (view.view_from_world * vec4(ray.direction, 0.0))).zw;
+    let along = (value * start.y - start.x) / (step.x - value * step.y);
+    return select(ENDLESS, along, value > 0.0 && along > -1e-2 && along < ENDLESS);
+}
+
+fn texel_of(pixel: vec2<f32>) -> vec2<i32> {
+    return clamp(vec2<i32>(pixel), vec2(0), vec2<i32>(textureDimensions(depth)) - 1);
+}
+
+// Gives how far along a pixel's ray the scene or its water is, in one of its samples.
 fn sample_distance(pixel: vec2<f32>, ray: Ray, sample: i32) -> f32 {
-    let back = view_axes()[2];
-    return (dot(ray.origin - view.world_position, back) + scene_depth(pixel, sample)) / -dot(ray.direction, back);
+    return depth_distance(textureLoad(depth, texel_of(pixel), sample), ray);
 }
 
 fn scene_distance(pixel: vec2<f32>, ray: Ray) -> f32 {
     return sample_distance(pixel, ray, 0);
+}
+
+// Gives the same for what lies behind any water.
+fn opaque_distance(pixel: vec2<f32>, ray: Ray, sample: i32) -> f32 {
+    return depth_distance(textureLoad(opaque_depth, texel_of(pixel), sample), ray);
+}
+
+// Gives the distance to the surface of the water that a pixel shows. It is `ENDLESS` if there is none.
+fn water_distance(pixel: vec2<f32>, ray: Ray) -> f32 {
+    let value = textureLoad(depth, texel_of(pixel), 0);
+    return select(ENDLESS, depth_distance(value, ray), value > textureLoad(opaque_depth, texel_of(pixel), 0));
+}
+
+// Whether a ray crosses the camera's near plane under water.
+fn starts_submerged(ray: Ray) -> bool {
+    let start = ray.origin - view.world_position + ray.direction * depth_distance(1.0, ray);
+    return dot(effect_view.media.lens_surface, vec4(start, 1.0)) < 0.0;
+}
+
+// Gives how far an effect can be seen along a ray. Water hides what is under it unless the effect `dives`.
+fn hiding_distance(pixel: vec2<f32>, ray: Ray, sample: i32, dives: bool) -> f32 {
+    if dives || starts_submerged(ray) {
+        return opaque_distance(pixel, ray, sample);
+    }
+    return sample_distance(pixel, ray, sample);
+}
+
+// Gives the stretch of a ray that is drawn now: behind this layer's transparent things, and in front of the earlier layers'.
+fn layer_span(ray: Ray) -> vec2<f32> {
+    let own = effect_view.own_boxes;
+    let start = ray.origin - view.world_position;
+    let near = select(nearest_box(own, start, ray.direction), 0.0, own.x == own.y);
+    return vec2(near, nearest_box(vec2(0u, own.x), start, ray.direction));
+}
+
+// Gives the stretch of a pixel's ray in which a volume is drawn now. It is empty if its start is not the lesser.
+fn visible_span(pixel: vec2<f32>, ray: Ray) -> vec2<f32> {
+    let layer = layer_span(ray);
+    let span = vec2(max(layer.x, depth_distance(1.0, ray)), min(layer.y, hiding_distance(pixel, ray, 0, false)));
+    let rise = select(ray.direction.y, 1e-6, abs(ray.direction.y) < 1e-6);
+    let cutoff = (effect_view.media.cutoff - ray.origin.y) / rise;
+    return select(vec2(max(span.x, cutoff), span.y), vec2(span.x, min(span.y, cutoff)), rise > 0.0);
+}
+
+// The fade of a soft particle: from 0, where the scene hides a fragment, to 1, where the scene is this many metres behind it.
+// It is also 0 for a fragment that belongs to another layer, or is above the cutoff.
+fn soft_depth_fade(pixel: vec2<f32>, world: vec3<f32>, metres: f32, dives: bool) -> f32 {
+    let ray = ray_through(pixel);
+    let along = dot(world - ray.origin, ray.direction);
+    let layer = layer_span(ray);
+    // A pixel's first and last samples lie on both sides of most edges.
+    let scene = vec2(hiding_distance(pixel, ray, 0, dives), hiding_distance(pixel, ray, scene_samples() - 1, dives));
+    let is_drawn = along > layer.x && along <= layer.y && world.y <= effect_view.media.cutoff;
+    return dot(saturate((scene - along) / metres), vec2(0.5)) * f32(is_drawn);
 }
 
 // Gives a corner of a strip of four vertices, in -1..1.

@@ -10,35 +10,50 @@
 //! | also free them once a level is unloaded | [`AddEffect::init_pooled_resource`], or the set [`ReleaseResources`] |
 //! | run a compute pass before the cameras draw | [`AddEffect::add_simulation`] |
 //! | draw in a camera's picture, and be compiled by the warm-up | [`add_draw`] |
+//! | be drawn behind the glass that it is behind | `add_sphere`, of its camera's entry in [`EffectViews`] |
+//! | end at walls | [`Prober::find`] |
 
 mod activity;
+mod bind_groups;
 mod blood_tint;
 mod cameras;
 mod draw_order;
 mod effect_pass;
+mod effect_view;
 mod fog_fans;
 mod frame;
+mod layers;
+mod media;
 pub mod noise;
 mod pipelines;
 mod poses;
+mod prober;
+mod screen_bounds;
 mod smoke_buffer;
+mod walls;
 mod wind;
 
 use bevy::camera::visibility::VisibilityClass;
 use bevy::prelude::*;
 
 pub use self::activity::{AddEffect, ReleaseResources, add_activity, reset, wake_when};
+pub use self::bind_groups::BindGroupCache;
 pub use self::blood_tint::BloodTint;
 pub use self::cameras::{CameraView, CameraViewItem, CameraViews, layer_bits};
 pub use self::draw_order::{DrawOrder, add_draw};
 pub use self::effect_pass::EffectPass;
+pub use self::effect_view::EffectViews;
 pub use self::fog_fans::FogFans;
 pub use self::frame::Frame;
+pub use self::layers::copy_picture;
+pub use self::media::{EffectCutoff, WaterVolume};
 pub use self::pipelines::{Blend, EffectPipelines, Geometry, Inputs, PipelineDesc, Target};
 pub use self::poses::{Poses, TELEPORT_SPEED};
+pub use self::prober::Prober;
 pub use self::smoke_buffer::{
-    FindGlows, FireGlows, GpuPuff, GpuSphere, MAX_WALLS, SmokeBuffer, SmokeHeader, ViewSmokeBuffers,
+    FindGlows, FireGlows, GpuPuff, GpuSphere, SmokeBuffer, SmokeHeader, ViewSmokeBuffers,
 };
+pub use self::walls::{Wall, Walls};
 pub use self::wind::{WindBuffer, WindBufferPlugin};
 use crate::render::budget::QualityPlugin;
 use crate::render::gpu::GpuPlugin;
@@ -56,9 +71,17 @@ impl Plugin for KernelPlugin {
         keep_out_of_scenes::<VisibilityClass>(app);
         app.init_resource::<Readiness>().init_resource::<BloodTint>().add_plugins((
             activity::plugin,
+            walls::plugin,
             smoke_buffer::plugin,
             pipelines::plugin,
+            bind_groups::plugin,
+            effect_view::plugin,
             effect_pass::plugin,
+            layers::plugin,
         ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        draw_order::order_against_bevy(app);
     }
 }

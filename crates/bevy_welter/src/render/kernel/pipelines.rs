@@ -9,18 +9,21 @@ use bevy::pbr::{MeshPipeline, MeshPipelineKey, ViewKeyCache};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::*;
+use bevy::render::renderer::RenderDevice;
 use bevy::render::view::ExtractedView;
 use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderSystems};
 use bevy::shader::ShaderDefVal;
 
 use crate::metering::AddMetered;
-use crate::render::gpu::{BindingKind, OFFSCREEN_FORMAT, layout_entries};
+use crate::render::gpu::{BindingKind, DeviceSupport, OFFSCREEN_FORMAT, layout_entries};
 use crate::render::warm_up::WarmViews;
 
 /// Describes a render pipeline. Write one as a constant, with `..PipelineDesc::DEFAULT`.
 pub struct PipelineDesc {
     /// Names the pipeline and its pass. The warm-up waits only for labels that start with `welter`.
     pub label: &'static str,
+    /// Names the effect in the message for a device that cannot run it.
+    pub effect: &'static str,
     /// The shader, whose entry points are `fragment` and, unless it is full-screen, `vertex`.
     pub shader: fn(&AssetServer) -> Handle<Shader>,
     pub shader_defs: &'static [&'static str],
@@ -35,12 +38,21 @@ pub struct PipelineDesc {
 /// What a shader is given besides its own bindings.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Inputs {
-    /// Bevy's view and lights in groups 0 and 1. Group 2 starts with the view's depth, its smoke and a sampler, as
+    /// Bevy's view and lights in groups 0 and 1. Group 2 starts with the view's depths, its smoke and its media, as
     /// `effect_pass.wgsl` declares.
     LitView,
-    /// Only the view's depth, at the start of group 0. Such a pipeline is not compiled again when a camera gains a
-    /// prepass, fog or an environment map.
+    /// The same without the smoke, which saves a storage buffer.
+    LitSurface,
+    /// Only the view's depth and its `effect_view`, at the start of group 0. Such a pipeline is not compiled again when a
+    /// camera gains a prepass, fog or an environment map.
     Depth,
+    None,
+}
+
+impl Inputs {
+    pub(super) fn is_lit(self) -> bool {
+        matches!(self, Self::LitView | Self::LitSurface)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,6 +78,12 @@ pub enum Target {
     Offscreen,
     /// The whole of the camera's other post-processing texture. The picture so far fills the last binding.
     PostProcess,
+    /// The same, with the MSAA samples of the main pass.
+    WriteBack,
+    /// The camera's other post-processing texture, which is spare until the next swap. The picture fills the last binding.
+    Spare,
+    /// The main pass's, with the spare texture in the last binding.
+    FromSpare,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,6 +91,9 @@ pub enum Blend {
     Premultiplied,
     /// Straight alpha, which leaves the target's own alpha as it is.
     ColorOnly,
+    /// The next two leave it as it is too.
+    Multiply,
+    Add,
     Replace,
 }
 
@@ -80,6 +101,7 @@ impl PipelineDesc {
     /// Lit quads with premultiplied alpha, drawn over the resolved picture. It lacks a label and a shader.
     pub const DEFAULT: Self = Self {
         label: "",
+        effect: "",
         shader: |_| Handle::default(),
         shader_defs: &[],
         inputs: Inputs::LitView,
@@ -91,21 +113,22 @@ impl PipelineDesc {
 
     /// Drops the bits of a view's key that this pipeline does not depend on.
     fn reduce(&self, key: MeshPipelineKey) -> MeshPipelineKey {
-        match self.inputs {
-            Inputs::LitView => key,
-            Inputs::Depth => {
-                MeshPipelineKey::from_msaa_samples(key.msaa_samples())
-                    | MeshPipelineKey::from_target_format(key.target_format())
-            }
+        if self.inputs.is_lit() {
+            return key;
         }
+        MeshPipelineKey::from_msaa_samples(key.msaa_samples())
+            | MeshPipelineKey::from_target_format(key.target_format())
     }
 
     /// The layout of the last bind group, which is the effect's.
     fn layout(&self, key: MeshPipelineKey) -> BindGroupLayoutDescriptor {
-        let depth = if key.msaa_samples() > 1 { BindingKind::MultisampledDepth } else { BindingKind::Depth };
+        use BindingKind::{Sampler, Storage, Texture, Uniform};
+        let (depth, haze) = (BindingKind::depth(key.msaa_samples()), Texture(TextureViewDimension::D3));
         let given: &[_] = match self.inputs {
-            Inputs::LitView => &[depth, BindingKind::Storage, BindingKind::Sampler],
-            Inputs::Depth => &[depth],
+            Inputs::LitView => &[depth, Storage, Sampler, Uniform, depth, haze],
+            Inputs::LitSurface => &[depth, Uniform, Sampler, Uniform, depth, haze],
+            Inputs::Depth => &[depth, Uniform],
+            Inputs::None => &[],
         };
         let entries = layout_entries(ShaderStages::VERTEX_FRAGMENT, given.iter().chain(self.bindings));
         BindGroupLayoutDescriptor::new(self.label, &entries)
@@ -113,9 +136,15 @@ impl PipelineDesc {
 
     fn color_target(&self, key: MeshPipelineKey) -> ColorTargetState {
         let format = if self.target == Target::Offscreen { OFFSCREEN_FORMAT } else { key.target_format() };
+        let sum = |src_factor, dst_factor| {
+            let color = BlendComponent { src_factor, dst_factor, operation: BlendOperation::Add };
+            (Some(BlendState { color, alpha: BlendComponent::REPLACE }), ColorWrites::COLOR)
+        };
         let (blend, write_mask) = match self.blend {
             Blend::Premultiplied => (Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ColorWrites::ALL),
             Blend::ColorOnly => (Some(BlendState::ALPHA_BLENDING), ColorWrites::COLOR),
+            Blend::Multiply => sum(BlendFactor::Zero, BlendFactor::Src),
+            Blend::Add => sum(BlendFactor::One, BlendFactor::One),
             Blend::Replace => (None, ColorWrites::ALL),
         };
         ColorTargetState { format, blend, write_mask }
@@ -126,9 +155,12 @@ impl PipelineDesc {
 #[derive(Resource, Default)]
 pub(super) struct WarmUpPipelines(pub Vec<&'static PipelineDesc>);
 
-/// The pipelines that have been queued on this device, by label, shader defs and kind of view.
+/// The pipelines that have been queued on this device, by label, shader defs and kind of view. One that the device
+/// cannot run is `None`.
 #[derive(Resource, Default)]
-struct Specialized(HashMap<(&'static str, &'static [&'static str], MeshPipelineKey), CachedRenderPipelineId>);
+struct Specialized(
+    HashMap<(&'static str, &'static [&'static str], MeshPipelineKey), Option<CachedRenderPipelineId>>,
+);
 
 pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
@@ -151,6 +183,8 @@ pub struct EffectPipelines<'w> {
     meshes: Res<'w, MeshPipeline>,
     full_screen: Res<'w, FullscreenShader>,
     assets: Res<'w, AssetServer>,
+    device: Res<'w, RenderDevice>,
+    support: Res<'w, DeviceSupport>,
     pub(super) cache: Res<'w, PipelineCache>,
 }
 
@@ -169,11 +203,13 @@ impl EffectPipelines<'_> {
     fn specialize(&mut self, desc: &PipelineDesc, key: MeshPipelineKey) -> Option<CachedRenderPipelineId> {
         let key = desc.reduce(key);
         if let Some(&id) = self.specialized.0.get(&(desc.label, desc.shader_defs, key)) {
-            return Some(id);
+            return id;
         }
-        let id = self.cache.queue_render_pipeline(self.descriptor(desc, key)?);
+        let descriptor = self.descriptor(desc, key)?;
+        let is_supported = self.support.check(&self.device, desc.effect, &descriptor.layout);
+        let id = is_supported.then(|| self.cache.queue_render_pipeline(descriptor));
         self.specialized.0.insert((desc.label, desc.shader_defs, key), id);
-        Some(id)
+        id
     }
 
     /// The layouts of the bind groups before the effect's, and the shader defs that go with them.
@@ -182,10 +218,11 @@ impl EffectPipelines<'_> {
         inputs: Inputs,
         key: MeshPipelineKey,
     ) -> Option<(Vec<BindGroupLayoutDescriptor>, Vec<ShaderDefVal>)> {
-        if inputs == Inputs::Depth {
+        if !inputs.is_lit() {
+            let multisampled = (key.msaa_samples() > 1).then_some("MULTISAMPLED");
             return Some((
                 Vec::new(),
-                Vec::from_iter((key.msaa_samples() > 1).then(|| "MULTISAMPLED".into())),
+                multisampled.into_iter().chain(["WELTER_DEPTH_INPUTS"]).map(Into::into).collect(),
             ));
         }
         // Bevy's lighting needs the layouts and the shader defs that a mesh would get in this view.
@@ -209,7 +246,8 @@ impl EffectPipelines<'_> {
             }
         };
         let targets = vec![Some(desc.color_target(key))];
-        let count = if desc.target == Target::MainPass { key.msaa_samples() } else { 1 };
+        let is_sampled = matches!(desc.target, Target::MainPass | Target::WriteBack | Target::FromSpare);
+        let count = if is_sampled { key.msaa_samples() } else { 1 };
         Some(RenderPipelineDescriptor {
             label: Some(desc.label.into()),
             layout,

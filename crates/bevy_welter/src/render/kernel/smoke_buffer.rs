@@ -9,12 +9,11 @@ use bevy::shader::load_shader_library;
 use welter::Smokes;
 
 use super::activity::AddEffect;
+use super::walls::Walls;
 use crate::render::gpu::{Gpu, GpuArray, shader_constants};
 
 /// The most fires that light the smoke.
 const MAX_GLOWS: usize = 16;
-/// The most walls that cut one puff.
-pub const MAX_WALLS: usize = 3;
 
 /// The WGSL struct `Sphere`. A list of them ends at the first whose radius is 0.
 #[derive(ShaderType, Clone, Copy, Default)]
@@ -32,7 +31,7 @@ pub struct GpuPuff {
     pub density: f32,
     pub velocity: Vec3,
     pub lift: f32,
-    pub walls: [Vec4; MAX_WALLS],
+    pub walls: Walls,
     pub holes: u32,
     pub seed: f32,
     pub age: f32,
@@ -89,7 +88,7 @@ impl ViewSmokeBuffers {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    shader_constants!(app, "welter::smoke_buffer_constants", { MAX_HOLES = Smokes::MAX_HOLES, MAX_GLOWS, MAX_WALLS });
+    shader_constants!(app, "welter::smoke_buffer_constants", { MAX_HOLES = Smokes::MAX_HOLES, MAX_GLOWS });
     load_shader_library!(app, "smoke_buffer.wgsl");
     app.init_resource::<FireGlows>().sub_app_mut(RenderApp).init_pooled_resource::<ViewSmokeBuffers>();
 }

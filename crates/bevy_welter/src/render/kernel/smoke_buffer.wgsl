@@ -1,7 +1,8 @@
 // The game's puffs of smoke, with the same density that its rules read.
 #define_import_path welter::smoke_buffer
 
-#import welter::smoke_buffer_constants::{MAX_GLOWS, MAX_HOLES, MAX_WALLS}
+#import welter::smoke_buffer_constants::{MAX_GLOWS, MAX_HOLES}
+#import welter::walls::{Ray, Walls, wall_shadow}
 
 struct Sphere {
     center: vec3<f32>,
@@ -16,8 +17,8 @@ struct Puff {
     velocity: vec3<f32>,
     // The heat that the puff still has, as the speed at which that would raise it.
     lift: f32,
-    // The planes that cut the puff. It lies where `dot(wall, vec4(point, 1))` is positive for each.
-    walls: array<vec4<f32>, MAX_WALLS>,
+    // The puff lies only where none of these hides its middle.
+    walls: Walls,
     // A bit for each of the buffer's holes that cuts the puff.
     holes: u32,
     seed: f32,
@@ -47,11 +48,6 @@ struct SmokeBuffer {
 @group(0) @binding(1) var<storage, read> smoke_data: SmokeBuffer;
 #endif
 
-struct Ray {
-    origin: vec3<f32>,
-    direction: vec3<f32>,
-}
-
 const FIRELIGHT: vec3<f32> = vec3(1.0, 0.3, 0.055);
 
 // Gives the distance along a ray to the middle of its chord through a sphere, and the square of half that chord, which
@@ -69,44 +65,58 @@ fn kernel_integral(span: vec2<f32>, through: vec2<f32>) -> f32 {
     return max(ends.y - ends.x, 0.0);
 }
 
-// Gives one puff's optical depth along a ray up to `far`, as if it had this radius, and the distance at which it starts.
-fn puff_optical_depth(index: u32, radius: f32, ray: Ray, far: f32) -> vec2<f32> {
+// Takes the shadows of a puff's walls off both ends of a span of its chord. It gives what is left, and how much of the kernel's
+// integral the other shadows hide.
+fn clip_by_walls(index: u32, ray: Ray, through: vec2<f32>, chord: vec2<f32>) -> vec3<f32> {
+    var span = chord;
+    var hidden = 0.0;
+    // A shadow in the middle may come to lie at an end once another has been taken off, so then all are tried once more.
+    for (var round = 0u; round == 0u || (round == 1u && hidden > 0.0); round++) {
+        hidden = 0.0;
+        for (var n = 0u; n < smoke_data.puffs[index].walls.count; n++) {
+            let shadow = wall_shadow(smoke_data.puffs[index].walls.walls[n], smoke_data.puffs[index].position, ray, span);
+            if shadow.x >= shadow.y {
+                continue;
+            } else if shadow.x <= span.x {
+                span.x = shadow.y;
+            } else if shadow.y >= span.y {
+                span.y = shadow.x;
+            } else {
+                hidden += kernel_integral(shadow, through);
+            }
+        }
+    }
+    return vec3(span, hidden);
+}
+
+// Gives one puff's optical depth along a span of a ray, as if it had this radius.
+fn puff_optical_depth(index: u32, radius: f32, ray: Ray, limits: vec2<f32>) -> f32 {
     let through = sphere_chord(ray, smoke_data.puffs[index].position, radius);
     if through.y <= 0.0 {
-        return vec2(0.0, through.x);
+        return 0.0;
     }
-    // The chord is clipped by each of the puff's walls.
-    var span = clamp(through.x + vec2(-1.0, 1.0) * sqrt(through.y), vec2(0.0), vec2(far));
-    for (var n = 0u; n < MAX_WALLS; n++) {
-        let wall = smoke_data.puffs[index].walls[n];
-        let rate = dot(wall.xyz, ray.direction);
-        let crossing = -dot(wall, vec4(ray.origin, 1.0)) / select(rate, 1e-6, abs(rate) < 1e-6);
-        span = select(vec2(max(span.x, crossing), span.y), vec2(span.x, min(span.y, crossing)), rate <= -1e-6);
-    }
-    span.y = max(span.x, span.y);
+    let chord = clamp(through.x + vec2(-1.0, 1.0) * sqrt(through.y), limits.xx, max(limits.xx, limits.yy));
+    let clipped = clip_by_walls(index, ray, through, chord);
+    let span = clipped.xy;
     let whole = kernel_integral(span, through);
     // Each hole takes away its share of what is left.
-    var left = whole;
+    var left = max(whole - clipped.z, 0.0);
     for (var holes = smoke_data.puffs[index].holes; holes != 0u; holes &= holes - 1u) {
         let hole = smoke_data.holes[firstTrailingBit(holes)];
         let cut = sphere_chord(ray, hole.center, hole.radius);
         let gap = clamp(cut.x + vec2(-1.0, 1.0) * sqrt(max(cut.y, 0.0)), span.xx, span.yy);
         left *= saturate(1.0 - kernel_integral(gap, through) / (whole + 1e-12));
     }
-    return vec2(left * smoke_data.puffs[index].density / (radius * radius * radius * radius), span.x);
+    return left * smoke_data.puffs[index].density / (radius * radius * radius * radius);
 }
 
-// Sums the optical depth of all the puffs along a ray, and stops once nothing can be seen through them.
-fn optical_depth_along(ray: Ray, far: f32) -> f32 {
+// Sums the optical depth of all the puffs along a span of a ray, and stops once nothing can be seen through them.
+fn optical_depth_along(ray: Ray, limits: vec2<f32>) -> f32 {
     var depth = 0.0;
     for (var n = smoke_data.count; n > 0u && depth < 12.0; n--) {
-        depth += puff_optical_depth(n - 1u, smoke_data.puffs[n - 1u].radius, ray, far).x;
+        depth += puff_optical_depth(n - 1u, smoke_data.puffs[n - 1u].radius, ray, limits);
     }
     return depth;
-}
-
-fn optical_depth_to(ray: Ray, point: vec3<f32>) -> f32 {
-    return optical_depth_along(ray, distance(ray.origin, point));
 }
 
 // Gives the light that comes through an optical depth: Beer-Lambert, plus a term for multiple scattering.

@@ -65,6 +65,9 @@ pub struct Burst {
     pub glow: f32,
     /// The animation that each particle plays.
     pub flipbook: Flipbook,
+    /// Whether the particles start outside every mesh, so that one which rises out of a mesh has come through a deck. A game's
+    /// own may start inside the thing that emits them.
+    pub(crate) starts_in_the_open: bool,
 }
 
 impl Burst {
@@ -88,6 +91,7 @@ impl Burst {
             color: LinearRgba::WHITE,
             glow: 0.0,
             flipbook: Flipbook::Drop,
+            starts_in_the_open: false,
         }
     }
 

@@ -14,8 +14,14 @@ use crate::render::kernel::{DrawOrder, EffectPass, PipelineDesc, add_draw};
 
 const PARTICLES: PipelineDesc = PipelineDesc {
     label: "welter_particles",
+    effect: "particles",
     shader: |assets| load_embedded_asset!(assets, "draw.wgsl"),
-    bindings: &[BindingKind::Uniform, BindingKind::Storage, BindingKind::Texture(D2Array)],
+    bindings: &[
+        BindingKind::VertexUniform,
+        BindingKind::VertexStorage,
+        BindingKind::Texture(D2Array),
+        BindingKind::Uniform,
+    ],
     ..PipelineDesc::DEFAULT
 };
 
@@ -24,7 +30,7 @@ const SPARKS: PipelineDesc = PipelineDesc { label: "welter_sparks", shader_defs:
 
 pub fn plugin(app: &mut App) {
     load_shader_library!(app, "draw.wgsl");
-    add_draw(app, DrawOrder::PostTaa(500), &[&PARTICLES, &SPARKS], draw_particles);
+    add_draw(app, DrawOrder::Blended(500), &[&PARTICLES, &SPARKS], draw_particles);
 }
 
 fn draw_particles(pool: Res<GpuPool>, mut pass: EffectPass) {
@@ -33,8 +39,12 @@ fn draw_particles(pool: Res<GpuPool>, mut pass: EffectPass) {
         && pool.is_in_view
         && pass.sees(&pool.layers)
     {
-        let bindings =
-            [buffers.job.binding(), Binding::Buffer(&buffers.particles), buffers.flipbooks.binding()];
+        let bindings = [
+            buffers.job.binding(),
+            Binding::Buffer(&buffers.particles),
+            buffers.flipbooks.binding(),
+            buffers.enclosures.binding(),
+        ];
         let desc = if pool.has_only_sparks && pass.is_ready(&SPARKS) { &SPARKS } else { &PARTICLES };
         pass.draw(desc, &bindings, 0..pool.live);
     }

@@ -1,17 +1,17 @@
 // A quad for each particle, facing the camera and stretched along its motion.
 
-#import bevy_pbr::{
-    mesh_view_bindings::view,
-    pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing},
-}
-#import welter::smoke_buffer::optical_depth_to
-#import welter::effect_pass::{soft_depth_fade, pixel_span, ray_to, matte_pbr_input, linear_sampler, view_axes}
-#import welter::particle::{Job, Particle}
-#import welter::particle_constants::{DOT_FADE, DOT_OPACITY, FRAMES}
+#import bevy_pbr::{mesh_view_bindings::view, pbr_functions::apply_pbr_lighting}
+#import welter::media::{smoke_transmittance, through_media}
+#import welter::effect_pass::{soft_depth_fade, pixel_span, matte_pbr_input, linear_sampler, opaque_distance, ray_to, view_axes}
+#import welter::effect_view::effect_view
+#import welter::particle::{Enclosures, Job, Particle, flipbook_of}
+#import welter::particle_constants::{DOT_FADE, DOT_OPACITY, FRAMES, IN_THE_OPEN}
+#import welter::walls::wall_crossing
 
-@group(2) @binding(3) var<uniform> job: Job;
-@group(2) @binding(4) var<storage, read> particles: array<Particle>;
-@group(2) @binding(5) var flipbooks: texture_2d_array<f32>;
+@group(2) @binding(6) var<uniform> job: Job;
+@group(2) @binding(7) var<storage, read> particles: array<Particle>;
+@group(2) @binding(8) var flipbooks: texture_2d_array<f32>;
+@group(2) @binding(9) var<uniform> enclosures: Enclosures;
 
 // A smaller particle is drawn this many pixels wide and fainter, so that it does not flicker.
 const LEAST_PIXELS: f32 = 2.0;
@@ -25,6 +25,27 @@ struct Quad {
     @location(3) @interpolate(flat) color: vec4<f32>,
     // The flipbook's layer with its fraction, the glow, and the metres over which it fades into what is behind.
     @location(4) @interpolate(flat) look: vec3<f32>,
+    // The particle's middle, and the slot of its walls, counted from 1.
+    @location(5) @interpolate(flat) middle: vec3<f32>,
+    @location(6) @interpolate(flat) walls: u32,
+}
+
+// Gives 0 for a particle whose middle is just behind a mesh, through which its quad would show.
+fn clear_of_meshes(middle: vec3<f32>, size: f32) -> f32 {
+    let clip = view.unjittered_clip_from_world * vec4(middle, 1.0);
+    let pixel = effect_view.viewport.xy + saturate(0.5 + vec2(0.5, -0.5) * clip.xy / max(clip.w, 1e-4)) * effect_view.viewport.zw;
+    let ray = ray_to(middle);
+    let behind = distance(ray.origin, middle) - opaque_distance(pixel, ray, 0);
+    // The depth is that of the pixel's centre, so it may be off by about a pixel's width.
+    return max(saturate(-behind / pixel_span(middle) - 1.0), saturate(behind / size - 3.0));
+}
+
+fn inside_walls(quad: Quad) -> f32 {
+    var is_inside = true;
+    for (var n = 0u; quad.walls > 0u && n < enclosures.all[max(quad.walls, 1u) - 1u].count; n++) {
+        is_inside &= wall_crossing(enclosures.all[quad.walls - 1u].walls[n], quad.middle, quad.world) > 1.0;
+    }
+    return f32(is_inside);
 }
 
 @vertex
@@ -49,10 +70,14 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
     let world = particle.position + screen * offset;
 
     var color = vec4(unpack2x16float(particle.red_green), unpack2x16float(particle.blue_alpha));
-    color.a *= wanted * wanted / (size * size) * exp(-optical_depth_to(ray_to(particle.position), particle.position));
-    let layer = f32(particle.flipbook * FRAMES) + 0.999 * share * f32(FRAMES - 1u);
+    color.a *= wanted * wanted / (size * size) * smoke_transmittance(particle.position);
+    if (particle.flipbook_walls & IN_THE_OPEN) != 0u {
+        color.a *= clear_of_meshes(particle.position, size + length(streak));
+    }
+    let layer = f32(flipbook_of(particle) * FRAMES) + 0.999 * share * f32(FRAMES - 1u);
     let look = vec3(layer, saturate(style.y), 0.3 * wanted + 0.01);
-    return Quad(view.unjittered_clip_from_world * vec4(world, 1.0), world, 0.5 + 0.5 * corner, screen * turned, color, look);
+    let position = view.unjittered_clip_from_world * vec4(world, 1.0);
+    return Quad(position, world, 0.5 + 0.5 * corner, screen * turned, color, look, particle.position, particle.flipbook_walls >> 16u);
 }
 
 @fragment
@@ -66,7 +91,7 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     let frames = vec2(textureSample(flipbooks, linear_sampler, quad.uv, layer).x, textureSample(flipbooks, linear_sampler, quad.uv, layer + 1u).x);
     let coverage = mix(frames.x, frames.y, fract(quad.look.x));
 #endif
-    let shown = soft_depth_fade(quad.position, quad.look.z);
+    let shown = soft_depth_fade(quad.position.xy, quad.world, quad.look.z, true) * inside_walls(quad);
     let alpha = saturate(quad.color.a * coverage) * shown;
     if alpha < 0.002 {
         discard;
@@ -80,6 +105,5 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
         color = mix(apply_pbr_lighting(pbr).rgb, color, quad.look.y);
     }
 #endif
-    color = main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb;
-    return vec4(color * alpha, alpha * (1.0 - quad.look.y));
+    return through_media(quad.position.xy, quad.world, color, 1.0 - quad.look.y) * alpha;
 }

@@ -5,6 +5,9 @@ use bevy::render::render_resource::ShaderType;
 
 use super::burst::Burst;
 
+/// The bit of `flipbook_walls` for `Burst::starts_in_the_open`. The flipbook is in the bits under it.
+pub const IN_THE_OPEN: u32 = 1 << 15;
+
 /// The fields of the WGSL struct `Job` that come before its bursts: what one frame does to the pool.
 #[derive(ShaderType, Clone, Copy, Default)]
 pub struct JobHeader {
@@ -38,12 +41,12 @@ pub struct GpuBurst {
     glow: f32,
     wind: f32,
     swirl: f32,
-    flipbook: u32,
+    flipbook_walls: u32,
 }
 
 impl GpuBurst {
-    /// `end` is the index after the burst's last particle, among the frame's new ones.
-    pub fn new(burst: &Burst, end: u32) -> Self {
+    /// `end` is the index after the burst's last particle, among the frame's new ones. `walls` is the slot of its walls.
+    pub fn new(burst: &Burst, end: u32, walls: Option<usize>) -> Self {
         Self {
             position: burst.position,
             floor: burst.floor,
@@ -61,7 +64,9 @@ impl GpuBurst {
             glow: burst.glow,
             wind: burst.wind,
             swirl: burst.swirl,
-            flipbook: burst.flipbook as u32,
+            flipbook_walls: burst.flipbook as u32
+                | if burst.starts_in_the_open { IN_THE_OPEN } else { 0 }
+                | walls.map_or(0, |slot| slot as u32 + 1) << 16,
         }
     }
 }
@@ -80,7 +85,7 @@ pub struct GpuParticle {
     size_growth: u32,
     gravity_drag: u32,
     streak_glow: u32,
-    flipbook: u32,
+    flipbook_walls: u32,
     angle: f32,
     wind_swirl: u32,
 }

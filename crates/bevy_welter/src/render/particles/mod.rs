@@ -4,8 +4,10 @@
 //! so only the live stretch is updated and drawn, and nothing is read back.
 
 mod burst;
+mod depth_collision;
 mod draw;
 mod emit;
+mod enclosures;
 mod flipbooks;
 mod layout;
 mod pool;
@@ -37,7 +39,10 @@ impl Plugin for ParticlePlugin {
         add_once(app, WindBufferPlugin);
         shader_constants!(app, "welter::particle_constants", {
             MAX_BURSTS = Particles::MAX_BURSTS,
+            MAX_ENCLOSURES = enclosures::MAX_ENCLOSURES,
             WORKGROUP_SIZE = update::WORKGROUP_SIZE,
+            IN_THE_OPEN = layout::IN_THE_OPEN,
+            CLOUD = Flipbook::Puff as u32,
             GRAVITY = burst::GRAVITY,
             LEAST_OUTWARD = burst::LEAST_OUTWARD,
             OUTWARD_RANGE = burst::OUTWARD_RANGE,
@@ -48,6 +53,6 @@ impl Plugin for ParticlePlugin {
         });
         load_shader_library!(app, "particle.wgsl");
         add_warm_up_task(app, || _ = &*flipbooks::TEXTURE);
-        app.add_plugins((emit::plugin, update::plugin, draw::plugin));
+        app.add_plugins((emit::plugin, update::plugin, depth_collision::plugin, draw::plugin));
     }
 }

@@ -1,7 +1,14 @@
-// This file declares the particle pool's data. `burst.rs` describes the fields of a burst.
+// The particle pool's data, and what a particle does at a wall. `burst.rs` describes the fields of a burst.
 #define_import_path welter::particle
 
-#import welter::particle_constants::MAX_BURSTS
+#import welter::particle_constants::{CLOUD, IN_THE_OPEN, MAX_BURSTS, MAX_ENCLOSURES}
+#import welter::walls::Walls
+
+// A spark leaves a wall with these shares of its speed into it and along it.
+const BOUNCE: f32 = 0.35;
+const SLIDE: f32 = 0.8;
+// A particle that has met a wall is put this many metres in front of it.
+const CLEARANCE: f32 = 0.03;
 
 struct Burst {
     position: vec3<f32>,
@@ -21,7 +28,7 @@ struct Burst {
     glow: f32,
     wind: f32,
     swirl: f32,
-    flipbook: u32,
+    flipbook_walls: u32,
 }
 
 // What one frame does to the pool.
@@ -42,7 +49,12 @@ struct Job {
     bursts: array<Burst, MAX_BURSTS>,
 }
 
-// Each u32 with two names holds two half floats.
+struct Enclosures {
+    unused: vec4<u32>,
+    all: array<Walls, MAX_ENCLOSURES>,
+}
+
+// Each other u32 with two names holds two half floats.
 struct Particle {
     position: vec3<f32>,
     // The particle is dead once its age reaches `life`.
@@ -56,7 +68,27 @@ struct Particle {
     size_growth: u32,
     gravity_drag: u32,
     streak_glow: u32,
-    flipbook: u32,
+    // The flipbook and the bit `IN_THE_OPEN` in the low 16 bits, and in the high ones the slot of its walls, counted from 1.
+    flipbook_walls: u32,
     angle: f32,
     wind_swirl: u32,
+}
+
+fn flipbook_of(particle: Particle) -> u32 {
+    return particle.flipbook_walls & (IN_THE_OPEN - 1u);
+}
+
+// Stops a particle at a wall that has this normal, at a share of its way between two points. A spark bounces, a cloud slides
+// along, and a drop dies.
+fn meet_wall(flying: Particle, start: vec3<f32>, end: vec3<f32>, normal: vec3<f32>, share: f32) -> Particle {
+    var particle = flying;
+    let glows = unpack2x16float(particle.streak_glow).y > 0.5;
+    if !glows && flipbook_of(particle) != CLOUD {
+        particle.age = particle.life;
+    }
+    let into = normal * dot(particle.velocity, normal);
+    particle.velocity = (particle.velocity - into) * SLIDE - into * select(0.0, BOUNCE, glows);
+    // Going back the way that it came, it cannot end up behind another wall in a corner.
+    particle.position = mix(start, end, max(share - CLEARANCE / abs(dot(end - start, normal)), 0.0));
+    return particle;
 }

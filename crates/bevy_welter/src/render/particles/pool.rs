@@ -7,7 +7,9 @@ use bevy::math::DVec3;
 use bevy::prelude::*;
 
 use super::burst::Burst;
+use super::enclosures::{Enclosures, RAYS_PER_FRAME};
 use super::layout::{GpuBurst, JobHeader};
+use crate::render::kernel::Prober;
 
 /// A longer frame counts as this many seconds.
 const MAX_STEP: f32 = 1.0 / 15.0;
@@ -63,6 +65,7 @@ pub struct Particles {
     /// What the GPU is to do in this frame.
     pub(super) job: JobHeader,
     pub(super) bursts: Vec<GpuBurst>,
+    pub(super) enclosures: Enclosures,
     seconds: f64,
     /// When the last particle that is not a glowing dot dies.
     lit_until: f64,
@@ -163,7 +166,7 @@ impl Particles {
             self.free_oldest(count);
         }
         let room = self.room(unpooled);
-        let born = self.take_pending(room, state.winds());
+        let born = self.take_pending(room, state);
         self.replace_oldest(born.count, room);
         self.add_batch(born);
     }
@@ -171,6 +174,7 @@ impl Particles {
     /// If the last frame's job did not run, its time and its shift of the origin are carried into this one.
     fn advance_clock(&mut self, seconds: f32, origin: DVec3) {
         let (job, shift) = (&mut self.job, (origin - std::mem::replace(&mut self.origin, origin)).as_vec3());
+        self.enclosures.shift(shift);
         let is_owed = !self.was_running && job.live > 0;
         (job.shift, job.skipped) =
             if is_owed { (job.shift + shift, job.skipped + job.seconds) } else { (shift, 0.0) };
@@ -189,12 +193,12 @@ impl Particles {
     }
 
     /// Turns the pending bursts into the job's, cut down to `room` particles in all.
-    fn take_pending(&mut self, room: u32, winds: &welter::Winds) -> Batch {
-        let mut born = Batch::EMPTY;
+    fn take_pending(&mut self, room: u32, state: &welter::Environment) -> Batch {
+        let (mut born, mut prober) = (Batch::EMPTY, Prober::new(state.solids(), RAYS_PER_FRAME));
         self.bursts.clear();
         for burst in self.pending.drain(..) {
             let (count, (center, radius)) =
-                (burst.count.min(room - born.count), burst.bounding_sphere(winds));
+                (burst.count.min(room - born.count), burst.bounding_sphere(state.winds()));
             self.replaced += u64::from(burst.count - count);
             let bounds = [-radius, radius].map(|side| self.origin + (center + side).as_dvec3());
             let death = self.seconds + f64::from(burst.seconds);
@@ -202,7 +206,8 @@ impl Particles {
             if !burst.is_sparks() {
                 self.lit_until = self.lit_until.max(death);
             }
-            self.bursts.push(GpuBurst::new(&burst, born.count));
+            let walls = self.enclosures.around((center, radius), [self.seconds, death], &mut prober);
+            self.bursts.push(GpuBurst::new(&burst, born.count, walls));
         }
         self.job.burst_count = self.bursts.len() as u32;
         born
@@ -255,6 +260,7 @@ impl Default for Particles {
             has_focus: false,
             job: default(),
             bursts: Vec::with_capacity(Self::MAX_BURSTS),
+            enclosures: default(),
             seconds: 0.0,
             lit_until: -1.0,
             origin: DVec3::ZERO,

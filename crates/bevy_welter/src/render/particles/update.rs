@@ -8,18 +8,27 @@ use bevy::render::renderer::RenderContext;
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use bevy::shader::load_shader_library;
 
+use super::enclosures::MAX_ENCLOSURES;
 use super::flipbooks;
 use super::layout::{GpuBurst, GpuParticle, JobHeader};
 use super::pool::Particles;
+use crate::game::WelterState;
 use crate::render::gpu::{
     Binding, BindingKind, ComputeDesc, ComputePipelines, ExtractEffects, Gpu, GpuArray, GpuTexture, Tracked,
 };
-use crate::render::kernel::{AddEffect, WindBuffer};
+use crate::render::kernel::{AddEffect, EffectViews, Walls, WindBuffer};
 
 const UPDATE: ComputeDesc = ComputeDesc {
     label: "welter_particle_update",
+    effect: "particles",
     shader: |assets| load_embedded_asset!(assets, "update.wgsl"),
-    bindings: &[BindingKind::Uniform, BindingKind::Uniform, BindingKind::WritableStorage],
+    shader_defs: &[],
+    bindings: &[
+        BindingKind::Uniform,
+        BindingKind::Uniform,
+        BindingKind::WritableStorage,
+        BindingKind::Uniform,
+    ],
     entry_points: &["update"],
 };
 /// The pool's memory is counted under this name.
@@ -31,13 +40,15 @@ pub struct Buffers {
     pub job: GpuArray<GpuBurst, JobHeader>,
     pub particles: Tracked<Buffer>,
     pub flipbooks: GpuTexture,
+    pub enclosures: GpuArray<Walls, UVec4>,
     group: BindGroup,
 }
 
 /// The pool in the render world.
 #[derive(Resource)]
 pub struct GpuPool {
-    pipelines: ComputePipelines,
+    /// This is `None` on a device that cannot run them.
+    pipelines: Option<ComputePipelines>,
     pub buffers: Option<Buffers>,
     /// The old slots, and the offset of the oldest particle in them. This is set only in a frame in which the capacity
     /// changes.
@@ -53,7 +64,7 @@ pub struct GpuPool {
 impl FromWorld for GpuPool {
     fn from_world(world: &mut World) -> Self {
         Self {
-            pipelines: ComputePipelines::queue(&UPDATE, world.resource(), world.resource()),
+            pipelines: ComputePipelines::queue_in(&UPDATE, world),
             buffers: None,
             resized_from: None,
             live: 0,
@@ -77,14 +88,22 @@ impl Buffers {
         let job = GpuArray::with_header(gpu, MEMORY, BufferUsages::UNIFORM, Particles::MAX_BURSTS);
         let particles =
             gpu.buffer(MEMORY, size, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
-        let group = pipelines.bind_group(gpu, &[wind, job.binding(), Binding::Buffer(&particles)]);
-        Self { job, particles, flipbooks: GpuTexture::from_data(gpu, MEMORY, &flipbooks::TEXTURE), group }
+        let enclosures = GpuArray::with_header(gpu, MEMORY, BufferUsages::UNIFORM, MAX_ENCLOSURES);
+        let group = pipelines
+            .bind_group(gpu, &[wind, job.binding(), Binding::Buffer(&particles), enclosures.binding()]);
+        Self {
+            job,
+            particles,
+            flipbooks: GpuTexture::from_data(gpu, MEMORY, &flipbooks::TEXTURE),
+            enclosures,
+            group,
+        }
     }
 }
 
 fn extract_job(
-    particles: Extract<Res<Particles>>,
-    (mut pool, mut wind): (ResMut<GpuPool>, ResMut<WindBuffer>),
+    (particles, state): (Extract<Res<Particles>>, Extract<Res<WelterState>>),
+    (mut pool, mut wind, mut views): (ResMut<GpuPool>, ResMut<WindBuffer>, ResMut<EffectViews>),
     gpu: Gpu,
 ) {
     let (pool, size) = (&mut *pool, u64::from(particles.capacity) * PARTICLE_BYTES);
@@ -93,14 +112,18 @@ fn extract_job(
     pool.live = if particles.is_running { particles.in_use() } else { 0 };
     (pool.is_in_view, pool.has_only_sparks) = (particles.is_in_view, particles.has_only_sparks());
     pool.layers.clone_from(&particles.layers);
-    if size == 0 {
-        return;
-    }
-    let buffers =
-        pool.buffers.get_or_insert_with(|| Buffers::new(&gpu, &pool.pipelines, wind.binding(&gpu), size));
+    let Some(pipelines) = pool.pipelines.as_ref().filter(|_| size > 0) else { return };
+    let buffers = pool.buffers.get_or_insert_with(|| Buffers::new(&gpu, pipelines, wind.binding(&gpu), size));
     if pool.live > 0 {
         wind.is_read = true;
         buffers.job.write_with_header(&gpu, &particles.job, particles.bursts.iter().copied());
+        buffers.enclosures.write_with_header(
+            &gpu,
+            &UVec4::ZERO,
+            particles.enclosures.0.iter().map(|it| it.walls),
+        );
+        let all = particles.bounds(&state).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        all.iter().for_each(|&bounds| views.values_mut().for_each(|view| view.add_box(bounds)));
     }
 }
 
@@ -114,12 +137,12 @@ fn unroll(encoder: &mut CommandEncoder, old: &Buffer, start: u64, new: &Buffer) 
 }
 
 fn update_particles(pool: Res<GpuPool>, cache: Res<PipelineCache>, mut context: RenderContext) {
-    let Some(buffers) = &pool.buffers else { return };
+    let (Some(buffers), Some(pipelines)) = (&pool.buffers, &pool.pipelines) else { return };
     if let Some((old, start)) = &pool.resized_from {
         unroll(context.command_encoder(), old, *start, &buffers.particles);
     }
     if pool.live > 0 {
         let workgroups = UVec3::new(pool.live.div_ceil(WORKGROUP_SIZE), 1, 1);
-        pool.pipelines.run(&mut context, &cache, [("update", &buffers.group, workgroups)]);
+        pipelines.run(&mut context, &cache, [("update", &buffers.group, workgroups)]);
     }
 }

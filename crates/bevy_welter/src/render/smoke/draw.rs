@@ -7,8 +7,8 @@ use bevy::shader::load_shader_library;
 
 use super::billows::BillowTexture;
 use super::grids::SmokeGridTextures;
+use super::puffs::BULGE;
 use super::views::{PUFFS_PER_ROW, SmokeView, SmokeViews};
-use super::walls::BULGE;
 use crate::render::gpu::BindingKind::{Texture, Uniform};
 use crate::render::gpu::{Binding, shader_constants};
 use crate::render::kernel::{
@@ -17,6 +17,7 @@ use crate::render::kernel::{
 
 const LIGHT: PipelineDesc = PipelineDesc {
     label: "welter_smoke_light",
+    effect: "smoke",
     shader: |assets| load_embedded_asset!(assets, "light.wgsl"),
     geometry: Geometry::FullScreen,
     target: Target::Offscreen,
@@ -24,13 +25,16 @@ const LIGHT: PipelineDesc = PipelineDesc {
 };
 const PUFFS: PipelineDesc = PipelineDesc {
     label: "welter_smoke_puffs",
+    effect: "smoke",
     shader: |assets| load_embedded_asset!(assets, "puffs.wgsl"),
     bindings: &[Texture(D3), Texture(D2)],
     target: Target::Offscreen,
     ..PipelineDesc::DEFAULT
 };
+const MIRRORED_PUFFS: PipelineDesc = PipelineDesc { shader_defs: &["MIRRORED"], ..PUFFS };
 const MARCH: PipelineDesc = PipelineDesc {
     label: "welter_smoke_march",
+    effect: "smoke",
     shader: |assets| load_embedded_asset!(assets, "march.wgsl"),
     bindings: &[Texture(D3), Uniform, Texture(D3), Texture(D3)],
     target: Target::Offscreen,
@@ -38,6 +42,7 @@ const MARCH: PipelineDesc = PipelineDesc {
 };
 const OVERLAY: PipelineDesc = PipelineDesc {
     label: "welter_smoke_overlay",
+    effect: "smoke",
     shader: |assets| load_embedded_asset!(assets, "overlay.wgsl"),
     bindings: &[Texture(D2)],
     geometry: Geometry::FullScreen,
@@ -51,7 +56,7 @@ pub fn plugin(app: &mut App) {
     load_shader_library!(app, "puffs.wgsl");
     load_shader_library!(app, "march.wgsl");
     load_shader_library!(app, "overlay.wgsl");
-    add_draw(app, DrawOrder::PostTaa(200), &[&LIGHT, &PUFFS, &MARCH, &OVERLAY], draw_smoke);
+    add_draw(app, DrawOrder::Blended(200), &[&LIGHT, &PUFFS, &MIRRORED_PUFFS, &MARCH, &OVERLAY], draw_smoke);
 }
 
 fn draw_smoke(
@@ -74,7 +79,7 @@ fn draw_smoke(
     pass.draw(&OVERLAY, &[view.picture.binding()], 0..1);
 }
 
-/// Draws the run of puffs behind each grid and then the grid, and last the puffs that are in front of them all.
+/// Draws the puffs' reflections in water, then the run of puffs behind each grid and the grid, and last the puffs that are in front of them all.
 fn draw_far_to_near(
     pass: &mut EffectPass,
     view: &SmokeView,
@@ -83,8 +88,17 @@ fn draw_far_to_near(
 ) {
     let runs = view.grids.iter().flatten().map(|&(end, slot)| (end, Some(slot))).chain([(puffs, None)]);
     let (picture, mut start) = (&view.picture.view, 0);
+    let has_mirror = pass.has_mirror() && pass.is_ready(&MIRRORED_PUFFS);
+    if has_mirror {
+        pass.draw_offscreen(&MIRRORED_PUFFS, &[billows, view.light.binding()], (picture, true), 0..puffs);
+    }
     for (run, (end, slot)) in runs.enumerate() {
-        pass.draw_offscreen(&PUFFS, &[billows, view.light.binding()], (picture, run == 0), start..end);
+        pass.draw_offscreen(
+            &PUFFS,
+            &[billows, view.light.binding()],
+            (picture, run == 0 && !has_mirror),
+            start..end,
+        );
         start = end;
         if let Some((slot, [grid, smoke, tint])) =
             slot.and_then(|slot| Some((slot as u32, grids.bindings(slot)?)))

@@ -1,16 +1,17 @@
 // Marches a ray through one grid, as far as the scene.
 
 #import welter::smoke_buffer::smoke_data
-#import welter::effect_pass::{box_screen_corner, apply_fog_and_tonemapping, ray_through, scene_distance, linear_sampler}
+#import welter::effect_pass::{box_screen_corner, linear_sampler, ray_through, visible_span}
+#import welter::media::through_media
 #import welter::smoke_grid::Grid
 #import welter::smoke_shading::{daylight, firelight, pixel_of}
 
-@group(2) @binding(3) var billows: texture_3d<f32>;
-@group(2) @binding(4) var<uniform> grid: Grid;
+@group(2) @binding(6) var billows: texture_3d<f32>;
+@group(2) @binding(7) var<uniform> grid: Grid;
 // The simulated density, the rules' density, and the shares of the sun's and the sky's light.
-@group(2) @binding(5) var smoke: texture_3d<f32>;
+@group(2) @binding(8) var smoke: texture_3d<f32>;
 // The root of the colour, and the fires' glow.
-@group(2) @binding(6) var tint: texture_3d<f32>;
+@group(2) @binding(9) var tint: texture_3d<f32>;
 
 struct Quad {
     @builtin(position) position: vec4<f32>,
@@ -40,8 +41,9 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     let inverse = grid.cell / select(ray.direction, vec3(1e-6), abs(ray.direction) < vec3(1e-6));
     let low = min((0.5 - start) * inverse, (grid.side - 0.5 - start) * inverse);
     let high = max((0.5 - start) * inverse, (grid.side - 0.5 - start) * inverse);
-    let enter = max(max(low.x, low.y), max(low.z, 0.0));
-    let exit = min(min(high.x, high.y), min(high.z, scene_distance(pixel, ray)));
+    let span = visible_span(pixel, ray);
+    let enter = max(max(low.x, low.y), max(low.z, span.x));
+    let exit = min(min(high.x, high.y), min(high.z, span.y));
 
     // Interleaved gradient noise (Jimenez, 2014) hides the steps.
     let jitter = fract(52.982918 * fract(dot(floor(quad.position.xy), vec2(0.06711056, 0.00583715))));
@@ -83,5 +85,5 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     shading /= total;
     let world = ray.origin + ray.direction * shading.x;
     let lit = color * daylight(world, shading.y, shading.z) + firelight(color, shading.w);
-    return vec4(apply_fog_and_tonemapping(pixel, world, lit), 1.0) * (1.0 - exp(-depth));
+    return through_media(pixel, world, lit, 1.0) * (1.0 - exp(-depth));
 }

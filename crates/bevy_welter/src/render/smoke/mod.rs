@@ -10,7 +10,6 @@ mod grids;
 mod look;
 mod puffs;
 mod views;
-mod walls;
 
 use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;

@@ -5,12 +5,13 @@ use bevy::prelude::*;
 use welter::{Id, Puff, random};
 
 use super::look::PuffColors;
-use super::walls;
 use crate::game::WelterState;
-use crate::render::kernel::{CameraViews, FireGlows, Frame, GpuPuff, GpuSphere, SmokeHeader};
+use crate::render::kernel::{FireGlows, Frame, GpuPuff, GpuSphere, Prober, SmokeHeader};
 
-/// Besides the new ones, this many puffs look for walls in a frame.
-const PROBES_PER_FRAME: usize = 24;
+/// A drawn puff's billows reach this many times its radius.
+pub const BULGE: f32 = 1.2;
+/// Besides those for new puffs, this many rays look for walls in a frame.
+const RAYS_PER_FRAME: i32 = 300;
 /// A puff's turn to look for walls comes at most once in this many seconds.
 const PROBE_SECONDS: f32 = 0.15;
 
@@ -19,8 +20,8 @@ const PROBE_SECONDS: f32 = 0.15;
 struct CachedPuff {
     /// The puff's number and its source. After a load, a number alone may belong to another puff.
     key: (u64, Id),
-    /// The puff's age when it last looked for walls, or `None` if it never has.
-    probed: Option<f32>,
+    /// The puff's age and position when it last looked for walls, or `None` if it never has.
+    probed: Option<(f32, Vec3)>,
 }
 
 #[derive(Resource, Default)]
@@ -62,18 +63,23 @@ impl Puffs {
         }
     }
 
-    /// Finds walls for the puffs that are new or have drifted through one, and for a few others in turn.
-    fn probe_walls(&mut self, state: &welter::Environment, indoors: Option<Vec3>, has_origin_moved: bool) {
-        let (count, first) = (self.list.len(), self.next_probe);
-        for (index, puff) in state.smokes().puffs().iter().enumerate() {
-            let (drawn, probed) = (&mut self.list[index], &mut self.cached[index].probed);
-            let has_turn = (index + count - first % count) % count < PROBES_PER_FRAME;
-            let is_due = probed.is_none_or(|age| has_turn && (puff.age - age).abs() > PROBE_SECONDS);
-            if is_due || has_origin_moved || walls::is_behind(&drawn.walls, puff.position) {
-                (drawn.walls, *probed) = (walls::find(puff, state.solids(), indoors), Some(puff.age));
+    /// Finds walls for a few puffs in turn, and for all that are new or have drifted through one.
+    fn probe_walls(&mut self, state: &welter::Environment, has_origin_moved: bool) {
+        let (puffs, mut prober) = (state.smokes().puffs(), Prober::new(state.solids(), RAYS_PER_FRAME));
+        let first = self.next_probe % puffs.len();
+        for index in (first..puffs.len()).chain(0..first) {
+            let (puff, walls, probed) =
+                (&puffs[index], &mut self.list[index].walls, &mut self.cached[index].probed);
+            let has_turn = !prober.is_spent();
+            let is_due = probed.is_none_or(|(age, place)| {
+                (has_turn && (puff.age - age).abs() > PROBE_SECONDS) || walls.separate(place, puff.position)
+            });
+            if is_due || has_origin_moved {
+                *walls = prober.find(puff.position, BULGE * puff.radius + 0.3, &puff.filter(), walls);
+                *probed = Some((puff.age, puff.position));
             }
+            self.next_probe = if has_turn { index + 1 } else { self.next_probe };
         }
-        self.next_probe = (first + PROBES_PER_FRAME) % count;
     }
 
     /// Copies the puffs' state, moved on by the `lead` from the tick to this frame.
@@ -94,15 +100,13 @@ impl Puffs {
     }
 }
 
-pub fn list_puffs(mut puffs: ResMut<Puffs>, frame: Frame, cameras: CameraViews, colors: PuffColors) {
+pub fn list_puffs(mut puffs: ResMut<Puffs>, frame: Frame, colors: PuffColors) {
     let (state, smokes) = (&frame.state, frame.state.smokes());
     let has_origin_moved = std::mem::replace(&mut puffs.origin, state.origin()) != state.origin();
     puffs.drop_gone(smokes.puffs());
     if !smokes.puffs().is_empty() {
-        let indoors =
-            cameras.primary().map(|view| view.eye()).filter(|&eye| walls::is_indoors(eye, state.solids()));
         puffs.add_new(smokes, &colors);
-        puffs.probe_walls(state, indoors, has_origin_moved);
+        puffs.probe_walls(state, has_origin_moved);
         puffs.interpolate(smokes.puffs(), frame.lead_seconds());
     }
 }

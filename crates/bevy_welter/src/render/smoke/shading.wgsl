@@ -4,10 +4,16 @@
 #import bevy_pbr::{mesh_view_bindings::view, pbr_functions::apply_pbr_lighting}
 #import welter::smoke_buffer::{FIRELIGHT, smoke_data}
 #import welter::effect_pass::{ray_to, matte_pbr_input}
+#import welter::effect_view::effect_view
+
+// Gives the pixels along the sides of one texel of the smoke's picture. They are fewer if the main pass has a lower resolution.
+fn texel_size() -> vec2<f32> {
+    return smoke_data.pixels_per_texel * effect_view.viewport.zw / view.viewport.zw;
+}
 
 // Gives the pixel that a texel of the smoke's picture stands for.
 fn pixel_of(texel: vec2<f32>) -> vec2<f32> {
-    return view.viewport.xy + min(floor((floor(texel) + 0.5) * smoke_data.pixels_per_texel), view.viewport.zw - 1.0) + 0.5;
+    return effect_view.viewport.xy + min(floor((floor(texel) + 0.5) * texel_size()), effect_view.viewport.zw - 1.0) + 0.5;
 }
 
 // Gives Bevy's light on white smoke that gets these shares of the direct light and of the sky's.

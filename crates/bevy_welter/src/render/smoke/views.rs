@@ -6,13 +6,12 @@ use bevy::render::{Extract, RenderApp};
 use welter::Tier;
 
 use super::grids::{MAX_GRIDS, SmokeGrids};
-use super::puffs::Puffs;
-use super::walls::BULGE;
+use super::puffs::{BULGE, Puffs};
 use crate::game::WelterState;
 use crate::render::budget::Quality;
 use crate::render::gpu::{ExtractEffects, Gpu, GpuTexture};
 use crate::render::kernel::{
-    AddEffect, CameraViewItem, CameraViews, GpuPuff, SmokeBuffer, SmokeHeader, ViewSmokeBuffers,
+    AddEffect, CameraViewItem, CameraViews, EffectViews, GpuPuff, SmokeBuffer, SmokeHeader, ViewSmokeBuffers,
 };
 use crate::render::particles::Particles;
 
@@ -89,7 +88,11 @@ fn extract_views(
         Extract<Option<Res<Particles>>>,
     ),
     (state, quality, cameras): (Extract<Res<WelterState>>, Extract<Res<Quality>>, Extract<CameraViews>),
-    (mut views, mut buffers): (ResMut<SmokeViews>, ResMut<ViewSmokeBuffers>),
+    (mut views, mut buffers, mut effects): (
+        ResMut<SmokeViews>,
+        ResMut<ViewSmokeBuffers>,
+        ResMut<EffectViews>,
+    ),
     gpu: Gpu,
 ) {
     let (SmokeViews { all, sorted }, capacity) = (&mut *views, state.smokes().capacity());
@@ -106,6 +109,11 @@ fn extract_views(
         let smoke = all.entry(view.entity).or_insert_with(|| SmokeView::new(&gpu, sizes, false));
         smoke.resize(&gpu, sizes);
         smoke.sort_grids(&view, &grids, sorted);
+
+        if let Some(effects) = effects.get_mut(&view.entity) {
+            let visible = sorted.iter().map(|&(_, index)| &puffs.list[index as usize]);
+            visible.for_each(|puff| effects.add_sphere(puff.position, BULGE * puff.radius));
+        }
 
         let header = SmokeHeader {
             grid_brightness: grids.means(|puff| view.fog_visibility(puff.position)).into(),

@@ -12,6 +12,7 @@ use super::drawn::{DrawnWater, SubmergedCameras};
 use super::exclusion::Exclusions;
 use super::look::WaterLook;
 use super::ripples::{GpuWindow, MAX_WINDOWS, RippleGrids, Ripples};
+use super::sky_cover::SkyCover;
 use super::uniform::{WaterHistory, WaterUniform};
 use crate::game::WelterId;
 use crate::render::budget::Quality;
@@ -67,7 +68,10 @@ pub fn layout_entries() -> Vec<BindGroupLayoutEntry> {
         BindingKind::Sampler,
         BindingKind::Texture(D2Array),
     ];
-    gpu::layout_entries(ShaderStages::VERTEX_FRAGMENT, &kinds)
+    let mut entries = gpu::layout_entries(ShaderStages::VERTEX_FRAGMENT, &kinds);
+    // Only the vertex shader reads the depth map, and a fragment shader has few textures to spare.
+    entries[2].visibility = ShaderStages::VERTEX;
+    entries
 }
 
 impl WaterBuffers {
@@ -133,14 +137,16 @@ fn extract_globals(
 
 fn extract_waters(
     (frame, quality, blood): (Extract<Frame>, Extract<Res<Quality>>, Extract<Res<BloodTint>>),
-    waters: Extract<Query<(Entity, &WelterId, Option<&WaterLook>, &SubmergedCameras, &DrawnWater)>>,
+    waters: Extract<
+        Query<(Entity, &WelterId, Option<&WaterLook>, &SubmergedCameras, &DrawnWater, &SkyCover)>,
+    >,
     (cameras, mut plumes): (Extract<CameraViews>, Local<Vec<(f32, BloodPlume)>>),
     mut buffers: ResMut<WaterBuffers>,
     gpu: Gpu,
 ) {
     buffers.waters.retain(|&entity, _| waters.contains(entity));
     let (state, lead) = (&frame.state, frame.lead_seconds());
-    for (entity, &WelterId(id), look, submerged, drawn) in &waters {
+    for (entity, &WelterId(id), look, submerged, drawn, cover) in &waters {
         let (Ok(water), Ok(surface)) = (state.waters().get(id), state.waters().surface_after(id, lead))
         else {
             continue;
@@ -149,13 +155,14 @@ fn extract_waters(
         on_gpu.set_map(&gpu, &drawn.map);
         let passed = on_gpu.history.advance(&surface, drawn.pace, quality.tier);
         let Ok(earlier) = state.waters().surface_after(id, lead - passed) else { continue };
-        let look = look.filter(|look| look.check().is_ok()).unwrap_or(&WaterLook::OCEAN);
+        let look = WaterLook::or_default(look);
         let history = (&on_gpu.history, state.origin());
         let mut uniform =
             WaterUniform::new(water, [&surface, &earlier], (look, submerged), history, quality.tier);
+        uniform.sky = cover.uniform(state.origin());
         if let Some(color) = blood.0 {
             let distance =
-                |point| cameras.active().map(|it| it.apparent_distance(point)).fold(f32::MAX, f32::min);
+                |point| cameras.main_active().map(|it| it.apparent_distance(point)).fold(f32::MAX, f32::min);
             plumes.clear();
             plumes.reserve(Blood::MAX_PLUMES);
             let own = state.blood().plumes().iter().filter(|plume| plume.water == id);

@@ -1,66 +1,87 @@
-//! Adds a depth prepass to each camera that may see water.
+//! Says which cameras see which waters, and lets those cameras' depth be copied.
 
 use bevy::camera::visibility::RenderLayers;
-use bevy::core_pipeline::prepass::DepthPrepass;
-use bevy::ecs::change_detection::Tick;
 use bevy::prelude::*;
+use bevy::render::Extract;
+use bevy::render::render_resource::TextureUsages;
+use welter::Tier;
 
-use super::drawn::DrawnWater;
+use super::drawn::{DrawnWater, SubmergedCamera, SubmergedCameras, bounds};
+use super::exclusion::Exclusions;
+use super::look::WaterLook;
 use crate::game::{WelterId, WelterState};
-use crate::render::budget::{BudgetUse, ReadsScene};
-use crate::render::kernel::CameraView;
+use crate::render::budget::{BudgetUse, Quality, ReadsScene};
+use crate::render::gpu::add_depth_usage;
+use crate::render::kernel::{CameraView, CameraViewItem, CameraViews, EffectViews, WaterVolume};
 
-/// On a camera that had no prepass: when it got Welter's. One that was inserted at another time is the game's own.
-#[derive(Component)]
-struct AddedPrepass(Option<Tick>);
+type Waters<'w, 's> = Query<
+    'w,
+    's,
+    (
+        &'static WelterId,
+        &'static InheritedVisibility,
+        Option<&'static RenderLayers>,
+        &'static SubmergedCameras,
+        Option<&'static WaterLook>,
+    ),
+    With<DrawnWater>,
+>;
 
-fn prepass_since(camera: &EntityWorldMut) -> Option<Tick> {
-    camera.get_change_ticks::<DepthPrepass>().map(|ticks| ticks.changed)
+/// A water that is on a camera's layers.
+struct Shown<'a> {
+    surface: &'a welter::Surface,
+    look: Option<&'a WaterLook>,
+    /// The camera's entry, if it is at or under this water's surface.
+    submersion: Option<&'a SubmergedCamera>,
 }
 
-fn add_prepass(mut camera: EntityWorldMut) {
-    if prepass_since(&camera).is_none() {
-        let since = prepass_since(camera.insert(DepthPrepass));
-        camera.insert(AddedPrepass(since));
+fn shown<'a>(
+    view: &CameraViewItem,
+    waters: &'a Waters,
+    state: &'a WelterState,
+) -> impl Iterator<Item = Shown<'a>> {
+    waters.iter().filter_map(|(id, visible, layers, submerged, look)| {
+        let is_shown = visible.get() && view.layers().intersects(layers.unwrap_or_default());
+        let submersion =
+            submerged.0.iter().find(|it| it.state == SubmergedCamera::IN_THIS_WATER && it.eye == view.eye());
+        Some(Shown { surface: state.waters().surface(id.0).ok().filter(|_| is_shown)?, look, submersion })
+    })
+}
+
+impl Shown<'_> {
+    fn is_seen(&self, view: &CameraViewItem) -> bool {
+        self.submersion.is_some() || view.sees_water(self.surface)
     }
-}
 
-/// The prepass stays if the game has inserted its own, or if something else has come to require it, as TAA does.
-fn remove_prepass(mut camera: EntityWorldMut) {
-    let is_ours = camera
-        .remove::<ReadsScene>()
-        .take::<AddedPrepass>()
-        .is_some_and(|added| added.0 == prepass_since(&camera));
-    let known = camera.world().components();
-    let is_required = (camera.archetype().iter_components().filter_map(|id| known.get_info(id)))
-        .flat_map(|info| info.required_components().iter_ids())
-        .any(|id| Some(id) == known.component_id::<DepthPrepass>());
-    if is_ours && !is_required {
-        camera.remove::<DepthPrepass>();
+    fn volume(&self, eye: Vec3) -> WaterVolume {
+        let (surface, reach) = (self.surface, self.surface.reach());
+        let [low, high] = bounds(surface);
+        // A river mirrors at the height that it has near the camera.
+        let river = surface.sample(eye.xz()).ok().filter(|_| !surface.river().is_empty());
+        WaterVolume {
+            low: low - 0.05,
+            level: river.map_or(surface.level(), |sample| sample.height),
+            high: high + 0.05,
+            roughness: (4.0 * reach).min(1.0),
+            absorption: WaterLook::or_default(self.look).absorption().into(),
+        }
     }
 }
 
 pub(super) fn equip(
     mut commands: Commands,
-    cameras: Query<(CameraView, Option<&mut ReadsScene>, Has<DepthPrepass>), With<Camera3d>>,
-    waters: Query<(&WelterId, &InheritedVisibility, Option<&RenderLayers>), With<DrawnWater>>,
+    cameras: Query<(CameraView, Option<&mut ReadsScene>, &mut Camera3d)>,
+    waters: Waters,
     (state, mut used): (Res<WelterState>, ResMut<BudgetUse>),
 ) {
-    for (view, reads, has_prepass) in cameras {
-        let shown = || {
-            waters.iter().filter(|(_, visible, own)| {
-                visible.get() && view.layers().intersects(own.unwrap_or_default())
-            })
-        };
-        let is_seen =
-            |id: &WelterId| state.waters().surface(id.0).is_ok_and(|surface| view.sees_water(surface));
+    for (view, reads, camera) in cameras {
         let new = ReadsScene {
-            is_on_layers: shown().next().is_some(),
-            is_in_view: view.is_drawing() && shown().any(|(id, ..)| is_seen(id)),
+            is_on_layers: shown(&view, &waters, &state).next().is_some(),
+            is_in_view: view.is_drawing() && shown(&view, &waters, &state).any(|water| water.is_seen(&view)),
         };
         used.shows_effects |= new.is_in_view;
-        if new.is_on_layers && !has_prepass {
-            commands.entity(view.entity).queue_silenced(add_prepass);
+        if new.is_on_layers {
+            add_depth_usage(camera, TextureUsages::COPY_SRC | TextureUsages::TEXTURE_BINDING);
         }
         match reads {
             Some(mut reads) => *reads = new,
@@ -70,7 +91,28 @@ pub(super) fn equip(
     }
 }
 
-/// A change of prepass makes Bevy compile every material again, so this waits until the level has gone.
 pub(super) fn unequip(mut commands: Commands, cameras: Query<Entity, With<ReadsScene>>) {
-    cameras.iter().for_each(|camera| _ = commands.entity(camera).queue_silenced(remove_prepass));
+    cameras.iter().for_each(|camera| _ = commands.entity(camera).try_remove::<ReadsScene>());
+}
+
+/// Tells the other effects of the waters that each camera sees.
+pub(super) fn extract_volumes(
+    (cameras, waters): (Extract<CameraViews>, Extract<Waters>),
+    (state, quality): (Extract<Res<WelterState>>, Extract<Res<Quality>>),
+    (exclusions, mut views): (Extract<Res<Exclusions>>, ResMut<EffectViews>),
+) {
+    for camera in cameras.active() {
+        let Some(view) = views.get_mut(&camera.entity) else { continue };
+        view.is_mirroring = quality.tier > Tier::Performance;
+        for water in shown(&camera, &waters, &state).filter(|water| water.is_seen(&camera)) {
+            let volume = water.volume(camera.eye());
+            view.media.add_water(volume, camera.eye());
+            if let Some(&SubmergedCamera { eye, slope, height, .. }) = water.submersion
+                && !exclusions.contains(eye)
+            {
+                view.media.lens_surface = Vec4::new(-slope.x, 1.0, -slope.y, eye.y - height);
+                view.media.lens_absorption = volume.absorption;
+            }
+        }
+    }
 }

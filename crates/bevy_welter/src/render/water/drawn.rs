@@ -7,6 +7,7 @@ use bevy::render::render_resource::ShaderType;
 use welter::{DepthMap, Extent, Tier};
 
 use super::look::WaterLook;
+use super::sky_cover::SkyCover;
 
 /// The most cameras that can be in one water at once.
 pub const MAX_SUBMERGED: usize = 4;
@@ -15,9 +16,11 @@ pub const MAX_SUBMERGED: usize = 4;
 /// and that change makes a new material.
 #[derive(Component)]
 #[component(clone_behavior = Ignore)]
-#[require(WaterLook, SubmergedCameras, NoAutoAabb, NotShadowCaster)]
+#[require(WaterLook, SubmergedCameras, SkyCover, NoAutoAabb, NotShadowCaster)]
 pub struct DrawnWater {
     pub tier: Tier,
+    /// The mesh that is drawn. The entity's `Mesh3d` is only its [proxy](super::proxy).
+    pub mesh: Handle<Mesh>,
     /// The side and the layers of the ripples' texture.
     pub ripple_size: [u32; 2],
     pub map: Option<DepthMap>,
@@ -47,3 +50,11 @@ impl SubmergedCamera {
 /// surface may run on beneath the first.
 #[derive(Component, Default)]
 pub struct SubmergedCameras(pub [SubmergedCamera; MAX_SUBMERGED]);
+
+/// The corners of a world box that a surface stays in. An ocean's reaches past any world's edge.
+pub fn bounds(surface: &welter::Surface) -> [Vec3; 2] {
+    const ENDLESS: f32 = 1.0e7;
+    let corner =
+        |side: f32| Vec3::new(side * ENDLESS, surface.level() + side * surface.reach(), side * ENDLESS);
+    surface.bounds().unwrap_or([-1.0, 1.0].map(corner))
+}

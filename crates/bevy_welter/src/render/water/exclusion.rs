@@ -61,6 +61,13 @@ pub(super) struct Exclusions {
 }
 
 impl Exclusions {
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.volumes[..self.count as usize].iter().any(|volume| {
+            let faces = &self.faces[volume.first_face as usize..volume.end_face as usize];
+            faces.iter().all(|face| face.normal.dot(point - volume.center) < face.offset)
+        })
+    }
+
     /// Adds a part in its place in the world, unless there is no room for it or its transform has no inverse.
     fn push(&mut self, part: &Part, transform: &GlobalTransform) {
         let (index, matrix) = (self.count as usize, transform.affine().matrix3);
@@ -125,7 +132,8 @@ fn choose_nearest(
     (cameras, looks): (CameraViews, Query<(Option<&InheritedVisibility>, Option<&RenderLayers>)>),
     mut order: Local<Vec<(f32, Entity)>>,
 ) {
-    let away = |point: Vec3| cameras.active().map(|view| view.eye().distance(point)).fold(f32::MAX, f32::min);
+    let away =
+        |point: Vec3| cameras.main_active().map(|view| view.eye().distance(point)).fold(f32::MAX, f32::min);
     // A hole in the water would give a hidden boat away.
     let is_shown = |entity: Entity| {
         looks.get(entity).is_ok_and(|(visible, layers)| {

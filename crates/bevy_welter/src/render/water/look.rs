@@ -93,6 +93,11 @@ impl WaterLook {
         })
     }
 
+    /// A water's look if it makes sense, and otherwise the default.
+    pub(super) fn or_default(look: Option<&Self>) -> &Self {
+        look.filter(|look| look.check().is_ok()).unwrap_or(&Self::OCEAN)
+    }
+
     /// The absorption coefficients of red, green and blue, per metre.
     pub(super) fn absorption(&self) -> [f32; 3] {
         self.tint

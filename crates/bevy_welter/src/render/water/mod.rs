@@ -1,21 +1,25 @@
 //! Draws each [`Water`](crate::game::Water).
 //!
-//! The surface is a material in Bevy's transmissive pass. There it has the finished opaque scene and the
-//! prepass depth to look into, which refraction and shore foam need, and it still writes depth for what
-//! is drawn after it. One static clipmap serves every ocean, lake and camera; a river has a strip of its own.
+//! The surface is drawn right after the opaque scene. It looks into copies of that scene's colour and depth, which refraction
+//! and shore foam need, and it writes depth for what is drawn after it. One static clipmap serves every ocean, lake and camera;
+//! a river has a strip of its own.
 
 mod buffers;
 mod cameras;
 mod clipmap;
 mod detail;
+mod draw;
 mod drawn;
 mod exclusion;
 mod look;
 mod material;
 mod motion;
+mod proxy;
 mod ripples;
 mod river_mesh;
 mod sheets;
+mod sky_cover;
+mod sky_survey;
 mod splashes;
 mod style;
 mod surfaces;
@@ -26,6 +30,7 @@ use bevy::asset::embedded_asset;
 use bevy::camera::CameraUpdateSystems;
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::prelude::*;
+use bevy::render::RenderApp;
 use bevy::shader::load_shader_library;
 use welter::{DepthMap, Water, WaveUniform};
 
@@ -39,7 +44,7 @@ pub use self::ripples::{RippleFocus, Ripples, Splat};
 pub use self::splashes::NoSplashes;
 pub use self::style::{WaterStyle, WaterStylePlugin};
 use crate::render::budget::CountUse;
-use crate::render::gpu::{add_shader_library, shader_constants};
+use crate::render::gpu::{ExtractEffects, add_shader_library, shader_constants};
 use crate::render::kernel::{AddEffect, KernelPlugin, ReleaseResources};
 use crate::render::setup::{add_once, has_renderer};
 use crate::render::warm_up::add_warm_up_task;
@@ -58,8 +63,13 @@ impl Plugin for WaterRenderPlugin {
         add_once(app, KernelPlugin);
         add_shaders(app);
         add_warm_up_task(app, || _ = &*detail::TEXTURE);
-        let attach =
-            (surfaces::attach_meshes, style::attach_plain, underwater::spawn_overlays, surfaces::check_looks);
+        let attach = (
+            surfaces::attach_meshes,
+            proxy::attach_proxies,
+            style::attach_plain,
+            underwater::spawn_overlays,
+            surfaces::check_looks,
+        );
         let place = (
             surfaces::bound_surfaces,
             (underwater::find_submerged_cameras, underwater::show_overlays).chain(),
@@ -68,7 +78,12 @@ impl Plugin for WaterRenderPlugin {
             .after(CameraUpdateSystems)
             .after(VisibilitySystems::UpdateFrusta)
             .before(VisibilitySystems::VisibilityPropagate);
-        let count = (cameras::equip, surfaces::count_memory).after(VisibilitySystems::VisibilityPropagate);
+        let count = (
+            cameras::equip,
+            surfaces::count_memory,
+            sky_survey::survey_sky.after(VisibilitySystems::CalculateBounds),
+        )
+            .after(VisibilitySystems::VisibilityPropagate);
         app.init_resource::<surfaces::SharedClipmap>()
             .add_plugins((material::plugin::<WaterMaterial>, material::plugin::<WaterMaterial<true>>))
             .add_plugins((
@@ -76,12 +91,15 @@ impl Plugin for WaterRenderPlugin {
                 exclusion::plugin,
                 ripples::plugin,
                 splashes::plugin,
+                draw::plugin,
                 motion::plugin,
             ))
             // Meshes are attached before `PostUpdate`, so that a new water is drawn in the frame of its first tick.
             .add_effect(Update, attach.chain())
             .add_effect(PostUpdate, (place, count).chain().in_set(CountUse))
-            .add_effect(Last, cameras::unequip.in_set(ReleaseResources));
+            .add_effect(Last, cameras::unequip.in_set(ReleaseResources))
+            .sub_app_mut(RenderApp)
+            .add_effect(ExtractSchedule, cameras::extract_volumes.in_set(ExtractEffects));
     }
 }
 
@@ -102,11 +120,14 @@ fn add_shaders(app: &mut App) {
         SLACK_CELLS = clipmap::SLACK_CELLS as f32,
         MAP_FADE = DepthMap::FADE,
         PERIOD = detail::PERIOD as f32,
+        SKY_SIDE = sky_cover::SIDE,
+        SKY_WORDS = sky_cover::CELLS / 16,
         SLOPE_RANGE = detail::SLOPE_RANGE,
     });
     load_shader_library!(app, "water.wgsl");
     load_shader_library!(app, "texture.wgsl");
     load_shader_library!(app, "optics.wgsl");
+    load_shader_library!(app, "sky.wgsl");
     embedded_asset!(app, "surface.wgsl");
     embedded_asset!(app, "underwater.wgsl");
     embedded_asset!(app, "motion.wgsl");

@@ -1,19 +1,13 @@
-//! Draws the waters' motion vectors. Bevy leaves transmissive materials out of its prepass.
+//! Draws the waters' motion vectors. The waters are in none of Bevy's prepasses.
 
 use bevy::asset::load_embedded_asset;
-use bevy::core_pipeline::core_3d::{CORE_3D_DEPTH_FORMAT, main_transparent_pass_3d};
+use bevy::core_pipeline::core_3d::CORE_3D_DEPTH_FORMAT;
 use bevy::core_pipeline::prepass::{
     MOTION_VECTOR_PREPASS_FORMAT, PreviousViewData, PreviousViewUniformOffset, PreviousViewUniforms,
     ViewPrepassTextures,
 };
-use bevy::core_pipeline::{Core3d, Core3dSystems};
 use bevy::mesh::MeshVertexBufferLayoutRef;
-use bevy::pbr::{RenderMeshInstances, Transmissive3d};
 use bevy::prelude::*;
-use bevy::render::camera::ExtractedCamera;
-use bevy::render::mesh::{RenderMesh, RenderMeshBufferInfo, allocator::MeshAllocator};
-use bevy::render::render_asset::RenderAssets;
-use bevy::render::render_phase::ViewSortedRenderPhases;
 use bevy::render::render_resource::{binding_types::uniform_buffer, *};
 use bevy::render::renderer::{RenderContext, RenderDevice, ViewQuery};
 use bevy::render::view::{ExtractedView, ViewDepthTexture, ViewUniform, ViewUniformOffset, ViewUniforms};
@@ -21,9 +15,10 @@ use bevy::render::{GpuResourceAppExt, Render, RenderApp, RenderSystems};
 use bevy::shader::ShaderDefVal;
 
 use super::buffers::{self, WaterBuffers};
+use super::draw::{MeshDrawer, WaterDraws};
 use super::ripples::RippleGrids;
 use crate::render::gpu::render_pass;
-use crate::render::kernel::AddEffect;
+use crate::render::kernel::{AddEffect, DrawOrder, EffectViews, add_draw};
 
 const LABEL: &str = "welter_water_motion";
 
@@ -41,8 +36,8 @@ pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<SpecializedMeshPipelines<MotionVectors>>()
         .init_gpu_resource::<MotionVectors>()
-        .add_effect(Render, (queue_draws, prepare_groups).chain().in_set(RenderSystems::PrepareBindGroups))
-        .add_effect(Core3d, draw_motion.after(main_transparent_pass_3d).in_set(Core3dSystems::MainPass));
+        .add_effect(Render, (queue_draws, prepare_groups).chain().in_set(RenderSystems::PrepareBindGroups));
+    add_draw(app, DrawOrder::Surface(400), &[], draw_motion);
 }
 
 impl FromWorld for MotionVectors {
@@ -108,21 +103,18 @@ impl SpecializedMeshPipeline for MotionVectors {
 fn queue_draws(
     (mut motion, mut pipelines): (ResMut<MotionVectors>, ResMut<SpecializedMeshPipelines<MotionVectors>>),
     views: Query<(Entity, &ExtractedView, &ViewPrepassTextures, &Msaa)>,
-    (phases, buffers): (Res<ViewSortedRenderPhases<Transmissive3d>>, Res<WaterBuffers>),
-    (instances, meshes, cache): (Res<RenderMeshInstances>, Res<RenderAssets<RenderMesh>>, Res<PipelineCache>),
+    (draws, buffers): (Res<WaterDraws>, Res<WaterBuffers>),
+    (drawer, cache): (MeshDrawer, Res<PipelineCache>),
 ) {
     motion.draws.clear();
     for (entity, view, _, msaa) in views.iter().filter(|(_, _, prepass, _)| prepass.motion_vectors.is_some())
     {
-        for item in phases.get(&view.retained_view_entity).into_iter().flat_map(|phase| phase.items.values())
-        {
-            let water = item.entity.1;
-            if buffers.waters.contains_key(&water.id())
-                && let Some(id) = instances.mesh_asset_id(water)
-                && let Some(mesh) = meshes.get(id)
+        for draw in draws.list.iter().filter(|draw| draw.view == view.retained_view_entity) {
+            if buffers.waters.contains_key(&draw.entity)
+                && let Some(mesh) = drawer.meshes.get(draw.mesh.id)
                 && let Ok(pipeline) = pipelines.specialize(&cache, &motion, msaa.samples(), &mesh.layout)
             {
-                motion.draws.push((entity, water.id(), id, pipeline));
+                motion.draws.push((entity, draw.entity, draw.mesh.id, pipeline));
             }
         }
     }
@@ -160,18 +152,18 @@ fn prepare_groups(
 
 fn draw_motion(
     view: ViewQuery<(
-        &ExtractedCamera,
+        &ExtractedView,
         &ViewPrepassTextures,
         &ViewDepthTexture,
         &ViewUniformOffset,
         &PreviousViewUniformOffset,
     )>,
     (motion, buffers, cache): (Res<MotionVectors>, Res<WaterBuffers>, Res<PipelineCache>),
-    (meshes, allocator): (Res<RenderAssets<RenderMesh>>, Res<MeshAllocator>),
+    (drawer, mut views): (MeshDrawer, ResMut<EffectViews>),
     mut context: RenderContext,
 ) {
     let entity = view.entity();
-    let (camera, prepass, depth, now, before) = view.into_inner();
+    let (extracted, prepass, depth, now, before) = view.into_inner();
     let mut draws = motion.draws.iter().filter(|draw| draw.0 == entity).peekable();
     let (Some(_), Some(target), Some((_, view_group))) =
         (draws.peek(), &prepass.motion_vectors, &motion.view_group)
@@ -180,25 +172,16 @@ fn draw_motion(
     };
 
     let attachments = (target.get_attachment(), Some(depth.get_attachment(StoreOp::Store)));
-    render_pass(&mut context, LABEL, attachments, camera.viewport.as_ref(), |pass| {
+    let viewport = views.of(extracted).and_then(|view| view.viewport.as_ref());
+    render_pass(&mut context, LABEL, attachments, viewport, |pass| {
         pass.set_bind_group(0, view_group, &[now.offset, before.offset]);
         for (_, water, mesh, pipeline) in draws {
             if let Some(pipeline) = cache.get_render_pipeline(*pipeline)
                 && let Some((_, group)) = &buffers.waters[water].motion_group
-                && let Some(&RenderMeshBufferInfo::Indexed { count, index_format }) =
-                    meshes.get(*mesh).map(|mesh| &mesh.buffer_info)
-                && let (Some(vertices), Some(indices)) =
-                    (allocator.mesh_vertex_slice(mesh), allocator.mesh_index_slice(mesh))
             {
                 pass.set_render_pipeline(pipeline);
                 pass.set_bind_group(1, group, &[]);
-                pass.set_vertex_buffer(0, vertices.buffer.slice(..));
-                pass.set_index_buffer(indices.buffer.slice(..), index_format);
-                pass.draw_indexed(
-                    indices.range.start..indices.range.start + count,
-                    vertices.range.start as i32,
-                    0..1,
-                );
+                drawer.draw(pass, mesh);
             }
         }
     });

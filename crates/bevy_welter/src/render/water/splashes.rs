@@ -84,7 +84,7 @@ impl Effects<'_, '_> {
     /// Particles are drawn over the fog of war, so they are thinned by it here.
     fn emit(&mut self, mut burst: Burst, radius: f32) {
         let is_near = |place: Vec3| place.distance(burst.position) < VISIBLE_RADII * radius;
-        let near = self.cameras.active().filter(|view| is_near(view.eye()));
+        let near = self.cameras.main_active().filter(|view| is_near(view.eye()));
         // A focus shows nothing itself, so its view is clear only while no camera is near.
         let focused = || f32::from(self.foci.iter().any(|focus| is_near(focus.translation())));
         burst.color.alpha *=
@@ -97,7 +97,8 @@ impl Effects<'_, '_> {
     /// Throws water up and out from a ring: drops, the sheets that they tear from, and mist.
     fn throw(&mut self, place: Vec3, radius: f32, velocity: Vec3, outward: f32, amount: f32) {
         let (speed, flight) = (velocity.y, 0.3 + 0.3 * velocity.y);
-        let base = Burst::new(place, 0).with_ring(radius, outward).with_floor(place.y - 0.15);
+        let ring = Burst::new(place, 0).with_ring(radius, outward);
+        let base = Burst { starts_in_the_open: true, ..ring.with_floor(place.y - 0.15) };
         let count = |share: f32| (share * amount + welter::random([place.x, place.z, share])) as u32;
         let drops = Burst {
             count: count(9.0),

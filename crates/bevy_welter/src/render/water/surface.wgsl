@@ -8,8 +8,10 @@
 }
 #import welter::waves::slope_normal
 #import welter::water::{Surface, Vertex, is_dry, place_vertex, water}
+#import welter::effect_view::effect_view
+#import welter::water_sky::{has_environment_map, indoor_light, sky_light, sky_openness, sun_color}
 #import welter::water_texture::{Facet, facet_at, foam_coverage, sample_detail}
-#import welter::water_optics::{FAR, bed_light, from_eye, pbr_input_at, underwater_color, plain_sky, scene_color, scene_depth, scene_depths, sun_visibility, to_pixel}
+#import welter::water_optics::{FAR, bed_light, from_eye, pbr_input_at, underwater_color, scene_color, scene_depth, scene_depths, sun_visibility, to_pixel, window_distance}
 
 // Water reflects 2% head on. Bevy's reflectance is sqrt(F0 / 0.16).
 const F0: f32 = 0.02;
@@ -47,10 +49,9 @@ fn scene_hit(surface: Surface, pixel: vec2<f32>, depth: f32) -> SceneHit {
 fn refracted(surface: Surface, straight: SceneHit, slope: vec2<f32>) -> SceneHit {
     let bend = slope * 0.4 * min(length(straight.offset), 2.0);
     let pixel = to_pixel(surface.world + vec3(bend.x, 0.0, bend.y)).xy;
-    let nearest = scene_depths(pixel).y;
-    let bent = scene_hit(surface, pixel, nearest);
-    if nearest < surface.position.z && bent.offset.y < -0.02 {
-        return bent;
+    let depths = scene_depths(pixel);
+    if depths.y < surface.position.z && scene_hit(surface, pixel, depths.y).offset.y < -0.02 {
+        return scene_hit(surface, pixel, depths.x);
     }
     return straight;
 }
@@ -77,7 +78,7 @@ fn screen_space_reflection(surface: Surface, ray: vec3<f32>) -> vec4<f32> {
     let hit = scene_hit(surface, pixel, scene_depth(pixel)).offset;
     // The ray may only have passed behind something.
     let sure = (1.0 - smoothstep(0.5, 1.0, distance(hit, ray * span.y) / (0.25 + 0.2 * span.y))) * saturate(20.0 * hit.y);
-    let inside = 0.5 - abs((pixel - view.viewport.xy) / view.viewport.zw - 0.5);
+    let inside = 0.5 - abs((pixel - effect_view.viewport.xy) / effect_view.viewport.zw - 0.5);
     // Waves scatter the image of something distant into specks.
     let whole = exp(-0.13 * span.y * saturate(4.0 * surface.gain * water.waves.reach));
     return vec4(scene_color(pixel), sure * whole * smoothstep(0.0, 0.05, min(inside.x, inside.y)));
@@ -120,7 +121,8 @@ fn blood_opacity(surface: Surface, pixel: mat2x2<f32>) -> f32 {
     return 1.0 - exp(-6.0 * depth * saturate(0.8 + 1.5 * fine.x));
 }
 
-fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
+// Shades water that is seen from the air. `foaminess` is 0 for water that lies against a window.
+fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>, foaminess: f32) -> vec3<f32> {
     var pbr = pbr_input_at(surface.position, surface.world);
     pbr.flags = MESH_FLAGS_SHADOW_RECEIVER_BIT;
     // At a grazing angle only the facets that lean toward the eye are seen, so the mean one leans too.
@@ -141,10 +143,16 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     let blood = blood_opacity(surface, pixel);
     let hue = water.blood / max(max(water.blood.r, water.blood.g), max(water.blood.b, 1e-4));
     let passing = exp(-water.absorption * path) * mix(vec3(1.0), 0.45 * hue, blood * saturate(12.0 * depth));
+    pbr.material.flags |= STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
+    // The water's own colour gets the distance fog that lies in front of it, so that is taken out of what it shows of the scene.
+    var haze = vec3(0.0);
+#ifdef DISTANCE_FOG
+    haze = main_pass_post_lighting_processing(pbr, vec4(0.0, 0.0, 0.0, 1.0)).rgb;
+#endif
     var seen = vec3(0.0);
     if max(passing.r, passing.g) > 0.004 {
         let spacing = sqrt(abs(determinant(pixel)));
-        seen = scene_color(bed.pixel) * passing * bed_light(surface.position.xy, surface.world + bed.offset, depth, spacing);
+        seen = max(scene_color(bed.pixel) - haze, vec3(0.0)) * passing * bed_light(surface.position.xy, surface.world + bed.offset, depth, spacing);
     }
 
     // Foam gathers where the water is shallow or something stands in it, and comes in with the waves.
@@ -152,7 +160,7 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     let shoal = max(-straight.offset.y, 0.12 * length(straight.offset));
     let lively = saturate(0.08 + 1.4 * sqrt(water.waves.reach) + 0.07 * length(surface.flow));
     let edge = lively * shore_proximity(surface, pixel, 0.02 + (0.1 + 0.16 * facet.gust) * lively);
-    let thickness = water.foam * (facet.foam + 1.35 * edge);
+    let thickness = foaminess * (facet.foam + 1.35 * edge);
     let foam = foam_coverage(surface.spot + 0.25 * facet.slope, pixel, thickness);
 
     // Looking into the face of a wave, the eye sees deep down, where it is dark. Bubbles make it pale.
@@ -163,7 +171,6 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     pbr.material.base_color = vec4(mix(body * (1.0 - reflected), FOAM_COLOR * mix(vec3(1.0), hue, 0.6 * blood), foam), 1.0);
     pbr.material.perceptual_roughness = mix(sqrt(sqrt(1.6 * facet.variance)), 0.8, foam);
     pbr.material.reflectance = vec3(sqrt(F0 / 0.16));
-    pbr.material.flags |= STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
 
     var mirror = vec4(0.0);
     if reflected > 0.03 && facet.variance < 0.03 {
@@ -172,25 +179,29 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
         mirror = screen_space_reflection(surface, normalize(vec3(calm.x, max(abs(calm.y), 0.02), calm.z)));
         mirror.a *= water.ssr_strength * smoothstep(0.03, 0.045, reflected) * (1.0 - smoothstep(0.015, 0.03, facet.variance));
     }
-    pbr.specular_occlusion = 1.0 - mirror.a;
+    let open = sky_openness(surface.world.xz);
+    pbr.specular_occlusion = (1.0 - mirror.a) * open;
     var color = apply_pbr_lighting(pbr).rgb;
-#ifndef ENVIRONMENT_MAP
-    color += reflected * (1.0 - foam) * (1.0 - mirror.a) * plain_sky(ray) + 0.2 * pbr.material.base_color.rgb * plain_sky(pbr.N);
-#endif
+    var around = indoor_light() * (1.0 - open);
+    if !has_environment_map() {
+        around += open * sky_light(ray, pbr.material.perceptual_roughness);
+        color += 0.2 * open * pbr.material.base_color.rgb * sky_light(pbr.N, 1.0);
+    }
+    color += reflected * (1.0 - foam) * (1.0 - mirror.a) * around;
 
     // Sunlight comes through a crest that stands between it and the eye.
     let sun = lights.directional_lights[0];
     let against = pow(saturate(0.5 - 0.5 * dot(pbr.V, normalize(sun.direction_to_light * vec3(1.0, 0.4, 1.0)))), 3.0);
     let thin = saturate(0.25 + 1.1 * rise) * saturate(0.1 - 3.5 * dot(facet.swell, pbr.V.xz)) * saturate(surface.gain * water.waves.reach);
     if thin * against > 0.002 {
-        let light = sun.color.rgb * view.exposure * saturate(8.0 * sun.direction_to_light.y) * sun_visibility(surface.position.xy, surface.world);
+        let light = sun_color(0u) * view.exposure * saturate(8.0 * sun.direction_to_light.y) * sun_visibility(surface.position.xy, surface.world);
         color += 0.45 * glow * light * thin * against * (1.0 - foam) * (1.0 - reflected);
     }
     color /= 1.0 + max(color.r, max(color.g, color.b)) / BRIGHTEST;
 
     // What comes from the scene is fogged, and without HDR tone mapped, already.
     let lit = main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb;
-    let whole = lit + (seen * (1.0 - reflected) + mirror.rgb * mirror.a * reflected) * (1.0 - foam);
+    let whole = lit + (seen * (1.0 - reflected) + max(mirror.rgb - haze, vec3(0.0)) * mirror.a * reflected) * (1.0 - foam);
     return mix(scene_color(surface.position.xy), whole, smoothstep(0.0, FILM, shoal));
 }
 
@@ -210,7 +221,12 @@ fn from_below(surface: Surface, facet: Facet, pixel: mat2x2<f32>) -> vec3<f32> {
     let reflection_gain = 0.55 + 1.3 * saturate(dot(normal, pbr.V)) + 6.0 * foam;
     let around = underwater_color(surface.position, -pbr.V, surface.world.y - view.world_position.y);
     let color = around * mix(vec3(1.0), vec3(reflection_gain * (1.0 - escaping * (1.0 - foam))), passing);
-    return main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb + scene_color(sky) * stain * passing * escaping * (1.0 - foam);
+    var above = scene_color(sky);
+#ifdef ATMOSPHERE
+    // The atmosphere is drawn after the water, so its sky is not in the copy of the scene.
+    above += sky_light(-pbr.V, 0.0) * f32(scene_depth(sky) == 0.0);
+#endif
+    return main_pass_post_lighting_processing(pbr, vec4(color, 1.0)).rgb + above * stain * passing * escaping * (1.0 - foam);
 }
 
 @fragment
@@ -220,15 +236,25 @@ fn fragment(interpolated: Surface, @builtin(front_facing) is_front: bool) -> @lo
     var surface = interpolated;
     surface.gain = saturate(surface.gain);
     let pixel = mat2x2(dpdx(surface.spot), dpdy(surface.spot));
-    let facet = facet_at(surface);
+    var facet = facet_at(surface);
+    var foaminess = water.foam;
     if is_dry(surface.world) {
-        discard;
+        // Through a glass bottom the water begins at the glass, and is flat there.
+        let along = window_distance(surface.position.xy, surface.world);
+        let onward = normalize(from_eye(surface.position.xy, 0.5) - from_eye(surface.position.xy, 1.0));
+        if along == FAR || onward.y >= 0.0 {
+            discard;
+        }
+        surface.world += onward * along;
+        surface.position.z = to_pixel(surface.world).z;
+        facet = Facet();
+        foaminess = 0.0;
     }
     // A mirrored camera sees every triangle's winding turned.
     let is_above = is_front == (determinant(view.world_from_view) > 0.0);
     // A camera well above the waves always shades from above, because the back face of a far wave can show at its crest.
     if is_above || view.world_position.y > surface.world.y + 2.0 * water.waves.reach + 0.2 {
-        return vec4(from_above(surface, facet, pixel), 1.0);
+        return vec4(from_above(surface, facet, pixel, foaminess), 1.0);
     }
     return vec4(from_below(surface, facet, pixel), 1.0);
 }

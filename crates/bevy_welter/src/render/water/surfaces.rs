@@ -7,18 +7,19 @@ use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use welter::{Extent, RiverSection, Tier};
 
-use super::drawn::{DrawnWater, SubmergedCameras};
+use super::drawn::{DrawnWater, SubmergedCameras, bounds};
 use super::look::WaterLook;
 use super::material::WaterMaterial;
+use super::proxy::Proxy;
+use super::sky_cover::SkyCover;
 use super::{clipmap, river_mesh};
 use crate::game::{ErrorLog, Water, WelterId, WelterState};
 use crate::render::budget::{BudgetUse, Quality, mesh_bytes};
-use crate::render::kernel::CameraViews;
 use crate::render::warm_up::Readiness;
 
 /// The components that are removed from a water that is no longer drawn, since its entity may go on as something else.
 type DrawingComponents = (
-    (DrawnWater, SubmergedCameras, Mesh3d, MeshMaterial3d<WaterMaterial>),
+    (DrawnWater, SubmergedCameras, SkyCover, Proxy, Mesh3d, MeshMaterial3d<WaterMaterial>),
     (Aabb, NoAutoAabb, NoFrustumCulling, NotShadowCaster),
 );
 
@@ -47,7 +48,7 @@ impl SharedClipmap {
         (water, sections): (&welter::Water, &[RiverSection]),
         quality: &Quality,
         meshes: &mut Assets<Mesh>,
-    ) -> (DrawnWater, Mesh3d) {
+    ) -> DrawnWater {
         let (tier, is_river) = (quality.tier, !sections.is_empty());
         let mut add = |mesh: Mesh| (tier, mesh_bytes(&mesh), meshes.add(mesh));
         let (_, bytes, mesh) = if is_river {
@@ -55,14 +56,14 @@ impl SharedClipmap {
         } else {
             self.0.get_or_insert_with(|| add(clipmap::mesh(tier))).clone()
         };
-        let drawn = DrawnWater {
+        DrawnWater {
             tier,
+            mesh,
             ripple_size: [quality.ripple_grid, quality.simulations],
             map: water.depth_map.clone(),
             river: is_river.then(|| (water.extent.clone(), bytes)),
             pace: river_mesh::pace(sections),
-        };
-        (drawn, Mesh3d(mesh))
+        }
     }
 }
 
@@ -113,22 +114,20 @@ pub(super) fn attach_meshes(
 /// Bevy compiles only what it does not cull.
 pub(super) fn bound_surfaces(
     mut commands: Commands,
-    (state, readiness, cameras): (Res<WelterState>, Res<Readiness>, CameraViews),
+    (state, readiness): (Res<WelterState>, Res<Readiness>),
     waters: Query<(Entity, &WelterId, &GlobalTransform, &mut Aabb, Has<NoFrustumCulling>), With<DrawnWater>>,
 ) {
-    for (entity, id, transform, mut aabb, unculled) in waters {
+    for (entity, id, transform, mut aabb, is_unculled) in waters {
         let Ok(surface) = state.waters().surface(id.0) else { continue };
-        let inverse = transform.affine().inverse();
-        let bounds = surface.bounds().filter(|_| inverse.is_finite());
-        if let Some([low, high]) = bounds {
+        let (inverse, [low, high]) = (transform.affine().inverse(), bounds(surface));
+        if inverse.is_finite() {
             let center = inverse.transform_point3(low.midpoint(high)).into();
             aabb.set_if_neq(Aabb {
                 center,
                 half_extents: (inverse.matrix3.abs() * (0.5 * (high - low) + 0.1)).into(),
             });
         }
-        let is_seen = || bounds.is_none() && cameras.active_or_all().any(|view| view.sees_water(surface));
-        match (unculled, !readiness.is_ready() || is_seen()) {
+        match (is_unculled, !readiness.is_ready() || !inverse.is_finite()) {
             (false, true) => _ = commands.entity(entity).try_insert(NoFrustumCulling),
             (true, false) => _ = commands.entity(entity).try_remove::<NoFrustumCulling>(),
             _ => {}

@@ -1,10 +1,11 @@
 // Colours the pixels whose rays start under water. `underwater.rs` says when it is drawn.
 
 #import bevy_pbr::{mesh_view_bindings::view, pbr_functions::main_pass_post_lighting_processing}
+#import welter::effect_view::effect_view
 #import welter::waves::{NEWTON_STEPS, improve_shift}
 #import welter::water::{is_dry, displace, own_submersion, particle_at, water}
 #import welter::water_constants::IN_THIS_WATER
-#import welter::water_optics::{bed_light, from_eye, pbr_input_at, underwater_color, scene_color, scene_depths}
+#import welter::water_optics::{FAR, bed_light, from_eye, pbr_input_at, underwater_color, scene_color, scene_depths, to_pixel, window_distance}
 
 // Half the width of the dark line where the surface crosses the lens, as a share of the picture's height.
 const MENISCUS: f32 = 0.005;
@@ -47,19 +48,38 @@ fn vertex(@location(0) place: vec3<f32>) -> Overlay {
     return Overlay(vec4(0.0, 0.0, -1.0, 1.0), world, 0.0);
 }
 
+struct Output {
+    @location(0) color: vec4<f32>,
+#ifdef ATMOSPHERE
+    @builtin(frag_depth) depth: f32,
+#endif
+}
+
 @fragment
-fn fragment(overlay: Overlay) -> @location(0) vec4<f32> {
-    let from_line = overlay.depth / (fwidth(overlay.depth) * MENISCUS * view.viewport.w + 1e-9);
+fn fragment(overlay: Overlay) -> Output {
+    let from_line = overlay.depth / (fwidth(overlay.depth) * MENISCUS * effect_view.viewport.w + 1e-9);
     let offset = from_eye(overlay.position.xy, scene_depths(overlay.position.xy).x) - from_eye(overlay.position.xy, 1.0);
     let spacing = min(length(fwidth(offset)), 0.004 * length(offset));
-    if from_line < -1.0 || is_dry(overlay.world) {
+    // From inside a dry hull the water begins at a window.
+    var dry = 0.0;
+    if is_dry(overlay.world) {
+        dry = window_distance(overlay.position.xy, overlay.world);
+    }
+    if from_line < -1.0 || dry == FAR || normalize(offset).y * dry > max(overlay.depth, 0.0) {
         discard;
     }
     let bed = bed_light(overlay.position.xy, overlay.world + offset, overlay.depth - offset.y, spacing);
-    let passing = exp(-water.absorption * length(offset));
+    let passing = exp(-water.absorption * (length(offset) - dry));
     let scattered = underwater_color(overlay.position, normalize(offset), overlay.depth) * (1.0 - passing);
     let lit = main_pass_post_lighting_processing(pbr_input_at(overlay.position, overlay.world), vec4(scattered, 1.0)).rgb;
     let scene = scene_color(overlay.position.xy);
     let color = mix(scene, lit + scene * passing * bed, smoothstep(-1.0, -0.3, from_line));
-    return vec4(color * mix(0.55, 1.0, saturate(abs(from_line))), 1.0);
+    var output: Output;
+    output.color = vec4(color * mix(0.55, 1.0, saturate(abs(from_line))), 1.0);
+#ifdef ATMOSPHERE
+    // The atmosphere draws its sky and its haze by depth. So the depth ends where the water hides all that is beyond.
+    let limit = 6.0 / max(min(water.absorption.r, min(water.absorption.g, water.absorption.b)), 0.01);
+    output.depth = max(scene_depths(overlay.position.xy).y, to_pixel(overlay.world + normalize(offset) * (dry + limit)).z);
+#endif
+    return output;
 }

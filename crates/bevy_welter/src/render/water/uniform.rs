@@ -10,6 +10,7 @@ use welter::{BloodPlume, Extent, Region, Surface, Tier, Water, WaveUniform};
 
 use super::drawn::{MAX_SUBMERGED, SubmergedCamera, SubmergedCameras};
 use super::look::WaterLook;
+use super::sky_cover::SkyUniform;
 use super::{clipmap, detail};
 
 /// A lake's outline is a region too.
@@ -76,6 +77,7 @@ pub struct WaterUniform {
     edges: [Edge; Water::MAX_CORNERS],
     submerged: [SubmergedCamera; MAX_SUBMERGED],
     plumes: [GpuPlume; MAX_PLUMES],
+    pub sky: SkyUniform,
     blood: Vec3,
     plume_count: u32,
     origin: Vec2,

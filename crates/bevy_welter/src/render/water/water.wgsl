@@ -6,7 +6,7 @@
 #import welter::waves::{Particle, Waves, add_wave, shore_gain}
 #import welter::water_constants::{
     CHOP_SIZES, MAP_FADE, MAX_CORNERS, MAX_SUBMERGED, MAX_FACES, MAX_PLUMES, MAX_REGIONS, MAX_VOLUMES, MAX_WAVES, MAX_WINDOWS,
-    IN_OTHER_WATER, SLACK_CELLS,
+    IN_OTHER_WATER, SKY_WORDS, SLACK_CELLS,
 }
 
 // What a wave's rise, now and a quarter turn on, adds to how near the water was to breaking at four moments.
@@ -61,6 +61,17 @@ struct SubmergedCamera {
     is_river: u32,
 }
 
+// How open the water is to the sky, in a square grid.
+struct SkyCover {
+    // A byte for each cell. Under half of its range is darkness.
+    cells: array<vec4<u32>, SKY_WORDS>,
+    corner: vec2<f32>,
+    // The side of a cell, which is 0 if nothing covers the water.
+    cell: f32,
+    // The share of the grid's rim that is open.
+    beyond: f32,
+}
+
 struct Water {
     waves: Waves,
     // The waves one frame earlier.
@@ -71,6 +82,7 @@ struct Water {
     edges: array<Edge, MAX_CORNERS>,
     submerged: array<SubmergedCamera, MAX_SUBMERGED>,
     plumes: array<Plume, MAX_PLUMES>,
+    sky: SkyCover,
     // The colour of the plumes.
     blood: vec3<f32>,
     plume_count: u32,

@@ -309,6 +309,25 @@ impl Solids {
         })
     }
 
+    /// Gives `visit` the corners of the box round each solid that `filter` meets within `reach` of a point on each axis, in no
+    /// stated order.
+    #[doc(hidden)]
+    pub fn visit_near(
+        &self,
+        point: Vec3,
+        reach: f32,
+        filter: &SolidFilter,
+        mut visit: impl FnMut([Vec3; 2]),
+    ) {
+        let area = Bounds::around(point, Vec3::splat(reach));
+        self.any_solid(filter, &area, |instance| {
+            if instance.bounds.overlaps(area) {
+                visit([instance.bounds.low, instance.bounds.high]);
+            }
+            false
+        });
+    }
+
     /// A digest of the solids in the box that reaches `half` from `center`. It counts those that have no
     /// owner and stop any of `stops`, and changes when one of them is added, removed or changed. An edit of
     /// terrain or voxels counts only if it is near the box.

@@ -4,7 +4,7 @@ use bevy::asset::load_embedded_asset;
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureViewDimension::D3;
 use bevy::render::render_resource::*;
-use bevy::render::renderer::RenderContext;
+use bevy::render::renderer::{RenderContext, RenderDevice};
 use bevy::render::{Extract, GpuResourceAppExt, MainWorld, RenderApp};
 use bevy::shader::load_shader_library;
 
@@ -14,15 +14,17 @@ use super::grid::{Grid, GridUniform, MAX_PUFFS};
 use super::placement::{MAX_GRIDS, SmokeGrids};
 use crate::metering::AddMetered;
 use crate::render::gpu::{
-    Binding, BindingKind, ComputeDesc, ComputePipelines, ExtractEffects, Gpu, GpuTexture, GpuUniform,
-    Tracked, shader_constants, tiling_sampler,
+    Binding, BindingKind, ComputeDesc, ComputePipelines, DeviceSupport, ExtractEffects, Gpu, GpuTexture,
+    GpuUniform, Tracked, shader_constants, tiling_sampler,
 };
 use crate::render::kernel::{AddEffect, SmokeBuffer, SmokeHeader, WindBuffer};
 use crate::render::warm_up::WarmViews;
 
 const STEP: ComputeDesc = ComputeDesc {
     label: "welter_smoke_grid",
+    effect: "volumetric smoke",
     shader: |assets| load_embedded_asset!(assets, "step.wgsl"),
+    shader_defs: &[],
     bindings: &[
         BindingKind::Uniform,
         BindingKind::Storage,
@@ -90,7 +92,9 @@ struct GpuGrid {
 pub struct SmokeGridTextures {
     grids: [Option<GpuGrid>; MAX_GRIDS],
     /// The compute pipelines are queued by the warm-up, or else once there is smoke at a tier that has grids.
+    /// There are none until they are asked for, or on a device that cannot run them.
     pipelines: Option<ComputePipelines>,
+    is_asked: bool,
 }
 
 impl SmokeGridTextures {
@@ -110,7 +114,7 @@ impl SmokeGridTextures {
         Some([grid.uniform.binding(), grid.smoke.binding(), grid.tint.binding()])
     }
 
-    /// Whether the simulation's pipelines have been asked for.
+    /// Whether the simulation's pipelines have been queued.
     pub(in crate::render::smoke) fn are_queued(&self) -> bool {
         self.pipelines.is_some()
     }
@@ -121,7 +125,7 @@ pub fn plugin(app: &mut App) {
     load_shader_library!(app, "grid.wgsl");
     load_shader_library!(app, "step.wgsl");
     let extract = (extract_grids, report_readiness).chain().after(upload_billows);
-    let queue = queue_pipelines.run_if(|textures: Res<SmokeGridTextures>| !textures.are_queued());
+    let queue = queue_pipelines.run_if(|textures: Res<SmokeGridTextures>| !textures.is_asked);
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<SmokeGridTextures>()
         .add_metered(ExtractSchedule, queue.before(extract_grids).in_set(ExtractEffects))
@@ -212,10 +216,12 @@ impl GpuGrid {
 fn queue_pipelines(
     (grids, warm_up): (Extract<Res<SmokeGrids>>, Option<Res<WarmViews>>),
     (cache, assets): (Res<PipelineCache>, Res<AssetServer>),
+    (device, support): (Res<RenderDevice>, Res<DeviceSupport>),
     mut textures: ResMut<SmokeGridTextures>,
 ) {
     if grids.allocated > 0 || warm_up.is_some() {
-        textures.pipelines = Some(ComputePipelines::queue(&STEP, &cache, &assets));
+        textures.pipelines = ComputePipelines::queue(&STEP, (&cache, &assets), (&device, &support));
+        textures.is_asked = true;
     }
 }
 
@@ -224,7 +230,7 @@ fn extract_grids(
     (mut textures, mut wind, billows): (ResMut<SmokeGridTextures>, ResMut<WindBuffer>, Res<BillowTexture>),
     gpu: Gpu,
 ) {
-    let SmokeGridTextures { grids: on_gpu, pipelines } = &mut *textures;
+    let SmokeGridTextures { grids: on_gpu, pipelines, .. } = &mut *textures;
     for (slot, (on_gpu, grid)) in on_gpu.iter_mut().zip(&grids.grids).enumerate() {
         on_gpu.take_if(|it| slot >= grids.allocated || it.side() != grids.side);
         if let (true, Some(billows), Some(pipelines)) = (slot < grids.allocated, &billows.0, &pipelines) {

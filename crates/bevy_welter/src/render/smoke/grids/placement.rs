@@ -177,11 +177,11 @@ pub struct Viewers<'w, 's> {
 }
 
 impl<'s> Viewers<'_, 's> {
-    /// The cameras that would draw smoke in this sphere.
+    /// The main cameras that would draw smoke in this sphere.
     fn seeing(&self, center: Vec3, radius: f32) -> impl Iterator<Item = CameraViewItem<'_, 's>> {
         let layers = self.particles.as_ref().map(|particles| &particles.layers).unwrap_or_default();
         self.cameras
-            .active()
+            .main_active()
             .filter(move |view| view.layers().intersects(layers) && view.sees(center, radius))
     }
 

@@ -2,9 +2,9 @@
 // its cell's low face. The game's puffs feed the smoke and steer the air, so that neither strays far from them.
 
 #import welter::smoke_buffer::{smoke_data, glow_at, scattered_transmittance}
-#import welter::smoke_buffer_constants::MAX_WALLS
 #import welter::smoke_grid::Grid
 #import welter::smoke_grid_constants::{MAX_PUFFS, TILE}
+#import welter::walls::{wall_crossing, wall_normal}
 #import welter::wind::wind_at
 
 @group(0) @binding(2) var<uniform> grid: Grid;
@@ -111,10 +111,13 @@ fn sample_puffs(cell: vec3<i32>, thread: u32) -> PuffSample {
             let offset = (world - smoke_data.puffs[n].position) / smoke_data.puffs[n].radius;
             let within = max(1.0 - dot(offset, offset), 0.0);
             var density = smoke_data.puffs[n].density * smoke_data.puffs[n].share * within * within;
-            // A floor is left to the depth buffer, or the smoke would float over it.
-            for (var side = 0u; side < MAX_WALLS; side++) {
-                let wall = smoke_data.puffs[n].walls[side];
-                density *= saturate(dot(wall, vec4(world, 1.0)) / grid.cell + 0.3 + f32(wall.y > 0.7));
+            // A cell counts if it is a little clear of each wall, so that less of its smoke is filtered to the other side. A
+            // floor is left to the depth buffer, or the smoke would float over it.
+            for (var side = 0u; side < smoke_data.puffs[n].walls.count; side++) {
+                let wall = smoke_data.puffs[n].walls.walls[side];
+                let normal = wall_normal(wall, smoke_data.puffs[n].position);
+                let margin = grid.cell * select(-0.2, 1.0, normal.y > 0.7);
+                density *= f32(wall_crossing(wall, smoke_data.puffs[n].position, world + normal * margin) > 1.0);
             }
             for (var holes = smoke_data.puffs[n].holes; holes != 0u; holes &= holes - 1u) {
                 let hole = smoke_data.holes[firstTrailingBit(holes)];

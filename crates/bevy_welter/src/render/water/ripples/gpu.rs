@@ -18,7 +18,9 @@ use crate::render::kernel::AddEffect;
 
 const STEP: ComputeDesc = ComputeDesc {
     label: "welter_ripples",
+    effect: "ripples",
     shader: |assets| load_embedded_asset!(assets, "step.wgsl"),
+    shader_defs: &[],
     bindings: &[
         BindingKind::Uniform,
         BindingKind::UnfilterableTexture(D2Array),
@@ -36,7 +38,8 @@ const TILE: u32 = MAX_SPLATS.isqrt() as u32;
     expect(missing_debug_implementations, reason = "only tests can name it")
 )]
 pub struct RippleGrids {
-    pipelines: ComputePipelines,
+    /// On a device that cannot run them there are none, and the grids stay flat.
+    pipelines: Option<ComputePipelines>,
     /// The grids exist only while water is drawn.
     grids: Option<Grids>,
 }
@@ -46,7 +49,7 @@ struct Grids {
     /// A step is two half steps, to the second texture and back, so the first always holds the result.
     textures: [GpuTexture; 2],
     job: GpuArray<GpuSplat, JobHeader>,
-    groups: [BindGroup; 2],
+    groups: Option<[BindGroup; 2]>,
     /// The old state, and the bind group that resamples it. This is set only in a frame in which the lattice changes.
     resampled_from: Option<(GpuTexture, BindGroup)>,
     /// How many windows step in this frame, and how many steps they take.
@@ -56,7 +59,7 @@ struct Grids {
 
 impl FromWorld for RippleGrids {
     fn from_world(world: &mut World) -> Self {
-        Self { pipelines: ComputePipelines::queue(&STEP, world.resource(), world.resource()), grids: None }
+        Self { pipelines: ComputePipelines::queue_in(&STEP, world), grids: None }
     }
 }
 
@@ -83,13 +86,15 @@ pub fn plugin(app: &mut App) {
 }
 
 impl Grids {
-    fn new(gpu: &Gpu, pipelines: &ComputePipelines, lattice: Lattice) -> Self {
+    fn new(gpu: &Gpu, pipelines: Option<&ComputePipelines>, lattice: Lattice) -> Self {
         let textures =
             [(); 2].map(|()| GpuTexture::storage_array(gpu, STEP.label, lattice.cells, lattice.windows));
         let job = GpuArray::with_header(gpu, STEP.label, BufferUsages::UNIFORM, MAX_WINDOWS * MAX_SPLATS);
-        let groups = [0, 1].map(|from| {
-            pipelines
-                .bind_group(gpu, &[job.binding(), textures[from].binding(), textures[1 - from].binding()])
+        let groups = pipelines.map(|pipelines| {
+            [0, 1].map(|from| {
+                pipelines
+                    .bind_group(gpu, &[job.binding(), textures[from].binding(), textures[1 - from].binding()])
+            })
         });
         Self { lattice, textures, job, groups, resampled_from: None, windows: 0, steps: 0 }
     }
@@ -103,7 +108,7 @@ impl Grids {
         let resample =
             self.resampled_from.as_ref().map(|(_, it)| ("resample", it, tiles.extend(self.lattice.windows)));
         let halves = ["first_half", "second_half"].into_iter().chain(std::iter::repeat("extra_half"));
-        let halves = halves.zip(self.groups.iter().cycle()).take(2 * self.steps as usize);
+        let halves = halves.zip(self.groups.iter().flatten().cycle()).take(2 * self.steps as usize);
         resample.into_iter().chain(halves.map(move |(half, group)| (half, group, tiles.extend(self.windows))))
     }
 }
@@ -112,12 +117,13 @@ fn extract_job(ripples: Extract<Res<Ripples>>, mut state: ResMut<RippleGrids>, g
     let RippleGrids { pipelines, grids } = &mut *state;
     let old = grids.take_if(|grids| Some(grids.lattice) != ripples.lattice);
     let Some(lattice) = ripples.lattice else { return };
-    let grids = grids.get_or_insert_with(|| Grids::new(&gpu, pipelines, lattice));
-    grids.resampled_from = old.map(|Grids { textures: [old, _], .. }| {
-        let group =
-            pipelines.bind_group(&gpu, &[grids.job.binding(), old.binding(), grids.textures[0].binding()]);
-        (old, group)
-    });
+    let grids = grids.get_or_insert_with(|| Grids::new(&gpu, pipelines.as_ref(), lattice));
+    grids.resampled_from =
+        old.zip(pipelines.as_ref()).map(|(Grids { textures: [old, _], .. }, pipelines)| {
+            let group = pipelines
+                .bind_group(&gpu, &[grids.job.binding(), old.binding(), grids.textures[0].binding()]);
+            (old, group)
+        });
     (grids.windows, grids.steps) = (ripples.job.windows, ripples.due);
     if grids.has_work() {
         grids.job.write_with_header(&gpu, &ripples.job.header, ripples.job.splats.iter().copied());
@@ -125,7 +131,9 @@ fn extract_job(ripples: Extract<Res<Ripples>>, mut state: ResMut<RippleGrids>, g
 }
 
 fn step_ripples(state: Res<RippleGrids>, cache: Res<PipelineCache>, mut context: RenderContext) {
-    if let Some(grids) = state.grids.as_ref().filter(|grids| grids.has_work()) {
-        state.pipelines.run(&mut context, &cache, grids.dispatches());
+    if let Some(grids) = state.grids.as_ref().filter(|grids| grids.has_work())
+        && let Some(pipelines) = &state.pipelines
+    {
+        pipelines.run(&mut context, &cache, grids.dispatches());
     }
 }

@@ -54,7 +54,7 @@ fn place_windows(
 ) {
     let lattice = (!waters.is_empty()).then(|| Lattice::of(&quality));
     ripples.set_lattice(lattice);
-    let views = || cameras.active().filter_map(|view| Some((reads.get(view.entity).ok()?, view)));
+    let views = || cameras.main_active().filter_map(|view| Some((reads.get(view.entity).ok()?, view)));
     let is_running =
         (!foci.is_empty() && cameras.are_all_off()) || views().any(|(reads, _)| reads.is_in_view);
     let Some(lattice) = lattice.filter(|_| is_running) else { return ripples.pause() };
