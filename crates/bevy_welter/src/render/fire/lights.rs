@@ -55,9 +55,9 @@ impl FireLight {
         emitters.iter().find(|emitter| Some(emitter.key) == self.emitter)
     }
 
-    /// The walls that the light would shine through.
-    fn walls(&self) -> impl Iterator<Item = &Wall> {
-        self.walls.0.iter().filter(|wall| wall.width() >= LEAST_WALL_WIDTH)
+    /// The walls that the light would shine through from this world Y. It shines over the lower ones.
+    fn walls(&self, height: f32) -> impl Iterator<Item = &Wall> {
+        self.walls.0.iter().filter(move |wall| wall.width() >= LEAST_WALL_WIDTH && wall.top() > height)
     }
 }
 
@@ -193,10 +193,10 @@ pub(super) fn update_lights(
         transform.set_if_neq(Transform::from_translation(emitter.position + light.offset));
         // A light that has a wall in reach casts shadows. If there is no room for its map, it reaches only just past the nearest
         // wall that a camera can see behind.
-        let casts_shadows =
-            light.casts_shadows || (light.walls().next().is_some() && shadows < allowance.maps);
+        let casts_shadows = light.casts_shadows
+            || (light.walls(transform.translation.y).next().is_some() && shadows < allowance.maps);
         let exposed = light
-            .walls()
+            .walls(transform.translation.y)
             .filter(|wall| !casts_shadows && cameras.main().any(|view| wall.is_seen_past(view.eye())));
         let gap = |wall: &Wall| wall.nearest_point(transform.translation).distance(transform.translation);
         let gaps = exposed.map(gap);
@@ -216,7 +216,7 @@ pub(super) fn update_lights(
                 / exposure,
             range: light.range,
             // A light's sphere would gleam on the far side of a wall that it reached through.
-            radius: light.walls().map(gap).fold(0.6 * emitter.height, f32::min) / 2.0,
+            radius: light.walls(transform.translation.y).map(gap).fold(0.6 * emitter.height, f32::min) / 2.0,
             shadow_maps_enabled: casts_shadows,
             shadow_map_near_z: 0.05,
             // Bevy's usual bias lets light under a thin wall.

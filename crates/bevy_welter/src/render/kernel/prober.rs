@@ -14,10 +14,13 @@ const RANDOM_RAYS: u32 = 4;
 /// Near a wall of this many metres' width it also casts this many rays all round, since the room may be no box.
 const ROOM_WIDTH: f32 = 1.5;
 const SPHERE_RAYS: u32 = 40;
-/// A surface is new if it is this many metres, and this share of the way, nearer than the known walls.
-const NEARER: [f32; 2] = [0.02, 0.01];
-/// A wall's edge is looked for in this many even steps, and the step that has it is then halved this often.
-const EDGE_STEPS: u32 = 3;
+/// Inside a curved room it then casts this many more.
+const CURVE_RAYS: u32 = 150;
+/// A wall is moved in by up to this many metres to stand for a surface at an angle with this cosine or more, which is the same curve.
+const NUDGE: f32 = 0.5;
+const SAME_CURVE: f32 = 0.97;
+/// A wall's edge is looked for in this many steps, each twice as long as the last, and the step that has it is then halved this often.
+const EDGE_STEPS: i32 = 5;
 const EDGE_HALVINGS: u32 = 4;
 /// A wall with no edge in reach is taken to be this many times as wide, so that it serves while its source moves and grows.
 const OPEN_END: f32 = 2.0;
@@ -63,13 +66,12 @@ impl<'a> Prober<'a> {
             .map(|ray| Vec3::from([0_u32, 1, 2].map(|axis| random((seed, [ray, axis])) - 0.5)));
         let mut look = |walls: &mut Walls, way: Vec3| {
             let far = source + way.normalize_or_zero() * reach;
-            let known = walls
-                .first_crossing(source, far)
-                .map_or(1.0, |share| share * (1.0 - NEARER[1]) - NEARER[0] / reach);
-            if far != source
-                && known > 0.0
-                && let Some(entry) = self.cast(source, source.lerp(far, known), filter)
+            let known = walls.first_crossing(source, far);
+            let end = source.lerp(far, known.map_or(1.0, |(share, _)| share));
+            if end != source
+                && let Some(entry) = self.cast(source, end, filter)
                 && !(self.skips_floors && entry.normal.y > 0.5)
+                && !known.is_some_and(|(_, place)| move_in(walls, place, &entry))
                 && let Some(place) =
                     self.grow(source, reach, filter, &entry).and_then(|wall| walls.add(wall, source))
             {
@@ -78,7 +80,11 @@ impl<'a> Prober<'a> {
         };
         axes.chain(aimed).chain(chance).for_each(|way| look(&mut walls, way));
         if walls.iter().any(|wall| wall.normal().y < 0.5 && wall.width() > ROOM_WIDTH) {
-            (0..SPHERE_RAYS).for_each(|ray| look(&mut walls, sphere_point(ray)));
+            (0..SPHERE_RAYS).for_each(|ray| look(&mut walls, sphere_point(ray, SPHERE_RAYS)));
+        }
+        let found = walls;
+        if found.iter().any(|wall| found.iter().any(|other| is_curve(wall, other))) {
+            (0..CURVE_RAYS).for_each(|ray| look(&mut walls, sphere_point(ray, CURVE_RAYS)));
         }
         // Just past a wall's edge there is often another face of the same solid.
         let found = walls;
@@ -134,11 +140,11 @@ impl<'a> Prober<'a> {
                 let point = hit + way * along;
                 self.cast(source, point + (point - source) * 0.03, filter).is_some()
             };
-            let step = limit / steps as f32;
-            let Some(open) = (1..=steps).find(|&n| !is_blocked(step * n as f32)) else {
+            let end_of = |step: i32| if step == 0 { 0.0 } else { limit * 2.0_f32.powi(step - steps) };
+            let Some(open) = (1..=steps).find(|&step| !is_blocked(end_of(step))) else {
                 return OPEN_END * limit;
             };
-            let mut span = [step * (open - 1) as f32, step * open as f32];
+            let mut span = [end_of(open - 1), end_of(open)];
             for _ in 0..EDGE_HALVINGS {
                 let middle = span[0].midpoint(span[1]);
                 span[usize::from(!is_blocked(middle))] = middle;
@@ -156,11 +162,31 @@ impl<'a> Prober<'a> {
     }
 }
 
+/// Whether two wide walls that are no floors meet as two planes that touch a dome do.
+fn is_curve(a: &Wall, b: &Wall) -> bool {
+    CURVED.contains(&a.normal().dot(b.normal()))
+        && [a, b].iter().all(|wall| wall.normal().y < 0.7 && wall.width() > ROOM_WIDTH)
+}
+
+/// Moves a wall in to a hit that is just in front of it, unless that is better given a wall of its own. It gives whether it did.
+fn move_in(walls: &mut Walls, place: usize, entry: &SolidEntry) -> bool {
+    let is_full = walls.is_full();
+    walls.iter_mut().nth(place).is_some_and(|wall| {
+        let (normal, depth) = (wall.normal(), (entry.point - wall.center).dot(wall.normal()));
+        // A parallel surface is another thing, such as a cupboard against the wall.
+        let is_same =
+            is_full || depth < 2.0 * STANDOFF || (SAME_CURVE..CURVED.end).contains(&normal.dot(entry.normal));
+        if is_same && depth < NUDGE {
+            wall.center += normal * depth;
+        }
+        is_same && depth < NUDGE
+    })
+}
+
 /// Gives one of the points of a Fibonacci lattice. They are shuffled, so that any run of them goes all round.
-fn sphere_point(number: u32) -> Vec3 {
-    let number = (number * 17 % SPHERE_RAYS) as f32;
-    let (height, around) =
-        (1.0 - (2.0 * number + 1.0) / SPHERE_RAYS as f32, Vec2::from_angle(2.399_963 * number));
+fn sphere_point(number: u32, count: u32) -> Vec3 {
+    let number = (number * 17 % count) as f32;
+    let (height, around) = (1.0 - (2.0 * number + 1.0) / count as f32, Vec2::from_angle(2.399_963 * number));
     (Vec3::new(around.x, 0.0, around.y) * (1.0 - height * height).sqrt()).with_y(height)
 }
 
@@ -172,23 +198,21 @@ fn past_edges(wall: &Wall, point: Vec3) -> [Vec3; 4] {
 }
 
 /// The corners between planes that touch a dome from inside lie outside it. So each is moved in by about as much: an arc rises
-/// over its chord by an eighth of the chord times its angle, and a corner of three planes by more. `hits` has where they touch.
+/// over its chord by an eighth of the chord times its angle. `hits` has where they touch.
 fn draw_in_curves(walls: &mut Walls, hits: &[Vec3], source: Vec3) {
     let found = *walls;
     for (wall, &hit) in walls.iter_mut().zip(hits) {
         let (normal, mut rises) = (wall.normal(), [f32::INFINITY; 3]);
-        for (other, &other_hit) in
-            found.iter().zip(hits).filter(|(other, _)| other.normal().y < 0.7 && normal.y < 0.7)
-        {
+        for (other, &other_hit) in found.iter().zip(hits).filter(|(other, _)| is_curve(wall, other)) {
             let (cosine, chord) = (normal.dot(other.normal()), other_hit - hit);
-            if CURVED.contains(&cosine) && chord.dot(normal) > 0.0 && chord.dot(other.normal()) < 0.0 {
-                rises[2] = rises[2].min(0.4 * chord.length() * cosine.acos());
+            if chord.dot(normal) > 0.0 && chord.dot(other.normal()) < 0.0 {
+                rises[2] = rises[2].min(0.125 * chord.length() * cosine.acos());
                 rises.sort_unstable_by(f32::total_cmp);
             }
         }
         // One such neighbour is only the other half of a pitched roof.
         if let Some(&rise) = rises[1..].iter().rfind(|rise| rise.is_finite()) {
-            wall.center += normal * rise.min(0.6 * (source - wall.center).dot(normal));
+            wall.center += normal * rise.min(0.2 * (source - wall.center).dot(normal));
         }
     }
 }

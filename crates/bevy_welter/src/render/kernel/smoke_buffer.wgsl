@@ -99,8 +99,12 @@ fn puff_optical_depth(index: u32, radius: f32, ray: Ray, limits: vec2<f32>) -> f
     let clipped = clip_by_walls(index, ray, through, chord);
     let span = clipped.xy;
     let whole = kernel_integral(span, through);
-    // Each hole takes away its share of what is left.
     var left = max(whole - clipped.z, 0.0);
+    // A ray that comes in through the puff's walls and at once meets the scene has crossed a corner that sticks out of a dome.
+    if span.x > chord.x && span.y >= limits.y {
+        left *= smoothstep(0.35, 0.7, span.y - span.x);
+    }
+    // Each hole takes away its share of what is left.
     for (var holes = smoke_data.puffs[index].holes; holes != 0u; holes &= holes - 1u) {
         let hole = smoke_data.holes[firstTrailingBit(holes)];
         let cut = sphere_chord(ray, hole.center, hole.radius);

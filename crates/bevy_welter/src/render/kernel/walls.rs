@@ -39,10 +39,14 @@ impl Wall {
         self.across.cross(self.up).normalize_or_zero()
     }
 
+    /// The world Y of its highest corner.
+    pub fn top(&self) -> f32 {
+        self.center.y + self.across.y.abs() + self.up.y.abs()
+    }
+
     /// Whether an eye is behind the wall's plane or higher than its top, and so may see what the wall hides from its source.
     pub fn is_seen_past(&self, eye: Vec3) -> bool {
-        (eye - self.center).dot(self.normal()) < 0.0
-            || eye.y > self.center.y + self.across.y.abs() + self.up.y.abs()
+        (eye - self.center).dot(self.normal()) < 0.0 || eye.y > self.top()
     }
 
     /// Gives the share of the way between two points at which it crosses the wall, if it does.
@@ -83,8 +87,15 @@ impl Walls {
         self.first_crossing(from, to).is_some()
     }
 
-    pub(super) fn first_crossing(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        self.iter().filter_map(|wall| wall.crossing(from, to)).reduce(f32::min)
+    /// Gives the share of the way between two points at which it first crosses a wall, and that wall's place.
+    pub(super) fn first_crossing(&self, from: Vec3, to: Vec3) -> Option<(f32, usize)> {
+        let crossings =
+            self.iter().enumerate().filter_map(|(place, wall)| Some((wall.crossing(from, to)?, place)));
+        crossings.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.count as usize == MAX_WALLS
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Wall> {

@@ -14,14 +14,16 @@ pub const BULGE: f32 = 1.2;
 const RAYS_PER_FRAME: i32 = 300;
 /// A puff's turn to look for walls comes at most once in this many seconds.
 const PROBE_SECONDS: f32 = 0.15;
+/// A puff looks for walls this many times as far as it reaches.
+const ROOM_TO_GROW: f32 = 1.4;
 
 /// What is remembered of a puff between frames, besides its [`GpuPuff`].
 #[derive(Clone, Copy)]
 struct CachedPuff {
     /// The puff's number and its source. After a load, a number alone may belong to another puff.
     key: (u64, Id),
-    /// The puff's age and position when it last looked for walls, or `None` if it never has.
-    probed: Option<(f32, Vec3)>,
+    /// The puff's age and position when it last looked for walls, and how far it looked. It is `None` if it never has.
+    probed: Option<(f32, Vec3, f32)>,
 }
 
 #[derive(Resource, Default)]
@@ -63,7 +65,7 @@ impl Puffs {
         }
     }
 
-    /// Finds walls for a few puffs in turn, and for all that are new or have drifted through one.
+    /// Finds walls for a few puffs in turn, and for all that are new, have drifted through one or have outgrown their search.
     fn probe_walls(&mut self, state: &welter::Environment, has_origin_moved: bool) {
         let (puffs, mut prober) = (state.smokes().puffs(), Prober::new(state.solids(), RAYS_PER_FRAME));
         let first = self.next_probe % puffs.len();
@@ -71,12 +73,15 @@ impl Puffs {
             let (puff, walls, probed) =
                 (&puffs[index], &mut self.list[index].walls, &mut self.cached[index].probed);
             let has_turn = !prober.is_spent();
-            let is_due = probed.is_none_or(|(age, place)| {
-                (has_turn && (puff.age - age).abs() > PROBE_SECONDS) || walls.separate(place, puff.position)
+            let is_due = probed.is_none_or(|(age, place, reach)| {
+                (has_turn && (puff.age - age).abs() > PROBE_SECONDS)
+                    || place.distance(puff.position) + BULGE * puff.radius > reach
+                    || walls.separate(place, puff.position)
             });
             if is_due || has_origin_moved {
-                *walls = prober.find(puff.position, BULGE * puff.radius + 0.3, &puff.filter(), walls);
-                *probed = Some((puff.age, puff.position));
+                let reach = ROOM_TO_GROW * (BULGE * puff.radius + 0.5);
+                *walls = prober.find(puff.position, reach, &puff.filter(), walls);
+                *probed = Some((puff.age, puff.position, reach));
             }
             self.next_probe = if has_turn { index + 1 } else { self.next_probe };
         }
