@@ -1,6 +1,8 @@
 //! A square of a heightfield's cells, with a quadtree of their lowest and highest points.
 
-use glam::{UVec2, Vec2, Vec3};
+#![expect(clippy::disallowed_types, reason = "lanes are never summed, and only propose candidates")]
+
+use glam::{UVec2, Vec2, Vec3, Vec4};
 
 use super::cell::HeightCell;
 use crate::geometry::block_tree::Block;
@@ -129,7 +131,17 @@ impl Tile {
         }
         let (first, side) = (4 * square + 1, side / 2);
         let start_of = |n: usize| start + quarter(n) * side;
-        let boxes = Bounds4::from_fn(|n| self.box_of(start_of(n), side, self.ranges[first + n]));
+        let [low, middle, high] = [0, side, 2 * side].map(|step| self.point(start + step));
+        let [a, b, c, d] =
+            [self.ranges[first], self.ranges[first + 1], self.ranges[first + 2], self.ranges[first + 3]];
+        let corners = |near: Vec3, far: Vec3, end: usize| {
+            [
+                Vec4::new(near.x, far.x, near.x, far.x),
+                Vec4::new(a[end], b[end], c[end], d[end]),
+                Vec4::new(near.z, near.z, far.z, far.z),
+            ]
+        };
+        let boxes = Bounds4 { low: corners(low, middle, 0), high: corners(middle, high, 1) };
         query.any_box(&[boxes], 0b1111, |n| {
             start_of(n).cmplt(self.count).all() && self.any_under(first + n, start_of(n), side, query, visit)
         })
@@ -144,14 +156,35 @@ impl Tile {
         visit: &mut dyn FnMut(&[Vec3; 3]) -> bool,
     ) -> bool {
         let cell_of = |n: usize| start + UVec2::X * n as u32;
-        query.any_box(&[Bounds4::from_fn(|n| self.cell_bounds(cell_of(n)))], 0b1111, |n| {
+        query.any_box(&[self.row_bounds(start)], 0b1111, |n| {
             let cell = cell_of(n);
             let mut visit = |corners: [UVec2; 3]| visit(&corners.map(|corner| self.point(cell + corner)));
             cell.cmplt(self.count).all() && self.own_cell(cell).triangles().any(&mut visit)
         })
     }
 
+    /// The boxes of the four cells from `start` along X.
     #[inline]
+    fn row_bounds(&self, start: UVec2) -> Bounds4 {
+        let (x, z) = (start.x as usize, start.y as usize);
+        let (near, far, lines) =
+            (&self.heights[z][x..x + 5], &self.heights[z + 1][x..x + 5], &self.lines[x..x + 5]);
+        let [a, b, c, d] = [
+            Vec4::from_slice(near),
+            Vec4::from_slice(&near[1..]),
+            Vec4::from_slice(far),
+            Vec4::from_slice(&far[1..]),
+        ];
+        let side = |n: usize, heights: Vec4| {
+            [
+                Vec4::new(lines[n].x, lines[n + 1].x, lines[n + 2].x, lines[n + 3].x),
+                heights,
+                Vec4::splat(self.lines[z + n].y),
+            ]
+        };
+        Bounds4 { low: side(0, a.min(b).min(c.min(d))), high: side(1, a.max(b).max(c.max(d))) }
+    }
+
     fn cell_bounds(&self, cell: UVec2) -> Bounds {
         let [a, b, c, d] = [0, 1, 2, 3].map(|n| self.point(cell + quarter(n)).y);
         self.box_of(cell, 1, [a.min(b).min(c.min(d)), a.max(b).max(c.max(d))])
