@@ -73,9 +73,9 @@ pub mod prelude {
         BloodSettings, Boat, Buoyancy, Burnt, BurntOut, ComputedWindLoad, Couplings, EnteredWater,
         ExitedWater, Extinguished, Fire, Flammable, FlammableShape, GainedSight, GroundFuel, Hull, Ignited,
         InWater, LockedTarget, LostSight, Mirrored, NoBuoyancy, OnFire, Parked, Sail, SeenBy, Shore, Sight,
-        SightSettings, Sightable, Smoke, Solid, Stained, StateCommands, Team, TeamGrid, Water, WaterSensor,
-        Welter, WelterCommands, WelterEntityCommands, WelterId, WelterState, WelterSystems, Wind, WindVolume,
-        Windage, Wound, ZoneAnchor,
+        SightSettings, Sightable, Smoke, Solid, Stained, Stance, StateCommands, Team, TeamGrid, Water,
+        WaterSensor, Welter, WelterCommands, WelterEntityCommands, WelterId, WelterState, WelterSystems,
+        Wind, WindVolume, Windage, Wound, ZoneAnchor,
     };
     #[cfg(feature = "mesh")]
     pub use crate::game::{LevelFromMeshes, MeshRole, shape_from_mesh};

@@ -31,15 +31,22 @@ fn a_lorry_hides_a_man_until_it_has_driven_off() {
     }
 }
 
+/// Ticks, and tests the line between the duellists' eyes. A whole man would show round the small things that are put on it.
+fn is_line_clear(game: &mut Game) -> bool {
+    game.tick();
+    let (state, eye) = (game.state(), Vec3::Y * 1.18);
+    !state.solids().is_blocked(eye, eye + Vec3::X * 10.0, &state.perception().filter()).unwrap()
+}
+
 #[test]
-fn a_falling_crate_hides_a_man_only_while_it_passes_his_eyes() {
+fn a_falling_crate_blocks_a_line_of_sight_only_while_it_passes() {
     for engine in ENGINES {
-        let (mut game, _, enemy) = duel(engine);
+        let (mut game, ..) = duel(engine);
         let falling = game.spawn_box(Vec3::ONE, 300.0, Transform::from_xyz(5.0, 3.0, 0.0)).id();
         game.tick();
         let mut hidden = 0;
         for _ in 0..60 {
-            let (gap, seen) = ((game.height(falling) - 1.18).abs(), is_seen(&mut game, enemy));
+            let (gap, seen) = ((game.height(falling) - 1.18).abs(), is_line_clear(&mut game));
             assert_eq!(seen, gap > 0.5 + 0.08, "{engine:?} at {gap}");
             hidden += u32::from(!seen);
         }
@@ -55,28 +62,28 @@ fn what_is_narrower_than_a_man_hides_no_one_unless_the_game_makes_it_a_solid() {
         for (size, solids, hides) in
             [(bullet, 0, false), (spear, 0, false), (hand, 1, false), (door, 1, true), (crate_, 1, true)]
         {
-            let (mut game, _, enemy) = weightless_duel(engine);
+            let (mut game, ..) = weightless_duel(engine);
             let body = game.spawn_box(size, 900.0, ON_THE_LINE).id();
-            assert_eq!(is_seen(&mut game, enemy), !hides, "{engine:?} {size}");
+            assert_eq!(is_line_clear(&mut game), !hides, "{engine:?} {size}");
             assert_eq!(game.state().solids().solid_count(), solids, "{engine:?} {size}");
             game.edit(body).insert(Solid::default());
-            assert!(!is_seen(&mut game, enemy), "{engine:?} {size}");
+            assert!(!is_line_clear(&mut game), "{engine:?} {size}");
             game.edit(body).remove::<Solid>();
-            assert_eq!(is_seen(&mut game, enemy), !hides, "{engine:?} {size}");
+            assert_eq!(is_line_clear(&mut game), !hides, "{engine:?} {size}");
         }
     }
 }
 
 #[test]
 fn size_is_that_of_the_whole_body_and_a_mapped_layer_overrules_it() {
-    let (mut game, _, enemy) = weightless_duel(Engine::Avian);
+    let (mut game, ..) = weightless_duel(Engine::Avian);
     let plank = |z: f32| (Collider::cuboid(0.03, 2.0, 0.15), Transform::from_xyz(0.0, 0.0, z));
     let gate = game.spawn((RigidBody::Kinematic, ON_THE_LINE, children![plank(0.0)]));
-    assert!(is_seen(&mut game, enemy));
+    assert!(is_line_clear(&mut game));
     let second = game.spawn((plank(0.3), ChildOf(gate)));
-    assert!(!is_seen(&mut game, enemy));
+    assert!(!is_line_clear(&mut game));
     game.edit(second).despawn();
-    assert!(is_seen(&mut game, enemy));
+    assert!(is_line_clear(&mut game));
 
     game.spawn((
         RigidBody::Dynamic,
@@ -84,9 +91,9 @@ fn size_is_that_of_the_whole_body_and_a_mapped_layer_overrules_it() {
         CollisionLayers::new(0b100, 0b100),
         ON_THE_LINE,
     ));
-    assert!(is_seen(&mut game, enemy));
+    assert!(is_line_clear(&mut game));
     game.world_mut().resource_mut::<LayerStops>().set(0b100, Stops::ALL);
-    assert!(!is_seen(&mut game, enemy));
+    assert!(!is_line_clear(&mut game));
 }
 
 #[test]

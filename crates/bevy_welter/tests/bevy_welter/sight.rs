@@ -285,3 +285,47 @@ fn walls_and_what_was_explored_stay_put_through_an_origin_shift() {
     [player, enemy, wall, grid].into_iter().for_each(|entity| slide(&mut game, entity, -shift));
     assert!(!is_seen(&mut game, enemy) && cells(&game) == before);
 }
+
+#[test]
+fn a_stance_lowers_what_shows_of_an_actor_and_its_eyes() {
+    for has_collider in [false, true] {
+        let (mut game, player, enemy) = duel(Engine::Avian);
+        if has_collider {
+            let body =
+                (RigidBody::Kinematic, Collider::capsule(0.3, 1.2), Transform::from_xyz(10.0, 0.9, 0.0));
+            game.edit(enemy).insert(body);
+        }
+        game.world_mut()
+            .spawn((Solid::new(Shape::cuboid(0.3, 1.12, 6.0)), Transform::from_xyz(9.0, 0.56, 0.0)));
+        for (stance, shows) in [(Stance::Standing, true), (Stance::Crouching, false), (Stance::Prone, false)]
+        {
+            game.edit(enemy).insert(stance);
+            game.tick();
+            assert_eq!(is_seen(&mut game, enemy), shows, "{stance:?}");
+            assert_eq!(game.get::<SeenBy>(player).contains(Team(1)), shows, "{stance:?}");
+        }
+    }
+}
+
+#[test]
+fn a_fort_is_seen_by_its_wall_and_not_through_thick_foliage() {
+    let size = Vec3::new(40.0, 6.0, 40.0);
+    let forts: [fn(&mut EntityWorldMut, Vec3); 3] = [
+        |fort, size| _ = fort.insert((RigidBody::Static, Collider::cuboid(size.x, size.y, size.z))),
+        |fort, size| _ = fort.with_child(Solid::new(Shape::Cuboid { size })),
+        |fort, size| _ = fort.insert(Sightable::default().with_size(size)),
+    ];
+    for build in forts {
+        let (mut game, ..) = duel(Engine::Avian);
+        let fort = game.world_mut().spawn((Team(1), Transform::from_xyz(-26.0, 0.0, 0.0))).id();
+        build(&mut game.edit(fort), size);
+        game.tick();
+        assert!(is_seen(&mut game, fort));
+        for (transmittance, shows) in [(0.3, true), (0.05, false)] {
+            let hedge = Solid::new(Shape::cuboid(1.0, 30.0, 80.0)).with_transmittance(transmittance);
+            let hedge = game.world_mut().spawn((hedge, Transform::from_xyz(-3.0, 0.0, 0.0))).id();
+            assert_eq!(is_seen(&mut game, fort), shows, "{transmittance}");
+            game.edit(hedge).despawn();
+        }
+    }
+}

@@ -37,7 +37,9 @@ pub(crate) use pressure::{Crowds, Member, kept_of, sort_sparing};
 pub use region::Region;
 pub use shape::Shape;
 pub(crate) use slot_index::SlotIndex;
-pub(crate) use solids::{PartBounds, Passes, RayDirections, SolidWatch, segment_query};
+pub(crate) use solids::{
+    LastBlocker, OrientedBox, PartBounds, Passes, RayDirections, Slab, SolidWatch, segment_query,
+};
 pub use solids::{Solid, SolidEntry, SolidFilter, SolidHit, SolidShape, Solids, Stops};
 pub(crate) use sorted_visit::visit_sorted;
 pub(crate) use spatial_index::{Proxy, SpatialIndex};

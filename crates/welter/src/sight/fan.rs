@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::look::Eye;
+use super::eye::Eye;
 use super::{Medium, Sight};
 use crate::base::{Result, check_range};
 use crate::geometry::{RayDirections, SolidFilter, Solids};

@@ -11,7 +11,7 @@ pub(crate) trait Medium: Sync {
     /// Whether [`transmittance`](Self::transmittance) could be under 1 for a line that is no longer than `range`.
     fn may_dim(&self, from: Vec3, range: f32) -> bool;
 
-    /// Whether [`clip_rays`](Self::clip_rays) could change a ray of this length.
+    /// Whether the air alone could hide something within `range` of an eye.
     fn may_obscure(&self, eye: Vec3, range: f32) -> bool;
 
     /// Shortens level rays, evenly spread around an eye, to where nothing more can be seen.

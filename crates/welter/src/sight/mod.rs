@@ -1,11 +1,11 @@
 //! Who sees whom, what each team has explored, and the maths of the fog that shows it.
 //!
-//! A viewer sees a target if one point on the target is within its range and cone, and the line to that point
-//! is clear of solids and thick smoke. Allies share what they see. A target has no size, so it is wholly seen
-//! or wholly hidden. `step` has the order of a tick.
+//! A viewer sees a target that is within its range and cone if the line to one of a few points on it is clear of solids and
+//! thick smoke. Allies share what they see. `step` has the order of a tick.
 
 mod actor_state;
 mod events;
+mod eye;
 mod fan;
 mod fog;
 mod grid;
@@ -17,6 +17,7 @@ mod saved;
 mod search;
 mod settings;
 mod sightings;
+mod silhouette;
 mod step;
 mod system;
 mod target_index;

@@ -3,9 +3,12 @@
 use glam::Vec3;
 
 use super::actor_state::ActorState;
-use super::look::Eye;
+use super::eye::Eye;
+use super::grid::Terrains;
+use super::look::Gaze;
 use super::search::SightSearch;
 use super::sightings::Sightings;
+use super::silhouette::{Block, Figure, Obstacles};
 use super::{Actor, Alliances, GridSettings, Look, Medium, Sight, SightEvent, Team, TeamGrid, Teams};
 use crate::base::clone_in_place;
 use crate::base::{ActiveTable, Error, Id, Result, Scratch, check_range, remove_unwanted};
@@ -26,6 +29,8 @@ pub struct Perception {
     /// The actors that may have a lock, in id order. It is a cache.
     pub(super) lockers: Vec<Id>,
     pub(super) grids: Vec<(Team, TeamGrid)>,
+    /// The solids as the grids have sampled them. It is a cache.
+    pub(super) terrains: Terrains,
     pub(super) events: Vec<SightEvent>,
     pub(super) seconds: f64,
     pub(super) search: Scratch<SightSearch>,
@@ -33,7 +38,7 @@ pub struct Perception {
     pub(super) seen_now: Scratch<Vec<Teams>>,
 }
 
-clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, lockers, events, seconds, search, seen_now; pairs grids });
+clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, lockers, terrains, events, seconds, search, seen_now; pairs grids });
 
 impl Perception {
     pub(crate) fn new(capacity: usize, seconds: f64) -> Self {
@@ -45,6 +50,7 @@ impl Perception {
             reveals: Vec::new(),
             lockers: Vec::new(),
             grids: Vec::new(),
+            terrains: Terrains::default(),
             events: Vec::new(),
             seconds,
             search: Scratch::default(),
@@ -174,7 +180,7 @@ impl Perception {
         Ok(())
     }
 
-    /// The filter that sight uses: the solids that stop sight, with the padding. It passes through a part of a moving
+    /// The filter that sight uses: the solids that stop sight, with the padding, which is less for thin parts. It passes through a part of a moving
     /// [body](crate::Solid::body) that holds either end of the line.
     pub fn filter(&self) -> SolidFilter {
         SolidFilter::new(Stops::SIGHT).with_padding(self.padding).passing(Passes::Carriers)
@@ -288,6 +294,7 @@ impl Perception {
             self.grids.retain(|&(other, _)| other != team);
             self.grids.extend(grid.map(|grid| (team, grid)));
             self.grids.sort_by_key(|&(team, _)| team);
+            self.terrains.keep_for(self.grids.iter().map(|(_, grid)| grid.settings()));
         }
         Ok(())
     }
@@ -306,15 +313,12 @@ impl Perception {
         let (own, seen) = (self.get(viewer)?, self.get(target)?);
         let sight = own.sight.ok_or(Error::Invalid { field: "viewer", problem: "has no sight" })?;
         let filter = self.filter().with_ignore([own.part_of.or(Some(viewer)), Some(target)]);
-        let (range, focus) = (sight.reach(self.sees(viewer, target)), seen.focus());
-        let eye = Eye::new(&sight, own.viewpoint());
-        Ok(eye.look(
-            focus,
-            range * medium.range_factor(seen.flammable.unwrap_or(target)),
-            solids,
-            &filter,
-            medium.transmittance(eye.position, focus),
-        ))
+        let range =
+            sight.reach(self.sees(viewer, target)) * medium.range_factor(seen.flammable.unwrap_or(target));
+        let eye = &Eye::new(&sight, own.viewpoint());
+        let air = |point| medium.transmittance(eye.position, point);
+        let gaze = Gaze { eye, range, obstacles: Obstacles::new(solids, filter), air };
+        Ok(gaze.look(&Figure::of(seen), Block::all_of(target, seen, solids)))
     }
 
     pub(super) fn may_lock(&self, viewer: Id, target: Id) -> bool {

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::actor_state::ActorState;
-use super::grid::SavedGrid;
+use super::grid::{SavedGrid, Terrains};
 use super::{Actor, Alliances, Perception, SightEvent, Team, Teams};
 use crate::base::{Clock, Id, Result, Saveable, SavedActiveTable, require};
 
@@ -112,13 +112,13 @@ impl Saveable for Perception {
 impl Perception {
     /// Takes the grids' heightfields from `old`, where its grids have the same settings. They are slow to sample afresh.
     pub(crate) fn share_heightfields(&mut self, old: Option<&Self>) {
-        self.grids
-            .iter_mut()
-            .for_each(|(team, grid)| grid.share_heightfield(old.and_then(|old| old.grid(*team))));
+        self.terrains = old.map(|old| old.terrains.clone()).unwrap_or_default();
+        self.terrains.keep_for(self.grids.iter().map(|(_, grid)| grid.settings()));
     }
 
     /// Has the next step sample and sweep the grids afresh, because the solids have been replaced.
     pub(crate) fn invalidate_heightfields(&mut self) {
-        self.grids.iter_mut().for_each(|(_, grid)| grid.invalidate_heightfield());
+        self.terrains = Terrains::default();
+        self.grids.iter_mut().for_each(|(_, grid)| grid.invalidate());
     }
 }

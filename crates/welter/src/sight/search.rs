@@ -6,10 +6,12 @@
 //! not depend on the number of threads. The cost grows with the number of pairs in range.
 
 use super::actor_state::ActorState;
-use super::look::Eye;
+use super::eye::Eye;
+use super::look::Gaze;
 use super::sightings::Sightings;
+use super::silhouette::{Block, Figure, Obstacles};
 use super::target_index::{Target, TargetIndex};
-use super::{Alliances, LEAST_TRANSMITTANCE, Medium, Team, Teams};
+use super::{Alliances, Medium, Team, Teams};
 use crate::base::{ActiveTable, Id, Threads, clear_and_reserve, parallel_for_each};
 use crate::geometry::{SolidFilter, Solids};
 
@@ -19,6 +21,11 @@ pub(super) const SIGHTINGS_PER_ACTOR: usize = 8;
 const BATCH_SIZE: usize = 64;
 /// With fewer active actors than this, other threads would cost more than they save.
 const MIN_PARALLEL_ACTORS: usize = 512;
+
+/// A figure's points are at most about this many metres from its focus.
+const FIGURE_MARGIN: f32 = 2.5;
+/// A target whose blocks reach farther than this many metres is searched for among the conspicuous ones.
+const USUAL_REACH: f32 = 6.0;
 
 /// A viewer has a target in view.
 #[derive(Clone, Copy, Debug)]
@@ -53,13 +60,14 @@ pub(super) struct SightSearch {
     pub pairs_tried: usize,
 }
 
-/// The targets that are seen from farther than usual have an index of their own, so that one burning actor
+/// The targets that are seen from farther than usual have an index of their own, so that one burning actor or fort
 /// does not widen every viewer's search among all the others.
 #[derive(Debug, Default)]
 struct Targets {
     usual: TargetIndex,
     conspicuous: TargetIndex,
-    max_range_factor: f32,
+    /// All of them, while they are being sorted into the two.
+    all: Vec<Target>,
 }
 
 /// What one run of viewers found.
@@ -104,7 +112,7 @@ impl SightSearch {
             clear_and_reserve(&mut batch.ends, BATCH_SIZE);
             for row in viewers.iter().map(|&index| actors.active_row(index)) {
                 if let Some(viewer) = Viewer::new(actors.id_at(row), actors.row(row)) {
-                    viewer.look_around(targets, scene, batch);
+                    viewer.look_around((targets, actors), scene, batch);
                 }
                 batch.ends.push(batch.sightings.len());
             }
@@ -146,16 +154,18 @@ impl Targets {
         let targets = targets.map(|(row, (id, state))| Target {
             id,
             row,
-            focus: state.actor.focus(),
+            figure: Figure::of(&state.actor),
+            reach: Block::all_of(id, &state.actor, scene.solids)
+                .map(|it| it.reach_from(state.actor.focus()))
+                .fold(0.0, f32::max),
             allies: scene.alliances.of(state.actor.team),
             range_factor: scene.medium.range_factor(state.actor.flammable.unwrap_or(id)),
         });
-        self.usual.refill(targets.clone().filter(|target| target.range_factor == 1.0));
-        self.max_range_factor = 1.0;
-        let conspicuous = targets.filter(|target| target.range_factor != 1.0);
-        self.conspicuous.refill(
-            conspicuous.inspect(|it| self.max_range_factor = self.max_range_factor.max(it.range_factor)),
-        );
+        clear_and_reserve(&mut self.all, actors.active_count());
+        self.all.extend(targets);
+        let is_usual = |target: &Target| target.range_factor == 1.0 && target.reach <= USUAL_REACH;
+        self.usual.refill(self.all.iter().copied().filter(is_usual));
+        self.conspicuous.refill(self.all.iter().copied().filter(|target| !is_usual(target)));
     }
 }
 
@@ -170,13 +180,18 @@ impl Viewer {
     }
 
     /// Adds the targets that this viewer sees to a batch, in id order.
-    fn look_around(&self, targets: &Targets, scene: &Scene<impl Medium>, batch: &mut Batch) {
+    fn look_around(
+        &self,
+        (targets, actors): (&Targets, &ActiveTable<ActorState>),
+        scene: &Scene<impl Medium>,
+        batch: &mut Batch,
+    ) {
         let (first, allies) = (batch.sightings.len(), scene.alliances.of(self.team));
-        let (from, reach) = (self.eye.position, self.lose_range * targets.max_range_factor);
-        let is_air_clear = !scene.medium.may_dim(from, reach);
+        let (from, reach) = (self.eye.position, targets.conspicuous.search_radius(self.lose_range));
+        let is_air_clear = !scene.medium.may_dim(from, reach + FIGURE_MARGIN);
         let mut try_target = |target: &Target| {
             batch.pairs_tried += 1;
-            if self.sees(target, scene, is_air_clear) {
+            if self.sees((target, actors), scene, is_air_clear) {
                 batch.sightings.push(Sighting {
                     viewer: self.id,
                     target: target.id,
@@ -186,20 +201,38 @@ impl Viewer {
             }
         };
         targets.usual.around(from, self.lose_range, &mut try_target);
-        targets.conspicuous.around(from, reach, &mut try_target);
+        targets.conspicuous.around(from, self.lose_range, &mut try_target);
         batch.sightings[first..].sort_unstable_by_key(|sighting| sighting.target);
     }
 
     /// Makes the tests in the order of their cost.
     #[inline]
-    fn sees(&self, target: &Target, scene: &Scene<impl Medium>, is_air_clear: bool) -> bool {
-        if self.is_self_or_ally(target) {
+    fn sees(
+        &self,
+        (target, actors): (&Target, &ActiveTable<ActorState>),
+        scene: &Scene<impl Medium>,
+        is_air_clear: bool,
+    ) -> bool {
+        let distance = self.eye.position.distance(target.figure.focus);
+        if distance > self.lose_range * target.range_factor + target.reach || self.is_self_or_ally(target) {
             return false;
         }
-        let distance = self.eye.position.distance(target.focus);
-        self.is_in_range(target, distance, scene.last_sightings)
-            && self.eye.faces(target.focus, distance)
-            && (distance == 0.0 || !self.is_line_blocked(target, scene, is_air_clear))
+        let gaze = Gaze {
+            eye: &self.eye,
+            range: self.range_for(target, distance, scene.last_sightings),
+            // The solids of the viewer and of the target do not count.
+            obstacles: Obstacles::new(
+                scene.solids,
+                scene.filter.with_ignore([Some(self.whole), Some(target.id)]),
+            ),
+            air: |point| {
+                if is_air_clear { 1.0 } else { scene.medium.transmittance(self.eye.position, point) }
+            },
+        };
+        let blocks =
+            || Block::all_of(target.id, &actors.row(actors.active_row(target.row)).actor, scene.solids);
+        gaze.find_figure(&target.figure).is_some()
+            || (target.reach > 0.0 && blocks().any(|block| gaze.find_block(&block).is_some()))
     }
 
     #[inline]
@@ -209,18 +242,9 @@ impl Viewer {
 
     /// A target that the viewer saw in the last step stays in range out to the longer of its two ranges.
     #[inline]
-    fn is_in_range(&self, target: &Target, distance: f32, last_sightings: &Sightings) -> bool {
-        distance <= self.gain_range * target.range_factor
-            || (distance <= self.lose_range * target.range_factor
-                && last_sightings.contains((self.id, target.id)))
-    }
-
-    /// Whether a solid or thick smoke is in the way. The solids of the viewer and of the target do not count.
-    #[inline]
-    fn is_line_blocked(&self, target: &Target, scene: &Scene<impl Medium>, is_air_clear: bool) -> bool {
-        let filter = scene.filter.with_ignore([Some(self.whole), Some(target.id)]);
-        scene.solids.blocks(self.eye.position, target.focus, &filter)
-            || (!is_air_clear
-                && scene.medium.transmittance(self.eye.position, target.focus) < LEAST_TRANSMITTANCE)
+    fn range_for(&self, target: &Target, distance: f32, last_sightings: &Sightings) -> f32 {
+        let [gain, lose] = [self.gain_range, self.lose_range].map(|range| range * target.range_factor);
+        let matters = lose > gain && (distance > gain || target.reach > 0.0);
+        if matters && last_sightings.contains((self.id, target.id)) { lose } else { gain }
     }
 }

@@ -39,7 +39,7 @@ fn usual_eye_height() -> f32 {
 }
 
 impl Sight {
-    /// The default height of an eye, and of the point on a target that must be seen, in metres.
+    /// The default height of an eye, and of the point on a target that is looked at first, in metres.
     pub const EYE_HEIGHT: f32 = 1.18;
     /// The default padding of solids, in metres.
     pub const PADDING: f32 = 0.08;
@@ -102,8 +102,13 @@ pub struct Actor {
     pub team: Option<Team>,
     /// How the actor sees. It is `None` for something blind, such as loot.
     pub sight: Option<Sight>,
-    /// The height, over the actor's position, of the point that must be in view for it to be seen, in metres.
+    /// The height over the actor's position of the point that viewers look at first, and measure their range and cone to, in
+    /// metres. Once it is set, it is also the highest point of the actor that can be seen. Until then the actor is 1.8 m tall.
     pub height: f32,
+    /// The size of an upright box that stands at the actor's position and holds its body, in metres. With `None` the body follows
+    /// from [`height`](Self::height). The large [solids that the actor owns](crate::Solid::owner) can be seen in any case.
+    #[serde(default)]
+    pub size: Option<Vec3>,
     /// How far the eye is from its place over the actor's position, in metres along the world's axes, as when the actor leans.
     #[serde(default)]
     pub eye_offset: Vec3,
@@ -118,6 +123,11 @@ pub struct Actor {
 }
 
 impl Actor {
+    /// The size of an actor that says nothing of it, in metres.
+    pub const SIZE: Vec3 = Vec3::new(0.5, 1.8, 0.5);
+    /// The head is at this share of a body's height.
+    pub const HEAD_SHARE: f32 = 0.9;
+
     /// A blind actor with no team.
     pub const fn new(pose: Pose) -> Self {
         Self {
@@ -125,6 +135,7 @@ impl Actor {
             team: None,
             sight: None,
             height: Sight::EYE_HEIGHT,
+            size: None,
             eye_offset: Vec3::ZERO,
             part_of: None,
             flammable: None,
@@ -143,7 +154,13 @@ impl Actor {
         Self { sight: Some(sight), ..self }
     }
 
-    /// The point that must be in view for the actor to be seen.
+    /// Sets [`size`](Self::size), and puts [`height`](Self::height) near its top.
+    #[must_use]
+    pub const fn with_size(self, size: Vec3) -> Self {
+        Self { size: Some(size), height: Self::HEAD_SHARE * size.y, ..self }
+    }
+
+    /// The point that viewers look at first.
     pub fn focus(&self) -> Vec3 {
         self.pose.position + Vec3::Y * self.height
     }
@@ -157,6 +174,11 @@ impl Actor {
         self.pose.check()?;
         check_vector("eye_offset", self.eye_offset, 1.0e4)?;
         check_range("height", self.height, -1.0e4..=1.0e4)?;
+        self.size
+            .unwrap_or_default()
+            .to_array()
+            .into_iter()
+            .try_for_each(|side| check_range("size", side, 0.0..=1.0e4))?;
         self.team.map_or(Ok(()), Team::check)?;
         self.sight.as_ref().map_or(Ok(()), Sight::check)
     }
@@ -171,5 +193,6 @@ impl Hashable for Actor {
         if extras != (Vec3::ZERO, [None; 2]) {
             sum.add(extras);
         }
+        self.size.into_iter().for_each(|size| sum.add(size));
     }
 }

@@ -93,6 +93,8 @@ impl Perception {
 
     /// Updates each team's grid from the viewers of that team and of its allies.
     fn step_grids(&mut self, solids: &Solids, medium: &impl Medium, clock: &Clock) {
+        let filter = self.filter();
+        self.terrains.follow(solids);
         for (team, grid) in &mut self.grids {
             let allies = self.alliances.of(Some(*team));
             let members = self
@@ -101,7 +103,7 @@ impl Perception {
                 .filter(|(_, state)| state.actor.team.is_some_and(|own| allies.contains(own)));
             let viewers =
                 members.filter_map(|(id, state)| Some((id, state.actor.sight?, state.actor.viewpoint())));
-            grid.step((solids, medium), clock, viewers);
+            grid.step((solids, filter, medium), (&mut self.terrains, clock), viewers);
         }
     }
 }

@@ -5,6 +5,7 @@
 use glam::Vec3;
 
 use super::Teams;
+use super::silhouette::Figure;
 use crate::base::{Id, clear_and_reserve};
 
 /// Targets are sorted into strips of this width along Z, in metres, and by X inside each.
@@ -15,7 +16,9 @@ pub(super) struct Target {
     pub id: Id,
     /// The target's index among the active actors.
     pub row: usize,
-    pub focus: Vec3,
+    pub figure: Figure,
+    /// How far its blocks reach from its focus, in metres. It is 0 if it has none.
+    pub reach: f32,
     pub allies: Teams,
     /// The factor on the range from which the target is seen.
     pub range_factor: f32,
@@ -39,6 +42,8 @@ pub(super) struct TargetIndex {
     order: Vec<(u64, usize)>,
     /// Each strip that has a target, and where it starts in `order`.
     strips: Vec<(i32, usize)>,
+    /// The greatest reach and the greatest range factor of any target.
+    most: [f32; 2],
 }
 
 impl TargetIndex {
@@ -48,10 +53,16 @@ impl TargetIndex {
         clear_and_reserve(&mut self.order, room);
         clear_and_reserve(&mut self.strips, room);
         self.targets.extend(targets);
-        self.order.extend(self.targets.iter().map(|it| key(strip_of(it.focus.z), it.focus.x)).zip(0..));
+        self.most = self
+            .targets
+            .iter()
+            .fold([0.0, 1.0], |[reach, factor], it| [it.reach.max(reach), it.range_factor.max(factor)]);
+        self.order.extend(
+            self.targets.iter().map(|it| key(strip_of(it.figure.focus.z), it.figure.focus.x)).zip(0..),
+        );
         self.order.sort_unstable_by_key(|entry| entry.0);
         for (place, &(_, target)) in self.order.iter().enumerate() {
-            let strip = strip_of(self.targets[target].focus.z);
+            let strip = strip_of(self.targets[target].figure.focus.z);
             if self.strips.last().is_none_or(|last| last.0 != strip) {
                 self.strips.push((strip, place));
             }
@@ -63,9 +74,16 @@ impl TargetIndex {
         self.order.iter().map(|entry| self.targets[entry.1].row)
     }
 
-    /// Offers every target within `range` of `eye`, and some beyond it, in no stated order.
+    /// The farthest from a viewer with this range that the focus of a target which it sees can be.
+    #[inline]
+    pub fn search_radius(&self, range: f32) -> f32 {
+        range * self.most[1] + self.most[0]
+    }
+
+    /// Offers every target that a viewer with this range could see from `eye`, and some others, in no stated order.
     #[inline]
     pub fn around(&self, eye: Vec3, range: f32, mut visit: impl FnMut(&Target)) {
+        let range = self.search_radius(range);
         let range = range + 1.0e-3 + 1.0e-6 * (range + eye.abs().max_element());
         let (first, last) = (strip_of(eye.z - range), strip_of(eye.z + range));
         let strips = &self.strips[self.strips.partition_point(|strip| strip.0 < first)..];

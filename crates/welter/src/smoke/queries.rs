@@ -80,14 +80,18 @@ impl Smokes {
         self.index.any_near(Bounds::around(point, Vec3::splat(range)))
     }
 
-    /// Whether the smoke on a level disc could add up to the optical depth `depth`. An answer of false is
+    /// Whether the smoke within `range` of an eye could add up to the optical depth `depth`. An answer of false is
     /// always right.
     pub(crate) fn may_reach_depth(&self, eye: Vec3, range: f32, depth: f32) -> bool {
         // The optical depth through the middle of a puff is 16/15 of its density times its radius.
         let most = |puff: &Puff| {
-            if puff.meets_disc(eye, range) { puff.density * puff.radius * (16.0 / 15.0) } else { 0.0 }
+            if puff.position.distance(eye) < range + puff.radius {
+                puff.density * puff.radius * (16.0 / 15.0)
+            } else {
+                0.0
+            }
         };
-        self.sum_near((eye, &disc_bounds(eye, range)), |sum, puff| {
+        self.sum_near((eye, &Bounds::around(eye, Vec3::splat(range))), |sum, puff| {
             Some(sum + most(puff)).filter(|&sum| sum < depth)
         })
         .is_none()

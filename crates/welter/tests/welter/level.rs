@@ -64,11 +64,15 @@ impl Level {
         self.actor(ENEMIES, Sight::new(18.0), place)
     }
 
+    pub fn change_actor(&mut self, id: Id, change: impl FnOnce(&mut Actor)) {
+        let mut actor = *self.0.perception().get(id).unwrap();
+        change(&mut actor);
+        self.0.perception_mut().set(id, &actor).unwrap();
+    }
+
     /// Moves an actor, and steps.
     pub fn walk(&mut self, id: Id, [x, z]: [f32; 2]) {
-        let mut actor = *self.0.perception().get(id).unwrap();
-        actor.pose.position = Vec3::new(x, 0.0, z);
-        self.0.perception_mut().set(id, &actor).unwrap();
+        self.change_actor(id, |actor| actor.pose.position = Vec3::new(x, 0.0, z));
         self.0.step();
     }
 

@@ -8,6 +8,7 @@ mod closed_meshes;
 #[path = "../counting/mod.rs"]
 mod counting;
 mod couplings;
+mod cover;
 mod crossings;
 mod determinism;
 mod engine;
@@ -20,6 +21,7 @@ mod fold;
 mod forgery;
 mod governor;
 mod grid;
+mod grid_agreement;
 mod ground_fire;
 mod level;
 mod moving_solids;

@@ -44,13 +44,14 @@ fn a_gate_blocks_only_while_it_is_on_and_where_it_is() {
 }
 
 #[test]
-fn cover_blocks_only_if_with_its_padding_it_reaches_the_eyes() {
+fn cover_blocks_only_if_with_its_padding_it_reaches_the_line_to_the_head() {
     for (height, padding, expected) in [
+        // The line from an eye at 1.18 m to a head at 1.62 m is 1.356 m up where the cover starts.
         (0.8, 0.08, SEEN),
-        (1.09, 0.08, SEEN),
-        (1.11, 0.08, BLOCKED),
-        (1.17, -5.0, SEEN),
-        (1.19, -5.0, BLOCKED),
+        (1.26, 0.08, SEEN),
+        (1.28, 0.08, BLOCKED),
+        (1.35, -5.0, SEEN),
+        (1.37, -5.0, BLOCKED),
     ] {
         let mut level = Level::default();
         level.0.perception_mut().set_padding(padding).unwrap();

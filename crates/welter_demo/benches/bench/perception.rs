@@ -84,7 +84,8 @@ pub fn crowd(rounds: usize) -> Vec<Row> {
         };
         let seen_by = |&eye: &Vec3| targets.iter().filter(|&&target| sees(eye, target)).count();
         let found: usize = theirs.time(|| viewers.iter().map(seen_by).sum());
-        assert!(found > 500 && found.abs_diff(env.perception().sightings().len()) <= 1);
+        // The peer tries one line to a target, and so misses the few of whom only a head or a shoulder shows.
+        assert!(found > 500 && (found - 1..found * 9 / 8).contains(&env.perception().sightings().len()));
     }
     let work = "A tick of 1,000 viewers and 1,000 targets among 10,000 boxes";
     vec![Row::new("perception", (work, &ours), ("trying every pair", &theirs)).with_goal_ratio(1.0)]

@@ -32,6 +32,10 @@ pub struct Solid {
     pub stops: Stops,
     /// While this is off, the solid stops nothing, like an open gate. The physics engine is not told.
     pub enabled: bool,
+    /// The share of the light that gets through, from 0 to 1. It is 0 for a wall, and more for foliage or frosted glass.
+    #[reflect(default)]
+    #[doc(alias("opacity", "foliage", "concealment"))]
+    pub transmittance: f32,
 }
 
 impl Solid {
@@ -45,11 +49,17 @@ impl Solid {
     pub fn with_stops(self, stops: Stops) -> Self {
         Self { stops, ..self }
     }
+
+    /// Sets [`transmittance`](Self::transmittance).
+    #[must_use]
+    pub fn with_transmittance(self, transmittance: f32) -> Self {
+        Self { transmittance, ..self }
+    }
 }
 
 impl Default for Solid {
     fn default() -> Self {
-        Self { shape: None, stops: Stops::ALL, enabled: true }
+        Self { shape: None, stops: Stops::ALL, enabled: true, transmittance: 0.0 }
     }
 }
 

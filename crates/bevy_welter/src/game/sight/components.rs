@@ -44,13 +44,17 @@ impl From<Team> for welter::Team {
 #[non_exhaustive]
 #[doc(alias("Detectable", "Target"))]
 pub struct Sightable {
-    /// The height above the entity's position of the point that must be in view, in metres. Until it is set, that point is
+    /// The height above the entity's position of the highest point that can be seen, in metres. Until it is set, that point is
     /// near the top of the body's colliders. Without this component, an eye height that has been set is used.
     pub height: f32,
     /// The height of the feet above the entity's position, in metres. With `None` they are at the bottom of the body's colliders.
     /// Set it for a character that floats over the ground.
     #[reflect(default)]
     pub feet: Option<f32>,
+    /// The size of an upright box that stands at the feet and holds the body, in metres. Set it for something large that has no
+    /// collider or `Solid`.
+    #[reflect(default)]
+    pub size: Option<Vec3>,
     /// Tells a height that was set to the default's value from one that was never set.
     #[reflect(default)]
     is_height_set: bool,
@@ -61,13 +65,19 @@ pub struct Sightable {
 impl Sightable {
     /// Seen at this height, and hidden when out of sight.
     pub const fn new(height: f32) -> Self {
-        Self { height, feet: None, is_height_set: true, stays_shown: false }
+        Self { height, feet: None, size: None, is_height_set: true, stays_shown: false }
     }
 
     /// Sets [`feet`](Self::feet).
     #[must_use]
     pub const fn with_feet(self, feet: f32) -> Self {
         Self { feet: Some(feet), ..self }
+    }
+
+    /// Sets [`size`](Self::size).
+    #[must_use]
+    pub const fn with_size(self, size: Vec3) -> Self {
+        Self { size: Some(size), ..self }
     }
 
     pub(super) fn chosen_height(&self) -> Option<f32> {
@@ -83,7 +93,41 @@ impl Sightable {
 
 impl Default for Sightable {
     fn default() -> Self {
-        Self { height: welter::Sight::EYE_HEIGHT, feet: None, is_height_set: false, stays_shown: false }
+        Self {
+            height: welter::Sight::EYE_HEIGHT,
+            feet: None,
+            size: None,
+            is_height_set: false,
+            stays_shown: false,
+        }
+    }
+}
+
+/// How low an actor holds itself. It lowers its eyes, and what there is of it to see.
+///
+/// Put it on the entity with the actor's [`Team`], or on its body. An eye on a child, such as a camera, stays where the game
+/// puts it. A game that shrinks the collider to crouch needs no stance.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+#[doc(alias("Crouch", "Sneak", "Posture"))]
+pub enum Stance {
+    /// At its full height.
+    #[default]
+    Standing,
+    /// At 55% of its height.
+    Crouching,
+    /// At 20% of its height.
+    Prone,
+}
+
+impl Stance {
+    pub(super) fn share(self) -> f32 {
+        match self {
+            Self::Standing => 1.0,
+            Self::Crouching => 0.55,
+            Self::Prone => 0.2,
+        }
     }
 }
 

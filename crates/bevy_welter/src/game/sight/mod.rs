@@ -13,7 +13,7 @@ use welter::Subsystem;
 pub(crate) use self::characters::Character;
 use self::characters::Host;
 pub(crate) use self::components::IsActor;
-pub use self::components::{Sight, SightSettings, Sightable, Team, TeamGrid};
+pub use self::components::{Sight, SightSettings, Sightable, Stance, Team, TeamGrid};
 use self::orders::PendingOrders;
 pub(super) use self::orders::{Order, give};
 pub use self::publish::{GainedSight, LockedTarget, LostSight, SeenBy};
@@ -43,6 +43,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .component::<Host>()
         .removed_if::<Or<(Without<ChildOf>, (Without<Sight>, Without<Team>, Without<Sightable>))>>();
+    registry.component::<Stance>().rolled_back();
     registry.component::<TeamGrid>().rolled_back();
     registry.component::<PendingOrders>().rolled_back();
     registry.component::<SeenBy>().in_group(Group::Published);

@@ -6,11 +6,9 @@ use bevy::prelude::*;
 use welter::{Actor, Pose};
 
 use super::characters::Character;
-use super::components::{Sight, Sightable, Team};
+use super::components::{Sight, Sightable, Stance, Team};
 use crate::game::kernel::{Bodies, ColliderBox, PartOfActor, Placements};
 
-/// A body's eyes are at this share of its height.
-const EYE_SHARE: f32 = 0.9;
 /// A child that is under this share of its body's height is a model that stands at the feet, and not an eye.
 const FEET_SHARE: f32 = 0.1;
 
@@ -37,6 +35,7 @@ impl ActorDataItem<'_, '_> {
 pub(super) struct ActorReader<'w, 's> {
     components: Query<'w, 's, (Option<&'static Sight>, Option<&'static Team>, Option<&'static Sightable>)>,
     characters: Query<'w, 's, &'static Character>,
+    stances: Query<'w, 's, &'static Stance>,
     bodies: Bodies<'w, 's>,
     placements: Placements<'w, 's>,
 }
@@ -48,12 +47,27 @@ struct Stature {
     feet: f32,
     /// How tall the body is, if it has a collider.
     height: Option<f32>,
+    /// The share of that height which its stance leaves it.
+    share: f32,
 }
 
 impl Stature {
     /// The height of the eyes over the feet, where nothing else says.
     fn usual_eye_height(&self) -> f32 {
-        self.height.map_or(welter::Sight::EYE_HEIGHT, |height| EYE_SHARE * height)
+        self.height.map_or(welter::Sight::EYE_HEIGHT, |height| Actor::HEAD_SHARE * height)
+    }
+
+    /// Gives an actor its height and its size, from those that the game has chosen, if any.
+    fn shape(&self, actor: &mut Actor, height: Option<f32>, size: Option<Vec3>) {
+        let size = size.or_else(|| {
+            // The core takes an actor that is looked at from the default height for a man, whose head is higher.
+            let head = height.or(self.height.map(|_| self.usual_eye_height()));
+            let is_default = head.unwrap_or(welter::Sight::EYE_HEIGHT) == welter::Sight::EYE_HEIGHT;
+            let whole = head.map_or(Actor::SIZE.y, |head| head / Actor::HEAD_SHARE);
+            (is_default && (head.is_some() || self.share < 1.0)).then_some(Actor::SIZE.with_y(whole))
+        });
+        actor.height = self.share * height.unwrap_or(self.usual_eye_height());
+        actor.size = size.map(|size| size.with_y(self.share * size.y));
     }
 }
 
@@ -64,14 +78,17 @@ impl ActorReader<'_, '_> {
         (pose.position - stature.pose.position, pose.rotation)
     }
 
-    fn stature(&self, root: Entity, sightable: Option<(Entity, &Sightable)>) -> Stature {
+    fn stature(&self, [root, lead]: [Entity; 2], sightable: Option<(Entity, &Sightable)>) -> Stature {
         let pose = self.placements.of(root).pose;
         let ends = self.bodies.measure(root, |boxes| ColliderBox::feet_and_head(boxes, pose.basis().row(1)));
-        let mut stature = Stature { root, pose, feet: ends.map_or(0.0, |[feet, _]| feet), height: None };
+        let share = self.stances.iter_many([lead, root]).next().map_or(1.0, |stance| stance.share());
+        let mut stature =
+            Stature { share, root, pose, feet: ends.map_or(0.0, |[feet, _]| feet), height: None };
         if let Some((entity, &Sightable { feet: Some(feet), .. })) = sightable {
             stature.feet = self.offset(entity, &stature).0.y + feet;
         }
-        Stature { height: ends.map(|[_, head]| head - stature.feet), ..stature }
+        let given = sightable.and_then(|(_, sightable)| sightable.size).map(|size| size.y);
+        Stature { height: given.or(ends.map(|[_, head]| head - stature.feet)), ..stature }
     }
 
     /// Gives an actor its sight, and returns the eye's height over the entity that has the [`Sight`].
@@ -86,9 +103,10 @@ impl ActorReader<'_, '_> {
         let is_at_eye =
             offset != Vec3::ZERO && stature.height.is_none_or(|height| over_feet > FEET_SHARE * height);
         sight.eye_height = match sight.chosen_eye_height() {
-            Some(height) => over_feet + height,
+            Some(height) if is_at_eye => over_feet + height,
+            Some(height) => (over_feet + height) * stature.share,
             None if is_at_eye => over_feet,
-            None => stature.usual_eye_height(),
+            None => stature.usual_eye_height() * stature.share,
         };
         (actor.sight, actor.pose.rotation, actor.eye_offset) = (Some(sight), rotation, offset.with_y(0.0));
         sight.eye_height - over_feet
@@ -103,7 +121,7 @@ impl ActorReader<'_, '_> {
         let sightable = character.map_or(Some(lead), |it| it.sightable);
         let sightable = sightable.and_then(|entity| Some((entity, self.components.get(entity).ok()?.2?)));
 
-        let stature = self.stature(character.map_or(lead, |it| it.root), sightable);
+        let stature = self.stature([character.map_or(lead, |it| it.root), lead], sightable);
         let mut actor = Actor::new(stature.pose);
         actor.pose.position.y += stature.feet;
         actor.team = self.components.get(lead).ok().and_then(|(_, team, _)| Some((*team?).into()));
@@ -112,13 +130,10 @@ impl ActorReader<'_, '_> {
             let offset = self.place_eye(&mut actor, sight, &stature);
             (sight.0, (offset != sight.1.eye_height).then_some(EyeOffset(offset)))
         });
-        let chosen = match sightable {
-            Some((entity, it)) => {
-                it.chosen_height().map(|it| self.offset(entity, &stature).0.y - stature.feet + it)
-            }
-            None => sight.and_then(|(_, it)| it.chosen_eye_height()).and(actor.sight).map(|it| it.eye_height),
-        };
-        actor.height = chosen.unwrap_or(stature.usual_eye_height());
+        let over_feet = |entity, height: f32| self.offset(entity, &stature).0.y - stature.feet + height;
+        let chosen = sightable.map(|(entity, it)| it.chosen_height().map(|height| over_feet(entity, height)));
+        let of_eye = sight.and_then(|(entity, it)| Some(over_feet(entity, it.chosen_eye_height()?)));
+        stature.shape(&mut actor, chosen.unwrap_or(of_eye), sightable.and_then(|(_, it)| it.size));
         (actor, eye)
     }
 }

@@ -113,6 +113,7 @@ impl SolidWriter<'_, '_> {
             // What moves is no shore: a boat would calm the waves under itself, and have the depth map baked in every tick.
             .with_stops(solid.stops().without(if moving.is_some() { Stops::WAVES } else { Stops::NOTHING }))
             .with_enabled(solid.solid.is_none_or(|solid| solid.enabled))
+            .with_transmittance(solid.solid.map_or(0.0, |solid| solid.transmittance))
             .with_owner(owner)
             .with_body(moving.and_then(|body| Some(self.ids.get(body).ok()?.0)));
         let result = solids.set(id, &row);

@@ -5,10 +5,12 @@
 //! The solids that move have an index of their own, so a rolling barrel or a door does not disturb the level's, and a
 //! snapshot copies them together.
 
+mod column;
 mod grid_frame;
 mod member;
 mod mesh;
 mod occlusion;
+mod owners;
 mod part;
 mod primitive;
 mod ray_fan;
@@ -17,20 +19,25 @@ mod rounded;
 mod saved;
 mod segment;
 mod shape;
+mod sight_lines;
 mod solid;
 mod store;
 mod watch;
 
+pub(crate) use column::Slab;
 pub(crate) use occlusion::PartBounds;
 pub use occlusion::SolidEntry;
+pub(crate) use owners::OrientedBox;
 pub(crate) use ray_fan::RayDirections;
 pub(crate) use raycast::Passes;
 pub use raycast::{SolidFilter, SolidHit};
 pub(crate) use segment::segment_query;
 pub use shape::SolidShape;
+pub(crate) use sight_lines::LastBlocker;
 pub use solid::{Solid, Stops};
 pub(crate) use watch::SolidWatch;
 
+use self::solid::Listing;
 use self::store::{SolidInstance, Store};
 use super::Bounds;
 use crate::base::clone_in_place;
@@ -68,14 +75,25 @@ pub struct Solids {
     /// The solids that were added, removed or changed since they had the checksum `touched_since`. It is a cache.
     touched: Vec<Id>,
     touched_since: Option<Checksum>,
+    /// Each solid that has an owner, after that owner, in order. It is a cache, and so is the count of the solids that dim sight.
+    owned: CopyOnWrite<Vec<(Id, Id)>>,
+    dimmers: usize,
 }
 
-clone_in_place!(Solids { stores, refused, changes, touched, touched_since });
+clone_in_place!(Solids { stores, refused, changes, touched, touched_since, owned, dimmers });
 
 impl Solids {
     pub(crate) fn new(capacity: usize) -> Self {
         let stores = [(); 2].map(|()| CopyOnWrite::new(Store::new(capacity)));
-        Self { stores, refused: 0, changes: Vec::new(), touched: Vec::new(), touched_since: None }
+        Self {
+            stores,
+            refused: 0,
+            changes: Vec::new(),
+            touched: Vec::new(),
+            touched_since: None,
+            owned: CopyOnWrite::default(),
+            dimmers: 0,
+        }
     }
 
     /// Adds a solid, or moves, switches or reshapes the one with this id.
@@ -84,7 +102,7 @@ impl Solids {
         if found.is_some_and(|(_, old)| old.solid == *solid) {
             return Ok(());
         }
-        solid.pose.check()?;
+        solid.check()?;
         if found.is_none() && self.solid_count() == self.capacity() {
             self.refused += 1;
             return Err(Error::Full { field: Store::SETTING, capacity: self.capacity() });
@@ -99,6 +117,7 @@ impl Solids {
         new.moves = wanted == 1;
         let bounds = new.bounds;
         let old = self.stores[wanted].make_mut().set(new)?;
+        self.list(id, old.as_ref().map(|old| Listing::of(&old.solid)), Some(Listing::of(solid)));
         if !old.as_ref().is_some_and(|old| self.record_edit(old, solid)) {
             match old {
                 Some(old) if old.solid.owner == solid.owner => {
@@ -139,6 +158,7 @@ impl Solids {
         let (store, _) = self.find(id).ok_or(unknown(id))?;
         self.touch(id);
         if let Some(old) = self.stores[store].make_mut().remove(id) {
+            self.list(id, Some(Listing::of(&old.solid)), None);
             self.record_change(old.bounds, old.solid.owner);
         }
         Ok(())
@@ -234,7 +254,9 @@ impl Solids {
 
     /// If a solid differs from its old self only by an edit of its terrain or voxels, records where, and gives true.
     fn record_edit(&mut self, old: &SolidInstance, new: &Solid) -> bool {
-        let settings = |solid: &Solid| (solid.pose, solid.stops, solid.enabled, solid.owner, solid.body);
+        let settings = |solid: &Solid| {
+            (solid.pose, solid.stops, solid.enabled, solid.owner, solid.body, solid.transmittance)
+        };
         settings(&old.solid) == settings(new)
             && new
                 .shape

@@ -29,6 +29,20 @@ impl<'a> Primitive<'a> {
         }
     }
 
+    /// Gives the piece's width: the middle one of its three extents, or a triangle's least height.
+    pub fn width(self) -> f32 {
+        let size = match self {
+            Self::Triangle(&[a, b, c]) => {
+                let longest = [b - a, c - b, a - c].map(Vec3::length).into_iter().fold(1.0e-9, f32::max);
+                return (b - a).cross(c - a).length() / longest;
+            }
+            Self::Part(Part::Cuboid { half, .. }) => 2.0 * half,
+            Self::Part(Part::Cylinder { radius, .. } | Part::Capsule { radius, .. }) => return 2.0 * radius,
+            _ => 2.0 * self.bounds().half(),
+        };
+        size.x.min(size.y).max(size.x.max(size.y).min(size.z))
+    }
+
     /// If the piece is a box of its own, gives its frame and half its size. The frame is `None` where it is the shape's.
     #[inline]
     pub fn cuboid(self) -> Option<(Option<&'a Frame>, Vec3)> {

@@ -9,7 +9,7 @@ use std::cell::{Cell, LazyCell};
 use glam::{Vec2, Vec3};
 
 use super::primitive::Primitive;
-use super::segment::{NearestFirst, Segment, Slabs};
+use super::segment::{Frame, NearestFirst, Segment, Slabs};
 use super::store::PlainBox;
 use super::{Solid, SolidInstance, Solids, Stops};
 use crate::base::{Id, Result, check_point, check_range};
@@ -19,7 +19,9 @@ use crate::math::Checksum;
 /// Even with no padding, solids are this many metres fatter, so that no ray leaks through a seam.
 pub(super) const SKIN: f32 = 2.0e-4;
 /// A segment may end this far inside a solid, in metres, so that a point on a surface can be seen.
-const END_TOLERANCE: f32 = 0.01;
+pub(super) const END_TOLERANCE: f32 = 0.01;
+/// For sight, a part's padding is at most this share of its width, so that bars and rails stay thin.
+const PADDING_SHARE: f32 = 0.25;
 /// There is room to stand under what is this many metres over the ground.
 const HEADROOM: f32 = 1.8;
 
@@ -45,8 +47,10 @@ pub struct SolidFilter {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Passes {
     Nothing,
-    /// The parts of moving bodies that hold an end of the segment, as a lorry holds its driver.
+    /// The parts of moving bodies that hold an end of the segment, as a lorry holds its driver. This and the next are for sight,
+    /// and give thin parts less padding.
     Carriers,
+    CarriersAndActors,
     /// The solids that have an owner.
     Actors,
     /// All parts of moving bodies.
@@ -85,21 +89,32 @@ impl SolidFilter {
     pub(super) fn meets(&self, SolidInstance { id, solid, .. }: &SolidInstance) -> bool {
         let is_ignored = |&it: &Id| it == *id || Some(it) == solid.owner || Some(it) == solid.body;
         solid.enabled
-            && solid.stops.intersects(self.stops)
+            && solid.met_by().intersects(self.stops)
             && !self.ignore.iter().flatten().any(is_ignored)
             && match self.passes {
-                Passes::Actors => solid.owner.is_none(),
+                Passes::Actors | Passes::CarriersAndActors => solid.owner.is_none(),
                 Passes::Bodies => solid.body.is_none(),
                 Passes::Scenery => solid.body.is_some(),
                 Passes::Nothing | Passes::Carriers => true,
             }
     }
 
+    #[inline]
+    fn is_for_sight(&self) -> bool {
+        matches!(self.passes, Passes::Carriers | Passes::CarriersAndActors)
+    }
+
+    /// Whether a segment that misses a part still meets the padding that the part has for its width.
+    fn grazes(&self, part: Primitive, segment: Segment) -> bool {
+        let most = PADDING_SHARE * part.width();
+        !self.is_for_sight() || most >= self.padding || part.span(segment, most.max(SKIN)).is_some()
+    }
+
     /// Whether the query passes through a part because that is on a moving body, and holds an end of the segment.
     #[inline]
     pub(super) fn is_aboard(&self, solid: &Solid, part: Primitive, segment: Segment) -> bool {
         solid.body.is_some()
-            && self.passes == Passes::Carriers
+            && self.is_for_sight()
             && part.span(segment, SKIN).is_some_and(|span| span.enter == 0.0 || span.exit == 1.0)
     }
 
@@ -127,7 +142,8 @@ impl SolidFilter {
         if padded.enter == 0.0 || padded.exit == 1.0 {
             return bare;
         }
-        (self.padding <= SKIN || bare.is_some() || !is_end_padded()).then_some(padded.enter)
+        (self.padding <= SKIN || bare.is_some() || (self.grazes(part, segment) && !is_end_padded()))
+            .then_some(padded.enter)
     }
 }
 
@@ -172,6 +188,20 @@ impl Solids {
 
     /// As [`is_blocked`](Self::is_blocked), for input that has been checked.
     pub(crate) fn blocks(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
+        count_test(from);
+        self.find_blocker(from, to, filter, |_, _, _| {})
+    }
+
+    /// Whether a segment is blocked. `found` is given one of the parts that block it, with its solid's frame, and with that solid
+    /// unless it is a plain box. Which one that is may differ between machines.
+    #[inline]
+    pub(super) fn find_blocker(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        filter: &SolidFilter,
+        found: impl Fn(&Frame, Primitive, Option<&Solid>),
+    ) -> bool {
         let is_end_padded =
             LazyCell::new(|| self.is_in_padding(from, filter) || self.is_in_padding(to, filter));
         let (segment, margin) = (Segment { from, along: to - from }, filter.margin(from.abs().max(to.abs())));
@@ -183,18 +213,20 @@ impl Solids {
                     && filter.passes != Passes::Scenery
                     && filter
                         .hit_fraction(Primitive::Cuboid(half), frame.inside(segment), || *is_end_padded)
+                        .inspect(|_| found(frame, Primitive::Cuboid(half), None))
                         .is_some(),
             )
         };
         let hits_other = |instance: &SolidInstance| {
             let segment = instance.frame.inside(segment);
             let is_hit = |part: Primitive| {
-                filter.hit_fraction(part, segment, || *is_end_padded).is_some()
-                    && !filter.is_aboard(&instance.solid, part, segment)
+                let hit = filter.hit_fraction(part, segment, || *is_end_padded);
+                hit.filter(|_| !filter.is_aboard(&instance.solid, part, segment))
+                    .inspect(|_| found(&instance.frame, part, Some(&instance.solid)))
+                    .is_some()
             };
             filter.meets(instance) && instance.any_part(|| Slabs::new(segment, margin).wide(), is_hit)
         };
-        count_test(from);
         let query = Slabs::new(segment, margin).wide();
         self.stores
             .iter()

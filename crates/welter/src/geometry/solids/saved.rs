@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::member::Member;
 use super::mesh::TriangleMesh;
 use super::part::Part;
+use super::solid::Listing;
 use super::{MAX_CHANGES, Solid, SolidInstance, SolidShape, Solids, Stops, Store};
 use crate::base::{Clock, CopyOnWrite, Id, Interner, Result, Saveable, Table, check_count, look_up};
 use crate::geometry::Bounds;
@@ -29,6 +30,8 @@ struct SavedSolid {
     owner: Option<Id>,
     #[serde(default)]
     body: Option<Id>,
+    #[serde(default)]
+    transmittance: f32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,9 +69,9 @@ impl Saveable for Solids {
         let [fixed, moving] =
             self.stores.each_ref().map(|store| store.instances.mapped(|it| it.solid.clone()));
         let solids = fixed.merged(moving, self.refused).mapped(
-            |&Solid { ref shape, pose, stops, enabled, owner, body }| {
+            |&Solid { ref shape, pose, stops, enabled, owner, body, transmittance }| {
                 let shape = shapes.intern(shape.digest().to_bits(), || SavedShape::of(shape));
-                SavedSolid { shape, pose, stops, enabled, owner, body }
+                SavedSolid { shape, pose, stops, enabled, owner, body, transmittance }
             },
         );
         SavedSolids { shapes: shapes.items, solids, changes: self.changes.clone() }
@@ -81,14 +84,15 @@ impl Saveable for Solids {
         let shapes = shapes.into_iter().map(SavedShape::into_live).collect::<Result<Vec<_>>>()?;
         let instances = solids.into_live(
             Store::SETTING,
-            |id, SavedSolid { shape, pose, stops, enabled, owner, body }| {
-                pose.check()?;
+            |id, SavedSolid { shape, pose, stops, enabled, owner, body, transmittance }| {
                 let shape = look_up(&shapes, shape)?;
-                Ok(SolidInstance::new(id, Solid { shape, pose, stops, enabled, owner, body }))
+                let solid = Solid { shape, pose, stops, enabled, owner, body, transmittance };
+                solid.check().map(|()| SolidInstance::new(id, solid))
             },
         )?;
-        let refused = instances.refused();
+        let (refused, mut solids) = (instances.refused(), Solids::new(0));
+        instances.iter().for_each(|(id, instance)| solids.list(id, None, Some(Listing::of(&instance.solid))));
         let [fixed, moving] = instances.partition(|instance| instance.solid.body.is_some()).map(Store::of);
-        Ok(Solids { stores: [fixed?, moving?].map(CopyOnWrite::new), refused, changes, ..Solids::new(0) })
+        Ok(Solids { stores: [fixed?, moving?].map(CopyOnWrite::new), refused, changes, ..solids })
     }
 }

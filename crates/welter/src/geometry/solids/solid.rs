@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr};
 use serde::{Deserialize, Serialize};
 
 use super::shape::SolidShape;
-use crate::base::Id;
+use crate::base::{Id, Result, check_range};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// A set of things that a solid can stop. Join two with `|`, and take what they share with `&`.
@@ -27,6 +27,8 @@ impl Stops {
     pub const HEAT: Self = Self(1 << 3);
     /// The solid stops smoke.
     pub const SMOKE: Self = Self(1 << 4);
+    /// Stands in for [`SIGHT`](Self::SIGHT) on a solid that only dims it.
+    pub(crate) const DIMS_SIGHT: Self = Self(1 << 31);
     /// The solid stops everything, as a wall does.
     pub const ALL: Self = Self(u32::MAX);
     /// The solid stops everything but sight.
@@ -79,12 +81,24 @@ pub struct Solid {
     /// The moving body that the solid is a part of, such as a lorry or a door. Someone who is inside such a solid
     /// is taken to be aboard, so it neither blinds nor hides them.
     pub body: Option<Id>,
+    /// The share of the light that gets through a solid that stops [sight](Stops::SIGHT), from 0 to 1. It is 0 for a wall, and
+    /// more for foliage or frosted glass.
+    #[doc(alias("opacity", "foliage", "concealment"))]
+    pub transmittance: f32,
 }
 
 impl Solid {
     /// A solid that stops everything.
     pub fn new(shape: &SolidShape, pose: Pose) -> Self {
-        Self { shape: shape.clone(), pose, stops: Stops::ALL, enabled: true, owner: None, body: None }
+        Self {
+            shape: shape.clone(),
+            pose,
+            stops: Stops::ALL,
+            enabled: true,
+            owner: None,
+            body: None,
+            transmittance: 0.0,
+        }
     }
 
     /// Sets [`stops`](Self::stops).
@@ -111,8 +125,47 @@ impl Solid {
         Self { body, ..self }
     }
 
+    /// Sets [`transmittance`](Self::transmittance).
+    #[must_use]
+    pub fn with_transmittance(self, transmittance: f32) -> Self {
+        Self { transmittance, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        self.pose.check().and(check_range("transmittance", self.transmittance, 0.0..=1.0))
+    }
+
+    /// What queries find the solid by.
+    #[inline]
+    pub(super) fn met_by(&self) -> Stops {
+        if self.transmittance > 0.0 && self.stops.intersects(Stops::SIGHT) {
+            self.stops.without(Stops::SIGHT) | Stops::DIMS_SIGHT
+        } else {
+            self.stops.without(Stops::DIMS_SIGHT)
+        }
+    }
+
     pub(super) fn digest_without_pose(&self) -> Checksum {
-        Checksum::of(((self.shape.digest(), (self.stops.0, self.enabled)), [self.owner, self.body]))
+        let mut sum =
+            Checksum::of(((self.shape.digest(), (self.stops.0, self.enabled)), [self.owner, self.body]));
+        // It counts only when it is in use, so that a save without it keeps its checksum.
+        if self.transmittance > 0.0 {
+            sum.add(self.transmittance);
+        }
+        sum
+    }
+}
+
+/// What the caches of `Solids` hold of one solid.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Listing {
+    pub owner: Option<Id>,
+    pub dims_sight: bool,
+}
+
+impl Listing {
+    pub fn of(solid: &Solid) -> Self {
+        Self { owner: solid.owner, dims_sight: solid.met_by().intersects(Stops::DIMS_SIGHT) }
     }
 }
 

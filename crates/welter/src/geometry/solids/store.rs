@@ -21,7 +21,7 @@ pub(super) struct SolidInstance {
     pub solid: Solid,
     pub bounds: Bounds,
     /// The shape's bounds, so that a move need not follow its pointer.
-    own_bounds: Bounds,
+    pub own_bounds: Bounds,
     pub digest: u64,
     /// A digest of all but the pose, so that a move need not hash the rest again.
     unplaced: Checksum,
@@ -96,7 +96,7 @@ pub(super) struct PlainBox {
 impl Proxy<SolidInstance> for Option<PlainBox> {
     fn of(&SolidInstance { frame, half, moves, id, ref solid, .. }: &SolidInstance) -> Self {
         let half = half.filter(|_| solid.enabled && solid.owner.is_none() && !moves)?;
-        Some(PlainBox { frame, half, stops: solid.stops, id })
+        Some(PlainBox { frame, half, stops: solid.met_by(), id })
     }
 }
 

@@ -1,32 +1,14 @@
-//! Samples the solids into two heights for each cell of a team's grid. A tile of cells is sampled only once a viewer needs it.
+//! Keeps a [`Column`] for each cell of a team's grid. A tile of cells is sampled only once a viewer needs it.
 
 use glam::IVec2;
 
 use super::GridSettings;
+use super::column::{CELL_RADIUS, Column};
 use crate::base::{CopyOnWrite, new_version};
-use crate::geometry::{Bounds, Solids, Stops};
+use crate::geometry::{Bounds, Solids};
 
-/// A solid stands in a cell if it comes within this many cells of its centre. It is half a diagonal,
-/// so that even a thin, slanting wall leaves no gap for a ray to step through.
-const CELL_RADIUS: f32 = 0.71;
 /// A tile has this many cells along each side.
 const TILE: i32 = 8;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Column {
-    /// The world Y that one stands on at the cell's centre.
-    pub ground: f32,
-    /// The world Y of the highest solid anywhere in the cell.
-    pub top: f32,
-}
-
-impl Column {
-    fn sample(settings: &GridSettings, solids: &Solids, cell: IVec2) -> Self {
-        let heights = [settings.corner.y, settings.corner.y + settings.height];
-        let top_height = |radius| solids.top_height(settings.center_of(cell), heights, radius, Stops::SIGHT);
-        Self { ground: top_height(0.0), top: top_height(CELL_RADIUS * settings.cell_size) }
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct Heightfield {
@@ -121,29 +103,29 @@ impl Heightfield {
         }
     }
 
-    /// Samples an area again where it has been sampled, and says whether any height in it may have changed.
+    /// Samples an area again where it has been sampled.
     pub fn resample(
         this: &mut CopyOnWrite<Self>,
         settings: &GridSettings,
         solids: &Solids,
         area: [IVec2; 2],
-    ) -> bool {
-        cells_in(area.map(|cell| cell / TILE)).fold(false, |is_changed, tile| {
+    ) {
+        for tile in cells_in(area.map(|cell| cell / TILE)) {
             let [low, high] = this.cells_of(tile);
-            this.versions[this.index_of_tile(tile)].is_none()
-                || Self::sample(this, settings, solids, tile, [low.max(area[0]), high.min(area[1])])
-                || is_changed
-        })
+            if this.versions[this.index_of_tile(tile)].is_some() {
+                Self::sample(this, settings, solids, tile, [low.max(area[0]), high.min(area[1])]);
+            }
+        }
     }
 
-    /// Samples some cells of a tile, which must be all of them the first time. It says whether that changed anything.
+    /// Samples some cells of a tile, which must be all of them the first time.
     fn sample(
         this: &mut CopyOnWrite<Self>,
         settings: &GridSettings,
         solids: &Solids,
         tile: IVec2,
         cells: [IVec2; 2],
-    ) -> bool {
+    ) {
         let tile = this.index_of_tile(tile);
         let mut is_changed = this.versions[tile].is_none();
         for cell in cells_in(cells) {
@@ -155,6 +137,5 @@ impl Heightfield {
         if is_changed {
             this.make_mut().versions[tile] = Some(new_version());
         }
-        is_changed
     }
 }

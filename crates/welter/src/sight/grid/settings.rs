@@ -13,9 +13,9 @@ use crate::base::{MAX_DISTANCE, Result, check_count, check_point, check_range};
 pub struct GridSettings {
     /// The corner with the least X and Z, in metres. Its Y is the ground's height where there is no solid.
     pub corner: Vec3,
-    /// How far above the corner solids count, in metres. Indoors, keep it under lintels and ceilings.
+    /// How far above the corner upper floors count, in metres. Keep it under roofs that nobody walks on, which saves time.
     pub height: f32,
-    /// The side of a cell, in metres. A gap narrower than two and a half cells may count as closed.
+    /// The side of a cell, in metres.
     pub cell_size: f32,
     /// The number of cells along X and Z, up to [`GridSettings::MAX_CELLS`] each.
     pub cells: UVec2,

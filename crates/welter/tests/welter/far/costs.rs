@@ -158,8 +158,9 @@ fn a_team_grid_samples_only_what_is_seen_and_a_shift_of_the_origin_sweeps_nothin
         env.step();
         (tests_near_origin() - tests, env.perception().grid(team).unwrap().sweeps())
     };
-    // A cell takes four casts, and the grid has a million.
-    assert!(matches!(step(&mut env), (10_000..30_000, 1)));
+    // A cell takes two casts and at most one look, and the grid has a million.
+    let first = step(&mut env);
+    assert!(matches!(first, (7_000..30_000, 1)), "{first:?}");
     cars.iter().for_each(|&car| env.solids_mut().set_pose(car, Pose::at(FAR)).unwrap());
     assert_eq!(step(&mut env), (0, 1));
     env.shift_origin(Vec3::new(100.3, 7.1, -50.7)).unwrap();

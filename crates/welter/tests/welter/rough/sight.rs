@@ -45,6 +45,7 @@ fn actor(dice: &mut Dice) -> Actor {
         team: (!dice.one_in(5)).then(|| team(dice)),
         sight: (!dice.one_in(5)).then(|| sight(dice)),
         height: dice.number(0.0..2.0, [-1.0e4, 1.0e4]),
+        size: dice.one_in(4).then(|| Vec3::from([(); 3].map(|()| dice.number(0.2..4.0, [0.0, 1.0e4])))),
         eye_offset: dice.vector(0.5, 1.0e4),
         part_of: dice.one_in(6).then(|| dice.id()),
         flammable: dice.one_in(6).then(|| dice.id()),

@@ -35,7 +35,7 @@ pub fn filter(dice: &mut Dice) -> SolidFilter {
 fn solid(dice: &mut Dice) -> Result<Solid> {
     let solid = Solid::new(&SolidShape::new(&shape(dice))?, dice.pose());
     Ok(
-        with!(solid, stops: stops(dice), enabled: !dice.one_in(8), owner: dice.one_in(4).then(|| dice.id()), body: dice.one_in(3).then(|| dice.id())),
+        with!(solid, stops: stops(dice), enabled: !dice.one_in(8), owner: dice.one_in(4).then(|| dice.id()), body: dice.one_in(3).then(|| dice.id()), transmittance: if dice.one_in(5) { dice.number(0.1..0.9, [0.0, 1.0]) } else { 0.0 }),
     )
 }
 
