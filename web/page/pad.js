@@ -5,6 +5,8 @@ const DEEDS = {
   coast: [["Crate", "KeyC"]],
   dungeon: [["Lock", "Tab"], ["Throw", "Space"], ["Gate", "KeyE"], ["Mop", "KeyC"], ["Bag", "KeyI"], ["Menu", "Escape"]],
   wildfire: [["Smoke", "KeyG"], ["Blast", "KeyB"], ["Douse", "KeyD"], ["Wind", "KeyW"], ["Again", "KeyR"]],
+  manor: [["Crouch", "KeyC"], ["Lamp", "KeyE"], ["Coin", "KeyQ"], ["Again", "KeyR"]],
+  skirmish: [["Squad", "Tab"], ["Scan", "Space"], ["Again", "KeyR"]],
   crates: [["Calm", "Digit1"], ["Swell", "Digit3"], ["Storm", "Digit5"]],
 };
 /** @type {[string, string, string?][]} */
@@ -16,7 +18,7 @@ const ARROWS = [["↑", "KeyW", "1 / 2"], ["←", "KeyA", "2 / 1"], ["↓", "Key
  * @returns {HTMLElement[]} The left and the right group.
  */
 export function padFor(scene, canvas) {
-  return [["coast", "dungeon"].includes(scene) ? ARROWS : [], DEEDS[scene] ?? []].map((keys) => {
+  return [["coast", "dungeon", "manor", "skirmish"].includes(scene) ? ARROWS : [], DEEDS[scene] ?? []].map((keys) => {
     const group = document.createElement("div");
     for (const [label, code, place = ""] of keys) {
       const button = group.appendChild(document.createElement("button"));

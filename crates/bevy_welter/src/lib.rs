@@ -1,4 +1,4 @@
-//! Water, fire, smoke, wind, blood and sight for Bevy that the game's rules can read: bodies that float on the drawn waves
+//! Water, fire, smoke, wind, blood and senses for Bevy that the game's rules can read: bodies that float on the drawn waves
 //! through Avian, Jolt or Rapier, fire that spreads, smoke that hides, blood to track, and a fog of war that shows who sees whom.
 //!
 //! ```no_run
@@ -64,18 +64,19 @@ pub use welter;
 /// What most games use.
 pub mod prelude {
     pub use welter::{
-        DepthMap, Flame, FogStyle, GridSettings, Region, RiverPoint, Save, SeaState, Shape, Stops, Subsystem,
-        Tier, WaterDrag, Wave,
+        Alertness, DepthMap, Flame, FogStyle, GridSettings, Noise, Region, RiverPoint, Save, SeaState, Shape,
+        Stops, Subsystem, Tier, WaterDrag, Wave,
     };
 
     pub use crate::WelterPlugins;
     pub use crate::game::{
-        BloodSettings, Boat, Buoyancy, Burnt, BurntOut, ComputedWindLoad, Couplings, EnteredWater,
-        ExitedWater, Extinguished, Fire, Flammable, FlammableShape, GainedSight, GroundFuel, Hull, Ignited,
-        InWater, LockedTarget, LostSight, Mirrored, NoBuoyancy, OnFire, Parked, Sail, SeenBy, Shore, Sight,
-        SightSettings, Sightable, Smoke, Solid, Stained, Stance, StateCommands, Team, TeamGrid, Water,
-        WaterSensor, Welter, WelterCommands, WelterEntityCommands, WelterId, WelterState, WelterSystems,
-        Wind, WindVolume, Windage, Wound, ZoneAnchor,
+        AlertnessChanged, Awareness, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, Cloaked,
+        ComputedWindLoad, Couplings, Detector, EnteredWater, ExitedWater, Extinguished, Fire, Flammable,
+        FlammableShape, GainedSight, GroundFuel, Heard, Hearing, Hull, Ignited, InWater, Lamp, Lighting,
+        LockedTarget, LostSight, Mirrored, NoBuoyancy, OnFire, Parked, Radar, Sail, SeenBy, Shore, Sight,
+        SightSettings, Sightable, Smoke, Solid, Stained, Stance, StateCommands, Suspicion, Team, TeamGrid,
+        Water, WaterSensor, Welter, WelterCommands, WelterEntityCommands, WelterId, WelterState,
+        WelterSystems, Wind, WindVolume, Windage, Wound, ZoneAnchor,
     };
     #[cfg(feature = "mesh")]
     pub use crate::game::{LevelFromMeshes, MeshRole, shape_from_mesh};
@@ -86,10 +87,10 @@ pub mod prelude {
     pub use crate::physics::jolt::{JoltBody, JoltCollider, JoltLink, JoltPlugin, JoltSystems, JoltWorld};
     #[cfg(feature = "render")]
     pub use crate::render::{
-        BloodLook, Budget, BudgetUse, Burst, EffectCutoff, FireLook, FlameFlipbook, Flipbook, FogEnabled,
-        FogInState, FogOfWar, NoSplashes, OverBudget, Particles, Readiness, RippleFocus, Ripples, SmokeFocus,
-        SmokeLook, Splat, TierChanged, WaterExclusion, WaterLook, WaterStyle, WaterStylePlugin,
-        effects_are_ready,
+        AlwaysShown, BloodLook, Budget, BudgetUse, Burst, EffectCutoff, FireLook, FlameFlipbook, Flipbook,
+        FogEnabled, FogInState, FogOfWar, Minimap, NoSplashes, OverBudget, Particles, Readiness, RippleFocus,
+        Ripples, SmokeFocus, SmokeLook, Splat, TierChanged, WaterExclusion, WaterLook, WaterStyle,
+        WaterStylePlugin, effects_are_ready,
     };
 }
 
@@ -132,7 +133,10 @@ impl PluginGroup for WelterPlugins {
             .add(game::FirePlugin)
             .add(game::SmokePlugin)
             .add(game::BloodPlugin)
+            .add(game::LampPlugin)
             .add(game::SightPlugin)
+            .add(game::HearingPlugin)
+            .add(game::AwarenessPlugin)
             .add(game::ZonePlugin);
         #[cfg(feature = "mesh")]
         let group = group.add(game::LevelPlugin);

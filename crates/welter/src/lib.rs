@@ -1,4 +1,4 @@
-//! Water, wind, fire, smoke, blood and sight that a game's rules can read. They are deterministic, and need
+//! Water, wind, fire, smoke, blood and senses that a game's rules can read. They are deterministic, and need
 //! no engine and no GPU.
 //!
 //! All game state is one [`Environment`], which moves in whole ticks. Units are SI: every position and
@@ -35,6 +35,7 @@
 //! | Make smoke that hides what is behind it | [`Smokes`], [`Environment::transmittance`] |
 //! | Spill blood, and follow its trail | [`Blood`], [`Environment::scent`] |
 //! | Find out who sees whom, and keep a fog of war | [`Perception`], [`TeamGrid`], [`Fan`] |
+//! | Hide in the dark, make a noise, and raise a guard's suspicion | [`Lights`], [`Sounds`], [`Suspicions`] |
 //! | Stop simulating what is far from every player | [`Zone`] |
 //! | Save, rewind, or find a desync | [`Save`], [`Environment`], [`Checksums`] |
 //!
@@ -45,22 +46,26 @@
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
 
+mod awareness;
 mod base;
 mod blood;
 mod budget;
 mod environment;
 mod fire;
 mod geometry;
+mod light;
 mod math;
 mod save;
 mod sight;
 mod smoke;
+mod sound;
 mod system;
 mod water;
 mod wind;
 
 pub use glam;
 
+pub use awareness::{AlertEvent, Alertness, Awareness, Cue, Glimpse, Suspicion, Suspicions};
 pub use base::{
     Clock, Error, Id, MAX_DISTANCE, PoolUse, Result, RonError, TICK_RATES, Threads, Tick, from_ron,
 };
@@ -81,13 +86,15 @@ pub use geometry::{
     BodyMotion, HeightCell, HeightField, Leaf, MassProperties, Region, Shape, Solid, SolidEntry, SolidFilter,
     SolidHit, SolidShape, Solids, Stops, Voxels, Zone, ZoneVolume,
 };
+pub use light::{Illumination, Lamp, Lighting, Lights};
 pub use math::{Checksum, Hashable, Pose, SimdLevel, random};
 pub use save::{LoadError, Save, from_record, to_record};
 pub use sight::{
-    Actor, Alliances, Exploration, Fan, FogStyle, GridSettings, Look, Perception, Sight, SightChange,
-    SightEvent, Team, TeamGrid, Teams, Unseen,
+    Actor, Alliances, Exploration, Fan, FogGrid, FogStyle, GridSettings, Look, Memory, Perception, Scan,
+    Sight, SightChange, SightEvent, Team, TeamGrid, Teams, Unseen,
 };
 pub use smoke::{Hole, Puff, PuffKind, Smoke, Smokes};
+pub use sound::{Hearing, HearingEvent, Noise, NoiseKind, Sounds};
 pub use water::{
     Boat, Buoyancy, DepthBaker, DepthMap, Displacement, Extent, Hull, InWater, Push, RiverPoint,
     RiverSection, SeaState, Submerged, Surface, SurfaceSample, Water, WaterChange, WaterDrag, WaterEvent,

@@ -101,5 +101,5 @@ fn publish_status(
         "ready": world.resource::<Readiness>().is_ready(),
     });
     let fog = fog.map(|fog| json!({"rays": fog.rays, "fog_enabled": world.resource::<FogEnabled>().0}));
-    publish(&json!([own, report.sight, report.game, actors, fog]).to_string());
+    publish(&json!([own, report.sight, report.game, report.heist, report.battle, actors, fog]).to_string());
 }

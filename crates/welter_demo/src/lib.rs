@@ -16,6 +16,7 @@ mod frame_times;
 pub mod harbour;
 mod hud;
 mod looks;
+pub mod manor;
 #[cfg(doctest)]
 mod manual;
 pub mod model;
@@ -26,6 +27,7 @@ mod report;
 mod run;
 mod saves;
 pub mod scenes;
+pub mod skirmish;
 pub mod wildfire;
 
 use bevy::prelude::*;

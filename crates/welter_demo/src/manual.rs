@@ -35,6 +35,8 @@ pages! {
     sight: "docs/sight.md",
     smoke: "docs/smoke.md",
     solids: "docs/solids.md",
+    stealth: "docs/stealth.md",
+    strategy: "docs/strategy.md",
     troubleshooting: "docs/troubleshooting.md",
     waters: "docs/waters.md",
     waves: "docs/waves.md",

@@ -31,6 +31,10 @@ pub struct Report {
     fire: Option<FireReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game: Option<crate::harbour::Progress>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heist: Option<crate::manor::Heist>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub battle: Option<crate::skirmish::Battle>,
 }
 
 #[derive(Serialize)]
@@ -92,6 +96,8 @@ impl Report {
             scene: scene.name,
             physics: world.get_resource().copied().map(ActiveEngine::name),
             game: world.get_resource().copied(),
+            heist: world.get_resource().copied(),
+            battle: world.get_resource().copied(),
             sight: world.get_resource().cloned(),
             fire: (state.fires().thing_count() > 0).then(|| FireReport {
                 burning: state.fires().thing_plumes().count(),

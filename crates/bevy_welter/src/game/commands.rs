@@ -1,12 +1,13 @@
 //! The orders that a game gives through Bevy's commands.
 
 use bevy::prelude::*;
-use welter::{Environment, FireOrder, Region, Save};
+use welter::{Environment, FireOrder, Noise, Region, Save};
 
 use super::blood::{self, Wound};
 use super::fire;
 use super::kernel::{WelterState, change_state, finish_rewind, load_save};
 use super::sight::{self, Team};
+use super::sound;
 
 /// Only Welter implements its command traits, so that they can gain methods.
 pub trait Sealed {}
@@ -44,6 +45,18 @@ pub trait WelterCommands: Sealed {
     /// Removes the blood marks whose centres lie in a region, between two heights. See
     /// [`Blood::clean_in`](welter::Blood::clean_in).
     fn clean_blood_in(&mut self, region: Region, heights: [f32; 2]);
+
+    /// Makes a noise, which is heard in the next tick. See [`Sounds::make`](welter::Sounds::make).
+    #[doc(alias("emit_sound", "report_noise"))]
+    fn make_noise(&mut self, noise: Noise);
+
+    /// Shows a team and its allies all that is within a radius of a point, for some seconds. See
+    /// [`Perception::scan`](welter::Perception::scan).
+    #[doc(alias = "reveal_area")]
+    fn scan(&mut self, team: Team, center: Vec3, radius: f32, seconds: f32);
+
+    /// Makes a team forget the buildings that it [remembers](super::Sightable::stays_shown), as when a level ends.
+    fn forget_memories(&mut self, team: Team);
 }
 
 impl WelterCommands for Commands<'_, '_> {
@@ -76,6 +89,23 @@ impl WelterCommands for Commands<'_, '_> {
     fn clean_blood_in(&mut self, region: Region, heights: [f32; 2]) {
         change_state(self, "clean_blood_in", move |env| env.blood_mut().clean_in(&region, heights).map(drop));
     }
+
+    fn make_noise(&mut self, noise: Noise) {
+        change_state(self, "make_noise", move |env| env.sounds_mut().make(&noise));
+    }
+
+    fn scan(&mut self, team: Team, center: Vec3, radius: f32, seconds: f32) {
+        change_state(self, "scan", move |env| {
+            env.perception_mut().scan(team.into(), center, radius, seconds)
+        });
+    }
+
+    fn forget_memories(&mut self, team: Team) {
+        change_state(self, "forget_memories", move |env| {
+            env.perception_mut().forget_memories(team.into());
+            Ok(())
+        });
+    }
 }
 
 /// Orders about an entity. Those about fire and sight enter game state at once, so a snapshot holds them, and the next
@@ -105,6 +135,9 @@ pub trait WelterEntityCommands: Sealed {
 
     /// Shows this actor to a team and its allies for some seconds, wherever it is.
     fn reveal_to(&mut self, team: Team, seconds: f32) -> &mut Self;
+
+    /// Makes a noise of this [loudness](Noise::loudness) at the entity. Its source is the actor that the entity is a part of.
+    fn make_noise(&mut self, loudness: f32) -> &mut Self;
 }
 
 impl WelterEntityCommands for EntityCommands<'_> {
@@ -138,6 +171,12 @@ impl WelterEntityCommands for EntityCommands<'_> {
 
     fn reveal_to(&mut self, team: Team, seconds: f32) -> &mut Self {
         sight::give(self, sight::Order::Reveal(team, seconds))
+    }
+
+    fn make_noise(&mut self, loudness: f32) -> &mut Self {
+        let entity = self.id();
+        self.commands().run_system_cached_with(sound::make_noise_at, (entity, loudness));
+        self
     }
 }
 

@@ -11,7 +11,10 @@
 //! | [`FirePlugin`] | [`Fire`], [`Flammable`], [`GroundFuel`] | [`OnFire`], [`Burnt`] |
 //! | [`SmokePlugin`] | [`Smoke`] | |
 //! | [`BloodPlugin`] | [`Wound`] | |
-//! | [`SightPlugin`] | [`Sight`], [`Team`], [`Sightable`], [`TeamGrid`] | [`SeenBy`], [`LockedTarget`] |
+//! | [`SightPlugin`] | [`Sight`], [`Team`], [`Sightable`], [`Stance`], [`TeamGrid`], [`Cloaked`], [`Detector`], [`Radar`] | [`SeenBy`], [`LockedTarget`] |
+//! | [`LampPlugin`] | [`Lighting`], [`Lamp`] | |
+//! | [`HearingPlugin`] | [`Hearing`] | |
+//! | [`AwarenessPlugin`] | [`Awareness`] | [`Suspicion`] |
 //! | [`ZonePlugin`] | [`ZoneAnchor`] | [`Parked`] |
 //! | `LevelPlugin`, with the feature `mesh` | `LevelFromMeshes` | [`Solid`], [`Water`], [`Flammable`], [`GroundFuel`] |
 
@@ -19,11 +22,14 @@
 mod kernel;
 
 // Each system imports the kernel, and no other system.
+mod awareness;
 mod blood;
 mod fire;
+mod light;
 mod sight;
 mod smoke;
 mod solids;
+mod sound;
 mod water;
 mod wind;
 mod zone;
@@ -45,7 +51,10 @@ pub use self::queries::Welter;
 #[cfg(feature = "mesh")]
 pub use self::{level::*, mesh::shape_from_mesh};
 // A glob keeps each item's own visibility, so what is `pub(crate)` stays inside the crate.
-pub use self::{blood::*, fire::*, kernel::*, sight::*, smoke::*, solids::*, water::*, wind::*, zone::*};
+pub use self::{
+    awareness::*, blood::*, fire::*, kernel::*, light::*, sight::*, smoke::*, solids::*, sound::*, water::*,
+    wind::*, zone::*,
+};
 
 /// Each system says how its components are rolled back, cleaned up and loaded. That holds even if its plugin is left out,
 /// since other plugins read some of them: a [`Team`] makes an actor for blood too, and a physics engine reads a [`Sail`].
@@ -56,7 +65,10 @@ const SYSTEMS: &[fn(&mut Registry)] = &[
     fire::register,
     smoke::register,
     blood::register,
+    light::register,
     sight::register,
+    sound::register,
+    awareness::register,
     zone::register,
     #[cfg(feature = "mesh")]
     level::register,

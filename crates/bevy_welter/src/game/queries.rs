@@ -2,8 +2,11 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{BloodContact, Burn, Environment, Id, Look, Scent, Surface, WaterHit, WaterSample};
+use welter::{
+    BloodContact, Burn, Environment, Id, Illumination, Look, Memory, Scent, Surface, WaterHit, WaterSample,
+};
 
+use super::awareness::Suspicion;
 use super::kernel::{
     IdOwners, ParkedEntities, PartOfActor, Replay, WelterId, WelterState, target_id, viewer_id,
 };
@@ -119,6 +122,23 @@ impl Welter<'_, '_> {
         self.state.blood_at(point).ok()?
     }
 
+    /// How lit a point is, by the [`Lighting`](crate::game::Lighting), the [`Lamp`](crate::game::Lamp)s and the fires.
+    #[doc(alias("light_level", "in_shadow"))]
+    pub fn light(&self, point: Vec3) -> Option<Illumination> {
+        self.state.light(point).ok()
+    }
+
+    /// How lit an actor is, as for a light gem. Its own body does not shade it.
+    pub fn light_on(&self, actor: Entity) -> Option<Illumination> {
+        self.state.light_on(self.target(actor)?).ok()
+    }
+
+    /// All that an actor with [`Awareness`](crate::game::Awareness) suspects.
+    pub fn suspicions(&self, viewer: Entity) -> impl Iterator<Item = Suspicion> {
+        let all = self.target(viewer).into_iter().flat_map(|id| self.state.suspicions().of(id));
+        all.map(|suspicion| Suspicion::new(suspicion, &self.owners))
+    }
+
     /// What a viewer makes of a target, and why, as they stood at the last tick.
     pub fn look(&self, viewer: Entity, target: Entity) -> Option<Look> {
         self.state.look(self.viewer(viewer)?, self.target(target)?).ok()
@@ -152,6 +172,16 @@ impl Welter<'_, '_> {
     /// Where a team sees a target, or last saw it.
     pub fn last_known_position(&self, team: Team, target: Entity) -> Option<Vec3> {
         self.state.perception().last_known_position(team.into(), self.target(target)?).ok()?
+    }
+
+    /// Where the enemies are that a team has on [`Radar`](crate::game::Radar) and does not see. Nothing says who they are.
+    pub fn blips(&self, team: Team) -> impl Iterator<Item = Vec3> {
+        self.state.perception().blips(team.into())
+    }
+
+    /// What a team remembers of the actors that [stay shown](crate::game::Sightable::stays_shown), and that it does not see now.
+    pub fn memories(&self, team: Team) -> impl Iterator<Item = &Memory> {
+        self.state.perception().memories(team.into())
     }
 
     /// Whether a team's grid has a point in view. Without a grid, nothing is.

@@ -28,10 +28,10 @@ pub use budget::{Budget, BudgetLine, BudgetPlugin, BudgetUse, FrameBusyTime, Ove
 #[cfg(feature = "panel")]
 pub use budget::{BudgetPanel, BudgetPanelPlugin};
 pub use fire::{FireLight, FireLook, FireRenderPlugin, FlameFlipbook};
-pub use fog::{FogEnabled, FogInState, FogOfWar, FogOfWarPlugin, FogSystems};
+pub use fog::{FogEnabled, FogInState, FogOfWar, FogOfWarPlugin, FogSystems, LastSeen, Minimap};
 #[cfg(feature = "gizmos")]
 pub use fog::{SightGizmoPlugin, SightGizmos};
-pub use kernel::{EffectCutoff, FogFans};
+pub use kernel::{AlwaysShown, EffectCutoff, FogFans};
 pub use particles::{Burst, Flipbook, ParticlePlugin, Particles};
 pub use recovery::DeviceRecoveryPlugin;
 #[cfg(feature = "test-support")]

@@ -34,6 +34,7 @@ mod rollback;
 mod rough;
 mod saves;
 mod scenes;
+mod senses;
 mod sight;
 mod streaming;
 mod transforms;

@@ -149,7 +149,7 @@ impl<T> Table<T> {
 
     /// Adds a row, or replaces the one with this id.
     pub fn insert(&mut self, id: Id, row: T) -> Result<()> {
-        match self.ids.binary_search(&id) {
+        match self.index_of(id).ok_or_else(|| self.ids.partition_point(|&other| other < id)) {
             Ok(index) => self.rows[index] = row,
             Err(_) if self.len() == self.capacity => {
                 self.refused += 1;
@@ -169,6 +169,23 @@ impl<T> Table<T> {
         let row = self.rows.remove(index);
         self.give_back();
         Some(row)
+    }
+
+    /// Removes every row for which `keep` gives false.
+    pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
+        let mut kept = 0;
+        for index in 0..self.len() {
+            if keep(self.ids[index]) {
+                if kept < index {
+                    self.ids.swap(kept, index);
+                    self.rows.swap(kept, index);
+                }
+                kept += 1;
+            }
+        }
+        self.ids.truncate(kept);
+        self.rows.truncate(kept);
+        self.give_back();
     }
 
     fn give_back(&mut self) {

@@ -27,6 +27,17 @@ pub struct Couplings {
     pub wind_carries_scent: bool,
     /// Each ocean whose sea is a wind's takes its speed and direction from the mean [`Wind`](crate::Wind). It is off by default.
     pub wind_drives_sea: bool,
+    /// Splashes and blasts make a [`Noise`](crate::Noise). It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub elements_make_noise: bool,
+    /// Fires and rivers drown faint noises near them. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub elements_mask_noise: bool,
+}
+
+#[cfg(feature = "reflect")]
+fn on() -> bool {
+    true
 }
 
 impl Couplings {
@@ -39,6 +50,8 @@ impl Couplings {
         water_washes: false,
         wind_carries_scent: false,
         wind_drives_sea: false,
+        elements_make_noise: false,
+        elements_mask_noise: false,
     };
 
     pub(super) fn check(&self) -> Result<()> {
@@ -56,6 +69,8 @@ impl Default for Couplings {
             water_washes: true,
             wind_carries_scent: true,
             wind_drives_sea: false,
+            elements_make_noise: true,
+            elements_mask_noise: true,
         }
     }
 }
@@ -64,5 +79,9 @@ impl Hashable for Couplings {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(([self.water_douses, self.smoke_hides, self.blood_dissolves], self.burning_range));
         sum.add([self.water_washes, self.wind_carries_scent, self.wind_drives_sea]);
+        // These count only when one is off, so that a save without them keeps its checksum.
+        if !(self.elements_make_noise && self.elements_mask_noise) {
+            sum.add([self.elements_make_noise, self.elements_mask_noise]);
+        }
     }
 }

@@ -29,5 +29,6 @@ impl Environment {
         self.shift_systems(shift);
         // Marks of blood lie on the solids, so they follow once those have moved.
         self.blood.place_marks(origin, &self.solids);
+        self.keep_surroundings();
     }
 }

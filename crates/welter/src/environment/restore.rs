@@ -22,6 +22,7 @@ impl Environment {
             self.fires.was_doused = None;
         }
         self.waters.set_simd(self.simd);
+        self.keep_surroundings();
     }
 
     /// The teams' grids hold heightfields of the solids, which are slow to sample. They are kept unless the solids are

@@ -24,7 +24,7 @@ pub struct Settings {
     pub max_bodies: usize,
     /// The most solids at once. One more is refused and counted. The default is 1,048,576.
     pub max_solids: usize,
-    /// The most viewers and targets at once. One more is refused and counted. The default is 65,536.
+    /// The most viewers and targets at once, and the most listeners. One more is refused and counted. The default is 65,536.
     pub max_actors: usize,
     /// The most wind volumes at once. One more is refused and counted. The default is 1,024.
     pub max_wind_volumes: usize,
@@ -49,6 +49,8 @@ pub struct Settings {
     pub max_marks: usize,
     /// The most anchors of the active zone. One more is refused and counted. The default is 256.
     pub max_anchors: usize,
+    /// The most lamps at once. One more is refused and counted. The default is 65,536.
+    pub max_lamps: usize,
     /// What the systems do to each other at first.
     pub couplings: Couplings,
     /// The instruction set for batches. The default is the best that the CPU has.
@@ -156,6 +158,12 @@ impl Settings {
         Self { max_anchors, ..self }
     }
 
+    /// Sets [`max_lamps`](Self::max_lamps).
+    #[must_use]
+    pub fn with_max_lamps(self, max_lamps: usize) -> Self {
+        Self { max_lamps, ..self }
+    }
+
     /// Sets [`couplings`](Self::couplings).
     #[must_use]
     pub fn with_couplings(self, couplings: Couplings) -> Self {
@@ -186,6 +194,7 @@ impl Settings {
         check_count("max_droplets", self.max_droplets, 0..=1 << 20)?;
         check_count("max_marks", self.max_marks, 0..=1 << 20)?;
         check_count("max_anchors", self.max_anchors, 0..=Self::MAX_CAPACITY)?;
+        check_count("max_lamps", self.max_lamps, 0..=Self::MAX_CAPACITY)?;
         check_count("max_bodies", self.max_bodies, 0..=Self::MAX_CAPACITY)
     }
 }
@@ -210,6 +219,7 @@ impl Default for Settings {
             max_droplets: 1 << 12,
             max_marks: 1 << 14,
             max_anchors: 256,
+            max_lamps: 1 << 16,
             couplings: Couplings::default(),
             simd: SimdLevel::best(),
         }

@@ -4,11 +4,14 @@
 //! section in users' saves, and never changes. Its step goes in `tick.rs`.
 
 use super::declare::declare_environment;
+use crate::awareness::Suspicions;
 use crate::blood::Blood;
 use crate::fire::Fires;
 use crate::geometry::{Solids, Zone};
+use crate::light::Lights;
 use crate::sight::Perception;
 use crate::smoke::Smokes;
+use crate::sound::Sounds;
 use crate::water::{Buoyancy, Waters};
 use crate::wind::Winds;
 
@@ -123,5 +126,35 @@ declare_environment! {
         get: zone,
         /// To add, move and remove the zone's anchors.
         get_mut: zone_mut,
+    }
+
+    /// Lamps, and the light of the whole world.
+    Light: Lights {
+        tag: "light",
+        new: |settings, _| Lights::new(settings.max_lamps),
+        /// The light that the rules count.
+        get: lights,
+        /// To add, move and switch lamps, and to make it day or night.
+        get_mut: lights_mut,
+    }
+
+    /// Listeners and noises.
+    Sound: Sounds {
+        tag: "sound",
+        new: |settings, _| Sounds::new(settings.max_actors),
+        /// Who heard what in the last step.
+        get: sounds,
+        /// To add and move listeners, and to make noises.
+        get_mut: sounds_mut,
+    }
+
+    /// What viewers suspect.
+    Awareness: Suspicions {
+        tag: "awareness",
+        new: |settings, _| Suspicions::new(settings.max_actors),
+        /// What each viewer suspects, and where it would search.
+        get: suspicions,
+        /// To give viewers an awareness, and to take it away.
+        get_mut: suspicions_mut,
     }
 }

@@ -6,7 +6,7 @@ use crate::system::System;
 
 impl Environment {
     /// Parks what is outside the zone, floats the reported bodies on this tick's water, spreads fire, smoke and blood,
-    /// works out who sees whom, then moves on to the next tick.
+    /// works out who sees, hears and suspects whom, then moves on to the next tick.
     #[doc(alias("update", "simulate", "advance"))]
     pub fn step(&mut self) {
         self.run_tick(None);
@@ -29,6 +29,8 @@ impl Environment {
         self.smokes.step(&self.solids, &self.clock, |point| self.winds.velocity(point));
         self.winds.step(&self.clock);
         self.step_sight(threads);
+        self.step_sounds();
+        self.step_suspicions();
         self.clock.advance();
         self.step_blood();
         self.solids.end_tick();

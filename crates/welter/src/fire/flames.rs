@@ -1,5 +1,7 @@
 //! Keeps the things that are in flames in an index of their own, so that a query for heat meets neither far fires nor cold things.
 
+use glam::Vec3;
+
 use super::{FirePlume, Fires};
 use crate::base::Id;
 use crate::geometry::Bounds;
@@ -33,6 +35,14 @@ impl Fires {
     pub(super) fn follow_all_flames(&mut self) {
         let lit = self.combustibles.iter().filter(|(_, combustible)| combustible.lit.is_some());
         lit.map(|(id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.follow_flame(id));
+    }
+
+    /// Visits, in no stated order, the flames of things and of the ground that may be within `reach` metres of a point.
+    pub(crate) fn visit_plumes_within(&self, point: Vec3, reach: f32, mut visit: impl FnMut(FirePlume)) {
+        let area = Bounds::around(point, Vec3::splat(reach));
+        self.visit_flames(area, &mut visit);
+        self.ground
+            .visit_active_patches(area, |_, patch| patch.plumes_within(point, reach).for_each(&mut visit));
     }
 
     /// Visits, in no stated order, the flames of things that are not parked and whose heat may reach a box.

@@ -334,8 +334,13 @@ impl Patch {
 
     /// Gives every plume that could warm a point, and perhaps some that cannot.
     pub(super) fn plumes_near(&self, point: Vec3) -> impl Iterator<Item = FirePlume> {
+        self.plumes_within(point, self.heat_reach())
+    }
+
+    /// The burning cells that may be within `reach` metres of a point.
+    pub(super) fn plumes_within(&self, point: Vec3, reach: f32) -> impl Iterator<Item = FirePlume> {
         let merged = ((1 << self.coarsest) - 1) as f32 * self.fuel.cell_size;
-        let span = self.span(Bounds::around(point, Vec3::splat(self.heat_reach() + merged)));
+        let span = self.span(Bounds::around(point, Vec3::splat(reach + merged)));
         // The front is in cell order, so the burning cells of each row are found with one binary search.
         let row = move |[first, last]: [u32; 2]| {
             let start = self.front.partition_point(|burning| burning.cell < first);

@@ -17,6 +17,9 @@ const STRETCH: f32 = 0.1;
 /// No wind makes a flame more than this many times as long.
 pub(super) const MAX_STRETCH: f32 = 2.0;
 
+/// A flame gives this many candela for each kilowatt that its side radiates.
+const CANDELA_PER_KILOWATT: f32 = 20.0;
+
 /// A box with any rotation.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct OrientedBox {
@@ -86,6 +89,12 @@ impl FirePlume {
     /// How far the fuel reaches from its [`center`](Self::center) on each world axis, in metres.
     pub fn half_size(&self) -> Vec3 {
         self.obb.bounds().half()
+    }
+
+    /// How bright the flame is, in candela. A torch has about 40, and a campfire 500.
+    pub fn luminous_intensity(&self) -> f32 {
+        let width = 2.0 * (self.obb.half.x * self.obb.half.z).sqrt();
+        CANDELA_PER_KILOWATT * self.flame.heat * self.intensity * self.flame.height * width
     }
 
     /// The vector from base to tip of a flame that is one metre high in still air, when it stands in this

@@ -9,6 +9,7 @@ mod height_field;
 mod hull;
 mod leaf;
 mod motion;
+mod open_space;
 mod polytope;
 mod pressure;
 mod reach;
@@ -20,6 +21,7 @@ mod slot_index;
 mod solids;
 mod sorted_visit;
 mod spatial_index;
+mod strip_index;
 mod voxels;
 mod work;
 mod zone;
@@ -32,17 +34,20 @@ pub use leaf::Leaf;
 pub(crate) use leaf::outline;
 pub(crate) use motion::MAX_SPEED;
 pub use motion::{BodyMotion, MassProperties};
+pub(crate) use open_space::OpenSpace;
 pub(crate) use polytope::{Polytope, VolumeMoments};
 pub(crate) use pressure::{Crowds, Member, kept_of, sort_sparing};
 pub use region::Region;
 pub use shape::Shape;
 pub(crate) use slot_index::SlotIndex;
 pub(crate) use solids::{
-    LastBlocker, OrientedBox, PartBounds, Passes, RayDirections, Slab, SolidWatch, segment_query,
+    DepthFan, Haze, LastBlocker, OrientedBox, PartBounds, Passes, RayDirections, Slab, SolidWatch,
+    segment_query,
 };
 pub use solids::{Solid, SolidEntry, SolidFilter, SolidHit, SolidShape, Solids, Stops};
 pub(crate) use sorted_visit::visit_sorted;
 pub(crate) use spatial_index::{Proxy, SpatialIndex};
+pub(crate) use strip_index::{ReachIndex, StripIndex};
 pub use voxels::Voxels;
 pub(crate) use work::count_test;
 #[cfg(feature = "test-support")]

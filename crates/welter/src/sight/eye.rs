@@ -6,7 +6,7 @@ use super::Sight;
 use crate::math::Pose;
 
 /// A viewer's eye, ready for many targets.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Eye {
     pub position: Vec3,
     /// The direction that the eye faces, and the cosine of the cone's half angle.

@@ -2,19 +2,22 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::Fan;
+use super::{Actor, Fan, Sight};
 use crate::base::{Result, check_range};
+use crate::geometry::DepthFan;
 
-/// How the fog of war looks. At level distance `d` from a viewer:
+/// How the fog of war looks. On level ground, at distance `d` from a viewer:
 ///
 /// ```text
 /// radial  = smoothstep(clear_share · range, range, d)
 /// seen    = Σ wᵢ · (1 − smoothstep(hitᵢ − wall_softness, hitᵢ + wall_softness, d))
 /// opacity = opacity · max(radial, wall_strength · (1 − seen))
 /// ```
+///
+/// Elsewhere the distance and the hits are those of the lines to someone who stands on the point.
 #[doc(alias = "fog of war")]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
@@ -68,6 +71,12 @@ impl FogStyle {
     /// The [`spread`](Self::spread) starts to fall at this many metres.
     pub const SPREAD_FROM: f32 = 2.0;
 
+    /// A point is as clear as the better of the lines to these two heights over it, in metres: a chest and a head.
+    pub const HEIGHTS: [f32; 2] = [Sight::EYE_HEIGHT, Actor::HEAD_SHARE * Actor::SIZE.y];
+    /// A point that is raised, as a table under a low ceiling is, also has a line at the eye's height, or at this one over it.
+    /// That line's shadow fades in over no more than this, or it would show through a thin floor.
+    pub const LEAST_HEIGHT: f32 = 0.1;
+
     /// Refuses a style whose numbers are out of range.
     pub fn check(&self) -> Result<()> {
         check_range("opacity", self.opacity, 0.0..=1.0)?;
@@ -86,32 +95,50 @@ impl FogStyle {
     /// Gives how visible a point is past the walls, which is `seen` in the fog's formula. It is 1 in the open, and 0 well
     /// behind a wall. Between two rays their results are blended.
     pub fn wall_visibility(&self, fan: &Fan, point: Vec3) -> f32 {
-        let ((distance, turns), rays) = (fan.polar(point), fan.rays() as f32);
-        let seen_along = |ray: usize| match fan.hit(ray) {
-            hit if hit >= fan.range() => 1.0,
-            hit => 1.0 - smoothstep(hit - self.wall_softness, hit + self.wall_softness, distance),
+        let ((out, turns), rays) = (fan.polar(point), fan.rays() as f32);
+        let facing = Vec2::new(out, rise(fan, point)).normalize_or(Vec2::X);
+        let is_faced = |ray: usize| {
+            let way = fan.direction(ray) * facing.x;
+            fan.cone().is_none_or(|(forward, cosine)| forward.xz().dot(way) + forward.y * facing.y >= cosine)
         };
-        // Five samples are taken at angles around the point, and each blends the two rays on either side of
-        // it.
-        let spacing = (self.spread / distance.max(Self::SPREAD_FROM)).max(1.0 / rays);
-        let hidden = Self::WEIGHTS.iter().zip(-2..).map(|(weight, tap)| {
+        // Five samples are taken at angles around the point, and each blends the rays and the rows on either side of it.
+        let spacing = (self.spread / out.max(Self::SPREAD_FROM)).max(1.0 / rays);
+        let hidden = |height: f32| {
+            let up = point.y + height - fan.eye().y;
+            let softness =
+                self.wall_softness.min(if height < Self::HEIGHTS[0] { Self::LEAST_HEIGHT } else { f32::MAX });
+            let shadow = |ray: usize, row: usize| match if is_faced(ray) { fan.depth(ray, row) } else { 0.0 }
+            {
+                hit if hit >= fan.range() => 0.0,
+                hit => smoothstep(hit - softness, hit + softness, out.max(up.abs())),
+            };
+            let along = |ray: usize| blend(DepthFan::row_of(out, up), |row| shadow(ray, row));
             // A whole turn is added to keep the angle positive.
-            let place = (turns + tap as f32 * spacing + 1.0) * rays;
-            let (ray, share) = (place as usize, place - (place as usize) as f32);
-            weight * (1.0 - (seen_along(ray) + (seen_along(ray + 1) - seen_along(ray)) * share))
-        });
-        (1.0 - hidden.sum::<f32>()).max(0.0)
+            let taps = Self::WEIGHTS.iter().zip(-2..);
+            taps.map(|(weight, tap)| weight * blend((turns + tap as f32 * spacing + 1.0) * rays, along))
+                .sum::<f32>()
+        };
+        // The head comes first, since it settles most points.
+        let low = Some((fan.eye().y - point.y).max(Self::LEAST_HEIGHT))
+            .filter(|&low| low < Self::HEIGHTS[0] - Self::LEAST_HEIGHT);
+        let heights = Self::HEIGHTS.into_iter().rev().chain(low);
+        1.0 - heights
+            .fold(1.0, |least: f32, height| if least > 0.0 { least.min(hidden(height)) } else { least })
     }
 
-    /// The fog's opacity at a point for one viewer.
+    /// The fog's opacity at a point of the ground for one viewer.
     pub fn opacity(&self, fan: &Fan, point: Vec3) -> f32 {
-        let radial = 1.0 - self.radial_visibility(fan.polar(point).0, fan.range());
-        self.opacity * radial.max(self.wall_strength * (1.0 - self.wall_visibility(fan, point)))
+        let distance = (point - fan.eye()).with_y(rise(fan, point)).length();
+        let radial = 1.0 - self.radial_visibility(distance, fan.range());
+        let shadow = if radial < 1.0 { 1.0 - self.wall_visibility(fan, point) } else { 0.0 };
+        self.opacity * radial.max(self.wall_strength * shadow)
     }
 
     /// The least [`opacity`](Self::opacity()) of a team's viewers.
     pub fn team_opacity<'a>(&self, fans: impl IntoIterator<Item = &'a Fan>, point: Vec3) -> f32 {
-        fans.into_iter().map(|fan| self.opacity(fan, point)).fold(self.opacity, f32::min)
+        fans.into_iter().fold(self.opacity, |least, fan| {
+            if least > 0.0 { least.min(self.opacity(fan, point)) } else { least }
+        })
     }
 }
 
@@ -119,6 +146,19 @@ impl Default for FogStyle {
     fn default() -> Self {
         Self::RESTRAINED
     }
+}
+
+/// How far over the eye the nearest of someone who stands on a point is, from their chest to their head.
+fn rise(fan: &Fan, point: Vec3) -> f32 {
+    let [low, high] = FogStyle::HEIGHTS.map(|height| point.y + height - fan.eye().y);
+    low.max(high.min(0.0))
+}
+
+/// Interpolates between the values at the two whole numbers around a place.
+fn blend(place: f32, value: impl Fn(usize) -> f32) -> f32 {
+    let (first, share) = (place as usize, place - (place as usize) as f32);
+    let [a, b] = [first, first.saturating_add(1)].map(value);
+    a + (b - a) * share
 }
 
 fn smoothstep(from: f32, to: f32, value: f32) -> f32 {

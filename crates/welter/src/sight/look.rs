@@ -19,6 +19,8 @@ pub(crate) const LEAST_TRANSMITTANCE: f32 = 0.1;
 pub enum Unseen {
     /// The target is too far away.
     OutOfRange,
+    /// The target would be in range if it were better [lit](crate::Lighting).
+    Darkness,
     /// The viewer faces away from the target.
     OutsideCone,
     /// This solid is the first in the way.
@@ -27,6 +29,8 @@ pub enum Unseen {
     Smoke,
     /// That little gets through the air together with solids that have a [`transmittance`](crate::Solid::transmittance).
     Obscured,
+    /// The target is [cloaked](crate::Actor::is_cloaked), and no detector of the viewer's side is near it.
+    Cloaked,
 }
 
 /// The result of each test of whether a viewer sees a target. Each test is made on its own, whatever the
@@ -49,7 +53,7 @@ pub struct Look {
     pub exposure: f32,
     /// The share of the target's light that gets through smoke, foliage and frosted glass, from 0 to 1.
     pub transmittance: f32,
-    /// Whether the target is in range, in the cone and not behind a solid, and the air is clear enough.
+    /// Whether the target is in range, in the cone and not behind a solid or a cloak, and the air is clear enough.
     pub visible: bool,
     /// Why the target is not visible, if it is not.
     pub reason: Option<Unseen>,

@@ -4,32 +4,45 @@
 //! thick smoke. Allies share what they see. `step` has the order of a tick.
 
 mod actor_state;
+mod crowds;
 mod events;
 mod eye;
 mod fan;
 mod fog;
+mod fog_grid;
 mod grid;
+mod inspect;
 mod look;
 mod medium;
+mod memories;
+mod nearest;
+mod pair;
+mod pairs;
 mod parking;
 mod perception;
 mod saved;
 mod search;
+mod sensors;
 mod settings;
 mod sightings;
 mod silhouette;
 mod step;
 mod system;
-mod target_index;
+mod team_search;
+mod team_viewers;
 mod teams;
 
+pub(crate) use crowds::Turns;
 pub use events::{SightChange, SightEvent};
 pub use fan::Fan;
 pub use fog::FogStyle;
+pub use fog_grid::FogGrid;
 pub use grid::{Exploration, GridSettings, TeamGrid};
 pub(crate) use look::LEAST_TRANSMITTANCE;
 pub use look::{Look, Unseen};
-pub(crate) use medium::Medium;
+pub(crate) use medium::{Air, Medium};
+pub use memories::Memory;
 pub use perception::Perception;
+pub use sensors::Scan;
 pub use settings::{Actor, Sight};
 pub use teams::{Alliances, Team, Teams};

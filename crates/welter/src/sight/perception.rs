@@ -3,16 +3,20 @@
 use glam::Vec3;
 
 use super::actor_state::ActorState;
-use super::eye::Eye;
+use super::crowds::Crowds;
 use super::grid::Terrains;
-use super::look::Gaze;
+use super::medium::Surroundings;
+use super::memories::Memories;
+use super::nearest::SeenEnemies;
+use super::pairs::Pairs;
 use super::search::SightSearch;
+use super::sensors::Sensors;
 use super::sightings::Sightings;
-use super::silhouette::{Block, Figure, Obstacles};
-use super::{Actor, Alliances, GridSettings, Look, Medium, Sight, SightEvent, Team, TeamGrid, Teams};
+use super::team_search::TeamSearch;
+use super::{Actor, Alliances, GridSettings, Memory, Scan, Sight, SightEvent, Team, TeamGrid, Teams};
 use crate::base::clone_in_place;
 use crate::base::{ActiveTable, Error, Id, Result, Scratch, check_range, remove_unwanted};
-use crate::geometry::{Passes, SolidFilter, Solids, Stops};
+use crate::geometry::{Passes, SolidFilter, Stops};
 use crate::math::{Checksum, Hashable};
 
 /// Which actors and teams see whom. The answers are those of the last step.
@@ -33,12 +37,22 @@ pub struct Perception {
     pub(super) terrains: Terrains,
     pub(super) events: Vec<SightEvent>,
     pub(super) seconds: f64,
+    pub(super) scans: Vec<Scan>,
+    pub(super) memories: Memories,
+    /// The actors that have become remembered since the last step, while some team knew them and did not see them.
+    pub(super) newly_remembered: Vec<Id>,
+    /// The next two are caches.
+    pub(super) surroundings: Surroundings,
+    pub(super) seen_enemies: SeenEnemies,
+    pub(super) crowds: Scratch<Crowds>,
+    pub(super) sensors: Scratch<Sensors>,
     pub(super) search: Scratch<SightSearch>,
+    pub(super) team_search: Scratch<TeamSearch>,
     /// For each active actor in the step under way: the teams that see it.
     pub(super) seen_now: Scratch<Vec<Teams>>,
 }
 
-clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, lockers, terrains, events, seconds, search, seen_now; pairs grids });
+clone_in_place!(Perception { actors, alliances, padding, sightings, reveals, lockers, terrains, events, seconds, scans, memories, newly_remembered, surroundings, seen_enemies, crowds, sensors, search, team_search, seen_now; pairs grids });
 
 impl Perception {
     pub(crate) fn new(capacity: usize, seconds: f64) -> Self {
@@ -53,7 +67,15 @@ impl Perception {
             terrains: Terrains::default(),
             events: Vec::new(),
             seconds,
+            scans: Vec::new(),
+            memories: Memories::default(),
+            newly_remembered: Vec::new(),
+            surroundings: Surroundings::default(),
+            seen_enemies: SeenEnemies::default(),
+            crowds: Scratch::default(),
+            sensors: Scratch::default(),
             search: Scratch::default(),
+            team_search: Scratch::default(),
             seen_now: Scratch::default(),
         }
     }
@@ -61,27 +83,22 @@ impl Perception {
     /// Adds an actor, or moves or changes the one with this id.
     pub fn set(&mut self, id: Id, actor: &Actor) -> Result<()> {
         actor.check()?;
-        if let Some(entry) = self.actors.get_mut(id) {
-            entry.actor = *actor;
-            if entry.is_parked {
-                self.actors.parked_moves.push((id, Some(actor.pose.position)));
-            }
-            return Ok(());
+        self.sightings.invalidate();
+        let Some(entry) = self.actors.get_mut(id) else {
+            return self.actors.insert(id, ActorState::new(*actor, self.alliances.of(actor.team)));
+        };
+        if entry.actor.team != actor.team {
+            self.seen_enemies.invalidate();
         }
-        let (allies, last_position) = (self.alliances.of(actor.team), actor.pose.position);
-        let lost_at = [Vec3::ZERO; Team::COUNT];
-        self.actors.insert(
-            id,
-            ActorState {
-                actor: *actor,
-                lock: None,
-                is_parked: false,
-                seen_by: allies,
-                known_to: allies,
-                last_position,
-                lost_at,
-            },
-        )
+        if actor.is_remembered && !entry.actor.is_remembered && !entry.lost_at.is_empty() {
+            self.newly_remembered.push(id);
+        }
+        entry.actor = *actor;
+        self.seen_enemies.follow(entry);
+        if entry.is_parked {
+            self.actors.parked_moves.push((id, Some(actor.pose.position)));
+        }
+        Ok(())
     }
 
     /// Removes an actor. This makes no event, and clears the locks on that actor.
@@ -154,7 +171,7 @@ impl Perception {
     #[cfg(feature = "test-support")]
     #[doc(hidden)]
     pub fn pairs_tried(&self) -> usize {
-        self.search.pairs_tried
+        self.search.pairs_tried + self.team_search.pairs_tried()
     }
 
     /// Who shares sight with whom.
@@ -164,6 +181,8 @@ impl Perception {
 
     /// Gives the alliances, to make and break them.
     pub fn alliances_mut(&mut self) -> &mut Alliances {
+        self.sightings.invalidate();
+        self.seen_enemies.invalidate();
         &mut self.alliances
     }
 
@@ -177,6 +196,7 @@ impl Perception {
     pub fn set_padding(&mut self, padding: f32) -> Result<()> {
         SolidFilter::new(Stops::SIGHT).with_padding(padding).check()?;
         self.padding = padding.max(0.0);
+        self.sightings.invalidate();
         Ok(())
     }
 
@@ -199,27 +219,37 @@ impl Perception {
 
     /// Whether this viewer itself has a target in view. It is always false for an ally, since allies are not
     /// looked for.
+    ///
+    /// Where a hundred actors or more are in range of each other, a step works out only which teams see them. This then tests the
+    /// pair as the two are set now, among the solids and the smoke of the last step.
     #[doc(alias("can_see", "line of sight"))]
     pub fn sees(&self, viewer: Id, target: Id) -> bool {
-        self.sightings.contains((viewer, target))
+        self.pairs().sees(viewer, target)
     }
 
-    /// Each viewer with each target that it has in view, allies apart, in id order.
+    /// Each viewer with each target that it has in view, allies apart, in id order. In a busy place the first call after a step
+    /// tests every pair in range, as [`sees`](Self::sees) does.
     pub fn sightings(&self) -> &[(Id, Id)] {
-        self.sightings.as_slice()
+        self.pairs().all()
+    }
+
+    pub(super) fn pairs(&self) -> Pairs<'_> {
+        let Self { actors, alliances, sightings, surroundings, .. } = self;
+        Pairs { actors, alliances, sightings, surroundings, filter: self.filter() }
+    }
+
+    pub(super) fn may_lock(&self, viewer: Id, target: Id) -> bool {
+        let team = self.actors.get(viewer).and_then(|entry| entry.actor.team);
+        let seen =
+            team.zip(self.actors.get(target)).is_some_and(|(team, entry)| entry.seen_by.contains(team));
+        seen || self.sees(viewer, target)
     }
 
     /// Where a team sees a target, or last saw it. It is `None` if the team has never seen the target.
     pub fn last_known_position(&self, team: Team, target: Id) -> Result<Option<Vec3>> {
         let entry = self.entry(target)?;
-        let position = || {
-            if entry.seen_by.contains(team) {
-                entry.last_position
-            } else {
-                entry.lost_at[usize::from(team.0)]
-            }
-        };
-        Ok(entry.known_to.contains(team).then(position))
+        let lost = || entry.losses().find(|&(other, _)| other == team).map(|(_, position)| position);
+        Ok(if entry.seen_by.contains(team) { Some(entry.last_position) } else { lost() })
     }
 
     /// The members of other sides that a team sees, in id order with any parked ones last. Use this for a
@@ -233,9 +263,17 @@ impl Perception {
     /// lower id.
     pub fn nearest_target(&self, viewer: Id) -> Result<Option<Id>> {
         let Actor { pose, team, .. } = self.entry(viewer)?.actor;
-        let targets = self.perceivable().filter(|&(id, entry)| {
-            id != viewer && self.are_enemies(team, entry.actor.team) && self.may_lock(viewer, id)
-        });
+        if let Some(team) = team {
+            let position = |id| Some(self.actors.get(id).filter(|_| id != viewer)?.actor.pose.position);
+            return Ok(self.seen_enemies.nearest(
+                (team, pose.position),
+                (self.perceivable(), &self.alliances),
+                position,
+            ));
+        }
+        let mut targets = smallvec::SmallVec::<[_; 32]>::new();
+        self.pairs().visit_seen_by(viewer, |id| targets.extend(self.actors.get(id).map(|entry| (id, entry))));
+        let targets = targets.into_iter().filter(|(_, entry)| entry.actor.team.is_some());
         let distances =
             targets.map(|(id, entry)| (entry.actor.pose.position.distance_squared(pose.position), id));
         Ok(distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id))
@@ -279,6 +317,56 @@ impl Perception {
         Ok(())
     }
 
+    /// Shows a team and its allies every actor within `radius` metres of a point, cloaked or not, for some seconds. It lights their
+    /// grids there too.
+    #[doc(alias("reveal area", "scanner sweep"))]
+    pub fn scan(&mut self, team: Team, center: Vec3, radius: f32, seconds: f32) -> Result<()> {
+        let scan = Scan { team, center, radius, until: self.seconds + f64::from(seconds), is_new: true };
+        scan.check().and(check_range("seconds", seconds, 0.0..=f32::MAX))?;
+        self.scans.push(scan);
+        // A step does not visit the parked actors, which stay where they are.
+        let is_found = |state: &ActorState| state.is_parked && scan.covers(state.actor.pose.position);
+        let parked: Vec<_> =
+            self.actors.iter().filter(|(_, state)| is_found(state)).map(|(id, _)| id).collect();
+        parked.into_iter().try_for_each(|id| self.reveal(id, team, seconds))
+    }
+
+    /// The scans that are under way, the oldest first.
+    pub fn scans(&self) -> &[Scan] {
+        &self.scans
+    }
+
+    /// Where the enemies are that a team has on [radar](Actor::radar_range) and does not see.
+    #[doc(alias("radar", "contacts"))]
+    pub fn blips(&self, team: Team) -> impl Iterator<Item = Vec3> {
+        let unseen =
+            self.actors.active().filter(move |(_, it)| it.on_radar.without(it.seen_by).contains(team));
+        unseen
+            .filter(move |(_, it)| self.are_enemies(Some(team), it.actor.team))
+            .map(|(_, it)| it.last_position)
+    }
+
+    /// The [remembered](Actor::is_remembered) actors that a team has seen and does not see now, in id order. One that has gone or
+    /// moved stays until the team sees its place empty.
+    pub fn memories(&self, team: Team) -> impl Iterator<Item = &Memory> {
+        self.memories.all.iter().filter(move |memory| memory.team == team)
+    }
+
+    /// One of a team's [`memories`](Self::memories).
+    pub fn memory(&self, team: Team, target: Id) -> Option<&Memory> {
+        self.memories.get(target, team)
+    }
+
+    /// Drops all of a team's [`memories`](Self::memories), as when a level ends.
+    pub fn forget_memories(&mut self, team: Team) {
+        self.memories.all.retain(|memory| memory.team != team);
+    }
+
+    /// The actors that are not parked, in id order, each with the teams that see it.
+    pub fn actors(&self) -> impl Iterator<Item = (Id, &Actor, Teams)> {
+        self.actors.active().filter(|(_, it)| !it.is_parked).map(|(id, it)| (id, &it.actor, it.seen_by))
+    }
+
     /// What was gained and lost in the last step, by target and then by team.
     pub fn events(&self) -> &[SightEvent] {
         &self.events
@@ -304,28 +392,14 @@ impl Perception {
         self.grids.iter().find(|&&(other, _)| other == team).map(|(_, grid)| grid)
     }
 
+    /// The teams that have a grid, in order.
+    pub fn teams_with_grids(&self) -> impl Iterator<Item = Team> {
+        self.grids.iter().map(|&(team, _)| team)
+    }
+
     /// Whether a team's grid has a point in view. Without a grid, nothing is.
     pub fn is_visible(&self, team: Team, point: Vec3) -> bool {
         self.grid(team).is_some_and(|grid| grid.at(point) == super::Exploration::Visible)
-    }
-
-    pub(crate) fn look(&self, solids: &Solids, medium: &impl Medium, viewer: Id, target: Id) -> Result<Look> {
-        let (own, seen) = (self.get(viewer)?, self.get(target)?);
-        let sight = own.sight.ok_or(Error::Invalid { field: "viewer", problem: "has no sight" })?;
-        let filter = self.filter().with_ignore([own.part_of.or(Some(viewer)), Some(target)]);
-        let range =
-            sight.reach(self.sees(viewer, target)) * medium.range_factor(seen.flammable.unwrap_or(target));
-        let eye = &Eye::new(&sight, own.viewpoint());
-        let air = |point| medium.transmittance(eye.position, point);
-        let gaze = Gaze { eye, range, obstacles: Obstacles::new(solids, filter), air };
-        Ok(gaze.look(&Figure::of(seen), Block::all_of(target, seen, solids)))
-    }
-
-    pub(super) fn may_lock(&self, viewer: Id, target: Id) -> bool {
-        let team = self.actors.get(viewer).and_then(|entry| entry.actor.team);
-        let seen =
-            team.zip(self.actors.get(target)).is_some_and(|(team, entry)| entry.seen_by.contains(team));
-        seen || self.sees(viewer, target)
     }
 
     /// The actors that some enemy may see: the active ones, and then the parked ones that are revealed.
@@ -337,14 +411,14 @@ impl Perception {
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.seen_now.len() + self.search.pairs_tried
+        self.seen_now.len() + self.search.pairs_tried + self.team_search.pairs_tried()
     }
 
-    fn are_enemies(&self, own: Option<Team>, other: Option<Team>) -> bool {
+    pub(crate) fn are_enemies(&self, own: Option<Team>, other: Option<Team>) -> bool {
         other.is_some_and(|other| !self.alliances.of(own).contains(other))
     }
 
-    fn entry(&self, id: Id) -> Result<&ActorState> {
+    pub(super) fn entry(&self, id: Id) -> Result<&ActorState> {
         self.actors.get(id).ok_or(unknown(id))
     }
 }
@@ -357,5 +431,8 @@ impl Hashable for Perception {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((&self.actors, (self.alliances, self.padding)));
         sum.add((&self.sightings, (self.reveals.as_slice(), self.grids.as_slice())));
+        sum.add(&self.memories);
+        self.scans.iter().for_each(|scan| sum.add(scan));
+        self.newly_remembered.iter().for_each(|id| sum.add(id));
     }
 }

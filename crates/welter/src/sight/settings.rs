@@ -120,6 +120,19 @@ pub struct Actor {
     /// [farther off](crate::Couplings::burning_range).
     #[serde(default)]
     pub flammable: Option<Id>,
+    /// Whether the actor is seen only within a [`detector_range`](Self::detector_range) of the viewer or of one of its allies.
+    #[serde(default)]
+    #[doc(alias("stealth", "invisible"))]
+    pub is_cloaked: bool,
+    /// How far the actor uncovers cloaked ones for its team and their allies, in metres. Someone must still see them.
+    #[serde(default)]
+    pub detector_range: f32,
+    /// How far the actor's radar gives its team and their allies [blips](crate::Perception::blips), in metres.
+    #[serde(default)]
+    pub radar_range: f32,
+    /// Whether teams [remember](crate::Perception::memories) the actor as they last saw it, as they do a building.
+    #[serde(default)]
+    pub is_remembered: bool,
 }
 
 impl Actor {
@@ -139,6 +152,10 @@ impl Actor {
             eye_offset: Vec3::ZERO,
             part_of: None,
             flammable: None,
+            is_cloaked: false,
+            detector_range: 0.0,
+            radar_range: 0.0,
+            is_remembered: false,
         }
     }
 
@@ -160,6 +177,11 @@ impl Actor {
         Self { size: Some(size), height: Self::HEAD_SHARE * size.y, ..self }
     }
 
+    /// Where the actor's eyes and ears are.
+    pub fn head(&self) -> Vec3 {
+        self.sight.map_or(self.focus(), |sight| sight.eye(self.viewpoint().position))
+    }
+
     /// The point that viewers look at first.
     pub fn focus(&self) -> Vec3 {
         self.pose.position + Vec3::Y * self.height
@@ -179,6 +201,8 @@ impl Actor {
             .to_array()
             .into_iter()
             .try_for_each(|side| check_range("size", side, 0.0..=1.0e4))?;
+        check_range("detector_range", self.detector_range, 0.0..=Sight::MAX_RANGE)?;
+        check_range("radar_range", self.radar_range, 0.0..=Sight::MAX_RANGE)?;
         self.team.map_or(Ok(()), Team::check)?;
         self.sight.as_ref().map_or(Ok(()), Sight::check)
     }
@@ -194,5 +218,9 @@ impl Hashable for Actor {
             sum.add(extras);
         }
         self.size.into_iter().for_each(|size| sum.add(size));
+        let sensors = ([self.is_cloaked, self.is_remembered], [self.detector_range, self.radar_range]);
+        if sensors != Default::default() {
+            sum.add(sensors);
+        }
     }
 }

@@ -5,14 +5,14 @@ use std::sync::OnceLock;
 use crate::base::{Id, clear_and_reserve};
 use crate::math::{Checksum, Hashable};
 
-/// Each viewer with each target that it sees and that is not its ally.
+/// Each viewer with each target that it sees and that is not its ally, for the targets in quiet places.
 #[derive(Debug, Default)]
 pub(super) struct Sightings {
     /// What the last step found, sorted.
     found: Vec<(Id, Id)>,
     /// The actors that have been removed since, sorted.
     gone: Vec<Id>,
-    /// `found` without `gone`, once that has been asked for.
+    /// `found` without `gone`, and with the pairs of the busy places, once that has been asked for.
     left: OnceLock<Vec<(Id, Id)>>,
 }
 
@@ -34,8 +34,8 @@ impl Sightings {
             && !self.found.is_empty()
         {
             self.gone.insert(place, actor);
-            self.left.take();
         }
+        self.left.take();
     }
 
     #[inline]
@@ -43,11 +43,35 @@ impl Sightings {
         self.found.binary_search(&pair).is_ok() && self.holds(pair)
     }
 
-    pub fn as_slice(&self) -> &[(Id, Id)] {
-        if self.gone.is_empty() { &self.found } else { self.left.get_or_init(|| self.iter().collect()) }
+    /// Has the pairs of the busy places tested again when they are next asked for.
+    #[inline]
+    pub fn invalidate(&mut self) {
+        self.left.take();
     }
 
-    fn iter(&self) -> impl Iterator<Item = (Id, Id)> {
+    /// Gives the list, sorted, with whatever `add` adds to it. That is called once, until something changes.
+    pub fn with(&self, add: Option<impl FnOnce(&mut Vec<(Id, Id)>)>) -> &[(Id, Id)] {
+        if self.gone.is_empty() && add.is_none() {
+            return &self.found;
+        }
+        self.left.get_or_init(|| {
+            let mut all = self.iter().collect();
+            add.into_iter().for_each(|add| add(&mut all));
+            all.sort_unstable();
+            all
+        })
+    }
+
+    /// The targets of one viewer.
+    pub fn of(&self, viewer: Id) -> impl Iterator<Item = Id> {
+        let rest = &self.found[self.found.partition_point(|pair| pair.0 < viewer)..];
+        rest.iter()
+            .take_while(move |pair| pair.0 == viewer)
+            .filter(|&&pair| self.holds(pair))
+            .map(|pair| pair.1)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Id, Id)> {
         self.found.iter().copied().filter(|&pair| self.holds(pair))
     }
 

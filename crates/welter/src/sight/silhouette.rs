@@ -186,6 +186,11 @@ impl Block {
         self.0.center.distance(point) + self.0.half.length()
     }
 
+    /// The farthest that the block reaches from a point along an axis, to either side.
+    pub fn reach_along(&self, point: Vec3, axis: Vec3) -> f32 {
+        (self.0.center - point).dot(axis).abs() + self.0.reach(axis)
+    }
+
     pub fn nearest(&self, eye: Vec3) -> Vec3 {
         self.0.nearest(eye)
     }

@@ -23,6 +23,9 @@ impl System for Perception {
                 .for_each(|position| *position -= shift);
         }
         self.events.iter_mut().for_each(|event| event.position -= shift);
+        self.scans.iter_mut().for_each(|scan| scan.center -= shift);
+        self.memories.shift_origin(shift);
+        self.seen_enemies.invalidate();
         self.terrains.shift_origin(shift);
         self.grids.iter_mut().for_each(|(_, grid)| grid.shift_origin(shift));
     }

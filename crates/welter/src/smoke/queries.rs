@@ -4,11 +4,12 @@
 //! A query visits only the puffs near it, and always in the order of the list.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::index::set_bits;
 use super::{Hole, Puff, Smokes};
 use crate::base::{Result, check_point};
-use crate::geometry::{Bounds, BvhQuery, Solids, count_test, segment_query};
+use crate::geometry::{Bounds, BvhQuery, Haze, Solids, count_test, segment_query};
 use crate::math::Real;
 
 /// A chord through a puff is cut into this many pieces. Each piece counts only if no wall hides it from the
@@ -46,6 +47,16 @@ fn kernel_integral(place: f32, (middle, square): (f32, f32)) -> f32 {
 }
 
 impl Puff {
+    /// Gives where a line of some length enters and leaves the puff, and the optical depth between, with no wall or hole counted.
+    #[inline]
+    fn crossing(&self, line: Line, length: f32) -> Option<([f32; 2], f32)> {
+        let chord @ (middle, square) = line.chord(self.position, self.radius)?;
+        let [enter, exit] = [(middle - square.sqrt()).max(0.0), (middle + square.sqrt()).min(length)];
+        let scale = self.density / (self.radius * self.radius * self.radius * self.radius);
+        (enter < exit)
+            .then(|| ([enter, exit], scale * (kernel_integral(exit, chord) - kernel_integral(enter, chord))))
+    }
+
     /// Whether the puff reaches the level disc around an eye.
     #[inline]
     fn meets_disc(&self, eye: Vec3, range: f32) -> bool {
@@ -158,6 +169,31 @@ impl Smokes {
         })
     }
 
+    /// Adds the puffs in range to the haze around an eye.
+    pub(crate) fn add_haze(&self, haze: &mut Haze, solids: &Solids) {
+        let (from, mut near, mut count) = (haze.eye, [0_u16; Self::MAX_PUFFS], 0);
+        for index in self.index.near(&Bounds::around(from, Vec3::splat(haze.range))).iter() {
+            (near[count], count) = (index as u16, count + 1);
+        }
+        near[..count].sort_unstable_by_key(|&index| {
+            (self.puffs[usize::from(index)].position.distance(from).to_bits(), index)
+        });
+        for puff in near[..count].iter().map(|&index| &self.puffs[usize::from(index)]) {
+            // One test for a wall between the puff and a ray serves all the ray's rows.
+            let mut tested = (usize::MAX, false);
+            haze.add(puff.position, puff.radius, |ray, direction, length| {
+                let (ends, depth) = puff.crossing(Line { from, direction }, length)?;
+                let middle = from + direction * ends[0].midpoint(ends[1]);
+                if tested.0 != ray {
+                    tested = (ray, solids.separates(puff.position, middle, &puff.filter()));
+                }
+                let is_cleared =
+                    || self.holes_in(puff).any(|hole| middle.distance(hole.position) < hole.radius());
+                (!tested.1 && !is_cleared()).then_some((ends, depth))
+            });
+        }
+    }
+
     fn holes_in(&self, puff: &Puff) -> impl Iterator<Item = &Hole> {
         set_bits(puff.holes.into()).map_while(|bit| self.holes.get(bit))
     }
@@ -196,6 +232,45 @@ impl Smokes {
             Some(depth + own).filter(|&depth| depth <= OPAQUE)
         });
         depth.map_or(0.0, |depth| if depth == 0.0 { 1.0 } else { libm::expf(-depth) })
+    }
+
+    /// As [`transmittance`](Self::transmittance), but it may give 0 once the optical depth is over `enough`. The thickest puffs are
+    /// tried first, so a line through a screen is settled by few.
+    pub(crate) fn transmittance_down_to(&self, from: Vec3, to: Vec3, solids: &Solids, enough: f32) -> f32 {
+        if self.puffs.is_empty() {
+            return 1.0;
+        }
+        let (direction, length) = (to - from).normalize_and_length();
+        let (line, mut crossed) = (Line { from, direction }, SmallVec::<[(f32, &Puff); 256]>::new());
+        for puff in self.index.near(&segment_query(from, to, 0.0)).iter().map(|row| &self.puffs[row]) {
+            count_test(from);
+            crossed.extend(puff.crossing(line, length).map(|(_, most)| (most, puff)));
+        }
+        let depth_of = |puff: &Puff| {
+            line.chord(puff.position, puff.radius)
+                .map_or(0.0, |chord| self.depth_through(puff, line, length, chord, solids))
+        };
+        // Each puff's entry goes from the most that it can add to what it does.
+        let (mut is_exact, mut sum) = (SmallVec::<[bool; 256]>::from_elem(false, crossed.len()), 0.0);
+        let mut most: f32 = crossed.iter().map(|it| it.0).sum();
+        while most > enough
+            && let Some(next) = (0..crossed.len())
+                .filter(|&n| !is_exact[n])
+                .max_by(|&a, &b| crossed[a].0.total_cmp(&crossed[b].0))
+        {
+            let depth = depth_of(crossed[next].1);
+            (sum, most) = (sum + depth, most + depth - crossed[next].0);
+            (crossed[next].0, is_exact[next]) = (depth, true);
+            if sum > enough {
+                return 0.0;
+            }
+        }
+        let depth: f32 = crossed
+            .iter()
+            .zip(is_exact)
+            .map(|(&(depth, puff), is_exact)| if is_exact { depth } else { depth_of(puff) })
+            .sum();
+        if depth == 0.0 { 1.0 } else { libm::expf(-depth) }
     }
 
     /// Gives the optical depth of one puff along a line, less the parts that walls hide or holes have

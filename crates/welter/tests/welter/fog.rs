@@ -40,7 +40,7 @@ fn in_the_open_it_is_clear_then_fades_and_the_radii_scale_with_the_range() {
         let fan = fan_at(&Level::default(), 192, Sight::new(14.0 * scale), Vec3::ZERO);
         assert!(fan.hits().all(|hit| hit == 14.0 * scale));
         for turns in [0.0, 0.13, 0.5, 0.999] {
-            let at = |distance: f32| STYLE.opacity(&fan, around(turns, distance * scale) + Vec3::Y * 7.0);
+            let at = |distance: f32| STYLE.opacity(&fan, around(turns, distance * scale));
             assert_eq!([at(0.0), at(5.0), at(11.24), at(14.01), at(500.0)], [0.0, 0.0, 0.0, 0.38, 0.38]);
             assert!(
                 0.0 < at(11.3) && at(11.3) < at(12.0) && at(13.9) < 0.38 && (at(12.625) - 0.19).abs() < 1e-5

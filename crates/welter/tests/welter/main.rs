@@ -1,6 +1,9 @@
 //! The core, through its public API.
 
 mod allocation;
+#[path = "../armies/mod.rs"]
+mod armies;
+mod awareness;
 mod bad_input;
 mod blood;
 mod bounded;
@@ -10,12 +13,14 @@ mod counting;
 mod couplings;
 mod cover;
 mod crossings;
+mod crowds;
 mod determinism;
 mod engine;
 mod far;
 mod fire;
 mod floating;
 mod fog;
+mod fog_agreement;
 mod fold;
 #[path = "../forgery/mod.rs"]
 mod forgery;
@@ -23,7 +28,9 @@ mod governor;
 mod grid;
 mod grid_agreement;
 mod ground_fire;
+mod hearing;
 mod level;
+mod light;
 mod moving_solids;
 mod old_saves;
 mod perception;
@@ -38,6 +45,7 @@ mod seas;
 mod shore;
 mod smoke;
 mod solids;
+mod strategy;
 mod terrain;
 mod terrain_edits;
 mod text;

@@ -2,9 +2,10 @@
 
 use welter::glam::{Vec2, Vec3};
 use welter::{
-    Actor, Boat, BodyMotion, Checksum, DepthMap, Displacement, Environment, Fire, FireShape, Flammable,
-    GridSettings, GroundFuel, Id, Pose, Region, RiverPoint, Save, SeaState, Settings, Shape, Sight,
-    SimdLevel, Smoke, Solid, SolidShape, Team, Water, WaterDrag, Wind, WindVolume, Wound, ZoneVolume,
+    Actor, Awareness, Boat, BodyMotion, Checksum, DepthMap, Displacement, Environment, Fire, FireShape,
+    Flammable, GridSettings, GroundFuel, Hearing, Id, Lamp, Lighting, Noise, Pose, Region, RiverPoint, Save,
+    SeaState, Settings, Shape, Sight, SimdLevel, Smoke, Solid, SolidShape, Team, Water, WaterDrag, Wind,
+    WindVolume, Wound, ZoneVolume,
 };
 
 use super::engine::World;
@@ -113,10 +114,25 @@ pub fn move_actors(env: &mut Environment, tick: u32) {
         let actor = actor.with_sight(if n % 2 == 0 { sight } else { sight.with_cone(1.0) });
         env.perception_mut().set(Id::from_key(u64::from(100 + n)), &actor).unwrap();
     }
+    use_senses(env, tick, circling(7));
     env.blood_mut().set_wound(Id::from_key(401), &Wound::cut(Vec3::Y, Vec3::X).carried(circling(9))).unwrap();
     let mut swinging = env.solids().get(Id::from_key(0)).unwrap().clone();
     swinging.pose = circling(4);
     env.solids_mut().set(Id::from_key(0), &swinging).unwrap();
+}
+
+/// Has one actor carry a lamp through the night and make noises, and two guards listen and grow suspicious.
+fn use_senses(env: &mut Environment, tick: u32, carrier: Pose) {
+    env.lights_mut().set_lighting(Some(&Lighting::MOONLIGHT)).unwrap();
+    env.lights_mut().set_lamp(Id::from_key(107), &Lamp::new(900.0), carrier).unwrap();
+    for guard in [102, 105].map(Id::from_key) {
+        let ear = env.perception().get(guard).unwrap().head();
+        env.sounds_mut().set_listener(guard, &Hearing::default(), ear).unwrap();
+        env.suspicions_mut().set(guard, &Awareness::default()).unwrap();
+    }
+    if tick.is_multiple_of(7) {
+        env.sounds_mut().make(&Noise::new(carrier.position, 95.0).with_source(Id::from_key(107))).unwrap();
+    }
 }
 
 /// One tick of the story, which changes the sea, parks and resumes, and shifts the origin.

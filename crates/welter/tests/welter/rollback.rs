@@ -81,7 +81,7 @@ fn once_their_memory_is_there_snapshots_and_restores_allocate_nothing() {
 #[test]
 fn a_difference_shows_in_its_own_systems_checksum_alone() {
     let base = played(120);
-    let changes: [(Subsystem, fn(&mut World)); 10] = [
+    let changes: [(Subsystem, fn(&mut World)); 13] = [
         (Subsystem::Clock, |world| world.env.set_couplings(&welter::Couplings::NONE).unwrap()),
         (Subsystem::Water, |world| world.env.waters_mut().remove(world.ocean).unwrap()),
         (Subsystem::Buoyancy, |world| world.env.buoyancy_mut().remove(world.bodies[0].id).unwrap()),
@@ -92,6 +92,9 @@ fn a_difference_shows_in_its_own_systems_checksum_alone() {
         (Subsystem::Blood, |world| world.env.blood_mut().pour(Vec3::Y, 0.1, 0.0).unwrap()),
         (Subsystem::Sight, |world| world.env.perception_mut().set_grid(Team(0), None).unwrap()),
         (Subsystem::Zone, |world| world.env.zone_mut().release(Id::from_key(1))),
+        (Subsystem::Light, |world| world.env.lights_mut().remove(Id::from_key(107)).unwrap()),
+        (Subsystem::Sound, |world| world.env.sounds_mut().remove(Id::from_key(102)).unwrap()),
+        (Subsystem::Awareness, |world| world.env.suspicions_mut().remove(Id::from_key(102)).unwrap()),
     ];
     assert!(changes.iter().map(|change| &change.0).eq(Subsystem::ALL));
     for (system, change) in changes {
@@ -105,10 +108,10 @@ fn a_difference_shows_in_its_own_systems_checksum_alone() {
 fn any_choice_of_systems_is_taken_whole_and_the_rest_go_on() {
     let (server, own) = (played(460).env, played(150).env);
     for (choice, [from, onto]) in
-        (0..512_usize).step_by(7).zip([[&server, &own], [&own, &server]].into_iter().cycle())
+        (0..4096_usize).step_by(55).zip([[&server, &own], [&own, &server]].into_iter().cycle())
     {
         let chosen: Vec<_> =
-            (0..9).filter(|bit| choice >> bit & 1 == 1).map(|bit| Subsystem::ALL[bit + 1]).collect();
+            (0..12).filter(|bit| choice >> bit & 1 == 1).map(|bit| Subsystem::ALL[bit + 1]).collect();
         let (mut client, save) =
             (onto.clone(), Save::from_bytes(&Save::of(from, &chosen).to_bytes()).unwrap());
         client.load(&save);

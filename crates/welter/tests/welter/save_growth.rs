@@ -58,7 +58,10 @@ pub fn replaced(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
 
 /// A whole save in which every system is in use.
 fn everything() -> Sections {
-    Sections::of(&old_saves::read("v2/pending.welter"))
+    let mut all = Sections::of(&old_saves::read("v2/pending.welter"));
+    let newer = Sections::of(&Save::new(&played(460).env).to_bytes()).list.split_off(all.list.len());
+    all.list.extend(newer);
+    all
 }
 
 fn refusal(file: &[u8]) -> String {

@@ -57,7 +57,9 @@ fn summary(env: &Environment) -> String {
     let pools: Vec<_> =
         env.blood().marks().iter().map(|mark| (env.blood().center_of(mark), mark.pool.radius)).collect();
     let near = Vec3::new(-8.0, 2.0, 4.0) - env.origin().as_vec3();
-    let used = env.pools().map(|pool| format!("{} {}", pool.setting, pool.used)).join("\n");
+    // The pools that are newer than the file are empty.
+    let used = env.pools().into_iter().filter(|pool| pool.used > 0);
+    let used = used.map(|pool| format!("{} {}", pool.setting, pool.used)).collect::<Vec<_>>().join("\n");
     format!(
         "tick {}\norigin {}\n{used}\nparked {}\nplumes {}\nexplored {}\nvisible {}\nscorched {}\npools {}\nheat {:.2}\nsmoke {:.3}\nwind {:.2}\nwater {:.3}\n",
         env.tick(),

@@ -3,6 +3,8 @@
 #![expect(clippy::disallowed_methods, reason = "the peers use the platform's sine on purpose")]
 
 mod active_zone;
+#[path = "../../../welter/tests/armies/mod.rs"]
+mod armies;
 mod buoyancy_jolt;
 mod city;
 #[path = "../../../welter/tests/counting/mod.rs"]
@@ -44,6 +46,7 @@ const BENCHMARKS: &[(&str, fn(usize) -> Vec<Row>)] = &[
     ("fog_fan", raycasts::fog_fan),
     ("team_grid", perception::team_grid),
     ("perception", perception::crowd),
+    ("armies", perception::armies),
     ("fire", fire::run),
     ("smoke", smoke::run),
     ("pool_fold", pool_fold::run),

@@ -1,8 +1,9 @@
-//! A tick of a team's grid of explored ground, and of a crowd's perception. Both include reporting the actors' moves.
+//! A tick of a team's grid of explored ground, of a crowd's perception, and of four battles. All include reporting the actors' moves.
 
 use welter::glam::{Vec2, Vec3};
 use welter::{Actor, Environment, GridSettings, Id, Pose, Shape, Sight, Solid, SolidShape, Team};
 
+use crate::armies::{Armies, TEAMS};
 use crate::city::spot;
 use crate::crowds::{Crowd, report_actors};
 use crate::reference::Reference;
@@ -89,4 +90,32 @@ pub fn crowd(rounds: usize) -> Vec<Row> {
     }
     let work = "A tick of 1,000 viewers and 1,000 targets among 10,000 boxes";
     vec![Row::new("perception", (work, &ours), ("trying every pair", &theirs)).with_goal_ratio(1.0)]
+}
+
+pub fn armies(rounds: usize) -> Vec<Row> {
+    let mut armies = Armies::new(4, (1000, 120.0, 2));
+    // The first tick also samples the terrain's heights, and answers for every unit at once.
+    armies.step(&armies.units_at(0));
+    let (mut ours, mut theirs, mut reference) = (Samples::default(), Samples::default(), Reference::new());
+    for tick in 1..=rounds as u32 {
+        let units = armies.units_at(tick);
+        let seen = ours.time(|| {
+            armies.step(&units);
+            armies.env.perception().actors().filter(|(.., teams)| teams.iter().count() > 1).count()
+        });
+        assert!(seen > 3000 && seen < units.len(), "{seen}");
+        if tick % 40 == 0 {
+            let perception = armies.env.perception();
+            let lit = units
+                .iter()
+                .filter(|(_, unit)| perception.is_visible(unit.team.unwrap(), unit.pose.position))
+                .count();
+            assert!(lit > 3800 && perception.teams_with_grids().count() == usize::from(TEAMS), "{lit}");
+            assert!(theirs.time(|| perception.sightings().len()) > 50 * seen);
+        }
+        reference.sample();
+    }
+    let work = "A tick of 4,000 moving units in four battles, with eight grids and 20 smoke screens";
+    let row = Row::new("armies", (work, &ours), ("listing every pair that sees", &theirs));
+    vec![row.with_reference(&reference.times).with_goal_ns(4.0e6)]
 }

@@ -56,25 +56,34 @@ pub fn fog_fan(rounds: usize) -> Vec<Row> {
     let filter = city.env.perception().filter();
     let directions: [_; RAYS] =
         std::array::from_fn(|ray| Vec3::new(fan.direction(ray).x, 0.0, fan.direction(ray).y));
+    // The peers cast each row of each ray, as `Fan::depths` lays them out.
+    let row = |way: Vec3, row: usize| {
+        let share = 2.0 * row as f32 / Fan::ROWS as f32 - 1.0;
+        (way * (1.0 - share.abs()) + Vec3::Y * Fan::MIDDLE_SLOPE * share).normalize()
+    };
+    let rows: Vec<_> = directions.iter().flat_map(|&way| (0..Fan::ROWS).map(move |n| row(way, n))).collect();
     let [mut ours, mut obvhs, mut wide] = <[Samples; 3]>::default();
     let walk = (0..2 * rounds).map(|step| Vec3::new(0.1 * step as f32 - 100.0, 0.0, 0.03 * step as f32));
     for feet in walk.filter(|&feet| !city.touches(sight.eye(feet))) {
         let eye = sight.eye(feet);
         ours.time(|| city.env.update_fan(&mut fan, &sight, Pose::at(feet), &filter, 0.0)).unwrap();
-        let theirs = [
-            obvhs.time(|| directions.map(|way| city.obvhs_distance(eye, way, RANGE))),
-            wide.time(|| directions.map(|way| city.wide_distance(eye, way, RANGE))),
+        if ours.count() % 8 != 1 {
+            continue;
+        }
+        let theirs: [Vec<_>; 2] = [
+            obvhs.time(|| rows.iter().map(|&way| city.obvhs_distance(eye, way, RANGE)).collect()),
+            wide.time(|| rows.iter().map(|&way| city.wide_distance(eye, way, RANGE)).collect()),
         ];
         for hits in theirs {
             // A ray that grazes a corner may go either way.
-            let differs = |&ray: &usize| (fan.hit(ray) - hits[ray]).abs() > 0.02;
+            let differs = |&ray: &usize| (fan.hit(ray) - hits[ray * Fan::ROWS + Fan::ROWS / 2]).abs() > 0.02;
             let ends_in_the_open = |&ray: &usize| !city.touches(eye + directions[ray] * RANGE);
             let disputed: Vec<_> = (0..RAYS).filter(differs).filter(ends_in_the_open).collect();
             assert!(disputed.len() <= 3, "the two disagree at {feet} on the rays {disputed:?}");
         }
     }
     assert_eq!(fan.refills(), ours.count() as u64, "some fans were not cast again");
-    let peers = [("192 casts in obvhs's `Bvh2`", obvhs), ("192 casts in obvhs's `CwBvh`", wide)];
-    let work = "A fan of 192 rays, on a walk through a dense area";
+    let peers = [("24,576 casts in obvhs's `Bvh2`", obvhs), ("24,576 casts in obvhs's `CwBvh`", wide)];
+    let work = "A fan of 192 rays of 128 rows, on a walk through a dense area";
     vec![Row::new("fog_fan", (work, &ours), fastest(&peers)).with_goal_ratio(5.0)]
 }

@@ -22,7 +22,7 @@ use crate::actors::{Health, Player, hound};
 use crate::args::TimeOfDay;
 use crate::boat;
 use crate::physics::Bodies;
-use crate::saves::{Loaded, Loading};
+use crate::saves::add_restart;
 use crate::scenes::{Backdrop, Body, Look, Orbit, Scene, SceneDefinition, draw};
 
 pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
@@ -135,8 +135,8 @@ fn add_rules(app: &mut App) {
         .insert_resource(Wind::new(Vec3::new(1.3, 0.0, -0.5)))
         .add_plugins(FogInState(Screen::Playing))
         .configure_sets(FixedUpdate, Play.run_if(is_on))
-        .add_systems(FixedUpdate, (turn.chain().in_set(Play), player::ride, missiles::fly).chain())
-        .add_systems(FixedLast, restart.in_set(Loading).before(Loaded::apply_pending));
+        .add_systems(FixedUpdate, (turn.chain().in_set(Play), player::ride, missiles::fly).chain());
+    add_restart(app, |world| std::mem::take(&mut world.resource_mut::<Intent>().restart));
     let world = app.world_mut();
     world.resource_mut::<BloodSettings>().ground = None;
     world.entity_mut(world.resource::<Bodies>().0[0]).insert(boat::components());
@@ -173,12 +173,4 @@ fn check_outcome(
 /// Restarts the game after its next tick, as the button does.
 pub fn ask_to_restart(world: &mut World) {
     world.resource_mut::<Intent>().restart = true;
-}
-
-/// A restart loads the game as its first tick left it.
-fn restart(world: &mut World, mut start: Local<Option<Loaded>>) {
-    let start = start.get_or_insert_with(|| Loaded::checkpoint(world));
-    if std::mem::take(&mut world.resource_mut::<Intent>().restart) {
-        start.apply(world);
-    }
 }

@@ -8,6 +8,7 @@ pub mod meshes;
 pub mod pieces;
 pub mod props;
 mod sky;
+pub mod soldier;
 pub mod texture;
 
 use bevy::camera::{Exposure, Hdr};

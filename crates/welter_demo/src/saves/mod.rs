@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::physics::{Bodies, Hidden, Motion};
 use crate::scenes::Scene;
-use crate::{coast, dungeon, harbour, offscreen, wildfire};
+use crate::{coast, dungeon, harbour, manor, offscreen, skirmish, wildfire};
 
 /// An entity's number among those that its scene spawns. A load gives the entity its id back by this number.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -32,6 +32,10 @@ struct Extra {
     wildfire: Option<wildfire::Saved>,
     dungeon: Option<dungeon::Saved>,
     harbour: Option<harbour::Saved>,
+    #[serde(default)]
+    manor: Option<manor::Saved>,
+    #[serde(default)]
+    skirmish: Option<skirmish::Saved>,
 }
 
 impl Extra {
@@ -55,6 +59,8 @@ impl Extra {
             wildfire: wildfire::Saved::of(world),
             dungeon: dungeon::Saved::of(world),
             harbour: harbour::Saved::of(world),
+            manor: manor::Saved::of(world),
+            skirmish: skirmish::Saved::of(world),
         }
     }
 
@@ -84,6 +90,8 @@ impl Extra {
         self.wildfire.iter().for_each(|saved| saved.restore(world));
         self.dungeon.iter().for_each(|saved| saved.restore(world));
         self.harbour.iter().for_each(|saved| saved.restore(world));
+        self.manor.iter().for_each(|saved| saved.restore(world));
+        self.skirmish.iter().for_each(|saved| saved.restore(world));
         let slots: Vec<_> =
             world.query::<(Entity, &Slot)>().iter(world).map(|(entity, &slot)| (entity, slot)).collect();
         for (entity, slot) in slots {
@@ -169,7 +177,7 @@ impl Loaded {
         }
     }
 
-    pub fn checkpoint(world: &mut World) -> Self {
+    fn checkpoint(world: &mut World) -> Self {
         Self(Save::new(world.resource::<WelterState>()), Extra::of(world))
     }
 
@@ -188,7 +196,7 @@ impl Loaded {
         Ok(())
     }
 
-    pub fn apply_pending(world: &mut World) {
+    fn apply_pending(world: &mut World) {
         world.remove_resource::<Self>().iter().for_each(|it| it.apply(world));
     }
 
@@ -197,6 +205,17 @@ impl Loaded {
             app.insert_resource(self).add_systems(FixedLast, Self::apply_pending.in_set(Loading));
         }
     }
+}
+
+/// Has a scene load the game as its first tick left it, in each tick for which `take_request` gives true.
+pub(crate) fn add_restart(app: &mut App, take_request: fn(&mut World) -> bool) {
+    let restart = move |world: &mut World, mut start: Local<Option<Loaded>>| {
+        let start = start.get_or_insert_with(|| Loaded::checkpoint(world));
+        if take_request(world) {
+            start.apply(world);
+        }
+    };
+    app.add_systems(FixedLast, restart.in_set(Loading).before(Loaded::apply_pending));
 }
 
 pub(crate) fn despawn_all<T: Component>(world: &mut World) {

@@ -37,6 +37,10 @@ pub enum SceneName {
     Wildfire,
     /// What the budgets are measured on: the crates, 20 fires and 5 smoke volumes
     Stress,
+    /// Steal a goblet in first person, past guards who see by lamplight and hear your steps
+    Manor,
+    /// A small strategy game on hills, with a bridge, a minimap, radar and remembered buildings
+    Skirmish,
 }
 
 impl SceneName {
@@ -49,6 +53,8 @@ impl SceneName {
             Self::Dungeon => crate::dungeon::DEFINITION,
             Self::Wildfire => crate::wildfire::DEFINITION,
             Self::Stress => stress::DEFINITION,
+            Self::Manor => crate::manor::DEFINITION,
+            Self::Skirmish => crate::skirmish::DEFINITION,
         }
     }
 }

@@ -26,6 +26,7 @@ mod levels;
 #[path = "../../../bevy_welter/tests/bevy_welter/log.rs"]
 #[expect(dead_code, reason = "the other crate's tests use the rest")]
 mod log;
+mod manor;
 mod manual;
 mod meter;
 mod old_saves;
@@ -35,6 +36,8 @@ mod ripples;
 mod rollback;
 mod rough;
 mod saves;
+mod secrets;
+mod skirmish;
 mod smoke;
 mod soak;
 mod stage;

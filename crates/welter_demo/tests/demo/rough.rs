@@ -193,7 +193,8 @@ impl Scene {
         // The new `Camera3d` has a depth buffer that cannot be read.
         let refit = move |world: &mut World| _ = world.entity_mut(camera).insert((Camera3d::default(), fog));
         self.world().resource_mut::<Late>().0.push(refit);
-        self.stage.frames(2, FRAME);
+        // The light of the fire that was out of sight fades in again.
+        self.stage.frames(3, 4 * FRAME);
         self.expect_same("the fog comes back late in a frame");
     }
 

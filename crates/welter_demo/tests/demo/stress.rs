@@ -32,6 +32,10 @@ fn hold_steady<T: PartialEq + std::fmt::Debug>(
     (fps, frames): (u32, u32),
     counts: impl Fn(&App) -> T,
 ) {
+    // A busy machine goes over the time budget at any moment, and the warning of that allocates.
+    if let Some(mut budget) = app.world_mut().get_resource_mut::<Budget>() {
+        Tier::ALL.into_iter().for_each(|tier| budget.limits_mut(tier).cpu_milliseconds = 1.0e4);
+    }
     let [main, render] = [(); 2].map(|()| Meter::default());
     main.install(&mut app);
     app.get_sub_app_mut(RenderApp).into_iter().for_each(|gpu| render.install_in(gpu.world_mut()));
@@ -64,7 +68,7 @@ fn hold_steady<T: PartialEq + std::fmt::Debug>(
 
     let (state, used) = (app.world().resource::<WelterState>(), app.world().resource::<BudgetUse>());
     assert_eq!((state.buoyancy().body_count(), state.fires().plumes().count()), (100, 20));
-    assert!(used.exceeded.iter().all(|&name| name == "cpu_milliseconds"), "{used:?}");
+    assert!(used.exceeded.is_empty(), "{used:?}");
 }
 
 #[test]

@@ -74,7 +74,7 @@ pub(super) fn write_components<const ALL: bool>(
     // After a rewind anything may be less burnt.
     let rewound =
         (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick() || ALL).then(|| all.iter());
-    let edited = all.iter_many(by_id.written.entities());
+    let edited = all.iter_many(by_id.written.entities().chain(by_id.patches.entities()));
     let marked =
         lit.iter().chain(edited).chain(rewound.into_iter().flatten()).map(|(entity, id)| (entity, id.0));
     due.refill(changed.filter_map(|id| Some((by_id.entity(id)?, id))).chain(marked));

@@ -53,14 +53,40 @@ impl Actors<'_, '_> {
     /// The id of the actor that an entity is, or is the body or the eyes of.
     pub fn actor_of(&self, entity: Entity) -> Option<Id> {
         let (archetype, id, part, _) = self.entities.get(entity).ok()?;
-        let is_actor = || self.groups.components(Group::Actor).iter().any(|&it| archetype.contains(it));
-        part.map(|part| part.id).or_else(|| id.filter(|_| is_actor()).map(|id| id.0))
+        part.map(|part| part.id).or_else(|| id.filter(|_| self.is_in(archetype, Group::Actor)).map(|id| id.0))
     }
 
     /// The id of the nearest actor among an entity and its ancestors. The search ends at a disabled one.
     pub fn owner_of(&self, entity: Entity) -> Option<Id> {
-        let mut lineage =
-            std::iter::successors(Some(entity), |&it| Some(self.entities.get(it).ok()?.3?.parent()));
-        lineage.find_map(|it| self.actor_of(it))
+        self.lineage(entity).find_map(|it| self.actor_of(it))
+    }
+
+    /// Whether an entity or one of its ancestors is in a group.
+    pub fn is_under(&self, entity: Entity, group: Group) -> bool {
+        self.entities.iter_many(self.lineage(entity)).any(|(archetype, ..)| self.is_in(archetype, group))
+    }
+
+    /// Gives each entity the id of its [owner](Self::owner_of). One that has no owner, or whose owner has been spoken for, keeps its
+    /// own id. `list` is only kept for its memory.
+    pub fn representatives<'a, 'b>(
+        &self,
+        entities: impl Iterator<Item = (Entity, &'b WelterId)>,
+        list: &'a mut Vec<(Id, Id, Entity)>,
+    ) -> impl Iterator<Item = (Entity, Id)> + 'a {
+        list.clear();
+        list.extend(
+            entities.map(|(entity, &WelterId(own))| (self.owner_of(entity).unwrap_or(own), own, entity)),
+        );
+        list.sort_unstable_by_key(|&(owner, own, _)| (owner, own != owner, own));
+        let groups = list.chunk_by(|a, b| a.0 == b.0).flat_map(|group| group.iter().enumerate());
+        groups.map(|(place, &(owner, own, entity))| (entity, if place == 0 { owner } else { own }))
+    }
+
+    fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        std::iter::successors(Some(entity), |&it| Some(self.entities.get(it).ok()?.3?.parent()))
+    }
+
+    fn is_in(&self, archetype: &Archetype, group: Group) -> bool {
+        self.groups.components(group).iter().any(|&it| archetype.contains(it))
     }
 }

@@ -32,8 +32,15 @@ impl StateReplaced {
 pub(super) struct SavedSettings(Vec<(Subsystem, Box<dyn Fn(&mut World) + Send + Sync>)>);
 
 impl SavedSettings {
-    pub fn add<R: Resource>(&mut self, subsystem: Subsystem, read: fn(&Environment) -> R) {
-        let adopt = move |world: &mut World| world.insert_resource(read(world.resource::<WelterState>()));
+    pub fn add<R: Resource>(
+        &mut self,
+        subsystem: Subsystem,
+        read: impl Fn(&Environment) -> Option<R> + Send + Sync + 'static,
+    ) {
+        let adopt = move |world: &mut World| match read(world.resource::<WelterState>()) {
+            Some(settings) => world.insert_resource(settings),
+            None => _ = world.remove_resource::<R>(),
+        };
         self.0.push((subsystem, Box::new(adopt)));
     }
 }

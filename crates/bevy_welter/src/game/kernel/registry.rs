@@ -45,6 +45,15 @@ impl<'a> Registry<'a> {
         subsystem: Subsystem,
         read: fn(&Environment) -> R,
     ) {
+        self.optional_settings(subsystem, move |env| Some(read(env)));
+    }
+
+    /// As [`settings`](Self::settings), for a resource that a game need not have.
+    pub fn optional_settings<R: Resource<Mutability = Mutable> + Clone>(
+        &mut self,
+        subsystem: Subsystem,
+        read: impl Fn(&Environment) -> Option<R> + Send + Sync + 'static,
+    ) {
         self.app.world_mut().resource_mut::<SavedSettings>().add(subsystem, read);
         #[cfg(feature = "ggrs")]
         self.on_rollback_setup(|app| _ = app.rollback_resource_with_clone::<R>());

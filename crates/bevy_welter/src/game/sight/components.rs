@@ -24,7 +24,7 @@ impl Sight {
     }
 }
 
-/// The side that an entity is on, from 0 to 31. Members and allies share what they see.
+/// The side that an entity is on, from 0 to 127. Members and allies share what they see.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[require(Transform, WantsId)]
@@ -58,7 +58,8 @@ pub struct Sightable {
     /// Tells a height that was set to the default's value from one that was never set.
     #[reflect(default)]
     is_height_set: bool,
-    /// Whether the entity is still drawn for a team that has seen it once, as a building is.
+    /// Whether a team remembers the entity once it has seen it, as it does a building. It is then drawn as it was last seen, until the
+    /// team sees it again or sees its place empty.
     pub stays_shown: bool,
 }
 

@@ -5,6 +5,7 @@ mod components;
 mod orders;
 mod publish;
 mod reconcile;
+mod sensors;
 mod stature;
 
 use bevy::prelude::*;
@@ -18,6 +19,7 @@ use self::orders::PendingOrders;
 pub(super) use self::orders::{Order, give};
 pub use self::publish::{GainedSight, LockedTarget, LostSight, SeenBy};
 pub(crate) use self::reconcile::ActorEntities;
+pub use self::sensors::{Cloaked, Detector, Radar};
 #[cfg(feature = "render")]
 pub(crate) use self::stature::EyeOffset;
 use super::kernel::{
@@ -44,6 +46,9 @@ pub(super) fn register(registry: &mut Registry) {
         .component::<Host>()
         .removed_if::<Or<(Without<ChildOf>, (Without<Sight>, Without<Team>, Without<Sightable>))>>();
     registry.component::<Stance>().rolled_back();
+    registry.component::<Cloaked>().rolled_back().in_group(Group::SeeThrough);
+    registry.component::<Detector>().rolled_back();
+    registry.component::<Radar>().rolled_back();
     registry.component::<TeamGrid>().rolled_back();
     registry.component::<PendingOrders>().rolled_back();
     registry.component::<SeenBy>().in_group(Group::Published);
@@ -90,7 +95,5 @@ fn in_use(
     state: Res<WelterState>,
 ) -> bool {
     let perception = state.perception();
-    !users.is_empty()
-        || perception.actor_count() > 0
-        || reconcile::teams().any(|team| perception.grid(team).is_some())
+    !users.is_empty() || perception.actor_count() > 0 || perception.teams_with_grids().next().is_some()
 }

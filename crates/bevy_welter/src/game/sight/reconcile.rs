@@ -20,10 +20,6 @@ impl ActorEntities {
     }
 }
 
-pub(super) fn teams() -> impl Iterator<Item = welter::Team> {
-    (0..welter::Team::COUNT as u8).map(welter::Team)
-}
-
 /// Writes the settings and the teams' grids to game state. Of two grids for one team, that with the lower id counts.
 pub(super) fn reconcile_settings(
     mut state: ResMut<WelterState>,
@@ -33,11 +29,15 @@ pub(super) fn reconcile_settings(
     mut errors: ErrorLog,
 ) {
     let perception = state.perception_mut();
-    *perception.alliances_mut() = settings.alliances;
+    if *perception.alliances() != settings.alliances {
+        *perception.alliances_mut() = settings.alliances;
+    }
     if let Err(error) = perception.set_padding(settings.padding) {
         error_once!("Welter keeps the old padding of `SightSettings`: {error}");
     }
-    for team in teams().filter(|&team| !grids.iter().any(|(.., grid)| team == grid.team.into())) {
+    let is_unwanted = |&team: &welter::Team| !grids.iter().any(|(.., grid)| team == grid.team.into());
+    let unwanted = |perception: &welter::Perception| perception.teams_with_grids().find(is_unwanted);
+    while let Some(team) = unwanted(perception) {
         perception.set_grid(team, None).ok();
     }
     for (entity, id, grid) in &grids {

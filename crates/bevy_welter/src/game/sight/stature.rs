@@ -7,6 +7,7 @@ use welter::{Actor, Pose};
 
 use super::characters::Character;
 use super::components::{Sight, Sightable, Stance, Team};
+use super::sensors::{Cloaked, Detector, Radar};
 use crate::game::kernel::{Bodies, ColliderBox, PartOfActor, Placements};
 
 /// A child that is under this share of its body's height is a model that stands at the feet, and not an eye.
@@ -36,6 +37,12 @@ pub(super) struct ActorReader<'w, 's> {
     components: Query<'w, 's, (Option<&'static Sight>, Option<&'static Team>, Option<&'static Sightable>)>,
     characters: Query<'w, 's, &'static Character>,
     stances: Query<'w, 's, &'static Stance>,
+    sensors: Query<
+        'w,
+        's,
+        (Has<Cloaked>, Option<&'static Detector>, Option<&'static Radar>),
+        Or<(With<Cloaked>, With<Detector>, With<Radar>)>,
+    >,
     bodies: Bodies<'w, 's>,
     placements: Placements<'w, 's>,
 }
@@ -126,6 +133,15 @@ impl ActorReader<'_, '_> {
         actor.pose.position.y += stature.feet;
         actor.team = self.components.get(lead).ok().and_then(|(_, team, _)| Some((*team?).into()));
         actor.part_of = data.part.map(|part| part.id);
+        if data.part.is_none() {
+            actor.is_remembered = sightable.is_some_and(|(_, it)| it.stays_shown);
+            let parts = character.into_iter().flat_map(|it| &it.parts);
+            for (is_cloaked, detector, radar) in self.sensors.iter_many(parts.chain([&lead])) {
+                actor.is_cloaked |= is_cloaked;
+                actor.detector_range = detector.map_or(actor.detector_range, |it| it.range);
+                actor.radar_range = radar.map_or(actor.radar_range, |it| it.range);
+            }
+        }
         let eye = sight.map(|sight| {
             let offset = self.place_eye(&mut actor, sight, &stature);
             (sight.0, (offset != sight.1.eye_height).then_some(EyeOffset(offset)))

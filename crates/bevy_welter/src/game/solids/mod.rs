@@ -44,7 +44,8 @@ impl Plugin for SolidPlugin {
             .value_if::<ChildOf, IsInvolved>()
             .value_if::<PhysicsBody, IsInvolved>()
             .value_if::<PartOfActor, IsInvolved>()
-            .group(Group::Actor);
+            .group(Group::Actor)
+            .group(Group::SeeThrough);
         app.add_observer(moves::forget_transform)
             .register_required_components::<AncestorOfSolid, LastTransform>();
         let reconcile = (find_changes::<BuiltSolid>, reconcile_solids).chain_ignore_deferred();

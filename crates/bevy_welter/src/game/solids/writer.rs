@@ -6,7 +6,8 @@ use bevy::prelude::*;
 use welter::{Error, Id, Pose, Shape, SolidShape, Solids, Stops};
 
 use crate::game::kernel::{
-    Actors, Bodies, Carrier, Carriers, ErrorLog, Placements, ShapeCache, Solid, SolidCollider, WelterId,
+    Actors, Bodies, Carrier, Carriers, ErrorLog, Group, Placements, ShapeCache, Solid, SolidCollider,
+    WelterId,
 };
 
 /// A cache of the shape that was built for a solid, and of what it was built from.
@@ -109,9 +110,15 @@ impl SolidWriter<'_, '_> {
         let owner =
             self.actors.owner_of(entity).or_else(|| self.actors.owner_of(body.filter(|&it| it != entity)?));
         let on_body = |(body, offset)| self.placements.of(body).pose.transform_pose(offset);
+        let cleared =
+            if self.actors.is_under(entity, Group::SeeThrough) { Stops::SIGHT } else { Stops::NOTHING };
         let row = welter::Solid::new(&shape, solid.mount().map_or(placement.pose, on_body))
             // What moves is no shore: a boat would calm the waves under itself, and have the depth map baked in every tick.
-            .with_stops(solid.stops().without(if moving.is_some() { Stops::WAVES } else { Stops::NOTHING }))
+            .with_stops(solid.stops().without(cleared).without(if moving.is_some() {
+                Stops::WAVES
+            } else {
+                Stops::NOTHING
+            }))
             .with_enabled(solid.solid.is_none_or(|solid| solid.enabled))
             .with_transmittance(solid.solid.map_or(0.0, |solid| solid.transmittance))
             .with_owner(owner)

@@ -12,7 +12,7 @@ use super::look::BloodLook;
 use super::visibility::BloodInUse;
 use crate::render::gpu::{BindingKind, ExtractEffects, Gpu, GpuArray};
 use crate::render::kernel::{
-    AddEffect, CameraViews, DrawOrder, EffectPass, EffectPipelines, EffectViews, Frame, PipelineDesc,
+    AddEffect, CameraViews, DrawOrder, EffectPass, EffectPipelines, EffectViews, Fogs, Frame, PipelineDesc,
     add_draw,
 };
 
@@ -52,7 +52,7 @@ pub fn plugin(app: &mut App) {
 }
 
 fn extract_droplets(
-    (frame, cameras): (Extract<Frame>, Extract<CameraViews>),
+    (frame, cameras, fogs): (Extract<Frame>, Extract<CameraViews>, Extract<Fogs>),
     (look, in_use): (Extract<Res<BloodLook>>, Extract<Res<BloodInUse>>),
     (mut droplets, mut views): (ResMut<Droplets>, ResMut<EffectViews>),
     gpu: Gpu,
@@ -66,10 +66,12 @@ fn extract_droplets(
         let (seconds, color) = (frame.seconds(), look.checked().wet);
         let mut bounds = [Vec3::MAX, Vec3::MIN];
         let visible = blood.droplets().iter().filter_map(|droplet| {
-            let (position, velocity) =
-                droplet.at(seconds).filter(|&(position, _)| view.sees(position, MARGIN))?;
+            let is_shown = |position| {
+                view.sees(position, MARGIN) && view.shows(fogs.hide_unless(|fog| fog.perceives(position)))
+            };
+            let (position, velocity) = droplet.at(seconds).filter(|&(position, _)| is_shown(position))?;
             let tail = -velocity * STREAK_SECONDS.min((seconds - droplet.launched) as f32);
-            let opacity = view.fog_visibility(position);
+            let opacity = view.air_visibility(position);
             bounds = [bounds[0].min(position), bounds[1].max(position)];
             Some(GpuDroplet { position, diameter: droplet.diameter, tail, color, opacity })
         });

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy::render::render_resource::ShaderType;
-use welter::{Blood, Mark, Plot, Pose};
+use welter::{BloodSettings, Mark, Plot, Pose};
 
 use super::look::BloodLook;
 
@@ -35,6 +35,23 @@ impl GpuMark {
             wet_since: (mark.wet_since - epoch) as f32,
             walls,
         }
+    }
+
+    /// Places on the mark, along it and across it: its centre, and if it is large four near its rim that no wall cuts off.
+    pub fn sample_places(&self) -> impl Iterator<Item = Vec2> {
+        const LARGE_HALF_SIZE: f32 = 0.2;
+        let count = if self.half_size.max_element() > LARGE_HALF_SIZE { 5 } else { 1 };
+        let places =
+            [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|way| 0.7 * way * self.half_size);
+        places
+            .into_iter()
+            .take(count)
+            .filter(|place| self.walls.iter().all(|&wall| place.dot(wall) <= wall.length_squared()))
+    }
+
+    /// The same mark on another plot, and some seconds younger.
+    pub fn as_remembered(self, plot: u32, seconds: f32) -> Self {
+        Self { plot, wet_since: self.wet_since + seconds, ..self }
     }
 }
 
@@ -73,13 +90,13 @@ pub struct LookUniform {
 
 impl LookUniform {
     /// `now` is the seconds since the marks' epoch.
-    pub fn new(look: &BloodLook, blood: &Blood, now: f32) -> Self {
-        let (look, settings) = (look.checked(), blood.settings());
+    pub fn new(look: &BloodLook, settings: &BloodSettings, count: u32, now: f32) -> Self {
+        let look = look.checked();
         Self {
             wet: look.wet,
             depth: look.depth,
             dry: look.dry,
-            count: blood.marks().len() as u32,
+            count,
             now,
             drying: settings.drying_time(1.0),
             lasting: settings.lasting_seconds.min(1.0e30),

@@ -4,6 +4,7 @@ mod droplets;
 mod layout;
 mod look;
 mod marks;
+mod memory;
 mod visibility;
 mod walls;
 

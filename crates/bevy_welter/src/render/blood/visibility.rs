@@ -1,7 +1,7 @@
 //! Decides in the main world whether there is blood to draw, and tells the budget and the other effects.
 
 use bevy::prelude::*;
-use welter::{Blood, Plot};
+use welter::Blood;
 
 use super::look::BloodLook;
 use crate::game::WelterState;
@@ -24,8 +24,18 @@ pub fn plugin(app: &mut App) {
 }
 
 pub fn sees_marks(view: &CameraViewItem, blood: &Blood, look: &BloodLook) -> bool {
-    let is_seen = |plot: &Plot| !plot.is_empty() && view.sees(plot.pose.position, plot.reach() + CULL_MARGIN);
-    view.layers().intersects(&look.layers) && blood.plots().iter().any(is_seen)
+    let plots = blood.plots().iter().filter(|plot| !plot.is_empty());
+    sees_any(view, plots.map(|plot| (plot.pose.position, plot.reach())), look)
+}
+
+/// Whether a camera draws blood, and has one of some balls in view.
+pub fn sees_any(
+    view: &CameraViewItem,
+    mut balls: impl Iterator<Item = (Vec3, f32)>,
+    look: &BloodLook,
+) -> bool {
+    view.layers().intersects(&look.layers)
+        && balls.any(|(center, radius)| view.sees(center, radius + CULL_MARGIN))
 }
 
 fn prepare(

@@ -5,11 +5,11 @@ use bevy::prelude::*;
 use bevy::render::render_resource::ShaderType;
 use welter::{FirePlume, FireShape, Pose, random};
 
-use super::burning::{BurningEntities, VisibleFire};
+use super::burning::BurningEntities;
 use super::emitters::block_of;
 use super::enclosures::FireEnclosures;
 use crate::render::budget::Quality;
-use crate::render::kernel::{Frame, TELEPORT_SPEED};
+use crate::render::kernel::{Frame, HiddenFrom, TELEPORT_SPEED};
 use crate::render::particles::Particles;
 
 /// A flame one metre high plays its flipbook this often in a second. Flames pulse as the inverse root of
@@ -31,9 +31,9 @@ pub struct FlameBillboard {
     pub walls: u32,
 }
 
-/// This frame's billboards, each with its first 64 render layers.
+/// This frame's billboards, each with its first 64 render layers and the cameras that must not show it.
 #[derive(Resource, Default, Deref)]
-pub struct FlameBillboards(Vec<(FlameBillboard, u64)>);
+pub struct FlameBillboards(Vec<(FlameBillboard, u64, HiddenFrom)>);
 
 /// On a thing that has burnt: its motion, which makes its flames trail behind it.
 #[derive(Component, Clone, Copy)]
@@ -61,11 +61,12 @@ pub(super) fn limit(quality: &Quality) -> usize {
 
 /// Adds one plume's billboards to the list.
 struct BillboardBuilder<'a> {
-    list: &'a mut Vec<(FlameBillboard, u64)>,
+    list: &'a mut Vec<(FlameBillboard, u64, HiddenFrom)>,
     plume: &'a FirePlume,
     lean: Vec3,
     seconds: f64,
     layers: u64,
+    hidden: HiddenFrom,
     /// The range of the fire's walls.
     walls: u32,
 }
@@ -93,8 +94,8 @@ impl BillboardBuilder<'_> {
             outward: 2.4 * number as f32,
             walls: self.walls,
         };
-        if height > 0.01 {
-            self.list.push((billboard, self.layers));
+        if height > 0.01 && !self.hidden.is_all() {
+            self.list.push((billboard, self.layers, self.hidden));
         }
     }
 
@@ -149,7 +150,7 @@ pub(super) fn list_billboards(
     let (list, fires, seconds) = (&mut billboards.0, frame.state.fires(), frame.seconds());
     list.clear();
     for (id, patch) in fires.patches().filter(|&(id, _)| !frame.state.zone().is_parked(id)) {
-        let Some(VisibleFire { layers, .. }) = burning.visible(id) else { continue };
+        let Some(fire) = burning.visible(id) else { continue };
         for plume in patch.plumes() {
             let lean = plume.rise / (plume.flame.height * (0.4 + 0.6 * plume.intensity));
             let walls = if enclosures.list.is_empty() {
@@ -157,7 +158,8 @@ pub(super) fn list_billboards(
             } else {
                 enclosures.range_of((id, block_of(patch, &plume)))
             };
-            BillboardBuilder { list, plume: &plume, lean, seconds, layers, walls }
+            let hidden = burning.hidden_from(&fire, &plume);
+            BillboardBuilder { list, plume: &plume, lean, seconds, layers: fire.layers, hidden, walls }
                 .on_cells(patch.fuel().cell_size);
         }
     }
@@ -172,8 +174,9 @@ pub(super) fn list_billboards(
             }
         });
         let lean = FirePlume::lean(frame.state.winds().at(center).unwrap_or_default() - velocity);
-        let walls = enclosures.range_of((plume.id, [0; 2]));
-        let mut builder = BillboardBuilder { list, plume: &plume, lean, seconds, layers: fire.layers, walls };
+        let (walls, hidden) = (enclosures.range_of((plume.id, [0; 2])), burning.hidden_from(&fire, &plume));
+        let mut builder =
+            BillboardBuilder { list, plume: &plume, lean, seconds, layers: fire.layers, hidden, walls };
         match fire.shape.zip(fire.pose) {
             Some((shape, pose)) => builder.on_shape(shape, pose, center),
             None => builder.on_bed(center - Vec3::Y * plume.half_size().y),

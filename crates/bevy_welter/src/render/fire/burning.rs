@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use welter::{FirePlume, FireShape, Id, Pose};
 
 use crate::game::{BuiltFireShape, Fire, FireEntities};
-use crate::render::kernel::{Poses, layer_bits};
+use crate::render::kernel::{Fogs, HiddenFrom, Origin, Poses, layer_bits};
 
 /// A burning thing or patch, as this frame shows it.
 pub struct VisibleFire<'a> {
@@ -17,6 +17,8 @@ pub struct VisibleFire<'a> {
     pub shape: Option<&'a FireShape>,
     /// The first 64 render layers.
     pub layers: u64,
+    /// Whether it is a plain `Fire`, which burns for as long as the game leaves it.
+    is_source: bool,
 }
 
 impl VisibleFire<'_> {
@@ -34,6 +36,7 @@ impl VisibleFire<'_> {
 pub struct BurningEntities<'w, 's> {
     by_id: Res<'w, FireEntities>,
     poses: Poses<'w, 's>,
+    pub fogs: Fogs<'w, 's>,
     entities: Query<
         'w,
         's,
@@ -55,6 +58,7 @@ impl BurningEntities<'_, '_> {
                 pose: None,
                 shape: None,
                 layers: layer_bits(&default()),
+                is_source: false,
             });
         };
         let (built, layers, visible, is_source) = self.entities.get(entity).ok()?;
@@ -64,6 +68,19 @@ impl BurningEntities<'_, '_> {
             pose: Some(self.poses.of(entity)?),
             shape: built.filter(|_| !is_source).and_then(|built| built.shape.as_ref()),
             layers,
+            is_source,
         })
+    }
+
+    /// Gives the cameras that must not show one of a fire's flames.
+    pub fn hidden_from(&self, fire: &VisibleFire, plume: &FirePlume) -> HiddenFrom {
+        let ball =
+            (plume.center() + 0.5 * plume.rise, plume.cell.map_or(plume.half_size().length(), |_| 0.0));
+        self.fogs.hide_entity(fire.entity, fire.is_source, ball)
+    }
+
+    /// Whether every camera shows what a patch has burnt.
+    pub fn is_scenery(&self, id: Id) -> bool {
+        self.by_id.entity(id).is_some_and(|entity| self.fogs.origin(entity, false) == Origin::Scenery)
     }
 }

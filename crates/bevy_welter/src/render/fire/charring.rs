@@ -9,10 +9,10 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
 use super::look::FireLook;
-use crate::game::{Burnt, Flammable, OnFire, Parked};
+use crate::game::{BuiltFireShape, Burnt, Flammable, OnFire, Parked};
 use crate::render::budget::BudgetUse;
 use crate::render::kernel::noise::{fbm, texel_centers, worley};
-use crate::render::kernel::{AddEffect, ReleaseResources, reset};
+use crate::render::kernel::{AddEffect, Fogs, Origin, ReleaseResources, reset};
 
 /// How many steps there are from fresh to black, and from cold to glowing.
 const STEPS: [f32; 2] = [12.0, 4.0];
@@ -195,11 +195,22 @@ fn steps(burnt: Option<&Burnt>, on_fire: Option<&OnFire>) -> [u8; 2] {
 fn char_materials(
     (look, mut dirty, mut used): (Res<FireLook>, ResMut<DirtyEntities>, ResMut<BudgetUse>),
     (things, children): (Query<(Has<Flammable>, Option<&Burnt>, Option<&OnFire>)>, Query<&Children>),
+    (fogs, places): (Fogs, Query<(&GlobalTransform, &BuiltFireShape)>),
     mut swapper: MaterialSwapper,
 ) {
     let is_apart = |child| things.get(child).is_ok_and(|(is_flammable, ..)| is_flammable);
-    // An entity stays dirty while one of its materials has yet to load.
+    let is_unperceived = |thing| {
+        let ball = places.get(thing).ok().and_then(|(place, built)| Some((place, built.shape.as_ref()?)));
+        let ball = ball.map(|(place, shape)| (place.translation(), shape.center().length() + shape.radius()));
+        ball.is_some_and(|ball| {
+            fogs.hide_entity(Some(thing), false, ball).is_all() && fogs.origin(thing, false) == Origin::Event
+        })
+    };
+    // An entity stays dirty while no team perceives it, or one of its materials has yet to load.
     dirty.0.retain(|&thing| {
+        if is_unperceived(thing) {
+            return true;
+        }
         let Ok((is_flammable, burnt, on_fire)) = things.get(thing) else { return false };
         let (steps, mut is_done) = (steps(burnt.filter(|_| look.charring), on_fire), true);
         for_each_part(thing, &children, &is_apart, &mut |part| {

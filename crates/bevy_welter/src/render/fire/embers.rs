@@ -36,6 +36,7 @@ pub(super) fn throw_embers(
                 streak: 0.022,
                 color: LinearRgba::new(6.0, 2.1, 0.1, opacity),
                 glow: 1.0,
+                hidden: Some(emitter.hidden),
                 ..Burst::new(emitter.position + 0.2 * emitter.rise, count)
                     .with_ring(0.6 * emitter.radius, 0.4)
                     .with_velocity(Vec3::Y * speed, Vec3::new(0.3, 0.6, 0.3) * speed)

@@ -6,7 +6,7 @@ use welter::{FirePlume, Id, Patch};
 use super::burning::BurningEntities;
 use crate::game::WelterState;
 use crate::render::budget::BudgetUse;
-use crate::render::kernel::{CameraViews, FireGlows, GpuSphere};
+use crate::render::kernel::{CameraViewItem, CameraViews, FireGlows, GpuSphere, HiddenFrom};
 
 /// Burning ground is gathered into square blocks of this side, in metres.
 const BLOCK: f32 = 5.0;
@@ -43,11 +43,12 @@ pub struct FireEmitter {
     pub power: f32,
     /// The first 64 render layers.
     pub layers: u64,
+    pub hidden: HiddenFrom,
     pub rank: f32,
 }
 
 impl FireEmitter {
-    fn new(plume: &FirePlume, block: [u32; 2], center: Vec3, layers: u64) -> Self {
+    fn new(plume: &FirePlume, block: [u32; 2], center: Vec3, (layers, hidden): (u64, HiddenFrom)) -> Self {
         let (half, height) = (plume.half_size(), plume.flame.height);
         let radius = half.x.max(half.z);
         let power = 2.0 * radius * height * plume.intensity * if plume.cell.is_some() { radius } else { 1.0 };
@@ -63,6 +64,7 @@ impl FireEmitter {
             rise: plume.rise,
             power,
             layers,
+            hidden,
             rank: 0.0,
         }
     }
@@ -70,6 +72,7 @@ impl FireEmitter {
     /// Takes in another cell of the same block, and moves to the power-weighted mean of the two.
     fn absorb(&mut self, cell: &Self) {
         self.power += cell.power;
+        self.hidden.0 &= cell.hidden.0;
         self.position = self.position.lerp(cell.position, cell.power / self.power.max(1.0e-6));
         (self.center, self.spread) = (self.position, BLOCK + cell.spread);
         self.radius = (0.5 * self.power.sqrt()).clamp(cell.radius, cell.radius.max(0.4 * BLOCK));
@@ -80,9 +83,13 @@ impl FireEmitter {
         2.0 * self.height + self.spread
     }
 
+    pub fn is_shown_by(&self, view: &CameraViewItem) -> bool {
+        view.has_any_layer(self.layers) && view.shows(self.hidden)
+    }
+
     /// The sphere in which this fire lights the smoke.
-    fn glow(&self) -> GpuSphere {
-        GpuSphere { center: self.position + 0.4 * self.rise, radius: 1.1 * self.power.sqrt() }
+    fn glow(&self) -> (GpuSphere, HiddenFrom) {
+        (GpuSphere { center: self.position + 0.4 * self.rise, radius: 1.1 * self.power.sqrt() }, self.hidden)
     }
 }
 
@@ -96,9 +103,15 @@ impl FireEmitters {
         self.0.clear();
         for (id, patch) in state.fires().patches().filter(|&(id, _)| !state.zone().is_parked(id)) {
             let Some(fire) = burning.visible(id) else { continue };
-            let block = |plume: &FirePlume| block_of(patch, plume);
-            self.0
-                .extend(patch.plumes().map(|it| FireEmitter::new(&it, block(&it), it.center(), fire.layers)));
+            let cell = |it| {
+                FireEmitter::new(
+                    &it,
+                    block_of(patch, &it),
+                    it.center(),
+                    (fire.layers, burning.hidden_from(&fire, &it)),
+                )
+            };
+            self.0.extend(patch.plumes().map(cell).filter(|cell| !cell.hidden.is_all()));
         }
         self.0.sort_unstable_by_key(|emitter| emitter.key);
         self.0.dedup_by(|cell, block| {
@@ -112,7 +125,12 @@ impl FireEmitters {
     fn add_things(&mut self, state: &welter::Environment, burning: &BurningEntities) {
         self.0.extend(state.fires().thing_plumes().filter_map(|plume| {
             let fire = burning.visible(plume.id)?;
-            Some(FireEmitter::new(&plume, [0; 2], fire.center(&plume), fire.layers))
+            Some(FireEmitter::new(
+                &plume,
+                [0; 2],
+                fire.center(&plume),
+                (fire.layers, burning.hidden_from(&fire, &plume)),
+            ))
         }));
     }
 
@@ -121,11 +139,11 @@ impl FireEmitters {
     fn rank(&mut self, cameras: &CameraViews) -> bool {
         let mut is_any_in_view = false;
         for view in cameras.active_or_all() {
-            let on_layers = self.0.iter_mut().filter(|emitter| view.has_any_layer(emitter.layers));
+            let on_layers = self.0.iter_mut().filter(|emitter| emitter.is_shown_by(&view));
             on_layers.for_each(|emitter| emitter.rank = LEAST_RANK);
         }
         for view in cameras.main() {
-            for emitter in self.0.iter_mut().filter(|emitter| view.has_any_layer(emitter.layers)) {
+            for emitter in self.0.iter_mut().filter(|emitter| emitter.is_shown_by(&view)) {
                 let is_in_view = view.sees(emitter.position, emitter.height + 2.0 * emitter.radius);
                 is_any_in_view |= is_in_view && view.is_drawing();
                 let power = emitter.power * if is_in_view { 1.0 } else { UNSEEN_WEIGHT };

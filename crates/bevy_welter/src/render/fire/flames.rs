@@ -130,14 +130,14 @@ fn extract_flames(
     flipbook.get_or_insert_with(|| Flipbook::new(&gpu)).update(&gpu, supplied, brightness, &enclosures.list);
 
     for view in cameras.active() {
-        let visible = all
-            .iter()
-            .filter(|(it, layers)| view.has_any_layer(*layers) && view.sees(it.foot, 2.0 * it.height));
+        let visible = all.iter().filter(|&&(it, layers, hidden)| {
+            view.has_any_layer(layers) && view.shows(hidden) && view.sees(it.foot, 2.0 * it.height)
+        });
         sorted.clear();
-        sorted.extend(visible.map(|&(billboard, _)| (view.sort_key(billboard.foot), billboard)));
+        sorted.extend(visible.map(|&(billboard, ..)| (view.sort_key(billboard.foot), billboard)));
         sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         if let Some(effects) = effects.get_mut(&view.entity).filter(|_| !sorted.is_empty()) {
-            let on_layers = emitters.iter().filter(|emitter| view.has_any_layer(emitter.layers));
+            let on_layers = emitters.iter().filter(|emitter| emitter.is_shown_by(&view));
             on_layers.for_each(|emitter| effects.add_sphere(emitter.position, emitter.reach()));
         }
         let nearest = sorted[sorted.len().saturating_sub(limit)..].iter();

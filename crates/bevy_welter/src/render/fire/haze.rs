@@ -89,7 +89,7 @@ fn extract_haze(
     let gain = strength("haze", look.haze);
     for view in cameras.active().filter(|_| gain > 0.0) {
         let mut haze = HazeUniform { seconds: (frame.seconds() % 1024.0) as f32, ..default() };
-        let on_layers = emitters.iter().filter(|emitter| view.has_any_layer(emitter.layers));
+        let on_layers = emitters.iter().filter(|emitter| emitter.is_shown_by(&view));
         for (slot, column) in haze
             .columns
             .iter_mut()

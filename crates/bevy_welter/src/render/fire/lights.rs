@@ -10,7 +10,7 @@ use super::look::{FireLook, strength};
 use super::shadows::{OwnLight, ShadowAllowance};
 use crate::game::WelterState;
 use crate::render::budget::{BudgetUse, Quality};
-use crate::render::kernel::{CameraViews, EffectCutoff, Frame, Prober, Wall, Walls, layer_bits};
+use crate::render::kernel::{CameraViews, EffectCutoff, Frame, HiddenFrom, Prober, Wall, Walls, layer_bits};
 
 /// A light fades out over this many real seconds before it goes to another fire, and there fades in as slowly.
 const FADE_SECONDS: f32 = 0.35;
@@ -29,7 +29,14 @@ const COLOR: Color = Color::linear_rgb(1.0, 0.4, 0.12);
 /// On each of the `PointLight`s that Welter keeps for fires. One that no fire has is hidden.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
-#[require(PointLight, OwnLight, RenderLayers, Visibility::Hidden, Name::new("Welter's fire light"))]
+#[require(
+    PointLight,
+    OwnLight,
+    RenderLayers,
+    HiddenFrom,
+    Visibility::Hidden,
+    Name::new("Welter's fire light")
+)]
 #[doc(alias("flicker", "torch light"))]
 pub struct FireLight {
     /// A light that comes from a scene file has no fire, and is free for the next.
@@ -176,7 +183,13 @@ fn flicker(emitter: &FireEmitter, seconds: f64) -> f32 {
 /// Gives each light its fire's place, layers and brightness, and hides the lights that are dark.
 pub(super) fn update_lights(
     lights: Query<
-        (&mut FireLight, &mut PointLight, &mut Visibility, &mut Transform, &mut RenderLayers),
+        (
+            &mut FireLight,
+            &mut PointLight,
+            &mut Visibility,
+            &mut Transform,
+            (&mut RenderLayers, &mut HiddenFrom),
+        ),
         Without<Camera3d>,
     >,
     (emitters, look, cameras, frame): (Res<FireEmitters>, Res<FireLook>, CameraViews, Frame),
@@ -184,12 +197,13 @@ pub(super) fn update_lights(
 ) {
     let exposure = cameras.primary().and_then(|view| view.exposure.copied()).unwrap_or_default().exposure();
     let (gain, mut shadows) = (strength("light", look.light), 0);
-    for (mut light, mut point, mut visibility, mut transform, mut layers) in lights {
+    for (mut light, mut point, mut visibility, mut transform, (mut layers, mut hidden)) in lights {
         let Some(emitter) = light.emitter(&emitters).filter(|_| light.fade > 0.0) else {
             visibility.set_if_neq(Visibility::Hidden);
             continue;
         };
         visibility.set_if_neq(Visibility::Inherited);
+        hidden.set_if_neq(emitter.hidden);
         transform.set_if_neq(Transform::from_translation(emitter.position + light.offset));
         // A light that has a wall in reach casts shadows. If there is no room for its map, it reaches only just past the nearest
         // wall that a camera can see behind.

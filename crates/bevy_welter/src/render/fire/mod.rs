@@ -12,6 +12,7 @@ mod haze;
 mod lights;
 mod look;
 mod scorch;
+mod scorch_cells;
 mod shadows;
 
 use bevy::camera::visibility::VisibilitySystems;

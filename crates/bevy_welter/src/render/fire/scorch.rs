@@ -4,15 +4,16 @@ use bevy::asset::load_embedded_asset;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use bevy::render::render_resource::{ShaderType, TextureFormat, TextureViewDimension};
+use bevy::render::render_resource::{ShaderType, TextureViewDimension};
 use bevy::render::{Extract, GpuResourceAppExt, RenderApp};
 use bevy::shader::load_shader_library;
-use welter::{Checksum, Id, Patch};
+use welter::{FogStyle, Id, Patch};
 
 use super::burning::BurningEntities;
-use crate::render::gpu::{BindingKind, ExtractEffects, Gpu, GpuTexture, GpuUniform};
+use super::scorch_cells::ScorchCells;
+use crate::render::gpu::{BindingKind, ExtractEffects, Gpu, GpuUniform};
 use crate::render::kernel::{
-    AddEffect, CameraViews, DrawOrder, EffectPass, Frame, Inputs, PipelineDesc, Target, add_draw,
+    AddEffect, CameraViews, DrawOrder, EffectPass, Fogs, Frame, Inputs, PipelineDesc, Target, add_draw,
 };
 
 const SCORCH: PipelineDesc = PipelineDesc {
@@ -24,10 +25,6 @@ const SCORCH: PipelineDesc = PipelineDesc {
     target: Target::MainPass,
     ..PipelineDesc::DEFAULT
 };
-/// A texel holds the ground's height and the time at which it was lit. This one has never been lit.
-const UNBURNT: [f32; 2] = [0.0, 1.0e30];
-/// The time of a cell that was found burnt out, as after a load.
-const LONG_AGO: f32 = -1.0e6;
 
 /// The WGSL struct `Decal`, which describes the fields.
 #[derive(ShaderType)]
@@ -45,22 +42,16 @@ struct DecalUniform {
 /// The scorch of one patch.
 struct ScorchDecal {
     uniform: GpuUniform<DecalUniform>,
-    texture: GpuTexture,
-    texels: Vec<[f32; 2]>,
-    /// The game time from which the texels' times count, which keeps them precise as `f32`.
+    cells: ScorchCells,
+    /// The game time from which the cells' times count, which keeps them precise as `f32`.
     epoch: f64,
-    /// The checksum and the count of the scorched cells that the texels show.
-    checksum: Checksum,
-    count: usize,
-    /// The least and the greatest column, height and row that are scorched.
-    span: [Vec3; 2],
 }
 
 #[derive(Resource, Default)]
 struct ScorchDecals {
     patches: HashMap<Id, ScorchDecal>,
-    /// The patches that each main-world camera sees in this frame.
-    views: EntityHashMap<Vec<Id>>,
+    /// The patches that each main-world camera sees in this frame, each with the camera whose memory of it is drawn.
+    views: EntityHashMap<Vec<(Id, Option<Entity>)>>,
 }
 
 pub fn plugin(app: &mut App) {
@@ -73,45 +64,29 @@ pub fn plugin(app: &mut App) {
 
 impl ScorchDecal {
     fn new(gpu: &Gpu, patch: &Patch, epoch: f64) -> Self {
-        let texture = GpuTexture::new(gpu, SCORCH.label, patch.cells(), TextureFormat::Rg32Float);
-        let texels = vec![UNBURNT; patch.scorched().len()];
-        texture.write(gpu, bytemuck::cast_slice(&texels));
-        let uniform = GpuUniform::new(gpu, SCORCH.label);
-        Self { uniform, texture, texels, epoch, checksum: default(), count: 0, span: [Vec3::MAX, Vec3::MIN] }
+        Self { uniform: GpuUniform::new(gpu, SCORCH.label), cells: ScorchCells::new(patch), epoch }
     }
 
-    /// Brings the texture up to date. The cells that are in flames usually account for the whole change, and then no
-    /// others are looked at.
-    fn update_texture(&mut self, gpu: &Gpu, patch: &Patch, now: f32) {
-        let (columns, mut rows) = (patch.cells().x as usize, (usize::MAX, 0));
-        let Self { texels, span, count, .. } = self;
-        let mut update_cell = |cell: usize, lit: f32| {
-            let (old, new) = (texels[cell], patch.scorched()[cell].map_or(UNBURNT, |height| [height, lit]));
-            if (old == UNBURNT) != (new == UNBURNT) {
-                texels[cell] = new;
-                *count = if new == UNBURNT { *count - 1 } else { *count + 1 };
-                let place = Vec3::new((cell % columns) as f32, new[0], (cell / columns) as f32);
-                *span = [span[0].min(place), span[1].max(place)];
-                rows = (rows.0.min(cell / columns), rows.1.max(cell / columns + 1));
-            }
-            *count
-        };
-        let counts =
-            patch.plumes().filter_map(|it| Some(update_cell(it.cell? as usize, now - it.seconds as f32)));
-        if counts.last() != Some(patch.scorched_cells()) {
-            (0..patch.scorched().len()).for_each(|cell| _ = update_cell(cell, LONG_AGO));
-        }
-        self.checksum = patch.scorched_checksum();
-        if rows.0 < rows.1 {
-            let bytes = bytemuck::cast_slice(&self.texels[rows.0 * columns..rows.1 * columns]);
-            self.texture.write_rows(gpu, rows.0 as u32..rows.1 as u32, bytes);
+    /// Shows each fogged camera the cells that its team perceives. With no fog, all are shown.
+    fn show(&mut self, gpu: &Gpu, patch: &Patch, fogs: Option<&Fogs>) {
+        self.cells.seen.retain(|(camera, _)| {
+            camera.zip(fogs).map_or(camera.is_none() && fogs.is_none(), |(it, fogs)| fogs.get(it).is_some())
+        });
+        let Some(fogs) = fogs else { return self.cells.show(gpu, None, |_| true) };
+        for (camera, fog) in fogs.iter() {
+            self.cells.show(gpu, Some(camera), |cell| {
+                let ground = patch.world_place(cell.xz() + 0.5) + Vec3::Y * cell.y;
+                [FogStyle::LEAST_HEIGHT, FogStyle::HEIGHTS[1]]
+                    .iter()
+                    .any(|&up| fog.perceives_ball(ground + Vec3::Y * up, 0.0))
+            });
         }
     }
 
     /// Places the decal in the world at a game time. Its box is padded for the ragged edge that the shader draws.
     fn placement(&self, patch: &Patch, seconds: f64) -> DecalUniform {
         let [corner, x, z] = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|place| patch.world_place(place));
-        let ((x, z), [low, high]) = ((x - corner, z - corner), self.span);
+        let ((x, z), [low, high]) = ((x - corner, z - corner), self.cells.span);
         let (middle, half) = (low.midpoint(high), 0.5 * (high - low) + Vec3::new(2.0, 1.0, 2.0));
         DecalUniform {
             corner,
@@ -132,17 +107,22 @@ fn extract_scorch(
     gpu: Gpu,
 ) {
     let (ScorchDecals { patches, views }, fires) = (&mut *decals, frame.state.fires());
-    patches.retain(|&id, decal| {
-        fires.patch(id).is_ok_and(|it| it.cells() == decal.texture.size() && it.scorched_cells() > 0)
-    });
+    patches.retain(|&id, decal| fires.patch(id).is_ok_and(|it| it.cells() == decal.cells.size));
     views.retain(|&camera, seen| {
         seen.clear();
         cameras.contains(camera)
     });
-    for (id, patch) in fires.patches().filter(|(_, patch)| patch.scorched_cells() > 0) {
+    for (id, patch) in fires.patches() {
+        if patch.scorched_cells() == 0 && !patches.contains_key(&id) {
+            continue;
+        }
         let decal = patches.entry(id).or_insert_with(|| ScorchDecal::new(&gpu, patch, frame.seconds()));
-        if decal.checksum != patch.scorched_checksum() {
-            decal.update_texture(&gpu, patch, (frame.state.clock().seconds() - decal.epoch) as f32);
+        let fogs = Some(&burning.fogs).filter(|fogs| !fogs.is_empty() && !burning.is_scenery(id));
+        decal.cells.update(patch, (frame.state.clock().seconds() - decal.epoch) as f32);
+        decal.show(&gpu, patch, fogs);
+        if decal.cells.is_blank() {
+            patches.remove(&id);
+            continue;
         }
         let placement = decal.placement(patch, frame.seconds());
         decal.uniform.write(&gpu, &placement);
@@ -152,13 +132,19 @@ fn extract_scorch(
         for view in
             cameras.active().filter(|view| view.has_any_layer(layers) && view.sees(placement.center, radius))
         {
-            views.entry(view.entity).or_default().push(id);
+            views
+                .entry(view.entity)
+                .or_default()
+                .push((id, fogs.and_then(|fogs| fogs.memory_of(view.entity))));
         }
     }
 }
 
 fn draw_scorch(decals: Res<ScorchDecals>, mut pass: EffectPass) {
-    for decal in decals.views.get(&pass.camera()).into_iter().flatten().map(|id| &decals.patches[id]) {
-        pass.draw(&SCORCH, &[decal.uniform.binding(), decal.texture.binding()], 0..1);
+    for (id, camera) in decals.views.get(&pass.camera()).into_iter().flatten() {
+        let decal = &decals.patches[id];
+        for (_, seen) in decal.cells.seen.iter().filter(|entry| entry.0 == *camera) {
+            pass.draw(&SCORCH, &[decal.uniform.binding(), seen.texture.binding()], 0..1);
+        }
     }
 }

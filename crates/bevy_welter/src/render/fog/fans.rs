@@ -1,14 +1,19 @@
-//! Keeps a fan of rays for each viewer that a fogged camera shows.
+//! Keeps a fan of rays for each of a fogged camera's nearest viewers.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::Fan;
+use welter::{Fan, Id};
 
 use super::settings::{FogEnabled, FogOfWar};
 use crate::game::{
-    ErrorLog, EyeOffset, IsActor, PartOfActor, Sight, SightSettings, Team, WelterId, WelterState,
+    ErrorLog, EyeOffset, IsActor, Parked, PartOfActor, Sight, SightSettings, Team, WelterId, WelterState,
+    viewer_id,
 };
-use crate::render::kernel::{FogFans, Poses};
+use crate::render::kernel::{FogFans, HiddenFrom, Poses};
+
+/// This many allies' fans may be cast again in a frame, besides those that have moved by more than the second number of metres.
+const ALLIES_IN_A_FRAME: usize = 3;
+const MOST_LAG: f32 = 0.6;
 
 /// In `PostUpdate`: follows the viewers and casts their fans.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +26,7 @@ pub(super) struct Viewers<'w, 's> {
     time: Res<'w, Time>,
     all: Query<'w, 's, (Entity, &'static Sight, &'static GlobalTransform, Option<&'static EyeOffset>)>,
     parts: Query<'w, 's, &'static PartOfActor>,
+    ids: Query<'w, 's, &'static WelterId, Without<Parked>>,
     actors: Query<'w, 's, (Option<&'static Team>, Option<&'static WelterId>), IsActor>,
     poses: Poses<'w, 's>,
 }
@@ -31,67 +37,93 @@ impl Viewers<'_, '_> {
         self.parts.get(viewer).map_or(viewer, |part| part.actor)
     }
 
+    fn actor_id(&self, viewer: Entity) -> Option<Id> {
+        self.actors.get(self.actor(viewer)).ok().and_then(|(_, id)| Some(id?.0))
+    }
+
     /// The team of a camera's viewer. Once the viewer is gone, the camera keeps the team that it `last` had.
     fn team_of(&self, viewer: Entity, last: Option<Team>) -> Option<Team> {
         self.actors.get(self.actor(viewer)).map_or(last, |(team, _)| team.copied())
     }
 
-    /// Fills `chosen` with a camera's own viewer and its nearest allies, and gives whether some allies did not fit.
-    fn choose(&self, own: Entity, team: Option<Team>, chosen: &mut Vec<(f32, Entity)>) -> bool {
-        let allies = self.settings.alliances.of(team.map(Into::into));
+    /// Fills `chosen` with a camera's own viewer and its nearest allies, and lists the allies that do not fit.
+    fn choose(&self, own: Entity, fog: &mut FogFans, chosen: &mut Vec<(f32, Entity)>) {
         let (center, own) = (self.poses.of(own).map_or(Vec3::ZERO, |pose| pose.position), self.actor(own));
         chosen.clear();
         for (viewer, _, transform, _) in &self.all {
             if self.actor(viewer) == own {
                 chosen.push((-1.0, viewer));
-            } else if self.team_of(viewer, None).is_some_and(|team| allies.contains(team.into())) {
+            } else if self.team_of(viewer, None).is_some_and(|team| fog.allies.contains(team.into())) {
                 chosen.push((transform.translation().distance_squared(center), viewer));
             }
         }
-        let is_crowded = chosen.len() > FogOfWar::MAX_VIEWERS;
-        if is_crowded {
+        fog.others.clear();
+        if chosen.len() > FogOfWar::MAX_VIEWERS {
             chosen.select_nth_unstable_by(FogOfWar::MAX_VIEWERS, |a, b| a.0.total_cmp(&b.0));
-            chosen.truncate(FogOfWar::MAX_VIEWERS);
+            let id_of =
+                |(_, viewer)| Some(viewer_id(self.ids.get(viewer).ok()?, self.parts.get(viewer).ok()));
+            fog.others.extend(chosen.drain(FogOfWar::MAX_VIEWERS..).filter_map(id_of));
+            fog.others.sort_unstable();
         }
-        is_crowded
     }
 
-    /// Leaves `fans` with an up-to-date fan for each chosen viewer.
-    fn cast(&self, chosen: &[(f32, Entity)], rays: usize, fans: &mut Vec<(Entity, Fan)>) {
-        let (blank, seconds) = (Fan::new(rays), self.time.elapsed_secs_f64());
-        fans.retain(|(viewer, fan)| {
-            fan.rays() == blank.rays() && chosen.iter().any(|(_, other)| other == viewer)
-        });
-        for (viewer, sight, _, offset) in self.all.iter_many(chosen.iter().map(|&(_, viewer)| viewer)) {
-            let index = fans.iter().position(|&(other, _)| other == viewer).unwrap_or_else(|| {
-                fans.push((viewer, blank.clone()));
-                fans.len() - 1
-            });
-            let id = self.actors.get(self.actor(viewer)).ok().and_then(|(_, id)| Some(id?.0));
-            let filter = self.state.perception().filter().with_ignore([id, None]);
+    /// Leaves `fans` with an up-to-date fan for each chosen viewer. The allies take turns, by the number of the `frame`.
+    fn cast(&self, chosen: &[(f32, Entity)], (rays, frame): (usize, usize), fans: &mut Vec<(Entity, Fan)>) {
+        let (rays, seconds) =
+            (rays.clamp(*Fan::RAYS.start(), *Fan::RAYS.end()), self.time.elapsed_secs_f64());
+        let is_chosen = |viewer: Entity| chosen.iter().any(|&(_, other)| other == viewer);
+        let period = chosen.len().saturating_sub(1).div_ceil(ALLIES_IN_A_FRAME).max(1);
+        fans.retain(|(_, fan)| fan.rays() == rays);
+        for &(distance, viewer) in chosen {
+            let Ok((_, sight, _, offset)) = self.all.get(viewer) else { continue };
+            // A viewer that is new takes over the memory of one that has left.
+            let known = fans.iter().position(|&(other, _)| other == viewer);
+            let index =
+                known.or_else(|| fans.iter().position(|&(other, _)| !is_chosen(other))).unwrap_or(fans.len());
+            fans.resize_with(fans.len().max(index + 1), || (viewer, Fan::new(rays)));
+            let (owner, fan) = &mut fans[index];
+            let is_due = std::mem::replace(owner, viewer) != viewer
+                || distance < 0.0
+                || (index + frame).is_multiple_of(period);
+            let filter = self.state.perception().filter().with_ignore([self.actor_id(viewer), None]);
             let sight = &sight.with_eye_height(offset.map_or(sight.eye_height, |offset| offset.0));
-            let update = |pose| self.state.update_fan(&mut fans[index].1, sight, pose, &filter, seconds).ok();
+            let update = |pose| match fan.follow(sight, pose).ok()? {
+                ..MOST_LAG if !is_due => Some(()),
+                _ => self.state.update_fan(fan, sight, pose, &filter, seconds).ok(),
+            };
             // A viewer whose fan cannot be cast is dropped in silence, since the tick has logged what is wrong.
             if self.poses.of(viewer).and_then(update).is_none() {
                 fans.remove(index);
             }
         }
+        fans.retain(|&(viewer, _)| is_chosen(viewer));
     }
 }
 
+/// The fans are kept up while the fog is not drawn, since the effects that they hide stay hidden.
 pub(super) fn follow_viewers(
     (viewers, enabled): (Viewers, Res<FogEnabled>),
-    cameras: Query<(Entity, &FogOfWar, &mut FogFans)>,
+    mut cameras: Query<(Entity, &FogOfWar, &mut FogFans)>,
     mut errors: ErrorLog,
-    mut chosen: Local<Vec<(f32, Entity)>>,
+    (mut chosen, mut frame): (Local<Vec<(f32, Entity)>>, Local<usize>),
 ) {
+    let mut taken = 0_u8;
+    *frame += 1;
+    for (_, _, mut fans) in &mut cameras {
+        fans.slot.take_if(|slot| taken >> *slot & 1 == 1);
+        taken |= fans.slot.map_or(0, |slot| 1 << slot);
+    }
     for (camera, fog, mut fans) in cameras {
-        fans.team = viewers.team_of(fog.viewer, fans.team);
-        let is_drawn = enabled.0 && errors.check(camera, fog.style.check()).is_some();
-        fans.style = is_drawn.then_some(fog.style);
-        if is_drawn {
-            fans.is_crowded = viewers.choose(fog.viewer, fans.team, &mut chosen);
-            viewers.cast(&chosen, fog.rays, &mut fans.fans);
-        }
+        taken |=
+            1 << *fans.slot.get_or_insert((taken.trailing_ones() as usize).min(HiddenFrom::UNFOGGED - 1));
+        (fans.team, fans.own) = (viewers.team_of(fog.viewer, fans.team), viewers.actor_id(fog.viewer));
+        let allies = viewers.settings.alliances.of(fans.team.map(Into::into));
+        fans.allies = allies;
+        fans.scans.clear();
+        fans.scans
+            .extend(viewers.state.perception().scans().iter().filter(|scan| allies.contains(scan.team)));
+        fans.style = errors.check(camera, fog.style.check()).filter(|()| enabled.0).map(|()| fog.style);
+        viewers.choose(fog.viewer, &mut fans, &mut chosen);
+        viewers.cast(&chosen, (fog.rays, *frame), &mut fans.fans);
     }
 }

@@ -7,21 +7,21 @@ use bevy::render::render_resource::{TextureFormat, TextureViewDimension};
 use bevy::render::view::ExtractedView;
 use bevy::render::{Extract, GpuResourceAppExt, Render, RenderApp, RenderSystems};
 use bevy::shader::load_shader_library;
-use welter::{Exploration, Fan, TeamGrid, Tick};
+use welter::{Fan, FogStyle, TeamGrid};
 
 use super::fans::{FogSystems, follow_viewers};
 use super::settings::FogOfWar;
-use super::uniform::FogUniform;
-use crate::game::{Team, WelterState};
+use super::uniform::{FogUniform, MAX_SCANS};
 use crate::render::gpu::{
     BindingKind, ExtractEffects, Gpu, GpuTexture, GpuUniform, make_depth_readable, shader_constants,
 };
 use crate::render::kernel::{
-    AddEffect, Blend, DrawOrder, EffectPass, EffectPipelines, FogFans, Geometry, Inputs, PipelineDesc,
-    Target, add_draw,
+    AddEffect, Blend, DrawOrder, EffectPass, EffectPipelines, FogCells, FogFans, Geometry, Inputs,
+    PipelineDesc, SCAN_CLEAR_SHARE, Target, add_draw,
 };
 
-const DATA: BindingKind = BindingKind::UnfilterableTexture(TextureViewDimension::D2);
+const DATA: BindingKind = BindingKind::UintTexture;
+const PICTURE: BindingKind = BindingKind::UnfilterableTexture(TextureViewDimension::D2);
 const FOG: PipelineDesc = PipelineDesc {
     label: "welter_fog",
     effect: "the fog of war",
@@ -37,7 +37,7 @@ const FOG_WITH_GRID: PipelineDesc =
     PipelineDesc { shader_defs: &["GRID"], bindings: &[BindingKind::Uniform, DATA, DATA], ..FOG };
 /// These mix a layer of transparent things with the picture from before it. The first multiplies, and the second adds the rest.
 const FADES: [PipelineDesc; 2] = {
-    let bindings = &[BindingKind::Uniform, DATA, DATA];
+    let bindings = &[BindingKind::Uniform, DATA, PICTURE];
     let keep = PipelineDesc {
         shader_defs: &["FADE"],
         bindings,
@@ -49,22 +49,22 @@ const FADES: [PipelineDesc; 2] = {
     [keep, add]
 };
 const FADES_WITH_GRID: [PipelineDesc; 2] = {
-    let (bindings, [keep, add]) = (&[BindingKind::Uniform, DATA, DATA, DATA], FADES);
+    let (bindings, [keep, add]) = (&[BindingKind::Uniform, DATA, DATA, PICTURE], FADES);
     [
         PipelineDesc { shader_defs: &["FADE", "GRID"], bindings, ..keep },
         PipelineDesc { shader_defs: &["FADE", "GRID", "ADD"], bindings, ..add },
     ]
 };
-/// The fans' texture has a row of hit distances for each viewer.
-const FANS_SIZE: UVec2 = UVec2::new(*Fan::RAYS.end() as u32, FogOfWar::MAX_VIEWERS as u32);
 
 /// One camera's data on the GPU, which is created once and written in place.
 struct Overlay {
     uniform: GpuUniform<FogUniform>,
+    /// It has a row for each ray of each viewer. A texel holds one of the ray's depths and the next, in 65,535ths of the range.
     fans: GpuTexture,
     grid: Option<GpuTexture>,
-    /// The tick and the team whose cells the grid's texture holds.
-    grid_shows: Option<(Tick, Option<Team>)>,
+    /// The versions of the fans and of the cells that the textures hold.
+    fan_versions: [u64; FogOfWar::MAX_VIEWERS],
+    grid_version: u64,
     is_drawn: bool,
 }
 
@@ -73,7 +73,18 @@ struct Overlay {
 struct Overlays(EntityHashMap<Overlay>);
 
 pub fn plugin(app: &mut App) {
-    shader_constants!(app, "welter::fog_constants", { MAX_VIEWERS = FogOfWar::MAX_VIEWERS });
+    shader_constants!(app, "welter::fog_constants", {
+        MAX_VIEWERS = FogOfWar::MAX_VIEWERS,
+        MAX_SCANS,
+        SCAN_CLEAR_SHARE,
+        ROWS = Fan::ROWS,
+        MIDDLE_SLOPE = Fan::MIDDLE_SLOPE,
+        SPREAD_FROM = FogStyle::SPREAD_FROM,
+        CHEST = FogStyle::HEIGHTS[0],
+        HEAD = FogStyle::HEIGHTS[1],
+        LEAST_HEIGHT = FogStyle::LEAST_HEIGHT,
+        FLOOR_TOLERANCE = TeamGrid::FLOOR_TOLERANCE,
+    });
     load_shader_library!(app, "overlay.wgsl");
     add_draw(app, DrawOrder::Overlay(100), &[&FOG, &FOG_WITH_GRID], draw_fog);
     add_draw(
@@ -90,14 +101,26 @@ pub fn plugin(app: &mut App) {
 }
 
 impl Overlay {
-    fn new(gpu: &Gpu) -> Self {
+    fn new(gpu: &Gpu, fans: &FogFans) -> Self {
         Self {
             uniform: GpuUniform::new(gpu, "welter_fog_uniform"),
-            fans: GpuTexture::new(gpu, "welter_fog_fans", FANS_SIZE, TextureFormat::R32Float),
+            fans: Self::fans_texture(gpu, fans),
             grid: None,
-            grid_shows: None,
+            fan_versions: default(),
+            grid_version: 0,
             is_drawn: false,
         }
+    }
+
+    fn fans_texture(gpu: &Gpu, fans: &FogFans) -> GpuTexture {
+        let rows =
+            fans.iter().len().next_power_of_two() * fans.iter().next().map_or(1, |(_, fan)| fan.rays());
+        GpuTexture::new(
+            gpu,
+            "welter_fog_fans",
+            UVec2::new(Fan::ROWS as u32, rows as u32),
+            TextureFormat::R32Uint,
+        )
     }
 
     fn pipeline(&self) -> &'static PipelineDesc {
@@ -112,37 +135,38 @@ impl Overlay {
         }
     }
 
-    fn resize_grid(&mut self, gpu: &Gpu, size: Option<UVec2>) {
+    /// Uploads the fans that have changed. `texels` is only kept for its memory.
+    fn write_fans(&mut self, gpu: &Gpu, fans: &FogFans, texels: &mut Vec<u32>) {
+        if fans.iter().map(|(_, fan)| fan.rays() as u32).sum::<u32>() > self.fans.size().y {
+            (self.fans, self.fan_versions) = (Self::fans_texture(gpu, fans), default());
+        }
+        for (index, ((_, fan), version)) in (0..).zip(fans.iter().zip(&mut self.fan_versions)) {
+            if std::mem::replace(version, fan.version()) == fan.version() {
+                continue;
+            }
+            let (rays, scale) = (fan.rays() as u32, f32::from(u16::MAX) / fan.range());
+            texels.clear();
+            for column in fan.depths() {
+                let shares = column.map(|depth| u32::from((depth * scale + 0.5) as u16));
+                texels.extend(
+                    (0..Fan::ROWS).map(|row| shares[row] | shares[(row + 1).min(Fan::ROWS - 1)] << 16),
+                );
+            }
+            self.fans.write_rows(gpu, index * rays..(index + 1) * rays, bytemuck::cast_slice(texels));
+        }
+    }
+
+    fn write_grid(&mut self, gpu: &Gpu, cells: Option<&FogCells>) {
+        let size = cells.map(|cells| cells.settings.cells);
         if self.grid.as_ref().map(GpuTexture::size) != size {
             self.grid =
-                size.map(|size| GpuTexture::new(gpu, "welter_fog_grid", size, TextureFormat::Rg8Unorm));
-            self.grid_shows = None;
+                size.map(|size| GpuTexture::new(gpu, "welter_fog_grid", size, TextureFormat::R32Uint));
+            self.grid_version = 0;
         }
-    }
-
-    fn write_fans(&self, gpu: &Gpu, fans: &FogFans) {
-        let mut hits = [[0.0; FANS_SIZE.x as usize]; FogOfWar::MAX_VIEWERS];
-        for (row, (_, fan)) in hits.iter_mut().zip(fans.iter()) {
-            row.iter_mut().zip(fan.hits()).for_each(|(texel, hit)| *texel = hit);
-        }
-        self.fans.write(gpu, bytemuck::cast_slice(hits.as_flattened()));
-    }
-
-    /// Uploads whether each cell is explored and whether it is visible, unless the texture `shows` that already.
-    fn write_grid(
-        &mut self,
-        gpu: &Gpu,
-        grid: &TeamGrid,
-        shows: (Tick, Option<Team>),
-        texels: &mut Vec<[u8; 2]>,
-    ) {
-        if let Some(texture) = &self.grid
-            && self.grid_shows.replace(shows) != Some(shows)
+        if let Some((texture, cells)) = self.grid.as_ref().zip(cells).filter(|_| self.is_drawn)
+            && std::mem::replace(&mut self.grid_version, cells.version) != cells.version
         {
-            texels.clear();
-            let levels = [Exploration::Explored, Exploration::Visible];
-            texels.extend(grid.cells().map(|cell| levels.map(|level| u8::MAX * u8::from(cell >= level))));
-            texture.write(gpu, texels.as_flattened());
+            texture.write(gpu, bytemuck::cast_slice(&cells.texels));
         }
     }
 }
@@ -152,24 +176,20 @@ fn equip_cameras(cameras: Query<&mut Camera3d, With<FogOfWar>>) {
 }
 
 fn extract_overlays(
-    state: Extract<Res<WelterState>>,
-    cameras: Extract<Query<(Entity, &Camera, &GlobalTransform, &FogOfWar, &FogFans), With<Camera3d>>>,
+    cameras: Extract<Query<(Entity, &Camera, &GlobalTransform, &FogFans), With<Camera3d>>>,
     mut overlays: ResMut<Overlays>,
     gpu: Gpu,
-    mut texels: Local<Vec<[u8; 2]>>,
+    mut texels: Local<Vec<u32>>,
 ) {
     overlays.0.retain(|&camera, _| cameras.contains(camera));
-    for (entity, camera, transform, fog, fans) in &cameras {
-        let overlay = overlays.0.entry(entity).or_insert_with(|| Overlay::new(&gpu));
-        let grid = fans.team.filter(|_| fog.shows_grid).and_then(|team| state.perception().grid(team.into()));
-        overlay.resize_grid(&gpu, grid.map(|grid| grid.settings().cells));
-        overlay.is_drawn = fans.style.is_some() && camera.is_active;
-        if overlay.is_drawn {
-            overlay.write_fans(&gpu, fans);
-            overlay.uniform.write(&gpu, &FogUniform::new(camera, transform, fog, fans, grid));
-            if let Some(grid) = grid {
-                overlay.write_grid(&gpu, grid, (state.tick(), fans.team), &mut texels);
-            }
+    for (entity, camera, transform, fans) in &cameras {
+        let overlay = overlays.0.entry(entity).or_insert_with(|| Overlay::new(&gpu, fans));
+        let style = fans.style.filter(|_| camera.is_active);
+        overlay.is_drawn = style.is_some();
+        overlay.write_grid(&gpu, fans.cells.as_ref());
+        if let Some(style) = style {
+            overlay.write_fans(&gpu, fans, &mut texels);
+            overlay.uniform.write(&gpu, &FogUniform::new(camera, transform, &style, fans));
         }
     }
 }

@@ -28,7 +28,7 @@ pub struct FogOfWar {
 }
 
 impl FogOfWar {
-    /// The most viewers that get a fan. Others clear the fog only through the team's grid.
+    /// The most viewers that get a fan. Others clear the fog cell by cell: through the team's grid, or else through one that the camera keeps.
     pub const MAX_VIEWERS: usize = 16;
 
     /// The restrained fog of this viewer's team.

@@ -19,6 +19,8 @@ pub enum BindingKind {
     MultisampledDepth,
     Texture(TextureViewDimension),
     UnfilterableTexture(TextureViewDimension),
+    /// A flat texture of unsigned integers.
+    UintTexture,
     /// A storage texture that is only written.
     StorageTexture(TextureViewDimension, TextureFormat),
 }
@@ -46,6 +48,7 @@ impl BindingKind {
             Self::MultisampledDepth => texture_depth_2d_multisampled(),
             Self::Texture(dimension) => texture(dimension, true),
             Self::UnfilterableTexture(dimension) => texture(dimension, false),
+            Self::UintTexture => texture_2d(TextureSampleType::Uint),
             Self::StorageTexture(view_dimension, format) => BindingType::StorageTexture {
                 access: StorageTextureAccess::WriteOnly,
                 format,

@@ -10,7 +10,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::math::Affine3A;
 use bevy::prelude::*;
 
-use super::fog_fans::FogFans;
+use super::fog_fans::{FogFans, HiddenFrom};
 
 /// A camera with under this share of the largest one's pixels is an inset, such as a rear view.
 const INSET_SHARE: f32 = 0.4;
@@ -117,6 +117,20 @@ impl CameraViewItem<'_, '_> {
     /// fog multiplies itself by this.
     pub fn fog_visibility(&self, point: Vec3) -> f32 {
         self.fog.map_or(1.0, |fans| 1.0 - fans.opacity(point))
+    }
+
+    /// As [`fog_visibility`](Self::fog_visibility), for smoke. A point in the air is clear over clear ground.
+    pub fn air_visibility(&self, point: Vec3) -> f32 {
+        self.fog.map_or(1.0, |fans| 1.0 - fans.air_opacity(point))
+    }
+
+    /// The camera's bit in a [`HiddenFrom`].
+    pub fn slot(&self) -> usize {
+        self.fog.and_then(|fans| fans.slot).unwrap_or(HiddenFrom::UNFOGGED)
+    }
+
+    pub fn shows(&self, hidden: HiddenFrom) -> bool {
+        !hidden.has(self.slot())
     }
 
     /// A key that sorts points from far to near.

@@ -67,6 +67,7 @@ struct ViewUniform {
     own_boxes: UVec2,
     wet_boxes: UVec2,
     is_under_fog: u32,
+    slot: u32,
 }
 
 /// One camera's frame.
@@ -91,6 +92,7 @@ pub struct EffectView {
     /// The layer that is being drawn, or `None` for what is in front of all.
     pub(super) layer: Option<usize>,
     pixels: Vec4,
+    slot: u32,
     /// The uniform for what is in front and then one for each layer, each with whether it has been written in this frame.
     uniforms: Vec<Option<(GpuUniform<ViewUniform>, bool)>>,
 }
@@ -129,6 +131,7 @@ impl EffectView {
             unjittered_clip_from_world: clip_from_view * view_from_world,
             viewport: self.pixels,
             media: self.media,
+            slot: self.slot,
             is_under_fog: self.layer.is_some_and(|layer| self.layers[layer].stage == Stage::MainPass).into(),
             ..default()
         };
@@ -190,6 +193,7 @@ pub(super) fn extract_views(
     for camera in cameras.active() {
         let view = views.entry(camera.entity).or_default();
         (view.media, view.skybox) = sources.of(&camera);
+        view.slot = camera.slot() as u32;
         (view.eye, view.matrices, view.has_effects) = (camera.eye(), camera.matrices(), false);
     }
 }

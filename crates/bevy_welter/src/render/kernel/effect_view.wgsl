@@ -67,6 +67,8 @@ struct EffectView {
     wet_boxes: vec2<u32>,
     // This is 1 if the fog of war will be drawn over this layer.
     is_under_fog: u32,
+    // The camera's bit in a mask of the cameras that something is hidden from.
+    slot: u32,
 }
 
 #ifdef WELTER_DEPTH_INPUTS

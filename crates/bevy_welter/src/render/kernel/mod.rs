@@ -12,6 +12,7 @@
 //! | draw in a camera's picture, and be compiled by the warm-up | [`add_draw`] |
 //! | be drawn behind the glass that it is behind | `add_sphere`, of its camera's entry in [`EffectViews`] |
 //! | end at walls | [`Prober::find`] |
+//! | give nothing away under a fog of war | [`Fogs::hide_unless`] |
 
 mod activity;
 mod bind_groups;
@@ -20,6 +21,7 @@ mod cameras;
 mod draw_order;
 mod effect_pass;
 mod effect_view;
+mod fog_cells;
 mod fog_fans;
 mod frame;
 mod layers;
@@ -29,6 +31,7 @@ mod pipelines;
 mod poses;
 mod prober;
 mod screen_bounds;
+mod secrecy;
 mod smoke_buffer;
 mod walls;
 mod wind;
@@ -43,13 +46,15 @@ pub use self::cameras::{CameraView, CameraViewItem, CameraViews, layer_bits};
 pub use self::draw_order::{DrawOrder, add_draw};
 pub use self::effect_pass::EffectPass;
 pub use self::effect_view::EffectViews;
-pub use self::fog_fans::FogFans;
+pub use self::fog_cells::FogCells;
+pub use self::fog_fans::{FogFans, HiddenFrom, Perceive, SCAN_CLEAR_SHARE, Unseen};
 pub use self::frame::Frame;
 pub use self::layers::copy_picture;
 pub use self::media::{EffectCutoff, WaterVolume};
 pub use self::pipelines::{Blend, EffectPipelines, Geometry, Inputs, PipelineDesc, Target};
 pub use self::poses::{Poses, TELEPORT_SPEED};
 pub use self::prober::Prober;
+pub use self::secrecy::{AlwaysShown, Fogs, Origin};
 pub use self::smoke_buffer::{
     FindGlows, FireGlows, GpuPuff, GpuSphere, SmokeBuffer, SmokeHeader, ViewSmokeBuffers,
 };

@@ -9,6 +9,7 @@ use bevy::shader::load_shader_library;
 use welter::Smokes;
 
 use super::activity::AddEffect;
+use super::fog_fans::HiddenFrom;
 use super::walls::Walls;
 use crate::render::gpu::{Gpu, GpuArray, shader_constants};
 
@@ -51,7 +52,15 @@ pub struct SmokeHeader {
 
 /// The places and reaches of the fires that light the smoke most in this frame.
 #[derive(Resource, Default)]
-pub struct FireGlows(pub [GpuSphere; MAX_GLOWS]);
+pub struct FireGlows(pub [(GpuSphere, HiddenFrom); MAX_GLOWS]);
+
+impl FireGlows {
+    /// Those that a camera may show, as a list for a shader.
+    pub fn shown(&self, is_shown: impl Fn(HiddenFrom) -> bool) -> [GpuSphere; MAX_GLOWS] {
+        let mut shown = self.0.iter().filter(|glow| is_shown(glow.1));
+        std::array::from_fn(|_| shown.next().map(|glow| glow.0).unwrap_or_default())
+    }
+}
 
 /// The set in `PostUpdate` that writes [`FireGlows`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]

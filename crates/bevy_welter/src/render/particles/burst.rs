@@ -2,6 +2,8 @@
 
 use bevy::prelude::*;
 
+use crate::render::kernel::HiddenFrom;
+
 /// Earth's gravity, in m/s².
 pub const GRAVITY: f32 = 9.81;
 /// A particle's outward speed is the burst's times a random factor that starts here and spans this range.
@@ -65,6 +67,11 @@ pub struct Burst {
     pub glow: f32,
     /// The animation that each particle plays.
     pub flipbook: Flipbook,
+    /// Whether a camera with a [`FogOfWar`](crate::render::FogOfWar) shows the particles even if its team does not perceive where they
+    /// start. Set it for weather and markers, which give nobody away.
+    pub is_always_shown: bool,
+    /// The cameras that must not show them. With `None`, that follows from where they start.
+    pub(crate) hidden: Option<HiddenFrom>,
     /// Whether the particles start outside every mesh, so that one which rises out of a mesh has come through a deck. A game's
     /// own may start inside the thing that emits them.
     pub(crate) starts_in_the_open: bool,
@@ -91,6 +98,8 @@ impl Burst {
             color: LinearRgba::WHITE,
             glow: 0.0,
             flipbook: Flipbook::Drop,
+            is_always_shown: false,
+            hidden: None,
             starts_in_the_open: false,
         }
     }

@@ -5,7 +5,7 @@
 #import welter::effect_pass::{soft_depth_fade, pixel_span, matte_pbr_input, linear_sampler, opaque_distance, ray_to, view_axes}
 #import welter::effect_view::effect_view
 #import welter::particle::{Enclosures, Job, Particle, flipbook_of}
-#import welter::particle_constants::{DOT_FADE, DOT_OPACITY, FRAMES, IN_THE_OPEN}
+#import welter::particle_constants::{DOT_FADE, DOT_OPACITY, FRAMES, HIDDEN_SHIFT, IN_THE_OPEN}
 #import welter::walls::wall_crossing
 
 @group(2) @binding(6) var<uniform> job: Job;
@@ -51,7 +51,7 @@ fn inside_walls(quad: Quad) -> f32 {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u32) -> Quad {
     let particle = particles[(job.first + number) % arrayLength(&particles)];
-    if particle.age >= particle.life {
+    if particle.age >= particle.life || ((particle.flipbook_walls >> (HIDDEN_SHIFT + effect_view.slot)) & 1u) == 1u {
         var hidden = Quad();
         hidden.position = vec4(0.0, 0.0, -1.0, 1.0);
         return hidden;

@@ -7,7 +7,7 @@ use super::pool::Particles;
 use crate::game::WelterState;
 use crate::render::budget::{BudgetUse, CountUse, Quality};
 use crate::render::gpu::make_depth_readable;
-use crate::render::kernel::{AddEffect, CameraViews, ReleaseResources, add_activity};
+use crate::render::kernel::{AddEffect, CameraViews, Fogs, ReleaseResources, add_activity};
 
 /// The set in `PostUpdate` that takes the frame's bursts into the pool. Effects emit before it.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,8 +39,9 @@ fn is_in_view(particles: &Particles, state: &welter::Environment, cameras: &Came
 fn take_bursts(
     (mut particles, mut used): (ResMut<Particles>, ResMut<BudgetUse>),
     (time, quality, state): (Res<Time>, Res<Quality>, Res<WelterState>),
-    cameras: CameraViews,
+    (cameras, fogs): (CameraViews, Fogs),
 ) {
+    particles.hide_pending(&fogs);
     let is_in_view = is_in_view(&particles, &state, &cameras);
     particles.decide_running(is_in_view, cameras.are_all_off());
     let unpooled = std::mem::take(&mut particles.unpooled) + state.smokes().puffs().len() as u32;

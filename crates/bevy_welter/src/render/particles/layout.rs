@@ -5,7 +5,9 @@ use bevy::render::render_resource::ShaderType;
 
 use super::burst::Burst;
 
-/// The bit of `flipbook_walls` for `Burst::starts_in_the_open`. The flipbook is in the bits under it.
+/// The first of the bits of `flipbook_walls` for the cameras that must not show a particle. The flipbook is in the bits under it.
+pub const HIDDEN_SHIFT: u32 = 7;
+/// The bit for `Burst::starts_in_the_open`.
 pub const IN_THE_OPEN: u32 = 1 << 15;
 
 /// The fields of the WGSL struct `Job` that come before its bursts: what one frame does to the pool.
@@ -65,6 +67,7 @@ impl GpuBurst {
             wind: burst.wind,
             swirl: burst.swirl,
             flipbook_walls: burst.flipbook as u32
+                | u32::from(burst.hidden.unwrap_or_default().0) << HIDDEN_SHIFT
                 | if burst.starts_in_the_open { IN_THE_OPEN } else { 0 }
                 | walls.map_or(0, |slot| slot as u32 + 1) << 16,
         }

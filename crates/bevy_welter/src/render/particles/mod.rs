@@ -42,6 +42,7 @@ impl Plugin for ParticlePlugin {
             MAX_ENCLOSURES = enclosures::MAX_ENCLOSURES,
             WORKGROUP_SIZE = update::WORKGROUP_SIZE,
             IN_THE_OPEN = layout::IN_THE_OPEN,
+            HIDDEN_SHIFT = layout::HIDDEN_SHIFT,
             CLOUD = Flipbook::Puff as u32,
             GRAVITY = burst::GRAVITY,
             LEAST_OUTWARD = burst::LEAST_OUTWARD,

@@ -1,7 +1,7 @@
 // The particle pool's data, and what a particle does at a wall. `burst.rs` describes the fields of a burst.
 #define_import_path welter::particle
 
-#import welter::particle_constants::{CLOUD, IN_THE_OPEN, MAX_BURSTS, MAX_ENCLOSURES}
+#import welter::particle_constants::{CLOUD, HIDDEN_SHIFT, MAX_BURSTS, MAX_ENCLOSURES}
 #import welter::walls::Walls
 
 // A spark leaves a wall with these shares of its speed into it and along it.
@@ -68,14 +68,15 @@ struct Particle {
     size_growth: u32,
     gravity_drag: u32,
     streak_glow: u32,
-    // The flipbook and the bit `IN_THE_OPEN` in the low 16 bits, and in the high ones the slot of its walls, counted from 1.
+    // The low 16 bits hold the flipbook, the cameras that it is hidden from and `IN_THE_OPEN`. The high ones hold the slot of its
+    // walls, counted from 1.
     flipbook_walls: u32,
     angle: f32,
     wind_swirl: u32,
 }
 
 fn flipbook_of(particle: Particle) -> u32 {
-    return particle.flipbook_walls & (IN_THE_OPEN - 1u);
+    return particle.flipbook_walls & ((1u << HIDDEN_SHIFT) - 1u);
 }
 
 // Stops a particle at a wall that has this normal, at a share of its way between two points. A spark bounces, a cloud slides

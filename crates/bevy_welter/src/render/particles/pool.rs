@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use super::burst::Burst;
 use super::enclosures::{Enclosures, RAYS_PER_FRAME};
 use super::layout::{GpuBurst, JobHeader};
-use crate::render::kernel::Prober;
+use crate::render::kernel::{Fogs, Prober};
 
 /// A longer frame counts as this many seconds.
 const MAX_STEP: f32 = 1.0 / 15.0;
@@ -116,6 +116,16 @@ impl Particles {
 
     pub(super) fn has_pending(&self) -> bool {
         !self.pending.is_empty()
+    }
+
+    /// Decides which cameras may show each new burst, and drops those that none may.
+    pub(super) fn hide_pending(&mut self, fogs: &Fogs) {
+        self.pending.retain_mut(|burst| {
+            let Burst { position, radius, is_always_shown, .. } = *burst;
+            let by_place =
+                || fogs.hide_unless(|fog| is_always_shown || fog.perceives_ball(position, radius.abs()));
+            !burst.hidden.get_or_insert_with(by_place).is_all()
+        });
     }
 
     pub(super) fn has_only_sparks(&self) -> bool {

@@ -9,6 +9,7 @@ mod draw;
 mod grids;
 mod look;
 mod puffs;
+mod secrecy;
 mod views;
 
 use bevy::camera::CameraUpdateSystems;

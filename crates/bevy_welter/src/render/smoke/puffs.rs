@@ -5,8 +5,9 @@ use bevy::prelude::*;
 use welter::{Id, Puff, random};
 
 use super::look::PuffColors;
+use super::secrecy::{PuffSecrecy, PuffViewers};
 use crate::game::WelterState;
-use crate::render::kernel::{FireGlows, Frame, GpuPuff, GpuSphere, Prober, SmokeHeader};
+use crate::render::kernel::{FireGlows, Frame, GpuPuff, GpuSphere, HiddenFrom, Prober, SmokeHeader};
 
 /// A drawn puff's billows reach this many times its radius.
 pub const BULGE: f32 = 1.2;
@@ -30,8 +31,9 @@ struct CachedPuff {
 pub struct Puffs {
     /// The puffs in the game's order.
     pub list: Vec<GpuPuff>,
-    /// One entry for each puff in the list.
+    /// These two have an entry for each puff in the list.
     cached: Vec<CachedPuff>,
+    pub secrecies: Vec<PuffSecrecy>,
     pub header: SmokeHeader,
     origin: DVec3,
     /// The index of the first puff whose turn it is to look for walls.
@@ -41,27 +43,30 @@ pub struct Puffs {
 impl Puffs {
     /// Both lists are in the order of the puffs' numbers, so one pass drops those that have gone.
     fn drop_gone(&mut self, puffs: &[Puff]) {
-        let (Self { list, cached, .. }, mut kept, mut old) = (self, 0, 0);
+        let (Self { list, cached, secrecies, .. }, mut kept, mut old) = (self, 0, 0);
         for puff in puffs {
             old += cached[old..].iter().take_while(|it| it.key.0 < puff.number).count();
             if cached.get(old).is_none_or(|it| it.key != (puff.number, puff.source)) {
                 break;
             }
-            (list[kept], cached[kept]) = (list[old], cached[old]);
+            (list[kept], cached[kept], secrecies[kept]) = (list[old], cached[old], secrecies[old]);
             (kept, old) = (kept + 1, old + 1);
         }
         list.truncate(kept);
         cached.truncate(kept);
+        secrecies.truncate(kept);
     }
 
     /// Appends the puffs that are not listed yet. A puff keeps the colour that it is born with.
-    fn add_new(&mut self, smokes: &welter::Smokes, colors: &PuffColors) {
+    fn add_new(&mut self, smokes: &welter::Smokes, colors: &PuffColors, viewers: &PuffViewers) {
         let room = smokes.capacity().saturating_sub(self.list.len());
         self.list.reserve(room);
         self.cached.reserve(room);
+        self.secrecies.reserve(room);
         for puff in &smokes.puffs()[self.list.len()..] {
             self.list.push(GpuPuff { color: colors.of(puff), seed: random(puff.number), ..default() });
             self.cached.push(CachedPuff { key: (puff.number, puff.source), probed: None });
+            self.secrecies.push(viewers.secrecy_of(puff));
         }
     }
 
@@ -87,9 +92,10 @@ impl Puffs {
         }
     }
 
-    /// Copies the puffs' state, moved on by the `lead` from the tick to this frame.
+    /// Copies the puffs' state, moved on by the `lead` from the tick to this frame. All cameras share the grids, so a puff that is
+    /// hidden from some has no share to give to one.
     fn interpolate(&mut self, puffs: &[Puff], lead: f32) {
-        for (drawn, puff) in self.list.iter_mut().zip(puffs) {
+        for ((drawn, secrecy), puff) in self.list.iter_mut().zip(&self.secrecies).zip(puffs) {
             *drawn = GpuPuff {
                 position: puff.position + puff.velocity * lead,
                 radius: puff.radius,
@@ -98,19 +104,20 @@ impl Puffs {
                 lift: puff.rise * (-0.7 * puff.age).exp(),
                 holes: puff.holes,
                 age: (puff.age + lead).max(0.0),
-                share: 1.0,
+                share: secrecy.is_public().into(),
                 ..*drawn
             };
         }
     }
 }
 
-pub fn list_puffs(mut puffs: ResMut<Puffs>, frame: Frame, colors: PuffColors) {
+pub fn list_puffs(mut puffs: ResMut<Puffs>, frame: Frame, (colors, mut viewers): (PuffColors, PuffViewers)) {
     let (state, smokes) = (&frame.state, frame.state.smokes());
     let has_origin_moved = std::mem::replace(&mut puffs.origin, state.origin()) != state.origin();
     puffs.drop_gone(smokes.puffs());
     if !smokes.puffs().is_empty() {
-        puffs.add_new(smokes, &colors);
+        puffs.add_new(smokes, &colors, &viewers);
+        viewers.update(smokes.puffs(), &mut puffs.secrecies);
         puffs.probe_walls(state, has_origin_moved);
         puffs.interpolate(smokes.puffs(), frame.lead_seconds());
     }
@@ -129,7 +136,7 @@ pub fn update_header(
     puffs.header = SmokeHeader {
         sun: sun.map_or(Vec3::Y, |(_, it)| it.affine().matrix3.z_axis.normalize_or(Vec3::Y.into()).into()),
         holes: std::array::from_fn(|n| hole(n).unwrap_or_default()),
-        glows: glows.0,
+        glows: glows.shown(|hidden| hidden == HiddenFrom::NONE),
         ..default()
     };
 }

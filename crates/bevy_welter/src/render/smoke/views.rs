@@ -11,7 +11,8 @@ use crate::game::WelterState;
 use crate::render::budget::Quality;
 use crate::render::gpu::{ExtractEffects, Gpu, GpuTexture};
 use crate::render::kernel::{
-    AddEffect, CameraViewItem, CameraViews, EffectViews, GpuPuff, SmokeBuffer, SmokeHeader, ViewSmokeBuffers,
+    AddEffect, CameraViewItem, CameraViews, EffectViews, FireGlows, GpuPuff, SmokeBuffer, SmokeHeader,
+    ViewSmokeBuffers,
 };
 use crate::render::particles::Particles;
 
@@ -50,8 +51,13 @@ fn resolution(camera: &Camera, tier: Tier, puffs: usize) -> Option<(u32, [UVec2;
 }
 
 /// Fills `sorted` with the puffs that are in view, from far to near.
-fn sort_visible(view: &CameraViewItem, puffs: &[GpuPuff], sorted: &mut Vec<(f32, u32)>) {
-    let visible = puffs.iter().zip(0..).filter(|(puff, _)| view.sees(puff.position, BULGE * puff.radius));
+fn sort_visible(view: &CameraViewItem, puffs: &Puffs, sorted: &mut Vec<(f32, u32)>) {
+    let is_shown = |index: u32| puffs.secrecies[index as usize].shown_in(view.slot()) > 0.0;
+    let visible = puffs
+        .list
+        .iter()
+        .zip(0..)
+        .filter(|&(puff, index)| is_shown(index) && view.sees(puff.position, BULGE * puff.radius));
     sorted.clear();
     sorted.extend(visible.map(|(puff, index)| (view.sort_key(puff.position), index)));
     sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -82,8 +88,9 @@ impl SmokeView {
 }
 
 fn extract_views(
-    (puffs, grids, particles): (
+    (puffs, glows, grids, particles): (
         Extract<Res<Puffs>>,
+        Extract<Res<FireGlows>>,
         Extract<Res<SmokeGrids>>,
         Extract<Option<Res<Particles>>>,
     ),
@@ -103,7 +110,7 @@ fn extract_views(
     });
     let layers = particles.as_ref().map(|particles| &particles.layers).unwrap_or_default();
     for view in cameras.active().filter(|view| view.layers().intersects(layers)) {
-        sort_visible(&view, &puffs.list, sorted);
+        sort_visible(&view, &puffs, sorted);
         let resolution = resolution(view.camera, quality.tier, capacity).filter(|_| !sorted.is_empty());
         let Some((pixels_per_texel, sizes)) = resolution else { continue };
         let smoke = all.entry(view.entity).or_insert_with(|| SmokeView::new(&gpu, sizes, false));
@@ -116,14 +123,19 @@ fn extract_views(
         }
 
         let header = SmokeHeader {
-            grid_brightness: grids.means(|puff| view.fog_visibility(puff.position)).into(),
+            grid_brightness: grids.means(|puff| view.air_visibility(puff.position)).into(),
+            glows: glows.shown(|hidden| view.shows(hidden)),
             pixels_per_texel: pixels_per_texel as f32,
             ..puffs.header
         };
-        let visible = sorted.iter().map(|&(_, index)| puffs.list[index as usize]).map(|puff| GpuPuff {
-            color: puff.color * view.fog_visibility(puff.position),
-            share: if smoke.can_march { puff.share } else { 1.0 },
-            ..puff
+        let visible = sorted.iter().map(|&(_, index)| {
+            let (puff, secrecy) = (puffs.list[index as usize], &puffs.secrecies[index as usize]);
+            GpuPuff {
+                color: puff.color * view.air_visibility(puff.position),
+                density: puff.density * secrecy.shown_in(view.slot()),
+                share: if smoke.can_march && secrecy.is_public() { puff.share } else { 1.0 },
+                ..puff
+            }
         });
         let buffer = buffers.0.entry(view.entity).or_insert_with(|| SmokeBuffer::for_view(&gpu, capacity));
         buffer.write(&gpu, header, visible);

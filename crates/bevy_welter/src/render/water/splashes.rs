@@ -7,7 +7,9 @@ use bevy::prelude::*;
 use super::drawn::DrawnWater;
 use super::ripples::{MakeSplats, RippleFocus, Ripples, Splat};
 use crate::game::{Boat, ComputedDisplacement, EnteredWater, InWater, Water, WelterState};
-use crate::render::kernel::{AddEffect, CameraViews, Poses, TELEPORT_SPEED};
+use crate::render::kernel::{
+    AddEffect, CameraViewItem, CameraViews, Fogs, HiddenFrom, Poses, TELEPORT_SPEED,
+};
 use crate::render::particles::{Burst, EmitParticles, Flipbook, Particles};
 
 /// Slower than these, in m/s, a body enters with no splash, and moves with no spray or no ripple.
@@ -22,6 +24,8 @@ const VISIBLE_RADII: f32 = 400.0;
 const SAME_ENTRY_SECONDS: f32 = 0.25;
 /// An entry that has splashed is remembered for this many real seconds.
 const REMEMBERED_SECONDS: f64 = 2.0;
+/// A wake is plain to see within this many metres of where it is made.
+const WAKE_REACH: f32 = 10.0;
 const WHITE: LinearRgba = LinearRgba::rgb(0.9, 0.95, 0.97);
 
 /// This body or sensor makes no splash, spray, ripple or foam.
@@ -51,6 +55,9 @@ struct Effects<'w, 's> {
     waters: Query<'w, 's, (&'static Water, &'static InheritedVisibility)>,
     poses: Poses<'w, 's>,
     cameras: CameraViews<'w, 's>,
+    fogs: Fogs<'w, 's>,
+    /// The cameras that must not show what the body at hand does.
+    hidden: Local<'s, HiddenFrom>,
     foci: Query<'w, 's, &'static GlobalTransform, With<RippleFocus>>,
 }
 
@@ -65,11 +72,15 @@ struct Footprint {
 
 impl Effects<'_, '_> {
     /// Gives `None` for a body that must leave no trace, such as one that is hidden in the fog of war.
-    fn footprint(&self, body: Entity, water: Entity) -> Option<Footprint> {
-        let (computed, _, layers) = self.bodies.get(body).ok()?;
+    fn footprint(&mut self, body: Entity, water: Entity) -> Option<Footprint> {
+        let (computed, place, layers) = self.bodies.get(body).ok()?;
         self.waters.get(water).ok().filter(|(water, shown)| water.animate && shown.get())?;
         layers.unwrap_or_default().iter().next()?;
         let (half, turn) = (computed.get()?.half_size(), self.poses.of(body)?.rotation);
+        *self.hidden = self.fogs.hide_entity(Some(body), false, (place.translation(), half.length()));
+        if self.hidden.is_all() {
+            return None;
+        }
         let mut axes = Vec3::AXES.map(|axis| turn * (axis * half));
         let height = axes.iter().map(|axis| axis.y.abs()).sum();
         axes.sort_unstable_by(|a, b| b.xz().length_squared().total_cmp(&a.xz().length_squared()));
@@ -79,6 +90,16 @@ impl Effects<'_, '_> {
             radius,
             height,
         })
+    }
+
+    /// All cameras share the ripples, so none is made in the view of a camera that must not show it.
+    fn splat(&mut self, splat: Splat) {
+        let is_given_away = |view: CameraViewItem| {
+            !view.shows(*self.hidden) && view.sees(splat.ends[0], splat.radius + WAKE_REACH)
+        };
+        if *self.hidden == HiddenFrom::NONE || !self.cameras.active().any(is_given_away) {
+            self.ripples.splat(splat);
+        }
     }
 
     /// Particles are drawn over the fog of war, so they are thinned by it here.
@@ -98,7 +119,8 @@ impl Effects<'_, '_> {
     fn throw(&mut self, place: Vec3, radius: f32, velocity: Vec3, outward: f32, amount: f32) {
         let (speed, flight) = (velocity.y, 0.3 + 0.3 * velocity.y);
         let ring = Burst::new(place, 0).with_ring(radius, outward);
-        let base = Burst { starts_in_the_open: true, ..ring.with_floor(place.y - 0.15) };
+        let base =
+            Burst { starts_in_the_open: true, hidden: Some(*self.hidden), ..ring.with_floor(place.y - 0.15) };
         let count = |share: f32| (share * amount + welter::random([place.x, place.z, share])) as u32;
         let drops = Burst {
             count: count(9.0),
@@ -146,7 +168,7 @@ impl Effects<'_, '_> {
         let speed = entry.speed.min(entry.velocity.y.abs() + 0.3 * entry.velocity.xz().length()).min(FASTEST);
         let splat =
             Splat::new(entry.position - along, 1.2 * radius, 0.35 * speed).with_end(entry.position + along);
-        self.ripples.splat(splat.with_foam((0.25 * (speed - SPLASH_SPEED)).clamp(0.0, 1.3)));
+        self.splat(splat.with_foam((0.25 * (speed - SPLASH_SPEED)).clamp(0.0, 1.3)));
         if speed > SPLASH_SPEED {
             let places = (along.length() / radius).min(2.0) as i32;
             let velocity = 0.25 * entry.velocity.with_y(0.0).clamp_length_max(FASTEST)
@@ -169,7 +191,7 @@ impl Effects<'_, '_> {
         let Ok((_, transform, _)) = self.bodies.get(body) else { return };
         let (propeller, thrust) = (transform.transform_point(boat.propeller), boat.throttle.abs().min(1.0));
         if thrust > 0.0 && propeller.y < level + 0.2 {
-            self.ripples.splat(Splat::new(propeller, 0.75 * radius, 0.0).with_foam(3.0 * thrust * seconds));
+            self.splat(Splat::new(propeller, 0.75 * radius, 0.0).with_foam(3.0 * thrust * seconds));
         }
     }
 
@@ -222,7 +244,7 @@ fn leave_wakes(
         }
         let push = (6.0 * way.min(4.0) - 6.0 * through.y * nearness) * (0.3 + radius).min(1.0);
         let splat = Splat::new(wet.surface - along, radius, push * seconds).with_end(wet.surface + along);
-        effects.ripples.splat(splat.with_foam((0.55 * speed - 0.08).clamp(0.0, 0.8) * seconds));
+        effects.splat(splat.with_foam((0.55 * speed - 0.08).clamp(0.0, 0.8) * seconds));
 
         if let Some(boat) = boat {
             effects.churn(entity, boat, wet.surface.y, radius, seconds);

@@ -167,7 +167,7 @@ impl Player {
 
 fn give(dice: &mut Dice, entity: &mut EntityWorldMut) {
     let [small, large] = [dice.number(0.1, 1.0), dice.number(2.0, 20.0)];
-    match dice.below(22) {
+    match dice.below(25) {
         0 => entity
             .insert(Water::ocean(SeaState::from_wind(0.5 * large, Vec2::X)).with_current(dice.vector(1.0))),
         1 => entity.insert(Water::lake(dice.region(), large).with_level(small)),
@@ -200,6 +200,10 @@ fn give(dice: &mut Dice, entity: &mut EntityWorldMut) {
             dice.team(),
             GridSettings::new(Vec3::splat(-8.0), Vec3::splat(large), 1.0),
         )),
+        21 => entity
+            .insert((Hearing::default().with_range(large), Awareness::default().with_fill_seconds(small))),
+        22 => entity.insert((Lamp::new(large).with_cone(small), Sightable::default().with_stays_shown(true))),
+        23 => entity.insert((Cloaked, Detector::new(large), Radar::new(large))),
         _ => entity.insert(ZoneAnchor::sphere(large)),
     };
 }
@@ -235,6 +239,10 @@ fn strip(dice: &mut Dice, entity: &mut EntityWorldMut) {
         Sight,
         Team,
         Sightable,
+        Hearing,
+        Awareness,
+        Lamp,
+        Cloaked,
         TeamGrid,
         ZoneAnchor
     );

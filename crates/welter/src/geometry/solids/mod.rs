@@ -5,8 +5,11 @@
 //! The solids that move have an index of their own, so a rolling barrel or a door does not disturb the level's, and a
 //! snapshot copies them together.
 
+mod barriers;
 mod column;
+mod depth_fan;
 mod grid_frame;
+mod haze;
 mod member;
 mod mesh;
 mod occlusion;
@@ -25,6 +28,8 @@ mod store;
 mod watch;
 
 pub(crate) use column::Slab;
+pub(crate) use depth_fan::DepthFan;
+pub(crate) use haze::Haze;
 pub(crate) use occlusion::PartBounds;
 pub use occlusion::SolidEntry;
 pub(crate) use owners::OrientedBox;
@@ -42,7 +47,8 @@ use self::store::{SolidInstance, Store};
 use super::Bounds;
 use crate::base::clone_in_place;
 use crate::base::{
-    CopyOnWrite, Error, Id, OriginShift, PoolUse, Result, give_back, remove_unwanted, reserve_total,
+    CopyOnWrite, Error, Id, OriginShift, PoolUse, Result, Scratch, clear_and_reserve, give_back,
+    remove_unwanted, reserve_total,
 };
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -72,6 +78,8 @@ pub struct Solids {
     refused: u64,
     /// The boxes in which solids with no owner were added, removed or changed in this tick.
     changes: Vec<Bounds>,
+    /// Those of the tick before, for what is only seen.
+    last_changes: Scratch<Vec<Bounds>>,
     /// The solids that were added, removed or changed since they had the checksum `touched_since`. It is a cache.
     touched: Vec<Id>,
     touched_since: Option<Checksum>,
@@ -80,7 +88,7 @@ pub struct Solids {
     dimmers: usize,
 }
 
-clone_in_place!(Solids { stores, refused, changes, touched, touched_since, owned, dimmers });
+clone_in_place!(Solids { stores, refused, changes, last_changes, touched, touched_since, owned, dimmers });
 
 impl Solids {
     pub(crate) fn new(capacity: usize) -> Self {
@@ -89,6 +97,7 @@ impl Solids {
             stores,
             refused: 0,
             changes: Vec::new(),
+            last_changes: Scratch::default(),
             touched: Vec::new(),
             touched_since: None,
             owned: CopyOnWrite::default(),
@@ -205,13 +214,18 @@ impl Solids {
         &self.changes
     }
 
+    pub(crate) fn last_changes(&self) -> &[Bounds] {
+        &self.last_changes
+    }
+
     /// The solids that may differ from those that had this checksum, some of them twice. `None` says that any may.
     pub(crate) fn touched_since(&self, checksum: Checksum) -> Option<&[Id]> {
         (self.touched_since == Some(checksum)).then_some(&self.touched)
     }
 
     pub(crate) fn end_tick(&mut self) {
-        self.changes.clear();
+        clear_and_reserve(&mut self.last_changes, USUAL_CHANGES);
+        self.last_changes.append(&mut self.changes);
         self.touched.clear();
         give_back(&mut self.changes);
         give_back(&mut self.touched);

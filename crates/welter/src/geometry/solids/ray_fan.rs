@@ -12,7 +12,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::raycast::SKIN;
 use super::segment::{Frame, Segment, spans, splat_axes};
-use super::{SolidFilter, SolidInstance, Solids};
+use super::{SolidFilter, SolidInstance, Solids, Stops};
 use crate::geometry::{Bounds, Bounds4};
 use crate::math::Real;
 
@@ -43,7 +43,7 @@ impl RayDirections {
     /// Gives the ranges of rays that may meet a circle, with a few to spare. The second range holds those
     /// that have wrapped around.
     #[inline]
-    fn toward(&self, center: Vec2, distance: f32, radius: f32) -> [Range<usize>; 2] {
+    pub(super) fn toward(&self, center: Vec2, distance: f32, radius: f32) -> [Range<usize>; 2] {
         if distance <= radius {
             return [0..self.count, 0..0];
         }
@@ -99,35 +99,38 @@ impl FanFrame {
 }
 
 impl Solids {
-    /// Visits each solid that reaches into the level disc around `eye`, and gives a digest of those solids.
+    /// Visits each solid but the characters that reaches into the ball around `eye`, and no more than `height` over or under it.
     #[inline]
-    fn visit_disc(
+    pub(super) fn visit_ball(
         &self,
         eye: Vec3,
-        range: f32,
+        [range, height]: [f32; 2],
         filter: &SolidFilter,
         mut visit: impl FnMut(&SolidInstance),
-    ) -> u64 {
-        let (area, mut digest) =
-            (Bounds::around(eye, Vec3::new(range, 0.0, range)).grown(filter.margin(eye)), 0_u64);
+    ) {
+        let area = Bounds::around(eye, Vec3::new(range, height, range)).grown(filter.margin(eye));
         let reach = range + 2.0 * filter.margin(eye);
         self.any_solid(filter, &area, |instance| {
             let gap = (instance.bounds.low - eye).max(eye - instance.bounds.high).max(Vec3::ZERO);
-            if gap.length_squared() <= reach * reach && instance.bounds.overlaps(area) {
-                digest = digest.wrapping_add(instance.digest);
+            if gap.length_squared() <= reach * reach
+                && instance.bounds.overlaps(area)
+                && !instance.is_character()
+            {
                 visit(instance);
             }
             false
         });
+    }
+
+    /// A digest that changes when a solid that can stop or dim a fan comes, goes or changes within `range` of `eye`.
+    pub(crate) fn digest_around(&self, eye: Vec3, range: f32, filter: &SolidFilter) -> u64 {
+        let (mut digest, filter) =
+            (0_u64, SolidFilter { stops: filter.stops | Stops::DIMS_SIGHT, ..*filter });
+        self.visit_ball(eye, [range; 2], &filter, |instance| digest = digest.wrapping_add(instance.digest));
         digest
     }
 
-    /// A digest that changes when a solid comes, goes or changes in the level disc around `eye`.
-    pub(crate) fn digest_around(&self, eye: Vec3, range: f32, filter: &SolidFilter) -> u64 {
-        self.visit_disc(eye, range, filter, |_| {})
-    }
-
-    /// Casts the rays as `first_hit` would one by one, and gives the [`digest_around`](Self::digest_around).
+    /// Casts the rays as `first_hit` would one by one, but through characters.
     /// Each part is found once, and tried only against the rays that pass near it.
     pub(crate) fn cast_fan(
         &self,
@@ -135,41 +138,47 @@ impl Solids {
         directions: &RayDirections,
         filter: &SolidFilter,
         hits: &mut [f32; RayDirections::MAX],
-    ) -> u64 {
+    ) {
         hits.fill(range);
         let (is_eye_padded, margin) = (LazyCell::new(|| self.is_in_padding(eye, filter)), filter.margin(eye));
         let world = FanFrame { eye, axes: [Vec3::X * range, Vec3::Z * range] };
-        self.visit_disc(eye, range, filter, |instance @ SolidInstance { solid, frame, bounds, .. }| {
-            let fan = world.inside(frame);
-            let disc = || Bounds::around(fan.eye, fan.axes[0].abs() + fan.axes[1].abs() + 2.0 * margin);
-            instance.any_part(disc, |part| {
-                if filter.is_aboard(solid, part, Segment { from: fan.eye, along: Vec3::ZERO }) {
-                    return false;
-                }
-                let bounds = if instance.is_one_part() { *bounds } else { frame.outside(part.bounds()) };
-                let (center, radius) = ((bounds.center() - eye).xz(), bounds.half().xz().length() + margin);
-                let distance = center.length();
-                let cast_one = |ray: usize, hit: &mut f32| {
-                    let direction = directions.direction(ray);
-                    let is_end_padded =
-                        || *is_eye_padded || self.is_in_padding(eye + world.ray(direction).along, filter);
-                    let share = filter.hit_fraction(part, fan.ray(direction), is_end_padded);
-                    *hit = share.map_or(*hit, |share| hit.min(share * range));
-                };
-                let runs = directions.toward(center, distance, radius);
-                if let Some((frame, half)) = part.cuboid() {
-                    let fan = frame.map_or(fan, |frame| fan.inside(frame));
-                    cast_at_box((fan, half), (directions, runs), [range, filter.padding], hits, cast_one);
-                } else {
-                    for ray in runs.into_iter().flatten() {
-                        if hits[ray] > distance - radius {
-                            cast_one(ray, &mut hits[ray]);
+        self.visit_ball(
+            eye,
+            [range, 0.0],
+            filter,
+            |instance @ SolidInstance { solid, frame, bounds, .. }| {
+                let fan = world.inside(frame);
+                let disc = || Bounds::around(fan.eye, fan.axes[0].abs() + fan.axes[1].abs() + 2.0 * margin);
+                instance.any_part(disc, |part| {
+                    if filter.is_aboard(solid, part, Segment { from: fan.eye, along: Vec3::ZERO }) {
+                        return false;
+                    }
+                    let bounds = if instance.is_one_part() { *bounds } else { frame.outside(part.bounds()) };
+                    let (center, radius) =
+                        ((bounds.center() - eye).xz(), bounds.half().xz().length() + margin);
+                    let distance = center.length();
+                    let cast_one = |ray: usize, hit: &mut f32| {
+                        let direction = directions.direction(ray);
+                        let is_end_padded =
+                            || *is_eye_padded || self.is_in_padding(eye + world.ray(direction).along, filter);
+                        let share = filter.hit_fraction(part, fan.ray(direction), is_end_padded);
+                        *hit = share.map_or(*hit, |share| hit.min(share * range));
+                    };
+                    let runs = directions.toward(center, distance, radius);
+                    if let Some((frame, half)) = part.cuboid() {
+                        let fan = frame.map_or(fan, |frame| fan.inside(frame));
+                        cast_at_box((fan, half), (directions, runs), [range, filter.padding], hits, cast_one);
+                    } else {
+                        for ray in runs.into_iter().flatten() {
+                            if hits[ray] > distance - radius {
+                                cast_one(ray, &mut hits[ray]);
+                            }
                         }
                     }
-                }
-                false
-            });
-        })
+                    false
+                });
+            },
+        );
     }
 }
 

@@ -21,7 +21,7 @@ pub(super) const SKIN: f32 = 2.0e-4;
 /// A segment may end this far inside a solid, in metres, so that a point on a surface can be seen.
 pub(super) const END_TOLERANCE: f32 = 0.01;
 /// For sight, a part's padding is at most this share of its width, so that bars and rails stay thin.
-const PADDING_SHARE: f32 = 0.25;
+pub(super) const PADDING_SHARE: f32 = 0.25;
 /// There is room to stand under what is this many metres over the ground.
 const HEADROOM: f32 = 1.8;
 
@@ -53,6 +53,8 @@ pub(crate) enum Passes {
     CarriersAndActors,
     /// The solids that have an owner.
     Actors,
+    /// Those of them that are no larger than a man.
+    Characters,
     /// All parts of moving bodies.
     Bodies,
     /// All that is no part of a moving body.
@@ -86,13 +88,14 @@ impl SolidFilter {
     }
 
     #[inline]
-    pub(super) fn meets(&self, SolidInstance { id, solid, .. }: &SolidInstance) -> bool {
+    pub(super) fn meets(&self, instance @ SolidInstance { id, solid, .. }: &SolidInstance) -> bool {
         let is_ignored = |&it: &Id| it == *id || Some(it) == solid.owner || Some(it) == solid.body;
         solid.enabled
             && solid.met_by().intersects(self.stops)
             && !self.ignore.iter().flatten().any(is_ignored)
             && match self.passes {
                 Passes::Actors | Passes::CarriersAndActors => solid.owner.is_none(),
+                Passes::Characters => !instance.is_character(),
                 Passes::Bodies => solid.body.is_none(),
                 Passes::Scenery => solid.body.is_some(),
                 Passes::Nothing | Passes::Carriers => true,

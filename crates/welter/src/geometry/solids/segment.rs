@@ -36,6 +36,14 @@ impl Frame {
         Self { inverse: pose.basis().transpose(), origin: pose.position }
     }
 
+    /// This frame, which lies in `outer`, as it lies outside that.
+    pub fn within(&self, outer: &Self) -> Self {
+        Self {
+            inverse: self.inverse * outer.inverse,
+            origin: outer.origin + outer.inverse.mul_transpose_vec3(self.origin),
+        }
+    }
+
     pub fn is_identity(&self) -> bool {
         self.inverse == Mat3::IDENTITY && self.origin == Vec3::ZERO
     }

@@ -96,7 +96,7 @@ impl Solids {
     /// [`transmittance`](Solid::transmittance). Each counts once, however many of its parts are in the way.
     #[inline]
     pub(crate) fn dimming(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> f32 {
-        if self.dimmers == 0 || !filter.stops.intersects(Stops::SIGHT) {
+        if !self.has_dimmers(filter) {
             return 1.0;
         }
         let mut filter = filter.with_padding(0.0);

@@ -27,6 +27,8 @@ impl Stops {
     pub const HEAT: Self = Self(1 << 3);
     /// The solid stops smoke.
     pub const SMOKE: Self = Self(1 << 4);
+    /// The solid muffles sound, which then has to go round it.
+    pub const SOUND: Self = Self(1 << 5);
     /// Stands in for [`SIGHT`](Self::SIGHT) on a solid that only dims it.
     pub(crate) const DIMS_SIGHT: Self = Self(1 << 31);
     /// The solid stops everything, as a wall does.
@@ -62,7 +64,7 @@ impl BitAnd for Stops {
     }
 }
 
-/// An obstacle in the world, which can stop sight, blood, waves, heat and smoke.
+/// An obstacle in the world, which can stop sight, blood, waves, heat, smoke and sound.
 #[doc(alias("collider", "obstacle", "occluder", "wall"))]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -9,6 +9,9 @@ use crate::base::{Id, OriginShift, Result, Table, clone_in_place};
 use crate::geometry::{Bounds, BvhQuery, Proxy, SpatialIndex};
 use crate::math::{Checksum, Pose};
 
+/// A solid that an actor owns is a part of a building or a vehicle if it is longer than this many metres.
+const CHARACTER_SIZE: f32 = 2.5;
+
 /// A solid, with what queries need of it worked out in advance.
 #[derive(Clone, Debug)]
 pub(super) struct SolidInstance {
@@ -55,6 +58,12 @@ impl SolidInstance {
         (self.solid.pose, self.frame, self.digest) = (pose, frame, digest);
         self.bounds = frame.outside(self.own_bounds);
         self.bounds
+    }
+
+    /// Whether the solid is someone's body or something that they carry, which stops no sound and casts no shadow in the fog.
+    #[inline]
+    pub fn is_character(&self) -> bool {
+        self.solid.owner.is_some() && 2.0 * self.own_bounds.half().max_element() <= CHARACTER_SIZE
     }
 
     /// Whether the shape is a single convex part.

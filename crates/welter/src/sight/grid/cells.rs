@@ -7,7 +7,7 @@ use crate::base::{Result, TrackedVec, clone_in_place, require};
 use crate::math::Checksum;
 
 /// A point belongs to a floor from this many metres under it.
-const FLOOR_TOLERANCE: f32 = 0.5;
+pub(super) const FLOOR_TOLERANCE: f32 = 0.5;
 
 /// What a team knows of a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,6 +103,26 @@ impl Cells {
     pub fn at(&self, index: usize, height: f32) -> Exploration {
         let under = self.floors(index).filter(|&(floor, _)| floor <= height + FLOOR_TOLERANCE);
         under.last().map_or(Exploration::Unexplored, |(_, floor)| floor)
+    }
+
+    /// As [`TeamGrid::write_floors`](super::TeamGrid::write_floors), for a grid that has this bottom and height.
+    pub fn write_floors(&self, [bottom, height]: [f32; 2], texels: &mut Vec<u32>) {
+        let bits = |viewers: u32, explored: u64, bit: usize| {
+            (explored >> bit & 1) as u32 | u32::from(viewers > 0) << 1
+        };
+        texels.clear();
+        for (counts, &explored) in self.viewer_counts.chunks(64).zip(self.explored.iter()) {
+            texels.extend(counts.iter().enumerate().map(|(bit, &count)| !0xff | bits(count, explored, bit)));
+        }
+        for run in self.upper.iter() {
+            for (bit, texel) in texels[64 * run.number..].iter_mut().take(64).enumerate() {
+                for n in (0..UPPER_FLOORS).filter(|&n| run.heights[bit][n] != NO_HEIGHT) {
+                    let level = ((run.heights[bit][n] - bottom) / height * 254.0).clamp(0.0, 254.0) as u32;
+                    *texel ^= (0xff ^ level) << (8 + 8 * n);
+                    *texel |= bits(run.viewer_counts[bit][n], run.explored[n], bit) << (2 + 2 * n);
+                }
+            }
+        }
     }
 
     /// Records the heights of a cell's upper floors.

@@ -38,6 +38,17 @@ pub(super) struct Column {
 }
 
 impl Column {
+    /// The heights of its floors, from the lowest up.
+    #[inline]
+    pub fn heights(&self) -> impl Iterator<Item = f32> + use<> {
+        std::iter::once(self.ground).chain(self.upper).take_while(|&it| it != NO_HEIGHT)
+    }
+
+    /// The number of the floor that an eye at this height is over.
+    pub fn floor_under(&self, eye: f32) -> usize {
+        self.upper.iter().take_while(|&&floor| floor < eye).count()
+    }
+
     pub fn sample(settings: &GridSettings, solids: &Solids, cell: IVec2) -> Self {
         let (place, mut room) = (settings.center_of(cell), [Slab::default(); MAX_SLABS]);
         let heights = [settings.corner.y, settings.corner.y + settings.height + SKY];

@@ -3,12 +3,16 @@
 use glam::IVec2;
 
 use super::GridSettings;
-use super::column::{CELL_RADIUS, Column};
+use super::column::{CELL_RADIUS, Column, NO_HEIGHT};
 use crate::base::{CopyOnWrite, new_version};
 use crate::geometry::{Bounds, Solids};
 
 /// A tile has this many cells along each side.
 const TILE: i32 = 8;
+/// Ground that is not terrain is smooth where it is within this many cells of the mean of its four neighbours, and rises less than
+/// the second to each.
+const SMOOTH_BEND: f32 = 0.2;
+const SMOOTH_RISE: f32 = 1.2;
 
 #[derive(Debug)]
 pub(super) struct Heightfield {
@@ -46,11 +50,11 @@ pub(super) fn cells_touched(settings: &GridSettings, bounds: Bounds) -> Option<[
     clipped([settings.cell_at(bounds.low), settings.cell_at(bounds.high)], settings.cells.as_ivec2())
 }
 
-fn clipped([low, high]: [IVec2; 2], cells: IVec2) -> Option<[IVec2; 2]> {
+pub(super) fn clipped([low, high]: [IVec2; 2], cells: IVec2) -> Option<[IVec2; 2]> {
     Some([low.max(IVec2::ZERO), high.min(cells - 1)]).filter(|[low, high]| low.cmple(*high).all())
 }
 
-fn cells_in([low, high]: [IVec2; 2]) -> impl Iterator<Item = IVec2> {
+pub(super) fn cells_in([low, high]: [IVec2; 2]) -> impl Iterator<Item = IVec2> {
     (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| IVec2::new(x, z)))
 }
 
@@ -76,6 +80,22 @@ impl Heightfield {
 
     fn cells_of(&self, tile: IVec2) -> [IVec2; 2] {
         [tile * TILE, (tile * TILE + TILE - 1).min(self.cells - 1)]
+    }
+
+    /// Gives the height under which a line through any part of a cell is blocked.
+    #[inline]
+    pub fn blocking_height(&self, settings: &GridSettings, cell: IVec2, column: &Column) -> f32 {
+        if column.is_plain { column.ground } else { self.filled_height(settings, cell, column.filled) }
+    }
+
+    fn filled_height(&self, settings: &GridSettings, cell: IVec2, own: f32) -> f32 {
+        let filled =
+            |step: IVec2| settings.index_of(cell + step).map_or(-NO_HEIGHT, |it| self.columns[it].filled);
+        let [a, b, c, d] = [filled(IVec2::X), filled(IVec2::NEG_X), filled(IVec2::Y), filled(IVec2::NEG_Y)];
+        let (least, size) = (a.min(b).min(c.min(d)), settings.cell_size);
+        let is_smooth =
+            (own - 0.25 * (a + b + c + d)).abs() < SMOOTH_BEND * size && own - least < SMOOTH_RISE * size;
+        if is_smooth { own } else { own.min(least) }
     }
 
     /// Forgets all heights, and keeps the memory.

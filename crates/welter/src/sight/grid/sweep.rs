@@ -17,12 +17,8 @@ use crate::sight::eye::Eye;
 use crate::sight::silhouette::{Figure, Obstacles};
 use crate::sight::{Actor, LEAST_TRANSMITTANCE, Medium, Sight};
 
-/// Ground that is not terrain is smooth where it is within this many cells of the mean of its four neighbours, and rises less than
-/// the second to each.
-const SMOOTH_BEND: f32 = 0.2;
-const SMOOTH_RISE: f32 = 1.2;
 /// The height of the head of someone who stands, and of the lowest point of theirs that counts, in metres.
-const HEAD: f32 = Actor::HEAD_SHARE * Actor::SIZE.y;
+pub(super) const HEAD: f32 = Actor::HEAD_SHARE * Actor::SIZE.y;
 const SHIN: f32 = 0.3;
 
 /// Slopes from the eye, in metres for each cell.
@@ -123,21 +119,6 @@ struct Stop {
 }
 
 impl<M: Medium> Sweep<'_, M> {
-    #[inline]
-    fn column(&self, cell: IVec2) -> Option<&Column> {
-        self.settings.index_of(cell).map(|index| &self.heightfield.columns[index])
-    }
-
-    /// Gives the height under which a line through any part of a cell is blocked.
-    fn filled_height(&self, cell: IVec2, own: f32) -> f32 {
-        let filled = |step: IVec2| self.column(cell + step).map_or(-NO_HEIGHT, |it| it.filled);
-        let [a, b, c, d] = [filled(IVec2::X), filled(IVec2::NEG_X), filled(IVec2::Y), filled(IVec2::NEG_Y)];
-        let (least, size) = (a.min(b).min(c.min(d)), self.settings.cell_size);
-        let is_smooth =
-            (own - 0.25 * (a + b + c + d)).abs() < SMOOTH_BEND * size && own - least < SMOOTH_RISE * size;
-        if is_smooth { own } else { own.min(least) }
-    }
-
     /// Sets the bits of the floors that are seen, and tells `cells` the heights of those in range. It gives whether the solids had
     /// to be asked.
     pub fn run(&mut self, from: &Viewpoint, seen: Squares, cells: &mut Cells) -> bool {
@@ -148,7 +129,7 @@ impl<M: Medium> Sweep<'_, M> {
             let (own, padding) = (&self.heightfield.columns[index], self.obstacles.filter.padding);
             cells.set_floors(index, own.upper);
             // A viewer knows the floor that it stands on, wherever the middle of the cell is.
-            let floor = own.upper.iter().take_while(|&&floor| floor < from.eye).count();
+            let floor = own.floor_under(from.eye);
             let feet = floor.checked_sub(1).map_or(own.ground, |upper| own.upper[upper]);
             let bit = progress.bit_of(from.cell, from.reach());
             progress.seen.set(floor, bit, (from.eye - feet).abs() <= range);
@@ -198,8 +179,7 @@ impl<M: Medium> Sweep<'_, M> {
                     continue;
                 };
                 let column = &self.heightfield.columns[index];
-                let filled =
-                    if column.is_plain { column.ground } else { self.filled_height(cell, column.filled) };
+                let filled = self.heightfield.blocking_height(self.settings, cell, column);
                 let own = Horizon {
                     top: slope(column.top + padding),
                     ceiling: slope(column.ceiling - padding),
@@ -250,8 +230,7 @@ impl<M: Medium> Sweep<'_, M> {
 
     #[cold]
     fn judge_floors(&mut self, progress: &mut Progress, stop: &Stop, column: &Column) {
-        let floors = std::iter::once(column.ground).chain(column.upper).take_while(|&it| it != NO_HEIGHT);
-        floors.enumerate().for_each(|floor| self.judge_floor(progress, stop, floor));
+        column.heights().enumerate().for_each(|floor| self.judge_floor(progress, stop, floor));
     }
 
     fn judge_floor(&mut self, progress: &mut Progress, stop: &Stop, (floor, height): (usize, f32)) {

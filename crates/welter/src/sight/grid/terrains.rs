@@ -3,7 +3,7 @@
 use super::GridSettings;
 use super::heightfield::{Heightfield, cells_touched};
 use crate::base::{CopyOnWrite, OriginShift, clone_in_place};
-use crate::geometry::Solids;
+use crate::geometry::{Bounds, Solids};
 
 #[derive(Debug, Default)]
 pub(in crate::sight) struct Terrains {
@@ -27,9 +27,9 @@ impl Terrains {
     }
 
     /// Samples again where solids changed in this tick.
-    pub fn follow(&mut self, solids: &Solids) {
+    pub fn follow(&mut self, solids: &Solids, changes: &[Bounds]) {
         for (settings, heightfield) in &mut self.all {
-            for area in solids.changes().iter().filter_map(|&change| cells_touched(settings, change)) {
+            for area in changes.iter().filter_map(|&change| cells_touched(settings, change)) {
                 Heightfield::resample(heightfield, settings, solids, area);
             }
         }

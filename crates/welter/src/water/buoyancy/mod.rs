@@ -217,6 +217,11 @@ impl Buoyancy {
         self.floaters.refused()
     }
 
+    /// The volume of a body or a sensor, in m³.
+    pub(crate) fn volume(&self, id: Id) -> Option<f32> {
+        self.floaters.get(id).map(|floater| floater.displacement.volume())
+    }
+
     pub(crate) fn visits(&self) -> usize {
         self.bodies_visited() + self.probe_count()
     }

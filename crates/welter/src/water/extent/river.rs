@@ -185,6 +185,22 @@ impl RiverMesh {
         RiverSample { level: nearest.ends[0].y, slope: Vec2::ZERO, flow: nearest.flow, depth: nearest.depth }
     }
 
+    /// Gives about the nearest place on the surface to a point, and the stream's speed there.
+    pub fn nearest(&self, point: Vec3) -> (Vec3, f32) {
+        let on_segment = |[a, b]: [Vec3; 2]| {
+            a.lerp(b, ((point - a).dot(b - a) / (a.distance_squared(b) + 1.0e-9)).clamp(0.0, 1.0))
+        };
+        let places = self.sections.windows(2).map(|pair| {
+            (
+                on_segment([on_segment(pair[0].ends), on_segment(pair[1].ends)]),
+                pair[0].flow.midpoint(pair[1].flow),
+            )
+        });
+        let nearest =
+            places.min_by(|a, b| a.0.distance_squared(point).total_cmp(&b.0.distance_squared(point)));
+        nearest.map_or((point, 0.0), |(place, flow)| (place, flow.length()))
+    }
+
     /// Visits each triangle that may lie over or under a segment.
     fn visit_triangles_along(&self, from: Vec2, to: Vec2, mut visit: impl FnMut(usize)) {
         let column = Bounds::of(&[Vec3::new(from.x, f32::MIN, from.y), Vec3::new(to.x, f32::MAX, to.y)]);

@@ -105,6 +105,19 @@ impl Waters {
         self.any_near(area, |id, entry| Some(id) != except && entry.surface.may_reach(point, radius))
     }
 
+    /// Visits, in order, each river that may be within `reach` metres of a point: the nearest place on it, and its speed there.
+    pub(crate) fn visit_rivers_near(&self, point: Vec3, reach: f32, mut visit: impl FnMut(Vec3, f32)) {
+        self.visit_rows_near(Bounds::around(point, Vec3::splat(reach)), |row| {
+            let instance = &self.entries.row(row).surface.instance;
+            if let Some(mesh) = instance.river_mesh.as_ref().filter(|_| instance.animate) {
+                let plan = instance.frame.inside(point.xz());
+                let (place, speed) = mesh.nearest(Vec3::new(plan.x, point.y - instance.level, plan.y));
+                let plan = instance.frame.outside(place.xz());
+                visit(Vec3::new(plan.x, place.y + instance.level, plan.y), speed);
+            }
+        });
+    }
+
     /// Whether any water's waves may rise over a point of a box.
     pub(crate) fn may_cover(&self, area: Bounds) -> bool {
         self.any_near(area, |_, entry| area.low.y < entry.crest())

@@ -9,6 +9,7 @@ mod dice;
 mod extremes;
 mod fire;
 mod moves;
+mod senses;
 mod shapes;
 mod sight;
 mod smoke;
@@ -32,7 +33,7 @@ const SEEDS: Range<u64> = 0..60;
 const STEPS: usize = 1500;
 
 /// What a run has come to, apart from full pools and each call's two outcomes.
-const SIGHTS: [(&str, fn(&Environment) -> bool); 10] = [
+const SIGHTS: [(&str, fn(&Environment) -> bool); 14] = [
     ("a push", |env| !env.buoyancy().pushes().is_empty()),
     ("a splash", |env| !env.buoyancy().events().is_empty()),
     ("burning ground", |env| env.fires().plumes().any(|plume| plume.cell.is_some())),
@@ -41,6 +42,10 @@ const SIGHTS: [(&str, fn(&Environment) -> bool); 10] = [
     ("a streak", |env| env.blood().marks().iter().any(|mark| mark.streak.is_some())),
     ("blood in water", |env| !env.blood().plumes().is_empty()),
     ("a sighting", |env| !env.perception().sightings().is_empty()),
+    ("a memory", |env| env.perception().memories(Team(0)).next().is_some()),
+    ("a blip", |env| env.perception().blips(Team(0)).next().is_some()),
+    ("a noise heard", |env| !env.sounds().events().is_empty()),
+    ("an alert", |env| !env.suspicions().events().is_empty()),
     ("something parked", |env| !env.zone().newly_parked().is_empty()),
     ("something resumed", |env| !env.zone().resumed().is_empty()),
 ];
@@ -133,6 +138,9 @@ fn empty(env: &mut Environment) {
     env.waters_mut().retain(|_| false);
     env.buoyancy_mut().retain(|_| false);
     env.solids_mut().retain(|_| false);
+    env.lights_mut().retain(|_| false);
+    env.sounds_mut().retain(|_| false);
+    env.suspicions_mut().retain(|_| false);
     env.winds_mut().retain(|_| false);
     env.fires_mut().retain(|_| false);
     env.fires_mut().retain_patches(|_| false);

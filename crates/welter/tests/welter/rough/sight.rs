@@ -17,6 +17,7 @@ moves! { |env, dice|
     "lock" 3 => env.perception_mut().lock(dice.id(), dice.id());
     "unlock" 1 => env.perception_mut().unlock(dice.id());
     "reveal" 2 => env.perception_mut().reveal(dice.id(), team(dice), dice.number(0.0..1.0, [0.0, f32::MAX]));
+    "scan" 2 => env.perception_mut().scan(team(dice), dice.point(), dice.number(0.0..4.0, [0.0, Sight::MAX_RANGE]), dice.number(0.0..1.0, [0.0, f32::MAX]));
     "set a grid" 3 => env.perception_mut().set_grid(team(dice), (!dice.one_in(4)).then(|| grid(dice)).as_ref());
     "ask about an actor" 3 => ask(env, dice);
     "ask about a team" 3 sure => survey(env, dice);
@@ -49,6 +50,10 @@ fn actor(dice: &mut Dice) -> Actor {
         eye_offset: dice.vector(0.5, 1.0e4),
         part_of: dice.one_in(6).then(|| dice.id()),
         flammable: dice.one_in(6).then(|| dice.id()),
+        is_cloaked: dice.one_in(5),
+        detector_range: dice.number(0.0..3.0, [0.0, Sight::MAX_RANGE]),
+        radar_range: dice.number(0.0..9.0, [0.0, Sight::MAX_RANGE]),
+        is_remembered: dice.one_in(3),
     )
 }
 
@@ -85,7 +90,7 @@ fn survey(env: &Environment, dice: &mut Dice) -> String {
         "{:?}",
         (
             grid,
-            enemies,
+            (enemies, Vec::from_iter(perception.blips(team)), Vec::from_iter(perception.memories(team))),
             perception.is_visible(team, point),
             perception.sightings(),
             perception.filter(),

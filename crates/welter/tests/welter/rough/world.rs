@@ -44,6 +44,7 @@ pub fn settings(dice: &mut Dice) -> Settings {
         .with_max_droplets(room(60))
         .with_max_marks(room(40))
         .with_max_anchors(room(3))
+        .with_max_lamps(room(3))
 }
 
 /// Gives all that each tick told of.
@@ -70,6 +71,8 @@ fn couplings(dice: &mut Dice) -> Couplings {
         water_washes: dice.one_in(2),
         wind_carries_scent: dice.one_in(2),
         wind_drives_sea: dice.one_in(2),
+        elements_make_noise: dice.one_in(2),
+        elements_mask_noise: dice.one_in(2),
     )
 }
 

@@ -194,7 +194,10 @@ impl<'s> Viewers<'_, 's> {
     }
 
     fn is_source(&self, puff: &GpuPuff) -> bool {
-        puff.age < SOURCE_AGE && puff.radius > 0.25 && self.distance(puff.position, 0.5 * SIZE) < RANGE
+        puff.age < SOURCE_AGE
+            && puff.radius > 0.25
+            && puff.share > 0.0
+            && self.distance(puff.position, 0.5 * SIZE) < RANGE
     }
 
     /// The lower a puff's cost, the more it deserves a grid. Thick smoke counts as nearer, so that a torch does not
