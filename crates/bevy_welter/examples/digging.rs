@@ -6,7 +6,6 @@
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_welter::prelude::*;
-use bevy_welter::welter::HeightField;
 
 /// The terrain has a node for each metre, and this one lies at the origin.
 const MIDDLE: UVec2 = UVec2::splat(1024);

@@ -64,8 +64,8 @@ pub use welter;
 /// What most games use.
 pub mod prelude {
     pub use welter::{
-        Alertness, DepthMap, Flame, FogStyle, GridSettings, Noise, Region, RiverPoint, Save, SeaState, Shape,
-        Stops, Subsystem, Tier, WaterDrag, Wave,
+        Alertness, DepthMap, Flame, FogStyle, GridSettings, HeightField, Noise, Region, RiverPoint, Save,
+        SeaState, Shape, Stops, Subsystem, Tier, WaterDrag, Wave,
     };
 
     pub use crate::WelterPlugins;

@@ -10,7 +10,7 @@ use super::awareness::Suspicion;
 use super::kernel::{
     IdOwners, ParkedEntities, PartOfActor, Replay, WelterId, WelterState, target_id, viewer_id,
 };
-use super::sight::{ActorEntities, Character, Team};
+use super::sight::{ActorEntities, Character, Departed, Team};
 use super::water::WaterEntities;
 
 /// Reads this tick's game state from any system, with no latency.
@@ -37,6 +37,7 @@ pub struct Welter<'w, 's> {
     ids: Query<'w, 's, (Entity, &'static WelterId, Option<&'static PartOfActor>)>,
     characters: Query<'w, 's, &'static Character>,
     actors: Option<Res<'w, ActorEntities>>,
+    departed: Option<Res<'w, Departed>>,
     owners: Res<'w, IdOwners>,
     replay: Res<'w, Replay>,
     parked: Res<'w, ParkedEntities>,
@@ -169,9 +170,10 @@ impl Welter<'_, '_> {
         self.actor(self.state.perception().nearest_target(self.viewer(viewer)?).ok()??)
     }
 
-    /// Where a team sees a target, or last saw it.
+    /// Where a team sees a target, or last saw it. A building that it remembers is answered for even once it is despawned.
     pub fn last_known_position(&self, team: Team, target: Entity) -> Option<Vec3> {
-        self.state.perception().last_known_position(team.into(), self.target(target)?).ok()?
+        let id = self.target(target).or_else(|| self.departed.as_ref()?.get(&target).copied())?;
+        self.state.perception().last_known_position(team.into(), id).ok()?
     }
 
     /// Where the enemies are that a team has on [`Radar`](crate::game::Radar) and does not see. Nothing says who they are.

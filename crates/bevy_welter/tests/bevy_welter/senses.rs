@@ -194,3 +194,16 @@ fn a_sense_that_makes_no_sense_is_named_once_and_the_game_goes_on() {
     log::assert_names_once("odd sense", ["lumens", "`range`", "needs an actor", "radar_range"]);
     assert!(is_seen(&mut game, enemy));
 }
+
+#[test]
+fn a_bad_radar_leaves_its_actor_whole_and_a_despawned_building_keeps_its_last_known_place() {
+    let (mut game, player, enemy) = duel(Engine::Avian);
+    game.edit(player).insert(Radar::new(f32::NAN));
+    game.edit(enemy).insert(Sightable::default().with_stays_shown(true));
+    assert!(is_seen(&mut game, enemy));
+    game.edit(player).insert(Transform::from_xyz(-90.0, 0.0, 0.0));
+    assert!(!is_seen(&mut game, enemy));
+    game.edit(enemy).despawn();
+    game.update();
+    assert_eq!(game.ask(move |welter| welter.last_known_position(Team(0), enemy)), Some(Vec3::X * 10.0));
+}

@@ -78,7 +78,7 @@ impl Suspicions {
 
     /// The one of a viewer's suspicions that has the highest alertness, then the highest value, and then the latest cue.
     pub fn strongest(&self, viewer: Id) -> Option<&Suspicion> {
-        self.of(viewer).max_by_key(|it| (it.alertness, it.value.to_bits(), it.sensed_at.to_bits()))
+        self.watchers.get(viewer)?.strongest()
     }
 
     /// The changes of alertness in the last step, by viewer.

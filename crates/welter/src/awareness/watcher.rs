@@ -7,8 +7,12 @@ use super::{Alertness, Awareness, Cue};
 use crate::base::{Clock, Id, MAX_SAVED_DISTANCE, Result, Tick, check_range, check_vector};
 use crate::math::{Checksum, Hashable};
 
-/// A viewer keeps this many suspicions. One more takes the place of the weakest, if it is the stronger.
+/// A viewer keeps this many suspicions. One more takes the place of the least pressing, if it is this many times as pressing.
 const SLOTS: usize = 8;
+const DISPLACING: f32 = 1.5;
+/// A suspicion whose last cue is this many seconds old is as pressing as this share of its value.
+const STALE_SECONDS: f64 = 1.0;
+const STALE_SHARE: f32 = 0.1;
 
 /// What a viewer suspects of one target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,11 +53,26 @@ pub struct AlertEvent {
 pub(crate) struct Watcher {
     pub awareness: Awareness,
     pub(super) slots: [Option<Suspicion>; SLOTS],
+    /// One that has lost its place in this step, which the game has yet to be told of.
+    #[serde(skip)]
+    displaced: Option<Suspicion>,
 }
 
 impl Watcher {
     pub(super) fn new(awareness: Awareness) -> Self {
-        Self { awareness, slots: [None; SLOTS] }
+        Self { awareness, slots: [None; SLOTS], displaced: None }
+    }
+
+    /// How much a suspicion's last cue would add in a second.
+    fn urgency(&self, suspicion: &Suspicion) -> f32 {
+        suspicion.cue.worth(&self.awareness, 1.0)[0]
+    }
+
+    pub(super) fn strongest(&self) -> Option<&Suspicion> {
+        let rank = |it: &&Suspicion| {
+            (it.alertness, it.value.to_bits(), it.sensed_at.to_bits(), self.urgency(it).to_bits())
+        };
+        self.slots.iter().flatten().max_by_key(rank)
     }
 
     /// Takes in a cue at a place that has lasted some seconds.
@@ -69,16 +88,26 @@ impl Watcher {
             }
             return;
         }
-        // One that the game has been told of keeps its place until it has drained.
-        let strength = |slot: &Option<Suspicion>| {
-            slot.map_or(0.0, |it| it.value + f32::from(it.alertness > Alertness::Unaware))
+        let pressure = |place: &usize| match &self.slots[*place] {
+            None => 0.0,
+            Some(it) if sensed_at - it.sensed_at > STALE_SECONDS => STALE_SHARE * it.value,
+            Some(it) => self.urgency(it),
         };
-        let weakest = self.slots.iter_mut().min_by(|a, b| strength(a).total_cmp(&strength(b)));
-        weakest.filter(|slot| strength(slot) < fresh.value).into_iter().for_each(|slot| *slot = Some(fresh));
+        let least = (0..SLOTS).min_by(|a, b| pressure(a).total_cmp(&pressure(b)));
+        if let Some(place) =
+            least.filter(|it| DISPLACING * pressure(it) < self.urgency(&fresh) && self.displaced.is_none())
+        {
+            self.displaced =
+                self.slots[place].replace(fresh).filter(|old| old.alertness > Alertness::Unaware);
+        }
     }
 
     /// Drains the suspicions that nothing has fed for a while, and tells of each change of alertness.
     pub(super) fn settle(&mut self, viewer: Id, clock: &Clock, events: &mut Vec<AlertEvent>) {
+        events.extend(self.displaced.take().map(|old| {
+            let suspicion = Suspicion { value: 0.0, alertness: Alertness::Unaware, ..old };
+            AlertEvent { viewer, before: old.alertness, suspicion, tick: clock.tick() }
+        }));
         for slot in &mut self.slots {
             let Some(suspicion) = slot else { continue };
             if clock.seconds() - suspicion.sensed_at > f64::from(self.awareness.hold_seconds) {

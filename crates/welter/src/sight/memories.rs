@@ -55,7 +55,9 @@ impl Memory {
     }
 
     pub(super) fn is_true_of(&self, state: &ActorState) -> bool {
-        state.actor.is_remembered && state.actor.pose.position.distance(self.pose.position) <= SAME_PLACE
+        state.actor.is_remembered
+            && (!state.actor.is_cloaked || state.detected_by.contains(self.team))
+            && state.actor.pose.position.distance(self.pose.position) <= SAME_PLACE
     }
 
     fn key(&self) -> (Id, Team) {

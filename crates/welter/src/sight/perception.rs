@@ -16,7 +16,7 @@ use super::team_search::TeamSearch;
 use super::{Actor, Alliances, GridSettings, Memory, Scan, Sight, SightEvent, Team, TeamGrid, Teams};
 use crate::base::clone_in_place;
 use crate::base::{ActiveTable, Error, Id, Result, Scratch, check_range, remove_unwanted};
-use crate::geometry::{Passes, SolidFilter, Stops};
+use crate::geometry::{Passes, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
 /// Which actors and teams see whom. The answers are those of the last step.
@@ -245,8 +245,12 @@ impl Perception {
         seen || self.sees(viewer, target)
     }
 
-    /// Where a team sees a target, or last saw it. It is `None` if the team has never seen the target.
+    /// Where a team sees a target, or last saw it. It is `None` if the team has never seen the target. One that has been
+    /// removed is answered for while the team [remembers](Self::memories) it.
     pub fn last_known_position(&self, team: Team, target: Id) -> Result<Option<Vec3>> {
+        if let Some(memory) = self.memory(team, target) {
+            return Ok(Some(memory.pose.position));
+        }
         let entry = self.entry(target)?;
         let lost = || entry.losses().find(|&(other, _)| other == team).map(|(_, position)| position);
         Ok(if entry.seen_by.contains(team) { Some(entry.last_position) } else { lost() })
@@ -318,11 +322,13 @@ impl Perception {
     }
 
     /// Shows a team and its allies every actor within `radius` metres of a point, cloaked or not, for some seconds. It lights their
-    /// grids there too.
+    /// grids there too. A team has up to 64 scans at once, and one more ends its oldest.
     #[doc(alias("reveal area", "scanner sweep"))]
     pub fn scan(&mut self, team: Team, center: Vec3, radius: f32, seconds: f32) -> Result<()> {
         let scan = Scan { team, center, radius, until: self.seconds + f64::from(seconds), is_new: true };
         scan.check().and(check_range("seconds", seconds, 0.0..=f32::MAX))?;
+        let mut own = (0..self.scans.len()).rev().filter(|&place| self.scans[place].team == team);
+        own.nth(Scan::MAX_OF_A_TEAM - 1).into_iter().for_each(|oldest| _ = self.scans.remove(oldest));
         self.scans.push(scan);
         // A step does not visit the parked actors, which stay where they are.
         let is_found = |state: &ActorState| state.is_parked && scan.covers(state.actor.pose.position);
@@ -355,6 +361,13 @@ impl Perception {
     /// One of a team's [`memories`](Self::memories).
     pub fn memory(&self, team: Team, target: Id) -> Option<&Memory> {
         self.memories.get(target, team)
+    }
+
+    /// The size that an actor would be remembered with.
+    #[doc(hidden)]
+    pub fn size_of(&self, target: Id, solids: &Solids) -> Option<Vec3> {
+        let actor = self.get(target).ok()?;
+        Some(Memory::new((target, actor), (Team(0), actor.pose.position), solids).size)
     }
 
     /// Drops all of a team's [`memories`](Self::memories), as when a level ends.

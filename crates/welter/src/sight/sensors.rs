@@ -26,6 +26,8 @@ pub struct Scan {
 }
 
 impl Scan {
+    pub(super) const MAX_OF_A_TEAM: usize = 64;
+
     /// Whether a point is over or under the area.
     pub fn covers(&self, point: Vec3) -> bool {
         (point - self.center).xz().length_squared() <= self.radius * self.radius

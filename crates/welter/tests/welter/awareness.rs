@@ -45,7 +45,7 @@ fn seconds_to_alert(place: [f32; 2], speed: f32, prepare: impl FnOnce(&mut Level
 
 #[test]
 fn distance_light_cover_stillness_and_the_corner_of_the_eye_each_slow_it() {
-    // At half the range the distance's factor is 0.1 + 0.9 / 4. The wall leaves a third of a man, to the nearest sixteenth.
+    // At half the range the distance's factor is 0.1 + 0.9 / 4. The wall leaves 0.68 m of a man of 1.8, to the nearest sixteenth.
     let plain = seconds_to_alert([0.0, -10.0], 4.0, |_| {});
     assert!((plain - 0.3 / 0.325).abs() < 0.03, "{plain}");
     for (slowed, factor) in [
@@ -54,7 +54,7 @@ fn distance_light_cover_stillness_and_the_corner_of_the_eye_each_slow_it() {
         (seconds_to_alert([4.794, -8.776], 4.0, |_| {}), 0.65),
         (
             seconds_to_alert([0.0, -10.0], 4.0, |level| _ = level.block([-3.0, -9.3], [3.0, -9.0], 1.12)),
-            5.0 / 16.0,
+            6.0 / 16.0,
         ),
         (
             seconds_to_alert([0.0, -10.0], 4.0, |level| {
@@ -148,4 +148,16 @@ fn a_guard_in_a_crowd_watches_the_nearest_enemy() {
     );
     let never = Awareness::default().with_fill_seconds(0.0);
     assert_eq!(level.0.suspicions_mut().set(guard, &never).unwrap_err().field(), "fill_seconds");
+}
+
+#[test]
+fn a_near_enemy_takes_the_place_of_one_of_eight_far_ones() {
+    let mut level = Level::default();
+    let guard = post(&mut level);
+    (0..8).for_each(|n| _ = level.player([n as f32 - 3.5, -18.0]));
+    level.run(20.0);
+    let near = level.player([0.0, -2.0]);
+    let changes: Vec<_> = watch(&mut level, 2.0, |_, _| {}).into_iter().map(|change| change.0).collect();
+    assert_eq!(changes, [Unaware, Suspicious, Searching, Alerted]);
+    assert_eq!(level.0.suspicions().strongest(guard).unwrap().target, Some(near));
 }

@@ -172,3 +172,13 @@ fn each_bush_dims_sight_until_too_little_light_is_left() {
     let huge = level.0.perception().get(enemy).unwrap().with_size(Vec3::new(-1.0, 1.0, 1.0));
     assert!(level.0.perception_mut().set(enemy, &huge).unwrap_err().to_string().contains("size"));
 }
+
+#[test]
+fn a_wall_that_is_lower_than_the_eye_hides_no_head_wherever_it_stands() {
+    for x in [0.3, 1.0, 5.0, 12.0] {
+        let mut level = Level::default();
+        level.block([x, -9.0], [x + 0.3, 9.0], 1.12);
+        let (viewer, man) = (level.player([0.0, 0.0]), level.enemy([13.5, 0.0]));
+        assert!(level.look(viewer, man).visible, "{x}");
+    }
+}

@@ -189,3 +189,15 @@ fn what_is_heard_does_not_depend_on_what_was_heard_before_or_on_the_origin() {
         );
     }
 }
+
+#[test]
+fn a_noise_on_the_face_of_a_wall_is_on_its_own_side() {
+    for turn in [0.0, 0.3, 1.1] {
+        let (mut level, frame) = (Level::default(), Pose::IDENTITY.turned(Vec3::Y * turn));
+        room(&mut level, frame, 0.4);
+        let [inner, outer, ear] = [5.0, 5.4, 2.0].map(|x| frame.transform_point(Vec3::new(x, 1.5, -1.0)));
+        let muffled = [inner, outer]
+            .map(|place| hear(&mut level, ear, Noise::new(place, Noise::SHOUT)).unwrap().is_muffled);
+        assert_eq!(muffled, [false, true], "{turn}");
+    }
+}

@@ -99,3 +99,11 @@ fn a_grass_fire_lights_its_side_of_a_wall() {
     assert!((lux(&level, -12.0) / each.sum::<f32>() - 1.0).abs() < 0.05 && lux(&level, -12.0) > 100.0);
     assert_eq!(lux(&level, 12.0), 0.0);
 }
+
+#[test]
+fn a_lamp_on_the_face_of_a_wall_lights_only_its_own_side() {
+    let mut level = lit(Lighting::DARK);
+    level.wall(1.0);
+    level.0.lights_mut().set_lamp(LAMP, &Lamp::new(400.0), Pose::at(Vec3::new(1.0, 1.0, 0.0))).unwrap();
+    assert!(lux(&level, 0.0) > 20.0 && lux(&level, 2.5) == 0.0);
+}

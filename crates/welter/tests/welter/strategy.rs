@@ -146,3 +146,45 @@ fn alliances_are_read_from_text_with_any_number_of_rows() {
     alliances.set(Team(100), Team(127), true).unwrap();
     assert_eq!(from_ron::<Alliances>(&ron::to_string(&alliances).unwrap()).unwrap(), alliances);
 }
+
+/// A player with a grid, and a remembered enemy building of 4 m at X = 7.
+fn hamlet() -> (Level, [Id; 3]) {
+    let mut level = Level::default();
+    let (player, hut, walls) =
+        (level.player([0.5, 0.5]), level.enemy([7.0, 0.0]), level.block([5.0, -2.0], [9.0, 2.0], 3.0));
+    level.change_actor(hut, |actor| actor.is_remembered = true);
+    level.change_solid(walls, |solid| solid.owner = Some(hut));
+    let grid = GridSettings::new(Vec3::new(-20.0, 0.0, -20.0), Vec3::new(40.0, 8.0, 40.0), 1.0);
+    [PLAYERS, ENEMIES]
+        .into_iter()
+        .for_each(|team| level.0.perception_mut().set_grid(team, Some(&grid)).unwrap());
+    level.run(0.3);
+    (level, [player, hut, walls])
+}
+
+#[test]
+fn a_building_hides_the_cells_behind_it_from_all_but_itself_until_it_moves() {
+    let (mut level, [.., walls]) = hamlet();
+    let seen = |level: &Level| {
+        [(PLAYERS, 7.5), (PLAYERS, 11.5), (ENEMIES, 11.5)]
+            .map(|(team, x)| level.0.perception().is_visible(team, Vec3::new(x, 0.0, 0.5)))
+    };
+    assert_eq!(seen(&level), [true, false, true]);
+    level.0.solids_mut().set_pose(walls, Pose::at(Vec3::new(7.1, 1.5, 0.0))).unwrap();
+    let mut level = reloaded(&level);
+    level.run(0.3);
+    assert_eq!(seen(&level), [true; 3]);
+}
+
+#[test]
+fn a_memory_answers_for_a_building_that_is_gone_and_ends_when_one_cloaks_in_view() {
+    let (mut level, [player, hut, _]) = hamlet();
+    let mut cloaked = level.clone();
+    level.walk(player, [-19.0, 0.0]);
+    level.0.perception_mut().remove(hut).unwrap();
+    level.run(1.0);
+    assert_eq!(level.0.perception().last_known_position(PLAYERS, hut), Ok(Some(Vec3::X * 7.0)));
+    cloaked.change_actor(hut, |actor| actor.is_cloaked = true);
+    cloaked.run(1.0);
+    assert_eq!(cloaked.0.perception().memories(PLAYERS).count(), 0);
+}

@@ -268,3 +268,15 @@ fn a_hidden_boat_leaves_no_wake() {
         );
     }
 }
+
+#[test]
+fn an_enemy_that_is_revealed_stands_clear_of_the_fog() {
+    let (mut stage, player) = yard(false);
+    stage.edit(stage.camera).insert(FogOfWar::of(player).with_style(FogStyle::DARKNESS));
+    let enemy = spawn(&mut stage, (Team(1), Transform::from_translation(FAR_OFF)));
+    stage.run(0.1);
+    stage.app.world_mut().commands().entity(enemy).reveal_to(Team(0), 9.0);
+    stage.run(0.1);
+    let [own, beside] = fog_at(&mut stage, [FAR_OFF, FAR_OFF + Vec3::X * 2.0]);
+    assert!(own < 0.02 && beside > 0.98, "{own}, {beside}");
+}

@@ -2,6 +2,7 @@
 
 mod characters;
 mod components;
+mod departed;
 mod orders;
 mod publish;
 mod reconcile;
@@ -15,6 +16,7 @@ pub(crate) use self::characters::Character;
 use self::characters::Host;
 pub(crate) use self::components::IsActor;
 pub use self::components::{Sight, SightSettings, Sightable, Stance, Team, TeamGrid};
+pub(crate) use self::departed::Departed;
 use self::orders::PendingOrders;
 pub(super) use self::orders::{Order, give};
 pub use self::publish::{GainedSight, LockedTarget, LostSight, SeenBy};
@@ -76,6 +78,8 @@ impl Plugin for SightPlugin {
         );
         app.init_resource::<SightSettings>()
             .init_resource::<ActorEntities>()
+            .init_resource::<Departed>()
+            .add_observer(departed::note_departure)
             .add_message::<GainedSight>()
             .add_message::<LostSight>()
             .add_systems(AfterLoad, after_load.chain())

@@ -76,6 +76,17 @@ pub(super) fn reconcile_actors(
         let first = flammables.get(flammables.partition_point(|&(owner, _)| owner < id));
         actor.flammable =
             first.filter(|&&(owner, thing)| owner == id && thing != id).map(|&(_, thing)| thing);
+        for (name, range) in [("Detector", &mut actor.detector_range), ("Radar", &mut actor.radar_range)] {
+            if !(0.0..=welter::Sight::MAX_RANGE).contains(range) {
+                let most = welter::Sight::MAX_RANGE;
+                errors.log(
+                    data.entity,
+                    name,
+                    &format_args!("its `{name}`, whose `range` must be from 0 to {most} m"),
+                );
+                *range = 0.0;
+            }
+        }
         errors.check(data.entity, perception.set(id, &actor));
         if let Some((entity, new)) = eye
             && let Ok(old) = offsets.get_mut(entity)

@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Fan, Id};
+use welter::{Fan, FogStyle, Id};
 
 use super::settings::{FogEnabled, FogOfWar};
 use crate::game::{
@@ -14,6 +14,9 @@ use crate::render::kernel::{FogFans, HiddenFrom, Poses};
 /// This many allies' fans may be cast again in a frame, besides those that have moved by more than the second number of metres.
 const ALLIES_IN_A_FRAME: usize = 3;
 const MOST_LAG: f32 = 0.6;
+/// A clear spot reaches this many metres past its actor, which is a building if it is wider than the second number.
+const SPOT_MARGIN: f32 = 0.5;
+const WIDEST_UNIT: f32 = 3.0;
 
 /// In `PostUpdate`: follows the viewers and casts their fans.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,6 +68,25 @@ impl Viewers<'_, '_> {
             fog.others.extend(chosen.drain(FogOfWar::MAX_VIEWERS..).filter_map(id_of));
             fog.others.sort_unstable();
         }
+    }
+
+    /// Clears the fog around the enemies that the rules see from farther than a viewer's range, or that are revealed.
+    fn find_spots(&self, fog: &mut FogFans) {
+        let (perception, mut spots) = (self.state.perception(), std::mem::take(&mut fog.spots));
+        let enemies = fog.team.into_iter().flat_map(|team| perception.visible_enemies(team.into()));
+        spots.clear();
+        spots.extend(enemies.filter_map(|id| {
+            let actor = perception.get(id).ok()?;
+            let head = actor.pose.position + Vec3::Y * FogStyle::HEIGHTS[1];
+            let is_fogged = !fog.perceives(actor.focus()) && !fog.perceives(head);
+            // A building is seen by its nearest part, which a fan shows.
+            let width = is_fogged.then(|| perception.size_of(id, self.state.solids()))??.xz().length();
+            let is_near =
+                |(_, fan): (Entity, &Fan)| fan.eye().distance(actor.focus()) < fan.range() + 0.5 * width;
+            (width < WIDEST_UNIT || !fog.iter().any(is_near))
+                .then(|| actor.pose.position.extend(0.5 * width + SPOT_MARGIN))
+        }));
+        fog.spots = spots;
     }
 
     /// Leaves `fans` with an up-to-date fan for each chosen viewer. The allies take turns, by the number of the `frame`.
@@ -125,5 +147,6 @@ pub(super) fn follow_viewers(
         fans.style = errors.check(camera, fog.style.check()).filter(|()| enabled.0).map(|()| fog.style);
         viewers.choose(fog.viewer, &mut fans, &mut chosen);
         viewers.cast(&chosen, (fog.rays, *frame), &mut fans.fans);
+        viewers.find_spots(&mut fans);
     }
 }

@@ -3,7 +3,7 @@
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
-use welter::{GridSettings, Perception};
+use welter::{Environment, GridSettings};
 
 use crate::game::{Team, WelterState};
 
@@ -57,7 +57,8 @@ impl Minimap {
         }
     }
 
-    fn paint(&self, perception: &Perception, grid: &welter::TeamGrid, pixels: &mut [[u8; 4]]) {
+    fn paint(&self, state: &Environment, grid: &welter::TeamGrid, pixels: &mut [[u8; 4]]) {
+        let perception = state.perception();
         let (team, bytes) = (self.team.into(), |color: Color| color.to_srgba().to_u8_array());
         let ground = self.ground.map(bytes);
         pixels.iter_mut().zip(grid.cells()).for_each(|(pixel, cell)| *pixel = ground[cell as usize]);
@@ -73,11 +74,15 @@ impl Minimap {
             mark(memory.pose.position, memory.size, color_of(memory.owner).mix(&self.ground[1], 0.5));
         }
         perception.blips(team).for_each(|place| mark(place, Vec3::ZERO, self.blip));
-        for (_, actor, _) in perception
+        for (id, actor, _) in perception
             .actors()
             .filter(|(_, actor, seen_by)| seen_by.contains(team) && actor.part_of.is_none())
         {
-            mark(actor.pose.position, actor.size.unwrap_or_default(), color_of(actor.team));
+            mark(
+                actor.pose.position,
+                perception.size_of(id, state.solids()).unwrap_or_default(),
+                color_of(actor.team),
+            );
         }
     }
 }
@@ -126,7 +131,7 @@ pub(super) fn paint_minimaps(
             *image = Image { sampler: image.sampler.clone(), ..blank(size) };
         }
         if let Some((grid, bytes)) = grid.zip(image.data.as_mut()) {
-            minimap.paint(state.perception(), grid, bytes.as_chunks_mut().0);
+            minimap.paint(&state, grid, bytes.as_chunks_mut().0);
         }
         minimap.bypass_change_detection().painted_at = grid.map(|_| now);
     }

@@ -20,7 +20,7 @@ struct Fog {
     // This takes clip space to the world, less the camera's position.
     offset_from_clip: mat4x4<f32>,
     viewers: array<Viewer, MAX_VIEWERS>,
-    // Each scan's centre and radius.
+    // The centre and the radius of each scan, and of the spot around each enemy that is seen outside the fans.
     scans: array<vec4<f32>, MAX_SCANS>,
     grid_corner: vec3<f32>,
     grid_height: f32,

@@ -7,8 +7,8 @@ use welter::{Fan, FogStyle};
 use super::settings::FogOfWar;
 use crate::render::kernel::FogFans;
 
-/// The most scans that clear one camera's fog. The latest are kept.
-pub const MAX_SCANS: usize = 16;
+/// The most scans and spots that clear one camera's fog.
+pub const MAX_SCANS: usize = 128;
 /// A camera that is within this many metres of a viewer's eye looks through it.
 const FIRST_PERSON: f32 = 0.5;
 
@@ -63,7 +63,7 @@ impl FogUniform {
         let (eye, grid) = (transform.translation(), fans.cells.as_ref().map(|cells| cells.settings));
         let is_perspective = camera.clip_from_view().w_axis.w == 0.0;
         let mut viewers = fans.iter().map(|(_, fan)| GpuViewer::new(fan, eye, is_perspective));
-        let mut scans = fans.scans.iter().rev().map(|scan| (scan.center - eye).extend(scan.radius));
+        let mut scans = fans.clearings().map(|circle| circle - eye.extend(0.0));
         let ([red, green, blue], [.., middle, near, far]) = (style.color, FogStyle::WEIGHTS);
         let mut offset_from_view = transform.to_matrix();
         offset_from_view.w_axis = Vec4::W;
@@ -84,7 +84,7 @@ impl FogUniform {
             spread: style.spread,
             rays: fans.iter().next().map_or(1, |(_, fan)| fan.rays() as u32),
             viewer_count: fans.iter().len() as u32,
-            scan_count: fans.scans.len().min(MAX_SCANS) as u32,
+            scan_count: fans.clearings().count().min(MAX_SCANS) as u32,
             is_crowded: (!fans.others.is_empty()).into(),
         }
     }

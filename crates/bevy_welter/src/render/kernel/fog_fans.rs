@@ -65,6 +65,8 @@ pub struct FogFans {
     pub(in crate::render) shows_explored: bool,
     /// The allies' scans.
     pub(in crate::render) scans: Vec<Scan>,
+    /// The centre and the radius of a clear spot around each unit that the team sees outside its fans, such as one that is on fire.
+    pub(in crate::render) spots: Vec<Vec4>,
     /// The style that the fog is drawn in, or `None` while it is not drawn.
     pub(in crate::render) style: Option<FogStyle>,
     pub(in crate::render) unseen: EntityHashMap<Unseen>,
@@ -95,6 +97,11 @@ impl FogFans {
             self.iter().any(|(_, fan)| FogStyle::HEIGHTS.iter().any(|&up| fan.shows(point + Vec3::Y * up)))
         };
         self.perceives(point + normal * CLEARANCE) || (normal.y > 0.5 && is_stood_on())
+    }
+
+    /// The centre and the radius of each circle in which the fog is clear at every height. Those that matter most come first.
+    pub(in crate::render) fn clearings(&self) -> impl Iterator<Item = Vec4> {
+        self.scans.iter().rev().map(|scan| scan.center.extend(scan.radius)).chain(self.spots.iter().copied())
     }
 
     fn is_lit_otherwise(&self, point: Vec3) -> bool {
@@ -130,10 +137,10 @@ impl FogFans {
         let (Some(style), [is_explored, false]) = (self.style, self.exploration(point)) else { return 0.0 };
         let mut whole = style;
         whole.opacity = 1.0;
-        let edge = |scan: &Scan| {
-            f32::inverse_lerp(SCAN_CLEAR_SHARE, 1.0, point.xz().distance(scan.center.xz()) / scan.radius)
+        let edge = |circle: Vec4| {
+            f32::inverse_lerp(SCAN_CLEAR_SHARE, 1.0, point.xz().distance(circle.xz()) / circle.w)
         };
-        let scanned = self.scans.iter().map(edge).fold(1.0, f32::min).max(0.0);
+        let scanned = self.clearings().map(edge).fold(1.0, f32::min).max(0.0);
         let least =
             self.iter().fold(
                 scanned,

@@ -16,7 +16,7 @@ impl Solids {
     pub(crate) fn visit_walls(&self, from: Vec3, to: Vec3, filter: &SolidFilter, mut visit: impl FnMut(f32)) {
         let (length, mut spans) = (from.distance(to), SmallVec::<[[f32; 2]; 64]>::new());
         self.any_part_along(from, to, filter, |_, part, segment| {
-            let span = part.span(segment, SKIN).filter(|span| span.enter > 0.0 && span.exit < 1.0);
+            let span = part.crossing(segment);
             spans.extend(span.map(|span| [span.enter * length, span.exit * length]));
             false
         });

@@ -17,17 +17,16 @@ pub(crate) struct Slab {
 }
 
 impl Solids {
-    /// Lists the parts of the solids with no owner that come within `radius` of the vertical line at `place`, between two heights,
+    /// Lists the parts of the solids that a filter meets and that come within `radius` of the vertical line at `place`, between two heights,
     /// from the lowest up. The highest are left out if `slabs` has no room for them.
     pub(crate) fn slabs_along<'a>(
         &self,
         (place, radius): (Vec2, f32),
         [bottom, top]: [f32; 2],
-        stops: Stops,
+        filter: SolidFilter,
         slabs: &'a mut [Slab],
     ) -> &'a [Slab] {
-        let (filter, padding) =
-            (SolidFilter::new(stops).with_padding(radius).passing(Passes::Actors), radius.max(SKIN));
+        let (filter, padding) = (filter.with_padding(radius), radius.max(SKIN));
         let [from, to] = [bottom, top].map(|y| Vec3::new(place.x, y, place.y));
         let mut count = 0;
         self.any_part_along(from, to, &filter, |instance, part, segment| {

@@ -143,9 +143,12 @@ impl Cast<'_> {
             let offset = frame.origin - self.eye;
             return self.add_triangle(part, corners.map(|it| frame.inverse.mul_transpose_vec3(it) + offset));
         }
-        let padding = padding.min(PADDING_SHARE * part.width()).max(SKIN);
+        // The padding of what is lower than the eye does not rise over it.
+        let bounds = frame.outside(part.bounds());
+        let clearance = Some(self.eye.y - bounds.high.y).filter(|&it| it > 0.0).unwrap_or(padding);
+        let padding = padding.min(clearance).min(PADDING_SHARE * part.width()).max(SKIN);
         self.is_thin = part.width() < THIN[0];
-        let bounds = frame.outside(part.bounds()).grown(1.75 * padding);
+        let bounds = bounds.grown(1.75 * padding);
         let [low, high] = [bounds.low, bounds.high]
             .map(|it| (it - self.eye).clamp(Vec3::splat(-self.range), Vec3::splat(self.range)));
         let own = match (part, part.cuboid()) {

@@ -73,10 +73,10 @@ const USUAL_CHANGES: usize = 256;
 #[doc(alias("collision world", "level geometry", "spatial query"))]
 #[derive(Debug)]
 pub struct Solids {
-    /// The solids that stand still, and those that have moved or are a part of a moving body. No result depends on which has one.
+    /// The solids that stand still, and those that have moved or are a part of a moving body. Only [`SolidInstance::is_scenery`] depends on which has one.
     stores: [CopyOnWrite<Store>; 2],
     refused: u64,
-    /// The boxes in which solids with no owner were added, removed or changed in this tick.
+    /// The boxes in which scenery was added, removed or changed in this tick.
     changes: Vec<Bounds>,
     /// Those of the tick before, for what is only seen.
     last_changes: Scratch<Vec<Bounds>>,
@@ -122,19 +122,18 @@ impl Solids {
             self.set_moving(id)?;
         }
         self.touch(id);
-        let mut new = SolidInstance::new(id, solid.clone());
-        new.moves = wanted == 1;
-        let bounds = new.bounds;
+        let new = SolidInstance::new(id, solid.clone(), wanted == 1);
+        let (bounds, is_scenery) = (new.bounds, new.is_scenery());
         let old = self.stores[wanted].make_mut().set(new)?;
         self.list(id, old.as_ref().map(|old| Listing::of(&old.solid)), Some(Listing::of(solid)));
         if !old.as_ref().is_some_and(|old| self.record_edit(old, solid)) {
             match old {
-                Some(old) if old.solid.owner == solid.owner => {
-                    self.record_move([old.bounds, bounds], solid.owner)
+                Some(old) if old.is_scenery() == is_scenery => {
+                    self.record_move([old.bounds, bounds], is_scenery)
                 }
                 _ => {
-                    old.iter().for_each(|old| self.record_change(old.bounds, old.solid.owner));
-                    self.record_change(bounds, solid.owner);
+                    old.iter().for_each(|old| self.record_change(old.bounds, old.is_scenery()));
+                    self.record_change(bounds, is_scenery);
                 }
             }
         }
@@ -157,7 +156,7 @@ impl Solids {
             pose.check()?;
             self.touch(id);
             let new = self.stores[1].make_mut().set_pose(slot, pose);
-            self.record_move([old, new], owner);
+            self.record_move([old, new], owner.is_none());
         }
         Ok(())
     }
@@ -168,7 +167,7 @@ impl Solids {
         self.touch(id);
         if let Some(old) = self.stores[store].make_mut().remove(id) {
             self.list(id, Some(Listing::of(&old.solid)), None);
-            self.record_change(old.bounds, old.solid.owner);
+            self.record_change(old.bounds, old.is_scenery());
         }
         Ok(())
     }
@@ -242,9 +241,9 @@ impl Solids {
 
     /// Takes a solid from the store of those that stand still to the other.
     fn set_moving(&mut self, id: Id) -> Result<()> {
-        let mut instance = self.stores[0].make_mut().remove(id).ok_or(unknown(id))?;
-        instance.moves = true;
-        self.stores[1].make_mut().set(instance).map(drop)
+        let old = self.stores[0].make_mut().remove(id).ok_or(unknown(id))?;
+        self.record_change(old.bounds, old.solid.owner.is_some() && old.is_scenery());
+        self.stores[1].make_mut().set(SolidInstance::new(id, old.solid, true)).map(drop)
     }
 
     #[inline]
@@ -272,28 +271,28 @@ impl Solids {
             (solid.pose, solid.stops, solid.enabled, solid.owner, solid.body, solid.transmittance)
         };
         settings(&old.solid) == settings(new)
-            && new
-                .shape
-                .visit_edits(&old.solid.shape, |area| self.record_change(old.frame.outside(area), new.owner))
+            && new.shape.visit_edits(&old.solid.shape, |area| {
+                self.record_change(old.frame.outside(area), old.is_scenery())
+            })
     }
 
     /// Records where a solid was and is, in one box if the two overlap.
     #[inline]
-    fn record_move(&mut self, [old, new]: [Bounds; 2], owner: Option<Id>) {
+    fn record_move(&mut self, [old, new]: [Bounds; 2], is_scenery: bool) {
         if old.overlaps(new) {
-            self.record_change(old.union(new), owner);
+            self.record_change(old.union(new), is_scenery);
         } else {
-            [old, new].into_iter().for_each(|bounds| self.record_change(bounds, owner));
+            [old, new].into_iter().for_each(|bounds| self.record_change(bounds, is_scenery));
         }
     }
 
     #[inline]
-    fn record_change(&mut self, bounds: Bounds, owner: Option<Id>) {
+    fn record_change(&mut self, bounds: Bounds, is_scenery: bool) {
         reserve_total(&mut self.changes, USUAL_CHANGES);
-        match (owner, self.changes.get_mut(MAX_CHANGES - 1)) {
-            (Some(_), _) => {}
-            (None, Some(last)) => *last = last.union(bounds),
-            (None, None) => self.changes.push(bounds),
+        match (is_scenery, self.changes.get_mut(MAX_CHANGES - 1)) {
+            (false, _) => {}
+            (true, Some(last)) => *last = last.union(bounds),
+            (true, None) => self.changes.push(bounds),
         }
     }
 }

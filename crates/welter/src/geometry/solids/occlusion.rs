@@ -99,7 +99,7 @@ impl Solids {
         )
     }
 
-    /// Whether a solid stands between two points, with neither of them inside it.
+    /// Whether a solid stands between two points, with neither of them inside it. A point on its surface is outside.
     pub(crate) fn separates(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
         self.separates_within([from, to], [0.0, 1.0], filter)
     }
@@ -118,10 +118,7 @@ impl Solids {
         filter: &SolidFilter,
     ) -> bool {
         self.any_part_along(from, to, filter, |_, part, segment| {
-            let span = part.span(segment, SKIN);
-            span.is_some_and(|span| {
-                span.enter > 0.0 && span.exit < 1.0 && span.exit >= start && span.enter <= end
-            })
+            part.crossing(segment).is_some_and(|span| span.exit >= start && span.enter <= end)
         })
     }
 }

@@ -4,8 +4,12 @@ use glam::Vec3;
 
 use super::grid_frame::GridFrame;
 use super::part::Part;
+use super::raycast::SKIN;
 use super::segment::{Frame, Segment, Slabs, Span};
 use crate::geometry::Bounds;
+
+/// A point that is no more than this many metres inside a piece, along a segment, is on its surface.
+const SURFACE_DEPTH: f32 = 0.002;
 
 /// A convex piece in its shape's frame.
 #[derive(Clone, Copy)]
@@ -60,6 +64,21 @@ impl<'a> Primitive<'a> {
             Self::Cuboid(half) => Slabs::new(segment, padding).span(Bounds::around(Vec3::ZERO, *half)),
             _ => self.span_of_other(segment, padding),
         }
+    }
+
+    /// Gives the [`span`](Self::span) of a segment that goes right through the piece, from outside it or from its surface.
+    #[inline]
+    pub fn crossing(self, segment: Segment) -> Option<Span> {
+        let span = self.span(segment, SKIN)?;
+        let (way, length) = segment.along.normalize_and_length();
+        let is_inside = |point: Vec3| self.span(Segment { from: point, along: Vec3::ZERO }, SKIN).is_some();
+        let is_from_surface = || {
+            (span.exit - span.enter) * length > 2.0 * SURFACE_DEPTH
+                && !matches!(self, Self::Triangle(_))
+                && (span.enter > 0.0 || !is_inside(segment.from - way * SURFACE_DEPTH))
+                && (span.exit < 1.0 || !is_inside(segment.from + segment.along + way * SURFACE_DEPTH))
+        };
+        ((span.enter > 0.0 && span.exit < 1.0) || is_from_surface()).then_some(span)
     }
 
     /// Gives the [`span`](Self::span) with the first padding, if there is one, and that with the second, which is no greater.

@@ -50,9 +50,12 @@ pub(crate) enum Passes {
     /// The parts of moving bodies that hold an end of the segment, as a lorry holds its driver. This and the next are for sight,
     /// and give thin parts less padding.
     Carriers,
+    /// Those, the actors' solids that are no buildings, and a building whose box holds an end, so that its own ground is seen.
     CarriersAndActors,
     /// The solids that have an owner.
     Actors,
+    /// Those of them that are no buildings.
+    Units,
     /// Those of them that are no larger than a man.
     Characters,
     /// All parts of moving bodies.
@@ -94,7 +97,8 @@ impl SolidFilter {
             && solid.met_by().intersects(self.stops)
             && !self.ignore.iter().flatten().any(is_ignored)
             && match self.passes {
-                Passes::Actors | Passes::CarriersAndActors => solid.owner.is_none(),
+                Passes::Actors => solid.owner.is_none(),
+                Passes::Units | Passes::CarriersAndActors => instance.is_scenery(),
                 Passes::Characters => !instance.is_character(),
                 Passes::Bodies => solid.body.is_none(),
                 Passes::Scenery => solid.body.is_some(),
@@ -107,15 +111,24 @@ impl SolidFilter {
         matches!(self.passes, Passes::Carriers | Passes::CarriersAndActors)
     }
 
-    /// Whether a segment that misses a part still meets the padding that the part has for its width.
+    /// Whether a segment that misses a part still meets the padding that the part has for its width. A line of sight that is
+    /// wholly higher than the part looks over it: in a seam it would be lower than the next part.
     fn grazes(&self, part: Primitive, segment: Segment) -> bool {
         let most = PADDING_SHARE * part.width();
-        !self.is_for_sight() || most >= self.padding || part.span(segment, most.max(SKIN)).is_some()
+        let is_over = || segment.from.y + segment.along.y.min(0.0) > part.bounds().high.y;
+        !self.is_for_sight()
+            || (!is_over() && (most >= self.padding || part.span(segment, most.max(SKIN)).is_some()))
     }
 
     /// Whether the query passes through a part because that is on a moving body, and holds an end of the segment.
     #[inline]
     pub(super) fn is_aboard(&self, solid: &Solid, part: Primitive, segment: Segment) -> bool {
+        if solid.owner.is_some() && self.passes == Passes::CarriersAndActors {
+            let ends = [segment.from, segment.from + segment.along];
+            return ends
+                .iter()
+                .any(|&end| solid.shape.bounds().grown(self.padding).contains(Bounds::of(&[end])));
+        }
         solid.body.is_some()
             && self.is_for_sight()
             && part.span(segment, SKIN).is_some_and(|span| span.enter == 0.0 || span.exit == 1.0)

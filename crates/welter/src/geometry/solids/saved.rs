@@ -32,6 +32,8 @@ struct SavedSolid {
     body: Option<Id>,
     #[serde(default)]
     transmittance: f32,
+    #[serde(default)]
+    has_moved: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,11 +69,11 @@ impl Saveable for Solids {
     fn saved(&self) -> SavedSolids {
         let mut shapes = Interner::new();
         let [fixed, moving] =
-            self.stores.each_ref().map(|store| store.instances.mapped(|it| it.solid.clone()));
+            self.stores.each_ref().map(|store| store.instances.mapped(|it| (it.solid.clone(), it.moves)));
         let solids = fixed.merged(moving, self.refused).mapped(
-            |&Solid { ref shape, pose, stops, enabled, owner, body, transmittance }| {
+            |&(Solid { ref shape, pose, stops, enabled, owner, body, transmittance }, has_moved)| {
                 let shape = shapes.intern(shape.digest().to_bits(), || SavedShape::of(shape));
-                SavedSolid { shape, pose, stops, enabled, owner, body, transmittance }
+                SavedSolid { shape, pose, stops, enabled, owner, body, transmittance, has_moved }
             },
         );
         SavedSolids { shapes: shapes.items, solids, changes: self.changes.clone() }
@@ -84,15 +86,15 @@ impl Saveable for Solids {
         let shapes = shapes.into_iter().map(SavedShape::into_live).collect::<Result<Vec<_>>>()?;
         let instances = solids.into_live(
             Store::SETTING,
-            |id, SavedSolid { shape, pose, stops, enabled, owner, body, transmittance }| {
+            |id, SavedSolid { shape, pose, stops, enabled, owner, body, transmittance, has_moved }| {
                 let shape = look_up(&shapes, shape)?;
                 let solid = Solid { shape, pose, stops, enabled, owner, body, transmittance };
-                solid.check().map(|()| SolidInstance::new(id, solid))
+                solid.check().map(|()| SolidInstance::new(id, solid, has_moved))
             },
         )?;
         let (refused, mut solids) = (instances.refused(), Solids::new(0));
         instances.iter().for_each(|(id, instance)| solids.list(id, None, Some(Listing::of(&instance.solid))));
-        let [fixed, moving] = instances.partition(|instance| instance.solid.body.is_some()).map(Store::of);
+        let [fixed, moving] = instances.partition(|instance| instance.moves).map(Store::of);
         Ok(Solids { stores: [fixed?, moving?].map(CopyOnWrite::new), refused, changes, ..solids })
     }
 }

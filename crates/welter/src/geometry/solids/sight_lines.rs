@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::primitive::Primitive;
 use super::raycast::{END_TOLERANCE, SKIN};
 use super::segment::{Frame, Segment, Slabs};
-use super::{Solid, SolidFilter, Solids, Stops};
+use super::{Passes, Solid, SolidFilter, Solids, Stops};
 use crate::geometry::count_test;
 
 /// Optical depths are summed as whole numbers of this unit, so that the order of the solids does not matter.
@@ -77,7 +77,9 @@ impl Solids {
                 count_test(from);
             }
             let try_on_the_rest = |frame: &Frame, part: Primitive, solid: Option<&Solid>| {
-                if solid.is_none_or(|solid| solid.body.is_none()) {
+                if solid.is_none_or(|solid| {
+                    solid.body.is_none() && (solid.owner.is_none() || filter.passes == Passes::Carriers)
+                }) {
                     last.keep(frame, part);
                 }
                 for (other, ends) in (n + 1..count).filter_map(|other| Some((other, line(other)?))) {

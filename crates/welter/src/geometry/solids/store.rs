@@ -12,13 +12,18 @@ use crate::math::{Checksum, Pose};
 /// A solid that an actor owns is a part of a building or a vehicle if it is longer than this many metres.
 const CHARACTER_SIZE: f32 = 2.5;
 
+#[inline]
+fn is_large(bounds: Bounds) -> bool {
+    2.0 * bounds.half().max_element() > CHARACTER_SIZE
+}
+
 /// A solid, with what queries need of it worked out in advance.
 #[derive(Clone, Debug)]
 pub(super) struct SolidInstance {
     pub frame: Frame,
     /// Half the size of the shape, if it is one plain box. Most solids are, and a query then need not follow the shape's pointer.
     half: Option<Vec3>,
-    /// Whether the solid is in the store of those that move.
+    /// Whether the solid is in the store of those that move: it has moved, or is a part of a body.
     pub moves: bool,
     pub id: Id,
     pub solid: Solid,
@@ -31,12 +36,16 @@ pub(super) struct SolidInstance {
 }
 
 impl SolidInstance {
-    pub fn new(id: Id, solid: Solid) -> Self {
+    pub fn new(id: Id, solid: Solid, has_moved: bool) -> Self {
         let frame = Frame::new(solid.pose);
         let own_bounds = solid.shape.bounds();
         let bounds = frame.outside(own_bounds);
-        let unplaced = Checksum::of((id, solid.digest_without_pose()));
-        let (half, moves) = (solid.shape.cuboid(), solid.body.is_some());
+        let mut unplaced = Checksum::of((id, solid.digest_without_pose()));
+        // Having moved counts only where it changes a result, which is for what would otherwise be a building.
+        if has_moved && solid.owner.is_some() && solid.body.is_none() && is_large(own_bounds) {
+            unplaced.add(true);
+        }
+        let (half, moves) = (solid.shape.cuboid(), has_moved || solid.body.is_some());
         Self {
             frame,
             half,
@@ -63,7 +72,13 @@ impl SolidInstance {
     /// Whether the solid is someone's body or something that they carry, which stops no sound and casts no shadow in the fog.
     #[inline]
     pub fn is_character(&self) -> bool {
-        self.solid.owner.is_some() && 2.0 * self.own_bounds.half().max_element() <= CHARACTER_SIZE
+        self.solid.owner.is_some() && !is_large(self.own_bounds)
+    }
+
+    /// Whether the solid is nobody's, or is a part of an actor that is a building: it is large, and has never moved.
+    #[inline]
+    pub fn is_scenery(&self) -> bool {
+        self.solid.owner.is_none() || (!self.moves && is_large(self.own_bounds))
     }
 
     /// Whether the shape is a single convex part.

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2};
 
 use super::GridSettings;
-use crate::geometry::{Slab, Solids, Stops};
+use crate::geometry::{Passes, Slab, SolidFilter, Solids, Stops};
 
 /// A cell has at most this many floors over its lowest.
 pub(super) const UPPER_FLOORS: usize = 3;
@@ -20,6 +20,9 @@ pub(super) const CELL_RADIUS: f32 = 0.71;
 const SKY: f32 = 500.0;
 /// The most parts along a vertical line that are told apart. All above them is taken to be in doubt.
 const MAX_SLABS: usize = 48;
+
+/// An actor's building does not hide from itself, so it makes no floor and blocks nothing for certain. It only leaves doubt.
+const FLOORS: SolidFilter = SolidFilter::new(Stops::SIGHT).passing(Passes::Actors);
 
 /// All heights are world Y.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,8 +55,7 @@ impl Column {
     pub fn sample(settings: &GridSettings, solids: &Solids, cell: IVec2) -> Self {
         let (place, mut room) = (settings.center_of(cell), [Slab::default(); MAX_SLABS]);
         let heights = [settings.corner.y, settings.corner.y + settings.height + SKY];
-        let mut column =
-            Self::floors(settings, solids.slabs_along((place, 0.0), heights, Stops::SIGHT, &mut room));
+        let mut column = Self::floors(settings, solids.slabs_along((place, 0.0), heights, FLOORS, &mut room));
         column.find_opening(solids, (place, CELL_RADIUS * settings.cell_size), heights);
         column
     }
@@ -85,7 +87,12 @@ impl Column {
     /// Narrows the opening over the ground to what is free across the whole cell.
     fn find_opening(&mut self, solids: &Solids, around: (Vec2, f32), heights: [f32; 2]) {
         let mut room = [Slab::default(); MAX_SLABS];
-        let slabs = solids.slabs_along(around, heights, Stops::SIGHT | Stops::DIMS_SIGHT, &mut room);
+        let slabs = solids.slabs_along(
+            around,
+            heights,
+            SolidFilter::new(Stops::SIGHT | Stops::DIMS_SIGHT).passing(Passes::Units),
+            &mut room,
+        );
         for slab in slabs {
             if slab.bottom > self.top.max(self.ground + HEADROOM) {
                 self.ceiling = slab.bottom;

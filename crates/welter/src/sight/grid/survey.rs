@@ -10,7 +10,7 @@ use super::cells::Cells;
 use super::column::UPPER_FLOORS;
 use super::heightfield::{Heightfield, cells_in};
 use super::scene::GridScene;
-use super::sweep::HEAD;
+use super::sweep::{HEAD, padded_top};
 use crate::base::{Id, clear_and_reserve};
 use crate::geometry::Passes;
 use crate::sight::eye::Eye;
@@ -154,7 +154,10 @@ impl<M: Medium> Survey<'_, M> {
             Verdict::Blocked => None,
             Verdict::Clear(up) => Some((feet + Vec3::Y * up, 1.0)),
             Verdict::Doubtful => {
-                let obstacles = Obstacles::new(solids, filter.passing(Passes::CarriersAndActors));
+                let obstacles = Obstacles::new(
+                    solids,
+                    filter.with_ignore([Some(lookout.id), None]).passing(Passes::CarriersAndActors),
+                );
                 let point = Figure::standing(feet).first_shown(eye, &obstacles);
                 point.map(|point| (point, solids.dimming(eye, point, &obstacles.filter)))
             }
@@ -185,7 +188,14 @@ impl<M: Medium> Survey<'_, M> {
             }
             is_clear &= heights.cmple(Vec2::splat(column.ceiling - padding));
             let is_low = n > 0 && n < last && heights.y < column.filled + padding;
-            if is_low && heights.y < self.heightfield.blocking_height(self.settings, here, column) + padding {
+            if is_low
+                && heights.y
+                    < padded_top(
+                        self.heightfield.blocking_height(self.settings, here, column),
+                        padding,
+                        eye.y,
+                    )
+            {
                 return Verdict::Blocked;
             }
             (place, heights) = (place + step, heights + rise);

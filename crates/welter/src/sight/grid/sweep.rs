@@ -21,6 +21,12 @@ use crate::sight::{Actor, LEAST_TRANSMITTANCE, Medium, Sight};
 pub(super) const HEAD: f32 = Actor::HEAD_SHARE * Actor::SIZE.y;
 const SHIN: f32 = 0.3;
 
+/// The height up to which something with this top surely blocks the lines from an eye. Its padding does not rise over the eye.
+#[inline]
+pub(super) fn padded_top(top: f32, padding: f32, eye: f32) -> f32 {
+    if top < eye && eye < top + padding { eye } else { top + padding }
+}
+
 /// Slopes from the eye, in metres for each cell.
 #[derive(Clone, Copy, Debug)]
 struct Horizon {
@@ -183,7 +189,7 @@ impl<M: Medium> Sweep<'_, M> {
                 let own = Horizon {
                     top: slope(column.top + padding),
                     ceiling: slope(column.ceiling - padding),
-                    filled: slope(filled + padding),
+                    filled: slope(padded_top(filled, padding, from.eye)),
                 };
                 self.memory.row[place] = own;
                 let aside = across as f32 - offset.y;

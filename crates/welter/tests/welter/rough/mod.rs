@@ -148,6 +148,10 @@ fn empty(env: &mut Environment) {
     env.blood_mut().retain(|_| false);
     env.perception_mut().retain(|_| false);
     env.zone_mut().retain(|_| false);
+    env.lights_mut().retain(|_| false);
+    env.sounds_mut().retain(|_| false);
+    env.suspicions_mut().retain(|_| false);
+    (0..Team::COUNT).for_each(|team| env.perception_mut().forget_memories(Team(team as u8)));
     (0..Team::COUNT).for_each(|team| env.perception_mut().set_grid(Team(team as u8), None).unwrap());
     env.step();
 }
