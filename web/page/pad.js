@@ -6,6 +6,7 @@ const DEEDS = {
   dungeon: [["Lock", "Tab"], ["Throw", "Space"], ["Gate", "KeyE"], ["Mop", "KeyC"], ["Bag", "KeyI"], ["Menu", "Escape"]],
   wildfire: [["Smoke", "KeyG"], ["Blast", "KeyB"], ["Douse", "KeyD"], ["Wind", "KeyW"], ["Again", "KeyR"]],
   manor: [["Crouch", "KeyC"], ["Lamp", "KeyE"], ["Coin", "KeyQ"], ["Again", "KeyR"]],
+  house: [["View", "KeyV"], ["Door", "KeyE"], ["Windows", "KeyW"], ["Douse", "KeyD"], ["Again", "KeyR"]],
   skirmish: [["Squad", "Tab"], ["Scan", "Space"], ["Again", "KeyR"]],
   crates: [["Calm", "Digit1"], ["Swell", "Digit3"], ["Storm", "Digit5"]],
 };

@@ -30,7 +30,7 @@
 //! | Make oceans, lakes and rivers, and ask for the height of the waves | [`Water`], [`Waters`], [`Surface`] |
 //! | Float bodies and boats, or learn when something enters the water | [`Buoyancy`], [`Displacement`], [`Hull`] |
 //! | Give Welter the level's walls, and cast rays against them | [`Solids`], [`Shape`], [`HeightField`], [`Voxels`] |
-//! | Blow on smoke, flames and sails | [`Winds`] |
+//! | Blow on smoke, flames and sails | [`Winds`], [`Environment::shelter`] |
 //! | Light fires, let them spread, and ask how hot a point is | [`Fires`], [`Environment::heat`] |
 //! | Make smoke that hides what is behind it | [`Smokes`], [`Environment::transmittance`] |
 //! | Spill blood, and follow its trail | [`Blood`], [`Environment::scent`] |
@@ -76,8 +76,8 @@ pub use blood::{
 pub use budget::{FrameTime, Governor, GovernorSettings, GpuMemory, Limits, Tier};
 pub use environment::{Checksums, Couplings, Environment, Settings, Subsystem, Visits};
 pub use fire::{
-    Burn, Fire, FireChange, FireEvent, FireOrder, FirePlume, FireShape, Fires, Flame, Flammable, GroundFuel,
-    Patch,
+    Burn, Fire, FireChange, FireEvent, FireOrder, FirePart, FirePlume, FireShape, Fires, Flame, Flammable,
+    GroundFuel, Patch,
 };
 #[cfg(feature = "test-support")]
 #[doc(hidden)]
@@ -93,11 +93,11 @@ pub use sight::{
     Actor, Alliances, Exploration, Fan, FogGrid, FogStyle, GridSettings, Look, Memory, Perception, Scan,
     Sight, SightChange, SightEvent, Team, TeamGrid, Teams, Unseen,
 };
-pub use smoke::{Hole, Puff, PuffKind, Smoke, Smokes};
+pub use smoke::{Hole, Puff, PuffKind, Smoke, SmokeLayer, Smokes};
 pub use sound::{Hearing, HearingEvent, Noise, NoiseKind, Sounds};
 pub use water::{
     Boat, Buoyancy, DepthBaker, DepthMap, Displacement, Extent, Hull, InWater, Push, RiverPoint,
     RiverSection, SeaState, Submerged, Surface, SurfaceSample, Water, WaterChange, WaterDrag, WaterEvent,
     WaterHit, WaterSample, Waters, Wave, WaveUniform,
 };
-pub use wind::{Sail, Wind, WindLoad, WindUniform, WindVolume, Windage, Winds};
+pub use wind::{Sail, Shelter, Wind, WindLoad, WindUniform, WindVolume, Windage, Winds};

@@ -7,6 +7,7 @@ pub mod bench;
 mod boat;
 #[cfg(target_arch = "wasm32")]
 pub mod browser;
+mod building;
 mod coast;
 mod controls;
 mod display;
@@ -14,6 +15,7 @@ pub mod dungeon;
 pub mod frame_bench;
 mod frame_times;
 pub mod harbour;
+pub mod house;
 mod hud;
 mod looks;
 pub mod manor;

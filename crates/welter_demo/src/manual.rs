@@ -25,6 +25,7 @@ pages! {
     entities: "docs/entities.md",
     fire: "docs/fire.md",
     fog: "docs/fog.md",
+    indoors: "docs/indoors.md",
     large_worlds: "docs/large-worlds.md",
     levels: "docs/levels.md",
     performance: "docs/performance.md",

@@ -42,6 +42,7 @@ struct FireReport {
     burning: usize,
     scorched_area: f32,
     puffs: usize,
+    gathered_smoke: f32,
 }
 
 #[derive(Serialize)]
@@ -103,6 +104,7 @@ impl Report {
                 burning: state.fires().thing_plumes().count(),
                 scorched_area: state.fires().patches().map(|(_, patch)| patch.scorched_area()).sum(),
                 puffs: state.smokes().puffs().len(),
+                gathered_smoke: state.smokes().layers().fold(0.0, |sum, (_, layer)| sum + layer.amount()),
             }),
             simd: state.simd().name(),
             adapter: world.get_resource::<RenderAdapterInfo>().map(|adapter| adapter.name.clone()),

@@ -31,6 +31,11 @@ pub trait WelterCommands: Sealed {
     #[doc(alias = "explosion")]
     fn blast(&mut self, center: Vec3, radius: f32);
 
+    /// Clears a tunnel of this radius through the smoke, as a bullet does, which closes within `seconds`. See
+    /// [`Smokes::clear_along`](welter::Smokes::clear_along).
+    #[doc(alias = "bullet hole")]
+    fn clear_smoke_along(&mut self, from: Vec3, to: Vec3, radius: f32, seconds: f32);
+
     /// Sheds the blood of one hit that does not go on bleeding. See [`Blood::spatter`](welter::Blood::spatter).
     #[doc(alias = "splatter")]
     fn spatter(&mut self, wound: Wound);
@@ -72,6 +77,12 @@ impl WelterCommands for Commands<'_, '_> {
 
     fn blast(&mut self, center: Vec3, radius: f32) {
         change_state(self, "blast", move |env| env.blast(center, radius));
+    }
+
+    fn clear_smoke_along(&mut self, from: Vec3, to: Vec3, radius: f32, seconds: f32) {
+        change_state(self, "clear_smoke_along", move |env| {
+            env.smokes_mut().clear_along(from, to, radius, seconds)
+        });
     }
 
     fn spatter(&mut self, wound: Wound) {

@@ -3,7 +3,8 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{
-    BloodContact, Burn, Environment, Id, Illumination, Look, Memory, Scent, Surface, WaterHit, WaterSample,
+    BloodContact, Burn, Environment, FirePart, Id, Illumination, Look, Memory, Scent, Shelter, Surface,
+    WaterHit, WaterSample,
 };
 
 use super::awareness::Suspicion;
@@ -85,6 +86,13 @@ impl Welter<'_, '_> {
         self.state.winds().at(point).unwrap_or_default()
     }
 
+    /// How well the solids shelter a point from the wind, and whether it is under a roof. See [`Environment::shelter`]. Colliders count once
+    /// the game has something that [needs solids](crate::game::SolidPlugin), such as a wind.
+    #[doc(alias("indoors", "under_roof"))]
+    pub fn shelter(&self, point: Vec3) -> Shelter {
+        self.state.shelter(point).unwrap_or_default()
+    }
+
     /// Gives the heat at a point, in kW/m². See [`Environment::heat`].
     #[doc(alias = "temperature")]
     pub fn heat(&self, point: Vec3) -> f32 {
@@ -105,6 +113,16 @@ impl Welter<'_, '_> {
     /// How a fire, a flammable thing or a patch is faring, and how wet it is.
     pub fn burn(&self, entity: Entity) -> Option<Burn> {
         self.state.fires().burn(self.id(entity)?).ok()
+    }
+
+    /// The same for the part of a flammable thing that is nearest to a point of the world.
+    pub fn burn_at(&self, entity: Entity, point: Vec3) -> Option<Burn> {
+        self.state.fires().burn_at(self.id(entity)?, point).ok()
+    }
+
+    /// The parts of a flammable thing. A small one has one, and any other entity none.
+    pub fn fire_parts(&self, entity: Entity) -> impl Iterator<Item = FirePart> + Clone {
+        self.id(entity).and_then(|id| self.state.fires().parts(id).ok()).into_iter().flatten()
     }
 
     /// Whether ground fuel over or under a point burns or has burnt.

@@ -191,7 +191,10 @@ fn a_sense_that_makes_no_sense_is_named_once_and_the_game_goes_on() {
     game.spawn((name(), Awareness::default()));
     game.spawn((name(), Team(1), Radar::new(f32::NAN)));
     game.run(0.2);
-    log::assert_names_once("odd sense", ["lumens", "`range`", "needs an actor", "radar_range"]);
+    log::assert_names_once(
+        "odd sense",
+        ["lumens", "`range`", "needs an actor", "its `Radar`, whose `range`"],
+    );
     assert!(is_seen(&mut game, enemy));
 }
 

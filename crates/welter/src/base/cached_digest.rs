@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Zero says that the digest is not known.
 #[derive(Debug, Default)]
-pub(super) struct CachedDigest(AtomicU64);
+pub(crate) struct CachedDigest(AtomicU64);
 
 impl CachedDigest {
     /// Gives the digest. If it is not known, it becomes the sum of those of the items.

@@ -58,6 +58,19 @@ impl Clock {
         self.rate
     }
 
+    /// Whether a whole number of periods, each this many seconds long, is reached in this tick.
+    pub(crate) fn is_due(&self, period: f32) -> bool {
+        self.is_due_from(self.seconds(), period)
+    }
+
+    /// The same for a time of something's own, which stands at `seconds` as the tick begins.
+    #[inline]
+    pub(crate) fn is_due_from(&self, seconds: f64, period: f32) -> bool {
+        // The frequency is rounded as an `f32`, which makes it exact for the usual periods.
+        let count = |seconds: f64| (seconds * f64::from(1.0 / period) + 1.0e-4) as u64;
+        count(seconds + 1.0 / f64::from(self.rate)) != count(seconds)
+    }
+
     /// The length of one tick in seconds.
     pub fn step_seconds(&self) -> f32 {
         1.0 / self.rate

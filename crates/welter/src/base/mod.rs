@@ -8,6 +8,7 @@ mod error;
 mod id;
 mod id_map;
 mod interner;
+mod loan;
 mod origin_shift;
 mod reuse;
 mod saveable;
@@ -20,7 +21,7 @@ mod tracked_vec;
 mod version;
 
 pub(crate) use active_table::{ActiveTable, SavedActiveTable};
-use cached_digest::CachedDigest;
+pub(crate) use cached_digest::CachedDigest;
 pub use clock::{Clock, TICK_RATES, Tick};
 pub(crate) use copy_on_write::CopyOnWrite;
 pub use error::{Error, MAX_DISTANCE, Result};
@@ -28,6 +29,7 @@ pub(crate) use error::{MAX_SAVED_DISTANCE, check_count, check_point, check_range
 pub use id::Id;
 pub(crate) use id_map::{IdMap, remove_unwanted};
 pub(crate) use interner::{Interner, look_up};
+pub(crate) use loan::Loan;
 pub(crate) use origin_shift::OriginShift;
 pub(crate) use reuse::{clone_in_place, clone_pairs};
 pub(crate) use saveable::Saveable;

@@ -33,6 +33,24 @@ pub struct Couplings {
     /// Fires and rivers drown faint noises near them. It is on by default.
     #[cfg_attr(feature = "reflect", reflect(default = "on"))]
     pub elements_mask_noise: bool,
+    /// Solids break the wind: a sealed room is calm, and a wall has a lee. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub solids_stop_wind: bool,
+    /// Smoke gathers under ceilings and fills rooms. Otherwise it thins away indoors as it does outdoors. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub smoke_gathers: bool,
+    /// A fire's hot gas gathers under the ceiling, and heats all in the room. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub heat_gathers: bool,
+    /// Fire creeps over a large thing from where it was lit. Otherwise all of it catches at once. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub fire_creeps: bool,
+    /// Walls keep `ignite_at` and `douse_at` from what is behind them. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub walls_shield: bool,
+    /// A raised floor covers the ground fuel that it is built over. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub floors_cover_fuel: bool,
 }
 
 #[cfg(feature = "reflect")]
@@ -52,6 +70,12 @@ impl Couplings {
         wind_drives_sea: false,
         elements_make_noise: false,
         elements_mask_noise: false,
+        solids_stop_wind: false,
+        smoke_gathers: false,
+        heat_gathers: false,
+        fire_creeps: false,
+        walls_shield: false,
+        floors_cover_fuel: false,
     };
 
     pub(super) fn check(&self) -> Result<()> {
@@ -71,6 +95,12 @@ impl Default for Couplings {
             wind_drives_sea: false,
             elements_make_noise: true,
             elements_mask_noise: true,
+            solids_stop_wind: true,
+            smoke_gathers: true,
+            heat_gathers: true,
+            fire_creeps: true,
+            walls_shield: true,
+            floors_cover_fuel: true,
         }
     }
 }
@@ -80,8 +110,18 @@ impl Hashable for Couplings {
         sum.add(([self.water_douses, self.smoke_hides, self.blood_dissolves], self.burning_range));
         sum.add([self.water_washes, self.wind_carries_scent, self.wind_drives_sea]);
         // These count only when one is off, so that a save without them keeps its checksum.
-        if !(self.elements_make_noise && self.elements_mask_noise) {
-            sum.add([self.elements_make_noise, self.elements_mask_noise]);
+        let newer = [
+            self.elements_make_noise,
+            self.elements_mask_noise,
+            self.solids_stop_wind,
+            self.smoke_gathers,
+            self.heat_gathers,
+            self.fire_creeps,
+            self.walls_shield,
+            self.floors_cover_fuel,
+        ];
+        if newer.contains(&false) {
+            sum.add(newer);
         }
     }
 }

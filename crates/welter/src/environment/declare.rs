@@ -25,7 +25,7 @@ macro_rules! declare_environment {
         use $crate::base::{Clock, Id, OriginShift, PoolUse, Result, Saveable, Scratch, clone_in_place};
         use $crate::environment::couplings::Couplings;
         use $crate::environment::settings::Settings;
-        use $crate::geometry::{BoundingSphere, Parkable};
+        use $crate::geometry::{BoundingSphere, Parkable, SharedRooms};
         use $crate::math::{Checksum, SimdLevel};
         use $crate::system::{PoolArray, System};
 
@@ -67,19 +67,22 @@ macro_rules! declare_environment {
             pub(super) resuming: Scratch<Vec<Id>>,
             /// The things that a step finds outside the zone.
             pub(super) outside: Scratch<Vec<BoundingSphere>>,
+            pub(super) rooms: Scratch<SharedRooms>,
         }
 
-        clone_in_place!(Environment { clock, ids_given, origin, simd, couplings, $($field,)* resuming, outside });
+        clone_in_place!(Environment { clock, ids_given, origin, simd, couplings, $($field,)* resuming, outside, rooms });
 
         impl Environment {
             $(
                 $(#[$get_doc])*
                 pub fn $field(&self) -> &$type {
+                    self.lend_solids_to(Subsystem::$variant);
                     &self.$field
                 }
 
                 $(#[$get_mut_doc])*
                 pub fn $get_mut(&mut self) -> &mut $type {
+                    self.prepare_to_change(Subsystem::$variant);
                     &mut self.$field
                 }
             )*
@@ -98,6 +101,7 @@ macro_rules! declare_environment {
                     },)*
                     resuming: Scratch::default(),
                     outside: Scratch::default(),
+                    rooms: Scratch::default(),
                 }
             }
 

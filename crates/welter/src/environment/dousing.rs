@@ -2,11 +2,13 @@
 
 use glam::Vec3;
 
+use super::lending::{airspace_of, wind_of};
 use super::systems::Environment;
+use crate::fire::Surroundings;
 use crate::geometry::Bounds;
 use crate::smoke::{PuffKind, PuffSpawn, Smoke};
 
-/// A doused thing gives off this many puffs of steam. A doused cell of ground gives off one.
+/// A doused thing gives off this many puffs of steam. A doused part of one, or a cell of ground, gives off one.
 const PUFFS: u32 = 7;
 
 impl Environment {
@@ -25,10 +27,25 @@ impl Environment {
     /// Steps the fires, and puts steam on the surface over each that water has put out.
     pub(super) fn step_fires(&mut self) {
         self.note_water_changes();
-        let (wind, is_under) = (|point| self.winds.velocity(point), |point| self.waters.covers(point));
-        let douses = self.couplings.water_douses && !self.waters.is_empty();
-        let stays_under = |point| self.waters.keeps_covered(point);
-        self.fires.step(&self.solids, &self.clock, wind, (douses.then_some(&is_under), stays_under));
+        let (wind, is_under, couplings) =
+            (wind_of!(self), |point| self.waters.covers(point), &self.couplings);
+        let douses = couplings.water_douses && !self.waters.is_empty();
+        let world = Surroundings {
+            air: airspace_of!(self),
+            clock: &self.clock,
+            wind: &wind,
+            underwater: douses.then_some(&is_under),
+            stays_under: &|point| self.waters.keeps_covered(point),
+            hot_bays: &|least, visit| {
+                if couplings.heat_gathers {
+                    self.smokes.visit_hot_bays(least, visit);
+                }
+            },
+            fire_creeps: couplings.fire_creeps,
+            walls_shield: couplings.walls_shield,
+            floors_cover_fuel: couplings.floors_cover_fuel,
+        };
+        self.fires.step(&world);
 
         for plume in self.fires.quenched() {
             let (center, size) = (plume.center(), plume.half_size().length().max(0.4 * plume.flame.height));
@@ -44,13 +61,14 @@ impl Environment {
                 drift: 0.7,
                 ..Smoke::chimney()
             };
-            for n in 0..if plume.cell.is_some() { 1 } else { PUFFS } {
-                let seed =
-                    (self.clock.tick() as u32).wrapping_mul(PUFFS).wrapping_add(plume.cell.unwrap_or(n));
+            for n in 0..if plume.is_piece() { 1 } else { PUFFS } {
+                let seed = (self.clock.tick() as u32)
+                    .wrapping_mul(PUFFS)
+                    .wrapping_add(plume.cell.or(plume.part).unwrap_or(n));
                 let way = [surface, surface + Vec3::Y * 0.5 * radius];
                 self.smokes.spawn_puff(
                     &steam,
-                    PuffSpawn { source: plume.id, seed, kind: PuffKind::Steam, way },
+                    PuffSpawn { source: plume.id, seed, kind: PuffKind::Steam, way, gathers: false },
                     &self.solids,
                     wind,
                 );

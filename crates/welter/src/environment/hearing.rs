@@ -38,7 +38,7 @@ fn background_at(point: Vec3, (fires, waters): (&Fires, &Waters), solids: &Solid
         let is_near = square <= MASKING_RANGE * MASKING_RANGE;
         let power =
             (f32::from(is_near) * FLAME_POWER * plume.luminous_intensity() / square.max(1.0)).min(1.0e12);
-        if plume.cell.is_some() {
+        if plume.is_piece() {
             ground += power as u64;
             loudest = loudest.max((power as u64, place.to_array().map(|it| (it + 0.0).to_bits())));
         } else {

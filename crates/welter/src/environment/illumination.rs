@@ -36,7 +36,7 @@ impl LitWorld<'_> {
             let position = plume.center() + plume.rise * BRIGHTEST_PART;
             let flame =
                 Emitter { id: plume.id, position, candela: plume.luminous_intensity(), range: FIRE_RANGE };
-            if plume.cell.is_some() { sum.add_to_crowd(&flame) } else { sum.add(&flame) }
+            if plume.is_piece() { sum.add_to_crowd(&flame) } else { sum.add(&flame) }
         });
         sum.finish(self.lights.lighting().unwrap_or(&Lighting::DARK))
     }

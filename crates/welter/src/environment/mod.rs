@@ -10,6 +10,7 @@ mod dousing;
 mod fire_smoke;
 mod hearing;
 mod illumination;
+mod lending;
 mod origin;
 mod parking;
 mod queries;

@@ -21,6 +21,7 @@ impl Environment {
     }
 
     pub(super) fn move_origin(&mut self, origin: DVec3, shift: OriginShift) {
+        self.recall_solids();
         self.origin = origin;
         for (_, system) in self.parkable_systems().1 {
             let moves = system.parked_moves().iter_mut();

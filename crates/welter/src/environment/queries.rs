@@ -13,10 +13,11 @@ impl Environment {
         self.blood.at(point, &self.solids)
     }
 
-    /// The heat at a point among the solids, in kW/m². About 2.5 hurts, and a flame has 35 or more.
+    /// The heat at a point among the solids, from flames and from the hot gas of a room, in kW/m². About 2.5 hurts, and a flame has 35 or more.
     #[doc(alias("temperature", "damage"))]
     pub fn heat(&self, point: Vec3) -> Result<f32> {
-        self.fires.heat(point, &self.solids)
+        let gathered = || if self.couplings.heat_gathers { self.smokes.layers_heat(point) } else { 0.0 };
+        self.fires.heat(point, &self.solids).map(|heat| heat + gathered())
     }
 
     /// The smoke's density at a point among the solids, per metre: through `d` metres of it,

@@ -6,6 +6,7 @@ use crate::base::OriginShift;
 impl Environment {
     /// Takes the clock, the origin, the couplings and the listed systems of `from`. The other systems go on from there.
     pub(crate) fn copy_systems(&mut self, from: &Self, systems: &[Subsystem], is_whole: bool) {
+        self.recall_solids();
         if from.origin != self.origin {
             self.move_origin(from.origin, OriginShift((from.origin - self.origin).as_vec3()));
         }

@@ -39,6 +39,9 @@ pub struct Settings {
     pub max_smoke_sources: usize,
     /// The most puffs of smoke at once, up to 4,096. See [`Smokes`]. The default is 1,024.
     pub max_puffs: usize,
+    /// The most [layers](crate::SmokeLayer) of smoke at once. With no room for one more, smoke spreads no farther indoors. The default
+    /// is 65,536, and a house has about 50.
+    pub max_smoke_layers: usize,
     /// The most wounds at once. One more is refused and counted. The default is 4,096.
     pub max_wounds: usize,
     /// The most droplets of blood in the air, up to 2²⁰. A quarter as many can run down slopes. Where they are
@@ -134,6 +137,12 @@ impl Settings {
         Self { max_puffs, ..self }
     }
 
+    /// Sets [`max_smoke_layers`](Self::max_smoke_layers).
+    #[must_use]
+    pub fn with_max_smoke_layers(self, max_smoke_layers: usize) -> Self {
+        Self { max_smoke_layers, ..self }
+    }
+
     /// Sets [`max_wounds`](Self::max_wounds).
     #[must_use]
     pub fn with_max_wounds(self, max_wounds: usize) -> Self {
@@ -190,6 +199,7 @@ impl Settings {
         check_count("max_burning_cells", self.max_burning_cells, 0..=Self::MAX_CAPACITY)?;
         check_count("max_smoke_sources", self.max_smoke_sources, 0..=Self::MAX_CAPACITY)?;
         check_count("max_puffs", self.max_puffs, 0..=Smokes::MAX_PUFFS)?;
+        check_count("max_smoke_layers", self.max_smoke_layers, 0..=Self::MAX_CAPACITY)?;
         check_count("max_wounds", self.max_wounds, 0..=Self::MAX_CAPACITY)?;
         check_count("max_droplets", self.max_droplets, 0..=1 << 20)?;
         check_count("max_marks", self.max_marks, 0..=1 << 20)?;
@@ -215,6 +225,7 @@ impl Default for Settings {
             max_burning_cells: 1 << 13,
             max_smoke_sources: 1 << 12,
             max_puffs: 1 << 10,
+            max_smoke_layers: Smokes::USUAL_LAYERS,
             max_wounds: 1 << 12,
             max_droplets: 1 << 12,
             max_marks: 1 << 14,

@@ -60,6 +60,7 @@ impl Environment {
 
     /// Changes what the systems do to each other, from the next step on.
     pub fn set_couplings(&mut self, couplings: &Couplings) -> Result<()> {
+        self.recall_solids();
         couplings.check().map(|()| self.couplings = *couplings)
     }
 }

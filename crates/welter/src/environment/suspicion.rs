@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::lending::wind_of;
 use super::systems::Environment;
 use super::visibility::{SmokeMedium, medium_of};
 use crate::awareness::{Cue, Glimpse, Watcher};
@@ -59,17 +60,14 @@ impl Environment {
     pub(super) fn step_suspicions(&mut self) {
         let (perception, clock, medium) = (&self.perception, &self.clock, &medium_of!(self));
         let (turns, active) = (Turns::new(clock), perception.actors().map(|(id, ..)| id));
+        let wind = wind_of!(self);
         self.suspicions.step((perception.active_count(), active), clock, |viewer, watcher| {
             let Some(actor) = perception.active(viewer) else { return false };
             let senses = Senses { viewer, actor, perception, medium, clock };
             // The surest sense comes last, so that its place is the one to search.
             let turn = Some(turns.period as f32 * clock.step_seconds()).filter(|_| turns.is_due(viewer));
             if let Some(seconds) = turn.filter(|_| watcher.awareness.scent_gain > 0.0) {
-                let wind = if self.couplings.wind_carries_scent {
-                    self.winds.velocity(actor.head())
-                } else {
-                    Vec3::ZERO
-                };
+                let wind = if self.couplings.wind_carries_scent { wind(actor.head()) } else { Vec3::ZERO };
                 if let Ok(Some(scent)) = self.blood.scent(actor.head(), wind, &self.solids) {
                     watcher.notice((None, scent.source), Cue::Scent(scent.strength), seconds, clock);
                 }

@@ -89,7 +89,7 @@ declare_environment! {
     /// Smoke and its sources.
     Smoke: Smokes {
         tag: "smoke",
-        new: |settings, _| Smokes::new(settings.max_smoke_sources, settings.max_puffs),
+        new: |settings, _| Smokes::new([settings.max_smoke_sources, settings.max_puffs, settings.max_smoke_layers]),
         /// The smoke and its sources.
         get: smokes,
         /// To add and remove sources of smoke.

@@ -1,5 +1,6 @@
 //! The order of a tick.
 
+use super::lending::wind_of;
 use super::systems::Environment;
 use crate::base::Threads;
 use crate::system::System;
@@ -19,14 +20,14 @@ impl Environment {
     }
 
     fn run_tick(&mut self, threads: Option<&dyn Threads>) {
+        self.recall_solids();
         self.resume_parked();
         self.park_outside();
-        self.smokes.finish_parking(&self.solids, |point| self.winds.velocity(point));
+        self.smokes.finish_parking(&self.solids, wind_of!(self));
         self.drive_seas();
         self.buoyancy.step(&self.waters, &self.clock, threads);
         self.step_fires();
-        self.emit_fire_smoke();
-        self.smokes.step(&self.solids, &self.clock, |point| self.winds.velocity(point));
+        self.step_smoke();
         self.winds.step(&self.clock);
         self.step_sight(threads);
         self.step_sounds();

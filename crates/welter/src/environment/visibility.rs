@@ -39,7 +39,7 @@ impl<'a> SmokeMedium<'a> {
         (lights, fires): (&'a Lights, &'a Fires),
         (solids, smokes): (&'a Solids, &'a Smokes),
     ) -> Self {
-        let smokes = Some(smokes).filter(|smokes| couplings.smoke_hides && !smokes.puffs().is_empty());
+        let smokes = Some(smokes).filter(|smokes| couplings.smoke_hides && !smokes.is_clear());
         Self { world: LitWorld { lights, fires, solids, smokes }, burning_range: couplings.burning_range }
     }
 }

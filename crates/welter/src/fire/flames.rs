@@ -16,9 +16,9 @@ impl Fires {
     /// Puts a thing in the index where it is now, if it is lit.
     pub(super) fn follow_flame(&mut self, id: Id) {
         if let Some(slot) = self.combustibles.slot_of(id)
-            && let Some(plume) = self.combustibles.at(slot).plume()
+            && let Some(range) = self.combustibles.at(slot).widest_range()
         {
-            self.flames.set(id, slot, plume.widest_range()).ok();
+            self.flames.set(id, slot, range).ok();
         }
     }
 
@@ -45,11 +45,13 @@ impl Fires {
             .visit_active_patches(area, |_, patch| patch.plumes_within(point, reach).for_each(&mut visit));
     }
 
-    /// Visits, in no stated order, the flames of things that are not parked and whose heat may reach a box.
+    /// Visits, in no stated order, the flames of things that are not parked and whose heat may reach a box. Those of one thing come together.
     pub(super) fn visit_flames(&self, area: Bounds, mut visit: impl FnMut(FirePlume)) {
         self.flames.any(&area, |_, &slot| {
-            let plume = self.combustibles.at(slot).plume();
-            plume.filter(|plume| self.is_burning(plume.id)).into_iter().for_each(&mut visit);
+            let thing = self.combustibles.at(slot);
+            if self.is_burning(thing.id) {
+                self.creeps.plumes(thing).for_each(&mut visit);
+            }
             false
         });
     }

@@ -7,8 +7,9 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::front::FrontArrival;
 use super::patch::{CLEARANCE, coarsest_of};
-use super::underwater::UnderwaterTest;
-use super::{FireChange, FirePlume, GroundFuel, Patch};
+use super::reach::Reach;
+use super::surroundings::UnderwaterTest;
+use super::{FireChange, FirePlume, GroundFuel, Patch, Surroundings};
 use crate::base::clone_in_place;
 use crate::base::{ActiveTable, Clock, Id, MAX_CAPACITY, OriginShift, Result, Scratch, Tick};
 use crate::geometry::{Bounds, Crowds, SolidFilter, Solids, SpatialIndex, Stops};
@@ -131,9 +132,12 @@ impl Ground {
     }
 
     /// Puts out the cells in a ball, and reports each patch that is left with no burning cell.
-    pub fn douse(&mut self, center: Vec3, radius: f32, now: f64, mut emit: impl FnMut(Id, FireChange, Vec3)) {
-        self.pending_ignitions.retain(|(place, _)| place.distance(center) > radius);
-        self.soaked.retain(|&((place, reach), _)| place.distance(center) + reach > radius);
+    pub fn douse(&mut self, reach: Reach, now: f64, mut emit: impl FnMut(Id, FireChange, Vec3)) {
+        let Reach { center, radius, .. } = reach;
+        self.pending_ignitions
+            .retain(|&(place, _)| place.distance(center) > radius || !reach.is_open_to(place));
+        self.soaked
+            .retain(|&((place, own), _)| place.distance(center) + own > radius || !reach.is_open_to(place));
         self.soaked.push(((center, radius), now + SOAK_SECONDS));
         self.thin_soaked();
         let Self { patches, places, .. } = self;
@@ -143,6 +147,7 @@ impl Ground {
             front.retain(|burning| {
                 let merged = 0.5 * ((1 << burning.level) - 1) as f32 * patch.fuel.cell_size;
                 patch.center_of(burning).distance(center) > radius + merged
+                    || !reach.is_open_to(patch.center_of(burning))
             });
             patch.front = front;
             if patch.front.is_empty() && std::mem::take(&mut patch.is_alight) {
@@ -265,28 +270,23 @@ impl Ground {
     }
 
     /// Spreads the fire of every active patch for one tick.
-    pub fn step(
-        &mut self,
-        solids: &Solids,
-        clock: &Clock,
-        (wind, underwater): (impl Fn(Vec3) -> Vec3, UnderwaterTest),
-        mut emit: impl FnMut(Id, FireChange, Vec3),
-    ) {
+    pub fn step(&mut self, world: &Surroundings, mut emit: impl FnMut(Id, FireChange, Vec3)) {
+        let (solids, clock) = (world.air.solids, world.clock);
         self.soaked.retain(|&(_, dry_at)| dry_at > clock.seconds());
         self.apply_pending_ignitions(solids);
         let step = 1.0 / f64::from(clock.rate());
         self.advance_fronts(step, solids);
-        self.update_leans(step, &wind);
+        self.update_leans(step, world);
 
         // A fast front crosses several cells in a long tick, so cells that were just lit may light their
         // neighbours at once.
         for _ in 0..MAX_HOPS {
-            if !self.light_arrivals(solids, (&wind, underwater), &mut emit) {
+            if !self.light_arrivals(world, &mut emit) {
                 break;
             }
             self.advance_fronts(0.0, solids);
         }
-        self.light_arrivals(solids, (&wind, underwater), &mut emit);
+        self.light_arrivals(world, &mut emit);
         self.finish_fronts(emit);
     }
 
@@ -299,13 +299,14 @@ impl Ground {
     }
 
     /// Reads the wind again over each burning cell whose turn came in the last `step` seconds.
-    fn update_leans(&mut self, step: f64, wind: impl Fn(Vec3) -> Vec3) {
+    fn update_leans(&mut self, step: f64, world: &Surroundings) {
         for active_index in 0..self.patches.active_count() {
             let (_, patch) = self.patches.active_mut(active_index);
             for index in 0..patch.front.len() {
                 let burning = patch.front[index];
                 if (burning.seconds * LEAN_RATE) as u64 != ((burning.seconds - step) * LEAN_RATE) as u64 {
-                    patch.front[index].lean = FirePlume::lean(wind(patch.ground_point(burning.cell)));
+                    patch.front[index].lean =
+                        FirePlume::lean(wind_over(patch.ground_point(burning.cell), world));
                 }
             }
         }
@@ -325,12 +326,8 @@ impl Ground {
 
     /// Lights the cells of the listed arrivals, and says whether the fire of any of them is due at a
     /// neighbour already.
-    fn light_arrivals(
-        &mut self,
-        solids: &Solids,
-        (wind, underwater): (impl Fn(Vec3) -> Vec3, UnderwaterTest),
-        mut emit: impl FnMut(Id, FireChange, Vec3),
-    ) -> bool {
+    fn light_arrivals(&mut self, world: &Surroundings, mut emit: impl FnMut(Id, FireChange, Vec3)) -> bool {
+        let (solids, walls) = (world.air.solids, Some(world.air.solids).filter(|_| world.walls_shield));
         // When fire arrives at one cell several times, the earliest arrival is kept. A tie goes to the one that has
         // travelled least.
         self.arrivals.sort_unstable_by(|(row, a), (other, b)| {
@@ -352,16 +349,22 @@ impl Ground {
                 }
             }
             let mut soaked = near[..count].iter().map(|&index| self.soaked[usize::from(index)].0);
-            !soaked.any(|(center, radius)| ground_point.distance_squared(center) <= radius * radius)
-                && !self.patches.is_parked(self.patches.id_at(*row))
-                && !self.patches.row(*row).is_under(*ground_point, underwater)
+            let is_soaked = soaked.any(|(center, radius)| {
+                ground_point.distance_squared(center) <= radius * radius
+                    && Reach { center, radius, walls }.is_open_to(*ground_point)
+            });
+            let patch = self.patches.row(*row);
+            !(is_soaked
+                || self.patches.is_parked(self.patches.id_at(*row))
+                || patch.is_under(*ground_point, world.underwater)
+                || (world.floors_cover_fuel && patch.is_covered_at(*ground_point, &world.air)))
         });
         if !self.arrivals.is_empty() {
             self.make_room();
         }
         let mut is_due = false;
         for (row, arrival) in self.arrivals.drain(..) {
-            let ((id, patch), blowing) = (self.patches.at_mut(row), wind(arrival.ground_point));
+            let ((id, patch), blowing) = (self.patches.at_mut(row), wind_over(arrival.ground_point, world));
             if patch.scorched_cells() == 0 {
                 patch.preallocate(self.capacity);
             }
@@ -379,6 +382,11 @@ impl Ground {
         let balls = self.soaked.iter_mut().map(|(ball, _)| ball).chain(&mut self.pending_ignitions);
         balls.for_each(|(center, _)| *center -= shift);
     }
+}
+
+/// The wind that drives a front, which is read at half the height of a usual flame.
+fn wind_over(ground_point: Vec3, world: &Surroundings) -> Vec3 {
+    (world.wind)(ground_point + Vec3::Y * 3.0 * CLEARANCE)
 }
 
 fn visit_active(

@@ -1,47 +1,62 @@
 //! Fires, the things that they light, and fuel on the ground.
 //!
 //! Each flame radiates heat into a box-shaped plume, and a solid in between shields what is behind it. A
-//! flammable thing warms until it catches, and burns as one box. Ground fuel is a grid over which a front
-//! travels. A spatial index finds the things near each flame, so things that are cold and far from fire cost
+//! flammable thing warms until it catches. A small one burns as one box, and fire creeps over the parts of a large one. Ground fuel is a
+//! grid over which a front travels. A spatial index finds the things near each flame, so things that are cold and far from fire cost
 //! nothing. `spread` has the order of a tick.
 
 mod burning_cell;
 mod coarsening;
 mod combustible;
+mod covering;
+mod creep;
+mod creeps;
 mod events;
+mod flame_height;
 mod flames;
 mod front;
 mod ground;
 mod heat;
 mod ignition;
+mod large_things;
 mod orders;
 mod parking;
+mod parts;
 mod patch;
 mod plume;
 mod quenching;
+mod reach;
 mod saved;
 mod settings;
 mod shape;
 mod spread;
+mod surroundings;
 mod system;
-mod underwater;
+mod thermal;
+
+use std::sync::Arc;
 
 use glam::Vec3;
 
 pub use combustible::Burn;
 pub use events::{FireChange, FireEvent};
+pub use large_things::FirePart;
 pub use orders::FireOrder;
 pub use patch::Patch;
 pub use plume::FirePlume;
 pub use settings::{Fire, Flame, Flammable, GroundFuel};
 pub use shape::FireShape;
+pub(crate) use surroundings::Surroundings;
 
 use self::combustible::{Combustible, CombustibleDesc};
+use self::creeps::Creeps;
 use self::ground::Ground;
 use self::heat::{HeatSum, HeatTransfer};
+use self::parts::Parts;
 use crate::base::clone_in_place;
 use crate::base::{
-    Clock, Error, Id, MAX_CAPACITY, Result, Scratch, check_point, check_range, remove_unwanted, reserve_total,
+    Clock, Error, Id, Loan, MAX_CAPACITY, Result, Scratch, check_point, check_range, remove_unwanted,
+    reserve_total,
 };
 use crate::geometry::{Bounds, Parkable, Solids, SpatialIndex};
 use crate::math::{Checksum, Hashable, Pose};
@@ -75,7 +90,10 @@ pub struct Fires {
     burning: Vec<(Id, usize)>,
     /// The slot of each combustible that is lit, parked or not, by the box that its heat can reach.
     flames: SpatialIndex<usize>,
+    creeps: Creeps,
     ground: Ground,
+    /// The solids that shield from a game's own calls to light and douse.
+    pub(crate) walls: Loan<Solids>,
     events: Vec<FireEvent>,
     pending_orders: Vec<FireOrder>,
     /// The events of the commands that were given since the last step.
@@ -98,7 +116,9 @@ clone_in_place!(Fires {
     descs_digest,
     burning,
     flames,
+    creeps,
     ground,
+    walls,
     events,
     pending_orders,
     order_events,
@@ -119,6 +139,8 @@ impl Fires {
             descs_digest: 0,
             burning: Vec::new(),
             flames: SpatialIndex::new("max_flammables", MAX_CAPACITY),
+            creeps: Creeps::default(),
+            walls: Loan::default(),
             ground: Ground::new(patches, cells),
             events: Vec::new(),
             pending_orders: Vec::new(),
@@ -137,13 +159,16 @@ impl Fires {
     /// Adds a fire that burns at once, or moves or changes the one with this id.
     pub fn set_source(&mut self, id: Id, fire: &Fire, position: Vec3) -> Result<()> {
         check_range("radius", fire.radius, 1.0e-3..=100.0)?;
-        let settings = Flammable {
-            is_waterproof: fire.is_waterproof,
-            ..Flammable::new(f32::INFINITY, 1.0, fire.fuel, fire.flame)
-        };
+        let mut settings = Flammable::new(f32::INFINITY, 1.0, fire.fuel, fire.flame);
+        settings.is_waterproof = fire.is_waterproof;
         let half = Vec3::new(1.0, 0.5, 1.0) * fire.radius;
         let (bounds, is_new) = (Bounds::around(Vec3::Y * half.y, half), self.combustibles.get(id).is_none());
-        self.set(id, CombustibleDesc { settings, pose: Pose::at(position), bounds, is_source: true })?;
+        let pose = Pose::at(position);
+        self.set(
+            id,
+            CombustibleDesc { settings, pose, bounds, is_source: true, endurance: None, parts: None },
+            None,
+        )?;
         if is_new { self.ignite(id).map(drop) } else { Ok(()) }
     }
 
@@ -155,10 +180,16 @@ impl Fires {
         shape: &FireShape,
         pose: Pose,
     ) -> Result<()> {
-        self.set(id, CombustibleDesc { settings: *flammable, pose, bounds: shape.bounds(), is_source: false })
+        let (bounds, endurance, parts) =
+            (shape.bounds(), Some(shape.endurance()), shape.parts().map(|it| it.digest));
+        self.set(
+            id,
+            CombustibleDesc { settings: *flammable, pose, bounds, is_source: false, endurance, parts },
+            shape.parts(),
+        )
     }
 
-    fn set(&mut self, id: Id, desc: CombustibleDesc) -> Result<()> {
+    fn set(&mut self, id: Id, desc: CombustibleDesc, parts: Option<&Arc<Parts>>) -> Result<()> {
         let old = self.combustibles.get(id);
         if old.is_some_and(|old| old.desc == desc) {
             return Ok(());
@@ -167,7 +198,12 @@ impl Fires {
         if self.ground.patches.get(id).is_some() {
             return Err(Error::Invalid { field: "id", problem: "names a patch of ground fuel already" });
         }
-        let new = Combustible::new(id, desc, old, self.clock.seconds());
+        let mut new = Combustible::new(id, (desc, parts.cloned()), old, self.clock.seconds());
+        match (old, parts) {
+            (Some(old), _) => self.creeps.follow(old, &mut new),
+            (None, Some(shape)) => self.creeps.provide_for(shape),
+            (None, None) => {}
+        }
         let (digest, bounds) = (new.desc_digest(), new.obb.bounds());
         let old = self.combustibles.set(id, new, bounds)?;
         if old.as_ref().is_some_and(|old| self.is_parked(old)) {
@@ -220,6 +256,7 @@ impl Fires {
                 self.parked_moves().push((id, None));
             }
             self.forget_flame(id);
+            self.creeps.remove(id);
             return Ok(());
         }
         self.ground.remove_patch(id).ok_or(unknown(id))
@@ -245,8 +282,7 @@ impl Fires {
             burnt: patch.scorched_share(),
             wetness: patch.fuel.wetness,
         };
-        let of_combustible =
-            self.combustibles.get(id).map(|combustible| combustible.state(self.clock.seconds()));
+        let of_combustible = self.combustibles.get(id).map(|combustible| self.state_of(combustible));
         of_combustible.or_else(|| self.ground.patches.get(id).map(of_patch)).ok_or(unknown(id))
     }
 
@@ -255,23 +291,32 @@ impl Fires {
         check_point("point", point)?;
         let (mut total, area) = (HeatSum::default(), Bounds::around(point, Vec3::ZERO));
         let mut add = |plume: FirePlume| {
-            let is_shielded = || plume.line(point, None).is_shielded(solids);
-            total.add(plume.heat(point), plume.cell.is_some(), is_shielded);
+            total.add(plume.heat(point), plume.origin(), || plume.line(point, None).is_shielded(solids));
         };
         self.visit_flames(area, &mut add);
         self.ground.visit_active_patches(area, |_, patch| patch.plumes_near(point).for_each(&mut add));
         Ok(total.heat())
     }
 
-    /// All that is in flames and not parked: things in id order, and then each patch's cells.
+    /// All that is in flames and not parked: things in id order, a large one by its stretches, and then each patch's cells.
     pub fn plumes(&self) -> impl Iterator<Item = FirePlume> {
-        self.thing_plumes().chain(self.ground.patches.active().flat_map(|(_, patch)| patch.plumes()))
+        self.thing_flames().chain(self.ground_plumes())
     }
 
-    /// The fires and things that are in flames and not parked, in id order.
+    /// The first of those, which are the things'.
+    #[doc(hidden)]
+    pub fn thing_flames(&self) -> impl Iterator<Item = FirePlume> {
+        self.burning.iter().flat_map(|&(_, slot)| self.creeps.plumes(self.combustibles.at(slot)))
+    }
+
+    pub(crate) fn ground_plumes(&self) -> impl Iterator<Item = FirePlume> {
+        self.ground.patches.active().flat_map(|(_, patch)| patch.plumes())
+    }
+
+    /// The fires and things that are in flames and not parked, in id order, each as one plume.
     #[doc(hidden)]
     pub fn thing_plumes(&self) -> impl Iterator<Item = FirePlume> {
-        self.burning.iter().filter_map(|&(_, slot)| self.combustibles.at(slot).plume())
+        self.burning.iter().filter_map(|&(_, slot)| self.creeps.whole_plume(self.combustibles.at(slot)))
     }
 
     /// The patches of ground fuel, in id order.
@@ -332,6 +377,7 @@ impl Hashable for Fires {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((self.layout_checksum(), &self.ground));
         sum.add(self.combustibles.digest(|combustible| Checksum::of(combustible)));
+        sum.add(&self.creeps);
         self.pending_orders.iter().for_each(|order| sum.add(order));
         self.order_events.iter().for_each(|event| sum.add((event.id, event.change as u32)));
         sum.add(self.moved.iter().fold(0_u64, |all, &id| all.wrapping_add(Checksum::of(id).to_bits())));

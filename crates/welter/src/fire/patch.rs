@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::burning_cell::BurningCell;
 use super::plume::{MAX_STRETCH, OrientedBox};
-use super::underwater::UnderwaterTest;
+use super::surroundings::UnderwaterTest;
 use super::{FirePlume, Flame, GroundFuel};
 use crate::base::clone_in_place;
 use crate::base::{
@@ -417,6 +417,8 @@ impl Patch {
         Some(FirePlume {
             id: self.id,
             cell: Some(burning.cell),
+            part: None,
+            most_power: 0.0,
             flame: Flame { smoke: flame.smoke * cell_size * cell_size, ..flame },
             intensity,
             seconds: burning.seconds,

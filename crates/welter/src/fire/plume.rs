@@ -3,9 +3,10 @@
 //! A flame is the box of its fuel, swept upward and downwind. Heat is greatest inside that volume, and falls
 //! to nothing at the flame's reach.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3Swizzles};
 
 use super::Flame;
+use super::flame_height::power_of;
 use crate::base::Id;
 use crate::geometry::{Bounds, SolidFilter, Solids, Stops, count_test};
 use crate::math::Pose;
@@ -37,6 +38,21 @@ impl OrientedBox {
         Bounds::around(self.center, self.basis.abs() * self.half)
     }
 
+    /// The areas of the faces that are square to its three axes, in m².
+    fn faces(&self) -> Vec3 {
+        4.0 * self.half.yzx() * self.half.zxy()
+    }
+
+    /// Its surface, in m².
+    pub fn area(&self) -> f32 {
+        2.0 * self.faces().element_sum()
+    }
+
+    /// The area of its ground plan, in m².
+    pub fn plan_area(&self) -> f32 {
+        self.faces().dot(self.basis.row(1).abs())
+    }
+
     /// Gives the point in the box that is nearest to `point`.
     #[inline]
     pub fn nearest(&self, point: Vec3) -> Vec3 {
@@ -57,7 +73,7 @@ impl OrientedBox {
     }
 }
 
-/// One burning thing, or one burning cell of ground, in this tick.
+/// One burning thing, a stretch of a large one, or one burning cell of ground, in this tick.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct FirePlume {
@@ -65,6 +81,8 @@ pub struct FirePlume {
     pub id: Id,
     /// The cell that burns, if `id` is a patch. Where cells have been merged, it is the first of their square.
     pub cell: Option<u32>,
+    /// Which stretch of a large thing burns. Each is about 1.5 m across, and its box is around the parts in it that are alight.
+    pub part: Option<u32>,
     /// What the flame gives off at its fiercest, scaled to the size of its fuel.
     pub flame: Flame,
     /// How fiercely the fuel burns now, from 0 to 1.
@@ -78,6 +96,8 @@ pub struct FirePlume {
     pub(super) has_parts: bool,
     /// How far the fire has come from what started it, in metres.
     pub(super) travelled: f32,
+    /// A thing's power at its fiercest, in kW.
+    pub(super) most_power: f32,
 }
 
 impl FirePlume {
@@ -91,9 +111,40 @@ impl FirePlume {
         self.obb.bounds().half()
     }
 
+    /// The heat that it releases, in kW. With the height of its flame it follows Heskestad's correlation.
+    #[doc(alias("heat release rate", "HRR"))]
+    pub fn power(&self) -> f32 {
+        let of_ground = |_| power_of(self.flame.height, 1.0) * self.obb.plan_area();
+        self.intensity * self.cell.map_or(self.most_power, of_ground)
+    }
+
+    /// Whether it is one of the many flames of a patch or a large thing.
+    pub(crate) fn is_piece(&self) -> bool {
+        self.cell.is_some() || self.part.is_some()
+    }
+
+    /// Whether it is a [`Fire`](super::Fire)'s.
+    pub(crate) fn is_source(&self) -> bool {
+        self.cell.is_none() && !self.has_parts
+    }
+
+    #[inline]
+    pub(super) fn origin(&self) -> HeatOrigin {
+        match (self.cell, self.part) {
+            (Some(_), _) => HeatOrigin::Ground,
+            (_, Some(_)) => HeatOrigin::PartOf(self.id),
+            _ => HeatOrigin::WholeThing,
+        }
+    }
+
     /// How bright the flame is, in candela. A torch has about 40, and a campfire 500.
     pub fn luminous_intensity(&self) -> f32 {
-        let width = 2.0 * (self.obb.half.x * self.obb.half.z).sqrt();
+        // A stretch of a wall has next to no ground plan.
+        let width = if self.part.is_some() {
+            self.obb.half.length()
+        } else {
+            2.0 * (self.obb.half.x * self.obb.half.z).sqrt()
+        };
         CANDELA_PER_KILOWATT * self.flame.heat * self.intensity * self.flame.height * width
     }
 
@@ -109,11 +160,6 @@ impl FirePlume {
         let (bounds, peak) = (self.obb.bounds(), self.flame.heat * self.intensity);
         let tip = Bounds { low: bounds.low + self.rise, high: bounds.high + self.rise };
         (peak > least).then(|| bounds.union(tip).grown(self.flame.reach * (1.0 - (least / peak).sqrt())))
-    }
-
-    /// Gives the box that holds the flame's heat in any wind and at any intensity.
-    pub(super) fn widest_range(&self) -> Bounds {
-        self.obb.bounds().grown(MAX_STRETCH * self.flame.height + self.flame.reach).padded()
     }
 
     /// Gives the heat at a point, with no solids counted. It halves from the fuel to the flame's tip, and
@@ -139,9 +185,9 @@ impl FirePlume {
         if high.0 > low.0 { high } else { low }
     }
 
-    /// Gives the line along which a solid would shield a point from this flame. The point may lie on a
-    /// combustible.
-    pub(super) fn line(&self, point: Vec3, combustible: Option<(Id, &OrientedBox)>) -> HeatLine {
+    /// Gives the line along which a solid would shield a point from this flame. The point may lie in the box
+    /// of a combustible, which has an id if it is the whole of that. The other parts of a large thing shield as any solid does.
+    pub(super) fn line(&self, point: Vec3, combustible: Option<(Option<Id>, &OrientedBox)>) -> HeatLine {
         // A fire's bed or a cell of ground may reach under a wall, so the line starts at its middle, which
         // does not.
         let from = if self.has_parts { self.obb.within(self.obb.nearest(point)) } else { self.obb.center };
@@ -153,9 +199,19 @@ impl FirePlume {
         HeatLine {
             ends: [from, to],
             open,
-            ignore: [self.cell.is_none().then_some(self.id), combustible.map(|it| it.0)],
+            ignore: [(!self.is_piece()).then_some(self.id), combustible.and_then(|it| it.0)],
         }
     }
+}
+
+/// What heat comes from. That of whole things adds up. Of any other origin only the hottest piece counts, so that the size of the
+/// pieces does not matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum HeatOrigin {
+    WholeThing,
+    Ground,
+    PartOf(Id),
+    Room,
 }
 
 /// The segment from a flame to what it warms.

@@ -1,16 +1,16 @@
-//! Puts out and soaks the fires and things whose middles are under water.
+//! Puts out and soaks the fires and things that are under water. The parts of a large one are put out as they creep.
 
 use glam::Vec3;
 
 use super::combustible::Combustible;
-use super::underwater::UnderwaterTest;
+use super::surroundings::UnderwaterTest;
 use super::{FirePlume, Fires};
 use crate::base::give_back;
 use crate::geometry::Bounds;
 
 impl Combustible {
     pub(super) fn is_under(&self, underwater: UnderwaterTest) -> bool {
-        !self.desc.settings.is_waterproof && underwater.is_some_and(|underwater| underwater(self.obb.center))
+        self.is_point_under(self.dousing_point(), underwater)
     }
 }
 
@@ -36,7 +36,7 @@ impl Fires {
 
     fn note_within(&mut self, area: Bounds, picks: impl Fn(&Combustible) -> bool) {
         self.combustibles.any(&area, |_, combustible| {
-            let is_inside = area.contains(Bounds::around(combustible.obb.center, Vec3::ZERO));
+            let is_inside = area.contains(Bounds::around(combustible.dousing_point(), Vec3::ZERO));
             self.moved.extend((is_inside && picks(combustible)).then_some(combustible.id));
             false
         });
@@ -53,13 +53,13 @@ impl Fires {
             let Some(slot) = self.combustibles.slot_of(id) else { continue };
             let combustible = self.combustibles.at(slot);
             let is_under = !self.is_parked(combustible) && combustible.is_under(underwater);
-            let (center, was_submerged) = (combustible.obb.center, combustible.is_submerged);
+            let (center, was_submerged) = (combustible.dousing_point(), combustible.is_submerged);
             let is_submerged = is_under && stays_under(center);
             if is_submerged {
                 self.highest_submerged = self.highest_submerged.max(center.y);
             }
             if (is_under || was_submerged) && !(is_submerged && was_submerged) {
-                self.quenched.extend(combustible.plume());
+                self.quenched.extend(self.creeps.plumes(combustible));
                 self.douse(id).ok();
                 self.combustibles.at_mut(slot).is_submerged = is_submerged;
             }
@@ -71,6 +71,6 @@ impl Fires {
     /// Finds [`highest_submerged`](Self::highest_submerged) anew.
     pub(super) fn measure_submerged(&mut self) {
         let submerged = self.combustibles.iter().filter(|(_, it)| it.is_submerged);
-        self.highest_submerged = submerged.map(|(_, it)| it.obb.center.y).fold(f32::MIN, f32::max);
+        self.highest_submerged = submerged.map(|(_, it)| it.dousing_point().y).fold(f32::MIN, f32::max);
     }
 }

@@ -1,14 +1,22 @@
 //! Fire as it is saved.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::combustible::{Combustible, SavedCombustible};
+use super::creep::Creep;
 use super::ground::{Ground, MAX_SOAKED};
 use super::orders::check_ball;
+use super::parts::{Part, Parts};
 use super::patch::SavedPatch;
 use super::{FireEvent, FireOrder, Fires, Patch};
-use crate::base::{Clock, Id, MAX_CAPACITY, Result, Saveable, SavedActiveTable, Table, check_count, require};
+use crate::base::{
+    Clock, CopyOnWrite, Id, Interner, MAX_CAPACITY, Result, Saveable, SavedActiveTable, Table, check_count,
+    require,
+};
 use crate::geometry::SpatialIndex;
 
 #[derive(Serialize, Deserialize)]
@@ -26,6 +34,11 @@ pub(crate) struct SavedFires {
     moved: Vec<Id>,
     #[serde(default)]
     was_doused: Option<bool>,
+    /// The parts of each large shape, once however many things have it.
+    #[serde(default)]
+    shapes: Vec<Vec<Part>>,
+    #[serde(default)]
+    creeps: Vec<(Id, Creep)>,
 }
 
 /// A ball in which the ground has been doused.
@@ -50,7 +63,12 @@ impl Saveable for Fires {
     fn saved(&self) -> SavedFires {
         let soaked = self.ground.soaked.iter();
         let ignitions = self.ground.pending_ignitions.iter();
+        let mut shapes = Interner::new();
+        let large = self.combustibles.iter().filter_map(|(_, thing)| thing.parts.as_deref());
+        large.for_each(|shape| _ = shapes.intern(shape.digest, || shape.list.clone()));
         SavedFires {
+            shapes: shapes.items,
+            creeps: self.creeps.all.iter().map(|(id, creep)| (*id, Creep::clone(creep))).collect(),
             combustibles: self.combustibles.mapped(Combustible::saved),
             burning: self.burning.iter().map(|&(id, _)| id).collect(),
             patches: self.ground.patches.mapped(Patch::saved),
@@ -82,10 +100,17 @@ impl Saveable for Fires {
             order_events,
             moved,
             was_doused,
+            shapes,
+            creeps,
         } = record;
+        let shapes =
+            shapes.into_iter().map(|list| Parts::of(list).map(|parts| (parts.digest, Arc::new(parts))));
+        let shapes = shapes.collect::<Result<BTreeMap<_, _>>>()?;
         let mut descs_digest = 0_u64;
         let combustibles = SpatialIndex::from_saved(combustibles, "max_flammables", |id, saved| {
-            let combustible = saved.into_live(id)?;
+            let parts = saved.desc.parts.and_then(|digest| shapes.get(&digest)).cloned();
+            require("parts", parts.is_some() == saved.desc.parts.is_some())?;
+            let combustible = saved.into_live(id, parts)?;
             descs_digest = descs_digest.wrapping_add(combustible.desc_digest());
             let bounds = combustible.obb.bounds();
             Ok((combustible, bounds))
@@ -132,6 +157,12 @@ impl Saveable for Fires {
             was_doused,
             ..Fires::new([0; 3], *clock)
         };
+        require("parts", creeps.is_sorted_by(|a, b| a.0 < b.0))?;
+        for (id, creep) in creeps {
+            let shape = fires.combustibles.get(id).and_then(|thing| thing.parts.as_deref());
+            shape.map_or(require("parts", false), |shape| creep.check(shape))?;
+            fires.creeps.all.push((id, CopyOnWrite::new(creep)));
+        }
         fires.follow_all_flames();
         fires.measure_submerged();
         Ok(fires)

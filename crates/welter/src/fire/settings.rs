@@ -68,6 +68,11 @@ impl Fire {
         Self { radius, fuel: f32::INFINITY, flame, is_waterproof: false }
     }
 
+    /// A candle's flame. It lights cloth that touches it, and is too weak to light wood.
+    pub const fn candle() -> Self {
+        Self::new(0.01, Flame::new(11.5, 0.06, 0.3, 0.001))
+    }
+
     /// The head of a torch.
     pub const fn torch() -> Self {
         Self::new(0.07, Flame::new(35.0, 0.4, 0.5, 0.04))
@@ -92,7 +97,7 @@ impl Fire {
 
 /// What a thing that can catch fire is made of.
 #[doc(alias("burnable", "combustible"))]
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[serde(default = "Flammable::wood", deny_unknown_fields)]
@@ -102,7 +107,8 @@ pub struct Flammable {
     pub ignition: f32,
     /// How many seconds the thing takes to warm or cool by 63%. Its flames take 40% as long to grow.
     pub warm_seconds: f32,
-    /// How many seconds the thing burns. It may be infinite.
+    /// How many seconds the thing burns, or each part of a large one. It may be infinite. A preset's is that of a one-metre cube,
+    /// and until it is set a thinner thing burns out sooner.
     pub fuel: f32,
     /// How wet the thing is at first, and again whenever this field is changed: 0 to 1. The thing absorbs
     /// `(1 - wetness)²` of the heat that reaches it.
@@ -110,20 +116,37 @@ pub struct Flammable {
     /// How many seconds the thing takes from soaked to dry. It may be infinite. Each 10 kW/m² of heat adds as
     /// much drying again.
     pub drying_seconds: f32,
-    /// What a one-metre cube of the material gives off. Height and reach grow with the square root of the
-    /// thing's size, and smoke with its size.
+    /// What a one-metre cube of the material gives off. The height follows Heskestad's correlation for
+    /// the size of what burns, the reach grows with the square root of that size, and the smoke with the size.
     pub flame: Flame,
     /// Whether the thing stays dry under a water's surface, as cargo in a ship's hold does.
     pub is_waterproof: bool,
+    /// The fuel that a preset came with. While `fuel` is the same, it has not been set.
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    preset_fuel: Option<f32>,
+}
+
+impl PartialEq for Flammable {
+    fn eq(&self, other: &Self) -> bool {
+        let parts = |it: &Self| {
+            (
+                [it.ignition, it.warm_seconds, it.fuel, it.wetness, it.drying_seconds],
+                it.flame,
+                it.is_waterproof,
+                it.is_fuel_set(),
+            )
+        };
+        parts(self) == parts(other)
+    }
 }
 
 impl Flammable {
     /// Wood is slow to catch, and slow to burn.
-    pub const WOOD: Self = Self::new(12.0, 5.0, 30.0, Flame::new(50.0, 1.3, 2.0, 4.0));
+    pub const WOOD: Self = Self::new(12.0, 5.0, 30.0, Flame::new(50.0, 1.3, 2.0, 4.0)).into_preset();
     /// Cloth is soon alight, and soon gone.
-    pub const CLOTH: Self = Self::new(8.0, 1.5, 10.0, Flame::new(35.0, 1.1, 1.5, 2.0));
+    pub const CLOTH: Self = Self::new(8.0, 1.5, 10.0, Flame::new(35.0, 1.1, 1.5, 2.0)).into_preset();
     /// Oil catches at once, and burns hot and black.
-    pub const OIL: Self = Self::new(5.0, 0.5, 20.0, Flame::new(80.0, 2.2, 3.0, 14.0));
+    pub const OIL: Self = Self::new(5.0, 0.5, 20.0, Flame::new(80.0, 2.2, 3.0, 14.0)).into_preset();
 
     /// A dry material that takes five minutes to dry again once it is soaked.
     pub const fn new(ignition: f32, warm_seconds: f32, fuel: f32, flame: Flame) -> Self {
@@ -135,13 +158,22 @@ impl Flammable {
             drying_seconds: 300.0,
             flame,
             is_waterproof: false,
+            preset_fuel: None,
         }
     }
 
-    /// Sets [`fuel`](Self::fuel).
+    const fn into_preset(self) -> Self {
+        Self { preset_fuel: Some(self.fuel), ..self }
+    }
+
+    /// Sets [`fuel`](Self::fuel), which then holds for a thing of any size.
     #[must_use]
     pub const fn with_fuel(self, fuel: f32) -> Self {
-        Self { fuel, ..self }
+        Self { fuel, preset_fuel: None, ..self }
+    }
+
+    pub(super) fn is_fuel_set(&self) -> bool {
+        self.preset_fuel != Some(self.fuel)
     }
 
     /// Sets [`wetness`](Self::wetness).

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec3};
+use glam::{Mat3, UVec2, Vec3};
 
+use super::parts::Parts;
 use crate::base::{Error, Result, check_count, check_vector};
 use crate::geometry::{Bounds, HeightField, Leaf, Polytope, Shape};
 use crate::math::random;
@@ -12,6 +13,13 @@ use crate::math::random;
 const MAX_REACH: f32 = 1.0e4;
 /// A heightfield with more nodes than this along a side burns as one that has this many.
 const MAX_FIELD_NODES: u32 = 513;
+
+/// A shape is large if it is longer than the first number of metres. One that is thinner than the last share of its length is large from the
+/// second number.
+const LARGE: [f32; 3] = [2.0, 1.2, 0.15];
+/// A shape burns for as long as a one-metre cube does, times its thickness in metres to this power, within these limits.
+const ENDURANCE_POWER: f32 = 0.3;
+const ENDURANCES: [f32; 2] = [0.2, 2.0];
 
 /// Gives a heightfield with fewer nodes for one that has too many, and `None` for any other shape.
 fn coarsened(shape: &Shape) -> Result<Option<Shape>> {
@@ -25,10 +33,28 @@ fn coarsened(shape: &Shape) -> Result<Option<Shape>> {
 
 /// A [`Shape`] made ready to burn. It never changes, and clones share it.
 ///
-/// The rules use only the box around the shape, in the shape's own frame. Flames are drawn on its real
-/// surface.
+/// A small shape burns as one, in the box around it. One that is longer than 2 m, or thin and longer than 1.2 m, is cut into
+/// [parts](crate::FirePart) that fire creeps over.
 #[derive(Clone, Debug)]
-pub struct FireShape(Arc<(Bounds, [Vec3; FireShape::SPOTS])>);
+pub struct FireShape(Arc<Measures>);
+
+#[derive(Debug)]
+struct Measures {
+    bounds: Bounds,
+    spots: [Vec3; FireShape::SPOTS],
+    endurance: f32,
+    parts: Option<Arc<Parts>>,
+}
+
+/// The thickness of a piece of a shape, and its weight among the others.
+fn thickness_of(piece: &Leaf, vertices: &[Vec3], faces: &[[Vec3; 3]]) -> [f32; 2] {
+    let own = piece.basis.try_inverse().unwrap_or(Mat3::IDENTITY);
+    let scale = Vec3::from([0, 1, 2].map(|axis| 1.0 / own.row(axis).length()));
+    let size = 2.0
+        * vertices.iter().fold(Bounds::EMPTY, |all, &it| all.union(Bounds::of(&[own * it]))).half()
+        * scale;
+    [size.min_element(), faces.iter().map(|&[a, b, c]| (b - a).cross(c - a).length()).sum()]
+}
 
 impl FireShape {
     /// How many points stand for the surface.
@@ -36,7 +62,7 @@ impl FireShape {
 
     /// Checks and measures a shape.
     pub fn new(shape: &Shape) -> Result<Self> {
-        let mut faces = Vec::new();
+        let (mut faces, mut sums) = (Vec::new(), [0.0, 1.0e-20]);
         for leaf in shape.leaves()? {
             let coarse = coarsened(leaf.shape)?;
             Leaf { shape: coarse.as_ref().unwrap_or(leaf.shape), ..leaf }.try_for_each_piece(|piece| {
@@ -53,18 +79,28 @@ impl FireShape {
                     }
                 };
                 faces.extend(triangles.iter().map(|face| face.map(|index| vertices[index as usize])));
+                let [thickness, weight] =
+                    thickness_of(&piece, &vertices, &faces[faces.len() - triangles.len()..]);
+                sums = [sums[0] + thickness * weight, sums[1] + weight];
                 check_count("triangles", faces.len(), 0..=Shape::MAX_POINTS)
             })?;
         }
         check_count("triangles", faces.len(), 1..=Shape::MAX_POINTS)?;
         let bounds = Bounds::of(faces.as_flattened());
         check_vector("shape", bounds.low.abs().max(bounds.high.abs()), MAX_REACH)?;
-        Ok(Self(Arc::new((bounds, scatter(&faces)))))
+        let (size, [least, most]) = (2.0 * bounds.half(), ENDURANCES);
+        let is_large = size.max_element()
+            > LARGE[usize::from(size.min_element() < LARGE[2] * size.max_element())] + 1.0e-3;
+        // It is rounded, so that a one-metre cube has exactly 1.
+        let endurance =
+            (libm::roundf(64.0 * libm::powf(sums[0] / sums[1], ENDURANCE_POWER)) / 64.0).max(least).min(most);
+        let parts = is_large.then(|| Parts::cut(&faces, bounds)).flatten().map(Arc::new);
+        Ok(Self(Arc::new(Measures { bounds, spots: scatter(&faces), endurance, parts })))
     }
 
     /// Points on the shape's surface. However few of the first are taken, they are spread over all of it.
     pub fn spots(&self) -> &[Vec3; Self::SPOTS] {
-        &self.0.1
+        &self.0.spots
     }
 
     /// The middle of the box around the shape, in the shape's frame.
@@ -78,7 +114,15 @@ impl FireShape {
     }
 
     pub(super) fn bounds(&self) -> Bounds {
-        self.0.0
+        self.0.bounds
+    }
+
+    pub(super) fn endurance(&self) -> f32 {
+        self.0.endurance
+    }
+
+    pub(super) fn parts(&self) -> Option<&Arc<Parts>> {
+        self.0.parts.as_ref()
     }
 }
 

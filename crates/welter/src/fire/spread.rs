@@ -4,83 +4,116 @@
 
 use glam::Vec3;
 
-use super::heat::{HeatSum, HeatTransfer};
-use super::underwater::UnderwaterTest;
-use super::{FireChange, FireEvent, FirePlume, Fires};
-use crate::base::{Clock, Tick};
-use crate::geometry::Solids;
+use super::combustible::Combustible;
+use super::creeps::Creeps;
+use super::heat::{BEAT, HeatSum, HeatTransfer};
+use super::plume::HeatOrigin;
+use super::plume::OrientedBox;
+use super::{FireChange, FireEvent, FirePlume, Fires, Surroundings};
+use crate::base::Clock;
+use crate::geometry::{Bay, Bounds};
+
+/// A room's gas warms things once it gives this many kW/m², and then those that it gives this share of what lights them.
+const LEAST_ROOM_HEAT: f32 = 1.0;
+const LEAST_ROOM_SHARE: f32 = 0.25;
+/// A `Fire` whose flame is under the first number of metres high warms a large thing only within the second, since that carries the
+/// heat away. So a torch can hang on a wooden wall.
+const SMALL_FLAME: [f32; 2] = [0.6, 0.12];
+/// What is within this many metres of a bay is in it, as its own walls are.
+const BAY_MARGIN: f32 = 0.015;
+
+impl Creeps {
+    /// Visits what of a thing can catch within a box: all of a small one, or some parts of a large one, each with its own box.
+    #[inline]
+    fn visit_unlit(
+        &self,
+        thing: &Combustible,
+        area: Bounds,
+        mut visit: impl FnMut(Option<u16>, &OrientedBox),
+    ) {
+        let Some(shape) = thing.parts.as_deref() else { return visit(None, &thing.obb) };
+        let creep = self.of(thing);
+        let unlit = shape
+            .within(thing.local_bounds(area))
+            .filter(|&part| creep.is_none_or(|it| it.parts[part].can_catch()));
+        unlit.for_each(|part| visit(Some(part as u16), &thing.place_box(shape.list[part].bounds)));
+    }
+}
 
 impl Fires {
-    /// Runs one tick. `wind` gives the air's velocity at a point.
-    pub(crate) fn step(
-        &mut self,
-        solids: &Solids,
-        clock: &Clock,
-        wind: impl Fn(Vec3) -> Vec3,
-        (underwater, stays_under): (UnderwaterTest, impl Fn(Vec3) -> bool),
-    ) {
+    pub(crate) fn step(&mut self, world: &Surroundings) {
         self.combustibles.end_tick();
-        self.carry_out_orders();
-        self.quench(underwater, stays_under);
+        self.carry_out_orders(Some(world.air.solids).filter(|_| world.walls_shield));
+        self.quench(world.underwater, world.stays_under);
         self.events.clear();
         self.events.append(&mut self.order_events);
-        let (tick, first_new) = (clock.tick(), self.events.len());
+        let (tick, first_new) = (world.clock.tick(), self.events.len());
 
-        self.radiate(solids, tick);
-        self.consume_fuel(clock, &wind);
-        self.absorb_heat(solids, clock, underwater);
+        self.radiate(world);
+        self.consume_fuel(world);
+        self.absorb_heat(world);
 
         let mut emit = |id, change, position| self.events.push(FireEvent { id, change, tick, position });
-        self.ground.quench(clock, underwater, &mut self.quenched, &mut emit);
-        self.ground.step(solids, clock, (wind, underwater), emit);
-        self.events[first_new..].sort_unstable_by_key(|event| event.id);
+        self.ground.quench(world.clock, world.underwater, &mut self.quenched, &mut emit);
+        self.ground.step(world, emit);
+        self.events[first_new..]
+            .sort_unstable_by_key(|event| (event.id, event.change == FireChange::Ignited));
     }
 
-    /// Burns each lit combustible for one tick, and puts out those whose fuel is gone.
-    fn consume_fuel(&mut self, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
+    /// Burns each lit combustible for one tick, and puts out those that have no flame left.
+    fn consume_fuel(&mut self, world: &Surroundings) {
+        let clock = world.clock;
         self.burning.retain(|&(id, slot)| {
-            let combustible = self.combustibles.at_mut(slot);
-            let still_burns = combustible.burn(clock, &wind);
-            if !still_burns {
+            let (thing, before) = (self.combustibles.at_mut(slot), self.quenched.len());
+            if let (Some(lit), true) = (&mut thing.lit, thing.parts.is_some()) {
+                let is_due = clock.is_due_from(lit.seconds, BEAT);
+                lit.seconds += 1.0 / f64::from(clock.rate());
+                if is_due {
+                    self.creeps.change(thing, 0.0, |creep, thing, shape| {
+                        (0..if world.fire_creeps { 0 } else { shape.list.len() })
+                            .for_each(|part| creep.light(part, shape));
+                        creep.beat(thing, shape, world, |plume| self.quenched.push(plume));
+                    });
+                }
+            } else {
+                thing.burn(clock, world.wind);
+            }
+            if thing.lit.is_none() {
                 self.flames.remove(id);
-                let position = combustible.obb.center;
+                let change = if self.quenched.len() > before {
+                    FireChange::Extinguished
+                } else {
+                    FireChange::BurntOut
+                };
+                self.events.push(FireEvent { id, change, tick: clock.tick(), position: thing.obb.center });
+            }
+            thing.lit.is_some()
+        });
+    }
+
+    /// Gives each combustible the heat that `radiate` listed for it, and lights what is now hot enough.
+    fn absorb_heat(&mut self, world: &Surroundings) {
+        let key = |it: &HeatTransfer| (it.slot, it.part, it.origin);
+        self.transfers.sort_unstable_by(|a, b| {
+            key(a).cmp(&key(b)).then(b.heat.total_cmp(&a.heat)).then(a.travelled.total_cmp(&b.travelled))
+        });
+        let (before, clock) = (self.burning.len(), world.clock);
+        for transfers in self.transfers.chunk_by(|a, b| a.slot == b.slot) {
+            let thing = self.combustibles.at_mut(transfers[0].slot);
+            let was_lit = thing.lit.is_some();
+            let place = if thing.parts.is_some() {
+                warm_parts(thing, &mut self.creeps, transfers, world)
+            } else {
+                warm_whole(thing, transfers, world)
+            };
+            if let Some(position) = place.filter(|_| !was_lit && thing.lit.is_some()) {
+                self.burning.push((thing.id, transfers[0].slot));
                 self.events.push(FireEvent {
-                    id,
-                    change: FireChange::BurntOut,
+                    id: thing.id,
+                    change: FireChange::Ignited,
                     tick: clock.tick(),
                     position,
                 });
-            }
-            still_burns
-        });
-    }
-
-    /// Gives each combustible the heat that `radiate` listed for it, and lights those that are now hot
-    /// enough.
-    fn absorb_heat(&mut self, solids: &Solids, clock: &Clock, underwater: UnderwaterTest) {
-        self.transfers.sort_unstable_by(|a, b| {
-            a.slot.cmp(&b.slot).then(b.heat.total_cmp(&a.heat)).then(a.travelled.total_cmp(&b.travelled))
-        });
-        let before = self.burning.len();
-        for transfers in self.transfers.chunk_by(|a, b| a.slot == b.slot) {
-            // The hottest transfer comes first, so a new fire inherits the distance travelled by the flame
-            // that warms it most.
-            let (mut total, mut travelled) = (HeatSum::default(), None);
-            for transfer in transfers {
-                if total.add(transfer.heat, transfer.is_ground, || transfer.line.is_shielded(solids)) {
-                    travelled.get_or_insert(transfer.travelled);
-                }
-            }
-            let combustible = self.combustibles.at_mut(transfers[0].slot);
-            if combustible.is_under(underwater) {
-                combustible.soak(clock.seconds());
-            } else if let Some(travelled) = travelled
-                && combustible.warm(total.heat(), clock)
-            {
-                combustible.light(travelled);
-                let (id, position) = (combustible.id, combustible.obb.center);
-                self.burning.push((id, transfers[0].slot));
-                self.events.push(FireEvent { id, change: FireChange::Ignited, tick: clock.tick(), position });
             }
         }
         if self.burning.len() > before {
@@ -89,37 +122,149 @@ impl Fires {
         }
     }
 
-    /// Lists the heat that every flame gives the combustibles near it, and the cells of ground that it
-    /// lights.
-    fn radiate(&mut self, solids: &Solids, tick: Tick) {
-        let mut plumes = std::mem::take(&mut *self.radiating);
+    /// Lists the heat that every flame and hot room gives the combustibles near it, and the cells of ground that it lights.
+    fn radiate(&mut self, world: &Surroundings) {
+        let (clock, mut plumes) = (world.clock, std::mem::take(&mut *self.radiating));
+        let things = self.burning.iter().map(|&(_, slot)| self.combustibles.at(slot));
+        let is_due = |thing: &&Combustible| {
+            thing.parts.is_none() || thing.lit.is_some_and(|lit| clock.is_due_from(lit.seconds, BEAT))
+        };
         plumes.clear();
-        plumes.extend(self.plumes());
+        things
+            .filter(is_due)
+            .for_each(|thing| self.creeps.plumes(thing).for_each(|plume| plumes.push(plume)));
+        plumes.extend(self.ground_plumes());
         self.transfers.clear();
         self.ground.begin_listing();
         for plume in &plumes {
-            self.ground.ignite_from(plume, solids, tick);
-            self.warm_combustibles(plume);
+            self.ground.ignite_from(plume, world.air.solids, clock.tick());
+            self.warm_combustibles(plume, clock);
         }
         *self.radiating = plumes;
+        if clock.is_due(BEAT) && self.thing_count() > 0 {
+            (world.hot_bays)(LEAST_ROOM_HEAT, &mut |bay, heat| self.warm_room(bay, heat));
+        }
     }
 
-    fn warm_combustibles(&mut self, plume: &FirePlume) {
+    fn warm_combustibles(&mut self, plume: &FirePlume, clock: &Clock) {
         let Some(range) = plume.range(0.0) else { return };
-        self.combustibles.any(&range, |slot, combustible| {
-            if combustible.can_catch()
-                && let (heat, point) = plume.heat_on(&combustible.obb)
-                && heat > 0.0
+        // All the cells of the ground have their beat together, since only the hottest counts.
+        let is_beat =
+            || clock.is_due_from(if plume.cell.is_some() { clock.seconds() } else { plume.seconds }, BEAT);
+        self.combustibles.any(&range, |slot, thing| {
+            let shape = thing.parts.as_deref();
+            if !thing.can_catch()
+                || shape.is_some_and(|shape| !is_beat() || (thing.id == plume.id && shape.is_joined))
             {
-                self.transfers.push(HeatTransfer {
-                    slot,
-                    heat,
-                    is_ground: plume.cell.is_some(),
-                    travelled: plume.travelled + plume.center().distance(combustible.obb.center),
-                    line: plume.line(point, Some((combustible.id, &combustible.obb))),
+                return false;
+            }
+            let mut plume = *plume;
+            if shape.is_some() && plume.is_source() && plume.flame.height < SMALL_FLAME[0] {
+                plume.flame.reach = plume.flame.reach.min(SMALL_FLAME[1]);
+            }
+            // Within one thing heat only jumps the gaps that fire cannot creep over.
+            let own = shape
+                .filter(|_| thing.id == plume.id)
+                .map(|it| (it, it.island_of(it.nearest(thing.local(plume.center())))));
+            self.creeps.visit_unlit(thing, range, |part, obb| {
+                if own.zip(part).is_none_or(|((shape, island), part)| shape.island_of(part.into()) != island)
+                    && let (heat, point) = plume.heat_on(obb)
+                    && heat > 0.0
+                {
+                    let line = Some(plume.line(point, Some((part.is_none().then_some(thing.id), obb))));
+                    let travelled = plume.travelled + plume.center().distance(obb.center);
+                    self.transfers.push(HeatTransfer {
+                        slot,
+                        part,
+                        origin: plume.origin(),
+                        heat,
+                        travelled,
+                        line,
+                    });
+                }
+            });
+            false
+        });
+    }
+
+    fn warm_room(&mut self, bay: &Bay, heat: f32) {
+        let (area, middle) = (bay.bounds().grown(BAY_MARGIN), bay.bounds().center());
+        self.combustibles.any(&area, |slot, thing| {
+            if thing.can_catch() && heat > LEAST_ROOM_SHARE * thing.desc.settings.ignition {
+                self.creeps.visit_unlit(thing, area, |part, obb| {
+                    if [obb.nearest(middle), obb.center].into_iter().any(|point| bay.holds(point, BAY_MARGIN))
+                    {
+                        self.transfers.push(HeatTransfer {
+                            slot,
+                            part,
+                            origin: HeatOrigin::Room,
+                            heat,
+                            travelled: 0.0,
+                            line: None,
+                        });
+                    }
                 });
             }
             false
         });
     }
+}
+
+/// Sums the transfers to one thing or part. It gives the heat of this tick and that of a beat, and how far the hottest flame has
+/// travelled, unless all are shielded.
+fn sum(transfers: &[HeatTransfer], world: &Surroundings) -> Option<([f32; 2], f32)> {
+    let (mut sums, mut hottest) = ([HeatSum::default(), HeatSum::default()], None::<&HeatTransfer>);
+    for transfer in transfers {
+        let is_of_beat = transfer.part.is_some() || transfer.origin > HeatOrigin::Ground;
+        let is_shielded = || transfer.line.is_some_and(|line| line.is_shielded(world.air.solids));
+        if sums[usize::from(is_of_beat)].add(transfer.heat, transfer.origin, is_shielded) {
+            hottest = hottest.filter(|it| it.heat >= transfer.heat).or(Some(transfer));
+        }
+    }
+    hottest.map(|hottest| (sums.map(|sum| sum.heat()), hottest.travelled))
+}
+
+/// Warms a small thing, and gives its place if it catches.
+fn warm_whole(thing: &mut Combustible, transfers: &[HeatTransfer], world: &Surroundings) -> Option<Vec3> {
+    if thing.is_under(world.underwater) {
+        thing.soak(world.clock.seconds());
+        return None;
+    }
+    let (heat, travelled) = sum(transfers, world)?;
+    if thing.is_submerged {
+        thing.soak(world.clock.seconds());
+    }
+    thing
+        .thermal
+        .warm(&thing.desc.settings, heat, world.clock)
+        .then(|| thing.light(travelled))
+        .map(|()| thing.obb.center)
+}
+
+/// Warms the parts of a large thing, and gives the place of the first that catches.
+fn warm_parts(
+    thing: &mut Combustible,
+    creeps: &mut Creeps,
+    transfers: &[HeatTransfer],
+    world: &Surroundings,
+) -> Option<Vec3> {
+    let (shape, mut first) = (thing.parts.as_deref()?, None);
+    for transfers in transfers.chunk_by(|a, b| a.part == b.part) {
+        let (part, Some((heat, travelled))) = (usize::from(transfers[0].part?), sum(transfers, world)) else {
+            continue;
+        };
+        let (creep, place) = (creeps.edit(thing, shape), thing.place(shape.list[part].bounds.center()));
+        let state = &mut creep.parts[part];
+        if !state.can_catch() {
+            continue;
+        } else if thing.is_point_under(place, world.underwater) {
+            state.soak(world.clock.seconds());
+        } else if state.thermal.warm(&thing.desc.settings, heat, world.clock) {
+            creep.light(part, shape);
+            first = first.or(Some((place, travelled)));
+        }
+    }
+    let (place, travelled) = first?;
+    creeps.change(thing, travelled, |_, _, _| {});
+    Some(place)
 }

@@ -29,7 +29,7 @@ impl System for Fires {
             let pose = Pose::new(combustible.desc.pose.position - shift, combustible.desc.pose.rotation);
             *combustible = Combustible::new(
                 combustible.id,
-                CombustibleDesc { pose, ..combustible.desc },
+                (CombustibleDesc { pose, ..combustible.desc }, combustible.parts.clone()),
                 Some(combustible),
                 self.clock.seconds(),
             );

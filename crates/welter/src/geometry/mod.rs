@@ -34,7 +34,9 @@ pub use leaf::Leaf;
 pub(crate) use leaf::outline;
 pub(crate) use motion::MAX_SPEED;
 pub use motion::{BodyMotion, MassProperties};
-pub(crate) use open_space::OpenSpace;
+pub(crate) use open_space::{
+    Airspace, Bay, BayKey, BayPlace, Beyond, OpenSpace, RoomView, SharedAirspace, SharedRooms, Vent,
+};
 pub(crate) use polytope::{Polytope, VolumeMoments};
 pub(crate) use pressure::{Crowds, Member, kept_of, sort_sparing};
 pub use region::Region;

@@ -1,10 +1,15 @@
-//! Smoke as the rules know it: a fixed number of puffs that rise, drift, spread and thin.
+//! Smoke as the rules know it: puffs that rise, drift, spread and thin, and the layers that they gather in indoors.
 //!
-//! Each puff is a soft ball whose density has a closed-form integral along a line, so a query marches no
-//! grid. Puffs slide along solids, and do not reach through them. They do not push on each other, so smoke
-//! does not fill a room.
+//! Each puff is a soft ball, and each layer an even, convex body, so the density along a line has a closed-form integral and a
+//! query marches no grid. Puffs slide along solids, and do not reach through them. `gathering` passes smoke between the two.
 
+mod flow;
+mod gathering;
+mod hole;
 mod index;
+mod layer;
+mod layer_queries;
+mod layers;
 mod merging;
 mod parking;
 mod puff;
@@ -15,42 +20,26 @@ mod system;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
+pub(crate) use gathering::Indoors;
+pub use hole::Hole;
+pub use layer::SmokeLayer;
 pub(crate) use puff::PuffSpawn;
 pub use puff::{Puff, PuffKind};
 pub use settings::Smoke;
 
+use self::flow::Spill;
 use self::index::PuffIndex;
+use self::layers::Layers;
 use self::merging::PuffMerger;
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Clock, Error, Id, Result, Scratch, check_point, check_range};
-use crate::geometry::{Bounds, Solids};
+use crate::base::{ActiveTable, Clock, Error, Id, Result, Scratch, check_point};
+use crate::geometry::{Airspace, Solids};
 use crate::math::{Checksum, Hashable};
 
 /// Puffs start this many metres over their source, since that may lie on the ground.
 const SPAWN_HEIGHT: f32 = 0.15;
-/// A hole opens over this many seconds.
-const OPENING_SECONDS: f32 = 0.12;
-
-/// A ball that has been cleared of smoke.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Hole {
-    /// The middle of the hole, in metres.
-    pub position: Vec3,
-    #[serde(alias = "widest")]
-    max_radius: f32,
-    age: f32,
-    seconds: f32,
-}
-
-impl Hole {
-    /// The hole's radius now, in metres. A hole opens at once, holds, and then closes faster and faster.
-    pub fn radius(&self) -> f32 {
-        let closed = self.age / self.seconds;
-        self.max_radius * (self.age / OPENING_SECONDS).min(1.0 - closed * closed * closed)
-    }
-}
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Source {
@@ -85,13 +74,28 @@ pub struct Smokes {
     returning: Vec<Id>,
     index: PuffIndex,
     merger: Scratch<PuffMerger>,
+    layers: Layers,
+    spills: Scratch<Vec<Spill>>,
     holes: Vec<Hole>,
     capacity: usize,
     made: u64,
     lost: u64,
 }
 
-clone_in_place!(Smokes { sources, puffs, parked, returning, index, merger, holes, capacity, made, lost });
+clone_in_place!(Smokes {
+    sources,
+    puffs,
+    parked,
+    returning,
+    index,
+    merger,
+    layers,
+    spills,
+    holes,
+    capacity,
+    made,
+    lost
+});
 
 impl Smokes {
     /// The most that `max_puffs` can be.
@@ -99,11 +103,27 @@ impl Smokes {
     /// The most holes at once. One more closes the oldest of the region that has most.
     pub const MAX_HOLES: usize = u32::BITS as usize;
 
-    pub(crate) fn new(max_sources: usize, capacity: usize) -> Self {
+    pub(crate) const USUAL_LAYERS: usize = Layers::USUAL_CAPACITY;
+
+    pub(crate) fn new([max_sources, capacity, max_layers]: [usize; 3]) -> Self {
         let (sources, holes) =
             (ActiveTable::new("max_smoke_sources", max_sources), Vec::with_capacity(Self::MAX_HOLES + 1));
-        let (puffs, parked, returning, index, merger) = Default::default();
-        Self { sources, puffs, parked, returning, index, merger, holes, capacity, made: 0, lost: 0 }
+        let (puffs, parked, returning, index, merger, spills) = Default::default();
+        let layers = Layers::new(max_layers);
+        Self {
+            sources,
+            puffs,
+            parked,
+            returning,
+            index,
+            merger,
+            layers,
+            spills,
+            holes,
+            capacity,
+            made: 0,
+            lost: 0,
+        }
     }
 
     /// Adds a source, which starts in the next step, or moves or changes the one with this id.
@@ -138,19 +158,35 @@ impl Smokes {
 
     /// Clears a ball of smoke, which refills within `seconds`. Smoke behind a wall stays.
     pub fn clear_at(&mut self, position: Vec3, radius: f32, seconds: f32) -> Result<()> {
-        check_point("position", position).and(check_range("radius", radius, 0.01..=1.0e4))?;
-        check_range("seconds", seconds, 0.1..=3600.0)?;
-        self.holes.push(Hole { position, max_radius: radius, age: 0.0, seconds });
+        self.clear_along(position, position, radius, seconds)
+    }
+
+    /// Clears a tunnel through the smoke from one point to another, as a bullet does, which closes within `seconds`. End it where
+    /// the bullet stops.
+    #[doc(alias("bullet hole", "shoot through"))]
+    pub fn clear_along(&mut self, from: Vec3, to: Vec3, radius: f32, seconds: f32) -> Result<()> {
+        let hole = Hole { position: from, axis: to - from, max_radius: radius, age: 0.0, seconds };
+        check_point("position", from).and(check_point("to", to)).and(hole.check())?;
+        self.holes.push(hole);
         if self.holes.len() > Self::MAX_HOLES {
             let gone = self.spare_hole();
             self.holes.remove(gone);
             // The bits of the holes after the one that has closed each move down by one.
             let before = ((1_u64 << gone) - 1) as u32;
-            self.puffs
-                .iter_mut()
-                .for_each(|puff| puff.holes = puff.holes & before | (puff.holes >> 1) & !before);
+            let close = |holes: &mut u32| *holes = *holes & before | (*holes >> 1) & !before;
+            self.puffs.iter_mut().for_each(|puff| close(&mut puff.holes));
+            self.change_cut_layers(close);
         }
         Ok(())
+    }
+
+    /// Changes the bits of each layer that some hole cuts.
+    fn change_cut_layers(&mut self, change: impl Fn(&mut u32)) {
+        self.layers.list(|layer| layer.holes != 0);
+        let Layers { all, due, .. } = &mut self.layers;
+        for &id in due.iter() {
+            all.slot_of(id).into_iter().for_each(|slot| change(&mut all.at_mut(slot).holes));
+        }
     }
 
     /// Picks the hole to close when there is one too many. If each is alone in its region, that is one with no smoke near it.
@@ -160,10 +196,11 @@ impl Smokes {
             oldest = crowd[0].index
         });
         let is_idle = |hole: &Hole| {
-            let near = self.index.near(&Bounds::around(hole.position, Vec3::splat(hole.max_radius)));
-            near.iter()
-                .map(|row| &self.puffs[row])
-                .all(|puff| puff.position.distance(hole.position) >= puff.radius + hole.max_radius)
+            let is_cut = |puff: &Puff| {
+                puff.position.distance(hole.nearest(puff.position)) < puff.radius + hole.max_radius
+            };
+            !self.index.near(&hole.bounds()).iter().any(|row| is_cut(&self.puffs[row]))
+                && !self.layers.all.any(&hole.bounds(), |_, layer| layer.bounds().overlaps(hole.bounds()))
         };
         let are_alone = crowds.region_count() == self.holes.len();
         are_alone.then(|| self.holes.iter().position(is_idle)).flatten().unwrap_or(oldest)
@@ -172,6 +209,16 @@ impl Smokes {
     /// Every puff that is not parked, the oldest first.
     pub fn puffs(&self) -> &[Puff] {
         &self.puffs
+    }
+
+    /// Every layer of smoke or hot gas under a ceiling, with a number that names it for as long as the solids around it stay.
+    pub fn layers(&self) -> impl Iterator<Item = (Id, &SmokeLayer)> + Clone {
+        self.layers.all.iter()
+    }
+
+    /// Whether there is no smoke at all, in puffs or in layers.
+    pub fn is_clear(&self) -> bool {
+        self.puffs.is_empty() && self.layers.all.len() == 0
     }
 
     /// Every hole, the oldest first.
@@ -191,11 +238,11 @@ impl Smokes {
 
     /// How many sources and puffs were turned away, merged or dropped because their pools were full.
     pub fn refused(&self) -> u64 {
-        self.sources.refused() + self.lost
+        self.sources.refused() + self.lost + self.layers.usage().refused
     }
 
     pub(crate) fn visits(&self) -> usize {
-        self.sources.active_count() + self.puffs.len()
+        self.sources.active_count() + self.puffs.len() + self.layers.due.len().min(self.layers.all.len())
     }
 
     pub(crate) fn spawn_puff(
@@ -216,14 +263,22 @@ impl Smokes {
         self.puffs.push(Puff::new(self.made, smoke, spawn, solids, wind));
     }
 
-    pub(crate) fn step(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
-        let step = clock.step_seconds();
+    pub(crate) fn step(&mut self, indoors: &Indoors, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
+        let (step, solids) = (clock.step_seconds(), indoors.air.solids);
         self.emit_from_sources(solids, clock, &wind);
+        if !self.puffs.is_empty() {
+            indoors.air.preallocate();
+        }
+        if !self.holes.is_empty() {
+            self.change_cut_layers(|holes| *holes = 0);
+        }
         self.holes.retain_mut(|hole| {
             hole.age += step;
             hole.age < hole.seconds
         });
+        self.step_layers(indoors, clock, &wind);
         self.move_puffs(step, solids, wind);
+        self.cut_holes(solids);
     }
 
     /// Runs each active source for one tick, and spawns a puff each time its count passes a whole number.
@@ -241,24 +296,45 @@ impl Smokes {
                     seed: count as u32,
                     kind: PuffKind::Smoke,
                     way: [position, position + Vec3::Y * SPAWN_HEIGHT],
+                    gathers: true,
                 };
                 self.spawn_puff(&smoke, spawn, solids, &wind);
             }
         }
     }
 
-    /// Moves the puffs on by `step` seconds, drops those that have thinned away, and finds the holes that cut the rest.
+    /// Moves the puffs on by `step` seconds, and drops those that have thinned away.
     fn move_puffs(&mut self, step: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
         self.puffs.iter_mut().for_each(|puff| puff.step(step, solids, &wind));
         self.puffs.retain(|puff| puff.age < puff.life);
         self.index.follow(&self.puffs, self.capacity);
+    }
+
+    /// Finds the puffs and the layers that each hole cuts. A wall keeps it from those behind.
+    fn cut_holes(&mut self, solids: &Solids) {
         for (bit, hole) in self.holes.iter().enumerate() {
-            for row in self.index.near(&Bounds::around(hole.position, Vec3::splat(hole.radius()))).iter() {
+            for row in self.index.near(&hole.bounds()).iter() {
                 let puff = &mut self.puffs[row];
-                let cuts = hole.position.distance(puff.position) < hole.radius() + puff.radius
-                    && !solids.separates(hole.position, puff.position, &puff.filter());
+                let nearest = hole.nearest(puff.position);
+                let cuts = nearest.distance(puff.position) < hole.radius() + puff.radius
+                    && !solids.separates(nearest, puff.position, &puff.filter());
                 puff.holes |= u32::from(cuts) << bit;
             }
+            let mut cut = SmallVec::<[usize; 64]>::new();
+            self.layers.all.any(&hole.bounds(), |slot, layer| {
+                let (bounds, (way, length)) = (layer.bounds(), hole.axis.normalize_and_length());
+                let nearest = hole.nearest(bounds.center());
+                let is_crossed =
+                    length > 0.0 && layer.bay.span((hole.position, way), [0.0, length], 0.0).is_some();
+                let is_reached = || {
+                    hole.holds(nearest.clamp(bounds.low, bounds.high))
+                        && (layer.bay.holds(nearest, 0.0)
+                            || !solids.separates(nearest, bounds.center(), &Airspace::FILTER))
+                };
+                cut.extend((is_crossed || is_reached()).then_some(slot));
+                false
+            });
+            cut.into_iter().for_each(|slot| self.layers.all.at_mut(slot).holes |= 1 << bit);
         }
     }
 }
@@ -278,8 +354,6 @@ impl Hashable for Smokes {
         sum.add((((self.capacity, &self.sources), self.made), self.puffs.as_slice()));
         self.parked.iter().for_each(|puff| sum.add(puff));
         self.returning.iter().for_each(|&id| sum.add(id));
-        self.holes
-            .iter()
-            .for_each(|hole| sum.add((hole.position, [hole.max_radius, hole.age, hole.seconds])));
+        sum.add((self.holes.as_slice(), &self.layers));
     }
 }

@@ -34,6 +34,20 @@ pub enum PuffKind {
     Steam,
 }
 
+/// Where a puff is, as far as that decides what becomes of its smoke.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Setting {
+    /// It thins away wherever it is, as steam does.
+    #[default]
+    Fleeting,
+    Outdoors,
+    Indoors,
+    /// It is indoors, in a place that is too narrow for it.
+    Squeezed,
+    /// Indoors on a moving body, whose walls would leave it behind.
+    Aboard,
+}
+
 /// A ball of smoke. At a distance `d` from its middle its density is `density (1 - d²/radius²)²`, wherever no
 /// solid hides the middle.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -72,6 +86,14 @@ pub struct Puff {
     amount: f32,
     radii: [f32; 2],
     drift: f32,
+    #[serde(default)]
+    pub(super) setting: Setting,
+    /// Its age when it last looked for that.
+    #[serde(default)]
+    pub(super) looked_at: Option<f32>,
+    /// Its amount when the layers last took what it had lost.
+    #[serde(default)]
+    pub(super) counted: f32,
 }
 
 /// Where a new puff starts, and what made it.
@@ -83,6 +105,8 @@ pub(crate) struct PuffSpawn {
     /// The puff starts at the second point, or as near to it as it can get from the first without crossing a
     /// solid.
     pub way: [Vec3; 2],
+    /// Whether its smoke gathers indoors.
+    pub gathers: bool,
 }
 
 fn heading(turns: f32) -> Vec3 {
@@ -98,8 +122,10 @@ impl Puff {
         solids: &Solids,
         wind: impl Fn(Vec3) -> Vec3,
     ) -> Self {
-        let (PuffSpawn { source, seed, kind, way: [from, to] }, Smoke { amount, life, rise, drift, .. }) =
-            (spawn, *smoke);
+        let (
+            PuffSpawn { source, seed, kind, way: [from, to], gathers },
+            Smoke { amount, life, rise, drift, .. },
+        ) = (spawn, *smoke);
         let draw = |what: u32| random((source, [seed, what]));
         let entry = solids.entry(from, to + (to - from).normalize_or_zero() * 0.05, &Self::filter_of(source));
         let position = entry.map_or(to, |entry| from.lerp(entry.point, 0.7));
@@ -125,6 +151,9 @@ impl Puff {
             amount,
             radii: smoke.radius,
             drift,
+            setting: if gathers { Setting::Outdoors } else { Setting::Fleeting },
+            looked_at: None,
+            counted: amount,
         };
         puff.plan(solids, wind);
         puff
@@ -163,6 +192,7 @@ impl Puff {
         let growth = radius - both.radius_at(both.age);
         both.radii = both.radii.map(|radius| (radius + growth).clamp(0.01, 100.0));
         both.amount = (amount / both.amount()).min(1.0e5);
+        (both.counted, both.looked_at) = (self.counted + other.counted, None);
         both.plan(solids, &wind);
         both.step(0.0, solids, wind);
         Some(both)
@@ -177,6 +207,7 @@ impl Puff {
             self.density,
             0.0..=1.0e15,
         ))?;
+        check_range("counted", self.counted, 0.0..=1.0e15)?;
         check_count("legs", self.legs as usize, 0..=1 << 16)?;
         [self.position, self.start, self.velocity]
             .into_iter()
@@ -196,6 +227,21 @@ impl Puff {
     pub fn amount(&self) -> f32 {
         let left = (1.0 - (self.age / self.life) * (self.age / self.life)).max(0.0);
         self.amount * left * left
+    }
+
+    /// Gives up a share of its smoke, and gives that with what it has lost since the last call.
+    pub(super) fn give_up(&mut self, share: f32) -> f32 {
+        (self.amount, self.density) = (self.amount * (1.0 - share), self.density * (1.0 - share));
+        if share == 1.0 {
+            self.age = self.life;
+        }
+        let left = self.amount();
+        (std::mem::replace(&mut self.counted, left) - left).max(0.0)
+    }
+
+    /// The radius that it grows to.
+    pub(super) fn last_radius(&self) -> f32 {
+        self.radii[1]
     }
 
     /// Moves and ages the puff. Its holes have to be found anew.
@@ -273,5 +319,6 @@ impl Hashable for Puff {
             [self.seed, self.legs, self.holes],
         ));
         sum.add(((self.radii, self.kind as u32), [self.age, self.life, self.rise, self.amount, self.drift]));
+        sum.add(((self.setting as u32, self.looked_at), self.counted));
     }
 }

@@ -1,13 +1,13 @@
 //! How much smoke there is at a point, and along a segment.
 //!
-//! The optical depth of a segment is the sum of a closed-form integral over its chord through each puff.
+//! The optical depth of a segment is the sum of a closed-form integral over its chord through each puff, and of the layers' own.
 //! A query visits only the puffs near it, and always in the order of the list.
 
 use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::index::set_bits;
-use super::{Hole, Puff, Smokes};
+use super::{Hole, Puff, SmokeLayer, Smokes};
 use crate::base::{Result, check_point};
 use crate::geometry::{Bounds, BvhQuery, Haze, Solids, count_test, segment_query};
 use crate::math::Real;
@@ -85,10 +85,11 @@ impl Smokes {
             .try_fold(0.0, |sum, row| add(sum, &self.puffs[row]))
     }
 
-    /// Whether a puff could be within `range` of a point. An answer of false is always right.
+    /// Whether smoke could be within `range` of a point. An answer of false is always right.
     #[inline]
     pub(crate) fn may_lie_within(&self, point: Vec3, range: f32) -> bool {
-        self.index.any_near(Bounds::around(point, Vec3::splat(range)))
+        let area = Bounds::around(point, Vec3::splat(range));
+        self.index.any_near(area) || self.layers.all.any(&area, |_, layer| layer.bounds().overlaps(area))
     }
 
     /// Whether the smoke within `range` of an eye could add up to the optical depth `depth`. An answer of false is
@@ -102,10 +103,12 @@ impl Smokes {
                 0.0
             }
         };
-        self.sum_near((eye, &Bounds::around(eye, Vec3::splat(range))), |sum, puff| {
-            Some(sum + most(puff)).filter(|&sum| sum < depth)
-        })
-        .is_none()
+        let area = Bounds::around(eye, Vec3::splat(range));
+        let depth = depth - self.most_layers_depth(area);
+        depth <= 0.0
+            || self
+                .sum_near((eye, &area), |sum, puff| Some(sum + most(puff)).filter(|&sum| sum < depth))
+                .is_none()
     }
 
     /// Shortens level rays, evenly spread around an eye, to where the smoke along each reaches the optical
@@ -117,22 +120,23 @@ impl Smokes {
         for index in candidates.iter().filter(|&index| self.puffs[index].meets_disc(eye, range)) {
             (near[count], count) = (index as u16, count + 1);
         }
+        let layers = self.layers_in(disc_bounds(eye, range));
         for (ray, hit) in hits.iter_mut().enumerate() {
             let (sin, cos) = (ray as f32 / rays).sin_cos_turns();
             let (line, puffs) =
                 (Line { from: eye, direction: Vec3::new(cos, 0.0, sin) }, near[..count].iter());
             let puffs = puffs.map(|&index| &self.puffs[usize::from(index)]);
-            *hit = self.distance_to_depth(line, *hit, puffs, depth, solids).unwrap_or(*hit);
+            *hit = self.distance_to_depth(line, *hit, (puffs, &layers), depth, solids).unwrap_or(*hit);
         }
     }
 
-    /// Gives how far along a line, up to `length`, these puffs add up to the optical depth `depth`, if they
+    /// Gives how far along a line, up to `length`, these puffs and layers add up to the optical depth `depth`, if they
     /// do.
     fn distance_to_depth<'a>(
         &self,
         line: Line,
         length: f32,
-        puffs: impl Iterator<Item = &'a Puff> + Clone,
+        (puffs, layers): (impl Iterator<Item = &'a Puff> + Clone, &[&SmokeLayer]),
         mut depth: f32,
         solids: &Solids,
     ) -> Option<f32> {
@@ -143,7 +147,10 @@ impl Smokes {
         });
         // The span that holds any smoke is cut into equal stretches, and each puff adds its integral to those
         // that it crosses.
-        let [first, last] = chords.clone().map(|it| it.2).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
+        let crossings =
+            layers.iter().filter_map(|layer| self.cross_layer(layer, (line.from, line.direction), length));
+        let spans = chords.clone().map(|it| it.2).chain(crossings.clone().map(|it| it.0));
+        let [first, last] = spans.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
         let (mut stretches, width) = ([0.0; STRETCHES], (last - first) / STRETCHES as f32);
         let point = |along: f32| line.from + line.direction * along;
         for (puff, chord, [enter, exit]) in chords {
@@ -154,12 +161,15 @@ impl Smokes {
             let [from, to] = [enter, exit].map(|end| ((end - first) / width) as usize);
             for (n, stretch) in stretches.iter_mut().enumerate().take(to.saturating_add(1)).skip(from) {
                 let [start, end] = [n, n + 1].map(|n| (first + n as f32 * width).max(enter).min(exit));
-                if self
-                    .holes_in(puff)
-                    .all(|hole| point(start.midpoint(end)).distance(hole.position) >= hole.radius())
-                {
+                if !self.holes_of(puff.holes).any(|hole| hole.holds(point(start.midpoint(end)))) {
                     *stretch += scale * (kernel_integral(end, chord) - kernel_integral(start, chord));
                 }
+            }
+        }
+        for ([enter, exit], own) in crossings {
+            for (n, stretch) in stretches.iter_mut().enumerate() {
+                let [start, end] = [n, n + 1].map(|n| (first + n as f32 * width).max(enter).min(exit));
+                *stretch += own * (end - start) / (exit - enter);
             }
         }
         // The answer is interpolated within the stretch in which the depth is used up.
@@ -169,8 +179,9 @@ impl Smokes {
         })
     }
 
-    /// Adds the puffs in range to the haze around an eye.
+    /// Adds the smoke in range to the haze around an eye.
     pub(crate) fn add_haze(&self, haze: &mut Haze, solids: &Solids) {
+        self.add_layers_to(haze);
         let (from, mut near, mut count) = (haze.eye, [0_u16; Self::MAX_PUFFS], 0);
         for index in self.index.near(&Bounds::around(from, Vec3::splat(haze.range))).iter() {
             (near[count], count) = (index as u16, count + 1);
@@ -187,15 +198,14 @@ impl Smokes {
                 if tested.0 != ray {
                     tested = (ray, solids.separates(puff.position, middle, &puff.filter()));
                 }
-                let is_cleared =
-                    || self.holes_in(puff).any(|hole| middle.distance(hole.position) < hole.radius());
+                let is_cleared = || self.holes_of(puff.holes).any(|hole| hole.holds(middle));
                 (!tested.1 && !is_cleared()).then_some((ends, depth))
             });
         }
     }
 
-    fn holes_in(&self, puff: &Puff) -> impl Iterator<Item = &Hole> {
-        set_bits(puff.holes.into()).map_while(|bit| self.holes.get(bit))
+    pub(super) fn holes_of(&self, bits: u32) -> impl Iterator<Item = &Hole> {
+        set_bits(bits.into()).map_while(|bit| self.holes.get(bit))
     }
 
     /// The density at a point, per metre. See [`Environment::smoke`](crate::Environment::smoke).
@@ -204,14 +214,15 @@ impl Smokes {
         let of = |puff: &Puff| {
             let inside = 1.0 - point.distance_squared(puff.position) / (puff.radius * puff.radius);
             let is_reached = || {
-                self.holes_in(puff).all(|hole| point.distance(hole.position) >= hole.radius())
+                !self.holes_of(puff.holes).any(|hole| hole.holds(point))
                     && !solids.separates(puff.position, point, &puff.filter())
             };
             if inside > 0.0 && is_reached() { puff.density * inside * inside } else { 0.0 }
         };
         Ok(self
             .sum_near((point, &Bounds::around(point, Vec3::ZERO)), |sum, puff| Some(sum + of(puff)))
-            .unwrap_or_default())
+            .unwrap_or_default()
+            + self.layers_density(point))
     }
 
     /// The share of light that gets along a segment. See
@@ -231,14 +242,21 @@ impl Smokes {
             let own = chord.map_or(0.0, |chord| self.depth_through(puff, line, length, chord, solids));
             Some(depth + own).filter(|&depth| depth <= OPAQUE)
         });
-        depth.map_or(0.0, |depth| if depth == 0.0 { 1.0 } else { libm::expf(-depth) })
+        depth
+            .map(|depth| depth + self.layers_depth(from, to))
+            .filter(|&depth| depth <= OPAQUE)
+            .map_or(0.0, |depth| if depth == 0.0 { 1.0 } else { libm::expf(-depth) })
     }
 
     /// As [`transmittance`](Self::transmittance), but it may give 0 once the optical depth is over `enough`. The thickest puffs are
     /// tried first, so a line through a screen is settled by few.
     pub(crate) fn transmittance_down_to(&self, from: Vec3, to: Vec3, solids: &Solids, enough: f32) -> f32 {
-        if self.puffs.is_empty() {
+        if self.is_clear() {
             return 1.0;
+        }
+        let layers = self.layers_depth(from, to);
+        if layers > enough {
+            return 0.0;
         }
         let (direction, length) = (to - from).normalize_and_length();
         let (line, mut crossed) = (Line { from, direction }, SmallVec::<[(f32, &Puff); 256]>::new());
@@ -251,8 +269,8 @@ impl Smokes {
                 .map_or(0.0, |chord| self.depth_through(puff, line, length, chord, solids))
         };
         // Each puff's entry goes from the most that it can add to what it does.
-        let (mut is_exact, mut sum) = (SmallVec::<[bool; 256]>::from_elem(false, crossed.len()), 0.0);
-        let mut most: f32 = crossed.iter().map(|it| it.0).sum();
+        let (mut is_exact, mut sum) = (SmallVec::<[bool; 256]>::from_elem(false, crossed.len()), layers);
+        let mut most = layers + crossed.iter().map(|it| it.0).sum::<f32>();
         while most > enough
             && let Some(next) = (0..crossed.len())
                 .filter(|&n| !is_exact[n])
@@ -269,7 +287,8 @@ impl Smokes {
             .iter()
             .zip(is_exact)
             .map(|(&(depth, puff), is_exact)| if is_exact { depth } else { depth_of(puff) })
-            .sum();
+            .sum::<f32>()
+            + layers;
         if depth == 0.0 { 1.0 } else { libm::expf(-depth) }
     }
 
@@ -295,13 +314,12 @@ impl Smokes {
                 return 0.0;
             }
             // Each hole takes away the share of the piece's smoke that lies on the hole's own chord.
-            let cut = |(middle, square): (f32, f32)| {
-                let [near, far] =
-                    [middle - square.sqrt(), middle + square.sqrt()].map(|at| at.clamp(start, end));
+            let cut = |span: [f32; 2]| {
+                let [near, far] = span.map(|at| at.clamp(start, end));
                 kernel_integral(far) - kernel_integral(near)
             };
             let cuts =
-                self.holes_in(puff).filter_map(|hole| line.chord(hole.position, hole.radius())).map(cut);
+                self.holes_of(puff.holes).filter_map(|hole| hole.span(line.from, line.direction)).map(cut);
             cuts.fold(whole, |left, cut| left * (1.0 - cut / whole).max(0.0))
         };
         let radius_squared = puff.radius * puff.radius;

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::layers::{Layers, SavedLayers};
 use super::{Hole, Puff, Smokes, Source};
 use crate::base::{
     Clock, Id, Result, Saveable, SavedActiveTable, check_count, check_point, check_range, require,
@@ -15,6 +16,8 @@ pub(crate) struct SavedSmokes {
     parked: Vec<Puff>,
     #[serde(default)]
     returning: Vec<Id>,
+    #[serde(default)]
+    layers: SavedLayers,
     holes: Vec<Hole>,
     capacity: usize,
     made: u64,
@@ -27,11 +30,22 @@ impl Saveable for Smokes {
     fn saved(&self) -> SavedSmokes {
         let Self { puffs, parked, returning, holes, capacity, made, lost, .. } = self.clone();
         let sources = self.sources.mapped(|&source| source);
-        SavedSmokes { sources, puffs, parked, returning, holes, capacity, made, lost }
+        SavedSmokes {
+            sources,
+            puffs,
+            parked,
+            returning,
+            layers: self.layers.saved(),
+            holes,
+            capacity,
+            made,
+            lost,
+        }
     }
 
     fn from_saved(record: SavedSmokes, _: &Clock, _: DVec3) -> Result<Self> {
-        let SavedSmokes { sources, mut puffs, mut parked, returning, holes, capacity, made, lost } = record;
+        let SavedSmokes { sources, mut puffs, mut parked, returning, layers, holes, capacity, made, lost } =
+            record;
         check_count("max_puffs", capacity, puffs.len().max(parked.len())..=Smokes::MAX_PUFFS)?;
         check_count("holes", holes.len(), 0..=Smokes::MAX_HOLES)
             .and(require("puffs", made.max(lost) < 1 << 62))?;
@@ -40,14 +54,8 @@ impl Saveable for Smokes {
         for puff in puffs.iter_mut().chain(&mut parked) {
             puff.holes |= u32::from(std::mem::take(&mut puff.saved_holes));
         }
-        for hole in &holes {
-            check_point("hole", hole.position).and(check_range("hole", hole.max_radius, 0.01..=1.0e4))?;
-            check_range("hole", hole.seconds, 0.1..=3600.0).and(check_range(
-                "hole",
-                hole.age,
-                0.0..=hole.seconds,
-            ))?;
-        }
+        holes.iter().try_for_each(Hole::check)?;
+        let layers = Layers::from_saved(layers)?;
         let sources = sources.into_live("max_smoke_sources", |_, source| {
             source.smoke.check().and(check_point("position", source.position))?;
             [source.seconds, source.made]
@@ -55,8 +63,17 @@ impl Saveable for Smokes {
                 .try_for_each(|it| check_range("source", it as f32, 0.0..=1.0e15))?;
             Ok(source)
         })?;
-        let mut smokes =
-            Smokes { sources, puffs, parked, returning, holes, made, lost, ..Smokes::new(0, capacity) };
+        let mut smokes = Smokes {
+            sources,
+            puffs,
+            parked,
+            returning,
+            layers,
+            holes,
+            made,
+            lost,
+            ..Smokes::new([0, capacity, 0])
+        };
         smokes.index.follow(&smokes.puffs, capacity);
         Ok(smokes)
     }

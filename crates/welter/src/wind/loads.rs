@@ -7,7 +7,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::Winds;
+use super::{LEE_FOR_BODIES, Winds};
 use crate::base::{Result, check_range, check_vector};
 use crate::geometry::BodyMotion;
 
@@ -121,8 +121,11 @@ impl Winds {
         let (basis, mut load) = (body.pose.basis(), WindLoad::default());
         let Some(mass) = &body.mass else { return Ok(load) };
         let center = body.pose.position + basis * mass.center;
-        let apparent =
-            |arm: Vec3| self.velocity(center + arm) - body.linear_velocity - body.angular_velocity.cross(arm);
+        let apparent = |arm: Vec3| {
+            self.velocity_past(center + arm, self.lent(), &LEE_FOR_BODIES)
+                - body.linear_velocity
+                - body.angular_velocity.cross(arm)
+        };
         // Each force is softened by how far the body gives in one step, so that no step can blow a light body
         // faster than the wind.
         let mut apply = |force: Vec3, arm: Vec3, apparent: Vec3| {

@@ -1,23 +1,28 @@
 //! The one field of moving air, which fire, smoke, particles and sails all read.
 //!
 //! The field is a closed form: a mean wind, four sine waves of gusts that travel with it, and local volumes
-//! that add to it or shelter from it. No air is simulated, so solids do not stop the wind.
+//! that add to it or shelter from it. The solids break it, as `shelter` works out for each point that is asked about.
 
 mod loads;
 mod saved;
 mod settings;
 mod shader;
+mod shelter;
 mod system;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
 pub use loads::{Sail, WindLoad, Windage};
 pub use settings::{Wind, WindVolume};
 pub use shader::WindUniform;
+pub use shelter::Shelter;
 
+use self::shelter::Exposure;
 use crate::base::clone_in_place;
-use crate::base::{Clock, Error, Id, Result, Scratch, check_point, check_range};
-use crate::geometry::{Bounds, Crowds, SpatialIndex, count_test};
+use crate::base::{Clock, Error, Id, Loan, Result, Scratch, check_point, check_range};
+use crate::geometry::{
+    Airspace, Bounds, Crowds, Passes, SharedAirspace, SolidFilter, SpatialIndex, count_test,
+};
 use crate::math::{Checksum, Hashable, Real, random};
 
 /// Each row is one sine wave of the gusts. It holds the waves per gust size, the share of the gustiness along
@@ -27,6 +32,10 @@ const GUSTS: [[f32; 4]; 4] =
     [[1.0, 0.4, 0.12, 0.13], [1.7, 0.25, -0.22, -0.29], [3.1, 0.2, 0.18, 0.47], [6.7, 0.15, -0.16, -0.83]];
 /// A blast's wind dies away over this many seconds.
 const BLAST_SECONDS: f32 = 0.25;
+/// The solids that have a lee.
+const LEE: SolidFilter = Airspace::FILTER;
+/// Those that have one for a body. A ship's own hull and sails must take none of its wind.
+const LEE_FOR_BODIES: SolidFilter = LEE.passing(Passes::ActorsAndBodies);
 
 /// One sine wave of the gusts.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,9 +70,21 @@ pub struct Winds {
     step_seconds: f32,
     gusts: [Gust; GUSTS.len()],
     crowds: Scratch<Crowds>,
+    /// The solids that break the wind, for a game's own queries.
+    pub(crate) airspace: Loan<SharedAirspace>,
 }
 
-clone_in_place!(Winds { wind, volumes, blasts, air_offset, air_distance, step_seconds, gusts, crowds });
+clone_in_place!(Winds {
+    wind,
+    volumes,
+    blasts,
+    air_offset,
+    air_distance,
+    step_seconds,
+    gusts,
+    crowds,
+    airspace
+});
 
 impl Winds {
     /// The most blasts at once. One more ends the oldest of the region that has most.
@@ -79,6 +100,7 @@ impl Winds {
             step_seconds: clock.step_seconds(),
             gusts: Default::default(),
             crowds: Scratch::default(),
+            airspace: Loan::default(),
         };
         winds.place_gusts();
         winds
@@ -142,15 +164,42 @@ impl Winds {
         Ok(())
     }
 
-    /// The air's velocity at a point, in m/s.
+    /// The air's velocity at a point among the solids, in m/s.
     pub fn at(&self, point: Vec3) -> Result<Vec3> {
-        check_point("point", point).map(|()| self.velocity(point))
+        check_point("point", point).map(|()| self.velocity(point, self.lent()))
     }
 
-    /// Gives the air's velocity at a point. `wind.wgsl` has the same formula, and must be changed with it.
-    pub(crate) fn velocity(&self, point: Vec3) -> Vec3 {
+    /// The velocity that the air would have at a point with no solids about, in m/s. [`WindUniform`] gives the same.
+    pub fn in_the_open(&self, point: Vec3) -> Result<Vec3> {
+        check_point("point", point).map(|()| self.velocity(point, None))
+    }
+
+    fn lent(&self) -> Option<Airspace<'_>> {
+        self.airspace.get().map(SharedAirspace::get)
+    }
+
+    /// The share of the wind that the solids keep from a point.
+    pub(crate) fn shelter(&self, point: Vec3, air: &Airspace) -> f32 {
+        let share = |way| Exposure::at(point, way, air, &LEE).shelter();
+        let all_round = || [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(share).iter().sum::<f32>() / 4.0;
+        self.wind.velocity.xz().try_normalize().map_or_else(all_round, share)
+    }
+
+    /// Gives the air's velocity at a point. With no `air`, nothing breaks it.
+    #[inline]
+    pub(crate) fn velocity(&self, point: Vec3, air: Option<Airspace>) -> Vec3 {
+        self.velocity_past(point, air, &LEE)
+    }
+
+    /// `wind.wgsl` has the same formula for the open air, and must be changed with it.
+    fn velocity_past(&self, point: Vec3, air: Option<Airspace>, filter: &SolidFilter) -> Vec3 {
         let gust = |gust: &Gust| gust.velocity * (gust.waves.dot(point) + gust.phase).sin_cos_turns().0;
         let mut open = self.wind.velocity + self.gusts.iter().map(gust).sum::<Vec3>();
+        let air = air.filter(|air| air.solids.solid_count() > 0);
+        if let Some(air) = air.filter(|_| open != Vec3::ZERO) {
+            open =
+                Exposure::at(point, self.wind.velocity.xz().normalize_or(Vec2::X), &air, filter).apply(open);
+        }
         let mut local = Vec3::ZERO;
         let mut add = |volume: &WindVolume| {
             count_test(point);
@@ -165,8 +214,10 @@ impl Winds {
             }
         };
         self.volumes.visit_in_order(Bounds::around(point, Vec3::ZERO), |_, volume| add(volume));
-        let is_near =
-            |(blast, _): &&(WindVolume, f32)| (blast.position - point).abs().max_element() < blast.radius;
+        let is_near = |(blast, _): &&(WindVolume, f32)| {
+            (blast.position - point).abs().max_element() < blast.radius
+                && !air.is_some_and(|air| air.solids.separates(blast.position, point, &Airspace::FILTER))
+        };
         self.blasts.iter().filter(is_near).for_each(|blast| add(&faded(blast)));
         open + local
     }

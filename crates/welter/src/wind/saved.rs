@@ -59,6 +59,7 @@ impl Saveable for Winds {
             step_seconds,
             gusts: Default::default(),
             crowds: Default::default(),
+            airspace: Default::default(),
         };
         winds.place_gusts();
         Ok(winds)

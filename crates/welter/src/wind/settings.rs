@@ -87,7 +87,7 @@ impl WindVolume {
         Self::jet(radius, Vec3::new(0.0, height, 0.0), Vec3::new(0.0, speed, 0.0))
     }
 
-    /// A ball of still air, as indoors. Solids do not stop the wind by themselves.
+    /// A ball of still air, for a place whose walls are no solids.
     pub const fn shelter(radius: f32) -> Self {
         Self { shelter: 1.0, ..Self::jet(radius, Vec3::ZERO, Vec3::ZERO) }
     }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{GUSTS, Winds};
 
-/// The bytes of the WGSL struct `Wind`, for `wind_at(point)`.
+/// The bytes of the WGSL struct `Wind`, for `wind_at(point)`. That is the wind [in the open](Winds::in_the_open).
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct WindUniform {

@@ -1,4 +1,4 @@
-// The formula of `Winds::at`. `shader.rs` fills its struct.
+// The formula of `Winds::in_the_open`. `shader.rs` fills its struct.
 
 struct WindVolume {
     position: vec3<f32>,

@@ -12,6 +12,7 @@ mod counting;
 mod crowds;
 mod fire;
 mod idle;
+mod indoors;
 mod open_world;
 mod perception;
 mod pool_fold;
@@ -49,6 +50,7 @@ const BENCHMARKS: &[(&str, fn(usize) -> Vec<Row>)] = &[
     ("armies", perception::armies),
     ("fire", fire::run),
     ("smoke", smoke::run),
+    ("indoors", indoors::run),
     ("pool_fold", pool_fold::run),
     ("tick", tick::run),
     ("idle", idle::run),

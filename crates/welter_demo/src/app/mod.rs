@@ -52,7 +52,7 @@ fn add_rules(app: &mut App, args: &Args, scene: Scene) -> Result<(), String> {
         FixedLast,
         crate::saves::Loading.before(avian3d::interpolation::TransformEasingSystems::UpdateEnd),
     );
-    if scene.water.is_some() {
+    if scene.water.is_some() || args.scene.definition().has_physics {
         physics::spawn(app, &scene, args.physics, args.thread_count())?;
     }
     (args.scene.definition().add_rules)(app, args);

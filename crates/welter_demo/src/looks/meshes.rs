@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use bevy::asset::RenderAssetUsages;
-use bevy::mesh::{Indices, PrimitiveTopology};
+use bevy::mesh::{Indices, PrimitiveTopology, VertexAttributeValues};
 use bevy::prelude::*;
 
 use crate::noise::noise;
@@ -65,4 +65,24 @@ pub fn matte(base_color: Color) -> StandardMaterial {
 
 pub fn glowing(emissive: LinearRgba) -> StandardMaterial {
     StandardMaterial { emissive, ..matte(Color::BLACK) }
+}
+
+/// A box whose texture lies by its place in the world, so that it runs on from one box to the next.
+pub fn tiled_box(size: Vec3, center: Vec3) -> Mesh {
+    /// A texture repeats after this many metres.
+    const TILE: f32 = 2.0;
+    let mesh = Mesh::from(Cuboid::from_size(size));
+    let vectors =
+        |attribute| mesh.attribute(attribute).and_then(VertexAttributeValues::as_float3).unwrap_or_default();
+    let uv = |(&corner, normal): (&[f32; 3], &[f32; 3])| match (
+        (center + Vec3::from(corner)) / TILE,
+        normal.map(|it| it != 0.0),
+    ) {
+        (place, [true, ..]) => place.zy(),
+        (place, [_, true, _]) => place.xz(),
+        (place, _) => place.xy(),
+    };
+    let uvs: Vec<_> =
+        vectors(Mesh::ATTRIBUTE_POSITION).iter().zip(vectors(Mesh::ATTRIBUTE_NORMAL)).map(uv).collect();
+    mesh.with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs).translated_by(center)
 }

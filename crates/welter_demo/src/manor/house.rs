@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
+use crate::building::{Block, table, wall};
 use crate::saves::Slot;
 
 /// The height of the upper floor, and of the ceiling over it, in metres.
@@ -44,30 +45,12 @@ impl Builder<'_, '_, '_> {
         self.0.spawn((fabric, solid, Transform::from_translation(low.midpoint(high))));
     }
 
-    /// A wall along X or Z, on the line at `place`. Each opening has its two ends, its sill and its lintel, and they are in order.
-    fn wall(
-        &mut self,
-        (axis, place): (Vec3, f32),
-        [start, end]: [f32; 2],
-        [bottom, top]: [f32; 2],
-        openings: &[[f32; 4]],
-    ) {
-        let corner = |along: f32, y: f32, side: f32| {
-            (axis * along + axis.zyx() * (place + side) + Vec3::Y * y).to_array()
-        };
-        let mut piece = |[from, to]: [f32; 2], [low, high]: [f32; 2]| {
-            if high > low {
-                self.block(Fabric::Stone, corner(from, low, -0.15), corner(to, high, 0.15));
-            }
-        };
-        let mut from = start;
-        for &[left, right, sill, lintel] in openings {
-            piece([from, left], [bottom, top]);
-            piece([left, right], [bottom, bottom + sill]);
-            piece([left, right], [bottom + lintel, top]);
-            from = right;
-        }
-        piece([from, end], [bottom, top]);
+    fn blocks(&mut self, fabric: Fabric, blocks: Vec<Block>) {
+        blocks.into_iter().for_each(|[low, high]| self.block(fabric, low.into(), high.into()));
+    }
+
+    fn wall(&mut self, (axis, place): (Vec3, f32), span: [f32; 2], heights: [f32; 2], openings: &[[f32; 4]]) {
+        self.blocks(Fabric::Stone, wall((axis, place, 0.15), span, heights, openings));
     }
 
     fn shell(&mut self) {
@@ -107,19 +90,10 @@ impl Builder<'_, '_, '_> {
         }
     }
 
-    fn table(&mut self, [x, y, z]: [f32; 3], [width, depth]: [f32; 2]) {
-        self.block(Fabric::Wood, [x, y + 0.7, z], [x + width, y + 0.8, z + depth]);
-        for [x, z] in
-            [x + 0.1, x + width - 0.22].into_iter().flat_map(|x| [[x, z + 0.1], [x, z + depth - 0.22]])
-        {
-            self.block(Fabric::Wood, [x, y, z], [x + 0.12, y + 0.7, z + 0.12]);
-        }
-    }
-
     fn furniture(&mut self) {
-        self.table([11.5, 0.0, 8.0], [6.0, 1.4]);
-        self.table([0.5, 0.0, 10.5], [1.1, 2.6]);
-        self.table([1.0, UPSTAIRS, 3.1], [1.1, 1.8]);
+        self.blocks(Fabric::Wood, table([11.5, 0.0, 8.0], [6.0, 1.4]));
+        self.blocks(Fabric::Wood, table([0.5, 0.0, 10.5], [1.1, 2.6]));
+        self.blocks(Fabric::Wood, table([1.0, UPSTAIRS, 3.1], [1.1, 1.8]));
         self.block(Fabric::Cloth, [4.9, UPSTAIRS, 10.5], [6.85, UPSTAIRS + 0.6, 12.3]);
         self.block(Fabric::Cloth, [8.5, 0.0, 5.2], [10.1, 1.25, 5.9]);
         for [x, z] in [[0.15, 1.0], [0.15, 4.5]] {

@@ -2,7 +2,6 @@
 
 use avian3d::prelude::TransformInterpolation;
 use bevy::light::{CascadeShadowConfigBuilder, NotShadowCaster, PointLightShadowMap};
-use bevy::mesh::VertexAttributeValues;
 use bevy::post_process::bloom::Bloom;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
@@ -14,15 +13,13 @@ use super::house::{Fabric, GOBLET, HEARTH, MOONLIGHT};
 use super::input;
 use super::thief::{Intent, Thief};
 use crate::hud;
-use crate::looks::meshes::{block, glowing, matte, merged, shaded};
+use crate::looks::meshes::{block, glowing, matte, merged, shaded, tiled_box};
 use crate::looks::pieces::{BARK, stick};
 use crate::looks::props::grain_at;
 use crate::looks::texture::{paint, stonework};
 
 /// Drawn light is this many times as bright as the light that the rules count, to suit the camera's exposure.
 const BRIGHTNESS: f32 = 900.0;
-/// A texture repeats after this many metres.
-const TILE: f32 = 2.0;
 /// The colour of the mark over a guard at each alertness.
 const MARKS: [LinearRgba; 4] = [
     LinearRgba::rgb(1.0, 1.0, 1.0),
@@ -67,24 +64,6 @@ pub(super) fn spawn_camera(world: &mut World) -> Entity {
     world
         .spawn((Camera3d::default(), lens, Bloom::NATURAL, bevy::camera::ShadowLodOrigin, IsDefaultUiCamera))
         .id()
-}
-
-/// A box whose texture lies by its place in the world, so that it runs on from one box to the next.
-fn tiled_box(size: Vec3, center: Vec3) -> Mesh {
-    let mesh = Mesh::from(Cuboid::from_size(size));
-    let vectors =
-        |attribute| mesh.attribute(attribute).and_then(VertexAttributeValues::as_float3).unwrap_or_default();
-    let uv = |(&corner, normal): (&[f32; 3], &[f32; 3])| match (
-        (center + Vec3::from(corner)) / TILE,
-        normal.map(|it| it != 0.0),
-    ) {
-        (place, [true, ..]) => place.zy(),
-        (place, [_, true, _]) => place.xz(),
-        (place, _) => place.xy(),
-    };
-    let uvs: Vec<_> =
-        vectors(Mesh::ATTRIBUTE_POSITION).iter().zip(vectors(Mesh::ATTRIBUTE_NORMAL)).map(uv).collect();
-    mesh.with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs).translated_by(center)
 }
 
 fn dress_house(

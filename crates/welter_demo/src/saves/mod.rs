@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::physics::{Bodies, Hidden, Motion};
 use crate::scenes::Scene;
-use crate::{coast, dungeon, harbour, manor, offscreen, skirmish, wildfire};
+use crate::{coast, dungeon, harbour, house, manor, offscreen, skirmish, wildfire};
 
 /// An entity's number among those that its scene spawns. A load gives the entity its id back by this number.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ struct Extra {
     manor: Option<manor::Saved>,
     #[serde(default)]
     skirmish: Option<skirmish::Saved>,
+    #[serde(default)]
+    house: Option<house::Saved>,
 }
 
 impl Extra {
@@ -61,6 +63,7 @@ impl Extra {
             harbour: harbour::Saved::of(world),
             manor: manor::Saved::of(world),
             skirmish: skirmish::Saved::of(world),
+            house: house::Saved::of(world),
         }
     }
 
@@ -92,6 +95,7 @@ impl Extra {
         self.harbour.iter().for_each(|saved| saved.restore(world));
         self.manor.iter().for_each(|saved| saved.restore(world));
         self.skirmish.iter().for_each(|saved| saved.restore(world));
+        self.house.iter().for_each(|saved| saved.restore(world));
         let slots: Vec<_> =
             world.query::<(Entity, &Slot)>().iter(world).map(|(entity, &slot)| (entity, slot)).collect();
         for (entity, slot) in slots {

@@ -13,6 +13,8 @@ pub(crate) struct SceneDefinition {
     pub start: fn(&Args) -> Result<Scene, String>,
     /// Whether the scene reads `--model` and `--density`.
     pub takes_model: bool,
+    /// Whether the scene has a physics engine even with no sea.
+    pub has_physics: bool,
     /// Adds the level and the systems that play it. The sea and the bodies have been spawned by then.
     pub add_rules: fn(&mut App, &Args),
     /// Starts the effects that the frame bench holds back, so that it can time their first use.
@@ -55,6 +57,7 @@ impl SceneDefinition {
         Self {
             start,
             takes_model: false,
+            has_physics: false,
             add_rules: |_, _| {},
             start_effects: |_| {},
             add_autopilot: |_| {},

@@ -41,6 +41,8 @@ pub enum SceneName {
     Manor,
     /// A small strategy game on hills, with a bridge, a minimap, radar and remembered buildings
     Skirmish,
+    /// A dropped candle sets a house on fire, whose rooms fill with smoke
+    House,
 }
 
 impl SceneName {
@@ -55,6 +57,7 @@ impl SceneName {
             Self::Stress => stress::DEFINITION,
             Self::Manor => crate::manor::DEFINITION,
             Self::Skirmish => crate::skirmish::DEFINITION,
+            Self::House => crate::house::DEFINITION,
         }
     }
 }

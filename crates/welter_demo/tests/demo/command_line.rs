@@ -63,7 +63,10 @@ fn the_list_names_each_scene() {
     let text = String::from_utf8(output.stdout).unwrap();
     assert_eq!(
         text.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
-        ["harbour", "crates", "coast", "float", "dungeon", "wildfire", "stress", "manor", "skirmish"]
+        [
+            "harbour", "crates", "coast", "float", "dungeon", "wildfire", "stress", "manor", "skirmish",
+            "house"
+        ]
     );
 }
 

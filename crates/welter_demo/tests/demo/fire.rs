@@ -255,3 +255,31 @@ fn flicker_changes_only_intensity_and_only_as_many_lights_cast_shadows_as_are_as
     }
     assert!((1.15..2.0).contains(&(range[1] / range[0])), "{range:?}");
 }
+
+#[test]
+fn a_fence_has_flames_where_it_burns_and_char_where_it_has_burnt_and_neither_beyond() {
+    let mut stage = Stage::new(default()).flat();
+    let (size, mut wood) = (Vec3::new(16.0, 2.0, 0.1), Flammable::WOOD.with_fuel(8.0));
+    wood.flame.smoke = 0.0;
+    let fence = stage.block(size, Vec3::ZERO, Stage::unlit(Color::srgb(0.0, 0.6, 0.6)));
+    stage.edit(fence).insert((wood, FlammableShape(Shape::Cuboid { size })));
+    stage.edit(stage.camera).insert(Projection::default());
+    stage.look(Vec3::Z * 16.0, Vec3::ZERO);
+    stage.run(0.1);
+    let fresh = stage.colors();
+    stage.app.world_mut().commands().ignite_at(Vec3::X * -8.0, 1.0);
+    stage.run(50.0);
+    stage.colors();
+    let (colors, points) = (stage.colors(), stage.points(Duration::ZERO));
+    let front = stage.state().fires().thing_plumes().next().unwrap().center().x;
+    let share = |span: std::ops::Range<f32>, is_so: &dyn Fn(usize) -> bool| {
+        let on_fence = |&pixel: &usize| {
+            points[pixel].1.is_some_and(|point| span.contains(&point.x) && point.z.abs() < 0.1)
+        };
+        let pixels: Vec<_> = (0..colors.len()).filter(on_fence).collect();
+        pixels.iter().filter(|&&pixel| is_so(pixel)).count() as f32 / pixels.len() as f32
+    };
+    assert!(share(-7.9..front - 2.5, &|pixel| colors[pixel].max_element() < 0.5 * fresh[pixel].y) > 0.95);
+    assert!(share(front - 0.5..front + 0.5, &|pixel| colors[pixel].x > 0.5) > 0.3);
+    assert!(share(front + 3.0..7.9, &|pixel| colors[pixel].distance(fresh[pixel]) < 0.03) > 0.95);
+}

@@ -21,6 +21,7 @@ mod float;
 mod fog;
 mod gauges;
 mod harbour;
+mod house;
 mod layout;
 mod levels;
 #[path = "../../../bevy_welter/tests/bevy_welter/log.rs"]

@@ -25,7 +25,13 @@ fn a_scene_with_no_contacts_runs_on_from_a_save_to_the_same_bits() {
     let scratch = Scratch::new();
     std::fs::write(scratch.0.join("barge.glb"), glb(&BARGE, "")).unwrap();
     let dungeon = [0, 100, 640, 700, 1000, 1250].map(|tick| ("dungeon", tick));
-    let others = [("wildfire", 100), ("wildfire", 500), ("float --model barge.glb --density 500", 100)];
+    let others = [
+        ("house", 100),
+        ("house", 1500),
+        ("wildfire", 100),
+        ("wildfire", 500),
+        ("float --model barge.glb --density 500", 100),
+    ];
     let senses = [("manor", 150), ("manor", 900), ("skirmish", 800), ("skirmish", 1500), ("skirmish", 3300)];
     for (scene, tick) in dungeon.into_iter().chain(others).chain(senses) {
         let [loaded, whole] = both(&scratch, scene, tick);

@@ -203,3 +203,48 @@ fn the_pressure_solve_cuts_divergence_tenfold_and_no_air_enters_a_solid() {
         assert!(speed(Vec3::new(1.5, 1.0, 0.0)) == 0.0 && speed(Vec3::new(1.5, 4.0, 0.0)) > 0.1);
     }
 }
+
+#[test]
+fn a_layer_under_a_ceiling_hides_what_the_rules_say_on_every_tier_and_a_bullet_opens_it() {
+    for tier in Tier::ALL {
+        let mut range = Range::new(tier, |stage| {
+            // The solids have no meshes, so the camera looks through them.
+            for (size, place) in [
+                ([40.0, 1.0, 40.0], [0.0, -0.5, 0.0]),
+                ([9.0, 0.2, 5.0], [0.0, 4.1, 3.0]),
+                ([9.0, 4.0, 0.2], [0.0, 2.0, 0.9]),
+                ([9.0, 4.0, 0.2], [0.0, 2.0, 5.1]),
+                ([0.2, 4.0, 5.0], [-4.1, 2.0, 3.0]),
+                ([0.2, 4.0, 5.0], [4.1, 2.0, 3.0]),
+            ] {
+                stage.app.world_mut().spawn((
+                    Solid::new(Shape::Cuboid { size: size.into() }),
+                    Transform::from_translation(place.into()),
+                ));
+            }
+        });
+        let (world, mut smoke) = (range.stage.app.world_mut(), Smoke::chimney());
+        let grenade = world.query_filtered::<Entity, With<Smoke>>().single(world).unwrap();
+        (smoke.amount, smoke.seconds) = (8.0, 8.0);
+        world.entity_mut(grenade).despawn();
+        world.spawn((smoke, Transform::from_xyz(0.0, 0.0, 3.0)));
+        range.stage.run(30.0);
+        assert!(range.stage.state().smokes().puffs().is_empty());
+        range.stage.colors();
+        let contrasts = range.contrasts();
+        let [(thick, _, hidden), (clear, _, shown)] =
+            [0.0..=0.02, 0.99..=1.0].map(|ruled| where_ruled(&contrasts, ruled));
+        assert!(
+            thick < 0.04 && clear > 0.93 && hidden > 2000 && shown > 2000,
+            "{tier:?}: {thick} {clear} {hidden} {shown}"
+        );
+
+        range.stage.app.world_mut().commands().clear_smoke_along(EYE, Vec3::new(0.0, 5.0, -2.0), 0.4, 5.0);
+        range.run(0.3);
+        let opened = contrasts
+            .iter()
+            .zip(range.contrasts())
+            .filter(|(old, new)| old.1 < 0.02 && new.1 > 0.9 && new.0 > 0.7);
+        assert!(opened.count() > 100, "{tier:?}");
+    }
+}

@@ -15,6 +15,7 @@ pub struct Fire(pub welter::Fire);
 impl Fire {
     forward! { Fire:
         const fn new(radius: f32, flame: Flame);
+        const fn candle();
         const fn torch();
         const fn campfire();
         const fn bonfire();
@@ -24,7 +25,7 @@ impl Fire {
 
 /// Lets an entity catch fire. It burns in the shape of its [`FlammableShape`], or else of its
 /// [`Solid`](crate::game::Solid) or its colliders, or else of the character's body that it is on, or else as a one-metre
-/// cube. The entity's scale applies.
+/// cube. The entity's scale applies. Fire creeps over one that is [large](welter::FireShape), from where it was lit.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
@@ -68,7 +69,7 @@ impl GroundFuel {
     }
 }
 
-/// Matches the things: what burns as one piece, unlike a patch of ground fuel.
+/// Matches the things: what burns in a shape, unlike a patch of ground fuel.
 pub(super) type IsThing = Or<(With<Fire>, With<Flammable>)>;
 
 /// Matches what burns or can burn.

@@ -3,10 +3,10 @@
 
 use bevy::prelude::*;
 use bevy::render::render_resource::ShaderType;
-use welter::{FirePlume, FireShape, Pose, random};
+use welter::{Environment, FirePlume, FireShape, Pose, random};
 
 use super::burning::BurningEntities;
-use super::emitters::block_of;
+use super::emitters::{block_of, cluster_of};
 use super::enclosures::FireEnclosures;
 use crate::render::budget::Quality;
 use crate::render::kernel::{Frame, HiddenFrom, TELEPORT_SPEED};
@@ -78,8 +78,10 @@ impl BillboardBuilder<'_> {
 
     /// Adds a billboard. `size` is its share of the flame's full height, and `grown` how much of that it has now.
     fn add(&mut self, number: u32, foot: Vec3, size: f32, slimness: f32, grown: f32) {
-        let (full, grown) = (size * self.plume.flame.height, grown.clamp(0.0, 1.0));
-        let rate = LOOPS * (0.85 + 0.3 * self.random(number, 0)) / full.max(0.25).sqrt();
+        let (full, grown) = (size * self.plume.flame.height, grown.max(0.0));
+        // A large thing's flames change their height as its fire grows, and a rate that did so would make the phase jump.
+        let paced = if self.plume.part.is_some() { size } else { full };
+        let rate = LOOPS * (0.85 + 0.3 * self.random(number, 0)) / paced.max(0.25).sqrt();
         let height = full * grown * (0.45 + 0.55 * self.plume.intensity);
         let billboard = FlameBillboard {
             foot,
@@ -108,7 +110,7 @@ impl BillboardBuilder<'_> {
             let [x, z, size] = [4, 5, 6].map(|what| self.random(number, what));
             let foot = self.plume.center() + half * Vec3::new(2.0 * x - 1.0, -1.0, 2.0 * z - 1.0);
             let size = if number % 2 == 0 { 0.8 + 1.1 * size * size } else { 0.5 + 0.4 * size };
-            self.add(number, foot, size * scale, 1.35, 1.6 * intensity);
+            self.add(number, foot, size * scale, 1.35, (1.6 * intensity).min(1.0));
         }
     }
 
@@ -136,7 +138,27 @@ impl BillboardBuilder<'_> {
             let level = (0.5 + 0.5 * (foot.y - center.y) / half.y.max(0.05)).clamp(0.0, 1.0);
             let size = (0.5 + 0.6 * level * level) * (0.75 + 0.5 * self.random(number, 4));
             let grown = 2.5 * (1.4 * self.plume.intensity - number as f32 / count);
+            let grown = grown.min(1.0);
             self.add(number, foot - Vec3::Y * 0.08 * self.plume.flame.height, size, 1.55, grown);
+        }
+    }
+
+    /// Stands a billboard on each face of each part that burns, in one stretch of a large thing.
+    fn on_parts(&mut self, state: &Environment, pose: Pose) {
+        // Each part's own flame is at least as high as it takes to cover the part.
+        let least = (0.9 / self.plume.flame.height).max(1.0);
+        for (number, spot, intensity) in state.fires().flame_spots(self.plume, state.solids()) {
+            let [size, low] = [4, 5].map(|what| self.random(number, what));
+            // On an upright face the flames start at any height, so that they make no rows.
+            let foot = pose.transform_point(spot)
+                + Vec3::Y * (low - 0.6) * (0.7 * self.plume.half_size().y).min(0.45);
+            self.add(
+                number,
+                foot,
+                0.5 + 0.55 * size * size,
+                1.7,
+                least * (0.25 + 0.75 * intensity).min(4.0 * intensity),
+            );
         }
     }
 }
@@ -163,21 +185,36 @@ pub(super) fn list_billboards(
                 .on_cells(patch.fuel().cell_size);
         }
     }
-    for plume in fires.thing_plumes() {
+    // The last thing's velocity, and the lean of its last cluster. A thing's flames come together.
+    let (mut motion, mut leaning) = (None, None);
+    for plume in fires.thing_flames() {
         let Some(fire) = burning.visible(plume.id) else { continue };
-        let center = fire.center(&plume);
-        let velocity = fire.entity.map_or(Vec3::ZERO, |entity| match motions.get_mut(entity) {
-            Ok(mut motion) => motion.update(center, time.delta_secs()),
-            Err(_) => {
-                commands.entity(entity).try_insert(FlameMotion { last_center: center, velocity: Vec3::ZERO });
-                Vec3::ZERO
-            }
+        let (cluster, center) =
+            (cluster_of(fires, &plume), plume.part.map_or(fire.center(&plume), |_| plume.center()));
+        if motion.is_none_or(|(id, _)| id != plume.id) {
+            let middle = fire.center(&plume);
+            let velocity = fire.entity.map_or(Vec3::ZERO, |entity| match motions.get_mut(entity) {
+                Ok(mut motion) => motion.update(middle, time.delta_secs()),
+                Err(_) => {
+                    commands
+                        .entity(entity)
+                        .try_insert(FlameMotion { last_center: middle, velocity: Vec3::ZERO });
+                    Vec3::ZERO
+                }
+            });
+            motion = Some((plume.id, velocity));
+        }
+        let (key, velocity) = ((plume.id, cluster), motion.map_or(Vec3::ZERO, |it| it.1));
+        let known = leaning.filter(|&(other, _)| other == key).map(|it| it.1);
+        let lean = known.unwrap_or_else(|| {
+            FirePlume::lean(frame.state.winds().at(center).unwrap_or_default() - velocity)
         });
-        let lean = FirePlume::lean(frame.state.winds().at(center).unwrap_or_default() - velocity);
-        let (walls, hidden) = (enclosures.range_of((plume.id, [0; 2])), burning.hidden_from(&fire, &plume));
+        leaning = Some((key, lean));
+        let (walls, hidden) = (enclosures.range_of(key), burning.hidden_from(&fire, &plume));
         let mut builder =
             BillboardBuilder { list, plume: &plume, lean, seconds, layers: fire.layers, hidden, walls };
         match fire.shape.zip(fire.pose) {
+            Some((_, pose)) if plume.part.is_some() => builder.on_parts(&frame.state, pose),
             Some((shape, pose)) => builder.on_shape(shape, pose, center),
             None => builder.on_bed(center - Vec3::Y * plume.half_size().y),
         }

@@ -1,4 +1,5 @@
-//! Darkens what burns. A material has a few charred copies, which all meshes that use it share.
+//! Darkens what burns. A material has a few charred copies, which all meshes that use it share. A large thing takes the copy
+//! for its least burnt part, and `char_marks` darkens the rest.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::ecs::entity::EntityHashSet;
@@ -9,7 +10,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 
 use super::look::FireLook;
-use crate::game::{BuiltFireShape, Burnt, Flammable, OnFire, Parked};
+use crate::game::{BuiltFireShape, Burnt, Flammable, OnFire, Parked, Welter};
 use crate::render::budget::BudgetUse;
 use crate::render::kernel::noise::{fbm, texel_centers, worley};
 use crate::render::kernel::{AddEffect, Fogs, Origin, ReleaseResources, reset};
@@ -17,7 +18,7 @@ use crate::render::kernel::{AddEffect, Fogs, Origin, ReleaseResources, reset};
 /// How many steps there are from fresh to black, and from cold to glowing.
 const STEPS: [f32; 2] = [12.0, 4.0];
 /// A thing is black once this share of its fuel is gone.
-const BLACK_AT: f32 = 0.45;
+pub(super) const BLACK_AT: f32 = 0.45;
 const COALS_SIDE: u32 = 64;
 
 type MeshMaterial = MeshMaterial3d<StandardMaterial>;
@@ -186,16 +187,22 @@ impl MaterialSwapper<'_, '_> {
 }
 
 /// How black a thing is and how much it glows, in [`STEPS`].
-fn steps(burnt: Option<&Burnt>, on_fire: Option<&OnFire>) -> [u8; 2] {
-    let black = burnt.map_or(0.0, |burnt| (burnt.share / BLACK_AT).min(1.0));
-    let glow = on_fire.map_or(0.0, |fire| black * fire.intensity.sqrt());
-    [(black * STEPS[0]).ceil() as u8, (glow * STEPS[1]).round() as u8]
+fn steps(burnt: f32, intensity: f32) -> [u8; 2] {
+    let black = (burnt / BLACK_AT).min(1.0);
+    [(black * STEPS[0]).ceil() as u8, (black * intensity.sqrt() * STEPS[1]).round() as u8]
+}
+
+/// The least share that is burnt of any of a thing's parts, if it has several.
+fn least_burnt(welter: &Welter, thing: Entity) -> Option<f32> {
+    let mut shares = welter.fire_parts(thing).map(|part| part.burn.burnt);
+    shares.clone().nth(1)?;
+    Some(shares.try_fold(1.0, |least: f32, share| (share > 0.0).then_some(least.min(share))).unwrap_or(0.0))
 }
 
 fn char_materials(
     (look, mut dirty, mut used): (Res<FireLook>, ResMut<DirtyEntities>, ResMut<BudgetUse>),
     (things, children): (Query<(Has<Flammable>, Option<&Burnt>, Option<&OnFire>)>, Query<&Children>),
-    (fogs, places): (Fogs, Query<(&GlobalTransform, &BuiltFireShape)>),
+    (welter, fogs, places): (Welter, Fogs, Query<(&GlobalTransform, &BuiltFireShape)>),
     mut swapper: MaterialSwapper,
 ) {
     let is_apart = |child| things.get(child).is_ok_and(|(is_flammable, ..)| is_flammable);
@@ -212,7 +219,9 @@ fn char_materials(
             return true;
         }
         let Ok((is_flammable, burnt, on_fire)) = things.get(thing) else { return false };
-        let (steps, mut is_done) = (steps(burnt.filter(|_| look.charring), on_fire), true);
+        let whole = |burnt: &Burnt| steps(burnt.share, on_fire.map_or(0.0, |fire| fire.intensity));
+        let own = |burnt| least_burnt(&welter, thing).map_or_else(|| whole(burnt), |least| steps(least, 0.0));
+        let (steps, mut is_done) = (burnt.filter(|_| look.charring).map_or([0; 2], own), true);
         for_each_part(thing, &children, &is_apart, &mut |part| {
             is_done &= swapper.swap(part, steps, is_flammable)
         });

@@ -1,21 +1,23 @@
 //! Lists fires as wholes, ranked by how much they matter to the view. Lights, haze and embers are given out by rank.
 
 use bevy::prelude::*;
-use welter::{FirePlume, Id, Patch};
+use welter::{FirePlume, Fires, Id, Patch};
 
-use super::burning::BurningEntities;
+use super::burning::{BurningEntities, VisibleFire};
 use crate::game::WelterState;
 use crate::render::budget::BudgetUse;
 use crate::render::kernel::{CameraViewItem, CameraViews, FireGlows, GpuSphere, HiddenFrom};
 
 /// Burning ground is gathered into square blocks of this side, in metres.
 const BLOCK: f32 = 5.0;
+/// The flames of a large thing are gathered into cubes of this side.
+const CLUSTER: f32 = 3.0;
 /// A fire that is out of view counts this much, for the light that it throws into the view.
 const UNSEEN_WEIGHT: f32 = 0.1;
 /// The rank of a fire that only a minimap or an inset can see. It gets what no other fire wants.
 const LEAST_RANK: f32 = f32::MIN_POSITIVE;
 
-/// Names an emitter from frame to frame: a fire's id, and for a patch the block in it.
+/// Names an emitter from frame to frame: a fire's id, and for a patch or a large thing the place in it.
 pub type EmitterKey = (Id, [u32; 2]);
 
 /// The block of a patch that a burning cell lies in.
@@ -23,7 +25,25 @@ pub fn block_of(patch: &Patch, cell: &FirePlume) -> [u32; 2] {
     (patch.grid_place(cell.center()) / (BLOCK / patch.fuel().cell_size)).as_uvec2().to_array()
 }
 
-/// A burning thing, or the burning cells in one block of a patch.
+/// The cluster that one of a thing's flames lies in.
+pub fn cluster_of(fires: &Fires, plume: &FirePlume) -> [u32; 2] {
+    let place = (fires.block_center(plume).unwrap_or_default() / CLUSTER).round().as_ivec3();
+    let [x, y, z] = place.to_array().map(i32::cast_unsigned);
+    [x, y << 16 ^ z & 0xffff]
+}
+
+/// The middle of the fuel of one of a thing's flames, in this frame. It is `None` if all of that lies against other solids.
+fn center_of(state: &welter::Environment, fire: &VisibleFire, plume: &FirePlume) -> Option<Vec3> {
+    let Some(pose) = fire.pose.filter(|_| plume.part.is_some()) else { return Some(fire.center(plume)) };
+    let sum = state
+        .fires()
+        .flame_spots(plume, state.solids())
+        .map(|(_, spot, _)| spot.extend(1.0))
+        .reduce(|a, b| a + b)?;
+    Some(pose.transform_point(sum.truncate() / sum.w))
+}
+
+/// A small thing that burns, one cluster of a large one, or the burning cells in one block of a patch.
 #[derive(Clone, Copy)]
 pub struct FireEmitter {
     pub key: EmitterKey,
@@ -52,7 +72,8 @@ impl FireEmitter {
         let (half, height) = (plume.half_size(), plume.flame.height);
         let radius = half.x.max(half.z);
         let power = 2.0 * radius * height * plume.intensity * if plume.cell.is_some() { radius } else { 1.0 };
-        let position = center + Vec3::Y * half.y;
+        // A stretch of a wall is lit from its middle, since its top may be in a ceiling.
+        let position = center + Vec3::Y * if plume.part.is_some() { 0.0 } else { half.y };
         let spread = (half + Vec3::Y * half.y).length();
         Self {
             key: (plume.id, block),
@@ -69,7 +90,7 @@ impl FireEmitter {
         }
     }
 
-    /// Takes in another cell of the same block, and moves to the power-weighted mean of the two.
+    /// Takes in another flame with the same key, and moves to the power-weighted mean of the two.
     fn absorb(&mut self, cell: &Self) {
         self.power += cell.power;
         self.hidden.0 &= cell.hidden.0;
@@ -98,7 +119,7 @@ impl FireEmitter {
 pub struct FireEmitters(Vec<FireEmitter>);
 
 impl FireEmitters {
-    /// Replaces the list with one emitter for each block of burning ground.
+    /// Replaces the list with one emitter for each cell of burning ground.
     fn list_patches(&mut self, state: &welter::Environment, burning: &BurningEntities) {
         self.0.clear();
         for (id, patch) in state.fires().patches().filter(|&(id, _)| !state.zone().is_parked(id)) {
@@ -113,6 +134,20 @@ impl FireEmitters {
             };
             self.0.extend(patch.plumes().map(cell).filter(|cell| !cell.hidden.is_all()));
         }
+    }
+
+    fn add_things(&mut self, state: &welter::Environment, burning: &BurningEntities) {
+        self.0.extend(state.fires().thing_flames().filter_map(|plume| {
+            let fire = burning.visible(plume.id)?;
+            let (cluster, center) = (cluster_of(state.fires(), &plume), center_of(state, &fire, &plume)?);
+            let hidden = burning.hidden_from(&fire, &plume);
+            (plume.part.is_none() || !hidden.is_all())
+                .then(|| FireEmitter::new(&plume, cluster, center, (fire.layers, hidden)))
+        }));
+    }
+
+    /// Makes one emitter of those that have the same key.
+    fn gather(&mut self) {
         self.0.sort_unstable_by_key(|emitter| emitter.key);
         self.0.dedup_by(|cell, block| {
             if cell.key == block.key {
@@ -120,18 +155,6 @@ impl FireEmitters {
             }
             cell.key == block.key
         });
-    }
-
-    fn add_things(&mut self, state: &welter::Environment, burning: &BurningEntities) {
-        self.0.extend(state.fires().thing_plumes().filter_map(|plume| {
-            let fire = burning.visible(plume.id)?;
-            Some(FireEmitter::new(
-                &plume,
-                [0; 2],
-                fire.center(&plume),
-                (fire.layers, burning.hidden_from(&fire, &plume)),
-            ))
-        }));
     }
 
     /// Sorts the emitters by their power over the square of their distance from a main camera, and drops those that are on
@@ -163,6 +186,7 @@ pub fn find_emitters(
 ) {
     emitters.list_patches(&state, &burning);
     emitters.add_things(&state, &burning);
+    emitters.gather();
     used.shows_effects |= emitters.rank(&cameras);
     glows.0 = std::array::from_fn(|index| emitters.get(index).map(FireEmitter::glow).unwrap_or_default());
 }

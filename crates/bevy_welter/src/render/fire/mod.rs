@@ -2,6 +2,7 @@
 
 mod billboards;
 mod burning;
+mod char_marks;
 mod charring;
 mod embers;
 mod emitters;
@@ -69,7 +70,7 @@ impl Plugin for FireRenderPlugin {
             .init_resource::<enclosures::FireEnclosures>()
             .init_resource::<shadows::ShadowAllowance>()
             .init_resource::<billboards::FlameBillboards>()
-            .add_plugins((flames::plugin, haze::plugin, scorch::plugin, charring::plugin))
+            .add_plugins((flames::plugin, haze::plugin, scorch::plugin, charring::plugin, char_marks::plugin))
             .add_effect(
                 PostUpdate,
                 prepare

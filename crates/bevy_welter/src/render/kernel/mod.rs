@@ -56,10 +56,10 @@ pub use self::poses::{Poses, TELEPORT_SPEED};
 pub use self::prober::Prober;
 pub use self::secrecy::{AlwaysShown, Fogs, Origin};
 pub use self::smoke_buffer::{
-    FindGlows, FireGlows, GpuPuff, GpuSphere, SmokeBuffer, SmokeHeader, ViewSmokeBuffers,
+    FindGlows, FireGlows, GpuHole, GpuPuff, GpuSphere, SmokeBuffer, SmokeHeader, ViewSmokeBuffers,
 };
 pub use self::walls::{Wall, Walls};
-pub use self::wind::{WindBuffer, WindBufferPlugin};
+pub use self::wind::{WindBuffer, WindBufferPlugin, wind_share};
 use crate::render::budget::QualityPlugin;
 use crate::render::gpu::GpuPlugin;
 use crate::render::setup::{add_once, keep_out_of_scenes};

@@ -23,6 +23,14 @@ pub struct GpuSphere {
     pub radius: f32,
 }
 
+/// The WGSL struct `Hole`.
+#[derive(ShaderType, Clone, Copy, Default)]
+pub struct GpuHole {
+    pub start: Vec3,
+    pub radius: f32,
+    pub axis: Vec3,
+}
+
 /// The WGSL struct `Puff`, which describes the fields.
 #[derive(ShaderType, Clone, Copy, Default)]
 pub struct GpuPuff {
@@ -32,6 +40,8 @@ pub struct GpuPuff {
     pub density: f32,
     pub velocity: Vec3,
     pub lift: f32,
+    pub half_size: Vec3,
+    pub underside: f32,
     pub walls: Walls,
     pub holes: u32,
     pub seed: f32,
@@ -46,7 +56,7 @@ pub struct SmokeHeader {
     pub count: u32,
     pub grid_brightness: Vec2,
     pub pixels_per_texel: f32,
-    pub holes: [GpuSphere; Smokes::MAX_HOLES],
+    pub holes: [GpuHole; Smokes::MAX_HOLES],
     pub glows: [GpuSphere; MAX_GLOWS],
 }
 

@@ -1,23 +1,34 @@
-// The game's puffs of smoke, with the same density that its rules read.
+// The game's puffs and layers of smoke, with the same density that its rules read.
 #define_import_path welter::smoke_buffer
 
 #import welter::smoke_buffer_constants::{MAX_GLOWS, MAX_HOLES}
-#import welter::walls::{Ray, Walls, wall_shadow}
+#import welter::walls::{Ray, Walls, clip_span, wall_shadow}
 
 struct Sphere {
     center: vec3<f32>,
     radius: f32,
 }
 
+// All that is within a radius of a line segment.
+struct Hole {
+    start: vec3<f32>,
+    radius: f32,
+    axis: vec3<f32>,
+}
+
+// A puff, or a layer under a ceiling.
 struct Puff {
     position: vec3<f32>,
     radius: f32,
     color: vec3<f32>,
     density: f32,
     velocity: vec3<f32>,
-    // The heat that the puff still has, as the speed at which that would raise it.
+    // The heat that the puff still has, as the speed at which that would raise it. A layer's is in kW/m².
     lift: f32,
-    // The puff lies only where none of these hides its middle.
+    // A layer fills a box of this half size, which is 0 for a puff, from this height over the box's middle up.
+    half_size: vec3<f32>,
+    underside: f32,
+    // A puff lies only where none of these hides its middle. A layer lies on the `up` side of each.
     walls: Walls,
     // A bit for each of the buffer's holes that cuts the puff.
     holes: u32,
@@ -35,8 +46,8 @@ struct SmokeBuffer {
     grid_brightness: vec2<f32>,
     // The pixels along a side of one texel of the smoke's picture.
     pixels_per_texel: f32,
-    // The holes that blasts have cut, and the fires that light the smoke. Each list ends at a radius of 0.
-    holes: array<Sphere, MAX_HOLES>,
+    holes: array<Hole, MAX_HOLES>,
+    // The fires that light the smoke. The list ends at a radius of 0.
     glows: array<Sphere, MAX_GLOWS>,
     // A camera's puffs are sorted from far to near.
     puffs: array<Puff>,
@@ -56,6 +67,73 @@ fn sphere_chord(ray: Ray, center: vec3<f32>, radius: f32) -> vec2<f32> {
     let middle = dot(center - ray.origin, ray.direction);
     let miss = center - ray.origin - ray.direction * middle;
     return vec2(middle, radius * radius - dot(miss, miss));
+}
+
+// Gives the distance from a point to a hole's middle line.
+fn hole_distance(hole: Hole, point: vec3<f32>) -> f32 {
+    let offset = point - hole.start;
+    return length(offset - hole.axis * saturate(dot(offset, hole.axis) / (dot(hole.axis, hole.axis) + 1e-12)));
+}
+
+// Gives the stretch of a line on which `start + rate * distance` is no longer than a radius. It may be empty.
+fn span_within(start: vec3<f32>, rate: vec3<f32>, radius: f32) -> vec2<f32> {
+    let square = max(dot(rate, rate), 1e-12);
+    let middle = -dot(start, rate) / square;
+    let miss = start + rate * middle;
+    let half = (radius * radius - dot(miss, miss)) / square;
+    return select(vec2(1e9, -1e9), middle + vec2(-1.0, 1.0) * sqrt(max(half, 0.0)), half > 0.0);
+}
+
+// Gives the part of a span of a ray that is in a hole, as the rules' `Hole::span` does. Its ends are equal if there is none.
+fn hole_span(hole: Hole, ray: Ray, span: vec2<f32>) -> vec2<f32> {
+    let start = ray.origin - hole.start;
+    let reach = length(hole.axis);
+    let way = hole.axis / max(reach, 1e-6);
+    let along = vec2(dot(start, way), dot(ray.direction, way));
+    var tube = span_within(start - way * along.x, ray.direction - way * along.y, hole.radius);
+    tube = clip_span(clip_span(tube, along.x, along.y), reach - along.x, -along.y);
+    tube = select(vec2(1e9, -1e9), tube, tube.x < tube.y);
+    let ends = mat2x2(span_within(start, ray.direction, hole.radius), span_within(start - hole.axis, ray.direction, hole.radius));
+    let near = clamp(min(tube.x, min(ends[0].x, ends[1].x)), span.x, span.y);
+    return vec2(near, clamp(max(tube.y, max(ends[0].y, ends[1].y)), near, span.y));
+}
+
+fn is_layer(index: u32) -> bool {
+    return smoke_data.puffs[index].half_size.x > 0.0;
+}
+
+// Gives the part of a span of a ray that is in a layer's bay. It is empty if its start is not the lesser.
+fn bay_span(index: u32, ray: Ray, limits: vec2<f32>) -> vec2<f32> {
+    let start = ray.origin - smoke_data.puffs[index].position;
+    let half = smoke_data.puffs[index].half_size;
+    let inverse = 1.0 / select(ray.direction, vec3(1e-9), abs(ray.direction) < vec3(1e-9));
+    let low = -start * inverse - half * abs(inverse);
+    let high = -start * inverse + half * abs(inverse);
+    var span = vec2(max(max(low.x, low.y), max(low.z, limits.x)), min(min(high.x, high.y), min(high.z, limits.y)));
+    for (var n = 0u; n < smoke_data.puffs[index].walls.count; n++) {
+        let wall = smoke_data.puffs[index].walls.walls[n];
+        span = clip_span(span, dot(start - wall.center, wall.up), dot(ray.direction, wall.up));
+    }
+    return span;
+}
+
+// Gives the share of a span of a ray that the holes in a layer leave.
+fn share_left_by_holes(index: u32, ray: Ray, span: vec2<f32>) -> f32 {
+    var left = 1.0;
+    for (var holes = smoke_data.puffs[index].holes; holes != 0u; holes &= holes - 1u) {
+        let gap = hole_span(smoke_data.holes[firstTrailingBit(holes)], ray, span);
+        left *= 1.0 - (gap.y - gap.x) / (span.y - span.x);
+    }
+    return left;
+}
+
+fn layer_optical_depth(index: u32, ray: Ray, limits: vec2<f32>) -> f32 {
+    let over = ray.origin.y - smoke_data.puffs[index].position.y - smoke_data.puffs[index].underside;
+    let span = bay_span(index, ray, clip_span(limits, over, ray.direction.y));
+    if span.x >= span.y {
+        return 0.0;
+    }
+    return smoke_data.puffs[index].density * (span.y - span.x) * share_left_by_holes(index, ray, span);
 }
 
 // Integrates a puff's density kernel, (half chord² - u²)², over a span of a chord from `sphere_chord`.
@@ -106,19 +184,21 @@ fn puff_optical_depth(index: u32, radius: f32, ray: Ray, limits: vec2<f32>) -> f
     }
     // Each hole takes away its share of what is left.
     for (var holes = smoke_data.puffs[index].holes; holes != 0u; holes &= holes - 1u) {
-        let hole = smoke_data.holes[firstTrailingBit(holes)];
-        let cut = sphere_chord(ray, hole.center, hole.radius);
-        let gap = clamp(cut.x + vec2(-1.0, 1.0) * sqrt(max(cut.y, 0.0)), span.xx, span.yy);
+        let gap = hole_span(smoke_data.holes[firstTrailingBit(holes)], ray, vec2(span.x, max(span.x, span.y)));
         left *= saturate(1.0 - kernel_integral(gap, through) / (whole + 1e-12));
     }
     return left * smoke_data.puffs[index].density / (radius * radius * radius * radius);
 }
 
-// Sums the optical depth of all the puffs along a span of a ray, and stops once nothing can be seen through them.
+// Sums the optical depth of all the smoke along a span of a ray, and stops once nothing can be seen through them.
 fn optical_depth_along(ray: Ray, limits: vec2<f32>) -> f32 {
     var depth = 0.0;
     for (var n = smoke_data.count; n > 0u && depth < 12.0; n--) {
-        depth += puff_optical_depth(n - 1u, smoke_data.puffs[n - 1u].radius, ray, limits);
+        if is_layer(n - 1u) {
+            depth += layer_optical_depth(n - 1u, ray, limits);
+        } else {
+            depth += puff_optical_depth(n - 1u, smoke_data.puffs[n - 1u].radius, ray, limits);
+        }
     }
     return depth;
 }

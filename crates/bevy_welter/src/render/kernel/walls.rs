@@ -74,6 +74,15 @@ pub struct Walls {
 }
 
 impl Walls {
+    /// Endless planes, each as a point and a unit normal, which is its `up`.
+    pub fn of_planes(planes: impl Iterator<Item = (Vec3, Vec3)>) -> Self {
+        let mut all = Self::default();
+        for (wall, (center, up)) in all.walls.iter_mut().zip(planes) {
+            (*wall, all.count) = (Wall { center, across: Vec3::ZERO, up }, all.count + 1);
+        }
+        all
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Wall> {
         self.walls[..self.count as usize].iter()
     }

@@ -55,3 +55,11 @@ fn write_wind(mut wind: ResMut<WindBuffer>, gpu: Gpu) {
         buffer.write(&gpu, bytemuck::cast_ref(now));
     }
 }
+
+/// The share of the wind in the open, which is all that shaders know, that the solids let reach a point.
+pub fn wind_share(winds: &welter::Winds, point: Vec3) -> f32 {
+    let open = winds.in_the_open(point).ok().filter(|open| open.length() > 0.01);
+    open.map_or(1.0, |open| {
+        (winds.at(point).unwrap_or(open).dot(open) / open.length_squared()).clamp(-1.0, 1.0)
+    })
+}

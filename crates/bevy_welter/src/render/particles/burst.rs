@@ -52,7 +52,7 @@ pub struct Burst {
     pub gravity: f32,
     /// The rate, per second, at which the particles take up the speed of the air.
     pub drag: f32,
-    /// The share of the wind that the particles feel.
+    /// The share of the wind that the particles feel, of what the solids let reach their start.
     pub wind: f32,
     /// The speed of the eddies that toss each particle, in m/s.
     pub swirl: f32,
@@ -125,7 +125,7 @@ impl Burst {
     /// The centre and the radius of a sphere that the particles stay in, unless a gust is over twice the wind here, or
     /// an eddy carries one straight on.
     pub(super) fn bounding_sphere(&self, winds: &welter::Winds) -> (Vec3, f32) {
-        let air = 2.0 * self.wind.abs() * winds.at(self.position).unwrap_or_default().length()
+        let air = 2.0 * self.wind.abs() * winds.in_the_open(self.position).unwrap_or_default().length()
             + 0.7 * self.swirl.abs();
         let thrown = self.velocity.length()
             + self.spread.length()

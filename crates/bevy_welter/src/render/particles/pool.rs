@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use super::burst::Burst;
 use super::enclosures::{Enclosures, RAYS_PER_FRAME};
 use super::layout::{GpuBurst, JobHeader};
-use crate::render::kernel::{Fogs, Prober};
+use crate::render::kernel::{Fogs, Prober, wind_share};
 
 /// A longer frame counts as this many seconds.
 const MAX_STEP: f32 = 1.0 / 15.0;
@@ -206,7 +206,8 @@ impl Particles {
     fn take_pending(&mut self, room: u32, state: &welter::Environment) -> Batch {
         let (mut born, mut prober) = (Batch::EMPTY, Prober::new(state.solids(), RAYS_PER_FRAME));
         self.bursts.clear();
-        for burst in self.pending.drain(..) {
+        for mut burst in self.pending.drain(..) {
+            burst.wind *= if burst.wind == 0.0 { 0.0 } else { wind_share(state.winds(), burst.position) };
             let (count, (center, radius)) =
                 (burst.count.min(room - born.count), burst.bounding_sphere(state.winds()));
             self.replaced += u64::from(burst.count - count);

@@ -32,7 +32,7 @@ pub fn plugin(app: &mut App) {
 }
 
 pub fn upload_billows(puffs: Extract<Res<Puffs>>, mut billows: ResMut<BillowTexture>, gpu: Gpu) {
-    if billows.0.is_none() && !puffs.list.is_empty() {
+    if billows.0.is_none() && puffs.spheres().next().is_some() {
         billows
             .0
             .insert(GpuTexture::volume(&gpu, "welter_smoke", SIDE, TextureFormat::R8Unorm))

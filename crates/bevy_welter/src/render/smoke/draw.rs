@@ -32,6 +32,8 @@ const PUFFS: PipelineDesc = PipelineDesc {
     ..PipelineDesc::DEFAULT
 };
 const MIRRORED_PUFFS: PipelineDesc = PipelineDesc { shader_defs: &["MIRRORED"], ..PUFFS };
+/// A layer is lit in each pixel, which would make the shader dearer for puffs too. So this is used only while one is in view.
+const PUFFS_AND_LAYERS: PipelineDesc = PipelineDesc { shader_defs: &["LAYERS"], ..PUFFS };
 const MARCH: PipelineDesc = PipelineDesc {
     label: "welter_smoke_march",
     effect: "smoke",
@@ -52,11 +54,17 @@ const OVERLAY: PipelineDesc = PipelineDesc {
 pub fn plugin(app: &mut App) {
     shader_constants!(app, "welter::smoke_constants", { PUFFS_PER_ROW, BULGE });
     load_shader_library!(app, "shading.wgsl");
+    load_shader_library!(app, "layers.wgsl");
     load_shader_library!(app, "light.wgsl");
     load_shader_library!(app, "puffs.wgsl");
     load_shader_library!(app, "march.wgsl");
     load_shader_library!(app, "overlay.wgsl");
-    add_draw(app, DrawOrder::Blended(200), &[&LIGHT, &PUFFS, &MIRRORED_PUFFS, &MARCH, &OVERLAY], draw_smoke);
+    add_draw(
+        app,
+        DrawOrder::Blended(200),
+        &[&LIGHT, &PUFFS, &MIRRORED_PUFFS, &PUFFS_AND_LAYERS, &MARCH, &OVERLAY],
+        draw_smoke,
+    );
 }
 
 fn draw_smoke(
@@ -92,9 +100,10 @@ fn draw_far_to_near(
     if has_mirror {
         pass.draw_offscreen(&MIRRORED_PUFFS, &[billows, view.light.binding()], (picture, true), 0..puffs);
     }
+    let desc = if view.has_layers && pass.is_ready(&PUFFS_AND_LAYERS) { &PUFFS_AND_LAYERS } else { &PUFFS };
     for (run, (end, slot)) in runs.enumerate() {
         pass.draw_offscreen(
-            &PUFFS,
+            desc,
             &[billows, view.light.binding()],
             (picture, run == 0 && !has_mirror),
             start..end,

@@ -1,6 +1,6 @@
 // Lights each puff once, on its side toward the sun and on its other side, through the puffs around it.
 
-#import welter::smoke_buffer::{smoke_data, scattered_transmittance, optical_depth_along}
+#import welter::smoke_buffer::{is_layer, smoke_data, scattered_transmittance, optical_depth_along}
 #import welter::smoke_constants::PUFFS_PER_ROW
 #import welter::smoke_shading::daylight
 #import welter::walls::Ray
@@ -9,7 +9,7 @@
 fn fragment(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     let texel = vec2<u32>(position.xy);
     let index = texel.y * PUFFS_PER_ROW + texel.x / 2u;
-    if index >= smoke_data.count {
+    if index >= smoke_data.count || is_layer(index) {
         return vec4(0.0);
     }
     let center = smoke_data.puffs[index].position;

@@ -2,7 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Puff, PuffKind};
+use welter::{Id, Puff, PuffKind};
 
 use crate::game::{FireEntities, SmokeEntities};
 
@@ -38,14 +38,24 @@ pub(super) struct PuffColors<'w, 's> {
 impl PuffColors<'_, '_> {
     /// The linear colour of the puff's source's [`SmokeLook`], or else the default for its kind.
     pub fn of(&self, puff: &Puff) -> Vec3 {
-        let (entity, plain) = match puff.kind {
-            PuffKind::Soot => (self.fires.entity(puff.source), SOOTY),
-            PuffKind::Steam => (None, STEAM),
-            _ => (self.smokes.entity(puff.source), PALE),
+        self.of_source(puff.kind, puff.source).unwrap_or(Self::plain(puff.kind))
+    }
+
+    pub fn of_source(&self, kind: PuffKind, source: Id) -> Option<Vec3> {
+        let entity = match kind {
+            PuffKind::Soot => self.fires.entity(source),
+            PuffKind::Steam => None,
+            _ => self.smokes.entity(source),
         };
-        let own = entity
-            .and_then(|entity| self.looks.get(entity).ok())
-            .map(|look| look.color.to_linear().to_vec3());
-        own.filter(|color| color.is_finite()).map_or(plain, |color| color.clamp(Vec3::ZERO, Vec3::ONE))
+        let color = self.looks.get(entity?).ok()?.color.to_linear().to_vec3();
+        color.is_finite().then(|| color.clamp(Vec3::ZERO, Vec3::ONE))
+    }
+
+    pub fn plain(kind: PuffKind) -> Vec3 {
+        match kind {
+            PuffKind::Soot => SOOTY,
+            PuffKind::Steam => STEAM,
+            _ => PALE,
+        }
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! Each puff is a billboard whose opacity is the very optical depth that the rules read, roughened by a flipbook
 //! of billows. Near the camera a share of each puff goes to a simulated grid instead, and the shares always sum
-//! to one. So every tier hides the same things. Both are drawn at reduced resolution, and then laid over the picture.
+//! to one. A layer under a ceiling is drawn among the puffs, as the body that the rules have, with billows in its underside. So every tier
+//! hides the same things. All are drawn at reduced resolution, and then laid over the picture.
 
 mod billows;
 mod draw;
 mod grids;
+mod layers;
 mod look;
 mod puffs;
 mod secrecy;
@@ -41,7 +43,7 @@ impl Plugin for SmokeRenderPlugin {
         add_once(app, KernelPlugin);
         add_once(app, WindBufferPlugin);
         add_focus::<SmokeFocus>(app);
-        let has_smoke = |state: Res<WelterState>| !state.smokes().puffs().is_empty();
+        let has_smoke = |state: Res<WelterState>| !state.smokes().is_clear();
         let prepare = (
             puffs::list_puffs,
             (puffs::update_header.after(FindGlows), equip_cameras).chain().run_if(has_smoke),

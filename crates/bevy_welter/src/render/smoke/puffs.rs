@@ -4,10 +4,11 @@ use bevy::math::DVec3;
 use bevy::prelude::*;
 use welter::{Id, Puff, random};
 
+use super::layers::DrawnLayers;
 use super::look::PuffColors;
 use super::secrecy::{PuffSecrecy, PuffViewers};
 use crate::game::WelterState;
-use crate::render::kernel::{FireGlows, Frame, GpuPuff, GpuSphere, HiddenFrom, Prober, SmokeHeader};
+use crate::render::kernel::{FireGlows, Frame, GpuHole, GpuPuff, HiddenFrom, Prober, SmokeHeader};
 
 /// A drawn puff's billows reach this many times its radius.
 pub const BULGE: f32 = 1.2;
@@ -34,6 +35,9 @@ pub struct Puffs {
     /// These two have an entry for each puff in the list.
     cached: Vec<CachedPuff>,
     pub secrecies: Vec<PuffSecrecy>,
+    pub layers: DrawnLayers,
+    /// The game's time, from a start that keeps it precise.
+    pub seconds: f32,
     pub header: SmokeHeader,
     origin: DVec3,
     /// The index of the first puff whose turn it is to look for walls.
@@ -41,6 +45,12 @@ pub struct Puffs {
 }
 
 impl Puffs {
+    /// The centre and the radius of a sphere around each puff and each layer.
+    pub fn spheres(&self) -> impl Iterator<Item = (Vec3, f32)> {
+        let puffs = self.list.iter().map(|puff| (puff.position, BULGE * puff.radius));
+        puffs.chain(self.layers.iter().map(|layer| layer.sphere()))
+    }
+
     /// Both lists are in the order of the puffs' numbers, so one pass drops those that have gone.
     fn drop_gone(&mut self, puffs: &[Puff]) {
         let (Self { list, cached, secrecies, .. }, mut kept, mut old) = (self, 0, 0);
@@ -111,9 +121,15 @@ impl Puffs {
     }
 }
 
-pub fn list_puffs(mut puffs: ResMut<Puffs>, frame: Frame, (colors, mut viewers): (PuffColors, PuffViewers)) {
+pub fn list_puffs(
+    mut puffs: ResMut<Puffs>,
+    (frame, time): (Frame, Res<Time>),
+    (colors, mut viewers): (PuffColors, PuffViewers),
+) {
     let (state, smokes) = (&frame.state, frame.state.smokes());
     let has_origin_moved = std::mem::replace(&mut puffs.origin, state.origin()) != state.origin();
+    puffs.layers.update(smokes, (&colors, &viewers), time.delta_secs());
+    puffs.seconds = (frame.seconds() % 3600.0) as f32;
     puffs.drop_gone(smokes.puffs());
     if !smokes.puffs().is_empty() {
         puffs.add_new(smokes, &colors, &viewers);
@@ -123,7 +139,7 @@ pub fn list_puffs(mut puffs: ResMut<Puffs>, frame: Frame, (colors, mut viewers):
     }
 }
 
-/// Gathers what all puffs share: the sun, the fires that light them, and the holes that blasts have cut.
+/// Gathers what all puffs share: the sun, the fires that light them, and the holes that blasts and bullets have cut.
 pub fn update_header(
     mut puffs: ResMut<Puffs>,
     (state, glows): (Res<WelterState>, Res<FireGlows>),
@@ -131,7 +147,11 @@ pub fn update_header(
 ) {
     let sun = suns.iter().max_by(|a, b| a.0.illuminance.total_cmp(&b.0.illuminance));
     let hole = |n: usize| {
-        state.smokes().holes().get(n).map(|it| GpuSphere { center: it.position, radius: it.radius() })
+        state.smokes().holes().get(n).map(|it| GpuHole {
+            start: it.position,
+            radius: it.radius(),
+            axis: it.axis,
+        })
     };
     puffs.header = SmokeHeader {
         sun: sun.map_or(Vec3::Y, |(_, it)| it.affine().matrix3.z_axis.normalize_or(Vec3::Y.into()).into()),

@@ -1,12 +1,14 @@
 // A quad around each puff. A pixel's opacity comes from the smoke between the camera and the scene, so a puff
-// meets the ground softly and the camera can stand in it. With `MIRRORED` the quad is around its reflection in water.
+// meets the ground softly and the camera can stand in it. With `MIRRORED` the quad is around its reflection in water. With
+// `LAYERS` the layers under ceilings are drawn too.
 
 #import bevy_pbr::mesh_view_bindings::view
-#import welter::smoke_buffer::{sphere_chord, smoke_data, glow_at, puff_optical_depth}
-#import welter::effect_pass::{is_orthographic, linear_sampler, quad_corner, ray_through, ray_to, visible_span}
+#import welter::smoke_buffer::{is_layer, sphere_chord, smoke_data, glow_at, puff_optical_depth}
+#import welter::effect_pass::{box_screen_corner, is_orthographic, linear_sampler, quad_corner, ray_through, ray_to, visible_span}
 #import welter::effect_view::ENDLESS
 #import welter::media::{mirror_at, mirror_image, mirror_strength, through_media}
 #import welter::smoke_constants::{BULGE, PUFFS_PER_ROW}
+#import welter::smoke_layers::shade_layer
 #import welter::smoke_shading::{firelight, pixel_of}
 
 @group(2) @binding(6) var billows: texture_3d<f32>;
@@ -34,6 +36,13 @@ fn own_share(index: u32) -> f32 {
 fn vertex(@builtin(vertex_index) number: u32, @builtin(instance_index) index: u32) -> Quad {
     let center = smoke_data.puffs[index].position;
     let radius = smoke_data.puffs[index].radius;
+    if is_layer(index) {
+        var quad = Quad(vec4(0.0, 0.0, -1.0, 1.0), index, vec3(0.0), vec3(0.0), vec4(0.0));
+#ifdef LAYERS
+        quad.position = box_screen_corner(number, center, smoke_data.puffs[index].half_size);
+#endif
+        return quad;
+    }
     let corner = quad_corner(number);
 #ifdef MIRRORED
     let image = mirror_image(center, center);
@@ -67,6 +76,11 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
     let center = smoke_data.puffs[quad.index].position;
     let radius = smoke_data.puffs[quad.index].radius;
     let pixel = pixel_of(quad.position.xy);
+#ifdef LAYERS
+    if is_layer(quad.index) {
+        return shade_layer(quad.index, pixel, billows);
+    }
+#endif
 #ifdef MIRRORED
     let mirror = mirror_at(pixel, center);
     let ray = mirror.ray;

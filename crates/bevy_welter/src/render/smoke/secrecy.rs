@@ -1,8 +1,8 @@
-//! Decides how much of each puff each camera shows.
+//! Decides how much of each puff and layer each camera shows.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Id, Puff, PuffKind};
+use welter::{Id, Puff, PuffKind, SmokeLayer};
 
 use crate::game::{Fire, FireEntities, Smoke, SmokeEntities};
 use crate::render::kernel::{Fogs, HiddenFrom, Origin};
@@ -26,6 +26,13 @@ impl PuffSecrecy {
     /// Whether every camera shows it whole.
     pub fn is_public(&self) -> bool {
         self.shown.is_none_or(|shown| shown == [1.0; 8])
+    }
+
+    fn fade(&mut self, hidden: HiddenFrom, seconds: f32) {
+        let (wanted, step) =
+            (std::array::from_fn(|slot| f32::from(!hidden.has(slot))), seconds / FADE_SECONDS);
+        let old = self.shown.unwrap_or(wanted);
+        self.shown = Some(std::array::from_fn(|slot| wanted[slot].clamp(old[slot] - step, old[slot] + step)));
     }
 
     /// A cloud that belongs to nobody, such as a grenade's, is shown whole once any of it has been perceived.
@@ -61,6 +68,29 @@ impl PuffViewers<'_, '_> {
         }
     }
 
+    /// A layer is shown to a team that perceives some of its bay, just under the smoke or at its edge.
+    pub fn secrecy_of_layer(&self, layer: &SmokeLayer, old: Option<PuffSecrecy>) -> PuffSecrecy {
+        let mut secrecy = PuffSecrecy { origin: Origin::Event, shown: None };
+        if !self.fogs.is_empty() {
+            let [low, high] = layer.corners();
+            let middle = low
+                .midpoint(high)
+                .with_y((layer.bottom() - 0.1).clamp(low.y.midpoint(high.y).min(low.y + 1.0), high.y));
+            let reach = (0.5 * (high - low) - 0.1).max(Vec3::ZERO).with_y(0.0);
+            let points =
+                (0..9).map(|n| middle + reach * Vec3::new((n % 3 - 1) as f32, 0.0, (n / 3 - 1) as f32));
+            let is_inside = |point: &Vec3| {
+                layer.planes().iter().all(|&(normal, distance)| normal.dot(*point - low) > distance)
+            };
+            let hidden = self
+                .fogs
+                .hide_unless(|fog| points.clone().filter(is_inside).any(|it| fog.perceives_ball(it, 0.0)));
+            secrecy = old.unwrap_or(secrecy);
+            secrecy.fade(hidden, self.time.delta_secs());
+        }
+        secrecy
+    }
+
     fn hidden_from(&self, puff: &Puff, origin: Origin) -> HiddenFrom {
         self.fogs.hide_unless(|fog| origin.is_known_to(fog) || fog.perceives_ball(puff.position, 0.0))
     }
@@ -80,7 +110,6 @@ impl PuffViewers<'_, '_> {
                 Err(place) => self.clouds.insert(place, (puff.source, now, true)),
             }
         }
-        let step = self.time.delta_secs() / FADE_SECONDS;
         for (puff, secrecy) in puffs.iter().zip(secrecies) {
             let cloud = self
                 .clouds
@@ -89,10 +118,7 @@ impl PuffViewers<'_, '_> {
                 .filter(|_| secrecy.is_cloud(puff));
             let hidden =
                 cloud.map_or_else(|| self.hidden_from(puff, secrecy.origin), |place| self.clouds[place].1);
-            let wanted = std::array::from_fn(|slot| f32::from(!hidden.has(slot)));
-            let old = secrecy.shown.unwrap_or(wanted);
-            secrecy.shown =
-                Some(std::array::from_fn(|slot| wanted[slot].clamp(old[slot] - step, old[slot] + step)));
+            secrecy.fade(hidden, self.time.delta_secs());
         }
     }
 }

@@ -18,10 +18,15 @@ fn pixel_of(texel: vec2<f32>) -> vec2<f32> {
 
 // Gives Bevy's light on white smoke that gets these shares of the direct light and of the sky's.
 fn daylight(world: vec3<f32>, direct: f32, sky: f32) -> vec3<f32> {
+    return light_facing(world, normalize(smoke_data.sun + vec3(0.0, 1.001, 0.0)), direct, sky);
+}
+
+// The same for smoke that takes its light from one side.
+fn light_facing(world: vec3<f32>, normal: vec3<f32>, direct: f32, sky: f32) -> vec3<f32> {
     let clip = view.clip_from_world * vec4(world, 1.0);
     let share = clamp(0.5 + vec2(0.5, -0.5) * clip.xy / max(clip.w, 1e-3), vec2(0.0), vec2(0.999));
     let position = vec4(view.viewport.xy + share * view.viewport.zw, 0.5, 1.0);
-    var pbr = matte_pbr_input(position, world, normalize(smoke_data.sun + vec3(0.0, 1.001, 0.0)), vec3(1.0));
+    var pbr = matte_pbr_input(position, world, normal, vec3(1.0));
     // Smoke scatters forward, so it is brighter against the sun.
     let facing = saturate(dot(ray_to(world).direction, smoke_data.sun));
     let lit = max(direct, 0.01) * (0.75 + 0.6 * facing * facing * facing);

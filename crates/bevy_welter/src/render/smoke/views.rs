@@ -6,6 +6,7 @@ use bevy::render::{Extract, RenderApp};
 use welter::Tier;
 
 use super::grids::{MAX_GRIDS, SmokeGrids};
+use super::layers::MAX_LAYERS;
 use super::puffs::{BULGE, Puffs};
 use crate::game::WelterState;
 use crate::render::budget::Quality;
@@ -26,13 +27,14 @@ pub struct SmokeView {
     pub grids: [Option<(u32, usize)>; MAX_GRIDS],
     /// Whether the pipeline that ray-marches a grid is ready. Until it is, the billboards keep all of their smoke.
     pub can_march: bool,
+    pub has_layers: bool,
 }
 
 #[derive(Resource, Default)]
 pub struct SmokeViews {
     /// The views by main-world camera.
     pub all: EntityHashMap<SmokeView>,
-    /// Scratch space for sorting: each visible puff's sort key and index.
+    /// Scratch space for sorting: each visible puff's sort key and index. The layers are counted after the puffs.
     sorted: Vec<(f32, u32)>,
 }
 
@@ -50,23 +52,28 @@ fn resolution(camera: &Camera, tier: Tier, puffs: usize) -> Option<(u32, [UVec2;
     Some((pixels, [size.map(|side| side.div_ceil(pixels)), light]))
 }
 
-/// Fills `sorted` with the puffs that are in view, from far to near.
+/// Fills `sorted` with the puffs and the layers that are in view, from far to near.
 fn sort_visible(view: &CameraViewItem, puffs: &Puffs, sorted: &mut Vec<(f32, u32)>) {
-    let is_shown = |index: u32| puffs.secrecies[index as usize].shown_in(view.slot()) > 0.0;
-    let visible = puffs
-        .list
-        .iter()
-        .zip(0..)
-        .filter(|&(puff, index)| is_shown(index) && view.sees(puff.position, BULGE * puff.radius));
+    let secrecies = puffs.secrecies.iter().chain(puffs.layers.iter().map(|layer| &layer.secrecy));
+    let visible = puffs.spheres().zip(secrecies).zip(0..).filter(|&(((center, radius), secrecy), _)| {
+        secrecy.shown_in(view.slot()) > 0.0 && view.sees(center, radius)
+    });
     sorted.clear();
-    sorted.extend(visible.map(|(puff, index)| (view.sort_key(puff.position), index)));
+    sorted.extend(visible.map(|(((center, _), _), index)| (view.sort_key(center), index)));
     sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let is_layer = |index: u32| index as usize >= puffs.list.len();
+    let mut layers = sorted.iter().filter(|it| is_layer(it.1)).count();
+    sorted.retain(|&(_, index)| {
+        let is_spare = is_layer(index) && layers > MAX_LAYERS;
+        layers -= usize::from(is_spare);
+        !is_spare
+    });
 }
 
 impl SmokeView {
     fn new(gpu: &Gpu, sizes: [UVec2; 2], can_march: bool) -> Self {
         let [picture, light] = sizes.map(|size| GpuTexture::offscreen(gpu, "welter_smoke", size));
-        Self { picture, light, grids: default(), can_march }
+        Self { picture, light, grids: default(), can_march, has_layers: false }
     }
 
     fn resize(&mut self, gpu: &Gpu, sizes: [UVec2; 2]) {
@@ -102,7 +109,10 @@ fn extract_views(
     ),
     gpu: Gpu,
 ) {
-    let (SmokeViews { all, sorted }, capacity) = (&mut *views, state.smokes().capacity());
+    let SmokeViews { all, sorted } = &mut *views;
+    let capacity = state.smokes().capacity() + if puffs.layers.is_empty() { 0 } else { MAX_LAYERS };
+    let layer_at =
+        |index: u32| (index as usize).checked_sub(puffs.list.len()).map(|index| &puffs.layers[index]);
     all.retain(|&camera, _| cameras.contains(camera));
     buffers.0.retain(|&camera, buffer| {
         buffer.clear();
@@ -116,10 +126,17 @@ fn extract_views(
         let smoke = all.entry(view.entity).or_insert_with(|| SmokeView::new(&gpu, sizes, false));
         smoke.resize(&gpu, sizes);
         smoke.sort_grids(&view, &grids, sorted);
+        smoke.has_layers = sorted.iter().any(|&(_, index)| layer_at(index).is_some());
 
         if let Some(effects) = effects.get_mut(&view.entity) {
-            let visible = sorted.iter().map(|&(_, index)| &puffs.list[index as usize]);
-            visible.for_each(|puff| effects.add_sphere(puff.position, BULGE * puff.radius));
+            for &(_, index) in sorted.iter() {
+                match (layer_at(index), puffs.list.get(index as usize)) {
+                    (Some(layer), _) => effects.add_box(layer.corners()),
+                    (_, puff) => puff
+                        .into_iter()
+                        .for_each(|puff| effects.add_sphere(puff.position, BULGE * puff.radius)),
+                }
+            }
         }
 
         let header = SmokeHeader {
@@ -129,7 +146,10 @@ fn extract_views(
             ..puffs.header
         };
         let visible = sorted.iter().map(|&(_, index)| {
-            let (puff, secrecy) = (puffs.list[index as usize], &puffs.secrecies[index as usize]);
+            let (puff, secrecy) = layer_at(index).map_or_else(
+                || (puffs.list[index as usize], puffs.secrecies[index as usize]),
+                |layer| (layer.on_gpu(puffs.seconds), layer.secrecy),
+            );
             GpuPuff {
                 color: puff.color * view.air_visibility(puff.position),
                 density: puff.density * secrecy.shown_in(view.slot()),

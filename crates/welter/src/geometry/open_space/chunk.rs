@@ -50,8 +50,10 @@ impl Chunk {
     /// `corner` is where its first point is.
     pub fn sample(solids: &Solids, corner: Vec3, filter: &SolidFilter) -> Self {
         let mut chunk = Self { open: [Points::ALL; 3], pockets: [1; _] };
-        solids.cut_lattice((corner, SPACING, SIDE as u32), filter, |axis, UVec3 { x, y, z }| {
-            chunk.open[axis].0[y as usize] &= !(1 << (z * SIDE as u32 + x));
+        solids.cut_lattice((corner, SPACING, UVec3::splat(SIDE as u32)), filter, |axis, start, lines, _| {
+            for UVec3 { x, y, z } in lines.map(|line| start + UVec3::AXES[axis] * line) {
+                chunk.open[axis].0[y as usize] &= !(1 << (z * SIDE as u32 + x));
+            }
         });
         if chunk.open != [Points::ALL; 3] {
             chunk.find_pockets();

@@ -11,11 +11,17 @@ use crate::geometry::{Bounds, Passes, SolidFilter, Solids, Stops};
 use crate::math::Checksum;
 
 /// Solids are this many metres fatter, which closes the cracks between them.
-const PADDING: f32 = 0.04;
+pub(super) const PADDING: f32 = 0.04;
 /// The lattice is set off by this many metres, so that its points miss the faces of a level that is built on a grid.
 const OFFSET: f32 = 0.263;
 /// Once there are this many chunks, of 0.7 kB each, all are forgotten before the next search.
-const MAX_CHUNKS: usize = 4096;
+pub(super) const MAX_CHUNKS: usize = 4096;
+
+/// Where the point (0, 0, 0) is. The lattice stays in place in the world at large, wherever its `origin` is.
+pub(super) fn first_point(origin: DVec3) -> Vec3 {
+    let size = f64::from(SPACING) * f64::from(SIDE);
+    OFFSET - (origin - (origin / size).map(libm::floor) * size).as_vec3()
+}
 
 #[derive(Debug)]
 struct Entry {
@@ -35,10 +41,9 @@ pub(super) struct Lattice {
 }
 
 impl Lattice {
-    /// Gets ready for a search. The lattice stays in place in the world at large, wherever its `origin` is.
+    /// Gets ready for a search.
     pub fn prepare(&mut self, solids: &Solids, stops: Stops, origin: DVec3) {
-        let size = f64::from(SPACING) * f64::from(SIDE);
-        let layout = Some((OFFSET - (origin - (origin / size).map(libm::floor) * size).as_vec3(), stops));
+        let layout = Some((first_point(origin), stops));
         if std::mem::replace(&mut self.layout, layout) != layout || self.entries.len() >= MAX_CHUNKS {
             self.slots.clear();
             self.entries.clear();

@@ -6,15 +6,21 @@
 //!
 //! A chunk is sampled when it is first needed, and again once the solids in it have changed, so a door that opens costs the few
 //! chunks that it touches. All of it is a cache, and follows from the solids alone.
+//!
+//! Sound searches the pockets. Smoke and wind read the same lattice as [`rooms`].
 
+mod airspace;
 mod chunk;
 mod lattice;
+mod rooms;
 mod search;
 
 use glam::{DVec3, IVec3, Vec3};
 
+pub(crate) use self::airspace::{Airspace, SharedAirspace, SharedRooms};
 use self::chunk::SPACING;
 use self::lattice::Lattice;
+pub(crate) use self::rooms::{Bay, BayKey, BayPlace, Beyond, RoomView, Vent};
 use self::search::{Limits, Outcome, Search, split};
 use super::{SolidFilter, Solids, Stops};
 

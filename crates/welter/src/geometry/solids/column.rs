@@ -2,8 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::primitive::Primitive;
-use super::raycast::SKIN;
+use super::primitive::{Primitive, SKIN};
 use super::{Passes, SolidFilter, Solids, Stops};
 use crate::geometry::Bounds;
 

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::primitive::Primitive;
-use super::raycast::{PADDING_SHARE, SKIN};
+use super::primitive::{Primitive, SKIN};
+use super::raycast::PADDING_SHARE;
 use super::segment::{Frame, Segment};
 use super::{RayDirections, SolidFilter, SolidInstance, Solids};
 use crate::geometry::Bounds;

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::depth_fan::step_of;
-use super::raycast::SKIN;
+use super::primitive::SKIN;
 use super::segment::{Segment, Slabs};
 use super::{DepthFan, RayDirections, SolidFilter, Solids, Stops};
 

@@ -205,6 +205,24 @@ impl Solids {
         Checksum::of(([self.capacity(), self.solid_count()], digest))
     }
 
+    /// Gives the same solids with no copy of them, for queries. While it lives, a change to these has to copy them.
+    pub(crate) fn share(&self) -> Self {
+        Self {
+            stores: self.stores.clone(),
+            changes: Vec::new(),
+            last_changes: Scratch::default(),
+            touched: Vec::new(),
+            touched_since: None,
+            owned: self.owned.clone(),
+            ..*self
+        }
+    }
+
+    /// The box around a solid.
+    pub(crate) fn bounds_of(&self, id: Id) -> Option<Bounds> {
+        self.find(id).map(|(_, instance)| instance.bounds)
+    }
+
     pub(crate) fn usage(&self) -> PoolUse {
         PoolUse { used: self.solid_count(), refused: self.refused, ..self.stores[0].instances.usage() }
     }

@@ -3,8 +3,8 @@
 
 use glam::Vec3;
 
-use super::primitive::Primitive;
-use super::raycast::{Passes, SKIN, check_cast};
+use super::primitive::{Primitive, SKIN};
+use super::raycast::{Passes, check_cast};
 use super::segment::Frame;
 use super::{SolidFilter, SolidInstance, Solids, Stops};
 use crate::base::{Id, Result};
@@ -111,14 +111,38 @@ impl Solids {
 
     /// As [`separates`](Self::separates), for the solids that the segment crosses between the shares `start`
     /// and `end` of its length.
-    pub(crate) fn separates_within(
+    #[inline]
+    pub(crate) fn separates_within(&self, ends: [Vec3; 2], shares: [f32; 2], filter: &SolidFilter) -> bool {
+        self.separates_by(ends, shares, filter, |_| true)
+    }
+
+    /// The same for the solids that `counts` picks.
+    #[inline]
+    pub(crate) fn separates_by(
         &self,
         [from, to]: [Vec3; 2],
         [start, end]: [f32; 2],
         filter: &SolidFilter,
+        counts: impl Fn(Id) -> bool,
     ) -> bool {
-        self.any_part_along(from, to, filter, |_, part, segment| {
+        self.any_part_along(from, to, filter, |instance, part, segment| {
             part.crossing(segment).is_some_and(|span| span.exit >= start && span.enter <= end)
+                && counts(instance.id)
+        })
+    }
+
+    /// Offers each part that a segment meets until `visit` gives true. It is given the solid's id and box, and the shares of the
+    /// segment at which that enters and leaves the part.
+    #[inline]
+    pub(crate) fn any_span(
+        &self,
+        [from, to]: [Vec3; 2],
+        filter: &SolidFilter,
+        visit: impl Fn(Id, Bounds, [f32; 2]) -> bool,
+    ) -> bool {
+        self.any_part_along(from, to, filter, |instance, part, segment| {
+            part.span(segment, SKIN)
+                .is_some_and(|span| visit(instance.id, instance.bounds, [span.enter, span.exit]))
         })
     }
 }

@@ -4,10 +4,11 @@ use glam::Vec3;
 
 use super::grid_frame::GridFrame;
 use super::part::Part;
-use super::raycast::SKIN;
 use super::segment::{Frame, Segment, Slabs, Span};
 use crate::geometry::Bounds;
 
+/// Even with no padding, solids are this many metres fatter, so that no ray leaks through a seam.
+pub(super) const SKIN: f32 = 2.0e-4;
 /// A point that is no more than this many metres inside a piece, along a segment, is on its surface.
 const SURFACE_DEPTH: f32 = 0.002;
 

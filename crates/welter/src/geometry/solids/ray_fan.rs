@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::raycast::SKIN;
+use super::primitive::SKIN;
 use super::segment::{Frame, Segment, spans, splat_axes};
 use super::{SolidFilter, SolidInstance, Solids, Stops};
 use crate::geometry::{Bounds, Bounds4};

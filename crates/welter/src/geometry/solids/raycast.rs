@@ -8,7 +8,7 @@ use std::cell::{Cell, LazyCell};
 
 use glam::{Vec2, Vec3};
 
-use super::primitive::Primitive;
+use super::primitive::{Primitive, SKIN};
 use super::segment::{Frame, NearestFirst, Segment, Slabs};
 use super::store::PlainBox;
 use super::{Solid, SolidInstance, Solids, Stops};
@@ -16,8 +16,6 @@ use crate::base::{Id, Result, check_point, check_range};
 use crate::geometry::{Bounds, BvhQuery, count_test};
 use crate::math::Checksum;
 
-/// Even with no padding, solids are this many metres fatter, so that no ray leaks through a seam.
-pub(super) const SKIN: f32 = 2.0e-4;
 /// A segment may end this far inside a solid, in metres, so that a point on a surface can be seen.
 pub(super) const END_TOLERANCE: f32 = 0.01;
 /// For sight, a part's padding is at most this share of its width, so that bars and rails stay thin.
@@ -58,6 +56,10 @@ pub(crate) enum Passes {
     Units,
     /// Those of them that are no larger than a man.
     Characters,
+    /// Those, and the moving things that are too small and stout to be a door, such as crates.
+    LooseThings,
+    /// All that has an owner or is a part of a moving body.
+    ActorsAndBodies,
     /// All parts of moving bodies.
     Bodies,
     /// All that is no part of a moving body.
@@ -100,6 +102,8 @@ impl SolidFilter {
                 Passes::Actors => solid.owner.is_none(),
                 Passes::Units | Passes::CarriersAndActors => instance.is_scenery(),
                 Passes::Characters => !instance.is_character(),
+                Passes::LooseThings => !instance.is_character() && !instance.is_loose(),
+                Passes::ActorsAndBodies => solid.owner.is_none() && solid.body.is_none(),
                 Passes::Bodies => solid.body.is_none(),
                 Passes::Scenery => solid.body.is_some(),
                 Passes::Nothing | Passes::Carriers => true,

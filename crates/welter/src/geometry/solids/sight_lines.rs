@@ -6,8 +6,8 @@ use std::cell::Cell;
 
 use glam::Vec3;
 
-use super::primitive::Primitive;
-use super::raycast::{END_TOLERANCE, SKIN};
+use super::primitive::{Primitive, SKIN};
+use super::raycast::END_TOLERANCE;
 use super::segment::{Frame, Segment, Slabs};
 use super::{Passes, Solid, SolidFilter, Solids, Stops};
 use crate::geometry::count_test;

@@ -81,6 +81,13 @@ impl SolidInstance {
         self.solid.owner.is_none() || (!self.moves && is_large(self.own_bounds))
     }
 
+    /// Whether the solid is a moving thing that is small and stout, unlike a door or a shutter.
+    #[inline]
+    pub fn is_loose(&self) -> bool {
+        let size = 2.0 * self.own_bounds.half();
+        self.solid.body.is_some() && size.max_element() <= CHARACTER_SIZE.min(4.0 * size.min_element())
+    }
+
     /// Whether the shape is a single convex part.
     #[inline]
     pub fn is_one_part(&self) -> bool {

@@ -22,6 +22,8 @@ moves! { |env, dice|
     "douse a ball" 1 => env.fires_mut().douse_at(dice.point(), radius(dice));
     "order a fire" 3 => env.fires_mut().order(order(dice));
     "ask how a thing burns" 3 => env.fires().burn(dice.id());
+    "ask how a part burns" 2 => env.fires().burn_at(dice.id(), dice.point());
+    "list a thing's parts" 1 => env.fires().parts(dice.id()).map(|parts| parts.take(20).collect::<Vec<_>>());
     "feel the heat" 3 => env.heat(dice.point());
     "read a patch" 3 => read_patch(env, dice);
     "list the flames" 2 sure => (env.fires().plumes().take(20).collect::<Vec<_>>(), env.fires().thing_count(), env.fires().patches().count(), env.fires().refused());

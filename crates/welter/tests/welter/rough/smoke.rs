@@ -1,6 +1,7 @@
 //! Smoke, and the blasts that clear it.
 
-use welter::Smoke;
+use welter::glam::Vec3;
+use welter::{Environment, Pose, Shape, Smoke, Solid, SolidShape};
 
 use super::dice::Dice;
 use super::moves::{moves, with};
@@ -11,12 +12,26 @@ moves! { |env, dice|
     "retain smokes" 1 sure => env.smokes_mut().retain(dice.sieve());
     "retain active smokes" 1 sure => env.smokes_mut().retain_active(dice.sieve());
     "clear smoke" 2 => env.smokes_mut().clear_at(dice.point(), radius(dice), dice.number(0.2..9.0, [0.1, 3600.0]));
+    "shoot through smoke" 2 => env.smokes_mut().clear_along(dice.point(), dice.point(), radius(dice), dice.number(0.2..9.0, [0.1, 3600.0]));
+    "smoke out a hut" 3 sure => smoke_out_a_hut(env, dice);
+    "ask for shelter" 2 => env.shelter(dice.point());
+    "list the layers" 1 sure => env.smokes().layers().map(|(id, it)| (id, it.bottom(), it.density(), it.heat(), it.amount())).collect::<Vec<_>>();
     "blast" 2 => env.blast(dice.point(), radius(dice));
     "ask if a smoke is spent" 1 => env.smokes().is_spent(dice.id());
     "sample the smoke" 2 => env.smoke(dice.point());
     "look through the smoke" 3 => env.transmittance(dice.point(), dice.point());
     "list the puffs" 1 sure => (env.smokes().puffs(), env.smokes().source_count(), env.smokes().refused());
     "list the holes" 1 sure => env.smokes().holes().iter().map(|hole| (hole.position, hole.radius())).collect::<Vec<_>>();
+}
+
+/// Random solids seldom make a room, so this builds one, which is open at one side.
+fn smoke_out_a_hut(env: &mut Environment, dice: &mut Dice) -> [bool; 2] {
+    let (half, pose) = (Vec3::new(4.0, 1.3, 3.0), dice.pose());
+    let side =
+        |way: Vec3| (Pose::at(way * half), Shape::Cuboid { size: 2.0 * half * (1.0 - way.abs()) + 0.2 });
+    let hut = Shape::compound([Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z].map(side));
+    let built = env.solids_mut().set(dice.id(), &Solid::new(&SolidShape::new(&hut).unwrap(), pose));
+    [built.is_ok(), env.smokes_mut().set_source(dice.id(), &Smoke::grenade(), pose.position).is_ok()]
 }
 
 fn radius(dice: &mut Dice) -> f32 {

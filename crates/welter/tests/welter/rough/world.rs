@@ -40,6 +40,7 @@ pub fn settings(dice: &mut Dice) -> Settings {
         .with_max_burning_cells(room(60))
         .with_max_smoke_sources(room(4))
         .with_max_puffs(room(30))
+        .with_max_smoke_layers(room(8))
         .with_max_wounds(room(4))
         .with_max_droplets(room(60))
         .with_max_marks(room(40))

@@ -31,6 +31,7 @@ pub struct GridUniform {
     pub seconds: f32,
     pub fade: f32,
     age: f32,
+    pub wind_share: f32,
 }
 
 #[derive(Default)]

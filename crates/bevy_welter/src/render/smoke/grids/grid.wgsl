@@ -15,4 +15,6 @@ struct Grid {
     // How much of its puffs the grid has taken over from their billboards.
     fade: f32,
     age: f32,
+    // The share of the wind that the solids let reach the smoke.
+    wind_share: f32,
 }

@@ -9,7 +9,7 @@ use super::super::puffs::Puffs;
 use super::grid::{Grid, SIZE};
 use crate::game::WelterState;
 use crate::render::budget::{BudgetUse, Quality};
-use crate::render::kernel::{CameraViewItem, CameraViews, GpuPuff};
+use crate::render::kernel::{CameraViewItem, CameraViews, GpuPuff, wind_share};
 use crate::render::particles::Particles;
 
 /// Smoke has at most half of a tier's simulations.
@@ -151,11 +151,11 @@ impl SmokeGrids {
         slot: usize,
         is_leaving: bool,
         seconds: f32,
-        (puffs, solids): (&mut [GpuPuff], &welter::Solids),
+        (puffs, state): (&mut [GpuPuff], &welter::Environment),
     ) {
         let grid = &mut self.grids[slot];
         self.allocated = self.allocated.max(slot + 1);
-        grid.obstacles.update(solids, grid.uniform.corner, grid.uniform.cell, self.side);
+        grid.obstacles.update(state.solids(), grid.uniform.corner, grid.uniform.cell, self.side);
         if grid.obstacles.rounds == 0 || !self.is_ready {
             return grid.restart();
         }
@@ -163,6 +163,8 @@ impl SmokeGrids {
         if grid.is_placed {
             grid.take_over(puffs);
             grid.advance(seconds);
+            grid.uniform.wind_share =
+                grid.mean(|puff| puff.position).map_or(1.0, |place| wind_share(state.winds(), place));
             self.steps += u64::from(grid.is_due);
         }
     }
@@ -218,7 +220,7 @@ pub fn place_grids(
     viewers: Viewers,
 ) {
     used.shows_effects |=
-        puffs.list.iter().any(|puff| viewers.seeing(puff.position, puff.radius).next().is_some());
+        puffs.spheres().any(|(center, radius)| viewers.seeing(center, radius).next().is_some());
     let allowed = grids.apply_limits(&quality, used.counts.simulations);
     grids.follow_origin(state.origin());
     grids.free_unseen(allowed, !puffs.list.is_empty(), &viewers);
@@ -226,7 +228,7 @@ pub fn place_grids(
     for slot in 0..MAX_GRIDS {
         let is_leaving = grids.assign(slot, allowed, (&puffs.list, state.winds()), &viewers);
         if grids.grids[slot].is_placed {
-            grids.run(slot, is_leaving, time.delta_secs(), (&mut puffs.list, state.solids()));
+            grids.run(slot, is_leaving, time.delta_secs(), (&mut puffs.list, &state));
         }
     }
     used.counts.simulations += grids.grids[..allowed].iter().filter(|grid| grid.is_running()).count();

@@ -1,7 +1,7 @@
 // One step of a smoke grid (Fedkiw, Stam and Jensen, "Visual Simulation of Smoke", 2001). Each velocity lies on
 // its cell's low face. The game's puffs feed the smoke and steer the air, so that neither strays far from them.
 
-#import welter::smoke_buffer::{smoke_data, glow_at, scattered_transmittance}
+#import welter::smoke_buffer::{smoke_data, glow_at, hole_distance, scattered_transmittance}
 #import welter::smoke_grid::Grid
 #import welter::smoke_grid_constants::{MAX_PUFFS, TILE}
 #import welter::walls::{wall_crossing, wall_normal}
@@ -121,7 +121,7 @@ fn sample_puffs(cell: vec3<i32>, thread: u32) -> PuffSample {
             }
             for (var holes = smoke_data.puffs[n].holes; holes != 0u; holes &= holes - 1u) {
                 let hole = smoke_data.holes[firstTrailingBit(holes)];
-                let kept = saturate((distance(world, hole.center) - hole.radius) / grid.cell + 0.5);
+                let kept = saturate((hole_distance(hole, world) - hole.radius) / grid.cell + 0.5);
                 density *= kept;
                 sum.kept = min(sum.kept, kept);
             }
@@ -157,7 +157,7 @@ fn advect_air(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invoc
     let puffs = sample_puffs(cell, thread);
     let world = world_of(cell);
     let presence = 1.0 - exp(-4.0 * puffs.density);
-    let wanted = mix(0.5 * wind_at(world), puffs.velocity, presence);
+    let wanted = mix(0.5 * grid.wind_share * wind_at(world), puffs.velocity, presence);
     var moved = vec4(wanted, 0.0);
     if grid.seconds > 0.0 {
         moved = textureSampleLevel(air, linear_sampler, upstream(cell), 0.0);
