@@ -1,4 +1,4 @@
-//! Water, wind, fire, smoke, blood and senses that a game's rules can read. They are deterministic, and need
+//! Water, wind, rain, fire, smoke, blood and senses that a game's rules can read. They are deterministic, and need
 //! no engine and no GPU.
 //!
 //! All game state is one [`Environment`], which moves in whole ticks. Units are SI: every position and
@@ -33,6 +33,9 @@
 //! | Blow on smoke, flames and sails | [`Winds`], [`Environment::shelter`] |
 //! | Light fires, let them spread, and ask how hot a point is | [`Fires`], [`Environment::heat`] |
 //! | Make smoke that hides what is behind it | [`Smokes`], [`Environment::transmittance`] |
+//! | Make it rain | [`Weather`], [`Environment::rain_at`] |
+//! | Set off an explosion, or shoot into water | [`Impacts`] |
+//! | Learn what a character suffers from heat, smoke and water | [`Exposures`] |
 //! | Spill blood, and follow its trail | [`Blood`], [`Environment::scent`] |
 //! | Find out who sees whom, and keep a fog of war | [`Perception`], [`TeamGrid`], [`Fan`] |
 //! | Hide in the dark, make a noise, and raise a guard's suspicion | [`Lights`], [`Sounds`], [`Suspicions`] |
@@ -51,10 +54,13 @@ mod base;
 mod blood;
 mod budget;
 mod environment;
+mod exposure;
 mod fire;
 mod geometry;
+mod impact;
 mod light;
 mod math;
+mod rain;
 mod save;
 mod sight;
 mod smoke;
@@ -75,9 +81,10 @@ pub use blood::{
 };
 pub use budget::{FrameTime, Governor, GovernorSettings, GpuMemory, Limits, Tier};
 pub use environment::{Checksums, Couplings, Environment, Settings, Subsystem, Visits};
+pub use exposure::{Exposure, ExposureChange, ExposureEvent, Exposures};
 pub use fire::{
     Burn, Fire, FireChange, FireEvent, FireOrder, FirePart, FirePlume, FireShape, Fires, Flame, Flammable,
-    GroundFuel, Patch,
+    FuelMask, GroundFuel, Patch, Puddle, Scorch, ScorchTile,
 };
 #[cfg(feature = "test-support")]
 #[doc(hidden)]
@@ -86,8 +93,10 @@ pub use geometry::{
     BodyMotion, HeightCell, HeightField, Leaf, MassProperties, Region, Shape, Solid, SolidEntry, SolidFilter,
     SolidHit, SolidShape, Solids, Stops, Voxels, Zone, ZoneVolume,
 };
+pub use impact::{Explosion, ExplosionHit, Fireball, Impacts, Splash};
 pub use light::{Illumination, Lamp, Lighting, Lights};
 pub use math::{Checksum, Hashable, Pose, SimdLevel, random};
+pub use rain::{Rain, Weather};
 pub use save::{LoadError, Save, from_record, to_record};
 pub use sight::{
     Actor, Alliances, Exploration, Fan, FogGrid, FogStyle, GridSettings, Look, Memory, Perception, Scan,

@@ -21,6 +21,21 @@ impl Id {
         Self(key | Self::KEYED)
     }
 
+    /// Welter names its own things from here up, which the counter never reaches.
+    const OWN: u64 = 1 << 62;
+    /// Stands for the maker of what has none, such as an explosion's smoke.
+    pub(crate) const NOBODY: Self = Self(Self::OWN);
+
+    /// The id of the puddle of fuel with this number, from 1 up.
+    pub(crate) const fn of_puddle(number: u64) -> Self {
+        Self(Self::OWN + number)
+    }
+
+    #[inline]
+    pub(crate) const fn is_puddle(self) -> bool {
+        self.0 > Self::OWN && self.0 < Self::KEYED
+    }
+
     pub(crate) const fn counted(count: u64) -> Self {
         Self(count)
     }

@@ -11,6 +11,8 @@ use crate::math::{Checksum, Hashable};
 pub(super) const SAME_FACING: f32 = 0.9;
 /// However it struck, a mark is at least this wide for its length.
 const LEAST_ASPECT: f32 = 0.12;
+/// The radius, in metres, of a mark that the rain has washed away. It counts as faded.
+const WASHED_AWAY: f32 = 1.0e-6;
 
 /// A pool with the shape of its first stain, or a streak. Its points and directions are in its [`Plot`](super::Plot)'s frame.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -59,9 +61,25 @@ impl Mark {
 
     /// At a game time: how wet it is, and how much of it has not faded. Each goes from 1 to 0.
     pub fn state(&self, seconds: f64, settings: &BloodSettings) -> [f32; 2] {
+        if self.is_washed_away() {
+            return [0.0; 2];
+        }
         let (age, drying) = ((seconds - self.wet_since) as f32, settings.drying_time(self.extent));
         [age / drying, (age - drying - settings.lasting_seconds) / settings.fading_seconds]
             .map(|gone| (1.0 - gone).clamp(0.0, 1.0))
+    }
+
+    pub(super) fn is_washed_away(&self) -> bool {
+        self.extent <= WASHED_AWAY
+    }
+
+    /// Takes some metres off its radius, and as large a share off all its other sizes.
+    pub(super) fn shrink(&mut self, metres: f32) {
+        let extent = (self.extent - metres).max(WASHED_AWAY);
+        let share = extent / std::mem::replace(&mut self.extent, extent);
+        (self.first[0], self.pool.radius) = (self.first[0] * share, self.pool.radius * share);
+        (self.pool.wetted, self.streak) =
+            (self.pool.wetted * share * share, self.streak.map(|it| it * share));
     }
 
     /// The point of its streak, or else its centre, that is nearest to a point.

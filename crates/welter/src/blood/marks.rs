@@ -334,6 +334,19 @@ impl Marks {
         leads_there
     }
 
+    /// Takes some metres off the radius of each of a plot's marks that `picks` gives true for.
+    pub fn shrink(&mut self, slot: usize, metres: f32, picks: impl Fn(&Mark) -> bool) {
+        let mut next = self.plots.list[slot].ends[0] as usize;
+        while let Some(mark) = self.list.get(next) {
+            let (index, is_picked) =
+                (std::mem::replace(&mut next, mark.next as usize), !mark.is_washed_away() && picks(mark));
+            if is_picked {
+                self.list[index].shrink(metres);
+                self.digest.add(&self.list[index]);
+            }
+        }
+    }
+
     pub fn spread(&mut self, steps: u64, settings: &BloodSettings) {
         let Self { list, plots, spreading, digest, .. } = self;
         spreading.retain(|&index| {

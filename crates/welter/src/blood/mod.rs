@@ -184,7 +184,7 @@ impl Blood {
     }
 
     /// Puts a stain on the first surface under a point in the next step, as if it had been shed `age` seconds
-    /// ago.
+    /// ago. A point that has sunk into the ground stains the surface over it.
     pub fn pour(&mut self, point: Vec3, radius: f32, age: f32) -> Result<()> {
         fold::check_stain(point, radius).and(check_range("age", age, 0.0..=1.0e9))?;
         self.capacity.add_pour(&mut self.pours, (point, [radius, age]));

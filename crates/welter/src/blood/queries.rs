@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::plot::CLEARANCE;
 use super::{Blood, Mark, Plot};
 use crate::base::{Id, Result, check_point, check_vector};
-use crate::geometry::{SolidFilter, Solids, Stops};
+use crate::geometry::{Rainfall, SolidFilter, Solids, Stops};
 
 /// A mark smells more strongly as it grows, up to this radius in metres.
 const FULL_SIZE: f32 = 0.3;
@@ -22,6 +22,8 @@ const CONTACT_ABOVE: f32 = 0.1;
 const WIND_STRETCH: f32 = 0.5;
 /// No wind carries a smell more than this many times as far.
 const MAX_WIND_STRETCH: f32 = 5.0;
+/// Rain of this many mm/h halves the reach of a nose that is out in it.
+const HALVING_RAIN: f32 = 15.0;
 
 /// Measures the distance from blood to a nose. Wind makes that distance count for less downwind, and for more
 /// upwind.
@@ -49,6 +51,8 @@ impl WindMetric {
 struct ScentSearch {
     point: Vec3,
     metric: WindMetric,
+    /// How far it smells in still air, in metres.
+    reach: f32,
     strength: f32,
     /// When the freshest blood was shed, its mark's number to break ties, and where it is.
     freshest: Option<((f64, u64), Vec3)>,
@@ -93,20 +97,34 @@ impl Blood {
     /// [`Environment::scent`](crate::Environment::scent).
     pub fn scent(&self, point: Vec3, wind: Vec3, solids: &Solids) -> Result<Option<Scent>> {
         check_point("point", point).and(check_vector("wind", wind, 1.0e9))?;
-        let mut search = ScentSearch { point, metric: WindMetric::of(wind), strength: 0.0, freshest: None };
+        Ok(self.smell(point, wind, None, solids))
+    }
+
+    /// The same in the rain, for input that has been checked.
+    pub(crate) fn smell(
+        &self,
+        point: Vec3,
+        wind: Vec3,
+        rain: Option<Rainfall>,
+        solids: &Solids,
+    ) -> Option<Scent> {
+        let rate = rain.filter(|rain| rain.reaches(point, None, solids)).map_or(0.0, |rain| rain.rate);
+        let reach = self.settings.scent_reach / (1.0 + rate / HALVING_RAIN);
+        let mut search =
+            ScentSearch { point, metric: WindMetric::of(wind), reach, strength: 0.0, freshest: None };
         self.smell_marks(&mut search, solids);
         self.smell_plumes(&mut search, solids);
-        Ok(search.freshest.map(|((shed, _), source)| Scent {
+        search.freshest.map(|((shed, _), source)| Scent {
             strength: search.strength,
             direction: (source - point).normalize_or_zero(),
             source,
             age: (self.now - shed) as f32,
-        }))
+        })
     }
 
     /// Adds the marks within reach to a search. Blood on an actor's own solids is left out.
     fn smell_marks(&self, search: &mut ScentSearch, solids: &Solids) {
-        let (reach, point, metric) = (self.settings.scent_reach, search.point, search.metric);
+        let (reach, point, metric) = (search.reach, search.point, search.metric);
         self.marks.visit_near(point, reach * metric.stretch, |plot, inside, mark| {
             let closest = mark.closest_point(inside);
             let source = plot.pose.transform_point(closest);
@@ -133,11 +151,11 @@ impl Blood {
     /// Adds the plumes within reach to a search. A plume's distance counts from the edge of its inner half.
     fn smell_plumes(&self, search: &mut ScentSearch, solids: &Solids) {
         let (point, filter) = (search.point, SolidFilter::new(Stops::BLOOD));
-        let reach = self.settings.scent_reach * search.metric.stretch;
+        let reach = search.reach * search.metric.stretch;
         self.plumes.visit_near(point, reach, |plume| {
             let edge =
                 plume.position + (point - plume.position).with_y(0.0).clamp_length_max(0.5 * plume.radius());
-            let near = 1.0 - search.metric.distance(point - edge) / self.settings.scent_reach;
+            let near = 1.0 - search.metric.distance(point - edge) / search.reach;
             if near > 0.0 && !solids.unowned_separates(plume.position + Vec3::Y * CLEARANCE, point, &filter) {
                 search.strength = (near * near * plume.strength()).max(search.strength);
                 if search.freshest.is_none_or(|((best, _), _)| plume.shed > best) {

@@ -13,7 +13,7 @@ use super::plume::DissolvingBlood;
 use super::rivulet::{Rivulet, RivuletEnd};
 use super::{Blood, Droplet, Stain, WaterSampler};
 use crate::base::Clock;
-use crate::geometry::{Bounds, Solids};
+use crate::geometry::{Bounds, Rainfall, Solids};
 use crate::math::Checksum;
 
 /// Pools take this many spread steps in a second, whatever the tick rate.
@@ -27,7 +27,13 @@ const POUR_DEPTH: f32 = 100.0;
 
 impl Blood {
     /// Runs the tick that ends at the clock `next`.
-    pub(crate) fn step(&mut self, solids: &Solids, next: &Clock, waters: Option<&impl WaterSampler>) {
+    pub(crate) fn step(
+        &mut self,
+        solids: &Solids,
+        next: &Clock,
+        waters: Option<&impl WaterSampler>,
+        rain: Option<Rainfall>,
+    ) {
         let (now, end) = (std::mem::replace(&mut self.now, next.seconds()), next.seconds());
         self.stains.clear();
         self.marks.follow(solids);
@@ -44,6 +50,9 @@ impl Blood {
         }
         if let Some(waters) = waters.filter(|waters| waters.washes_marks()) {
             self.wash_marks(next, waters);
+        }
+        if let Some(rain) = rain {
+            self.rain_on_marks(rain, [now, end], solids);
         }
         // `due` counts how many whole periods of a rate ended in this tick.
         let due = |rate: f64| (end * rate + 1.0e-4) as u64 - (now * rate + 1.0e-4) as u64;
@@ -72,7 +81,8 @@ impl Blood {
             let (point, [radius, age]) = self.pours[index];
             let (seed, shed) =
                 (Checksum::of((self.key_at(point), radius)).to_bits() as u32, now - f64::from(age));
-            if let Some(surface) = surfaces.first(point + Vec3::Y * 0.01, point - Vec3::Y * POUR_DEPTH, None)
+            if let Some(surface) =
+                surfaces.first(surfaces.unburied(point) + Vec3::Y * 0.01, point - Vec3::Y * POUR_DEPTH, None)
             {
                 let stain = Stain::on(surface, radius, seed);
                 queue(

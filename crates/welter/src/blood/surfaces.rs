@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::nearby_parts::NearbyParts;
 use crate::base::Id;
-use crate::geometry::{SolidFilter, Solids, Stops};
+use crate::geometry::{Passes, SolidFilter, Solids, Stops};
 
 /// The ground plane catches no blood where a solid lies up to this many metres under it, as in a pit.
 const MAX_PIT_DEPTH: f32 = 200.0;
@@ -27,6 +27,15 @@ pub(super) struct Surfaces<'a> {
 }
 
 impl Surfaces<'_> {
+    /// Lifts a point that has sunk into the ground onto it, unless the ground plane is nearer. Actors are no ground.
+    pub fn unburied(&self, point: Vec3) -> Vec3 {
+        let over = self.solids.surface_over(point, &SolidFilter::new(Stops::BLOOD).passing(Passes::Actors));
+        let is_nearer = |top: &Vec3| {
+            !self.ground.is_some_and(|level| top.y - point.y > 0.3 && (0.0..0.3).contains(&(point.y - level)))
+        };
+        over.map(|surface| surface.point).filter(is_nearer).unwrap_or(point)
+    }
+
     /// Gives the first surface on the way from one point to another. The solids of `body` are passed through.
     pub fn first(&self, from: Vec3, to: Vec3, body: Option<Id>) -> Option<Surface> {
         let filter = SolidFilter::new(Stops::BLOOD).with_ignore([body, None]);

@@ -1,11 +1,17 @@
-//! What water does to blood in each tick: it carries the plumes, and washes away the marks that it covers.
+//! What water does to blood in each tick: it carries the plumes, and washes away the marks that it covers or that rain falls on.
 
 use super::mark::Mark;
-use super::plot::Plot;
+use super::plot::{CLEARANCE, Plot};
 use super::plume::{DissolvingBlood, MAX_PLUMES};
 use super::{Blood, BloodPlume, WaterSampler};
 use crate::base::Clock;
-use crate::geometry::Solids;
+use crate::geometry::{Rainfall, Solids};
+use crate::math::random;
+
+/// The marks of each plot meet the rain once in this many seconds.
+const RAIN_TURN: f64 = 1.0;
+/// Each mm/h of rain takes this many metres off a mark's radius in a second.
+const WEAR: f32 = 0.0004;
 
 impl Blood {
     /// The most plumes that exist at once. For one more, the thinnest in the regions that have most make room.
@@ -21,6 +27,24 @@ impl Blood {
             return self.plumes.list.clear();
         };
         self.plumes.list.retain_mut(|plume| plume.drift(seconds, solids, waters));
+    }
+
+    /// Shrinks the marks that the rain reaches, in the plots whose turn comes between two game times.
+    pub(super) fn rain_on_marks(&mut self, rain: Rainfall, times: [f64; 2], solids: &Solids) {
+        for slot in 0..self.marks.plots.list.len() {
+            let plot = self.marks.plots.list[slot];
+            let [before, after] = times
+                .map(|time| (time / RAIN_TURN + f64::from(random(plot.cell.map(|it| it as u64)))) as u64);
+            if before != after {
+                self.marks.shrink(slot, WEAR * rain.rate * RAIN_TURN as f32, |mark| {
+                    rain.reaches(
+                        plot.pose.transform_point(mark.pool.center + mark.normal * CLEARANCE),
+                        None,
+                        solids,
+                    )
+                });
+            }
+        }
     }
 
     /// Removes the marks that water has come over. The share of each that is still wet becomes a plume.

@@ -51,6 +51,42 @@ pub struct Couplings {
     /// A raised floor covers the ground fuel that it is built over. It is on by default.
     #[cfg_attr(feature = "reflect", reflect(default = "on"))]
     pub floors_cover_fuel: bool,
+    /// No heat crosses a water's surface. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub water_shields: bool,
+    /// There is no smoke under water. What is made there bubbles up, or dies. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub water_stops_smoke: bool,
+    /// Water dims sight and light by its [`visibility`](crate::Water::visibility), and a wave blocks sight. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub water_hides: bool,
+    /// A noise loses 30 dB as it crosses a water's surface. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub water_muffles: bool,
+    /// Fuel that floats rises, falls and drifts with its water. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub water_carries_fuel: bool,
+    /// An explosion in or near water throws up spray, and one under it has no fireball. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub water_meets_explosions: bool,
+    /// What a character carries does not heat him. See [`Fires::set_bearer`](crate::Fires::set_bearer). It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub bearers_are_spared: bool,
+    /// Rain wets what can burn, weakens fires and puts them out. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub rain_douses: bool,
+    /// Rain washes blood away, and smoke out of the air. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub rain_washes: bool,
+    /// Rain dims sight and light. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub rain_hides: bool,
+    /// Rain shortens scent, and drowns faint noises. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub rain_masks: bool,
+    /// Rain slants with the mean wind. It is on by default.
+    #[cfg_attr(feature = "reflect", reflect(default = "on"))]
+    pub wind_slants_rain: bool,
 }
 
 #[cfg(feature = "reflect")]
@@ -76,6 +112,18 @@ impl Couplings {
         fire_creeps: false,
         walls_shield: false,
         floors_cover_fuel: false,
+        water_shields: false,
+        water_stops_smoke: false,
+        water_hides: false,
+        water_muffles: false,
+        water_carries_fuel: false,
+        water_meets_explosions: false,
+        bearers_are_spared: false,
+        rain_douses: false,
+        rain_washes: false,
+        rain_hides: false,
+        rain_masks: false,
+        wind_slants_rain: false,
     };
 
     pub(super) fn check(&self) -> Result<()> {
@@ -101,6 +149,18 @@ impl Default for Couplings {
             fire_creeps: true,
             walls_shield: true,
             floors_cover_fuel: true,
+            water_shields: true,
+            water_stops_smoke: true,
+            water_hides: true,
+            water_muffles: true,
+            water_carries_fuel: true,
+            water_meets_explosions: true,
+            bearers_are_spared: true,
+            rain_douses: true,
+            rain_washes: true,
+            rain_hides: true,
+            rain_masks: true,
+            wind_slants_rain: true,
         }
     }
 }
@@ -119,6 +179,18 @@ impl Hashable for Couplings {
             self.fire_creeps,
             self.walls_shield,
             self.floors_cover_fuel,
+            self.water_shields,
+            self.water_stops_smoke,
+            self.water_hides,
+            self.water_muffles,
+            self.water_carries_fuel,
+            self.water_meets_explosions,
+            self.bearers_are_spared,
+            self.rain_douses,
+            self.rain_washes,
+            self.rain_hides,
+            self.rain_masks,
+            self.wind_slants_rain,
         ];
         if newer.contains(&false) {
             sum.add(newer);

@@ -1,10 +1,10 @@
-//! Water puts out fire, with steam.
+//! Water and rain put out fire, with steam, and water carries the fuel that floats.
 
 use glam::Vec3;
 
 use super::lending::{airspace_of, wind_of};
 use super::systems::Environment;
-use crate::fire::Surroundings;
+use crate::fire::{Surroundings, WaterAt};
 use crate::geometry::Bounds;
 use crate::smoke::{PuffKind, PuffSpawn, Smoke};
 
@@ -30,7 +30,22 @@ impl Environment {
         let (wind, is_under, couplings) =
             (wind_of!(self), |point| self.waters.covers(point), &self.couplings);
         let douses = couplings.water_douses && !self.waters.is_empty();
+        let water_at = |point: Vec3| {
+            let ((_, level, current), sample) =
+                (self.waters.mean_flow_at(point)?, self.waters.sample(point).ok()??);
+            Some(WaterAt {
+                level,
+                height: sample.height,
+                current,
+                bed: sample.bed_depth.map(|depth| sample.height - depth),
+            })
+        };
         let world = Surroundings {
+            water: &|point| {
+                (couplings.water_carries_fuel && !self.waters.is_empty()).then(|| water_at(point)).flatten()
+            },
+            rain: self.weather.fall().filter(|_| couplings.rain_douses),
+            bearers_are_spared: couplings.bearers_are_spared,
             air: airspace_of!(self),
             clock: &self.clock,
             wind: &wind,
@@ -68,7 +83,7 @@ impl Environment {
                 let way = [surface, surface + Vec3::Y * 0.5 * radius];
                 self.smokes.spawn_puff(
                     &steam,
-                    PuffSpawn { source: plume.id, seed, kind: PuffKind::Steam, way, gathers: false },
+                    PuffSpawn { gathers: false, ..PuffSpawn::new((plume.id, seed), PuffKind::Steam, way) },
                     &self.solids,
                     wind,
                 );

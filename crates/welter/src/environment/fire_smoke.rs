@@ -6,10 +6,12 @@ use super::lending::{airspace_of, wind_of};
 use super::systems::Environment;
 use crate::fire::FirePlume;
 use crate::math::random;
-use crate::smoke::{Indoors, PuffKind, PuffSpawn, Smoke};
+use crate::smoke::{Indoors, PuffKind, PuffSpawn, Smoke, Wet};
 
 /// Burning ground makes this many puffs in a second for each m².
 const GROUND_RATE: f32 = 0.3;
+/// A puddle of fuel makes this many.
+const PUDDLE_RATE: f32 = 0.4;
 /// A puff from a large thing starts with at most this radius, in metres, for each metre of its flames' height. That thing makes
 /// about one puff a second for each metre of its fire.
 const LARGEST_PUFF: f32 = 0.6;
@@ -23,6 +25,7 @@ fn radius_and_rate(plume: &FirePlume) -> (f32, f32) {
     let radius = (0.3 * half.xz().length() + 0.3 * height).clamp(0.01, 25.0);
     match (plume.cell, plume.part) {
         (Some(_), _) => (radius.max(0.6), GROUND_RATE * 4.0 * half.x * half.z),
+        _ if plume.id.is_puddle() => (radius.max(0.5), PUDDLE_RATE),
         (_, Some(_)) => {
             (radius.min(LARGEST_PUFF * height.max(1.0)), libm::ceilf(half.length()).clamp(2.0, 6.0))
         }
@@ -40,7 +43,14 @@ impl Environment {
             wind,
             gathers: self.couplings.smoke_gathers,
         };
-        self.smokes.step(&indoors, &self.clock, wind_of!(self));
+        let (is_stopped, rain) = (
+            self.couplings.water_stops_smoke && !self.waters.is_empty(),
+            self.weather.drops().filter(|_| self.couplings.rain_washes),
+        );
+        let surface_above =
+            |point| is_stopped.then(|| self.waters.surface_above(point)).flatten().map(|(_, height)| height);
+        let wet = (is_stopped || rain.is_some()).then_some(Wet { surface_above: &surface_above, rain });
+        self.smokes.step(&indoors, wet.as_ref(), &self.clock, wind_of!(self));
     }
 
     fn emit_fire_smoke(&mut self) {
@@ -75,7 +85,7 @@ impl Environment {
             };
             if smoke.amount > 0.0 {
                 let spawn =
-                    PuffSpawn { source: plume.id, seed, kind: PuffKind::Soot, way: [start, end], gathers };
+                    PuffSpawn { gathers, ..PuffSpawn::new((plume.id, seed), PuffKind::Soot, [start, end]) };
                 self.smokes.spawn_puff(&smoke, spawn, &self.solids, wind);
             }
         }

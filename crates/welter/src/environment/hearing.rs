@@ -1,11 +1,11 @@
-//! Splashes and blasts make noise, and fires and rivers mask it.
+//! Splashes and blasts make noise, fires, rivers and rain mask it, and water muffles it.
 
 use glam::Vec3;
 
 use super::systems::Environment;
 use crate::base::{Result, check_point};
 use crate::fire::Fires;
-use crate::geometry::Solids;
+use crate::geometry::{Rainfall, Solids};
 use crate::sound::{Acoustics, Noise, NoiseKind, wall_loss};
 use crate::water::{WaterChange, Waters};
 
@@ -22,8 +22,17 @@ const STREAM_POWER: f32 = 1.0e5;
 const MASKING_RANGE: f32 = 60.0;
 /// A steady sound with less power than this is not counted.
 const LEAST_POWER: f32 = 10.0;
+/// The power of rain of 1 mm/h, which so has 35 dB, and the share of that which is heard under cover.
+const RAIN_POWER: f32 = 3200.0;
+const UNDER_COVER: f32 = 0.06;
+/// The loudness of a column of spray that is 1 m high. Its power grows with the cube of the height.
+const SPRAY: f32 = 70.0;
+/// A noise loses this many decibels across a water's surface. One that is within the second number of metres of that is in the air.
+const SURFACE_LOSS: f32 = 30.0;
+const SURFACE_DEPTH: f32 = 0.5;
 
-fn background_at(point: Vec3, (fires, waters): (&Fires, &Waters), solids: &Solids) -> f32 {
+/// The power of the fires and the rivers at a point.
+fn steady_power(point: Vec3, (fires, waters): (&Fires, &Waters), solids: &Solids) -> u64 {
     let muffled = |power: f32, from: Vec3, own| {
         if power < LEAST_POWER {
             0.0
@@ -52,14 +61,24 @@ fn background_at(point: Vec3, (fires, waters): (&Fires, &Waters), solids: &Solid
         let fade = (1.0 - distance / MASKING_RANGE).max(0.0);
         total += muffled(power * fade * fade / distance, place.with_y(point.y.max(place.y)), None) as u64;
     });
-    10.0 * libm::log10f(total.max(1) as f32)
+    total
+}
+
+fn rain_power(point: Vec3, rain: Rainfall, solids: &Solids) -> u64 {
+    (RAIN_POWER * rain.rate * if rain.reaches(point, None, solids) { 1.0 } else { UNDER_COVER }) as u64
+}
+
+fn level_of(power: u64) -> f32 {
+    10.0 * libm::log10f(power.max(1) as f32)
 }
 
 impl Environment {
-    /// The level of the steady sound of fires and rivers at a point, in decibels. A noise that is fainter there is not heard.
+    /// The level of the steady sound of fires, rivers and rain at a point, in decibels. A noise that is fainter there is not heard.
     #[doc(alias("masking", "ambient_noise"))]
     pub fn background_noise(&self, point: Vec3) -> Result<f32> {
-        check_point("point", point).map(|()| background_at(point, (&self.fires, &self.waters), &self.solids))
+        check_point("point", point)?;
+        let rain = self.weather.drops().map_or(0, |rain| rain_power(point, rain, &self.solids));
+        Ok(level_of(steady_power(point, (&self.fires, &self.waters), &self.solids) + rain))
     }
 
     fn are_elements_heard(&self) -> bool {
@@ -73,6 +92,13 @@ impl Environment {
         }
     }
 
+    pub(super) fn sound_spray(&mut self, position: Vec3, height: f32) {
+        if self.are_elements_heard() {
+            let loudness = (SPRAY + 30.0 * libm::log10f(height)).min(200.0);
+            self.sounds.make(&Noise::new(position, loudness).with_kind(NoiseKind::Splash)).ok();
+        }
+    }
+
     pub(super) fn step_sounds(&mut self) {
         let splashes = if self.are_elements_heard() { self.buoyancy.events() } else { &[] };
         for event in splashes.iter().filter(|event| event.change == WaterChange::Entered) {
@@ -82,11 +108,20 @@ impl Environment {
             let noise = Noise::new(event.position, loudness.min(200.0));
             self.sounds.make(&noise.with_source(event.body).with_kind(NoiseKind::Splash)).ok();
         }
-        let Self { fires, waters, solids, zone, couplings, .. } = self;
+        let Self { fires, waters, solids, zone, couplings, weather, .. } = self;
         let background = |point| {
-            if couplings.elements_mask_noise { background_at(point, (fires, waters), solids) } else { 0.0 }
+            let steady =
+                if couplings.elements_mask_noise { steady_power(point, (fires, waters), solids) } else { 0 };
+            let rain = weather.drops().filter(|_| couplings.rain_masks);
+            level_of(steady + rain.map_or(0, |rain| rain_power(point, rain, solids)))
         };
-        let world = Acoustics { solids, origin: self.origin, is_parked: |id| zone.is_parked(id), background };
+        let water_loss = |noise: Vec3, ear: Vec3| {
+            let is_crossing = couplings.water_muffles
+                && waters.covers(noise + Vec3::Y * SURFACE_DEPTH) != waters.covers(ear);
+            f32::from(is_crossing) * SURFACE_LOSS
+        };
+        let is_parked = |id| zone.is_parked(id);
+        let world = Acoustics { solids, origin: self.origin, is_parked, background, water_loss: &water_loss };
         self.sounds.step(&world, self.clock.tick());
     }
 }

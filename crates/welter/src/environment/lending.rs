@@ -31,20 +31,28 @@ impl Environment {
         if system == Subsystem::Wind && self.couplings.solids_stop_wind && self.solids.solid_count() > 0 {
             self.winds.airspace.lend(|| airspace_of!(self).share());
         }
+        if system == Subsystem::Fire
+            && let Some(rain) = self.weather.fall().filter(|_| self.couplings.rain_douses)
+        {
+            self.fires.rain.lend(|| (rain, self.solids.share()));
+        }
     }
 
     #[inline]
     pub(super) fn prepare_to_change(&mut self, system: Subsystem) {
         match system {
             Subsystem::Solids => self.recall_solids(),
+            Subsystem::Rain => _ = self.fires.rain.recall(),
             Subsystem::Fire if self.couplings.walls_shield => self.fires.walls.lend(|| self.solids.share()),
-            _ => self.lend_solids_to(system),
+            _ => {}
         }
+        self.lend_solids_to(system);
     }
 
     #[inline]
     pub(super) fn recall_solids(&mut self) {
         self.winds.airspace.recall();
         self.fires.walls.recall();
+        self.fires.rain.recall();
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::lending::wind_of;
 use super::systems::Environment;
-use super::visibility::{SmokeMedium, medium_of};
+use super::visibility::{SightMedium, medium_of};
 use crate::awareness::{Cue, Glimpse, Watcher};
 use crate::base::{Clock, Id};
 use crate::sight::{Actor, Perception, Turns};
@@ -18,7 +18,7 @@ struct Senses<'a> {
     viewer: Id,
     actor: &'a Actor,
     perception: &'a Perception,
-    medium: &'a SmokeMedium<'a>,
+    medium: &'a SightMedium<'a>,
     clock: &'a Clock,
 }
 
@@ -68,7 +68,8 @@ impl Environment {
             let turn = Some(turns.period as f32 * clock.step_seconds()).filter(|_| turns.is_due(viewer));
             if let Some(seconds) = turn.filter(|_| watcher.awareness.scent_gain > 0.0) {
                 let wind = if self.couplings.wind_carries_scent { wind(actor.head()) } else { Vec3::ZERO };
-                if let Ok(Some(scent)) = self.blood.scent(actor.head(), wind, &self.solids) {
+                let rain = self.weather.drops().filter(|_| self.couplings.rain_masks);
+                if let Some(scent) = self.blood.smell(actor.head(), wind, rain, &self.solids) {
                     watcher.notice((None, scent.source), Cue::Scent(scent.strength), seconds, clock);
                 }
             }

@@ -6,9 +6,12 @@
 use super::declare::declare_environment;
 use crate::awareness::Suspicions;
 use crate::blood::Blood;
+use crate::exposure::Exposures;
 use crate::fire::Fires;
 use crate::geometry::{Solids, Zone};
+use crate::impact::Impacts;
 use crate::light::Lights;
+use crate::rain::Weather;
 use crate::sight::Perception;
 use crate::smoke::Smokes;
 use crate::sound::Sounds;
@@ -156,5 +159,35 @@ declare_environment! {
         get: suspicions,
         /// To give viewers an awareness, and to take it away.
         get_mut: suspicions_mut,
+    }
+
+    /// The rain, and the wetness that it has left.
+    Rain: Weather {
+        tag: "rain",
+        new: |_, _| Weather::default(),
+        /// The rain, and how wet it has made things.
+        get: weather,
+        /// To start and stop the rain.
+        get_mut: weather_mut,
+    }
+
+    /// Explosions and shots.
+    Impact: Impacts {
+        tag: "impact",
+        new: |_, _| Impacts::default(),
+        /// What exploded and splashed in the last step, and what that reached.
+        get: impacts,
+        /// To set off explosions, and to shoot into water.
+        get_mut: impacts_mut,
+    }
+
+    /// What characters suffer.
+    Exposure: Exposures {
+        tag: "exposure",
+        new: |settings, _| Exposures::new(settings.max_actors),
+        /// The heat, smoke and water that each character has met.
+        get: exposures,
+        /// To add, move and remove characters.
+        get_mut: exposures_mut,
     }
 }

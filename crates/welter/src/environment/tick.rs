@@ -26,8 +26,11 @@ impl Environment {
         self.smokes.finish_parking(&self.solids, wind_of!(self));
         self.drive_seas();
         self.buoyancy.step(&self.waters, &self.clock, threads);
+        self.step_rain();
+        self.step_impacts();
         self.step_fires();
         self.step_smoke();
+        self.step_exposures();
         self.winds.step(&self.clock);
         self.step_sight(threads);
         self.step_sounds();

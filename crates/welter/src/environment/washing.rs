@@ -1,4 +1,4 @@
-//! Water dissolves blood that falls into it, and washes marks away.
+//! Water dissolves blood that falls into it, and it and the rain wash marks away.
 
 use glam::Vec3;
 
@@ -38,6 +38,7 @@ impl WaterSampler for (&Waters, &Couplings) {
 impl Environment {
     pub(super) fn step_blood(&mut self) {
         let waters = (&self.waters, &self.couplings);
-        self.blood.step(&self.solids, &self.clock, (!self.waters.is_empty()).then_some(&waters));
+        let rain = self.weather.drops().filter(|_| self.couplings.rain_washes);
+        self.blood.step(&self.solids, &self.clock, (!self.waters.is_empty()).then_some(&waters), rain);
     }
 }

@@ -1,6 +1,6 @@
-//! The solids break the wind, and the wind carries scent and raises the sea.
+//! The solids break the wind, and the wind carries scent, slants the rain and raises the sea.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::lending::airspace_of;
 use super::systems::Environment;
@@ -22,7 +22,14 @@ impl Environment {
     #[doc(alias("smell", "odor"))]
     pub fn scent(&self, point: Vec3) -> Result<Option<Scent>> {
         let wind = if self.couplings.wind_carries_scent { self.winds().at(point)? } else { Vec3::ZERO };
-        self.blood.scent(point, wind, &self.solids)
+        check_point("point", point)?;
+        let rain = self.weather.drops().filter(|_| self.couplings.rain_masks);
+        Ok(self.blood.smell(point, wind, rain, &self.solids))
+    }
+
+    pub(super) fn step_rain(&mut self) {
+        let wind = if self.couplings.wind_slants_rain { self.winds.wind().velocity.xz() } else { Vec2::ZERO };
+        self.weather.step(self.clock.step_seconds(), wind);
     }
 
     pub(super) fn drive_seas(&mut self) {

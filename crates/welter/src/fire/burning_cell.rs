@@ -20,6 +20,9 @@ pub(super) struct BurningCell {
     /// How often the cell has been merged. It stands for a square of `2^level` cells a side, of which it is the first.
     #[serde(default)]
     pub level: u8,
+    /// If it was lit on a water, how many metres that has lifted it since, or let it down.
+    #[serde(default)]
+    pub lift: Option<f32>,
 }
 
 impl BurningCell {
@@ -34,6 +37,7 @@ impl BurningCell {
     pub fn check(&self, cells: usize) -> Result<()> {
         require("front", (self.cell as usize) < cells && self.level <= Self::MAX_LEVEL)?;
         check_range("front", self.seconds as f32, 0.0..=1.0e15).and(check_vector("lean", self.lean, 3.0))?;
+        check_range("lift", self.lift.unwrap_or(0.0), -1.0e9..=1.0e9)?;
         check_range("travelled", self.travelled, 0.0..=f32::MAX)
     }
 
@@ -56,7 +60,7 @@ impl Hashable for BurningCell {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((
             ((u64::from(self.level) << 32 | u64::from(self.cell), self.seconds), (self.lean, self.travelled)),
-            self.arrivals,
+            (self.arrivals, self.lift),
         ));
     }
 }

@@ -8,14 +8,15 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::damping::{MAX_DAMPING, grow};
 use super::flame_height::{HEIGHT_SHARES, power_of};
 use super::heat::BEAT;
 use super::parts::Parts;
 use super::plume::{MAX_STRETCH, OrientedBox};
 use super::surroundings::UnderwaterTest;
 use super::thermal::Thermal;
-use super::{FirePlume, Flame, Flammable};
-use crate::base::{Clock, Id, Result, check_range, check_vector};
+use super::{FirePlume, Flame, Flammable, Surroundings};
+use crate::base::{Id, Result, check_range, check_vector};
 use crate::geometry::Bounds;
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -54,6 +55,11 @@ pub(super) struct CombustibleDesc {
     /// The digest of its parts, if it is large.
     #[serde(default)]
     pub parts: Option<u64>,
+    #[serde(default)]
+    pub is_enclosed: bool,
+    /// Whoever carries it.
+    #[serde(default)]
+    pub bearer: Option<Id>,
 }
 
 impl CombustibleDesc {
@@ -70,11 +76,14 @@ pub(super) struct FlameState {
     /// How long ago it caught.
     #[serde(default)]
     pub seconds: f64,
+    /// The rain on it, as a share of that which puts it out.
+    #[serde(default)]
+    pub damping: f32,
 }
 
 impl FlameState {
     pub fn new(grown: f32, travelled: f32) -> Self {
-        Self { grown, lean: Vec3::Y, travelled, seconds: 0.0 }
+        Self { grown, lean: Vec3::Y, travelled, seconds: 0.0, damping: 0.0 }
     }
 }
 
@@ -113,7 +122,8 @@ impl SavedCombustible {
         desc.settings.check().and(desc.pose.check()).and(desc.bounds.check()).and(thermal.check())?;
         check_range("flammable", burnt as f32, -1.0..=1.0e15)?;
         check_range("endurance", desc.endurance.unwrap_or(1.0), 0.01..=100.0)?;
-        if let Some(FlameState { grown, lean, travelled, seconds }) = lit {
+        if let Some(FlameState { grown, lean, travelled, seconds, damping }) = lit {
+            check_range("damping", damping, 0.0..=MAX_DAMPING)?;
             check_range("intensity", grown, 0.0..=1.0).and(check_vector("lean", lean, 3.0))?;
             check_range("travelled", travelled, 0.0..=f32::MAX).and(check_range(
                 "seconds",
@@ -235,19 +245,42 @@ impl Combustible {
         1.0 / (GROWTH_SHARE * self.desc.settings.warm_seconds)
     }
 
-    /// Burns a small thing's fuel for one tick.
-    pub fn burn(&mut self, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
-        let step = 1.0 / f64::from(clock.rate());
+    /// The point at which the rain would first meet it, unless it keeps dry.
+    pub fn rain_point(&self) -> Option<Vec3> {
+        (!self.desc.settings.is_waterproof && !self.desc.is_enclosed)
+            .then(|| self.obb.center.with_y(self.obb.bounds().high.y))
+    }
+
+    /// Makes a small thing as wet as the rain has made its place.
+    pub fn take_rain(&mut self, world: &Surroundings) {
+        if let Some(rain) = world.rain.and_then(|_| world.rain_on(self.rain_point()?, Some(self.id))) {
+            self.thermal.wet_to(rain.wetness, &self.desc.settings, world.clock.seconds());
+        }
+    }
+
+    /// Burns a small thing's fuel for one tick. If the rain puts it out, it gives its last flame.
+    pub fn burn(&mut self, world: &Surroundings) -> Option<FirePlume> {
+        let (clock, step) = (world.clock, 1.0 / f64::from(world.clock.rate()));
         self.burnt = (self.burnt + step).min(self.burnt.max(self.fuel().into()));
-        self.lit = self.lit.filter(|_| self.has_fuel()).map(|lit| {
-            let reads_wind = lit.seconds == 0.0 || clock.is_due_from(lit.seconds, BEAT);
-            FlameState {
-                grown: (lit.grown + clock.step_seconds() * self.growth_rate()).min(1.0),
-                lean: if reads_wind { FirePlume::lean(wind(self.obb.center)) } else { lit.lean },
-                seconds: lit.seconds + step,
-                ..lit
-            }
-        });
+        self.lit = self.lit.filter(|_| self.has_fuel());
+        let mut lit = self.lit?;
+        if !self.desc.is_enclosed && (lit.seconds == 0.0 || clock.is_due_from(lit.seconds, BEAT)) {
+            let rain = world.rain.and_then(|_| world.rain_on(self.rain_point()?, Some(self.id)));
+            lit.lean = FirePlume::lean((world.wind)(self.obb.center));
+            lit.damping = rain.map_or(0.0, |rain| self.desc.settings.flame.damping(rain.rate));
+        }
+        let Some(grown) = grow(lit.grown, self.growth_rate(), lit.damping, clock.step_seconds()) else {
+            let last = self.plume();
+            self.soak(clock.seconds());
+            return last;
+        };
+        self.lit = Some(FlameState { grown, seconds: lit.seconds + step, ..lit });
+        None
+    }
+
+    /// Gives back some seconds of the fuel that has been burnt.
+    pub fn refuel(&mut self, seconds: f32) {
+        self.burnt = (self.burnt - f64::from(seconds)).max(0.0);
     }
 
     /// The most intensity that is left once this share of the fuel is gone.
@@ -305,9 +338,13 @@ impl Combustible {
     }
 
     pub fn desc_digest(&self) -> u64 {
-        let CombustibleDesc { settings, pose, bounds, is_source, parts, .. } = self.desc;
+        let CombustibleDesc { settings, pose, bounds, is_source, parts, is_enclosed, bearer, .. } = self.desc;
+        // A puddle's description follows from the puddle, and is not the game's.
+        if self.id.is_puddle() {
+            return 0;
+        }
         Checksum::of((
-            ((self.id, settings), (self.fuel(), parts)),
+            (((self.id, settings), (self.fuel(), parts)), (is_enclosed, bearer)),
             ((pose, is_source), [bounds.low, bounds.high]),
         ))
         .to_bits()
@@ -319,6 +356,6 @@ impl Hashable for Combustible {
     fn add_to(&self, sum: &mut Checksum) {
         let Thermal { warmth, wetness, updated_at } = self.thermal;
         sum.add(([self.burnt, updated_at], ([warmth, wetness], self.is_submerged)));
-        sum.add(self.lit.map(|lit| ((lit.lean, lit.seconds), [lit.grown, lit.travelled])));
+        sum.add(self.lit.map(|lit| ((lit.lean, lit.seconds), [lit.grown, lit.travelled, lit.damping])));
     }
 }

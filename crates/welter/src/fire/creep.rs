@@ -8,15 +8,16 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::combustible::{Combustible, INITIAL_INTENSITY};
+use super::damping::grow;
 use super::flame_height::CUBE_AREA;
 use super::front::TOO_WET;
 use super::heat::BEAT;
-use super::parts::Parts;
+use super::parts::{Part, Parts};
 use super::plume::OrientedBox;
 use super::thermal::Thermal;
 use super::{Burn, FirePlume, Flame, Surroundings};
 use crate::base::{CachedDigest, Result, check_range, check_vector, clone_in_place, require};
-use crate::geometry::{Bounds, Passes, SolidFilter, Stops};
+use crate::geometry::{Bounds, Passes, Rainfall, SolidFilter, Stops};
 use crate::math::{Checksum, Hashable};
 
 /// In still air fire creeps sideways by this many metres in the time that its fuel takes to warm, which is 0.1 m/s over wood.
@@ -73,6 +74,9 @@ pub(super) struct BlockFlame {
     area: f32,
     intensity: f32,
     wind: Option<Vec3>,
+    /// Whether the rain reaches it. That is looked at whenever the wind is.
+    #[serde(default)]
+    is_rained_on: bool,
 }
 
 /// The state of a large thing's parts. A thing has none until something happens to only some of them.
@@ -119,7 +123,14 @@ impl Creep {
         {
             self.flames.insert(
                 place,
-                BlockFlame { block, bounds: Bounds::EMPTY, area: 0.0, intensity: 0.0, wind: None },
+                BlockFlame {
+                    block,
+                    bounds: Bounds::EMPTY,
+                    area: 0.0,
+                    intensity: 0.0,
+                    wind: None,
+                    is_rained_on: false,
+                },
             );
         }
     }
@@ -185,8 +196,16 @@ impl Creep {
                 .wind
                 .filter(|_| is_fresh)
                 .unwrap_or_else(|| (world.wind)(thing.place(flame.bounds.center())));
-            flame.wind = Some(wind.clamp_length_max(1.0e3));
+            if flame.wind.replace(wind.clamp_length_max(1.0e3)).is_none() || !is_fresh {
+                let first =
+                    shape.blocks[flame.block].parts.clone().find(|&part| self.parts[part].grown > 0.0);
+                flame.is_rained_on = world.rain.is_some()
+                    && first.is_some_and(|part| rain_on_part(thing, &shape.list[part], world).is_some());
+            }
             let (flame, mut is_quenched) = (*flame, false);
+            let rain = world.rain.filter(|_| flame.is_rained_on);
+            let damping = rain.map_or(0.0, |rain| thing.desc.settings.flame.damping(rain.rate));
+            let dryness = rain.map_or(1.0, |rain| (1.0 - rain.wetness / TOO_WET).max(0.0));
             for part in shape.blocks[flame.block].parts.clone() {
                 if self.parts[part].grown == 0.0 {
                     continue;
@@ -199,11 +218,14 @@ impl Creep {
                 gains.extend(next.map(|next| {
                     let way = thing.obb.basis
                         * (shape.list[next].bounds.center() - shape.list[part].bounds.center());
-                    (next as u16, BEAT * creep_rate(thing, way, wind), part as u16)
+                    (next as u16, BEAT * dryness * creep_rate(thing, way, wind), part as u16)
                 }));
                 let state = &mut self.parts[part];
                 state.burnt += BEAT / thing.fuel();
-                state.grown = (state.grown + BEAT * thing.growth_rate()).min(1.0);
+                match grow(state.grown, thing.growth_rate(), damping, BEAT) {
+                    Some(grown) => state.grown = grown,
+                    None => (is_quenched, ()) = (true, state.soak(now)),
+                }
                 if state.burnt > 1.0 - 1.0e-4 {
                     (state.burnt, state.grown) = (1.0, 0.0);
                 }
@@ -280,6 +302,12 @@ impl Creep {
     }
 }
 
+/// The rain, if it reaches a face of a part. The thing's other parts may cover it.
+pub(super) fn rain_on_part(thing: &Combustible, part: &Part, world: &Surroundings) -> Option<Rainfall> {
+    let faces = &part.spots[..1 + usize::from(part.spots[0] != part.spots[1])];
+    thing.rain_point().and_then(|_| faces.iter().find_map(|&spot| world.rain_on(thing.place(spot), None)))
+}
+
 /// The height of the flames of this many m² that burn in a box. A long fire is a row of fires that are as wide as they are high.
 fn flame_height(flame: &Flame, area: f32, obb: &OrientedBox, shape: &Parts) -> f32 {
     let (length, size) = (2.0 * obb.half.max_element(), 2.0 * obb.bounds().half());
@@ -327,7 +355,10 @@ impl Hashable for Creep {
                 ))
                 .to_bits()
             });
-        let flames = self.flames.iter().map(|flame| Checksum::of((flame.block, flame.wind)).to_bits());
+        let flames = self
+            .flames
+            .iter()
+            .map(|flame| Checksum::of((flame.block, (flame.wind, flame.is_rained_on))).to_bits());
         sum.add(self.digest.get_or_sum(parts.chain(flames)));
     }
 }

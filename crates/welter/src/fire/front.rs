@@ -9,8 +9,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::burning_cell::BurningCell;
 use super::patch::CLEARANCE;
-use super::{FirePlume, Patch};
-use crate::geometry::{Passes, SolidFilter, Solids, Stops};
+use super::{FirePlume, Patch, Surroundings};
+use crate::geometry::{Passes, Rainfall, SolidFilter, Solids, Stops};
 use crate::math::random;
 
 const NEIGHBOURS: [[f32; 2]; 8] =
@@ -24,6 +24,8 @@ const DOUBLING_SLOPE: f32 = 0.176;
 const MAX_SLOPE: f32 = 1.2;
 /// Ground fuel of this wetness or more does not burn.
 pub(super) const TOO_WET: f32 = 0.5;
+/// Rain slows a front to no less than this share of its speed, before it stops it.
+const SLOWEST_IN_RAIN: f32 = 0.2;
 
 /// Fire that has come to a cell.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +45,12 @@ impl Patch {
             && self.fuel.wetness < TOO_WET
             && travelled <= self.fuel.allowance
             && self.has_fuel(cell)
+    }
+
+    /// The rain that wets the fuel at a point of the ground.
+    #[inline]
+    pub(super) fn rain_at(&self, ground_point: Vec3, world: &Surroundings) -> Option<Rainfall> {
+        (!self.fuel.floats).then(|| world.rain_on(ground_point + Vec3::Y * CLEARANCE, None))?
     }
 
     /// Gives the arrival of a cell's fire at the neighbour that is `step` away, if the fire can pass there.
@@ -79,9 +87,24 @@ impl Patch {
 
     /// Lights a cell, and says whether its fire is due at a neighbour already. The front must be sorted
     /// afterwards.
-    pub(super) fn light(&mut self, arrival: FrontArrival, solids: &Solids, wind: Vec3) -> bool {
-        let FrontArrival { cell, ground_point, seconds, travelled } = arrival;
-        self.scorch(cell, ground_point);
+    pub(super) fn light(&mut self, arrival: FrontArrival, world: &Surroundings, wind: Vec3) -> bool {
+        let (FrontArrival { cell, mut ground_point, seconds, travelled }, solids) =
+            (arrival, world.air.solids);
+        // Fuel that floats lies on the water that is over its ground, unless a solid keeps it from that.
+        let water =
+            self.fuel.floats.then(|| (world.water)(ground_point + Vec3::Y * CLEARANCE)).flatten().filter(
+                |water| {
+                    let filter = SolidFilter::new(Stops::HEAT).passing(Passes::ActorsAndBodies);
+                    water.level > ground_point.y - 0.5 * CLEARANCE
+                        && !solids.separates(
+                            ground_point + Vec3::Y * CLEARANCE,
+                            ground_point.with_y(water.level + CLEARANCE),
+                            &filter,
+                        )
+                },
+            );
+        ground_point.y = water.map_or(ground_point.y, |water| water.level);
+        self.scorch(cell, ground_point, world.clock.seconds() - seconds);
         let mut burning = BurningCell {
             cell,
             seconds,
@@ -89,10 +112,13 @@ impl Patch {
             travelled,
             arrivals: [0.0; 8],
             level: 0,
+            lift: water.map(|water| water.height - water.level),
         };
         // The time to each neighbour is the length of the way over the speed, which wetness, wind and slope
         // each scale.
-        let still = self.fuel.speed * (1.0 - self.fuel.wetness / TOO_WET);
+        let rained = (1.0 - self.rain_at(ground_point, world).map_or(0.0, |rain| rain.wetness) / TOO_WET)
+            .max(SLOWEST_IN_RAIN);
+        let still = self.fuel.speed * (1.0 - self.fuel.wetness / TOO_WET).min(rained);
         burning.arrivals = NEIGHBOURS.map(|step| {
             self.next(&burning, step.into(), solids).map_or(f32::INFINITY, |next| {
                 let (way, drive) = ((next.ground_point - ground_point).xz(), wind.xz() * WIND_GAIN);

@@ -5,13 +5,12 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::front::FrontArrival;
-use super::patch::{CLEARANCE, coarsest_of};
+use super::front::{FrontArrival, TOO_WET};
+use super::patch::{CLEARANCE, PREALLOCATED_CELLS, coarsest_of};
 use super::reach::Reach;
-use super::surroundings::UnderwaterTest;
 use super::{FireChange, FirePlume, GroundFuel, Patch, Surroundings};
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Clock, Id, MAX_CAPACITY, OriginShift, Result, Scratch, Tick};
+use crate::base::{ActiveTable, Id, MAX_CAPACITY, OriginShift, Result, Scratch, Tick};
 use crate::geometry::{Bounds, Crowds, SolidFilter, Solids, SpatialIndex, Stops};
 use crate::math::{Checksum, Hashable, Pose};
 
@@ -19,9 +18,6 @@ use crate::math::{Checksum, Hashable, Pose};
 const SOAK_SECONDS: f64 = 60.0;
 /// At most this many doused places are remembered. One more merges or dries the oldest of the region that has most.
 pub(super) const MAX_SOAKED: usize = 256;
-/// While all patches together have no more cells than this, each takes its memory at once, so that a small game allocates
-/// nothing when one is lit.
-const PREALLOCATED_CELLS: usize = 1 << 16;
 /// The wind over a burning cell is read this many times a second.
 const LEAN_RATE: f64 = 4.0;
 /// A front takes at most this many extra hops from cell to cell in a tick.
@@ -95,6 +91,7 @@ impl Ground {
         self.arrivals.reserve(self.capacity.min(1 << 12));
         self.pending_ignitions.reserve(MAX_SOAKED);
         self.soaked.reserve(MAX_SOAKED + 1 - self.soaked.len());
+        // A small game allocates nothing when a patch is lit.
         let add_cells = |total: usize, (_, patch): (Id, &Patch)| {
             Some(total + patch.cell_count()).filter(|&it| it <= PREALLOCATED_CELLS)
         };
@@ -156,21 +153,27 @@ impl Ground {
         });
     }
 
-    /// Puts out the cells that water has come over. Each cell is tried [`LEAN_RATE`] times a second.
+    /// Puts out the cells that water has come over, or that rain has soaked. Each cell is tried [`LEAN_RATE`] times a second.
     pub fn quench(
         &mut self,
-        clock: &Clock,
-        underwater: UnderwaterTest,
+        world: &Surroundings,
         quenched: &mut Vec<FirePlume>,
         mut emit: impl FnMut(Id, FireChange, Vec3),
     ) {
+        let (clock, underwater) = (world.clock, world.underwater);
         let turns = (f64::from(clock.rate()) / LEAN_RATE) as u64;
-        for place in (0..self.patches.active_count()).filter(|_| underwater.is_some()) {
+        let rain = world.rain.filter(|rain| rain.wetness >= TOO_WET);
+        for place in (0..self.patches.active_count()).filter(|_| underwater.is_some() || rain.is_some()) {
             let (id, patch) = self.patches.active_mut(place);
             let (mut front, mut last) = (std::mem::take(&mut patch.front), None);
             front.retain(|burning| {
                 let is_due = (u64::from(burning.cell) + clock.tick()).is_multiple_of(turns);
-                let is_under = is_due && patch.is_under(patch.center_of(burning), underwater);
+                let is_drowned = || {
+                    rain.is_some_and(|rain| patch.fuel.flame.damping(rain.rate) >= 1.0)
+                        && patch.rain_at(patch.center_of(burning), world).is_some()
+                };
+                let is_under =
+                    is_due && (patch.is_under(patch.center_of(burning), underwater) || is_drowned());
                 if is_under {
                     quenched.extend(patch.plume(burning));
                     last = Some(patch.ground_point(burning.cell));
@@ -203,6 +206,9 @@ impl Ground {
             // With far more arrivals listed than cells can burn, finding more would be wasted work.
             let is_open = patch.id != plume.id && listed[row] <= 8 * MAX_CELLS_TRIED.max(*capacity);
             let Some(range) = is_open.then(|| plume.range(patch.fuel.ignition)).flatten() else { return };
+            if !patch.may_have_fuel(range) {
+                return;
+            }
             let fuel = plume.obb.bounds();
             let turns = patch.count_under(range).div_ceil(MAX_CELLS_TRIED).max(1);
             let tried = patch.cells_under(range).skip((tick % turns as u64) as usize).step_by(turns);
@@ -246,7 +252,7 @@ impl Ground {
             visit_active(&self.patches, &self.places, area, |row, patch| {
                 // However small a ball is, it must reach the middle of the cell that it is in.
                 let radius = radius.max(0.75 * patch.fuel.cell_size);
-                let cells = patch.cells_under(Bounds::around(center, Vec3::splat(radius)));
+                let cells = patch.some_cells_under(Bounds::around(center, Vec3::splat(radius)));
                 for cell in cells.filter(|&cell| patch.can_light(cell, 0.0)) {
                     let over = Vec3::Y * CLEARANCE;
                     let is_reached = |ground_point: &Vec3| {
@@ -273,6 +279,7 @@ impl Ground {
     pub fn step(&mut self, world: &Surroundings, mut emit: impl FnMut(Id, FireChange, Vec3)) {
         let (solids, clock) = (world.air.solids, world.clock);
         self.soaked.retain(|&(_, dry_at)| dry_at > clock.seconds());
+        self.move_and_regrow(world);
         self.apply_pending_ignitions(solids);
         let step = 1.0 / f64::from(clock.rate());
         self.advance_fronts(step, solids);
@@ -288,6 +295,16 @@ impl Ground {
         }
         self.light_arrivals(world, &mut emit);
         self.finish_fronts(emit);
+    }
+
+    fn move_and_regrow(&mut self, world: &Surroundings) {
+        for index in 0..self.patches.active_count() {
+            let (id, patch) = self.patches.active_mut(index);
+            patch.regrow(world.clock);
+            if patch.fuel.floats && patch.float(world) {
+                self.places.set(id, (), patch.footprint()).ok();
+            }
+        }
     }
 
     /// Ages the burning cells by `seconds`, and lists the cells that their fire arrives at.
@@ -327,7 +344,7 @@ impl Ground {
     /// Lights the cells of the listed arrivals, and says whether the fire of any of them is due at a
     /// neighbour already.
     fn light_arrivals(&mut self, world: &Surroundings, mut emit: impl FnMut(Id, FireChange, Vec3)) -> bool {
-        let (solids, walls) = (world.air.solids, Some(world.air.solids).filter(|_| world.walls_shield));
+        let walls = Some(world.air.solids).filter(|_| world.walls_shield);
         // When fire arrives at one cell several times, the earliest arrival is kept. A tie goes to the one that has
         // travelled least.
         self.arrivals.sort_unstable_by(|(row, a), (other, b)| {
@@ -357,6 +374,8 @@ impl Ground {
             !(is_soaked
                 || self.patches.is_parked(self.patches.id_at(*row))
                 || patch.is_under(*ground_point, world.underwater)
+                || (world.rain.is_some_and(|rain| rain.wetness >= TOO_WET)
+                    && patch.rain_at(*ground_point, world).is_some())
                 || (world.floors_cover_fuel && patch.is_covered_at(*ground_point, &world.air)))
         });
         if !self.arrivals.is_empty() {
@@ -368,7 +387,7 @@ impl Ground {
             if patch.scorched_cells() == 0 {
                 patch.preallocate(self.capacity);
             }
-            is_due |= patch.light(arrival, solids, blowing);
+            is_due |= patch.light(arrival, world, blowing);
             if !std::mem::replace(&mut patch.is_alight, true) {
                 emit(id, FireChange::Ignited, arrival.ground_point);
             }
@@ -377,7 +396,10 @@ impl Ground {
     }
 
     pub fn shift_origin(&mut self, shift: OriginShift) {
-        self.patches.rows_mut().iter_mut().for_each(|patch| patch.position -= shift);
+        for patch in self.patches.rows_mut() {
+            (patch.position, patch.anchor) = (patch.position - shift, patch.anchor - shift);
+            patch.afloat = patch.afloat.map(|bed| (Vec3::Y * bed - shift).y);
+        }
         self.index_patches();
         let balls = self.soaked.iter_mut().map(|(ball, _)| ball).chain(&mut self.pending_ignitions);
         balls.for_each(|(center, _)| *center -= shift);

@@ -1,4 +1,4 @@
-//! Lighting and dousing by command. Each call takes effect at once, and its event comes with those of the
+//! Lighting, dousing and refuelling by command. Each call takes effect at once, and its event comes with those of the
 //! next step.
 
 use glam::Vec3;
@@ -9,15 +9,19 @@ use super::orders::check_ball;
 use super::plume::OrientedBox;
 use super::reach::Reach;
 use super::{FireChange, FireEvent, FireOrder, Fires, unknown};
-use crate::base::{Id, Result};
+use crate::base::{Id, Result, check_range};
 use crate::geometry::{Bounds, Parkable, Solids};
 
 impl Fires {
     /// Queues an order for the start of the next step, so that it also reaches what is added until then. An
     /// order for an id that does not exist by then does nothing.
     pub fn order(&mut self, order: FireOrder) -> Result<()> {
-        if let FireOrder::IgniteAt(center, radius) | FireOrder::DouseAt(center, radius) = order {
-            check_ball(center, radius)?;
+        match order {
+            FireOrder::IgniteAt(center, radius) | FireOrder::DouseAt(center, radius) => {
+                check_ball(center, radius)?
+            }
+            FireOrder::Refuel(_, seconds) => check_range("seconds", seconds, 0.0..=f32::INFINITY)?,
+            FireOrder::Ignite(_) | FireOrder::Douse(_) => {}
         }
         self.pending_orders.push(order);
         Ok(())
@@ -28,6 +32,7 @@ impl Fires {
             _ = match self.pending_orders[index] {
                 FireOrder::Ignite(id) => self.ignite(id).map(drop),
                 FireOrder::Douse(id) => self.douse(id),
+                FireOrder::Refuel(id, seconds) => self.refuel(id, seconds),
                 FireOrder::IgniteAt(center, radius) => self.ignite_within(Reach { center, radius, walls }),
                 FireOrder::DouseAt(center, radius) => self.douse_within(Reach { center, radius, walls }),
             };
@@ -66,6 +71,23 @@ impl Fires {
         let thing = self.combustibles.at(slot);
         let count = self.creeps.of(thing).map_or(0, |creep| creep.parts.len());
         self.soak(slot, (count > 0).then_some(0..count), None);
+        Ok(())
+    }
+
+    /// Gives a fire or a thing some seconds of fuel, up to what it had at first. One that has burnt out can then be lit again.
+    #[doc(alias("refill", "stoke", "repair"))]
+    pub fn refuel(&mut self, id: Id, seconds: f32) -> Result<()> {
+        check_range("seconds", seconds, 0.0..=f32::INFINITY)?;
+        let slot = self.combustibles.slot_of(id).ok_or(unknown(id))?;
+        let thing = self.combustibles.at_mut(slot);
+        if self.creeps.of(thing).is_some() {
+            let share = (seconds / thing.fuel()).min(1.0);
+            self.creeps.change(thing, 0.0, |creep, _, _| {
+                creep.parts.iter_mut().for_each(|part| part.burnt = (part.burnt - share).max(0.0))
+            });
+        } else {
+            thing.refuel(seconds);
+        }
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use super::parts::Part;
 use super::reach::Reach;
 use super::{Burn, FirePlume, Fires, unknown};
 use crate::base::{Id, Result, check_point};
-use crate::geometry::Solids;
+use crate::geometry::{Bounds, Solids};
 use crate::math::{Checksum, random};
 
 /// One part of a flammable thing. A small thing is one part, and a large one is cut into parts of about half a metre.
@@ -26,6 +26,30 @@ pub struct FirePart {
 
 impl Fires {
     pub(super) fn state_of(&self, thing: &Combustible) -> Burn {
+        let own = self.own_state(thing);
+        let rain = self.rain.get().filter(|(rain, solids)| {
+            own.intensity.is_none()
+                && thing.rain_point().is_some_and(|point| rain.reaches(point, Some(thing.id), solids))
+        });
+        Burn { wetness: rain.map_or(own.wetness, |(rain, _)| rain.wetness.max(own.wetness)), ..own }
+    }
+
+    /// Visits, in no stated order, the point of each thing that is nearest to `center`, for those that may be within a radius of it.
+    pub(crate) fn visit_things_near(&self, center: Vec3, radius: f32, visit: &mut impl FnMut(Id, Vec3)) {
+        self.combustibles.any(&Bounds::around(center, Vec3::splat(radius)), |_, thing| {
+            let part = thing
+                .parts
+                .as_deref()
+                .map(|shape| thing.place_box(shape.list[shape.nearest(thing.local(center))].bounds));
+            if !thing.id.is_puddle() {
+                visit(thing.id, part.unwrap_or(thing.obb).nearest(center).move_towards(center, 0.01));
+            }
+            false
+        });
+    }
+
+    /// A thing's state without the rain that has fallen on it since it was last warmed or moved.
+    fn own_state(&self, thing: &Combustible) -> Burn {
         let (now, whole) = (self.clock.seconds(), thing.state(self.clock.seconds()));
         let Some((creep, shape)) = self.creeps.of(thing).zip(thing.parts.as_deref()) else { return whole };
         let wet = creep.parts.iter().zip(&shape.list).filter(|(state, _)| state.thermal.wetness > 0.0);

@@ -5,30 +5,38 @@
 //! grid over which a front travels. A spatial index finds the things near each flame, so things that are cold and far from fire cost
 //! nothing. `spread` has the order of a tick.
 
+mod bearers;
 mod burning_cell;
 mod coarsening;
 mod combustible;
 mod covering;
 mod creep;
 mod creeps;
+mod damping;
 mod events;
 mod flame_height;
 mod flames;
+mod floating;
 mod front;
 mod ground;
+mod ground_fuel;
 mod heat;
 mod ignition;
 mod large_things;
+mod mask;
 mod orders;
 mod parking;
 mod parts;
 mod patch;
 mod plume;
+mod puddle;
 mod quenching;
 mod reach;
 mod saved;
+mod scorch;
 mod settings;
 mod shape;
+mod spilling;
 mod spread;
 mod surroundings;
 mod system;
@@ -40,29 +48,37 @@ use glam::Vec3;
 
 pub use combustible::Burn;
 pub use events::{FireChange, FireEvent};
+pub use ground_fuel::GroundFuel;
 pub use large_things::FirePart;
+pub use mask::FuelMask;
 pub use orders::FireOrder;
 pub use patch::Patch;
 pub use plume::FirePlume;
-pub use settings::{Fire, Flame, Flammable, GroundFuel};
+pub use puddle::Puddle;
+pub use scorch::{Scorch, ScorchTile};
+pub use settings::{Fire, Flame, Flammable};
 pub use shape::FireShape;
-pub(crate) use surroundings::Surroundings;
+pub(crate) use surroundings::{Surroundings, WaterAt};
 
 use self::combustible::{Combustible, CombustibleDesc};
 use self::creeps::Creeps;
 use self::ground::Ground;
 use self::heat::{HeatSum, HeatTransfer};
 use self::parts::Parts;
+use self::plume::HeatOrigin;
+use self::puddle::Spills;
 use crate::base::clone_in_place;
 use crate::base::{
     Clock, Error, Id, Loan, MAX_CAPACITY, Result, Scratch, check_point, check_range, remove_unwanted,
     reserve_total,
 };
-use crate::geometry::{Bounds, Parkable, Solids, SpatialIndex};
+use crate::geometry::{Bounds, Parkable, Rainfall, Solids, SpatialIndex};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// The lists of a step start with room for this many items, and keep whatever more they come to need.
 const INITIAL_CAPACITY: usize = 1024;
+/// A fire that has been doused dries in this many seconds.
+const WICK_DRYING_SECONDS: f32 = 90.0;
 
 /// All that burns or can burn. The cost of a tick follows what is burning and what is near it, however much
 /// else could burn.
@@ -92,6 +108,9 @@ pub struct Fires {
     flames: SpatialIndex<usize>,
     creeps: Creeps,
     ground: Ground,
+    spills: Spills,
+    /// The rain and what covers from it, for a game's own questions about wetness.
+    pub(crate) rain: Loan<(Rainfall, Solids)>,
     /// The solids that shield from a game's own calls to light and douse.
     pub(crate) walls: Loan<Solids>,
     events: Vec<FireEvent>,
@@ -118,6 +137,8 @@ clone_in_place!(Fires {
     flames,
     creeps,
     ground,
+    spills,
+    rain,
     walls,
     events,
     pending_orders,
@@ -141,6 +162,8 @@ impl Fires {
             flames: SpatialIndex::new("max_flammables", MAX_CAPACITY),
             creeps: Creeps::default(),
             walls: Loan::default(),
+            rain: Loan::default(),
+            spills: Spills::default(),
             ground: Ground::new(patches, cells),
             events: Vec::new(),
             pending_orders: Vec::new(),
@@ -156,20 +179,29 @@ impl Fires {
         }
     }
 
-    /// Adds a fire that burns at once, or moves or changes the one with this id.
+    /// Adds a fire, which burns at once unless it is [`unlit`](Fire::unlit), or moves or changes the one with this id.
     pub fn set_source(&mut self, id: Id, fire: &Fire, position: Vec3) -> Result<()> {
         check_range("radius", fire.radius, 1.0e-3..=100.0)?;
-        let mut settings = Flammable::new(f32::INFINITY, 1.0, fire.fuel, fire.flame);
-        settings.is_waterproof = fire.is_waterproof;
+        let mut settings = Flammable::new(fire.ignition, 1.0, fire.fuel, fire.flame);
+        (settings.is_waterproof, settings.drying_seconds) = (fire.is_waterproof, WICK_DRYING_SECONDS);
         let half = Vec3::new(1.0, 0.5, 1.0) * fire.radius;
         let (bounds, is_new) = (Bounds::around(Vec3::Y * half.y, half), self.combustibles.get(id).is_none());
         let pose = Pose::at(position);
         self.set(
             id,
-            CombustibleDesc { settings, pose, bounds, is_source: true, endurance: None, parts: None },
+            CombustibleDesc {
+                settings,
+                pose,
+                bounds,
+                is_source: true,
+                endurance: None,
+                parts: None,
+                is_enclosed: fire.is_enclosed,
+                bearer: self.bearer_of(id),
+            },
             None,
         )?;
-        if is_new { self.ignite(id).map(drop) } else { Ok(()) }
+        if is_new && !fire.starts_unlit { self.ignite(id).map(drop) } else { Ok(()) }
     }
 
     /// Adds something that can catch fire, or moves or changes the one with this id.
@@ -184,7 +216,16 @@ impl Fires {
             (shape.bounds(), Some(shape.endurance()), shape.parts().map(|it| it.digest));
         self.set(
             id,
-            CombustibleDesc { settings: *flammable, pose, bounds, is_source: false, endurance, parts },
+            CombustibleDesc {
+                settings: *flammable,
+                pose,
+                bounds,
+                is_source: false,
+                endurance,
+                parts,
+                is_enclosed: false,
+                bearer: self.bearer_of(id),
+            },
             shape.parts(),
         )
     }
@@ -262,8 +303,9 @@ impl Fires {
         self.ground.remove_patch(id).ok_or(unknown(id))
     }
 
-    /// Removes every fire and flammable thing for which `keep` gives false.
-    pub fn retain(&mut self, keep: impl FnMut(Id) -> bool) {
+    /// Removes every fire and flammable thing for which `keep` gives false. It is not asked about puddles.
+    pub fn retain(&mut self, mut keep: impl FnMut(Id) -> bool) {
+        let keep = |id: Id| id.is_puddle() || keep(id);
         remove_unwanted(self, keep, |it, last, keep| it.combustibles.next_unwanted(last, keep), Self::remove);
     }
 
@@ -288,14 +330,24 @@ impl Fires {
 
     /// The heat at a point, in kW/m². See [`Environment::heat`](crate::Environment::heat).
     pub fn heat(&self, point: Vec3, solids: &Solids) -> Result<f32> {
-        check_point("point", point)?;
-        let (mut total, area) = (HeatSum::default(), Bounds::around(point, Vec3::ZERO));
+        check_point("point", point).map(|()| self.heat_from(point, solids, |_| true))
+    }
+
+    /// The heat of the flames that `counts` picks.
+    pub(crate) fn heat_from(&self, point: Vec3, solids: &Solids, counts: impl Fn(&FirePlume) -> bool) -> f32 {
+        // Puddles come among the things, and count with the ground.
+        let (mut sums, area) = ([HeatSum::default(), HeatSum::default()], Bounds::around(point, Vec3::ZERO));
         let mut add = |plume: FirePlume| {
-            total.add(plume.heat(point), plume.origin(), || plume.line(point, None).is_shielded(solids));
+            let is_shielded = || !counts(&plume) || plume.line(point, None).is_shielded(solids);
+            sums[usize::from(plume.origin() == HeatOrigin::Ground)].add(
+                plume.heat(point),
+                plume.origin(),
+                is_shielded,
+            );
         };
         self.visit_flames(area, &mut add);
         self.ground.visit_active_patches(area, |_, patch| patch.plumes_near(point).for_each(&mut add));
-        Ok(total.heat())
+        sums[0].heat() + sums[1].heat()
     }
 
     /// All that is in flames and not parked: things in id order, a large one by its stretches, and then each patch's cells.
@@ -335,7 +387,7 @@ impl Fires {
         &self.events
     }
 
-    /// How many fires and flammable things there are.
+    /// How many fires, flammable things and unburnt puddles there are.
     pub fn thing_count(&self) -> usize {
         self.combustibles.len()
     }
@@ -356,7 +408,7 @@ impl Fires {
     /// are.
     #[doc(hidden)]
     pub fn layout_checksum(&self) -> Checksum {
-        Checksum::of(([self.combustibles.usage().capacity, self.thing_count()], self.descs_digest))
+        Checksum::of((self.combustibles.usage().capacity, self.descs_digest))
     }
 
     /// Whether a fire or a thing is in flames and not parked.
@@ -377,7 +429,7 @@ impl Hashable for Fires {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((self.layout_checksum(), &self.ground));
         sum.add(self.combustibles.digest(|combustible| Checksum::of(combustible)));
-        sum.add(&self.creeps);
+        sum.add((&self.creeps, &self.spills));
         self.pending_orders.iter().for_each(|order| sum.add(order));
         self.order_events.iter().for_each(|event| sum.add((event.id, event.change as u32)));
         sum.add(self.moved.iter().fold(0_u64, |all, &id| all.wrapping_add(Checksum::of(id).to_bits())));

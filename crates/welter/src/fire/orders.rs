@@ -21,6 +21,8 @@ pub enum FireOrder {
     IgniteAt(Vec3, f32),
     /// Douses everything that a ball with this centre and radius touches. See [`Fires::douse_at`](super::Fires::douse_at).
     DouseAt(Vec3, f32),
+    /// Gives the fire or thing with this id some seconds of fuel. See [`Fires::refuel`](super::Fires::refuel).
+    Refuel(Id, f32),
 }
 
 impl FireOrder {
@@ -42,6 +44,7 @@ impl Hashable for FireOrder {
             Self::Douse(id) => sum.add((1_u32, id)),
             Self::IgniteAt(center, radius) => sum.add((2_u32, (center, radius))),
             Self::DouseAt(center, radius) => sum.add((3_u32, (center, radius))),
+            Self::Refuel(id, seconds) => sum.add((4_u32, (id, seconds))),
         }
     }
 }

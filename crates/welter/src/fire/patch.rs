@@ -10,21 +10,30 @@ use serde::{Deserialize, Serialize};
 
 use super::burning_cell::BurningCell;
 use super::plume::{MAX_STRETCH, OrientedBox};
+use super::scorch::{Scorch, ScorchMap, ScorchTile};
 use super::surroundings::UnderwaterTest;
 use super::{FirePlume, Flame, GroundFuel};
 use crate::base::clone_in_place;
 use crate::base::{
-    CopyOnWrite, Id, MAX_SAVED_DISTANCE, Result, check_count, check_point, check_range, require,
+    Clock, Id, Loan, MAX_DISTANCE, MAX_SAVED_DISTANCE, Result, check_count, check_point, check_range, require,
 };
 use crate::geometry::{Bounds, Passes, SolidFilter, Solids, Stops};
-use crate::math::{Checksum, Hashable, Pose};
+use crate::math::{Checksum, Hashable, Pose, random};
 
 /// Rays between cells are cast this many metres over the ground.
 pub(super) const CLEARANCE: f32 = 0.12;
 /// Ground is looked for this many metres over and under a patch.
-const FARTHEST_GROUND: f32 = 200.0;
+pub(super) const FARTHEST_GROUND: f32 = 200.0;
 /// A patch lies on a moving body whose top is within this many metres of the patch's level.
 const DECK_TOLERANCE: f32 = 0.1;
+/// A patch with no more cells than this takes the memory for all at once, so that it allocates nothing as it burns.
+pub(super) const PREALLOCATED_CELLS: usize = 1 << 16;
+/// The most cells of a patch that is given as one list, and that one command tries.
+const DENSE_CELLS: usize = 1 << 20;
+/// Each tile looks for what has grown back once in this many seconds.
+const REGROWTH_TURN: f32 = 1.0;
+/// A cell of an older file that has burnt out is taken to have been lit this many seconds ago.
+const LONG_AGO: f64 = 1000.0;
 
 /// A [`GroundFuel`] in the world. Its cells are numbered along its X axis, one row after another along its Z
 /// axis.
@@ -34,14 +43,17 @@ pub struct Patch {
     pub(super) id: Id,
     pub(super) fuel: GroundFuel,
     pub(super) position: Vec3,
+    /// Where the game has put it. Water may have carried it from there to its position.
+    pub(super) anchor: Vec3,
+    /// While it floats on a water, the world Y that it would sink to if that were gone and no solid were under it.
+    pub(super) afloat: Option<f32>,
     /// The patch's X axis, as world X and Z.
     heading: Vec2,
     corner: Vec2,
     cells: UVec2,
-    /// The height of the ground above the patch's position, for each cell that has been lit. It may be empty until one is.
-    scorched: CopyOnWrite<Vec<Option<f32>>>,
-    scorched_count: u32,
-    scorched_digest: u64,
+    scorch: ScorchMap,
+    /// What [`scorched`](Self::scorched) last gave.
+    listed: Loan<Vec<Option<f32>>>,
     /// The burning cells, in cell order.
     pub(super) front: Vec<BurningCell>,
     /// No burning cell has a higher [`level`](BurningCell::level) than this.
@@ -56,17 +68,23 @@ clone_in_place!(Patch {
     id,
     fuel,
     position,
+    anchor,
+    afloat,
     heading,
     corner,
     cells,
-    scorched,
-    scorched_count,
-    scorched_digest,
+    scorch,
+    listed,
     front,
     coarsest,
     is_alight,
     is_ignition_pending
 });
+
+/// Keeps a point that water has carried among those that a save may hold.
+pub(super) fn within_world(point: Vec3) -> Vec3 {
+    point.clamp(Vec3::splat(-MAX_DISTANCE), Vec3::splat(MAX_DISTANCE))
+}
 
 pub(super) fn coarsest_of(front: &[BurningCell]) -> u8 {
     front.iter().map(|burning| burning.level).max().unwrap_or(0)
@@ -85,7 +103,15 @@ fn grid_of(fuel: &GroundFuel) -> Result<(Vec2, UVec2)> {
 pub(super) struct SavedPatch {
     fuel: GroundFuel,
     position: Vec3,
+    #[serde(default)]
+    anchor: Option<Vec3>,
+    #[serde(default)]
+    afloat: Option<f32>,
     heading: Vec2,
+    #[serde(default)]
+    scorch: Vec<(u32, Scorch)>,
+    /// Older files have this in place of `scorch`: a height for every cell.
+    #[serde(default, skip_serializing)]
     scorched: Vec<Option<f32>>,
     front: Vec<BurningCell>,
     is_alight: bool,
@@ -93,51 +119,59 @@ pub(super) struct SavedPatch {
 }
 
 impl SavedPatch {
-    pub fn into_live(self, id: Id) -> Result<Patch> {
-        let Self { fuel, position, heading, scorched, front, is_alight, is_ignition_pending } = self;
-        fuel.check().and(check_point("position", position)).and(check_range(
-            "heading",
-            heading.length(),
-            0.9..=1.1,
-        ))?;
-        let (corner, cells) = grid_of(&fuel)?;
-        require("scorched", scorched.is_empty() || scorched.len() == cells.element_product() as usize)?;
-        require("front", front.is_sorted_by(|a, b| a.cell < b.cell))?;
-        front.iter().try_for_each(|burning| burning.check(scorched.len()))?;
-        let (mut scorched_count, mut scorched_digest) = (0, 0_u64);
-        for (cell, height) in (0_u32..).zip(&scorched).filter_map(|(cell, height)| Some((cell, (*height)?))) {
-            check_range("scorched", height, -MAX_SAVED_DISTANCE..=MAX_SAVED_DISTANCE)?;
-            scorched_count += 1;
-            scorched_digest = scorched_digest.wrapping_add(Checksum::of((cell, height)).to_bits());
-        }
-        let scorched = CopyOnWrite::new(scorched);
-        Ok(Patch {
-            id,
+    pub fn into_live(self, id: Id, now: f64) -> Result<Patch> {
+        let Self {
             fuel,
             position,
+            anchor,
+            afloat,
             heading,
-            corner,
-            cells,
+            scorch,
             scorched,
-            scorched_count,
-            scorched_digest,
-            coarsest: coarsest_of(&front),
             front,
             is_alight,
             is_ignition_pending,
-        })
+        } = self;
+        check_range("heading", heading.length(), 0.9..=1.1)
+            .and(check_point("position", anchor.unwrap_or(position)))?;
+        check_range("afloat", afloat.unwrap_or(0.0), -MAX_SAVED_DISTANCE..=MAX_SAVED_DISTANCE)?;
+        let mut patch = Patch::new(id, &fuel, Pose::at(position), None)?;
+        require("scorched", scorched.is_empty() || scorched.len() == patch.cell_count())?;
+        require("front", front.is_sorted_by(|a, b| a.cell < b.cell))?;
+        front.iter().try_for_each(|burning| burning.check(patch.cell_count()))?;
+        let age = |cell| {
+            front.binary_search_by_key(&cell, |it| it.cell).map_or(LONG_AGO, |place| front[place].seconds)
+        };
+        let older = (0..)
+            .zip(scorched)
+            .filter_map(|(cell, height)| Some((cell, Scorch::new(height?, now - age(cell)))));
+        for (cell, scorch) in older.chain(scorch) {
+            check_range("scorched", scorch.height, -MAX_SAVED_DISTANCE..=MAX_SAVED_DISTANCE)?;
+            require("scorched", (cell as usize) < patch.cell_count())?;
+            patch.scorch.set(patch.place_of(cell), Some(scorch));
+        }
+        let (anchor, coarsest) = (anchor.unwrap_or(position), coarsest_of(&front));
+        Ok(Patch { anchor, afloat, heading, coarsest, front, is_alight, is_ignition_pending, ..patch })
     }
 }
 
 impl Patch {
     pub(super) fn saved(&self) -> SavedPatch {
-        let Self { fuel, position, heading, scorched, front, is_alight, is_ignition_pending, .. } =
-            self.clone();
+        let Self { position, anchor, afloat, heading, is_alight, is_ignition_pending, .. } = *self;
+        let scorch = self
+            .scorch_tiles()
+            .flat_map(ScorchTile::iter)
+            .map(|(cell, it)| (cell.y * self.cells.x + cell.x, it))
+            .collect();
+        let (fuel, front, anchor) = (self.fuel.clone(), self.front.clone(), Some(anchor));
         SavedPatch {
             fuel,
             position,
+            anchor,
+            afloat,
             heading,
-            scorched: if self.scorched_count > 0 { scorched.to_vec() } else { Vec::new() },
+            scorch,
+            scorched: Vec::new(),
             front,
             is_alight,
             is_ignition_pending,
@@ -159,9 +193,10 @@ impl Patch {
             heading: pose.basis().x_axis.xz().normalize_or(Vec2::X),
             corner,
             cells,
-            scorched: CopyOnWrite::default(),
-            scorched_count: 0,
-            scorched_digest: 0,
+            anchor: pose.position,
+            afloat: None,
+            scorch: ScorchMap::default(),
+            listed: Loan::default(),
             front: Vec::new(),
             coarsest: 0,
             is_alight: old.as_ref().is_some_and(|old| old.is_alight),
@@ -170,15 +205,18 @@ impl Patch {
         if let Some(old) = old
             && (old.corner, old.cells, old.fuel.cell_size) == (corner, new.cells, fuel.cell_size)
         {
-            (new.scorched_count, new.scorched_digest) = (old.scorched_count, old.scorched_digest);
-            (new.scorched, new.coarsest) = (old.scorched.clone(), old.coarsest);
+            (new.scorch, new.coarsest) = (std::mem::take(&mut old.scorch), old.coarsest);
+            if fuel.floats {
+                (new.position, new.afloat) =
+                    (within_world(pose.position + (old.position - old.anchor)), old.afloat);
+            }
             new.front = std::mem::take(&mut old.front);
         }
         Ok(new)
     }
 
     pub(super) fn is_set_as(&self, fuel: &GroundFuel, pose: Pose) -> bool {
-        (self.position, self.heading) == (pose.position, pose.basis().x_axis.xz().normalize_or(Vec2::X))
+        (self.anchor, self.heading) == (pose.position, pose.basis().x_axis.xz().normalize_or(Vec2::X))
             && self.fuel == *fuel
     }
 
@@ -192,14 +230,36 @@ impl Patch {
         self.cells
     }
 
-    /// Gives the height of the ground above the patch's position, for each cell that burns or has burnt.
+    /// Gives the height of the ground above the patch's position, for each cell that burns or has burnt. The list is made anew
+    /// after each change, and is empty for a patch of over 2²⁰ cells. [`scorch_tiles`](Self::scorch_tiles) suits any size.
     pub fn scorched(&self) -> &[Option<f32>] {
-        // Patches that have never burnt share a blank grid. There is one for the usual sizes, and one for the largest.
-        const SIZES: [usize; 2] = [1 << 16, GroundFuel::MAX_CELLS];
+        // Patches that have never burnt share a blank list. There is one for the usual sizes, and one for the largest.
+        const SIZES: [usize; 2] = [PREALLOCATED_CELLS, DENSE_CELLS];
         static BLANK: [OnceLock<Vec<Option<f32>>>; 2] = [const { OnceLock::new() }; 2];
-        let which = usize::from(self.cell_count() > SIZES[0]);
-        let unlit = || &BLANK[which].get_or_init(|| vec![None; SIZES[which]])[..self.cell_count()];
-        if self.scorched.is_empty() { unlit() } else { &self.scorched }
+        let (count, which) = (self.cell_count(), usize::from(self.cell_count() > SIZES[0]));
+        if count > DENSE_CELLS {
+            return &[];
+        } else if self.scorch.count == 0 {
+            return &BLANK[which].get_or_init(|| vec![None; SIZES[which]])[..count];
+        }
+        self.listed.lend(|| (0..count as u32).map(|cell| self.height_of(cell)).collect());
+        self.listed.get().map_or(&[], Vec::as_slice)
+    }
+
+    /// The squares of the grid in which some cell burns or has burnt.
+    pub fn scorch_tiles(&self) -> impl Iterator<Item = &ScorchTile> {
+        self.scorch.tiles().filter(|tile| tile.digest() != 0)
+    }
+
+    /// Where the patch is now. One that floats may have drifted from where it was put.
+    pub fn position(&self) -> Vec3 {
+        self.position
+    }
+
+    /// A cell's column and row.
+    #[inline]
+    fn place_of(&self, cell: u32) -> UVec2 {
+        UVec2::new(cell % self.cells.x, cell / self.cells.x)
     }
 
     pub(super) fn cell_count(&self) -> usize {
@@ -209,7 +269,7 @@ impl Patch {
     /// The height of a cell's ground above the patch's position, if the cell has been lit.
     #[inline]
     pub(super) fn height_of(&self, cell: u32) -> Option<f32> {
-        *self.scorched.get(cell as usize)?
+        Some(self.scorch.get(self.place_of(cell))?.height)
     }
 
     /// The box around the ground plan of all that the patch's heat can reach.
@@ -225,18 +285,18 @@ impl Patch {
 
     /// How many cells burn or have burnt.
     pub fn scorched_cells(&self) -> usize {
-        self.scorched_count as usize
+        self.scorch.count as usize
     }
 
     /// The area that burns or has burnt, in m².
     pub fn scorched_area(&self) -> f32 {
-        self.scorched_count as f32 * self.fuel.cell_size * self.fuel.cell_size
+        self.scorch.count as f32 * self.fuel.cell_size * self.fuel.cell_size
     }
 
     /// A digest of [`scorched`](Self::scorched). It is kept up to date, so asking costs nothing.
     #[doc(hidden)]
     pub fn scorched_checksum(&self) -> Checksum {
-        Checksum::of((self.scorched_digest, self.cells.to_array()))
+        Checksum::of((&self.scorch, self.cells.to_array()))
     }
 
     /// Whether the ground over or under a point burns or has burnt.
@@ -263,13 +323,13 @@ impl Patch {
     }
 
     pub(super) fn scorched_share(&self) -> f32 {
-        self.scorched_count as f32 / self.cell_count() as f32
+        self.scorch.count as f32 / self.cell_count() as f32
     }
 
     /// Takes the memory that the patch needs to burn.
     pub(super) fn preallocate(&mut self, most_burning: usize) {
-        if self.scorched.is_empty() {
-            self.scorched = CopyOnWrite::new(vec![None; self.cell_count()]);
+        if self.cell_count() <= PREALLOCATED_CELLS {
+            self.scorch.preallocate(self.cells);
         }
         self.front.reserve_exact(self.cell_count().min(most_burning).saturating_sub(self.front.len()));
     }
@@ -281,7 +341,7 @@ impl Patch {
     }
 
     pub(super) fn middle(&self, cell: u32) -> Vec2 {
-        UVec2::new(cell % self.cells.x, cell / self.cells.x).as_vec2() + 0.5
+        self.place_of(cell).as_vec2() + 0.5
     }
 
     /// Gives the point on the ground under the middle of a cell that has been lit.
@@ -294,18 +354,44 @@ impl Patch {
     pub(super) fn center_of(&self, burning: &BurningCell) -> Vec3 {
         let last = burning.cell + ((1 << burning.level) - 1) * (self.cells.x + 1);
         let first = self.ground_point(burning.cell);
-        if burning.level == 0 { first } else { first.midpoint(self.ground_point(last)) }
+        let center = if burning.level == 0 { first } else { first.midpoint(self.ground_point(last)) };
+        center + Vec3::Y * burning.lift.unwrap_or(0.0)
     }
 
     pub(super) fn has_fuel(&self, cell: u32) -> bool {
         self.fuel.covers(self.corner + self.middle(cell) * self.fuel.cell_size)
     }
 
-    pub(super) fn scorch(&mut self, cell: u32, ground_point: Vec3) {
-        let height = ground_point.y - self.position.y;
-        self.scorched.make_mut()[cell as usize] = Some(height);
-        self.scorched_count += 1;
-        self.scorched_digest = self.scorched_digest.wrapping_add(Checksum::of((cell, height)).to_bits());
+    /// Whether the mask leaves any fuel over or under a box.
+    pub(super) fn may_have_fuel(&self, area: Bounds) -> bool {
+        let corners =
+            |span: [UVec2; 2]| span.map(|cell| self.corner + (cell.as_vec2() + 0.5) * self.fuel.cell_size);
+        self.span(area).is_some_and(|span| self.fuel.may_cover(corners(span)))
+    }
+
+    /// Marks a cell as lit at a game time.
+    pub(super) fn scorch(&mut self, cell: u32, ground_point: Vec3, lit: f64) {
+        self.scorch.set(self.place_of(cell), Some(Scorch::new(ground_point.y - self.position.y, lit)));
+        self.listed.recall();
+    }
+
+    /// Lets the fuel grow back in the cells that have had their time, in the tiles whose turn it is.
+    pub(super) fn regrow(&mut self, clock: &Clock) {
+        if self.fuel.regrow_seconds.is_infinite() || self.scorch.count == 0 {
+            return;
+        }
+        let (least, now) = (self.fuel.regrow_seconds.max(self.fuel.burn_seconds), clock.seconds());
+        let (are_kept, Self { scorch, front, cells, coarsest, .. }) =
+            (self.cell_count() <= PREALLOCATED_CELLS, &mut *self);
+        let has_turn = |key| clock.is_due_from(now + f64::from(random(key)), REGROWTH_TURN);
+        // A cell stays as long as the front has it, even as a part of a larger flame.
+        let is_in_front = |cell: UVec2| {
+            (0..=*coarsest)
+                .map(|level| cell >> level << level)
+                .any(|first| front.binary_search_by_key(&(first.y * cells.x + first.x), |it| it.cell).is_ok())
+        };
+        scorch.clear(has_turn, are_kept, |cell, scorch| scorch.age(now) >= least && !is_in_front(cell));
+        self.listed.recall();
     }
 
     /// Gives the least and the greatest column and row of the cells over or under a box.
@@ -328,6 +414,18 @@ impl Patch {
         let columns = self.cells.x;
         let rows = move |[low, high]: [UVec2; 2]| {
             (low.y..=high.y).flat_map(move |y| y * columns + low.x..=y * columns + high.x)
+        };
+        self.span(area).into_iter().flat_map(rows)
+    }
+
+    /// The same, or if those are too many to try at once, an even choice of them.
+    pub(super) fn some_cells_under(&self, area: Bounds) -> impl Iterator<Item = u32> + use<> {
+        let (columns, count) = (self.cells.x, self.count_under(area));
+        let step = if count > DENSE_CELLS { (count / PREALLOCATED_CELLS).isqrt() } else { 1 };
+        let rows = move |[low, high]: [UVec2; 2]| {
+            (low.y..=high.y)
+                .step_by(step)
+                .flat_map(move |y| (y * columns + low.x..=y * columns + high.x).step_by(step))
         };
         self.span(area).into_iter().flat_map(rows)
     }
@@ -392,9 +490,15 @@ impl Patch {
     pub(super) fn nearest_fuel(&self, solids: &Solids) -> Option<(u32, Vec3)> {
         let (own, height) = (self.grid_place(self.position), self.position.y);
         let distance = |cell: &u32| self.middle(*cell).distance_squared(own);
-        let cells = (0..self.cell_count() as u32).filter(|&cell| self.can_light(cell, 0.0));
+        // Ever larger squares are searched, so that a large patch costs no more than a small one.
+        let within = |reach: f32| {
+            let cells = self
+                .some_cells_under(Bounds::around(self.position, Vec3::splat(reach * self.fuel.cell_size)));
+            let near = cells.filter(|cell| distance(cell) <= reach * reach && self.can_light(*cell, 0.0));
+            near.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        };
         let cell = self.cell_at(own).filter(|&cell| self.can_light(cell, 0.0));
-        let cell = cell.or_else(|| cells.min_by(|a, b| distance(a).total_cmp(&distance(b))))?;
+        let cell = cell.or_else(|| [8.0, 64.0, 500.0, 1.0e9].into_iter().find_map(within))?;
         let find =
             |[below, above]: [f32; 2]| self.find_ground(cell, [height - below, height + above], solids, None);
         let is_solid = |ground_point: &Vec3| self.fuel.floats || ground_point.y != height;
@@ -433,6 +537,6 @@ impl Patch {
 impl Hashable for Patch {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(((&self.fuel, [self.is_alight, self.is_ignition_pending]), (self.position, self.heading)));
-        sum.add((self.scorched_digest, self.front.as_slice()));
+        sum.add(((&self.scorch, self.front.as_slice()), (self.anchor, self.afloat)));
     }
 }

@@ -118,9 +118,14 @@ impl FirePlume {
         self.intensity * self.cell.map_or(self.most_power, of_ground)
     }
 
-    /// Whether it is one of the many flames of a patch or a large thing.
+    /// Whether it is one of the many flames of a patch, a spill or a large thing.
     pub(crate) fn is_piece(&self) -> bool {
-        self.cell.is_some() || self.part.is_some()
+        self.cell.is_some() || self.part.is_some() || self.id.is_puddle()
+    }
+
+    /// Whether it could burn under water. Fuel that floats is always on top, whatever a wave does.
+    pub(crate) fn may_be_submerged(&self) -> bool {
+        self.cell.is_none() && !self.id.is_puddle()
     }
 
     /// Whether it is a [`Fire`](super::Fire)'s.
@@ -133,6 +138,7 @@ impl FirePlume {
         match (self.cell, self.part) {
             (Some(_), _) => HeatOrigin::Ground,
             (_, Some(_)) => HeatOrigin::PartOf(self.id),
+            _ if self.id.is_puddle() => HeatOrigin::Ground,
             _ => HeatOrigin::WholeThing,
         }
     }

@@ -3,8 +3,9 @@
 use glam::Vec3;
 
 use super::combustible::Combustible;
+use super::heat::BEAT;
 use super::surroundings::UnderwaterTest;
-use super::{FirePlume, Fires};
+use super::{FirePlume, Fires, Surroundings};
 use crate::base::give_back;
 use crate::geometry::Bounds;
 
@@ -42,8 +43,10 @@ impl Fires {
         });
     }
 
-    /// Soaks the things that may have come into water. `stays_under` says whether water will stay over a point.
-    pub(super) fn quench(&mut self, underwater: UnderwaterTest, stays_under: impl Fn(Vec3) -> bool) {
+    /// Soaks the things that may have come into water. One that moves takes the rain's wetness along.
+    pub(super) fn quench(&mut self, world: &Surroundings) {
+        let (underwater, stays_under) = (world.underwater, world.stays_under);
+        let is_raining = world.rain.is_some() && world.clock.is_due(BEAT);
         self.quenched.clear();
         let mut due = std::mem::take(&mut self.moved);
         due.extend(self.burning.iter().map(|&(id, _)| id).filter(|_| underwater.is_some()));
@@ -51,6 +54,12 @@ impl Fires {
         due.dedup();
         for id in due.drain(..) {
             let Some(slot) = self.combustibles.slot_of(id) else { continue };
+            if is_raining
+                && self.combustibles.at(slot).lit.is_none()
+                && self.combustibles.at(slot).parts.is_none()
+            {
+                self.combustibles.at_mut(slot).take_rain(world);
+            }
             let combustible = self.combustibles.at(slot);
             let is_under = !self.is_parked(combustible) && combustible.is_under(underwater);
             let (center, was_submerged) = (combustible.dousing_point(), combustible.is_submerged);

@@ -12,6 +12,7 @@ use super::ground::{Ground, MAX_SOAKED};
 use super::orders::check_ball;
 use super::parts::{Part, Parts};
 use super::patch::SavedPatch;
+use super::puddle::Spills;
 use super::{FireEvent, FireOrder, Fires, Patch};
 use crate::base::{
     Clock, CopyOnWrite, Id, Interner, MAX_CAPACITY, Result, Saveable, SavedActiveTable, Table, check_count,
@@ -39,6 +40,8 @@ pub(crate) struct SavedFires {
     shapes: Vec<Vec<Part>>,
     #[serde(default)]
     creeps: Vec<(Id, Creep)>,
+    #[serde(default)]
+    spills: Spills,
 }
 
 /// A ball in which the ground has been doused.
@@ -68,6 +71,7 @@ impl Saveable for Fires {
         large.for_each(|shape| _ = shapes.intern(shape.digest, || shape.list.clone()));
         SavedFires {
             shapes: shapes.items,
+            spills: self.spills.clone(),
             creeps: self.creeps.all.iter().map(|(id, creep)| (*id, Creep::clone(creep))).collect(),
             combustibles: self.combustibles.mapped(Combustible::saved),
             burning: self.burning.iter().map(|&(id, _)| id).collect(),
@@ -102,7 +106,9 @@ impl Saveable for Fires {
             was_doused,
             shapes,
             creeps,
+            spills,
         } = record;
+        spills.check()?;
         let shapes =
             shapes.into_iter().map(|list| Parts::of(list).map(|parts| (parts.digest, Arc::new(parts))));
         let shapes = shapes.collect::<Result<BTreeMap<_, _>>>()?;
@@ -119,7 +125,7 @@ impl Saveable for Fires {
         require("burning", burning.is_sorted_by(|a, b| a < b) && burning.iter().all(is_lit))?;
         let burning = burning.into_iter().filter_map(|id| Some((id, combustibles.slot_of(id)?))).collect();
 
-        let patches = patches.into_live("max_patches", |id, saved| saved.into_live(id))?;
+        let patches = patches.into_live("max_patches", |id, saved| saved.into_live(id, clock.seconds()))?;
         require(
             "patches",
             patches.iter().all(|(id, _)| combustibles.get(id).is_none()) && refused_cells < 1 << 62,
@@ -150,6 +156,7 @@ impl Saveable for Fires {
             descs_digest,
             burning,
             ground,
+            spills,
             events,
             pending_orders,
             order_events,

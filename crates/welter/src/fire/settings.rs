@@ -1,14 +1,8 @@
 //! What a game says about fires and about what can burn.
 
-use std::sync::Arc;
-
-#[cfg(feature = "reflect")]
-use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
-use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Result, check_count, check_range};
-use crate::geometry::Region;
+use crate::base::{Result, check_range};
 use crate::math::{Checksum, Hashable};
 
 /// What something gives off while it burns at its fiercest.
@@ -37,7 +31,7 @@ impl Flame {
         Flammable::WOOD.flame
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         check_range("flame.heat", self.heat, 0.0..=1.0e4)?;
         check_range("flame.height", self.height, 0.01..=100.0)?;
         check_range("flame.reach", self.reach, 0.01..=100.0)?;
@@ -45,7 +39,7 @@ impl Flame {
     }
 }
 
-/// A fire that burns from the start. Once it is out, only a command lights it again.
+/// A fire that burns from the start, unless it is [`unlit`](Self::unlit). Once it is out and has dried, a flame lights it again.
 #[doc(alias("fire emitter", "fire source"))]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
@@ -60,17 +54,44 @@ pub struct Fire {
     pub flame: Flame,
     /// Whether the fire burns on under a water's surface, as a flare does, or a lamp in a ship's hold.
     pub is_waterproof: bool,
+    /// Whether the fire is out at first, as a lamp on a shelf is. It counts only when the fire is added.
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub starts_unlit: bool,
+    /// The least steady heat that lights the fire when it is out and dry, in kW/m². It is 8 in the presets, so that a candle can. If it is
+    /// infinite, only a command does.
+    #[cfg_attr(feature = "reflect", reflect(default = "wick"))]
+    pub ignition: f32,
+    /// Whether glass keeps the rain and the wind from the flame.
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub is_enclosed: bool,
+}
+
+const fn wick() -> f32 {
+    8.0
 }
 
 impl Fire {
     /// A fire that never runs out.
     pub const fn new(radius: f32, flame: Flame) -> Self {
-        Self { radius, fuel: f32::INFINITY, flame, is_waterproof: false }
+        Self {
+            radius,
+            fuel: f32::INFINITY,
+            flame,
+            is_waterproof: false,
+            starts_unlit: false,
+            ignition: wick(),
+            is_enclosed: false,
+        }
     }
 
     /// A candle's flame. It lights cloth that touches it, and is too weak to light wood.
     pub const fn candle() -> Self {
         Self::new(0.01, Flame::new(11.5, 0.06, 0.3, 0.001))
+    }
+
+    /// A lantern's flame behind glass. It is brighter than a candle, lights nothing, and burns on in wind and rain.
+    pub const fn lantern() -> Self {
+        Self { is_enclosed: true, ..Self::new(0.03, Flame::new(30.0, 0.13, 0.2, 0.002)) }
     }
 
     /// The head of a torch.
@@ -92,6 +113,12 @@ impl Fire {
     #[must_use]
     pub const fn with_fuel(self, fuel: f32) -> Self {
         Self { fuel, ..self }
+    }
+
+    /// Sets [`starts_unlit`](Self::starts_unlit).
+    #[must_use]
+    pub const fn unlit(self) -> Self {
+        Self { starts_unlit: true, ..self }
     }
 }
 
@@ -196,118 +223,6 @@ impl Flammable {
     }
 }
 
-/// A patch of grass or spilled oil, which burns as a front. It lies on whatever solids are there, or else at
-/// its own height.
-#[doc(alias("wildfire", "grass fire", "oil slick"))]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-#[cfg_attr(feature = "reflect", reflect(opaque, Clone, Debug, PartialEq, Serialize, Deserialize))]
-#[non_exhaustive]
-#[serde(default = "GroundFuel::lawn", deny_unknown_fields)]
-pub struct GroundFuel {
-    /// The edge of the patch. If its bounds or [`cell_size`](Self::cell_size) change, the patch starts
-    /// afresh.
-    pub outline: Region,
-    /// The regions with no fuel, such as paths and clearings. A region must be a cell wide to stop the fire.
-    #[doc(alias = "firebreak")]
-    pub bare: Arc<[Region]>,
-    /// The side of a cell of the patch's grid, in metres.
-    pub cell_size: f32,
-    /// How fast the front moves on level ground in still air, in m/s.
-    pub speed: f32,
-    /// How many seconds each cell burns.
-    pub burn_seconds: f32,
-    /// The heat from another fire that lights the fuel, in kW/m².
-    pub ignition: f32,
-    /// How wet the fuel is, from 0 to 1. Wetness slows the front, and from 0.5 on nothing lights the fuel.
-    pub wetness: f32,
-    /// How far, in metres, fire may travel from the command or the source that started it, and still light
-    /// this fuel. It may be infinite.
-    pub allowance: f32,
-    /// Whether the fuel lies at the patch's own height where the ground is far below, as oil does on water.
-    pub floats: bool,
-    /// What the burning fuel gives off. The smoke is that of one m².
-    pub flame: Flame,
-}
-
-impl GroundFuel {
-    /// The most cells in a patch.
-    pub const MAX_CELLS: usize = 1 << 20;
-    /// The most cells along one side of a patch.
-    pub const MAX_SIDE: usize = 1 << 13;
-    /// The most bare regions in a patch.
-    pub const MAX_BARE: usize = 256;
-
-    /// Makes a patch of dry grass with this outline.
-    pub fn grass(outline: Region) -> Self {
-        Self {
-            outline,
-            bare: Arc::default(),
-            cell_size: 0.5,
-            speed: 0.2,
-            burn_seconds: 4.5,
-            ignition: 25.0,
-            wetness: 0.0,
-            allowance: 30.0,
-            floats: false,
-            flame: Flame::new(45.0, 0.75, 0.9, 0.5),
-        }
-    }
-
-    fn lawn() -> Self {
-        Self::grass(Region::circle(10.0))
-    }
-
-    /// Spilled oil, which burns right to its edge.
-    pub fn oil(outline: Region) -> Self {
-        Self {
-            cell_size: 0.35,
-            speed: 1.5,
-            burn_seconds: 12.0,
-            ignition: 8.0,
-            allowance: f32::INFINITY,
-            floats: true,
-            flame: Flame::new(80.0, 1.3, 1.5, 2.0),
-            ..Self::grass(outline)
-        }
-    }
-
-    /// Sets [`bare`](Self::bare).
-    #[must_use]
-    pub fn with_bare(self, bare: impl IntoIterator<Item = Region>) -> Self {
-        Self { bare: bare.into_iter().collect(), ..self }
-    }
-
-    /// Sets [`allowance`](Self::allowance).
-    #[must_use]
-    pub fn with_allowance(self, allowance: f32) -> Self {
-        Self { allowance, ..self }
-    }
-
-    /// Sets [`wetness`](Self::wetness).
-    #[must_use]
-    pub fn with_wetness(self, wetness: f32) -> Self {
-        Self { wetness, ..self }
-    }
-
-    /// Whether there is fuel at a point of the patch's own frame.
-    pub fn covers(&self, point: Vec2) -> bool {
-        self.outline.contains(point) && !self.bare.iter().any(|bare| bare.contains(point))
-    }
-
-    pub(super) fn check(&self) -> Result<()> {
-        check_count("bare", self.bare.len(), 0..=Self::MAX_BARE)?;
-        self.bare.iter().chain([&self.outline]).try_for_each(Region::check)?;
-        check_range("cell_size", self.cell_size, 0.05..=100.0)?;
-        check_range("speed", self.speed, 1.0e-3..=100.0)?;
-        check_range("burn_seconds", self.burn_seconds, 0.1..=1.0e5)?;
-        check_range("ignition", self.ignition, 0.01..=f32::INFINITY)?;
-        check_range("wetness", self.wetness, 0.0..=1.0)?;
-        check_range("allowance", self.allowance, 0.0..=f32::INFINITY)?;
-        self.flame.check()
-    }
-}
-
 impl Hashable for Flame {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add([self.heat, self.height, self.reach, self.smoke]);
@@ -320,12 +235,5 @@ impl Hashable for Flammable {
             [self.ignition, self.warm_seconds, self.fuel, self.wetness, self.drying_seconds],
             (self.flame, self.is_waterproof),
         ));
-    }
-}
-
-impl Hashable for GroundFuel {
-    fn add_to(&self, sum: &mut Checksum) {
-        sum.add(((&self.outline, &self.bare[..]), (self.flame, self.floats)));
-        sum.add([self.cell_size, self.speed, self.burn_seconds, self.ignition, self.wetness, self.allowance]);
     }
 }

@@ -5,12 +5,12 @@
 use glam::Vec3;
 
 use super::combustible::Combustible;
+use super::creep::rain_on_part;
 use super::creeps::Creeps;
 use super::heat::{BEAT, HeatSum, HeatTransfer};
 use super::plume::HeatOrigin;
 use super::plume::OrientedBox;
 use super::{FireChange, FireEvent, FirePlume, Fires, Surroundings};
-use crate::base::Clock;
 use crate::geometry::{Bay, Bounds};
 
 /// A room's gas warms things once it gives this many kW/m², and then those that it gives this share of what lights them.
@@ -21,6 +21,8 @@ const LEAST_ROOM_SHARE: f32 = 0.25;
 const SMALL_FLAME: [f32; 2] = [0.6, 0.12];
 /// What is within this many metres of a bay is in it, as its own walls are.
 const BAY_MARGIN: f32 = 0.015;
+/// A large thing tries the ground fuel around it once in this many seconds, which is a whole number of beats.
+const GROUND_TURN: f32 = 1.0;
 
 impl Creeps {
     /// Visits what of a thing can catch within a box: all of a small one, or some parts of a large one, each with its own box.
@@ -43,8 +45,9 @@ impl Creeps {
 impl Fires {
     pub(crate) fn step(&mut self, world: &Surroundings) {
         self.combustibles.end_tick();
+        self.step_spills(world);
         self.carry_out_orders(Some(world.air.solids).filter(|_| world.walls_shield));
-        self.quench(world.underwater, world.stays_under);
+        self.quench(world);
         self.events.clear();
         self.events.append(&mut self.order_events);
         let (tick, first_new) = (world.clock.tick(), self.events.len());
@@ -54,7 +57,7 @@ impl Fires {
         self.absorb_heat(world);
 
         let mut emit = |id, change, position| self.events.push(FireEvent { id, change, tick, position });
-        self.ground.quench(world.clock, world.underwater, &mut self.quenched, &mut emit);
+        self.ground.quench(world, &mut self.quenched, &mut emit);
         self.ground.step(world, emit);
         self.events[first_new..]
             .sort_unstable_by_key(|event| (event.id, event.change == FireChange::Ignited));
@@ -76,7 +79,7 @@ impl Fires {
                     });
                 }
             } else {
-                thing.burn(clock, world.wind);
+                self.quenched.extend(thing.burn(world));
             }
             if thing.lit.is_none() {
                 self.flames.remove(id);
@@ -137,8 +140,10 @@ impl Fires {
         self.transfers.clear();
         self.ground.begin_listing();
         for plume in &plumes {
-            self.ground.ignite_from(plume, world.air.solids, clock.tick());
-            self.warm_combustibles(plume, clock);
+            if plume.part.is_none() || clock.is_due_from(plume.seconds, GROUND_TURN) {
+                self.ground.ignite_from(plume, world.air.solids, clock.tick());
+            }
+            self.warm_combustibles(plume, world);
         }
         *self.radiating = plumes;
         if clock.is_due(BEAT) && self.thing_count() > 0 {
@@ -146,14 +151,20 @@ impl Fires {
         }
     }
 
-    fn warm_combustibles(&mut self, plume: &FirePlume, clock: &Clock) {
-        let Some(range) = plume.range(0.0) else { return };
+    fn warm_combustibles(&mut self, plume: &FirePlume, world: &Surroundings) {
+        let (Some(range), clock) = (plume.range(0.0), world.clock) else { return };
+        let own =
+            (!plume.is_piece()).then(|| self.combustibles.get(plume.id)).flatten().map(|thing| &thing.desc);
+        if own.is_some_and(|own| own.is_enclosed) {
+            return;
+        }
         // All the cells of the ground have their beat together, since only the hottest counts.
         let is_beat =
             || clock.is_due_from(if plume.cell.is_some() { clock.seconds() } else { plume.seconds }, BEAT);
         self.combustibles.any(&range, |slot, thing| {
             let shape = thing.parts.as_deref();
             if !thing.can_catch()
+                || own.is_some_and(|own| world.bearers_are_spared && own.spares(thing))
                 || shape.is_some_and(|shape| !is_beat() || (thing.id == plume.id && shape.is_joined))
             {
                 return false;
@@ -234,6 +245,7 @@ fn warm_whole(thing: &mut Combustible, transfers: &[HeatTransfer], world: &Surro
     if thing.is_submerged {
         thing.soak(world.clock.seconds());
     }
+    thing.take_rain(world);
     thing
         .thermal
         .warm(&thing.desc.settings, heat, world.clock)
@@ -257,7 +269,11 @@ fn warm_parts(
         let state = &mut creep.parts[part];
         if !state.can_catch() {
             continue;
-        } else if thing.is_point_under(place, world.underwater) {
+        }
+        if let Some(rain) = world.rain.and_then(|_| rain_on_part(thing, &shape.list[part], world)) {
+            state.thermal.wet_to(rain.wetness, &thing.desc.settings, world.clock.seconds());
+        }
+        if thing.is_point_under(place, world.underwater) {
             state.soak(world.clock.seconds());
         } else if state.thermal.warm(&thing.desc.settings, heat, world.clock) {
             creep.light(part, shape);

@@ -2,13 +2,23 @@
 
 use glam::Vec3;
 
-use crate::base::Clock;
-use crate::geometry::{Airspace, Bay};
+use crate::base::{Clock, Id};
+use crate::geometry::{Airspace, Bay, Rainfall};
 
 /// A function that says whether a point is under water. It is `None` when water cannot douse anything.
 pub(crate) type UnderwaterTest<'a> = Option<&'a dyn Fn(Vec3) -> bool>;
 /// A function that visits each bay whose gas gives more than some kW/m², with what it does give.
 type HotBays<'a> = &'a dyn Fn(f32, &mut dyn FnMut(&Bay, f32));
+
+/// The water that a point is in or over. Each height is a world Y.
+#[derive(Clone, Copy)]
+pub(crate) struct WaterAt {
+    /// Its surface without the waves, and with them.
+    pub level: f32,
+    pub height: f32,
+    pub current: Vec3,
+    pub bed: Option<f32>,
+}
 
 pub(crate) struct Surroundings<'a> {
     pub air: Airspace<'a>,
@@ -19,8 +29,21 @@ pub(crate) struct Surroundings<'a> {
     /// Says whether water will stay over a point.
     pub stays_under: &'a dyn Fn(Vec3) -> bool,
     pub hot_bays: HotBays<'a>,
+    /// Gives the water that would carry fuel at a point.
+    pub water: &'a dyn Fn(Vec3) -> Option<WaterAt>,
+    /// It is `None` while all is dry, or rain does nothing to fire.
+    pub rain: Option<Rainfall>,
     /// These are the [`Couplings`](crate::Couplings) of the same names.
     pub fire_creeps: bool,
     pub walls_shield: bool,
     pub floors_cover_fuel: bool,
+    pub bearers_are_spared: bool,
+}
+
+impl Surroundings<'_> {
+    /// The rain, if it reaches a point. The solids of `own` give no cover.
+    #[inline]
+    pub(super) fn rain_on(&self, point: Vec3, own: Option<Id>) -> Option<Rainfall> {
+        self.rain.filter(|rain| rain.reaches(point, own, self.air.solids))
+    }
 }

@@ -39,6 +39,7 @@ impl System for Fires {
         self.follow_all_flames();
         self.measure_submerged();
         self.ground.shift_origin(shift);
+        self.spills.shift_origin(shift);
         self.pending_orders.iter_mut().for_each(|order| order.shift_origin(shift));
         self.events.iter_mut().chain(&mut self.order_events).for_each(|event| event.position -= shift);
     }

@@ -29,6 +29,14 @@ impl Thermal {
         (self.wetness - (now - self.updated_at).max(0.0) as f32 / settings.drying_seconds).max(0.0)
     }
 
+    /// Makes it at least this wet.
+    pub fn wet_to(&mut self, wetness: f32, settings: &Flammable, now: f64) {
+        if self.wetness(settings, now) < wetness {
+            self.wetness =
+                (wetness + (now - self.updated_at).max(0.0) as f32 / settings.drying_seconds).min(f32::MAX);
+        }
+    }
+
     /// Takes in the heat of this tick, and some that stands for a whole [`BEAT`]. It says whether that is now enough to catch.
     pub fn warm(&mut self, settings: &Flammable, [heat, of_beat]: [f32; 2], clock: &Clock) -> bool {
         let (now, step) = (clock.seconds(), clock.step_seconds());

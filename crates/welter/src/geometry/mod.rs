@@ -12,6 +12,7 @@ mod motion;
 mod open_space;
 mod polytope;
 mod pressure;
+mod rainfall;
 mod reach;
 mod region;
 mod salvage;
@@ -39,6 +40,7 @@ pub(crate) use open_space::{
 };
 pub(crate) use polytope::{Polytope, VolumeMoments};
 pub(crate) use pressure::{Crowds, Member, kept_of, sort_sparing};
+pub(crate) use rainfall::Rainfall;
 pub use region::Region;
 pub use shape::Shape;
 pub(crate) use slot_index::SlotIndex;

@@ -31,6 +31,10 @@ pub enum Unseen {
     Obscured,
     /// The target is [cloaked](crate::Actor::is_cloaked), and no detector of the viewer's side is near it.
     Cloaked,
+    /// Under a tenth of the light gets through the water, or a wave is in the way.
+    Water,
+    /// Under a tenth of the light gets through the rain.
+    Rain,
 }
 
 /// The result of each test of whether a viewer sees a target. Each test is made on its own, whatever the
@@ -51,7 +55,7 @@ pub struct Look {
     /// The share of the target that is not behind a solid, from 0 to 1.
     #[doc(alias("cover", "visibility"))]
     pub exposure: f32,
-    /// The share of the target's light that gets through smoke, foliage and frosted glass, from 0 to 1.
+    /// The share of the target's light that gets through smoke, water, rain, foliage and frosted glass, from 0 to 1.
     pub transmittance: f32,
     /// Whether the target is in range, in the cone and not behind a solid or a cloak, and the air is clear enough.
     pub visible: bool,

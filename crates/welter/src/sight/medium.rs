@@ -1,4 +1,4 @@
-//! What sight needs to know about smoke, fire and light. The environment supplies it, so that sight imports none of them.
+//! What sight needs to know about smoke, water, rain, fire and light. The environment supplies it, so that sight imports none of them.
 
 use std::any::Any;
 use std::fmt::Debug;
@@ -18,6 +18,9 @@ pub(crate) trait Medium: Sync {
     /// As [`transmittance`](Self::transmittance), but faster, since it may give 0 for too little to see by.
     fn sight_through(&self, from: Vec3, to: Vec3) -> f32;
 
+    /// The same for a grid's cell. From the air that shows a water's surface, so the water hides nothing of it.
+    fn sight_of_ground(&self, eye: Vec3, point: Vec3) -> f32;
+
     /// Whether [`transmittance`](Self::transmittance) could be under 1 for a line that is no longer than `range`.
     fn may_dim(&self, from: Vec3, range: f32) -> bool;
 
@@ -34,15 +37,18 @@ pub(crate) trait Medium: Sync {
     /// the dark.
     fn range_factor(&self, id: Id, actor: &Actor) -> f32;
 
-    /// The air, if there is any smoke in it.
-    fn air(&self) -> Option<&dyn Air>;
+    /// The air, unless nothing dims it anywhere.
+    fn air(&self) -> Option<&dyn CopyAir>;
 }
 
 /// The part of a [`Medium`] that can be copied, to answer questions between steps.
-pub(crate) trait Air: Any + Debug + Send + Sync {
+pub(crate) trait Air: CopyAir + Any + Debug + Send + Sync {
     /// As [`Medium::sight_through`].
     fn sight_among(&self, solids: &Solids, from: Vec3, to: Vec3) -> f32;
+}
 
+/// What an [`Air`] can be copied from.
+pub(crate) trait CopyAir {
     /// Puts a copy in `place`, in the memory of the one that is there.
     fn copy_to(&self, place: &mut Option<Box<dyn Air>>);
 }
@@ -71,7 +77,7 @@ pub(super) struct Surroundings {
 }
 
 impl Surroundings {
-    pub fn keep(&mut self, solids: &Solids, air: Option<&dyn Air>) {
+    pub fn keep(&mut self, solids: &Solids, air: Option<&dyn CopyAir>) {
         match &mut self.solids {
             Some(own) => own.clone_from(solids),
             None => self.solids = Some(solids.clone()),
@@ -94,7 +100,7 @@ impl Clone for Surroundings {
 
     fn clone_from(&mut self, source: &Self) {
         match &source.solids {
-            Some(solids) => self.keep(solids, source.air()),
+            Some(solids) => self.keep(solids, source.air().map(|air| air as &dyn CopyAir)),
             None => *self = Self::default(),
         }
     }

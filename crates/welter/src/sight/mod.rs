@@ -40,7 +40,7 @@ pub use fog_grid::FogGrid;
 pub use grid::{Exploration, GridSettings, TeamGrid};
 pub(crate) use look::LEAST_TRANSMITTANCE;
 pub use look::{Look, Unseen};
-pub(crate) use medium::{Air, Medium};
+pub(crate) use medium::{Air, CopyAir, Medium};
 pub use memories::Memory;
 pub use perception::Perception;
 pub use sensors::Scan;

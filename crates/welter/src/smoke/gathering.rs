@@ -180,6 +180,6 @@ impl Smokes {
             ..Smoke::chimney()
         };
         let seed = crate::math::Checksum::of((number, way[1])).to_bits() as u32;
-        self.spawn_puff(&smoke, PuffSpawn { source, seed, kind, way: *way, gathers: true }, air.solids, wind);
+        self.spawn_puff(&smoke, PuffSpawn::new((source, seed), kind, *way), air.solids, wind);
     }
 }

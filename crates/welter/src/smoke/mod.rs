@@ -25,8 +25,8 @@ use smallvec::SmallVec;
 pub(crate) use gathering::Indoors;
 pub use hole::Hole;
 pub use layer::SmokeLayer;
-pub(crate) use puff::PuffSpawn;
 pub use puff::{Puff, PuffKind};
+pub(crate) use puff::{PuffSpawn, Wet};
 pub use settings::Smoke;
 
 use self::flow::Spill;
@@ -34,12 +34,14 @@ use self::index::PuffIndex;
 use self::layers::Layers;
 use self::merging::PuffMerger;
 use crate::base::clone_in_place;
-use crate::base::{ActiveTable, Clock, Error, Id, Result, Scratch, check_point};
+use crate::base::{ActiveTable, Clock, Error, Id, Result, Scratch, check_point, check_vector};
 use crate::geometry::{Airspace, Solids};
-use crate::math::{Checksum, Hashable};
+use crate::math::{Checksum, Hashable, random};
 
 /// Puffs start this many metres over their source, since that may lie on the ground.
 const SPAWN_HEIGHT: f32 = 0.15;
+/// The puffs of a burst start as far ahead as their jet takes them in this many seconds.
+const BURST_LEAD: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Source {
@@ -48,6 +50,24 @@ struct Source {
     seconds: f64,
     /// How many puffs the source has made so far. The fraction is its progress toward the next.
     made: f64,
+}
+
+/// A burst that waits for the next step.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Burst {
+    smoke: Smoke,
+    position: Vec3,
+    direction: Vec3,
+}
+
+impl Burst {
+    fn check(&self) -> Result<()> {
+        self.smoke.check().and(check_point("position", self.position)).and(check_vector(
+            "direction",
+            self.direction,
+            1.0e9,
+        ))
+    }
 }
 
 /// All the smoke in the game. When the pool is full, the regions that have most get fewer and larger puffs, which hide as
@@ -66,6 +86,7 @@ struct Source {
 #[derive(Debug)]
 pub struct Smokes {
     sources: ActiveTable<Source>,
+    bursts: Vec<Burst>,
     /// The active puffs, the oldest first.
     puffs: Vec<Puff>,
     /// The puffs that wait outside the zone. There can be as many of them as of active ones.
@@ -84,6 +105,7 @@ pub struct Smokes {
 
 clone_in_place!(Smokes {
     sources,
+    bursts,
     puffs,
     parked,
     returning,
@@ -112,6 +134,7 @@ impl Smokes {
         let layers = Layers::new(max_layers);
         Self {
             sources,
+            bursts: Vec::new(),
             puffs,
             parked,
             returning,
@@ -132,6 +155,19 @@ impl Smokes {
         let (seconds, made) = self.sources.get(id).map_or((0.0, 0.0), |old| (old.seconds, old.made));
         self.sources.record_parked_move(id, position);
         self.sources.insert(id, Source { smoke: *smoke, position, seconds, made })
+    }
+
+    /// Makes a smoke's [`burst`](Smoke::burst) of puffs once in the next step, and shoots them in a direction, as from a gun.
+    #[doc(alias("muzzle", "cannon", "one-shot"))]
+    pub fn burst(&mut self, smoke: &Smoke, position: Vec3, direction: Vec3) -> Result<()> {
+        let burst = Burst { smoke: *smoke, position, direction };
+        burst.check().map(|()| self.bursts.push(burst))
+    }
+
+    /// Whether there is no smoke, and no burst is due.
+    #[doc(hidden)]
+    pub fn is_idle(&self) -> bool {
+        self.is_clear() && self.bursts.is_empty()
     }
 
     /// Removes a source. Its puffs live on.
@@ -263,9 +299,16 @@ impl Smokes {
         self.puffs.push(Puff::new(self.made, smoke, spawn, solids, wind));
     }
 
-    pub(crate) fn step(&mut self, indoors: &Indoors, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
+    pub(crate) fn step(
+        &mut self,
+        indoors: &Indoors,
+        wet: Option<&Wet>,
+        clock: &Clock,
+        wind: impl Fn(Vec3) -> Vec3,
+    ) {
         let (step, solids) = (clock.step_seconds(), indoors.air.solids);
         self.emit_from_sources(solids, clock, &wind);
+        self.emit_bursts(solids, clock, &wind);
         if !self.puffs.is_empty() {
             indoors.air.preallocate();
         }
@@ -277,7 +320,7 @@ impl Smokes {
             hole.age < hole.seconds
         });
         self.step_layers(indoors, clock, &wind);
-        self.move_puffs(step, solids, wind);
+        self.move_puffs(step, solids, wet, wind);
         self.cut_holes(solids);
     }
 
@@ -291,21 +334,41 @@ impl Smokes {
                 if seconds == 0.0 { f64::from(smoke.burst) } else { 0.0 } + running * f64::from(smoke.rate);
             source.seconds += 1.0 / f64::from(clock.rate());
             for count in (made + 1.0e-6) as u64..(source.made + 1.0e-6) as u64 {
-                let spawn = PuffSpawn {
-                    source: id,
-                    seed: count as u32,
-                    kind: PuffKind::Smoke,
-                    way: [position, position + Vec3::Y * SPAWN_HEIGHT],
-                    gathers: true,
-                };
+                let (seed, way) = (count as u32, [position, position + Vec3::Y * SPAWN_HEIGHT]);
+                let jet = Vec3::Y * smoke.jet * (0.5 + 0.5 * random((id, seed)));
+                let spawn = PuffSpawn { jet, ..PuffSpawn::new((id, seed), PuffKind::Smoke, way) };
                 self.spawn_puff(&smoke, spawn, solids, &wind);
             }
         }
     }
 
+    /// A burst's puffs start in a row, and the foremost are the fastest.
+    fn emit_bursts(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
+        for index in 0..self.bursts.len() {
+            let Burst { smoke, position, direction } = self.bursts[index];
+            let first = Checksum::of((clock.tick(), position)).to_bits() as u32;
+            for n in 0..smoke.burst {
+                let jet = direction.normalize_or_zero() * (smoke.jet * (n + 1) as f32 / smoke.burst as f32);
+                let way = [position, position + jet * BURST_LEAD];
+                let spawn = PuffSpawn {
+                    jet,
+                    ..PuffSpawn::new((Id::NOBODY, first.wrapping_add(n)), PuffKind::Smoke, way)
+                };
+                self.spawn_puff(&smoke, spawn, solids, &wind);
+            }
+        }
+        self.bursts.clear();
+    }
+
     /// Moves the puffs on by `step` seconds, and drops those that have thinned away.
-    fn move_puffs(&mut self, step: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
-        self.puffs.iter_mut().for_each(|puff| puff.step(step, solids, &wind));
+    fn move_puffs(&mut self, step: f32, solids: &Solids, wet: Option<&Wet>, wind: impl Fn(Vec3) -> Vec3) {
+        for puff in &mut self.puffs {
+            let (is_new, leg) = (puff.age == 0.0, puff.leg()[0]);
+            puff.step(step, solids, &wind);
+            if let Some(wet) = wet.filter(|_| is_new || puff.leg()[0] != leg) {
+                puff.meet_wet(wet, solids);
+            }
+        }
         self.puffs.retain(|puff| puff.age < puff.life);
         self.index.follow(&self.puffs, self.capacity);
     }
@@ -353,6 +416,7 @@ impl Hashable for Smokes {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((((self.capacity, &self.sources), self.made), self.puffs.as_slice()));
         self.parked.iter().for_each(|puff| sum.add(puff));
+        self.bursts.iter().for_each(|burst| sum.add((burst.smoke, [burst.position, burst.direction])));
         self.returning.iter().for_each(|&id| sum.add(id));
         sum.add((self.holes.as_slice(), &self.layers));
     }

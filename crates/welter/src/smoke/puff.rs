@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Smoke;
 use crate::base::{Id, MAX_SAVED_DISTANCE, OriginShift, Result, check_count, check_range, check_vector};
-use crate::geometry::{Bounds, SolidFilter, Solids, Stops};
+use crate::geometry::{Bounds, Rainfall, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable, Real, random};
 
 /// A puff moves in straight legs of this many seconds. It reads the wind and looks for solids only at the
@@ -19,6 +19,10 @@ const MAX_VELOCITY_CHANGE: f32 = 1.2;
 const WANDER_LEGS: u32 = 7;
 /// A new puff fades in to its full amount over this many seconds.
 const FADE_IN: f32 = 0.25;
+/// Smoke that bubbles up through this many metres of water keeps 37% of itself.
+const BUBBLING_DEPTH: f32 = 2.5;
+/// Each mm/h of rain washes this share of a puff out of the air in a second.
+const WASHOUT: f32 = 0.004;
 /// The integral of `(1 - d²)²` over the unit ball.
 const KERNEL_VOLUME: f32 = 32.0 * std::f32::consts::PI / 105.0;
 
@@ -107,6 +111,22 @@ pub(crate) struct PuffSpawn {
     pub way: [Vec3; 2],
     /// Whether its smoke gathers indoors.
     pub gathers: bool,
+    /// The velocity that it is shot with, in m/s.
+    pub jet: Vec3,
+}
+
+impl PuffSpawn {
+    /// A puff that gathers indoors, and is not shot.
+    pub fn new((source, seed): (Id, u32), kind: PuffKind, way: [Vec3; 2]) -> Self {
+        Self { source, seed, kind, way, gathers: true, jet: Vec3::ZERO }
+    }
+}
+
+/// What a puff meets besides the solids and the wind.
+pub(crate) struct Wet<'a> {
+    /// Gives the world Y of the surface over a point that is under water.
+    pub surface_above: &'a dyn Fn(Vec3) -> Option<f32>,
+    pub rain: Option<Rainfall>,
 }
 
 fn heading(turns: f32) -> Vec3 {
@@ -123,7 +143,7 @@ impl Puff {
         wind: impl Fn(Vec3) -> Vec3,
     ) -> Self {
         let (
-            PuffSpawn { source, seed, kind, way: [from, to], gathers },
+            PuffSpawn { source, seed, kind, way: [from, to], gathers, jet },
             Smoke { amount, life, rise, drift, .. },
         ) = (spawn, *smoke);
         let draw = |what: u32| random((source, [seed, what]));
@@ -139,7 +159,7 @@ impl Puff {
             holes: 0,
             saved_holes: 0,
             kind,
-            velocity: thrown * smoke.scatter + Vec3::Y * rise + wind(position) * (0.6 * drift),
+            velocity: thrown * smoke.scatter + jet + Vec3::Y * rise + wind(position) * (0.6 * drift),
             age: 0.0,
             life: life * (0.8 + 0.2 * draw(2)),
             rise,
@@ -258,6 +278,27 @@ impl Puff {
         self.radius = self.radius_at(self.age);
         self.density = self.amount() * (self.age / FADE_IN).min(1.0)
             / (KERNEL_VOLUME * self.radius * self.radius * self.radius);
+    }
+
+    /// Brings a puff that is under water to the surface, or ends it if that cannot be reached, and thins one that is in the rain. Call
+    /// it at the start of each leg.
+    pub(super) fn meet_wet(&mut self, wet: &Wet, solids: &Solids) {
+        let mut kept = 1.0;
+        if let Some(height) = (wet.surface_above)(self.position) {
+            let lift = Vec3::Y * (height + 0.05 - self.position.y);
+            if solids.separates(self.position, self.position + lift, &self.filter()) {
+                self.age = self.life;
+            }
+            (self.position, self.start, kept) =
+                (self.position + lift, self.start + lift, libm::expf(-lift.y / BUBBLING_DEPTH));
+            // Its leg was planned from another place, so it waits for the next.
+            self.velocity = Vec3::ZERO;
+        }
+        if let Some(rain) = wet.rain.filter(|rain| rain.reaches(self.position, None, solids)) {
+            kept *= libm::expf(-WASHOUT * rain.rate * LEG_SECONDS);
+        }
+        (self.amount, self.density, self.counted) =
+            (self.amount * kept, self.density * kept, self.counted * kept);
     }
 
     /// A value that changes whenever the [`leg_bounds`](Self::leg_bounds) may no longer hold the puff: with a new leg,

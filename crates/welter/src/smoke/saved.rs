@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::layers::{Layers, SavedLayers};
-use super::{Hole, Puff, Smokes, Source};
+use super::{Burst, Hole, Puff, Smokes, Source};
 use crate::base::{
     Clock, Id, Result, Saveable, SavedActiveTable, check_count, check_point, check_range, require,
 };
@@ -12,6 +12,8 @@ use crate::base::{
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedSmokes {
     sources: SavedActiveTable<Source>,
+    #[serde(default)]
+    bursts: Vec<Burst>,
     puffs: Vec<Puff>,
     parked: Vec<Puff>,
     #[serde(default)]
@@ -28,10 +30,11 @@ impl Saveable for Smokes {
     type Saved = SavedSmokes;
 
     fn saved(&self) -> SavedSmokes {
-        let Self { puffs, parked, returning, holes, capacity, made, lost, .. } = self.clone();
+        let Self { bursts, puffs, parked, returning, holes, capacity, made, lost, .. } = self.clone();
         let sources = self.sources.mapped(|&source| source);
         SavedSmokes {
             sources,
+            bursts,
             puffs,
             parked,
             returning,
@@ -44,8 +47,18 @@ impl Saveable for Smokes {
     }
 
     fn from_saved(record: SavedSmokes, _: &Clock, _: DVec3) -> Result<Self> {
-        let SavedSmokes { sources, mut puffs, mut parked, returning, layers, holes, capacity, made, lost } =
-            record;
+        let SavedSmokes {
+            sources,
+            bursts,
+            mut puffs,
+            mut parked,
+            returning,
+            layers,
+            holes,
+            capacity,
+            made,
+            lost,
+        } = record;
         check_count("max_puffs", capacity, puffs.len().max(parked.len())..=Smokes::MAX_PUFFS)?;
         check_count("holes", holes.len(), 0..=Smokes::MAX_HOLES)
             .and(require("puffs", made.max(lost) < 1 << 62))?;
@@ -54,6 +67,7 @@ impl Saveable for Smokes {
         for puff in puffs.iter_mut().chain(&mut parked) {
             puff.holes |= u32::from(std::mem::take(&mut puff.saved_holes));
         }
+        bursts.iter().try_for_each(Burst::check)?;
         holes.iter().try_for_each(Hole::check)?;
         let layers = Layers::from_saved(layers)?;
         let sources = sources.into_live("max_smoke_sources", |_, source| {
@@ -65,6 +79,7 @@ impl Saveable for Smokes {
         })?;
         let mut smokes = Smokes {
             sources,
+            bursts,
             puffs,
             parked,
             returning,

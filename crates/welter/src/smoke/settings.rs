@@ -30,6 +30,9 @@ pub struct Smoke {
     pub rise: f32,
     /// The share of the wind's speed that puffs take up: 0 to 1. Smoke that hugs the ground has less.
     pub drift: f32,
+    /// The greatest speed at which puffs are shot, in m/s: upward from a source, and where a [burst](super::Smokes::burst) is aimed.
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub jet: f32,
 }
 
 impl Smoke {
@@ -45,6 +48,7 @@ impl Smoke {
             scatter: 0.15,
             rise: 1.5,
             drift: 0.8,
+            jet: 0.0,
         }
     }
 
@@ -60,6 +64,37 @@ impl Smoke {
             scatter: 3.2,
             rise: 0.35,
             drift: 0.08,
+            jet: 0.0,
+        }
+    }
+
+    /// The smoke of a cannon, which reaches about 8 m ahead and hides the gun for a few seconds.
+    pub const fn cannon() -> Self {
+        Self {
+            burst: 10,
+            rate: 0.0,
+            seconds: 0.0,
+            amount: 5.0,
+            life: 7.0,
+            radius: [0.4, 2.4],
+            scatter: 0.5,
+            rise: 0.25,
+            drift: 0.7,
+            jet: 9.0,
+        }
+    }
+
+    /// The smoke of a musket's muzzle.
+    pub const fn muzzle() -> Self {
+        Self {
+            burst: 4,
+            amount: 0.25,
+            life: 2.5,
+            radius: [0.08, 0.7],
+            scatter: 0.15,
+            rise: 0.15,
+            jet: 2.5,
+            ..Self::cannon()
         }
     }
 
@@ -72,6 +107,7 @@ impl Smoke {
         self.radius.into_iter().try_for_each(|radius| check_range("radius", radius, 0.01..=100.0))?;
         check_range("scatter", self.scatter, 0.0..=100.0)?;
         check_range("rise", self.rise, -100.0..=100.0)?;
+        check_range("jet", self.jet, 0.0..=100.0)?;
         check_range("drift", self.drift, 0.0..=1.0)
     }
 }
@@ -79,6 +115,6 @@ impl Smoke {
 impl Hashable for Smoke {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add(((self.burst, self.radius), [self.rate, self.seconds, self.amount]));
-        sum.add([self.life, self.scatter, self.rise, self.drift]);
+        sum.add([self.life, self.scatter, self.rise, self.drift, self.jet]);
     }
 }

@@ -20,6 +20,7 @@ impl System for Smokes {
         self.puffs.iter_mut().chain(&mut self.parked).for_each(|puff| puff.shift_origin(shift));
         self.index.follow(&self.puffs, self.capacity);
         self.layers.shift_origin(shift);
+        self.bursts.iter_mut().for_each(|burst| burst.position -= shift);
         self.holes.iter_mut().for_each(|hole| hole.position -= shift);
     }
 

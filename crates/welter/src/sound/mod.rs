@@ -56,6 +56,8 @@ pub(crate) struct Acoustics<'a, P, B> {
     pub is_parked: P,
     /// Gives the level of the steady sound at a point, in decibels.
     pub background: B,
+    /// Gives the decibels that water takes from a noise at the first point for an ear at the second.
+    pub water_loss: &'a dyn Fn(Vec3, Vec3) -> f32,
 }
 
 impl Sounds {
@@ -122,8 +124,10 @@ impl Sounds {
                 .map(|&(_, number)| self.pending[number])
                 .filter(|noise| is_audible(noise, ear, least))
             {
+                let muffled =
+                    Noise { loudness: noise.loudness - (world.water_loss)(noise.position, ear), ..noise };
                 let heard =
-                    arrival(&noise, (listener, ear), least, (world.solids, world.origin, &mut self.space));
+                    arrival(&muffled, (listener, ear), least, (world.solids, world.origin, &mut self.space));
                 self.events.extend(heard.map(|Arrival { level, direction, distance, is_muffled }| {
                     HearingEvent {
                         listener,

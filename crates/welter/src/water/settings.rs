@@ -56,6 +56,11 @@ pub struct Water {
     /// While this is off, the water's waves, blends and flow stand still. They later go on from where they
     /// stopped.
     pub animate: bool,
+    /// How far one sees in it, in metres, from 0.01 to 10,000: a tenth of the light gets that far. The picture follows it. With
+    /// `None` the rules take [`USUAL_VISIBILITY`](Self::USUAL_VISIBILITY), and the picture is left to the water's look.
+    #[doc(alias("clarity", "turbidity", "murk"))]
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub visibility: Option<f32>,
 }
 
 clone_in_place!(Water {
@@ -69,7 +74,8 @@ clone_in_place!(Water {
     blend_seconds,
     dry,
     depth_map,
-    animate
+    animate,
+    visibility
 });
 
 impl Water {
@@ -77,6 +83,9 @@ impl Water {
     pub const MAX_DRY_REGIONS: usize = 15;
     /// The most corners in all of one water's polygons together.
     pub const MAX_CORNERS: usize = Region::MAX_CORNERS;
+
+    /// How far one sees in the open sea, in metres.
+    pub const USUAL_VISIBILITY: f32 = 10.0;
 
     /// An endless, bottomless water at level 0, of 1,000 kg/m³, with no current. A change of its sea blends
     /// in over 5 s.
@@ -93,6 +102,7 @@ impl Water {
             dry: None,
             depth_map: None,
             animate: true,
+            visibility: None,
         }
     }
 
@@ -160,6 +170,17 @@ impl Water {
         Self { animate, ..self }
     }
 
+    /// Sets [`visibility`](Self::visibility).
+    #[must_use]
+    pub fn with_visibility(self, visibility: f32) -> Self {
+        Self { visibility: Some(visibility), ..self }
+    }
+
+    /// How much it dims sight, per metre: through `d` metres of it, `exp(-extinction d)` of the light is left.
+    pub fn extinction(&self) -> f32 {
+        std::f32::consts::LN_10 / self.visibility.unwrap_or(Self::USUAL_VISIBILITY)
+    }
+
     /// The water's outline if it is a lake, and then its dry regions.
     pub fn regions(&self) -> impl Iterator<Item = &Region> {
         let own = if let Extent::Lake { outline, .. } = &self.extent { Some(outline) } else { None };
@@ -190,6 +211,7 @@ impl Water {
         check_range("density", self.density, super::DENSITIES)?;
         check_vector("current", self.current, 100.0)?;
         check_range("blend_seconds", self.blend_seconds, 0.0..=86_400.0)?;
+        self.visibility.map_or(Ok(()), |it| check_range("visibility", it, 0.01..=1.0e4))?;
         check_count("dry", self.dry.as_deref().unwrap_or_default().len(), 0..=Self::MAX_DRY_REGIONS)?;
         self.regions().try_for_each(Region::check)?;
         check_count(
@@ -218,5 +240,6 @@ impl Hashable for Water {
         sum.add((&self.sea, (self.current, [self.level, self.density, self.blend_seconds])));
         sum.add(((self.position, self.direction), (&self.extent, self.animate)));
         sum.add((self.dry.as_deref(), &self.depth_map));
+        self.visibility.iter().for_each(|it| sum.add(it));
     }
 }

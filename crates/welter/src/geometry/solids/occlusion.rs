@@ -80,6 +80,52 @@ impl Solids {
         best.map(|((share, solid), normal)| SolidEntry { solid, point: from + (to - from) * share, normal })
     }
 
+    /// If a point has sunk a little way under a surface that faces up, gives the place on that surface over it. A point under a
+    /// shelf has not sunk, and nor has one in a room under a floor.
+    pub(crate) fn surface_over(&self, point: Vec3, filter: &SolidFilter) -> Option<SolidEntry> {
+        /// The surface is looked for from these heights over the point, in metres.
+        const RISES: [f32; 4] = [0.06, 0.3, 1.0, 2.5];
+        /// A sheet that is thinner than this many metres is terrain, or a mesh with no underside.
+        const SHEET: f32 = 0.005;
+        let from_above =
+            |rise: f32| self.entry(point + Vec3::Y * rise, point, filter).filter(|it| it.normal.y > 0.1);
+        let top = RISES.into_iter().find_map(from_above)?;
+        let rise = top.point.y - point.y;
+        // A solid that holds the point has no underside on the way up.
+        let Some(underside) = self.entry(point, top.point + Vec3::Y * SHEET, filter) else {
+            return Some(top);
+        };
+        let drop = || self.entry(point, point - Vec3::Y * 100.0, filter).map(|floor| point.y - floor.point.y);
+        (top.point.y - underside.point.y < SHEET && drop().is_none_or(|drop| rise < drop.min(RISES[1])))
+            .then_some(top)
+    }
+
+    /// Visits, in no stated order, each solid whose box touches an area, with that box.
+    pub(crate) fn visit_solids_in(
+        &self,
+        area: Bounds,
+        filter: &SolidFilter,
+        mut visit: impl FnMut(Id, &super::solid::Solid, Bounds),
+    ) {
+        self.any_solid(filter, &area, |instance| {
+            if instance.bounds.overlaps(area) {
+                visit(instance.id, &instance.solid, instance.bounds);
+            }
+            false
+        });
+    }
+
+    /// Gives the point at which a segment first meets one solid, whatever others are in the way.
+    pub(crate) fn meeting(&self, id: Id, from: Vec3, to: Vec3, filter: &SolidFilter) -> Option<Vec3> {
+        let mut first = None::<f32>;
+        self.any_part_along(from, to, filter, |instance, part, segment| {
+            let span = (instance.id == id).then(|| part.span(segment, SKIN)).flatten();
+            first = span.map(|span| span.enter.min(first.unwrap_or(1.0))).or(first);
+            false
+        });
+        first.map(|share| from + (to - from) * share)
+    }
+
     /// Offers the bounds of each part that may touch `area`, until `visit` gives true. It returns whether that happened.
     pub(crate) fn any_part_bounds(
         &self,

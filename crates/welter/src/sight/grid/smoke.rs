@@ -26,7 +26,7 @@ pub(super) fn look_through(
     candidates: &mut [Candidate],
     mut see: impl FnMut(&Candidate),
 ) {
-    let is_seen = |it: &Candidate| it.dimming * medium.sight_through(eye, it.point) >= LEAST_TRANSMITTANCE;
+    let is_seen = |it: &Candidate| it.dimming * medium.sight_of_ground(eye, it.point) >= LEAST_TRANSMITTANCE;
     candidates.sort_unstable_by_key(|it| it.place);
     for ray in candidates.chunk_by(|a, b| a.place[..2] == b.place[..2]) {
         let mut before = None;

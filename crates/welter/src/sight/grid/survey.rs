@@ -162,8 +162,9 @@ impl<M: Medium> Survey<'_, M> {
                 point.map(|point| (point, solids.dimming(eye, point, &obstacles.filter)))
             }
         };
-        shown
-            .is_some_and(|(point, dimming)| dimming * medium.sight_through(eye, point) >= LEAST_TRANSMITTANCE)
+        shown.is_some_and(|(point, dimming)| {
+            dimming * medium.sight_of_ground(eye, point) >= LEAST_TRANSMITTANCE
+        })
     }
 
     /// Follows the lines from the chest and the head of someone in a cell to an eye, a row or a column of cells at a time.

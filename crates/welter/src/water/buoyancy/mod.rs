@@ -60,6 +60,11 @@ pub struct Buoyancy {
 clone_in_place!(Buoyancy { floaters, due, pushes, events, unreported, resting, scratch });
 
 impl Buoyancy {
+    /// A dynamic body's mass as it was last reported, in kilograms.
+    pub fn mass(&self, id: Id) -> Option<f32> {
+        Some(self.floaters.get(id)?.motion.as_ref()?.mass?.mass)
+    }
+
     pub(crate) fn new(capacity: usize) -> Self {
         let floaters = ActiveTable::new("max_bodies", capacity);
         Self {

@@ -2,6 +2,7 @@
 //! tick.
 
 mod nearby;
+mod optics;
 mod saved;
 mod system;
 mod wind_sea;

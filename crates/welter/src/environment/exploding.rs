@@ -1,0 +1,155 @@
+//! An explosion acts on every system, and a shot splashes.
+
+use glam::Vec3;
+
+use super::lending::wind_of;
+use super::systems::Environment;
+use crate::base::Id;
+use crate::fire::FireOrder;
+use crate::geometry::{Bounds, Passes, SolidFilter, Stops};
+use crate::impact::{Explosion, ExplosionHit, Shot, Splash};
+use crate::math::random;
+use crate::smoke::{PuffKind, PuffSpawn, Smoke};
+
+/// Walls shield from an explosion, and crates and people do not.
+pub(super) const WALLS: SolidFilter = SolidFilter::new(Stops::HEAT).passing(Passes::LooseThings);
+/// An explosion that has sunk into the ground goes off this many metres over it.
+const CLEARANCE: f32 = 0.1;
+/// One that is more than this many metres under water has no fireball.
+const SHALLOW: f32 = 0.3;
+/// Its column of spray is this many times as high as its radius, at the most.
+const COLUMN: f32 = 1.6;
+/// How fast the air first leaves it, in m/s, and how long the smoke that was there takes to come back.
+const AIR_SPEED: f32 = 40.0;
+const REFILL_SECONDS: f32 = 0.5;
+const PUFFS: u32 = 12;
+/// A shot flies this many metres, and may have gone this far past the surface.
+const SHOT_RANGE: f32 = 2000.0;
+const OVERSHOOT: f32 = 1.0;
+
+impl Environment {
+    pub(super) fn step_impacts(&mut self) {
+        self.impacts.begin_step(self.clock.step_seconds());
+        for index in 0..self.impacts.pending.len() {
+            let mut explosion = self.impacts.pending[index];
+            let walls = WALLS.with_ignore([explosion.source, None]);
+            if let Some(surface) = self
+                .solids
+                .surface_over(explosion.position - Vec3::Y * 0.01, &walls)
+                .filter(|it| it.point.y < explosion.position.y + 0.5)
+            {
+                explosion.position = surface.point + Vec3::Y * CLEARANCE;
+            }
+            self.impacts.explosions.push(explosion);
+            self.list_hits(explosion, index);
+            self.detonate(explosion, index as u32);
+        }
+        for index in 0..self.impacts.shots.len() {
+            self.land_shot(self.impacts.shots[index]);
+        }
+        self.impacts.pending.clear();
+        self.impacts.shots.clear();
+    }
+
+    fn detonate(&mut self, explosion @ Explosion { position, radius, .. }: Explosion, number: u32) {
+        let (ball, walls) = (explosion.fireball_radius(), WALLS.with_ignore([explosion.source, None]));
+        let water =
+            self.waters.sample(position).ok().flatten().filter(|_| self.couplings.water_meets_explosions);
+        let water = water.filter(|it| !self.solids.separates(position, position.with_y(it.height), &walls));
+        if let Some(water) = water {
+            let share =
+                1.0 - if water.depth > 0.0 { water.depth / (1.5 * radius) } else { -water.depth / ball };
+            self.throw_spray(water.water, position.with_y(water.height), COLUMN * radius * share);
+        }
+        self.sound_blast(position, 0.5 * radius);
+        if self.couplings.water_meets_explosions && self.waters.covers(position + Vec3::Y * SHALLOW) {
+            return;
+        }
+        self.impacts.add_fireball(explosion);
+        self.winds.blast(position, radius, AIR_SPEED).ok();
+        self.smokes.clear_at(position, 0.5 * radius, REFILL_SECONDS).ok();
+        if explosion.ignites {
+            self.fires.order(FireOrder::IgniteAt(position, ball)).ok();
+        }
+        let smoke = Smoke {
+            amount: 1.1 * ball * ball,
+            life: 3.0 + 2.5 * ball.sqrt(),
+            radius: [(0.45 * ball).min(40.0), (1.25 * ball).min(100.0)],
+            scatter: 0.9 * ball.sqrt(),
+            rise: 1.3 * ball.sqrt(),
+            drift: 0.6,
+            ..Smoke::chimney()
+        };
+        for n in 0..PUFFS {
+            let seed = (self.clock.tick() as u32)
+                .wrapping_mul(251)
+                .wrapping_add(number.wrapping_mul(PUFFS).wrapping_add(n));
+            let way = Vec3::from([0, 1, 2].map(|axis| random([seed, axis]))) - Vec3::new(0.5, -0.1, 0.5);
+            let spawn = PuffSpawn::new((Id::NOBODY, seed), PuffKind::Soot, [position, position + way * ball]);
+            self.smokes.spawn_puff(&smoke, spawn, &self.solids, wind_of!(self));
+        }
+    }
+
+    fn list_hits(&mut self, explosion @ Explosion { position, radius, source, .. }: Explosion, index: usize) {
+        let (area, first) = (Bounds::around(position, Vec3::splat(radius)), self.impacts.hits.len());
+        let (solids, hits) = (&self.solids, &mut self.impacts.hits);
+        let mut reach = |target: Id, point: Vec3| {
+            let strength = explosion.strength_at(point.distance(position));
+            if Some(target) != source
+                && strength > 0.0
+                && !solids.separates(position, point, &WALLS.with_ignore([source, Some(target)]))
+            {
+                hits.push(ExplosionHit { explosion, index, target, point, strength });
+            }
+        };
+        let mut reach_body = |id: Id, feet: Vec3, head: Vec3| {
+            let level = ((position - feet).dot(head - feet) / (head - feet).length_squared().max(1.0e-6))
+                .clamp(0.1, 1.0);
+            [level, 0.1, 0.6, 1.0].into_iter().for_each(|share| reach(id, feet + (head - feet) * share));
+        };
+        let actors = self.perception.actors().filter(|(_, actor, _)| actor.part_of.is_none());
+        actors.for_each(|(id, actor, _)| reach_body(id, actor.pose.position, actor.focus()));
+        self.exposures.bodies().for_each(|(id, body)| reach_body(id, body.feet, body.head));
+        self.fires.visit_things_near(position, radius, &mut reach);
+        let all = SolidFilter::new(Stops::ALL).with_ignore([source, None]);
+        solids.visit_solids_in(area, &all, |id, solid, bounds| {
+            // Its nearest point is not known, so it is aimed at in three ways. The last finds the ground, whose box holds the explosion.
+            let (nearest, middle) = (position.clamp(bounds.low, bounds.high), bounds.center());
+            let ways = [nearest.move_towards(middle, 0.02) - position, middle - position, Vec3::NEG_Y];
+            let met = ways.into_iter().filter_map(|way| {
+                solids.meeting(id, position, position + way.normalize_or_zero() * radius, &all)
+            });
+            met.for_each(|point| {
+                reach(solid.owner.or(solid.body).unwrap_or(id), point.move_towards(position, 0.01))
+            });
+        });
+        let key = |hit: &ExplosionHit| {
+            (hit.target, !hit.strength.to_bits(), hit.point.to_array().map(|it| (it + 0.0).to_bits()))
+        };
+        hits[first..].sort_unstable_by_key(key);
+        hits.dedup_by_key(|hit| (hit.index, hit.target));
+    }
+
+    fn land_shot(&mut self, Shot { position, velocity, mass }: Shot) {
+        let (way, speed) =
+            velocity.try_normalize().map_or((Vec3::NEG_Y, 0.0), |way| (way, velocity.length()));
+        let Ok(Some(hit)) = self.waters.first_hit(position - way * OVERSHOOT, position + way * SHOT_RANGE)
+        else {
+            return;
+        };
+        if !self.solids.separates(
+            position,
+            hit.point,
+            &SolidFilter::new(Stops::BLOOD).passing(Passes::Characters),
+        ) {
+            self.throw_spray(hit.water, hit.point, Splash::height_of(mass, speed));
+        }
+    }
+
+    fn throw_spray(&mut self, water: Id, position: Vec3, height: f32) {
+        if height > 0.0 {
+            self.impacts.splashes.push(Splash { water, position, height, tick: self.clock.tick() });
+            self.sound_spray(position, height);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Where the solids let the rain reach.
+
+use glam::Vec3;
+
+use super::solids::{Passes, SolidFilter, Solids, Stops};
+use crate::base::Id;
+
+/// What is more than this many metres away on the way to the cloud gives no cover.
+const CLOUD: f32 = 200.0;
+/// A line is tried for cover once in this many metres, and at most this many times.
+const STRETCH: f32 = 25.0;
+const MAX_STRETCHES: f32 = 4.0;
+
+/// The rain of one tick, as the other systems meet it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rainfall {
+    /// In mm/h. It is 0 while things are drying.
+    pub rate: f32,
+    /// How wet all is that the rain reaches, from 0 to 1.
+    pub wetness: f32,
+    /// The unit direction that the drops come from.
+    pub upwind: Vec3,
+}
+
+impl Rainfall {
+    /// The solids that stop the drops.
+    pub const FILTER: SolidFilter = SolidFilter::new(Stops::BLOOD).passing(Passes::Characters);
+
+    /// Whether the rain reaches a point. Solids that hold the point give no cover, and nor do those of `own`.
+    #[inline]
+    pub fn reaches(&self, point: Vec3, own: Option<Id>, solids: &Solids) -> bool {
+        let (way, filter) = ([point, point + self.upwind * CLOUD], Self::FILTER.with_ignore([own, None]));
+        !solids.any_span(way, &filter, |_, _, [enter, _]| enter > 0.0)
+    }
+
+    /// About how many metres of a segment the rain reaches.
+    pub fn wet_length(&self, from: Vec3, to: Vec3, solids: &Solids) -> f32 {
+        let length = from.distance(to);
+        let count = libm::ceilf(length / STRETCH).clamp(1.0, MAX_STRETCHES);
+        let middles = (0..count as u32).map(|n| from + (to - from) * ((n as f32 + 0.5) / count));
+        middles.filter(|&point| self.reaches(point, None, solids)).count() as f32 * length / count
+    }
+}
