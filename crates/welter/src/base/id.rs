@@ -26,9 +26,9 @@ impl Id {
     /// Stands for the maker of what has none, such as an explosion's smoke.
     pub(crate) const NOBODY: Self = Self(Self::OWN);
 
-    /// The id of the puddle of fuel with this number, from 1 up.
-    pub(crate) const fn of_puddle(number: u64) -> Self {
-        Self(Self::OWN + number)
+    /// The id of a puddle of fuel that is made in a tick. Those of a later tick come later, and `hash` tells those of one tick apart.
+    pub(crate) const fn of_puddle(tick: u64, hash: u64) -> Self {
+        Self(Self::OWN + 1 + ((tick % (1 << 37)) << 24) + hash % (1 << 24))
     }
 
     #[inline]

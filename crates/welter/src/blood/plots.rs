@@ -67,6 +67,11 @@ impl Plots {
         self.places.visit(&area, |slot| visit(&self.list[slot]));
     }
 
+    /// The slot of the plot at a place in the order. Unlike the slots, that order is the same after a load.
+    pub fn slot_at(&self, place: usize) -> Option<usize> {
+        self.order.get(place).map(|&slot| slot as usize)
+    }
+
     /// Gives a stain's plot, and its place in the order. A plot that is new comes with the place that it would take.
     pub fn of(&self, stain: &Stain, solids: &Solids) -> (Plot, Result<usize, usize>) {
         let place = match stain.solid.and_then(|id| solids.get(id).ok()) {

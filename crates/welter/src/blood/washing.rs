@@ -31,7 +31,8 @@ impl Blood {
 
     /// Shrinks the marks that the rain reaches, in the plots whose turn comes between two game times.
     pub(super) fn rain_on_marks(&mut self, rain: Rainfall, times: [f64; 2], solids: &Solids) {
-        for slot in 0..self.marks.plots.list.len() {
+        for place in 0.. {
+            let Some(slot) = self.marks.plots.slot_at(place) else { return };
             let plot = self.marks.plots.list[slot];
             let [before, after] = times
                 .map(|time| (time / RAIN_TURN + f64::from(random(plot.cell.map(|it| it as u64)))) as u64);

@@ -50,6 +50,7 @@ impl Environment {
             clock: &self.clock,
             wind: &wind,
             underwater: douses.then_some(&is_under),
+            shielding_water: (couplings.water_shields && !self.waters.is_empty()).then_some(&is_under),
             stays_under: &|point| self.waters.keeps_covered(point),
             hot_bays: &|least, visit| {
                 if couplings.heat_gathers {

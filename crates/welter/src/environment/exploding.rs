@@ -2,19 +2,21 @@
 
 use glam::Vec3;
 
-use super::lending::wind_of;
 use super::systems::Environment;
-use crate::base::Id;
+use crate::base::{Id, MAX_DISTANCE};
 use crate::fire::FireOrder;
 use crate::geometry::{Bounds, Passes, SolidFilter, Stops};
 use crate::impact::{Explosion, ExplosionHit, Shot, Splash};
-use crate::math::random;
+use crate::math::{Checksum, random};
 use crate::smoke::{PuffKind, PuffSpawn, Smoke};
 
 /// Walls shield from an explosion, and crates and people do not.
 pub(super) const WALLS: SolidFilter = SolidFilter::new(Stops::HEAT).passing(Passes::LooseThings);
-/// An explosion that has sunk into the ground goes off this many metres over it.
+/// An explosion that has sunk up to the first number of metres into the ground goes off the second number over it.
+const DEEPEST: f32 = 0.5;
 const CLEARANCE: f32 = 0.1;
+/// It keeps this many metres from a wall.
+const WALL_GAP: f32 = 0.005;
 /// One that is more than this many metres under water has no fireball.
 const SHALLOW: f32 = 0.3;
 /// Its column of spray is this many times as high as its radius, at the most.
@@ -32,17 +34,10 @@ impl Environment {
         self.impacts.begin_step(self.clock.step_seconds());
         for index in 0..self.impacts.pending.len() {
             let mut explosion = self.impacts.pending[index];
-            let walls = WALLS.with_ignore([explosion.source, None]);
-            if let Some(surface) = self
-                .solids
-                .surface_over(explosion.position - Vec3::Y * 0.01, &walls)
-                .filter(|it| it.point.y < explosion.position.y + 0.5)
-            {
-                explosion.position = surface.point + Vec3::Y * CLEARANCE;
-            }
+            explosion.position = self.clear_of_walls(&explosion);
             self.impacts.explosions.push(explosion);
             self.list_hits(explosion, index);
-            self.detonate(explosion, index as u32);
+            self.detonate(explosion);
         }
         for index in 0..self.impacts.shots.len() {
             self.land_shot(self.impacts.shots[index]);
@@ -51,11 +46,26 @@ impl Environment {
         self.impacts.shots.clear();
     }
 
-    fn detonate(&mut self, explosion @ Explosion { position, radius, .. }: Explosion, number: u32) {
+    /// Where an explosion goes off that lies on or just in the ground or a wall. A ray ignores the solid that it starts in, so from
+    /// there the wall would shield nothing.
+    fn clear_of_walls(&self, &Explosion { position, source, .. }: &Explosion) -> Vec3 {
+        let walls = WALLS.with_ignore([source, None]);
+        let ground = self.solids.surface_over(position - Vec3::Y * 0.01, &walls);
+        let ground = ground.filter(|it| it.point.y < position.y + DEEPEST);
+        let mut point = ground.map_or(position, |it| position.with_y(it.point.y + CLEARANCE));
+        if self.solids.touches(point, &walls.with_padding(WALL_GAP)) == Ok(true)
+            && let Some((depth, way)) = self.solids.way_out(point, &walls.with_padding(WALL_GAP))
+        {
+            point += way * depth;
+        }
+        point.clamp(Vec3::splat(-MAX_DISTANCE), Vec3::splat(MAX_DISTANCE))
+    }
+
+    fn detonate(&mut self, explosion @ Explosion { position, radius, .. }: Explosion) {
         let (ball, walls) = (explosion.fireball_radius(), WALLS.with_ignore([explosion.source, None]));
         let water =
             self.waters.sample(position).ok().flatten().filter(|_| self.couplings.water_meets_explosions);
-        let water = water.filter(|it| !self.solids.separates(position, position.with_y(it.height), &walls));
+        let water = water.filter(|it| !self.solids.enters(position, position.with_y(it.height), &walls));
         if let Some(water) = water {
             let share =
                 1.0 - if water.depth > 0.0 { water.depth / (1.5 * radius) } else { -water.depth / ball };
@@ -80,13 +90,12 @@ impl Environment {
             drift: 0.6,
             ..Smoke::chimney()
         };
-        for n in 0..PUFFS {
-            let seed = (self.clock.tick() as u32)
-                .wrapping_mul(251)
-                .wrapping_add(number.wrapping_mul(PUFFS).wrapping_add(n));
+        let first = Checksum::of((self.clock.tick(), position)).to_bits() as u32;
+        for seed in (0..PUFFS).map(|n| first.wrapping_add(n)) {
             let way = Vec3::from([0, 1, 2].map(|axis| random([seed, axis]))) - Vec3::new(0.5, -0.1, 0.5);
             let spawn = PuffSpawn::new((Id::NOBODY, seed), PuffKind::Soot, [position, position + way * ball]);
-            self.smokes.spawn_puff(&smoke, spawn, &self.solids, wind_of!(self));
+            // A puff starts with no wind, or the blast would throw it far from the fireball.
+            self.smokes.spawn_puff(&smoke, spawn, &self.solids, |_| Vec3::ZERO);
         }
     }
 
@@ -103,6 +112,9 @@ impl Environment {
             }
         };
         let mut reach_body = |id: Id, feet: Vec3, head: Vec3| {
+            if !Bounds::of(&[feet, head]).overlaps(area) {
+                return;
+            }
             let level = ((position - feet).dot(head - feet) / (head - feet).length_squared().max(1.0e-6))
                 .clamp(0.1, 1.0);
             [level, 0.1, 0.6, 1.0].into_iter().for_each(|share| reach(id, feet + (head - feet) * share));
@@ -137,7 +149,7 @@ impl Environment {
         else {
             return;
         };
-        if !self.solids.separates(
+        if !self.solids.enters(
             position,
             hit.point,
             &SolidFilter::new(Stops::BLOOD).passing(Passes::Characters),

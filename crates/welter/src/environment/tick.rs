@@ -41,5 +41,9 @@ impl Environment {
         self.fires.advance_to(&self.clock);
         self.perception.advance_to(&self.clock);
         self.waters.advance_to(&self.clock);
+        // The waves have moved since sight copied them, and a game that is loaded now would have them as they are.
+        if self.couplings.water_hides && !self.waters.is_empty() {
+            self.keep_surroundings();
+        }
     }
 }

@@ -17,7 +17,7 @@ use super::surroundings::UnderwaterTest;
 use super::thermal::Thermal;
 use super::{FirePlume, Flame, Flammable, Surroundings};
 use crate::base::{Id, Result, check_range, check_vector};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Rainfall, Solids};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// Flames grow to their full size over this share of the time that their fuel takes to warm.
@@ -28,6 +28,8 @@ const DECAY_SHARE: f32 = 0.2;
 pub(super) const INITIAL_INTENSITY: f32 = 0.1;
 /// Flames take at most this many seconds to die down.
 const MAX_DECAY_SECONDS: f32 = 10.0;
+/// A thing that is moved by more than this many metres at once has not been carried there.
+const LEAP: f32 = 0.5;
 
 /// The state of a fire, a flammable thing, a part of one, or a patch.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -255,6 +257,18 @@ impl Combustible {
     pub fn take_rain(&mut self, world: &Surroundings) {
         if let Some(rain) = world.rain.and_then(|_| world.rain_on(self.rain_point()?, Some(self.id))) {
             self.thermal.wet_to(rain.wetness, &self.desc.settings, world.clock.seconds());
+        }
+    }
+
+    /// Makes a small thing that has leapt from one place to another as wet as it was at the first. One that moves by less has
+    /// [`take_rain`](Self::take_rain) called on its way.
+    pub fn bring_rain_from(&mut self, old: &Self, rain: &Rainfall, solids: &Solids, now: f64) {
+        if old.obb.center.distance(self.obb.center) > LEAP
+            && self.lit.is_none()
+            && self.parts.is_none()
+            && old.rain_point().is_some_and(|point| rain.reaches(point, Some(self.id), solids))
+        {
+            self.thermal.wet_to(rain.wetness, &self.desc.settings, now);
         }
     }
 

@@ -197,10 +197,10 @@ impl Creep {
                 .filter(|_| is_fresh)
                 .unwrap_or_else(|| (world.wind)(thing.place(flame.bounds.center())));
             if flame.wind.replace(wind.clamp_length_max(1.0e3)).is_none() || !is_fresh {
-                let first =
-                    shape.blocks[flame.block].parts.clone().find(|&part| self.parts[part].grown > 0.0);
+                let mut alight =
+                    shape.blocks[flame.block].parts.clone().filter(|&part| self.parts[part].grown > 0.0);
                 flame.is_rained_on = world.rain.is_some()
-                    && first.is_some_and(|part| rain_on_part(thing, &shape.list[part], world).is_some());
+                    && alight.any(|part| rain_on_part(thing, &shape.list[part], world).is_some());
             }
             let (flame, mut is_quenched) = (*flame, false);
             let rain = world.rain.filter(|_| flame.is_rained_on);
@@ -302,10 +302,15 @@ impl Creep {
     }
 }
 
-/// The rain, if it reaches a face of a part. The thing's other parts may cover it.
+/// The rain, if it wets a face of a part. The thing's other parts may cover it.
 pub(super) fn rain_on_part(thing: &Combustible, part: &Part, world: &Surroundings) -> Option<Rainfall> {
     let faces = &part.spots[..1 + usize::from(part.spots[0] != part.spots[1])];
-    thing.rain_point().and_then(|_| faces.iter().find_map(|&spot| world.rain_on(thing.place(spot), None)))
+    let is_wet = |rain: &Rainfall, spot: Vec3| {
+        let (point, outward) = (thing.place(spot), spot - spot.max(part.bounds.low).min(part.bounds.high));
+        rain.reaches(point, None, world.air.solids)
+            || rain.runs_down(point, thing.obb.basis * outward, world.air.solids)
+    };
+    thing.rain_point().and(world.rain).filter(|rain| faces.iter().any(|&spot| is_wet(rain, spot)))
 }
 
 /// The height of the flames of this many m² that burn in a box. A long fire is a row of fires that are as wide as they are high.

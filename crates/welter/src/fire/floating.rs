@@ -29,7 +29,7 @@ pub(super) fn drift(point: Vec3, current: Vec3, lead: f32, world: &Surroundings)
     let ahead = over + step + step.normalize_or_zero() * lead;
     let is_open = step != Vec3::ZERO
         && (world.water)(ahead).is_some()
-        && !world.air.solids.separates(over, ahead, &GROUND);
+        && !world.air.solids.enters(over, ahead, &GROUND);
     if is_open { step } else { Vec3::ZERO }
 }
 
@@ -62,7 +62,7 @@ impl Patch {
                 let lead = BANK_DISTANCE.min(0.25 * self.fuel.cell_size * self.cells().min_element() as f32);
                 self.afloat = Some(water.bed.unwrap_or(water.level));
                 self.position =
-                    within_world(before + drift(middle, water.current, lead, world)).with_y(water.level);
+                    within_world((before + drift(middle, water.current, lead, world)).with_y(water.level));
             }
             // It has risen to a ceiling.
             Some((water, Some(_))) if water.level > over.y => {}

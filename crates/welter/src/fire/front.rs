@@ -96,7 +96,7 @@ impl Patch {
                 |water| {
                     let filter = SolidFilter::new(Stops::HEAT).passing(Passes::ActorsAndBodies);
                     water.level > ground_point.y - 0.5 * CLEARANCE
-                        && !solids.separates(
+                        && !solids.enters(
                             ground_point + Vec3::Y * CLEARANCE,
                             ground_point.with_y(water.level + CLEARANCE),
                             &filter,

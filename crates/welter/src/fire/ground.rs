@@ -169,8 +169,9 @@ impl Ground {
             front.retain(|burning| {
                 let is_due = (u64::from(burning.cell) + clock.tick()).is_multiple_of(turns);
                 let is_drowned = || {
-                    rain.is_some_and(|rain| patch.fuel.flame.damping(rain.rate) >= 1.0)
-                        && patch.rain_at(patch.center_of(burning), world).is_some()
+                    rain.is_some_and(|rain| {
+                        patch.fuel.flame.damping(rain.rate) >= 1.0 || burning.intensity(&patch.fuel).is_none()
+                    }) && patch.rain_at(patch.center_of(burning), world).is_some()
                 };
                 let is_under =
                     is_due && (patch.is_under(patch.center_of(burning), underwater) || is_drowned());

@@ -92,7 +92,7 @@ impl Fires {
     }
 
     /// Lights every fire, thing and part of a large thing that a ball touches, and in the next step the ground fuel in it. A wall
-    /// shields what is behind it.
+    /// shields what is behind it, and water what lies under it.
     pub fn ignite_at(&mut self, center: Vec3, radius: f32) -> Result<()> {
         self.among_walls(|fires, walls| fires.ignite_within(Reach { center, radius, walls }))
     }
@@ -113,7 +113,9 @@ impl Fires {
     fn ignite_within(&mut self, reach: Reach) -> Result<()> {
         let reach = check_ball(reach.center, reach.radius).map(|()| reach.surfaced())?;
         self.for_each_touched(reach, |fires, slot, parts| {
-            fires.light(slot, parts.iter().copied(), Some(reach.center))
+            if !fires.combustibles.at(slot).is_submerged {
+                fires.light(slot, parts.iter().copied(), Some(reach.center));
+            }
         })?;
         if self.ground.patches.len() > 0 {
             self.ground.pending_ignitions.push((reach.center, reach.radius));

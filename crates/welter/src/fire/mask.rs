@@ -29,21 +29,59 @@ pub struct FuelMask {
     digest: u64,
 }
 
+/// It has whichever is shorter: the bits, or the lengths of the runs of texels with fuel and without, in turn.
 #[derive(Serialize, Deserialize)]
 struct SavedMask {
     size: UVec2,
+    #[serde(default)]
     words: Vec<u64>,
+    #[serde(default)]
+    runs: Vec<u16>,
+}
+
+/// Gives the runs of the first `count` bits, unless they would take more room than the words do.
+fn runs_of(words: &[u64], count: usize) -> Option<Vec<u16>> {
+    let (mut runs, mut start) = (Vec::new(), 0);
+    while start < count {
+        let (others, limit) =
+            (if runs.len() % 2 == 0 { u64::MAX } else { 0 }, count.min(start + usize::from(u16::MAX)));
+        let first_other = |word: usize| {
+            let bits = (words[word] ^ others) & (u64::MAX << start.saturating_sub(64 * word));
+            (bits != 0).then(|| 64 * word + bits.trailing_zeros() as usize)
+        };
+        let end = (start / 64..limit.div_ceil(64)).find_map(first_other).map_or(limit, |end| end.min(limit));
+        runs.push((end - std::mem::replace(&mut start, end)) as u16);
+        if runs.len() > 4 * words.len() {
+            return None;
+        }
+    }
+    Some(runs)
+}
+
+fn words_of(runs: &[u16], count: usize) -> Result<Vec<u64>> {
+    require("mask", runs.iter().map(|&run| u64::from(run)).sum::<u64>() == count as u64)?;
+    let (mut words, mut start) = (vec![0; count.div_ceil(64)], 0);
+    for (index, &run) in runs.iter().enumerate() {
+        let end = start + usize::from(run);
+        while index % 2 == 0 && start < end {
+            let length = (end - start).min(64 - start % 64);
+            words[start / 64] |= (u64::MAX >> (64 - length)) << (start % 64);
+            start += length;
+        }
+        start = end;
+    }
+    Ok(words)
 }
 
 fn digest_of(index: usize, word: u64) -> u64 {
     Checksum::of((index, word)).to_bits()
 }
 
-fn word_count(size: UVec2) -> Result<usize> {
+fn texel_count(size: UVec2) -> Result<usize> {
     size.to_array()
         .into_iter()
         .try_for_each(|side| check_count("mask", side as usize, 1..=FuelMask::MAX_SIDE))?;
-    Ok((size.element_product() as usize).div_ceil(64))
+    Ok(size.element_product() as usize)
 }
 
 impl FuelMask {
@@ -52,12 +90,12 @@ impl FuelMask {
 
     /// Makes a mask of this many columns and rows. `has_fuel` is asked about each texel.
     pub fn from_fn(size: UVec2, mut has_fuel: impl FnMut(UVec2) -> bool) -> Result<Self> {
-        let mut words = vec![0; word_count(size)?];
+        let mut words = vec![0; texel_count(size)?.div_ceil(64)];
         for (index, texel) in (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y))).enumerate()
         {
             words[index / 64] |= u64::from(has_fuel(texel)) << (index % 64);
         }
-        SavedMask { size, words }.try_into()
+        SavedMask { size, words, runs: Vec::new() }.try_into()
     }
 
     /// How many columns and rows it has.
@@ -103,8 +141,11 @@ impl FuelMask {
 impl TryFrom<SavedMask> for FuelMask {
     type Error = Error;
 
-    fn try_from(SavedMask { size, words }: SavedMask) -> Result<Self> {
-        require("mask", words.len() == word_count(size)?)?;
+    fn try_from(SavedMask { size, words, runs }: SavedMask) -> Result<Self> {
+        let count = texel_count(size)?;
+        let words = if words.is_empty() { words_of(&runs, count)? } else { words };
+        let is_padded = words.last().is_some_and(|last| last >> ((count - 1) % 64) <= 1);
+        require("mask", words.len() == count.div_ceil(64) && is_padded)?;
         let digest = words
             .iter()
             .enumerate()
@@ -115,7 +156,8 @@ impl TryFrom<SavedMask> for FuelMask {
 
 impl From<FuelMask> for SavedMask {
     fn from(mask: FuelMask) -> Self {
-        Self { size: mask.size, words: mask.words.to_vec() }
+        let runs = runs_of(&mask.words, mask.size.element_product() as usize).unwrap_or_default();
+        Self { size: mask.size, words: if runs.is_empty() { mask.words.to_vec() } else { Vec::new() }, runs }
     }
 }
 

@@ -240,6 +240,9 @@ impl Fires {
             return Err(Error::Invalid { field: "id", problem: "names a patch of ground fuel already" });
         }
         let mut new = Combustible::new(id, (desc, parts.cloned()), old, self.clock.seconds());
+        if let (Some(old), Some((rain, solids))) = (old, self.rain.get()) {
+            new.bring_rain_from(old, rain, solids, self.clock.seconds());
+        }
         match (old, parts) {
             (Some(old), _) => self.creeps.follow(old, &mut new),
             (None, Some(shape)) => self.creeps.provide_for(shape),
@@ -287,6 +290,13 @@ impl Fires {
         reserve_total(&mut self.touched, INITIAL_CAPACITY);
         reserve_total(&mut self.radiating, INITIAL_CAPACITY + cells);
         reserve_total(&mut self.transfers, 4 * INITIAL_CAPACITY);
+    }
+
+    /// Gives back the working memory that a great fire took, once nothing is left that can burn.
+    fn release_memory(&mut self) {
+        self.transfers.clear();
+        self.transfers.shrink_to(4 * INITIAL_CAPACITY);
+        self.creeps.release_spare();
     }
 
     /// Removes a fire, a flammable thing or a patch. It makes no event.

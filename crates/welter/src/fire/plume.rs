@@ -230,6 +230,12 @@ pub(super) struct HeatLine {
 }
 
 impl HeatLine {
+    /// The point at which it meets what it warms, and the way from there to the flame.
+    pub fn arrival(&self) -> (Vec3, Vec3) {
+        let [from, to] = self.ends;
+        (from + (to - from) * self.open[1].clamp(0.0, 1.0), from - to)
+    }
+
     pub fn is_shielded(&self, solids: &Solids) -> bool {
         solids.separates_within(self.ends, self.open, &SolidFilter::new(Stops::HEAT).with_ignore(self.ignore))
     }

@@ -32,7 +32,7 @@ pub struct Puddle {
     pub is_afloat: bool,
     /// Whether only its soot is left.
     pub is_burnt: bool,
-    /// The game time at which fuel last ran into it or out of it.
+    /// The game time at which fuel last ran into it or out of it, or at which it burnt out.
     pub stirred_at: f64,
     /// The moving solid that it lies on, and its place in the frame of that.
     pub(super) carrier: Option<(Id, Vec3)>,
@@ -41,14 +41,14 @@ pub struct Puddle {
 impl Puddle {
     /// The radius of every puddle, in metres.
     pub const RADIUS: f32 = 0.26;
-    /// A puddle that is left alone is gone after this many seconds, and so is its soot.
+    /// A puddle that is left alone is gone after this many seconds, unless it burns. Its soot then lasts as long again.
     pub const SECONDS: f32 = 300.0;
 
     /// It catches from its neighbour in about a quarter of a second, and burns for 40 s for each litre.
     pub(super) fn desc(&self) -> CombustibleDesc {
         let mut settings =
             Flammable::new(8.0, 1.5, (40.0 * self.litres).clamp(4.0, 120.0), Flame::new(60.0, 2.2, 1.1, 1.5));
-        (settings.is_waterproof, settings.drying_seconds) = (true, 30.0);
+        settings.is_waterproof = true;
         let bounds = Bounds::around(Vec3::Y * 0.06, Vec3::new(Self::RADIUS, 0.06, Self::RADIUS));
         let pose = Pose::at(self.position);
         CombustibleDesc {
@@ -70,12 +70,11 @@ pub(super) struct Spills {
     pub puddles: Vec<Puddle>,
     /// The point and the litres of each pour since the last step.
     pub pours: Vec<(Vec3, f32)>,
-    pub made: u64,
     #[serde(skip)]
     pub crowds: Scratch<Crowds>,
 }
 
-clone_in_place!(Spills { puddles, pours, made, crowds });
+clone_in_place!(Spills { puddles, pours, crowds });
 
 pub(super) fn check_pour(point: Vec3, litres: f32) -> Result<()> {
     check_point("point", point).and(check_range("litres", litres, 0.0..=MAX_LITRES))
@@ -86,9 +85,9 @@ impl Spills {
 
     pub fn check(&self) -> Result<()> {
         check_count("puddles", self.puddles.len(), 0..=Self::CAPACITY)?;
-        require("puddles", self.made < 1 << 61 && self.puddles.is_sorted_by(|a, b| a.id < b.id))?;
+        require("puddles", self.puddles.is_sorted_by(|a, b| a.id < b.id))?;
         for it in &self.puddles {
-            require("puddles", it.id.is_puddle() && it.id <= Id::of_puddle(self.made))?;
+            require("puddles", it.id.is_puddle())?;
             check_point("puddle", it.position).and(check_vector("normal", it.normal, 2.0))?;
             check_range("litres", it.litres, 0.0..=1.0e9).and(check_range(
                 "puddle",
@@ -108,7 +107,7 @@ impl Spills {
 
 impl Hashable for Spills {
     fn add_to(&self, sum: &mut Checksum) {
-        sum.add((self.made, self.pours.as_slice()));
+        sum.add(self.pours.as_slice());
         for it in &self.puddles {
             sum.add((
                 ((it.id, it.position), (it.litres, it.stirred_at)),

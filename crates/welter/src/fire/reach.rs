@@ -18,13 +18,9 @@ impl Reach<'_> {
 
     /// Moves a centre that has sunk a little into a wall back out, as an arrow's has, so that the wall still shields its far side.
     pub fn surfaced(self) -> Self {
-        let is_free =
-            |point: Vec3| !self.walls.is_some_and(|walls| walls.touches(point, &Self::FILTER) == Ok(true));
-        let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-        let mut steps = [0.003, 0.02, 0.05, 0.1]
-            .into_iter()
-            .flat_map(|depth| ways.clone().map(move |way| (depth, self.center + way * depth)));
-        let found = steps.find(|&(_, point)| is_free(point)).filter(|&(depth, _)| depth > 0.01);
+        let found = self.walls.and_then(|walls| walls.way_out(self.center, &Self::FILTER));
+        let found =
+            found.filter(|&(depth, _)| depth > 0.01).map(|(depth, way)| (depth, self.center + way * depth));
         found.map_or(self, |(depth, center)| Self { center, radius: self.radius + depth, ..self })
     }
 

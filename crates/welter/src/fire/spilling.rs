@@ -13,7 +13,7 @@ use super::puddle::{Puddle, Spills, check_pour};
 use super::{Fires, Surroundings};
 use crate::base::{Id, Result};
 use crate::geometry::{Bounds, Passes, SolidFilter, Stops, kept_of};
-use crate::math::random;
+use crate::math::{Checksum, random};
 
 /// Neighbours lie this many metres apart, and fuel that lands within the second number of a puddle's middle joins it.
 const SPACING: f32 = 0.36;
@@ -23,6 +23,10 @@ const WAYS: [[f32; 2]; 6] =
 /// A puddle keeps this many litres, and passes on no less than the second number.
 const FILM: f32 = 0.2;
 const LEAST_FLOW: f32 = 0.03;
+/// A dry place draws fuel as a puddle of this many litres does, so that a spill fills in before it spreads.
+const DRY_PLACE: f32 = 0.9 * FILM;
+/// Places whose surfaces differ by less than this many metres are chosen between by chance, so that no way is favoured.
+const ROUGHNESS: f32 = 1.0e-4;
 /// A litre raises a puddle's surface by this many metres.
 const DEPTH: f32 = 0.009;
 /// A puddle that has not changed for this many seconds has come to rest.
@@ -31,6 +35,8 @@ const SETTLING_SECONDS: f64 = 3.0;
 const LANDING_TURN: f32 = 0.5;
 /// Rays start this many metres over a puddle.
 const CLEARANCE: f32 = 0.15;
+/// A puddle's id is a hash of its place in a grid of this many metres, whose lines miss the round numbers that a game pours at.
+const ID_GRID: f64 = 0.0937;
 const GROUND: SolidFilter = SolidFilter::new(Stops::BLOOD).passing(Passes::LooseThings);
 
 /// Where fuel comes to lie.
@@ -49,7 +55,7 @@ impl Landing {
         let ground = solids.entry(from, point - Vec3::Y * FARTHEST_GROUND, &GROUND);
         let water = (world.water)(from).filter(|water| {
             ground.is_none_or(|it| water.height > it.point.y)
-                && !solids.separates(from, from.with_y(water.height), &GROUND)
+                && !solids.enters(from, from.with_y(water.height), &GROUND)
         });
         let Some(ground) = ground.filter(|_| water.is_none()) else {
             let height = water.map_or(point.y.min(-world.air.origin.y as f32), |water| water.height);
@@ -79,7 +85,8 @@ impl Fires {
     /// half a square metre. Pour a little in each tick for a trail, along which fire runs as along a fuse.
     #[doc(alias("petrol", "gasoline", "oil", "spill"))]
     pub fn pour(&mut self, point: Vec3, litres: f32) -> Result<()> {
-        check_pour(point, litres).map(|()| self.spills.pours.push((point, litres)))
+        check_pour(point, litres)
+            .map(|()| self.spills.pours.extend((litres > 0.0).then_some((point, litres))))
     }
 
     /// The puddles of poured fuel, burnt or not, the oldest first.
@@ -95,14 +102,16 @@ impl Fires {
 
     /// Takes away the puddles and their soot within a ball. It makes no event.
     pub fn mop_at(&mut self, center: Vec3, radius: f32) -> Result<()> {
-        check_ball(center, radius)
-            .map(|()| self.retain_puddles(|_, puddle| puddle.position.distance(center) > radius))
+        check_ball(center, radius)?;
+        self.spills.pours.retain(|(point, _)| point.distance(center) > radius);
+        self.retain_puddles(|_, _, puddle| puddle.position.distance(center) > radius);
+        Ok(())
     }
 
-    fn retain_puddles(&mut self, keep: impl Fn(usize, &Puddle) -> bool) {
+    fn retain_puddles(&mut self, keep: impl Fn(&Self, usize, &Puddle) -> bool) {
         let (mut puddles, mut index) = (std::mem::take(&mut self.spills.puddles), 0..);
         puddles.retain(|puddle| {
-            index.next().is_some_and(|index| keep(index, puddle)) || (self.remove(puddle.id), false).1
+            index.next().is_some_and(|index| keep(self, index, puddle)) || (self.remove(puddle.id), false).1
         });
         self.spills.puddles = puddles;
     }
@@ -116,14 +125,12 @@ impl Fires {
         for index in 0..self.spills.pours.len() {
             let (point, litres) = self.spills.pours[index];
             let point = world.air.solids.surface_over(point, &GROUND).map_or(point, |surface| surface.point);
-            self.add_fuel(Landing::under(point, world), litres, now);
+            self.add_fuel(Landing::under(point, world), litres, world);
         }
         self.spills.pours.clear();
         if world.clock.is_due(BEAT) {
             (0..count).for_each(|index| self.flow(index, world));
-            self.retain_puddles(|_, it| {
-                now - it.stirred_at < f64::from(Puddle::SECONDS) && !(it.is_burnt && it.is_afloat)
-            });
+            self.retain_puddles(|fires, _, puddle| fires.is_lasting(puddle, now));
         }
         if self.spills.puddles.len() > Spills::CAPACITY {
             let mut crowds = std::mem::take(&mut *self.spills.crowds);
@@ -134,14 +141,32 @@ impl Fires {
                     crowd[..surplus].iter().for_each(|member| is_removed[member.index] = true);
                 },
             );
-            self.retain_puddles(|index, _| !crowds.is_removed(index));
+            self.retain_puddles(|_, index, _| !crowds.is_removed(index));
             *self.spills.crowds = crowds;
         }
+    }
+
+    /// Soot does not stay on water. A puddle that the game has removed, or that found no room among the things, leaves none.
+    fn is_lasting(&self, puddle: &Puddle, now: f64) -> bool {
+        let is_fresh = now - puddle.stirred_at < f64::from(Puddle::SECONDS);
+        if puddle.is_burnt {
+            return is_fresh && !puddle.is_afloat;
+        }
+        self.combustibles
+            .get(puddle.id)
+            .is_some_and(|thing| is_fresh || thing.lit.is_some() || !thing.has_fuel())
+    }
+
+    fn is_puddle_parked(&self, puddle: &Puddle) -> bool {
+        self.flames.get(puddle.id).is_some() && !self.is_burning(puddle.id)
     }
 
     /// Keeps a puddle on its water or its solid, and notes when it has burnt.
     fn follow_ground(&mut self, index: usize, world: &Surroundings) {
         let (before, clock) = (self.spills.puddles[index], world.clock);
+        if self.is_puddle_parked(&before) {
+            return;
+        }
         let (mut puddle, mut is_due) =
             (before, clock.is_due_from(clock.seconds() + f64::from(random(before.id)), LANDING_TURN));
         if let Some((solid, place)) =
@@ -163,8 +188,8 @@ impl Fires {
             if landing.is_afloat != puddle.is_afloat || landing.position.distance(puddle.position) > 0.01 {
                 landing.move_here(&mut puddle);
             }
-            if !puddle.is_burnt && self.combustibles.get(puddle.id).is_none_or(|thing| !thing.has_fuel()) {
-                puddle.is_burnt = true;
+            if self.combustibles.get(puddle.id).is_some_and(|thing| !thing.has_fuel()) {
+                (puddle.is_burnt, puddle.stirred_at) = (true, clock.seconds());
                 self.remove(puddle.id).ok();
             }
         }
@@ -194,24 +219,28 @@ impl Fires {
         self.spills.puddles.binary_search_by_key(&id, |puddle| puddle.id).ok()
     }
 
-    fn add_fuel(&mut self, landing: Landing, litres: f32, now: f64) {
-        let index = self.puddle_at(landing.position).unwrap_or_else(|| {
-            let (Landing { position, normal, is_afloat, carrier }, spills) = (landing, &mut self.spills);
-            spills.made += 1;
-            let id = Id::of_puddle(spills.made);
-            spills.puddles.push(Puddle {
-                id,
-                position,
-                normal,
-                litres: 0.0,
-                is_afloat,
-                is_burnt: false,
-                stirred_at: now,
-                carrier,
-            });
-            spills.puddles.len() - 1
-        });
-        self.change_litres(index, litres, now);
+    fn add_fuel(&mut self, landing: Landing, litres: f32, world: &Surroundings) {
+        let index = self.puddle_at(landing.position).unwrap_or_else(|| self.add_puddle(landing, world));
+        self.change_litres(index, litres, world.clock.seconds());
+    }
+
+    /// Adds an empty puddle, and gives its index. Its id seeds its smoke, so that must not depend on what is poured elsewhere.
+    fn add_puddle(&mut self, landing: Landing, world: &Surroundings) -> usize {
+        let (Landing { position, normal, is_afloat, carrier }, puddles) = (landing, &mut self.spills.puddles);
+        let place = (world.air.origin + position.as_dvec3()) / ID_GRID;
+        let mut hash = Checksum::of(place.to_array().map(|it| libm::round(it) as i64 as u64)).to_bits();
+        loop {
+            let id = Id::of_puddle(world.clock.tick(), hash);
+            if let Err(index) = puddles.binary_search_by_key(&id, |puddle| puddle.id) {
+                let (litres, stirred_at) = (0.0, world.clock.seconds());
+                puddles.insert(
+                    index,
+                    Puddle { id, position, normal, litres, is_afloat, is_burnt: false, stirred_at, carrier },
+                );
+                return index;
+            }
+            hash = hash.wrapping_add(1);
+        }
     }
 
     fn change_litres(&mut self, index: usize, litres: f32, now: f64) {
@@ -224,7 +253,11 @@ impl Fires {
     fn flow(&mut self, index: usize, world: &Surroundings) {
         let (own, now) = (self.spills.puddles[index], world.clock.seconds());
         let is_there = || self.combustibles.get(own.id).is_some_and(|thing| thing.has_fuel());
-        if own.litres < FILM + LEAST_FLOW || now - own.stirred_at > SETTLING_SECONDS || !is_there() {
+        if own.litres < FILM + LEAST_FLOW
+            || now - own.stirred_at > SETTLING_SECONDS
+            || !is_there()
+            || self.is_puddle_parked(&own)
+        {
             return;
         }
         // Each place gives how far its surface is under this one's. The waves do not count, so a slick spreads evenly.
@@ -238,13 +271,17 @@ impl Fires {
             } else {
                 own.position.y - there.map_or(landing.position, |it| it.position).y
             };
-            Some((fall + DEPTH * (own.litres - there.map_or(0.0, |it| it.litres)), landing))
+            Some((
+                fall + DEPTH * (own.litres - there.map_or(DRY_PLACE, |it| it.litres))
+                    + ROUGHNESS * random((own.id, [x, z])),
+                landing,
+            ))
         });
         let Some((fall, landing)) = places.max_by(|a, b| a.0.total_cmp(&b.0)) else { return };
         let litres = (own.litres - FILM).min(0.5 * fall / DEPTH);
         if litres >= LEAST_FLOW {
             self.change_litres(index, -litres, now);
-            self.add_fuel(landing, litres, now);
+            self.add_fuel(landing, litres, world);
         }
     }
 }

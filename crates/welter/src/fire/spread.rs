@@ -11,7 +11,8 @@ use super::heat::{BEAT, HeatSum, HeatTransfer};
 use super::plume::HeatOrigin;
 use super::plume::OrientedBox;
 use super::{FireChange, FireEvent, FirePlume, Fires, Surroundings};
-use crate::geometry::{Bay, Bounds};
+use crate::base::Clock;
+use crate::geometry::{Bay, Bounds, Rainfall};
 
 /// A room's gas warms things once it gives this many kW/m², and then those that it gives this share of what lights them.
 const LEAST_ROOM_HEAT: f32 = 1.0;
@@ -45,6 +46,9 @@ impl Creeps {
 impl Fires {
     pub(crate) fn step(&mut self, world: &Surroundings) {
         self.combustibles.end_tick();
+        if self.thing_count() == 0 {
+            self.release_memory();
+        }
         self.step_spills(world);
         self.carry_out_orders(Some(world.air.solids).filter(|_| world.walls_shield));
         self.quench(world);
@@ -140,10 +144,26 @@ impl Fires {
         self.transfers.clear();
         self.ground.begin_listing();
         for plume in &plumes {
-            if plume.part.is_none() || clock.is_due_from(plume.seconds, GROUND_TURN) {
+            let own =
+                (!plume.is_piece()).then(|| self.combustibles.get(plume.id)).flatten().map(|it| it.desc);
+            if own.is_some_and(|own| own.is_enclosed) {
+                continue;
+            }
+            // A flare's heat stays under water. That of cargo in a ship's hold does reach the deck.
+            let is_sunk = own.is_some_and(|own| own.is_source)
+                && world.shielding_water.is_some_and(|is_under| is_under(plume.center()));
+            if !is_sunk && (plume.part.is_none() || clock.is_due_from(plume.seconds, GROUND_TURN)) {
                 self.ground.ignite_from(plume, world.air.solids, clock.tick());
             }
-            self.warm_combustibles(plume, world);
+            let is_across = |thing: &Combustible| {
+                is_sunk
+                    && (thing.id.is_puddle()
+                        || world.shielding_water.is_some_and(|is_under| !is_under(thing.obb.center)))
+            };
+            let is_spared = |thing: &Combustible| {
+                world.bearers_are_spared && own.as_ref().is_some_and(|own| own.spares(thing))
+            };
+            self.warm_combustibles(plume, clock, |thing| is_spared(thing) || is_across(thing));
         }
         *self.radiating = plumes;
         if clock.is_due(BEAT) && self.thing_count() > 0 {
@@ -151,20 +171,20 @@ impl Fires {
         }
     }
 
-    fn warm_combustibles(&mut self, plume: &FirePlume, world: &Surroundings) {
-        let (Some(range), clock) = (plume.range(0.0), world.clock) else { return };
-        let own =
-            (!plume.is_piece()).then(|| self.combustibles.get(plume.id)).flatten().map(|thing| &thing.desc);
-        if own.is_some_and(|own| own.is_enclosed) {
-            return;
-        }
+    fn warm_combustibles(
+        &mut self,
+        plume: &FirePlume,
+        clock: &Clock,
+        passes_by: impl Fn(&Combustible) -> bool,
+    ) {
+        let Some(range) = plume.range(0.0) else { return };
         // All the cells of the ground have their beat together, since only the hottest counts.
         let is_beat =
             || clock.is_due_from(if plume.cell.is_some() { clock.seconds() } else { plume.seconds }, BEAT);
         self.combustibles.any(&range, |slot, thing| {
             let shape = thing.parts.as_deref();
             if !thing.can_catch()
-                || own.is_some_and(|own| world.bearers_are_spared && own.spares(thing))
+                || passes_by(thing)
                 || shape.is_some_and(|shape| !is_beat() || (thing.id == plume.id && shape.is_joined))
             {
                 return false;
@@ -221,9 +241,9 @@ impl Fires {
     }
 }
 
-/// Sums the transfers to one thing or part. It gives the heat of this tick and that of a beat, and how far the hottest flame has
-/// travelled, unless all are shielded.
-fn sum(transfers: &[HeatTransfer], world: &Surroundings) -> Option<([f32; 2], f32)> {
+/// Sums the transfers to one thing or part. It gives the heat of this tick and that of a beat, and the hottest transfer, unless
+/// all are shielded.
+fn sum<'a>(transfers: &'a [HeatTransfer], world: &Surroundings) -> Option<([f32; 2], &'a HeatTransfer)> {
     let (mut sums, mut hottest) = ([HeatSum::default(), HeatSum::default()], None::<&HeatTransfer>);
     for transfer in transfers {
         let is_of_beat = transfer.part.is_some() || transfer.origin > HeatOrigin::Ground;
@@ -232,7 +252,7 @@ fn sum(transfers: &[HeatTransfer], world: &Surroundings) -> Option<([f32; 2], f3
             hottest = hottest.filter(|it| it.heat >= transfer.heat).or(Some(transfer));
         }
     }
-    hottest.map(|hottest| (sums.map(|sum| sum.heat()), hottest.travelled))
+    hottest.map(|hottest| (sums.map(|sum| sum.heat()), hottest))
 }
 
 /// Warms a small thing, and gives its place if it catches.
@@ -241,7 +261,7 @@ fn warm_whole(thing: &mut Combustible, transfers: &[HeatTransfer], world: &Surro
         thing.soak(world.clock.seconds());
         return None;
     }
-    let (heat, travelled) = sum(transfers, world)?;
+    let (heat, &HeatTransfer { travelled, .. }) = sum(transfers, world)?;
     if thing.is_submerged {
         thing.soak(world.clock.seconds());
     }
@@ -262,7 +282,9 @@ fn warm_parts(
 ) -> Option<Vec3> {
     let (shape, mut first) = (thing.parts.as_deref()?, None);
     for transfers in transfers.chunk_by(|a, b| a.part == b.part) {
-        let (part, Some((heat, travelled))) = (usize::from(transfers[0].part?), sum(transfers, world)) else {
+        let (part, Some((heat, &HeatTransfer { travelled, line, .. }))) =
+            (usize::from(transfers[0].part?), sum(transfers, world))
+        else {
             continue;
         };
         let (creep, place) = (creeps.edit(thing, shape), thing.place(shape.list[part].bounds.center()));
@@ -270,7 +292,13 @@ fn warm_parts(
         if !state.can_catch() {
             continue;
         }
-        if let Some(rain) = world.rain.and_then(|_| rain_on_part(thing, &shape.list[part], world)) {
+        // A part at a corner has more faces than spots, so the side that the heat comes from is tried too.
+        let is_wet = |rain: &Rainfall| {
+            let side = thing.rain_point().and(line).map(|line| line.arrival());
+            side.is_some_and(|(point, outward)| rain.runs_down(point, outward, world.air.solids))
+                || rain_on_part(thing, &shape.list[part], world).is_some()
+        };
+        if let Some(rain) = world.rain.filter(is_wet) {
             state.thermal.wet_to(rain.wetness, &thing.desc.settings, world.clock.seconds());
         }
         if thing.is_point_under(place, world.underwater) {

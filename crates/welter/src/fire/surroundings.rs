@@ -26,6 +26,8 @@ pub(crate) struct Surroundings<'a> {
     /// Gives the air's velocity at a point.
     pub wind: &'a dyn Fn(Vec3) -> Vec3,
     pub underwater: UnderwaterTest<'a>,
+    /// The same test, but `None` when heat crosses a water's surface.
+    pub shielding_water: UnderwaterTest<'a>,
     /// Says whether water will stay over a point.
     pub stays_under: &'a dyn Fn(Vec3) -> bool,
     pub hot_bays: HotBays<'a>,

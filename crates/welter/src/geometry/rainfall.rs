@@ -7,6 +7,8 @@ use crate::base::Id;
 
 /// What is more than this many metres away on the way to the cloud gives no cover.
 const CLOUD: f32 = 200.0;
+/// Rain that falls within this many metres of a wall wets it.
+const SPRAY: f32 = 0.6;
 /// A line is tried for cover once in this many metres, and at most this many times.
 const STRETCH: f32 = 25.0;
 const MAX_STRETCHES: f32 = 4.0;
@@ -31,6 +33,14 @@ impl Rainfall {
     pub fn reaches(&self, point: Vec3, own: Option<Id>, solids: &Solids) -> bool {
         let (way, filter) = ([point, point + self.upwind * CLOUD], Self::FILTER.with_ignore([own, None]));
         !solids.any_span(way, &filter, |_, _, [enter, _]| enter > 0.0)
+    }
+
+    /// Whether a point on a wall, which faces `outward`, is out of doors. Run-off and spray wet that even in the lee.
+    pub fn runs_down(&self, point: Vec3, outward: Vec3, solids: &Solids) -> bool {
+        outward.with_y(0.0).try_normalize().map(|way| point + way * SPRAY).is_some_and(|beside| {
+            Self { upwind: Vec3::Y, ..*self }.reaches(beside, None, solids)
+                && !solids.enters(point, beside, &Self::FILTER)
+        })
     }
 
     /// About how many metres of a segment the rain reaches.

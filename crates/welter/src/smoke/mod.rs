@@ -309,8 +309,8 @@ impl Smokes {
         let (step, solids) = (clock.step_seconds(), indoors.air.solids);
         self.emit_from_sources(solids, clock, &wind);
         self.emit_bursts(solids, clock, &wind);
-        if !self.puffs.is_empty() {
-            indoors.air.preallocate();
+        if !self.puffs.is_empty() || solids.solid_count() == 0 {
+            indoors.air.fit_memory();
         }
         if !self.holes.is_empty() {
             self.change_cut_layers(|holes| *holes = 0);

@@ -286,7 +286,7 @@ impl Puff {
         let mut kept = 1.0;
         if let Some(height) = (wet.surface_above)(self.position) {
             let lift = Vec3::Y * (height + 0.05 - self.position.y);
-            if solids.separates(self.position, self.position + lift, &self.filter()) {
+            if solids.enters(self.position, self.position + lift, &self.filter()) {
                 self.age = self.life;
             }
             (self.position, self.start, kept) =

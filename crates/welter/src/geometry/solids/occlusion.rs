@@ -80,6 +80,11 @@ impl Solids {
         best.map(|((share, solid), normal)| SolidEntry { solid, point: from + (to - from) * share, normal })
     }
 
+    /// Whether a segment goes into a solid. Unlike [`separates`](Self::separates), it counts one that the segment ends in.
+    pub(crate) fn enters(&self, from: Vec3, to: Vec3, filter: &SolidFilter) -> bool {
+        self.entry(from, to, filter).is_some()
+    }
+
     /// If a point has sunk a little way under a surface that faces up, gives the place on that surface over it. A point under a
     /// shelf has not sunk, and nor has one in a room under a floor.
     pub(crate) fn surface_over(&self, point: Vec3, filter: &SolidFilter) -> Option<SolidEntry> {
@@ -98,6 +103,15 @@ impl Solids {
         let drop = || self.entry(point, point - Vec3::Y * 100.0, filter).map(|floor| point.y - floor.point.y);
         (top.point.y - underside.point.y < SHEET && drop().is_none_or(|drop| rise < drop.min(RISES[1])))
             .then_some(top)
+    }
+
+    /// For a point that may have sunk up to 10 cm into a solid, gives how far to go along which axis to be clear of all. That is a few
+    /// millimetres for a point that has not sunk.
+    pub(crate) fn way_out(&self, point: Vec3, filter: &SolidFilter) -> Option<(f32, Vec3)> {
+        let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let mut steps =
+            [0.003, 0.02, 0.05, 0.1].into_iter().flat_map(|depth| ways.clone().map(move |way| (depth, way)));
+        steps.find(|&(depth, way)| self.touches(point + way * depth, filter) != Ok(true))
     }
 
     /// Visits, in no stated order, each solid whose box touches an area, with that box.
