@@ -4,9 +4,8 @@ use welter::{
     PuffKind, Region, RiverPoint, SeaState, Shape, Sight, Smoke, Team, Unseen, Water, Wind, Wound,
 };
 
+use crate::elements::WATER;
 use crate::level::Level;
-
-const WATER: Id = Id::from_key(900);
 
 /// The same level with every coupling on, and with one off.
 fn pair(turn_off: fn(&mut Couplings), build: impl Fn(&mut Level)) -> [Level; 2] {
@@ -23,7 +22,7 @@ fn pair(turn_off: fn(&mut Couplings), build: impl Fn(&mut Level)) -> [Level; 2] 
 }
 
 impl Level {
-    fn flood(&mut self, height: f32) {
+    pub fn flood(&mut self, height: f32) {
         self.0.waters_mut().set(WATER, &Water::lake(Region::circle(60.0), 9.0).with_level(height)).unwrap();
     }
 
@@ -33,7 +32,7 @@ impl Level {
         Id::from_key(key)
     }
 
-    fn burns(&self, id: Id) -> bool {
+    pub fn burns(&self, id: Id) -> bool {
         self.0.fires().burn(id).unwrap().intensity.is_some()
     }
 
@@ -41,7 +40,7 @@ impl Level {
         self.0.smokes().puffs().iter().filter(|puff| puff.kind == PuffKind::Steam).count()
     }
 
-    fn smell(&self, place: Vec3) -> f32 {
+    pub fn smell(&self, place: Vec3) -> f32 {
         self.0.scent(place).unwrap().map_or(0.0, |scent| scent.strength)
     }
 }

@@ -65,7 +65,7 @@ fn the_order_of_reports_does_not_matter() {
 fn every_kind_of_change_shows_in_the_checksum() {
     let mut base = pinned::start(SimdLevel::best());
     base.run(1.0);
-    let changes: [fn(&mut World); 22] = [
+    let changes: [fn(&mut World); 28] = [
         |_| {},
         |world| pinned::move_actors(&mut world.env, 0),
         |world| world.env.solids_mut().remove(Id::from_key(3)).unwrap(),
@@ -82,6 +82,12 @@ fn every_kind_of_change_shows_in_the_checksum() {
         |world| world.env.blood_mut().pour(Vec3::Y, 0.1, 0.0).unwrap(),
         |world| world.env.blood_mut().clean_at(Vec3::ZERO, 99.0).map(drop).unwrap(),
         |world| world.env.blood_mut().remove(Id::from_key(400)).unwrap(),
+        |world| world.env.weather_mut().set_rain(&welter::Rain::LIGHT).unwrap(),
+        |world| world.env.impacts_mut().explode(&welter::Explosion::new(Vec3::Y, 5.0)).unwrap(),
+        |world| world.env.impacts_mut().splash(Vec3::Y, Vec3::X, 1.0).unwrap(),
+        |world| world.env.fires_mut().pour(Vec3::Y, 1.0).unwrap(),
+        |world| world.env.fires_mut().set_bearer(Id::from_key(302), Some(Id::from_key(310))).unwrap(),
+        |world| world.env.smokes_mut().burst(&welter::Smoke::muzzle(), Vec3::Y, Vec3::X).unwrap(),
         |world| _ = world.env.new_id(),
         |world| world.env.set_tick_rate(30.0).unwrap(),
         |world| world.env.shift_origin(Vec3::X).unwrap(),

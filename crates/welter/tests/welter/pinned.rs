@@ -2,10 +2,10 @@
 
 use welter::glam::{Vec2, Vec3};
 use welter::{
-    Actor, Awareness, Boat, BodyMotion, Checksum, DepthMap, Displacement, Environment, Fire, FireShape,
-    Flammable, GridSettings, GroundFuel, Hearing, Id, Lamp, Lighting, Noise, Pose, Region, RiverPoint, Save,
-    SeaState, Settings, Shape, Sight, SimdLevel, Smoke, Solid, SolidShape, Team, Water, WaterDrag, Wind,
-    WindVolume, Wound, ZoneVolume,
+    Actor, Awareness, Boat, BodyMotion, Checksum, DepthMap, Displacement, Environment, Explosion, Fire,
+    FireShape, Flammable, GridSettings, GroundFuel, Hearing, Id, Lamp, Lighting, Noise, Pose, Rain, Region,
+    RiverPoint, Save, SeaState, Settings, Shape, Sight, SimdLevel, Smoke, Solid, SolidShape, Team, Water,
+    WaterDrag, Wind, WindVolume, Wound, ZoneVolume,
 };
 
 use super::engine::World;
@@ -135,6 +135,24 @@ fn use_senses(env: &mut Environment, tick: u32, carrier: Pose) {
     }
 }
 
+/// Has it rain, and one actor who suffers it all lay a trail of petrol, which an explosion lights. A gun fires into the pond.
+fn use_elements(env: &mut Environment, tick: u32) {
+    let (man, origin) = (Id::from_key(104), env.origin().as_vec3());
+    let actor = *env.perception().get(man).unwrap();
+    env.exposures_mut().set(man, actor.pose.position, actor.head()).unwrap();
+    match tick {
+        10 => env.weather_mut().set_rain(&Rain::MODERATE).unwrap(),
+        20..100 => env.fires_mut().pour(actor.head(), 0.03).unwrap(),
+        110 | 440 => {
+            env.impacts_mut().explode(&Explosion::new(actor.pose.position + Vec3::X * 0.5, 7.0)).unwrap();
+            let muzzle = Vec3::new(0.0, 23.0, -190.0) - origin;
+            env.smokes_mut().burst(&Smoke::cannon(), muzzle, Vec3::NEG_Z).unwrap();
+            env.impacts_mut().splash(muzzle, Vec3::new(0.0, -50.0, -140.0), 15.0).unwrap();
+        }
+        _ => {}
+    }
+}
+
 /// One tick of the story, which changes the sea, parks and resumes, and shifts the origin.
 pub fn play(world: &mut World) {
     let (tick, env) = ((world.env.tick() - START) as u32, &mut world.env);
@@ -178,6 +196,7 @@ pub fn play(world: &mut World) {
         _ => {}
     }
     move_actors(env, tick);
+    use_elements(env, tick);
     let pose = Pose::at(Vec3::X * 0.02 * tick as f32 - env.origin().as_vec3());
     env.buoyancy_mut().report(swimmer, &BodyMotion::sensor(pose)).unwrap();
     world.step();

@@ -13,7 +13,7 @@ pub fn played(ticks: u32) -> World {
 
 #[test]
 fn the_pinned_scenario_uses_every_system_and_coupling() {
-    let (mut world, mut seen) = (played(0), [false; 8]);
+    let (mut world, mut seen) = (played(0), [false; 13]);
     for _ in 0..600 {
         pinned::play(&mut world);
         let env = &world.env;
@@ -30,10 +30,17 @@ fn the_pinned_scenario_uses_every_system_and_coupling() {
             !env.zone().resumed().is_empty(),
             env.fires().patches().any(|(_, patch)| patch.scorched_cells() > 50),
             env.blood().marks().len() > 50,
+            env.weather().wetness() > 0.1,
+            !env.impacts().hits().is_empty(),
+            !env.impacts().splashes().is_empty(),
+            env.fires()
+                .plumes()
+                .any(|plume| env.fires().puddles().iter().any(|puddle| puddle.id == plume.id)),
+            !env.exposures().events().is_empty(),
         ];
         seen = std::array::from_fn(|n| seen[n] || now[n]);
     }
-    assert_eq!(seen, [true; 8]);
+    assert_eq!(seen, [true; 13]);
 }
 
 #[test]
@@ -81,7 +88,7 @@ fn once_their_memory_is_there_snapshots_and_restores_allocate_nothing() {
 #[test]
 fn a_difference_shows_in_its_own_systems_checksum_alone() {
     let base = played(120);
-    let changes: [(Subsystem, fn(&mut World)); 13] = [
+    let changes: [(Subsystem, fn(&mut World)); 16] = [
         (Subsystem::Clock, |world| world.env.set_couplings(&welter::Couplings::NONE).unwrap()),
         (Subsystem::Water, |world| world.env.waters_mut().remove(world.ocean).unwrap()),
         (Subsystem::Buoyancy, |world| world.env.buoyancy_mut().remove(world.bodies[0].id).unwrap()),
@@ -95,6 +102,9 @@ fn a_difference_shows_in_its_own_systems_checksum_alone() {
         (Subsystem::Light, |world| world.env.lights_mut().remove(Id::from_key(107)).unwrap()),
         (Subsystem::Sound, |world| world.env.sounds_mut().remove(Id::from_key(102)).unwrap()),
         (Subsystem::Awareness, |world| world.env.suspicions_mut().remove(Id::from_key(102)).unwrap()),
+        (Subsystem::Rain, |world| world.env.weather_mut().set_rain(&welter::Rain::HEAVY).unwrap()),
+        (Subsystem::Impact, |world| world.env.impacts_mut().clear_fireballs()),
+        (Subsystem::Exposure, |world| world.env.exposures_mut().remove(Id::from_key(104)).unwrap()),
     ];
     assert!(changes.iter().map(|change| &change.0).eq(Subsystem::ALL));
     for (system, change) in changes {
@@ -108,10 +118,10 @@ fn a_difference_shows_in_its_own_systems_checksum_alone() {
 fn any_choice_of_systems_is_taken_whole_and_the_rest_go_on() {
     let (server, own) = (played(460).env, played(150).env);
     for (choice, [from, onto]) in
-        (0..4096_usize).step_by(55).zip([[&server, &own], [&own, &server]].into_iter().cycle())
+        (0..1_usize << 15).step_by(437).zip([[&server, &own], [&own, &server]].into_iter().cycle())
     {
         let chosen: Vec<_> =
-            (0..12).filter(|bit| choice >> bit & 1 == 1).map(|bit| Subsystem::ALL[bit + 1]).collect();
+            (0..15).filter(|bit| choice >> bit & 1 == 1).map(|bit| Subsystem::ALL[bit + 1]).collect();
         let (mut client, save) =
             (onto.clone(), Save::from_bytes(&Save::of(from, &chosen).to_bytes()).unwrap());
         client.load(&save);

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use welter::glam::{Mat3, Vec3};
 use welter::{
-    Actor, BodyMotion, Displacement, Environment, Fire, FireShape, Flammable, GridSettings, GroundFuel, Id,
-    MassProperties, Pose, Region, SeaState, Settings, Shape, Sight, Smoke, Solid, SolidShape, Team, Water,
-    WaterDrag, Wind, WindVolume, Wound, ZoneVolume, random, tests_near_origin,
+    Actor, BodyMotion, Displacement, Environment, Explosion, Fire, FireShape, Flammable, GridSettings,
+    GroundFuel, Id, MassProperties, Pose, Rain, Region, SeaState, Settings, Shape, Sight, Smoke, Solid,
+    SolidShape, Team, Water, WaterDrag, Wind, WindVolume, Wound, ZoneVolume, random, tests_near_origin,
 };
 
 use crate::draw_vector;
@@ -99,6 +99,7 @@ impl Scene {
             let actor =
                 Actor::new(Pose::at(place + walk)).with_team(self.team(n)).with_sight(Sight::new(14.0));
             env.perception_mut().set(id, &actor).unwrap();
+            env.exposures_mut().set(id, place + walk, actor.head()).unwrap();
         }
         // The bodies lie in the ponds, and half of them sleep after the first tick.
         for n in (0..6 * self.weight).filter(|n| tick == 0 || n % 2 == 0) {
@@ -121,6 +122,13 @@ impl Scene {
         for n in (0..500).filter(|_| !self.is_local() && (100..160).contains(&tick)) {
             env.blood_mut().pour(self.place(40, 500 * tick + n) + Vec3::Y, 0.03, 0.0).unwrap();
         }
+        is_due(8, 0.3)
+            .then(|| env.impacts_mut().explode(&Explosion::new(here + Vec3::Y * 0.3, 3.0)).unwrap());
+        is_due(9, 0.8)
+            .then(|| env.fires_mut().pour(self.place(4, tick % self.weight) + Vec3::ONE, 1.0).unwrap());
+        is_due(10, 0.3).then(|| env.smokes_mut().burst(&Smoke::muzzle(), here + Vec3::Y, Vec3::X).unwrap());
+        is_due(11, 0.5)
+            .then(|| env.impacts_mut().splash(self.place(1, 0) + Vec3::Y, Vec3::NEG_Y * 99.0, 0.1).unwrap());
         is_due(5, 0.1).then(|| env.blood_mut().clean_at(here, 2.0).unwrap());
         for n in 0..if self.is_local() { 1 } else { 4 } {
             let here = self.place(12 + n, tick);
@@ -131,7 +139,8 @@ impl Scene {
 
     /// All that a game can read of the local scene, as text.
     fn results(self, env: &Environment) -> String {
-        let (is_near, is_own) = (|place: Vec3| place.length() < 500.0, |id: Id| id.to_bits() % 2 == 1);
+        let (is_near, is_own) =
+            (|place: Vec3| place.length() < 500.0, |id: Id| id.key().is_some_and(|key| key % 2 == 1));
         let (blood, sight) = (env.blood(), env.perception());
         let puffs = env.smokes().puffs().iter().filter(|it| is_near(it.position));
         let marks = blood
@@ -145,7 +154,7 @@ impl Scene {
         });
         let burns = [(3, 12), (4, 1), (5, 1)].into_iter().flat_map(|(kind, count)| self.each(kind, count));
         format!(
-            "puffs {:?}\nmarks {:?}\ndroplets {:?}\nplumes {:?}\nprobes {:?}\nburns {:?}\npushes {:?}\nsight {:?}\nparked {:?}\nevents {:?}",
+            "puffs {:?}\nmarks {:?}\ndroplets {:?}\nplumes {:?}\nprobes {:?}\nburns {:?}\npushes {:?}\nsight {:?}\nparked {:?}\nevents {:?}\nelements {:?}",
             Vec::from_iter(puffs.map(|it| (it.position, it.radius, it.density, it.holes.count_ones()))),
             Vec::from_iter(marks),
             Vec::from_iter(blood.droplets().iter().filter(|it| is_near(it.start))),
@@ -159,9 +168,21 @@ impl Scene {
             ),
             Vec::from_iter(env.zone().parked().filter(|&id| is_own(id))),
             (
-                Vec::from_iter(env.fires().events().iter().filter(|it| is_own(it.id))),
+                Vec::from_iter(env.fires().events().iter().filter(|it| is_near(it.position))),
                 Vec::from_iter(sight.events().iter().filter(|it| is_own(it.target))),
                 Vec::from_iter(env.buoyancy().events().iter().filter(|it| is_own(it.body))),
+            ),
+            (
+                Vec::from_iter(env.fires().puddles().iter().filter(|it| is_near(it.position))),
+                Vec::from_iter(
+                    env.impacts()
+                        .hits()
+                        .iter()
+                        .filter(|it| is_near(it.point))
+                        .map(|it| (it.target, it.strength))
+                ),
+                Vec::from_iter(env.impacts().splashes().iter().filter(|it| is_near(it.position))),
+                Vec::from_iter(self.each(9, 6).map(|(id, _)| env.exposures().get(id))),
             ),
         )
     }
@@ -188,6 +209,7 @@ fn a_scene_has_the_same_results_and_makes_the_same_tests_beside_a_heavy_one_as_a
             let mut env =
                 Environment::new(Settings::default().with_tick_rate([60.0, 45.0][seed % 2])).unwrap();
             env.winds_mut().set_wind(&Wind::new(draw_vector(seed, 98).with_y(0.0) * 3.0)).unwrap();
+            env.weather_mut().set_rain(&[Rain::NONE, Rain::LIGHT, Rain::HEAVY][seed % 3]).unwrap();
             scenes.iter().for_each(|scene| scene.build(&mut env));
             env
         });

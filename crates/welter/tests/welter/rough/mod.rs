@@ -6,6 +6,7 @@
 mod blood;
 mod bodies;
 mod dice;
+mod elements;
 mod extremes;
 mod fire;
 mod moves;
@@ -23,7 +24,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::mpsc::Sender;
 
-use welter::{Environment, Save, SimdLevel, Team};
+use welter::{Environment, Puddle, Rain, Save, SimdLevel, Team};
 
 use self::dice::Dice;
 use self::watch::watch;
@@ -33,7 +34,7 @@ const SEEDS: Range<u64> = 0..60;
 const STEPS: usize = 1500;
 
 /// What a run has come to, apart from full pools and each call's two outcomes.
-const SIGHTS: [(&str, fn(&Environment) -> bool); 14] = [
+const SIGHTS: [(&str, fn(&Environment) -> bool); 22] = [
     ("a push", |env| !env.buoyancy().pushes().is_empty()),
     ("a splash", |env| !env.buoyancy().events().is_empty()),
     ("burning ground", |env| env.fires().plumes().any(|plume| plume.cell.is_some())),
@@ -46,6 +47,18 @@ const SIGHTS: [(&str, fn(&Environment) -> bool); 14] = [
     ("a blip", |env| env.perception().blips(Team(0)).next().is_some()),
     ("a noise heard", |env| !env.sounds().events().is_empty()),
     ("an alert", |env| !env.suspicions().events().is_empty()),
+    ("an explosion's hit", |env| !env.impacts().hits().is_empty()),
+    ("a column of spray", |env| !env.impacts().splashes().is_empty()),
+    ("soaked ground", |env| env.weather().wetness() > 0.5),
+    ("a character's change", |env| !env.exposures().events().is_empty()),
+    ("a floating puddle", |env| env.fires().puddles().iter().any(|puddle| puddle.is_afloat)),
+    ("a spill that has run", |env| env.fires().puddles().len() > 3),
+    ("a burning puddle", |env| {
+        env.fires().plumes().any(|plume| env.fires().puddles().iter().any(|it| it.id == plume.id))
+    }),
+    ("painted ground that has burnt", |env| {
+        env.fires().patches().any(|(_, it)| it.fuel().mask.is_some() && it.scorched_cells() > 0)
+    }),
     ("something parked", |env| !env.zone().newly_parked().is_empty()),
     ("something resumed", |env| !env.zone().resumed().is_empty()),
 ];
@@ -144,6 +157,8 @@ fn empty(env: &mut Environment) {
     env.winds_mut().retain(|_| false);
     env.fires_mut().retain(|_| false);
     env.fires_mut().retain_patches(|_| false);
+    env.exposures_mut().retain(|_| false);
+    env.weather_mut().set_rain(&Rain::NONE).unwrap();
     env.smokes_mut().retain(|_| false);
     env.blood_mut().retain(|_| false);
     env.perception_mut().retain(|_| false);
@@ -153,6 +168,12 @@ fn empty(env: &mut Environment) {
     env.suspicions_mut().retain(|_| false);
     (0..Team::COUNT).for_each(|team| env.perception_mut().forget_memories(Team(team as u8)));
     (0..Team::COUNT).for_each(|team| env.perception_mut().set_grid(Team(team as u8), None).unwrap());
+    env.step();
+    // The step has carried out the pours and the explosions that were waiting.
+    while let Some(&Puddle { position, .. }) = env.fires().puddles().first() {
+        env.fires_mut().mop_at(position, 9.0).unwrap();
+    }
+    env.impacts_mut().clear_fireballs();
     env.step();
 }
 

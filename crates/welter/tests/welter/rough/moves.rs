@@ -3,7 +3,7 @@
 use welter::{Environment, Result};
 
 use super::dice::Dice;
-use super::{blood, bodies, fire, senses, sight, smoke, solids, water, wind, world};
+use super::{blood, bodies, elements, fire, senses, sight, smoke, solids, water, wind, world};
 
 pub struct Move {
     pub name: &'static str,
@@ -42,7 +42,10 @@ pub(super) use {moves, with};
 
 pub fn all() -> impl Iterator<Item = &'static Move> {
     let systems = [water::MOVES, bodies::MOVES, solids::MOVES, wind::MOVES, fire::MOVES, smoke::MOVES];
-    systems.into_iter().chain([blood::MOVES, sight::MOVES, senses::MOVES, world::MOVES]).flatten()
+    systems
+        .into_iter()
+        .chain([blood::MOVES, sight::MOVES, senses::MOVES, elements::MOVES, world::MOVES])
+        .flatten()
 }
 
 /// Draws a move, and shakes the dice for it.

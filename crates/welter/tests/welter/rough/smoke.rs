@@ -8,6 +8,7 @@ use super::moves::{moves, with};
 
 moves! { |env, dice|
     "set a smoke" 5 => env.smokes_mut().set_source(dice.id(), &smoke(dice), dice.point());
+    "fire a gun" 2 => env.smokes_mut().burst(&smoke(dice), dice.point(), dice.vector(1.0, 1.0e9));
     "remove a smoke" 2 => env.smokes_mut().remove(dice.id());
     "retain smokes" 1 sure => env.smokes_mut().retain(dice.sieve());
     "retain active smokes" 1 sure => env.smokes_mut().retain_active(dice.sieve());
@@ -50,5 +51,6 @@ fn smoke(dice: &mut Dice) -> Smoke {
         scatter: dice.number(0.0..3.0, [0.0, 100.0]),
         rise: dice.signed(1.0, 100.0),
         drift: dice.share(),
+        jet: dice.number(0.0..5.0, [0.0, 100.0]),
     )
 }

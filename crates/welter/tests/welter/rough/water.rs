@@ -87,6 +87,7 @@ fn water(env: &Environment, dice: &mut Dice) -> Result<Water> {
         blend_seconds: dice.number(0.0..1.0, [0.0, 86_400.0]),
         dry: dice.maybe(|dice| dice.list(0..3, [0, Water::MAX_DRY_REGIONS], |dice| region(dice, 2.0)).into()),
         animate: !dice.one_in(5),
+        visibility: dice.maybe(|dice| dice.number(1.0..9.0, [0.01, 1.0e4])),
     );
     if dice.one_in(4) {
         water.depth_map = Some(depth_map(env, &water, dice)?);

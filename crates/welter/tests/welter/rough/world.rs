@@ -57,7 +57,11 @@ fn step(env: &mut Environment, dice: &mut Dice) -> Vec<String> {
             (env.buoyancy().pushes(), env.buoyancy().events()),
             (env.zone().newly_parked(), env.zone().resumed()),
         );
-        format!("{:?}", (water, env.fires().events(), env.perception().events(), env.blood().stains(), zone))
+        let elements = (env.impacts().hits(), env.impacts().splashes(), env.exposures().events());
+        format!(
+            "{:?}",
+            (water, env.fires().events(), env.perception().events(), env.blood().stains(), zone, elements)
+        )
     };
     (0..ticks).map(tick).collect()
 }
@@ -74,6 +78,18 @@ fn couplings(dice: &mut Dice) -> Couplings {
         wind_drives_sea: dice.one_in(2),
         elements_make_noise: dice.one_in(2),
         elements_mask_noise: dice.one_in(2),
+        water_shields: !dice.one_in(4),
+        water_stops_smoke: !dice.one_in(4),
+        water_hides: !dice.one_in(4),
+        water_muffles: !dice.one_in(4),
+        water_carries_fuel: !dice.one_in(4),
+        water_meets_explosions: !dice.one_in(4),
+        bearers_are_spared: !dice.one_in(4),
+        rain_douses: !dice.one_in(4),
+        rain_washes: !dice.one_in(4),
+        rain_hides: !dice.one_in(4),
+        rain_masks: !dice.one_in(4),
+        wind_slants_rain: !dice.one_in(4),
     )
 }
 
