@@ -342,7 +342,7 @@ impl Marks {
                 (std::mem::replace(&mut next, mark.next as usize), !mark.is_washed_away() && picks(mark));
             if is_picked {
                 self.list[index].shrink(metres);
-                self.digest.add(&self.list[index]);
+                self.digest.add(self.list[index]);
             }
         }
     }

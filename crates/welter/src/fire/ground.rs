@@ -25,6 +25,8 @@ const MAX_HOPS: u32 = 15;
 /// A flame tries at most this many cells of a patch in a tick. If it reaches more, they take turns over
 /// several ticks.
 const MAX_CELLS_TRIED: usize = 4096;
+/// The list of arrivals starts with room for this many.
+const RESERVED_ARRIVALS: usize = 4096;
 
 /// The patches of ground fuel, and what waits to light them.
 #[derive(Debug)]
@@ -88,7 +90,7 @@ impl Ground {
         let footprint = patch.footprint();
         self.patches.insert(id, patch)?;
         self.patches.record_parked_move(id, pose.position);
-        self.arrivals.reserve(self.capacity.min(1 << 12));
+        self.arrivals.reserve(self.capacity.min(RESERVED_ARRIVALS));
         self.pending_ignitions.reserve(MAX_SOAKED);
         self.soaked.reserve(MAX_SOAKED + 1 - self.soaked.len());
         // A small game allocates nothing when a patch is lit.
@@ -280,6 +282,10 @@ impl Ground {
     pub fn step(&mut self, world: &Surroundings, mut emit: impl FnMut(Id, FireChange, Vec3)) {
         let (solids, clock) = (world.air.solids, world.clock);
         self.soaked.retain(|&(_, dry_at)| dry_at > clock.seconds());
+        // One blast over a painted terrain lists many thousands of cells. That memory goes back with the last patch.
+        if self.patches.len() == 0 && self.arrivals.capacity() > RESERVED_ARRIVALS {
+            (self.arrivals, self.pressure) = Default::default();
+        }
         self.move_and_regrow(world);
         self.apply_pending_ignitions(solids);
         let step = 1.0 / f64::from(clock.rate());

@@ -125,7 +125,7 @@ fn costs(side: f32) -> (u64, [isize; 3]) {
         level.0.step();
         ring[tick % 8].clone_from(&level.0);
     }
-    (tests as u64, [live - start, HELD_BYTES.get() - live, saved(&level) - unburnt].map(|bytes| bytes / 1024))
+    (tests, [live - start, HELD_BYTES.get() - live, saved(&level) - unburnt].map(|bytes| bytes / 1024))
 }
 
 #[test]
