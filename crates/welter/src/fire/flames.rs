@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{FirePlume, Fires};
 use crate::base::Id;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, visit_sorted};
 
 impl Fires {
     /// Lists a thing that has just been lit as burning.
@@ -43,6 +43,24 @@ impl Fires {
         self.visit_flames(area, &mut visit);
         self.ground
             .visit_active_patches(area, |_, patch| patch.plumes_within(point, reach).for_each(&mut visit));
+    }
+
+    /// Visits the flames of the puddles that heat a point, the hottest first. Only the first that no solid shields counts, so this order
+    /// casts the fewest rays, and as many whatever shape the index has.
+    pub(super) fn visit_puddle_flames(&self, point: Vec3, mut visit: impl FnMut(FirePlume)) {
+        visit_sorted::<_, 32>(
+            |found| {
+                self.visit_flames(Bounds::around(point, Vec3::ZERO), |plume| {
+                    let heat = if plume.id.is_puddle() { plume.heat(point) } else { 0.0 };
+                    if heat > 0.0 {
+                        found.add((!heat.to_bits(), plume.id));
+                    }
+                });
+            },
+            |(_, id)| {
+                self.combustibles.get(id).and_then(|puddle| puddle.plume()).into_iter().for_each(&mut visit)
+            },
+        );
     }
 
     /// Visits, in no stated order, the flames of things that are not parked and whose heat may reach a box. Those of one thing come together.

@@ -345,7 +345,7 @@ impl Fires {
 
     /// The heat of the flames that `counts` picks.
     pub(crate) fn heat_from(&self, point: Vec3, solids: &Solids, counts: impl Fn(&FirePlume) -> bool) -> f32 {
-        // Puddles come among the things, and count with the ground.
+        // The puddles count with the ground, of which only the hottest piece does.
         let (mut sums, area) = ([HeatSum::default(), HeatSum::default()], Bounds::around(point, Vec3::ZERO));
         let mut add = |plume: FirePlume| {
             let is_shielded = || !counts(&plume) || plume.line(point, None).is_shielded(solids);
@@ -355,7 +355,11 @@ impl Fires {
                 is_shielded,
             );
         };
-        self.visit_flames(area, &mut add);
+        let mut has_puddles = false;
+        self.visit_flames(area, |plume| if plume.id.is_puddle() { has_puddles = true } else { add(plume) });
+        if has_puddles {
+            self.visit_puddle_flames(point, &mut add);
+        }
         self.ground.visit_active_patches(area, |_, patch| patch.plumes_near(point).for_each(&mut add));
         sums[0].heat() + sums[1].heat()
     }
