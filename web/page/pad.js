@@ -4,9 +4,9 @@
 const DEEDS = {
   coast: [["Crate", "KeyC"]],
   dungeon: [["Lock", "Tab"], ["Throw", "Space"], ["Gate", "KeyE"], ["Mop", "KeyC"], ["Bag", "KeyI"], ["Menu", "Escape"]],
-  wildfire: [["Smoke", "KeyG"], ["Blast", "KeyB"], ["Douse", "KeyD"], ["Wind", "KeyW"], ["Again", "KeyR"]],
+  wildfire: [["Smoke", "KeyG"], ["Blast", "KeyB"], ["Douse", "KeyD"], ["Wind", "KeyW"], ["Rain", "KeyN"], ["Petrol", "KeyP"], ["Again", "KeyR"]],
   manor: [["Crouch", "KeyC"], ["Lamp", "KeyE"], ["Coin", "KeyQ"], ["Again", "KeyR"]],
-  house: [["View", "KeyV"], ["Door", "KeyE"], ["Windows", "KeyW"], ["Douse", "KeyD"], ["Again", "KeyR"]],
+  house: [["View", "KeyV"], ["Door", "KeyE"], ["Windows", "KeyW"], ["Douse", "KeyD"], ["Rain", "KeyN"], ["Again", "KeyR"]],
   skirmish: [["Squad", "Tab"], ["Scan", "Space"], ["Again", "KeyR"]],
   crates: [["Calm", "Digit1"], ["Swell", "Digit3"], ["Storm", "Digit5"]],
 };

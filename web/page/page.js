@@ -13,7 +13,7 @@ const query = new URLSearchParams(location.search);
 const scene = query.get("scene") ?? "harbour";
 const isTouch = matchMedia("(pointer: coarse)").matches;
 /** The demo's options that mean something here. A link may carry other parameters, which are passed over. */
-const OPTIONS = ["tier", "rays", "waves", "sun", "fog", "camera", "look-at", "taa", "panel", "no-blood", "sight-lines", "simd", "model", "density"];
+const OPTIONS = ["tier", "rays", "waves", "sun", "rain", "fog", "camera", "look-at", "taa", "panel", "no-blood", "sight-lines", "simd", "model", "density"];
 /** @type {Record<string, boolean>} */
 const TRAITS = { touch: isTouch, dense: devicePixelRatio >= 2 };
 let hasFailed = false;

@@ -60,6 +60,16 @@ for (const device of Object.keys(DEVICES)) {
   });
 }
 
+test("a barrel explodes in the rain", async (context) => {
+  const tab = await (await Tab.open(context, "phone", "scene=wildfire&stepped&rain=6")).load();
+  await tab.runTo(120);
+  await tab.press("x", 1);
+  await tab.runTo(250);
+  await tab.frame(6);
+  assert.ok((await tab.picture("explosion")).share(isFlame) > 0.02);
+  await tab.assertRan(PIPELINES.rain);
+});
+
 test("the sea is drawn from above under TAA, and from below", async (context) => {
   const tab = await (await Tab.open(context, "phone", "scene=coast&stepped&script&taa")).load();
   await tab.runTo(240);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 
+import { PIPELINES } from "./pipelines.js";
 import { Tab } from "./tab.js";
 
 const isFlame = ([r, g, b]) => r > 200 && g > 110 && r > 1.3 * b;
@@ -12,6 +13,7 @@ test("the house catches fire, with the checksum of a native run", async (context
   const before = (await tab.picture("house")).share(isFlame);
   await tab.runTo(1200);
   assert.ok((await tab.picture("house-burning")).share(isFlame) > before + 0.01);
+  await tab.assertRan(PIPELINES.house);
   const { tick, checksum } = tab.data;
   const native = execFileSync(process.env.WELTER_DEMO, ["house", "--no-render", "--ticks", `${tick}`], { encoding: "utf8" });
   assert.equal(`house: tick ${tick}, checksum ${checksum}\n`, native);

@@ -1,4 +1,4 @@
-//! Rain rings a pond, and a click throws a stone in.
+//! Rain rings a pond and wets all but the ground under a shelter. A click throws a stone in.
 //!
 //! `cargo run -p bevy_welter --example rain`
 
@@ -8,14 +8,15 @@ use bevy_welter::welter::random;
 
 const RADIUS: f32 = 7.0;
 const STONES: u32 = 48;
-const DROPS_PER_SECOND: f32 = 10.0;
 
 fn main() -> AppExit {
     App::new()
         .add_plugins((DefaultPlugins, WelterPlugins::default()))
         .insert_resource(ClearColor(Color::srgb(0.72, 0.78, 0.85)))
+        .insert_resource(Rain::HEAVY)
+        .insert_resource(Wind::new(Vec3::X * 2.0))
         .add_systems(Startup, spawn_pond)
-        .add_systems(Update, (rain, throw_stone))
+        .add_systems(Update, (throw_stone, tell))
         .run()
 }
 
@@ -40,24 +41,28 @@ fn spawn_pond(
         commands.spawn((stone.clone(), Transform::from_xyz(way.x, 0.0, way.y).with_scale(size)));
     }
 
-    let sun = DirectionalLight { illuminance: 5000.0, ..default() };
+    // The rain stops at solids. A game with a physics engine has those already, as its colliders.
+    let wood = matte(Color::srgb(0.45, 0.3, 0.18));
+    let posts = [-1.8, 1.8].map(|x| (Vec3::new(0.15, 2.4, 0.15), Vec3::new(x, 1.2, -10.0)));
+    for (size, place) in [(Vec3::new(4.0, 0.15, 3.0), Vec3::new(0.0, 2.4, -10.0))].into_iter().chain(posts) {
+        let looks = (Mesh3d(meshes.add(Cuboid::from_size(size))), wood.clone());
+        commands.spawn((looks, Solid::new(Shape::Cuboid { size }), Transform::from_translation(place)));
+    }
+
+    let sun = DirectionalLight { illuminance: 3000.0, ..default() };
     commands.spawn((sun, Transform::default().looking_to(Vec3::new(0.8, -1.0, -0.3), Vec3::Y)));
     let view = Transform::from_xyz(0.0, 2.6, 7.0).looking_at(Vec3::ZERO, Vec3::Y);
     commands.spawn((Camera3d::default(), view));
 }
 
-/// Ripples are only seen, so they are made in frames and not in ticks.
-fn rain(time: Res<Time>, mut ripples: ResMut<Ripples>, mut fallen: Local<u32>) {
-    while (*fallen as f32) < DROPS_PER_SECOND * time.elapsed_secs() {
-        let [x, z] = [0_u32, 1].map(|axis| RADIUS * (2.0 * random((*fallen, axis)) - 1.0));
-        ripples.splat(Splat::new(Vec3::new(x, 0.0, z), 0.25, 2.5));
-        *fallen += 1;
-    }
-    if ripples.steps() > 0 {
-        info_once!("The pond has ripples");
+fn tell(welter: Welter) {
+    let [open, sheltered] = [-14.0, -10.0].map(|z| welter.wetness_at(Vec3::new(0.7, 0.05, z)));
+    if open > 0.1 {
+        info_once!("The lawn is getting wet, and under the shelter its wetness is {sheltered}");
     }
 }
 
+/// Ripples and particles are only seen, so they are made in frames and not in ticks.
 fn throw_stone(
     (welter, buttons): (Welter, Res<ButtonInput<MouseButton>>),
     (window, camera): (Single<&Window>, Single<(&Camera, &GlobalTransform)>),

@@ -1,4 +1,4 @@
-//! Water, fire, smoke, wind, blood and senses for Bevy that the game's rules can read: bodies that float on the drawn waves
+//! Water, fire, smoke, wind, rain, blood and senses for Bevy that the game's rules can read: bodies that float on the drawn waves
 //! through Avian, Jolt or Rapier, fire that spreads, smoke that hides, blood to track, and a fog of war that shows who sees whom.
 //!
 //! ```no_run
@@ -27,7 +27,7 @@
 //!
 //! | Feature | Gives |
 //! |---|---|
-//! | `render` (default) | drawn water, fire, smoke, blood, particles, the fog of war, and the budget |
+//! | `render` (default) | drawn water, fire, smoke, rain, blood, particles, the fog of war, and the budget |
 //! | `avian` | buoyancy for ordinary Avian bodies, and solids from its colliders |
 //! | `jolt` | `JoltPlugin`: a Jolt world run from components, with buoyancy |
 //! | `rapier` | buoyancy for ordinary bevy_rapier bodies, and solids from its colliders |
@@ -64,19 +64,20 @@ pub use welter;
 /// What most games use.
 pub mod prelude {
     pub use welter::{
-        Alertness, DepthMap, Flame, FogStyle, GridSettings, HeightField, Noise, Region, RiverPoint, Save,
-        SeaState, Shape, Stops, Subsystem, Tier, WaterDrag, Wave,
+        Alertness, DepthMap, Explosion, ExposureChange, Flame, FogStyle, FuelMask, GridSettings, HeightField,
+        Noise, Region, RiverPoint, Save, SeaState, Shape, Stops, Subsystem, Tier, WaterDrag, Wave,
     };
 
     pub use crate::WelterPlugins;
     pub use crate::game::{
         AlertnessChanged, Awareness, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, Cloaked,
-        ComputedWindLoad, Couplings, Detector, EnteredWater, ExitedWater, Extinguished, Fire, Flammable,
-        FlammableShape, GainedSight, GroundFuel, Heard, Hearing, Hull, Ignited, InWater, Lamp, Lighting,
-        LockedTarget, LostSight, Mirrored, NoBuoyancy, OnFire, Parked, Radar, Sail, SeenBy, Shore, Sight,
-        SightSettings, Sightable, Smoke, Solid, Stained, Stance, StateCommands, Suspicion, Team, TeamGrid,
-        Water, WaterSensor, Welter, WelterCommands, WelterEntityCommands, WelterId, WelterState,
-        WelterSystems, Wind, WindVolume, Windage, Wound, ZoneAnchor,
+        ComputedWindLoad, Couplings, Detector, ElementExposure, ElementSensor, EnteredWater, ExitedWater,
+        Exploded, ExplosionHit, ExposureChanged, Extinguished, Fire, Flammable, FlammableShape, GainedSight,
+        GroundFuel, Heard, Hearing, Hull, Ignited, InWater, Lamp, Lighting, LockedTarget, LostSight,
+        Mirrored, NoBuoyancy, OnFire, Parked, Radar, Rain, Sail, SeenBy, Shore, Sight, SightSettings,
+        Sightable, Smoke, Solid, Splashed, Stained, Stance, StateCommands, Suspicion, Team, TeamGrid, Water,
+        WaterSensor, Welter, WelterCommands, WelterEntityCommands, WelterId, WelterState, WelterSystems,
+        Wind, WindVolume, Windage, Wound, ZoneAnchor,
     };
     #[cfg(feature = "mesh")]
     pub use crate::game::{LevelFromMeshes, MeshRole, shape_from_mesh};
@@ -88,9 +89,9 @@ pub mod prelude {
     #[cfg(feature = "render")]
     pub use crate::render::{
         AlwaysShown, BloodLook, Budget, BudgetUse, Burst, EffectCutoff, FireLook, FlameFlipbook, Flipbook,
-        FogEnabled, FogInState, FogOfWar, Minimap, NoSplashes, OverBudget, Particles, Readiness, RippleFocus,
-        Ripples, SmokeFocus, SmokeLook, Splat, TierChanged, WaterExclusion, WaterLook, WaterStyle,
-        WaterStylePlugin, effects_are_ready,
+        FogEnabled, FogInState, FogOfWar, Minimap, NoSplashes, OverBudget, Particles, RainLook, Readiness,
+        RippleFocus, Ripples, SmokeFocus, SmokeLook, Splat, TierChanged, WaterExclusion, WaterLook,
+        WaterStyle, WaterStylePlugin, effects_are_ready,
     };
 }
 
@@ -130,6 +131,7 @@ impl PluginGroup for WelterPlugins {
             .add(game::WaterPlugin)
             .add(game::SolidPlugin)
             .add(game::WindPlugin)
+            .add(game::RainPlugin)
             .add(game::FirePlugin)
             .add(game::SmokePlugin)
             .add(game::BloodPlugin)
@@ -137,6 +139,8 @@ impl PluginGroup for WelterPlugins {
             .add(game::SightPlugin)
             .add(game::HearingPlugin)
             .add(game::AwarenessPlugin)
+            .add(game::ImpactPlugin)
+            .add(game::ExposurePlugin)
             .add(game::ZonePlugin);
         #[cfg(feature = "mesh")]
         let group = group.add(game::LevelPlugin);
@@ -152,6 +156,7 @@ impl PluginGroup for WelterPlugins {
             .add(render::FireRenderPlugin)
             .add(render::SmokeRenderPlugin)
             .add(render::BloodRenderPlugin)
+            .add(render::RainRenderPlugin)
             .add(render::FogOfWarPlugin)
             .add(render::WarmUpPlugin)
             .add(render::DeviceRecoveryPlugin);

@@ -102,6 +102,9 @@ pub struct Args {
     /// The time of day outdoors [default: dusk in `harbour` and `wildfire`, else noon]
     #[arg(long, value_enum)]
     pub sun: Option<TimeOfDay>,
+    /// Start in rain of this many millimetres an hour
+    #[arg(long, value_name = "MM", value_parser = value_parser!(u16).range(0..=1000))]
+    pub rain: Option<u16>,
     /// The point that the camera circles
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
     pub look_at: Option<Vec3>,

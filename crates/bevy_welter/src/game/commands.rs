@@ -1,12 +1,14 @@
 //! The orders that a game gives through Bevy's commands.
 
 use bevy::prelude::*;
-use welter::{Environment, FireOrder, Noise, Region, Save};
+use welter::{Environment, Explosion, FireOrder, Noise, Region, Save};
 
 use super::blood::{self, Wound};
 use super::fire;
+use super::impact;
 use super::kernel::{WelterState, change_state, finish_rewind, load_save};
 use super::sight::{self, Team};
+use super::smoke::Smoke;
 use super::sound;
 
 /// Only Welter implements its command traits, so that they can gain methods.
@@ -26,9 +28,30 @@ pub trait WelterCommands: Sealed {
     /// [`Fires::douse_at`](welter::Fires::douse_at).
     fn douse_at(&mut self, center: Vec3, radius: f32);
 
+    /// Pours some litres of petrol from a point. Call it in each tick for a trail. See [`Fires::pour`](welter::Fires::pour).
+    #[doc(alias("petrol", "gasoline", "spill"))]
+    fn pour_fuel(&mut self, point: Vec3, litres: f32);
+
+    /// Removes the poured fuel and its soot in a ball. See [`Fires::mop_at`](welter::Fires::mop_at).
+    fn mop_fuel_at(&mut self, center: Vec3, radius: f32);
+
+    /// Sets off an explosion in the next tick, which sends an [`ExplosionHit`](super::ExplosionHit) for all that it reaches. See
+    /// [`Impacts::explode`](welter::Impacts::explode).
+    #[doc(alias("explosion", "detonate"))]
+    fn explode(&mut self, explosion: Explosion);
+
+    /// Has a shot of `mass` kg fly straight on from a point, and splash where it meets a water. See
+    /// [`Impacts::splash`](welter::Impacts::splash).
+    #[doc(alias = "bullet")]
+    fn splash(&mut self, position: Vec3, velocity: Vec3, mass: f32);
+
+    /// Shoots one burst of smoke in a direction, such as [`Smoke::cannon`]'s. See [`Smokes::burst`](welter::Smokes::burst).
+    #[doc(alias("muzzle smoke", "gun smoke"))]
+    fn shoot_smoke(&mut self, smoke: Smoke, position: Vec3, direction: Vec3);
+
     /// Sends the air outward from a point, and clears a hole of this radius in the smoke. See
     /// [`Environment::blast`](welter::Environment::blast).
-    #[doc(alias = "explosion")]
+    #[doc(alias = "shock wave")]
     fn blast(&mut self, center: Vec3, radius: f32);
 
     /// Clears a tunnel of this radius through the smoke, as a bullet does, which closes within `seconds`. See
@@ -73,6 +96,26 @@ impl WelterCommands for Commands<'_, '_> {
 
     fn douse_at(&mut self, center: Vec3, radius: f32) {
         change_state(self, "douse_at", move |env| env.fires_mut().order(FireOrder::DouseAt(center, radius)));
+    }
+
+    fn pour_fuel(&mut self, point: Vec3, litres: f32) {
+        change_state(self, "pour_fuel", move |env| env.fires_mut().pour(point, litres));
+    }
+
+    fn mop_fuel_at(&mut self, center: Vec3, radius: f32) {
+        change_state(self, "mop_fuel_at", move |env| env.fires_mut().mop_at(center, radius));
+    }
+
+    fn explode(&mut self, explosion: Explosion) {
+        change_state(self, "explode", move |env| env.impacts_mut().explode(&explosion));
+    }
+
+    fn splash(&mut self, position: Vec3, velocity: Vec3, mass: f32) {
+        change_state(self, "splash", move |env| env.impacts_mut().splash(position, velocity, mass));
+    }
+
+    fn shoot_smoke(&mut self, smoke: Smoke, position: Vec3, direction: Vec3) {
+        change_state(self, "shoot_smoke", move |env| env.smokes_mut().burst(&smoke, position, direction));
     }
 
     fn blast(&mut self, center: Vec3, radius: f32) {
@@ -131,6 +174,13 @@ pub trait WelterEntityCommands: Sealed {
     #[doc(alias = "extinguish")]
     fn douse(&mut self) -> &mut Self;
 
+    /// Gives a fire or a flammable thing some seconds of fuel, up to what it had at first. See
+    /// [`Fires::refuel`](welter::Fires::refuel).
+    fn refuel(&mut self, seconds: f32) -> &mut Self;
+
+    /// Sets off an explosion of this radius at the entity, which neither shields from it nor is hit. It may be despawned right after.
+    fn explode(&mut self, radius: f32) -> &mut Self;
+
     /// Gives an entity or a bone one more wound, as a child, at a point and in a direction of the **world**. From then
     /// on that rides it.
     fn wound(&mut self, wound: Wound) -> &mut Self;
@@ -153,11 +203,21 @@ pub trait WelterEntityCommands: Sealed {
 
 impl WelterEntityCommands for EntityCommands<'_> {
     fn ignite(&mut self) -> &mut Self {
-        fire::give(self, FireOrder::Ignite)
+        fire::give(self, fire::Order::Ignite)
     }
 
     fn douse(&mut self) -> &mut Self {
-        fire::give(self, FireOrder::Douse)
+        fire::give(self, fire::Order::Douse)
+    }
+
+    fn refuel(&mut self, seconds: f32) -> &mut Self {
+        fire::give(self, fire::Order::Refuel(seconds))
+    }
+
+    fn explode(&mut self, radius: f32) -> &mut Self {
+        let entity = self.id();
+        self.commands().run_system_cached_with(impact::explode_at, (entity, radius));
+        self
     }
 
     fn wound(&mut self, wound: Wound) -> &mut Self {

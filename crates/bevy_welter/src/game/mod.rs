@@ -8,6 +8,7 @@
 //! | [`WaterPlugin`] | [`Water`], [`Buoyancy`], [`WaterSensor`], [`Boat`], [`Hull`], [`Shore`] | [`InWater`] |
 //! | [`SolidPlugin`] | [`Solid`], or a physics engine's colliders | |
 //! | [`WindPlugin`] | [`Wind`], [`WindVolume`], [`Windage`], [`Sail`] | [`ComputedWindLoad`] |
+//! | [`RainPlugin`] | [`Rain`] | |
 //! | [`FirePlugin`] | [`Fire`], [`Flammable`], [`GroundFuel`] | [`OnFire`], [`Burnt`] |
 //! | [`SmokePlugin`] | [`Smoke`] | |
 //! | [`BloodPlugin`] | [`Wound`] | |
@@ -15,6 +16,8 @@
 //! | [`LampPlugin`] | [`Lighting`], [`Lamp`] | |
 //! | [`HearingPlugin`] | [`Hearing`] | |
 //! | [`AwarenessPlugin`] | [`Awareness`] | [`Suspicion`] |
+//! | [`ImpactPlugin`] | [`WelterCommands::explode`], [`WelterCommands::splash`] | |
+//! | [`ExposurePlugin`] | [`ElementSensor`] | [`ElementExposure`] |
 //! | [`ZonePlugin`] | [`ZoneAnchor`] | [`Parked`] |
 //! | `LevelPlugin`, with the feature `mesh` | `LevelFromMeshes` | [`Solid`], [`Water`], [`Flammable`], [`GroundFuel`] |
 
@@ -24,8 +27,11 @@ mod kernel;
 // Each system imports the kernel, and no other system.
 mod awareness;
 mod blood;
+mod exposure;
 mod fire;
+mod impact;
 mod light;
+mod rain;
 mod sight;
 mod smoke;
 mod solids;
@@ -52,8 +58,8 @@ pub use self::queries::Welter;
 pub use self::{level::*, mesh::shape_from_mesh};
 // A glob keeps each item's own visibility, so what is `pub(crate)` stays inside the crate.
 pub use self::{
-    awareness::*, blood::*, fire::*, kernel::*, light::*, sight::*, smoke::*, solids::*, sound::*, water::*,
-    wind::*, zone::*,
+    awareness::*, blood::*, exposure::*, fire::*, impact::*, kernel::*, light::*, rain::*, sight::*,
+    smoke::*, solids::*, sound::*, water::*, wind::*, zone::*,
 };
 
 /// Each system says how its components are rolled back, cleaned up and loaded. That holds even if its plugin is left out,
@@ -62,6 +68,7 @@ const SYSTEMS: &[fn(&mut Registry)] = &[
     water::register,
     solids::register,
     wind::register,
+    rain::register,
     fire::register,
     smoke::register,
     blood::register,
@@ -69,6 +76,7 @@ const SYSTEMS: &[fn(&mut Registry)] = &[
     sight::register,
     sound::register,
     awareness::register,
+    exposure::register,
     zone::register,
     #[cfg(feature = "mesh")]
     level::register,

@@ -110,6 +110,21 @@ impl Welter<'_, '_> {
         self.state.transmittance(from, to).unwrap_or(1.0)
     }
 
+    /// Gives the share of light that gets through smoke, water and rain between two points. See [`Environment::clarity`].
+    pub fn clarity(&self, from: Vec3, to: Vec3) -> f32 {
+        self.state.clarity(from, to).unwrap_or(1.0)
+    }
+
+    /// The rain that reaches a point, in mm/h. It is 0 under cover and under water.
+    pub fn rain_at(&self, point: Vec3) -> f32 {
+        self.state.rain_at(point).unwrap_or_default()
+    }
+
+    /// How wet the rain has made a surface at a point, from 0 to 1.
+    pub fn wetness_at(&self, point: Vec3) -> f32 {
+        self.state.wetness_at(point).unwrap_or_default()
+    }
+
     /// How a fire, a flammable thing or a patch is faring, and how wet it is.
     pub fn burn(&self, entity: Entity) -> Option<Burn> {
         self.state.fires().burn(self.id(entity)?).ok()
@@ -125,9 +140,9 @@ impl Welter<'_, '_> {
         self.id(entity).and_then(|id| self.state.fires().parts(id).ok()).into_iter().flatten()
     }
 
-    /// Whether ground fuel over or under a point burns or has burnt.
+    /// Whether the ground at a point burns or has been burnt, by its own fuel, by poured fuel or by an explosion.
     pub fn is_scorched(&self, point: Vec3) -> bool {
-        self.state.fires().patches().any(|(_, patch)| patch.is_scorched(point))
+        self.state.is_scorched(point)
     }
 
     /// Gives the smell of the blood within reach of a point, if there is any. See [`Environment::scent`].

@@ -6,7 +6,7 @@
 // 2. `budget`, `warm_up` and `recovery`.
 // 3. `kernel`: the services that effects share, and with which they register.
 // 4. `particles`: the pool that other effects emit into.
-// 5. `blood`, `fire`, `fog`, `smoke` and `water`, none of which imports another.
+// 5. `blood`, `fire`, `fog`, `rain`, `smoke` and `water`, none of which imports another.
 
 #![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "nothing here is game state")]
 
@@ -17,6 +17,7 @@ mod fog;
 mod gpu;
 mod kernel;
 mod particles;
+mod rain;
 mod recovery;
 mod setup;
 mod smoke;
@@ -33,6 +34,7 @@ pub use fog::{FogEnabled, FogInState, FogOfWar, FogOfWarPlugin, FogSystems, Last
 pub use fog::{SightGizmoPlugin, SightGizmos};
 pub use kernel::{AlwaysShown, EffectCutoff, FogFans};
 pub use particles::{Burst, Flipbook, ParticlePlugin, Particles};
+pub use rain::{RainLook, RainRenderPlugin};
 pub use recovery::DeviceRecoveryPlugin;
 #[cfg(feature = "test-support")]
 pub use smoke::SmokeGridTextures;

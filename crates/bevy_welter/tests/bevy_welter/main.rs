@@ -16,6 +16,7 @@ mod conformance;
 #[path = "../../../welter/tests/counting/mod.rs"]
 mod counting;
 mod custom_engine;
+mod elements;
 mod fire;
 mod floating;
 mod game;

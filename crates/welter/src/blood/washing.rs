@@ -8,8 +8,9 @@ use crate::base::Clock;
 use crate::geometry::{Rainfall, Solids};
 use crate::math::random;
 
-/// The marks of each plot meet the rain once in this many seconds.
+/// The marks of each plot meet the rain once in this many seconds. The plots are gone through once in the second number.
 const RAIN_TURN: f64 = 1.0;
+const RAIN_STEP: f64 = 0.125;
 /// Each mm/h of rain takes this many metres off a mark's radius in a second.
 const WEAR: f32 = 0.0004;
 
@@ -31,6 +32,10 @@ impl Blood {
 
     /// Shrinks the marks that the rain reaches, in the plots whose turn comes between two game times.
     pub(super) fn rain_on_marks(&mut self, rain: Rainfall, times: [f64; 2], solids: &Solids) {
+        let times = times.map(|time| libm::floor(time / RAIN_STEP) * RAIN_STEP);
+        if times[0] == times[1] {
+            return;
+        }
         for place in 0.. {
             let Some(slot) = self.marks.plots.slot_at(place) else { return };
             let plot = self.marks.plots.list[slot];

@@ -51,6 +51,7 @@ impl Environment {
             wind: &wind,
             underwater: douses.then_some(&is_under),
             shielding_water: (couplings.water_shields && !self.waters.is_empty()).then_some(&is_under),
+            may_flood: &|area| douses && self.waters.may_cover(area),
             stays_under: &|point| self.waters.keeps_covered(point),
             hot_bays: &|least, visit| {
                 if couplings.heat_gathers {

@@ -33,6 +33,9 @@ const LONGEST_WAIT: f32 = 0.7;
 const CLEARANCE: f32 = 0.04;
 /// A thing reads the wind again at one block in this many, in each beat.
 const WIND_TURNS: usize = 8;
+/// A thing that is all ablaze takes up to this many beats at once, but no more than burn the second number's share of its fuel.
+const LONGEST_STRIDE: f32 = 10.0;
+const STRIDE_SHARE: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct PartState {
@@ -87,11 +90,15 @@ pub(super) struct Creep {
     pub flames: Vec<BlockFlame>,
     /// The height of its flames, in metres.
     height: f32,
+    /// All its flames as one.
+    whole: Option<BlockFlame>,
+    /// Whether no part is left that could catch, and no flame is still growing.
+    pub is_ablaze: bool,
     #[serde(skip)]
     pub digest: CachedDigest,
 }
 
-clone_in_place!(Creep { parts, flames, height, digest });
+clone_in_place!(Creep { parts, flames, height, whole, is_ablaze, digest });
 
 impl Creep {
     /// Gives each part the state that its thing has as a whole.
@@ -166,6 +173,12 @@ impl Creep {
                 (all.union(flame.bounds), area + flame.area, (flame.intensity / flame.area).min(1.0));
             flame.area > 0.0
         });
+        self.whole = self.flames.iter().copied().reduce(|all, next| {
+            let area = all.area + next.area;
+            let intensity = (all.intensity * all.area + next.intensity * next.area) / area;
+            BlockFlame { bounds: all.bounds.union(next.bounds), area, intensity: intensity.min(1.0), ..all }
+        });
+        self.is_ablaze &= self.has_all_caught();
         if fiercest.is_some() {
             self.height = flame_height(&thing.desc.settings.flame, area, &thing.place_box(all), shape);
         }
@@ -174,18 +187,36 @@ impl Creep {
         ((1.0 - left / shape.area).max(0.0).min(if left > 0.0 { 0.999_99 } else { 1.0 }), fiercest)
     }
 
-    /// Lets the fire burn and creep for a beat. `quench` is given the plume of each block in which water puts out a part.
+    fn has_all_caught(&self) -> bool {
+        !self.parts.iter().any(PartState::can_catch)
+    }
+
+    /// How many beats a thing is to take at once in this beat, which is 0 while it waits for its next stride. A building that is all
+    /// ablaze only uses up fuel, so it need not go through its parts in every beat.
+    pub fn beats_due(&self, thing: &Combustible, world: &Surroundings) -> u32 {
+        let is_drowning = |rain: Rainfall| thing.desc.settings.flame.damping(rain.rate) >= 1.0;
+        if !self.is_ablaze || world.rain.is_some_and(is_drowning) || (world.may_flood)(thing.obb.bounds()) {
+            return 1;
+        }
+        let stride = (STRIDE_SHARE * thing.fuel() / BEAT).clamp(1.0, LONGEST_STRIDE) as u32;
+        let turn = thing.lit.map_or(0, |lit| (lit.seconds / f64::from(BEAT)) as u64);
+        stride * u32::from(turn.wrapping_add(Checksum::of(thing.id).to_bits()).is_multiple_of(stride.into()))
+    }
+
+    /// Lets the fire burn and creep for some beats. `quench` is given the plume of each block in which water puts out a part.
     pub fn beat(
         &mut self,
-        thing: &Combustible,
-        shape: &Parts,
+        (thing, shape): (&Combustible, &Parts),
+        beats: u32,
         world: &Surroundings,
         mut quench: impl FnMut(FirePlume),
     ) {
-        let (now, turn) =
-            (world.clock.seconds(), thing.lit.map_or(0, |lit| (lit.seconds / f64::from(BEAT)) as usize));
+        let (now, seconds) = (world.clock.seconds(), BEAT * beats as f32);
+        let turn = thing.lit.map_or(0, |lit| (lit.seconds / f64::from(seconds)) as usize);
+        let (may_flood, spent) = ((world.may_flood)(thing.obb.bounds()), seconds / thing.fuel());
+        let (is_whole, growth_rate, mut is_steady) = (self.has_all_caught(), thing.growth_rate(), true);
         let is_under = |part: usize| {
-            thing.is_point_under(thing.place(shape.list[part].bounds.center()), world.underwater)
+            may_flood && thing.is_point_under(thing.place(shape.list[part].bounds.center()), world.underwater)
         };
         // Each part that fire creeps toward, the share of its way that this beat makes, and the part that it comes from.
         let mut gains = SmallVec::<[(u16, f32, u16); 512]>::new();
@@ -214,16 +245,19 @@ impl Creep {
                     is_quenched = true;
                     continue;
                 }
-                let next = shape.neighbours(part).filter(|&next| self.parts[next].can_catch());
+                let neighbours = (!is_whole).then(|| shape.neighbours(part)).into_iter().flatten();
+                let next = neighbours.filter(|&next| self.parts[next].can_catch());
                 gains.extend(next.map(|next| {
                     let way = thing.obb.basis
                         * (shape.list[next].bounds.center() - shape.list[part].bounds.center());
                     (next as u16, BEAT * dryness * creep_rate(thing, way, wind), part as u16)
                 }));
                 let state = &mut self.parts[part];
-                state.burnt += BEAT / thing.fuel();
-                match grow(state.grown, thing.growth_rate(), damping, BEAT) {
-                    Some(grown) => state.grown = grown,
+                state.burnt += spent;
+                match grow(state.grown, growth_rate, damping, seconds) {
+                    Some(grown) => {
+                        (is_steady, state.grown) = (is_steady && (grown <= state.grown || beats > 1), grown)
+                    }
                     None => (is_quenched, ()) = (true, state.soak(now)),
                 }
                 if state.burnt > 1.0 - 1.0e-4 {
@@ -232,6 +266,7 @@ impl Creep {
             }
             is_quenched.then(|| self.plume(thing, &flame)).flatten().into_iter().for_each(&mut quench);
         }
+        self.is_ablaze = is_whole && is_steady;
         gains.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(&b.2)));
         for gains in gains.chunk_by(|a, b| a.0 == b.0) {
             let (part, gain) = (usize::from(gains[0].0), gains[0].1);
@@ -272,12 +307,7 @@ impl Creep {
 
     /// All its flames as one.
     pub fn whole_plume(&self, thing: &Combustible) -> Option<FirePlume> {
-        let add = |all: BlockFlame, next: BlockFlame| {
-            let area = all.area + next.area;
-            let intensity = (all.intensity * all.area + next.intensity * next.area) / area;
-            BlockFlame { bounds: all.bounds.union(next.bounds), area, intensity, ..all }
-        };
-        self.plume(thing, &self.flames.iter().copied().reduce(add)?)
+        self.plume(thing, self.whole.as_ref()?)
     }
 
     pub fn check(&self, shape: &Parts) -> Result<()> {
@@ -285,7 +315,7 @@ impl Creep {
             self.parts.len() == shape.list.len() && self.flames.is_sorted_by(|a, b| a.block < b.block);
         require("parts", is_sound && self.flames.iter().all(|flame| flame.block < shape.blocks.len()))?;
         check_range("height", self.height, if self.flames.is_empty() { 0.0 } else { 1.0e-3 }..=1.0e3)?;
-        for BlockFlame { bounds, area, intensity, wind, .. } in &self.flames {
+        for BlockFlame { bounds, area, intensity, wind, .. } in self.flames.iter().chain(&self.whole) {
             bounds.check().and(check_vector("wind", wind.unwrap_or_default(), 2.0e3))?;
             check_range("area", *area, 1.0e-20..=1.0e16).and(check_range(
                 "intensity",
@@ -364,6 +394,6 @@ impl Hashable for Creep {
             .flames
             .iter()
             .map(|flame| Checksum::of((flame.block, (flame.wind, flame.is_rained_on))).to_bits());
-        sum.add(self.digest.get_or_sum(parts.chain(flames)));
+        sum.add((self.digest.get_or_sum(parts.chain(flames)), self.is_ablaze));
     }
 }

@@ -3,13 +3,14 @@
 //! All heat is worked out before anything changes, so the order in which flames are visited cannot matter.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::combustible::Combustible;
 use super::creep::rain_on_part;
 use super::creeps::Creeps;
 use super::heat::{BEAT, HeatSum, HeatTransfer};
 use super::plume::HeatOrigin;
-use super::plume::OrientedBox;
+use super::plume::{MAX_STRETCH, OrientedBox};
 use super::{FireChange, FireEvent, FirePlume, Fires, Surroundings};
 use crate::base::Clock;
 use crate::geometry::{Bay, Bounds, Rainfall};
@@ -24,6 +25,8 @@ const SMALL_FLAME: [f32; 2] = [0.6, 0.12];
 const BAY_MARGIN: f32 = 0.015;
 /// A large thing tries the ground fuel around it once in this many seconds, which is a whole number of beats.
 const GROUND_TURN: f32 = 1.0;
+/// With this many things around a large one that could catch, each of its flames searches for itself.
+const MOST_TARGETS: usize = 32;
 
 impl Creeps {
     /// Visits what of a thing can catch within a box: all of a small one, or some parts of a large one, each with its own box.
@@ -75,11 +78,12 @@ impl Fires {
             if let (Some(lit), true) = (&mut thing.lit, thing.parts.is_some()) {
                 let is_due = clock.is_due_from(lit.seconds, BEAT);
                 lit.seconds += 1.0 / f64::from(clock.rate());
-                if is_due {
+                let beats = || self.creeps.of(thing).map_or(1, |creep| creep.beats_due(thing, world));
+                if let Some(beats @ 1..) = is_due.then(beats) {
                     self.creeps.change(thing, 0.0, |creep, thing, shape| {
                         (0..if world.fire_creeps { 0 } else { shape.list.len() })
                             .for_each(|part| creep.light(part, shape));
-                        creep.beat(thing, shape, world, |plume| self.quenched.push(plume));
+                        creep.beat((thing, shape), beats, world, |plume| self.quenched.push(plume));
                     });
                 }
             } else {
@@ -137,9 +141,7 @@ impl Fires {
             thing.parts.is_none() || thing.lit.is_some_and(|lit| clock.is_due_from(lit.seconds, BEAT))
         };
         plumes.clear();
-        things
-            .filter(is_due)
-            .for_each(|thing| self.creeps.plumes(thing).for_each(|plume| plumes.push(plume)));
+        things.filter(is_due).for_each(|thing| self.list_plumes(thing, clock, &mut plumes));
         plumes.extend(self.ground_plumes());
         self.transfers.clear();
         self.ground.begin_listing();
@@ -168,6 +170,31 @@ impl Fires {
         *self.radiating = plumes;
         if clock.is_due(BEAT) && self.thing_count() > 0 {
             (world.hot_bays)(LEAST_ROOM_HEAT, &mut |bay, heat| self.warm_room(bay, heat));
+        }
+    }
+
+    /// Lists a thing's flames. A building has hundreds, so those that can reach nothing are left out, by one search for them all.
+    fn list_plumes(&self, thing: &Combustible, clock: &Clock, plumes: &mut Vec<FirePlume>) {
+        let whole = self.creeps.whole_plume(thing).filter(|whole| {
+            whole.part.is_some()
+                && !(self.ground.patches.len() > 0 && clock.is_due_from(whole.seconds, GROUND_TURN))
+        });
+        let mut targets = SmallVec::<[Bounds; MOST_TARGETS]>::new();
+        let is_crowded = whole.is_none_or(|FirePlume { obb, flame, .. }| {
+            let area = obb.bounds().grown(MAX_STRETCH * flame.height + flame.reach).padded();
+            self.combustibles.any(&area, |_, other| {
+                let is_joined =
+                    other.id == thing.id && other.parts.as_ref().is_some_and(|shape| shape.is_joined);
+                let is_ablaze = || self.creeps.of(other).is_some_and(|creep| creep.is_ablaze);
+                targets.extend((other.can_catch() && !is_joined && !is_ablaze()).then(|| other.obb.bounds()));
+                targets.len() == MOST_TARGETS
+            })
+        });
+        let reaches = |plume: &FirePlume| {
+            is_crowded || plume.range(0.0).is_some_and(|range| targets.iter().any(|&it| it.overlaps(range)))
+        };
+        if is_crowded || !targets.is_empty() {
+            self.creeps.plumes(thing).filter(reaches).for_each(|plume| plumes.push(plume));
         }
     }
 

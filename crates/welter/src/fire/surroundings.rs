@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::base::{Clock, Id};
-use crate::geometry::{Airspace, Bay, Rainfall};
+use crate::geometry::{Airspace, Bay, Bounds, Rainfall};
 
 /// A function that says whether a point is under water. It is `None` when water cannot douse anything.
 pub(crate) type UnderwaterTest<'a> = Option<&'a dyn Fn(Vec3) -> bool>;
@@ -28,6 +28,8 @@ pub(crate) struct Surroundings<'a> {
     pub underwater: UnderwaterTest<'a>,
     /// The same test, but `None` when heat crosses a water's surface.
     pub shielding_water: UnderwaterTest<'a>,
+    /// Says whether `underwater` could hold for any point of a box.
+    pub may_flood: &'a dyn Fn(Bounds) -> bool,
     /// Says whether water will stay over a point.
     pub stays_under: &'a dyn Fn(Vec3) -> bool,
     pub hot_bays: HotBays<'a>,

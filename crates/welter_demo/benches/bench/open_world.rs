@@ -21,7 +21,7 @@ pub fn run(rounds: usize) -> Vec<Row> {
     }
     sides.iter().for_each(|(land, _)| land.assert_is_busy());
     let (usual, large, budget) = (&sides[0].1, &sides[1].1, Samples::from_iter([4.0e6]));
-    let work = "A tick and a snapshot of 4 km of land, with a burning town and 64 players who fight";
+    let work = "A tick and a snapshot of 4 km of painted grass in the rain, with a burning town and 64 players who fight";
     vec![
         Row::new("open_world", (work, usual), ("its goal", &budget))
             .with_reference(&reference.times)

@@ -1,12 +1,13 @@
 //! The scene of `open_world`: 4 km of terrain, 200,000 solids that stream, 300 that move, 100,000 flammables, a burning town,
-//! 250 ponds, 2,000 actors, and 64 players who fight with smoke and blood. It has no zone, so nothing is parked.
+//! 250 ponds, 2,000 actors, and 64 players who fight with smoke and blood. Light rain falls, and grass is painted over all of it, which
+//! burns in four places. It has no zone, so nothing is parked.
 
 use std::f32::consts::TAU;
 
 use welter::glam::{UVec2, Vec2, Vec3};
 use welter::{
-    Actor, Environment, FireShape, Flammable, HeightField, Id, Pose, Region, SeaState, Settings, Shape,
-    Sight, Smoke, Solid, SolidShape, Team, Water, Wind, Wound, random,
+    Actor, Environment, FireShape, Flammable, FuelMask, GroundFuel, HeightField, Id, Pose, Rain, Region,
+    SeaState, Settings, Shape, Sight, Smoke, Solid, SolidShape, Team, Water, Wind, Wound, random,
 };
 
 const SIDE: f32 = 4000.0;
@@ -16,6 +17,7 @@ const STREAMED: usize = 50;
 const CARS: usize = 300;
 const FLAMMABLES: usize = 100_000;
 const BARNS: usize = 180;
+const GRASS_FIRES: usize = 4;
 const PONDS: usize = 250;
 const ACTORS: usize = 2000;
 const PLAYERS: usize = 64;
@@ -34,6 +36,7 @@ enum Kind {
     Actor,
     Wound,
     Grenade,
+    Grass,
 }
 
 fn id(kind: Kind, n: usize) -> Id {
@@ -119,6 +122,15 @@ impl WideLand {
                 .with_body(Some(id(Kind::Car, n)));
             env.solids_mut().set(id(Kind::Car, n), &car).unwrap();
         }
+        env.weather_mut().set_rain(&Rain::LIGHT).unwrap();
+        // There is a road every 100 m, and no grass in the town.
+        let has_grass = |texel: UVec2| (texel % 50).min_element() > 2 && texel.min_element() < 1430;
+        let mask = FuelMask::from_fn(UVec2::splat(2000), has_grass).unwrap();
+        let grass = GroundFuel::grass(Region::rectangle(SIDE, SIDE)).with_mask(mask);
+        env.fires_mut().set_patch(id(Kind::Grass, 0), &grass, Pose::at(Vec3::Y * 20.0)).unwrap();
+        for n in 0..GRASS_FIRES {
+            env.fires_mut().ignite_at(on_ground(Vec2::new(-950.0 + 300.0 * n as f32, 50.0)), 2.0).unwrap();
+        }
         let posts = (0..ACTORS)
             .map(|n| scattered(Kind::Actor, if n < 2 * PLAYERS { n % PLAYERS } else { n }))
             .collect();
@@ -154,6 +166,7 @@ impl WideLand {
         let (env, blood) = (&self.env, self.env.blood());
         assert_eq!(env.solids().solid_count(), 1 + self.solid_count + CARS);
         assert!(env.fires().plumes().count() >= BARNS && env.smokes().puffs().len() > 850);
+        assert!(env.fires().patches().all(|(_, grass)| grass.scorched_area() > 100.0));
         assert!(
             blood.marks().len() > 10_000
                 && blood.droplets().len() > 500

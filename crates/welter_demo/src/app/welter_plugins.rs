@@ -16,6 +16,7 @@ pub(super) fn add(app: &mut App, args: &Args, output: Output) {
     };
     app.add_plugins(plugins(args, output))
         .insert_resource(Time::<Fixed>::from_hz(TICK_RATE))
+        .insert_resource(Rain::new(args.rain.unwrap_or_default().into()))
         .insert_resource(budget);
     // A tick's systems run one after another, so handing them from core to core only empties caches.
     app.edit_schedule(FixedPostUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
@@ -36,6 +37,7 @@ fn plugins(args: &Args, output: Output) -> PluginGroupBuilder {
             .disable::<render::FireRenderPlugin>()
             .disable::<render::SmokeRenderPlugin>()
             .disable::<render::BloodRenderPlugin>()
+            .disable::<render::RainRenderPlugin>()
             .disable::<render::FogOfWarPlugin>(),
         Output::Window | Output::WarmImage | Output::None => welter,
     }

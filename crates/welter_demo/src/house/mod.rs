@@ -7,7 +7,7 @@ mod view;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
-pub use self::plan::{CANDLE, Fabric, Opening, Piece, UPSTAIRS, pieces};
+pub use self::plan::{CANDLE, Fabric, Opening, Piece, UPSTAIRS, garden, pieces};
 pub(crate) use self::play::Saved;
 pub use self::play::{Deed, Deeds, Leaf};
 use crate::Args;
@@ -29,7 +29,7 @@ const VIEWS: [Orbit; 4] = [
     Orbit { target: Vec3::new(-2.9, 1.45, 2.0), yaw: 146.0, pitch: -2.0, distance: 5.8 },
     Orbit { target: Vec3::new(3.6, 2.0, -0.4), yaw: -24.0, pitch: -10.0, distance: 4.0 },
     Orbit { target: Vec3::new(-0.5, 4.4, 2.2), yaw: -140.0, pitch: -3.0, distance: 6.0 },
-    Orbit { target: Vec3::new(-0.5, 4.2, 2.0), yaw: -22.0, pitch: 3.0, distance: 19.0 },
+    Orbit { target: Vec3::new(-3.0, 3.4, 2.0), yaw: -22.0, pitch: 3.0, distance: 19.0 },
 ];
 
 fn add_rules(app: &mut App, _: &Args) {

@@ -121,6 +121,24 @@ pub fn pieces() -> Vec<Piece> {
     all
 }
 
+/// A wooden sill goes through the parlour's window, and a fence leads from there to a shed. The shed comes last.
+pub fn garden() -> [Piece; 2] {
+    let rails = [0.35, 0.8].map(|y| [Vec3::new(-8.0, y, 3.98), Vec3::new(-3.6, y + 0.12, 4.04)]);
+    let pales = (0..18)
+        .map(|n| Vec3::new(-7.95 + 0.245 * n as f32, 0.0, 4.04))
+        .map(|low| [low, low + Vec3::new(0.12, 1.15, 0.03)]);
+    let sill = blocks([[[-4.0, 0.85, 3.36], [-2.7, 0.91, 4.04]]]);
+    let shed = [
+        wall((Vec3::X, 4.3, 0.04), [-10.8, -8.0], [0.0, 2.2], &[[-10.0, -9.1, 0.0, 1.9]]),
+        wall((Vec3::X, 1.7, 0.04), [-10.8, -8.0], [0.0, 2.2], &[]),
+        wall((Vec3::Z, -10.76, 0.04), [1.74, 4.26], [0.0, 2.2], &[]),
+        wall((Vec3::Z, -8.04, 0.04), [1.74, 4.26], [0.0, 2.2], &[]),
+        blocks([[[-10.95, 2.2, 1.5], [-7.85, 2.3, 4.5]]]),
+    ];
+    [sill.into_iter().chain(rails).chain(pales).collect(), shed.concat()]
+        .map(|it| Piece::new(Fabric::Wood, it))
+}
+
 fn add_shell(all: &mut Vec<Piece>) {
     let mut add = |fabric, blocks: Vec<Block>| {
         all.extend(blocks.into_iter().map(|block| Piece::new(fabric, vec![block])))

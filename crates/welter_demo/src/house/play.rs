@@ -1,16 +1,16 @@
-//! What happens in the house besides the fire: the candle falls, doors and windows swing, and panes break.
+//! What happens in the house besides the fire: the candle falls, doors and windows swing, panes break, and it rains.
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use serde::{Deserialize, Serialize};
 use welter::Pose;
 
-use super::plan::{CANDLE, Fabric, Opening, Piece, pieces};
+use super::plan::{CANDLE, Fabric, Opening, Piece, garden, pieces};
 use crate::physics::spawn_static;
 use crate::saves::Slot;
 
-/// The candle is knocked over at the first tick, and a stone breaks the bedroom's window at the second.
-const SCRIPT: [u64; 2] = [240, 3000];
+/// The candle is knocked over at the first tick, a stone breaks the bedroom's window at the second, and rain sets in at the third.
+const SCRIPT: [u64; 3] = [240, 3000, 1500];
 /// The candle falls for this many ticks.
 const FALL: f32 = 26.0;
 /// A leaf swings by this share in a tick.
@@ -23,8 +23,10 @@ const BREAKING_DOSE: f32 = 1500.0;
 pub enum Deed {
     /// Opens or shuts the doors or the windows of this kind.
     Swing(Opening),
-    /// Throws water over the parlour.
+    /// Throws water over the parlour and its sill.
     Douse,
+    /// Starts heavy rain, or stops it.
+    Rain,
     /// Starts again.
     Restart,
 }
@@ -87,7 +89,7 @@ impl Saved {
 pub(super) fn spawn(world: &mut World) {
     spawn_static(world, &Shape::cuboid(120.0, 1.0, 120.0), Vec3::NEG_Y * 0.5).insert(Slot(0));
     world.spawn((Slot(1), Candle, Fire::candle(), Transform::from_translation(CANDLE[0])));
-    for (piece, slot) in pieces().into_iter().zip(2..) {
+    for (piece, slot) in pieces().into_iter().chain(garden()).zip(2..) {
         let mut entity = spawn_static(world, &piece.shape(), piece.place);
         if let Some(flammable) = piece.fabric.flammable() {
             entity.insert(Flammable(flammable));
@@ -103,10 +105,14 @@ pub(super) fn spawn(world: &mut World) {
 pub(super) fn act(
     mut commands: Commands,
     (welter, state, time): (Welter, Res<WelterState>, Res<Time>),
-    (mut deeds, mut leaves): (ResMut<Deeds>, Query<(&Built, &mut Leaf)>),
+    (mut deeds, mut rain, mut leaves): (ResMut<Deeds>, ResMut<Rain>, Query<(&Built, &mut Leaf)>),
 ) {
     if deeds.take(Deed::Douse) {
         commands.douse_at(Vec3::new(-2.0, 1.5, 0.5), 6.0);
+        commands.douse_at(Vec3::new(-3.5, 1.5, 4.5), 2.0);
+    }
+    if deeds.take(Deed::Rain) || (state.tick() == SCRIPT[2] && rain.rate == 0.0) {
+        *rain = if rain.rate > 0.0 { Rain::NONE } else { Rain::HEAVY };
     }
     for (piece, mut leaf) in &mut leaves {
         leaf.is_opening ^= piece.opening.is_some_and(|opening| deeds.0.contains(&Deed::Swing(opening)));

@@ -17,7 +17,7 @@ use crate::looks::texture::{grit, paint, stonework};
 use crate::scenes::Orbit;
 
 const HELP: &str =
-    "V: view   E: parlour door   F: front door   W: windows   D: douse   R: restart   drag: orbit";
+    "V: view   E: parlour door   F: front door   W: windows   D: douse   N: rain   R: restart   drag: orbit";
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(PostStartup, dress).add_systems(Update, (read_keys, shatter, write_status_line));
@@ -131,6 +131,7 @@ fn read_keys(
             KeyCode::KeyF => deeds.0.push(Deed::Swing(Opening::FrontDoor)),
             KeyCode::KeyW => deeds.0.extend([Opening::Window, Opening::BedroomWindow].map(Deed::Swing)),
             KeyCode::KeyD => deeds.0.push(Deed::Douse),
+            KeyCode::KeyN => deeds.0.push(Deed::Rain),
             KeyCode::KeyR => deeds.0.push(Deed::Restart),
             _ => {}
         }

@@ -16,6 +16,7 @@ use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::light::{CascadeShadowConfigBuilder, Skybox};
 use bevy::post_process::bloom::Bloom;
 use bevy::prelude::*;
+use bevy_welter::prelude::Rain;
 
 pub use self::atmosphere::{FEATURES as ATMOSPHERE_FEATURES, use_atmosphere};
 pub use self::sky::Sky;
@@ -31,6 +32,20 @@ pub fn plugin(min_shadow_distance: f32) -> impl Plugin {
             Startup,
             (spawn_sun, props::add_body_meshes.run_if(resource_exists::<crate::physics::Bodies>)),
         );
+        app.add_systems(Update, cloud_over);
+    }
+}
+
+/// Clouds hide the sun while it rains.
+fn cloud_over(
+    (rain, sky, time): (Res<Rain>, Res<Sky>, Res<Time>),
+    mut sun: Single<&mut DirectionalLight>,
+    mut cloud: Local<f32>,
+) {
+    let wanted = (rain.rate / Rain::MODERATE.rate).min(1.0);
+    if *cloud != wanted {
+        *cloud += (wanted - *cloud).clamp(-time.delta_secs(), time.delta_secs());
+        sun.illuminance = sky.illuminance * (1.0 - if sky.is_night() { 0.3 } else { 0.85 } * *cloud);
     }
 }
 

@@ -38,6 +38,8 @@ struct Extra {
     skirmish: Option<skirmish::Saved>,
     #[serde(default)]
     house: Option<house::Saved>,
+    #[serde(default)]
+    petrol: Option<wildfire::Pouring>,
 }
 
 impl Extra {
@@ -64,6 +66,7 @@ impl Extra {
             manor: manor::Saved::of(world),
             skirmish: skirmish::Saved::of(world),
             house: house::Saved::of(world),
+            petrol: world.get_resource().copied(),
         }
     }
 
@@ -96,6 +99,7 @@ impl Extra {
         self.manor.iter().for_each(|saved| saved.restore(world));
         self.skirmish.iter().for_each(|saved| saved.restore(world));
         self.house.iter().for_each(|saved| saved.restore(world));
+        self.petrol.iter().for_each(|&pouring| world.insert_resource(pouring));
         let slots: Vec<_> =
             world.query::<(Entity, &Slot)>().iter(world).map(|(entity, &slot)| (entity, slot)).collect();
         for (entity, slot) in slots {
@@ -121,7 +125,7 @@ fn restore_seas(world: &mut World) {
 }
 
 /// A moment to go back to in this process. Unlike a file, it has the physics engine's hidden state too.
-pub struct Moment(welter::Environment, Extra, Hidden, Wind);
+pub struct Moment(welter::Environment, Extra, Hidden, (Wind, Rain));
 
 impl Moment {
     /// Takes the present moment.
@@ -130,7 +134,7 @@ impl Moment {
             world.resource::<WelterState>().0.clone(),
             Extra::of(world),
             Hidden::of(world),
-            *world.resource(),
+            (*world.resource(), *world.resource()),
         )
     }
 
@@ -138,7 +142,8 @@ impl Moment {
     pub fn rewind(&self, world: &mut World) -> Result<(), String> {
         self.1.restore(world);
         self.2.restore(world)?;
-        world.insert_resource(self.3);
+        world.insert_resource(self.3.0);
+        world.insert_resource(self.3.1);
         world.rewind_state(&self.0);
         restore_seas(world);
         Ok(())

@@ -12,6 +12,8 @@ pub const DOOR: Vec3 = Vec3::new(10.0, 1.05, -1.5);
 /// The middle of the wall, which runs from the path to the far edge of the meadow.
 pub const WALL_X: f32 = 5.0;
 pub(super) const CAMP: Vec3 = Vec3::new(-9.0, 0.0, 1.0);
+/// The middle of the barrel, which stands across the path from the fire.
+pub const BARREL: Vec3 = Vec3::new(-2.6, 0.45, 6.9);
 pub(super) const MEADOW: Vec2 = Vec2::new(44.0, 30.0);
 /// Half the hut's width, its height to the eaves, and its depth.
 pub(super) const HUT: Vec3 = Vec3::new(2.6, 2.7, 4.6);
@@ -30,6 +32,8 @@ pub enum Prop {
     Campfire,
     /// The head of a torch on a post.
     Torch,
+    /// A barrel of fuel.
+    Barrel,
     /// A block of stones of this size.
     Masonry(Vec3),
 }
@@ -132,5 +136,13 @@ pub(super) fn spawn_fuel(mut commands: Commands) {
         Flammable::CLOTH,
         Solid::new(Shape::convex_hull(corners)),
         placed([-11.6, 0.0, -2.4], 0.55),
+    ));
+    let drum = FlammableShape(Shape::cylinder(0.3, 0.9));
+    commands.spawn((
+        slot(),
+        Prop::Barrel,
+        Flammable::WOOD.with_fuel(2.0),
+        drum,
+        Transform::from_translation(BARREL),
     ));
 }

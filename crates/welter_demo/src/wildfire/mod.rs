@@ -1,14 +1,16 @@
 //! A camp whose fire gets away. It jumps along the crates and runs through the grass with the wind, until a wall
-//! and a path stop it. A grenade screens the door of the hut beyond.
+//! and a path stop it. A grenade screens the door of the hut beyond. The player has rain, and a can of petrol.
 
 mod camp;
+mod petrol;
 mod scenery;
 mod view;
 
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
-pub use self::camp::{DOOR, Prop, WALL_X};
+pub use self::camp::{BARREL, DOOR, Prop, WALL_X};
+pub(crate) use self::petrol::Pouring;
 use crate::args::TimeOfDay;
 use crate::scenes::{Backdrop, Orbit, Scene, SceneDefinition};
 
@@ -23,18 +25,30 @@ pub(crate) const DEFINITION: SceneDefinition = SceneDefinition {
 /// A grenade lands by the door at this tick, and again after each period.
 const GRENADES: [u64; 2] = [420, 2100];
 
-/// What the player asks for, until a tick has done it.
-#[derive(Clone, Copy)]
-enum Deed {
+/// What the player can do.
+#[derive(Clone, Copy, Debug)]
+pub enum Deed {
+    /// Throws a smoke grenade.
     Grenade,
+    /// Blows a hole in its smoke.
     Blast,
+    /// Throws water over the camp.
     Douse,
+    /// Turns the wind by 45°.
     TurnWind,
+    /// Starts heavy rain, or stops it.
+    Rain,
+    /// Pours a trail of petrol from the barrel to the campfire.
+    Petrol,
+    /// Lights the barrel, which explodes a moment later.
+    LightBarrel,
+    /// Starts again.
     Restart,
 }
 
-#[derive(Resource, Default)]
-struct Deeds(Vec<Deed>);
+/// What the player has asked for, until a tick has done it.
+#[derive(Resource, Debug, Default)]
+pub struct Deeds(pub Vec<Deed>);
 
 #[derive(Component)]
 struct Grenade;
@@ -71,13 +85,15 @@ fn scene() -> Scene {
 fn add_rules(app: &mut App) {
     app.insert_resource(Wind::new(Vec3::new(3.6, 0.0, -0.3)))
         .init_resource::<Deeds>()
+        .init_resource::<Pouring>()
         .add_systems(Startup, (camp::spawn_land, camp::spawn_fuel).chain())
-        .add_systems(FixedUpdate, act);
+        .add_systems(FixedUpdate, (act, petrol::pour, petrol::burst_barrel).chain());
 }
 
 fn act(
     mut commands: Commands,
-    (state, mut deeds, mut wind): (Res<WelterState>, ResMut<Deeds>, ResMut<Wind>),
+    (mut state, mut deeds, mut pouring): (ResMut<WelterState>, ResMut<Deeds>, ResMut<Pouring>),
+    (mut wind, mut rain): (ResMut<Wind>, ResMut<Rain>),
     grenades: Query<(Entity, &WelterId), With<Grenade>>,
     fuel: Query<Entity, Or<(With<Flammable>, With<GroundFuel>, With<Fire>)>>,
 ) {
@@ -93,7 +109,13 @@ fn act(
             Deed::TurnWind => {
                 wind.velocity = welter::Pose::IDENTITY.turned(Vec3::Y * 0.785).transform_point(wind.velocity)
             }
+            Deed::Rain => *rain = if rain.rate > 0.0 { Rain::NONE } else { Rain::HEAVY },
+            Deed::Petrol => pouring.0 = Some(0),
+            Deed::LightBarrel => commands.ignite_at(BARREL, 0.1),
             Deed::Restart => {
+                pouring.0 = None;
+                state.impacts_mut().clear_fireballs();
+                commands.mop_fuel_at(Vec3::ZERO, 100.0);
                 fuel.iter().for_each(|entity| commands.entity(entity).try_despawn());
                 commands.run_system_cached(camp::spawn_fuel);
             }

@@ -124,3 +124,20 @@ pub fn campfire() -> Mesh {
         .map(|n| stick(around(n, 6.0) * 0.42, around(n + 2, 6.0) * 0.06 + Vec3::Y * 0.38, 0.05, 0.2 * BARK));
     merged(stones.chain(logs))
 }
+
+pub fn barrel() -> Mesh {
+    patch(24, 24, |at| {
+        let is_hoop = [4.0, 10.0, 14.0, 20.0].contains(&(24.0 * at.y).round());
+        let radius = (0.3 + 0.015 * f32::from(is_hoop)) * f32::from(at.y > 0.0);
+        let out = Vec2::from_angle(-TAU * at.x) * radius;
+        let color = if is_hoop { Vec3::splat(0.08) } else { Vec3::new(0.55, 0.035, 0.02) };
+        (Vec3::new(out.x, 0.45 - 0.9 * (at.y - 0.04).max(0.0), out.y), color)
+    })
+}
+
+/// Its spout is at the origin.
+pub fn can() -> Mesh {
+    let green = Vec3::new(0.08, 0.2, 0.07);
+    let body = block(Vec3::new(0.42, 0.32, 0.15), Vec3::new(0.33, 0.05, 0.0), green);
+    merged([body, stick(Vec3::ZERO, Vec3::new(0.14, 0.02, 0.0), 0.025, green)])
+}

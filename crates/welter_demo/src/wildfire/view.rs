@@ -8,14 +8,14 @@ use bevy_welter::prelude::*;
 use bevy_welter::render::SmokeGrids;
 
 use super::camp::{MEADOW, Prop, meadow};
-use super::{Deed, Deeds, scenery};
+use super::{Deed, Deeds, Pouring, scenery};
 use crate::looks::pieces;
 use crate::looks::props::{TINTS, crate_mesh, grain_at};
 use crate::looks::texture::{grit, paint};
 use crate::scenes::draw;
 
 const HELP: &str =
-    "G: grenade   B: blast   D: douse   W: wind   R: restart   drag: orbit   T: tier   Space: pause";
+    "N: rain   P: petrol   X: barrel   G: grenade   B: blast   D: douse   W: wind   R: restart";
 const TUFTS: u32 = 6000;
 /// A tuft burns down to this share of its height, over this many seconds.
 const STUBBLE: [f32; 2] = [0.14, 2.2];
@@ -24,6 +24,9 @@ const STUBBLE: [f32; 2] = [0.14, 2.2];
 #[derive(Component)]
 struct Tuft(f32);
 
+#[derive(Component)]
+struct Can;
+
 #[derive(Resource)]
 struct CampMaterials {
     plain: Handle<StandardMaterial>,
@@ -31,8 +34,10 @@ struct CampMaterials {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, add_land_meshes)
-        .add_systems(Update, (read_keys, add_prop_meshes, burn_tufts, write_status_line));
+    app.add_systems(Startup, add_land_meshes).add_systems(
+        Update,
+        (read_keys, add_prop_meshes, burn_tufts, carry_can, hide_barrel, write_status_line),
+    );
 }
 
 fn add_land_meshes(
@@ -81,6 +86,12 @@ fn add_land_meshes(
             ));
         }
     }
+    commands.spawn((
+        Can,
+        Mesh3d(meshes.add(scenery::can())),
+        MeshMaterial3d(plain.clone()),
+        Visibility::Hidden,
+    ));
     commands.insert_resource(CampMaterials { plain, wood });
     commands.spawn(crate::hud::status_line());
 }
@@ -97,6 +108,7 @@ fn add_prop_meshes(
             Prop::Tent => scenery::tent(),
             Prop::Campfire => scenery::campfire(),
             Prop::Torch => pieces::torch(),
+            Prop::Barrel => scenery::barrel(),
             Prop::Masonry(size) => pieces::masonry(size),
         };
         let material = if prop == Prop::Crate { &materials.wood } else { &materials.plain };
@@ -114,12 +126,30 @@ fn burn_tufts(welter: Welter, time: Res<Time>, tufts: Query<(&Tuft, &mut Transfo
     }
 }
 
+fn carry_can(pouring: Res<Pouring>, can: Single<(&mut Transform, &mut Visibility), With<Can>>) {
+    let (mut transform, mut visibility) = can.into_inner();
+    visibility.set_if_neq(if pouring.spout().is_some() { Visibility::Inherited } else { Visibility::Hidden });
+    if let Some(spout) = pouring.spout() {
+        *transform = Transform::from_translation(spout).with_rotation(Quat::from_rotation_z(0.6));
+    }
+}
+
+fn hide_barrel(props: Query<(&Prop, Option<&Burnt>, &mut Visibility)>) {
+    for (_, burnt, mut visibility) in props.into_iter().filter(|(prop, ..)| **prop == Prop::Barrel) {
+        let is_gone = burnt.is_some_and(|burnt| burnt.share >= 1.0);
+        visibility.set_if_neq(if is_gone { Visibility::Hidden } else { Visibility::Inherited });
+    }
+}
+
 fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut deeds: ResMut<Deeds>) {
     deeds.0.extend(keys.get_just_pressed().filter_map(|key| match key {
         KeyCode::KeyG => Some(Deed::Grenade),
         KeyCode::KeyB => Some(Deed::Blast),
         KeyCode::KeyD => Some(Deed::Douse),
         KeyCode::KeyW => Some(Deed::TurnWind),
+        KeyCode::KeyN => Some(Deed::Rain),
+        KeyCode::KeyP => Some(Deed::Petrol),
+        KeyCode::KeyX => Some(Deed::LightBarrel),
         KeyCode::KeyR => Some(Deed::Restart),
         _ => None,
     }));

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use clap::Parser;
-use welter_demo::wildfire::{DOOR, Prop, WALL_X};
+use welter_demo::wildfire::{BARREL, DOOR, Deed, Deeds, Prop, WALL_X};
 use welter_demo::{Args, offscreen};
 
 use crate::Scratch;
@@ -29,6 +29,23 @@ fn the_fire_takes_the_crates_and_the_grass_as_far_as_the_wall_and_the_path_and_a
     let scorched = |x: f32, z: f32| meadow.is_scorched(Vec3::new(x, 0.0, z));
     assert!((-3..=3).all(|z| scorched(WALL_X - 0.8, z as f32)) && (-5..=3).all(|x| scorched(x as f32, 3.2)));
     assert!((-15..15).all(|n| !scorched(WALL_X + 0.8, n as f32) && !scorched(n as f32, 6.2)));
+}
+
+#[test]
+fn a_trail_of_petrol_sets_the_barrel_off_and_rain_puts_all_out() {
+    let mut app = welter_demo::headless(&Args::parse_from(["demo", "wildfire", "--no-render"])).unwrap();
+    let mut play = |deed: Option<Deed>, seconds: u64| {
+        app.world_mut().resource_mut::<Deeds>().0.extend(deed);
+        offscreen::run_ticks(&mut app, 60 * seconds, 20).unwrap();
+        let state = app.world().resource::<WelterState>();
+        let blasts =
+            state.impacts().fireballs().iter().filter(|it| it.explosion.position.distance(BARREL) < 0.5);
+        (blasts.count(), state.fires().plumes().count() > 0)
+    };
+    assert_eq!(play(Some(Deed::Petrol), 6), (0, true));
+    assert_eq!(play(None, 14), (1, true));
+    assert_eq!(play(Some(Deed::Rain), 60), (1, false));
+    assert_eq!(play(Some(Deed::Restart), 1), (0, true));
 }
 
 #[test]

@@ -1,11 +1,12 @@
 //! What a game says about fire.
 
 use bevy::prelude::*;
-use welter::{Flame, Region, Shape};
+use welter::{Flame, FuelMask, Region, Shape};
 
 use crate::game::kernel::{WantsId, forward};
 
-/// A fire that burns from its first tick, with its bed on the entity's position. Scale and tilt do not apply.
+/// A fire that burns from its first tick unless it is [`unlit`](Self::unlit), with its bed on the entity's position. Scale and tilt
+/// do not apply. It does not heat the character or the small flammable thing that it is a descendant of.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, WantsId)]
@@ -16,10 +17,12 @@ impl Fire {
     forward! { Fire:
         const fn new(radius: f32, flame: Flame);
         const fn candle();
+        const fn lantern();
         const fn torch();
         const fn campfire();
         const fn bonfire();
         const fn with_fuel(self, fuel: f32);
+        const fn unlit(self,);
     }
 }
 
@@ -64,6 +67,8 @@ impl GroundFuel {
         fn grass(outline: Region);
         fn oil(outline: Region);
         fn with_bare(self, bare: impl IntoIterator<Item = Region>);
+        fn with_mask(self, mask: FuelMask);
+        fn with_regrow_seconds(self, regrow_seconds: f32);
         fn with_allowance(self, allowance: f32);
         fn with_wetness(self, wetness: f32);
     }

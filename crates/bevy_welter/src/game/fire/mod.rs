@@ -1,5 +1,6 @@
 //! Fires, flammable things and ground fuel.
 
+mod bearers;
 mod components;
 mod entities;
 mod orders;
@@ -15,7 +16,7 @@ use self::components::{CanBurn, CannotBurn};
 pub use self::components::{Fire, Flammable, FlammableShape, GroundFuel};
 pub(crate) use self::entities::FireEntities;
 use self::orders::PendingOrders;
-pub(super) use self::orders::give;
+pub(super) use self::orders::{Order, give};
 pub use self::publish::{Burnt, BurntOut, Extinguished, Ignited, OnFire};
 pub(crate) use self::shapes::BuiltFireShape;
 use super::kernel::Group::{MayBeIdle, NeedsBodyShapes, NeedsSolids, Published};

@@ -1,4 +1,4 @@
-//! Lighting and dousing that a game asks for.
+//! The lighting, dousing and refuelling that a game asks for.
 
 use bevy::prelude::*;
 use welter::{FireOrder, Id};
@@ -6,26 +6,38 @@ use welter::{FireOrder, Id};
 use super::components::CanBurn;
 use crate::game::kernel::{EntityMap, ErrorLog, WelterId, WelterState};
 
-/// A variant of [`FireOrder`] that names an entity's id.
-type MakeOrder = fn(Id) -> FireOrder;
+/// A [`FireOrder`] for an entity, which may have no id yet.
+#[derive(Clone, Copy)]
+pub(crate) enum Order {
+    Ignite,
+    Douse,
+    Refuel(f32),
+}
+
+impl Order {
+    fn with_id(self, id: Id) -> FireOrder {
+        match self {
+            Self::Ignite => FireOrder::Ignite(id),
+            Self::Douse => FireOrder::Douse(id),
+            Self::Refuel(seconds) => FireOrder::Refuel(id, seconds),
+        }
+    }
+}
 
 /// The orders that were given to an entity before game state knew of it.
 #[derive(Component, Clone, Default)]
-pub(super) struct PendingOrders(Vec<MakeOrder>);
+pub(super) struct PendingOrders(Vec<Order>);
 
 /// Puts an order in game state at once if that knows the entity, and otherwise keeps it for the next tick.
-pub(crate) fn give<'a, 'c>(
-    commands: &'a mut EntityCommands<'c>,
-    make_order: MakeOrder,
-) -> &'a mut EntityCommands<'c> {
+pub(crate) fn give<'a, 'c>(commands: &'a mut EntityCommands<'c>, order: Order) -> &'a mut EntityCommands<'c> {
     commands.queue_silenced(move |mut entity: EntityWorldMut| {
         let id = entity.get::<WelterId>().map(|id| id.0);
         let given = entity.world_scope(|world| {
             let (id, fires) = (id?, world.get_resource_mut::<WelterState>()?.into_inner().fires_mut());
-            fires.burn(id).and_then(|_| fires.order(make_order(id))).ok()
+            fires.burn(id).and_then(|_| fires.order(order.with_id(id))).ok()
         });
         if given.is_none() {
-            entity.entry::<PendingOrders>().or_default().get_mut().0.push(make_order);
+            entity.entry::<PendingOrders>().or_default().get_mut().0.push(order);
         }
     })
 }
@@ -40,7 +52,7 @@ pub(super) fn carry_out(
     for (entity, _) in &ordered {
         commands.entity(entity).try_remove::<PendingOrders>();
         if !ids.contains(entity) {
-            errors.log(entity, "flammable", &"it was told to ignite or douse, and cannot burn");
+            errors.log(entity, "flammable", &"it was told to ignite, douse or refuel, and cannot burn");
         }
     }
     due.refill(ordered.iter().filter_map(|(entity, _)| Some((entity, ids.get(entity).ok()?.0))));
@@ -48,6 +60,6 @@ pub(super) fn carry_out(
         orders
             .0
             .iter()
-            .for_each(|make_order| _ = errors.check(entity, state.fires_mut().order(make_order(id.0))));
+            .for_each(|order| _ = errors.check(entity, state.fires_mut().order(order.with_id(id.0))));
     }
 }

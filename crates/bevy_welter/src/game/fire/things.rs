@@ -7,6 +7,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{Checksum, FireShape, Fires};
 
+use super::bearers::Bearers;
 use super::components::{Fire, Flammable, FlammableShape, GroundFuel, IsThing};
 use super::entities::FireEntities;
 use super::shapes::{BuiltFireShape, ShapeSources, Wearers};
@@ -51,7 +52,7 @@ pub(super) fn watch_things(app: &mut App) {
         .value::<FlammableShape>()
         .value_if::<Transform, IsInvolved>()
         .value_if::<ChildOf, IsInvolved>()
-        .value_if::<WelterId, IsThing>()
+        .value_if::<WelterId, IsInvolved>()
         .value_if::<Solid, IsThing>()
         .value_if::<SolidCollider, IsThing>()
         .value_if::<DynamicBodyShape, IsThing>()
@@ -70,26 +71,25 @@ pub(super) fn mark_edited(
     things.get_mut(removed.entity).iter_mut().for_each(DetectChangesMut::set_changed);
 }
 
-/// A thing on a character's body may burn in that body's shape, so it is flagged as changed when an ancestor gains or loses
-/// what makes a body or a character.
+/// A thing on a character's body may burn in that body's shape, and is carried by it. So it is flagged as changed when an ancestor
+/// gains or loses what makes a body or a character.
 pub(super) fn watch_wearers(world: &mut World) {
-    fn mark(
-        entity: Entity,
-        families: &Query<&Children, Allow<Disabled>>,
-        things: &mut Query<&mut Flammable>,
-    ) {
-        things.get_mut(entity).iter_mut().for_each(DetectChangesMut::set_changed);
+    type Things<'w, 's> = Query<'w, 's, AnyOf<(&'static mut Flammable, &'static mut Fire)>>;
+    fn mark(entity: Entity, families: &Query<&Children, Allow<Disabled>>, things: &mut Things) {
+        if let Ok((mut flammable, mut fire)) = things.get_mut(entity) {
+            flammable.iter_mut().for_each(DetectChangesMut::set_changed);
+            fire.iter_mut().for_each(DetectChangesMut::set_changed);
+        }
         families.get(entity).into_iter().flatten().for_each(|&child| mark(child, families, things));
     }
     fn observer<E: EntityEvent>() -> Observer {
-        Observer::new(
-            |event: On<E>, families: Query<&Children, Allow<Disabled>>, mut things: Query<&mut Flammable>| {
-                mark(event.event_target(), &families, &mut things);
-            },
-        )
+        Observer::new(|event: On<E>, families: Query<&Children, Allow<Disabled>>, mut things: Things| {
+            mark(event.event_target(), &families, &mut things);
+        })
     }
     let values = [world.register_component::<PhysicsBody>(), world.register_component::<PartOfActor>()];
-    let mut markers = world.resource::<Groups>().components(Group::Actor).to_vec();
+    let mut markers =
+        [Group::Actor, Group::Bearer].map(|it| world.resource::<Groups>().components(it)).concat();
     markers.push(world.register_component::<Disabled>());
     world.spawn(observer::<Insert>().with_components(values));
     world.spawn(observer::<Add>().with_components(markers.clone()));
@@ -102,6 +102,7 @@ pub(super) struct ThingWriter<'w, 's> {
     commands: Commands<'w, 's>,
     placements: Placements<'w, 's>,
     wearers: Wearers<'w, 's>,
+    bearers: Bearers<'w, 's>,
     errors: ErrorLog<'w, 's>,
     carriers: Carriers<'w, 's, FireEntities>,
 }
@@ -109,7 +110,7 @@ pub(super) struct ThingWriter<'w, 's> {
 impl ThingWriter<'_, '_> {
     fn write(&mut self, fires: &mut Fires, thing: &ThingItem, cache: &mut ShapeCache<FireShape>) {
         self.carriers.mark_ancestors(thing.entity);
-        let Self { commands, placements, wearers, errors, .. } = self;
+        let Self { commands, placements, wearers, bearers, errors, .. } = self;
         let (entity, id, placement) = (thing.entity, thing.id.0, placements.of(thing.entity));
         if let Some(fire) = thing.fire {
             if thing.flammable.is_some() {
@@ -121,6 +122,7 @@ impl ThingWriter<'_, '_> {
         {
             errors.check(entity, fires.set_flammable(id, flammable, &shape, placement.pose));
         }
+        fires.set_bearer(id, bearers.of(entity, thing.fire.is_some()).filter(|&bearer| bearer != id)).ok();
     }
 }
 

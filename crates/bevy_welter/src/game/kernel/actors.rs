@@ -61,6 +61,14 @@ impl Actors<'_, '_> {
         self.lineage(entity).find_map(|it| self.actor_of(it))
     }
 
+    /// The id of the [owner](Self::owner_of) of an entity, or else of the nearest [bearer](Group::Bearer) at or above it.
+    pub fn bearer_of(&self, entity: Entity) -> Option<Id> {
+        self.owner_of(entity).or_else(|| {
+            let mut lineage = self.entities.iter_many(self.lineage(entity));
+            Some(lineage.find(|(archetype, ..)| self.is_in(archetype, Group::Bearer))?.1?.0)
+        })
+    }
+
     /// Whether an entity or one of its ancestors is in a group.
     pub fn is_under(&self, entity: Entity, group: Group) -> bool {
         self.entities.iter_many(self.lineage(entity)).any(|(archetype, ..)| self.is_in(archetype, group))

@@ -11,6 +11,8 @@ use bevy::prelude::*;
 pub(crate) enum Group {
     /// The entity is a character. The solids among its descendants are its own, and its blood passes through them.
     Actor,
+    /// The entity is not heated by the fires among its descendants, even if it is no actor.
+    Bearer,
     /// The solids of the entity and its descendants stop no sight.
     SeeThrough,
     /// While such an entity exists, the solid world is kept up to date.

@@ -21,6 +21,8 @@ impl Smoke {
     forward! { Smoke:
         const fn chimney();
         const fn grenade();
+        const fn cannon();
+        const fn muzzle();
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 /// Makes solids from [`Solid`] components, and from a physics engine's colliders. None of its systems run until there is
-/// a [`Solid`], an actor, a [`Shore`](crate::game::Shore), [`Smoke`](crate::game::Smoke), wind, blood or something that can burn.
+/// a [`Solid`], an actor, a [`Shore`](crate::game::Shore), [`Smoke`](crate::game::Smoke), wind, rain, blood, an explosion or something that can burn.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SolidPlugin;
 
@@ -62,11 +62,15 @@ impl Plugin for SolidPlugin {
 
 /// Makes the run condition of [`SolidsInUse`].
 pub(crate) fn solids_are_needed() -> impl ReadOnlySystem<In = (), Out = bool> {
-    // Blood that a command has spilled has no entity, and still needs something to land on.
+    // What a command has spilled or set off has no entity, and still needs something to land on.
     let are_needed = |users: Query<()>, state: Res<WelterState>| {
         !users.is_empty()
             || state.solids().solid_count() > 0
             || state.blood().is_moving()
+            || state.fires().has_spills()
+            || state.impacts().is_pending()
+            || !state.smokes().is_idle()
+            || !state.weather().is_dry()
             || state.winds().wind().velocity != Vec3::ZERO
     };
     IntoSystem::into_system((Group::NeedsSolids.query(), ParamBuilder).build_system(are_needed))

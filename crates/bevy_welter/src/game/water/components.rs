@@ -35,6 +35,7 @@ impl Water {
         fn with_blend_seconds(self, blend_seconds: f32);
         fn with_dry(self, regions: impl IntoIterator<Item = Region>);
         fn with_depth_map(self, map: welter::DepthMap);
+        fn with_visibility(self, visibility: f32);
         fn with_animate(self, animate: bool);
     }
 }

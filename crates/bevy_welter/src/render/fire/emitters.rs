@@ -1,12 +1,12 @@
 //! Lists fires as wholes, ranked by how much they matter to the view. Lights, haze and embers are given out by rank.
 
 use bevy::prelude::*;
-use welter::{FirePlume, Fires, Id, Patch};
+use welter::{FirePlume, Fireball, Fires, Id, Patch};
 
 use super::burning::{BurningEntities, VisibleFire};
 use crate::game::WelterState;
 use crate::render::budget::BudgetUse;
-use crate::render::kernel::{CameraViewItem, CameraViews, FireGlows, GpuSphere, HiddenFrom};
+use crate::render::kernel::{CameraViewItem, CameraViews, FireGlows, GpuSphere, HiddenFrom, layer_bits};
 
 /// Burning ground is gathered into square blocks of this side, in metres.
 const BLOCK: f32 = 5.0;
@@ -43,7 +43,7 @@ fn center_of(state: &welter::Environment, fire: &VisibleFire, plume: &FirePlume)
     Some(pose.transform_point(sum.truncate() / sum.w))
 }
 
-/// A small thing that burns, one cluster of a large one, or the burning cells in one block of a patch.
+/// A small thing that burns, one cluster of a large one, the burning cells in one block of a patch, or a fireball.
 #[derive(Clone, Copy)]
 pub struct FireEmitter {
     pub key: EmitterKey,
@@ -65,6 +65,8 @@ pub struct FireEmitter {
     pub layers: u64,
     pub hidden: HiddenFrom,
     pub rank: f32,
+    /// Whether it is a fireball, whose light comes on at once.
+    pub is_flash: bool,
 }
 
 impl FireEmitter {
@@ -87,6 +89,28 @@ impl FireEmitter {
             layers,
             hidden,
             rank: 0.0,
+            is_flash: false,
+        }
+    }
+
+    fn of_fireball(fireball: &Fireball, burning: &BurningEntities) -> Self {
+        let (center, radius) = (fireball.explosion.position, fireball.explosion.fireball_radius());
+        Self {
+            key: (
+                fireball.explosion.source.unwrap_or(Id::from_key(0)),
+                [center.x, center.z].map(|it| !it.to_bits()),
+            ),
+            position: center,
+            center,
+            radius,
+            spread: 0.0,
+            height: radius,
+            rise: Vec3::Y * radius,
+            power: 7.0 * radius * radius * fireball.intensity().powi(2),
+            layers: layer_bits(&default()),
+            hidden: burning.fogs.hide_entity(None, false, (center, radius)),
+            rank: 0.0,
+            is_flash: true,
         }
     }
 
@@ -144,6 +168,8 @@ impl FireEmitters {
             (plume.part.is_none() || !hidden.is_all())
                 .then(|| FireEmitter::new(&plume, cluster, center, (fire.layers, hidden)))
         }));
+        let fireballs = state.impacts().fireballs().iter().filter(|it| it.intensity() > 0.0);
+        self.0.extend(fireballs.map(|it| FireEmitter::of_fireball(it, burning)));
     }
 
     /// Makes one emitter of those that have the same key.

@@ -123,19 +123,23 @@ pub(super) fn assign_lights(
     let shown = emitters.iter().filter(|emitter| !cutoff.is_some_and(|cutoff| emitter.position.y > cutoff));
     let winners = Winners::choose(shown, count, has_light);
     let unlit = winners.0.map(|winner| winner.map(|(_, it)| it).filter(|it| !has_light(it)));
-    let (mut unlit, mut surplus) = (unlit.into_iter().flatten(), lights.count().saturating_sub(allowed));
+    let (mut unlit, mut surplus) =
+        (unlit.into_iter().flatten().peekable(), lights.count().saturating_sub(allowed));
 
     let step = time.delta_secs() / FADE_SECONDS;
     for (entity, mut light) in &mut lights {
         let has_won = winners.place_of(&light).is_some();
         light.fade = (light.fade + if has_won { step } else { -step }).clamp(0.0, 1.0);
-        let is_free = light.emitter(&emitters).is_none() || (light.fade == 0.0 && !has_won);
+        // A fireball is over in a moment, so it does not wait for a light to fade.
+        let is_wanted = unlit.peek().is_some_and(|it| it.is_flash);
+        let is_free = light.emitter(&emitters).is_none() || (!has_won && (light.fade == 0.0 || is_wanted));
         if is_free && surplus > 0 {
             surplus -= 1;
             *light = default();
             commands.entity(entity).try_despawn();
         } else if is_free {
-            *light = FireLight { emitter: unlit.next().map(|emitter| emitter.key), ..default() };
+            *light =
+                FireLight { emitter: unlit.next().map(|it| it.key), fade: is_wanted.into(), ..default() };
         }
         light.casts_shadows = winners.place_of(&light).is_some_and(|place| place < look.shadows);
     }

@@ -7,6 +7,8 @@ mod charring;
 mod embers;
 mod emitters;
 mod enclosures;
+mod explosions;
+mod fireballs;
 mod flames;
 mod flipbook;
 mod haze;
@@ -14,7 +16,9 @@ mod lights;
 mod look;
 mod scorch;
 mod scorch_cells;
+mod scorch_pages;
 mod shadows;
+mod stains;
 
 use bevy::camera::visibility::VisibilitySystems;
 use bevy::light::SimulationLightSystems;
@@ -25,7 +29,7 @@ pub use self::look::{FireLook, FlameFlipbook};
 use crate::game::{FireEntities, WelterState};
 use crate::render::budget::CountUse;
 use crate::render::gpu::make_depth_readable;
-use crate::render::kernel::{AddEffect, FindGlows, KernelPlugin, ReleaseResources, wake_when};
+use crate::render::kernel::{AddEffect, FindGlows, KernelPlugin, ReleaseResources, add_activity, wake_when};
 use crate::render::particles::EmitParticles;
 use crate::render::setup::{add_once, has_renderer};
 use crate::render::warm_up::add_warm_up_task;
@@ -45,6 +49,7 @@ impl Plugin for FireRenderPlugin {
         add_warm_up_task(app, || _ = &*flipbook::TEXTURE);
         // The warm-up compiles shadows with a light of its own, before anything burns.
         wake_when(app, |look: Res<FireLook>| look.shadows > 0);
+        add_activity(app, |state: Res<WelterState>| has_stains(&state));
         // A light that is spawned in this frame is first assigned in the next.
         let lights = (
             (
@@ -63,14 +68,17 @@ impl Plugin for FireRenderPlugin {
             (enclosures::find_enclosures, billboards::list_billboards).chain_ignore_deferred(),
             lights.chain(),
             embers::throw_embers,
+            explosions::list_explosions,
             equip_cameras,
         );
         app.init_resource::<FireEntities>()
             .init_resource::<emitters::FireEmitters>()
             .init_resource::<enclosures::FireEnclosures>()
+            .init_resource::<explosions::DrawnExplosions>()
             .init_resource::<shadows::ShadowAllowance>()
             .init_resource::<billboards::FlameBillboards>()
             .add_plugins((flames::plugin, haze::plugin, scorch::plugin, charring::plugin, char_marks::plugin))
+            .add_plugins((fireballs::plugin, stains::plugin))
             .add_effect(
                 PostUpdate,
                 prepare
@@ -85,8 +93,13 @@ impl Plugin for FireRenderPlugin {
     }
 }
 
+/// Whether there are explosions or poured fuel, which have no entities.
+fn has_stains(state: &welter::Environment) -> bool {
+    !state.impacts().fireballs().is_empty() || !state.fires().puddles().is_empty()
+}
+
 fn equip_cameras(state: Res<WelterState>, cameras: Query<&mut Camera3d>) {
-    if state.fires().thing_count() > 0 || state.fires().patches().next().is_some() {
+    if has_stains(&state) || state.fires().thing_count() > 0 || state.fires().patches().next().is_some() {
         make_depth_readable(cameras);
     }
 }

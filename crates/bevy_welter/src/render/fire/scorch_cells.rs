@@ -1,19 +1,20 @@
-//! What has burnt of one patch, and how much of that each fogged camera's team has seen.
+//! What has burnt of one page of a patch, and how much of that each fogged camera's team has seen.
 
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
-use welter::{Checksum, Patch};
+use welter::ScorchTile;
 
+use super::scorch_pages::Page;
 use crate::render::gpu::{Gpu, GpuTexture};
 
 /// A texel holds the ground's height and the time at which it was lit. This one has never been lit.
 const UNBURNT: [f32; 2] = [0.0, 1.0e30];
-/// The time of a cell that was found burnt out, as after a load.
-const LONG_AGO: f32 = -1.0e6;
+/// Two times of lighting that are within this many seconds are one.
+const SAME_TIME: f32 = 0.1;
 /// A team is asked about at most this many cells in a frame that it has yet to see as they are.
 const CELLS_IN_A_FRAME: u32 = 16_384;
 
-/// A patch's cells as one team last saw them.
+/// A page's cells as one team last saw them.
 pub struct SeenCells {
     pub texture: GpuTexture,
     texels: Vec<[f32; 2]>,
@@ -59,28 +60,20 @@ impl SeenCells {
 }
 
 pub struct ScorchCells {
-    pub size: UVec2,
+    pub page: Page,
     texels: Vec<[f32; 2]>,
-    /// The checksum and the count of the scorched cells that the texels show.
-    checksum: Checksum,
+    /// How many of the texels are scorched.
     count: usize,
-    /// The least and the greatest column, height and row that have been scorched.
+    /// The least and the greatest column, height and row of texels that have been scorched.
     pub span: [Vec3; 2],
     /// What each fogged camera shows. With no fog there is one entry, for `None`.
     pub seen: Vec<(Option<Entity>, SeenCells)>,
 }
 
 impl ScorchCells {
-    pub fn new(patch: &Patch) -> Self {
-        let texels = vec![UNBURNT; patch.scorched().len()];
-        Self {
-            size: patch.cells(),
-            texels,
-            checksum: default(),
-            count: 0,
-            span: [Vec3::MAX, Vec3::MIN],
-            seen: Vec::new(),
-        }
+    pub fn new(page: Page) -> Self {
+        let texels = vec![UNBURNT; page.size.element_product() as usize];
+        Self { page, texels, count: 0, span: [Vec3::MAX, Vec3::MIN], seen: Vec::new() }
     }
 
     /// Whether nothing is scorched, and every team knows that.
@@ -88,34 +81,27 @@ impl ScorchCells {
         self.count == 0 && self.seen.iter().all(|(_, seen)| seen.stale.iter().all(|&word| word == 0))
     }
 
-    /// Follows the patch. The cells that are in flames usually account for the whole change, and then no others are looked at.
-    pub fn update(&mut self, patch: &Patch, now: f32) {
-        if std::mem::replace(&mut self.checksum, patch.scorched_checksum()) == self.checksum {
-            return;
-        }
-        let (columns, Self { texels, span, count, seen, .. }) = (patch.cells().x as usize, self);
-        let mut update_cell = |cell: usize, lit: f32| {
-            let (old, new) = (texels[cell], patch.scorched()[cell].map_or(UNBURNT, |height| [height, lit]));
-            if (old == UNBURNT) != (new == UNBURNT) {
-                texels[cell] = new;
-                *count = if new == UNBURNT { *count - 1 } else { *count + 1 };
-                let place = Vec3::new((cell % columns) as f32, new[0], (cell / columns) as f32);
-                *span = [span[0].min(place), span[1].max(place)];
-                seen.iter_mut().for_each(|(_, seen)| seen.stale[cell / 64] |= 1 << (cell % 64));
+    /// Copies the tile that starts at a cell, which is `None` once it is blank. `now` is the game time, and the same in the texels' time.
+    pub fn copy_tile(&mut self, first: UVec2, tile: Option<&ScorchTile>, now: (f64, f32)) {
+        for (texel, cell) in self.page.texels_of(first) {
+            let index = texel.dot(UVec2::new(1, self.page.size.x)) as usize;
+            let new =
+                tile.and_then(|tile| tile.get(cell)).map_or(UNBURNT, |it| [it.height, now.1 - it.age(now.0)]);
+            if (self.texels[index][1] - new[1]).abs() > SAME_TIME {
+                let old = std::mem::replace(&mut self.texels[index], new);
+                self.count = self.count + usize::from(new != UNBURNT) - usize::from(old != UNBURNT);
+                let place =
+                    Vec3::new(texel.x as f32, if new == UNBURNT { old[0] } else { new[0] }, texel.y as f32);
+                self.span = [self.span[0].min(place), self.span[1].max(place)];
+                self.seen.iter_mut().for_each(|(_, seen)| seen.stale[index / 64] |= 1 << (index % 64));
             }
-            *count
-        };
-        let counts =
-            patch.plumes().filter_map(|it| Some(update_cell(it.cell? as usize, now - it.seconds as f32)));
-        if counts.last() != Some(patch.scorched_cells()) {
-            (0..patch.scorched().len()).for_each(|cell| _ = update_cell(cell, LONG_AGO));
         }
     }
 
     /// Brings what a camera shows up to date, in the cells that `is_seen` picks by their column, height and row.
     pub fn show(&mut self, gpu: &Gpu, camera: Option<Entity>, is_seen: impl Fn(Vec3) -> bool) {
         if self.seen.iter().all(|entry| entry.0 != camera) {
-            self.seen.push((camera, SeenCells::new(gpu, self.size, &self.texels)));
+            self.seen.push((camera, SeenCells::new(gpu, self.page.size, &self.texels)));
         }
         for (_, seen) in self.seen.iter_mut().filter(|entry| entry.0 == camera) {
             seen.catch_up(gpu, &self.texels, camera.map_or(u32::MAX, |_| CELLS_IN_A_FRAME), &is_seen);

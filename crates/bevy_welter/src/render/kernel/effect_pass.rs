@@ -23,6 +23,7 @@ use crate::render::gpu::{Binding, Gpu, render_pass};
 pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "effect_pass.wgsl");
     load_shader_library!(app, "media.wgsl");
+    load_shader_library!(app, "rain_rings.wgsl");
 }
 
 #[derive(QueryData)]

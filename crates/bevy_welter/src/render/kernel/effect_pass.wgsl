@@ -122,10 +122,12 @@ fn layer_span(ray: Ray) -> vec2<f32> {
     return vec2(near, nearest_box(vec2(0u, own.x), start, ray.direction));
 }
 
-// Gives the stretch of a pixel's ray in which a volume is drawn now. It is empty if its start is not the lesser.
+// Gives the stretch of a pixel's ray in which a volume is drawn now, which is never under water. It is empty if its start is not
+// the lesser.
 fn visible_span(pixel: vec2<f32>, ray: Ray) -> vec2<f32> {
     let layer = layer_span(ray);
-    let span = vec2(max(layer.x, depth_distance(1.0, ray)), min(layer.y, hiding_distance(pixel, ray, 0, false)));
+    let start = select(depth_distance(1.0, ray), water_distance(pixel, ray), starts_submerged(ray));
+    let span = vec2(max(layer.x, start), min(layer.y, hiding_distance(pixel, ray, 0, false)));
     let rise = select(ray.direction.y, 1e-6, abs(ray.direction.y) < 1e-6);
     let cutoff = (effect_view.media.cutoff - ray.origin.y) / rise;
     return select(vec2(max(span.x, cutoff), span.y), vec2(span.x, min(span.y, cutoff)), rise > 0.0);

@@ -51,6 +51,8 @@ struct Media {
     sky_brightness: f32,
     water_count: u32,
     fog_count: u32,
+    // How much the rain dims what is seen, per metre, and the distance from which it does.
+    rain: vec2<f32>,
 }
 
 struct EffectView {

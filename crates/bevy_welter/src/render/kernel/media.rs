@@ -90,6 +90,7 @@ pub struct Media {
     pub sky_brightness: f32,
     water_count: u32,
     fog_count: u32,
+    pub rain: Vec2,
 }
 
 impl Media {

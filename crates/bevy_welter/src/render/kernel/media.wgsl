@@ -1,4 +1,4 @@
-// Dims a blended effect as a mesh in its place is dimmed: by distance fog, the atmosphere, volumetric fog, smoke and water.
+// Dims a blended effect as a mesh in its place is dimmed: by distance fog, the atmosphere, volumetric fog, smoke, rain and water.
 #define_import_path welter::media
 
 #import bevy_pbr::{
@@ -155,8 +155,8 @@ fn through_media(pixel: vec2<f32>, world: vec3<f32>, own: vec3<f32>, cover: f32)
         let haze = volume_haze(n - 1u, ray, along);
         color = color * haze.passing + haze.added * cover;
     }
-    // The picture has the water's own colour already, so an effect fades into that.
-    let passing = water_transmittance(pixel, ray, along);
+    // The picture has the water's and the rain's own colours already, so an effect fades into those.
+    let passing = water_transmittance(pixel, ray, along) * exp(-effect_view.media.rain.x * max(along - effect_view.media.rain.y, 0.0));
     return vec4(color * passing, cover * dot(passing, vec3(1.0 / 3.0)));
 }
 

@@ -30,6 +30,7 @@ pub mod noise;
 mod pipelines;
 mod poses;
 mod prober;
+mod rainfall;
 mod screen_bounds;
 mod secrecy;
 mod smoke_buffer;
@@ -54,6 +55,7 @@ pub use self::media::{EffectCutoff, WaterVolume};
 pub use self::pipelines::{Blend, EffectPipelines, Geometry, Inputs, PipelineDesc, Target};
 pub use self::poses::{Poses, TELEPORT_SPEED};
 pub use self::prober::Prober;
+pub use self::rainfall::rain_heaviness;
 pub use self::secrecy::{AlwaysShown, Fogs, Origin};
 pub use self::smoke_buffer::{
     FindGlows, FireGlows, GpuHole, GpuPuff, GpuSphere, SmokeBuffer, SmokeHeader, ViewSmokeBuffers,

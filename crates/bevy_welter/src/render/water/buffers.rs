@@ -17,7 +17,7 @@ use super::uniform::{WaterHistory, WaterUniform};
 use crate::game::WelterId;
 use crate::render::budget::Quality;
 use crate::render::gpu::{self, BindingKind, ExtractEffects, Gpu, GpuTexture, GpuUniform, tiling_sampler};
-use crate::render::kernel::{AddEffect, BloodTint, CameraViews, Frame};
+use crate::render::kernel::{AddEffect, BloodTint, CameraViews, Frame, rain_heaviness};
 
 /// The waters' memory is counted under this name.
 const MEMORY: &str = "welter_water";
@@ -160,6 +160,7 @@ fn extract_waters(
         let mut uniform =
             WaterUniform::new(water, [&surface, &earlier], (look, submerged), history, quality.tier);
         uniform.sky = cover.uniform(state.origin());
+        uniform.rain = rain_heaviness(state.weather().rain());
         if let Some(color) = blood.0 {
             let distance =
                 |point| cameras.main_active().map(|it| it.apparent_distance(point)).fold(f32::MAX, f32::min);

@@ -29,6 +29,7 @@ type Waters<'w, 's> = Query<
 
 /// A water that is on a camera's layers.
 struct Shown<'a> {
+    settings: &'a welter::Water,
     surface: &'a welter::Surface,
     look: Option<&'a WaterLook>,
     /// The camera's entry, if it is at or under this water's surface.
@@ -44,7 +45,8 @@ fn shown<'a>(
         let is_shown = visible.get() && view.layers().intersects(layers.unwrap_or_default());
         let submersion =
             submerged.0.iter().find(|it| it.state == SubmergedCamera::IN_THIS_WATER && it.eye == view.eye());
-        Some(Shown { surface: state.waters().surface(id.0).ok().filter(|_| is_shown)?, look, submersion })
+        let surface = state.waters().surface(id.0).ok().filter(|_| is_shown)?;
+        Some(Shown { settings: state.waters().get(id.0).ok()?, surface, look, submersion })
     })
 }
 
@@ -63,7 +65,7 @@ impl Shown<'_> {
             level: river.map_or(surface.level(), |sample| sample.height),
             high: high + 0.05,
             roughness: (4.0 * reach).min(1.0),
-            absorption: WaterLook::or_default(self.look).absorption().into(),
+            absorption: WaterLook::or_default(self.look).absorption(self.settings),
         }
     }
 }

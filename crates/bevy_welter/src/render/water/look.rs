@@ -12,7 +12,7 @@ pub struct WaterLook {
     pub color: Color,
     /// What is left of white light after [`clarity`](Self::clarity) metres, which tints the shallows.
     pub tint: Color,
-    /// How far one can see into it, in metres.
+    /// How far one can see into it, in metres. A [`Water::visibility`](welter::Water::visibility) overrules it.
     pub clarity: f32,
     /// How much foam there is: 0 for none, and 1 by default.
     pub foam: f32,
@@ -98,12 +98,19 @@ impl WaterLook {
         look.filter(|look| look.check().is_ok()).unwrap_or(&Self::OCEAN)
     }
 
+    /// The [`Water::visibility`](welter::Water::visibility) that this look has, in metres. Give it to the water, so that the rules see
+    /// as far as the player does.
+    pub fn visibility(&self) -> f32 {
+        std::f32::consts::LN_10 / self.own_absorption().min_element()
+    }
+
+    fn own_absorption(&self) -> Vec3 {
+        self.tint.to_linear().to_vec3().map(|left| -left.clamp(1.0e-6, 0.99).ln() / self.clarity.max(1.0e-3))
+    }
+
     /// The absorption coefficients of red, green and blue, per metre.
-    pub(super) fn absorption(&self) -> [f32; 3] {
-        self.tint
-            .to_linear()
-            .to_f32_array_no_alpha()
-            .map(|left| -left.clamp(1.0e-6, 0.99).ln() / self.clarity.max(1.0e-3))
+    pub(super) fn absorption(&self, water: &welter::Water) -> Vec3 {
+        self.own_absorption() * water.visibility.map_or(1.0, |visibility| self.visibility() / visibility)
     }
 }
 

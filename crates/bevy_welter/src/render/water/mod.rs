@@ -7,6 +7,7 @@
 mod buffers;
 mod cameras;
 mod clipmap;
+mod column;
 mod detail;
 mod draw;
 mod drawn;

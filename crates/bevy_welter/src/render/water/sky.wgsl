@@ -33,6 +33,15 @@ fn sky_openness(place: vec2<f32>) -> f32 {
     return mix(inside, saturate(4.0 * water.sky.beyond), saturate(0.1 * distance(free, at)));
 }
 
+// Whether the water has nothing over it at a place.
+fn is_uncovered(place: vec2<f32>) -> bool {
+    let cell = (place - water.sky.corner) / max(water.sky.cell, 1e-6);
+    if water.sky.cell == 0.0 || any(cell < vec2(0.0)) || any(cell >= vec2(f32(SKY_SIDE))) {
+        return water.sky.cell == 0.0 || water.sky.beyond > 0.0;
+    }
+    return cover_cell(vec2<u32>(cell)) == 1.0;
+}
+
 // Whether the camera itself has an environment map. A reflection probe sets `ENVIRONMENT_MAP` too.
 fn has_environment_map() -> bool {
 #ifdef ENVIRONMENT_MAP

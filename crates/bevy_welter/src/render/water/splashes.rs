@@ -1,12 +1,13 @@
-//! What bodies do to the drawn water: splashes as they enter, and wakes and spray as they move.
+//! What bodies and shots do to the drawn water: splashes as they enter, and wakes and spray as they move.
 
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use super::column::{self, WHITE};
 use super::drawn::DrawnWater;
 use super::ripples::{MakeSplats, RippleFocus, Ripples, Splat};
-use crate::game::{Boat, ComputedDisplacement, EnteredWater, InWater, Water, WelterState};
+use crate::game::{Boat, ComputedDisplacement, EnteredWater, InWater, Splashed, Water, WelterState};
 use crate::render::kernel::{
     AddEffect, CameraViewItem, CameraViews, Fogs, HiddenFrom, Poses, TELEPORT_SPEED,
 };
@@ -26,7 +27,8 @@ const SAME_ENTRY_SECONDS: f32 = 0.25;
 const REMEMBERED_SECONDS: f64 = 2.0;
 /// A wake is plain to see within this many metres of where it is made.
 const WAKE_REACH: f32 = 10.0;
-const WHITE: LinearRgba = LinearRgba::rgb(0.9, 0.95, 0.97);
+/// Between these speeds of entry, in m/s, a body begins to throw up a column as a shot does.
+const SHOT_SPEEDS: [f32; 2] = [10.0, 25.0];
 
 /// This body or sensor makes no splash, spray, ripple or foam.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
@@ -36,9 +38,10 @@ pub struct NoSplashes;
 
 pub(super) fn plugin(app: &mut App) {
     let in_use = any_with_component::<DrawnWater>.and_then(resource_exists::<Messages<EnteredWater>>);
+    let shots = splash_shots.run_if(resource_exists::<Messages<Splashed>>);
     app.add_effect(
         PostUpdate,
-        (splash, leave_wakes).chain().in_set(MakeSplats).before(EmitParticles).run_if(in_use),
+        (splash, shots, leave_wakes).chain().in_set(MakeSplats).before(EmitParticles).run_if(in_use),
     );
 }
 
@@ -160,8 +163,15 @@ impl Effects<'_, '_> {
             .for_each(|burst| self.emit(burst, radius.max(0.2)));
     }
 
-    /// Makes the ripple of a body that enters the water, and if it is fast, throws water up along its length.
-    fn splash(&mut self, entry: &EnteredWater) {
+    fn raise_column(&mut self, place: Vec3, height: f32) {
+        self.splat(column::splat(place, height));
+        for burst in column::bursts(place, height) {
+            self.emit(Burst { hidden: Some(*self.hidden), ..burst }, (0.3 * height).max(0.2));
+        }
+    }
+
+    /// Makes the ripple of a body of `mass` kg that enters the water, and if it is fast, throws water up along its length.
+    fn splash(&mut self, entry: &EnteredWater, mass: f32) {
         let Some(Footprint { along, radius, .. }) = self.footprint(entry.entity, entry.water) else {
             return;
         };
@@ -169,6 +179,12 @@ impl Effects<'_, '_> {
         let splat =
             Splat::new(entry.position - along, 1.2 * radius, 0.35 * speed).with_end(entry.position + along);
         self.splat(splat.with_foam((0.25 * (speed - SPLASH_SPEED)).clamp(0.0, 1.3)));
+        // What skims in at a shallow angle gives the water less of its energy.
+        let blow = entry.speed.min(entry.velocity.y.abs() + 0.7 * entry.velocity.xz().length());
+        let share = f32::inverse_lerp(SHOT_SPEEDS[0], SHOT_SPEEDS[1], blow).min(1.0);
+        if share > 0.0 && mass > 0.0 {
+            self.raise_column(entry.position, share * welter::Splash::height_of(mass, blow));
+        }
         if speed > SPLASH_SPEED {
             let places = (along.length() / radius).min(2.0) as i32;
             let velocity = 0.25 * entry.velocity.with_y(0.0).clamp_length_max(FASTEST)
@@ -221,7 +237,25 @@ fn splash(
             continue;
         }
         shown.push((entry.body, entry.tick, now));
-        effects.splash(entry);
+        effects.splash(entry, state.buoyancy().mass(entry.body).unwrap_or_default());
+    }
+}
+
+/// A rollback sends a splash again, so the last ones are remembered.
+fn splash_shots(
+    (mut splashes, mut effects): (MessageReader<Splashed>, Effects),
+    time: Res<Time<Real>>,
+    mut shown: Local<Vec<(welter::Splash, f64)>>,
+) {
+    let now = time.elapsed_secs_f64();
+    shown.retain(|&(_, when)| now - when < REMEMBERED_SECONDS);
+    for &Splashed { entity, splash } in splashes.read() {
+        let is_visible = effects.waters.get(entity).is_ok_and(|(_, shown)| shown.get());
+        if is_visible && shown.iter().all(|&(other, _)| other != splash) {
+            shown.push((splash, now));
+            *effects.hidden = effects.fogs.hide_entity(None, false, (splash.position, 0.5 * splash.height));
+            effects.raise_column(splash.position, splash.height);
+        }
     }
 }
 

@@ -9,7 +9,9 @@
 #import welter::waves::slope_normal
 #import welter::water::{Surface, Vertex, is_dry, place_vertex, water}
 #import welter::effect_view::effect_view
-#import welter::water_sky::{has_environment_map, indoor_light, sky_light, sky_openness, sun_color}
+#import welter::rain_rings::rain_rings
+#import welter::water_constants::PERIOD
+#import welter::water_sky::{has_environment_map, indoor_light, is_uncovered, sky_light, sky_openness, sun_color}
 #import welter::water_texture::{Facet, facet_at, foam_coverage, sample_detail}
 #import welter::water_optics::{FAR, bed_light, from_eye, pbr_input_at, underwater_color, scene_color, scene_depth, scene_depths, sun_visibility, to_pixel, window_distance}
 
@@ -237,6 +239,12 @@ fn fragment(interpolated: Surface, @builtin(front_facing) is_front: bool) -> @lo
     surface.gain = saturate(surface.gain);
     let pixel = mat2x2(dpdx(surface.spot), dpdy(surface.spot));
     var facet = facet_at(surface);
+    if water.rain > 0.0 && is_uncovered(surface.world.xz) {
+        let spacing = max(sqrt(abs(determinant(pixel))), 0.25 * max(length(pixel[0]), length(pixel[1])));
+        let rings = rain_rings(surface.spot + water.shift, water.clock * PERIOD, water.rain, spacing);
+        facet.slope += rings.xy;
+        facet.variance += rings.z;
+    }
     var foaminess = water.foam;
     if is_dry(surface.world) {
         // Through a glass bottom the water begins at the glass, and is flat there.

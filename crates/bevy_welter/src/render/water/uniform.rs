@@ -101,6 +101,7 @@ pub struct WaterUniform {
     sizes_drawn: u32,
     ssr_steps: u32,
     ssr_strength: f32,
+    pub rain: f32,
 }
 
 /// What a water's picture carries from frame to frame.
@@ -149,7 +150,7 @@ impl WaterUniform {
             high: high.xz(),
             color: look.color.to_linear().to_vec3(),
             foam: look.foam,
-            absorption: look.absorption().into(),
+            absorption: look.absorption(water),
             caustics: look.caustics,
             map_size: water.depth_map.as_ref().map(|map| map.size()).unwrap_or_default(),
             map_rise: water.level,

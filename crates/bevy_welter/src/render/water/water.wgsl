@@ -118,6 +118,8 @@ struct Water {
     // The steps and the strength of screen-space reflections.
     ssr_steps: u32,
     ssr_strength: f32,
+    // From 0 for no rain to 1 for a downpour.
+    rain: f32,
 }
 
 // A convex shape that water is kept out of.

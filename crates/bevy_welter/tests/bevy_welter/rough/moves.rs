@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_rapier3d::prelude as rapier;
 use bevy_welter::physics::BodyKind;
 use bevy_welter::prelude::*;
-use bevy_welter::welter::Environment;
+use bevy_welter::welter::{Environment, Pose};
 
 use super::dice::Dice;
 use crate::harness::{Engine, set_gravity};
@@ -129,7 +129,7 @@ impl Player {
         let (dice, mut commands) = (&mut self.dice, world.commands());
         let ([entity, other], point, radius) =
             ([(); 2].map(|()| dice.pick(&self.cast).0), dice.vector(6.0), dice.number(0.0, 4.0));
-        match dice.below(14) {
+        match dice.below(18) {
             0..3 => _ = commands.entity(entity).ignite(),
             3 => _ = commands.entity(entity).douse().unlock_target(),
             4 => _ = commands.entity(entity).wound(dice.wound()),
@@ -141,13 +141,17 @@ impl Player {
             10 => commands.blast(point, radius),
             11 => commands.pour_blood(point, 0.1 * radius, dice.number(0.0, 99.0)),
             12 => commands.clean_blood_at(point, radius),
+            13 => commands.pour_fuel(point, radius),
+            14 => _ = commands.entity(entity).refuel(radius).explode(2.0 * radius),
+            15 => commands.splash(point, dice.vector(90.0), radius),
+            16 => commands.shoot_smoke(Smoke::muzzle(), point, dice.vector(1.0)),
             _ => commands.clean_blood_in(dice.region(), [point.x, point.y]),
         }
     }
 
     fn change_the_world(&mut self, world: &mut World) {
         let dice = &mut self.dice;
-        match (dice.below(9), &self.snapshot) {
+        match (dice.below(10), &self.snapshot) {
             (0, _) => world.insert_resource(Wind::new(dice.vector(12.0))),
             (1, _) => {
                 set_gravity(world, dice.pick(&[Vec3::NEG_Y, Vec3::NEG_Y * 3.0, Vec3::ZERO, Vec3::X]) * 9.81)
@@ -160,6 +164,7 @@ impl Player {
             (7, Some(snapshot)) => {
                 world.load_state(Save::from_bytes(&Save::new(snapshot).to_bytes()).unwrap())
             }
+            (8, _) => world.insert_resource(Rain::new(dice.number(0.0, 9.0))),
             _ => self.snapshot = Some(world.resource::<WelterState>().0.clone()),
         }
     }
@@ -172,7 +177,7 @@ fn give(dice: &mut Dice, entity: &mut EntityWorldMut) {
             .insert(Water::ocean(SeaState::from_wind(0.5 * large, Vec2::X)).with_current(dice.vector(1.0))),
         1 => entity.insert(Water::lake(dice.region(), large).with_level(small)),
         2 => entity.insert(Shore::new(large, large).with_spacing(0.1 * large)),
-        3 => entity.insert(WaterSensor::new(dice.shape())),
+        3 => entity.insert((WaterSensor::new(dice.shape()), ElementSensor::default())),
         4 => entity.insert(
             Buoyancy::default().with_shape(dice.shape()).with_drag(WaterDrag::DEFAULT.with_linear(small)),
         ),
@@ -187,6 +192,11 @@ fn give(dice: &mut Dice, entity: &mut EntityWorldMut) {
         11 | 12 => entity.insert(Flammable::OIL.with_fuel(small)),
         13 => entity.insert(FlammableShape(dice.shape())),
         14 => entity.insert(GroundFuel::oil(dice.region()).with_allowance(large)),
+        15 if dice.one_in(3) => {
+            let slab = |side: Vec3| (Pose::at(2.0 * side), Shape::Cuboid { size: 4.2 - 4.0 * side.abs() });
+            let hut = Shape::compound(Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(slab));
+            entity.insert((Solid::new(hut), Smoke::grenade()))
+        }
         15 => {
             let mut smoke = Smoke::grenade();
             smoke.life = large;
@@ -220,6 +230,7 @@ fn strip(dice: &mut Dice, entity: &mut EntityWorldMut) {
         Water,
         Shore,
         WaterSensor,
+        ElementSensor,
         Buoyancy,
         NoBuoyancy,
         Hull,

@@ -2,11 +2,16 @@
 
 mod cameras;
 mod devices;
+mod explosions;
+mod rain;
 mod table;
 mod walls;
 mod water;
 
+use std::time::Duration;
+
 use bevy::asset::RenderAssetUsages;
+use bevy::camera::Hdr;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::light::Atmosphere;
 use bevy::light::atmosphere::ScatteringMedium;
@@ -65,7 +70,7 @@ impl Stage {
     fn atmosphere(&mut self, medium: ScatteringMedium) -> Entity {
         let medium = self.app.world_mut().resource_mut::<Assets<ScatteringMedium>>().add(medium);
         let atmosphere = self.spawn(Atmosphere::earth(medium));
-        self.frames(1, std::time::Duration::ZERO);
+        self.frames(1, Duration::ZERO);
         atmosphere
     }
 
@@ -125,4 +130,24 @@ fn glass(tint: LinearRgba) -> StandardMaterial {
 fn difference(a: Vec3, b: Vec3) -> f32 {
     let [a, b] = [a, b].map(|it| Srgba::from(LinearRgba::from_vec3(it)).to_vec3());
     (a - b).abs().max_element()
+}
+
+fn stage() -> Stage {
+    let mut stage = Stage::new(default()).plain();
+    stage.edit(stage.camera).insert(Hdr);
+    stage.app.insert_resource(GlobalAmbientLight { brightness: 200.0, ..default() });
+    stage
+}
+
+/// Runs with the cameras on, so that particles fly.
+fn watch(stage: &mut Stage, seconds: f32) {
+    stage.frames((15.0 * seconds) as u32, Duration::from_secs(1) / 15);
+}
+
+fn flame_pixels(picture: &Picture) -> impl Iterator<Item = Vec2> {
+    let is_flame = |color: &Vec3| color.x > 0.9 && color.z < 0.3 * color.x;
+    (0..)
+        .zip(&picture.0)
+        .filter(move |(_, color)| is_flame(color))
+        .map(|(n, _)| Vec2::new((n % 256) as f32, (n / 256) as f32))
 }

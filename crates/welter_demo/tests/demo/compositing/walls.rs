@@ -3,32 +3,11 @@
 use std::time::Duration;
 
 use avian3d::prelude::{Collider, ColliderDensity, LinearVelocity, PhysicsPlugins, RigidBody};
-use bevy::camera::Hdr;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
-use super::{Picture, smokeless_bonfire};
+use super::{flame_pixels, smokeless_bonfire, stage, watch};
 use crate::stage::Stage;
-
-fn stage() -> Stage {
-    let mut stage = Stage::new(default()).plain();
-    stage.edit(stage.camera).insert(Hdr);
-    stage.app.insert_resource(GlobalAmbientLight { brightness: 200.0, ..default() });
-    stage
-}
-
-/// Runs with the cameras on, so that particles fly.
-fn watch(stage: &mut Stage, seconds: f32) {
-    stage.frames((15.0 * seconds) as u32, Duration::from_secs(1) / 15);
-}
-
-fn flame_pixels(picture: &Picture) -> impl Iterator<Item = Vec2> {
-    let is_flame = |color: &Vec3| color.x > 0.9 && color.z < 0.3 * color.x;
-    (0..)
-        .zip(&picture.0)
-        .filter(move |(_, color)| is_flame(color))
-        .map(|(n, _)| Vec2::new((n % 256) as f32, (n / 256) as f32))
-}
 
 #[test]
 fn nothing_of_a_bonfire_in_a_sealed_room_shows_outside_and_a_cutaway_shows_it_all() {
