@@ -169,11 +169,7 @@ fn a_character_is_told_of_heat_and_of_its_head_going_under() {
 
         game.water().level = -9.0;
         game.spawn((Fire::campfire(), Transform::from_xyz(0.8, -1.5, 0.0)));
-        let changes = changes(&mut game);
-        assert!(
-            changes.starts_with(&[ExposureChange::Surfaced]) && changes.contains(&ExposureChange::Hot),
-            "{changes:?}"
-        );
+        assert_eq!(changes(&mut game), [ExposureChange::Hot, ExposureChange::Surfaced], "{engine:?}");
         game.edit(diver).remove::<ElementSensor>();
         game.tick();
         assert!(!game.has::<ElementExposure>(diver) && game.state().exposures().character_count() == 0);

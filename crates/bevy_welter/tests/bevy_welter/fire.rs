@@ -39,7 +39,8 @@ fn a_crate_by_a_campfire_catches_is_doused_is_lit_again_and_burns_out() {
     assert!(game.ask(move |welter| welter.burn(cargo)).unwrap().wetness > 0.9);
 
     game.order(|commands| _ = commands.entity(cargo).ignite());
-    assert_eq!(news(&mut game, left - 0.1), [("lit", cargo)]);
+    // The crate's fire dries the doused campfire, which then catches again.
+    assert_eq!(news(&mut game, left - 0.1), [("lit", cargo), ("lit", camp)]);
     assert_eq!(news(&mut game, 0.2), [("spent", cargo)]);
     assert_eq!((burns(&game, cargo), game.get::<Burnt>(cargo).share), (false, 1.0));
 }

@@ -93,7 +93,8 @@ impl Environment {
         let first = Checksum::of((self.clock.tick(), position)).to_bits() as u32;
         for seed in (0..PUFFS).map(|n| first.wrapping_add(n)) {
             let way = Vec3::from([0, 1, 2].map(|axis| random([seed, axis]))) - Vec3::new(0.5, -0.1, 0.5);
-            let spawn = PuffSpawn::new((Id::NOBODY, seed), PuffKind::Soot, [position, position + 0.6 * way * ball]);
+            let spawn =
+                PuffSpawn::new((Id::NOBODY, seed), PuffKind::Soot, [position, position + 0.6 * way * ball]);
             // A puff starts with no wind, or the blast would throw it far from the fireball.
             self.smokes.spawn_puff(&smoke, spawn, &self.solids, |_| Vec3::ZERO);
         }

@@ -5,7 +5,7 @@ use std::any::Any;
 use glam::Vec3;
 
 use super::couplings::Couplings;
-use crate::geometry::{Rainfall, Solids};
+use crate::geometry::{Bounds, Rainfall, Solids};
 use crate::rain::Weather;
 use crate::sight::{Air, CopyAir};
 use crate::smoke::Smokes;
@@ -60,10 +60,11 @@ impl<'a> Veils<'a> {
         solids: &Solids,
         smoke: impl Fn(&Smokes, Vec3, Vec3) -> f32,
     ) -> [f32; 3] {
-        let passage = self.waters.map(|waters| waters.passage(from, to));
+        let waters = self.waters.filter(|waters| waters.may_cover(Bounds::of(&[from, to])));
+        let passage = waters.map(|waters| waters.passage(from, to));
         let (dry, water) = passage.map_or((Some([from, to]), 1.0), |it| (it.dry, passing(it.depth)));
         let Some([from, to]) = dry else { return [water, 1.0, 1.0] };
-        if self.waters.is_some_and(|waters| waters.has_wave_between(from, to)) {
+        if waters.is_some_and(|waters| waters.has_wave_between(from, to)) {
             return [0.0, 1.0, 1.0];
         }
         let smoke = self.smokes.map_or(1.0, |smokes| smoke(smokes, from, to));

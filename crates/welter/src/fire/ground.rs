@@ -322,6 +322,15 @@ impl Ground {
         }
     }
 
+    /// Whether any patch may have fuel over or under a box.
+    pub fn may_have_fuel(&self, area: Bounds) -> bool {
+        let mut found = false;
+        visit_active(&self.patches, &self.places, area, |_, patch| {
+            found = found || patch.may_have_fuel(area)
+        });
+        found
+    }
+
     /// Reads the wind again over each burning cell whose turn came in the last `step` seconds.
     fn update_leans(&mut self, step: f64, world: &Surroundings) {
         for active_index in 0..self.patches.active_count() {

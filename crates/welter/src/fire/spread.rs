@@ -175,13 +175,13 @@ impl Fires {
 
     /// Lists a thing's flames. A building has hundreds, so those that can reach nothing are left out, by one search for them all.
     fn list_plumes(&self, thing: &Combustible, clock: &Clock, plumes: &mut Vec<FirePlume>) {
-        let whole = self.creeps.whole_plume(thing).filter(|whole| {
-            whole.part.is_some()
-                && !(self.ground.patches.len() > 0 && clock.is_due_from(whole.seconds, GROUND_TURN))
-        });
+        let whole = self.creeps.whole_plume(thing).filter(|whole| whole.part.is_some());
         let mut targets = SmallVec::<[Bounds; MOST_TARGETS]>::new();
-        let is_crowded = whole.is_none_or(|FirePlume { obb, flame, .. }| {
+        let are_all_needed = whole.is_none_or(|FirePlume { obb, flame, seconds, .. }| {
             let area = obb.bounds().grown(MAX_STRETCH * flame.height + flame.reach).padded();
+            if clock.is_due_from(seconds, GROUND_TURN) && self.ground.may_have_fuel(area) {
+                return true;
+            }
             self.combustibles.any(&area, |_, other| {
                 let is_joined =
                     other.id == thing.id && other.parts.as_ref().is_some_and(|shape| shape.is_joined);
@@ -191,9 +191,10 @@ impl Fires {
             })
         });
         let reaches = |plume: &FirePlume| {
-            is_crowded || plume.range(0.0).is_some_and(|range| targets.iter().any(|&it| it.overlaps(range)))
+            are_all_needed
+                || plume.range(0.0).is_some_and(|range| targets.iter().any(|&it| it.overlaps(range)))
         };
-        if is_crowded || !targets.is_empty() {
+        if are_all_needed || !targets.is_empty() {
             self.creeps.plumes(thing).filter(reaches).for_each(|plume| plumes.push(plume));
         }
     }

@@ -68,6 +68,8 @@ struct Bin {
     /// Where its actors end in the list of keys.
     end: usize,
     actors: u32,
+    /// The actors in it and in the eight bins around it.
+    neighbours: u32,
     /// The ground that its viewers' ranges cover, in all, as a share of that of nine bins.
     coverage: f32,
     pairs: f32,
@@ -181,18 +183,28 @@ impl Crowds {
 
     /// Estimates each bin's pairs, and joins those that touch into groups.
     fn join(&mut self) {
+        // The bins are sorted, so those of the row before each are found by a second index that follows.
+        let mut behind = 0;
         for index in 0..self.bins.len() {
-            let touching: smallvec::SmallVec<[usize; 9]> = Self::near(&self.bins, index, 1).collect();
-            let neighbours: u32 = touching.iter().map(|&other| self.bins[other].actors).sum();
-            self.bins[index].pairs = self.bins[index].coverage * neighbours as f32;
-            for other in touching.into_iter().filter(|&other| other < index) {
-                let [a, b] = [index, other].map(|it| self.root(it));
-                self.bins[a.max(b)].link = a.min(b);
+            let Bin { place: (row, column), actors, .. } = self.bins[index];
+            while self.bins[behind].place < (row - 1, column - 1) {
+                behind += 1;
+            }
+            self.bins[index].neighbours += actors;
+            for other in (behind..index.min(behind + 3)).chain((behind + 3..index).next_back()) {
+                let (other_row, other_column) = self.bins[other].place;
+                if row - other_row <= 1 && column.abs_diff(other_column) <= 1 {
+                    self.bins[index].neighbours += self.bins[other].actors;
+                    self.bins[other].neighbours += actors;
+                    let [a, b] = [index, other].map(|it| self.root(it));
+                    self.bins[a.max(b)].link = a.min(b);
+                }
             }
         }
         for index in 0..self.bins.len() {
             let root = self.root(index);
             self.bins[index].link = root;
+            self.bins[index].pairs = self.bins[index].coverage * self.bins[index].neighbours as f32;
             self.bins[root].group_pairs += self.bins[index].pairs;
         }
     }
