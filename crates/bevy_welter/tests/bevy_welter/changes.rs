@@ -2,6 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::ecs::entity_disabling::Disabled;
+use bevy::math::bounding::BoundingVolume;
 use bevy::prelude::*;
 use bevy_rapier3d::prelude as rapier;
 use bevy_welter::game::ComputedDisplacement;
@@ -225,7 +226,7 @@ fn a_model_that_loads_late_gives_its_shape_to_buoyancy_fire_and_solids() {
         }
         game.run(8.0);
         assert_near(game.height(boat), 0.2, 0.005, engine);
-        assert_near(game.state().fires().plumes().next().unwrap().half_size().x, 2.0, 0.01, engine);
+        assert_near(game.burning_box().half_size().x, 2.0, 0.01, engine);
         assert_eq!(game.state().solids().solid_count(), 2);
     }
 }

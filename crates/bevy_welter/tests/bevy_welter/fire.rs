@@ -1,5 +1,6 @@
 //! Fire and smoke as components, commands and messages.
 
+use bevy::math::bounding::BoundingVolume;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
@@ -51,10 +52,10 @@ fn a_body_burns_in_the_shape_of_its_collider_and_carries_its_fire_as_it_falls() 
         let beam = game.spawn_box(Vec3::new(5.0, 0.4, 0.4), 600.0, placed).insert(Flammable::OIL).id();
         game.order(|commands| _ = commands.entity(beam).ignite());
         game.run(1.5);
-        let plume = game.state().fires().plumes().next().unwrap();
-        assert!(plume.half_size().abs_diff_eq(Vec3::new(5.0, 0.2, 0.2), 0.01), "{engine:?}: {plume:?}");
+        let fuel = game.burning_box();
+        assert!(fuel.half_size().abs_diff_eq(Vec3A::new(5.0, 0.2, 0.2), 0.01), "{engine:?}: {fuel:?}");
         // Welter reads the pose that the engine's step starts from.
-        assert_near(plume.center().y, game.height(beam), 0.3, engine);
+        assert_near(fuel.center().y, game.height(beam), 0.3, engine);
         assert!(game.height(beam) < 41.0);
     }
 }
@@ -66,17 +67,23 @@ fn a_static_shed_catches_at_the_wall_of_a_child_collider_and_a_shape_that_is_rem
     let wall = |x: f32| (Collider::cuboid(0.1, 2.0, 4.0), Transform::from_xyz(x, 1.0, 0.0));
     let shed =
         game.world_mut().spawn((RigidBody::Static, Flammable::WOOD, children![wall(-3.0), wall(3.0)])).id();
-    game.world_mut().spawn((Fire::campfire(), Transform::from_xyz(3.5, 0.0, 0.0)));
+    let camp = game.spawn((Fire::campfire(), Transform::from_xyz(3.5, 0.0, 0.0)));
     game.run(10.0);
-    assert!(burns(&game, shed) && game.ask(|welter| welter.heat(Vec3::new(-3.5, 1.0, 0.0))) > 20.0);
+    game.edit(camp).despawn();
+    game.tick();
+    assert!(burns(&game, shed));
+    assert_near(game.burning_box().center().x, 3.0, 0.06, "only the near wall burns");
 
-    let width = |game: &Game| 2.0 * game.state().fires().plumes().next().unwrap().half_size().x;
+    let width = |game: &mut Game| {
+        game.tick();
+        game.order(move |commands| _ = commands.entity(shed).ignite());
+        game.tick();
+        2.0 * game.burning_box().half_size().x
+    };
     game.edit(shed).insert(Solid::new(Shape::cuboid(9.0, 1.0, 1.0)));
-    game.tick();
-    assert_near(width(&game), 9.0, 0.01, ());
+    assert_near(width(&mut game), 9.0, 0.01, ());
     game.edit(shed).remove::<Solid>();
-    game.tick();
-    assert_near(width(&game), 6.1, 0.01, ());
+    assert_near(width(&mut game), 6.1, 0.01, ());
 }
 
 #[test]

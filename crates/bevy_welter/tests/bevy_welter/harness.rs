@@ -2,6 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::ecs::system::RunSystemOnce;
+use bevy::math::bounding::{Aabb3d, BoundingVolume};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_rapier3d::prelude as rapier;
@@ -234,6 +235,12 @@ impl Game {
 
     pub fn height(&self, entity: Entity) -> f32 {
         self.pose(entity).position.y
+    }
+
+    /// The box around all the fuel that burns.
+    pub fn burning_box(&self) -> Aabb3d {
+        let boxes = self.state().fires().plumes().map(|plume| Aabb3d::new(plume.center(), plume.half_size()));
+        boxes.reduce(|all, next| all.merge(&next)).expect("something burns")
     }
 
     pub fn velocity(&self, entity: Entity) -> Vec3 {

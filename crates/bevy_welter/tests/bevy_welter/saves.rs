@@ -98,7 +98,7 @@ fn a_client_that_joins_late_takes_the_chosen_systems_and_keeps_its_own() {
     for update in 0..30 {
         client.world_mut().load_state(sent(Save::of(server.state(), &chosen)));
         if update == 20 {
-            server.order(|commands| commands.douse_at(Vec3::ZERO, 9.0));
+            server.order(|commands| commands.douse_at(Vec3::Y * 3.0, 9.0));
         }
         (0..6).for_each(|_| [&mut server, &mut client].into_iter().for_each(Game::tick));
         assert_eq!(client.state().tick(), server.state().tick());

@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use avian3d::prelude::*;
 use bevy::ecs::entity_disabling::Disabled;
+use bevy::math::bounding::BoundingVolume;
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use bevy_welter::welter::SolidFilter;
@@ -93,10 +94,10 @@ fn fire_smoke_wind_blood_sight_and_sensors_are_where_they_are_drawn() {
             [true, false],
             "{case}"
         );
-        let plume = game.state().fires().plumes().next().unwrap();
-        assert!(plume.center().distance(drawn.translation()) < 1e-3, "{case}");
+        let fuel = game.burning_box();
+        assert!(fuel.center().distance(drawn.translation().into()) < 1e-3, "{case}");
         let size: Vec3 = [Vec3::X * 4.0, Vec3::Y * 0.2, Vec3::Z].map(|side| way(side).abs()).iter().sum();
-        assert_near(size.distance(2.0 * plume.half_size()), 0.0, 0.01, case);
+        assert_near(size.distance(Vec3::from(2.0 * fuel.half_size())), 0.0, 0.01, case);
         let along = way(Vec3::X).normalize() - way(Vec3::Z).normalize();
         let wind = game.state().winds().at(drawn.translation() + along * 2.0).unwrap();
         assert!(wind.distance(along * 3.0) < 0.3, "{case}: {wind}");

@@ -45,6 +45,10 @@ impl Creeps {
         }
     }
 
+    pub fn release_spare(&mut self) {
+        self.spare.clear();
+    }
+
     /// Gives a large thing's parts to change.
     pub fn edit(&mut self, thing: &Combustible, shape: &Parts) -> &mut Creep {
         let place = self.search(thing.id).unwrap_or_else(|place| {

@@ -248,6 +248,13 @@ impl Fires {
         reserve_total(&mut self.transfers, 4 * INITIAL_CAPACITY);
     }
 
+    /// Gives back the working memory that a great fire took, once nothing is left that can burn.
+    fn release_memory(&mut self) {
+        self.transfers.clear();
+        self.transfers.shrink_to(4 * INITIAL_CAPACITY);
+        self.creeps.release_spare();
+    }
+
     /// Removes a fire, a flammable thing or a patch. It makes no event.
     pub fn remove(&mut self, id: Id) -> Result<()> {
         if let Some(old) = self.combustibles.remove(id) {

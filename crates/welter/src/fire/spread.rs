@@ -43,6 +43,9 @@ impl Creeps {
 impl Fires {
     pub(crate) fn step(&mut self, world: &Surroundings) {
         self.combustibles.end_tick();
+        if self.thing_count() == 0 {
+            self.release_memory();
+        }
         self.carry_out_orders(Some(world.air.solids).filter(|_| world.walls_shield));
         self.quench(world.underwater, world.stays_under);
         self.events.clear();

@@ -266,8 +266,8 @@ impl Smokes {
     pub(crate) fn step(&mut self, indoors: &Indoors, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
         let (step, solids) = (clock.step_seconds(), indoors.air.solids);
         self.emit_from_sources(solids, clock, &wind);
-        if !self.puffs.is_empty() {
-            indoors.air.preallocate();
+        if !self.puffs.is_empty() || solids.solid_count() == 0 {
+            indoors.air.fit_memory();
         }
         if !self.holes.is_empty() {
             self.change_cut_layers(|holes| *holes = 0);

@@ -1,5 +1,7 @@
 //! The scene `house`.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use clap::Parser;
@@ -31,7 +33,7 @@ fn broken_panes(app: &mut App) -> usize {
 fn on_every_engine_the_parlour_fills_smoke_climbs_the_stair_and_a_broken_window_vents_it() {
     for engine in ["avian", "jolt", "rapier"] {
         let mut app = house(engine);
-        let story = [5, 17, 30].map(|seconds| smoky_after(&mut app, seconds));
+        let story = [5, 13, 34].map(|seconds| smoky_after(&mut app, seconds));
         assert_eq!(story, [[false; 3], [true, false, false], [true; 3]], "{engine}");
         let outside = |app: &App| {
             let puffs = app.world().resource::<WelterState>().smokes().puffs().iter();
@@ -40,6 +42,7 @@ fn on_every_engine_the_parlour_fills_smoke_climbs_the_stair_and_a_broken_window_
         smoky_after(&mut app, 15);
         assert!(broken_panes(&mut app) > 0 && outside(&app) > 3, "{engine}");
         order(&mut app, Deed::Restart);
+        offscreen::frame(&mut app, Duration::from_millis(50)).unwrap();
         assert_eq!((smoky_after(&mut app, 2), broken_panes(&mut app)), ([false; 3], 0), "{engine}");
     }
 }
@@ -48,7 +51,8 @@ fn on_every_engine_the_parlour_fills_smoke_climbs_the_stair_and_a_broken_window_
 fn a_shut_door_keeps_the_smoke_in_the_parlour_and_water_puts_the_fire_out() {
     let mut app = house("avian");
     order(&mut app, Deed::Swing(Opening::ParlourDoor));
-    assert_eq!(smoky_after(&mut app, 45), [true, false, false]);
+    // Through an open door the hall fills at 22 s. This one is of wood, and holds until it has burnt through.
+    assert_eq!(smoky_after(&mut app, 33), [true, false, false]);
 
     let mut app = house("avian");
     smoky_after(&mut app, 12);

@@ -1,5 +1,7 @@
 //! The scene `manor`.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 use clap::Parser;
@@ -46,6 +48,8 @@ fn the_script_gets_away_with_the_goblet_and_a_restart_puts_all_back() {
         |app: &mut App| app.world_mut().query::<&Lamp>().iter(app.world()).filter(|lamp| lamp.is_on).count();
     assert!(lit(&mut app) <= 2);
     app.world_mut().resource_mut::<Intent>().restart = true;
+    // A restart sets the clock back, so it is given a frame, and no tick to run up to.
+    offscreen::frame(&mut app, Duration::from_millis(50)).unwrap();
     assert_eq!((run(&mut app, 3).outcome, lit(&mut app)), (None, 6));
 }
 

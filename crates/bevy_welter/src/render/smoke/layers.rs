@@ -13,6 +13,9 @@ pub const MAX_LAYERS: usize = 512;
 const EASING_SECONDS: f32 = 0.1;
 /// A layer that is fainter than this, per metre, is only hot air.
 const LEAST_DENSITY: f32 = 5.0e-4;
+/// A bay's slanting planes are drawn this many metres further in. They only touch a curved roof, so between them the bay would show
+/// through one that is thin.
+const INSET: f32 = 0.1;
 
 #[derive(Clone, Copy)]
 pub struct DrawnLayer {
@@ -40,8 +43,8 @@ impl DrawnLayer {
     pub fn on_gpu(&self, age: f32) -> GpuPuff {
         let ((position, radius), low) = (self.sphere(), self.corners()[0]);
         let half_size = position - low;
-        let planes =
-            self.layer.planes().iter().map(|&(normal, distance)| (normal * distance - half_size, normal));
+        let planes = self.layer.planes().iter();
+        let planes = planes.map(|&(normal, distance)| (normal * (distance + INSET) - half_size, normal));
         GpuPuff {
             position,
             radius,

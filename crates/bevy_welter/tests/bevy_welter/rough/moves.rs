@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_rapier3d::prelude as rapier;
 use bevy_welter::physics::BodyKind;
 use bevy_welter::prelude::*;
-use bevy_welter::welter::Environment;
+use bevy_welter::welter::{Environment, Pose};
 
 use super::dice::Dice;
 use crate::harness::{Engine, set_gravity};
@@ -187,6 +187,11 @@ fn give(dice: &mut Dice, entity: &mut EntityWorldMut) {
         11 | 12 => entity.insert(Flammable::OIL.with_fuel(small)),
         13 => entity.insert(FlammableShape(dice.shape())),
         14 => entity.insert(GroundFuel::oil(dice.region()).with_allowance(large)),
+        15 if dice.one_in(3) => {
+            let slab = |side: Vec3| (Pose::at(2.0 * side), Shape::Cuboid { size: 4.2 - 4.0 * side.abs() });
+            let hut = Shape::compound(Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(slab));
+            entity.insert((Solid::new(hut), Smoke::grenade()))
+        }
         15 => {
             let mut smoke = Smoke::grenade();
             smoke.life = large;

@@ -60,10 +60,8 @@ impl Airspace<'_> {
         read(&mut self.rooms.lock().unwrap_or_else(PoisonError::into_inner).among(self.solids, self.origin))
     }
 
-    pub fn preallocate(&self) {
-        if self.solids.solid_count() > 0 {
-            self.rooms.lock().unwrap_or_else(PoisonError::into_inner).preallocate();
-        }
+    pub fn fit_memory(&self) {
+        self.rooms.lock().unwrap_or_else(PoisonError::into_inner).fit_memory(self.solids);
     }
 
     #[inline]

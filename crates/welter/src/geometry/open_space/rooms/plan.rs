@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{BVec3, IVec2, Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::super::chunk::SPACING;
@@ -84,9 +84,13 @@ impl Plan {
         Self { bays: Vec::with_capacity(Self::BAYS), vents: Vec::with_capacity(4 * Self::BAYS) }
     }
 
-    pub fn fill(&mut self, survey: &mut Survey, solids: &Solids) {
+    pub fn clear(&mut self) {
         self.bays.clear();
         self.vents.clear();
+    }
+
+    pub fn fill(&mut self, survey: &mut Survey, solids: &Solids) {
+        self.clear();
         let mut columns = std::mem::take(&mut survey.columns);
         columns.chunk_by_mut(|a, b| a.group == b.group).for_each(|group| self.divide(group, survey, solids));
         survey.columns = columns;
@@ -133,7 +137,14 @@ impl Plan {
             high: (survey.point(high, 0) + reach(0) + reach(1))
                 .with_y(columns.iter().map(peak).fold(0.0, f32::max)),
         };
-        if let Some(bay) = Bay::new(survey.origin, bounds, planes) {
+        let mut planes = SmallVec::<[Plane; 32]>::from_slice(planes);
+        if planes.iter().any(is_slanting) {
+            let corners = [0, 1, 2, 3].map(|n| BVec3::new(n & 1 == 1, false, n > 1));
+            for corner in corners.map(|is_high| Vec3::select(is_high, bounds.high, bounds.low)) {
+                planes.extend(wall_before(corner, (columns, &planes), survey, solids));
+            }
+        }
+        if let Some(bay) = Bay::new(survey.origin, bounds, &planes) {
             let first = self.vents.len();
             STEPS.into_iter().for_each(|step| self.add_vents(columns, step, (floor, survey, solids)));
             let roof = columns.iter().find_map(|it| it.ceiling).map(|plane| survey.planes[plane].1);
@@ -186,6 +197,28 @@ impl Plan {
             });
         }
     }
+}
+
+fn is_slanting((normal, _): &Plane) -> bool {
+    normal.abs().max_element() < 0.9999
+}
+
+/// Walls are found from the columns' tops, so a curved one may still cut off a low corner of their box. This gives its plane.
+fn wall_before(
+    corner: Vec3,
+    (columns, planes): (&[Column], &[Plane]),
+    survey: &Survey,
+    solids: &Solids,
+) -> Option<Plane> {
+    let feet = || columns.iter().map(|it| survey.point(it.place, it.floor));
+    let foot = feet().min_by(|a, b| a.distance_squared(corner).total_cmp(&b.distance_squared(corner)))?;
+    let entry = solids.entry(survey.origin + foot, survey.origin + corner.with_y(foot.y), &FILTER)?;
+    let hit = entry.point - survey.origin;
+    let wall @ (normal, distance) = (entry.normal, entry.normal.dot(hit) + 0.002);
+    let is_known = planes.iter().any(|&(normal, distance)| normal.dot(hit) < distance + 0.01);
+    let tops = columns.iter().map(|it| survey.point(it.place, it.top));
+    let is_behind_all = feet().chain(tops).all(|point| normal.dot(point) > distance);
+    (is_slanting(&wall) && normal.y < 0.1 && !is_known && is_behind_all).then_some(wall)
 }
 
 /// Gives the world Y at which the opening that a line goes through ends, which is less than a spacing higher.

@@ -96,9 +96,13 @@ impl Rooms {
         RoomView { rooms: self, solids, checksum: solids.checksum(), read: Bounds::EMPTY }
     }
 
-    /// Sets memory aside, so that smoke comes into its first rooms with no allocation.
-    pub fn preallocate(&mut self) {
-        if self.entries.capacity() == 0 {
+    /// Sets memory aside, so that smoke comes into its first rooms with no allocation. It gives all back once the level is gone.
+    pub fn fit_memory(&mut self, solids: &Solids) {
+        if solids.solid_count() == 0 {
+            if !self.entries.is_empty() {
+                *self = Self::default();
+            }
+        } else if self.entries.capacity() == 0 {
             self.entries.reserve(FIRST_CHUNKS);
             self.slots.reserve(FIRST_CHUNKS);
             self.digests.reserve(KEPT_DIGESTS);
@@ -275,9 +279,16 @@ impl RoomView<'_> {
             .and_then(confirm)
             .unwrap_or_else(|| {
                 let corner = *first_point + place.as_vec3() * SIZE;
-                let low = corner.with_y(survey.run(solids, corner));
-                plan.fill(survey, solids);
-                let area = Bounds { low, high: corner + SIZE - SPACING }.grown(1.5 * CUT_REACH).padded();
+                let reach =
+                    |low| Bounds { low, high: corner + SIZE - SPACING }.grown(1.5 * CUT_REACH).padded();
+                let mut area = reach(corner);
+                // Open air has no ceiling to survey, so it costs the same whether or not it had been forgotten.
+                if solids.digest_in(area, &FILTER) == 0 {
+                    plan.clear();
+                } else {
+                    area = reach(corner.with_y(survey.run(solids, corner)));
+                    plan.fill(survey, solids);
+                }
                 Validity { area, digest: solids.digest_in(area, &FILTER), checked }
             });
         draughts.clear();
