@@ -54,7 +54,10 @@ fn a_body_burns_in_the_shape_of_its_collider_and_carries_its_fire_as_it_falls() 
         game.order(|commands| _ = commands.entity(beam).ignite());
         game.run(1.5);
         let fuel = game.burning_box();
-        assert!(fuel.half_size().abs_diff_eq(Vec3A::new(5.0, 0.2, 0.2), 0.01), "{engine:?}: {fuel:?}");
+        assert!(
+            Vec3::from(fuel.half_size()).abs_diff_eq(Vec3::new(5.0, 0.2, 0.2), 0.01),
+            "{engine:?}: {fuel:?}"
+        );
         // Welter reads the pose that the engine's step starts from.
         assert_near(fuel.center().y, game.height(beam), 0.3, engine);
         assert!(game.height(beam) < 41.0);
