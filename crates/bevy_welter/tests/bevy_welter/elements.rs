@@ -77,6 +77,11 @@ fn an_unlit_lantern_sends_nothing_and_can_be_lit_burn_out_and_be_refuelled() {
     game.run(1.5);
     assert!(game.has::<OnFire>(lamp));
     assert_eq!(sent::<BurntOut>(&mut game, 1.0).len(), 1);
+
+    game.run(0.1);
+    game.order(|commands| _ = commands.entity(lamp).refuel(4.0));
+    game.tick();
+    assert!(!game.has::<Burnt>(lamp) && !game.has::<OnFire>(lamp));
 }
 
 #[test]

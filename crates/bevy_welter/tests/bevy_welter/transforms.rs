@@ -109,12 +109,15 @@ fn fire_smoke_wind_blood_sight_and_sensors_are_where_they_are_drawn() {
             assert!(droplet.velocity.angle_between(way(direction)) < 0.56, "{case}");
         }
 
-        game.water().level = lowest + 0.4;
         game.edit(entity).remove::<Flammable>().insert(Smoke::chimney());
         game.tick();
-        assert_near(game.get::<InWater>(entity).depth, 0.4, 0.005, case);
         let source = drawn.translation();
         assert!(game.ask(move |welter| welter.smoke(source)) > 0.0, "{case}");
+
+        // The water comes last, as it may drown the source.
+        game.water().level = lowest + 0.4;
+        game.tick();
+        assert_near(game.get::<InWater>(entity).depth, 0.4, 0.005, case);
     }
 }
 

@@ -4,7 +4,8 @@ use bevy::prelude::*;
 use welter::{FireOrder, Id};
 
 use super::components::CanBurn;
-use crate::game::kernel::{EntityMap, ErrorLog, WelterId, WelterState};
+use super::entities::FireEntities;
+use crate::game::kernel::{Changes, EntityMap, ErrorLog, WelterId, WelterState};
 
 /// A [`FireOrder`] for an entity, which may have no id yet.
 #[derive(Clone, Copy)]
@@ -31,8 +32,12 @@ pub(super) struct PendingOrders(Vec<Order>);
 /// Puts an order in game state at once if that knows the entity, and otherwise keeps it for the next tick.
 pub(crate) fn give<'a, 'c>(commands: &'a mut EntityCommands<'c>, order: Order) -> &'a mut EntityCommands<'c> {
     commands.queue_silenced(move |mut entity: EntityWorldMut| {
-        let id = entity.get::<WelterId>().map(|id| id.0);
+        let (own, id) = (entity.id(), entity.get::<WelterId>().map(|id| id.0));
         let given = entity.world_scope(|world| {
+            // Refuelling makes no event, so nothing else would bring the `Burnt` of an unlit thing up to date.
+            if matches!(order, Order::Refuel(_)) {
+                world.get_resource_mut::<Changes<FireEntities>>()?.flag(own);
+            }
             let (id, fires) = (id?, world.get_resource_mut::<WelterState>()?.into_inner().fires_mut());
             fires.burn(id).and_then(|_| fires.order(order.with_id(id))).ok()
         });

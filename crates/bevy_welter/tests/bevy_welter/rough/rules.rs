@@ -114,6 +114,12 @@ pub fn check(
         assert!(answers.into_iter().all(f32::is_finite), "{answers:?} at {point}");
     }
 
+    // Poured fuel has no entity.
+    for puddle in env.fires().puddles() {
+        fuels += usize::from(env.fires().burn(puddle.id).is_ok());
+        parked += usize::from(env.zone().is_parked(puddle.id));
+    }
+
     let used = |setting| env.pools().into_iter().find(|pool| pool.setting == setting).unwrap().used;
     assert_eq!(pools.map(used), owned, "rows with no entity in {pools:?}");
     assert_eq!((used("max_flammables") + used("max_patches"), env.zone().parked().count()), (fuels, parked));
