@@ -1,5 +1,6 @@
 //! The active zone, on every engine.
 
+use avian3d::prelude::{Collider, ColliderTransform};
 use bevy::prelude::*;
 use bevy_welter::prelude::*;
 
@@ -119,6 +120,23 @@ fn parked_entities_can_be_moved_carried_changed_and_despawned() {
     game.run(10.0);
     assert_eq!((game.state().zone().parked().count(), game.state().smokes().puffs().len() > 20), (0, false));
     assert_eq!(game.state().fires().thing_count(), 2);
+}
+
+#[test]
+fn parking_leaves_the_colliders_of_an_avian_body_as_they_were_placed() {
+    let mut game = Game::new(Engine::Avian);
+    let player = anchor(&mut game);
+    let tilted = Transform::from_rotation(Quat::from_xyzw(0.2, 0.4, 0.4, 0.8)).with_scale(Vec3::splat(2.0));
+    let body = game.spawn_box(Vec3::ONE, 300.0, tilted).id();
+    let child = game.spawn((Collider::sphere(0.3), Transform::from_xyz(1.0, 0.0, 0.0), ChildOf(body)));
+    game.run(0.5);
+    let placements = |game: &Game| [body, child].map(|collider| *game.get::<ColliderTransform>(collider));
+    let before = placements(&game);
+    assert_eq!((before[1].translation, before[1].scale), (Vec3::X * 2.0, Vec3::splat(2.0)));
+    for x in [FAR, 0.0] {
+        walk(&mut game, player, x);
+        assert_eq!((is_parked(&game, body), placements(&game)), (x == FAR, before));
+    }
 }
 
 #[test]
