@@ -2,16 +2,15 @@
 
 use glam::Vec3;
 
+use super::blast_cover::WALLS;
 use super::systems::Environment;
 use crate::base::{Id, MAX_DISTANCE};
 use crate::fire::FireOrder;
-use crate::geometry::{Bounds, Passes, SolidFilter, Stops};
-use crate::impact::{Explosion, ExplosionHit, Shot, Splash};
+use crate::geometry::{Passes, SolidFilter, Stops};
+use crate::impact::{Explosion, Shot, Splash};
 use crate::math::{Checksum, random};
 use crate::smoke::{PuffKind, PuffSpawn, Smoke};
 
-/// Walls shield from an explosion, and crates and people do not.
-pub(super) const WALLS: SolidFilter = SolidFilter::new(Stops::HEAT).passing(Passes::LooseThings);
 /// An explosion that has sunk up to the first number of metres into the ground goes off the second number over it.
 const DEEPEST: f32 = 0.5;
 const CLEARANCE: f32 = 0.1;
@@ -24,6 +23,9 @@ const COLUMN: f32 = 1.6;
 /// How fast the air first leaves it, in m/s, and how long the smoke that was there takes to come back.
 const AIR_SPEED: f32 = 40.0;
 const REFILL_SECONDS: f32 = 0.5;
+/// A column of spray takes the water that is within this share of its height.
+const DRAWN_FROM: f32 = 0.2;
+const RINGS: u32 = 6;
 const PUFFS: u32 = 12;
 /// A shot flies this many metres, and may have gone this far past the surface.
 const SHOT_RANGE: f32 = 2000.0;
@@ -36,7 +38,7 @@ impl Environment {
             let mut explosion = self.impacts.pending[index];
             explosion.position = self.clear_of_walls(&explosion);
             self.impacts.explosions.push(explosion);
-            self.list_hits(explosion, index);
+            self.list_hits(index);
             self.detonate(explosion);
         }
         for index in 0..self.impacts.shots.len() {
@@ -100,49 +102,6 @@ impl Environment {
         }
     }
 
-    fn list_hits(&mut self, explosion @ Explosion { position, radius, source, .. }: Explosion, index: usize) {
-        let (area, first) = (Bounds::around(position, Vec3::splat(radius)), self.impacts.hits.len());
-        let (solids, hits) = (&self.solids, &mut self.impacts.hits);
-        let mut reach = |target: Id, point: Vec3| {
-            let strength = explosion.strength_at(point.distance(position));
-            if Some(target) != source
-                && strength > 0.0
-                && !solids.separates(position, point, &WALLS.with_ignore([source, Some(target)]))
-            {
-                hits.push(ExplosionHit { explosion, index, target, point, strength });
-            }
-        };
-        let mut reach_body = |id: Id, feet: Vec3, head: Vec3| {
-            if !Bounds::of(&[feet, head]).overlaps(area) {
-                return;
-            }
-            let level = ((position - feet).dot(head - feet) / (head - feet).length_squared().max(1.0e-6))
-                .clamp(0.1, 1.0);
-            [level, 0.1, 0.6, 1.0].into_iter().for_each(|share| reach(id, feet + (head - feet) * share));
-        };
-        let actors = self.perception.actors().filter(|(_, actor, _)| actor.part_of.is_none());
-        actors.for_each(|(id, actor, _)| reach_body(id, actor.pose.position, actor.focus()));
-        self.exposures.bodies().for_each(|(id, body)| reach_body(id, body.feet, body.head));
-        self.fires.visit_things_near(position, radius, &mut reach);
-        let all = SolidFilter::new(Stops::ALL).with_ignore([source, None]);
-        solids.visit_solids_in(area, &all, |id, solid, bounds| {
-            // Its nearest point is not known, so it is aimed at in three ways. The last finds the ground, whose box holds the explosion.
-            let (nearest, middle) = (position.clamp(bounds.low, bounds.high), bounds.center());
-            let ways = [nearest.move_towards(middle, 0.02) - position, middle - position, Vec3::NEG_Y];
-            let met = ways.into_iter().filter_map(|way| {
-                solids.meeting(id, position, position + way.normalize_or_zero() * radius, &all)
-            });
-            met.for_each(|point| {
-                reach(solid.owner.or(solid.body).unwrap_or(id), point.move_towards(position, 0.01))
-            });
-        });
-        let key = |hit: &ExplosionHit| {
-            (hit.target, !hit.strength.to_bits(), hit.point.to_array().map(|it| (it + 0.0).to_bits()))
-        };
-        hits[first..].sort_unstable_by_key(key);
-        hits.dedup_by_key(|hit| (hit.index, hit.target));
-    }
-
     fn land_shot(&mut self, Shot { position, velocity, mass }: Shot) {
         let (way, speed) =
             velocity.try_normalize().map_or((Vec3::NEG_Y, 0.0), |way| (way, velocity.length()));
@@ -159,8 +118,26 @@ impl Environment {
         }
     }
 
+    /// About what share of a cylinder under a point of a surface is that water. Its radius and its depth are both `reach`.
+    fn share_of_water(&self, water: Id, position: Vec3, reach: f32) -> f32 {
+        let sample = |point| self.waters.sample(point).ok().flatten().filter(|it| it.water == water);
+        let bed = SolidFilter::new(Stops::WAVES).passing(Passes::ActorsAndBodies);
+        let floor = self.solids.entry(position, position - Vec3::Y * reach, &bed);
+        let depths = [floor.map(|it| position.y - it.point.y), sample(position).and_then(|it| it.bed_depth)];
+        let depth = depths.into_iter().flatten().fold(reach, f32::min);
+        // Each ring is half as wide as the last and is tried at four points. What is left in the middle is taken to be water.
+        let (mut area, mut radius) = (0.0, 1.0);
+        for _ in 0..RINGS {
+            let ways = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].into_iter();
+            let wet = ways.filter(|&way| sample(position + way * (0.75 * radius * reach)).is_some()).count();
+            (area, radius) = (area + 0.75 * radius * radius * wet as f32 / 4.0, 0.5 * radius);
+        }
+        (area + radius * radius) * depth / reach.max(1.0e-6)
+    }
+
     fn throw_spray(&mut self, water: Id, position: Vec3, height: f32) {
         if height > 0.0 {
+            let height = height * libm::cbrtf(self.share_of_water(water, position, DRAWN_FROM * height));
             self.impacts.splashes.push(Splash { water, position, height, tick: self.clock.tick() });
             self.sound_spray(position, height);
         }

@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
-use super::exploding::WALLS;
+use super::blast_cover::is_open_to;
 use super::systems::Environment;
 use crate::base::{Id, Result, check_point};
+use crate::exposure::Body;
 use crate::fire::FirePlume;
 use crate::impact::Fireball;
 
@@ -20,12 +21,12 @@ impl Environment {
     }
 
     /// The same, without the heat of what a character bears.
-    pub(super) fn heat_on(&self, point: Vec3, character: Option<Id>) -> f32 {
+    pub(super) fn heat_on(&self, point: Vec3, character: Option<(Id, &Body)>) -> f32 {
         let is_under = |point| self.couplings.water_shields && self.waters.covers(point);
         let (is_wet, spared) = (is_under(point), character.filter(|_| self.couplings.bearers_are_spared));
         let counts = |plume: &FirePlume| {
             is_wet == (plume.may_be_submerged() && is_under(plume.center()))
-                && spared.is_none_or(|id| !self.fires.spares(plume.id, id))
+                && spared.is_none_or(|(id, body)| !self.fires.spares(plume.id, id, [body.feet, body.head]))
         };
         let flames = self.fires.heat_from(point, &self.solids, counts);
         if is_wet {
@@ -35,8 +36,7 @@ impl Environment {
             let heat = FIREBALL_HEAT
                 * fireball.intensity()
                 * explosion.strength_at(explosion.position.distance(point));
-            let walls = WALLS.with_ignore([explosion.source, None]);
-            if heat > 0.0 && !self.solids.separates(explosion.position, point, &walls) { heat } else { 0.0 }
+            if heat > 0.0 && is_open_to(explosion, point, None, &self.solids) { heat } else { 0.0 }
         };
         let gathered = if self.couplings.heat_gathers { self.smokes.layers_heat(point) } else { 0.0 };
         self.impacts.burning().map(of_fireball).fold(flames + gathered, |sum, heat| sum + heat)

@@ -3,6 +3,8 @@
 //! `systems` lists the systems, and `tick` gives their order. Each coupling between two systems has a file of its own.
 
 mod blast;
+mod blast_cover;
+mod blast_hits;
 mod checksums;
 mod couplings;
 mod declare;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::exploding::WALLS;
+use super::blast_cover::WALLS;
 use super::systems::Environment;
 use super::veils::veils_of;
 use crate::base::{Result, check_point};

@@ -17,7 +17,8 @@ impl Environment {
     }
 
     fn elements_at(&self, id: Id, body: &Body) -> Elements {
-        let heat = body.points().into_iter().map(|point| self.heat_on(point, Some(id))).fold(0.0, f32::max);
+        let heat =
+            body.points().into_iter().map(|point| self.heat_on(point, Some((id, body)))).fold(0.0, f32::max);
         let is_head_under = self.waters.covers(body.head);
         let (low, high) =
             if body.feet.y <= body.head.y { (body.feet, body.head) } else { (body.head, body.feet) };

@@ -13,11 +13,12 @@ use super::flame_height::{HEIGHT_SHARES, power_of};
 use super::heat::BEAT;
 use super::parts::Parts;
 use super::plume::{MAX_STRETCH, OrientedBox};
+use super::soaking::Soaking;
 use super::surroundings::UnderwaterTest;
 use super::thermal::Thermal;
 use super::{FirePlume, Flame, Flammable, Surroundings};
 use crate::base::{Id, Result, check_range, check_vector};
-use crate::geometry::{Bounds, Rainfall, Solids};
+use crate::geometry::{Bounds, Rainfall};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// Flames grow to their full size over this share of the time that their fuel takes to warm.
@@ -28,8 +29,6 @@ const DECAY_SHARE: f32 = 0.2;
 pub(super) const INITIAL_INTENSITY: f32 = 0.1;
 /// Flames take at most this many seconds to die down.
 const MAX_DECAY_SECONDS: f32 = 10.0;
-/// A thing that is moved by more than this many metres at once has not been carried there.
-const LEAP: f32 = 0.5;
 
 /// The state of a fire, a flammable thing, a part of one, or a patch.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -103,6 +102,7 @@ pub(super) struct Combustible {
     pub thermal: Thermal,
     /// Whether the thing lies under water that stays over it. It then stays soaked with no further look.
     pub is_submerged: bool,
+    pub soaking: Option<Soaking>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -115,11 +115,14 @@ pub(super) struct SavedCombustible {
     updated_at: f64,
     #[serde(default)]
     is_submerged: bool,
+    #[serde(default)]
+    soaking: Option<Soaking>,
 }
 
 impl SavedCombustible {
     pub fn into_live(self, id: Id, parts: Option<Arc<Parts>>) -> Result<Combustible> {
-        let Self { desc, lit, burnt, warmth, wetness, updated_at, is_submerged } = self;
+        let Self { desc, lit, burnt, warmth, wetness, updated_at, is_submerged, soaking } = self;
+        soaking.as_ref().map_or(Ok(()), Soaking::check)?;
         let thermal = Thermal { warmth, wetness, updated_at };
         desc.settings.check().and(desc.pose.check()).and(desc.bounds.check()).and(thermal.check())?;
         check_range("flammable", burnt as f32, -1.0..=1.0e15)?;
@@ -139,6 +142,7 @@ impl SavedCombustible {
             burnt,
             thermal,
             is_submerged,
+            soaking,
             ..Combustible::new(id, (desc, parts), None, 0.0)
         })
     }
@@ -146,9 +150,16 @@ impl SavedCombustible {
 
 impl Combustible {
     pub fn saved(&self) -> SavedCombustible {
-        let Self { desc, lit, burnt, thermal: Thermal { warmth, wetness, updated_at }, is_submerged, .. } =
-            *self;
-        SavedCombustible { desc, lit, burnt, warmth, wetness, updated_at, is_submerged }
+        let Self {
+            desc,
+            lit,
+            burnt,
+            thermal: Thermal { warmth, wetness, updated_at },
+            is_submerged,
+            soaking,
+            ..
+        } = *self;
+        SavedCombustible { desc, lit, burnt, warmth, wetness, updated_at, is_submerged, soaking }
     }
 
     /// Makes a combustible. If it replaces `old`, it takes over the state of that one.
@@ -161,15 +172,26 @@ impl Combustible {
         let (obb, flame) = (OrientedBox::new(desc.pose, desc.bounds), &desc.settings.flame);
         let height = if desc.is_source { flame.height } else { flame.height_of(obb.area(), obb.plan_area()) };
         let thermal = Thermal::cold(desc.settings.wetness, now);
-        let new = Self { id, desc, obb, parts, height, lit: None, burnt: 0.0, thermal, is_submerged: false };
-        let Some(&Self { desc: before, lit, burnt, is_submerged, thermal: kept, .. }) = old else {
+        let new = Self {
+            id,
+            desc,
+            obb,
+            parts,
+            height,
+            lit: None,
+            burnt: 0.0,
+            thermal,
+            is_submerged: false,
+            soaking: None,
+        };
+        let Some(&Self { desc: before, lit, burnt, is_submerged, thermal: kept, soaking, .. }) = old else {
             return new;
         };
         // A thing that changes its size has burnt the same share.
         let ratio = CombustibleDesc { endurance: desc.endurance, ..before }.fuel() / before.fuel();
         let burnt = if ratio.is_finite() { burnt * f64::from(ratio) } else { burnt };
         let thermal = if before.settings.wetness == desc.settings.wetness { kept } else { thermal };
-        Self { lit, burnt, thermal, is_submerged, ..new }
+        Self { lit, burnt, thermal, is_submerged, soaking, ..new }
     }
 
     /// Takes a point from its own frame to the world.
@@ -249,27 +271,21 @@ impl Combustible {
 
     /// The point at which the rain would first meet it, unless it keeps dry.
     pub fn rain_point(&self) -> Option<Vec3> {
-        (!self.desc.settings.is_waterproof && !self.desc.is_enclosed)
+        (!self.desc.settings.is_waterproof && !self.desc.settings.is_rainproof && !self.desc.is_enclosed)
             .then(|| self.obb.center.with_y(self.obb.bounds().high.y))
     }
 
-    /// Makes a small thing as wet as the rain has made its place.
-    pub fn take_rain(&mut self, world: &Surroundings) {
-        if let Some(rain) = world.rain.and_then(|_| world.rain_on(self.rain_point()?, Some(self.id))) {
-            self.thermal.wet_to(rain.wetness, &self.desc.settings, world.clock.seconds());
-        }
+    /// Its soaking, if it has been looked at in this spell of rain.
+    #[inline]
+    pub fn soaking_in(&self, rain: &Rainfall) -> Option<Soaking> {
+        self.soaking.filter(|it| it.spell == rain.spell && self.rain_point().is_some())
     }
 
-    /// Makes a small thing that has leapt from one place to another as wet as it was at the first. One that moves by less has
-    /// [`take_rain`](Self::take_rain) called on its way.
-    pub fn bring_rain_from(&mut self, old: &Self, rain: &Rainfall, solids: &Solids, now: f64) {
-        if old.obb.center.distance(self.obb.center) > LEAP
-            && self.lit.is_none()
-            && self.parts.is_none()
-            && old.rain_point().is_some_and(|point| rain.reaches(point, Some(self.id), solids))
-        {
-            self.thermal.wet_to(rain.wetness, &self.desc.settings, now);
-        }
+    /// How wet the rain has made a part of a large thing, which it reaches or not.
+    pub fn rain_on_part(&self, is_open: bool, rain: &Rainfall) -> f32 {
+        self.soaking_in(rain)
+            .unwrap_or_else(|| Soaking::settled(is_open, rain))
+            .wetness_of_part(is_open, rain)
     }
 
     /// Burns a small thing's fuel for one tick. If the rain puts it out, it gives its last flame.
@@ -371,5 +387,6 @@ impl Hashable for Combustible {
         let Thermal { warmth, wetness, updated_at } = self.thermal;
         sum.add(([self.burnt, updated_at], ([warmth, wetness], self.is_submerged)));
         sum.add(self.lit.map(|lit| ((lit.lean, lit.seconds), [lit.grown, lit.travelled, lit.damping])));
+        self.soaking.iter().for_each(|soaking| sum.add(soaking));
     }
 }

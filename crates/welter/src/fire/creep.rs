@@ -17,7 +17,7 @@ use super::plume::OrientedBox;
 use super::thermal::Thermal;
 use super::{Burn, FirePlume, Flame, Surroundings};
 use crate::base::{CachedDigest, Result, check_range, check_vector, clone_in_place, require};
-use crate::geometry::{Bounds, Passes, Rainfall, SolidFilter, Stops};
+use crate::geometry::{Bounds, Passes, Rainfall, SolidFilter, Solids, Stops};
 use crate::math::{Checksum, Hashable};
 
 /// In still air fire creeps sideways by this many metres in the time that its fuel takes to warm, which is 0.1 m/s over wood.
@@ -230,13 +230,15 @@ impl Creep {
             if flame.wind.replace(wind.clamp_length_max(1.0e3)).is_none() || !is_fresh {
                 let mut alight =
                     shape.blocks[flame.block].parts.clone().filter(|&part| self.parts[part].grown > 0.0);
-                flame.is_rained_on = world.rain.is_some()
-                    && alight.any(|part| rain_on_part(thing, &shape.list[part], world).is_some());
+                flame.is_rained_on = world.rain.is_some_and(|rain| {
+                    alight.any(|part| is_part_rained_on(thing, &shape.list[part], &rain, world.air.solids))
+                });
             }
             let (flame, mut is_quenched) = (*flame, false);
             let rain = world.rain.filter(|_| flame.is_rained_on);
             let damping = rain.map_or(0.0, |rain| thing.desc.settings.flame.damping(rain.rate));
-            let dryness = rain.map_or(1.0, |rain| (1.0 - rain.wetness / TOO_WET).max(0.0));
+            let wetness = world.rain.map_or(0.0, |rain| thing.rain_on_part(flame.is_rained_on, &rain));
+            let dryness = (1.0 - wetness / TOO_WET).max(0.0);
             for part in shape.blocks[flame.block].parts.clone() {
                 if self.parts[part].grown == 0.0 {
                     continue;
@@ -332,15 +334,14 @@ impl Creep {
     }
 }
 
-/// The rain, if it wets a face of a part. The thing's other parts may cover it.
-pub(super) fn rain_on_part(thing: &Combustible, part: &Part, world: &Surroundings) -> Option<Rainfall> {
+/// Whether the rain wets a face of a part. The thing's other parts may cover it.
+pub(super) fn is_part_rained_on(thing: &Combustible, part: &Part, rain: &Rainfall, solids: &Solids) -> bool {
     let faces = &part.spots[..1 + usize::from(part.spots[0] != part.spots[1])];
-    let is_wet = |rain: &Rainfall, spot: Vec3| {
+    let is_wet = |&spot: &Vec3| {
         let (point, outward) = (thing.place(spot), spot - spot.max(part.bounds.low).min(part.bounds.high));
-        rain.reaches(point, None, world.air.solids)
-            || rain.runs_down(point, thing.obb.basis * outward, world.air.solids)
+        rain.reaches(point, None, solids) || rain.runs_down(point, thing.obb.basis * outward, solids)
     };
-    thing.rain_point().and(world.rain).filter(|rain| faces.iter().any(|&spot| is_wet(rain, spot)))
+    thing.rain_point().is_some() && faces.iter().any(is_wet)
 }
 
 /// The height of the flames of this many m² that burn in a box. A long fire is a row of fires that are as wide as they are high.

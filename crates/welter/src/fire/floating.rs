@@ -2,7 +2,7 @@
 //!
 //! The patch moves as a whole with the water under its middle, and each of its flames rides the waves.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::patch::{FARTHEST_GROUND, Patch, within_world};
 use super::surroundings::{Surroundings, WaterAt};
@@ -50,6 +50,13 @@ impl Patch {
         water.level > middle.y - NEAR_SURFACE && !is_on_deck() && !is_under_land()
     }
 
+    /// Whether a point of a slick that has drifted lies beyond its water. The patch moves as a whole, but no oil has got there.
+    pub(super) fn overhangs(&self, point: Vec3, world: &Surroundings) -> bool {
+        self.afloat.is_some()
+            && self.position.xz() != self.anchor.xz()
+            && (world.water)(point.with_y(point.y.max(self.position.y) + CLEARANCE)).is_none()
+    }
+
     /// Moves a slick for one tick, and says whether it did.
     pub(super) fn float(&mut self, world: &Surroundings) -> bool {
         let (solids, before) = (world.air.solids, self.position);
@@ -72,6 +79,12 @@ impl Patch {
                 self.position = within_world(before.with_y(bed.unwrap_or(before.y)));
             }
         }
+        let mut front = std::mem::take(&mut self.front);
+        front.retain(|burning| {
+            !(world.clock.is_due_from(burning.seconds, GROUND_TURN)
+                && self.overhangs(self.center_of(burning), world))
+        });
+        self.front = front;
         self.lift_flames(world);
         self.position != before
     }

@@ -390,6 +390,7 @@ impl Ground {
             !(is_soaked
                 || self.patches.is_parked(self.patches.id_at(*row))
                 || patch.is_under(*ground_point, world.underwater)
+                || patch.overhangs(*ground_point, world)
                 || (world.rain.is_some_and(|rain| rain.wetness >= TOO_WET)
                     && patch.rain_at(*ground_point, world).is_some())
                 || (world.floors_cover_fuel && patch.is_covered_at(*ground_point, &world.air)))

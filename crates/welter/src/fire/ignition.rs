@@ -183,6 +183,15 @@ impl Fires {
             && [obb.within(nearest), obb.nearest(obb.center + Vec3::Y * radius)].into_iter().any(is_open)
     }
 
+    /// The same for a small thing. A puddle's box may reach under a wall, so the way to its middle must be open too.
+    fn is_whole_reached(&self, thing: &Combustible, reach: Reach) -> bool {
+        let middle = OrientedBox { half: Vec3::ZERO, ..thing.obb };
+        self.is_reached(&thing.obb, reach)
+            && (!thing.id.is_puddle()
+                || self
+                    .is_reached(&middle, Reach { radius: reach.radius + thing.obb.half.length(), ..reach }))
+    }
+
     /// `act` is given the slot of each thing that is reached, in id order, and if that is large the parts that are.
     fn for_each_touched(&mut self, reach: Reach, act: impl Fn(&mut Self, usize, &[usize])) -> Result<()> {
         let half = Vec3::splat(reach.radius + 1.0e-2);
@@ -204,7 +213,7 @@ impl Fires {
                     parts.push(shape.nearest(middle));
                 }
             }
-            if !parts.is_empty() || (thing.parts.is_none() && self.is_reached(&thing.obb, reach)) {
+            if !parts.is_empty() || (thing.parts.is_none() && self.is_whole_reached(thing, reach)) {
                 act(self, slot, &parts);
             }
         }

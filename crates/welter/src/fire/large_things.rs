@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::combustible::Combustible;
-use super::parts::Part;
+use super::parts::{Part, Parts};
 use super::reach::Reach;
 use super::{Burn, FirePlume, Fires, unknown};
 use crate::base::{Id, Result, check_point};
@@ -27,28 +27,31 @@ pub struct FirePart {
 impl Fires {
     pub(super) fn state_of(&self, thing: &Combustible) -> Burn {
         let own = self.own_state(thing);
-        let rain = self.rain.get().filter(|(rain, solids)| {
-            own.intensity.is_none()
-                && thing.rain_point().is_some_and(|point| rain.reaches(point, Some(thing.id), solids))
+        let rain = self.rain.get().filter(|_| own.intensity.is_none());
+        let rained = rain.map_or(0.0, |(rain, solids)| {
+            thing.soaking_in(rain).unwrap_or_else(|| thing.soaking_among(rain, solids)).wetness(rain)
         });
-        Burn { wetness: rain.map_or(own.wetness, |(rain, _)| rain.wetness.max(own.wetness)), ..own }
+        Burn { wetness: rained.max(own.wetness), ..own }
     }
 
-    /// Visits, in no stated order, the point of each thing that is nearest to `center`, for those that may be within a radius of it.
-    pub(crate) fn visit_things_near(&self, center: Vec3, radius: f32, visit: &mut impl FnMut(Id, Vec3)) {
+    /// Visits, in no stated order, the things that may be within a radius of `center`. Each comes with its nearest point, and with two
+    /// on its top, which may show over cover.
+    pub(crate) fn visit_things_near(&self, center: Vec3, radius: f32, mut visit: impl FnMut(Id, [Vec3; 3])) {
         self.combustibles.any(&Bounds::around(center, Vec3::splat(radius)), |_, thing| {
-            let part = thing
-                .parts
-                .as_deref()
-                .map(|shape| thing.place_box(shape.list[shape.nearest(thing.local(center))].bounds));
+            let nearest = |point: Vec3| {
+                let part =
+                    |shape: &Parts| thing.place_box(shape.list[shape.nearest(thing.local(point))].bounds);
+                thing.parts.as_deref().map_or(thing.obb, part).nearest(point).move_towards(center, 0.01)
+            };
             if !thing.id.is_puddle() {
-                visit(thing.id, part.unwrap_or(thing.obb).nearest(center).move_towards(center, 0.01));
+                let top = thing.obb.bounds().high.y;
+                visit(thing.id, [center, center.with_y(top), thing.obb.center.with_y(top)].map(nearest));
             }
             false
         });
     }
 
-    /// A thing's state without the rain that has fallen on it since it was last warmed or moved.
+    /// A thing's state without the rain that has fallen on it.
     fn own_state(&self, thing: &Combustible) -> Burn {
         let (now, whole) = (self.clock.seconds(), thing.state(self.clock.seconds()));
         let Some((creep, shape)) = self.creeps.of(thing).zip(thing.parts.as_deref()) else { return whole };

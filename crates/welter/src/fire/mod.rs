@@ -31,11 +31,13 @@ mod patch;
 mod plume;
 mod puddle;
 mod quenching;
+mod rain_cover;
 mod reach;
 mod saved;
 mod scorch;
 mod settings;
 mod shape;
+mod soaking;
 mod spilling;
 mod spread;
 mod surroundings;
@@ -67,6 +69,8 @@ use self::heat::{HeatSum, HeatTransfer};
 use self::parts::Parts;
 use self::plume::HeatOrigin;
 use self::puddle::Spills;
+use self::rain_cover::CoverSweep;
+use self::soaking::Soaking;
 use crate::base::clone_in_place;
 use crate::base::{
     Clock, Error, Id, Loan, MAX_CAPACITY, Result, Scratch, check_point, check_range, remove_unwanted,
@@ -109,6 +113,7 @@ pub struct Fires {
     creeps: Creeps,
     ground: Ground,
     spills: Spills,
+    cover_sweep: Option<CoverSweep>,
     /// The rain and what covers from it, for a game's own questions about wetness.
     pub(crate) rain: Loan<(Rainfall, Solids)>,
     /// The solids that shield from a game's own calls to light and douse.
@@ -138,6 +143,7 @@ clone_in_place!(Fires {
     creeps,
     ground,
     spills,
+    cover_sweep,
     rain,
     walls,
     events,
@@ -164,6 +170,7 @@ impl Fires {
             walls: Loan::default(),
             rain: Loan::default(),
             spills: Spills::default(),
+            cover_sweep: None,
             ground: Ground::new(patches, cells),
             events: Vec::new(),
             pending_orders: Vec::new(),
@@ -240,8 +247,9 @@ impl Fires {
             return Err(Error::Invalid { field: "id", problem: "names a patch of ground fuel already" });
         }
         let mut new = Combustible::new(id, (desc, parts.cloned()), old, self.clock.seconds());
-        if let (Some(old), Some((rain, solids))) = (old, self.rain.get()) {
-            new.bring_rain_from(old, rain, solids, self.clock.seconds());
+        // A thing that is added in wet weather has had none of the rain so far.
+        if old.is_none() && new.rain_point().is_some() {
+            new.soaking = self.rain.get().map(|(rain, _)| Soaking::new(0.0, false, rain));
         }
         match (old, parts) {
             (Some(old), _) => self.creeps.follow(old, &mut new),
@@ -444,6 +452,7 @@ impl Hashable for Fires {
         sum.add((self.layout_checksum(), &self.ground));
         sum.add(self.combustibles.digest(|combustible| Checksum::of(combustible)));
         sum.add((&self.creeps, &self.spills));
+        self.cover_sweep.iter().for_each(|sweep| sum.add(sweep));
         self.pending_orders.iter().for_each(|order| sum.add(order));
         self.order_events.iter().for_each(|event| sum.add((event.id, event.change as u32)));
         sum.add(self.moved.iter().fold(0_u64, |all, &id| all.wrapping_add(Checksum::of(id).to_bits())));

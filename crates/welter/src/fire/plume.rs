@@ -194,19 +194,26 @@ impl FirePlume {
     /// Gives the line along which a solid would shield a point from this flame. The point may lie in the box
     /// of a combustible, which has an id if it is the whole of that. The other parts of a large thing shield as any solid does.
     pub(super) fn line(&self, point: Vec3, combustible: Option<(Option<Id>, &OrientedBox)>) -> HeatLine {
-        // A fire's bed or a cell of ground may reach under a wall, so the line starts at its middle, which
+        // A fire's bed, a puddle or a cell of ground may reach under a wall, so the line starts at its middle, which
         // does not.
-        let from = if self.has_parts { self.obb.within(self.obb.nearest(point)) } else { self.obb.center };
+        let has_parts = self.has_parts && !self.id.is_puddle();
+        let from = if has_parts { self.obb.within(self.obb.nearest(point)) } else { self.obb.center };
         let to = combustible.map_or(point, |(_, obb)| obb.within(point));
         let open = [
-            if self.has_parts { self.obb.share_inside(from, to) } else { 0.0 },
+            if has_parts { self.obb.share_inside(from, to) } else { 0.0 },
             combustible.map_or(1.0, |(_, obb)| 1.0 - obb.share_inside(to, from)),
         ];
         HeatLine {
             ends: [from, to],
             open,
             ignore: [(!self.is_piece()).then_some(self.id), combustible.and_then(|it| it.0)],
+            may_step: false,
         }
+    }
+
+    /// The same for a puddle, whose middle the heat must reach.
+    pub(super) fn line_to_puddle(&self, middle: Vec3) -> HeatLine {
+        HeatLine { may_step: self.id.is_puddle(), ..self.line(middle, None) }
     }
 }
 
@@ -227,6 +234,8 @@ pub(super) struct HeatLine {
     /// The shares of the line at which it leaves the burning thing, and enters the warmed one.
     open: [f32; 2],
     ignore: [Option<Id>; 2],
+    /// Whether fire may also take the way that petrol runs over a step: level from the higher end, and then straight down.
+    may_step: bool,
 }
 
 impl HeatLine {
@@ -237,6 +246,11 @@ impl HeatLine {
     }
 
     pub fn is_shielded(&self, solids: &Solids) -> bool {
-        solids.separates_within(self.ends, self.open, &SolidFilter::new(Stops::HEAT).with_ignore(self.ignore))
+        let ([a, b], filter) = (self.ends, SolidFilter::new(Stops::HEAT).with_ignore(self.ignore));
+        let is_step_open = || {
+            let (low, high) = if a.y < b.y { (a, b) } else { (b, a) };
+            [low, high].into_iter().all(|end| !solids.enters(end, low.with_y(high.y), &filter))
+        };
+        solids.separates_within(self.ends, self.open, &filter) && !(self.may_step && is_step_open())
     }
 }

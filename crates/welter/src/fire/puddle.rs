@@ -34,7 +34,7 @@ pub struct Puddle {
     pub is_burnt: bool,
     /// The game time at which fuel last ran into it or out of it, or at which it burnt out.
     pub stirred_at: f64,
-    /// The moving solid that it lies on, and its place in the frame of that.
+    /// The solid that it lies on, and its place in the frame of that.
     pub(super) carrier: Option<(Id, Vec3)>,
 }
 

@@ -3,7 +3,6 @@
 use glam::Vec3;
 
 use super::combustible::Combustible;
-use super::heat::BEAT;
 use super::surroundings::UnderwaterTest;
 use super::{FirePlume, Fires, Surroundings};
 use crate::base::give_back;
@@ -43,10 +42,9 @@ impl Fires {
         });
     }
 
-    /// Soaks the things that may have come into water. One that moves takes the rain's wetness along.
+    /// Soaks the things that may have come into water.
     pub(super) fn quench(&mut self, world: &Surroundings) {
         let (underwater, stays_under) = (world.underwater, world.stays_under);
-        let is_raining = world.rain.is_some() && world.clock.is_due(BEAT);
         self.quenched.clear();
         let mut due = std::mem::take(&mut self.moved);
         due.extend(self.burning.iter().map(|&(id, _)| id).filter(|_| underwater.is_some()));
@@ -54,12 +52,6 @@ impl Fires {
         due.dedup();
         for id in due.drain(..) {
             let Some(slot) = self.combustibles.slot_of(id) else { continue };
-            if is_raining
-                && self.combustibles.at(slot).lit.is_none()
-                && self.combustibles.at(slot).parts.is_none()
-            {
-                self.combustibles.at_mut(slot).take_rain(world);
-            }
             let combustible = self.combustibles.at(slot);
             let is_under = !self.is_parked(combustible) && combustible.is_under(underwater);
             let (center, was_submerged) = (combustible.dousing_point(), combustible.is_submerged);

@@ -13,6 +13,7 @@ use super::orders::check_ball;
 use super::parts::{Part, Parts};
 use super::patch::SavedPatch;
 use super::puddle::Spills;
+use super::rain_cover::CoverSweep;
 use super::{FireEvent, FireOrder, Fires, Patch};
 use crate::base::{
     Clock, CopyOnWrite, Id, Interner, MAX_CAPACITY, Result, Saveable, SavedActiveTable, Table, check_count,
@@ -42,6 +43,8 @@ pub(crate) struct SavedFires {
     creeps: Vec<(Id, Creep)>,
     #[serde(default)]
     spills: Spills,
+    #[serde(default)]
+    cover_sweep: Option<CoverSweep>,
 }
 
 /// A ball in which the ground has been doused.
@@ -72,6 +75,7 @@ impl Saveable for Fires {
         SavedFires {
             shapes: shapes.items,
             spills: self.spills.clone(),
+            cover_sweep: self.cover_sweep,
             creeps: self.creeps.all.iter().map(|(id, creep)| (*id, Creep::clone(creep))).collect(),
             combustibles: self.combustibles.mapped(Combustible::saved),
             burning: self.burning.iter().map(|&(id, _)| id).collect(),
@@ -107,8 +111,9 @@ impl Saveable for Fires {
             shapes,
             creeps,
             spills,
+            cover_sweep,
         } = record;
-        spills.check()?;
+        spills.check().and(cover_sweep.as_ref().map_or(Ok(()), CoverSweep::check))?;
         let shapes =
             shapes.into_iter().map(|list| Parts::of(list).map(|parts| (parts.digest, Arc::new(parts))));
         let shapes = shapes.collect::<Result<BTreeMap<_, _>>>()?;
@@ -157,6 +162,7 @@ impl Saveable for Fires {
             burning,
             ground,
             spills,
+            cover_sweep,
             events,
             pending_orders,
             order_events,

@@ -148,6 +148,9 @@ pub struct Flammable {
     pub flame: Flame,
     /// Whether the thing stays dry under a water's surface, as cargo in a ship's hold does.
     pub is_waterproof: bool,
+    /// Whether rain neither wets the thing nor weakens its flames, as with oil.
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub is_rainproof: bool,
     /// The fuel that a preset came with. While `fuel` is the same, it has not been set.
     #[cfg_attr(feature = "reflect", reflect(default))]
     preset_fuel: Option<f32>,
@@ -159,7 +162,7 @@ impl PartialEq for Flammable {
             (
                 [it.ignition, it.warm_seconds, it.fuel, it.wetness, it.drying_seconds],
                 it.flame,
-                it.is_waterproof,
+                [it.is_waterproof, it.is_rainproof],
                 it.is_fuel_set(),
             )
         };
@@ -172,8 +175,9 @@ impl Flammable {
     pub const WOOD: Self = Self::new(12.0, 5.0, 30.0, Flame::new(50.0, 1.3, 2.0, 4.0)).into_preset();
     /// Cloth is soon alight, and soon gone.
     pub const CLOTH: Self = Self::new(8.0, 1.5, 10.0, Flame::new(35.0, 1.1, 1.5, 2.0)).into_preset();
-    /// Oil catches at once, and burns hot and black.
-    pub const OIL: Self = Self::new(5.0, 0.5, 20.0, Flame::new(80.0, 2.2, 3.0, 14.0)).into_preset();
+    /// Oil catches at once, and burns hot and black in any rain.
+    pub const OIL: Self =
+        Self::new(5.0, 0.5, 20.0, Flame::new(80.0, 2.2, 3.0, 14.0)).into_preset().rainproof();
 
     /// A dry material that takes five minutes to dry again once it is soaked.
     pub const fn new(ignition: f32, warm_seconds: f32, fuel: f32, flame: Flame) -> Self {
@@ -185,6 +189,7 @@ impl Flammable {
             drying_seconds: 300.0,
             flame,
             is_waterproof: false,
+            is_rainproof: false,
             preset_fuel: None,
         }
     }
@@ -207,6 +212,12 @@ impl Flammable {
     #[must_use]
     pub const fn with_wetness(self, wetness: f32) -> Self {
         Self { wetness, ..self }
+    }
+
+    /// Sets [`is_rainproof`](Self::is_rainproof).
+    #[must_use]
+    pub const fn rainproof(self) -> Self {
+        Self { is_rainproof: true, ..self }
     }
 
     fn wood() -> Self {
@@ -235,5 +246,9 @@ impl Hashable for Flammable {
             [self.ignition, self.warm_seconds, self.fuel, self.wetness, self.drying_seconds],
             (self.flame, self.is_waterproof),
         ));
+        // It counts only when it is in use, so that a save without it keeps its checksum.
+        if self.is_rainproof {
+            sum.add(true);
+        }
     }
 }

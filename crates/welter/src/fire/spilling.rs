@@ -1,9 +1,9 @@
 //! How poured fuel lands, runs, floats and goes.
 //!
-//! A puddle keeps a film of fuel, and passes the rest to whichever of six places around it has the lowest surface. So fuel spreads on
-//! a floor, runs down a slope in a line, and fills a hollow. Each puddle burns as any small flammable thing does.
+//! A puddle keeps a film of fuel, and passes the rest to whichever of six places around it has the lowest surface. On a slope one of
+//! those lies straight downhill. So fuel spreads on a floor, runs down the fall line, and fills a hollow. Each puddle burns as any small flammable thing does.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::floating::drift;
 use super::heat::BEAT;
@@ -12,7 +12,7 @@ use super::patch::{FARTHEST_GROUND, within_world};
 use super::puddle::{Puddle, Spills, check_pour};
 use super::{Fires, Surroundings};
 use crate::base::{Id, Result};
-use crate::geometry::{Bounds, Passes, SolidFilter, Stops, kept_of};
+use crate::geometry::{Bounds, Passes, SolidFilter, Solids, Stops, kept_of};
 use crate::math::{Checksum, random};
 
 /// Neighbours lie this many metres apart, and fuel that lands within the second number of a puddle's middle joins it.
@@ -20,6 +20,8 @@ const SPACING: f32 = 0.36;
 const JOINING: f32 = 0.24;
 const WAYS: [[f32; 2]; 6] =
     [[1.0, 0.0], [-0.5, 0.866], [-0.5, -0.866], [-1.0, 0.0], [0.5, -0.866], [0.5, 0.866]];
+/// Ground that is less steep than this has no fall line.
+const LEVEL: f32 = 0.002;
 /// A puddle keeps this many litres, and passes on no less than the second number.
 const FILM: f32 = 0.2;
 const LEAST_FLOW: f32 = 0.03;
@@ -33,6 +35,8 @@ const DEPTH: f32 = 0.009;
 const SETTLING_SECONDS: f64 = 3.0;
 /// Each puddle looks at what is under it once in this many seconds.
 const LANDING_TURN: f32 = 0.5;
+/// A puddle follows its solid once that has moved by this many metres, which is more than rounding does.
+const LEAST_MOVE: f32 = 0.002;
 /// Rays start this many metres over a puddle.
 const CLEARANCE: f32 = 0.15;
 /// A puddle's id is a hash of its place in a grid of this many metres, whose lines miss the round numbers that a game pours at.
@@ -66,9 +70,18 @@ impl Landing {
                 carrier: None,
             };
         };
-        let body = solids.get(ground.solid).ok().filter(|solid| solid.body.is_some());
-        let carrier = body.map(|solid| (ground.solid, solid.pose.inverse().transform_point(ground.point)));
+        // Any solid may be moved later, with a body or without.
+        let solid = solids.get(ground.solid).ok();
+        let carrier = solid.map(|solid| (ground.solid, solid.pose.inverse().transform_point(ground.point)));
         Self { position: within_world(ground.point), normal: ground.normal, is_afloat: false, carrier }
+    }
+
+    /// Whether a puddle lies here already. Rounding alone must not move it.
+    fn holds(&self, puddle: &Puddle) -> bool {
+        self.is_afloat == puddle.is_afloat
+            && self.carrier.map(|(id, _)| id) == puddle.carrier.map(|(id, _)| id)
+            && self.position.distance(puddle.position) <= 0.01
+            && self.normal.distance(puddle.normal) <= 0.01
     }
 
     fn move_here(self, puddle: &mut Puddle) {
@@ -172,7 +185,10 @@ impl Fires {
         if let Some((solid, place)) =
             puddle.carrier.and_then(|(id, place)| Some((world.air.solids.get(id).ok()?, place)))
         {
-            puddle.position = within_world(solid.pose.transform_point(place));
+            let carried = within_world(solid.pose.transform_point(place));
+            if carried.distance(puddle.position) > LEAST_MOVE {
+                puddle.position = carried;
+            }
         } else if puddle.is_afloat {
             let water = (world.water)(puddle.position + Vec3::Y * CLEARANCE);
             let carried = water.map(|water| {
@@ -184,8 +200,7 @@ impl Fires {
         }
         if is_due {
             let landing = Landing::under(puddle.position, world);
-            // Rounding alone must not move it.
-            if landing.is_afloat != puddle.is_afloat || landing.position.distance(puddle.position) > 0.01 {
+            if !landing.holds(&puddle) {
                 landing.move_here(&mut puddle);
             }
             if self.combustibles.get(puddle.id).is_some_and(|thing| !thing.has_fuel()) {
@@ -201,14 +216,15 @@ impl Fires {
         }
     }
 
-    /// The index of the unburnt puddle that fuel which lands at a point joins.
-    fn puddle_at(&self, point: Vec3) -> Option<usize> {
-        let mut nearest = None;
+    /// The index of the unburnt puddle that fuel which lands at a point joins. It joins none through a wall.
+    fn puddle_at(&self, point: Vec3, solids: &Solids) -> Option<usize> {
+        let (mut nearest, over) = (None, Vec3::Y * CLEARANCE);
         self.combustibles.any(&Bounds::around(point, Vec3::splat(JOINING)), |_, thing| {
             let own = (thing.desc.pose.position.distance(point), thing.id);
             if thing.id.is_puddle()
                 && thing.has_fuel()
                 && own.0 <= JOINING
+                && !solids.separates(point + over, thing.desc.pose.position + over, &GROUND)
                 && nearest.is_none_or(|best| own < best)
             {
                 nearest = Some(own);
@@ -220,7 +236,9 @@ impl Fires {
     }
 
     fn add_fuel(&mut self, landing: Landing, litres: f32, world: &Surroundings) {
-        let index = self.puddle_at(landing.position).unwrap_or_else(|| self.add_puddle(landing, world));
+        let index = self
+            .puddle_at(landing.position, world.air.solids)
+            .unwrap_or_else(|| self.add_puddle(landing, world));
         self.change_litres(index, litres, world.clock.seconds());
     }
 
@@ -260,12 +278,15 @@ impl Fires {
         {
             return;
         }
+        let downhill = if own.normal.xz().length() > LEVEL { own.normal.xz().normalize() } else { Vec2::X };
         // Each place gives how far its surface is under this one's. The waves do not count, so a slick spreads evenly.
         let places = WAYS.into_iter().filter_map(|[x, z]| {
-            let (over, step) = (own.position + Vec3::Y * CLEARANCE, Vec3::new(x, 0.0, z) * SPACING);
+            let way = downhill.rotate(Vec2::new(x, z));
+            let (over, step) = (own.position + Vec3::Y * CLEARANCE, Vec3::new(way.x, 0.0, way.y) * SPACING);
             let landing = (!world.air.solids.blocks(over, over + step, &GROUND))
                 .then(|| Landing::under(own.position + step, world))?;
-            let there = self.puddle_at(landing.position).map(|other| &self.spills.puddles[other]);
+            let there =
+                self.puddle_at(landing.position, world.air.solids).map(|other| &self.spills.puddles[other]);
             let fall = if own.is_afloat && landing.is_afloat {
                 0.0
             } else {

@@ -6,11 +6,13 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::combustible::Combustible;
-use super::creep::rain_on_part;
+use super::creep::is_part_rained_on;
 use super::creeps::Creeps;
 use super::heat::{BEAT, HeatSum, HeatTransfer};
 use super::plume::HeatOrigin;
 use super::plume::{MAX_STRETCH, OrientedBox};
+use super::soaking::Soaking;
+use super::thermal::Thermal;
 use super::{FireChange, FireEvent, FirePlume, Fires, Surroundings};
 use crate::base::Clock;
 use crate::geometry::{Bay, Bounds, Rainfall};
@@ -54,6 +56,7 @@ impl Fires {
         }
         self.step_spills(world);
         self.carry_out_orders(Some(world.air.solids).filter(|_| world.walls_shield));
+        self.follow_cover(world);
         self.quench(world);
         self.events.clear();
         self.events.append(&mut self.order_events);
@@ -230,7 +233,11 @@ impl Fires {
                     && let (heat, point) = plume.heat_on(obb)
                     && heat > 0.0
                 {
-                    let line = Some(plume.line(point, Some((part.is_none().then_some(thing.id), obb))));
+                    let line = Some(if thing.id.is_puddle() {
+                        plume.line_to_puddle(obb.center)
+                    } else {
+                        plume.line(point, Some((part.is_none().then_some(thing.id), obb)))
+                    });
                     let travelled = plume.travelled + plume.center().distance(obb.center);
                     self.transfers.push(HeatTransfer {
                         slot,
@@ -293,10 +300,15 @@ fn warm_whole(thing: &mut Combustible, transfers: &[HeatTransfer], world: &Surro
     if thing.is_submerged {
         thing.soak(world.clock.seconds());
     }
-    thing.take_rain(world);
+    let mut rained = 0.0;
+    if let Some(rain) = world.rain.filter(|_| thing.rain_point().is_some()) {
+        let soaking = thing.soaking_among(&rain, world.air.solids);
+        rained = Thermal::dried(soaking.wetness(&rain), &thing.desc.settings, heat, world.clock);
+        thing.soaking = Some(Soaking::new(rained, soaking.is_open, &rain));
+    }
     thing
         .thermal
-        .warm(&thing.desc.settings, heat, world.clock)
+        .warm(&thing.desc.settings, heat, rained, world.clock)
         .then(|| thing.light(travelled))
         .map(|()| thing.obb.center)
 }
@@ -324,14 +336,12 @@ fn warm_parts(
         let is_wet = |rain: &Rainfall| {
             let side = thing.rain_point().and(line).map(|line| line.arrival());
             side.is_some_and(|(point, outward)| rain.runs_down(point, outward, world.air.solids))
-                || rain_on_part(thing, &shape.list[part], world).is_some()
+                || is_part_rained_on(thing, &shape.list[part], rain, world.air.solids)
         };
-        if let Some(rain) = world.rain.filter(is_wet) {
-            state.thermal.wet_to(rain.wetness, &thing.desc.settings, world.clock.seconds());
-        }
+        let rained = world.rain.map_or(0.0, |rain| thing.rain_on_part(is_wet(&rain), &rain));
         if thing.is_point_under(place, world.underwater) {
             state.soak(world.clock.seconds());
-        } else if state.thermal.warm(&thing.desc.settings, heat, world.clock) {
+        } else if state.thermal.warm(&thing.desc.settings, heat, rained, world.clock) {
             creep.light(part, shape);
             first = first.or(Some((place, travelled)));
         }

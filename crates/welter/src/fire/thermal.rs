@@ -29,22 +29,22 @@ impl Thermal {
         (self.wetness - (now - self.updated_at).max(0.0) as f32 / settings.drying_seconds).max(0.0)
     }
 
-    /// Makes it at least this wet.
-    pub fn wet_to(&mut self, wetness: f32, settings: &Flammable, now: f64) {
-        if self.wetness(settings, now) < wetness {
-            self.wetness =
-                (wetness + (now - self.updated_at).max(0.0) as f32 / settings.drying_seconds).min(f32::MAX);
-        }
-    }
-
     /// Takes in the heat of this tick, and some that stands for a whole [`BEAT`]. It says whether that is now enough to catch.
-    pub fn warm(&mut self, settings: &Flammable, [heat, of_beat]: [f32; 2], clock: &Clock) -> bool {
+    /// The rain has made it at least as wet as `rained`.
+    pub fn warm(
+        &mut self,
+        settings: &Flammable,
+        [heat, of_beat]: [f32; 2],
+        rained: f32,
+        clock: &Clock,
+    ) -> bool {
         let (now, step) = (clock.seconds(), clock.step_seconds());
         let kept = |seconds: f32| libm::expf(-seconds.max(0.0) / settings.warm_seconds);
         let wetness = self.wetness(settings, now);
         // The warmth first cools for the time since it was last updated, and then moves exponentially toward
         // the heat absorbed.
-        let [absorbed, extra] = [heat, of_beat].map(|heat| heat * (1.0 - wetness) * (1.0 - wetness));
+        let dryness = 1.0 - wetness.max(rained);
+        let [absorbed, extra] = [heat, of_beat].map(|heat| heat * dryness * dryness);
         self.warmth = absorbed + (self.warmth * kept((now - self.updated_at) as f32) - absorbed) * kept(step);
         if extra > 0.0 {
             self.warmth += extra * (1.0 - kept(BEAT));
@@ -53,6 +53,12 @@ impl Thermal {
         (self.wetness, self.updated_at) =
             ((wetness - drying / settings.drying_seconds).max(0.0), now + f64::from(step));
         self.warmth >= settings.ignition
+    }
+
+    /// What is left of a wetness that the rain has given, after the heat of a tick and of a beat. Drying with no heat is not counted.
+    pub fn dried(rained: f32, settings: &Flammable, [heat, of_beat]: [f32; 2], clock: &Clock) -> f32 {
+        (rained - (clock.step_seconds() * heat + BEAT * of_beat) / (DRYING_HEAT * settings.drying_seconds))
+            .max(0.0)
     }
 
     pub fn check(&self) -> Result<()> {

@@ -46,7 +46,7 @@ pub use shape::Shape;
 pub(crate) use slot_index::SlotIndex;
 pub(crate) use solids::{
     DepthFan, Haze, LastBlocker, OrientedBox, PartBounds, Passes, RayDirections, Slab, SolidWatch,
-    segment_query,
+    segment_query, segment_touches,
 };
 pub use solids::{Solid, SolidEntry, SolidFilter, SolidHit, SolidShape, Solids, Stops};
 pub(crate) use sorted_visit::visit_sorted;

@@ -2,13 +2,13 @@
 
 use glam::Vec3;
 
-use super::solids::{Passes, SolidFilter, Solids, Stops};
+use super::bounds::Bounds;
+use super::bvh::BvhQuery;
+use super::solids::{Passes, SolidFilter, Solids, Stops, segment_query, segment_touches};
 use crate::base::Id;
 
 /// What is more than this many metres away on the way to the cloud gives no cover.
 const CLOUD: f32 = 200.0;
-/// Rain that falls within this many metres of a wall wets it.
-const SPRAY: f32 = 0.6;
 /// A line is tried for cover once in this many metres, and at most this many times.
 const STRETCH: f32 = 25.0;
 const MAX_STRETCHES: f32 = 4.0;
@@ -22,11 +22,18 @@ pub(crate) struct Rainfall {
     pub wetness: f32,
     /// The unit direction that the drops come from.
     pub upwind: Vec3,
+    /// Counts the times that rain has fallen on dry ground.
+    pub spell: u32,
+    /// Under cover and in the open, a difference in wetness has shrunk by `exp(-fading)` since this spell began.
+    pub fading: [f64; 2],
 }
 
 impl Rainfall {
     /// The solids that stop the drops.
     pub const FILTER: SolidFilter = SolidFilter::new(Stops::BLOOD).passing(Passes::Characters);
+    /// Rain that falls within this many metres of a wall wets it.
+    pub const SPRAY: f32 = 0.6;
+    pub const MAX_FADING: f32 = 1.0e15;
 
     /// Whether the rain reaches a point. Solids that hold the point give no cover, and nor do those of `own`.
     #[inline]
@@ -37,10 +44,22 @@ impl Rainfall {
 
     /// Whether a point on a wall, which faces `outward`, is out of doors. Run-off and spray wet that even in the lee.
     pub fn runs_down(&self, point: Vec3, outward: Vec3, solids: &Solids) -> bool {
-        outward.with_y(0.0).try_normalize().map(|way| point + way * SPRAY).is_some_and(|beside| {
+        outward.with_y(0.0).try_normalize().map(|way| point + way * Self::SPRAY).is_some_and(|beside| {
             Self { upwind: Vec3::Y, ..*self }.reaches(beside, None, solids)
                 && !solids.enters(point, beside, &Self::FILTER)
         })
+    }
+
+    /// Whether a solid in one box could keep the rain from some point of another.
+    pub fn may_shade(&self, cover: Bounds, covered: Bounds) -> bool {
+        let (from, cover) = (covered.center(), Bounds::around(cover.center(), cover.half() + covered.half()));
+        segment_touches(from, from + self.upwind * CLOUD, cover.padded())
+    }
+
+    /// A region that holds all that a solid in a box could keep the rain from, to search a tree with.
+    pub fn shade_of(&self, cover: Bounds) -> impl BvhQuery + use<> {
+        let margin = cover.padded().half().max_element() + Self::SPRAY + 0.1;
+        segment_query(cover.center(), cover.center() - self.upwind * CLOUD, margin)
     }
 
     /// About how many metres of a segment the rain reaches.

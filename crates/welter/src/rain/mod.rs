@@ -1,7 +1,7 @@
 //! The rain, and how wet it has made what lies in the open.
 //!
-//! One number holds the wetness of all that the rain reaches. A system asks the solids whether that is so for the thing at hand, so
-//! rain costs nothing for what lies idle.
+//! One number holds the wetness of all the ground that the rain reaches. A system asks the solids whether that is so for the place at
+//! hand, so rain costs nothing for what lies idle.
 
 mod system;
 
@@ -72,6 +72,11 @@ pub struct Weather {
     wetness: f32,
     /// The drops' speed along X and Z when rain last fell.
     drift: Vec2,
+    /// These two are explained in [`Rainfall`].
+    #[serde(default)]
+    spell: u32,
+    #[serde(default)]
+    fading: [f64; 2],
 }
 
 impl Weather {
@@ -83,12 +88,17 @@ impl Weather {
         &self.rain
     }
 
-    /// Changes the rain at once. What it has wetted dries in about a minute.
+    /// Changes the rain at once. What it has wetted loses half its wetness in every 52 s.
     pub fn set_rain(&mut self, rain: &Rain) -> Result<()> {
-        check_range("rate", rain.rate, 0.0..=1000.0).map(|()| self.rain = *rain)
+        check_range("rate", rain.rate, 0.0..=1000.0)?;
+        if self.is_dry() && rain.rate > 0.0 {
+            (self.spell, self.fading) = (self.spell.wrapping_add(1), [0.0; 2]);
+        }
+        self.rain = *rain;
+        Ok(())
     }
 
-    /// How wet all is that the rain reaches, from 0 to 1.
+    /// How wet the ground is where the rain reaches it, from 0 to 1.
     pub fn wetness(&self) -> f32 {
         self.wetness
     }
@@ -111,6 +121,8 @@ impl Weather {
             rate: self.rain.rate,
             wetness: self.wetness,
             upwind: -self.velocity().normalize(),
+            spell: self.spell,
+            fading: self.fading,
         })
     }
 
@@ -127,6 +139,9 @@ impl Weather {
         }
         if !self.is_dry() {
             self.wetness = wetted(self.wetness, self.rain.rate, 1.0, seconds);
+            for (fading, rate) in self.fading.iter_mut().zip([0.0, self.rain.rate]) {
+                *fading += f64::from((rate + DRYING_RATE) * seconds / SOAKING);
+            }
         }
     }
 }

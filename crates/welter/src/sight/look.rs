@@ -83,14 +83,20 @@ impl<F: Fn(Vec3) -> f32> Gaze<'_, F> {
         self.dimming(point) * (self.air)(point) >= LEAST_TRANSMITTANCE
     }
 
-    /// Gives the point of a figure that is seen, if any. The air is judged along the first line that is clear of solids.
+    /// Gives the point of a figure that is seen, if any. The air is judged along the first line that is clear of solids,
+    /// and then along that to the head, which may be out of the water or the smoke that hides the chest.
     #[inline]
     pub fn find_figure(&self, figure: &Figure) -> Option<Vec3> {
         let shown = self
             .eye
             .covers(figure.focus, self.range)
             .then(|| figure.first_shown(self.eye.position, &self.obstacles));
-        shown.flatten().filter(|&point| self.is_bright_enough(point))
+        let shown = shown.flatten()?;
+        if self.is_bright_enough(shown) {
+            return Some(shown);
+        }
+        let head = figure.head_over(shown).filter(|&head| self.is_bright_enough(head));
+        head.filter(|&head| figure.shows(self.eye.position, head, &self.obstacles))
     }
 
     pub fn find_block(&self, block: &Block) -> Option<Vec3> {

@@ -148,11 +148,32 @@ impl Figure {
         shown
     }
 
+    /// Gives the head, if `point` is the focus and that is lower. Any other point is shown only when a solid hides the head.
+    #[inline]
+    pub fn head_over(&self, point: Vec3) -> Option<Vec3> {
+        let head = self.focus.with_y(self.bottom + self.size.y * Actor::HEAD_SHARE);
+        (point == self.focus && head.y > point.y + 0.01).then_some(head)
+    }
+
+    /// Whether no solid hides a point that is straight over the focus.
+    pub fn shows(&self, eye: Vec3, point: Vec3, obstacles: &Obstacles) -> bool {
+        obstacles
+            .any_clear((eye, Vec3::ZERO), (1, |_| Some(point)), |_| obstacles.are_joined(self.focus, point))
+    }
+
     /// Gives the share of the figure that no solid hides.
     pub fn exposure(&self, eye: Vec3, obstacles: &Obstacles) -> f32 {
         let mut shown = 0_u8;
         self.any_clear(eye, POINTS.len(), obstacles, |_| (shown += 1, false).1);
         f32::from(shown) / POINTS.len() as f32
+    }
+}
+
+impl Actor {
+    /// The top of the head, as viewers take it to be.
+    pub(crate) fn crown(&self) -> Vec3 {
+        let Figure { focus, bottom, size } = Figure::of(self);
+        focus.with_y(bottom + size.y)
     }
 }
 

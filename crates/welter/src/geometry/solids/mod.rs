@@ -36,7 +36,7 @@ pub(crate) use owners::OrientedBox;
 pub(crate) use ray_fan::RayDirections;
 pub(crate) use raycast::Passes;
 pub use raycast::{SolidFilter, SolidHit};
-pub(crate) use segment::segment_query;
+pub(crate) use segment::{segment_query, segment_touches};
 pub use shape::SolidShape;
 pub(crate) use sight_lines::LastBlocker;
 pub use solid::{Solid, Stops};

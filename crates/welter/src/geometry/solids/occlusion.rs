@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::primitive::{Primitive, SKIN};
 use super::raycast::{Passes, check_cast};
-use super::segment::Frame;
+use super::segment::{Frame, Segment, Slabs};
 use super::{SolidFilter, SolidInstance, Solids, Stops};
 use crate::base::{Id, Result};
 use crate::geometry::{Bounds, count_test};
@@ -114,29 +114,33 @@ impl Solids {
         steps.find(|&(depth, way)| self.touches(point + way * depth, filter) != Ok(true))
     }
 
-    /// Visits, in no stated order, each solid whose box touches an area, with that box.
+    /// Visits, in no stated order, each solid whose box touches an area, with that box and with the one in its own frame.
     pub(crate) fn visit_solids_in(
         &self,
         area: Bounds,
         filter: &SolidFilter,
-        mut visit: impl FnMut(Id, &super::solid::Solid, Bounds),
+        mut visit: impl FnMut(Id, &super::solid::Solid, [Bounds; 2]),
     ) {
         self.any_solid(filter, &area, |instance| {
             if instance.bounds.overlaps(area) {
-                visit(instance.id, &instance.solid, instance.bounds);
+                visit(instance.id, &instance.solid, [instance.bounds, instance.own_bounds]);
             }
             false
         });
     }
 
     /// Gives the point at which a segment first meets one solid, whatever others are in the way.
-    pub(crate) fn meeting(&self, id: Id, from: Vec3, to: Vec3, filter: &SolidFilter) -> Option<Vec3> {
-        let mut first = None::<f32>;
-        self.any_part_along(from, to, filter, |instance, part, segment| {
-            let span = (instance.id == id).then(|| part.span(segment, SKIN)).flatten();
-            first = span.map(|span| span.enter.min(first.unwrap_or(1.0))).or(first);
-            false
-        });
+    pub(crate) fn meeting(&self, id: Id, from: Vec3, to: Vec3) -> Option<Vec3> {
+        let ((_, instance), mut first) = (self.find(id)?, None::<f32>);
+        let segment = instance.frame.inside(Segment { from, along: to - from });
+        let margin = SolidFilter::new(Stops::ALL).margin(from.abs().max(to.abs()));
+        instance.any_part(
+            || Slabs::new(segment, margin).wide(),
+            |part| {
+                first = part.span(segment, SKIN).map(|span| span.enter.min(first.unwrap_or(1.0))).or(first);
+                false
+            },
+        );
         first.map(|share| from + (to - from) * share)
     }
 

@@ -247,3 +247,8 @@ pub(crate) fn segment_query(from: Vec3, to: Vec3, margin: f32) -> impl BvhQuery 
     let rounding = 1.0e-3 + 1.0e-6 * from.abs().max(to.abs()).max_element();
     Slabs::new(Segment { from, along: to - from }, margin + rounding).wide()
 }
+
+/// Whether a segment touches a box. Unlike a search of a tree, it may decide a result.
+pub(crate) fn segment_touches(from: Vec3, to: Vec3, bounds: Bounds) -> bool {
+    Slabs::new(Segment { from, along: to - from }, 0.0).span(bounds).is_some()
+}
