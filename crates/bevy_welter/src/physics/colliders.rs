@@ -7,12 +7,7 @@ use welter::{Shape, Stops};
 use super::backend::{ColliderInfo, EngineParam, PhysicsBackend, ReadBody};
 use super::layers::LayerStops;
 use super::watch::OfColliders;
-use crate::game::{Changes, ColliderBox, ColliderRole, ErrorLog, PhysicsBody, SolidCollider};
-
-/// A moving body that is narrower than this many metres is no solid. It is a bullet or a pebble.
-const LEAST_SOLID_WIDTH: f32 = 0.095;
-/// A moving body that is narrower than a man's shoulders, in metres, takes blood and stops nothing else.
-const LEAST_COVER_WIDTH: f32 = 0.395;
+use crate::game::{Changes, ColliderRole, ErrorLog, PhysicsBody, SolidCollider};
 
 /// On a collider: what its [`SolidCollider`] was made from.
 #[derive(Component)]
@@ -54,12 +49,7 @@ impl Roles<'_, '_> {
         let collides = info.memberships != 0 && info.filters != 0;
         // The game's word for a layer holds for a body of any size, so that a wall of loose bricks can hide.
         let body = info.body.and_then(|body| self.bodies.get(body).ok());
-        let judged = body.filter(|body| body.is_moving && !body.boxes.is_empty() && mapped.is_none());
-        let size_stops = match judged.map(|body| ColliderBox::width(&body.boxes)) {
-            Some(..LEAST_SOLID_WIDTH) => Stops::NOTHING,
-            Some(..LEAST_COVER_WIDTH) => Stops::BLOOD,
-            _ => Stops::ALL,
-        };
+        let size_stops = body.filter(|_| mapped.is_none()).map_or(Stops::ALL, PhysicsBody::size_stops);
         let stops = mapped.unwrap_or(if collides { Stops::ALL } else { Stops::NOTHING });
         let offset = info.body.is_some_and(|body| body != entity).then_some(info.pose);
         ColliderRole { body: info.body, offset, stops, size_stops }

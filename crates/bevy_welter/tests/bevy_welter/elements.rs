@@ -140,6 +140,23 @@ fn an_explosion_hits_each_body_once_by_its_distance_and_none_behind_a_wall() {
 }
 
 #[test]
+fn an_explosion_hits_a_body_that_is_too_small_to_be_a_solid_unless_a_wall_shields_it() {
+    for engine in ENGINES {
+        let mut game = Game::dry(engine);
+        spawn_ground(&mut game);
+        game.spawn_wall(Vec3::new(0.3, 4.0, 8.0), Transform::from_xyz(-2.0, 2.0, 0.0));
+        let bottles = [4.0, -4.0, 9.0]
+            .map(|x| game.spawn_box(Vec3::splat(0.08), 500.0, Transform::from_xyz(x, 0.04, 0.0)).id());
+        game.run(0.5);
+        game.order(|commands| commands.explode(Explosion::new(Vec3::Y * 0.2, 8.0)));
+        let mut hits = sent::<ExplosionHit>(&mut game, 0.1);
+        hits.retain(|hit| bottles.contains(&hit.entity));
+        assert_eq!(Vec::from_iter(hits.iter().map(|hit| hit.entity)), [bottles[0]], "{engine:?}");
+        assert_near(hits[0].strength, 0.25, 0.02, engine);
+    }
+}
+
+#[test]
 fn a_shot_splashes_by_its_energy_and_a_cannon_smokes_ahead_of_itself() {
     let mut game = Game::new(Engine::Avian);
     game.tick();

@@ -314,3 +314,26 @@ fn a_barrage_far_away_takes_no_scorch_from_here_and_bad_input_is_refused_by_name
     }
     assert_eq!(level.0.checksum(), before);
 }
+
+#[test]
+fn a_pole_gives_no_cover_and_nor_does_a_wall_that_a_man_or_a_post_shows_over() {
+    let mut level = Level::default().grounded();
+    level.block([2.0, -0.05], [2.1, 0.05], 4.0);
+    level.block([-2.3, -9.0], [-2.0, 9.0], 1.0);
+    let post = level.solid(&Shape::capsule(0.3, 1.2), Pose::at(Vec3::new(-3.0, 0.9, 1.0)));
+    let (man, actor) = (level.character([3.0, 0.0, 0.0]), level.lookout(0, [-3.0, 0.0, -1.0]));
+    let low = level.solid(&Shape::cuboid(0.4, 0.4, 0.4), Pose::at(Vec3::new(-2.7, 0.2, 0.0)));
+    level.explode(Explosion::new(Vec3::Y * 0.2, 10.0));
+    assert_eq!([man, actor, post].map(|id| level.strength_on(id) > 0.35), [true; 3]);
+    assert!(level.strength_on(low) == 0.0 && level.exposure(man).heat > 35.0);
+}
+
+#[test]
+fn a_puddle_throws_less_spray_than_a_lake() {
+    let [puddle, lake] = [(0.3, 0.03), (50.0, 9.0)].map(|(radius, depth)| {
+        let mut level = Level::default().with_water(Water::lake(Region::circle(radius), depth));
+        level.explode(Explosion::new(Vec3::ZERO, 8.0));
+        level.spray()
+    });
+    assert!(lake > 8.0 && puddle < 0.15 * lake, "{puddle} {lake}");
+}

@@ -160,3 +160,22 @@ fn a_dropped_torch_lights_its_bearer_and_a_brazier_lights_the_ship_that_carries_
     level.run(10.0);
     assert!(level.has_caught(man));
 }
+
+#[test]
+fn a_man_lights_his_lantern_from_his_torch_and_a_burning_stick_in_his_hand_does_not_hurt_him() {
+    let mut level = Level::default();
+    let man = level.character(Vec3::ZERO);
+    let [torch, lantern] = [Fire::torch(), Fire::lantern().unlit()].map(|it| level.fire(it, [0.5, 1.2, 0.0]));
+    let (stick, shape) = (level.0.new_id(), FireShape::new(&Shape::cuboid(0.05, 0.6, 0.05)).unwrap());
+    let hand = Pose::at(Vec3::new(-0.4, 1.2, 0.0));
+    level.0.fires_mut().set_flammable(stick, &Flammable::WOOD, &shape, hand).unwrap();
+    for id in [torch, lantern, stick] {
+        level.0.fires_mut().set_bearer(id, Some(man)).unwrap();
+    }
+    level.0.fires_mut().ignite(stick).unwrap();
+    level.run(4.0);
+    assert!(level.burns(lantern) && level.burns(stick) && level.exposure(man).heat_taken == 0.0);
+    level.0.fires_mut().set_bearer(stick, None).unwrap();
+    level.run(0.5);
+    assert!(level.exposure(man).heat_taken > 0.0);
+}

@@ -305,3 +305,44 @@ fn it_dims_a_lamp_in_the_open_and_nothing_in_a_hall() {
     assert!((wet / dry - 0.1).abs() < 0.01, "{wet} {dry}");
     assert_eq!(level.0.clarity(Vec3::new(-35.0, 1.0, 100.0), Vec3::new(35.0, 1.0, 100.0)), Ok(1.0));
 }
+
+#[test]
+fn a_thing_gets_wet_and_dries_at_its_own_pace_whenever_its_cover_changes() {
+    let mut level = Level::at_rate(20.0).grounded().raining(Rain::HEAVY);
+    let [first, second] = [0.0, 20.0].map(|x| level.canopy(x));
+    let crates = [0.0, 20.0, 40.0].map(|x| level.cube(Flammable::WOOD, [x, 0.0]));
+    let wetness = |level: &Level, id| level.0.fires().burn(id).unwrap().wetness;
+    level.run(40.0);
+    let soaked = wetness(&level, crates[2]);
+
+    // One roof is moved from a dry crate to a soaked one, and a new crate is put out.
+    level.0.solids_mut().set_pose(first, Pose::at(Vec3::new(40.0, 3.1, 0.0))).unwrap();
+    let new = level.cube(Flammable::CLOTH, [60.0, 0.0]);
+    level.run(0.3);
+    assert!(wetness(&level, crates[0]) < 0.1 && wetness(&level, new) < 0.1);
+    assert!(soaked > 0.8 && wetness(&level, crates[2]) > 0.98 * soaked);
+    assert_eq!(loaded(&Save::new(&level.0).to_bytes()).checksums(), level.0.checksums());
+    level.run(52.0);
+    assert!((wetness(&level, crates[0]) - soaked).abs() < 0.03);
+    assert!((wetness(&level, crates[2]) / soaked - 0.5).abs() < 0.02, "{}", wetness(&level, crates[2]));
+
+    // Rain that has stopped wets nothing more.
+    level.rain(Rain::NONE);
+    level.0.solids_mut().remove(second).unwrap();
+    let late = level.cube(Flammable::CLOTH, [80.0, 0.0]);
+    level.run(2.0);
+    assert!(wetness(&level, crates[1]) < 0.001 && wetness(&level, late) < 0.001);
+    assert!(level.0.weather().wetness() > 0.7);
+}
+
+#[test]
+fn a_barrel_of_oil_catches_and_burns_on_in_a_downpour() {
+    let mut level = Level::default().grounded().raining(Rain::DOWNPOUR);
+    let barrel = level.crate_at(Flammable::OIL, [0.7, 0.0]);
+    level.run(30.0);
+    level.pour([0.0, 1.0, 0.0], 0.2);
+    level.0.step();
+    level.0.fires_mut().ignite_at(Vec3::ZERO, 0.1).unwrap();
+    level.run(12.0);
+    assert!(level.burns(barrel));
+}

@@ -1,6 +1,6 @@
 //! Petrol that is poured in play.
 
-use welter::glam::Vec3;
+use welter::glam::{Vec2, Vec3, Vec3Swizzles};
 use welter::{
     Environment, Fire, FireChange, Fires, Flammable, GroundFuel, Id, Pose, Puddle, Region, RiverPoint,
     SeaState, Settings, Shape, Water, ZoneVolume,
@@ -264,4 +264,62 @@ fn a_burning_spill_waits_outside_the_zone() {
     level.0.zone_mut().set_anchor(player, &ZoneVolume::sphere(50.0), Vec3::ZERO).unwrap();
     level.0.step();
     assert_eq!(level.flames().len(), waiting.len());
+}
+
+#[test]
+fn a_burning_puddle_heats_and_lights_nothing_through_a_thin_wall() {
+    for gap in [0.02, 0.12, 0.24] {
+        let mut level = Level::default().grounded();
+        level.block([0.0, -30.0], [0.05, 30.0], 3.0);
+        let cloth = level.cube(Flammable::CLOTH, [0.6, 0.0]);
+        [-gap, 0.05 + gap].into_iter().for_each(|x| level.pour([x, 0.5, 0.0], 0.2));
+        level.0.step();
+        level.0.fires_mut().ignite_at(Vec3::new(-gap, 0.05, 0.0), 0.4).unwrap();
+        level.run(4.0);
+        assert_eq!((level.puddles().len(), level.flames().len()), (2, 1), "{gap}");
+        assert_eq!((level.heat([0.15, 0.2, 0.0]), level.has_caught(cloth)), (0.0, false), "{gap}");
+    }
+}
+
+#[test]
+fn it_runs_down_the_fall_line_of_a_slope_that_faces_any_way() {
+    for degrees in [0.0_f32, 20.0, 45.0, 90.0, 200.0] {
+        let (mut level, downhill) = (Level::default(), Vec2::from_angle(degrees.to_radians()));
+        level.terrain(40.0, 9, |place| 9.0 - 0.2 * place.dot(downhill));
+        level.pour([0.0, 10.0, 0.0], 5.0);
+        level.run(20.0);
+        let end = level.puddles().iter().min_by(|a, b| a.position.y.total_cmp(&b.position.y)).unwrap();
+        let way = end.position.xz();
+        assert!(way.length() > 4.0 && way.normalize().dot(downhill) > 0.998, "{degrees}: {way}");
+    }
+}
+
+#[test]
+fn a_fuse_burns_up_and_down_stairs() {
+    for (rise, tread) in [(0.18, 0.3), (0.25, 0.25)] {
+        for (from, to) in [(0, 1), (1, 0)] {
+            let mut level = Level::default().grounded();
+            for step in 1..=8 {
+                level.block([2.0 + tread * step as f32, -2.0], [9.0, 2.0], rise * step as f32);
+            }
+            (0..=140).for_each(|n| level.pour([0.05 * n as f32, 3.0, 0.0], 0.025));
+            level.run(2.0);
+            let ends = [Vec3::ZERO, Vec3::new(6.9, 8.0 * rise, 0.0)];
+            level.0.fires_mut().ignite_at(ends[from] + Vec3::Y * 0.05, 0.3).unwrap();
+            level.run(30.0);
+            assert!(level.0.is_scorched(ends[to]), "{rise} from end {from}");
+        }
+    }
+}
+
+#[test]
+fn it_goes_with_a_solid_that_has_no_body() {
+    let mut level = Level::default().grounded();
+    let lift = level.solid(&Shape::cuboid(4.0, 0.2, 4.0), Pose::at(Vec3::Y));
+    level.pour([0.0, 2.0, 0.0], 0.2);
+    for tick in 1..=120 {
+        level.0.solids_mut().set_pose(lift, Pose::at(Vec3::new(0.05 * tick as f32, 1.0, 0.0))).unwrap();
+        level.0.step();
+    }
+    assert!(level.puddles()[0].position.distance(Vec3::new(6.0, 1.1, 0.0)) < 0.1, "{:?}", level.spill());
 }

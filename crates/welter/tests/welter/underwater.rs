@@ -292,3 +292,22 @@ fn blood_that_is_poured_just_under_the_ground_lands_on_it() {
     level.run(0.1);
     assert!(level.0.blood().center_of(&level.0.blood().marks()[0]).unwrap().y < 0.01, "it is under a table");
 }
+
+#[test]
+fn a_swimmer_whose_head_alone_is_out_of_still_water_is_seen_from_afar() {
+    let mut level = Level::default().at_sea();
+    let guard = level.lookout(0, [0.0, 0.0, 0.0]);
+    let men = [-1.3, -2.5].map(|y| level.lookout(1, [90.0, y, 0.0]));
+    assert_eq!(men.map(|man| level.look(guard, man).reason), [None, Some(Unseen::Water)]);
+}
+
+#[test]
+fn a_slick_does_not_burn_on_past_the_end_of_its_river() {
+    let path = [-20.0, 6.0].map(|x| RiverPoint::new(Vec3::X * x, 14.0, 2.0));
+    let mut level = Level::default().with_water(Water::river(path));
+    let oil = level.patch(&slick(), Vec3::ZERO);
+    level.0.fires_mut().ignite(oil).unwrap();
+    level.run(12.0);
+    let is_on_water = |flame: &Vec3| level.0.waters().sample(flame.with_y(0.0)).unwrap().is_some();
+    assert!(!level.flames().is_empty() && level.flames().iter().all(is_on_water), "{:?}", level.flames());
+}

@@ -1,11 +1,12 @@
 //! Explosions, and shots that strike the water.
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use welter::{Explosion, Splash};
+use welter::{Environment, Explosion, Splash, Stops};
 
 use super::kernel::{
-    Actors, AddToTick, Bodies, ErrorLog, IdOwners, Placements, TickOrder, WelterId, WelterState,
-    WelterSystems,
+    Actors, AddToTick, Bodies, DynamicBodyShape, ErrorLog, FixedBodyShape, IdOwners, PhysicsBody, Placements,
+    TickOrder, WelterId, WelterState, WelterSystems,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 730, name: "impact" };
@@ -69,13 +70,38 @@ fn send_events(
     );
 }
 
+/// Finds the hits on moving bodies that are too small to be solids, which game state does not know.
+#[derive(SystemParam)]
+struct SmallBodies<'w, 's> {
+    bodies: Query<
+        'w,
+        's,
+        (Entity, &'static WelterId, &'static PhysicsBody),
+        Or<(With<DynamicBodyShape>, With<FixedBodyShape>)>,
+    >,
+    placements: Placements<'w, 's>,
+}
+
+impl SmallBodies<'_, '_> {
+    fn hits<'a>(&'a self, env: &'a Environment) -> impl Iterator<Item = welter::ExplosionHit> + 'a {
+        (0..env.impacts().explosions().len()).flat_map(move |index| {
+            let small = self.bodies.iter().filter(|(.., body)| body.size_stops() == Stops::NOTHING);
+            small.filter_map(move |(entity, id, body)| {
+                let pose = self.placements.of(entity).pose;
+                let points = body.boxes.iter().flat_map(|it| it.middle_and_ends());
+                env.explosion_hit(index, id.0, points.map(|point| pose.transform_point(point)))
+            })
+        })
+    }
+}
+
 /// Game state may know one character under several ids, of which the one that was hit hardest stands for it.
 fn send_hits(
     (state, owners): (Res<WelterState>, Res<IdOwners>),
-    (actors, bodies, ids): (Actors, Bodies, Query<&WelterId>),
+    (actors, bodies, ids, small): (Actors, Bodies, Query<&WelterId>, SmallBodies),
     (mut sent, mut hits): (MessageWriter<ExplosionHit>, Local<Vec<(welter::Id, ExplosionHit)>>),
 ) {
-    hits.extend(state.impacts().hits().iter().filter_map(|&hit| {
+    hits.extend(state.impacts().hits().iter().copied().chain(small.hits(&state)).filter_map(|hit| {
         let own = owners.entity(hit.target)?;
         let actor = actors.actor_of(own);
         let entity = bodies.lineage(own).filter(|&it| actor.is_some() && actors.actor_of(it) == actor).last();

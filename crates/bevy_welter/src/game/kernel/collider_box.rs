@@ -64,6 +64,12 @@ impl ColliderBox {
         self.is_convex && inside.cmplt(self.half - (0.1 * self.half).min(Vec3::splat(0.05))).all()
     }
 
+    /// The middle of the box, and the two ends of its longest axis.
+    pub fn middle_and_ends(&self) -> [Vec3; 3] {
+        let along = self.half * Vec3::AXES[self.half.max_position()];
+        [Vec3::ZERO, along, -along].map(|point| self.pose.transform_point(point))
+    }
+
     /// The sides of a box around a body's colliders.
     pub fn size(boxes: &[Self]) -> Vec3 {
         match boxes {

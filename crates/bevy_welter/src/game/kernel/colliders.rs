@@ -18,6 +18,22 @@ pub(crate) struct PhysicsBody {
     pub boxes: Vec<ColliderBox>,
 }
 
+impl PhysicsBody {
+    /// A moving body that is narrower than this many metres is no solid. It is a bullet or a pebble.
+    const LEAST_SOLID_WIDTH: f32 = 0.095;
+    /// A moving body that is narrower than a man's shoulders, in metres, takes blood and stops nothing else.
+    const LEAST_COVER_WIDTH: f32 = 0.395;
+
+    /// What the body is large enough to stop.
+    pub fn size_stops(&self) -> Stops {
+        match (self.is_moving && !self.boxes.is_empty()).then(|| ColliderBox::width(&self.boxes)) {
+            Some(..Self::LEAST_SOLID_WIDTH) => Stops::NOTHING,
+            Some(..Self::LEAST_COVER_WIDTH) => Stops::BLOOD,
+            _ => Stops::ALL,
+        }
+    }
+}
+
 /// On a dynamic body: its colliders as one shape, or `None` if it has none.
 #[derive(Component, Debug)]
 #[component(immutable)]
