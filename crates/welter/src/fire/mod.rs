@@ -249,7 +249,8 @@ impl Fires {
         let mut new = Combustible::new(id, (desc, parts.cloned()), old, self.clock.seconds());
         // A thing that is added in wet weather has had none of the rain so far.
         if old.is_none() && new.rain_point().is_some() {
-            new.soaking = self.rain.get().map(|(rain, _)| Soaking::new(0.0, false, rain));
+            new.soaking =
+                self.rain.get().map(|(rain, solids)| Soaking::new(0.0, new.is_rained_on(rain, solids), rain));
         }
         match (old, parts) {
             (Some(old), _) => self.creeps.follow(old, &mut new),

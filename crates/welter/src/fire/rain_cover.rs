@@ -43,7 +43,7 @@ impl Hashable for CoverSweep {
 }
 
 impl Combustible {
-    fn is_rained_on(&self, rain: &Rainfall, solids: &Solids) -> bool {
+    pub(super) fn is_rained_on(&self, rain: &Rainfall, solids: &Solids) -> bool {
         let is_any_part_open = || {
             let list = self.parts.as_deref().map_or(&[][..], |shape| &shape.list);
             let mut sampled = list.iter().step_by(list.len().div_ceil(SAMPLED_PARTS).max(1));

@@ -1,7 +1,8 @@
 //! How poured fuel lands, runs, floats and goes.
 //!
 //! A puddle keeps a film of fuel, and passes the rest to whichever of six places around it has the lowest surface. On a slope one of
-//! those lies straight downhill. So fuel spreads on a floor, runs down the fall line, and fills a hollow. Each puddle burns as any small flammable thing does.
+//! those lies straight downhill. So fuel spreads on a floor, runs down the fall line, and fills a hollow. Each puddle burns as any small
+//! flammable thing does.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
