@@ -360,7 +360,7 @@ fn creep_rate(thing: &Combustible, way: Vec3, wind: Vec3) -> f32 {
     let (way, length) = way.normalize_and_length();
     let sloped = 1.0 + (if way.y > 0.0 { UPWARD } else { DOWNWARD } - 1.0) * way.y * way.y;
     let rate = SIDEWAYS / thing.desc.settings.warm_seconds * sloped / length.max(1.0e-3);
-    rate.max(1.0 / (LONGEST_WAIT * thing.fuel())) * (1.0 + WIND_GAIN * wind.dot(way).max(0.0))
+    rate.max(1.0 / (LONGEST_WAIT * thing.fuel().max(1.0e-3))) * (1.0 + WIND_GAIN * wind.dot(way).max(0.0))
 }
 
 /// Whether fire can creep from one part to the next, over either of their faces. A wall that stands on a floor stops it.

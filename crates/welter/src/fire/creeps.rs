@@ -92,7 +92,10 @@ impl Creeps {
         let creep = self.edit(thing, shape);
         change(creep, thing, shape);
         let (burnt, fiercest) = creep.sum_up(thing, shape);
-        thing.set_burnt_share(burnt);
+        // Summing the parts again rounds differently, and that must not change a thing that is out.
+        if thing.lit.is_some() || fiercest.is_some() || (burnt - thing.burnt_share()).abs() > 1.0e-5 {
+            thing.set_burnt_share(burnt);
+        }
         thing.lit = fiercest
             .map(|grown| FlameState { grown, ..thing.lit.unwrap_or(FlameState::new(grown, travelled)) });
         thing.is_submerged &= thing.lit.is_none();

@@ -9,6 +9,7 @@ mod bearers;
 mod burning_cell;
 mod coarsening;
 mod combustible;
+mod cover_sweep;
 mod covering;
 mod creep;
 mod creeps;
@@ -63,13 +64,13 @@ pub use shape::FireShape;
 pub(crate) use surroundings::{Surroundings, WaterAt};
 
 use self::combustible::{Combustible, CombustibleDesc};
+use self::cover_sweep::CoverSweep;
 use self::creeps::Creeps;
 use self::ground::Ground;
 use self::heat::{HeatSum, HeatTransfer};
 use self::parts::Parts;
 use self::plume::HeatOrigin;
 use self::puddle::Spills;
-use self::rain_cover::CoverSweep;
 use self::soaking::Soaking;
 use crate::base::clone_in_place;
 use crate::base::{

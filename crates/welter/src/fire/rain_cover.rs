@@ -3,44 +3,19 @@
 //! A thing is looked at when it moves, and when a solid changes between it and the cloud. All are looked at when the rain starts or its
 //! slant turns. So a thing that lies still in steady rain costs nothing.
 
-use glam::Vec3;
-use serde::{Deserialize, Serialize};
-
 use super::combustible::Combustible;
+use super::cover_sweep::{CoverSweep, TURNS};
 use super::creep::is_part_rained_on;
 use super::soaking::Soaking;
 use super::{Fires, Surroundings};
-use crate::base::{Id, Result, check_count, check_vector};
+use crate::base::Id;
 use crate::geometry::{Bounds, Rainfall, Solids};
-use crate::math::{Checksum, Hashable};
+use crate::math::Checksum;
 
-/// A look at all things is spread over this many ticks. A thing's turn follows from its id, so it does not depend on the others.
-const TURNS: u32 = 32;
 /// All are looked at again once the cosine of the angle by which the slant has turned is under this, which is 3°.
 const SAME_SLANT: f32 = 0.9986;
 /// A large thing is open to the rain if any of about this many of its parts is.
 const SAMPLED_PARTS: usize = 8;
-
-/// The last look at all things.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct CoverSweep {
-    /// Where the drops came from when it began.
-    upwind: Vec3,
-    turns_left: u32,
-}
-
-impl CoverSweep {
-    pub fn check(&self) -> Result<()> {
-        check_vector("upwind", self.upwind, 2.0)?;
-        check_count("turns_left", self.turns_left as usize, 0..=TURNS as usize)
-    }
-}
-
-impl Hashable for CoverSweep {
-    fn add_to(&self, sum: &mut Checksum) {
-        sum.add((self.upwind, self.turns_left));
-    }
-}
 
 impl Combustible {
     pub(super) fn is_rained_on(&self, rain: &Rainfall, solids: &Solids) -> bool {

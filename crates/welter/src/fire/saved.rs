@@ -7,13 +7,13 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::combustible::{Combustible, SavedCombustible};
+use super::cover_sweep::CoverSweep;
 use super::creep::Creep;
 use super::ground::{Ground, MAX_SOAKED};
 use super::orders::check_ball;
 use super::parts::{Part, Parts};
 use super::patch::SavedPatch;
 use super::puddle::Spills;
-use super::rain_cover::CoverSweep;
 use super::{FireEvent, FireOrder, Fires, Patch};
 use crate::base::{
     Clock, CopyOnWrite, Id, Interner, MAX_CAPACITY, Result, Saveable, SavedActiveTable, Table, check_count,

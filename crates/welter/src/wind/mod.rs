@@ -193,7 +193,10 @@ impl Winds {
 
     /// `wind.wgsl` has the same formula for the open air, and must be changed with it.
     fn velocity_past(&self, point: Vec3, air: Option<Airspace>, filter: &SolidFilter) -> Vec3 {
-        let gust = |gust: &Gust| gust.velocity * (gust.waves.dot(point) + gust.phase).sin_cos_turns().0;
+        // Very far out a small gust's phase is beyond what the sine can reduce, and its polynomial would run away.
+        let gust = |gust: &Gust| {
+            gust.velocity * (gust.waves.dot(point) + gust.phase).sin_cos_turns().0.clamp(-1.001, 1.001)
+        };
         let mut open = self.wind.velocity + self.gusts.iter().map(gust).sum::<Vec3>();
         let air = air.filter(|air| air.solids.solid_count() > 0);
         if let Some(air) = air.filter(|_| open != Vec3::ZERO) {

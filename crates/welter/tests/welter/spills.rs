@@ -284,7 +284,8 @@ fn a_burning_puddle_heats_and_lights_nothing_through_a_thin_wall() {
 #[test]
 fn it_runs_down_the_fall_line_of_a_slope_that_faces_any_way() {
     for degrees in [0.0_f32, 20.0, 45.0, 90.0, 200.0] {
-        let (mut level, downhill) = (Level::default(), Vec2::from_angle(degrees.to_radians()));
+        let (mut level, downhill) =
+            (Level::default(), Vec2::new(libm::cosf(degrees.to_radians()), libm::sinf(degrees.to_radians())));
         level.terrain(40.0, 9, |place| 9.0 - 0.2 * place.dot(downhill));
         level.pour([0.0, 10.0, 0.0], 5.0);
         level.run(20.0);
