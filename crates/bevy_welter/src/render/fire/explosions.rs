@@ -62,14 +62,14 @@ pub(super) fn list_explosions(
 fn sparks(explosion: &Explosion, share: f32) -> Burst {
     let (radius, speed) = (explosion.radius, 6.0 * explosion.radius.sqrt());
     Burst {
-        seconds: 0.7 + 0.35 * radius.sqrt(),
+        seconds: 0.5 + 0.25 * radius.sqrt(),
         size: [0.02 * radius.sqrt(), 0.015],
         gravity: 0.8,
         drag: 1.4,
         streak: 0.035,
         color: LinearRgba::rgb(7.0, 2.6, 0.25),
         glow: 1.0,
-        ..Burst::new(explosion.position, (share * 22.0 * radius.min(20.0)) as u32)
+        ..Burst::new(explosion.position, (share * 9.0 * radius.min(20.0)) as u32)
             .with_ring(0.0, 0.55 * speed)
             .with_velocity(Vec3::Y * 0.5 * speed, Vec3::new(0.2, 0.6, 0.2) * speed)
     }

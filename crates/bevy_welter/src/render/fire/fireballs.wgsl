@@ -95,7 +95,7 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
             let density = 26.0 * saturate(depth * (10.0 - 9.0 * sqrt(age))) * pow(saturate(1.3 - 1.3 * age), 3.0);
             let alpha = (1.0 - sum.a) * (1.0 - exp(-density * stride));
             // The creases keep their heat longest.
-            let heat = saturate(1.12 - 1.15 * age - (0.45 + 0.55 * age) * lumps + 0.8 * depth);
+            let heat = saturate(1.28 - 1.2 * age - (0.45 + 0.55 * age) * lumps + 0.8 * depth);
             sum += vec4(glow(heat) * fireballs[quad.index].brightness + soot * (0.3 + lumps), 1.0) * alpha;
         }
     }

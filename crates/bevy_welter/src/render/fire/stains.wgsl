@@ -84,7 +84,7 @@ fn fragment(quad: Quad) -> @location(0) vec4<f32> {
             pbr.material.base_color = vec4(0.022 + 0.007 * cos(14.0 * value_noise(2.6 * plan) + vec3(0.0, 2.1, 4.2)), 1.0);
             pbr.material.perceptual_roughness = 0.18;
             pbr.material.reflectance = vec3(0.42);
-            stain = vec4(min(apply_pbr_lighting(pbr).rgb, vec3(3.0)), near * select(0.6, 0.4, is_afloat) * smoothstep(0.0, 0.12, inside));
+            stain = vec4(min(apply_pbr_lighting(pbr).rgb, vec3(3.0)), near * select(0.3, 0.25, is_afloat) * smoothstep(0.0, 0.12, inside));
         }
     }
     return vec4(apply_fog_and_tonemapping(quad.position.xy, world, stain.rgb), 1.0) * (stain.a * quad.look.x);
