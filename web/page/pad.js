@@ -7,6 +7,7 @@ const DEEDS = {
   wildfire: [["Smoke", "KeyG"], ["Blast", "KeyB"], ["Douse", "KeyD"], ["Wind", "KeyW"], ["Rain", "KeyN"], ["Petrol", "KeyP"], ["Again", "KeyR"]],
   manor: [["Crouch", "KeyC"], ["Lamp", "KeyE"], ["Coin", "KeyQ"], ["Again", "KeyR"]],
   house: [["View", "KeyV"], ["Door", "KeyE"], ["Windows", "KeyW"], ["Douse", "KeyD"], ["Rain", "KeyN"], ["Again", "KeyR"]],
+  galleon: [["View", "KeyV"], ["Jump", "KeyF"], ["Work", "KeyE"], ["Bail", "KeyB"], ["Shot", "KeyC"], ["Again", "KeyR"]],
   skirmish: [["Squad", "Tab"], ["Scan", "Space"], ["Again", "KeyR"]],
   crates: [["Calm", "Digit1"], ["Swell", "Digit3"], ["Storm", "Digit5"]],
 };
@@ -19,7 +20,7 @@ const ARROWS = [["↑", "KeyW", "1 / 2"], ["←", "KeyA", "2 / 1"], ["↓", "Key
  * @returns {HTMLElement[]} The left and the right group.
  */
 export function padFor(scene, canvas) {
-  return [["coast", "dungeon", "manor", "skirmish"].includes(scene) ? ARROWS : [], DEEDS[scene] ?? []].map((keys) => {
+  return [["coast", "dungeon", "galleon", "manor", "skirmish"].includes(scene) ? ARROWS : [], DEEDS[scene] ?? []].map((keys) => {
     const group = document.createElement("div");
     for (const [label, code, place = ""] of keys) {
       const button = group.appendChild(document.createElement("button"));

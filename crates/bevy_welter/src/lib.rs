@@ -70,14 +70,14 @@ pub mod prelude {
 
     pub use crate::WelterPlugins;
     pub use crate::game::{
-        AlertnessChanged, Awareness, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, Cloaked,
+        AlertnessChanged, Awareness, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, Cloaked, Compartment,
         ComputedWindLoad, Couplings, Detector, ElementExposure, ElementSensor, EnteredWater, ExitedWater,
-        Exploded, ExplosionHit, ExposureChanged, Extinguished, Fire, Flammable, FlammableShape, GainedSight,
-        GroundFuel, Heard, Hearing, Hull, Ignited, InWater, Lamp, Lighting, LockedTarget, LostSight,
-        Mirrored, NoBuoyancy, OnFire, Parked, Radar, Rain, Sail, SeenBy, Shore, Sight, SightSettings,
-        Sightable, Smoke, Solid, Splashed, Stained, Stance, StateCommands, Suspicion, Team, TeamGrid, Water,
-        WaterSensor, Welter, WelterCommands, WelterEntityCommands, WelterId, WelterState, WelterSystems,
-        Wind, WindVolume, Windage, Wound, ZoneAnchor,
+        Exploded, ExplosionHit, ExposureChanged, Extinguished, Fire, Flammable, FlammableShape, Flooding,
+        GainedSight, GroundFuel, Heard, Hearing, Hull, Ignited, InWater, Lamp, Lighting, LockedTarget,
+        LostSight, Mirrored, NoBuoyancy, OnFire, Opening, Parked, Pump, Radar, Rain, Sail, SeenBy, Shore,
+        Sight, SightSettings, Sightable, Smoke, Solid, Splashed, Stained, Stance, StateCommands, Suspicion,
+        Team, TeamGrid, Water, WaterExclusion, WaterSensor, Welter, WelterCommands, WelterEntityCommands,
+        WelterId, WelterState, WelterSystems, Wind, WindVolume, Windage, Wound, ZoneAnchor,
     };
     #[cfg(feature = "mesh")]
     pub use crate::game::{LevelFromMeshes, MeshRole, shape_from_mesh};
@@ -90,8 +90,8 @@ pub mod prelude {
     pub use crate::render::{
         AlwaysShown, BloodLook, Budget, BudgetUse, Burst, EffectCutoff, FireLook, FlameFlipbook, Flipbook,
         FogEnabled, FogInState, FogOfWar, Minimap, NoSplashes, OverBudget, Particles, RainLook, Readiness,
-        RippleFocus, Ripples, SmokeFocus, SmokeLook, Splat, TierChanged, WaterExclusion, WaterLook,
-        WaterStyle, WaterStylePlugin, effects_are_ready,
+        RippleFocus, Ripples, SmokeFocus, SmokeLook, Splat, TierChanged, WaterLook, WaterStyle,
+        WaterStylePlugin, effects_are_ready,
     };
 }
 

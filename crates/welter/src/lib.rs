@@ -105,8 +105,9 @@ pub use sight::{
 pub use smoke::{Hole, Puff, PuffKind, Smoke, SmokeLayer, Smokes};
 pub use sound::{Hearing, HearingEvent, Noise, NoiseKind, Sounds};
 pub use water::{
-    Boat, Buoyancy, DepthBaker, DepthMap, Displacement, Extent, Hull, InWater, Push, RiverPoint,
-    RiverSection, SeaState, Submerged, Surface, SurfaceSample, Water, WaterChange, WaterDrag, WaterEvent,
-    WaterHit, WaterSample, Waters, Wave, WaveUniform,
+    Boat, Buoyancy, Compartment, CompartmentKind, DepthBaker, DepthMap, Displacement, Extent, Flooding, Hull,
+    InWater, Opening, OpeningKind, Pump, Push, RiverPoint, RiverSection, SeaState, Submerged, Surface,
+    SurfaceSample, Wake, WakeNode, Water, WaterChange, WaterDrag, WaterEvent, WaterHit, WaterSample, Waters,
+    Wave, WaveUniform,
 };
 pub use wind::{Sail, Shelter, Wind, WindLoad, WindUniform, WindVolume, Windage, Winds};

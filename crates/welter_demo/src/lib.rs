@@ -14,6 +14,7 @@ mod display;
 pub mod dungeon;
 pub mod frame_bench;
 mod frame_times;
+pub mod galleon;
 pub mod harbour;
 pub mod house;
 mod hud;

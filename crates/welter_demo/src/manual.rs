@@ -25,6 +25,7 @@ pages! {
     entities: "docs/entities.md",
     explosions: "docs/explosions.md",
     fire: "docs/fire.md",
+    flooding: "docs/flooding.md",
     fog: "docs/fog.md",
     indoors: "docs/indoors.md",
     large_worlds: "docs/large-worlds.md",

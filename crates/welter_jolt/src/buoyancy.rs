@@ -45,6 +45,8 @@ impl JoltBuoyancy {
     }
 
     /// Makes a Jolt body that collides as `model` and floats as `hull`, with [`WaterDrag::HULL`].
+    ///
+    /// The body has none of Jolt's linear damping, which would stop a ship.
     pub fn create_hull(
         &mut self,
         env: &mut Environment,
@@ -53,7 +55,7 @@ impl JoltBuoyancy {
         hull: &Hull,
         settings: BodySettings,
     ) -> Result<(Id, BodyId)> {
-        let (settings, collider) = ballasted(settings, model, hull)?;
+        let (settings, collider) = ballasted(settings.linear_damping(0.0), model, hull)?;
         let body = world.create_body(&collider, &settings)?;
         let (id, body) = self.adopt(env, world, body, &hull.displacement)?;
         env.buoyancy_mut().set(id, &hull.displacement, WaterDrag::HULL)?;

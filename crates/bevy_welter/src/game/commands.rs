@@ -9,7 +9,7 @@ use super::impact;
 use super::kernel::{WelterState, change_state, finish_rewind, load_save};
 use super::sight::{self, Team};
 use super::smoke::Smoke;
-use super::sound;
+use super::{sound, water};
 
 /// Only Welter implements its command traits, so that they can gain methods.
 pub trait Sealed {}
@@ -178,6 +178,11 @@ pub trait WelterEntityCommands: Sealed {
     /// [`Fires::refuel`](welter::Fires::refuel).
     fn refuel(&mut self, seconds: f32) -> &mut Self;
 
+    /// Pours this many m³ into a [`Compartment`](super::Compartment) or a tub, or with a negative volume bails it out. See
+    /// [`Waters::pour`](welter::Waters::pour).
+    #[doc(alias("bucket", "bail"))]
+    fn pour_water(&mut self, volume: f32) -> &mut Self;
+
     /// Sets off an explosion of this radius at the entity, which neither shields from it nor is hit. It may be despawned right after.
     fn explode(&mut self, radius: f32) -> &mut Self;
 
@@ -212,6 +217,10 @@ impl WelterEntityCommands for EntityCommands<'_> {
 
     fn refuel(&mut self, seconds: f32) -> &mut Self {
         fire::give(self, fire::Order::Refuel(seconds))
+    }
+
+    fn pour_water(&mut self, volume: f32) -> &mut Self {
+        water::pour_water(self, volume)
     }
 
     fn explode(&mut self, radius: f32) -> &mut Self {

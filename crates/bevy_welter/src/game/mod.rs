@@ -5,7 +5,7 @@
 //!
 //! | Plugin | You add | Welter adds |
 //! |---|---|---|
-//! | [`WaterPlugin`] | [`Water`], [`Buoyancy`], [`WaterSensor`], [`Boat`], [`Hull`], [`Shore`] | [`InWater`] |
+//! | [`WaterPlugin`] | [`Water`], [`Buoyancy`], [`WaterSensor`], [`Boat`], [`Hull`], [`Shore`], [`WaterExclusion`], [`Compartment`], [`Opening`], [`Pump`] | [`InWater`], [`Flooding`] |
 //! | [`SolidPlugin`] | [`Solid`], or a physics engine's colliders | |
 //! | [`WindPlugin`] | [`Wind`], [`WindVolume`], [`Windage`], [`Sail`] | [`ComputedWindLoad`] |
 //! | [`RainPlugin`] | [`Rain`] | |

@@ -80,6 +80,25 @@ impl Welter<'_, '_> {
         self.state.waters().at(point).ok().flatten().map(|(_, surface)| surface)
     }
 
+    /// The entity of the [`Compartment`](crate::game::Compartment), the [`WaterExclusion`](crate::game::WaterExclusion) or the tub that a
+    /// point is in. Of several it is the smallest.
+    pub fn compartment_at(&self, point: Vec3) -> Option<Entity> {
+        self.entity_of(self.state.waters().compartment_at(point).ok()??)
+    }
+
+    /// What an [`Opening`](crate::game::Opening) or a [`Pump`](crate::game::Pump) let into its nearest compartment in the last tick, in m³/s.
+    /// It is `None` if that has found no compartment.
+    pub fn flow(&self, entity: Entity) -> Option<f32> {
+        let (id, waters) = (self.id(entity)?, self.state.waters());
+        waters.sides(id).ok()?[0].and(waters.flow(id).ok())
+    }
+
+    /// How the deck under a point moves there, in m/s. See [`Environment::deck_velocity`].
+    #[doc(alias("platform_velocity", "aboard"))]
+    pub fn deck_velocity(&self, point: Vec3) -> Vec3 {
+        self.state.deck_velocity(point).unwrap_or_default()
+    }
+
     /// The air's velocity at a point, in m/s. For a point that is not finite, this, `heat`, `smoke` and
     /// `transmittance` give what they would in clear, still air.
     pub fn wind(&self, point: Vec3) -> Vec3 {

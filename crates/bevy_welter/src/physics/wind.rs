@@ -8,7 +8,9 @@ use bevy::prelude::*;
 use welter::{BodyMotion, Id, WindLoad};
 
 use super::backend::{BodyKind, EngineParam, PhysicsBackend, ReadBody};
-use crate::game::{ComputedWindLoad, ErrorLog, Placement, Placements, Sail, WelterId, WelterState, Windage};
+use crate::game::{
+    Boat, ComputedWindLoad, ErrorLog, Fitted, Placement, Placements, Sail, WelterId, WelterState, Windage,
+};
 
 /// A rig on its body. Rigs are sorted by these ids, so that their forces add up to the same bits on every machine.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,7 +102,7 @@ pub(super) fn blow_bodies<B: PhysicsBackend>(
     (state, mut engine): (Res<WelterState>, EngineParam<B>),
     mut rigs: Rigs<B>,
     mut bodies: ParamSet<(Query<(&B::RigidBody, ReadBody<B>)>, Query<B::BodyData>, Placements)>,
-    mut errors: ErrorLog,
+    (boats, mut errors): (Query<Fitted<Boat>>, ErrorLog),
     mut mounts: Local<Vec<Mount>>,
 ) {
     rigs.find(&mut mounts);
@@ -113,10 +115,17 @@ pub(super) fn blow_bodies<B: PhysicsBackend>(
             _ => (None, false),
         };
         let (mut total, mut blown) = (WindLoad::default(), motion);
+        let bow = boats
+            .get(entity)
+            .ok()
+            .and_then(|boat| boat.get().map(|boat| boat.bow))
+            .filter(|&bow| bow != Vec3::NEG_Z);
+        let bow = bow.map(|bow| bodies.p2().of(entity).mirror(bow));
         for &Mount { rig, .. } in mounts {
             let Ok((_, _, windage, sail, mut computed)) = rigs.rigs.get_mut(rig) else { continue };
             let (windage, sail) =
                 carried((rig != entity).then(|| bodies.p2().within(rig, entity)), windage, sail);
+            let sail = sail.map(|sail| sail.with_bow(bow.unwrap_or(sail.bow)));
             let load = blown.map(|blown| state.winds().load(&blown, windage.as_ref(), sail.as_ref()));
             let load = load.and_then(|load| errors.check(rig, load)).unwrap_or_default();
             computed.set_if_neq(ComputedWindLoad(load));

@@ -43,9 +43,10 @@ pub use warm_up::{Readiness, WarmUpPlugin, effects_are_ready};
 #[cfg(feature = "test-support")]
 pub use water::RippleGrids;
 pub use water::{
-    NoSplashes, RippleFocus, Ripples, Splat, WaterExclusion, WaterLook, WaterRenderPlugin, WaterStyle,
-    WaterStylePlugin,
+    NoSplashes, RippleFocus, Ripples, Splat, WaterLook, WaterRenderPlugin, WaterStyle, WaterStylePlugin,
 };
+
+pub use crate::game::WaterExclusion;
 
 #[cfg(test)]
 mod tests {

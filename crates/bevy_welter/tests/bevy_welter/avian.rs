@@ -194,7 +194,8 @@ fn a_stay_changes_nothing_about_a_hull_whose_parts_lie_over_and_under_its_waterl
     game.run(0.1);
     let [plain, rigged] =
         [plain, rigged].map(|boat| game.get::<ComputedDisplacement>(boat).hull().unwrap().mass);
-    assert!(plain > 2500.0 && (rigged / plain - 1.0).abs() < 1.0e-3, "{plain} {rigged}");
+    // The pontoon displaces 2 m³, and the keel 0.2.
+    assert!((plain / 2200.0 - 1.0).abs() < 0.01 && (rigged / plain - 1.0).abs() < 1.0e-3, "{plain} {rigged}");
 }
 
 #[test]

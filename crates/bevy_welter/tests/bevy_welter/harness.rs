@@ -35,6 +35,10 @@ impl Engine {
     /// Makes an entity a body with a box for its collider.
     pub fn insert_box(self, entity: &mut EntityWorldMut, kind: BodyKind, size: Vec3, density: f32) {
         self.insert_body(entity, kind);
+        self.insert_collider(entity, size, density);
+    }
+
+    pub fn insert_collider(self, entity: &mut EntityWorldMut, size: Vec3, density: f32) {
         match self {
             Self::Avian => {
                 entity.insert((Collider::cuboid(size.x, size.y, size.z), ColliderDensity(density)))

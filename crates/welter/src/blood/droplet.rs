@@ -1,7 +1,8 @@
 //! Blood in the air.
 //!
 //! A droplet's position is a closed form of time, so its arc is the same at any tick rate. In each tick a
-//! segment is cast from its last position to its new one, to find where it lands. Wind does not move it.
+//! segment is cast from its last position to its new one, to find where it lands. Wind does not move it, and on a
+//! vessel it flies as it would ashore, seen from the deck.
 
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -43,13 +44,18 @@ pub struct Droplet {
     drag: f32,
     /// Where the droplet was at the end of the last tick.
     pub(super) position: Vec3,
-    body: Option<Id>,
+    pub(super) body: Option<Id>,
     /// How many seconds the blood had been out of its wound when the droplet left. It is over 0 for blood
     /// that ran off an edge.
     #[serde(alias = "staleness")]
     pub(super) age_at_launch: f32,
     /// Whether the droplet was thrown by a hit or a heartbeat, rather than dripped.
     pub(super) is_spray: bool,
+    /// The part of its velocity that it has from what threw it, and the velocity of the deck that it flies over.
+    #[serde(default)]
+    carried: Vec3,
+    #[serde(default)]
+    deck: Vec3,
 }
 
 impl Droplet {
@@ -66,11 +72,13 @@ impl Droplet {
             body: None,
             age_at_launch: 0.0,
             is_spray: false,
+            carried: Vec3::ZERO,
+            deck: Vec3::ZERO,
         }
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        [self.start, self.position, self.velocity]
+        [self.start, self.position, self.velocity, self.carried, self.deck]
             .into_iter()
             .try_for_each(|it| check_vector("droplet", it, MAX_SAVED_DISTANCE))?;
         check_range("diameter", self.diameter, 0.0..=1.0).and(check_range("drag", self.drag, 0.1..=1.0e3))?;
@@ -79,6 +87,22 @@ impl Droplet {
 
     pub(super) fn out_of(self, body: Option<Id>, is_spray: bool) -> Self {
         Self { body, is_spray, ..self }
+    }
+
+    /// Says how what threw it has moved since the game time `since`, when that was at its start, and how the deck under it moves.
+    pub(super) fn set_motion(&mut self, [carried, deck]: [Vec3; 2], since: f64) {
+        let (change, has_left) = (carried - self.carried, self.position != self.start);
+        (self.velocity, self.start) =
+            (self.velocity + change, self.start + change * (self.launched - since) as f32);
+        (self.carried, self.deck) = (carried, deck);
+        if !has_left {
+            self.position = self.start;
+        }
+    }
+
+    /// The velocity that drag and gravity bring it to.
+    fn terminal(&self) -> Vec3 {
+        self.deck + Vec3::NEG_Y * (GRAVITY / self.drag)
     }
 
     /// Gives the drag rate, per second, at which a droplet falls at a raindrop's terminal speed (Atlas,
@@ -94,7 +118,7 @@ impl Droplet {
         (age >= 0.0).then(|| {
             // With linear drag the velocity decays exponentially toward the terminal one. `lost` is the share
             // of the difference that is gone.
-            let (terminal, lost) = (Vec3::NEG_Y * (GRAVITY / self.drag), -libm::expm1f(-self.drag * age));
+            let (terminal, lost) = (self.terminal(), -libm::expm1f(-self.drag * age));
             let excess = self.velocity - terminal;
             (self.start + terminal * age + excess * (lost / self.drag), self.velocity - excess * lost)
         })
@@ -102,22 +126,25 @@ impl Droplet {
 
     /// Whether two droplets that follow each other in the list are of one pulse.
     pub(super) fn is_with(&self, other: &Self) -> bool {
-        self.start == other.start && (self.launched - other.launched).abs() < SAME_PULSE_SECONDS
+        let lead = self.carried * (other.launched - self.launched) as f32;
+        (self.start + lead).abs_diff_eq(other.start, 1.0e-2)
+            && (self.launched - other.launched).abs() < SAME_PULSE_SECONDS
     }
 
     /// A box that the droplet stays in from the game time `now` to `end`.
     pub(super) fn reach(&self, [now, end]: [f64; 2]) -> Bounds {
         // The velocity goes from the first toward the terminal one, and after a time `t` at most `1 / (1 + drag t)` of their
         // difference is left.
-        let (terminal, age) = (Vec3::NEG_Y * (GRAVITY / self.drag), (now - self.launched).max(0.0) as f32);
+        let (terminal, age) = (self.terminal(), (now - self.launched).max(0.0) as f32);
         let fastest = terminal + (self.velocity - terminal) / (1.0 + self.drag * age);
         let [a, b] = [terminal, fastest].map(|velocity| self.position + velocity * (end - now) as f32);
-        Bounds::of(&[self.position, a, b])
+        // Seen from a deck, its path is shifted by as much as that moves.
+        Bounds::of(&[self.position, a, b]).grown(self.deck.abs().max_element() * (end - now) as f32)
     }
 
     /// A box around the part of its path in which a moving solid can still catch the droplet.
     pub(super) fn trail(&self) -> Bounds {
-        let velocities = [self.velocity, Vec3::NEG_Y * (GRAVITY / self.drag)];
+        let velocities = [self.velocity - self.deck, self.terminal() - self.deck];
         let [a, b] = velocities.map(|velocity| self.position - velocity * OVERTAKE_SECONDS as f32);
         Bounds::of(&[self.position, a, b])
     }
@@ -132,11 +159,16 @@ impl Droplet {
     ) -> Option<(f64, Stain)> {
         let (from, (to, _)) = (self.position, self.at(end)?);
         self.position = to;
+        // The solids are where they were at `now`, so the path is taken as it is seen from the deck then.
+        let seen_now =
+            |position: Vec3, time: f64| position - self.deck * (time.max(self.launched) - now) as f32;
+        let (from, to) = (seen_now(from, now), seen_now(to, end));
         let (way, length) = (to - from).normalize_and_length();
         // The path just flown is cast again only if a solid has moved across it.
         let overtaken = || {
             let (moved, behind) = (moved?, self.at(now - OVERTAKE_SECONDS));
-            let behind = behind.map_or(self.start, |(position, _)| position);
+            let behind =
+                seen_now(behind.map_or(self.start, |(position, _)| position), now - OVERTAKE_SECONDS);
             moved.touch(Bounds::of(&[behind, from])).then(|| surfaces.first(behind, from, self.body))?
         };
         let surface = overtaken().or_else(|| surfaces.first(from, to, self.body))?;
@@ -144,7 +176,7 @@ impl Droplet {
         // The time of landing follows from how far along this tick's segment the hit lies.
         let (began, share) = (now.max(self.launched), (surface.point - from).dot(way) / (length + 1.0e-9));
         let time = began + (end - began) * f64::from(share.clamp(0.0, 1.0));
-        let heading = self.at(time).map_or(way, |(_, velocity)| velocity.normalize_or(way));
+        let heading = self.at(time).map_or(way, |(_, velocity)| (velocity - self.deck).normalize_or(way));
         // A slanting hit stretches the stain along the part of the heading that lies in the surface.
         let round = Stain::on(surface, settings.stain_radius(self.diameter), self.seed);
         let slant = heading.reject_from_normalized(surface.normal);
@@ -167,5 +199,9 @@ impl Hashable for Droplet {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add((([self.start, self.velocity, self.position], self.launched), (self.seed, self.body)));
         sum.add(([self.diameter, self.age_at_launch], self.is_spray));
+        // These count only when they are in use, so that a save without them keeps its checksum.
+        if [self.carried, self.deck] != [Vec3::ZERO; 2] {
+            sum.add([self.carried, self.deck]);
+        }
     }
 }

@@ -24,6 +24,7 @@ mod stain;
 mod step;
 mod surfaces;
 mod system;
+mod throw;
 mod washing;
 mod wound;
 
@@ -48,6 +49,7 @@ use self::nearby_parts::NearbyParts;
 use self::plume::Plumes;
 use self::rivulet::Rivulet;
 use self::surfaces::Surfaces;
+use self::throw::Throw;
 use self::wound::WoundState;
 use crate::base::clone_in_place;
 use crate::base::{ActiveTable, Error, Id, MAX_SAVED_DISTANCE, Result, Scratch, check_point, check_range};
@@ -74,6 +76,7 @@ pub struct Blood {
     rivulets: Vec<Rivulet>,
     /// The pours since the last step. A pour waits because only a step is given the solids.
     pours: Vec<Pour>,
+    throws: Vec<Throw>,
     marks: Marks,
     plumes: Plumes,
     stains: Vec<Stain>,
@@ -92,6 +95,7 @@ clone_in_place!(Blood {
     droplets,
     rivulets,
     pours,
+    throws,
     marks,
     plumes,
     stains,
@@ -112,6 +116,7 @@ impl Blood {
             droplets,
             rivulets,
             pours,
+            throws: Vec::new(),
             marks,
             plumes: Plumes::default(),
             stains,
@@ -170,6 +175,12 @@ impl Blood {
     pub fn spatter(&mut self, wound: &Wound) -> Result<()> {
         wound.check()?;
         self.preallocate();
+        // The pellets of one shot are one throw, and there are no more throws than there can be droplets.
+        let is_first =
+            self.droplets.last().is_none_or(|it| it.start != wound.point || it.launched < self.now);
+        if is_first && self.throws.len() < self.capacity.max_droplets {
+            self.throws.push(Throw::new(wound.point, self.now, None, wound.body));
+        }
         let milliseconds = libm::floor(1000.0 * self.now + 0.37);
         // Each pellet of one shot leaves from the same point, and is told from the others by the droplets that wait there.
         let waiting = self.droplets.iter().filter(|it| it.start == wound.point && it.launched >= self.now);
@@ -297,6 +308,7 @@ impl Blood {
         let most = self.capacity.max_droplets.min(1 << 12);
         self.droplets.reserve_exact(most.saturating_sub(self.droplets.len()));
         self.rivulets.reserve_exact((most / 4).saturating_sub(self.rivulets.len()));
+        self.throws.reserve_exact(64usize.saturating_sub(self.throws.len()));
         self.plumes.preallocate();
         self.capacity.crowds.reserve(most);
         self.gone.clear();
@@ -337,5 +349,6 @@ impl Hashable for Blood {
         sum.add(((self.settings, &self.marks), (&self.wounds, self.capacity.max_droplets)));
         sum.add((self.droplets.as_slice(), (self.rivulets.as_slice(), self.pours.as_slice())));
         sum.add(self.plumes.list.as_slice());
+        self.throws.iter().for_each(|throw| sum.add(throw));
     }
 }

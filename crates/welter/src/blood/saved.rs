@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::capacity::Capacity;
 use super::fold::check_stain;
 use super::marks::SavedMarks;
+use super::throw::Throw;
 use super::{Blood, BloodPlume, BloodSettings, Droplet, Marks, Rivulet, Stain, WoundState};
 use crate::base::{Clock, Result, Saveable, SavedActiveTable, check_count, check_range, require};
 
@@ -16,6 +17,8 @@ pub(crate) struct SavedBlood {
     droplets: Vec<Droplet>,
     rivulets: Vec<Rivulet>,
     pours: Vec<SavedPour>,
+    #[serde(default)]
+    throws: Vec<Throw>,
     marks: SavedMarks,
     plumes: Vec<BloodPlume>,
     stains: Vec<Stain>,
@@ -39,7 +42,7 @@ impl Saveable for Blood {
     type Saved = SavedBlood;
 
     fn saved(&self) -> SavedBlood {
-        let Self { settings, droplets, rivulets, pours, plumes, stains, capacity, .. } = self.clone();
+        let Self { settings, droplets, rivulets, pours, throws, plumes, stains, capacity, .. } = self.clone();
         let wounds = self.wounds.mapped(WoundState::clone);
         let pours =
             pours.into_iter().map(|(point, [radius, age])| SavedPour { point, radius, age }).collect();
@@ -51,6 +54,7 @@ impl Saveable for Blood {
             droplets,
             rivulets,
             pours,
+            throws,
             marks,
             plumes,
             stains,
@@ -67,6 +71,7 @@ impl Saveable for Blood {
             droplets,
             rivulets,
             pours,
+            throws,
             marks,
             plumes,
             stains,
@@ -82,6 +87,7 @@ impl Saveable for Blood {
         )?;
         check_count("plumes", plumes.len(), 0..=Blood::MAX_PLUMES)?;
         droplets.iter().try_for_each(Droplet::check)?;
+        throws.iter().try_for_each(Throw::check)?;
         rivulets.iter().try_for_each(Rivulet::check)?;
         plumes.iter().try_for_each(BloodPlume::check)?;
         pours.iter().try_for_each(|&SavedPour { point, radius, age }| {
@@ -93,6 +99,6 @@ impl Saveable for Blood {
             (Marks::from_saved(marks, origin)?, Blood::new([0, max_droplets, 0], clock.seconds()));
         (blood.plumes.list, blood.capacity.refused) = (plumes, refused);
         blood.plumes.index();
-        Ok(Blood { settings, wounds, droplets, rivulets, pours, marks, stains, ..blood })
+        Ok(Blood { settings, wounds, droplets, rivulets, pours, throws, marks, stains, ..blood })
     }
 }

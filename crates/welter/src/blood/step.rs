@@ -11,6 +11,7 @@ use super::marks::{Landing, all_but};
 use super::nearby_parts::NearbyParts;
 use super::plume::DissolvingBlood;
 use super::rivulet::{Rivulet, RivuletEnd};
+use super::throw::Throw;
 use super::{Blood, Droplet, Stain, WaterSampler};
 use crate::base::Clock;
 use crate::geometry::{Bounds, Rainfall, Solids};
@@ -26,10 +27,10 @@ const LEAST_SPRAY: usize = 4;
 const POUR_DEPTH: f32 = 100.0;
 
 impl Blood {
-    /// Runs the tick that ends at the clock `next`.
+    /// Runs the tick that ends at the clock `next`. `deck` gives the velocity of the vessel under a point.
     pub(crate) fn step(
         &mut self,
-        solids: &Solids,
+        (solids, deck): (&Solids, &dyn Fn(Vec3) -> Vec3),
         next: &Clock,
         waters: Option<&impl WaterSampler>,
         rain: Option<Rainfall>,
@@ -39,13 +40,16 @@ impl Blood {
         self.marks.follow(solids);
         self.marks.now = end;
         self.drift_plumes(next.step_seconds(), solids, waters);
-        if self.wounds.active_count() > 0 || self.is_moving() {
+        if self.wounds.active_count() > 0 || self.is_moving() || !self.throws.is_empty() {
             self.preallocate();
-            self.bleed_wounds(now, 1.0 / f64::from(next.rate()));
+            self.bleed_wounds(now, 1.0 / f64::from(next.rate()), deck);
+            self.throws.retain_mut(|throw| {
+                throw.follow((&self.wounds, &mut self.droplets), solids, deck, next.step_seconds())
+            });
             let dissolving = waters.filter(|waters| waters.dissolves_blood());
             self.drop_pours(solids, now, dissolving);
             self.fly_droplets(solids, [now, end], dissolving);
-            self.run_rivulets(solids, end);
+            self.run_rivulets((solids, deck), end);
             self.land(solids, dissolving);
         }
         if let Some(waters) = waters.filter(|waters| waters.washes_marks()) {
@@ -64,10 +68,13 @@ impl Blood {
     }
 
     /// Adds the droplets that the active wounds shed in the `step` seconds from the game time `now`.
-    fn bleed_wounds(&mut self, now: f64, step: f64) {
+    fn bleed_wounds(&mut self, now: f64, step: f64, deck: &dyn Fn(Vec3) -> Vec3) {
         for place in 0..self.wounds.active_count() {
             let (id, state) = self.wounds.active_mut(place);
-            state.bleed(id, (now, step), &self.settings, |droplet| {
+            self.throws.extend(
+                (state.age == 0.0).then(|| Throw::new(state.last_point, now, Some(id), state.wound.body)),
+            );
+            state.bleed(id, (now, step), (&self.settings, deck), |droplet| {
                 self.capacity.add_droplet(&mut self.droplets, droplet, &self.settings);
             });
         }
@@ -142,13 +149,14 @@ impl Blood {
 
     /// Runs the rivulets until the game time `end`. One that stops lands where it is, or falls on as a
     /// droplet.
-    fn run_rivulets(&mut self, solids: &Solids, end: f64) {
+    fn run_rivulets(&mut self, (solids, deck): (&Solids, &dyn Fn(Vec3) -> Vec3), end: f64) {
         let surfaces = self.surfaces(solids);
         self.rivulets.retain_mut(|rivulet| {
             match rivulet.run(end, &mut self.marks, surfaces, &self.settings) {
                 None => return true,
                 Some(RivuletEnd::Rests(landing)) => queue(&mut self.landings, landing),
-                Some(RivuletEnd::Falls(droplet)) => {
+                Some(RivuletEnd::Falls(mut droplet)) => {
+                    droplet.set_motion([deck(droplet.start); 2], droplet.launched);
                     self.capacity.add_droplet(&mut self.droplets, droplet, &self.settings);
                 }
                 Some(RivuletEnd::Lost) => {}

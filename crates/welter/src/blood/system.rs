@@ -31,6 +31,7 @@ impl System for Blood {
         }
         self.droplets.iter_mut().for_each(|droplet| droplet.shift_origin(shift));
         self.rivulets.iter_mut().for_each(|rivulet| rivulet.position -= shift);
+        self.throws.iter_mut().for_each(|throw| throw.shift_origin(shift));
         self.pours.iter_mut().for_each(|(point, _)| *point -= shift);
         self.stains.iter_mut().for_each(|stain| stain.position -= shift);
         self.plumes.list.iter_mut().for_each(|plume| plume.position -= shift);

@@ -14,9 +14,9 @@ use crate::math::{Checksum, Hashable, Pose, Real, random};
 
 /// A wound that seems to move faster than this, in m/s, has been put somewhere else, and leaves no trail on
 /// the way.
-const TELEPORT_SPEED: f32 = 60.0;
+pub(super) const TELEPORT_SPEED: f32 = 60.0;
 /// A hit's droplets leave over this many seconds.
-const HIT_SPURT_SECONDS: f32 = 0.04;
+pub(super) const HIT_SPURT_SECONDS: f32 = 0.04;
 /// A heartbeat's droplets leave over this many seconds.
 const BEAT_SPURT_SECONDS: f32 = 0.18;
 
@@ -175,6 +175,8 @@ struct TickSpan {
     age: f64,
     /// Where the wound was at the start of the tick.
     from: Vec3,
+    /// The velocity of the deck under it, in m/s.
+    deck: Vec3,
 }
 
 impl WoundState {
@@ -199,7 +201,7 @@ impl WoundState {
         &mut self,
         id: Id,
         (now, step): (f64, f64),
-        settings: &BloodSettings,
+        (settings, deck): (&BloodSettings, &dyn Fn(Vec3) -> Vec3),
         mut shed: impl FnMut(Droplet),
     ) {
         let (wound, age) = (self.wound, self.age);
@@ -209,31 +211,44 @@ impl WoundState {
         if settings.flow(age as f32) == 0.0 && self.pulses > 0 {
             return;
         }
-        let span = TickSpan { key: Checksum::of(id), now, step, age, from };
+        let span = TickSpan {
+            key: Checksum::of(id),
+            now,
+            step,
+            age,
+            from,
+            deck: if from == wound.point { Vec3::ZERO } else { deck(wound.point) },
+        };
         self.shed_pulse(span, settings, &mut shed);
         self.shed_drips(span, settings, shed);
     }
 
     /// Sheds the droplets of the hit or the heartbeat that falls in this tick, if one does.
-    fn shed_pulse(&mut self, span: TickSpan, settings: &BloodSettings, shed: impl FnMut(Droplet)) {
-        let (wound, TickSpan { key, now, step, age, from }) = (self.wound, span);
+    fn shed_pulse(&mut self, span: TickSpan, settings: &BloodSettings, mut shed: impl FnMut(Droplet)) {
+        let (wound, TickSpan { key, now, step, age, from, deck }) = (self.wound, span);
         // `beat` is the wound's age at its first heartbeat since the start of this tick.
         let period = 60.0 / f64::from(settings.heart_rate);
         let beat = libm::ceil((age - 1.0e-9) / period) * period;
         if beat < self.age - 1.0e-9 {
             let point = from.lerp(wound.point, ((beat - age) / step) as f32);
             let flow = if self.pulses == 0 { 1.0 } else { settings.flow(beat as f32) };
-            Wound { point, ..wound }
-                .pulse(key, (self.pulses, now + beat - age), flow, settings)
-                .for_each(shed);
+            // The hit itself is given its speed by a `Throw`.
+            let motion =
+                if self.pulses == 0 { [Vec3::ZERO; 2] } else { [(wound.point - from) / step as f32, deck] };
+            for mut droplet in
+                (Wound { point, ..wound }).pulse(key, (self.pulses, now + beat - age), flow, settings)
+            {
+                droplet.set_motion(motion, now + beat - age);
+                shed(droplet);
+            }
             self.pulses += 1;
         }
     }
 
-    /// Lets a drop fall for each `drip_spacing` that the wound has moved.
+    /// Lets a drop fall for each `drip_spacing` that the wound has moved over its ground.
     fn shed_drips(&mut self, span: TickSpan, settings: &BloodSettings, mut shed: impl FnMut(Droplet)) {
-        let (wound, TickSpan { key, now, step, age, from }) = (self.wound, span);
-        let length = from.distance(wound.point);
+        let (wound, TickSpan { key, now, step, age, from, deck }) = (self.wound, span);
+        let length = (from + deck * step as f32).distance(wound.point);
         self.moved = self.moved.min(settings.drip_spacing) + length;
         while length > 0.0 && self.moved >= settings.drip_spacing {
             self.moved -= settings.drip_spacing;
@@ -245,10 +260,9 @@ impl WoundState {
                 let [least, most] = settings.diameters;
                 let diameter = least.lerp(most, (0.15 + 0.3 * draw(0)) * (0.4 + 0.6 * flow));
                 let sway = Vec3::new(draw(1) - 0.5, 0.0, draw(2) - 0.5) * 0.3;
-                shed(
-                    Droplet::new(from.lerp(wound.point, share), sway, diameter, key, now + late)
-                        .out_of(wound.body, false),
-                );
+                let mut drip = Droplet::new(from.lerp(wound.point, share), sway, diameter, key, now + late);
+                drip.set_motion([deck; 2], now + late);
+                shed(drip.out_of(wound.body, false));
             }
             self.drips = self.drips.wrapping_add(1);
         }

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::aboard::Decks;
 use super::lending::{airspace_of, wind_of};
 use super::systems::Environment;
 use crate::fire::FirePlume;
@@ -50,7 +51,13 @@ impl Environment {
         let surface_above =
             |point| is_stopped.then(|| self.waters.surface_above(point)).flatten().map(|(_, height)| height);
         let wet = (is_stopped || rain.is_some()).then_some(Wet { surface_above: &surface_above, rain });
-        self.smokes.step(&indoors, wet.as_ref(), &self.clock, wind_of!(self));
+        let decks = Decks(&self.buoyancy, &self.solids);
+        self.smokes.step(
+            &indoors,
+            wet.as_ref(),
+            &self.clock,
+            (wind_of!(self), |point| decks.velocity(point)),
+        );
     }
 
     fn emit_fire_smoke(&mut self) {
@@ -84,8 +91,12 @@ impl Environment {
                 ..Smoke::chimney()
             };
             if smoke.amount > 0.0 {
-                let spawn =
-                    PuffSpawn { gathers, ..PuffSpawn::new((plume.id, seed), PuffKind::Soot, [start, end]) };
+                let deck = Decks(&self.buoyancy, &self.solids).velocity(base);
+                let spawn = PuffSpawn {
+                    gathers,
+                    deck,
+                    ..PuffSpawn::new((plume.id, seed), PuffKind::Soot, [start, end])
+                };
                 self.smokes.spawn_puff(&smoke, spawn, &self.solids, wind);
             }
         }

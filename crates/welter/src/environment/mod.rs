@@ -2,6 +2,7 @@
 //!
 //! `systems` lists the systems, and `tick` gives their order. Each coupling between two systems has a file of its own.
 
+mod aboard;
 mod blast;
 mod blast_cover;
 mod blast_hits;

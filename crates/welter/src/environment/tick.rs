@@ -25,7 +25,7 @@ impl Environment {
         self.park_outside();
         self.smokes.finish_parking(&self.solids, wind_of!(self));
         self.drive_seas();
-        self.buoyancy.step(&self.waters, &self.clock, threads);
+        self.buoyancy.step(&mut self.waters, &self.clock, threads);
         self.step_rain();
         self.step_impacts();
         self.step_fires();

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::aboard::Decks;
 use super::couplings::Couplings;
 use super::systems::Environment;
 use crate::base::{Clock, Id};
@@ -39,6 +40,12 @@ impl Environment {
     pub(super) fn step_blood(&mut self) {
         let waters = (&self.waters, &self.couplings);
         let rain = self.weather.drops().filter(|_| self.couplings.rain_washes);
-        self.blood.step(&self.solids, &self.clock, (!self.waters.is_empty()).then_some(&waters), rain);
+        let decks = Decks(&self.buoyancy, &self.solids);
+        self.blood.step(
+            (&self.solids, &|point| decks.velocity(point)),
+            &self.clock,
+            (!self.waters.is_empty()).then_some(&waters),
+            rain,
+        );
     }
 }

@@ -33,7 +33,7 @@ pub use height_field::{HeightCell, HeightField};
 pub(crate) use hull::NO_VOLUME;
 pub use leaf::Leaf;
 pub(crate) use leaf::outline;
-pub(crate) use motion::MAX_SPEED;
+pub(crate) use motion::{BOW, MAX_SPEED, bow, check_bow};
 pub use motion::{BodyMotion, MassProperties};
 pub(crate) use open_space::{
     Airspace, Bay, BayKey, BayPlace, Beyond, OpenSpace, RoomView, SharedAirspace, SharedRooms, Vent,

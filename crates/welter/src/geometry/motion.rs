@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{BVec3, Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Result, check_range, check_vector};
+use crate::base::{Error, Result, check_range, check_vector};
 use crate::math::{Checksum, Hashable, Pose};
 
 /// The mass and inertia of a dynamic body, and the gravity that it feels.
@@ -117,6 +117,19 @@ impl BodyMotion {
         check_range("time_scale", self.time_scale, Self::TIME_SCALES)?;
         self.mass.as_ref().map_or(Ok(()), MassProperties::check)
     }
+}
+
+/// The direction of a vessel's bow in its own frame, unless the game names another.
+pub(crate) const BOW: Vec3 = Vec3::NEG_Z;
+
+/// The same, for a file that does not name one.
+pub(crate) const fn bow() -> Vec3 {
+    BOW
+}
+
+pub(crate) fn check_bow(bow: Vec3) -> Result<()> {
+    check_vector("bow", bow, 1.0e9)?;
+    bow.try_normalize().map(drop).ok_or(Error::Invalid { field: "bow", problem: "must have a length" })
 }
 
 /// The most that a body may move or spin on each axis, in m/s and rad/s.

@@ -299,16 +299,17 @@ impl Smokes {
         self.puffs.push(Puff::new(self.made, smoke, spawn, solids, wind));
     }
 
+    /// `wind` gives the air's velocity at a point, and `deck` that of the vessel under it.
     pub(crate) fn step(
         &mut self,
         indoors: &Indoors,
         wet: Option<&Wet>,
         clock: &Clock,
-        wind: impl Fn(Vec3) -> Vec3,
+        (wind, deck): (impl Fn(Vec3) -> Vec3, impl Fn(Vec3) -> Vec3),
     ) {
         let (step, solids) = (clock.step_seconds(), indoors.air.solids);
-        self.emit_from_sources(solids, clock, &wind);
-        self.emit_bursts(solids, clock, &wind);
+        self.emit_from_sources(solids, clock, (&wind, &deck));
+        self.emit_bursts(solids, clock, (&wind, &deck));
         if !self.puffs.is_empty() || solids.solid_count() == 0 {
             indoors.air.fit_memory();
         }
@@ -325,7 +326,12 @@ impl Smokes {
     }
 
     /// Runs each active source for one tick, and spawns a puff each time its count passes a whole number.
-    fn emit_from_sources(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
+    fn emit_from_sources(
+        &mut self,
+        solids: &Solids,
+        clock: &Clock,
+        (wind, deck): (impl Fn(Vec3) -> Vec3, impl Fn(Vec3) -> Vec3),
+    ) {
         for place in 0..self.sources.active_count() {
             let (id, source) = self.sources.active_mut(place);
             let Source { smoke, position, seconds, made } = *source;
@@ -336,14 +342,23 @@ impl Smokes {
             for count in (made + 1.0e-6) as u64..(source.made + 1.0e-6) as u64 {
                 let (seed, way) = (count as u32, [position, position + Vec3::Y * SPAWN_HEIGHT]);
                 let jet = Vec3::Y * smoke.jet * (0.5 + 0.5 * random((id, seed)));
-                let spawn = PuffSpawn { jet, ..PuffSpawn::new((id, seed), PuffKind::Smoke, way) };
+                let spawn = PuffSpawn {
+                    jet,
+                    deck: deck(position),
+                    ..PuffSpawn::new((id, seed), PuffKind::Smoke, way)
+                };
                 self.spawn_puff(&smoke, spawn, solids, &wind);
             }
         }
     }
 
     /// A burst's puffs start in a row, and the foremost are the fastest.
-    fn emit_bursts(&mut self, solids: &Solids, clock: &Clock, wind: impl Fn(Vec3) -> Vec3) {
+    fn emit_bursts(
+        &mut self,
+        solids: &Solids,
+        clock: &Clock,
+        (wind, deck): (impl Fn(Vec3) -> Vec3, impl Fn(Vec3) -> Vec3),
+    ) {
         for index in 0..self.bursts.len() {
             let Burst { smoke, position, direction } = self.bursts[index];
             let first = Checksum::of((clock.tick(), position)).to_bits() as u32;
@@ -352,6 +367,7 @@ impl Smokes {
                 let way = [position, position + jet * BURST_LEAD];
                 let spawn = PuffSpawn {
                     jet,
+                    deck: deck(position),
                     ..PuffSpawn::new((Id::NOBODY, first.wrapping_add(n)), PuffKind::Smoke, way)
                 };
                 self.spawn_puff(&smoke, spawn, solids, &wind);

@@ -98,6 +98,9 @@ pub struct Puff {
     /// Its amount when the layers last took what it had lost.
     #[serde(default)]
     pub(super) counted: f32,
+    /// The velocity of the deck that it was made over, which is its ground.
+    #[serde(default)]
+    deck: Vec3,
 }
 
 /// Where a new puff starts, and what made it.
@@ -113,12 +116,14 @@ pub(crate) struct PuffSpawn {
     pub gathers: bool,
     /// The velocity that it is shot with, in m/s.
     pub jet: Vec3,
+    /// The velocity of the deck that it is made over, in m/s.
+    pub deck: Vec3,
 }
 
 impl PuffSpawn {
     /// A puff that gathers indoors, and is not shot.
     pub fn new((source, seed): (Id, u32), kind: PuffKind, way: [Vec3; 2]) -> Self {
-        Self { source, seed, kind, way, gathers: true, jet: Vec3::ZERO }
+        Self { source, seed, kind, way, gathers: true, jet: Vec3::ZERO, deck: Vec3::ZERO }
     }
 }
 
@@ -143,7 +148,7 @@ impl Puff {
         wind: impl Fn(Vec3) -> Vec3,
     ) -> Self {
         let (
-            PuffSpawn { source, seed, kind, way: [from, to], gathers, jet },
+            PuffSpawn { source, seed, kind, way: [from, to], gathers, jet, deck },
             Smoke { amount, life, rise, drift, .. },
         ) = (spawn, *smoke);
         let draw = |what: u32| random((source, [seed, what]));
@@ -152,14 +157,21 @@ impl Puff {
         // The golden angle spreads a burst evenly.
         let thrown =
             heading(random(source) + 0.382 * (seed % 1024) as f32) * draw(0).sqrt() + Vec3::Y * 0.6 * draw(1);
+        // A deck's heaving does not last, so only its way counts.
+        let deck = deck.with_y(0.0).clamp_length_max(100.0);
         let mut puff = Self {
+            deck,
             position,
             radius: smoke.radius[0],
             density: 0.0,
             holes: 0,
             saved_holes: 0,
             kind,
-            velocity: thrown * smoke.scatter + jet + Vec3::Y * rise + wind(position) * (0.6 * drift),
+            velocity: thrown * smoke.scatter
+                + jet
+                + Vec3::Y * rise
+                + deck
+                + (wind(position) - deck) * (0.6 * drift),
             age: 0.0,
             life: life * (0.8 + 0.2 * draw(2)),
             rise,
@@ -229,7 +241,7 @@ impl Puff {
         ))?;
         check_range("counted", self.counted, 0.0..=1.0e15)?;
         check_count("legs", self.legs as usize, 0..=1 << 16)?;
-        [self.position, self.start, self.velocity]
+        [self.position, self.start, self.velocity, self.deck]
             .into_iter()
             .try_for_each(|it| check_vector("puff", it, MAX_SAVED_DISTANCE))
     }
@@ -324,7 +336,14 @@ impl Puff {
     /// Picks a velocity for the next leg with which the puff meets no solid.
     #[inline(never)]
     fn plan(&mut self, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
-        let (age, air) = (self.legs as f32 * LEG_SECONDS, wind(self.start) * self.drift);
+        self.velocity -= self.deck;
+        self.plan_over_ground(solids, wind(self.start) - self.deck);
+        self.velocity += self.deck;
+    }
+
+    /// The same with the velocity and the wind as they are seen from its ground, since the solids around it move with that.
+    fn plan_over_ground(&mut self, solids: &Solids, wind: Vec3) {
+        let (age, air) = (self.legs as f32 * LEG_SECONDS, wind * self.drift);
         let (radius, draw) =
             (self.radius_at(age), |what: u32| random([self.seed, self.legs / WANDER_LEGS, what]));
         let wander =
@@ -361,5 +380,9 @@ impl Hashable for Puff {
         ));
         sum.add(((self.radii, self.kind as u32), [self.age, self.life, self.rise, self.amount, self.drift]));
         sum.add(((self.setting as u32, self.looked_at), self.counted));
+        // It counts only when it is in use, so that a save without it keeps its checksum.
+        if self.deck != Vec3::ZERO {
+            sum.add(self.deck);
+        }
     }
 }

@@ -12,6 +12,7 @@ impl Waters {
     /// Visits, in no order, each share of a segment at which it may cross a water's side or floor. Some are past its ends, or
     /// are NaN.
     pub(super) fn visit_edges(&self, from: Vec3, to: Vec3, mut visit: impl FnMut(f32)) {
+        self.compartments.iter().for_each(|all| all.visit_crossings(from, to, &mut visit));
         let (middle, radius) = (from.midpoint(to), 0.5 * from.distance(to));
         self.visit_rows_near(Bounds::of(&[from, to]), |row| {
             let entry = self.entries.row(row);

@@ -56,7 +56,10 @@ impl Waters {
                 normal: reading.normal(),
                 velocity: reading.velocity + reading.current,
                 depth: reading.height - point.y,
-                bed_depth: surface.instance.bed(point.xz()).map(|bed| (reading.height - bed).max(0.0)),
+                bed_depth: match self.inner_water(water) {
+                    Some(_) => self.flooding(water).ok().map(|flooding| flooding.depth),
+                    None => surface.instance.bed(point.xz()).map(|bed| (reading.height - bed).max(0.0)),
+                },
             }
         }))
     }
@@ -75,6 +78,17 @@ impl Waters {
             let share =
                 crossing(surface, from, to, is_open).filter(|&it| best.is_none_or(|best| it < best.0));
             best = share.map(|share| (share, self.entries.id_at(row), surface)).or(best);
+        });
+        self.any_flooded(Bounds::of(&[from, to]), |id, level| {
+            let share = (level - from.y) / (to.y - from.y);
+            let is_first =
+                (0.0..=1.0).contains(&share) && best.is_none_or(|best| (share, id) < (best.0, best.1));
+            let row = is_first.then(|| self.row_at(from + (to - from) * share)).flatten();
+            best = row
+                .filter(|&row| self.id_in(row) == id)
+                .map(|row| (share, id, self.surface_in(row)))
+                .or(best);
+            false
         });
         Ok(best.map(|(share, water, surface)| {
             let point = from + (to - from) * share;
@@ -103,7 +117,8 @@ fn crossing(surface: &Surface, from: Vec3, to: Vec3, accept: impl Fn(f32) -> boo
 
     // The segment is clipped to the box that the waves stay in, and only that part is marched.
     let [low, high] = instance.plan_bounds().unwrap_or([Vec2::MIN, Vec2::MAX]);
-    let reach = surface.reach() + 0.01;
+    let area = Bounds::of(&[from, to]);
+    let reach = surface.reach() + surface.wake_reach(area) + 0.01;
     let (mut share, mut last) = (0.0_f32, 1.0_f32);
     for (axis, sides) in [[low.x, high.x], [-reach, reach], [low.y, high.y]].into_iter().enumerate() {
         let [a, b] = sides.map(|side| (side - start[axis]) / (end[axis] - start[axis]));
@@ -113,7 +128,7 @@ fn crossing(surface: &Surface, from: Vec3, to: Vec3, accept: impl Fn(f32) -> boo
     // `gap` is the height over the surface, and `closing` bounds how fast it can shrink, so a step of
     // `gap / closing` skips no crossing.
     let gap = |share: f32| from.y + along.y * share - surface.height_at((from + along * share).xz());
-    let closing = along.y.abs() + surface.slope_bound() * along.xz().length();
+    let closing = along.y.abs() + surface.slope_bound(area) * along.xz().length();
     let least = (LEAST_STEP / along.length()).max((last - share) / MAX_STEPS).max(1.0e-6);
     let mut before = if share <= last { gap(share) } else { return None };
     while share < last {

@@ -4,12 +4,12 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{LEE_FOR_BODIES, Winds};
 use crate::base::{Result, check_range, check_vector};
-use crate::geometry::BodyMotion;
+use crate::geometry::{BOW, BodyMotion, bow, check_bow};
 
 /// The density of air at sea level, in kg/m³.
 const AIR_DENSITY: f32 = 1.225;
@@ -20,6 +20,9 @@ const PEAK_LIFT_ANGLE: f32 = 0.4;
 const PEAK_LIFT: f32 = 1.45;
 /// The boom comes no nearer to the centre line than this, in radians.
 const MIN_BOOM_ANGLE: f32 = 0.17;
+/// Nor does a square sail's yard come nearer than this. That sail has the share of the lift that the second number gives.
+const MIN_YARD_ANGLE: f32 = 0.7;
+const SQUARE_LIFT: f32 = 0.8;
 /// A force that would accelerate a body by less than this, in m/s², is dropped, so that the body can sleep.
 const LEAST_ACCELERATION: f32 = 0.01;
 
@@ -48,7 +51,7 @@ impl Windage {
     }
 }
 
-/// A fore-and-aft sail on a body whose bow is -Z. Its boom swings to leeward by itself.
+/// A sail on a body. Its boom swings to leeward by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
@@ -61,16 +64,42 @@ pub struct Sail {
     /// How far the sheet lets the boom swing out, in radians, up to a right angle. With `None` the sail trims
     /// itself for the most drive.
     pub sheet: Option<f32>,
+    /// Whether it is a square sail, which hangs from a yard. It pulls harder before the wind, points less high, and is taken aback by a
+    /// wind from ahead.
+    #[serde(default)]
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub is_square: bool,
+    /// The direction of the bow, in the body's frame. The default is -Z. The mast stands along Y.
+    #[serde(default = "bow")]
+    #[cfg_attr(feature = "reflect", reflect(default = "bow"))]
+    pub bow: Vec3,
 }
 
 impl Sail {
-    /// A sail that trims itself.
+    /// A fore-and-aft sail that trims itself.
     pub const fn new(area: f32, center: Vec3) -> Self {
-        Self { area, center, sheet: None }
+        Self { area, center, sheet: None, is_square: false, bow: BOW }
     }
 
-    /// Gives the sail's force and its boom's angle in an apparent wind. The wind and the force are in the
-    /// body's frame.
+    /// A square sail that trims itself.
+    pub const fn square(area: f32, center: Vec3) -> Self {
+        Self { is_square: true, ..Self::new(area, center) }
+    }
+
+    /// Sets [`bow`](Self::bow).
+    #[must_use]
+    pub const fn with_bow(self, bow: Vec3) -> Self {
+        Self { bow, ..self }
+    }
+
+    /// The axes of a frame whose -Z is the bow, in the body's frame.
+    fn axes(&self) -> Mat3 {
+        let astern = -self.bow.with_y(0.0).normalize_or(BOW);
+        Mat3::from_cols(Vec3::Y.cross(astern), Vec3::Y, astern)
+    }
+
+    /// Gives the sail's force and its boom's angle in an apparent wind. The wind and the force are along its
+    /// [`axes`](Self::axes).
     fn force(&self, apparent: Vec3) -> (Vec3, f32) {
         // Only the wind across the mast counts, so a heeled boat spills some of it.
         let flow = apparent.with_y(0.0);
@@ -78,17 +107,24 @@ impl Sail {
         let (off_bow, leeward) = (libm::atan2f(flow.x.abs(), flow.z), if flow.x < 0.0 { -1.0 } else { 1.0 });
         let boom =
             self.sheet.unwrap_or((off_bow - PEAK_LIFT_ANGLE).max(MIN_BOOM_ANGLE)).min(FRAC_PI_2).min(off_bow);
-        let attack = off_bow - boom;
+        // A yard is held where it is braced, so the wind can get in front of its sail.
+        let boom = if self.is_square {
+            boom.max(MIN_YARD_ANGLE).max(self.sheet.unwrap_or(0.0).min(FRAC_PI_2))
+        } else {
+            boom
+        };
+        let (attack, side) = ((off_bow - boom).abs(), (off_bow - boom).signum());
+        let (peak, plate) = if self.is_square { (SQUARE_LIFT * PEAK_LIFT, 1.45) } else { (PEAK_LIFT, 1.25) };
 
         let (sin, cos) = libm::sincosf(attack);
         // Lift rises to its peak while the flow is attached, and then blends into a flat plate's as the sail
         // stalls.
-        let attached = PEAK_LIFT * libm::sinf(FRAC_PI_2 * (attack / PEAK_LIFT_ANGLE).min(1.0));
+        let attached = peak * libm::sinf(FRAC_PI_2 * (attack / PEAK_LIFT_ANGLE).min(1.0));
         let stalled = (attack / PEAK_LIFT_ANGLE - 1.0).clamp(0.0, 1.0);
         let lift = attached + (2.0 * sin * cos - attached) * stalled;
         // Drag is the sum of friction, the drag that lift induces, and the stalled plate's.
-        let drag = 0.06 + 0.07 * lift * lift + 1.25 * sin * sin * stalled;
-        let across = Vec3::new(flow.z, 0.0, -flow.x) * leeward;
+        let drag = 0.06 + 0.07 * lift * lift + plate * sin * sin * stalled;
+        let across = Vec3::new(flow.z, 0.0, -flow.x) * (leeward * side);
         ((across * lift + flow * drag) * (0.5 * AIR_DENSITY * self.area * flow.length()), boom * leeward)
     }
 }
@@ -105,7 +141,7 @@ pub struct WindLoad {
     /// The wind that the body feels, at its sail if it has one, in m/s.
     pub apparent: Vec3,
     /// How far the boom has swung to starboard, in radians. It is the turn about Y of a boom that points
-    /// along Z.
+    /// astern, or of a yard that lies fore and aft.
     pub boom: f32,
 }
 
@@ -148,11 +184,12 @@ impl Winds {
         }
         if let Some(sail) = sail {
             check_range("area", sail.area, 0.0..=1.0e6).and(check_vector("center", sail.center, 1.0e4))?;
-            check_range("sheet", sail.sheet.unwrap_or(0.0), 0.0..=PI)?;
+            check_range("sheet", sail.sheet.unwrap_or(0.0), 0.0..=PI).and(check_bow(sail.bow))?;
             let arm = basis * (sail.center - mass.center);
             felt = apparent(arm);
-            let (force, swung) = sail.force(basis.mul_transpose_vec3(felt));
-            apply(basis * force, arm, felt);
+            let axes = basis * sail.axes();
+            let (force, swung) = sail.force(axes.mul_transpose_vec3(felt));
+            apply(axes * force, arm, felt);
             boom = swung;
         }
         Ok(WindLoad { apparent: felt, boom, ..load })

@@ -27,7 +27,7 @@ fn after_the_first_tick_nothing_is_allocated() {
             .unwrap();
         world.step();
         events += world.env.buoyancy().events().len();
-        let surface = world.env.waters().surface_after(world.ocean, -0.01).unwrap();
+        let surface = world.env.waters().waves_after(world.ocean, -0.01).unwrap();
         surface.samples(&points, &mut samples).unwrap();
         std::hint::black_box((WaveUniform::new(&surface), world.env.checksum()));
     }

@@ -2,7 +2,8 @@
 
 use welter::glam::{Mat3, Vec3};
 use welter::{
-    BodyMotion, Displacement, Environment, Id, MassProperties, Pose, Settings, Shape, Water, WaterDrag,
+    BodyMotion, Displacement, Environment, Hull, Id, MassProperties, Pose, Sail, Settings, Shape, Water,
+    WaterDrag,
 };
 
 pub const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
@@ -14,11 +15,24 @@ pub struct Body {
     pub velocity: Vec3,
     pub spin: Vec3,
     pub mass: f32,
-    /// Principal moments about the body's origin, which is its centre of mass.
+    /// The centre of mass in the body's frame, and the principal moments about that.
+    pub center: Vec3,
     pub inertia: Vec3,
+    pub sail: Option<Sail>,
     /// A force that the core is not told about.
     pub load: Vec3,
+    /// The mass of cargo that is lashed at its centre, which the core is not told about either.
+    pub cargo: f32,
     pub asleep: bool,
+}
+
+impl Body {
+    fn motion(&self) -> BodyMotion {
+        let axes = self.pose.basis();
+        let inverse_inertia = axes * Mat3::from_diagonal(self.inertia.recip()) * axes.transpose();
+        let mass = MassProperties::new(self.mass, self.center, inverse_inertia, GRAVITY);
+        BodyMotion::dynamic(self.pose, self.velocity, self.spin, mass)
+    }
 }
 
 #[derive(Clone)]
@@ -49,8 +63,11 @@ impl World {
             velocity: zero,
             spin: zero,
             mass,
+            center: zero,
             inertia,
+            sail: None,
             load: zero,
+            cargo: 0.0,
             asleep: false,
         });
         self.bodies.last_mut().unwrap()
@@ -58,6 +75,16 @@ impl World {
 
     pub fn add_box(&mut self, size: Vec3, density: f32, pose: Pose) -> &mut Body {
         self.add(&Shape::Cuboid { size }, size, density, pose)
+    }
+
+    /// Adds a vessel whose waterline is at the height 0 of its model.
+    pub fn add_hull(&mut self, model: &Shape, deck: f32, pose: Pose) -> &mut Body {
+        let hull = Hull::new(model, 0.0, deck, 1000.0).unwrap();
+        let id = self.add_box(Vec3::ONE, 1.0, pose).id;
+        self.env.buoyancy_mut().set(id, &hull.displacement, WaterDrag::HULL).unwrap();
+        let body = self.bodies.last_mut().unwrap();
+        (body.mass, body.center, body.inertia) = (hull.mass, hull.center_of_mass, hull.inertia.diagonal());
+        body
     }
 
     pub fn run(&mut self, seconds: f32) {
@@ -74,27 +101,31 @@ impl World {
                 (motion.pose, motion.linear_velocity, motion.angular_velocity);
             body.asleep = false;
         }
+        let dt = self.env.clock().step_seconds();
         for body in self.bodies.iter().filter(|body| !body.asleep) {
-            let axes = body.pose.basis();
-            let inverse_inertia = axes * Mat3::from_diagonal(body.inertia.recip()) * axes.transpose();
-            let mass = MassProperties::new(body.mass, Vec3::ZERO, inverse_inertia, GRAVITY);
-            let motion = BodyMotion::dynamic(body.pose, body.velocity, body.spin, mass);
-            self.env.buoyancy_mut().report(body.id, &motion).unwrap();
+            self.env.buoyancy_mut().report(body.id, &body.motion()).unwrap();
         }
         self.env.step();
 
-        let dt = self.env.clock().step_seconds();
         for body in &mut self.bodies {
+            let motion = body.motion();
+            let blown = body.sail.map(|sail| self.env.winds().load(&motion, None, Some(&sail)).unwrap());
             if let Some(push) = self.env.buoyancy().pushes().iter().find(|push| push.body == body.id) {
-                body.velocity = push.linear_velocity + push.linear_acceleration * dt;
+                let pushed = push.linear_velocity + push.linear_acceleration * dt;
+                body.velocity = pushed + (body.velocity - pushed) * (body.cargo / (body.cargo + body.mass));
                 body.spin = push.angular_velocity + push.angular_acceleration * dt;
                 body.asleep = false;
             }
             body.asleep |= self.env.zone().newly_parked().binary_search(&body.id).is_ok();
             if !body.asleep {
                 body.velocity += (GRAVITY + body.load / body.mass) * dt;
+                if let Some((blown, mass)) = blown.zip(motion.mass) {
+                    body.velocity += blown.force * (dt / body.mass);
+                    body.spin += mass.inverse_inertia * blown.torque * dt;
+                }
+                let pivot = body.pose.transform_point(body.center) + body.velocity * dt;
                 body.pose = body.pose.turned(body.spin * dt);
-                body.pose.position += body.velocity * dt;
+                body.pose.position = pivot - body.pose.basis() * body.center;
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The core, through its public API.
 
+mod aboard;
 mod allocation;
 #[path = "../armies/mod.rs"]
 mod armies;
@@ -23,6 +24,7 @@ mod exposure;
 mod far;
 mod fire;
 mod floating;
+mod flooding;
 mod fog;
 mod fog_agreement;
 mod fold;
@@ -33,6 +35,7 @@ mod grid;
 mod grid_agreement;
 mod ground_fire;
 mod hearing;
+mod hulls;
 mod indoor_fire;
 mod indoor_smoke;
 mod lamps;
@@ -51,8 +54,10 @@ mod rough;
 mod salvage;
 mod save_growth;
 mod saves;
+mod sea_battle;
 mod seas;
 mod shelter;
+mod shipyard;
 mod shore;
 mod smoke;
 mod solids;
@@ -65,6 +70,7 @@ mod text;
 mod threads;
 mod underwater;
 mod volumes;
+mod wakes;
 mod waves;
 mod wetness;
 mod wind;

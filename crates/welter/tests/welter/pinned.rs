@@ -2,10 +2,10 @@
 
 use welter::glam::{Vec2, Vec3};
 use welter::{
-    Actor, Awareness, Boat, BodyMotion, Checksum, DepthMap, Displacement, Environment, Explosion, Fire,
-    FireShape, Flammable, GridSettings, GroundFuel, Hearing, Id, Lamp, Lighting, Noise, Pose, Rain, Region,
-    RiverPoint, Save, SeaState, Settings, Shape, Sight, SimdLevel, Smoke, Solid, SolidShape, Team, Water,
-    WaterDrag, Wind, WindVolume, Wound, ZoneVolume,
+    Actor, Awareness, Boat, BodyMotion, Checksum, Compartment, DepthMap, Displacement, Environment,
+    Explosion, Fire, FireShape, Flammable, GridSettings, GroundFuel, Hearing, Id, Lamp, Lighting, Noise,
+    Opening, Pose, Pump, Rain, Region, RiverPoint, Sail, Save, SeaState, Settings, Shape, Sight, SimdLevel,
+    Smoke, Solid, SolidShape, Team, Water, WaterDrag, Wind, WindVolume, Wound, ZoneVolume,
 };
 
 use super::engine::World;
@@ -41,6 +41,7 @@ pub fn start(simd: SimdLevel) -> World {
     }
     add_level(&mut world.env, &shapes);
     add_waters(&mut world);
+    add_ship(&mut world);
     add_fires(&mut world.env, &shapes);
     let wound = Wound::severance(Vec3::new(-14.5, 2.5, -10.5), Vec3::new(1.0, 0.3, 1.0));
     world.env.blood_mut().set_wound(Id::from_key(400), &wound).unwrap();
@@ -66,6 +67,38 @@ fn add_waters(world: &mut World) {
         let boat = Boat::new(Vec3::new(0.0, -0.5, 2.0)).with_helm(0.4, 0.2);
         world.env.buoyancy_mut().set_boat(id, Some(&boat)).unwrap();
     }
+}
+
+/// A catamaran under sail and way, with a float that leaks into the next room, and a pump.
+fn add_ship(world: &mut World) {
+    let part = |x: f32, size: Vec3| (Pose::at(Vec3::X * x), Shape::Cuboid { size });
+    let (float, beam) = (Vec3::new(1.5, 2.0, 9.0), Vec3::new(5.0, 0.3, 1.0));
+    let ship = world.add_hull(
+        &Shape::compound([part(-2.0, float), part(2.0, float), part(0.0, beam)]),
+        1.0,
+        Pose::at(Vec3::Z * -42.0),
+    );
+    (ship.sail, ship.velocity) = (Some(Sail::square(30.0, Vec3::Y * 3.0)), Vec3::NEG_Z * 4.0);
+    let (id, place) = (ship.id, |y: f32, z: f32| Pose::at(Vec3::new(2.0, y, z)));
+    world
+        .env
+        .buoyancy_mut()
+        .set_boat(id, Some(&Boat::new(Vec3::new(0.0, -1.0, 4.0)).with_helm(0.3, 0.4)))
+        .unwrap();
+    let waters = world.env.waters_mut();
+    for (key, z) in [(600, -2.2), (601, 2.2)] {
+        let room = Compartment::open(Shape::cuboid(1.4, 1.9, 4.3)).with_pose(place(0.05, z));
+        waters.set_compartment(Id::from_key(key), &room.with_body(Some(id))).unwrap();
+    }
+    for (key, opening) in [
+        (602, Opening::hole(0.05).with_pose(place(-0.9, -3.0))),
+        (603, Opening::door(0.6, 1.8).with_pose(place(0.0, 0.0))),
+    ] {
+        waters.set_opening(Id::from_key(key), &opening.with_body(Some(id))).unwrap();
+    }
+    waters
+        .set_pump(Id::from_key(604), &Pump::new(0.01).with_pose(place(0.0, 2.0)).with_body(Some(id)))
+        .unwrap();
 }
 
 /// A meadow on the terrain with things in it, a bonfire that lights it, and smoke, all in a wind.

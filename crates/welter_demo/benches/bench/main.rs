@@ -11,6 +11,7 @@ mod city;
 mod counting;
 mod crowds;
 mod fire;
+mod fleet;
 mod idle;
 mod indoors;
 mod open_world;
@@ -51,6 +52,7 @@ const BENCHMARKS: &[(&str, fn(usize) -> Vec<Row>)] = &[
     ("fire", fire::run),
     ("smoke", smoke::run),
     ("indoors", indoors::run),
+    ("fleet", fleet::run),
     ("pool_fold", pool_fold::run),
     ("tick", tick::run),
     ("idle", idle::run),

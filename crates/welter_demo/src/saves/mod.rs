@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::physics::{Bodies, Hidden, Motion};
 use crate::scenes::Scene;
-use crate::{coast, dungeon, harbour, house, manor, offscreen, skirmish, wildfire};
+use crate::{coast, dungeon, galleon, harbour, house, manor, offscreen, skirmish, wildfire};
 
 /// An entity's number among those that its scene spawns. A load gives the entity its id back by this number.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -40,6 +40,8 @@ struct Extra {
     house: Option<house::Saved>,
     #[serde(default)]
     petrol: Option<wildfire::Pouring>,
+    #[serde(default)]
+    galleon: Option<galleon::Voyage>,
 }
 
 impl Extra {
@@ -67,6 +69,7 @@ impl Extra {
             skirmish: skirmish::Saved::of(world),
             house: house::Saved::of(world),
             petrol: world.get_resource().copied(),
+            galleon: world.get_resource().copied(),
         }
     }
 
@@ -100,6 +103,7 @@ impl Extra {
         self.skirmish.iter().for_each(|saved| saved.restore(world));
         self.house.iter().for_each(|saved| saved.restore(world));
         self.petrol.iter().for_each(|&pouring| world.insert_resource(pouring));
+        self.galleon.iter().for_each(|&voyage| world.insert_resource(voyage));
         let slots: Vec<_> =
             world.query::<(Entity, &Slot)>().iter(world).map(|(entity, &slot)| (entity, slot)).collect();
         for (entity, slot) in slots {

@@ -43,6 +43,8 @@ pub enum SceneName {
     Skirmish,
     /// A dropped candle sets a house on fire, whose rooms fill with smoke
     House,
+    /// Walk the deck of a ship under sail, go below, and patch and pump her when she is holed
+    Galleon,
 }
 
 impl SceneName {
@@ -58,6 +60,7 @@ impl SceneName {
             Self::Manor => crate::manor::DEFINITION,
             Self::Skirmish => crate::skirmish::DEFINITION,
             Self::House => crate::house::DEFINITION,
+            Self::Galleon => crate::galleon::DEFINITION,
         }
     }
 }

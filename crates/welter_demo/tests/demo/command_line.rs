@@ -65,7 +65,7 @@ fn the_list_names_each_scene() {
         text.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
         [
             "harbour", "crates", "coast", "float", "dungeon", "wildfire", "stress", "manor", "skirmish",
-            "house"
+            "house", "galleon"
         ]
     );
 }

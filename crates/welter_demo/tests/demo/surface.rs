@@ -162,12 +162,12 @@ fn no_water_is_drawn_inside_an_open_hull_and_it_floats_just_the_same() {
         (
             counts,
             stage.edit(hull).get::<JoltLink>().unwrap().pose(),
-            stage.app.world().resource::<WelterState>().checksum(),
+            stage.state().waters().compartments().count(),
         )
     };
     let (open, dry) = (run(false), run(true));
     assert!(open.0[0] > 20_000 && dry.0 == [0, open.0[1]], "{open:?} against {dry:?}");
-    assert_eq!((open.1, open.2), (dry.1, dry.2));
+    assert_eq!((open.1, open.2, dry.2), (dry.1, 0, 1));
 }
 
 fn slab(stage: &mut Stage, size: Vec3, place: Vec3, color: Color, unlit: bool) -> Entity {

@@ -5,7 +5,7 @@ use welter::Shape;
 
 use crate::game::kernel::forward;
 
-/// Drives and steers a floating body. Its bow is its -Z. Without a [`Buoyancy`](crate::game::Buoyancy) it has
+/// Drives and steers a floating body. Its bow is its -Z, unless [`with_bow`](Self::with_bow) says otherwise. Without a [`Buoyancy`](crate::game::Buoyancy) it has
 /// [`WaterDrag::HULL`](welter::WaterDrag::HULL). The entity's scale applies to its propeller.
 ///
 /// ```
@@ -29,6 +29,15 @@ impl Boat {
         const fn with_acceleration(self, acceleration: f32);
         const fn with_turning_radius(self, turning_radius: f32);
         const fn with_keel(self, keel: f32);
+        const fn with_bow(self, bow: Vec3);
+        const fn with_top_speed(self, top_speed: f32);
+        const fn with_anchor(self, cable: f32);
+    }
+
+    /// See [`welter::Boat::unsinkable`].
+    #[must_use]
+    pub const fn unsinkable(self) -> Self {
+        Self(self.0.unsinkable())
     }
 }
 
@@ -54,8 +63,13 @@ impl Hull {
         Self { waterline, deck, density: 1000.0 }
     }
 
-    /// Fits the hull to a model that has had `scale` applied already.
-    pub(crate) fn measure(&self, model: &Shape, scale: Vec3) -> welter::Result<welter::Hull> {
-        welter::Hull::new(model, self.waterline * scale.y, self.deck * scale.y, self.density)
+    /// Fits the hull to a model that has had `scale` applied already. That is quick if one of the `earlier` hulls is alike.
+    pub(crate) fn measure(
+        &self,
+        earlier: &[&welter::Hull],
+        model: &Shape,
+        scale: Vec3,
+    ) -> welter::Result<welter::Hull> {
+        welter::Hull::reusing(earlier, model, self.waterline * scale.y, self.deck * scale.y, self.density)
     }
 }

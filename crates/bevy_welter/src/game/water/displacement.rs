@@ -122,15 +122,19 @@ impl Source<'_> {
         &self,
         floater: &FloaterItem,
         scale: Vec3,
-        cache: &mut ShapeCache<Displacement>,
+        (cache, hulls): (&mut ShapeCache<Displacement>, &mut Vec<welter::Hull>),
         errors: &mut ErrorLog,
     ) -> ComputedDisplacement {
         let (shape, earlier) = (self.scaled_shape(), floater.computed.and_then(ComputedDisplacement::get));
         // The waterline need not cut each part, so the parts are not tried as hulls of their own.
         let hull = self.hull.map(|hull| {
             let model = errors.check_shape(floater.entity, sound_parts(&shape))?;
-            errors.check(floater.entity, hull.measure(&model, scale))
+            let earlier = Vec::from_iter(
+                floater.computed.and_then(ComputedDisplacement::hull).into_iter().chain(&*hulls),
+            );
+            errors.check(floater.entity, hull.measure(&earlier, &model, scale))
         });
+        hulls.extend(hull.iter().flatten().find(|&hull| !hulls.contains(hull)).cloned());
         let build = |shape: &Shape| {
             earlier.map_or_else(|| Displacement::new(shape), |earlier| earlier.rebuilt(shape))
         };
@@ -162,7 +166,7 @@ pub(super) fn measure_floaters(
         due.dedup();
         due.extend(scaled);
     }
-    let mut cache = ShapeCache::new();
+    let (mut cache, mut hulls) = (ShapeCache::new(), Vec::new());
     for floater in floaters.iter_many(&*due) {
         match (floater.source(&placements, &bodies), floater.computed) {
             (None, None) => {}
@@ -173,7 +177,7 @@ pub(super) fn measure_floaters(
                 commands.entity(floater.entity).try_insert(source.measure(
                     &floater,
                     scale,
-                    &mut cache,
+                    (&mut cache, &mut hulls),
                     &mut errors,
                 ));
             }

@@ -57,7 +57,8 @@ impl FloaterDataItem<'_, '_> {
         let is_vessel = self.boat.get().is_some() || self.computed.hull().is_some();
         let usual_drag = if is_vessel { WaterDrag::HULL } else { WaterDrag::DEFAULT };
         let boat = self.boat.get().map(|&Boat(mut boat)| {
-            boat.propeller *= placements.of(self.entity).scale;
+            let place = placements.of(self.entity);
+            (boat.propeller, boat.bow) = (boat.propeller * place.scale, place.mirror(boat.bow));
             boat
         });
         batch.set(self.id.0, displacement, self.buoyancy.get().map_or(usual_drag, |it| it.drag))?;
@@ -126,12 +127,5 @@ pub(super) fn report_sensors(
     for (entity, id, computed) in sensors.iter().filter(|(.., computed)| computed.is_sensor()) {
         let pose = placements.of(computed.sensed_body().unwrap_or(entity)).pose;
         report_motion(&mut state, entity, id.0, &BodyMotion::sensor(pose), &mut errors);
-    }
-}
-
-/// Empties the batch when the last water goes. The water's systems then stop running, so the bodies' poses would go stale.
-pub(super) fn forget_without_water(mut state: ResMut<WelterState>) {
-    if state.waters().iter().next().is_none() {
-        state.buoyancy_mut().retain(|_| false);
     }
 }

@@ -1,10 +1,12 @@
 //! Waters, and the bodies and sensors that are in them.
 
 mod boats;
+mod compartments;
 mod components;
 mod displacement;
 mod fittings;
 mod floaters;
+mod flooding;
 mod shore;
 mod waters;
 mod wetness;
@@ -13,13 +15,13 @@ use bevy::prelude::*;
 use welter::Subsystem;
 
 pub use self::boats::{Boat, Hull};
+pub(crate) use self::compartments::pour_water;
 pub use self::components::{Buoyancy, NoBuoyancy, Water, WaterSensor};
 pub use self::displacement::ComputedDisplacement;
-#[cfg(any(feature = "avian", feature = "jolt", feature = "rapier"))]
-pub(crate) use self::fittings::Fitted;
-pub(crate) use self::fittings::Lent;
+pub(crate) use self::fittings::{Fitted, Lent};
 use self::floaters::LastBatch;
 pub(crate) use self::floaters::{FloaterEntities, report_motion};
+pub use self::flooding::{Compartment, Flooding, Opening, Pump, WaterExclusion};
 pub use self::shore::Shore;
 pub(crate) use self::waters::WaterEntities;
 pub use self::wetness::{EnteredWater, ExitedWater, InWater};
@@ -40,8 +42,15 @@ pub(super) fn register(registry: &mut Registry) {
     registry.component::<Buoyancy>().rolled_back().reread_on_resume();
     registry.component::<NoBuoyancy>().rolled_back();
     registry.component::<WaterSensor>().rolled_back().reread_on_resume();
-    registry.component::<Boat>().rolled_back();
-    registry.component::<Hull>().rolled_back().reread_on_resume();
+    // What is aboard finds its deck among the solids.
+    registry.component::<Boat>().rolled_back().in_group(Group::NeedsSolids);
+    registry.component::<Hull>().rolled_back().reread_on_resume().in_group(Group::NeedsSolids);
+    registry.component::<WaterExclusion>().rolled_back();
+    registry.component::<Compartment>().rolled_back().in_group(Group::NeedsBodyShapes);
+    registry.component::<Opening>().rolled_back();
+    registry.component::<Pump>().rolled_back();
+    registry.component::<compartments::PendingWater>().rolled_back();
+    registry.component::<Flooding>().in_group(Group::Published);
     registry.component::<ComputedDisplacement>().in_group(Group::Published).removed_if::<(
         Without<DynamicBodyShape>,
         Without<WaterSensor>,
@@ -51,7 +60,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.component::<shore::BakedDepthMap>().removed_if::<Without<Water>>();
 }
 
-/// Waters, buoyancy and water sensors. While no [`Water`] exists none of its systems run.
+/// Waters, buoyancy, flooding and water sensors. While no [`Water`] or [`Compartment`] exists none of its systems run.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WaterPlugin;
 
@@ -65,13 +74,24 @@ impl Plugin for WaterPlugin {
             (find_changes::<LastBatch>, floaters::reconcile_floaters)
                 .chain_ignore_deferred()
                 .run_if(owns(Subsystem::Buoyancy)),
+            (compartments::reconcile_compartments, compartments::reconcile_openings_and_pumps)
+                .chain_ignore_deferred()
+                .run_if(owns(Subsystem::Water)),
         );
         let report = floaters::report_sensors.run_if(owns(Subsystem::Buoyancy));
-        let publish = (wetness::send_crossings, wetness::write_in_water, floaters::forget_without_water);
+        let publish = (
+            waters::list_all,
+            wetness::send_crossings,
+            wetness::write_in_water,
+            compartments::pour_pending,
+            compartments::forget_without_water,
+            compartments::write_flooding,
+        );
         let after_load = (
             waters::update_proxies,
-            refill_entity_map::<WaterEntities, With<Water>>,
             refill_entity_map::<FloaterEntities, With<ComputedDisplacement>>,
+            waters::list_all,
+            compartments::write_flooding,
             floaters::look_at_all,
             wetness::write_all_after_load,
         );
@@ -84,7 +104,7 @@ impl Plugin for WaterPlugin {
             .run_only_if(WaterInUse, in_use)
             .add_to_tick(ORDER, Reconcile, reconcile.chain().in_set(WaterInUse))
             .add_to_tick(ORDER, Report, report.in_set(WaterInUse))
-            .add_to_tick(ORDER, Publish, publish.chain().in_set(WaterInUse))
+            .add_to_tick(ORDER, Publish, publish.chain_ignore_deferred().in_set(WaterInUse))
             .add_systems(AfterLoad, after_load.chain());
     }
 }
@@ -112,6 +132,9 @@ fn watch_floaters(app: &mut App) {
 }
 
 /// `InWater` counts as a use, because what was parked in the last water dries only once it is resumed.
-fn in_use(users: Query<(), Or<(With<Water>, With<InWater>)>>, state: Res<WelterState>) -> bool {
-    !users.is_empty() || state.waters().water_count() > 0
+fn in_use(
+    users: Query<(), Or<(With<Water>, With<InWater>, With<Compartment>, With<compartments::PendingWater>)>>,
+    state: Res<WelterState>,
+) -> bool {
+    !users.is_empty() || state.waters().water_count() > 0 || state.waters().has_compartments()
 }

@@ -1,13 +1,15 @@
 //! Keeps game state's waters in step with the [`Water`] components.
 
 use bevy::prelude::*;
-use welter::Subsystem;
+use welter::{CompartmentKind, Subsystem};
 
 use super::components::Water;
+use super::floaters::FloaterEntities;
+use super::flooding::Compartment;
 use super::shore::BakedDepthMap;
 use crate::game::kernel::{EntityMap, ErrorLog, Mirrored, Placements, WelterId, WelterState};
 
-/// The entity of each water.
+/// The entity of each water, and of each compartment that can hold any.
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(crate) struct WaterEntities(EntityMap);
 
@@ -25,6 +27,19 @@ pub(super) fn reconcile_waters(
         carried.depth_map = carried.depth_map.or_else(|| baked?.map().cloned());
         errors.check(entity, state.waters_mut().set_with_sea(id.0, carried, &water.sea));
     }
+}
+
+/// Lists the compartments with the waters. A tub is its own compartment.
+pub(super) fn list_all(
+    (state, floaters, mut by_id): (Res<WelterState>, Res<FloaterEntities>, ResMut<WaterEntities>),
+    own: Query<(Entity, &WelterId), Or<(With<Water>, With<Compartment>)>>,
+) {
+    let tubs = state
+        .waters()
+        .compartments()
+        .filter(|(id, it)| it.body == Some(*id) && it.kind != CompartmentKind::Dry);
+    let tubs = tubs.filter_map(|(id, _)| Some((floaters.entity(id)?, id)));
+    by_id.refill(own.iter().map(|(entity, id)| (entity, id.0)).chain(tubs));
 }
 
 /// On an entity that Welter made, to draw a mirrored water for which the game has no entity.

@@ -19,7 +19,7 @@ use crate::game::kernel::{Parked, WelterId, WelterState, write_component};
 #[type_path = "bevy_welter::game::wetness"]
 #[doc(alias("Submerged", "Underwater", "Wet"))]
 pub struct InWater {
-    /// The entity with the [`Water`](crate::game::Water).
+    /// The entity with the [`Water`](crate::game::Water), or with the [`Flooding`](crate::game::Flooding) of a compartment.
     #[entities]
     pub water: Entity,
     /// The submerged fraction, the depth and the flow.

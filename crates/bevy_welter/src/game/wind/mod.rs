@@ -62,7 +62,7 @@ impl Windage {
 }
 
 /// A sail on a dynamic body, or on a descendant such as a mast, in whose frame its `center` then lies. With a
-/// [`Boat`](crate::game::Boat)'s keel and rudder it can tack. Scale does not apply.
+/// [`Boat`](crate::game::Boat)'s keel and rudder it can tack, and it takes that one's bow. Scale does not apply.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Deref, DerefMut, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(ComputedWindLoad, WantsId)]
@@ -71,6 +71,8 @@ pub struct Sail(pub welter::Sail);
 impl Sail {
     forward! { Sail:
         const fn new(area: f32, center: Vec3);
+        const fn square(area: f32, center: Vec3);
+        const fn with_bow(self, bow: Vec3);
     }
 }
 

@@ -55,7 +55,7 @@ impl BodyInput {
         let (HullInput(hull, own), scale) = (self.hull.as_ref()?, Vec3::from(self.scale.map(f32::from_bits)));
         let placed = parts.iter().map(|(input, built)| (input.placement.pose, built.shape.clone()));
         let model = own.clone().map_or_else(|| Shape::compound(placed), |own| own.scaled(scale));
-        Some(hull.measure(&model, scale))
+        Some(hull.measure(&[], &model, scale))
     }
 }
 

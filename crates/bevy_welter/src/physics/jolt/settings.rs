@@ -10,6 +10,9 @@ use welter_jolt::{BodyCollider, BodyMass, Result, StaticSectors, exchange, movin
 use super::components::{JoltBody, JoltMotion};
 use super::parts::{Built, PartCollider, PartInput, Weighing};
 
+/// The share of its speed that Jolt takes from a body in a second, unless it is told otherwise. That would stop a ship, so a hull has none.
+const USUAL_DAMPING: f32 = 0.05;
+
 /// A collider, and the shapes that are built for it.
 pub(super) type BuiltPart<'a> = (&'a PartInput, Arc<Built>);
 
@@ -65,6 +68,7 @@ impl<'a> BodyDesc<'a> {
         let is_dynamic = body.motion == JoltMotion::Dynamic;
         let mass = mass.filter(|it| is_dynamic || (limits::MIN_MASS..=limits::MAX_MASS).contains(&it.mass));
         let settings = if is_dynamic { dynamic_settings(body) } else { BodySettings::new_kinematic() };
+        let settings = if hull.is_some() { settings.linear_damping(0.0) } else { settings };
         let settings = mass.iter().fold(settings, |settings, mass| mass.apply(settings));
         let center_of_mass = mass.map_or(placed[0].0.position, |mass| mass.center);
         let collider = moving_compound(&placed, center_of_mass)?;
@@ -74,12 +78,13 @@ impl<'a> BodyDesc<'a> {
     /// Takes over what the game may have set on the body that this one replaces, which was of the same kind.
     pub fn inherit(&mut self, old: &BodyRef) {
         let mut settings = self.settings.clone().object_layer(old.object_layer()).sensor(old.is_sensor());
+        let is_hull = matches!(self.weighing, Weighing::NotFilled);
         if let (Some(factor), Some(linear), Some(angular), Some(quality)) =
             (old.gravity_factor(), old.linear_damping(), old.angular_damping(), old.motion_quality())
         {
             settings = settings
                 .gravity_factor(factor)
-                .linear_damping(linear)
+                .linear_damping(if is_hull && linear == USUAL_DAMPING { 0.0 } else { linear })
                 .angular_damping(angular)
                 .motion_quality(quality);
         }

@@ -14,7 +14,7 @@ use super::look::WaterLook;
 use super::ripples::{GpuWindow, MAX_WINDOWS, RippleGrids, Ripples};
 use super::sky_cover::SkyCover;
 use super::uniform::{WaterHistory, WaterUniform};
-use crate::game::WelterId;
+use super::wakes::{DrawnWakes, WakeUniform};
 use crate::render::budget::Quality;
 use crate::render::gpu::{self, BindingKind, ExtractEffects, Gpu, GpuTexture, GpuUniform, tiling_sampler};
 use crate::render::kernel::{AddEffect, BloodTint, CameraViews, Frame, rain_heaviness};
@@ -38,6 +38,8 @@ struct Shared {
 
 pub(super) struct GpuWater {
     uniform: GpuUniform<WaterUniform>,
+    /// The wakes are apart, since some devices bind no more than 16 KiB at once.
+    wakes: GpuUniform<WakeUniform>,
     /// The depth map that the texture holds.
     map: Option<DepthMap>,
     map_texture: GpuTexture,
@@ -67,10 +69,11 @@ pub fn layout_entries() -> Vec<BindGroupLayoutEntry> {
         BindingKind::Texture(D2Array),
         BindingKind::Sampler,
         BindingKind::Texture(D2Array),
+        BindingKind::Uniform,
     ];
     let mut entries = gpu::layout_entries(ShaderStages::VERTEX_FRAGMENT, &kinds);
-    // Only the vertex shader reads the depth map, and a fragment shader has few textures to spare.
-    entries[2].visibility = ShaderStages::VERTEX;
+    // Only the vertex shader reads the depth map and the wakes, and a fragment shader has few bindings to spare.
+    (entries[2].visibility, entries[6].visibility) = (ShaderStages::VERTEX, ShaderStages::VERTEX);
     entries
 }
 
@@ -89,6 +92,7 @@ impl WaterBuffers {
             OwnedBindingResource::TextureView(D2Array, shared.detail.view.clone()),
             OwnedBindingResource::Sampler(SamplerBindingType::Filtering, shared.sampler.clone()),
             OwnedBindingResource::TextureView(D2Array, grids.view()?.clone()),
+            OwnedBindingResource::Buffer(water.wakes.buffer().clone()),
         ];
         Some((0..).zip(resources).collect())
     }
@@ -97,7 +101,14 @@ impl WaterBuffers {
 impl GpuWater {
     fn new(gpu: &Gpu, map: &Option<DepthMap>) -> Self {
         let (uniform, map_texture) = (GpuUniform::new(gpu, MEMORY), upload_map(gpu, map.as_ref()));
-        Self { uniform, map: map.clone(), map_texture, history: default(), motion_group: None }
+        Self {
+            uniform,
+            wakes: GpuUniform::new(gpu, MEMORY),
+            map: map.clone(),
+            map_texture,
+            history: default(),
+            motion_group: None,
+        }
     }
 
     fn set_map(&mut self, gpu: &Gpu, map: &Option<DepthMap>) {
@@ -138,7 +149,7 @@ fn extract_globals(
 fn extract_waters(
     (frame, quality, blood): (Extract<Frame>, Extract<Res<Quality>>, Extract<Res<BloodTint>>),
     waters: Extract<
-        Query<(Entity, &WelterId, Option<&WaterLook>, &SubmergedCameras, &DrawnWater, &SkyCover)>,
+        Query<(Entity, Option<&WaterLook>, &SubmergedCameras, &DrawnWater, &SkyCover, Option<&DrawnWakes>)>,
     >,
     (cameras, mut plumes): (Extract<CameraViews>, Local<Vec<(f32, BloodPlume)>>),
     mut buffers: ResMut<WaterBuffers>,
@@ -146,20 +157,21 @@ fn extract_waters(
 ) {
     buffers.waters.retain(|&entity, _| waters.contains(entity));
     let (state, lead) = (&frame.state, frame.lead_seconds());
-    for (entity, &WelterId(id), look, submerged, drawn, cover) in &waters {
-        let (Ok(water), Ok(surface)) = (state.waters().get(id), state.waters().surface_after(id, lead))
-        else {
+    for (entity, look, submerged, drawn @ &DrawnWater { id, .. }, cover, wakes) in &waters {
+        let (Ok(water), Ok(surface)) = (state.waters().get(id), state.waters().waves_after(id, lead)) else {
             continue;
         };
         let on_gpu = buffers.waters.entry(entity).or_insert_with(|| GpuWater::new(&gpu, &drawn.map));
         on_gpu.set_map(&gpu, &drawn.map);
         let passed = on_gpu.history.advance(&surface, drawn.pace, quality.tier);
-        let Ok(earlier) = state.waters().surface_after(id, lead - passed) else { continue };
+        let Ok(earlier) = state.waters().waves_after(id, lead - passed) else { continue };
         let look = WaterLook::or_default(look);
         let history = (&on_gpu.history, state.origin());
         let mut uniform =
             WaterUniform::new(water, [&surface, &earlier], (look, submerged), history, quality.tier);
         uniform.sky = cover.uniform(state.origin());
+        drawn.inner.into_iter().for_each(|inner| uniform.enclose(inner, &surface, look));
+        wakes.into_iter().for_each(|wakes| on_gpu.wakes.write(&gpu, &wakes.uniform()));
         uniform.rain = rain_heaviness(state.weather().rain());
         if let Some(color) = blood.0 {
             let distance =

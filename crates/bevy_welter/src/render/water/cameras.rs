@@ -9,7 +9,7 @@ use welter::Tier;
 use super::drawn::{DrawnWater, SubmergedCamera, SubmergedCameras, bounds};
 use super::exclusion::Exclusions;
 use super::look::WaterLook;
-use crate::game::{WelterId, WelterState};
+use crate::game::WelterState;
 use crate::render::budget::{BudgetUse, Quality, ReadsScene};
 use crate::render::gpu::add_depth_usage;
 use crate::render::kernel::{CameraView, CameraViewItem, CameraViews, EffectViews, WaterVolume};
@@ -18,17 +18,17 @@ type Waters<'w, 's> = Query<
     'w,
     's,
     (
-        &'static WelterId,
+        &'static DrawnWater,
         &'static InheritedVisibility,
         Option<&'static RenderLayers>,
         &'static SubmergedCameras,
         Option<&'static WaterLook>,
     ),
-    With<DrawnWater>,
 >;
 
 /// A water that is on a camera's layers.
 struct Shown<'a> {
+    owner: u32,
     settings: &'a welter::Water,
     surface: &'a welter::Surface,
     look: Option<&'a WaterLook>,
@@ -41,12 +41,18 @@ fn shown<'a>(
     waters: &'a Waters,
     state: &'a WelterState,
 ) -> impl Iterator<Item = Shown<'a>> {
-    waters.iter().filter_map(|(id, visible, layers, submerged, look)| {
+    waters.iter().filter_map(|(drawn, visible, layers, submerged, look)| {
         let is_shown = visible.get() && view.layers().intersects(layers.unwrap_or_default());
         let submersion =
             submerged.0.iter().find(|it| it.state == SubmergedCamera::IN_THIS_WATER && it.eye == view.eye());
-        let surface = state.waters().surface(id.0).ok().filter(|_| is_shown)?;
-        Some(Shown { settings: state.waters().get(id.0).ok()?, surface, look, submersion })
+        let surface = state.waters().surface(drawn.id).ok().filter(|_| is_shown)?;
+        Some(Shown {
+            owner: drawn.owner(),
+            settings: state.waters().get(drawn.id).ok()?,
+            surface,
+            look,
+            submersion,
+        })
     })
 }
 
@@ -110,7 +116,7 @@ pub(super) fn extract_volumes(
             let volume = water.volume(camera.eye());
             view.media.add_water(volume, camera.eye());
             if let Some(&SubmergedCamera { eye, slope, height, .. }) = water.submersion
-                && !exclusions.contains(eye)
+                && exclusions.owner_at(eye) == water.owner
             {
                 view.media.lens_surface = Vec4::new(-slope.x, 1.0, -slope.y, eye.y - height);
                 view.media.lens_absorption = volume.absorption;

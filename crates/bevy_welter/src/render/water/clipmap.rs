@@ -66,3 +66,12 @@ pub(super) fn mesh(tier: Tier) -> Mesh {
         .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
         .with_inserted_indices(short.map_or(Indices::U32(indices), Indices::U16))
 }
+
+/// A ring of one cell, which covers 2 km all round the camera. The shader folds it onto its water's box, and gives it no waves.
+pub(super) fn quad() -> Mesh {
+    let corners = [[-1.5, -1.5], [-1.5, 1.5], [1.5, 1.5], [1.5, -1.5]].map(|[x, z]| [x, 4096.0, z]);
+    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, corners.to_vec())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, vec![[8.0, 16.0]; 4])
+        .with_inserted_indices(Indices::U16(vec![0, 1, 2, 0, 2, 3]))
+}

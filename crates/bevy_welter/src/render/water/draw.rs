@@ -27,7 +27,7 @@ use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 use super::drawn::{DrawnWater, bounds};
 use super::material::view_layout;
 use super::underwater::UnderwaterOverlay;
-use crate::game::{WelterId, WelterState};
+use crate::game::WelterState;
 use crate::render::gpu::{Binding, Gpu, render_pass};
 use crate::render::kernel::{AddEffect, BindGroupCache, DrawOrder, EffectViews, add_draw, copy_picture};
 
@@ -78,14 +78,14 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn extract_meshes(
-    (state, waters): (Extract<Res<WelterState>>, Extract<Query<(Entity, &WelterId, &DrawnWater)>>),
+    (state, waters): (Extract<Res<WelterState>>, Extract<Query<(Entity, &DrawnWater)>>),
     overlays: Extract<Query<(Entity, &Mesh3d), With<UnderwaterOverlay>>>,
     mut draws: ResMut<WaterDraws>,
 ) {
     draws.list.clear();
     draws.meshes.clear();
-    for (entity, id, drawn) in &waters {
-        let lowest = state.waters().surface(id.0).map_or(f32::MAX, |surface| bounds(surface)[0].y);
+    for (entity, drawn) in &waters {
+        let lowest = state.waters().surface(drawn.id).map_or(f32::MAX, |surface| bounds(surface)[0].y);
         draws.meshes.insert(entity, WaterMesh { id: drawn.mesh.id(), lowest: Some(lowest) });
     }
     draws

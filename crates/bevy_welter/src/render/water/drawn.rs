@@ -4,7 +4,7 @@ use bevy::camera::visibility::NoAutoAabb;
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use bevy::render::render_resource::ShaderType;
-use welter::{DepthMap, Extent, Tier};
+use welter::{DepthMap, Extent, Id, Tier};
 
 use super::look::WaterLook;
 use super::sky_cover::SkyCover;
@@ -18,6 +18,8 @@ pub const MAX_SUBMERGED: usize = 4;
 #[component(clone_behavior = Ignore)]
 #[require(WaterLook, SubmergedCameras, SkyCover, NoAutoAabb, NotShadowCaster)]
 pub struct DrawnWater {
+    pub id: Id,
+    pub inner: Option<InnerWater>,
     pub tier: Tier,
     /// The mesh that is drawn. The entity's `Mesh3d` is only its [proxy](super::proxy).
     pub mesh: Handle<Mesh>,
@@ -28,6 +30,29 @@ pub struct DrawnWater {
     pub river: Option<(Extent, u64)>,
     /// The speed at which a river's patterns scroll, in m/s.
     pub pace: f32,
+}
+
+/// What is known of a drawn water that is in a compartment.
+#[derive(Clone, Copy, PartialEq)]
+pub struct InnerWater {
+    /// The compartment's entity.
+    pub entity: Entity,
+    pub is_closed: bool,
+    pub is_aboard: bool,
+}
+
+/// The owner of what is in no volume, which is every water but those in compartments.
+pub const OUTER: u32 = 0;
+
+/// The number by which the shaders know an entity's volumes, and the water in them.
+pub fn owner_of(compartment: Entity) -> u32 {
+    compartment.index_u32() + 1
+}
+
+impl DrawnWater {
+    pub fn owner(&self) -> u32 {
+        self.inner.map_or(OUTER, |inner| owner_of(inner.entity))
+    }
 }
 
 /// The WGSL struct `SubmergedCamera`, which describes the fields.

@@ -1,40 +1,25 @@
-//! Shapes inside which no water is drawn.
+//! Lists the convex volumes that keep the outer waters from being drawn, and that hold the compartments' own in.
 
-use bevy::camera::visibility::{RenderLayers, VisibilitySystems};
+use bevy::camera::visibility::VisibilitySystems;
+use bevy::math::Affine3A;
 use bevy::prelude::*;
 use bevy::render::render_resource::ShaderType;
 use bytemuck::Zeroable;
-use welter::Shape;
+use welter::{OpeningKind, Pose};
 
-use crate::game::ErrorLog;
-use crate::render::kernel::{AddEffect, CameraViews};
-use crate::render::setup::remove_derived;
+use super::drawn::{DrawnWater, OUTER, owner_of};
+use super::enclosures::{Enclosed, EnclosedItem, HasShape, build_enclosures};
+use crate::game::{IdOwners, Opening, WelterId, WelterState};
+use crate::render::kernel::{AddEffect, CameraViews, Poses};
 
-pub(super) const MAX_VOLUMES: usize = 16;
-pub(super) const MAX_FACES: usize = 256;
-/// A hull with more corners is simplified.
-const MAX_CORNERS: usize = 32;
-
-/// Keeps the drawn water out of a shape, such as the inside of a hull. It is only seen: nothing floats differently.
-///
-/// Each part of the shape counts as its convex hull. Those nearest a camera are used, up to 16 parts with 256 faces.
-/// One that is hidden, by its `Visibility` or by the fog of war, keeps nothing out.
-#[derive(Component, Clone, Debug, PartialEq, Reflect)]
-#[reflect(Component, Clone, Debug, PartialEq)]
-#[require(Transform)]
-#[component(on_remove = remove_derived::<Parts>)]
-#[doc(alias("water mask", "clip", "dry hull"))]
-pub struct WaterExclusion(pub Shape);
-
-/// One convex part of a shape, in its entity's frame.
-struct Part {
-    center: Vec3,
-    radius: f32,
-    faces: Vec<(Vec3, f32)>,
-}
-
-#[derive(Component)]
-struct Parts(Vec<Part>);
+pub(super) const MAX_VOLUMES: usize = 32;
+pub(super) const MAX_FACES: usize = 384;
+/// A dry space counts as this many times its size, so that a compartment which nearly fills it comes first.
+const DRY_RANK: f32 = 1.5;
+/// A door or a hatch belongs to its compartments for this many metres to either side, which bridges the wall between them.
+const DOORWAY: f32 = 0.35;
+/// That is drawn within this many metres of a camera.
+const DOOR_REACH: f32 = 40.0;
 
 /// The WGSL struct `Volume`.
 #[derive(ShaderType, Zeroable, Clone, Copy)]
@@ -43,6 +28,8 @@ struct GpuVolume {
     radius: f32,
     first_face: u32,
     end_face: u32,
+    owner: u32,
+    rank: f32,
 }
 
 /// The WGSL struct `Face`.
@@ -60,39 +47,57 @@ pub(super) struct Exclusions {
     count: u32,
 }
 
+/// A convex part that may be used.
+#[derive(Clone, Copy)]
+struct Candidate {
+    /// How far it is from the nearest camera, in metres.
+    distance: f32,
+    volume: GpuVolume,
+    world_from_part: Affine3A,
+    faces: Faces,
+}
+
+#[derive(Clone, Copy)]
+enum Faces {
+    /// Those of an entity's part with this index.
+    OfPart(Entity, usize),
+    /// Those of a box with these half sides.
+    OfDoorway(Vec3),
+}
+
 impl Exclusions {
-    pub fn contains(&self, point: Vec3) -> bool {
-        self.volumes[..self.count as usize].iter().any(|volume| {
+    /// Whose water may be at a point.
+    pub fn owner_at(&self, point: Vec3) -> u32 {
+        let holds = |volume: &&GpuVolume| {
             let faces = &self.faces[volume.first_face as usize..volume.end_face as usize];
             faces.iter().all(|face| face.normal.dot(point - volume.center) < face.offset)
-        })
+        };
+        self.volumes[..self.count as usize].iter().find(holds).map_or(OUTER, |volume| volume.owner)
     }
 
-    /// Adds a part in its place in the world, unless there is no room for it or its transform has no inverse.
-    fn push(&mut self, part: &Part, transform: &GlobalTransform) {
-        let (index, matrix) = (self.count as usize, transform.affine().matrix3);
+    /// Adds a part, unless there is no room for it or its transform has no inverse.
+    fn push(&mut self, part: &Candidate, center: Vec3, faces: &[(Vec3, f32)]) {
+        let index = self.count as usize;
         let first_face = self.volumes[..index].last().map_or(0, |last| last.end_face);
-        let end_face = first_face + part.faces.len() as u32;
-        let normals = Mat3::from(matrix).inverse().transpose();
+        let end_face = first_face + faces.len() as u32;
+        let normals = Mat3::from(part.world_from_part.matrix3).inverse().transpose();
         if index == MAX_VOLUMES || end_face as usize > MAX_FACES || !normals.is_finite() {
             return;
         }
-        // This is the most that the transform stretches a length, or with shear a bound on that (Gershgorin's).
-        let stretch = ((matrix.transpose() * matrix).abs() * Vec3::ONE).max_element().sqrt();
-        let (center, radius) = (transform.transform_point(part.center), part.radius * stretch);
-        self.volumes[index] = GpuVolume { center, radius, first_face, end_face };
-        for (slot, &(normal, distance)) in self.faces[first_face as usize..].iter_mut().zip(&part.faces) {
-            *slot = GpuFace { normal: normals * normal, offset: distance - normal.dot(part.center) };
+        self.volumes[index] = GpuVolume { first_face, end_face, ..part.volume };
+        for (slot, &(normal, distance)) in self.faces[first_face as usize..].iter_mut().zip(faces) {
+            *slot = GpuFace { normal: normals * normal, offset: distance - normal.dot(center) };
         }
         self.count += 1;
     }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let in_use = any_with_component::<WaterExclusion>.or_else(|chosen: Res<Exclusions>| chosen.count > 0);
+    let in_use =
+        |shapes: Query<(), HasShape>, chosen: Res<Exclusions>| !shapes.is_empty() || chosen.count > 0;
     app.insert_resource(Exclusions::zeroed()).add_effect(
         PostUpdate,
-        (build_parts, choose_nearest)
+        (build_enclosures, choose_nearest)
             .chain()
             .run_if(in_use)
             .after(TransformSystems::Propagate)
@@ -100,54 +105,83 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
-/// Turns each changed shape into convex parts.
-fn build_parts(
-    mut commands: Commands,
-    shapes: Query<(Entity, &WaterExclusion), Changed<WaterExclusion>>,
-    mut errors: ErrorLog,
-) {
-    let part = |leaf: welter::Leaf| -> welter::Result<Part> {
-        let corners = leaf.hull_corners(MAX_CORNERS)?;
-        let center = corners.iter().sum::<Vec3>() / corners.len() as f32;
-        let radius = corners.iter().map(|corner| corner.distance(center)).fold(0.0, f32::max);
-        Ok(Part { center, radius, faces: leaf.hull_faces(MAX_CORNERS)? })
-    };
-    let parts_of = |shape: &Shape| {
-        let mut parts = Vec::new();
-        for leaf in shape.leaves()? {
-            leaf.try_for_each_piece(|piece| part(piece).map(|part| parts.push(part)))?;
-        }
-        Ok(parts)
-    };
-    for (entity, WaterExclusion(shape)) in &shapes {
-        let parts = errors.check_shape(entity, shape.salvage(parts_of));
-        commands.entity(entity).try_insert(Parts(parts.unwrap_or_default()));
-    }
+/// The most that a transform stretches a length, or with shear a bound on that (Gershgorin's).
+fn stretch_of(transform: &Affine3A) -> f32 {
+    ((transform.matrix3.transpose() * transform.matrix3).abs() * Vec3::ONE).max_element().sqrt()
 }
 
-/// Lists the parts of the visible shapes that are nearest to a camera.
+/// Lists the parts in view that are nearest to a camera, those of the smallest spaces first.
 fn choose_nearest(
-    mut chosen: ResMut<Exclusions>,
-    shapes: Query<(Entity, &Parts, &GlobalTransform)>,
-    (cameras, looks): (CameraViews, Query<(Option<&InheritedVisibility>, Option<&RenderLayers>)>),
-    mut order: Local<Vec<(f32, Entity)>>,
+    (mut chosen, state, owners): (ResMut<Exclusions>, Res<WelterState>, Res<IdOwners>),
+    (shapes, waters): (Query<Enclosed>, Query<&DrawnWater>),
+    doors: Query<(Entity, &WelterId, &Opening)>,
+    (cameras, poses): (CameraViews, Poses),
+    mut candidates: Local<Vec<Candidate>>,
 ) {
-    let away =
-        |point: Vec3| cameras.main_active().map(|view| view.eye().distance(point)).fold(f32::MAX, f32::min);
-    // A hole in the water would give a hidden boat away.
-    let is_shown = |entity: Entity| {
-        looks.get(entity).is_ok_and(|(visible, layers)| {
-            visible.is_none_or(|visible| visible.get()) && layers.unwrap_or_default().iter().next().is_some()
-        })
+    candidates.clear();
+    let mut offer = |world_from_part: Affine3A, (center, radius), (owner, rank): (u32, f32), faces| {
+        let stretch = stretch_of(&world_from_part);
+        let (center, radius): (Vec3, f32) = (world_from_part.transform_point3(center), radius * stretch);
+        if cameras.active().any(|view| view.sees(center, radius + 1.0)) {
+            let distance =
+                cameras.main_active().map(|view| view.eye().distance(center)).fold(f32::MAX, f32::min)
+                    - radius;
+            let volume = GpuVolume { center, radius, owner, rank: rank * stretch, ..Zeroable::zeroed() };
+            candidates.push(Candidate { distance, volume, world_from_part, faces });
+        }
     };
-    let shown =
-        shapes.iter().filter(|&(entity, _, transform)| is_shown(entity) && transform.affine().is_finite());
-    order.clear();
-    order.extend(shown.map(|(entity, _, transform)| (away(transform.translation()), entity)));
-    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-
-    chosen.count = 0;
-    for (_, Parts(parts), transform) in shapes.iter_many(order.iter().map(|&(_, entity)| entity)) {
-        parts.iter().for_each(|part| chosen.push(part, transform));
+    for shape in shapes.iter().filter(|shape| shape.is_shown()) {
+        let Some(place) = shape.world_from_parts(&poses) else { continue };
+        let rank = shape.enclosure.radius * if shape.enclosure.can_flood { 1.0 } else { DRY_RANK };
+        for (index, part) in shape.enclosure.parts.iter().enumerate() {
+            offer(
+                place,
+                (part.center, part.radius),
+                (owner_of(shape.entity), rank),
+                Faces::OfPart(shape.entity, index),
+            );
+        }
     }
+    for (entity, id, door) in doors.iter().filter(|it| it.2.kind != OpeningKind::Hole) {
+        let is_near =
+            |pose: &Pose| cameras.main_active().any(|view| view.eye().distance(pose.position) < DOOR_REACH);
+        let Some(pose) = poses.of(entity).filter(is_near).map(|pose| pose.transform_pose(door.pose)) else {
+            continue;
+        };
+        let Ok([Some(a), Some(b)]) = state.waters().sides(id.0) else { continue };
+        let sides = [a, b].map(|id| shapes.get(owners.entity(id)?).ok().filter(|it| it.is_shown()));
+        let [Some(first), Some(second)] = &sides else { continue };
+        let owner = if waters.iter().any(|water| water.id == a) { first.entity } else { second.entity };
+        // It comes after the compartments on its two sides, and before the dry hull that they are in.
+        let size = |it: &EnclosedItem| {
+            it.world_from_parts(&poses).map_or(0.0, |place| stretch_of(&place) * it.enclosure.radius)
+        };
+        let half = (0.5 * door.size).extend(DOORWAY);
+        let half = if door.kind == OpeningKind::Hatch { half.xzy() } else { half };
+        let place = Affine3A::from_rotation_translation(pose.rotation, pose.position);
+        offer(
+            place,
+            (Vec3::ZERO, half.length()),
+            (owner_of(owner), 1.01 * size(first).max(size(second))),
+            Faces::OfDoorway(half),
+        );
+    }
+
+    candidates.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
+    chosen.count = 0;
+    for candidate in &*candidates {
+        match candidate.faces {
+            Faces::OfPart(entity, index) => {
+                for part in shapes.iter_many([entity]).map(|shape| &shape.enclosure.parts[index]) {
+                    chosen.push(candidate, part.center, &part.faces);
+                }
+            }
+            Faces::OfDoorway(half) => {
+                let faces = [1.0, -1.0].map(|sign| Vec3::AXES.map(|axis| (sign * axis, axis.dot(half))));
+                chosen.push(candidate, Vec3::ZERO, faces.as_flattened());
+            }
+        }
+    }
+    let count = chosen.count as usize;
+    chosen.volumes[..count].sort_unstable_by(|a, b| a.rank.total_cmp(&b.rank));
 }

@@ -2,7 +2,7 @@
 //!
 //! The surface is drawn right after the opaque scene. It looks into copies of that scene's colour and depth, which refraction
 //! and shore foam need, and it writes depth for what is drawn after it. One static clipmap serves every ocean, lake and camera;
-//! a river has a strip of its own.
+//! a river has a strip of its own, and the water in a compartment is one quad.
 
 mod buffers;
 mod cameras;
@@ -11,7 +11,10 @@ mod column;
 mod detail;
 mod draw;
 mod drawn;
+mod enclosures;
 mod exclusion;
+mod inner;
+mod jets;
 mod look;
 mod material;
 mod motion;
@@ -26,6 +29,7 @@ mod style;
 mod surfaces;
 mod underwater;
 mod uniform;
+mod wakes;
 
 use bevy::asset::embedded_asset;
 use bevy::camera::CameraUpdateSystems;
@@ -36,7 +40,6 @@ use bevy::shader::load_shader_library;
 use welter::{DepthMap, Water, WaveUniform};
 
 use self::drawn::SubmergedCamera;
-pub use self::exclusion::WaterExclusion;
 pub use self::look::WaterLook;
 use self::material::WaterMaterial;
 #[cfg(feature = "test-support")]
@@ -46,7 +49,7 @@ pub use self::splashes::NoSplashes;
 pub use self::style::{WaterStyle, WaterStylePlugin};
 use crate::render::budget::CountUse;
 use crate::render::gpu::{ExtractEffects, add_shader_library, shader_constants};
-use crate::render::kernel::{AddEffect, KernelPlugin, ReleaseResources};
+use crate::render::kernel::{AddEffect, KernelPlugin, Perceive, ReleaseResources};
 use crate::render::setup::{add_once, has_renderer};
 use crate::render::warm_up::add_warm_up_task;
 
@@ -66,6 +69,7 @@ impl Plugin for WaterRenderPlugin {
         add_warm_up_task(app, || _ = &*detail::TEXTURE);
         let attach = (
             surfaces::attach_meshes,
+            inner::show_inner_waters,
             proxy::attach_proxies,
             style::attach_plain,
             underwater::spawn_overlays,
@@ -82,6 +86,7 @@ impl Plugin for WaterRenderPlugin {
         let count = (
             cameras::equip,
             surfaces::count_memory,
+            wakes::choose_nodes.after(Perceive),
             sky_survey::survey_sky.after(VisibilitySystems::CalculateBounds),
         )
             .after(VisibilitySystems::VisibilityPropagate);
@@ -92,6 +97,7 @@ impl Plugin for WaterRenderPlugin {
                 exclusion::plugin,
                 ripples::plugin,
                 splashes::plugin,
+                jets::plugin,
                 draw::plugin,
                 motion::plugin,
             ))
@@ -116,6 +122,9 @@ fn add_shaders(app: &mut App) {
         IN_OTHER_WATER = SubmergedCamera::IN_OTHER_WATER,
         MAX_VOLUMES = exclusion::MAX_VOLUMES,
         MAX_FACES = exclusion::MAX_FACES,
+        MAX_WAKE_NODES = wakes::MAX_NODES,
+        WAKE_GROUP = wakes::GROUP,
+        WAKE_GROUPS = wakes::MAX_NODES / wakes::GROUP,
         MAX_WINDOWS = ripples::MAX_WINDOWS,
         CHOP_SIZES = detail::WAVELENGTHS.len(),
         SLACK_CELLS = clipmap::SLACK_CELLS as f32,

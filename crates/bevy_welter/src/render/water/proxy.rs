@@ -10,8 +10,9 @@ use bevy::prelude::*;
 use welter::{Extent, Region};
 
 use super::drawn::DrawnWater;
+use super::inner::InnerSurface;
 use super::river_mesh;
-use crate::game::{WelterId, WelterState};
+use crate::game::WelterState;
 
 /// An ocean's proxy reaches this many metres from its entity. A larger one would be hit less precisely.
 const OCEAN_REACH: f32 = 2.0e4;
@@ -71,10 +72,10 @@ fn flat_mesh(extent: &Extent) -> Mesh {
 pub(super) fn attach_proxies(
     mut commands: Commands,
     (state, mut meshes, poses): (Res<WelterState>, ResMut<Assets<Mesh>>, TransformHelper),
-    waters: Query<(Entity, &WelterId, Option<&Proxy>, Option<&Mesh3d>), With<DrawnWater>>,
+    waters: Query<(Entity, &DrawnWater, Option<&Proxy>, Option<&Mesh3d>), Without<InnerSurface>>,
 ) {
-    for (entity, id, proxy, handle) in &waters {
-        let (Ok(water), Ok(surface)) = (state.waters().get(id.0), state.waters().surface(id.0)) else {
+    for (entity, &DrawnWater { id, .. }, proxy, handle) in &waters {
+        let (Ok(water), Ok(surface)) = (state.waters().get(id), state.waters().surface(id)) else {
             continue;
         };
         let turn = Quat::from_rotation_y(-water.direction.to_angle());

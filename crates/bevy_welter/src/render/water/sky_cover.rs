@@ -29,6 +29,13 @@ pub struct SkyUniform {
     beyond: f32,
 }
 
+impl SkyUniform {
+    /// The cover of a water that sees no sky anywhere.
+    pub fn roofed() -> Self {
+        Self { cell: 1.0, ..bytemuck::Zeroable::zeroed() }
+    }
+}
+
 /// Where a grid lies, in coordinates that a shift of the origin does not change.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Window {

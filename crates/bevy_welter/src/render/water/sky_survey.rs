@@ -7,9 +7,9 @@ use bevy::math::{Affine3A, DVec3, Vec3A};
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 
-use super::drawn::bounds;
+use super::drawn::{DrawnWater, bounds};
 use super::sky_cover::{CEILING, CELLS, SIDE, SkyCover, WALL, Window};
-use crate::game::{WelterId, WelterState};
+use crate::game::{InWater, WelterState};
 use crate::render::kernel::CameraViews;
 
 /// A ceiling lies between these heights over the waves, in metres.
@@ -35,6 +35,9 @@ pub(super) struct Casters<'w, 's> {
             Option<&'static MeshMaterial3d<StandardMaterial>>,
         ),
     >,
+    /// What floats is left out, since it would have moved on by the end of a survey.
+    afloat: Query<'w, 's, (), With<InWater>>,
+    parents: Query<'w, 's, &'static ChildOf>,
     meshes: Res<'w, Assets<Mesh>>,
     materials: Res<'w, Assets<StandardMaterial>>,
 }
@@ -118,6 +121,7 @@ impl Survey {
             || !visible.get()
             || (size() * size().yzx()).max_element() < LEAST_AREA
             || material.and_then(|it| casters.materials.get(it)).is_some_and(is_clear)
+            || casters.parents.iter_ancestors(entity).chain([entity]).any(|it| casters.afloat.contains(it))
         {
             return None;
         }
@@ -196,17 +200,17 @@ impl Survey {
 /// Goes on with the survey of one water. When that has ended, it starts on the water in view that has waited longest.
 pub(super) fn survey_sky(
     (state, cameras, casters): (Res<WelterState>, CameraViews, Casters),
-    mut waters: Query<(Entity, &WelterId, &mut SkyCover)>,
+    mut waters: Query<(Entity, &DrawnWater, &mut SkyCover)>,
     mut survey: Local<Survey>,
 ) {
     survey.frame += 1;
     let has_changed = std::mem::replace(&mut survey.mesh_count, casters.all.count()) != survey.mesh_count;
     survey.changed = if has_changed { survey.frame } else { survey.changed };
     if survey.waiting.is_empty() || !waters.contains(survey.water) {
-        let in_view = waters.iter().filter_map(|(entity, id, cover)| {
-            let surface = state.waters().surface(id.0).ok()?;
-            let is_over =
-                |eye: Vec3| state.waters().at(eye).is_ok_and(|it| it.is_some_and(|it| it.0 == id.0));
+        let in_view = waters.iter().filter_map(|(entity, &DrawnWater { id, inner, .. }, cover)| {
+            let is_surveyed = inner.is_none_or(|it| !it.is_closed && !it.is_aboard);
+            let surface = state.waters().surface(id).ok().filter(|_| is_surveyed)?;
+            let is_over = |eye: Vec3| state.waters().at(eye).is_ok_and(|it| it.is_some_and(|it| it.0 == id));
             let view = cameras.main().find(|view| view.sees_water(surface) || is_over(view.eye()))?;
             Some((cover.surveyed.map(|(_, frame)| frame), entity, bounds(surface), view.eye()))
         });

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::column::{self, WHITE};
 use super::drawn::DrawnWater;
 use super::ripples::{MakeSplats, RippleFocus, Ripples, Splat};
-use crate::game::{Boat, ComputedDisplacement, EnteredWater, InWater, Splashed, Water, WelterState};
+use crate::game::{Boat, ComputedDisplacement, EnteredWater, InWater, Splashed, WelterId, WelterState};
 use crate::render::kernel::{
     AddEffect, CameraViewItem, CameraViews, Fogs, HiddenFrom, Poses, TELEPORT_SPEED,
 };
@@ -55,7 +55,10 @@ struct Effects<'w, 's> {
         (&'static ComputedDisplacement, &'static GlobalTransform, Option<&'static RenderLayers>),
         Without<NoSplashes>,
     >,
-    waters: Query<'w, 's, (&'static Water, &'static InheritedVisibility)>,
+    waters: Query<'w, 's, (&'static WelterId, Option<&'static InheritedVisibility>)>,
+    state: Res<'w, WelterState>,
+    /// The velocity of the water at hand, if that is aboard a vessel. The ripples are those of the sea outside, so it makes none.
+    aboard: Local<'s, Option<Vec3>>,
     poses: Poses<'w, 's>,
     cameras: CameraViews<'w, 's>,
     fogs: Fogs<'w, 's>,
@@ -74,10 +77,18 @@ struct Footprint {
 }
 
 impl Effects<'_, '_> {
+    /// Takes up a water, and gives its settings unless it is hidden.
+    fn turn_to(&mut self, water: Entity) -> Option<&welter::Water> {
+        let (id, _) = self.waters.get(water).ok().filter(|(_, shown)| shown.is_none_or(|it| it.get()))?;
+        let (settings, space) = (self.state.waters().get(id.0).ok()?, self.state.waters().compartment(id.0));
+        *self.aboard = space.is_ok_and(|it| it.body.is_some()).then_some(settings.current);
+        Some(settings)
+    }
+
     /// Gives `None` for a body that must leave no trace, such as one that is hidden in the fog of war.
     fn footprint(&mut self, body: Entity, water: Entity) -> Option<Footprint> {
+        self.turn_to(water).filter(|water| water.animate)?;
         let (computed, place, layers) = self.bodies.get(body).ok()?;
-        self.waters.get(water).ok().filter(|(water, shown)| water.animate && shown.get())?;
         layers.unwrap_or_default().iter().next()?;
         let (half, turn) = (computed.get()?.half_size(), self.poses.of(body)?.rotation);
         *self.hidden = self.fogs.hide_entity(Some(body), false, (place.translation(), half.length()));
@@ -100,7 +111,9 @@ impl Effects<'_, '_> {
         let is_given_away = |view: CameraViewItem| {
             !view.shows(*self.hidden) && view.sees(splat.ends[0], splat.radius + WAKE_REACH)
         };
-        if *self.hidden == HiddenFrom::NONE || !self.cameras.active().any(is_given_away) {
+        if self.aboard.is_none()
+            && (*self.hidden == HiddenFrom::NONE || !self.cameras.active().any(is_given_away))
+        {
             self.ripples.splat(splat);
         }
     }
@@ -187,7 +200,9 @@ impl Effects<'_, '_> {
         }
         if speed > SPLASH_SPEED {
             let places = (along.length() / radius).min(2.0) as i32;
-            let velocity = 0.25 * entry.velocity.with_y(0.0).clamp_length_max(FASTEST)
+            let vessel = self.aboard.unwrap_or_default().with_y(0.0);
+            let velocity = vessel
+                + 0.25 * (entry.velocity - vessel).with_y(0.0).clamp_length_max(FASTEST)
                 + Vec3::Y * 0.6 * speed * (radius / (radius + 0.15));
             for step in -places..=places {
                 let place = entry.position + along * step as f32 / places.max(1) as f32;
@@ -218,7 +233,16 @@ impl Effects<'_, '_> {
         let amount = 30.0 * (speed - SPRAY_SPEED).min(5.0) * radius * seconds;
         for side in [ahead.cross(Vec3::Y), Vec3::Y.cross(ahead)] {
             let velocity = wet.flow + speed * (0.7 * ahead + 0.45 * side + 0.26 * Vec3::Y);
-            self.throw(bow + 1.05 * radius * side, 0.15 * radius, velocity, 0.2, amount);
+            // The footprint may be narrower than the hull, and no spray starts in her hold.
+            let is_outside = |place: &Vec3| {
+                self.aboard.is_some()
+                    || self.state.waters().compartment_at(*place - 0.25 * radius * side) == Ok(None)
+            };
+            if let Some(place) =
+                [1.05, 1.3, 1.6].map(|out| bow + out * radius * side).into_iter().find(is_outside)
+            {
+                self.throw(place, 0.15 * radius, velocity, 0.2, amount);
+            }
         }
     }
 }
@@ -250,7 +274,7 @@ fn splash_shots(
     let now = time.elapsed_secs_f64();
     shown.retain(|&(_, when)| now - when < REMEMBERED_SECONDS);
     for &Splashed { entity, splash } in splashes.read() {
-        let is_visible = effects.waters.get(entity).is_ok_and(|(_, shown)| shown.get());
+        let is_visible = effects.turn_to(entity).is_some();
         if is_visible && shown.iter().all(|&(other, _)| other != splash) {
             shown.push((splash, now));
             *effects.hidden = effects.fogs.hide_entity(None, false, (splash.position, 0.5 * splash.height));

@@ -8,10 +8,12 @@ use bevy::prelude::*;
 use welter::{Extent, RiverSection, Tier};
 
 use super::drawn::{DrawnWater, SubmergedCameras, bounds};
+use super::inner::InnerSurface;
 use super::look::WaterLook;
 use super::material::WaterMaterial;
 use super::proxy::Proxy;
 use super::sky_cover::SkyCover;
+use super::wakes::DrawnWakes;
 use super::{clipmap, river_mesh};
 use crate::game::{ErrorLog, Water, WelterId, WelterState};
 use crate::render::budget::{BudgetUse, Quality, mesh_bytes};
@@ -19,7 +21,7 @@ use crate::render::warm_up::Readiness;
 
 /// The components that are removed from a water that is no longer drawn, since its entity may go on as something else.
 type DrawingComponents = (
-    (DrawnWater, SubmergedCameras, SkyCover, Proxy, Mesh3d, MeshMaterial3d<WaterMaterial>),
+    (DrawnWater, DrawnWakes, SubmergedCameras, SkyCover, Proxy, Mesh3d, MeshMaterial3d<WaterMaterial>),
     (Aabb, NoAutoAabb, NoFrustumCulling, NotShadowCaster),
 );
 
@@ -45,6 +47,7 @@ impl SharedClipmap {
     /// Gives a water its mesh, which for an ocean or a lake is the shared one.
     fn build(
         &mut self,
+        id: welter::Id,
         (water, sections): (&welter::Water, &[RiverSection]),
         quality: &Quality,
         meshes: &mut Assets<Mesh>,
@@ -57,6 +60,8 @@ impl SharedClipmap {
             self.0.get_or_insert_with(|| add(clipmap::mesh(tier))).clone()
         };
         DrawnWater {
+            id,
+            inner: None,
             tier,
             mesh,
             ripple_size: [quality.ripple_grid, quality.simulations],
@@ -85,14 +90,15 @@ pub(super) fn attach_meshes(
     (mut shared, mut meshes): (ResMut<SharedClipmap>, ResMut<Assets<Mesh>>),
     waters: Query<
         (Entity, Option<&WelterId>, Has<Water>, Has<Disabled>, Option<&DrawnWater>),
-        Or<(With<Water>, With<DrawnWater>)>,
+        (Or<(With<Water>, With<DrawnWater>)>, Without<InnerSurface>),
     >,
 ) {
     let mut is_shared_in_use = false;
     shared.0.take_if(|shared| shared.0 != quality.tier);
     for (entity, id, is_water, is_disabled, drawn) in &waters {
         // A disabled water's buffers are freed, so it stops being drawn and gets a new material when it comes back.
-        let Some(water) = id.filter(|_| is_water && !is_disabled).and_then(|id| wet_water(&state, id.0))
+        let Some((id, water)) =
+            id.filter(|_| is_water && !is_disabled).and_then(|id| Some((id.0, wet_water(&state, id.0)?)))
         else {
             if drawn.is_some() {
                 commands.entity(entity).try_remove::<DrawingComponents>();
@@ -103,8 +109,10 @@ pub(super) fn attach_meshes(
         if drawn.is_none() {
             readiness.restart();
         }
-        if !drawn.is_some_and(|drawn| is_current(drawn, water, &quality)) {
-            commands.entity(entity).try_insert((shared.build(water, &quality, &mut meshes), Aabb::default()));
+        if !drawn.is_some_and(|drawn| drawn.id == id && is_current(drawn, water, &quality)) {
+            commands
+                .entity(entity)
+                .try_insert((shared.build(id, water, &quality, &mut meshes), Aabb::default()));
         }
     }
     shared.0.take_if(|_| !is_shared_in_use);
@@ -115,10 +123,10 @@ pub(super) fn attach_meshes(
 pub(super) fn bound_surfaces(
     mut commands: Commands,
     (state, readiness): (Res<WelterState>, Res<Readiness>),
-    waters: Query<(Entity, &WelterId, &GlobalTransform, &mut Aabb, Has<NoFrustumCulling>), With<DrawnWater>>,
+    waters: Query<(Entity, &DrawnWater, &GlobalTransform, &mut Aabb, Has<NoFrustumCulling>)>,
 ) {
-    for (entity, id, transform, mut aabb, is_unculled) in waters {
-        let Ok(surface) = state.waters().surface(id.0) else { continue };
+    for (entity, water, transform, mut aabb, is_unculled) in waters {
+        let Ok(surface) = state.waters().surface(water.id) else { continue };
         let (inverse, [low, high]) = (transform.affine().inverse(), bounds(surface));
         if inverse.is_finite() {
             let center = inverse.transform_point3(low.midpoint(high)).into();

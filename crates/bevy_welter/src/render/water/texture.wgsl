@@ -101,7 +101,7 @@ fn facet_at(surface: Surface) -> Facet {
         variance += 0.5 * steepness * steepness * (1.0 - held * held);
         breaking += own.offset.y * water.breaking[index].cosines + dot(own.offset.xz, wave.direction) * water.breaking[index].sines;
     }
-    var swell = particle_slope(particle);
+    var swell = particle_slope(particle) + clamp(surface.wake.xy, vec2(-1.0), vec2(1.0));
 
     var downstream = vec2(1.0, 0.0);
     var churn = 0.0;
@@ -138,7 +138,7 @@ fn facet_at(surface: Surface) -> Facet {
         // A long wave breaks over tens of metres, which must be torn up on that scale too.
         cap *= 0.3 + 0.75 * sample_detail(1u, surface.spot, pixel, vec2(19.0, 11.0), vec2(0.0)).x;
     }
-    let foam = cap + stirred.z + 0.68 * churn;
+    let foam = cap + max(stirred.z, saturate(surface.wake.z) * (0.75 + 0.4 * gusts.x)) + 0.68 * churn;
     return Facet(swell + complex_mul(chop, downstream) + stirred.xy, swell, variance, foam, gusts.x);
 }
 

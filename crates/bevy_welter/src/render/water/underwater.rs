@@ -9,7 +9,7 @@ use bevy::prelude::*;
 
 use super::drawn::{DrawnWater, SubmergedCamera, SubmergedCameras};
 use super::material::WaterMaterial;
-use crate::game::{WelterId, WelterState};
+use crate::game::WelterState;
 use crate::render::budget::{BudgetUse, mesh_bytes};
 use crate::render::kernel::{CameraViewItem, CameraViews};
 use crate::render::warm_up::Readiness;
@@ -50,18 +50,20 @@ pub fn spawn_overlays(
     }
 }
 
-/// A camera's entry in the list of water `id`, if it is at or under that water or under another one that it draws.
+/// A camera's entry in a water's list, if it is at or under that water or under another one that it draws. From inside a compartment it is
+/// also in the water outside, which it may see through a window.
 fn submersion(
     view: &CameraViewItem,
-    id: welter::Id,
+    &DrawnWater { id, inner, .. }: &DrawnWater,
     state: &welter::Environment,
     is_drawn: impl Fn(welter::Id) -> bool,
 ) -> Option<SubmergedCamera> {
     let eye = view.eye();
-    let (water, surface) = state.waters().at(eye).ok()??;
+    let (water, surface) =
+        if inner.is_some() { state.waters().at(eye) } else { state.waters().outer_at(eye) }.ok()??;
     let (sample, corner) = (surface.sample(eye.xz()).ok()?, view.ndc_to_world(Vec3::ONE)?);
     if water != id {
-        let is_under = eye.y < sample.height && is_drawn(water);
+        let is_under = inner.is_none() && eye.y < sample.height && is_drawn(water);
         return is_under.then_some(SubmergedCamera {
             eye,
             state: SubmergedCamera::IN_OTHER_WATER,
@@ -81,17 +83,17 @@ fn submersion(
 
 pub fn find_submerged_cameras(
     (state, cameras): (Res<WelterState>, CameraViews),
-    drawn: Query<(&WelterId, &InheritedVisibility, Option<&RenderLayers>), With<DrawnWater>>,
-    waters: Query<(&WelterId, &mut SubmergedCameras)>,
+    drawn: Query<(&DrawnWater, &InheritedVisibility, Option<&RenderLayers>)>,
+    waters: Query<(&DrawnWater, &mut SubmergedCameras)>,
 ) {
     let is_drawn = |view: &CameraViewItem, water: welter::Id| {
-        drawn.iter().find(|(id, ..)| id.0 == water).is_some_and(|(_, visible, layers)| {
+        drawn.iter().find(|(it, ..)| it.id == water).is_some_and(|(_, visible, layers)| {
             visible.get() && view.layers().intersects(layers.unwrap_or_default())
         })
     };
-    for (id, mut submerged) in waters {
+    for (water, mut submerged) in waters {
         let found =
-            cameras.active().filter_map(|view| submersion(&view, id.0, &state, |it| is_drawn(&view, it)));
+            cameras.active().filter_map(|view| submersion(&view, water, &state, |it| is_drawn(&view, it)));
         *submerged = default();
         submerged.0.iter_mut().zip(found).for_each(|(slot, camera)| *slot = camera);
     }

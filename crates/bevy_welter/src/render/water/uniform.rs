@@ -8,7 +8,7 @@ use bevy::render::render_resource::ShaderType;
 use bytemuck::Zeroable;
 use welter::{BloodPlume, Extent, Region, Surface, Tier, Water, WaveUniform};
 
-use super::drawn::{MAX_SUBMERGED, SubmergedCamera, SubmergedCameras};
+use super::drawn::{InnerWater, MAX_SUBMERGED, SubmergedCamera, SubmergedCameras, owner_of};
 use super::look::WaterLook;
 use super::sky_cover::SkyUniform;
 use super::{clipmap, detail};
@@ -102,6 +102,7 @@ pub struct WaterUniform {
     ssr_steps: u32,
     ssr_strength: f32,
     pub rain: f32,
+    owner: u32,
 }
 
 /// What a water's picture carries from frame to frame.
@@ -172,6 +173,19 @@ impl WaterUniform {
         uniform.add_chop(surface, look.chop, is_river);
         uniform.add_regions(water);
         uniform
+    }
+
+    /// Makes it the water of a compartment. That aboard a vessel is stirred by the roll, and has none of the sea's ripples.
+    pub fn enclose(&mut self, inner: InnerWater, surface: &Surface, look: &WaterLook) {
+        const STIRRED: f32 = 0.6;
+        (self.owner, self.region_count) = (owner_of(inner.entity), 0);
+        if inner.is_closed {
+            self.sky = SkyUniform::roofed();
+        }
+        if inner.is_aboard {
+            self.add_chop(surface, STIRRED * look.chop, true);
+            self.animate = 0.0;
+        }
     }
 
     /// Each plume comes with its distance from the nearest camera. `lead` is the seconds from the tick to this frame.

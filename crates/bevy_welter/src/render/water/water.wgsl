@@ -3,10 +3,10 @@
 #define_import_path welter::water
 
 #import bevy_pbr::mesh_view_bindings::view
-#import welter::waves::{Particle, Waves, add_wave, shore_gain}
+#import welter::waves::{Particle, WakeSource, Waves, add_wave, shore_gain, wake_rise}
 #import welter::water_constants::{
     CHOP_SIZES, MAP_FADE, MAX_CORNERS, MAX_SUBMERGED, MAX_FACES, MAX_PLUMES, MAX_REGIONS, MAX_VOLUMES, MAX_WAVES, MAX_WINDOWS,
-    IN_OTHER_WATER, SKY_WORDS, SLACK_CELLS,
+    IN_OTHER_WATER, MAX_WAKE_NODES, SKY_WORDS, SLACK_CELLS, WAKE_GROUP, WAKE_GROUPS,
 }
 
 // What a wave's rise, now and a quarter turn on, adds to how near the water was to breaking at four moments.
@@ -72,6 +72,34 @@ struct SkyCover {
     beyond: f32,
 }
 
+// One place on a vessel's track. The fields with no comment are those of a `WakeSource`.
+struct WakeNode {
+    // Where the bow passed, and the same for the node before.
+    position: vec2<f32>,
+    before: vec2<f32>,
+    direction: vec2<f32>,
+    gaps: vec2<f32>,
+    speed: f32,
+    age: f32,
+    amplitude: f32,
+    length: f32,
+    beam: f32,
+    // How much foam is left, from 0 to 1.
+    foam: f32,
+    // The ring that its waves lie in, whose centre is one radius ahead, and half of its width.
+    ring_radius: f32,
+    ring_width: f32,
+}
+
+struct Wakes {
+    nodes: array<WakeNode, MAX_WAKE_NODES>,
+    // The least and the greatest corner of a box round each WAKE_GROUP nodes.
+    groups: array<vec4<f32>, WAKE_GROUPS>,
+    count: u32,
+    // A trail widens by this share of the beam for each root of a second.
+    spreading: f32,
+}
+
 struct Water {
     waves: Waves,
     // The waves one frame earlier.
@@ -120,9 +148,11 @@ struct Water {
     ssr_strength: f32,
     // From 0 for no rain to 1 for a downpour.
     rain: f32,
+    // The owner of the volumes that a compartment's water is in. It is 0 for any other water, which is in none.
+    owner: u32,
 }
 
-// A convex shape that water is kept out of.
+// A convex shape that keeps out every water but its owner's.
 struct Volume {
     // A sphere around the shape.
     center: vec3<f32>,
@@ -130,6 +160,9 @@ struct Volume {
     // The shape's first face, and the one past its last.
     first_face: u32,
     end_face: u32,
+    owner: u32,
+    // The volumes are sorted by this, and the first that holds a point counts there.
+    rank: f32,
 }
 
 // A point is inside a face if its offset from the volume's centre, dotted with the normal, is under `offset`.
@@ -161,6 +194,7 @@ struct Globals {
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> water: Water;
 @group(#{MATERIAL_BIND_GROUP}) @binding(1) var<uniform> water_globals: Globals;
 @group(#{MATERIAL_BIND_GROUP}) @binding(2) var depth_map: texture_2d<f32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(6) var<uniform> wakes: Wakes;
 
 // Only a river's mesh has normals.
 struct Vertex {
@@ -183,6 +217,8 @@ struct Surface {
     @location(3) flow: vec3<f32>,
     // The share of their height that the shallows leave the waves.
     @location(4) gain: f32,
+    // The slope that the wakes add, and the thickness of their foam.
+    @location(5) wake: vec3<f32>,
 }
 
 fn is_orthographic() -> bool {
@@ -230,14 +266,57 @@ fn particle_at(rest: vec2<f32>, spacing: f32) -> Particle {
     return particle;
 }
 
+// Gives the thickness of the foam that a vessel has left between a node and the one before, at an offset from the node.
+fn trail_foam(node: WakeNode, offset: vec2<f32>, spacing: f32) -> f32 {
+    let back = node.before - node.position;
+    let along = saturate(dot(offset, back) / (dot(back, back) + 1e-6));
+    let age = max(node.age + along * node.gaps.x, 0.0);
+    // The trail opens from the bow to the hull's width, and then spreads. One that is narrower than the mesh's cells is blurred.
+    let hulls = age * node.speed / node.length;
+    let width = node.beam * (0.25 + 0.4 * saturate(3.0 * hulls) + wakes.spreading * sqrt(age));
+    let blurred = max(width, min(spacing, 1.5 * width));
+    let across = length(offset - along * back) / blurred;
+    // It is white behind the stern, and thins into two lanes of lace along its edges.
+    let lanes = mix(1.0, 0.62 + 0.38 * smoothstep(0.1, 0.6, across), saturate(0.4 * hulls - 0.5));
+    let fresh = 0.5 + 0.5 * exp(-0.12 * age);
+    return node.foam * fresh * lanes * (1.0 - smoothstep(0.55, 1.0, across)) * sqrt(width / blurred);
+}
+
+// Gives the rise of the wakes at a point, their slope, and the thickness of their foam.
+fn wakes_at(point: vec2<f32>, spacing: f32) -> vec4<f32> {
+    var sum = vec4(0.0);
+    var crests = 0.0;
+    for (var first = 0u; first < wakes.count; first += WAKE_GROUP) {
+        let group = wakes.groups[first / WAKE_GROUP];
+        if any(point < group.xy) || any(point > group.zw) {
+            continue;
+        }
+        for (var index = first; index < min(first + WAKE_GROUP, wakes.count); index++) {
+            let node = wakes.nodes[index];
+            let offset = point - node.position;
+            sum.w = max(sum.w, trail_foam(node, offset, spacing));
+            if node.amplitude > 0.0 && abs(distance(offset, node.direction * node.ring_radius) - node.ring_radius) < node.ring_width {
+                let source = WakeSource(node.direction, node.gaps, node.speed, node.age, node.amplitude, node.length, node.beam);
+                // Near the camera the short waves are kept, so that the surface is the game's. Far off they would alias.
+                let rise = wake_rise(source, offset, spacing * clamp(4.0 * spacing, 1.0, 2.0));
+                sum += vec4(rise, 0.0);
+                // The young crests break.
+                crests += node.foam * rise.x / (node.amplitude + 0.05) * exp(-0.45 * max(node.age, 0.0));
+            }
+        }
+    }
+    return vec4(sum.xyz, max(sum.w, min(crests - 0.1, 0.9)));
+}
+
 // Moves a point at rest to where the waves put it.
 fn displace(rest: vec2<f32>, spacing: f32) -> Surface {
     let offset = particle_at(rest, spacing).offset;
     let plan = rest + offset.xz;
     let gain = gain_at(plan);
-    let world = vec3(plan.x, water.waves.level + gain * offset.y, plan.y);
+    let wake = wakes_at(plan, spacing);
+    let world = vec3(plan.x, water.waves.level + gain * (offset.y + wake.x), plan.y);
     // The mesh sways in the shallows as it does in the deep, and patterns must not.
-    return Surface(vec4(0.0), world, rest, plan - gain * offset.xz, vec3(0.0), gain);
+    return Surface(vec4(0.0), world, rest, plan - gain * offset.xz, vec3(0.0), gain, vec3(gain * wake.yz, wake.w));
 }
 
 // Gives a clipmap vertex's rest position, and the spacing of its neighbours.
@@ -274,14 +353,14 @@ fn place_vertex(vertex: Vertex) -> Surface {
     let plan = water.origin + complex_mul(vertex.position.xz, water.x_axis);
     let flow = complex_mul(vertex.flow.xz, water.x_axis);
     let world = vec3(plan.x, water.waves.level + vertex.position.y, plan.y);
-    var surface = Surface(vec4(0.0), world, plan, vertex.uv, vec3(flow.x, vertex.flow.y, flow.y), 1.0);
+    var surface = Surface(vec4(0.0), world, plan, vertex.uv, vec3(flow.x, vertex.flow.y, flow.y), 1.0, vec3(0.0));
 #else
     let node = clipmap_node(vertex);
     // A triangle that is far outside a lake goes behind the far plane. One that is partly so is folded onto a box.
     let inside = clamp(node.xy, water.low - 0.5, water.high + 0.5);
     if distance(inside, node.xy) > 4.0 * node.z {
         let folded = view.clip_from_world * vec4(inside.x, water.waves.level, inside.y, 1.0);
-        return Surface(vec4(folded.xy, -1.0, folded.w), vec3(inside.x, water.waves.level, inside.y), inside, inside, vec3(0.0), 0.0);
+        return Surface(vec4(folded.xy, -1.0, folded.w), vec3(inside.x, water.waves.level, inside.y), inside, inside, vec3(0.0), 0.0, vec3(0.0));
     }
     var surface = displace(inside, node.z);
 #endif
@@ -311,7 +390,7 @@ fn is_in_region(region: Region, place: vec2<f32>) -> bool {
     return inside;
 }
 
-// Whether a point is past the water's edge, in a dry region or in an exclusion shape. Discard such a fragment.
+// Whether a point is past the water's edge, in a dry region, or in a space that is not its own. Discard such a fragment.
 fn is_dry(world: vec3<f32>) -> bool {
     let place = in_frame(world.xz);
     for (var index = 0u; index < water.region_count; index++) {
@@ -328,8 +407,8 @@ fn is_dry(world: vec3<f32>) -> bool {
             inside = dot(face.normal, offset) < face.offset;
         }
         if inside {
-            return true;
+            return volume.owner != water.owner;
         }
     }
-    return false;
+    return water.owner != 0u;
 }

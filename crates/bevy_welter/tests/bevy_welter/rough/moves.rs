@@ -176,6 +176,12 @@ fn give(dice: &mut Dice, entity: &mut EntityWorldMut) {
         0 => entity
             .insert(Water::ocean(SeaState::from_wind(0.5 * large, Vec2::X)).with_current(dice.vector(1.0))),
         1 => entity.insert(Water::lake(dice.region(), large).with_level(small)),
+        2 if dice.one_in(2) => match dice.below(4) {
+            0 => entity.insert(WaterExclusion(dice.shape())),
+            1 => entity.insert(Compartment::open(dice.shape()).with_fill(0.3 * small)),
+            2 => entity.insert(Opening::hole(small)),
+            _ => entity.insert(Pump::tap(small)),
+        },
         2 => entity.insert(Shore::new(large, large).with_spacing(0.1 * large)),
         3 => entity.insert((WaterSensor::new(dice.shape()), ElementSensor::default())),
         4 => entity.insert(
@@ -226,6 +232,7 @@ fn strip(dice: &mut Dice, entity: &mut EntityWorldMut) {
             }
         )*};
     }
+    some_of!(WaterExclusion, Compartment, Opening, Pump);
     some_of!(
         Water,
         Shore,

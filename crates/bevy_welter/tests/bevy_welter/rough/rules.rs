@@ -22,7 +22,7 @@ pub fn check(
     for (entity, &WelterId(id)) in &entities {
         let (case, burn) = ((entity.id(), id), env.fires().burn(id).ok());
         let rows = [
-            env.waters().get(id).is_ok(),
+            env.waters().iter().any(|(water, _)| water == id),
             env.buoyancy().in_water(id).is_ok(),
             env.solids().get(id).is_ok(),
             env.perception().get(id).is_ok(),
@@ -61,6 +61,9 @@ pub fn check(
         for ((pool, has_row), has_cause) in pools.into_iter().zip(rows).zip(causes) {
             assert!(has_cause || !has_row, "{case:?} is left in {pool}");
         }
+        let is_enclosed = is_body || entity.contains::<Compartment>() || entity.contains::<WaterExclusion>();
+        assert!(is_enclosed || env.waters().compartment(id).is_err(), "{case:?}");
+        assert!(entity.get::<Flooding>().is_none_or(|it| Ok(**it) == env.waters().flooding(id)), "{case:?}");
         let can_burn =
             entity.contains::<Fire>() || entity.contains::<Flammable>() || entity.contains::<GroundFuel>();
         assert!(can_burn || burn.is_none(), "{case:?}");

@@ -11,11 +11,27 @@ use crate::math::{Kernel, Lanes};
 use crate::water::Waters;
 use crate::water::waves::{Probe, Reading};
 
+/// A body to visit.
+#[derive(Debug)]
+pub(super) struct Visit {
+    pub id: Id,
+    /// Its index in the run.
+    pub row: usize,
+    /// Its frame if a water can reach it, and whether it is in a compartment.
+    frame: Option<BodyFrame>,
+    is_sheltered: bool,
+}
+
+impl Visit {
+    pub fn new(id: Id, row: usize) -> Self {
+        Self { id, row, frame: None, is_sheltered: false }
+    }
+}
+
 /// The working memory and the results of one run of bodies in one step.
 #[derive(Debug, Default)]
 pub(super) struct Batch {
-    /// Each body to visit: its id, its index in the run, and its frame if a water can reach it.
-    pub visits: Vec<(Id, usize, Option<BodyFrame>)>,
+    pub visits: Vec<Visit>,
     pieces: Vec<PlacedPiece>,
     pub probes: Vec<Probe>,
     readings: Vec<Reading>,
@@ -25,6 +41,9 @@ pub(super) struct Batch {
     pub woken: Vec<Id>,
     /// The bodies that are out of the water and still owed an exit event.
     pub leaving: Vec<Id>,
+    /// The bodies that have a push and may leave a wake, and those that are in a compartment's water.
+    pub vessels: Vec<Id>,
+    pub bathers: Vec<Id>,
     /// Whether the lists have been sized since a body of the run came or changed its shape.
     pub is_sized: bool,
 }
@@ -43,8 +62,9 @@ impl Batch {
         clear_and_reserve(&mut self.pushes, floaters.len());
         // A body can leave one water and enter another in one step.
         clear_and_reserve(&mut self.events, 2 * floaters.len());
-        clear_and_reserve(&mut self.woken, floaters.len());
-        clear_and_reserve(&mut self.leaving, floaters.len());
+        for list in [&mut self.woken, &mut self.leaving, &mut self.vessels, &mut self.bathers] {
+            clear_and_reserve(list, floaters.len());
+        }
     }
 
     pub fn step(&mut self, floaters: &mut [Floater], waters: &Waters, clock: &Clock) {
@@ -64,34 +84,50 @@ impl Kernel for Step<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, _: L) {
         let Self { batch, floaters, waters, clock } = self;
-        let Batch { visits, pieces, probes, readings, pushes, events, woken, leaving, .. } = batch;
+        let Batch {
+            visits, pieces, probes, readings, pushes, events, woken, leaving, vessels, bathers, ..
+        } = batch;
         pieces.clear();
         probes.clear();
         events.clear();
-        for (_, row, placed) in visits.iter_mut() {
-            *placed = floaters[*row].place(waters, pieces, probes);
+        for Visit { id, row, frame, is_sheltered } in visits.iter_mut() {
+            let shelter = floaters[*row].shelter(*id, waters);
+            (*frame, *is_sheltered) =
+                (floaters[*row].place((waters, shelter), pieces, probes), shelter.is_some());
         }
         readings.resize(probes.len(), Reading::default());
         // The probes of consecutive bodies in the same water are read in one call, which fills the SIMD
         // lanes.
-        let (mut near, mut start, mut end) =
-            (visits.iter().filter_map(|visit| visit.2.as_ref()).peekable(), 0, 0);
-        while let Some(placed) = near.next() {
+        let near = || visits.iter().filter_map(|visit| Some((visit.id, visit.frame.as_ref()?)));
+        let (mut rest, mut start, mut end, mut has_wakes) = (near().peekable(), 0, 0, false);
+        while let Some((_, placed)) = rest.next() {
             end += placed.probes;
-            if near.peek().is_none_or(|next| next.water != placed.water) {
-                waters.entries.row(placed.water).surface.read(&probes[start..end], &mut readings[start..end]);
-                start = end;
+            if rest.peek().is_none_or(|next| next.1.water != placed.water) {
+                let surface = waters.surface_in(placed.water);
+                surface.read(&probes[start..end], &mut readings[start..end]);
+                (start, has_wakes) = (end, has_wakes || !surface.wakes().is_empty());
             }
+        }
+        if has_wakes {
+            near().fold(0, |start, (id, placed)| {
+                let own = start..start + placed.probes;
+                waters.surface_in(placed.water).add_wakes(Some(id), &probes[own.clone()], &mut readings[own]);
+                start + placed.probes
+            });
         }
 
         let mut samples = pieces.iter().zip(readings.iter());
-        for (id, row, placed) in visits.iter() {
+        for Visit { id, row, frame, is_sheltered } in visits.iter() {
             let floater = &mut floaters[*row];
             let was_reported = floater.reported;
-            if let Some(push) = floater.step(*id, placed.as_ref(), waters, &mut samples, clock, events) {
+            if let Some(push) =
+                floater.step(*id, (frame.as_ref(), *is_sheltered), waters, &mut samples, clock, events)
+            {
                 pushes.push(push);
                 woken.extend((!was_reported).then_some(*id));
+                vessels.extend((floater.drag.streamlining > 0.0).then_some(*id));
             }
+            bathers.extend((*is_sheltered && floater.contact.is_wet()).then_some(*id));
             if floater.contact.is_leaving() {
                 leaving.push(*id);
             }

@@ -25,15 +25,31 @@ pub struct WaterDrag {
     /// The damping ratio of bobbing and rocking, which stands for the energy that leaves as waves. A ratio of
     /// 1 is critical damping.
     pub bobbing: f32,
+    /// How far the body is shaped to go through the water, from 0 to 1. Along its length, that share of its drag gives way to skin
+    /// friction and the waves that it makes, so it coasts far. It also planes, and leaves a wake.
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub streamlining: f32,
+    /// A factor on the water that the body carries along when it speeds up, and on the slam when it lands. At 1 a sphere carries
+    /// half of what it displaces.
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub added_mass: f32,
 }
 
 impl WaterDrag {
     /// A drag that suits crates, barrels and logs.
-    pub const DEFAULT: Self = Self { linear: 0.6, angular: 1.0, quadratic: 0.8, bobbing: 0.25 };
+    pub const DEFAULT: Self = Self { linear: 0.6, angular: 1.0, quadratic: 0.8, bobbing: 0.25, ..Self::NONE };
     /// A drag that suits a hull that is shaped to move through the water.
-    pub const HULL: Self = Self { linear: 0.15, angular: 1.0, quadratic: 0.6, bobbing: 0.35 };
+    pub const HULL: Self = Self {
+        linear: 0.15,
+        angular: 1.0,
+        quadratic: 0.6,
+        bobbing: 0.35,
+        streamlining: 1.0,
+        added_mass: 1.0,
+    };
     /// No drag, which leaves only lift.
-    pub const NONE: Self = Self { linear: 0.0, angular: 0.0, quadratic: 0.0, bobbing: 0.0 };
+    pub const NONE: Self =
+        Self { linear: 0.0, angular: 0.0, quadratic: 0.0, bobbing: 0.0, streamlining: 0.0, added_mass: 0.0 };
 
     /// Sets [`linear`](Self::linear).
     #[must_use]
@@ -59,12 +75,31 @@ impl WaterDrag {
         Self { bobbing, ..self }
     }
 
+    /// Sets [`streamlining`](Self::streamlining).
+    #[must_use]
+    pub const fn with_streamlining(self, streamlining: f32) -> Self {
+        Self { streamlining, ..self }
+    }
+
+    /// Sets [`added_mass`](Self::added_mass).
+    #[must_use]
+    pub const fn with_added_mass(self, added_mass: f32) -> Self {
+        Self { added_mass, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_hull_forces(&self) -> bool {
+        self.streamlining + self.added_mass > 0.0
+    }
+
     pub(super) fn check(&self) -> Result<()> {
+        check_range("drag.streamlining", self.streamlining, 0.0..=1.0)?;
         [
             ("drag.linear", self.linear),
             ("drag.angular", self.angular),
             ("drag.quadratic", self.quadratic),
             ("drag.bobbing", self.bobbing),
+            ("drag.added_mass", self.added_mass),
         ]
         .into_iter()
         .try_for_each(|(field, value)| check_range(field, value, 0.0..=1.0e3))
@@ -119,5 +154,9 @@ impl Push {
 impl Hashable for WaterDrag {
     fn add_to(&self, sum: &mut Checksum) {
         sum.add([self.linear, self.angular, self.quadratic, self.bobbing]);
+        // These count only when they are in use, so that a save without them keeps its checksum.
+        if self.has_hull_forces() {
+            sum.add([self.streamlining, self.added_mass]);
+        }
     }
 }

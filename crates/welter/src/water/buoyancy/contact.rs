@@ -117,6 +117,12 @@ impl Contact {
         self.wet.is_some_and(|(state, _)| state.submerged == 0.0)
     }
 
+    /// The velocity in its last step of a body that the water did not push, as of a boat that has leapt.
+    pub fn flying_velocity(&self) -> Vec3 {
+        let leaving = self.wet.filter(|_| self.is_leaving()).map(|(state, _)| state.velocity);
+        leaving.or(self.departure.map(|departure| departure.velocity)).unwrap_or_default()
+    }
+
     /// Notes how a body set out that has had no step yet.
     pub fn set_spawn(&mut self, spawn: Departure) {
         self.departure = self.wet.is_none().then_some(spawn);

@@ -35,7 +35,7 @@ pub(super) struct Crossing {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Departure {
     pub pose: Pose,
-    velocity: Vec3,
+    pub velocity: Vec3,
     tick: Tick,
     /// Whether the body was spawned there, at some time before its first step. `tick` then means nothing.
     #[serde(default)]
@@ -65,6 +65,8 @@ pub(super) struct BodyStep<'a> {
     pub displacement: &'a Displacement,
     pub waters: &'a Waters,
     pub clock: &'a Clock,
+    /// Whether the body is in a compartment. That may have moved, so the body's way since the last tick may seem to lie outside it.
+    pub is_sheltered: bool,
 }
 
 impl BodyStep<'_> {
@@ -134,7 +136,8 @@ impl BodyStep<'_> {
     /// Whether the body is under a water's floor by no more than it can have sunk into a bed there.
     pub fn is_just_under(&self, water: Id) -> bool {
         let center = self.motion.pose.transform_point(self.displacement.center());
-        let floor = self.waters.surface(water).ok().and_then(|surface| surface.instance.floor(center.xz()));
+        let floor =
+            self.waters.entries.get(water).and_then(|entry| entry.surface.instance.floor(center.xz()));
         floor.is_some_and(|floor| (0.0..BED_GIVE).contains(&(floor - center.y)))
     }
 
@@ -215,7 +218,7 @@ impl BodyStep<'_> {
         let except = near.map(|(water, _)| water).filter(|_| distance < CLEARANCE);
         // The point that is cast lies under the body's centre, which may be off to one side.
         let radius = 0.5 * distance + self.displacement.radius() + self.center().length();
-        if self.waters.may_reach(start.midpoint(end), radius, except) {
+        if !self.is_sheltered && self.waters.may_reach(start.midpoint(end), radius, except) {
             let is_new = |dive: &Dive| Some(dive.water) != except;
             let (taken, mut is_first) = (self.path_since(departure), true);
             self.visit_whole_dives(&taken, departure.velocity, wet, is_new, |entry, exit| {
@@ -250,7 +253,7 @@ impl BodyStep<'_> {
     /// The way of a body's lowest point from `depth` metres under `last`, unless the body has been put where it is.
     fn path_from(&self, last: &Crossing, depth: f32) -> Option<Path<'_>> {
         let path = self.path(last.position - Vec3::Y * depth, self.bottom(self.motion.pose));
-        self.can_travel(path.from.distance(path.to), last.velocity).then_some(path)
+        (!self.is_sheltered && self.can_travel(path.from.distance(path.to), last.velocity)).then_some(path)
     }
 
     /// Gives the exit of a body that has just become dry. `last` is how it lay in the tick before, with its lowest point `depth`

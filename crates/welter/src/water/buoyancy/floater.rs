@@ -1,19 +1,23 @@
 //! One floating body's state, and its part in a step.
 
-use glam::{Mat3, Vec3, Vec3Swizzles};
+use std::sync::Arc;
+
+use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 
 use super::body::REST_SPEED;
 use super::contact::{Contact, ContactSample};
 use super::crossing::BodyStep;
+use super::external_load::ExternalLoad;
+use super::hull_forces::{AddedMass, HullFrame};
 use super::loads::{Body, Loads, PlacedPiece};
 use super::parked_pose::ParkedPose;
 use super::path::CLEARANCE;
-use super::solver::ExternalLoad;
 use super::{Boat, InWater, Push, WaterDrag, WaterEvent};
 use crate::base::{Clock, Id};
 use crate::geometry::{BodyMotion, Bounds};
 use crate::math::{Checksum, Hashable, rotation_matrix};
 use crate::water::displacement::Piece;
+use crate::water::enclosure::Cavity;
 use crate::water::waves::{Probe, Reading};
 use crate::water::{Displacement, Surface, Waters};
 
@@ -24,12 +28,12 @@ fn is_water_moving(surface: &Surface, top: f32) -> bool {
     surface.moves() && (surface.flows() || depth <= 0.0 || surface.max_flow_speed_at(depth) >= REST_SPEED)
 }
 
-/// The row and the surface of the water at a point of a body, and that point, unless its waves stay under the world Y `lowest`.
+/// The row and the surface of the outer water at a point of a body, and that point, unless its waves stay under the world Y `lowest`.
 #[inline(always)]
 fn water_at(waters: &Waters, point: Vec3, lowest: f32) -> Option<(usize, &Surface, Vec3)> {
-    let row = waters.row_at(point)?;
-    let surface = &waters.entries.row(row).surface;
-    (lowest <= surface.instance.levels()[1] + surface.reach()).then_some((row, surface, point))
+    let row = waters.outer_row_at(point)?;
+    let entry = waters.entries.row(row);
+    (lowest <= entry.crest_near(Bounds::around(point, Vec3::ZERO))).then_some((row, &entry.surface, point))
 }
 
 /// A body's frame in this step. Sums are taken about the pivot, to stay precise far from the origin.
@@ -97,9 +101,13 @@ impl BodyFrame {
 /// One floating body or sensor.
 #[derive(Clone, Debug)]
 pub(super) struct Floater {
+    /// What it displaces. For a tub that includes the hollow.
     pub displacement: Displacement,
+    pub cavity: Option<Arc<Cavity>>,
     pub drag: WaterDrag,
     pub boat: Option<Boat>,
+    /// Where its anchor lies, as world X and Z.
+    pub anchorage: Option<Vec2>,
     /// The body's motion as last reported. A step zeroes the velocities, which is right for a body that then
     /// falls asleep.
     pub motion: Option<BodyMotion>,
@@ -111,9 +119,11 @@ pub(super) struct Floater {
 }
 
 impl Floater {
-    pub fn new(displacement: Displacement, drag: WaterDrag) -> Self {
+    pub fn new(displacement: Displacement, cavity: Option<Arc<Cavity>>, drag: WaterDrag) -> Self {
         Self {
             displacement,
+            cavity,
+            anchorage: None,
             drag,
             boat: None,
             motion: None,
@@ -150,12 +160,12 @@ impl Floater {
     }
 
     /// Finds the body's water, and lists a probe for each of its pieces and then for its propeller. The water
-    /// is the one at its centre, or else at the first of its pieces that has one. It gives `None` if no water
-    /// can reach the body.
+    /// is the one at its centre, or else at the first of its pieces that has one. A body that has the `shelter`
+    /// of a compartment meets only the water in that. It gives `None` if no water can reach the body.
     #[inline(always)]
     pub fn place(
         &self,
-        waters: &Waters,
+        (waters, shelter): (&Waters, Option<usize>),
         pieces: &mut Vec<PlacedPiece>,
         probes: &mut Vec<Probe>,
     ) -> Option<BodyFrame> {
@@ -166,8 +176,11 @@ impl Floater {
             let mut centers = self.displacement.pieces().iter().map(|piece| piece.moments.center);
             centers.find_map(|center| water_at(waters, position + rotation * center, lowest))
         };
-        let (water, surface, anchor) =
-            water_at(waters, position + rotation * self.displacement.center(), lowest).or_else(by_piece)?;
+        let middle = position + rotation * self.displacement.center();
+        let (water, surface, anchor) = match shelter {
+            Some(space) => waters.row_of_space(space).map(|row| (row, waters.surface_in(row), middle))?,
+            None => water_at(waters, middle, lowest).or_else(by_piece)?,
+        };
 
         // A piece outside the water's edge is read at the point where the water was found, so that its
         // reading is still of this water.
@@ -182,14 +195,16 @@ impl Floater {
                 None => (self.boat.as_ref()?.propeller, Mat3::ZERO),
             };
             let center = rotation * center + origin;
-            let inside =
-                surface.instance.is_endless() || surface.instance.floor((pivot + center).xz()).is_some();
+            let inside = surface.instance.is_endless()
+                || shelter.is_some()
+                || surface.instance.floor((pivot + center).xz()).is_some();
             let footprint = [covariance.x_axis.x, covariance.x_axis.z, covariance.z_axis.z];
             pieces.push(PlacedPiece { center, covariance, inside });
             probes.push(Probe { point: if inside { pivot + center } else { anchor }, footprint });
         }
 
-        let named = self.named_water(waters.entries.id_at(water), surface, anchor, waters);
+        let id = waters.id_in(water);
+        let named = if waters.is_inner(water) { id } else { self.named_water(id, surface, anchor, waters) };
         Some(BodyFrame { water, named, probes: probes.len() - first, rotation, pivot, origin })
     }
 
@@ -199,7 +214,7 @@ impl Floater {
     #[inline(always)]
     fn named_water(&self, id: Id, surface: &Surface, point: Vec3, waters: &Waters) -> Id {
         let washes_over = |&old: &Id| {
-            waters.surface(old).is_ok_and(|old| {
+            waters.entries.get(old).map(|entry| &entry.surface).is_some_and(|old| {
                 old.instance.contains(point)
                     && old.height_range(point.xz())[1] >= surface.height_range(point.xz())[0]
             })
@@ -214,7 +229,7 @@ impl Floater {
     pub fn step<'a>(
         &mut self,
         id: Id,
-        near: Option<&BodyFrame>,
+        (near, is_sheltered): (Option<&BodyFrame>, bool),
         waters: &Waters,
         samples: &mut impl Iterator<Item = (&'a PlacedPiece, &'a Reading)>,
         clock: &Clock,
@@ -229,8 +244,18 @@ impl Floater {
         };
 
         let motion = self.motion.as_mut()?;
-        let step =
-            BodyStep { id, motion, push: push.as_ref(), displacement: &self.displacement, waters, clock };
+        if push.is_none() {
+            push = self.external_load.catch(id, motion, clock);
+        }
+        let step = BodyStep {
+            id,
+            motion,
+            push: push.as_ref(),
+            displacement: &self.displacement,
+            waters,
+            clock,
+            is_sheltered,
+        };
         self.contact.update(sample.as_ref(), &step, events);
         (motion.linear_velocity, motion.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         (self.reported, self.parked_pose) = (false, None);
@@ -252,30 +277,53 @@ impl Floater {
         clock: &Clock,
         push: &mut Option<Push>,
     ) -> Option<ContactSample> {
-        let (motion, entry) = (self.motion.as_ref()?, waters.entries.row(frame.water));
+        let (motion, water) = (self.motion.as_ref()?, waters.settings_in(frame.water));
         let (volume, step) = (self.displacement.volume(), clock.step_seconds() * motion.time_scale);
-        let body =
-            Body { motion, rotation: frame.rotation, volume, drag: self.drag, water: &entry.settings, step };
+        let hull =
+            (self.boat.is_some() || self.drag.has_hull_forces()).then(|| self.hull_frame(&frame.rotation));
+        let ahead = hull.as_ref().map(|hull| hull.ahead);
+        let body = Body { motion, rotation: frame.rotation, volume, drag: self.drag, water, ahead, step };
         let mut loads = Loads::NONE;
         let sample = frame.immerse(&body, &self.displacement, samples, &mut loads);
 
-        let propeller = self.boat.as_ref().and_then(|boat| Some((boat, samples.next()?)));
-        if sample.state.submerged > 0.0 {
-            let is_driven = propeller.is_some_and(|(boat, (propeller, reading))| {
-                let depth = reading.height - frame.pivot.y - propeller.center.y;
-                boat.drive(&body, if propeller.inside { depth } else { 0.0 }, sample.state.flow, &mut loads)
-            });
-            let top = motion.pose.position.y + self.displacement.radius();
-            let is_disturbed = !self.reported && self.reach().is_some_and(|it| waters.has_changed_near(it));
-            let wakes = is_water_moving(&entry.surface, top) || is_driven || is_disturbed;
-            *push = if self.reported || wakes {
-                self.external_load.solve(id, &body, &loads, clock.tick())
-            } else {
-                None
-            };
-            push.iter_mut().for_each(|push| push.keep_awake |= wakes);
+        let propeller = self.boat.as_ref().and_then(|_| samples.next());
+        let Some(mass) = motion.mass.as_ref().filter(|_| sample.state.submerged > 0.0) else {
+            return Some(sample);
+        };
+        let (mut added, mut wakes) = (None::<AddedMass>, false);
+        if let Some(hull) = &hull {
+            let effect = hull.apply(&body, mass, sample.state.flow, &mut loads);
+            if let Some((boat, (propeller, reading))) = self.boat.as_ref().zip(propeller) {
+                let depth =
+                    if propeller.inside { reading.height - frame.pivot.y - propeller.center.y } else { 0.0 };
+                wakes = boat.drive((&body, mass), (hull, &effect), depth, sample.state.flow, &mut loads);
+                self.anchorage =
+                    boat.ride_at_anchor((&body, mass), (hull, frame.pivot), self.anchorage, &mut loads);
+            }
+            added = (self.drag.added_mass > 0.0).then_some(effect.added);
         }
+        if let Ok(index) = waters.flood_loads().binary_search_by_key(&id, |load| load.0)
+            && !self.boat.is_some_and(|boat| boat.is_unsinkable)
+        {
+            let flood = &waters.flood_loads()[index].1;
+            loads.add_flood(flood, flood.center + frame.origin, mass.gravity, step);
+            wakes |= flood.has_changed;
+        }
+        wakes |= is_water_moving(
+            waters.surface_in(frame.water),
+            motion.pose.position.y + self.displacement.radius(),
+        ) || (!self.reported && self.reach().is_some_and(|it| waters.has_changed_near(it)));
+        *push = if self.reported || wakes {
+            self.external_load.solve(id, &body, (&loads, added.as_ref()), clock.tick())
+        } else {
+            None
+        };
+        push.iter_mut().for_each(|push| push.keep_awake |= wakes);
         Some(sample)
+    }
+
+    pub fn hull_frame(&self, rotation: &Mat3) -> HullFrame {
+        HullFrame::new(self.boat.map(|boat| boat.bow), self.displacement.half_size(), rotation)
     }
 }
 
@@ -284,5 +332,6 @@ impl Hashable for Floater {
         sum.add(((&self.displacement, self.drag), (self.motion, self.reported)));
         sum.add((self.boat, (&self.contact, &self.external_load)));
         self.parked_pose.iter().for_each(|parked_pose| sum.add(parked_pose));
+        self.anchorage.iter().for_each(|anchorage| sum.add(anchorage));
     }
 }

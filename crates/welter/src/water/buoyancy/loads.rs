@@ -6,6 +6,7 @@ use super::WaterDrag;
 use crate::geometry::BodyMotion;
 use crate::math::outer;
 use crate::water::Water;
+use crate::water::compartments::FloodLoad;
 use crate::water::displacement::{Immersion, Piece};
 use crate::water::waves::{Reading, WAVE_GRAVITY};
 
@@ -16,6 +17,8 @@ pub(super) struct Body<'a> {
     pub volume: f32,
     pub drag: WaterDrag,
     pub water: &'a Water,
+    /// The unit direction of a vessel's bow. Other bodies have none.
+    pub ahead: Option<Vec3>,
     /// The length of the engine's step, in seconds.
     pub step: f32,
 }
@@ -48,6 +51,9 @@ pub(super) struct Loads {
     pub climb: Vec3,
     /// The wet volume times the surface's spin relative to the body's.
     pub slip: Vec3,
+    /// For a vessel: the drag toward its bow that it would have with no streamlining, and the wet volume times the water's acceleration.
+    pub bluff_drag: f32,
+    pub water_acceleration: Vec3,
 }
 
 impl Loads {
@@ -62,12 +68,30 @@ impl Loads {
         waterplane: Mat3::ZERO,
         climb: Vec3::ZERO,
         slip: Vec3::ZERO,
+        bluff_drag: 0.0,
+        water_acceleration: Vec3::ZERO,
     };
 
     /// The area that the water's surface cuts from the body, in m².
     #[inline(always)]
     pub fn waterplane_area(&self) -> f32 {
         self.waterplane.z_axis.z.max(0.0)
+    }
+
+    /// Adds a force that acts at `arm` from the centre of mass.
+    #[inline]
+    pub fn apply(&mut self, force: Vec3, arm: Vec3) {
+        self.force += force;
+        self.torque += arm.cross(force);
+    }
+
+    /// Adds the weight of the water that a body carries, whose centre is at `arm`. Over one step, its inertia acts as a friction would.
+    pub fn add_flood(&mut self, flood: &FloodLoad, arm: Vec3, gravity: Vec3, step: f32) {
+        let friction = flood.mass / step;
+        self.apply(gravity * flood.mass, arm);
+        self.friction += friction;
+        self.friction_arm += arm * friction;
+        self.friction_spread += outer(arm * friction, arm) + Mat3::IDENTITY * (friction * flood.spread / 3.0);
     }
 
     /// Adds the lift and drag of one wet piece.
@@ -114,7 +138,13 @@ impl Loads {
         let spin_friction = displaced * (drag.angular + 0.25 * drag.quadratic * slip.length());
         let spread = placed.covariance * spin_friction;
 
-        let force = lift + flow * friction;
+        let mut force = lift + flow * friction;
+        if let Some(ahead) = body.ahead {
+            let bluff_drag = flow.dot(ahead) * friction;
+            force -= ahead * (bluff_drag * drag.streamlining);
+            self.bluff_drag += bluff_drag;
+            self.water_acceleration += water.acceleration * wet.volume;
+        }
         self.force += force;
         self.torque += arm.cross(force) + slip * spread.diagonal().element_sum() - spread * slip;
         self.volume_rise += wet.volume * arm.y;

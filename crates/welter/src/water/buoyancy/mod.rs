@@ -1,25 +1,30 @@
 //! Floats rigid bodies on the waters, for any physics engine.
 //!
 //! A body is a few convex pieces, each of which is cut by the plane of the water over it. The lift and drag
-//! of the wet parts are summed, and an implicit step turns them into new velocities for the engine. Bodies do
-//! not disturb the water or shelter each other.
+//! of the wet parts are summed, and an implicit step turns them into new velocities for the engine. A vessel
+//! leaves a wake, and its compartments shelter other bodies.
 
 mod batch;
 mod boat;
 mod body;
+mod burden;
 mod contact;
 mod crossing;
+mod external_load;
 mod floater;
+mod hull_forces;
 mod loads;
 mod parked_pose;
 mod parking;
 mod path;
 mod resting;
 mod saved;
+mod sheltering;
 mod solver;
 mod step;
 mod step_buffers;
 mod system;
+mod wake_making;
 
 pub use boat::Boat;
 pub use body::{Push, WaterDrag};
@@ -54,10 +59,14 @@ pub struct Buoyancy {
     /// The active bodies that may lack a report. It saves an engine a search for each sleeper, and is not game state.
     unreported: Vec<Id>,
     resting: Resting,
+    /// The bodies that may be tubs, in id order. The list is not game state.
+    tubs: Vec<Id>,
+    /// The bodies that were in a compartment's water when they were last visited.
+    bathers: Vec<Id>,
     scratch: Scratch<StepBuffers>,
 }
 
-clone_in_place!(Buoyancy { floaters, due, pushes, events, unreported, resting, scratch });
+clone_in_place!(Buoyancy { floaters, due, pushes, events, unreported, resting, tubs, bathers, scratch });
 
 impl Buoyancy {
     /// A dynamic body's mass as it was last reported, in kilograms.
@@ -74,22 +83,29 @@ impl Buoyancy {
             events: Vec::new(),
             unreported: Vec::new(),
             resting: Resting::new([].into_iter()),
+            tubs: Vec::new(),
+            bathers: Vec::new(),
             scratch: Scratch::default(),
         }
     }
 
     /// Adds a body, or changes the shape and drag of the one with this id.
     pub fn set(&mut self, id: Id, displacement: &Displacement, drag: WaterDrag) -> Result<()> {
+        let (displacement, cavity) = displacement.afloat();
         if self.floaters.get(id).is_some_and(|old| old.displacement == *displacement && old.drag == drag) {
             return Ok(());
         }
         drag.check()?;
         match self.floaters.get_mut(id) {
             Some(floater) => {
-                (floater.displacement, floater.drag) = (displacement.clone(), drag);
+                (floater.displacement, floater.cavity, floater.drag) =
+                    (displacement.clone(), cavity.cloned(), drag);
                 floater.require_report();
             }
-            None => self.floaters.insert(id, Floater::new(displacement.clone(), drag))?,
+            None => self.floaters.insert(id, Floater::new(displacement.clone(), cavity.cloned(), drag))?,
+        }
+        if let (Some(_), Err(place)) = (cavity, self.tubs.binary_search(&id)) {
+            self.tubs.insert(place, id);
         }
         self.unreported.push(id);
         self.note_reshaped(self.floaters.index_of(id));
@@ -108,6 +124,7 @@ impl Buoyancy {
             boat.map_or(Ok(()), Boat::check)?;
             let floater = self.floaters.get_mut(id).ok_or(unknown(id))?;
             floater.boat = boat.copied();
+            floater.anchorage.take_if(|_| boat.is_none_or(|boat| boat.anchor.is_none()));
             floater.require_report();
             self.unreported.push(id);
         }

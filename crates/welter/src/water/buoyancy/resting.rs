@@ -43,6 +43,7 @@ impl Resting {
     /// Adds to the restless bodies those that the waters may have disturbed since the last step.
     pub fn follow(&mut self, waters: &Waters) {
         waters.changes().iter().for_each(|&change| self.disturb_under(change, f32::MAX));
+        waters.stirred().for_each(|area| self.disturb_under(area, area.high.y));
         let moving = || waters.wavy_or_flowing().filter(|(_, entry)| entry.surface.moves());
         for (id, entry) in moving() {
             let old =

@@ -5,102 +5,31 @@
 //! the waterplane's stiffness (Baraff and Witkin, "Large Steps in Cloth Simulation", 1998).
 
 use glam::{Mat3, Vec2, Vec3};
-use serde::{Deserialize, Serialize};
 
-use super::body::{Push, REST_SPEED};
+use super::body::REST_SPEED;
+use super::hull_forces::AddedMass;
 use super::loads::{Body, Loads};
-use crate::base::{Id, Tick};
-use crate::geometry::{MAX_SPEED, MassProperties};
-use crate::math::{Checksum, Hashable};
+use crate::geometry::MassProperties;
 
-/// The most velocity that a remembered load may stand for in one tick, in m/s and rad/s. A body
-/// whose load is suddenly taken away is kicked by at most this.
-const MAX_LOAD_KICK: f32 = 10.0;
-/// A load is learnt two ticks late, which is stable only while `stiffness dt² / mass` is under this number.
-const MAX_LOADED_STIFFNESS: f32 = 0.5;
+/// A hull that lands must set the water moving that it will carry along (von Kármán, "The Impact on Seaplane Floats during Landing",
+/// 1929). The spray that it throws adds a pressure of this times the density times the square of its speed.
+const SLAMMING: f32 = 1.0;
 /// A body balanced in an unstable attitude is turned as if it leaned by this many radians.
 const TOPPLE_ANGLE: f32 = 0.02;
 
 /// A linear and an angular vector, such as a velocity and a spin.
-type Twist = [Vec3; 2];
-
-/// An estimate of the forces on a body that only the engine sees, such as cargo, ropes and thrust.
-///
-/// Without it the step would expect a loaded raft to rise, and would hold back the lift that carries its
-/// load. The forces show as the gap between the velocity that was expected and the one that the engine
-/// reports.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct ExternalLoad {
-    /// A tick, and the velocities that the body would have at that tick if it felt no load.
-    unloaded: Option<(Tick, Twist)>,
-    /// The load's acceleration, as seen in the last step and the one before.
-    seen: [Twist; 2],
-}
-
-impl ExternalLoad {
-    /// Works out what the water does to a body in one tick. It gives `None` if the body has no mass, or if
-    /// its numbers are too extreme for a finite answer.
-    #[inline(always)]
-    pub fn solve(&mut self, id: Id, body: &Body, loads: &Loads, tick: Tick) -> Option<Push> {
-        let (mass, dt) = (body.motion.mass.as_ref()?, body.step);
-        let velocity = [body.motion.linear_velocity, body.motion.angular_velocity];
-        let gravity = (-mass.gravity.y).max(0.0);
-
-        // The estimated load counts in full up to half of the stable stiffness, and not at all from that
-        // stiffness on.
-        let stiffness = body.water.density * gravity * loads.waterplane_area() * dt * (dt / mass.mass);
-        let trust = (2.0 - stiffness * (2.0 / MAX_LOADED_STIFFNESS)).clamp(0.0, 1.0);
-        // A load is cancelled by an acceleration, which the engine drops along a locked axis. There it would pile up instead.
-        let (load, free) = (self.steady_load(velocity, tick, dt), mass.free_axes());
-        let load = [load[0] * trust * free[0], load[1] * trust * free[1]];
-
-        let system = LinearSystem::new(body, loads, gravity);
-        let after = system.velocity_after(velocity, load, mass, dt)?;
-        if !after.iter().all(|part| part.abs().cmple(Vec3::splat(MAX_SPEED)).all()) {
-            *self = Self::default();
-            return None;
-        }
-        self.unloaded = Some((tick.saturating_add(1), [after[0] - load[0] * dt, after[1] - load[1] * dt]));
-
-        let moves = after.iter().any(|part| part.length_squared() > REST_SPEED * REST_SPEED);
-        let is_free = || load.iter().all(|part| part.length_squared() < REST_SPEED * REST_SPEED);
-        let can_topple = |torque: Vec3| (mass.inverse_inertia * dt) * torque != Vec3::ZERO && is_free();
-        Some(Push {
-            body: id,
-            linear_velocity: after[0],
-            angular_velocity: after[1],
-            linear_acceleration: -mass.gravity - load[0],
-            angular_acceleration: -load[1],
-            keep_awake: moves || system.topple.is_some_and(can_topple),
-        })
-    }
-
-    /// Gives the load that the last two steps agree on, so that a single knock is not taken for a load.
-    #[inline(always)]
-    fn steady_load(&mut self, velocity: Twist, tick: Tick, dt: f32) -> Twist {
-        // A body that has slept since the last step keeps its old load.
-        if let Some((due, unloaded)) = self.unloaded
-            && due == tick
-        {
-            let (limit, rate) = (Vec3::splat(MAX_LOAD_KICK), 1.0 / dt);
-            let seen = |part: usize| (velocity[part] - unloaded[part]).min(limit).max(-limit) * rate;
-            self.seen = [[seen(0), seen(1)], self.seen[0]];
-        }
-        // Each component is the median of the two measurements and zero.
-        let median = |a: Vec3, b: Vec3| a.min(b).max(a.max(b).min(Vec3::ZERO));
-        [median(self.seen[0][0], self.seen[1][0]), median(self.seen[0][1], self.seen[1][1])]
-    }
-}
+pub(super) type Twist = [Vec3; 2];
 
 /// The water's force and torque on a body, and the three blocks of the matrix `D` that says how they fall as
 /// it speeds up.
-struct LinearSystem {
+pub(super) struct LinearSystem {
     force: Vec3,
     torque: Vec3,
     /// The part of `torque` that tips a body out of an unstable balance.
-    topple: Option<Vec3>,
-    /// The force per unit of linear velocity. This block is diagonal.
+    pub topple: Option<Vec3>,
+    /// The force per unit of linear velocity. This block is diagonal, but for a hull's added mass.
     linear: Vec3,
+    added: Option<Mat3>,
     /// The torque per unit of linear velocity. Its transpose is the force per unit of spin.
     coupling: Mat3,
     /// The torque per unit of spin.
@@ -111,14 +40,18 @@ impl LinearSystem {
     /// Linearises the summed `loads` about the body's present motion. `gravity` is its downward part, in
     /// m/s².
     #[inline(always)]
-    fn new(body: &Body, loads: &Loads, gravity: f32) -> Self {
+    pub fn new(body: &Body, loads: &Loads, added: Option<&AddedMass>, gravity: f32) -> Self {
         let (plane, area, dt) = (&loads.waterplane, loads.waterplane_area(), body.step);
         let weight_density = body.water.density * gravity;
 
         // Bobbing is damped by the same waterplane that springs it, over 2ζ/ω seconds. `spring` is the force
         // of both together, for each m² of waterplane and each m/s at which the water climbs it.
         let bobbing = 2.0 * body.drag.bobbing * (loads.volume * gravity / (area + 1.0e-12)).sqrt();
-        let spring = weight_density * dt + body.water.density * bobbing;
+        let slam = added.map_or(0.0, |added| {
+            let carried = added.linear.y_axis.y / (body.water.density * loads.volume);
+            (carried + SLAMMING * body.drag.added_mass) * (loads.climb.z / (area + 1.0e-12)).max(0.0)
+        });
+        let spring = weight_density * dt + body.water.density * (bobbing + slam);
         let climb = loads.climb * spring;
         let force = loads.force + Vec3::Y * climb.z;
         let mut torque = loads.torque + Vec3::new(-climb.y, 0.0, climb.x);
@@ -152,26 +85,52 @@ impl LinearSystem {
             Vec3::new(-plane.x_axis.y * spring, 0.0, plane.x_axis.x * spring + pendulum),
         );
         let angular = Mat3::from_diagonal(Vec3::splat(spread.diagonal().element_sum())) - spread + rocking;
-        Self { force, torque, topple, linear, coupling, angular }
+        // Over one step, inertia acts as a friction would.
+        let angular = added.map_or(angular, |added| angular + added.angular * (1.0 / dt));
+        Self {
+            force,
+            torque,
+            topple,
+            linear,
+            added: added.map(|added| added.linear * (1.0 / dt)),
+            coupling,
+            angular,
+        }
+    }
+
+    /// Adds friction against rising, and against tipping about X and about Z.
+    pub fn stiffen(&mut self, [about_x, rising, about_z]: [f32; 3]) {
+        self.linear.y += rising;
+        self.angular.x_axis.x += about_x;
+        self.angular.z_axis.z += about_z;
     }
 
     /// Solves for the velocities at the end of a step of `dt` seconds, under gravity and the acceleration
     /// `load`. It gives `None` if the system is singular.
     #[inline(always)]
-    fn velocity_after(&self, velocity: Twist, load: Twist, mass: &MassProperties, dt: f32) -> Option<Twist> {
+    pub fn velocity_after(
+        &self,
+        velocity: Twist,
+        load: Twist,
+        mass: &MassProperties,
+        dt: f32,
+    ) -> Option<Twist> {
         let Self { force, torque, linear, coupling, angular, .. } = *self;
         let (inverse_mass, inverse_inertia) = (dt / mass.mass, mass.inverse_inertia * dt);
 
-        // The linear block is diagonal, so it is eliminated first. `slide` is the change of velocity if the
-        // spin stayed.
-        let give = (Vec3::ONE + linear * inverse_mass).recip() * mass.free_axes()[0];
-        let slide = give * (force * inverse_mass + (mass.gravity + load[0]) * dt);
-        let yielding = give * inverse_mass;
-        let softened = Mat3::from_cols(
-            coupling.x_axis * yielding.x,
-            coupling.y_axis * yielding.y,
-            coupling.z_axis * yielding.z,
-        );
+        // The linear block is eliminated first. `slide` is the change of velocity if the spin stayed.
+        let (free, unhindered) = (mass.free_axes()[0], force * inverse_mass + (mass.gravity + load[0]) * dt);
+        let (slide, softened) = if let Some(added) = self.added {
+            let (free, block) = (Mat3::from_diagonal(free), Mat3::from_diagonal(linear) + added);
+            let give = (Mat3::IDENTITY + free * block * free * inverse_mass).try_inverse()? * free;
+            (give * unhindered, coupling * give * inverse_mass)
+        } else {
+            let give = (Vec3::ONE + linear * inverse_mass).recip() * free;
+            let yielding = give * inverse_mass;
+            let columns =
+                [coupling.x_axis * yielding.x, coupling.y_axis * yielding.y, coupling.z_axis * yielding.z];
+            (give * unhindered, Mat3::from_cols(columns[0], columns[1], columns[2]))
+        };
 
         // The Schur complement gives the change of spin. Inertia appears only as its inverse, which lets an
         // axis be locked.
@@ -222,11 +181,5 @@ impl WeakestAxis {
         let across = Vec2::new(0.9, 0.436).rotate(self.across.try_normalize().unwrap_or(Vec2::X));
         let axis = Vec3::new(-across.y, 0.0, across.x);
         Some(axis * if axis.dot(spin) < 0.0 { righting } else { -righting })
-    }
-}
-
-impl Hashable for ExternalLoad {
-    fn add_to(&self, sum: &mut Checksum) {
-        sum.add((self.unloaded, self.seen));
     }
 }

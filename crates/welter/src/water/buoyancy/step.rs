@@ -1,7 +1,7 @@
 //! One tick of buoyancy: it picks the bodies to visit, floats them batch by batch, and gathers the results in id order.
 
 use super::Buoyancy;
-use super::batch::Batch;
+use super::batch::{Batch, Visit};
 use super::step_buffers::StepBuffers;
 use crate::base::{Clock, Threads, clear_and_reserve, give_back, parallel_for_each, reserve_total};
 use crate::water::Waters;
@@ -10,8 +10,9 @@ use crate::water::Waters;
 const MIN_PARALLEL_BODIES: usize = 512;
 
 impl Buoyancy {
-    pub(crate) fn step(&mut self, waters: &Waters, clock: &Clock, threads: Option<&dyn Threads>) {
+    pub(crate) fn step(&mut self, waters: &mut Waters, clock: &Clock, threads: Option<&dyn Threads>) {
         self.preallocate();
+        self.step_compartments(waters, clock);
         let floaters = &self.floaters;
         give_back(&mut self.unreported);
         self.unreported.sort_unstable();
@@ -21,13 +22,15 @@ impl Buoyancy {
         self.choose_visits(waters);
 
         let StepBuffers { batches, busy, visited, .. } = &mut *self.scratch;
-        let threads = threads.filter(|_| visited.len() >= MIN_PARALLEL_BODIES);
-        let rows = busy.iter().flat_map(|&n| batches[n].visits.iter().map(move |it| n * Batch::ROWS + it.1));
+        let (shared, threads) = (&*waters, threads.filter(|_| visited.len() >= MIN_PARALLEL_BODIES));
+        let rows =
+            busy.iter().flat_map(|&n| batches[n].visits.iter().map(move |it| n * Batch::ROWS + it.row));
         let runs = self.floaters.edit_rows(rows).chunks_mut(Batch::ROWS).zip(batches);
         parallel_for_each(threads, runs.filter(|run| !run.1.visits.is_empty()), |(rows, batch)| {
-            batch.step(rows, waters, clock)
+            batch.step(rows, shared, clock)
         });
         self.gather_results();
+        self.leave_wakes(waters);
     }
 
     /// Empties the lists, and sizes them for the worst step, so that only a change of bodies allocates.
@@ -38,10 +41,13 @@ impl Buoyancy {
         let runs = self.floaters.rows().chunks(Batch::ROWS).zip(&mut buffers.batches);
         runs.filter(|run| !run.1.is_sized).for_each(|(rows, batch)| batch.preallocate(rows));
         reserve_total(&mut buffers.busy, buffers.batches.len());
-        clear_and_reserve(&mut buffers.visited, 3 * bodies);
+        clear_and_reserve(&mut buffers.visited, 4 * bodies);
         clear_and_reserve(&mut buffers.woken, bodies);
         clear_and_reserve(&mut buffers.event_order, 2 * bodies);
-        reserve_total(&mut self.due, bodies);
+        reserve_total(&mut self.due, 2 * bodies);
+        reserve_total(&mut self.bathers, 2 * bodies);
+        clear_and_reserve(&mut buffers.vessels, bodies);
+        clear_and_reserve(&mut buffers.displaced, bodies);
         clear_and_reserve(&mut self.pushes, bodies);
         clear_and_reserve(&mut self.events, 2 * bodies);
         self.resting.preallocate(bodies);
@@ -69,7 +75,7 @@ impl Buoyancy {
             if is_visited {
                 let batch = &mut batches[row / Batch::ROWS];
                 busy.extend(batch.visits.is_empty().then_some(row / Batch::ROWS));
-                batch.visits.push((id, row % Batch::ROWS, None));
+                batch.visits.push(Visit::new(id, row % Batch::ROWS));
             }
             is_visited
         });
@@ -79,12 +85,14 @@ impl Buoyancy {
     }
 
     fn gather_results(&mut self) {
-        let StepBuffers { batches, busy, woken, event_order, .. } = &mut *self.scratch;
+        let StepBuffers { batches, busy, woken, event_order, vessels, .. } = &mut *self.scratch;
         for &number in &*busy {
             let batch = &mut batches[number];
             self.pushes.append(&mut batch.pushes);
             self.due.append(&mut batch.leaving);
             woken.append(&mut batch.woken);
+            vessels.append(&mut batch.vessels);
+            self.bathers.append(&mut batch.bathers);
             event_order.extend(batch.events.iter().zip(0..).map(|(event, n)| (event.body, number, n)));
         }
         self.pushes.sort_unstable_by_key(|push| push.body);

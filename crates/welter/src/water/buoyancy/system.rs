@@ -1,6 +1,6 @@
 //! How the environment counts, shifts and parks buoyancy.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
 use super::{Buoyancy, Resting};
 use crate::base::{OriginShift, PoolUse};
@@ -21,6 +21,7 @@ impl System for Buoyancy {
                 motion.pose.position -= shift;
             }
             floater.contact.shift_origin(shift);
+            floater.anchorage.iter_mut().for_each(|anchorage| *anchorage -= shift.0.xz());
             floater.parked_pose.iter_mut().for_each(|parked_pose| parked_pose.center -= shift);
         }
         self.events.iter_mut().for_each(|event| event.position -= shift);

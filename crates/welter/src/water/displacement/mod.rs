@@ -3,7 +3,8 @@
 //! A shape is split into pieces, each of which is a stretched cube, solid of revolution, hull or closed mesh. A
 //! piece is cut by a plane in closed form or by quadrature, which gives its wet volume, that volume's centre,
 //! and its waterplane. A mesh with no inside of its own displaces its convex hull, and parts that overlap each
-//! count in full. A flat part, such as a sail, or a heightfield displaces nothing.
+//! count in full. A flat part, such as a sail, or a heightfield displaces nothing. A compound that is built like a tub floats
+//! with its hollow as well.
 
 mod closed_mesh;
 mod cube;
@@ -21,6 +22,7 @@ use glam::{Mat3, Vec3};
 
 pub(super) use piece::{Immersion, Piece, SavedPiece};
 
+use super::enclosure::Cavity;
 use crate::base::{Error, Result, check_count, check_point, check_range};
 use crate::geometry::{Leaf, NO_VOLUME, Shape};
 use crate::math::{Checksum, Hashable, Pose, outer, rotation_matrix};
@@ -47,7 +49,10 @@ struct DisplacementData {
     center: Vec3,
     /// No part of the shape is farther than this from the shape's origin, in metres.
     radius: f32,
+    half_size: Vec3,
     digest: Checksum,
+    /// The hollow of a tub, and what the tub displaces with it.
+    hollow: Option<(Arc<Cavity>, Displacement)>,
 }
 
 /// The part of a shape that is under water.
@@ -73,6 +78,11 @@ impl Displacement {
         Self::build(shape, &[])
     }
 
+    /// As [`new`](Self::new), for a shape that is not to be taken for a tub.
+    pub(super) fn solid(shape: &Shape) -> Result<Self> {
+        cut_into_pieces(&shape.leaves()?, &[]).map(|(pieces, leaves)| Self::of_pieces(pieces, leaves, None))
+    }
+
     /// Gives the same result as [`new`](Self::new). It is much faster where `shape` has the same parts as
     /// this displacement's shape, in the same order, and they have only moved.
     pub fn rebuilt(&self, shape: &Shape) -> Result<Self> {
@@ -80,22 +90,24 @@ impl Displacement {
     }
 
     fn build(shape: &Shape, earlier: &[slicing::Sliced]) -> Result<Self> {
-        let (mut pieces, mut leaves) = (Vec::new(), Vec::new());
-        let mut why_empty =
-            Error::Invalid { field: "shape", problem: "has no inside, so it displaces nothing" };
-        let has_inside = |leaf: &Leaf| !matches!(leaf.shape, Shape::HeightField(_) | Shape::HalfSpace { .. });
-        for leaf in shape.leaves()?.into_iter().filter(has_inside) {
-            leaf.try_for_each_piece(|leaf| {
-                match slicing::slice(leaf, earlier.get(leaves.len()), &mut pieces) {
-                    Err(error) if error == NO_VOLUME && !matches!(leaf.shape, Shape::ConvexHull { .. }) => {
-                        why_empty = error
-                    }
-                    sliced => leaves.push(sliced?),
-                }
-                check_count("parts", leaves.len(), 0..=Shape::MAX_PARTS)
-            })?;
-        }
-        if pieces.is_empty() { Err(why_empty) } else { Ok(Self::of_pieces(pieces, leaves)) }
+        let leaves = shape.leaves()?;
+        let (pieces, sliced) = cut_into_pieces(&leaves, earlier)?;
+        let boxed = |piece: &Piece| {
+            let bounds = piece.bounds();
+            (bounds, piece.moments.volume / (8.0 * bounds.half().element_product()))
+        };
+        let cavity = Cavity::of(&leaves, sliced.len(), || pieces.iter().map(boxed).collect());
+        let hollow = cavity.and_then(|cavity| {
+            let placed = Shape::compound([(cavity.pose, cavity.shape.clone())]);
+            let (inner, _) = cut_into_pieces(&placed.leaves().ok()?, &[]).ok()?;
+            Some((Arc::new(cavity), Self::of_pieces([pieces.clone(), inner].concat(), Vec::new(), None)))
+        });
+        Ok(Self::of_pieces(pieces, sliced, hollow))
+    }
+
+    /// What a body of this shape displaces while it is dry inside, and its hollow if it is a tub.
+    pub(super) fn afloat(&self) -> (&Self, Option<&Arc<Cavity>>) {
+        self.0.hollow.as_ref().map_or((self, None), |(cavity, outer)| (outer, Some(cavity)))
     }
 
     pub(super) fn saved(&self) -> Vec<SavedPiece> {
@@ -104,17 +116,23 @@ impl Displacement {
 
     pub(super) fn from_saved(pieces: Vec<SavedPiece>) -> Result<Self> {
         let pieces = pieces.into_iter().map(SavedPiece::into_live).collect::<Result<_>>()?;
-        let whole = Self::of_pieces(pieces, Vec::new());
+        let whole = Self::of_pieces(pieces, Vec::new(), None);
         check_range("volume", whole.volume(), f32::MIN_POSITIVE..=f32::MAX).map(|()| whole)
     }
 
-    fn of_pieces(pieces: Vec<Piece>, leaves: Vec<slicing::Sliced>) -> Self {
+    fn of_pieces(
+        pieces: Vec<Piece>,
+        leaves: Vec<slicing::Sliced>,
+        hollow: Option<(Arc<Cavity>, Self)>,
+    ) -> Self {
         let volume: f32 = pieces.iter().map(|piece| piece.moments.volume).sum();
         let center =
             pieces.iter().map(|piece| piece.moments.center * piece.moments.volume).sum::<Vec3>() / volume;
         let radius = pieces.iter().map(Piece::radius).fold(0.0, f32::max);
         let digest = Checksum::of(pieces.as_slice());
-        Self(Arc::new(DisplacementData { pieces, leaves, volume, center, radius, digest }))
+        let Vec3 { x, y, z } = inertia_per_kilogram(&pieces, volume, center).diagonal();
+        let half_size = Vec3::new(y + z - x, z + x - y, x + y - z).map(|twice| (1.5 * twice.max(0.0)).sqrt());
+        Self(Arc::new(DisplacementData { pieces, leaves, volume, center, radius, half_size, digest, hollow }))
     }
 
     /// The whole volume, in m³.
@@ -137,23 +155,13 @@ impl Displacement {
     /// The inertia tensor per kilogram about [`center`](Self::center), in the shape's frame and in m², if the
     /// shape is evenly filled.
     pub fn inertia_per_kilogram(&self) -> Mat3 {
-        // The pieces' covariances are summed about the whole centre. The inertia is that sum's trace times
-        // the identity, less the sum.
-        let spread = self.pieces().iter().map(|Piece { moments, .. }| {
-            let arm = moments.center - self.center();
-            (moments.covariance + outer(arm, arm)) * (moments.volume / self.volume())
-        });
-        let spread: Mat3 = spread.sum();
-        let Vec3 { x, y, z } = spread.diagonal();
-        Mat3::from_diagonal(Vec3::new(y + z, z + x, x + y))
-            - (spread - Mat3::from_diagonal(spread.diagonal()))
+        inertia_per_kilogram(self.pieces(), self.volume(), self.center())
     }
 
     /// Half the sides, along the shape's axes, of the box that has the same inertia per kilogram about those
     /// axes.
     pub fn half_size(&self) -> Vec3 {
-        let Vec3 { x, y, z } = self.inertia_per_kilogram().diagonal();
-        Vec3::new(y + z - x, z + x - y, x + y - z).map(|twice| (1.5 * twice.max(0.0)).sqrt())
+        self.0.half_size
     }
 
     /// How many pieces the shape was cut into. Each costs one reading of the waves per tick.
@@ -193,6 +201,39 @@ impl Displacement {
     pub(super) fn radius(&self) -> f32 {
         self.0.radius
     }
+}
+
+/// Gives the pieces of some leaves, and the slow work that was done on each.
+fn cut_into_pieces(
+    leaves: &[Leaf],
+    earlier: &[slicing::Sliced],
+) -> Result<(Vec<Piece>, Vec<slicing::Sliced>)> {
+    let (mut pieces, mut all) = (Vec::new(), Vec::new());
+    let mut why_empty = Error::Invalid { field: "shape", problem: "has no inside, so it displaces nothing" };
+    let has_inside = |leaf: &&Leaf| !matches!(leaf.shape, Shape::HeightField(_) | Shape::HalfSpace { .. });
+    for leaf in leaves.iter().filter(has_inside) {
+        leaf.try_for_each_piece(|leaf| {
+            match slicing::slice(leaf, earlier.get(all.len()), &mut pieces) {
+                Err(error) if error == NO_VOLUME && !matches!(leaf.shape, Shape::ConvexHull { .. }) => {
+                    why_empty = error
+                }
+                sliced => all.push(sliced?),
+            }
+            check_count("parts", all.len(), 0..=Shape::MAX_PARTS)
+        })?;
+    }
+    if pieces.is_empty() { Err(why_empty) } else { Ok((pieces, all)) }
+}
+
+/// The pieces' covariances are summed about the whole centre. The inertia is that sum's trace times the identity, less the sum.
+fn inertia_per_kilogram(pieces: &[Piece], volume: f32, center: Vec3) -> Mat3 {
+    let spread = pieces.iter().map(|Piece { moments, .. }| {
+        let arm = moments.center - center;
+        (moments.covariance + outer(arm, arm)) * (moments.volume / volume)
+    });
+    let spread: Mat3 = spread.sum();
+    let Vec3 { x, y, z } = spread.diagonal();
+    Mat3::from_diagonal(Vec3::new(y + z, z + x, x + y)) - (spread - Mat3::from_diagonal(spread.diagonal()))
 }
 
 impl PartialEq for Displacement {

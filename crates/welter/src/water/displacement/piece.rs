@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{cube, cut::Cut, hull, revolution::Revolution};
 use crate::base::{Result, check_range, require};
-use crate::geometry::{Polytope, VolumeMoments};
+use crate::geometry::{Bounds, Polytope, VolumeMoments};
 use crate::math::{Checksum, Hashable};
 
 /// The shapes that a plane can cut. Each is about unit size.
@@ -131,6 +131,13 @@ impl Piece {
             axis.dot(self.origin) + local.length() * self.form.extent(local.normalize())
         };
         Vec3::from(Vec3::AXES.map(|axis| reach(axis).max(reach(-axis)))).length()
+    }
+
+    /// The box around the piece, in its shape's frame.
+    pub(super) fn bounds(&self) -> Bounds {
+        let [low, high] =
+            [-1.0, 1.0].map(|sign| sign * Vec3::from(Vec3::AXES.map(|axis| self.extent(sign * axis))));
+        Bounds { low, high }
     }
 
     /// How far the piece reaches from its shape's origin along a unit direction.

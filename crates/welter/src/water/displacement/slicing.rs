@@ -66,6 +66,14 @@ pub(super) fn slice(leaf: Leaf<'_>, earlier: Option<&Sliced>, pieces: &mut Vec<P
     Ok(Sliced { shape: leaf.shape.clone(), whole: (form, scale), plan, slices })
 }
 
+impl Piece {
+    /// A convex leaf as one piece, for water that has no waves.
+    pub(in crate::water) fn whole(leaf: Leaf<'_>) -> Result<Self> {
+        let (form, scale) = form_of(leaf.shape)?;
+        Ok(Self::new(form, leaf.basis * Mat3::from_diagonal(scale), leaf.origin, Mat3::ZERO))
+    }
+}
+
 fn cut_up(form: Form, (low, high): (Vec3, Vec3), plan: [(usize, usize); 2]) -> Vec<Slice> {
     let mut slices = vec![(form, Vec3::ONE, Vec3::ZERO)];
     for (axis, count) in plan.into_iter().filter(|&(_, count)| count > 1) {

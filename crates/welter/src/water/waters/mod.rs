@@ -1,6 +1,8 @@
 //! The list of waters. Each keeps its settings, the blend between its seas, and its surface at the current
 //! tick.
 
+mod flooding;
+mod inner;
 mod nearby;
 mod optics;
 mod saved;
@@ -9,8 +11,9 @@ mod wind_sea;
 
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
+use super::compartments::Compartments;
 use super::instance::WaterInstance;
-use super::waves::{WaveBlend, WaveSet};
+use super::waves::{WakeSource, WaveBlend, WaveSet};
 use super::{Extent, SeaState, Surface, Water};
 use crate::base::clone_in_place;
 use crate::base::{
@@ -56,7 +59,8 @@ impl Clone for Entry {
     }
 }
 
-/// Every water in the game, and its surface at the current tick.
+/// Every water in the game, and its surface at the current tick. It also keeps the [compartments](crate::Compartment), whose water is
+/// known by the compartment's id and answers every query as any other does.
 #[derive(Debug)]
 pub struct Waters {
     pub(super) entries: Table<Entry>,
@@ -70,9 +74,11 @@ pub struct Waters {
     lively: Vec<Id>,
     /// While this is off, no water follows the wind.
     is_driven: bool,
+    /// It is `None` while there is no compartment, opening or pump.
+    pub(super) compartments: Option<Box<Compartments>>,
 }
 
-clone_in_place!(Waters { entries, seconds, origin, simd, places, changes, lively, is_driven });
+clone_in_place!(Waters { entries, seconds, origin, simd, places, changes, lively, is_driven, compartments });
 
 impl Waters {
     pub(in crate::water) fn simd(&self) -> SimdLevel {
@@ -89,6 +95,7 @@ impl Waters {
             changes: Vec::new(),
             lively: Vec::new(),
             is_driven: true,
+            compartments: None,
         }
     }
 
@@ -100,6 +107,9 @@ impl Waters {
     /// [`set`](Self::set) for a water that was [`carried`](Water::carried), with the sea that it had.
     #[doc(hidden)]
     pub fn set_with_sea(&mut self, id: Id, mut water: Water, sea: &SeaState) -> Result<()> {
+        if self.compartment(id).is_ok() {
+            return Err(Error::Invalid { field: "id", problem: "names a compartment already" });
+        }
         water.sea = SeaState::STILL;
         let old = self.entries.get_mut(id);
         let same_sea = old.as_ref().is_some_and(|entry| entry.settings.sea == *sea);
@@ -159,39 +169,60 @@ impl Waters {
         remove_unwanted(self, keep, |it, last, keep| it.places.next_unwanted(last, keep), Self::remove);
     }
 
-    /// Every water and its settings, in id order.
+    /// Every water and its settings, in id order. Those in compartments are left out.
     pub fn iter(&self) -> impl Iterator<Item = (Id, &Water)> {
         self.entries.iter().map(|(id, entry)| (id, &entry.settings))
     }
 
     /// A water's settings.
     pub fn get(&self, id: Id) -> Result<&Water> {
-        Ok(&self.entry(id)?.settings)
+        self.inner_water(id).map_or_else(|| Ok(&self.entry(id)?.settings), |water| Ok(&water.settings))
     }
 
     /// A water's surface at the current tick.
     pub fn surface(&self, id: Id) -> Result<&Surface> {
-        Ok(&self.entry(id)?.surface)
+        self.inner_water(id).map_or_else(|| Ok(&self.entry(id)?.surface), |water| Ok(&water.surface))
     }
 
     /// A water's surface `seconds` after the current tick, or before it if negative, up to an hour.
-    /// A renderer takes this frame's surface and the last frame's from here.
     pub fn surface_after(&self, id: Id, seconds: f32) -> Result<Surface> {
+        let mut surface = self.waves_after(id, seconds)?;
+        surface.wakes.clone_from(&self.surface(id)?.wakes);
+        surface.age_wakes();
+        Ok(surface)
+    }
+
+    /// The same without its [wakes](Surface::wakes), which allocates nothing. A renderer takes this frame's surface and the last
+    /// frame's from here.
+    pub fn waves_after(&self, id: Id, seconds: f32) -> Result<Surface> {
         check_range("seconds", seconds, -3600.0..=3600.0)?;
-        let entry = self.entry(id)?;
-        let mut surface = entry.surface.clone();
-        if entry.settings.animate {
-            let then = surface.seconds() + f64::from(seconds);
-            surface.place(entry.blend.at(then), then, self.origin);
+        let mut surface = self.surface(id)?.without_wakes();
+        let then = surface.seconds() + f64::from(seconds);
+        match self.entries.get(id) {
+            Some(entry) if entry.settings.animate => surface.place(entry.blend.at(then), then, self.origin),
+            Some(_) => {}
+            None => {
+                // A compartment's water goes along with its vessel.
+                let mut water = self.get(id)?.clone();
+                water.position += water.current * seconds;
+                surface.instance.move_to(&water);
+                surface.seconds = then;
+            }
         }
         Ok(surface)
     }
 
     /// The water that a point is in or over, and its surface. Of several waters it is the one whose surface
-    /// is highest there, waves included, and then the one with the lowest id.
+    /// is highest there, waves included, and then the one with the lowest id. In a compartment it is that one's own, if any.
     pub fn at(&self, point: Vec3) -> Result<Option<(Id, &Surface)>> {
         check_point("point", point)?;
-        Ok(self.row_at(point).map(|row| (self.entries.id_at(row), &self.entries.row(row).surface)))
+        Ok(self.row_at(point).map(|row| (self.id_in(row), self.surface_in(row))))
+    }
+
+    /// As [`at`](Self::at), as if there were no compartments. From a hold, that is the sea outside.
+    pub fn outer_at(&self, point: Vec3) -> Result<Option<(Id, &Surface)>> {
+        check_point("point", point)?;
+        Ok(self.outer_row_at(point).map(|row| (self.id_in(row), self.surface_in(row))))
     }
 
     /// How many waters there are.
@@ -208,12 +239,22 @@ impl Waters {
     /// waves.
     pub(crate) fn mean_flow_at(&self, point: Vec3) -> Option<(Id, f32, Vec3)> {
         let row = self.row_at(point)?;
-        let mean = self.entries.row(row).surface.mean_at(point.xz());
-        Some((self.entries.id_at(row), mean.level, mean.current))
+        let mean = self.surface_in(row).mean_at(point.xz());
+        Some((self.id_in(row), mean.level, mean.current))
+    }
+
+    /// Brings a vessel's wake on a water to where that is now. A river and a compartment's water take none.
+    pub(super) fn extend_wake(&mut self, water: Id, body: Id, source: WakeSource) {
+        if let Some(entry) =
+            self.entries.get_mut(water).filter(|it| it.settings.animate && it.surface.river().is_empty())
+        {
+            entry.surface.extend_wake(body, source);
+            entry.version.renew();
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.entries.len() == 0
+        self.entries.len() == 0 && self.compartments.is_none()
     }
 
     pub(crate) fn set_simd(&mut self, simd: SimdLevel) {
@@ -244,7 +285,9 @@ impl Entry {
             self.driving_wind = None;
         }
         self.settings = Water { sea: std::mem::take(&mut self.settings.sea), ..water };
+        let wakes = if is_river { Vec::new() } else { std::mem::take(&mut self.surface.wakes) };
         self.surface = surface;
+        self.surface.wakes = wakes;
     }
 
     /// Brings the surface up to date. Every change of the water ends with this.
@@ -256,6 +299,7 @@ impl Entry {
             seconds - self.paused_seconds,
             origin,
         );
+        self.surface.age_wakes();
     }
 }
 
@@ -268,6 +312,8 @@ impl Hashable for Waters {
         sum.add(([self.entries.capacity(), self.entries.len()], self.changes.as_slice()));
         for (id, entry) in self.entries.iter() {
             sum.add(((id, (entry.paused_seconds, entry.driving_wind)), (&entry.settings, &entry.blend)));
+            entry.surface.wakes.iter().for_each(|wake| sum.add(wake));
         }
+        self.compartments.iter().for_each(|all| sum.add(&**all));
     }
 }

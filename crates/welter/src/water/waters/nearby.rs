@@ -6,6 +6,7 @@ use super::{Entry, Waters};
 use crate::base::{Clock, Id, MAX_CAPACITY};
 use crate::geometry::{Bounds, SpatialIndex, count_test};
 use crate::math::random;
+use crate::water::compartments::DOORWAY;
 use crate::water::instance::EVERYWHERE;
 
 /// Up to this many waters are tried one by one, which is faster than a tree.
@@ -16,7 +17,7 @@ const FLOOD_CHECK_RATE: f64 = 4.0;
 pub(super) const MAX_CHANGES: usize = 1024;
 
 /// Whether this tick is one of those in which what lies in a water is looked at.
-fn has_turn(water: Id, clock: &Clock) -> bool {
+pub(super) fn has_turn(water: Id, clock: &Clock) -> bool {
     let turn = |lead: f32| {
         ((clock.seconds() + f64::from(lead)) * FLOOD_CHECK_RATE + f64::from(random(water))) as i64
     };
@@ -29,10 +30,17 @@ impl Entry {
         self.surface.instance.levels()[1] + self.surface.reach()
     }
 
+    /// The same with the wakes that are over or under a box.
+    #[inline]
+    pub fn crest_near(&self, area: Bounds) -> f32 {
+        self.crest() + self.surface.wake_reach(area)
+    }
+
     /// Whether a point lies in the water, under all of its waves.
     fn is_deep(&self, point: Vec3) -> bool {
         let Self { surface, .. } = self;
-        point.y < surface.instance.levels()[0] - surface.reach() && surface.instance.contains(point)
+        let reach = surface.reach() + surface.wake_reach(Bounds::of(&[point]));
+        point.y < surface.instance.levels()[0] - reach && surface.instance.contains(point)
     }
 
     /// The box that holds all of the water now.
@@ -80,9 +88,9 @@ impl Waters {
         found
     }
 
-    /// The row of the water that a point is in or over.
+    /// The row of the water that a point is in or over, as if there were no compartments.
     #[inline(always)]
-    pub(in crate::water) fn row_at(&self, point: Vec3) -> Option<usize> {
+    pub(in crate::water) fn outer_row_at(&self, point: Vec3) -> Option<usize> {
         let is_one_ocean = self.entries.len() == 1 && self.entries.row(0).surface.instance.is_endless();
         if is_one_ocean { Some(0) } else { self.search_row_at(point) }
     }
@@ -103,6 +111,7 @@ impl Waters {
     pub(in crate::water) fn may_reach(&self, point: Vec3, radius: f32, except: Option<Id>) -> bool {
         let area = Bounds::around(point, Vec3::splat(radius));
         self.any_near(area, |id, entry| Some(id) != except && entry.surface.may_reach(point, radius))
+            || self.any_flooded(area, |id, _| Some(id) != except)
     }
 
     /// Visits, in order, each river that may be within `reach` metres of a point: the nearest place on it, and its speed there.
@@ -120,23 +129,27 @@ impl Waters {
 
     /// Whether any water's waves may rise over a point of a box.
     pub(crate) fn may_cover(&self, area: Bounds) -> bool {
-        self.any_near(area, |_, entry| area.low.y < entry.crest())
+        self.any_near(area, |_, entry| area.low.y < entry.crest_near(area))
+            || self.any_flooded(area.grown(DOORWAY), |_, level| area.low.y < level)
     }
 
     /// If a point is under water, gives that water and the world Y of its surface. For a point high over the
     /// waves it costs next to nothing.
     pub(crate) fn surface_above(&self, point: Vec3) -> Option<(Id, f32)> {
         let row = self.may_cover(Bounds::around(point, Vec3::ZERO)).then(|| self.row_at(point))??;
-        let height = self.entries.row(row).surface.height_at(point.xz());
-        (point.y < height).then(|| (self.entries.id_at(row), height))
+        let height = self.surface_in(row).height_at(point.xz());
+        (point.y < height).then(|| (self.id_in(row), height))
     }
 
     /// Whether a point is under water. For one that lies under all of a water's waves, none is worked out.
     pub(crate) fn covers(&self, point: Vec3) -> bool {
+        if let Some(space) = self.space_at(point) {
+            return space.level().is_some_and(|level| point.y < level);
+        }
         let (mut may_cover, mut is_deep) = (false, false);
         self.visit_rows_near(Bounds::around(point, Vec3::ZERO), |row| {
             let entry = self.entries.row(row);
-            may_cover |= point.y < entry.crest();
+            may_cover |= point.y < entry.crest_near(Bounds::of(&[point]));
             is_deep = is_deep || entry.is_deep(point);
         });
         is_deep || (may_cover && self.surface_above(point).is_some())
@@ -146,8 +159,9 @@ impl Waters {
     pub(crate) fn keeps_covered(&self, point: Vec3) -> bool {
         self.any_near(Bounds::around(point, Vec3::ZERO), |_, entry @ Entry { surface, .. }| {
             let is_under = || surface.instance.contains(point) && point.y < surface.height_at(point.xz());
-            entry.is_deep(point) || (surface.reach() == 0.0 && is_under())
-        })
+            let is_flat = || surface.reach() + surface.wake_reach(Bounds::of(&[point])) == 0.0;
+            entry.is_deep(point) || (is_flat() && is_under())
+        }) && self.space_at(point).is_none()
     }
 
     /// The waters that have waves or a flow, and perhaps some others.
@@ -166,6 +180,7 @@ impl Waters {
     pub(crate) fn visit_flooded(&self, clock: &Clock, mut visit: impl FnMut(Bounds)) {
         let wavy = self.wavy_or_flowing().filter(|(_, entry)| entry.surface.reach() > 0.0);
         wavy.filter(|&(id, _)| has_turn(id, clock)).for_each(|(_, entry)| visit(entry.wash()));
+        self.flooded().filter(|&(id, _)| has_turn(id, clock)).for_each(|(_, area)| visit(area));
         self.visit_changed(visit);
     }
 
@@ -175,6 +190,7 @@ impl Waters {
             .iter()
             .filter(|&(id, _)| has_turn(id, clock))
             .for_each(|(_, entry)| visit(entry.volume()));
+        self.flooded().filter(|&(id, _)| has_turn(id, clock)).for_each(|(_, area)| visit(area));
         self.visit_changed(visit);
     }
 
@@ -186,7 +202,7 @@ impl Waters {
                     let Bounds { low, high } = entry.volume();
                     visit(Bounds {
                         low: low.max(change.low).with_y(low.y),
-                        high: high.min(change.high).with_y(high.y),
+                        high: high.min(change.high).with_y(entry.crest_near(change)),
                     });
                 }
             });
@@ -195,7 +211,7 @@ impl Waters {
 
     /// The box that holds each water.
     pub(crate) fn volumes(&self) -> impl Iterator<Item = Bounds> {
-        self.entries.iter().map(|(_, entry)| entry.volume())
+        self.entries.iter().map(|(_, entry)| entry.volume()).chain(self.flooded().map(|(_, area)| area))
     }
 
     /// The ground plans of the waters that came, went or changed in this tick.
@@ -203,10 +219,10 @@ impl Waters {
         &self.changes
     }
 
-    /// Whether a water came, went or changed in this tick, over or under a box.
+    /// Whether a water came, went or changed in this tick over or under a box, or a compartment's water has moved in it.
     #[inline]
     pub(in crate::water) fn has_changed_near(&self, area: Bounds) -> bool {
-        self.changes.iter().any(|change| change.overlaps(area.flattened()))
+        self.changes.iter().any(|change| change.overlaps(area.flattened())) || self.is_stirred_in(area)
     }
 
     pub(super) fn record_change(changes: &mut Vec<Bounds>, footprint: Bounds) {

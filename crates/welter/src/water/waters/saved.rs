@@ -8,9 +8,10 @@ use super::{Entry, Waters};
 use crate::base::{Clock, Result, Saveable, Table, Version, check_count, check_range};
 use crate::geometry::Bounds;
 use crate::math::SimdLevel;
+use crate::water::compartments::{Compartments, SavedCompartments};
 use crate::water::instance::{EVERYWHERE, WaterInstance};
-use crate::water::waves::SavedBlend;
-use crate::water::{Surface, Water};
+use crate::water::waves::{SavedBlend, SavedWake};
+use crate::water::{Surface, Wake, Water};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedWaters {
@@ -20,6 +21,8 @@ pub(crate) struct SavedWaters {
     /// Older files say only whether any water has changed.
     #[serde(default, skip_serializing)]
     changed: bool,
+    #[serde(default)]
+    compartments: Option<SavedCompartments>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,6 +33,8 @@ struct SavedWater {
     /// The water's own time. While the water is paused, `paused_seconds` gives that only to within rounding.
     seconds: f64,
     driving_wind: Option<Vec2>,
+    #[serde(default)]
+    wakes: Vec<SavedWake>,
 }
 
 impl Saveable for Waters {
@@ -43,16 +48,22 @@ impl Saveable for Waters {
                 paused_seconds: *paused_seconds,
                 seconds: surface.seconds(),
                 driving_wind: *driving_wind,
+                wakes: surface.wakes().iter().map(Wake::saved).collect(),
             },
         );
-        SavedWaters { entries, changes: self.changes.clone(), changed: false }
+        SavedWaters {
+            entries,
+            changes: self.changes.clone(),
+            changed: false,
+            compartments: self.compartments.as_ref().and_then(|all| all.saved()),
+        }
     }
 
     fn from_saved(record: SavedWaters, clock: &Clock, origin: DVec3) -> Result<Self> {
         let simd = SimdLevel::best();
         let entries = record.entries.into_live(
             "max_waters",
-            |_, SavedWater { settings, blend, paused_seconds, seconds, driving_wind }| {
+            |_, SavedWater { settings, blend, paused_seconds, seconds, driving_wind, wakes }| {
                 settings.check(!settings.sea.resolve()?.as_slice().is_empty())?;
                 [paused_seconds, seconds]
                     .into_iter()
@@ -61,6 +72,7 @@ impl Saveable for Waters {
                 let (blend, mut surface) =
                     (blend.into_live()?, Surface::flat(WaterInstance::new(&settings, None)?, simd));
                 surface.place(blend.at(seconds), seconds, origin);
+                surface.load_wakes(wakes)?;
                 Ok(Entry {
                     settings,
                     blend,
@@ -79,6 +91,9 @@ impl Saveable for Waters {
         let lively = entries.iter().map(|(id, _)| id).collect();
         let mut waters = Waters { entries, origin, changes, lively, ..Waters::new(0, clock.seconds(), simd) };
         waters.index_places();
+        if let Some(saved) = record.compartments {
+            waters.compartments = Some(Box::new(Compartments::from_saved(saved, clock.seconds())?));
+        }
         Ok(waters)
     }
 }

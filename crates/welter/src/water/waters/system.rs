@@ -1,8 +1,9 @@
 //! How the environment counts, shifts and times the waters.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
 use super::Waters;
+use super::nearby::has_turn;
 use crate::base::{Clock, OriginShift, PoolUse};
 use crate::geometry::Bounds;
 use crate::system::System;
@@ -18,11 +19,13 @@ impl System for Waters {
         self.origin = origin;
         for entry in self.entries.rows_mut() {
             entry.settings.position -= shift;
+            entry.surface.shift_wakes(shift.0.xz());
             entry.surface.instance.move_to(&entry.settings);
             entry.footprint = entry.surface.instance.footprint();
             entry.place_waves(self.seconds, origin);
         }
         self.index_places();
+        self.compartments.iter_mut().for_each(|all| all.shift_origin(shift));
         for change in &mut self.changes {
             *change = Bounds { low: change.low - shift.0, high: change.high - shift.0 }.flattened();
         }
@@ -32,10 +35,18 @@ impl System for Waters {
         let seconds = clock.seconds();
         self.seconds = seconds;
         self.changes.clear();
-        for entry in self.entries.rows_mut() {
+        self.compartments.iter_mut().for_each(|all| all.set_time(seconds));
+        for row in 0..self.entries.len() {
+            let (id, entry) = self.entries.at_mut(row);
+            // What lies under a wake is looked at a few times a second.
+            for footprint in
+                entry.surface.wake_footprints().filter(|_| entry.settings.animate && has_turn(id, clock))
+            {
+                Self::record_change(&mut self.changes, footprint);
+            }
             if !entry.settings.animate {
                 entry.paused_seconds = seconds - entry.surface.seconds;
-            } else if entry.is_still {
+            } else if entry.is_still && entry.surface.wakes.is_empty() {
                 entry.surface.seconds = seconds - entry.paused_seconds;
             } else {
                 let had_waves = entry.surface.reach() > 0.0;

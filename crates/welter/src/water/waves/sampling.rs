@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Surface;
 use super::kernels::{Heights, Probe, Reading, Readings};
-use crate::base::{MAX_DISTANCE, Result, check_count, check_point, check_range};
+use crate::base::{Id, MAX_DISTANCE, Result, check_count, check_point, check_range};
 use crate::math::SimdLevel;
 
 /// The water straight above or below a point.
@@ -29,14 +29,19 @@ impl Surface {
     pub(in crate::water) fn height_at(&self, point: Vec2) -> f32 {
         let mut heights = [0.0];
         SimdLevel::SCALAR.run(Heights { surface: self, points: &[point], heights: &mut heights });
+        self.add_wake_heights(None, &[point], &mut heights);
         heights[0]
     }
 
     /// Gives the [`height`](Self::height) of many points at once. The two slices must be equally long.
     pub fn heights(&self, points: &[Vec2], heights: &mut [f32]) -> Result<()> {
-        check_batch(points, "heights", heights.len())?;
+        check_batch(points, "heights", heights.len()).map(|()| self.heights_for(None, points, heights))
+    }
+
+    /// The heights that a body meets, to which its own wake does not add.
+    pub(in crate::water) fn heights_for(&self, body: Option<Id>, points: &[Vec2], heights: &mut [f32]) {
         self.simd.run(Heights { surface: self, points, heights });
-        Ok(())
+        self.add_wake_heights(body, points, heights);
     }
 
     /// The height, normal and velocity of the surface at a point.
@@ -53,17 +58,21 @@ impl Surface {
 
     fn samples_with(&self, simd: SimdLevel, points: &[Vec2], samples: &mut [SurfaceSample]) -> Result<()> {
         check_batch(points, "samples", samples.len())?;
-        simd.run(Readings {
-            surface: self,
-            items: points,
-            results: samples,
-            probe: |point: &Vec2| Probe { point: Vec3::new(point.x, f32::MAX, point.y), footprint: [0.0; 3] },
-            result: |reading: Reading| SurfaceSample {
-                height: reading.height,
-                normal: reading.normal(),
-                velocity: reading.velocity + reading.current,
-            },
-        });
+        let probe =
+            |point: &Vec2| Probe { point: Vec3::new(point.x, f32::MAX, point.y), footprint: [0.0; 3] };
+        let result = |reading: Reading| SurfaceSample {
+            height: reading.height,
+            normal: reading.normal(),
+            velocity: reading.velocity + reading.current,
+        };
+        if self.wakes.is_empty() {
+            simd.run(Readings { surface: self, items: points, results: samples, probe, result });
+        } else {
+            points
+                .iter()
+                .zip(samples)
+                .for_each(|(point, sample)| *sample = result(self.read_at(probe(point).point)));
+        }
         Ok(())
     }
 
@@ -82,11 +91,13 @@ impl Surface {
     }
 
     pub(crate) fn read_at(&self, point: Vec3) -> Reading {
-        let mut reading = [Reading::default()];
-        self.read_with(SimdLevel::SCALAR, &[Probe { point, footprint: [0.0; 3] }], &mut reading);
+        let (probe, mut reading) = ([Probe { point, footprint: [0.0; 3] }], [Reading::default()]);
+        self.read_with(SimdLevel::SCALAR, &probe, &mut reading);
+        self.add_wakes(None, &probe, &mut reading);
         reading[0]
     }
 
+    /// Reads the waves, and leaves the wakes to be [added](Self::add_wakes).
     pub(crate) fn read(&self, probes: &[Probe], readings: &mut [Reading]) {
         self.read_with(self.simd, probes, readings);
     }

@@ -5,6 +5,7 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use super::Surface;
 use super::formula::{GerstnerTerm, NEWTON_STEPS, Particle, normal, shore_gain};
+use super::kelvin::KelvinSource;
 use super::sea_state::MAX_LIVE_WAVES;
 use crate::math::Real;
 
@@ -61,6 +62,7 @@ impl WaveUniform {
                     shore_gain(tape.bind("depth"), tape.bind("reach"), tape.bind("weight")).to_string()
                 }),
             ),
+            ("@WAKE_RISE@", trace(wake_rise)),
             ("@NORMAL@", trace(|tape| tape.vector(normal(tape.input("slope"))))),
         ]
         .into_iter()
@@ -81,6 +83,14 @@ fn add_wave(tape: &Tape) -> String {
     let (offset, pinch, tilt) = (tape.vector(offset), tape.vector(pinch), tape.vector(tilt));
     let velocity = tape.vector(wave.velocity(scaled_sin_cos));
     format!("Particle({offset}, {pinch}, {tilt}, particle.velocity + {velocity})")
+}
+
+fn wake_rise(tape: &Tape) -> String {
+    let [speed, age, amplitude, length, beam] =
+        ["speed", "age", "amplitude", "length", "beam"].map(|name| tape.bind(&format!("node.{name}")));
+    let (direction, gaps) = (tape.input("node.direction"), tape.input("node.gaps"));
+    let source = KelvinSource { direction, speed, age, gaps, amplitude, length, beam };
+    tape.vector(source.rise(tape.input("offset"), tape.bind("blur")))
 }
 
 /// The body of a WGSL function that returns what `formula` computes.

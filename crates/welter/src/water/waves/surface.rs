@@ -6,7 +6,9 @@ use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::formula::GerstnerTerm;
 use super::sea_state::{MAX_LIVE_WAVES, WAVE_GRAVITY, Wave};
-use crate::base::{Result, check_range, check_vector};
+use super::wake::{WAKE_SLOPE, Wake};
+use crate::base::{Result, check_range, check_vector, clone_in_place};
+use crate::geometry::Bounds;
 use crate::math::SimdLevel;
 use crate::water::instance::{MeanWater, WaterInstance};
 use crate::water::{RiverSection, Water};
@@ -59,7 +61,7 @@ impl PlacedWave {
 /// water's edge, so use [`Waters::at`](crate::Waters::at) to learn where a water is.
 ///
 /// A batch of points gives exactly the same bits as asking for them one by one, and is much faster.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Surface {
     waves: [PlacedWave; MAX_LIVE_WAVES],
     count: usize,
@@ -67,7 +69,10 @@ pub struct Surface {
     pub(in crate::water) seconds: f64,
     pub(in crate::water) instance: WaterInstance,
     pub(in crate::water) simd: SimdLevel,
+    pub(in crate::water) wakes: Vec<Wake>,
 }
+
+clone_in_place!(Surface { waves, count, reach, seconds, instance, simd, wakes });
 
 impl Surface {
     /// The surface that a water has at a game time, seen from an origin. It needs no
@@ -90,7 +95,13 @@ impl Surface {
             seconds: 0.0,
             instance,
             simd,
+            wakes: Vec::new(),
         }
+    }
+
+    /// A copy that has no wakes, and so takes no memory.
+    pub(in crate::water) fn without_wakes(&self) -> Self {
+        Self { instance: self.instance.clone(), wakes: Vec::new(), ..*self }
     }
 
     /// Sets the waves for a time and an origin. Phases are reduced in f64, so neither a late time nor a
@@ -141,7 +152,7 @@ impl Surface {
         self.instance.current
     }
 
-    /// The most that the waves can lift or lower the surface, in metres.
+    /// The most that the waves can lift or lower the surface, in metres. A [wake](Self::wakes) adds to it.
     pub fn reach(&self) -> f32 {
         self.reach
     }
@@ -156,16 +167,20 @@ impl Surface {
         self.waves().iter().map(|wave| wave.term.amplitude * wave.wavenumber).sum()
     }
 
-    /// Gives a bound on the surface's rise per metre, for any water but a river. A shore adds less than 1 to
+    /// Gives a bound on the surface's rise per metre over or under a box, for any water but a river. A shore adds less than 1 to
     /// it.
-    pub(in crate::water) fn slope_bound(&self) -> f32 {
-        self.steepness() / (1.0 - self.steepness()) + f32::from(self.instance.depth_map.is_some())
+    pub(in crate::water) fn slope_bound(&self, area: Bounds) -> f32 {
+        let of_wakes = if self.wake_reach(area) > 0.0 { WAKE_SLOPE } else { 0.0 };
+        self.steepness() / (1.0 - self.steepness()) + f32::from(self.instance.depth_map.is_some()) + of_wakes
     }
 
     /// Whether the surface, or a side or the floor of its water, can come within `radius` metres of a point.
     #[inline]
     pub(in crate::water) fn may_reach(&self, point: Vec3, radius: f32) -> bool {
-        let (instance, radius) = (&self.instance, radius + self.reach);
+        let (instance, radius) = (
+            &self.instance,
+            radius + self.reach + self.wake_reach(Bounds::around(point, Vec3::splat(radius))),
+        );
         let [low, high] = instance.levels();
         point.y <= high + radius
             && point.y >= instance.lowest_edge().unwrap_or(low) - radius

@@ -26,15 +26,28 @@ moves! { |env, dice|
 
 fn drag(dice: &mut Dice) -> WaterDrag {
     let [linear, angular, quadratic, bobbing] = [(); 4].map(|()| dice.number(0.0..1.0, [0.0, 1.0e3]));
-    with!(WaterDrag::NONE, linear: linear, angular: angular, quadratic: quadratic, bobbing: bobbing)
+    let drag =
+        with!(WaterDrag::NONE, linear: linear, angular: angular, quadratic: quadratic, bobbing: bobbing);
+    if dice.one_in(2) {
+        drag
+    } else {
+        drag.with_streamlining(dice.share()).with_added_mass(dice.number(0.0..1.0, [0.0, 1.0e3]))
+    }
 }
 
 fn boat(dice: &mut Dice) -> Boat {
-    Boat::new(dice.vector(1.0, 1.0e4))
+    let boat = Boat::new(dice.vector(1.0, 1.0e4))
         .with_helm(dice.signed(1.0, f32::MAX), dice.signed(1.0, f32::MAX))
         .with_acceleration(dice.number(1.0..5.0, [0.0, 100.0]))
         .with_turning_radius(dice.number(2.0..9.0, [0.1, 1.0e5]))
-        .with_keel(dice.number(1.0..5.0, [0.0, 1.0e3]))
+        .with_keel(dice.number(1.0..5.0, [0.0, 1.0e3]));
+    with!(
+        boat,
+        bow: dice.maybe(|dice| dice.vector(1.0, 1.0e3)).unwrap_or(boat.bow),
+        top_speed: dice.maybe(|dice| dice.number(2.0..20.0, [0.1, 1.0e3])),
+        anchor: dice.maybe(|dice| dice.number(0.0..3.0, [0.0, 1.0e5])),
+        is_unsinkable: dice.one_in(5),
+    )
 }
 
 pub fn motion(dice: &mut Dice) -> BodyMotion {

@@ -5,6 +5,7 @@
 
 mod blood;
 mod bodies;
+mod compartments;
 mod dice;
 mod elements;
 mod extremes;

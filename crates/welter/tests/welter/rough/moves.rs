@@ -3,7 +3,7 @@
 use welter::{Environment, Result};
 
 use super::dice::Dice;
-use super::{blood, bodies, elements, fire, senses, sight, smoke, solids, water, wind, world};
+use super::{blood, bodies, compartments, elements, fire, senses, sight, smoke, solids, water, wind, world};
 
 pub struct Move {
     pub name: &'static str,
@@ -44,7 +44,14 @@ pub fn all() -> impl Iterator<Item = &'static Move> {
     let systems = [water::MOVES, bodies::MOVES, solids::MOVES, wind::MOVES, fire::MOVES, smoke::MOVES];
     systems
         .into_iter()
-        .chain([blood::MOVES, sight::MOVES, senses::MOVES, elements::MOVES, world::MOVES])
+        .chain([
+            blood::MOVES,
+            sight::MOVES,
+            senses::MOVES,
+            elements::MOVES,
+            compartments::MOVES,
+            world::MOVES,
+        ])
         .flatten()
 }
 
