@@ -102,7 +102,7 @@ impl Welter<'_, '_> {
     /// The air's velocity at a point, in m/s. For a point that is not finite, this, `heat`, `smoke` and
     /// `transmittance` give what they would in clear, still air.
     pub fn wind(&self, point: Vec3) -> Vec3 {
-        self.state.winds().at(point).unwrap_or_default()
+        self.state.air_velocity(point).unwrap_or_default()
     }
 
     /// How well the solids shelter a point from the wind, and whether it is under a roof. See [`Environment::shelter`]. Colliders count once

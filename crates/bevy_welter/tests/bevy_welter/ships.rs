@@ -258,3 +258,40 @@ fn a_ship_reaches_her_top_speed_and_coasts_alike_on_every_engine() {
     });
     assert!(coasted.iter().all(|speed| (speed - coasted[0]).abs() < 0.05 && *speed > 3.0), "{coasted:?}");
 }
+
+#[test]
+fn a_kinematic_ship_carries_a_walker_round_a_turn_keeps_her_hold_dry_and_leaves_a_wake() {
+    for engine in ENGINES {
+        let mut game = Game::new(engine);
+        let ship = barge(&mut game);
+        engine.insert_body(&mut game.edit(ship), BodyKind::Kinematic);
+        let hold = hold(&mut game, ship);
+        // She sails a circle of 50 m at 5 m/s.
+        let course = |tick: u32| {
+            let turn = Quat::from_rotation_y(tick as f32 / 600.0);
+            Transform::from_translation(turn * Vec3::X * 50.0).with_rotation(turn)
+        };
+        let (start, mut place) = (Vec3::new(1.0, -0.4, 4.0), Vec3::ZERO);
+        let walker = game.spawn(WaterSensor::default());
+        for tick in 0..900 {
+            game.edit(ship).insert(course(tick));
+            place = match tick {
+                ..10 => course(tick).transform_point(start),
+                _ => place + game.ask(move |it| it.deck_velocity(place)) / 60.0,
+            };
+            game.move_to(walker, place);
+            game.tick();
+        }
+        let aboard = game.pose(ship).inverse().transform_point(place);
+        assert!(aboard.distance(start) < 0.3 && game.submerged(walker) == 0.0, "{engine:?}: {aboard}");
+        assert_eq!(game.edit(hold).get::<Flooding>().unwrap().volume, 0.0, "{engine:?}");
+        let astern = (500..700).map(|tick| course(tick).transform_point(Vec3::X * 6.0));
+        let highest =
+            astern.filter_map(|it| game.ask(move |welter| welter.water_height(it))).fold(0.0, f32::max);
+        assert!(highest > 0.05, "{engine:?}: {highest}");
+
+        game.edit(ship).remove::<Hull>();
+        game.tick();
+        assert_eq!(game.ask(move |it| it.deck_velocity(place)), Vec3::ZERO, "{engine:?}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::lending::airspace_of;
 use super::systems::Environment;
 use crate::base::{Id, Result, check_point};
 use crate::geometry::{Passes, SolidFilter, Solids, Stops};
@@ -42,5 +43,14 @@ impl Environment {
     #[doc(alias("platform velocity", "moving platform", "aboard"))]
     pub fn deck_velocity(&self, point: Vec3) -> Result<Vec3> {
         check_point("point", point).map(|()| Decks(&self.buoyancy, &self.solids).velocity(point))
+    }
+
+    /// The air's velocity at a point, in m/s. Unlike [`Winds::at`](crate::Winds::at) it knows of vessels: the air in a cabin or in a
+    /// lee travels with her. Less the [`deck_velocity`](Self::deck_velocity), it is the apparent wind, by which flames lean.
+    #[doc(alias("apparent wind", "relative wind"))]
+    pub fn air_velocity(&self, point: Vec3) -> Result<Vec3> {
+        let (deck, air) =
+            (self.deck_velocity(point)?, self.couplings.solids_stop_wind.then_some(airspace_of!(self)));
+        Ok(deck + self.winds.velocity_over(point, air, deck))
     }
 }

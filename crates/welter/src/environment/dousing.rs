@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::aboard::Decks;
 use super::lending::{airspace_of, wind_of};
 use super::systems::Environment;
 use crate::fire::{Surroundings, WaterAt};
@@ -49,6 +50,10 @@ impl Environment {
             air: airspace_of!(self),
             clock: &self.clock,
             wind: &wind,
+            apparent_wind: &|point| {
+                let air = couplings.solids_stop_wind.then_some(airspace_of!(self));
+                self.winds.velocity_over(point, air, Decks(&self.buoyancy, &self.solids).velocity(point))
+            },
             underwater: douses.then_some(&is_under),
             shielding_water: (couplings.water_shields && !self.waters.is_empty()).then_some(&is_under),
             may_flood: &|area| douses && self.waters.may_cover(area),

@@ -296,7 +296,7 @@ impl Combustible {
         let mut lit = self.lit?;
         if !self.desc.is_enclosed && (lit.seconds == 0.0 || clock.is_due_from(lit.seconds, BEAT)) {
             let rain = world.rain.and_then(|_| world.rain_on(self.rain_point()?, Some(self.id)));
-            lit.lean = FirePlume::lean((world.wind)(self.obb.center));
+            lit.lean = FirePlume::lean((world.apparent_wind)(self.obb.center));
             lit.damping = rain.map_or(0.0, |rain| self.desc.settings.flame.damping(rain.rate));
         }
         let Some(grown) = grow(lit.grown, self.growth_rate(), lit.damping, clock.step_seconds()) else {

@@ -226,7 +226,7 @@ impl Creep {
             let wind = flame
                 .wind
                 .filter(|_| is_fresh)
-                .unwrap_or_else(|| (world.wind)(thing.place(flame.bounds.center())));
+                .unwrap_or_else(|| (world.apparent_wind)(thing.place(flame.bounds.center())));
             if flame.wind.replace(wind.clamp_length_max(1.0e3)).is_none() || !is_fresh {
                 let mut alight =
                     shape.blocks[flame.block].parts.clone().filter(|&part| self.parts[part].grown > 0.0);

@@ -25,6 +25,8 @@ pub(crate) struct Surroundings<'a> {
     pub clock: &'a Clock,
     /// Gives the air's velocity at a point.
     pub wind: &'a dyn Fn(Vec3) -> Vec3,
+    /// Gives it as a thing feels it, which may be aboard a vessel under way.
+    pub apparent_wind: &'a dyn Fn(Vec3) -> Vec3,
     pub underwater: UnderwaterTest<'a>,
     /// The same test, but `None` when heat crosses a water's surface.
     pub shielding_water: UnderwaterTest<'a>,

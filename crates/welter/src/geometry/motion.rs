@@ -91,7 +91,8 @@ impl BodyMotion {
         Self { pose, linear_velocity, angular_velocity, mass: Some(mass), time_scale: full_speed() }
     }
 
-    /// A body that the game moves itself, such as a character. Its speed is found from its poses.
+    /// A body that the game moves itself, such as a character. Its speed is found from its poses. With [`WaterDrag::HULL`](crate::WaterDrag::HULL) it is
+    /// a vessel, which leaves a wake and carries what is aboard.
     #[doc(alias("trigger", "kinematic"))]
     pub const fn sensor(pose: Pose) -> Self {
         Self {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{LEE_FOR_BODIES, Winds};
 use crate::base::{Result, check_range, check_vector};
-use crate::geometry::{BOW, BodyMotion, bow, check_bow};
+use crate::geometry::{Airspace, BOW, BodyMotion, MassProperties, Passes, bow, check_bow};
 
 /// The density of air at sea level, in kg/m³.
 const AIR_DENSITY: f32 = 1.225;
@@ -158,7 +158,8 @@ impl Winds {
         let Some(mass) = &body.mass else { return Ok(load) };
         let center = body.pose.position + basis * mass.center;
         let apparent = |arm: Vec3| {
-            self.velocity_past(center + arm, self.lent(), &LEE_FOR_BODIES)
+            let point = self.lent().map_or(center + arm, |air| over_own_deck(center + arm, mass, &air));
+            self.velocity_past(point, self.lent(), &LEE_FOR_BODIES, Vec3::ZERO)
                 - body.linear_velocity
                 - body.angular_velocity.cross(arm)
         };
@@ -174,24 +175,33 @@ impl Winds {
                 (load.force, load.torque) = (load.force + force, load.torque + arm.cross(force));
             }
         };
-        let (mut felt, mut boom) = (apparent(Vec3::ZERO), 0.0);
+        let (mut felt, mut boom) = (None, 0.0);
         if let Some(&Windage { area, drag, center }) = windage {
             check_range("area", area, 0.0..=1.0e6).and(check_range("drag", drag, 0.0..=1.0e3))?;
             check_vector("center", center.unwrap_or_default(), 1.0e4)?;
             let arm = center.map_or(Vec3::ZERO, |center| basis * (center - mass.center));
-            felt = apparent(arm);
-            apply(felt * (0.5 * AIR_DENSITY * drag * area * felt.length()), arm, felt);
+            let wind = *felt.insert(apparent(arm));
+            apply(wind * (0.5 * AIR_DENSITY * drag * area * wind.length()), arm, wind);
         }
         if let Some(sail) = sail {
             check_range("area", sail.area, 0.0..=1.0e6).and(check_vector("center", sail.center, 1.0e4))?;
             check_range("sheet", sail.sheet.unwrap_or(0.0), 0.0..=PI).and(check_bow(sail.bow))?;
             let arm = basis * (sail.center - mass.center);
-            felt = apparent(arm);
-            let axes = basis * sail.axes();
-            let (force, swung) = sail.force(axes.mul_transpose_vec3(felt));
-            apply(axes * force, arm, felt);
+            let (wind, axes) = (*felt.insert(apparent(arm)), basis * sail.axes());
+            let (force, swung) = sail.force(axes.mul_transpose_vec3(wind));
+            apply(axes * force, arm, wind);
             boom = swung;
         }
-        Ok(WindLoad { apparent: felt, boom, ..load })
+        Ok(WindLoad { apparent: felt.unwrap_or_else(|| apparent(Vec3::ZERO)), boom, ..load })
     }
+}
+
+/// Lifts a point of a hollow body out of that body, since a ship's own deck takes none of her wind. A moving roof is the body's own if
+/// it is within one and a half times the body's largest radius of gyration.
+fn over_own_deck(point: Vec3, mass: &MassProperties, air: &Airspace) -> Vec3 {
+    let free = mass.inverse_inertia.diagonal().to_array().into_iter().filter(|&it| it > 0.0);
+    let reach = free.map(|it| 1.5 / (mass.mass * it).sqrt()).fold(0.0, f32::max).min(1.0e3);
+    let (top, bodies) = (point + Vec3::Y * reach, Airspace::FILTER.passing(Passes::Scenery));
+    let deck = air.solids.entry(point, top, &bodies).and_then(|_| air.solids.entry(top, point, &bodies));
+    deck.map_or(point, |deck| deck.point + Vec3::Y * 0.05)
 }

@@ -188,20 +188,27 @@ impl Winds {
     /// Gives the air's velocity at a point. With no `air`, nothing breaks it.
     #[inline]
     pub(crate) fn velocity(&self, point: Vec3, air: Option<Airspace>) -> Vec3 {
-        self.velocity_past(point, air, &LEE)
+        self.velocity_over(point, air, Vec3::ZERO)
+    }
+
+    /// The same as it is felt on a deck that has some velocity. A cabin there is calm, and the lee lies by the apparent wind.
+    #[inline]
+    pub(crate) fn velocity_over(&self, point: Vec3, air: Option<Airspace>, deck: Vec3) -> Vec3 {
+        self.velocity_past(point, air, &LEE, deck)
     }
 
     /// `wind.wgsl` has the same formula for the open air, and must be changed with it.
-    fn velocity_past(&self, point: Vec3, air: Option<Airspace>, filter: &SolidFilter) -> Vec3 {
+    fn velocity_past(&self, point: Vec3, air: Option<Airspace>, filter: &SolidFilter, deck: Vec3) -> Vec3 {
         // Very far out a small gust's phase is beyond what the sine can reduce, and its polynomial would run away.
         let gust = |gust: &Gust| {
             gust.velocity * (gust.waves.dot(point) + gust.phase).sin_cos_turns().0.clamp(-1.001, 1.001)
         };
-        let mut open = self.wind.velocity + self.gusts.iter().map(gust).sum::<Vec3>();
+        let mut open = self.wind.velocity + self.gusts.iter().map(gust).sum::<Vec3>() - deck;
         let air = air.filter(|air| air.solids.solid_count() > 0);
         if let Some(air) = air.filter(|_| open != Vec3::ZERO) {
-            open =
-                Exposure::at(point, self.wind.velocity.xz().normalize_or(Vec2::X), &air, filter).apply(open);
+            let way = (self.wind.velocity - deck).xz().normalize_or(Vec2::X);
+            let exposure = if deck == Vec3::ZERO { Exposure::at } else { Exposure::aboard };
+            open = exposure(point, way, &air, filter).apply(open);
         }
         let mut local = Vec3::ZERO;
         let mut add = |volume: &WindVolume| {

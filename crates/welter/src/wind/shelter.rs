@@ -20,6 +20,8 @@ const BY_WIDTH: [f32; 3] = [0.3, 0.75, 1.0];
 const SIDE_SLOPE: f32 = 0.3;
 /// The wind follows ground whose normal has at least this Y, and is not broken by it.
 const GENTLE_SLOPE: f32 = 0.75;
+/// In a cabin under way, a point that is in line with an opening has this share of the wind.
+const ABOARD_JET: f32 = 0.5;
 
 /// How well the solids shelter a point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,15 +55,21 @@ impl Exposure {
         }
         let found = air.with_rooms(|rooms| rooms.locate(point).map(|bay| rooms.draught(bay, point, way)));
         let (draught, jet) = found.unwrap_or_default();
-        if jet > draught.length()
-            && air
-                .solids
-                .entry(point, point + upwind * LONGEST_LEE, filter)
-                .is_none_or(|it| !air.is_roofed(it.point - upwind * 0.05))
-        {
+        if jet > draught.length() && is_open_toward(point, upwind, air, filter) {
             return Self { share: jet, draught: Vec3::ZERO };
         }
         Self { share: 0.0, draught }
+    }
+
+    /// The same on a vessel under way, whose rooms would have to be found anew in every tick. So only what is in line with an opening
+    /// has any wind indoors.
+    pub fn aboard(point: Vec3, way: Vec2, air: &Airspace, filter: &SolidFilter) -> Self {
+        let upwind = Vec3::new(-way.x, 0.0, -way.y);
+        let share = match air.is_indoors(point) {
+            true => ABOARD_JET * f32::from(is_open_toward(point, upwind, air, filter)),
+            false => 1.0 - lee(point, upwind, air, filter),
+        };
+        Self { share, draught: Vec3::ZERO }
     }
 
     pub fn apply(self, wind: Vec3) -> Vec3 {
@@ -71,6 +79,12 @@ impl Exposure {
     pub fn shelter(self) -> f32 {
         (1.0 - self.share - self.draught.length()).max(0.0)
     }
+}
+
+/// Whether the line from a point indoors along a direction leads out from under the roof.
+fn is_open_toward(point: Vec3, way: Vec3, air: &Airspace, filter: &SolidFilter) -> bool {
+    let wall = air.solids.entry(point, point + way * LONGEST_LEE, filter);
+    wall.is_none_or(|wall| !air.is_roofed(wall.point - way * 0.05))
 }
 
 /// The share of the wind that the solids upwind keep out.

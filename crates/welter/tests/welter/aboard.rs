@@ -1,7 +1,10 @@
 //! What is on a vessel under way travels with it.
 
-use welter::glam::Vec3;
-use welter::{Boat, Id, Pose, SeaState, Shape, Smoke, Solid, SolidShape, Wind, Wound};
+use welter::glam::{Mat3, Vec3};
+use welter::{
+    Boat, BodyMotion, Fire, Id, MassProperties, Pose, SeaState, Shape, Smoke, Solid, SolidShape, Wind,
+    Windage, Wound,
+};
 
 use crate::engine::World;
 use crate::shipyard::{assert_within, block};
@@ -34,6 +37,14 @@ impl Ship {
             each(&mut self.0.env, pose);
             self.0.step();
         }
+    }
+
+    fn build_cabin(&mut self) {
+        let walls =
+            [[-2.5, -3.0, -2.3, 3.0], [2.3, -3.0, 2.5, 3.0], [-2.5, -3.0, 2.5, -2.8], [-2.5, 2.8, 2.5, 3.0]];
+        let walls = walls.map(|[x0, z0, x1, z1]| block([x0, 1.5, z0], [x1, 4.0, z1]));
+        let rest = [block([-2.5, -1.5, -6.0], [2.5, 1.5, 6.0]), block([-2.5, 4.0, -3.0], [2.5, 4.2, 3.0])];
+        self.1 = SolidShape::new(&Shape::compound(walls.into_iter().chain(rest))).unwrap();
     }
 
     /// The middle of the blood marks, in the ship's frame.
@@ -80,16 +91,7 @@ fn smoke_rises_straight_on_a_ship_that_keeps_up_with_the_wind_and_stays_in_its_c
         let seen = [0.0, SPEED].map(|speed| {
             let mut ship = Ship::new(speed);
             if in_cabin {
-                let walls = [
-                    [-2.5, -3.0, -2.3, 3.0],
-                    [2.3, -3.0, 2.5, 3.0],
-                    [-2.5, -3.0, 2.5, -2.8],
-                    [-2.5, 2.8, 2.5, 3.0],
-                ];
-                let walls = walls.map(|[x0, z0, x1, z1]| block([x0, 1.5, z0], [x1, 4.0, z1]));
-                let rest =
-                    [block([-2.5, -1.5, -6.0], [2.5, 1.5, 6.0]), block([-2.5, 4.0, -3.0], [2.5, 4.2, 3.0])];
-                ship.1 = SolidShape::new(&Shape::compound(walls.into_iter().chain(rest))).unwrap();
+                ship.build_cabin();
             } else {
                 ship.0.env.winds_mut().set_wind(&Wind::new(Vec3::NEG_Z * speed).with_gustiness(0.0)).unwrap();
             }
@@ -112,4 +114,40 @@ fn smoke_rises_straight_on_a_ship_that_keeps_up_with_the_wind_and_stays_in_its_c
             "{in_cabin}: {seen:?}"
         );
     }
+}
+
+#[test]
+fn a_flame_aboard_leans_by_the_apparent_wind_and_stands_upright_in_a_cabin() {
+    let lean = |wind: f32, in_cabin: bool| {
+        let mut ship = Ship::new(SPEED);
+        if in_cabin {
+            ship.build_cabin();
+        }
+        ship.0.env.winds_mut().set_wind(&Wind::new(Vec3::NEG_Z * wind).with_gustiness(0.0)).unwrap();
+        ship.run(60, |env, pose| {
+            env.fires_mut()
+                .set_source(Id::from_key(1), &Fire::torch(), pose.transform_point(Vec3::Y * 2.5))
+                .unwrap();
+        });
+        let air = ship.0.env.air_velocity(ship.pose().transform_point(Vec3::Y * 2.5)).unwrap();
+        assert!((air.z + if in_cabin { SPEED } else { wind }).abs() < 0.2, "{air}");
+        ship.0.env.fires().plumes().next().unwrap().rise.normalize().z
+    };
+    assert!(lean(0.0, false) > 0.7 && lean(2.0 * SPEED, false) < -0.7);
+    assert!(lean(SPEED, false).abs() < 0.05 && lean(0.0, true).abs() < 0.01 && lean(20.0, true).abs() < 0.01);
+}
+
+#[test]
+fn a_ships_own_cabin_takes_none_of_her_wind_but_shelters_a_crate() {
+    let mut ship = Ship::new(0.0);
+    ship.build_cabin();
+    ship.0.env.winds_mut().set_wind(&Wind::new(Vec3::X * 10.0).with_gustiness(0.0)).unwrap();
+    ship.run(1, |_, _| {});
+    let felt = |mass: f32, radius_of_gyration: f32| {
+        let inverse_inertia = Mat3::IDENTITY / (mass * radius_of_gyration * radius_of_gyration);
+        let mass = MassProperties::new(mass, Vec3::Y * 2.0, inverse_inertia, Vec3::NEG_Y * 9.81);
+        let body = BodyMotion::dynamic(Pose::IDENTITY, Vec3::ZERO, Vec3::ZERO, mass);
+        ship.0.env.winds().load(&body, Some(&Windage::new(1.0)), None).unwrap().apparent.x
+    };
+    assert_eq!([felt(9.0e4, 3.6), felt(20.0, 0.4)], [10.0, 0.0]);
 }

@@ -105,8 +105,8 @@ fn the_sailor_stands_on_the_deck_swims_if_he_jumps_off_and_she_goes_down_if_nobo
     run(&mut app, 150.0);
     assert!(ship(&app).position.y < -20.0, "{:?} with {} m³", ship(&app), water_aboard(&mut app));
     app.insert_resource(Orders { restart: true, ..default() });
-    // `run` waits for a tick by its number, and a restart sets the clock back.
-    app.update();
+    // A restart sets the clock back, so it is given a frame, and no tick to run up to.
+    offscreen::frame(&mut app, std::time::Duration::from_millis(50)).unwrap();
     run(&mut app, 2.0);
     let (height, water, place) = (ship(&app).position.y, water_aboard(&mut app), sailor(&mut app).0);
     assert!(height > -0.5 && water == 0.0 && place.distance(start) < 0.5, "{height} m, {water} m³, {place}");

@@ -110,6 +110,12 @@ impl Placements<'_, '_> {
         }
     }
 
+    /// An entity's parent, and a function that gives the entity's placement from that parent's.
+    pub fn mount(&self, entity: Entity) -> Option<(Entity, impl Fn(Placement) -> Placement)> {
+        let (transform, parent, is_dynamic) = self.transforms.get(entity).ok()?;
+        Some((parent?.parent(), move |frame: Placement| frame.child(&transform, is_dynamic)))
+    }
+
     /// How many ancestors an entity has, and whether it or one of them has moved since this system last ran.
     pub fn ancestry(&self, entity: Entity) -> (usize, bool) {
         let Ok((transform, parent, _)) = self.transforms.get(entity) else { return (0, false) };

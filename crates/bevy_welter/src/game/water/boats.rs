@@ -42,7 +42,8 @@ impl Boat {
 }
 
 /// Floats a body upright at a waterline. What it displaces, its mass and its centre of mass then follow
-/// from its colliders, or from its [`Buoyancy`](crate::game::Buoyancy)'s shape. See [`welter::Hull`].
+/// from its colliders, or from its [`Buoyancy`](crate::game::Buoyancy)'s shape. See [`welter::Hull`]. A kinematic body
+/// with a `Hull` stays where the game puts it, but leaves a wake and carries what is aboard.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]

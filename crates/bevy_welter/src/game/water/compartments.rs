@@ -19,16 +19,28 @@ pub(super) struct Carriers<'w, 's> {
     placements: Placements<'w, 's>,
 }
 
+/// The parent that was looked up last, with its carrier and its placement in that one's frame. Most fittings have siblings.
+type LastParent = Option<(Entity, Option<(Id, Placement)>)>;
+
 impl Carriers<'_, '_> {
-    /// Gives that body, and the placement in its frame of a pose in the entity's. With no body the placement is in the world.
-    fn of(&self, entity: Entity, pose: Pose) -> (Option<Id>, Placement) {
-        let floater = |it: Entity| Some((it, self.floaters.get(it).ok().filter(|it| it.1.is_body())?.0.0));
+    /// Gives that body, and the entity's placement in its frame.
+    fn find(&self, entity: Entity) -> Option<(Id, Placement)> {
+        let floater = |it: Entity| Some((it, self.floaters.get(it).ok().filter(|it| it.1.is_carrier())?.0.0));
         // A door that swings on a joint is a body of its own, so the outermost body counts.
-        let body = self.bodies.lineage(entity).filter_map(floater).last();
-        let place =
-            body.map_or_else(|| self.placements.of(entity), |it| self.placements.within(entity, it.0));
+        let (body, id) = self.bodies.lineage(entity).filter_map(floater).last()?;
+        Some((id, self.placements.within(entity, body)))
+    }
+
+    /// The same for a pose in the entity's frame. With no body the placement is in the world.
+    fn of(&self, entity: Entity, pose: Pose, last: &mut LastParent) -> (Option<Id>, Placement) {
+        let by_parent = self.placements.mount(entity).and_then(|(parent, place_in)| {
+            last.take_if(|last| last.0 != parent);
+            last.get_or_insert_with(|| (parent, self.find(parent))).1.map(|(id, frame)| (id, place_in(frame)))
+        });
+        let found = by_parent.or_else(|| self.find(entity));
+        let place = found.map_or_else(|| self.placements.of(entity), |it| it.1);
         let own = || Transform::from_translation(pose.position).with_rotation(pose.rotation);
-        (body.map(|it| it.1), if pose == Pose::IDENTITY { place } else { place.child(&own(), false) })
+        (found.map(|it| it.0), if pose == Pose::IDENTITY { place } else { place.child(&own(), false) })
     }
 }
 
@@ -38,13 +50,13 @@ pub(super) fn reconcile_compartments(
     (carriers, mut errors): (Carriers, ErrorLog),
     mut by_id: Local<EntityMap>,
 ) {
-    let waters = state.waters_mut();
+    let (waters, mut last) = (state.waters_mut(), None);
     by_id.refill(spaces.iter().map(|(entity, id, _)| (entity, id.0)));
     waters.retain_compartments(|id| by_id.entity(id).is_some());
     for (entity, id, (own, dry)) in spaces.iter_many(by_id.entities()) {
         let dry = || dry.map(|it| welter::Compartment::dry(it.0.clone()));
         let Some(mut space) = own.map(|it| it.0.clone()).or_else(dry) else { continue };
-        let (body, place) = carriers.of(entity, space.pose);
+        let (body, place) = carriers.of(entity, space.pose, &mut last);
         (space.body, space.pose, space.scale) = (body, place.pose, space.scale * place.scale);
         if let Err(error) = waters.set_compartment(id.0, &space) {
             // A bad part does not void the rest.
@@ -61,12 +73,12 @@ pub(super) fn reconcile_openings_and_pumps(
     (carriers, mut errors): (Carriers, ErrorLog),
     mut by_id: Local<EntityMap>,
 ) {
-    let waters = state.waters_mut();
+    let (waters, mut last) = (state.waters_mut(), None);
     by_id.refill(fittings.iter().map(|(entity, id, _)| (entity, id.0)));
     waters.retain_fittings(|id| by_id.entity(id).is_some());
     for (entity, id, (opening, pump)) in fittings.iter_many(by_id.entities()) {
         if let Some(opening) = opening {
-            let (body, place) = carriers.of(entity, opening.pose);
+            let (body, place) = carriers.of(entity, opening.pose, &mut last);
             errors.check(entity, waters.set_opening(id.0, &opening.0.with_pose(place.pose).with_body(body)));
             if pump.is_some() {
                 errors.log(
@@ -76,7 +88,7 @@ pub(super) fn reconcile_openings_and_pumps(
                 );
             }
         } else if let Some(&Pump(mut pump)) = pump {
-            let (body, place) = carriers.of(entity, pump.pose);
+            let (body, place) = carriers.of(entity, pump.pose, &mut last);
             pump.outlet = pump.outlet.map(|outlet| outlet * place.scale);
             errors.check(entity, waters.set_pump(id.0, &pump.with_pose(place.pose).with_body(body)));
         }

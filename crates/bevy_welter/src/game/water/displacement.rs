@@ -19,6 +19,8 @@ enum Origin {
     Sensor([u32; 3]),
     /// A sensor that has the shape of this body's colliders.
     SensedBody(Entity),
+    /// The colliders of a kinematic body with a `Hull`. It is a sensor too.
+    KinematicHull,
 }
 
 /// What a body or sensor displaces, as Welter has measured it.
@@ -50,7 +52,12 @@ impl ComputedDisplacement {
     }
 
     pub(super) fn is_sensor(&self) -> bool {
-        self.displacement.is_some() && matches!(self.origin, Origin::Sensor(_) | Origin::SensedBody(_))
+        self.displacement.is_some() && !matches!(self.origin, Origin::Colliders | Origin::Override(_))
+    }
+
+    /// Whether compartments ride on this entity, as on a body that floats or on a ship that the game moves.
+    pub(super) fn is_carrier(&self) -> bool {
+        self.is_body() || self.hull().is_some()
     }
 
     /// The entity in whose frame the displacement is, if that is not the one that has it.
@@ -58,6 +65,9 @@ impl ComputedDisplacement {
         if let Origin::SensedBody(body) = self.origin { Some(body) } else { None }
     }
 }
+
+/// What may be a sensor.
+pub(super) type Sensing = Or<(With<WaterSensor>, With<Hull>, With<Lent<Hull>>)>;
 
 #[derive(QueryData)]
 pub(super) struct Floater {
@@ -79,10 +89,10 @@ struct Source<'a> {
 }
 
 impl FloaterItem<'_, '_> {
-    /// A body's own shape comes first, then its colliders, and then a sensor.
+    /// A body's own shape comes first, then its colliders, then a kinematic ship, and then a sensor.
     fn source<'a>(&'a self, placements: &Placements, bodies: &'a Bodies) -> Option<Source<'a>> {
         let scale = || placements.of(self.entity).scale.to_array().map(f32::to_bits);
-        self.body_source(scale).or_else(|| {
+        self.body_source(scale).or_else(|| self.kinematic_source(bodies)).or_else(|| {
             let sensor = self.sensor.as_ref()?;
             let (origin, (shape, is_changed)) = match sensed_body(self.entity, sensor, bodies, placements) {
                 Some(body) => (Origin::SensedBody(body), bodies.shape(body)?),
@@ -90,6 +100,13 @@ impl FloaterItem<'_, '_> {
             };
             Some(Source { origin, shape, hull: None, is_changed })
         })
+    }
+
+    fn kinematic_source<'a>(&'a self, bodies: &'a Bodies) -> Option<Source<'a>> {
+        let hull = self.hull.get().filter(|_| self.body.is_none() && bodies.is_moving(self.entity))?;
+        let (shape, is_changed) = bodies.shape(self.entity)?;
+        let is_changed = is_changed || self.hull.is_changed();
+        Some(Source { origin: Origin::KinematicHull, shape, hull: Some(hull), is_changed })
     }
 
     fn body_source(&self, scale: impl Fn() -> [u32; 3]) -> Option<Source<'_>> {
@@ -111,7 +128,7 @@ impl Source<'_> {
 
     fn scaled_shape(&self) -> Shape {
         match self.origin {
-            Origin::Colliders | Origin::SensedBody(_) => self.shape.clone(),
+            Origin::Colliders | Origin::SensedBody(_) | Origin::KinematicHull => self.shape.clone(),
             Origin::Override(bits) | Origin::Sensor(bits) => {
                 self.shape.clone().scaled(bits.map(f32::from_bits).into())
             }
@@ -152,7 +169,7 @@ pub(super) fn measure_floaters(
     (mut commands, mut errors): (Commands, ErrorLog),
     floaters: Query<
         Floater,
-        (Or<(With<DynamicBodyShape>, With<WaterSensor>, With<ComputedDisplacement>)>, Without<Parked>),
+        (Or<(With<DynamicBodyShape>, Sensing, With<ComputedDisplacement>)>, Without<Parked>),
     >,
     scaled: Query<Entity, (Or<(With<Buoyancy>, With<Lent<Buoyancy>>, With<WaterSensor>)>, Without<Parked>)>,
     (placements, bodies): (Placements, Bodies),

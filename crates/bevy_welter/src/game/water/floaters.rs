@@ -5,8 +5,8 @@ use bevy::prelude::*;
 use welter::{BodyMotion, Environment, Id, Tick, WaterDrag};
 
 use super::boats::Boat;
-use super::components::{Buoyancy, WaterSensor};
-use super::displacement::ComputedDisplacement;
+use super::components::Buoyancy;
+use super::displacement::{ComputedDisplacement, Sensing};
 use super::fittings::{Fitted, Lent};
 use crate::game::kernel::{
     Changes, EntityMap, ErrorLog, Members, Parked, Placements, Refill, WelterId, WelterState,
@@ -120,7 +120,7 @@ pub(crate) fn report_motion(
 
 pub(super) fn report_sensors(
     mut state: ResMut<WelterState>,
-    sensors: Query<(Entity, &WelterId, &ComputedDisplacement), (With<WaterSensor>, Without<Parked>)>,
+    sensors: Query<(Entity, &WelterId, &ComputedDisplacement), (Sensing, Without<Parked>)>,
     placements: Placements,
     mut errors: ErrorLog,
 ) {

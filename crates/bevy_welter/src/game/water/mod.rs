@@ -26,8 +26,8 @@ pub use self::shore::Shore;
 pub(crate) use self::waters::WaterEntities;
 pub use self::wetness::{EnteredWater, ExitedWater, InWater};
 use super::kernel::{
-    AddToTick, AfterLoad, DynamicBodyShape, Group, Parked, Registry, TickOrder, Watcher, WelterId,
-    WelterState, WelterSystems, find_changes, owns, refill_entity_map,
+    AddToTick, AfterLoad, DynamicBodyShape, FixedBodyShape, Group, Parked, Registry, TickOrder, Watcher,
+    WelterId, WelterState, WelterSystems, find_changes, owns, refill_entity_map,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 200, name: "water" };
@@ -54,6 +54,8 @@ pub(super) fn register(registry: &mut Registry) {
     registry.component::<ComputedDisplacement>().in_group(Group::Published).removed_if::<(
         Without<DynamicBodyShape>,
         Without<WaterSensor>,
+        Without<Hull>,
+        Without<Lent<Hull>>,
         Without<Parked>,
     )>();
     registry.component::<InWater>().in_group(Group::Published);
@@ -119,6 +121,7 @@ fn watch_floaters(app: &mut App) {
         .presence::<NoBuoyancy>()
         .presence::<Lent<NoBuoyancy>>()
         .value::<DynamicBodyShape>()
+        .value_if::<FixedBodyShape, displacement::Sensing>()
         .value::<Hull>()
         .value::<Lent<Hull>>();
     Watcher::<LastBatch>::new(app)

@@ -207,7 +207,7 @@ pub(super) fn list_billboards(
         let (key, velocity) = ((plume.id, cluster), motion.map_or(Vec3::ZERO, |it| it.1));
         let known = leaning.filter(|&(other, _)| other == key).map(|it| it.1);
         let lean = known.unwrap_or_else(|| {
-            FirePlume::lean(frame.state.winds().at(center).unwrap_or_default() - velocity)
+            FirePlume::lean(frame.state.air_velocity(center).unwrap_or_default() - velocity)
         });
         leaning = Some((key, lean));
         let (walls, hidden) = (enclosures.range_of(key), burning.hidden_from(&fire, &plume));

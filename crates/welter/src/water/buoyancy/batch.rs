@@ -125,8 +125,9 @@ impl Kernel for Step<'_> {
             {
                 pushes.push(push);
                 woken.extend((!was_reported).then_some(*id));
-                vessels.extend((floater.drag.streamlining > 0.0).then_some(*id));
             }
+            let is_awake = was_reported || pushes.last().is_some_and(|push| push.body == *id);
+            vessels.extend((floater.drag.streamlining > 0.0 && is_awake).then_some(*id));
             bathers.extend((*is_sheltered && floater.contact.is_wet()).then_some(*id));
             if floater.contact.is_leaving() {
                 leaving.push(*id);

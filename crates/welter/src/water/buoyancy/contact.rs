@@ -4,13 +4,13 @@
 //! that hops and lapping waves make no events. An event is made in the tick after the crossing, and `crossing` finds
 //! where and how fast that was.
 
-use glam::Vec3;
+use glam::{Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::crossing::{BodyStep, Crossing, Departure};
 use super::path::CLEARANCE;
-use crate::base::{Id, OriginShift, Result, Tick};
-use crate::math::{Checksum, Hashable};
+use crate::base::{Id, OriginShift, Result, Tick, check_vector};
+use crate::math::{Checksum, Hashable, Pose, rotation_matrix};
 
 /// A body that is not well clear of the water has left it once it has not touched it for this many seconds.
 const DRY_SECONDS: f32 = 0.5;
@@ -18,6 +18,8 @@ const DRY_SECONDS: f32 = 0.5;
 const BED_SECONDS: f32 = 0.1;
 /// A sensor that seems to move faster than this, in m/s, has been put somewhere else.
 const FASTEST_SENSOR: f32 = 500.0;
+/// So has a vessel if the cosine of her turn in one tick is under this.
+const SHARPEST_TURN: f32 = 0.95;
 
 /// How a body lies in the water.
 ///
@@ -91,6 +93,9 @@ pub(super) struct Contact {
     /// How a dry body with mass set out in its last step, if it was moving.
     #[serde(default)]
     departure: Option<Departure>,
+    /// How a vessel that the game moves was turned when last seen, and its spin in rad/s.
+    #[serde(default)]
+    turning: Option<(Quat, Vec3)>,
 }
 
 impl Crossing {
@@ -121,6 +126,24 @@ impl Contact {
     pub fn flying_velocity(&self) -> Vec3 {
         let leaving = self.wet.filter(|_| self.is_leaving()).map(|(state, _)| state.velocity);
         leaving.or(self.departure.map(|departure| departure.velocity)).unwrap_or_default()
+    }
+
+    /// Finds the spin of a vessel that the game moves, from how it is turned in one tick after another.
+    pub fn track_spin(&mut self, rotation: Quat, rate: f32) {
+        let turn =
+            self.turning.map(|(last, _)| rotation_matrix(rotation) * rotation_matrix(last).transpose());
+        // The skew part of a rotation's matrix is its axis times the sine of its angle.
+        let spin = turn.filter(|turn| turn.diagonal().min_element() > SHARPEST_TURN).map(
+            |Mat3 { x_axis: x, y_axis: y, z_axis: z }| {
+                Vec3::new(y.z - z.y, z.x - x.z, x.y - y.x) * (0.5 * rate)
+            },
+        );
+        self.turning = Some((rotation, spin.unwrap_or_default()));
+    }
+
+    /// How a point of such a vessel moves, if she is afloat. `arm` leads to it from her origin.
+    pub fn tracked_velocity(&self, arm: Vec3) -> Option<Vec3> {
+        Some(self.in_water()?.velocity + self.turning?.1.cross(arm))
     }
 
     /// Notes how a body set out that has had no step yet.
@@ -242,6 +265,9 @@ impl Contact {
 
     /// Refuses saved state that would make an event of no sense.
     pub fn check(&self) -> Result<()> {
+        if let Some((rotation, spin)) = self.turning {
+            Pose::new(Vec3::ZERO, rotation).check().and(check_vector("spin", spin, 1.0e3))?;
+        }
         self.departure.as_ref().map_or(Ok(()), Departure::check)
     }
 
@@ -302,5 +328,6 @@ impl Hashable for Contact {
             )
         }));
         self.departure.iter().for_each(|departure| sum.add(departure));
+        self.turning.iter().for_each(|&(rotation, spin)| sum.add((rotation.to_array(), spin)));
     }
 }

@@ -257,6 +257,9 @@ impl Floater {
             is_sheltered,
         };
         self.contact.update(sample.as_ref(), &step, events);
+        if !has_mass && self.drag.streamlining > 0.0 {
+            self.contact.track_spin(motion.pose.rotation, clock.rate());
+        }
         (motion.linear_velocity, motion.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         (self.reported, self.parked_pose) = (false, None);
         if !self.contact.is_wet() {

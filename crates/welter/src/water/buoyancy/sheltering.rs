@@ -110,6 +110,10 @@ impl Buoyancy {
             let arm = point - motion.pose.transform_point(motion.mass?.center);
             Some(push.linear_velocity + push.angular_velocity.cross(arm))
         });
-        pushed.unwrap_or_else(|| floater.contact.flying_velocity())
+        let tracked = || {
+            let motion = floater.motion.filter(|motion| motion.mass.is_none())?;
+            floater.contact.tracked_velocity(point - motion.pose.position)
+        };
+        pushed.or_else(tracked).unwrap_or_else(|| floater.contact.flying_velocity())
     }
 }

@@ -106,7 +106,10 @@ impl Compartments {
             let has_moved = space.pose != Some(pose);
             if has_moved {
                 space.place(pose);
-                self.places.set(id, (), space.bounds()).ok();
+                match self.places.slot_of(id) {
+                    Some(slot) => _ = self.places.update(slot, |()| space.bounds()),
+                    None => _ = self.places.set(id, (), space.bounds()),
+                }
             }
             let travelled =
                 last.map(|(center, _)| (space.center - center) / step).filter(|it| it.length() <= FASTEST);

@@ -2,9 +2,8 @@
 
 use glam::{Mat3, Vec3};
 
-use super::cut::Cut;
+use super::cut::{Cut, plane_moments};
 use crate::geometry::Polytope;
-use crate::math::outer;
 
 fn farthest(hull: &Polytope, direction: Vec3) -> (f32, Vec3) {
     let reaches = hull.vertices.iter().map(|&vertex| (direction.dot(vertex), vertex));
@@ -21,46 +20,59 @@ pub(super) fn cut(hull: &Polytope, normal: Vec3, offset: f32) -> Cut {
     let (reach, deepest) = farthest(hull, -normal);
     let apex = deepest + normal * (offset + reach);
     let (u, v) = normal.any_orthonormal_pair();
-    let (mut volume, mut moment, mut section) = (0.0, Vec3::ZERO, Mat3::ZERO);
+    let (mut volume, mut moment, mut sums) = (0.0, Vec3::ZERO, [0.0; 6]);
 
     let mut add_face = |a: Vec3, b: Vec3, c: Vec3| {
         let part = a.dot(b.cross(c));
         volume += part;
         moment += (a + b + c) * part;
     };
-    // Each edge of the section makes a triangle with the apex, whose moments are summed with signed areas.
+    // Each edge of the section makes a triangle with the apex, whose moments of 1, u, v, uu, uv and vv are summed with signed areas.
     let mut add_section_edge = |from: Vec3, to: Vec3| {
-        let [a, b] = [from, to].map(|point| Vec3::new(u.dot(point), v.dot(point), 1.0));
-        let (area, sum) = (0.5 * normal.dot(from.cross(to)), a + b + Vec3::Z);
-        section += (outer(a, a) + outer(b, b) + outer(Vec3::Z, Vec3::Z) + outer(sum, sum)) * (area / 12.0);
+        let [au, av, bu, bv] = [u.dot(from), v.dot(from), u.dot(to), v.dot(to)];
+        let (weight, su, sv) = (0.5 * normal.dot(from.cross(to)) / 12.0, au + bu, av + bv);
+        let moments = [
+            12.0,
+            su + su * 3.0,
+            sv + sv * 3.0,
+            au * au + bu * bu + su * su,
+            au * av + bu * bv + su * sv,
+            av * av + bv * bv + sv * sv,
+        ];
+        sums.iter_mut().zip(moments).for_each(|(sum, moment)| *sum += moment * weight);
+    };
+    // A vertex from the apex, and its height over the plane.
+    let place = |index: u32| {
+        let corner = hull.vertices[index as usize] - apex;
+        (corner, normal.dot(corner))
     };
 
-    for &triangle in &hull.triangles {
-        let corners = hull.corners(triangle).map(|corner| corner - apex);
-        let heights = corners.map(|corner| normal.dot(corner));
-        let wet = heights.map(|height| height < 0.0);
-        if wet[0] == wet[1] && wet[1] == wet[2] {
-            if wet[0] {
-                add_face(corners[0], corners[1], corners[2]);
-            }
-            continue;
-        }
+    for &[a, b, c] in &hull.triangles {
+        let (a, b, c) = (place(a), place(b), place(c));
         // The plane separates one corner from the other two, and cuts the two edges that meet there.
-        let lone = if wet[1] == wet[2] { 0 } else { 1 + usize::from(wet[0] == wet[1]) };
-        let (next, last) = ((lone + 1) % 3, (lone + 2) % 3);
-        let [toward_next, toward_last] = [next, last].map(|other| {
-            corners[lone]
-                + (corners[other] - corners[lone]) * (heights[lone] / (heights[lone] - heights[other]))
-        });
-        if wet[lone] {
-            add_face(corners[lone], toward_next, toward_last);
+        let (lone, next, last) = match (a.1 < 0.0, b.1 < 0.0, c.1 < 0.0) {
+            (false, false, false) => continue,
+            (true, true, true) => {
+                add_face(a.0, b.0, c.0);
+                continue;
+            }
+            (true, false, false) | (false, true, true) => (a, b, c),
+            (false, true, false) | (true, false, true) => (b, c, a),
+            _ => (c, a, b),
+        };
+        let toward = |other: (Vec3, f32)| lone.0 + (other.0 - lone.0) * (lone.1 / (lone.1 - other.1));
+        let (toward_next, toward_last) = (toward(next), toward(last));
+        if lone.1 < 0.0 {
+            add_face(lone.0, toward_next, toward_last);
             add_section_edge(toward_last, toward_next);
         } else {
-            add_face(toward_next, corners[next], corners[last]);
-            add_face(toward_next, corners[last], toward_last);
+            add_face(toward_next, next.0, last.0);
+            add_face(toward_next, last.0, toward_last);
             add_section_edge(toward_next, toward_last);
         }
     }
+    let [area, along_u, along_v, uu, uv, vv] = sums;
+    let section = plane_moments(area, [along_u, along_v], [uu, uv, vv]);
     let volume = volume / 6.0;
     Cut { volume, moment: moment / 24.0 + apex * volume, chart: Mat3::from_cols(u, v, apex), section }
 }

@@ -15,6 +15,8 @@ const WEDGE: f32 = 0.353_553_4;
 const WEDGE_COSINE: f32 = 0.942_809;
 /// A hull makes the highest waves where their wavenumber times this share of its length is 0.7, which is at about its own length.
 const HULL_SHARE: f32 = 0.12;
+/// A wake has no waves that are shorter than this many metres, since the mesh that draws it could not follow them.
+const SHORTEST: f32 = 0.75;
 /// No wave is more than this many times as high as its node's amplitude.
 pub(super) const MOST_GAIN: f32 = 3.0;
 
@@ -36,6 +38,23 @@ pub(super) struct KelvinSource<R> {
 #[inline(always)]
 fn least<R: Real>(a: R, b: R) -> R {
     a - (a - b).positive_part()
+}
+
+impl KelvinSource<f32> {
+    /// The same source in every lane.
+    #[inline(always)]
+    pub fn splat<R: Real>(&self, zero: R) -> KelvinSource<R> {
+        let of = |value| zero.constant(value);
+        KelvinSource {
+            direction: [of(self.direction[0]), of(self.direction[1])],
+            speed: of(self.speed),
+            age: of(self.age),
+            gaps: [of(self.gaps[0]), of(self.gaps[1])],
+            amplitude: of(self.amplitude),
+            length: of(self.length),
+            beam: of(self.beam),
+        }
+    }
 }
 
 impl<R: Real> KelvinSource<R> {
@@ -91,7 +110,13 @@ impl<R: Real> KelvinSource<R> {
             / (one + x / self.length).square_root();
 
         let base = of(WAVE_GRAVITY) / (self.speed * self.speed);
-        let wave = |tangent: R, left: R, lead: f32| {
+        let blur = of(SHORTEST) + (blur - of(SHORTEST)).positive_part();
+        // Each wave has the tangent of its angle to the track, the distance behind the bow at which it left that, and its lead in turns.
+        let transverse = (of(2.0) * inner / (x + root), of(1.5) * x + of(0.5) * root, 0.0);
+        let divergent =
+            (least((x + root) / (of(4.0) * inner), of(30.0)), of(1.5) * x - of(0.5) * root, -0.25);
+        let (mut rise, mut forward, mut outward) = (zero, zero, zero);
+        for (tangent, left, lead) in [transverse, divergent] {
             let secant = (one + tangent * tangent).square_root();
             let wavenumber = base * secant * secant;
             // `late` is the seconds by which this wave left after the bow passed the node.
@@ -105,13 +130,10 @@ impl<R: Real> KelvinSource<R> {
             let (sin, cos) =
                 (base * secant * (behind - y * tangent) * of(1.0 / TAU) + of(lead)).sin_cos_turns();
             let steepness = height * sin * base * secant;
-            [height * cos, steepness, steepness * tangent]
-        };
-        let transverse = wave(of(2.0) * inner / (x + root), of(1.5) * x + of(0.5) * root, 0.0);
-        let divergent =
-            wave(least((x + root) / (of(4.0) * inner), of(30.0)), of(1.5) * x - of(0.5) * root, -0.25);
-        let forward = transverse[1] + divergent[1];
-        let sideways = (transverse[2] + divergent[2]) * beside / (y + of(1.0e-6));
-        [transverse[0] + divergent[0], forward * dx - sideways * dz, forward * dz + sideways * dx]
+            (rise, forward, outward) =
+                (rise + height * cos, forward + steepness, outward + steepness * tangent);
+        }
+        let sideways = outward * beside / (y + of(1.0e-6));
+        [rise, forward * dx - sideways * dz, forward * dz + sideways * dx]
     }
 }

@@ -7,6 +7,7 @@ use super::kernels::{Probe, Reading};
 use super::wake::{SavedWake, Wake, WakeSource};
 use crate::base::{Id, Result, require};
 use crate::geometry::Bounds;
+use crate::math::{Kernel, Lanes, SimdLevel};
 
 /// What the wakes do to the surface at one point.
 #[derive(Clone, Copy)]
@@ -15,6 +16,65 @@ struct Rise {
     slope: Vec2,
     /// How fast the height changes, in m/s.
     rate: f32,
+}
+
+/// The loop of [`Surface::visit_rises`].
+struct Rises<'a, P, V> {
+    surface: &'a Surface,
+    own: Option<Id>,
+    count: usize,
+    place: P,
+    visit: V,
+}
+
+impl<P: Fn(usize) -> (Vec2, f32), V: FnMut(usize, Rise)> Kernel for Rises<'_, P, V> {
+    #[inline(always)]
+    fn run<L: Lanes>(self, zero: L) {
+        let Self { surface, own, count, place, mut visit } = self;
+        for first in (0..count).step_by(L::WIDTH) {
+            let used = (count - first).min(L::WIDTH);
+            let at = |lane: usize| place(first + lane.min(used - 1));
+            let (xs, zs) = (zero.gather(|lane| at(lane).0.x), zero.gather(|lane| at(lane).0.y));
+            let (sizes, point) =
+                (zero.gather(|lane| at(lane).1), |lane| Vec2::new(xs.lane(lane), zs.lane(lane)));
+            let [low, high] = (0..used)
+                .map(point)
+                .fold([Vec2::MAX, Vec2::MIN], |[low, high], it| [low.min(it), high.max(it)]);
+            let area = Bounds::of(&[low, high].map(|corner| Vec3::new(corner.x, 0.0, corner.y))).flattened();
+            let (middle, spread) = (low.midpoint(high), 0.5 * low.distance(high) + 0.1);
+            for wake in
+                surface.wakes.iter().filter(|wake| Some(wake.body) != own && wake.footprint.overlaps(area))
+            {
+                for node in wake.nodes(surface.seconds, surface.current().xz()) {
+                    let (center, radius, width) = node.ring();
+                    if node.amplitude <= 0.0 || (middle.distance(center) - radius).abs() > width + spread {
+                        continue;
+                    }
+                    let offset =
+                        [xs - zero.constant(node.positions[0].x), zs - zero.constant(node.positions[0].y)];
+                    let rises = node.kelvin().splat(zero).rise(offset, sizes);
+                    // A place that the node does not reach is skipped, so that its sum has the same bits in any company.
+                    for lane in (0..used).filter(|&lane| rises[0].lane(lane) != 0.0) {
+                        if (point(lane).distance(center) - radius).abs() < width {
+                            let gain = if surface.instance.is_uniform() {
+                                1.0
+                            } else {
+                                surface.mean_at(point(lane)).gain
+                            };
+                            let (height, slope) = (
+                                rises[0].lane(lane) * gain,
+                                Vec2::new(rises[1].lane(lane), rises[2].lane(lane)) * gain,
+                            );
+                            visit(
+                                first + lane,
+                                Rise { height, slope, rate: -node.speed * slope.dot(node.direction) },
+                            );
+                        }
+                    }
+                }
+            }
+        }
+    }
 }
 
 impl Surface {
@@ -35,9 +95,11 @@ impl Surface {
     pub(in crate::water) fn add_wakes(&self, own: Option<Id>, probes: &[Probe], readings: &mut [Reading]) {
         if !self.wakes.is_empty() {
             // A box's variance is the square of its length over 12.
-            let place =
-                |probe: &Probe| (probe.point.xz(), (6.0 * (probe.footprint[0] + probe.footprint[2])).sqrt());
-            self.visit_rises(own, probes.iter().map(place), |index, Rise { height, slope, rate }| {
+            let place = |index: usize| {
+                let Probe { point, footprint } = probes[index];
+                (point.xz(), (6.0 * (footprint[0] + footprint[2])).sqrt())
+            };
+            self.visit_rises(own, probes.len(), place, |index, Rise { height, slope, rate }| {
                 let reading = &mut readings[index];
                 // The water moves less with depth, here as under a wave that is about 12 m long.
                 let depth = (reading.height - probes[index].point.y).max(0.0);
@@ -51,42 +113,25 @@ impl Surface {
     #[inline]
     pub(in crate::water) fn add_wake_heights(&self, own: Option<Id>, points: &[Vec2], heights: &mut [f32]) {
         if !self.wakes.is_empty() {
-            self.visit_rises(own, points.iter().map(|&point| (point, 0.0)), |index, rise| {
-                heights[index] += rise.height
-            });
+            self.visit_rises(
+                own,
+                points.len(),
+                |index| (points[index], 0.0),
+                |index, rise| heights[index] += rise.height,
+            );
         }
     }
 
-    /// Visits what each node does at each of some places, with the index of that. A place is a point, and the size of what is there.
+    /// Visits what each node does at each of `count` places, with the index of that. A place is a point, and the size of what is there.
     fn visit_rises(
         &self,
         own: Option<Id>,
-        places: impl Iterator<Item = (Vec2, f32)> + Clone,
-        mut visit: impl FnMut(usize, Rise),
+        count: usize,
+        place: impl Fn(usize) -> (Vec2, f32),
+        visit: impl FnMut(usize, Rise),
     ) {
-        let [low, high] =
-            places.clone().fold([Vec2::MAX, Vec2::MIN], |[low, high], it| [low.min(it.0), high.max(it.0)]);
-        let area = Bounds::of(&[low, high].map(|corner| Vec3::new(corner.x, 0.0, corner.y))).flattened();
-        let (middle, spread) = (low.midpoint(high), 0.5 * low.distance(high) + 0.1);
-        let near = self.wakes.iter().filter(|wake| Some(wake.body) != own && wake.footprint.overlaps(area));
-        for node in near
-            .flat_map(|wake| wake.nodes(self.seconds, self.current().xz()))
-            .filter(|it| it.amplitude > 0.0)
-        {
-            let ((center, radius, width), source) = (node.ring(), node.kelvin());
-            if (middle.distance(center) - radius).abs() > width + spread {
-                continue;
-            }
-            for (index, (point, size)) in places.clone().enumerate() {
-                if (point.distance(center) - radius).abs() < width {
-                    let gain = if self.instance.is_uniform() { 1.0 } else { self.mean_at(point).gain };
-                    let [height, x, z] =
-                        source.rise((point - node.positions[0]).to_array(), size).map(|it| it * gain);
-                    let slope = Vec2::new(x, z);
-                    visit(index, Rise { height, slope, rate: -node.speed * slope.dot(node.direction) });
-                }
-            }
-        }
+        let simd = if count > 1 { self.simd } else { SimdLevel::SCALAR };
+        simd.run(Rises { surface: self, own, count, place, visit });
     }
 
     /// Brings a vessel's wake to where that is now. Call [`age_wakes`](Self::age_wakes) before the surface is read again.
