@@ -5,9 +5,9 @@ use std::any::Any;
 use glam::Vec3;
 
 use super::couplings::Couplings;
-use crate::geometry::{Bounds, Rainfall, Solids};
+use crate::geometry::{Bounds, Rainfall, SolidFilter, Solids, Stops};
 use crate::rain::Weather;
-use crate::sight::{Air, CopyAir};
+use crate::sight::{Air, CopyAir, LEAST_TRANSMITTANCE};
 use crate::smoke::Smokes;
 use crate::water::Waters;
 
@@ -53,11 +53,12 @@ impl<'a> Veils<'a> {
     }
 
     /// The shares of the light that the water, the rain and the smoke let through, where `smoke` gives the last for a line in the air.
+    /// Roofs are not looked for if a share of `enough` gets through without them.
     #[inline]
     fn shares(
         &self,
         [from, to]: [Vec3; 2],
-        solids: &Solids,
+        (solids, enough): (&Solids, f32),
         smoke: impl Fn(&Smokes, Vec3, Vec3) -> f32,
     ) -> [f32; 3] {
         let waters = self.waters.filter(|waters| waters.may_cover(Bounds::of(&[from, to])));
@@ -68,28 +69,33 @@ impl<'a> Veils<'a> {
             return [0.0, 1.0, 1.0];
         }
         let smoke = self.smokes.map_or(1.0, |smokes| smoke(smokes, from, to));
-        let rain = self.rain.filter(|_| smoke > 0.0);
-        [
-            water,
-            rain.map_or(1.0, |(rain, extinction)| passing(extinction * rain.wet_length(from, to, solids))),
-            smoke,
-        ]
+        let rain = self.rain.filter(|_| smoke > 0.0).map_or(1.0, |(rain, extinction)| {
+            let least = passing(extinction * from.distance(to));
+            if water * least * smoke >= enough {
+                return least;
+            }
+            passing(extinction * rain.wet_length(from, to, solids))
+        });
+        [water, rain, smoke]
     }
 
     /// The shares of the light that the water, the rain and the smoke let through.
     pub fn each(&self, from: Vec3, to: Vec3, solids: &Solids) -> [f32; 3] {
-        self.shares([from, to], solids, |smokes, from, to| smokes.transmittance_unchecked(from, to, solids))
+        let smoke = |smokes: &Smokes, from, to| smokes.transmittance_unchecked(from, to, solids);
+        self.shares([from, to], (solids, f32::MAX), smoke)
     }
 
     pub fn transmittance(&self, from: Vec3, to: Vec3, solids: &Solids) -> f32 {
         self.each(from, to, solids).into_iter().product()
     }
 
-    /// The same, but faster, since it may give 0 for too little to see by.
+    /// The same, but faster, since it only has to be on the right side of what is enough to see by.
     #[inline]
     pub fn sight(&self, from: Vec3, to: Vec3, solids: &Solids) -> f32 {
         let smoke = |smokes: &Smokes, from, to| smokes.transmittance_down_to(from, to, solids, SURELY_HIDDEN);
-        self.shares([from, to], solids, smoke).into_iter().product()
+        let has_dimmers = solids.has_dimmers(&SolidFilter::new(Stops::SIGHT));
+        let enough = if has_dimmers { f32::MAX } else { 1.01 * LEAST_TRANSMITTANCE };
+        self.shares([from, to], (solids, enough), smoke).into_iter().product()
     }
 }
 

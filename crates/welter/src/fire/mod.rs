@@ -25,6 +25,7 @@ mod heat;
 mod ignition;
 mod large_things;
 mod mask;
+mod nearby_things;
 mod orders;
 mod parking;
 mod parts;

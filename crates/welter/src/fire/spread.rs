@@ -9,8 +9,8 @@ use super::combustible::Combustible;
 use super::creep::is_part_rained_on;
 use super::creeps::Creeps;
 use super::heat::{BEAT, HeatSum, HeatTransfer};
-use super::plume::HeatOrigin;
-use super::plume::{MAX_STRETCH, OrientedBox};
+use super::nearby_things::NearbyThings;
+use super::plume::{HeatOrigin, MAX_STRETCH, OrientedBox};
 use super::soaking::Soaking;
 use super::thermal::Thermal;
 use super::{FireChange, FireEvent, FirePlume, Fires, Surroundings};
@@ -148,6 +148,7 @@ impl Fires {
         plumes.extend(self.ground_plumes());
         self.transfers.clear();
         self.ground.begin_listing();
+        let mut nearby = None;
         for plume in &plumes {
             let own =
                 (!plume.is_piece()).then(|| self.combustibles.get(plume.id)).flatten().map(|it| it.desc);
@@ -168,7 +169,11 @@ impl Fires {
             let is_spared = |thing: &Combustible| {
                 world.bearers_are_spared && own.as_ref().is_some_and(|own| own.spares(thing))
             };
-            self.warm_combustibles(plume, clock, |thing| is_spared(thing) || is_across(thing));
+            let may_reach =
+                |range| nearby.get_or_insert_with(NearbyThings::new).may_have_any(range, &self.combustibles);
+            if plume.cell.is_none() || plume.range(0.0).is_some_and(may_reach) {
+                self.warm_combustibles(plume, clock, |thing| is_spared(thing) || is_across(thing));
+            }
         }
         *self.radiating = plumes;
         if clock.is_due(BEAT) && self.thing_count() > 0 {

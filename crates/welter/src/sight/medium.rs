@@ -15,7 +15,7 @@ pub(crate) trait Medium: Sync {
     /// The share of light that gets from one point to another.
     fn transmittance(&self, from: Vec3, to: Vec3) -> f32;
 
-    /// As [`transmittance`](Self::transmittance), but faster, since it may give 0 for too little to see by.
+    /// As [`transmittance`](Self::transmittance), but faster, since it only has to be on the right side of what is enough to see by.
     fn sight_through(&self, from: Vec3, to: Vec3) -> f32;
 
     /// The same for a grid's cell. From the air that shows a water's surface, so the water hides nothing of it.
