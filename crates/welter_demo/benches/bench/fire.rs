@@ -5,7 +5,7 @@ use welter::{Environment, FireChange, FireShape, Flammable, Pose, Shape, Solid, 
 
 use crate::{Row, Samples};
 
-/// The crates stand this many metres apart, in strips of ten rows of 100 with a firebreak after each strip.
+/// The crates stand this many metres apart, in strips of 15 rows of 100 with a firebreak after each strip.
 const SPACING: f32 = 2.0;
 const FIREBREAK: f32 = 8.0;
 /// After this many ticks, crates burn out behind the front as fast as others catch ahead of it.
@@ -18,7 +18,7 @@ fn burning_yard(count: usize) -> (Environment, Vec<Vec3>) {
     let (fuel, solid) = (FireShape::new(&cube).unwrap(), SolidShape::new(&cube).unwrap());
     env.winds_mut().set_wind(&Wind::new(Vec3::X * 4.0)).unwrap();
     for n in 0..count {
-        let (id, column, row, strip) = (env.new_id(), n % 100, n / 100, n / 1000);
+        let (id, column, row, strip) = (env.new_id(), n % 100, n / 100, n / 1500);
         let place = Vec3::new(column as f32 * SPACING, 0.5, row as f32 * SPACING + strip as f32 * FIREBREAK);
         env.solids_mut().set(id, &Solid::new(&solid, Pose::at(place))).unwrap();
         env.fires_mut().set_flammable(id, &Flammable::WOOD, &fuel, Pose::at(place)).unwrap();
