@@ -75,6 +75,8 @@ pub struct Burst {
     /// Whether the particles start outside every mesh, so that one which rises out of a mesh has come through a deck. A game's
     /// own may start inside the thing that emits them.
     pub(crate) starts_in_the_open: bool,
+    /// Whether the solids around it are looked for, to stop its particles.
+    pub(crate) meets_walls: bool,
 }
 
 impl Burst {
@@ -101,6 +103,7 @@ impl Burst {
             is_always_shown: false,
             hidden: None,
             starts_in_the_open: false,
+            meets_walls: true,
         }
     }
 

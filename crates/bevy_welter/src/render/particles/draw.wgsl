@@ -65,7 +65,7 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) number: u3
     let turned = turn * corner.x + vec2(-turn.y, turn.x) * corner.y;
     let screen = mat2x3(view_axes()[0], view_axes()[1]);
     let style = unpack2x16float(particle.streak_glow);
-    let streak = (particle.position - particle.previous) * style.x / max(job.last_step, 1e-4) * screen;
+    let streak = ((particle.position - particle.previous) / max(job.last_step, 1e-4) - job.deck) * style.x * screen;
     let offset = 0.5 * (turned * size + streak * dot(turned, streak) / (length(streak) + 1e-6));
     let world = particle.position + screen * offset;
 

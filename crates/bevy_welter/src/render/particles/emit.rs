@@ -47,6 +47,9 @@ fn take_bursts(
     let unpooled = std::mem::take(&mut particles.unpooled) + state.smokes().puffs().len() as u32;
     particles.allow(quality.particles);
     particles.advance(time.delta_secs(), unpooled, &state);
+    let aboard =
+        cameras.primary().filter(|_| is_in_view).and_then(|view| state.deck_velocity(view.eye()).ok());
+    particles.job.deck = aboard.unwrap_or_default();
     used.counts.particles = particles.in_use() + unpooled;
     used.counts.particles_lost = particles.replaced() + particles.refused();
     used.counts.is_winding_down |= particles.is_winding_down();

@@ -22,6 +22,7 @@ pub struct JobHeader {
     pub seed: u32,
     pub last_step: f32,
     pub skipped: f32,
+    pub deck: Vec3,
 }
 
 /// The WGSL struct `Burst`.

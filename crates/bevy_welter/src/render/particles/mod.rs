@@ -16,6 +16,7 @@ mod update;
 use bevy::prelude::*;
 use bevy::shader::load_shader_library;
 
+pub(crate) use self::burst::GRAVITY;
 pub use self::burst::{Burst, Flipbook};
 pub use self::emit::{EmitParticles, add_focus};
 pub use self::pool::Particles;

@@ -46,6 +46,8 @@ struct Job {
     last_step: f32,
     // The seconds in which the pool was out of view and not updated.
     skipped: f32,
+    // The velocity of the deck that the camera is on. Streaks lie along the motion that is seen from there.
+    deck: vec3<f32>,
     bursts: array<Burst, MAX_BURSTS>,
 }
 

@@ -217,7 +217,8 @@ impl Particles {
             if !burst.is_sparks() {
                 self.lit_until = self.lit_until.max(death);
             }
-            let walls = self.enclosures.around((center, radius), [self.seconds, death], &mut prober);
+            let find = || self.enclosures.around((center, radius), [self.seconds, death], &mut prober);
+            let walls = burst.meets_walls.then(find).flatten();
             self.bursts.push(GpuBurst::new(&burst, born.count, walls));
         }
         self.job.burst_count = self.bursts.len() as u32;

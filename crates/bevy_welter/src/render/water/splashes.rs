@@ -228,6 +228,15 @@ impl Effects<'_, '_> {
 
     /// Throws spray from both sides of the bow of a body that moves through the water at `speed`.
     fn spray(&mut self, wet: &InWater, (along, radius): (Vec3, f32), speed: f32, seconds: f32) {
+        // A ship sails into her own spray, which must not show in her hold.
+        let is_below = |eye: Vec3| {
+            let waters = self.state.waters();
+            let space = waters.compartment_at(eye).ok().flatten().and_then(|id| waters.compartment(id).ok());
+            space.is_some_and(|space| space.kind == welter::CompartmentKind::Closed)
+        };
+        if self.aboard.is_none() && self.cameras.main().map(|view| is_below(view.eye())).min() == Some(true) {
+            return;
+        }
         let ahead = (wet.velocity - wet.flow).with_y(0.0).normalize();
         let bow = wet.surface + along * along.dot(ahead).signum() * 0.75;
         let amount = 30.0 * (speed - SPRAY_SPEED).min(5.0) * radius * seconds;

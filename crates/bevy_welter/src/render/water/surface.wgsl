@@ -160,7 +160,9 @@ fn from_above(surface: Surface, facet: Facet, pixel: mat2x2<f32>, foaminess: f32
     // Foam gathers where the water is shallow or something stands in it, and comes in with the waves.
     let rise = (surface.world.y - water.waves.level) / (surface.gain * water.waves.reach + 0.02);
     let shoal = max(-straight.offset.y, 0.12 * length(straight.offset));
-    let lively = saturate(0.08 + 1.4 * sqrt(water.waves.reach) + 0.07 * length(surface.flow));
+    // Water aboard, which has no ripples, slops against the walls and the cargo.
+    let slop = 0.4 * f32(water.owner != 0u && water.animate == 0.0);
+    let lively = saturate(0.08 + slop + 1.4 * sqrt(water.waves.reach) + 0.07 * length(surface.flow));
     let edge = lively * shore_proximity(surface, pixel, 0.02 + (0.1 + 0.16 * facet.gust) * lively);
     let thickness = foaminess * (facet.foam + 1.35 * edge);
     let foam = foam_coverage(surface.spot + 0.25 * facet.slope, pixel, thickness);
@@ -246,7 +248,7 @@ fn fragment(interpolated: Surface, @builtin(front_facing) is_front: bool) -> @lo
         facet.variance += rings.z;
     }
     var foaminess = water.foam;
-    if is_dry(surface.world) {
+    if is_dry(surface.covered) {
         // Through a glass bottom the water begins at the glass, and is flat there.
         let along = window_distance(surface.position.xy, surface.world);
         let onward = normalize(from_eye(surface.position.xy, 0.5) - from_eye(surface.position.xy, 1.0));

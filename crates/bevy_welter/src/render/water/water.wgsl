@@ -219,6 +219,8 @@ struct Surface {
     @location(4) gain: f32,
     // The slope that the wakes add, and the thickness of their foam.
     @location(5) wake: vec3<f32>,
+    // With MSAA `world` can lie far outside a triangle that is seen edge on. This is a point that the triangle covers.
+    @location(6) @interpolate(perspective, centroid) covered: vec3<f32>,
 }
 
 fn is_orthographic() -> bool {
@@ -316,7 +318,7 @@ fn displace(rest: vec2<f32>, spacing: f32) -> Surface {
     let wake = wakes_at(plan, spacing);
     let world = vec3(plan.x, water.waves.level + gain * (offset.y + wake.x), plan.y);
     // The mesh sways in the shallows as it does in the deep, and patterns must not.
-    return Surface(vec4(0.0), world, rest, plan - gain * offset.xz, vec3(0.0), gain, vec3(gain * wake.yz, wake.w));
+    return Surface(vec4(0.0), world, rest, plan - gain * offset.xz, vec3(0.0), gain, vec3(gain * wake.yz, wake.w), world);
 }
 
 // Gives a clipmap vertex's rest position, and the spacing of its neighbours.
@@ -353,14 +355,15 @@ fn place_vertex(vertex: Vertex) -> Surface {
     let plan = water.origin + complex_mul(vertex.position.xz, water.x_axis);
     let flow = complex_mul(vertex.flow.xz, water.x_axis);
     let world = vec3(plan.x, water.waves.level + vertex.position.y, plan.y);
-    var surface = Surface(vec4(0.0), world, plan, vertex.uv, vec3(flow.x, vertex.flow.y, flow.y), 1.0, vec3(0.0));
+    var surface = Surface(vec4(0.0), world, plan, vertex.uv, vec3(flow.x, vertex.flow.y, flow.y), 1.0, vec3(0.0), world);
 #else
     let node = clipmap_node(vertex);
     // A triangle that is far outside a lake goes behind the far plane. One that is partly so is folded onto a box.
     let inside = clamp(node.xy, water.low - 0.5, water.high + 0.5);
     if distance(inside, node.xy) > 4.0 * node.z {
         let folded = view.clip_from_world * vec4(inside.x, water.waves.level, inside.y, 1.0);
-        return Surface(vec4(folded.xy, -1.0, folded.w), vec3(inside.x, water.waves.level, inside.y), inside, inside, vec3(0.0), 0.0, vec3(0.0));
+        let level = vec3(inside.x, water.waves.level, inside.y);
+        return Surface(vec4(folded.xy, -1.0, folded.w), level, inside, inside, vec3(0.0), 0.0, vec3(0.0), level);
     }
     var surface = displace(inside, node.z);
 #endif
