@@ -17,6 +17,8 @@ const WEDGE_COSINE: f32 = 0.942_809;
 const HULL_SHARE: f32 = 0.12;
 /// A wake has no waves that are shorter than this many metres, since the mesh that draws it could not follow them.
 const SHORTEST: f32 = 0.75;
+/// The ridge along the wedge's edge widens for about this many metres behind the bow, and then keeps its width.
+const RIDGE_LENGTH: f32 = 16.0;
 /// No wave is more than this many times as high as its node's amplitude.
 pub(super) const MOST_GAIN: f32 = 3.0;
 
@@ -102,19 +104,34 @@ impl<R: Real> KelvinSource<R> {
         let root = (x * x - of(8.0) * inner * inner).positive_part().square_root();
         let (out, front) = ((y - inner) * of(WEDGE_COSINE), x - behind);
         let edge = (one - (out * out + front * front) / (self.margin() * self.margin())).positive_part();
-        // The waves are highest along the edge, where the two kinds merge, and there are none under the hull.
-        let merging = one - root * root / (x * x);
+        // Kelvin's pattern has a point at the stem and a crease along its edge, which no mesh could follow. So near the stem a point has
+        // the waves of one that is farther out, and `core`, which is 0 on the edge and 1 on the track, stands in for the root's square.
+        let (beam_squared, ridge) = (self.beam * self.beam, x * of(1.0 / RIDGE_LENGTH));
+        let blunting = self.beam * beam_squared / (beam_squared + x * x);
+        let (far, wide) = (x + blunting * of(1.0 / WEDGE), inner + blunting);
+        let core = (one - of(8.0) * wide * wide / (far * far)).positive_part();
+        let sum = far + far * core * (of(1.5) - of(0.5) * core);
+        // The waves are highest along the edge, where the two kinds merge, and fade toward the middle of the hull.
+        let merging = (one - core * core * (one + ridge * ridge)).positive_part();
         let (along, across) = (of(2.0) * behind / self.length - one, of(2.0) * y / self.beam);
-        let clear = least(one, (along * along + across * across - of(0.5)).positive_part());
-        let envelope = self.amplitude * window * edge * edge * clear * (one + merging * merging)
+        let clear =
+            least(one, ((along * along + across * across).square_root() - of(0.3)).positive_part() / of(1.2));
+        let envelope = self.amplitude
+            * window
+            * edge
+            * edge
+            * clear
+            * clear
+            * (of(3.0) - of(2.0) * clear)
+            * (one + merging * merging * merging)
             / (one + x / self.length).square_root();
+        let rounded_y = y * y / (y * y + of(0.0225) * beam_squared).square_root();
 
         let base = of(WAVE_GRAVITY) / (self.speed * self.speed);
         let blur = of(SHORTEST) + (blur - of(SHORTEST)).positive_part();
         // Each wave has the tangent of its angle to the track, the distance behind the bow at which it left that, and its lead in turns.
-        let transverse = (of(2.0) * inner / (x + root), of(1.5) * x + of(0.5) * root, 0.0);
-        let divergent =
-            (least((x + root) / (of(4.0) * inner), of(30.0)), of(1.5) * x - of(0.5) * root, -0.25);
+        let transverse = (of(2.0) * wide / sum, of(1.5) * x + of(0.5) * root, 0.0);
+        let divergent = (least(sum / (of(4.0) * wide), of(30.0)), of(1.5) * x - of(0.5) * root, -0.25);
         let (mut rise, mut forward, mut outward) = (zero, zero, zero);
         for (tangent, left, lead) in [transverse, divergent] {
             let secant = (one + tangent * tangent).square_root();
@@ -128,12 +145,12 @@ impl<R: Real> KelvinSource<R> {
             let lobe = (one - span * span).positive_part();
             let height = envelope * share * self.response(wavenumber) * lobe * lobe;
             let (sin, cos) =
-                (base * secant * (behind - y * tangent) * of(1.0 / TAU) + of(lead)).sin_cos_turns();
+                (base * secant * (behind - rounded_y * tangent) * of(1.0 / TAU) + of(lead)).sin_cos_turns();
             let steepness = height * sin * base * secant;
             (rise, forward, outward) =
                 (rise + height * cos, forward + steepness, outward + steepness * tangent);
         }
-        let sideways = outward * beside / (y + of(1.0e-6));
+        let sideways = outward * beside / (y + of(0.05) * self.beam);
         [rise, forward * dx - sideways * dz, forward * dz + sideways * dx]
     }
 }
