@@ -14,14 +14,18 @@
 use bevy::prelude::*;
 use bevy_ggrs::prelude::*;
 use bevy_ggrs::{
-    AdvanceWorld, AdvanceWorldSystems, ConfirmedFrameCount, LoadWorld, RollbackFrameCount, SaveWorld,
+    AdvanceWorld, AdvanceWorldSystems, ConfirmedFrameCount, LoadWorld, RollbackFrameCount, RunGgrsSystems,
+    SaveWorld,
 };
 use welter::{Checksums, Environment};
 
-use crate::game::{RollbackSetup, SpawnOrder, TickSchedule, WelterState, finish_rewind};
+use crate::game::{
+    Group, Replay, RollbackSetup, SpawnOrder, StateReplaced, TickSchedule, WelterState, finish_rewind,
+};
 
 /// Rolls back [`WelterState`], and Welter's components on the entities that have `Rollback`, and adds game state to the
 /// session's checksum. Ticks follow `RollbackFrameRate`. `Transform` and the physics engine are yours to roll back.
+/// When a session ends, game state is emptied for the next.
 ///
 /// Add it after `GgrsPlugin` and `WelterPlugins::new(GgrsSchedule)`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,9 +56,16 @@ impl Plugin for WelterGgrsPlugin {
         let registered = std::mem::take(&mut app.world_mut().resource_mut::<RollbackSetup>().0);
         registered.into_iter().for_each(|set_up| set_up(app));
         let restoring = |is_on| move |mut order: ResMut<SpawnOrder>| order.is_restoring = is_on;
+        let empty = app.world().resource::<WelterState>().0.clone();
         app.checksum_resource::<WelterState>(|state| state.checksum().to_bits())
             .init_resource::<Snapshots>()
-            .add_systems(AdvanceWorld, follow_frame_rate.in_set(AdvanceWorldSystems::First))
+            .insert_resource(Match { empty, has_begun: false })
+            .add_observer(keep_loaded_state)
+            .add_systems(PreUpdate, (end_match.before(RunGgrsSystems), end_match.after(RunGgrsSystems)))
+            .add_systems(
+                AdvanceWorld,
+                (follow_frame_rate, begin_match).chain().in_set(AdvanceWorldSystems::First),
+            )
             .add_systems(SaveWorld, take_snapshot.in_set(SaveWorldSystems::Snapshot))
             .add_systems(
                 LoadWorld,
@@ -65,6 +76,40 @@ impl Plugin for WelterGgrsPlugin {
                 ),
             );
     }
+}
+
+/// What the next match starts from.
+#[derive(Resource)]
+struct Match {
+    empty: Environment,
+    /// Whether game state is that of a session, and not one that the game has set up for the next.
+    has_begun: bool,
+}
+
+fn begin_match(mut current: ResMut<Match>) {
+    current.has_begun = true;
+}
+
+fn keep_loaded_state(replaced: On<StateReplaced>, mut current: ResMut<Match>) {
+    current.has_begun &= *replaced != StateReplaced::Load;
+}
+
+/// Empties game state once a session is over, which is when the count of frames is 0 again. bevy_ggrs sets that, or the game does.
+fn end_match(world: &mut World) {
+    if !world.resource::<Match>().has_begun || world.resource::<RollbackFrameCount>().0 != 0 {
+        return;
+    }
+    let mut spawned = QueryBuilder::<Entity>::new(world);
+    Group::SpawnedByWelter.restrict(&mut spawned);
+    let spawned = Vec::from_iter(spawned.build().iter(world));
+    spawned.into_iter().for_each(|entity| _ = world.try_despawn(entity));
+    let mut current = world.resource_mut::<Match>();
+    current.has_begun = false;
+    let empty = current.empty.clone();
+    world.insert_resource(WelterState(empty));
+    world.insert_resource(Snapshots::default());
+    world.insert_resource(Replay::default());
+    finish_rewind(world);
 }
 
 fn follow_frame_rate(rate: Res<RollbackFrameRate>, mut state: ResMut<WelterState>) {

@@ -73,11 +73,12 @@ pub mod prelude {
         AlertnessChanged, Awareness, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, Cloaked, Compartment,
         ComputedWindLoad, Couplings, Detector, ElementExposure, ElementSensor, EnteredWater, ExitedWater,
         Exploded, ExplosionHit, ExposureChanged, Extinguished, Fire, Flammable, FlammableShape, Flooding,
-        GainedSight, GroundFuel, Heard, Hearing, Hull, Ignited, InWater, Lamp, Lighting, LockedTarget,
-        LostSight, Mirrored, NoBuoyancy, OnFire, Opening, Parked, Pump, Radar, Rain, Sail, SeenBy, Shore,
-        Sight, SightSettings, Sightable, Smoke, Solid, Splashed, Stained, Stance, StateCommands, Suspicion,
-        Team, TeamGrid, Water, WaterExclusion, WaterSensor, Welter, WelterCommands, WelterEntityCommands,
-        WelterId, WelterState, WelterSystems, Wind, WindVolume, Windage, Wound, ZoneAnchor,
+        GainedSight, GroundFuel, Heard, Hearing, Hull, Ignited, InWater, LagCompensation, Lamp, Lighting,
+        LockedTarget, LostSight, Mirrored, NoBuoyancy, OnFire, Opening, Parked, Pump, Radar, Rain, Sail,
+        SeenBy, Shore, Sight, SightSettings, Sightable, Smoke, Solid, Splashed, Stained, Stance,
+        StateCommands, Suspicion, Team, TeamGrid, Water, WaterExclusion, WaterSensor, Welter, WelterCommands,
+        WelterEntityCommands, WelterId, WelterState, WelterSystems, Wind, WindVolume, Windage, Wound,
+        ZoneAnchor,
     };
     #[cfg(feature = "mesh")]
     pub use crate::game::{LevelFromMeshes, MeshRole, shape_from_mesh};

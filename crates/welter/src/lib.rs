@@ -80,7 +80,7 @@ pub use blood::{
     Wound, WoundKind,
 };
 pub use budget::{FrameTime, Governor, GovernorSettings, GpuMemory, Limits, Tier};
-pub use environment::{Checksums, Couplings, Environment, Settings, Subsystem, Visits};
+pub use environment::{Checksums, Couplings, Environment, History, Settings, Subsystem, Visits};
 pub use exposure::{Exposure, ExposureChange, ExposureEvent, Exposures};
 pub use fire::{
     Burn, Fire, FireChange, FireEvent, FireOrder, FirePart, FirePlume, FireShape, Fires, Flame, Flammable,

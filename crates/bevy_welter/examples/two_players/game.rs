@@ -28,7 +28,7 @@ pub fn plugin(app: &mut App) {
         .rollback_component_with_copy::<Player>()
         .rollback_component_with_copy::<Torch>()
         .insert_resource(Wind::new(Vec3::X * 2.0))
-        .add_systems(Startup, spawn_level)
+        .add_systems(Startup, (spawn_level, spawn_players).chain())
         .add_systems(GgrsSchedule, (throw, walk, fly).chain().before(WelterSystems::Identify));
 }
 
@@ -42,6 +42,9 @@ fn spawn_level(mut commands: Commands) {
             Transform::from_xyz(x, 1.7, -1.0),
         ));
     }
+}
+
+pub fn spawn_players(mut commands: Commands) {
     for (handle, x) in [-3.0, 3.0].into_iter().enumerate() {
         let eyes = (Sight::new(7.0), Team(handle as u8), WaterSensor::default());
         commands.spawn((Player { handle, cooldown: 0 }, eyes, Transform::from_xyz(x, 1.0, 0.0)));

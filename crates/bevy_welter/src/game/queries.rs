@@ -3,13 +3,14 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use welter::{
-    BloodContact, Burn, Environment, FirePart, Id, Illumination, Look, Memory, Scent, Shelter, Surface,
+    BloodContact, Burn, Environment, FirePart, Id, Illumination, Look, Memory, Scent, Shelter, Surface, Tick,
     WaterHit, WaterSample,
 };
 
 use super::awareness::Suspicion;
 use super::kernel::{
-    IdOwners, ParkedEntities, PartOfActor, Replay, WelterId, WelterState, target_id, viewer_id,
+    IdOwners, LagCompensation, ParkedEntities, PartOfActor, Replay, WelterId, WelterState, target_id,
+    viewer_id,
 };
 use super::sight::{ActorEntities, Character, Departed, Team};
 use super::water::WaterEntities;
@@ -43,6 +44,7 @@ pub struct Welter<'w, 's> {
     replay: Res<'w, Replay>,
     parked: Res<'w, ParkedEntities>,
     waters: Option<Res<'w, WaterEntities>>,
+    history: Option<Res<'w, LagCompensation>>,
 }
 
 impl std::fmt::Debug for Welter<'_, '_> {
@@ -200,6 +202,22 @@ impl Welter<'_, '_> {
     /// Whether this viewer itself saw a target in the last tick. Allies are not looked for.
     #[doc(alias = "line_of_sight")]
     pub fn sees(&self, viewer: Entity, target: Entity) -> bool {
+        self.sees_in(&self.state, viewer, target)
+    }
+
+    /// What [`sees`](Self::sees) said in an earlier tick, among the solids and the smoke of that time. It is `None` unless
+    /// [`LagCompensation`] holds that tick.
+    #[doc(alias = "lag compensation")]
+    pub fn saw(&self, viewer: Entity, target: Entity, tick: Tick) -> Option<bool> {
+        self.past(tick).map(|past| self.sees_in(past, viewer, target))
+    }
+
+    /// Game state as it was in an earlier tick, to cast a late shot in. It is `None` unless [`LagCompensation`] holds that tick.
+    pub fn past(&self, tick: Tick) -> Option<&Environment> {
+        self.history.as_ref()?.at(tick).ok()
+    }
+
+    fn sees_in(&self, env: &Environment, viewer: Entity, target: Entity) -> bool {
         let Some(((_, _, part), target)) = self.ids.get(viewer).ok().zip(self.target(target)) else {
             return false;
         };
@@ -209,7 +227,7 @@ impl Welter<'_, '_> {
         parts
             .chain([viewer])
             .filter_map(|eyes| self.viewer(eyes))
-            .any(|eyes| self.state.perception().sees(eyes, target))
+            .any(|eyes| env.perception().sees(eyes, target))
     }
 
     /// The members of other sides that a team sees.

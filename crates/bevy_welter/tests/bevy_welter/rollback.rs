@@ -13,7 +13,7 @@ use bevy_ggrs::{ConfirmedFrameCount, LocalInputs, LocalPlayers, RollbackFrameCou
 use bevy_welter::ggrs::Snapshots;
 use bevy_welter::prelude::*;
 use bevy_welter::welter::{Checksum, Checksums, random};
-use game::{Config, KNIFE, TORCH};
+use game::{Config, KNIFE, Player, TORCH, Torch};
 
 const FRAMES: u64 = 900;
 
@@ -109,6 +109,37 @@ fn a_sync_test_catches_state_that_is_not_rolled_back() {
     };
     let app = sync_test(3, |app| _ = app.add_systems(GgrsSchedule, cheat.after(record)));
     assert!(app.world().resource::<Record>().mismatches > 0);
+}
+
+#[test]
+fn a_second_match_goes_as_a_first_does_unless_a_save_was_loaded_for_it() {
+    let first = sync_test(2, |_| {});
+    for is_loaded in [false, true] {
+        let mut app = sync_test(2, |_| {});
+        let world = app.world_mut();
+        world.remove_resource::<Session<Config>>();
+        let ended_at = world.resource::<WelterState>().tick();
+        // The level stays, and the game puts its own things back.
+        let moving =
+            Vec::from_iter(world.query_filtered::<Entity, Or<(With<Player>, With<Torch>)>>().iter(world));
+        moving.into_iter().for_each(|entity| _ = world.despawn(entity));
+        if is_loaded {
+            world.load_state(Save::new(world.resource::<WelterState>()));
+        }
+        (0..3).for_each(|_| app.update());
+        assert_eq!(app.world().resource::<WelterState>().tick(), if is_loaded { ended_at } else { 0 });
+        if is_loaded {
+            continue;
+        }
+
+        app.world_mut().run_system_cached(game::spawn_players).unwrap();
+        let session = builder().with_check_distance(2).start_synctest_session().unwrap();
+        app.insert_resource(Session::SyncTest(session)).insert_resource(Record::default());
+        (0..FRAMES + 3).for_each(|_| app.update());
+        let [first, second] = [&first, &app].map(|app| app.world().resource::<Record>());
+        assert_eq!((second.mismatches, history(second)), (0, history(first)));
+        assert!(second.seen.iter().all(|&count| count >= 3), "{:?}", second.seen);
+    }
 }
 
 /// Each of the two processes is this test again.

@@ -6,7 +6,7 @@ use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy_welter::physics::BodyKind;
 use bevy_welter::prelude::*;
-use bevy_welter::welter::{Exploration, Unseen};
+use bevy_welter::welter::{Exploration, History, Unseen};
 
 use crate::harness::{ENGINES, Engine, Game};
 use crate::log;
@@ -327,5 +327,36 @@ fn a_fort_is_seen_by_its_wall_and_not_through_thick_foliage() {
             assert_eq!(is_seen(&mut game, fort), shows, "{transmittance}");
             game.edit(hedge).despawn();
         }
+    }
+}
+
+#[test]
+fn a_server_knows_what_was_seen_before_a_wall_came_or_smoke_spread_for_as_long_as_it_keeps_the_ticks() {
+    for is_smoke in [false, true] {
+        let (mut game, player, enemy) = duel(Engine::Avian);
+        game.world_mut().insert_resource(LagCompensation(History::new(3.0).unwrap()));
+        let mut said = Vec::new();
+        for tick in 0..240 {
+            match (tick, is_smoke) {
+                (100, true) => _ = game.spawn((Smoke::grenade(), BETWEEN)),
+                (100, false) => _ = game.spawn_wall(Vec3::new(1.0, 6.0, 6.0), BETWEEN),
+                _ => {}
+            }
+            game.tick();
+            said.push((game.state().tick(), game.ask(move |it| it.sees(player, enemy))));
+        }
+        assert!(said[90].1 && !said[239].1, "{is_smoke}");
+        let now = game.state().tick();
+        for (tick, seen) in said.into_iter().chain([(now + 1, false)]) {
+            let expected = (now - 180..=now).contains(&tick).then_some(seen);
+            assert_eq!(game.ask(move |it| it.saw(player, enemy, tick)), expected, "{is_smoke} at {tick}");
+        }
+
+        // The ticks after a rewind are run anew, and may go otherwise.
+        let earlier = game.ask(move |it| it.past(now - 50).cloned()).unwrap();
+        game.world_mut().rewind_state(&earlier);
+        game.tick();
+        let held = [now - 50, now - 49, now - 48].map(|tick| game.ask(move |it| it.past(tick).is_some()));
+        assert_eq!(held, [true, true, false]);
     }
 }

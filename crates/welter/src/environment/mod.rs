@@ -14,6 +14,7 @@ mod exploding;
 mod fire_smoke;
 mod hearing;
 mod heating;
+mod history;
 mod illumination;
 mod lending;
 mod origin;
@@ -35,6 +36,7 @@ mod wind_effects;
 
 pub use checksums::Checksums;
 pub use couplings::Couplings;
+pub use history::History;
 pub(crate) use saved::SavedClock;
 pub use settings::Settings;
 pub use systems::{Environment, Subsystem};

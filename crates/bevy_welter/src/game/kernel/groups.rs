@@ -21,6 +21,9 @@ pub(crate) enum Group {
     NeedsBodyShapes,
     /// A step may skip the entity, as it does a cold flammable, so the zone has to check its position separately.
     MayBeIdle,
+    /// Welter spawned the entity.
+    #[cfg(feature = "ggrs")]
+    SpawnedByWelter,
     /// The component is a copy of game state. Game state drops a disabled entity, so the entity loses the component too.
     Published,
 }
@@ -50,7 +53,7 @@ impl Group {
         QueryParamBuilder::new(move |builder: &mut QueryBuilder<D, F>| self.restrict(builder))
     }
 
-    pub(super) fn restrict<D: QueryData, F: QueryFilter>(self, builder: &mut QueryBuilder<D, F>) {
+    pub fn restrict<D: QueryData, F: QueryFilter>(self, builder: &mut QueryBuilder<D, F>) {
         // `QueryBuilder::or` would apply `F` to the first alternative only, so the alternatives are joined here.
         let mut any = FilteredAccess::matches_nothing();
         for &component in builder.world().resource::<Groups>().components(self) {

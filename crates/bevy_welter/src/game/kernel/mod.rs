@@ -15,6 +15,7 @@ mod entity_map;
 mod error_log;
 mod forward;
 mod groups;
+mod history;
 mod id_owners;
 mod ids;
 mod load;
@@ -29,6 +30,7 @@ mod solid;
 mod state;
 mod tick;
 
+pub use self::history::LagCompensation;
 pub(crate) use self::id_owners::IdOwners;
 pub(crate) use self::{
     actors::*, carriers::*, changes::*, collider_box::*, colliders::*, computed::*, entity_map::*,

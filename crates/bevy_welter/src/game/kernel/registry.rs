@@ -112,7 +112,10 @@ impl<C: Component<Mutability = Mutable> + Clone> Registration<'_, '_, C> {
     /// Welter spawns the entities that have this component, so it has to mark them for rollback itself.
     pub fn spawned_by_welter(self) -> Self {
         #[cfg(feature = "ggrs")]
-        self.registry.on_rollback_setup(|app| _ = app.require_rollback::<C>());
+        self.registry.on_rollback_setup(|app| {
+            let component = app.require_rollback::<C>().world_mut().register_component::<C>();
+            app.world_mut().resource_mut::<Groups>().add(Group::SpawnedByWelter, component);
+        });
         self
     }
 

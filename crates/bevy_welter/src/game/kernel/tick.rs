@@ -10,6 +10,7 @@ use super::changes::{Watcher, find_changes};
 use super::colliders::{DynamicBodyShape, JoinedBodies};
 use super::couplings::{Couplings, reconcile_couplings};
 use super::groups::Group;
+use super::history::record_history;
 use super::id_owners::{IdOwners, give_ids};
 use super::ids::{SpawnOrder, WantsId, WelterId, renew_enabled_id};
 use super::load::AfterLoad;
@@ -47,7 +48,7 @@ pub(crate) fn build_kernel(
         .edit_schedule(AfterLoad, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
         .configure_sets(schedule.0, (Identify, Describe, Reconcile, Report, Step, Publish).chain())
         .add_to_tick(ORDER, Identify, (identify, reconcile_couplings, clean_up).chain())
-        .add_to_tick(ORDER, Step, step);
+        .add_to_tick(ORDER, Step, (step, record_history).chain());
     if schedule.is_fixed() {
         app.add_to_tick(ORDER, Identify, follow_fixed_rate.before(find_changes::<IdOwners>));
     }
