@@ -4,7 +4,7 @@
 const DEEDS = {
   coast: [["Crate", "KeyC"]],
   dungeon: [["Lock", "Tab"], ["Throw", "Space"], ["Gate", "KeyE"], ["Mop", "KeyC"], ["Bag", "KeyI"], ["Menu", "Escape"]],
-  wildfire: [["Smoke", "KeyG"], ["Blast", "KeyB"], ["Douse", "KeyD"], ["Wind", "KeyW"], ["Rain", "KeyN"], ["Petrol", "KeyP"], ["Again", "KeyR"]],
+  wildfire: [["Smoke", "KeyG"], ["Blast", "KeyB"], ["Douse", "KeyD"], ["Wind", "KeyW"], ["Rain", "KeyN"], ["Petrol", "KeyP"], ["Barrel", "KeyX"], ["Again", "KeyR"]],
   manor: [["Crouch", "KeyC"], ["Lamp", "KeyE"], ["Coin", "KeyQ"], ["Again", "KeyR"]],
   house: [["View", "KeyV"], ["Door", "KeyE"], ["Windows", "KeyW"], ["Douse", "KeyD"], ["Rain", "KeyN"], ["Again", "KeyR"]],
   galleon: [["View", "KeyV"], ["Jump", "KeyF"], ["Work", "KeyE"], ["Bail", "KeyB"], ["Shot", "KeyC"], ["Again", "KeyR"]],

@@ -53,8 +53,8 @@ for (const device of Object.keys(DEVICES)) {
     const native = execFileSync(process.env.WELTER_DEMO, ["wildfire", "--no-render", "--ticks", "840"], { encoding: "utf8" });
     assert.equal(`wildfire: tick 840, checksum ${tab.data.checksum}\n`, native);
     if (device === "desktop") {
-      // A grid takes a few frames to start.
-      for (let frames = 0; frames < 3; frames++) await tab.frame(2);
+      // A grid starts once it has found the solids in it, which it spreads over frames.
+      for (let frames = 0; frames < 20 && !(await tab.ran()).includes("welter_smoke_march"); frames++) await tab.frame(2);
       await tab.assertRan(PIPELINES.wildfire);
     }
   });

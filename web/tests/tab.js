@@ -114,9 +114,14 @@ export class Tab {
     return this.frame();
   }
 
+  /** The labels of the pipelines that have run. */
+  ran() {
+    return this.page.evaluate(() => [...window.pipelines]);
+  }
+
   /** Fails unless each of these pipelines has run. */
   async assertRan(labels) {
-    const ran = await this.page.evaluate(() => [...window.pipelines]);
+    const ran = await this.ran();
     assert.deepEqual(labels.filter((label) => !ran.includes(label)), []);
   }
 
