@@ -40,6 +40,7 @@
 //! | Find out who sees whom, and keep a fog of war | [`Perception`], [`TeamGrid`], [`Fan`] |
 //! | Hide in the dark, make a noise, and raise a guard's suspicion | [`Lights`], [`Sounds`], [`Suspicions`] |
 //! | Stop simulating what is far from every player | [`Zone`] |
+//! | Run a server that tells each client only what its team perceives | [`Replicator`], [`Replica`] |
 //! | Save, rewind, or find a desync | [`Save`], [`Environment`], [`Checksums`] |
 //!
 //! # Bad input
@@ -49,6 +50,8 @@
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
 
+mod fact;
+mod replication;
 mod awareness;
 mod base;
 mod blood;
@@ -97,6 +100,7 @@ pub use impact::{Explosion, ExplosionHit, Fireball, Impacts, Splash};
 pub use light::{Illumination, Lamp, Lighting, Lights};
 pub use math::{Checksum, Hashable, Pose, SimdLevel, random};
 pub use rain::{Rain, Weather};
+pub use replication::{Audience, Replica, ReplicationSettings, Replicator, UpdateError};
 pub use save::{LoadError, Save, from_record, to_record};
 pub use sight::{
     Actor, Alliances, Exploration, Fan, FogGrid, FogStyle, GridSettings, Look, Memory, Perception, Scan,

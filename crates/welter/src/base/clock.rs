@@ -44,6 +44,11 @@ impl Clock {
         check_range("seconds", self.epoch.1 as f32, 0.0..=1.0e14)
     }
 
+    /// The same clock at another tick, but none before its rate was set.
+    pub(crate) fn at(&self, tick: Tick) -> Self {
+        Self { tick: tick.max(self.epoch.0), ..*self }
+    }
+
     pub(crate) fn advance(&mut self) {
         self.tick = self.tick.saturating_add(1);
     }

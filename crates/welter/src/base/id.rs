@@ -36,6 +36,10 @@ impl Id {
         self.0 > Self::OWN && self.0 < Self::KEYED
     }
 
+    pub(crate) const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     pub(crate) const fn counted(count: u64) -> Self {
         Self(count)
     }

@@ -299,6 +299,42 @@ impl Marks {
         Some(self.made)
     }
 
+    /// Has `describe` rewrite the mark with a number, if that was made of this stain, and else a new one in its stead. It gives the
+    /// mark's number.
+    pub fn put(
+        &mut self,
+        (number, stain): (u64, Stain),
+        solids: &Solids,
+        settings: &BloodSettings,
+        describe: impl FnOnce(&mut Mark),
+    ) -> u64 {
+        let index = self.index_of(number).filter(|&index| self.list[index].pool.seed == stain.seed).or_else(|| {
+            self.wipe(number);
+            let landing = Landing { stain, times: [self.now; 2], is_spray: false, may_run: false };
+            self.add(landing, Some(0.0), solids, settings).map(|_| self.list.len() - 1)
+        });
+        let Some(index) = index else { return 0 };
+        let mark = &mut self.list[index];
+        describe(mark);
+        if mark.streak.is_none() && !std::mem::replace(&mut mark.is_spreading, true) {
+            self.spreading.push(index as u32);
+        }
+        self.note(index);
+        self.list[index].number
+    }
+
+    /// Makes the mark with a number vanish. It is removed with those that have faded.
+    pub fn wipe(&mut self, number: u64) {
+        if let Some(index) = self.index_of(number) {
+            self.list[index].shrink(f32::MAX);
+            self.digest.add(self.list[index]);
+        }
+    }
+
+    fn index_of(&self, number: u64) -> Option<usize> {
+        self.list.binary_search_by_key(&number, |mark| mark.number).ok()
+    }
+
     fn link(&mut self, index: usize) {
         let (mark, new) = (&mut self.list[index], index as u32);
         let (plot, is_spreading) = (&mut self.plots.list[mark.plot as usize], mark.is_spreading);
@@ -321,7 +357,7 @@ impl Marks {
 
     /// Lengthens a streak to a point, and says whether it could: it must still exist, and lead there.
     pub fn extend_streak(&mut self, number: u64, to: Vec3) -> bool {
-        let Ok(index) = self.list.binary_search_by_key(&number, |mark| mark.number) else { return false };
+        let Some(index) = self.index_of(number) else { return false };
         let mark = &mut self.list[index];
         let offset = self.plots.list[mark.plot as usize].inside(to) - mark.pool.center;
         let length = offset.dot(mark.along);

@@ -4,6 +4,7 @@
 //! frame of the solid that they landed on, and move with it. Every list has a fixed capacity, and a full one
 //! makes room in the regions that have most. `step` has the order of a tick.
 
+pub(crate) mod facts;
 mod capacity;
 mod droplet;
 mod fold;
@@ -77,6 +78,8 @@ pub struct Blood {
     /// The pours since the last step. A pour waits because only a step is given the solids.
     pours: Vec<Pour>,
     throws: Vec<Throw>,
+    /// The spatters since the last step and those of the last step, for a server to tell of. They change nothing else.
+    spatters: [Vec<Wound>; 2],
     marks: Marks,
     plumes: Plumes,
     stains: Vec<Stain>,
@@ -96,6 +99,7 @@ clone_in_place!(Blood {
     rivulets,
     pours,
     throws,
+    spatters,
     marks,
     plumes,
     stains,
@@ -117,6 +121,7 @@ impl Blood {
             rivulets,
             pours,
             throws: Vec::new(),
+            spatters: Default::default(),
             marks,
             plumes: Plumes::default(),
             stains,
@@ -180,6 +185,7 @@ impl Blood {
             self.droplets.last().is_none_or(|it| it.start != wound.point || it.launched < self.now);
         if is_first && self.throws.len() < self.capacity.max_droplets {
             self.throws.push(Throw::new(wound.point, self.now, None, wound.body));
+            self.spatters[0].push(*wound);
         }
         let milliseconds = libm::floor(1000.0 * self.now + 0.37);
         // Each pellet of one shot leaves from the same point, and is told from the others by the droplets that wait there.
@@ -309,6 +315,7 @@ impl Blood {
         self.droplets.reserve_exact(most.saturating_sub(self.droplets.len()));
         self.rivulets.reserve_exact((most / 4).saturating_sub(self.rivulets.len()));
         self.throws.reserve_exact(64usize.saturating_sub(self.throws.len()));
+        self.spatters.iter_mut().for_each(|list| list.reserve_exact(64usize.saturating_sub(list.len())));
         self.plumes.preallocate();
         self.capacity.crowds.reserve(most);
         self.gone.clear();

@@ -39,6 +39,11 @@ impl Plot {
         Vec3::from(self.cell.map(|cell| cell as f32 * CELL))
     }
 
+    /// The same to the last bit, which matters for the ground plane far from the first origin.
+    pub(super) fn exact_corner(&self) -> DVec3 {
+        DVec3::from(self.cell.map(|cell| cell as f64)) * f64::from(CELL)
+    }
+
     /// How far its marks reach from its frame's origin, in metres.
     pub fn reach(&self) -> f32 {
         self.bounds.low.abs().max(self.bounds.high.abs()).length()
@@ -53,7 +58,7 @@ impl Plot {
     pub(super) fn follow(&mut self, solids: &Solids, origin: DVec3) -> bool {
         self.pose = match self.solid.map(|id| solids.get(id)) {
             None => Pose::at(
-                (DVec3::from(self.cell.map(|cell| cell as f64)) * f64::from(CELL) - origin).as_vec3(),
+                (self.exact_corner() - origin).as_vec3(),
             ),
             Some(Ok(solid)) => {
                 self.is_worn = solid.owner.is_some();

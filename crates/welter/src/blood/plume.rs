@@ -63,7 +63,7 @@ pub struct BloodPlume {
     /// A random number that picks the plume's outline.
     pub seed: u32,
     /// The sum of the squared radii of the stains that the plume's blood would have made, in m².
-    wetted: f32,
+    pub(super) wetted: f32,
     /// The game time at which the plume's freshest blood was shed.
     pub(super) shed: f64,
 }
@@ -166,7 +166,7 @@ impl Plumes {
     }
 
     /// If the pool is full, the thinnest of the regions that have most go. A plume that overlaps one takes its blood.
-    fn add(&mut self, plume: BloodPlume) {
+    pub fn add(&mut self, plume: BloodPlume) {
         let feed_nearest = |list: &mut [BloodPlume], gone: usize, others: &[Member]| {
             let own = list[gone];
             let gap = |&index: &usize| list[index].position.distance(own.position) - list[index].radius();

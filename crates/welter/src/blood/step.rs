@@ -27,16 +27,20 @@ const LEAST_SPRAY: usize = 4;
 const POUR_DEPTH: f32 = 100.0;
 
 impl Blood {
-    /// Runs the tick that ends at the clock `next`. `deck` gives the velocity of the vessel under a point.
+    /// Runs the tick that ends at the clock `next`. `deck` gives the velocity of the vessel under a point. On a client
+    /// droplets only fly, since the server tells of the marks and the plumes.
     pub(crate) fn step(
         &mut self,
         (solids, deck): (&Solids, &dyn Fn(Vec3) -> Vec3),
         next: &Clock,
         waters: Option<&impl WaterSampler>,
         rain: Option<Rainfall>,
+        is_replica: bool,
     ) {
         let (now, end) = (std::mem::replace(&mut self.now, next.seconds()), next.seconds());
         self.stains.clear();
+        self.spatters.swap(0, 1);
+        self.spatters[0].clear();
         self.marks.follow(solids);
         self.marks.now = end;
         self.drift_plumes(next.step_seconds(), solids, waters);
@@ -47,12 +51,18 @@ impl Blood {
                 throw.follow((&self.wounds, &mut self.droplets), solids, deck, next.step_seconds())
             });
             let dissolving = waters.filter(|waters| waters.dissolves_blood());
-            self.drop_pours(solids, now, dissolving);
-            self.fly_droplets(solids, [now, end], dissolving);
-            self.run_rivulets((solids, deck), end);
-            self.land(solids, dissolving);
+            if is_replica {
+                self.pours.clear();
+                self.fly_droplets(solids, [now, end], dissolving, false);
+                self.stains.extend(self.landings.drain(..).map(|(_, landing)| landing.stain));
+            } else {
+                self.drop_pours(solids, now, dissolving);
+                self.fly_droplets(solids, [now, end], dissolving, true);
+                self.run_rivulets((solids, deck), end);
+                self.land(solids, dissolving);
+            }
         }
-        if let Some(waters) = waters.filter(|waters| waters.washes_marks()) {
+        if let Some(waters) = waters.filter(|waters| waters.washes_marks() && !is_replica) {
             self.wash_marks(next, waters);
         }
         if let Some(rain) = rain {
@@ -106,7 +116,7 @@ impl Blood {
 
     /// Flies the droplets from the game time `now` to `end`. Each lands, falls into water, is lost, or flies
     /// on.
-    fn fly_droplets(&mut self, solids: &Solids, [now, end]: [f64; 2], waters: Option<&impl WaterSampler>) {
+    fn fly_droplets(&mut self, solids: &Solids, [now, end]: [f64; 2], waters: Option<&impl WaterSampler>, makes_plumes: bool) {
         let (anywhere, mut nearby, mut index) = (self.surfaces(solids), NearbyParts::UNKNOWN, 0..);
         if !self.droplets.is_empty() {
             self.moved_solids.refill(solids);
@@ -135,8 +145,9 @@ impl Blood {
                 {
                     let (point, radius) = (droplet.position, self.settings.stain_radius(droplet.diameter));
                     let (shed, seed) = (droplet.shed(point), droplet.seed);
-                    DissolvingBlood { point, wetted: radius * radius, shed, seed }
-                        .dissolve(&mut self.plumes, waters);
+                    if makes_plumes {
+                        DissolvingBlood { point, wetted: radius * radius, shed, seed }.dissolve(&mut self.plumes, waters);
+                    }
                 } else if end - droplet.launched < LONGEST_FLIGHT {
                     continue;
                 }

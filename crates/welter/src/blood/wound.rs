@@ -184,6 +184,11 @@ impl WoundState {
         Self { wound, last_point: wound.point, age: 0.0, pulses: 0, drips: 0, moved: 0.0 }
     }
 
+    /// Makes it as old as `age`, with its hit behind it.
+    pub fn skip_to(&mut self, age: f64) {
+        (self.age, self.pulses) = (age, 1);
+    }
+
     pub fn check(&self) -> Result<()> {
         self.wound.check().and(check_point("point", self.last_point))?;
         check_range("age", self.age as f32, 0.0..=1.0e15).and(check_range(

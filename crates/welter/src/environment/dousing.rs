@@ -26,11 +26,11 @@ impl Environment {
     }
 
     /// Steps the fires, and puts steam on the surface over each that water has put out.
-    pub(super) fn step_fires(&mut self) {
+    pub(super) fn step_fires(&mut self, is_replica: bool) {
         self.note_water_changes();
         let (wind, is_under, couplings) =
             (wind_of!(self), |point| self.waters.covers(point), &self.couplings);
-        let douses = couplings.water_douses && !self.waters.is_empty();
+        let douses = couplings.water_douses && !self.waters.is_empty() && !is_replica;
         let water_at = |point: Vec3| {
             let ((_, level, current), sample) =
                 (self.waters.mean_flow_at(point)?, self.waters.sample(point).ok()??);
@@ -66,7 +66,11 @@ impl Environment {
             fire_creeps: couplings.fire_creeps,
             walls_shield: couplings.walls_shield,
             floors_cover_fuel: couplings.floors_cover_fuel,
+            is_replica,
         };
+        if is_replica {
+            return self.fires.step_replica(&world);
+        }
         self.fires.step(&world);
 
         for plume in self.fires.quenched() {

@@ -35,8 +35,10 @@ fn radius_and_rate(plume: &FirePlume) -> (f32, f32) {
 }
 
 impl Environment {
-    pub(super) fn step_smoke(&mut self) {
-        self.emit_fire_smoke();
+    pub(super) fn step_smoke(&mut self, is_replica: bool) {
+        if !is_replica {
+            self.emit_fire_smoke();
+        }
         let wind = if self.couplings.solids_stop_wind { self.winds.wind().velocity.xz() } else { Vec2::ZERO };
         let indoors = Indoors {
             air: airspace_of!(self),
@@ -52,12 +54,12 @@ impl Environment {
             |point| is_stopped.then(|| self.waters.surface_above(point)).flatten().map(|(_, height)| height);
         let wet = (is_stopped || rain.is_some()).then_some(Wet { surface_above: &surface_above, rain });
         let decks = Decks(&self.buoyancy, &self.solids);
-        self.smokes.step(
-            &indoors,
-            wet.as_ref(),
-            &self.clock,
-            (wind_of!(self), |point| decks.velocity(point)),
-        );
+        let air = (wind_of!(self), |point| decks.velocity(point));
+        if is_replica {
+            self.smokes.step_replica((&self.solids, wet.as_ref()), &self.clock, air);
+        } else {
+            self.smokes.step(&indoors, wet.as_ref(), &self.clock, air);
+        }
     }
 
     fn emit_fire_smoke(&mut self) {

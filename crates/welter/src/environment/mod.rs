@@ -2,6 +2,8 @@
 //!
 //! `systems` lists the systems, and `tick` gives their order. Each coupling between two systems has a file of its own.
 
+mod beholding;
+mod facts;
 mod aboard;
 mod blast;
 mod blast_cover;
@@ -36,6 +38,8 @@ mod wind_effects;
 
 pub use checksums::Checksums;
 pub use couplings::Couplings;
+pub(crate) use beholding::Beholders;
+pub(crate) use facts::{AnyFact, Stamp};
 pub use history::History;
 pub(crate) use saved::SavedClock;
 pub use settings::Settings;

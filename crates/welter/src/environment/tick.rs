@@ -2,7 +2,7 @@
 
 use super::lending::wind_of;
 use super::systems::Environment;
-use crate::base::Threads;
+use crate::base::{Clock, Threads};
 use crate::system::System;
 
 impl Environment {
@@ -20,27 +20,65 @@ impl Environment {
     }
 
     fn run_tick(&mut self, threads: Option<&dyn Threads>) {
-        self.recall_solids();
-        self.resume_parked();
-        self.park_outside();
-        self.smokes.finish_parking(&self.solids, wind_of!(self));
+        self.begin_tick();
         self.drive_seas();
         self.buoyancy.step(&mut self.waters, &self.clock, threads);
         self.step_rain();
         self.step_impacts();
-        self.step_fires();
-        self.step_smoke();
+        self.step_fires(false);
+        self.step_smoke(false);
         self.step_exposures();
         self.winds.step(&self.clock);
         self.step_sight(threads);
         self.step_sounds();
         self.step_suspicions();
         self.clock.advance();
-        self.step_blood();
+        self.step_blood(false);
+        self.advance_clocks();
+        self.end_tick();
+    }
+
+    /// A client's tick, in which things move on and nothing is decided. It ends at the clock `next`, or else one tick on. `apply` then
+    /// brings in what the server has told.
+    pub(crate) fn step_replica(&mut self, next: Option<Clock>, apply: impl FnOnce(&mut Self)) {
+        if let Some(next) = next.filter(|next| !(0.0..0.2).contains(&(next.seconds() - self.clock.seconds()))) {
+            self.clock = next.at(next.tick().saturating_sub(1));
+            self.advance_systems();
+        }
+        self.begin_tick();
+        self.buoyancy.step(&mut self.waters, &self.clock, None);
+        self.step_rain();
+        self.impacts.step_replica(self.clock.step_seconds());
+        self.step_fires(true);
+        self.step_smoke(true);
+        self.exposures.step_replica();
+        self.winds.step(&self.clock);
+        self.step_sight(None);
+        self.sounds.step_replica();
+        self.clock = next.unwrap_or(self.clock.at(self.clock.tick() + 1));
+        self.step_blood(true);
+        self.advance_clocks();
+        apply(self);
+        self.smokes.finish_replica(&self.solids);
+        self.blood.finish_replica();
+        self.end_tick();
+    }
+
+    fn begin_tick(&mut self) {
+        self.recall_solids();
+        self.resume_parked();
+        self.park_outside();
+        self.smokes.finish_parking(&self.solids, wind_of!(self));
+    }
+
+    fn advance_clocks(&mut self) {
         self.solids.end_tick();
         self.fires.advance_to(&self.clock);
         self.perception.advance_to(&self.clock);
         self.waters.advance_to(&self.clock);
+    }
+
+    fn end_tick(&mut self) {
         // The waves have moved since sight copied them, and a game that is loaded now would have them as they are.
         if self.couplings.water_hides && !self.waters.is_empty() {
             self.keep_surroundings();

@@ -97,6 +97,12 @@ impl<'a> Veils<'a> {
         let enough = if has_dimmers { f32::MAX } else { 1.01 * LEAST_TRANSMITTANCE };
         self.shares([from, to], (solids, enough), smoke).into_iter().product()
     }
+
+    /// As [`transmittance`](Self::transmittance), but it may give 0 for under `least`.
+    pub fn down_to(&self, from: Vec3, to: Vec3, solids: &Solids, least: f32) -> f32 {
+        let smoke = |smokes: &Smokes, from, to| smokes.transmittance_down_to(from, to, solids, -libm::logf(least));
+        self.shares([from, to], (solids, f32::MAX), smoke).into_iter().product()
+    }
 }
 
 /// A copy of some veils. One that is not in use keeps its memory.

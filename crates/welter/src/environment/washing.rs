@@ -37,7 +37,7 @@ impl WaterSampler for (&Waters, &Couplings) {
 }
 
 impl Environment {
-    pub(super) fn step_blood(&mut self) {
+    pub(super) fn step_blood(&mut self, is_replica: bool) {
         let waters = (&self.waters, &self.couplings);
         let rain = self.weather.drops().filter(|_| self.couplings.rain_washes);
         let decks = Decks(&self.buoyancy, &self.solids);
@@ -46,6 +46,7 @@ impl Environment {
             &self.clock,
             (!self.waters.is_empty()).then_some(&waters),
             rain,
+            is_replica,
         );
     }
 }

@@ -1,5 +1,6 @@
 //! What the elements do to characters. Welter only measures: the game decides what heat, smoke and water cost.
 
+pub(crate) mod facts;
 mod system;
 
 use glam::Vec3;

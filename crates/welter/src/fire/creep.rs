@@ -156,6 +156,12 @@ impl Creep {
         }
     }
 
+    /// Says how much of a part is burnt and how far its flames have grown. Call [`sum_up`](Self::sum_up) afterwards.
+    pub fn set_part(&mut self, part: usize, [burnt, grown]: [f32; 2], shape: &Parts) {
+        (self.parts[part].burnt, self.parts[part].grown, self.is_ablaze) = (burnt, grown, false);
+        self.list_flame(part, shape);
+    }
+
     /// Brings the flames up to date with the parts. It gives the share of the fuel that is gone, and the greatest intensity.
     pub fn sum_up(&mut self, thing: &Combustible, shape: &Parts) -> (f32, Option<f32>) {
         let (mut fiercest, mut all, mut area) = (None::<f32>, Bounds::EMPTY, 0.0);
@@ -247,7 +253,7 @@ impl Creep {
                     is_quenched = true;
                     continue;
                 }
-                let neighbours = (!is_whole).then(|| shape.neighbours(part)).into_iter().flatten();
+                let neighbours = (!is_whole && !world.is_replica).then(|| shape.neighbours(part)).into_iter().flatten();
                 let next = neighbours.filter(|&next| self.parts[next].can_catch());
                 gains.extend(next.map(|next| {
                     let way = thing.obb.basis

@@ -304,7 +304,7 @@ impl Ground {
         self.finish_fronts(emit);
     }
 
-    fn move_and_regrow(&mut self, world: &Surroundings) {
+    pub fn move_and_regrow(&mut self, world: &Surroundings) {
         for index in 0..self.patches.active_count() {
             let (id, patch) = self.patches.active_mut(index);
             patch.regrow(world.clock);
@@ -315,7 +315,7 @@ impl Ground {
     }
 
     /// Ages the burning cells by `seconds`, and lists the cells that their fire arrives at.
-    fn advance_fronts(&mut self, seconds: f64, solids: &Solids) {
+    pub fn advance_fronts(&mut self, seconds: f64, solids: &Solids) {
         for index in 0..self.patches.active_count() {
             let (row, (_, patch)) = (self.patches.active_row(index), self.patches.active_mut(index));
             patch.advance(seconds, solids, |arrival| self.arrivals.push((row, arrival)));
@@ -332,7 +332,7 @@ impl Ground {
     }
 
     /// Reads the wind again over each burning cell whose turn came in the last `step` seconds.
-    fn update_leans(&mut self, step: f64, world: &Surroundings) {
+    pub fn update_leans(&mut self, step: f64, world: &Surroundings) {
         for active_index in 0..self.patches.active_count() {
             let (_, patch) = self.patches.active_mut(active_index);
             for index in 0..patch.front.len() {
@@ -346,7 +346,7 @@ impl Ground {
     }
 
     /// Puts each front back in cell order, and reports the patches whose last cell has burnt out.
-    fn finish_fronts(&mut self, mut emit: impl FnMut(Id, FireChange, Vec3)) {
+    pub fn finish_fronts(&mut self, mut emit: impl FnMut(Id, FireChange, Vec3)) {
         for index in 0..self.patches.active_count() {
             let (_, patch) = self.patches.active_mut(index);
             patch.front.sort_unstable_by_key(|burning| burning.cell);

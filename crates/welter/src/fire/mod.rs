@@ -5,6 +5,8 @@
 //! grid over which a front travels. A spatial index finds the things near each flame, so things that are cold and far from fire cost
 //! nothing. `spread` has the order of a tick.
 
+pub(crate) mod ground_facts;
+pub(crate) mod thing_facts;
 mod bearers;
 mod burning_cell;
 mod coarsening;
@@ -51,6 +53,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 pub use combustible::Burn;
+pub(crate) use thing_facts::Kindled;
 pub use events::{FireChange, FireEvent};
 pub use ground_fuel::GroundFuel;
 pub use large_things::FirePart;

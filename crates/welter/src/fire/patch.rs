@@ -258,7 +258,7 @@ impl Patch {
 
     /// A cell's column and row.
     #[inline]
-    fn place_of(&self, cell: u32) -> UVec2 {
+    pub(super) fn place_of(&self, cell: u32) -> UVec2 {
         UVec2::new(cell % self.cells.x, cell / self.cells.x)
     }
 
@@ -372,6 +372,15 @@ impl Patch {
     /// Marks a cell as lit at a game time.
     pub(super) fn scorch(&mut self, cell: u32, ground_point: Vec3, lit: f64) {
         self.scorch.set(self.place_of(cell), Some(Scorch::new(ground_point.y - self.position.y, lit)));
+        self.listed.recall();
+    }
+
+    pub(super) fn scorch_of(&self, cell: UVec2) -> Option<Scorch> {
+        self.scorch.get(cell)
+    }
+
+    pub(super) fn clear_scorch(&mut self, cell: UVec2) {
+        self.scorch.set(cell, None);
         self.listed.recall();
     }
 

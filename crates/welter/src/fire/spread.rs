@@ -73,6 +73,20 @@ impl Fires {
             .sort_unstable_by_key(|event| (event.id, event.change == FireChange::Ignited));
     }
 
+    /// A client's tick, in which what burns only burns on. It makes no events of its own.
+    pub(crate) fn step_replica(&mut self, world: &Surroundings) {
+        self.combustibles.end_tick();
+        self.follow_cover(world);
+        self.quenched.clear();
+        self.consume_fuel(world);
+        self.ground.step_replica(world);
+        self.moved.clear();
+        self.events.clear();
+        self.order_events.clear();
+        self.pending_orders.clear();
+        self.spills.pours.clear();
+    }
+
     /// Burns each lit combustible for one tick, and puts out those that have no flame left.
     fn consume_fuel(&mut self, world: &Surroundings) {
         let clock = world.clock;
@@ -84,7 +98,7 @@ impl Fires {
                 let beats = || self.creeps.of(thing).map_or(1, |creep| creep.beats_due(thing, world));
                 if let Some(beats @ 1..) = is_due.then(beats) {
                     self.creeps.change(thing, 0.0, |creep, thing, shape| {
-                        (0..if world.fire_creeps { 0 } else { shape.list.len() })
+                        (0..if world.fire_creeps || world.is_replica { 0 } else { shape.list.len() })
                             .for_each(|part| creep.light(part, shape));
                         creep.beat((thing, shape), beats, world, |plume| self.quenched.push(plume));
                     });

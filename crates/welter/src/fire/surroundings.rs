@@ -44,6 +44,8 @@ pub(crate) struct Surroundings<'a> {
     pub walls_shield: bool,
     pub floors_cover_fuel: bool,
     pub bearers_are_spared: bool,
+    /// Whether this is a client, on which fire reaches only what the server says.
+    pub is_replica: bool,
 }
 
 impl Surroundings<'_> {

@@ -2,6 +2,7 @@
 //!
 //! Nothing is done in a step. A query adds up the lights in range of a point, and casts a ray to each.
 
+pub(crate) mod facts;
 mod settings;
 mod sum;
 mod system;

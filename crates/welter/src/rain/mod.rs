@@ -3,6 +3,7 @@
 //! One number holds the wetness of all the ground that the rain reaches. A system asks the solids whether that is so for the place at
 //! hand, so rain costs nothing for what lies idle.
 
+pub(crate) mod facts;
 mod system;
 
 use glam::{Vec2, Vec3};

@@ -3,6 +3,7 @@
 //! A viewer sees a target that is within its range and cone if the line to one of a few points on it is clear of solids and
 //! thick smoke. Allies share what they see. `step` has the order of a tick.
 
+mod lookouts;
 mod actor_state;
 mod crowds;
 mod events;
@@ -41,6 +42,7 @@ pub use grid::{Exploration, GridSettings, TeamGrid};
 pub(crate) use look::LEAST_TRANSMITTANCE;
 pub use look::{Look, Unseen};
 pub(crate) use medium::{Air, CopyAir, Medium};
+pub(crate) use lookouts::{Lookout, Lookouts};
 pub use memories::Memory;
 pub use perception::Perception;
 pub use sensors::Scan;

@@ -22,7 +22,7 @@ impl Team {
     /// How many teams there can be.
     pub const COUNT: usize = 128;
 
-    pub(super) fn check(self) -> Result<()> {
+    pub(crate) fn check(self) -> Result<()> {
         check_count("team", self.0.into(), 0..=Self::COUNT - 1)
     }
 }

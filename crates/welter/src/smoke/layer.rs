@@ -27,13 +27,13 @@ pub(super) struct Gas {
     pub volume: f32,
     /// Its smoke, as the m² of view that this would block, and how much of that is soot.
     pub amount: f32,
-    soot: f32,
+    pub soot: f32,
     /// The amount times the seconds since the smoke was made.
     pub staleness: f32,
     /// In kJ.
     pub heat: f32,
     /// A source of smoke and a fire that it has much of its smoke from.
-    sources: [Option<Id>; 2],
+    pub sources: [Option<Id>; 2],
 }
 
 impl Gas {

@@ -87,6 +87,14 @@ impl Layers {
         self.all.slot_of(id_of(key))
     }
 
+    /// Adds a layer, or replaces the one of its bay.
+    pub fn put(&mut self, layer: SmokeLayer) -> Result<()> {
+        let old = self.all.set(id_of(layer.key), layer, layer.bay.bounds())?;
+        self.carried += usize::from(layer.carrier.is_some());
+        self.carried -= usize::from(old.is_some_and(|old| old.carrier.is_some()));
+        Ok(())
+    }
+
     pub fn remove(&mut self, id: Id) -> Option<SmokeLayer> {
         self.all.remove(id).inspect(|layer| self.carried -= usize::from(layer.carrier.is_some()))
     }

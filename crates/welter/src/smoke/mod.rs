@@ -3,6 +3,7 @@
 //! Each puff is a soft ball, and each layer an even, convex body, so the density along a line has a closed-form integral and a
 //! query marches no grid. Puffs slide along solids, and do not reach through them. `gathering` passes smoke between the two.
 
+pub(crate) mod facts;
 mod flow;
 mod gathering;
 mod hole;
@@ -288,15 +289,19 @@ impl Smokes {
         solids: &Solids,
         wind: impl Fn(Vec3) -> Vec3,
     ) {
+        if self.make_room(solids, &wind) {
+            self.puffs.push(Puff::new(self.made, smoke, spawn, solids, wind));
+        }
+    }
+
+    /// Makes room for one more puff and counts it, unless there can be none.
+    fn make_room(&mut self, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) -> bool {
         if self.puffs.len() == self.capacity {
             self.lost += self.merger.make_room(&mut self.puffs, self.capacity, solids, &wind).max(1);
-            if self.capacity == 0 {
-                return;
-            }
         }
         self.puffs.reserve_exact(self.capacity - self.puffs.len());
-        self.made += 1;
-        self.puffs.push(Puff::new(self.made, smoke, spawn, solids, wind));
+        self.made += u64::from(self.capacity > 0);
+        self.capacity > 0
     }
 
     /// `wind` gives the air's velocity at a point, and `deck` that of the vessel under it.
@@ -308,11 +313,18 @@ impl Smokes {
         (wind, deck): (impl Fn(Vec3) -> Vec3, impl Fn(Vec3) -> Vec3),
     ) {
         let (step, solids) = (clock.step_seconds(), indoors.air.solids);
-        self.emit_from_sources(solids, clock, (&wind, &deck));
+        self.emit_from_sources(solids, clock, f64::INFINITY, (&wind, &deck));
         self.emit_bursts(solids, clock, (&wind, &deck));
         if !self.puffs.is_empty() || solids.solid_count() == 0 {
             indoors.air.fit_memory();
         }
+        self.age_holes(step);
+        self.step_layers(indoors, clock, &wind);
+        self.move_puffs(step, solids, wet, wind);
+        self.cut_holes(solids);
+    }
+
+    fn age_holes(&mut self, step: f32) {
         if !self.holes.is_empty() {
             self.change_cut_layers(|holes| *holes = 0);
         }
@@ -320,22 +332,21 @@ impl Smokes {
             hole.age += step;
             hole.age < hole.seconds
         });
-        self.step_layers(indoors, clock, &wind);
-        self.move_puffs(step, solids, wet, wind);
-        self.cut_holes(solids);
     }
 
-    /// Runs each active source for one tick, and spawns a puff each time its count passes a whole number.
+    /// Runs each active source for one tick, and spawns a puff each time its count passes a whole number. One that has run for `longest`
+    /// seconds makes none.
     fn emit_from_sources(
         &mut self,
         solids: &Solids,
         clock: &Clock,
+        longest: f64,
         (wind, deck): (impl Fn(Vec3) -> Vec3, impl Fn(Vec3) -> Vec3),
     ) {
         for place in 0..self.sources.active_count() {
             let (id, source) = self.sources.active_mut(place);
             let Source { smoke, position, seconds, made } = *source;
-            let running = (f64::from(smoke.seconds) - seconds).clamp(0.0, 1.0 / f64::from(clock.rate()));
+            let running = (f64::from(smoke.seconds).min(longest) - seconds).clamp(0.0, 1.0 / f64::from(clock.rate()));
             source.made +=
                 if seconds == 0.0 { f64::from(smoke.burst) } else { 0.0 } + running * f64::from(smoke.rate);
             source.seconds += 1.0 / f64::from(clock.rate());

@@ -10,7 +10,7 @@ use crate::math::{Checksum, Hashable, Real, random};
 
 /// A puff moves in straight legs of this many seconds. It reads the wind and looks for solids only at the
 /// start of each.
-const LEG_SECONDS: f32 = 0.2;
+pub(super) const LEG_SECONDS: f32 = 0.2;
 /// In each leg a puff closes this share of the gap between its velocity and the one that the air asks for.
 const RESPONSE: f32 = 0.26;
 /// A puff's velocity changes by at most this many m/s in a leg, so that a blast does not scatter it for good.
@@ -83,13 +83,13 @@ pub struct Puff {
     pub number: u64,
     /// The id of what made the puff. A solid with this id does not stop it.
     pub source: Id,
-    seed: u32,
-    legs: u32,
+    pub(super) seed: u32,
+    pub(super) legs: u32,
     /// Where the puff was when its present leg began.
-    start: Vec3,
-    amount: f32,
-    radii: [f32; 2],
-    drift: f32,
+    pub(super) start: Vec3,
+    pub(super) amount: f32,
+    pub(super) radii: [f32; 2],
+    pub(super) drift: f32,
     #[serde(default)]
     pub(super) setting: Setting,
     /// Its age when it last looked for that.
@@ -100,7 +100,7 @@ pub struct Puff {
     pub(super) counted: f32,
     /// The velocity of the deck that it was made over, which is its ground.
     #[serde(default)]
-    deck: Vec3,
+    pub(super) deck: Vec3,
 }
 
 /// Where a new puff starts, and what made it.
@@ -189,6 +189,45 @@ impl Puff {
         };
         puff.plan(solids, wind);
         puff
+    }
+
+    /// A puff of nobody's with no smoke in it, which has an age and a life, and whose present leg began at `start`.
+    pub(super) fn blank((kind, seed): (PuffKind, u32), start: Vec3, [age, life]: [f32; 2]) -> Self {
+        Self {
+            position: start,
+            radius: 1.0,
+            density: 0.0,
+            holes: 0,
+            saved_holes: 0,
+            kind,
+            velocity: Vec3::ZERO,
+            age,
+            life,
+            rise: 0.0,
+            number: 0,
+            source: Id::NOBODY,
+            seed,
+            legs: 0,
+            start,
+            amount: 0.0,
+            radii: [1.0; 2],
+            drift: 0.0,
+            setting: Setting::Fleeting,
+            looked_at: None,
+            counted: 0.0,
+            deck: Vec3::ZERO,
+        }
+    }
+
+    /// Moves the puff on by some seconds, a leg at a time, or to its end.
+    pub(super) fn catch_up(&mut self, seconds: f32, solids: &Solids, wind: impl Fn(Vec3) -> Vec3) {
+        let mut left = seconds.min(self.life - self.age);
+        self.step(0.0, solids, &wind);
+        while left > 0.0 {
+            self.step(left.min(LEG_SECONDS), solids, &wind);
+            left -= LEG_SECONDS;
+        }
+        self.age = self.age.min(self.life);
     }
 
     /// One puff in place of this one and another, unless a solid stands between them. It keeps this one's number and source.

@@ -3,6 +3,7 @@
 //! A noise lasts one step. It reaches each listener in range by the louder of two ways: straight through the walls, or round them
 //! through the open space. Steady sounds such as a fire's are not heard, and only mask the others.
 
+pub(crate) mod facts;
 mod noise;
 mod paths;
 mod system;

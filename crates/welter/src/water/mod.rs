@@ -31,6 +31,7 @@ pub use hull::Hull;
 pub use queries::{WaterHit, WaterSample};
 pub use settings::Water;
 pub use waters::Waters;
+pub(crate) use waters::facts;
 pub use waves::{SeaState, Surface, SurfaceSample, Wake, WakeNode, Wave, WaveUniform};
 
 /// The densities that water and bodies may have, in kg/m³.

@@ -3,6 +3,7 @@
 //! The field is a closed form: a mean wind, four sine waves of gusts that travel with it, and local volumes
 //! that add to it or shelter from it. The solids break it, as `shelter` works out for each point that is asked about.
 
+pub(crate) mod facts;
 mod loads;
 mod saved;
 mod settings;

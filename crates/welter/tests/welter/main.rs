@@ -39,6 +39,8 @@ mod hulls;
 mod indoor_fire;
 mod indoor_smoke;
 mod lamps;
+#[path = "../last_stand/mod.rs"]
+mod last_stand;
 mod level;
 mod light;
 mod moving_solids;
@@ -48,6 +50,7 @@ mod perception;
 mod pinned;
 mod rain;
 mod records;
+mod replication;
 mod rollback;
 mod rooms;
 mod rough;

@@ -1,6 +1,7 @@
 //! The list of waters. Each keeps its settings, the blend between its seas, and its surface at the current
 //! tick.
 
+pub(crate) mod facts;
 mod flooding;
 mod inner;
 mod nearby;

@@ -44,7 +44,7 @@ impl Entry {
     }
 
     /// The box that holds all of the water now.
-    fn volume(&self) -> Bounds {
+    pub(super) fn volume(&self) -> Bounds {
         let floor = self.surface.instance.lowest_edge().unwrap_or(f32::MIN).max(EVERYWHERE.low.y);
         Bounds { low: self.footprint.low.with_y(floor), high: self.footprint.high.with_y(self.crest()) }
     }

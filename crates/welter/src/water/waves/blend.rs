@@ -31,7 +31,7 @@ pub(crate) struct WaveBlend {
 
 clone_in_place!(WaveBlend { waves, start, end, waiting });
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SavedBlend {
     waves: Vec<Fading>,
     times: [f64; 2],

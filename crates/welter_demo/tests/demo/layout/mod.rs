@@ -14,7 +14,7 @@ const SYSTEMS: &str = "*";
 type Layers = (&'static [&'static str], &'static [&'static str]);
 
 const CORE: &[Layers] =
-    &[(&[], &["base", "math", "geometry", "system", SYSTEMS, "environment", "save", "budget"])];
+    &[(&[], &["base", "math", "geometry", "system", "fact", SYSTEMS, "environment", "replication", "save", "budget"])];
 
 const BEVY: &[Layers] = &[
     (&[], &["metering", "game", SYSTEMS]),
