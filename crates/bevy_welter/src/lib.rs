@@ -33,6 +33,7 @@
 //! | `rapier` | buoyancy for ordinary bevy_rapier bodies, and solids from its colliders |
 //! | `conformance` | `physics::conformance`: checks a physics backend against its engine |
 //! | `ggrs` | `WelterGgrsPlugin`: rollback under bevy_ggrs |
+//! | `replicon` | `WelterRepliconPlugin`: a server and its clients under bevy_replicon |
 //! | `gizmos` | `SightGizmoPlugin` |
 //! | `panel` | `BudgetPanelPlugin` |
 //! | `mesh` (part of `render`) | `LevelFromMeshes`, which makes solids, water and fuel from a scene, and `shape_from_mesh` |
@@ -55,6 +56,8 @@ mod metering;
 pub mod physics;
 #[cfg(feature = "render")]
 pub mod render;
+#[cfg(feature = "replicon")]
+pub mod replicon;
 
 use bevy::app::PluginGroupBuilder;
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
@@ -70,12 +73,12 @@ pub mod prelude {
 
     pub use crate::WelterPlugins;
     pub use crate::game::{
-        AlertnessChanged, Awareness, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, Cloaked, Compartment,
-        ComputedWindLoad, Couplings, Detector, ElementExposure, ElementSensor, EnteredWater, ExitedWater,
-        Exploded, ExplosionHit, ExposureChanged, Extinguished, Fire, Flammable, FlammableShape, Flooding,
-        GainedSight, GroundFuel, Heard, Hearing, Hull, Ignited, InWater, LagCompensation, Lamp, Lighting,
-        LockedTarget, LostSight, Mirrored, NoBuoyancy, OnFire, Opening, Parked, Pump, Radar, Rain, Sail,
-        SeenBy, Shore, Sight, SightSettings, Sightable, Smoke, Solid, Splashed, Stained, Stance,
+        AlertnessChanged, Audience, Awareness, BloodSettings, Boat, Buoyancy, Burnt, BurntOut, Cloaked,
+        Compartment, ComputedWindLoad, Couplings, Detector, ElementExposure, ElementSensor, EnteredWater,
+        ExitedWater, Exploded, ExplosionHit, ExposureChanged, Extinguished, Fire, Flammable, FlammableShape,
+        Flooding, GainedSight, GroundFuel, Heard, Hearing, Hull, Ignited, InWater, LagCompensation, Lamp,
+        Lighting, LockedTarget, LostSight, Mirrored, NoBuoyancy, OnFire, Opening, Parked, Pump, Radar, Rain,
+        Sail, SeenBy, Shore, Sight, SightSettings, Sightable, Smoke, Solid, Splashed, Stained, Stance,
         StateCommands, Suspicion, Team, TeamGrid, Water, WaterExclusion, WaterSensor, Welter, WelterCommands,
         WelterEntityCommands, WelterId, WelterState, WelterSystems, Wind, WindVolume, Windage, Wound,
         ZoneAnchor,
@@ -94,6 +97,8 @@ pub mod prelude {
         RippleFocus, Ripples, SmokeFocus, SmokeLook, Splat, TierChanged, WaterLook, WaterStyle,
         WaterStylePlugin, effects_are_ready,
     };
+    #[cfg(feature = "replicon")]
+    pub use crate::replicon::WelterRepliconPlugin;
 }
 
 /// Welter's plugins. Any but [`TickPlugin`](game::TickPlugin) can be left out.

@@ -50,20 +50,20 @@
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations)]
 
-mod fact;
-mod replication;
 mod awareness;
 mod base;
 mod blood;
 mod budget;
 mod environment;
 mod exposure;
+mod fact;
 mod fire;
 mod geometry;
 mod impact;
 mod light;
 mod math;
 mod rain;
+mod replication;
 mod save;
 mod sight;
 mod smoke;

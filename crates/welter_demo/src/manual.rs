@@ -36,6 +36,7 @@ pages! {
     ripples: "docs/ripples.md",
     rollback: "docs/rollback.md",
     saves: "docs/saves.md",
+    servers: "docs/servers.md",
     sight: "docs/sight.md",
     smoke: "docs/smoke.md",
     solids: "docs/solids.md",

@@ -36,6 +36,7 @@ mod rough;
 mod saves;
 mod scenes;
 mod senses;
+mod server;
 mod ships;
 mod sight;
 mod streaming;

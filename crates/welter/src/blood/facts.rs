@@ -1,5 +1,7 @@
 //! Blood as a server tells of it. A client throws the droplets of the wounds that it knows, and is told the marks one by one.
 
+use std::f32::consts::TAU;
+
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -7,8 +9,8 @@ use super::plot::CLEARANCE;
 use super::{Blood, BloodPlume, BloodSettings, Mark, Pool, Stain, Wound, WoundKind};
 use crate::base::{Id, Result};
 use crate::fact::{
-    Bf16, Client, Direction, Fact, Keeping, Kind, Memo, PackedId, Point, Progress, Share, Showing, Sink, Topic,
-    Turns, Urgency, coarse, relative,
+    Bf16, Client, Direction, Fact, Keeping, Kind, Memo, PackedId, Point, Progress, Share, Showing, Sink,
+    Topic, Turns, Urgency, coarse, relative,
 };
 use crate::geometry::{Bounds, Solids};
 use crate::math::Checksum;
@@ -38,16 +40,17 @@ pub(crate) struct WoundFact(PackedId, SpatterFact, Bf16);
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct MarkFact {
     solid: Option<PackedId>,
-    /// Its centre, its normal and its direction, in its solid's frame.
+    /// Its centre and its normal in its solid's frame, and its direction about that normal in 256ths of a turn.
     center: Point,
-    ways: [Direction; 2],
-    /// Its wetted area, its radius, its extent, and the radius of its first stain.
-    sizes: [Bf16; 4],
+    normal: Direction,
+    turn: u8,
+    /// Its wetted area, its extent, and the radius of its first stain.
+    sizes: [Bf16; 3],
     aspect: Share,
     streak: Option<Bf16>,
-    /// The seconds since it began to dry, and since it was shed.
-    ages: [Bf16; 2],
-    seed: u8,
+    /// The seconds since it began to dry, and the tenths of a second from its shedding to then.
+    age: Bf16,
+    staleness: i8,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -78,7 +81,7 @@ impl SpatterFact {
 
 /// A wound shows with its body, if that is an actor, and otherwise where it is.
 fn topic_of(key: Id, wound: &Wound, is_actor: impl Fn(Id) -> bool) -> Topic {
-    let topic = Topic::within(key, Bounds::around(wound.point, Vec3::splat(0.1)), Turns::new(key, [1, 2]));
+    let topic = Topic::within(key, Bounds::around(wound.point, Vec3::splat(0.1)), Turns::new(key, [2, 2]));
     let showing = wound.body.filter(|&body| is_actor(body)).map_or(topic.showing, Showing::WithActor);
     Topic { showing, solid: wound.body, needs_light: true, ..topic }
 }
@@ -94,13 +97,17 @@ impl Blood {
             sink.offer(topic, digest, || WoundFact(PackedId::new(id), hit, Bf16::new(age)));
         }
         for mark in self.marks.list.iter() {
-            let (turns, is_new) = (Turns::new(mark.pool.seed, [8, 16]), now - mark.wet_since <= f64::from(interval));
+            let (turns, is_new) =
+                (Turns::new(mark.pool.seed, [8, 16]), now - mark.wet_since <= f64::from(interval));
             if (is_new || sink.is_due(turns)) && !mark.is_washed_away() {
                 self.offer_mark(mark, (turns, is_new), solids, sink);
             }
         }
         for plume in &self.plumes.list {
-            let bounds = Bounds::around(plume.position + Vec3::Y * 0.3, Vec3::new(1.0, 0.0, 1.0) * 0.5 * plume.radius());
+            let bounds = Bounds::around(
+                plume.position + Vec3::Y * 0.3,
+                Vec3::new(1.0, 0.0, 1.0) * 0.5 * plume.radius(),
+            );
             let topic = Topic::within((plume.seed, plume.water), bounds, Turns::new(plume.seed, [4, 8]));
             let fact = || PlumeFact {
                 water: PackedId::new(plume.water),
@@ -127,15 +134,21 @@ impl Blood {
             let sizes = [mark.pool.wetted, mark.streak.unwrap_or(0.0)];
             (sizes.map(|size| relative(size) >> 2), coarse(mark.wet_since, 5.0))
         };
-        let fact = || MarkFact {
-            solid: plot.solid.map(PackedId::new),
-            center: Point::new(mark.pool.center, plot.exact_corner()),
-            ways: [mark.normal, mark.along].map(Direction::new),
-            sizes: [mark.pool.wetted, mark.pool.radius, mark.extent, mark.first[0]].map(Bf16::new),
-            aspect: Share::new(mark.first[1]),
-            streak: mark.streak.map(Bf16::new),
-            ages: [mark.wet_since, mark.shed].map(|time| Bf16::new((self.now - time) as f32)),
-            seed: mark.pool.seed as u8,
+        let fact = || {
+            let normal = Direction::new(mark.normal);
+            let (x, y) = normal.get().any_orthonormal_pair();
+            MarkFact {
+                solid: plot.solid.map(PackedId::new),
+                center: Point::new(mark.pool.center, plot.exact_corner()),
+                normal,
+                turn: libm::roundf(libm::atan2f(mark.along.dot(y), mark.along.dot(x)) * (256.0 / TAU)) as i32
+                    as u8,
+                sizes: [mark.pool.wetted, mark.extent, mark.first[0]].map(Bf16::new),
+                aspect: Share::new(mark.first[1]),
+                streak: mark.streak.map(Bf16::new),
+                age: Bf16::new((self.now - mark.wet_since) as f32),
+                staleness: (10.0 * (mark.wet_since - mark.shed)) as i8,
+            }
         };
         sink.offer(topic, digest, fact);
     }
@@ -187,7 +200,8 @@ impl Fact for WoundFact {
     }
 
     fn apply(&self, blood: &mut Blood, client: &Client, memo: &mut Memo) -> Result<Progress> {
-        let (id, wound, age) = (self.0.get(), self.1.get(client.origin), self.2.within(0.0, 1.0e6) + client.elapsed());
+        let (id, wound, age) =
+            (self.0.get(), self.1.get(client.origin), self.2.within(0.0, 1.0e6) + client.elapsed());
         // One that is much older than the server's is of an earlier hit with the same id.
         if memo.is_made && blood.wounds.get(id).is_some_and(|old| old.age as f32 > age + LATEST_HIT) {
             blood.wounds.remove(id);
@@ -228,13 +242,16 @@ impl Fact for MarkFact {
             Some(id) => client.solids.get(id)?.pose.transform_point(self.center.get(DVec3::ZERO)),
             None => self.center.get(client.origin),
         };
-        let [wetted, radius, extent, first] = self.sizes.map(|size| size.within(1.0e-12, 1.0e3));
-        let [wet_since, shed] = self.ages.map(|age| client.then() - f64::from(age.within(0.0, 1.0e9)));
-        let ([normal, along], streak) = (self.ways.map(Direction::get), self.streak.map(|it| it.within(0.0, 1.0e3)));
-        let seed = Checksum::of((self.center, u32::from(self.seed))).to_bits() as u32;
+        let [wetted, extent, first] = self.sizes.map(|size| size.within(1.0e-12, 1.0e3));
+        let wet_since = client.then() - f64::from(self.age.within(0.0, 1.0e9));
+        let (shed, streak) =
+            (wet_since - 0.1 * f64::from(self.staleness), self.streak.map(|it| it.within(0.0, 1.0e3)));
+        let (normal, (sin, cos)) = (self.normal.get(), libm::sincosf(f32::from(self.turn) * (TAU / 256.0)));
+        let (x, y) = normal.any_orthonormal_pair();
+        let (along, seed) = (x * cos + y * sin, Checksum::of(self.center).to_bits() as u32);
         let stain = Stain { solid, ..Stain::new(position, first, seed) };
         let describe = |mark: &mut Mark| {
-            let (pool, first) = (Pool { wetted, radius, ..mark.pool }, [first, self.aspect.get()]);
+            let (pool, first) = (Pool { wetted, radius: extent, ..mark.pool }, [first, self.aspect.get()]);
             *mark = Mark { pool, normal, along, extent, first, streak, wet_since, shed, ..*mark };
         };
         memo.number = blood.marks.put((memo.number, stain), client.solids, &blood.settings, describe);
@@ -258,8 +275,17 @@ impl Fact for PlumeFact {
 
     fn apply(&self, blood: &mut Blood, client: &Client, _: &mut Memo) -> Result<Progress> {
         let ([age, wetted, shed], seed) = (self.numbers.map(|it| it.within(0.0, 1.0e9)), self.seed);
-        let (water, position, shed) = (self.water.get(), self.position.get(client.origin), client.then() - f64::from(shed));
-        let plume = BloodPlume { water, position, velocity: Vec3::ZERO, age: age + client.elapsed(), seed, wetted, shed };
+        let (water, position, shed) =
+            (self.water.get(), self.position.get(client.origin), client.then() - f64::from(shed));
+        let plume = BloodPlume {
+            water,
+            position,
+            velocity: Vec3::ZERO,
+            age: age + client.elapsed(),
+            seed,
+            wetted,
+            shed,
+        };
         // One that has ended on the way is refused here.
         if plume.check().is_ok() {
             match blood.plumes.list.iter_mut().find(|it| it.seed == seed) {

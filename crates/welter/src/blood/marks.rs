@@ -308,11 +308,12 @@ impl Marks {
         settings: &BloodSettings,
         describe: impl FnOnce(&mut Mark),
     ) -> u64 {
-        let index = self.index_of(number).filter(|&index| self.list[index].pool.seed == stain.seed).or_else(|| {
-            self.wipe(number);
-            let landing = Landing { stain, times: [self.now; 2], is_spray: false, may_run: false };
-            self.add(landing, Some(0.0), solids, settings).map(|_| self.list.len() - 1)
-        });
+        let index =
+            self.index_of(number).filter(|&index| self.list[index].pool.seed == stain.seed).or_else(|| {
+                self.wipe(number);
+                let landing = Landing { stain, times: [self.now; 2], is_spray: false, may_run: false };
+                self.add(landing, Some(0.0), solids, settings).map(|_| self.list.len() - 1)
+            });
         let Some(index) = index else { return 0 };
         let mark = &mut self.list[index];
         describe(mark);

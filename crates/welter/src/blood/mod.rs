@@ -4,9 +4,9 @@
 //! frame of the solid that they landed on, and move with it. Every list has a fixed capacity, and a full one
 //! makes room in the regions that have most. `step` has the order of a tick.
 
-pub(crate) mod facts;
 mod capacity;
 mod droplet;
+pub(crate) mod facts;
 mod fold;
 mod mark;
 mod marks;

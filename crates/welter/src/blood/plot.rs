@@ -57,9 +57,7 @@ impl Plot {
     /// Moves the plot's pose to where its solid is, and says whether that solid still exists.
     pub(super) fn follow(&mut self, solids: &Solids, origin: DVec3) -> bool {
         self.pose = match self.solid.map(|id| solids.get(id)) {
-            None => Pose::at(
-                (self.exact_corner() - origin).as_vec3(),
-            ),
+            None => Pose::at((self.exact_corner() - origin).as_vec3()),
             Some(Ok(solid)) => {
                 self.is_worn = solid.owner.is_some();
                 Pose::new(solid.pose.transform_point(self.corner()), solid.pose.rotation)

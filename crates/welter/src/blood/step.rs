@@ -116,7 +116,13 @@ impl Blood {
 
     /// Flies the droplets from the game time `now` to `end`. Each lands, falls into water, is lost, or flies
     /// on.
-    fn fly_droplets(&mut self, solids: &Solids, [now, end]: [f64; 2], waters: Option<&impl WaterSampler>, makes_plumes: bool) {
+    fn fly_droplets(
+        &mut self,
+        solids: &Solids,
+        [now, end]: [f64; 2],
+        waters: Option<&impl WaterSampler>,
+        makes_plumes: bool,
+    ) {
         let (anywhere, mut nearby, mut index) = (self.surfaces(solids), NearbyParts::UNKNOWN, 0..);
         if !self.droplets.is_empty() {
             self.moved_solids.refill(solids);
@@ -146,7 +152,8 @@ impl Blood {
                     let (point, radius) = (droplet.position, self.settings.stain_radius(droplet.diameter));
                     let (shed, seed) = (droplet.shed(point), droplet.seed);
                     if makes_plumes {
-                        DissolvingBlood { point, wetted: radius * radius, shed, seed }.dissolve(&mut self.plumes, waters);
+                        DissolvingBlood { point, wetted: radius * radius, shed, seed }
+                            .dissolve(&mut self.plumes, waters);
                     }
                 } else if end - droplet.launched < LONGEST_FLIGHT {
                     continue;

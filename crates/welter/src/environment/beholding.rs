@@ -30,9 +30,13 @@ impl Beholders<'_> {
         let seeing = |actor| perception.seen_by(actor).unwrap_or_default();
         match topic.showing {
             Showing::Everywhere => Teams::ALL,
-            Showing::InSight(carrier) => carrier.map_or(Teams::NONE, seeing) | self.lookouts.scanning(topic.bounds.center()),
+            Showing::InSight(carrier) => {
+                carrier.map_or(Teams::NONE, seeing) | self.lookouts.scanning(topic.bounds.center())
+            }
             Showing::WithActor(actor) => seeing(actor),
-            Showing::ToAlliesOf(actor) => perception.alliances().of(perception.get(actor).ok().and_then(|it| it.team)),
+            Showing::ToAlliesOf(actor) => {
+                perception.alliances().of(perception.get(actor).ok().and_then(|it| it.team))
+            }
             Showing::ToTeam(team) => Team(team).into(),
         }
     }
@@ -62,7 +66,8 @@ impl Beholders<'_> {
         let mut nearest = None::<f32>;
         if matches!(topic.showing, Showing::InSight(_)) {
             self.lookouts.visit_near(topic.bounds, f32::MAX, |_, teams, distance| {
-                nearest = nearest.into_iter().chain(teams.contains(team).then_some(distance)).reduce(f32::min);
+                nearest =
+                    nearest.into_iter().chain(teams.contains(team).then_some(distance)).reduce(f32::min);
             });
         }
         nearest.unwrap_or(0.0)
@@ -74,10 +79,21 @@ impl Beholders<'_> {
         let (eye, range, bounds) = (lookout.eye(), lookout.range().min(topic.reach), topic.bounds);
         let (low, high) = (bounds.low.max(eye - range), bounds.high.min(eye + range));
         let draw = |axis: u32| random((topic.turns.draw(self.update), axis));
-        let other = if draw(0) < 0.5 { eye.max(low).min(high) } else { low + (high - low) * Vec3::new(draw(1), 1.0, draw(2)) };
+        let other = if draw(0) < 0.5 {
+            eye.max(low).min(high)
+        } else {
+            low + (high - low) * Vec3::new(draw(1), 1.0, draw(2))
+        };
         let top = low.midpoint(high).with_y(high.y);
-        let points = [Some(top), Some(other).filter(|&other| other != top), Some(eye).filter(|&eye| eye.max(low).min(high) == eye)];
-        points.into_iter().flatten().any(|point| lookout.covers(point, range) && self.shows(lookout, topic, point))
+        let points = [
+            Some(top),
+            Some(other).filter(|&other| other != top),
+            Some(eye).filter(|&eye| eye.max(low).min(high) == eye),
+        ];
+        points
+            .into_iter()
+            .flatten()
+            .any(|point| lookout.covers(point, range) && self.shows(lookout, topic, point))
     }
 
     fn shows(&self, lookout: &Lookout, topic: &Topic, point: Vec3) -> bool {

@@ -6,9 +6,7 @@ use super::couplings::Couplings;
 use super::lending::wind_of;
 use super::systems::Environment;
 use crate::base::{Clock, Id, Result, Tick};
-use crate::fact::{
-    Client, Fact, Keeping, Kind, Memo, Point, Progress, Showing, Sink, Topic, Turns, Urgency,
-};
+use crate::fact::{Client, Fact, Keeping, Kind, Memo, Point, Progress, Showing, Sink, Topic, Turns, Urgency};
 use crate::fire::Kindled;
 use crate::{blood, exposure, fire, impact, light, rain, smoke, sound, water, wind};
 
@@ -144,7 +142,6 @@ declare_facts! {
     GroundFlames: fire::ground_facts::FlamesFact => fires in wind,
     Scorch: fire::ground_facts::ScorchFact => fires,
     FireEvent: fire::thing_facts::EventFact => fires,
-    SmokeSource: smoke::facts::SourceFact => smokes,
     Puff: smoke::facts::PuffFact => smokes in wind,
     Layer: smoke::facts::LayerFact => smokes,
     Hole: smoke::facts::HoleFact => smokes,

@@ -2,9 +2,8 @@
 //!
 //! `systems` lists the systems, and `tick` gives their order. Each coupling between two systems has a file of its own.
 
-mod beholding;
-mod facts;
 mod aboard;
+mod beholding;
 mod blast;
 mod blast_cover;
 mod blast_hits;
@@ -13,6 +12,7 @@ mod couplings;
 mod declare;
 mod dousing;
 mod exploding;
+mod facts;
 mod fire_smoke;
 mod hearing;
 mod heating;
@@ -36,9 +36,9 @@ mod visibility;
 mod washing;
 mod wind_effects;
 
+pub(crate) use beholding::Beholders;
 pub use checksums::Checksums;
 pub use couplings::Couplings;
-pub(crate) use beholding::Beholders;
 pub(crate) use facts::{AnyFact, Stamp};
 pub use history::History;
 pub(crate) use saved::SavedClock;

@@ -41,10 +41,13 @@ impl Environment {
     /// A client's tick, in which things move on and nothing is decided. It ends at the clock `next`, or else one tick on. `apply` then
     /// brings in what the server has told.
     pub(crate) fn step_replica(&mut self, next: Option<Clock>, apply: impl FnOnce(&mut Self)) {
-        if let Some(next) = next.filter(|next| !(0.0..0.2).contains(&(next.seconds() - self.clock.seconds()))) {
+        if let Some(next) = next.filter(|next| !(0.0..0.2).contains(&(next.seconds() - self.clock.seconds())))
+        {
             self.clock = next.at(next.tick().saturating_sub(1));
             self.advance_systems();
         }
+        // The ids that a client counts out from now on must not be any that the server counts out.
+        self.ids_given = self.ids_given.max(1 << 61);
         self.begin_tick();
         self.buoyancy.step(&mut self.waters, &self.clock, None);
         self.step_rain();

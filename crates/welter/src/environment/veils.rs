@@ -100,7 +100,8 @@ impl<'a> Veils<'a> {
 
     /// As [`transmittance`](Self::transmittance), but it may give 0 for under `least`.
     pub fn down_to(&self, from: Vec3, to: Vec3, solids: &Solids, least: f32) -> f32 {
-        let smoke = |smokes: &Smokes, from, to| smokes.transmittance_down_to(from, to, solids, -libm::logf(least));
+        let smoke =
+            |smokes: &Smokes, from, to| smokes.transmittance_down_to(from, to, solids, -libm::logf(least));
         self.shares([from, to], (solids, f32::MAX), smoke).into_iter().product()
     }
 }

@@ -20,7 +20,8 @@ impl Exposures {
         for (id, &Body { exposure: it, .. }) in self.bodies.iter() {
             let topic = Topic { turns: Turns::new(id, [4, 4]), ..Topic::of(id, Showing::ToAlliesOf(id)) };
             let digest = || {
-                let levels = [it.heat, it.heat_taken, it.smoke, it.smoke_breathed, it.wetness, it.seconds_under];
+                let levels =
+                    [it.heat, it.heat_taken, it.smoke, it.smoke_breathed, it.wetness, it.seconds_under];
                 (levels.map(|level| coarse(level, 0.02)), it.is_head_under)
             };
             sink.offer(topic, digest, || ExposureFact(PackedId::new(id), it));

@@ -35,7 +35,6 @@ pub(crate) enum Kind {
     GroundFlames,
     Scorch,
     FireEvent,
-    SmokeSource,
     Puff,
     Layer,
     Hole,

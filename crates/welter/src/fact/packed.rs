@@ -40,7 +40,9 @@ impl Bf16 {
 
     /// It is never NaN.
     pub fn get(self) -> f32 {
-        Some(f32::from_bits(u32::from(u16::from_le_bytes(self.0)) << 16)).filter(|it| !it.is_nan()).unwrap_or(0.0)
+        Some(f32::from_bits(u32::from(u16::from_le_bytes(self.0)) << 16))
+            .filter(|it| !it.is_nan())
+            .unwrap_or(0.0)
     }
 
     /// The value within limits, which its rounding may have passed.

@@ -253,7 +253,8 @@ impl Creep {
                     is_quenched = true;
                     continue;
                 }
-                let neighbours = (!is_whole && !world.is_replica).then(|| shape.neighbours(part)).into_iter().flatten();
+                let neighbours =
+                    (!is_whole && !world.is_replica).then(|| shape.neighbours(part)).into_iter().flatten();
                 let next = neighbours.filter(|&next| self.parts[next].can_catch());
                 gains.extend(next.map(|next| {
                     let way = thing.obb.basis

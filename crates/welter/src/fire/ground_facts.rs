@@ -52,7 +52,8 @@ pub(crate) struct ScorchFact {
 
 /// The cells of a square, row by row.
 fn cells_of(place: UVec2, side: u32) -> impl Iterator<Item = UVec2> + Clone {
-    (0..side * side).map(move |n| place.wrapping_mul(UVec2::splat(side)).wrapping_add(UVec2::new(n % side, n / side)))
+    (0..side * side)
+        .map(move |n| place.wrapping_mul(UVec2::splat(side)).wrapping_add(UVec2::new(n % side, n / side)))
 }
 
 impl Square {
@@ -87,7 +88,8 @@ impl Patch {
         let flame_turns = |place: [u32; 2]| Turns::new((self.id, place), [4, 4]);
         squares.clear();
         for burning in &self.front {
-            let (first, side) = (self.place_of(burning.cell) / FLAME_SIDE, ((1 << burning.level) / FLAME_SIDE).max(1));
+            let (first, side) =
+                (self.place_of(burning.cell) / FLAME_SIDE, ((1 << burning.level) / FLAME_SIDE).max(1));
             let places = cells_of(UVec2::ZERO, side).map(|offset| (first + offset).to_array());
             squares.extend(places.filter(|&place| sink.is_due(flame_turns(place))));
         }
@@ -108,24 +110,35 @@ impl Patch {
         let (mut ages, mut bounds, now) = ([None; 16], Bounds::EMPTY, sink.clock().seconds());
         for ((age, cell), kept) in self.ages_in(place).zip(cells_of(place, FLAME_SIDE)).zip(&mut ages) {
             *kept = age;
-            bounds = age.and(self.number_of(cell)).map_or(bounds, |it| bounds.union(Bounds::of(&[self.ground_point(it)])));
+            bounds = age
+                .and(self.number_of(cell))
+                .map_or(bounds, |it| bounds.union(Bounds::of(&[self.ground_point(it)])));
         }
         let Some(least) = ages.into_iter().flatten().reduce(f64::min) else { return };
-        let flames = Bounds { low: bounds.low + Vec3::Y * CLEARANCE, high: bounds.high + Vec3::Y * 0.7 * self.fuel.flame.height };
+        let flames = Bounds {
+            low: bounds.low + Vec3::Y * CLEARANCE,
+            high: bounds.high + Vec3::Y * 0.7 * self.fuel.flame.height,
+        };
         let topic = Topic {
             seconds_left: self.fuel.burn_seconds - least as f32,
             ..Topic::within((self.id, place.to_array()), flames, turns)
         };
         // A cell that has burnt out counts as it did while it burnt, since a client foresees that.
         let digest = || {
-            let is_spent = |cell| self.scorch_of(cell).is_some_and(|it| it.age(now) >= self.fuel.burn_seconds - 0.05);
-            let lit = cells_of(place, FLAME_SIDE).zip(ages).map(|(cell, age)| age.is_some() || is_spent(cell));
+            let is_spent =
+                |cell| self.scorch_of(cell).is_some_and(|it| it.age(now) >= self.fuel.burn_seconds - 0.05);
+            let lit =
+                cells_of(place, FLAME_SIDE).zip(ages).map(|(cell, age)| age.is_some() || is_spent(cell));
             lit.fold(0_u32, |bits, is_lit| bits << 1 | u32::from(is_lit))
         };
         let fact = || FlamesFact {
             square: self.square(place, bounds.center().y),
             burning: ages.iter().rfold(0_u16, |bits, age| bits << 1 | u16::from(age.is_some())).to_le_bytes(),
-            ages: ages.iter().flatten().map(|&age| (age as f32 / self.fuel.burn_seconds * AGE_STEPS + 0.5) as u8).collect(),
+            ages: ages
+                .iter()
+                .flatten()
+                .map(|&age| (age as f32 / self.fuel.burn_seconds * AGE_STEPS + 0.5) as u8)
+                .collect(),
             drift: self.fuel.floats.then(|| Bf16::of_vector(self.position - self.anchor)),
         };
         sink.offer(topic, digest, fact);
@@ -138,31 +151,45 @@ impl Patch {
             return;
         }
         // A cell that may still burn is left to the flames.
-        let cells = cells_of(place, SCORCH_SIDE).map(|it| tile.get(it).filter(|it| it.age(now) > self.fuel.burn_seconds));
+        let cells = cells_of(place, SCORCH_SIDE)
+            .map(|it| tile.get(it).filter(|it| it.age(now) > self.fuel.burn_seconds));
         let (mut bounds, mut digest, mut ages) = (Bounds::EMPTY, 0_u64, [0.0; 2]);
         for ((scorch, cell), n) in cells.clone().zip(cells_of(place, SCORCH_SIDE)).zip(1_u64..) {
             let Some(scorch) = scorch else { continue };
-            bounds = bounds.union(Bounds::of(&[self.world_place(cell.as_vec2() + 0.5) + Vec3::Y * scorch.height]));
+            bounds =
+                bounds.union(Bounds::of(&[self.world_place(cell.as_vec2() + 0.5) + Vec3::Y * scorch.height]));
             (digest, ages) = (digest.wrapping_add(n * n * n * n), [ages[0] + scorch.age(now), ages[1] + 1.0]);
         }
         if ages[1] == 0.0 {
             return;
         }
         let over = Bounds { low: bounds.low + Vec3::Y * CLEARANCE, high: bounds.high + Vec3::Y * CLEARANCE };
-        let topic = Topic { core: None, needs_light: true, ..Topic::within((self.id, place.to_array()), over, turns) };
+        let topic = Topic {
+            core: None,
+            needs_light: true,
+            ..Topic::within((self.id, place.to_array()), over, turns)
+        };
         let fact = || {
             let mut runs = vec![0];
             for is_burnt in cells.clone().map(|scorch| scorch.is_some()) {
                 runs.extend((is_burnt == (runs.len() % 2 == 1)).then_some(0));
                 runs.last_mut().into_iter().for_each(|run| *run += 1);
             }
-            ScorchFact { square: self.square(place, bounds.center().y), runs, age: Bf16::new(ages[0] / ages[1]) }
+            ScorchFact {
+                square: self.square(place, bounds.center().y),
+                runs,
+                age: Bf16::new(ages[0] / ages[1]),
+            }
         };
         sink.offer(topic, || digest, fact);
     }
 
     fn square(&self, place: UVec2, world_y: f32) -> Square {
-        Square { patch: PackedId::new(self.id), place: place.to_array(), height: Bf16::new(world_y - self.position.y) }
+        Square {
+            patch: PackedId::new(self.id),
+            place: place.to_array(),
+            height: Bf16::new(world_y - self.position.y),
+        }
     }
 
     /// Marks a cell of a square as lit at a game time, unless it is already.
@@ -177,7 +204,9 @@ impl Patch {
 
     fn put_out(&mut self, square: &Square) {
         let columns = self.cells().x;
-        self.front.retain(|it| UVec2::new(it.cell % columns, it.cell / columns) / FLAME_SIDE != square.place.into());
+        self.front.retain(|it| {
+            UVec2::new(it.cell % columns, it.cell / columns) / FLAME_SIDE != square.place.into()
+        });
     }
 }
 
@@ -218,13 +247,21 @@ impl Fact for FlamesFact {
         }
         patch.put_out(&self.square);
         let burning = u16::from_le_bytes(self.burning);
-        let cells = cells_of(self.square.place.into(), FLAME_SIDE).zip(0..).filter(|(_, bit)| burning >> bit & 1 == 1);
+        let cells = cells_of(self.square.place.into(), FLAME_SIDE)
+            .zip(0..)
+            .filter(|(_, bit)| burning >> bit & 1 == 1);
         for ((cell, _), &age) in cells.zip(&self.ages) {
             let Some(cell) = patch.number_of(cell) else { continue };
             let seconds = f64::from(f32::from(age) / AGE_STEPS * patch.fuel.burn_seconds + client.elapsed());
-            patch.scorch_in((&self.square, FLAME_SIDE), cell, client.clock.seconds() - seconds, client.solids);
+            patch.scorch_in(
+                (&self.square, FLAME_SIDE),
+                cell,
+                client.clock.seconds() - seconds,
+                client.solids,
+            );
             if seconds < f64::from(patch.fuel.burn_seconds) && patch.front.len() < *capacity {
-                let lean = FirePlume::lean((client.wind)(patch.ground_point(cell) + Vec3::Y * 3.0 * CLEARANCE));
+                let lean =
+                    FirePlume::lean((client.wind)(patch.ground_point(cell) + Vec3::Y * 3.0 * CLEARANCE));
                 let arrivals = [f32::INFINITY; 8];
                 let new = BurningCell { cell, seconds, lean, travelled: 0.0, arrivals, level: 0, lift: None };
                 patch.front.insert(patch.front.partition_point(|it| it.cell < cell), new);
@@ -235,7 +272,12 @@ impl Fact for FlamesFact {
     }
 
     fn withdraw(&self, fires: &mut Fires, _: &Client, _: &Memo) {
-        fires.ground.patches.get_mut(self.square.patch.get()).into_iter().for_each(|it| it.put_out(&self.square));
+        fires
+            .ground
+            .patches
+            .get_mut(self.square.patch.get())
+            .into_iter()
+            .for_each(|it| it.put_out(&self.square));
     }
 }
 
@@ -243,13 +285,23 @@ impl ScorchFact {
     /// Makes the square's cells burnt or not as the runs say. Those that were lit since the fact was so stay.
     fn write(&self, runs: &[u16], fires: &mut Fires, client: &Client) {
         let Some(patch) = fires.ground.patches.get_mut(self.square.patch.get()) else { return };
-        let states = runs.iter().zip([false, true].into_iter().cycle()).flat_map(|(&run, it)| std::iter::repeat_n(it, run.into()));
+        let states = runs
+            .iter()
+            .zip([false, true].into_iter().cycle())
+            .flat_map(|(&run, it)| std::iter::repeat_n(it, run.into()));
         let age = self.age.within(0.0, 1.0e7).max(patch.fuel.burn_seconds);
-        for (cell, is_burnt) in cells_of(self.square.place.into(), SCORCH_SIDE).zip(states.chain(std::iter::repeat(false))) {
+        for (cell, is_burnt) in
+            cells_of(self.square.place.into(), SCORCH_SIDE).zip(states.chain(std::iter::repeat(false)))
+        {
             let Some(number) = patch.number_of(cell) else { continue };
             let is_old = |age: f32| client.starts_over || age > patch.fuel.burn_seconds + 1.0;
             if is_burnt {
-                patch.scorch_in((&self.square, SCORCH_SIDE), number, client.then() - f64::from(age), client.solids);
+                patch.scorch_in(
+                    (&self.square, SCORCH_SIDE),
+                    number,
+                    client.then() - f64::from(age),
+                    client.solids,
+                );
             } else if patch.scorch_of(cell).is_some_and(|it| is_old(it.age(client.then()))) {
                 patch.clear_scorch(cell);
             }

@@ -5,8 +5,6 @@
 //! grid over which a front travels. A spatial index finds the things near each flame, so things that are cold and far from fire cost
 //! nothing. `spread` has the order of a tick.
 
-pub(crate) mod ground_facts;
-pub(crate) mod thing_facts;
 mod bearers;
 mod burning_cell;
 mod coarsening;
@@ -22,6 +20,7 @@ mod flames;
 mod floating;
 mod front;
 mod ground;
+pub(crate) mod ground_facts;
 mod ground_fuel;
 mod heat;
 mod ignition;
@@ -47,13 +46,13 @@ mod spread;
 mod surroundings;
 mod system;
 mod thermal;
+pub(crate) mod thing_facts;
 
 use std::sync::Arc;
 
 use glam::Vec3;
 
 pub use combustible::Burn;
-pub(crate) use thing_facts::Kindled;
 pub use events::{FireChange, FireEvent};
 pub use ground_fuel::GroundFuel;
 pub use large_things::FirePart;
@@ -66,6 +65,7 @@ pub use scorch::{Scorch, ScorchTile};
 pub use settings::{Fire, Flame, Flammable};
 pub use shape::FireShape;
 pub(crate) use surroundings::{Surroundings, WaterAt};
+pub(crate) use thing_facts::Kindled;
 
 use self::combustible::{Combustible, CombustibleDesc};
 use self::cover_sweep::CoverSweep;
@@ -138,6 +138,7 @@ pub struct Fires {
     radiating: Scratch<Vec<FirePlume>>,
     transfers: Scratch<Vec<HeatTransfer>>,
     touched: Scratch<Vec<Id>>,
+    rewritten: Scratch<Vec<Id>>,
 }
 
 clone_in_place!(Fires {
@@ -161,7 +162,8 @@ clone_in_place!(Fires {
     quenched,
     radiating,
     transfers,
-    touched
+    touched,
+    rewritten
 });
 
 impl Fires {
@@ -188,6 +190,7 @@ impl Fires {
             radiating: Scratch::default(),
             transfers: Scratch::default(),
             touched: Scratch::default(),
+            rewritten: Scratch::default(),
         }
     }
 

@@ -78,6 +78,7 @@ impl Fires {
         self.combustibles.end_tick();
         self.follow_cover(world);
         self.quenched.clear();
+        self.rewritten.clear();
         self.consume_fuel(world);
         self.ground.step_replica(world);
         self.moved.clear();

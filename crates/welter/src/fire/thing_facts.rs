@@ -11,8 +11,8 @@ use super::thermal::Thermal;
 use super::{Fire, FireChange, FireEvent, Fires, Flame, Puddle};
 use crate::base::{Id, Result, require};
 use crate::fact::{
-    Bf16, Client, Direction, Fact, Keeping, Kind, Memo, PackedId, Point, Progress, Share, Showing, Sink, Topic,
-    Turns, Urgency, coarse, relative,
+    Bf16, Client, Direction, Fact, Keeping, Kind, Memo, PackedId, Point, Progress, Share, Showing, Sink,
+    Topic, Turns, Urgency, coarse, relative,
 };
 use crate::geometry::{Bounds, Solids};
 use crate::math::Checksum;
@@ -23,8 +23,8 @@ pub(crate) struct ThingFact {
     id: PackedId,
     /// How far its flames have grown, if it has any.
     grown: Option<Share>,
-    /// The share of its fuel that is gone.
-    burnt: f32,
+    /// The share of its fuel that is gone, in 65,535ths.
+    burnt: u16,
     wetness: Share,
 }
 
@@ -33,8 +33,8 @@ pub(crate) struct ThingFact {
 pub(crate) struct SourceFact {
     state: ThingFact,
     position: Point,
-    /// Its radius and its fuel, and its flame's heat, height, reach and smoke.
-    numbers: [Bf16; 6],
+    /// Its [`numbers_of`], unless it is a torch. A carried one is sent in every update.
+    numbers: Option<[Bf16; 6]>,
     is_enclosed: bool,
 }
 
@@ -84,13 +84,18 @@ impl Kindled {
 
     /// Takes note of a step's events.
     pub fn follow(&mut self, fires: &Fires) {
-        for &FireEvent { id, .. } in fires.events.iter().filter(|it| fires.combustibles.get(it.id).is_some()) {
+        for &FireEvent { id, .. } in fires.events.iter().filter(|it| fires.combustibles.get(it.id).is_some())
+        {
             if let Err(place) = self.all.binary_search_by_key(&id, |entry| entry.0) {
                 self.all.insert(place, Self::entry(id));
             }
             self.recent.push(id);
         }
     }
+}
+
+fn numbers_of(&Fire { radius, fuel, flame, .. }: &Fire) -> [f32; 6] {
+    [radius, fuel, flame.heat, flame.height, flame.reach, flame.smoke]
 }
 
 /// A thing is seen by its own box, or by the flames over that.
@@ -128,7 +133,9 @@ impl Fires {
         let (now, origin, settings) = (self.clock.seconds(), sink.origin(), &thing.desc.settings);
         let topic = Topic { is_new, ..topic_of(thing, (thing.obb.bounds(), thing.lit.is_some()), 0, turns) };
         if let Some((creep, shape)) = self.creeps.of(thing).zip(thing.parts.as_deref()) {
-            return if sink.is_in_range(topic.bounds) { offer_parts(thing, (creep, shape), topic, sink) };
+            return if sink.is_in_range(topic.bounds) {
+                offer_parts(thing, (creep, shape), topic, sink)
+            };
         }
         // A flame that burns on as it is has a fixed time at which it would go out. Rain makes that less sure.
         let refresh = sink.refresh(1.0);
@@ -142,16 +149,20 @@ impl Fires {
         let state = || ThingFact {
             id: PackedId::new(thing.id),
             grown: thing.lit.map(|lit| Share::new(lit.grown)),
-            burnt: thing.burnt_share(),
+            burnt: (thing.burnt_share() * f32::from(u16::MAX)) as u16,
             wetness: Share::new(thing.thermal.wetness(settings, now)),
         };
         if !thing.desc.is_source {
             return sink.offer(topic, digest, state);
         }
-        let (position, Flame { heat, height, reach, smoke }) = (Point::new(thing.desc.pose.position, origin), settings.flame);
-        let numbers = [thing.desc.bounds.high.x, settings.fuel, heat, height, reach, smoke];
-        let fact =
-            || SourceFact { state: state(), position, numbers: numbers.map(Bf16::new), is_enclosed: thing.desc.is_enclosed };
+        let fire = Fire::new(thing.desc.bounds.high.x, settings.flame).with_fuel(settings.fuel);
+        let (position, numbers) = (Point::new(thing.desc.pose.position, origin), numbers_of(&fire));
+        let fact = || SourceFact {
+            state: state(),
+            position,
+            numbers: (numbers != numbers_of(&Fire::torch())).then(|| numbers.map(Bf16::new)),
+            is_enclosed: thing.desc.is_enclosed,
+        };
         sink.offer(topic, || (digest(), (position, numbers)), fact);
     }
 
@@ -160,14 +171,30 @@ impl Fires {
         for &FireEvent { id, change, position, .. } in &self.events {
             let spot = Bounds::around(position + Vec3::Y * 0.5, Vec3::splat(0.4));
             let topic = self.combustibles.get(id).map_or(Topic::event(spot), |thing| {
-                topic_of(thing, (if thing.parts.is_some() { spot } else { thing.obb.bounds() }, true), 0, Turns::ALWAYS)
+                topic_of(
+                    thing,
+                    (if thing.parts.is_some() { spot } else { thing.obb.bounds() }, true),
+                    0,
+                    Turns::ALWAYS,
+                )
             });
-            sink.offer(topic, || 0_u32, || EventFact(PackedId::new(id), change, Point::new(position, origin)));
+            sink.offer(
+                topic,
+                || 0_u32,
+                || EventFact(PackedId::new(id), change, Point::new(position, origin)),
+            );
         }
+    }
+
+    /// On a client, the things whose state the server has set in the last step.
+    #[doc(hidden)]
+    pub fn rewritten(&self) -> &[Id] {
+        &self.rewritten
     }
 
     /// Lists a thing as burning or not, after its state was written.
     fn follow_state(&mut self, id: Id, slot: usize) {
+        self.rewritten.push(id);
         match (self.combustibles.at(slot).lit.is_some(), self.flames.get(id).is_some()) {
             (true, false) => self.add_flame(id, slot),
             (false, _) => self.forget_flame(id),
@@ -196,7 +223,8 @@ fn offer_parts(thing: &Combustible, (creep, shape): (&Creep, &Parts), whole: Top
         let is_lit = parts.iter().any(|part| part.grown > 0.0);
         let topic = topic_of(thing, (thing.place_box(block.bounds).bounds(), is_lit), number, turns);
         // The thing's own solid hides its far side, so the box is made to stand out from that.
-        let topic = Topic { showing: Showing::InSight(None), solid: None, bounds: topic.bounds.grown(0.03), ..topic };
+        let topic =
+            Topic { showing: Showing::InSight(None), solid: None, bounds: topic.bounds.grown(0.03), ..topic };
         let digest = || {
             let mut sum = Checksum::of(coarse(parts[0].burnt, 0.2));
             parts.iter().for_each(|part| sum.add(part.grown > 0.0 || part.burnt >= 1.0));
@@ -214,7 +242,8 @@ impl Puddle {
         let spot = Bounds::of(&[self.position + self.normal * 0.05]);
         let topic = Topic { needs_light: true, ..Topic::within(self.id, spot, Turns::new(self.id, [4, 8])) };
         let place = self.position.as_dvec3() + origin;
-        let digest = || (place.to_array().map(|it| coarse(it, 0.05)), (relative(self.litres) >> 2, self.is_burnt));
+        let digest =
+            || (place.to_array().map(|it| coarse(it, 0.05)), (relative(self.litres) >> 2, self.is_burnt));
         let fact = || PuddleFact {
             id: PackedId::new(self.id),
             position: Point::new(self.position, origin),
@@ -241,14 +270,15 @@ impl Fact for ThingFact {
     }
 
     fn apply(&self, fires: &mut Fires, client: &Client, _: &mut Memo) -> Result<Progress> {
-        require("burnt", (0.0..=1.0).contains(&self.burnt))?;
         let id = self.id.get();
         let Some(slot) = fires.combustibles.slot_of(id) else { return Ok(Progress::Done) };
         let thing = fires.combustibles.at_mut(slot);
         let burning = if self.grown.is_some() { client.elapsed() } else { 0.0 };
         // The time that an endless fire has burnt drives its flicker, so the client's own count stays.
         if thing.fuel().is_finite() {
-            thing.set_burnt_share((self.burnt + burning / thing.fuel()).min(1.0));
+            thing.set_burnt_share(
+                (f32::from(self.burnt) / f32::from(u16::MAX) + burning / thing.fuel()).min(1.0),
+            );
         }
         thing.lit = self.grown.filter(|_| thing.has_fuel()).map(|grown| {
             let grown = (grown.get() + burning * thing.growth_rate()).min(1.0);
@@ -280,9 +310,11 @@ impl Fact for SourceFact {
         let id = self.state.id.get();
         let old = fires.combustibles.get(id).map(|thing| thing.desc.pose.position);
         memo.is_made |= old.is_none();
-        let (position, progress) = client.ease(old.filter(|_| memo.is_made), self.position.get(client.origin));
+        let (position, progress) =
+            client.ease(old.filter(|_| memo.is_made), self.position.get(client.origin));
         if memo.is_made {
-            let [radius, fuel, heat, height, reach, smoke] = self.numbers.map(Bf16::get);
+            let [radius, fuel, heat, height, reach, smoke] =
+                self.numbers.map_or(numbers_of(&Fire::torch()), |numbers| numbers.map(Bf16::get));
             let (flame, is_enclosed) = (Flame::new(heat, height, reach, smoke), self.is_enclosed);
             let fire = Fire { radius, fuel, flame, is_enclosed, starts_unlit: true, ..Fire::campfire() };
             fires.set_source(id, &fire, position)?;
@@ -321,7 +353,8 @@ impl Fact for PartsFact {
             for (part, &[burnt, grown]) in range.zip(&self.parts) {
                 let burning = if grown.get() > 0.0 { client.elapsed() } else { 0.0 };
                 let burnt = (burnt.get() + burning / thing.fuel()).min(1.0);
-                let grown = if burnt < 1.0 { (grown.get() + burning * thing.growth_rate()).min(1.0) } else { 0.0 };
+                let grown =
+                    if burnt < 1.0 { (grown.get() + burning * thing.growth_rate()).min(1.0) } else { 0.0 };
                 creep.set_part(part, [burnt, grown], shape);
             }
         });
@@ -354,7 +387,8 @@ impl Fact for PuddleFact {
             litres: self.litres.within(0.0, 1.0e9),
             is_afloat: self.is_afloat,
             is_burnt: self.burnt_since.is_some(),
-            stirred_at: (client.then() - f64::from(self.burnt_since.map_or(0.0, |it| it.within(0.0, 1.0e6)))).max(0.0),
+            stirred_at: (client.then() - f64::from(self.burnt_since.map_or(0.0, |it| it.within(0.0, 1.0e6))))
+                .max(0.0),
             carrier: None,
         };
         match puddles.binary_search_by_key(&id, |puddle| puddle.id) {

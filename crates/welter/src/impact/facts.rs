@@ -34,7 +34,8 @@ impl ExplosionFact {
     }
 
     fn get(self, origin: DVec3) -> Result<Explosion> {
-        let explosion = Explosion { ignites: self.ignites, ..Explosion::new(self.position.get(origin), self.radius) };
+        let explosion =
+            Explosion { ignites: self.ignites, ..Explosion::new(self.position.get(origin), self.radius) };
         explosion.check().map(|()| explosion)
     }
 }
@@ -53,7 +54,11 @@ impl Impacts {
                 is_new: age <= sink.interval(),
                 needs_light: age > Fireball::SECONDS,
                 seconds_left: Fireball::SCORCH_SECONDS - age,
-                ..Topic::within((fact.position, tick), flames_of(explosion), Turns::new(fact.position, [8, 8]))
+                ..Topic::within(
+                    (fact.position, tick),
+                    flames_of(explosion),
+                    Turns::new(fact.position, [8, 8]),
+                )
             };
             sink.offer(topic, || 0_u32, || FireballFact(fact, Bf16::new(age)));
         }
@@ -62,7 +67,11 @@ impl Impacts {
     pub(crate) fn list_events(&self, sink: &mut impl Sink) {
         let origin = sink.origin();
         for explosion in &self.explosions {
-            sink.offer(Topic::event(flames_of(explosion)), || 0_u32, || ExplosionFact::new(explosion, origin));
+            sink.offer(
+                Topic::event(flames_of(explosion)),
+                || 0_u32,
+                || ExplosionFact::new(explosion, origin),
+            );
         }
         for &Splash { water, position, height, .. } in &self.splashes {
             let fact = || SplashFact {
@@ -112,7 +121,9 @@ impl Fact for FireballFact {
 
     fn withdraw(&self, impacts: &mut Impacts, client: &Client, _: &Memo) {
         let (position, age) = (self.0.position.get(client.origin), self.1.get() + client.elapsed());
-        impacts.fireballs.retain(|it| it.explosion.position.distance(position) > 0.01 || (it.age - age).abs() > 1.0);
+        impacts
+            .fireballs
+            .retain(|it| it.explosion.position.distance(position) > 0.01 || (it.age - age).abs() > 1.0);
     }
 }
 
@@ -123,7 +134,12 @@ impl Fact for SplashFact {
 
     fn apply(&self, impacts: &mut Impacts, client: &Client, _: &mut Memo) -> Result<Progress> {
         let (position, height) = (self.position.get(client.origin), self.height.within(0.0, 100.0));
-        impacts.splashes.push(Splash { water: self.water.get(), position, height, tick: client.event_tick() });
+        impacts.splashes.push(Splash {
+            water: self.water.get(),
+            position,
+            height,
+            tick: client.event_tick(),
+        });
         Ok(Progress::Done)
     }
 }

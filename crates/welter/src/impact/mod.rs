@@ -2,8 +2,8 @@
 //!
 //! A call only lists one. The next step carries it out among the solids as they then are, and reports what came of it.
 
-pub(crate) mod facts;
 mod explosion;
+pub(crate) mod facts;
 mod splash;
 mod system;
 

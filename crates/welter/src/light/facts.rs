@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Lamp, Lighting, Lights};
 use crate::base::{Id, Result};
-use crate::fact::{Client, Fact, Keeping, Kind, Memo, PackedId, Point, Progress, Showing, Sink, Topic, Turns};
+use crate::fact::{
+    Client, Fact, Keeping, Kind, Memo, PackedId, Point, Progress, Showing, Sink, Topic, Turns,
+};
 use crate::geometry::Bounds;
 use crate::math::Pose;
 
@@ -27,9 +29,13 @@ impl Lights {
         sink.offer(topic, || self.lighting, || LightingFact(self.lighting));
         for (id, &(lamp, pose)) in self.lamps.iter() {
             let bounds = Bounds::around(pose.position, Vec3::splat(0.1));
-            let topic =
-                Topic { solid: Some(id), needs_light: !lamp.is_on, ..Topic::within(id, bounds, Turns::new(id, [1, 4])) };
-            let (position, rotation) = (Point::new(pose.position, sink.origin()), lamp.cone.map(|_| pose.rotation));
+            let topic = Topic {
+                solid: Some(id),
+                needs_light: !lamp.is_on,
+                ..Topic::within(id, bounds, Turns::new(id, [1, 4]))
+            };
+            let (position, rotation) =
+                (Point::new(pose.position, sink.origin()), lamp.cone.map(|_| pose.rotation));
             let fact = || LampFact { id: PackedId::new(id), lamp, position, rotation };
             sink.offer(topic, || (lamp, (position, rotation)), fact);
         }

@@ -12,7 +12,11 @@ pub(crate) struct WeatherFact(Weather);
 impl Weather {
     pub(crate) fn list_facts(&self, sink: &mut impl Sink) {
         let refresh = if self.is_dry() { 0 } else { sink.refresh(5.0) };
-        sink.offer(Topic::of(0_u32, Showing::Everywhere), || (self.rain.rate, refresh), || WeatherFact(*self));
+        sink.offer(
+            Topic::of(0_u32, Showing::Everywhere),
+            || (self.rain.rate, refresh),
+            || WeatherFact(*self),
+        );
     }
 }
 

@@ -60,7 +60,7 @@ pub(super) struct Offer<'a> {
 }
 
 pub(super) fn key_of(kind: Kind, topic: &Topic) -> Id {
-    Id::from_key(Checksum::of((kind as u32, topic.key)).to_bits())
+    Id::from_key(Checksum::of((topic.key, kind as u32)).to_bits())
 }
 
 pub(super) fn write_fact<F: Fact>(bytes: &mut Vec<u8>, fact: &F) {
@@ -111,7 +111,8 @@ impl Knowledge {
 
     fn learn(&mut self, handle: usize, offer: &Offer, senses: &Beholders) {
         let (&Offer { topic, key, keeping, urgency, .. }, clock) = (offer, senses.env.clock());
-        let mut bytes = self.facts.get_mut(handle).map(|old| std::mem::take(&mut old.bytes)).unwrap_or_default();
+        let mut bytes =
+            self.facts.get_mut(handle).map(|old| std::mem::take(&mut old.bytes)).unwrap_or_default();
         bytes.clear();
         (offer.write)(&mut bytes);
         let known = Known {
@@ -123,7 +124,8 @@ impl Knowledge {
             distance: self.team.map_or(0.0, |team| senses.distance(team, topic)),
             key,
             digest: (offer.digest)(),
-            until: clock.seconds() + if keeping == Keeping::Event { EVENT_SECONDS } else { topic.seconds_left.into() },
+            until: clock.seconds()
+                + if keeping == Keeping::Event { EVENT_SECONDS } else { topic.seconds_left.into() },
             is_hidden: false,
         };
         let due = topic.turns.next_check(senses.update);
@@ -142,8 +144,13 @@ impl Knowledge {
                 continue;
             }
             let Known { ref topic, keeping, until, is_hidden, .. } = self.facts[handle];
-            let (has_ended, is_sought) = (clock.seconds() + END_SLACK >= until, topic.turns.is_sought(update));
-            let is_in_range = || self.team.is_none_or(|team| senses.in_range(topic).contains(team));
+            let (has_ended, is_sought) =
+                (clock.seconds() + END_SLACK >= until, topic.turns.is_sought(update));
+            // What has become too small to see is kept, or it would be sent again and again as a player walks about.
+            let is_in_range = || {
+                self.team
+                    .is_none_or(|team| senses.in_range(&Topic { reach: f32::MAX, ..*topic }).contains(team))
+            };
             let is_dropped = match keeping {
                 _ if has_ended => true,
                 Keeping::Event => false,

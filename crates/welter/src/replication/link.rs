@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::Vec3;
 
 use super::knowledge::Knowledge;
-use super::wire::{Ack, Entry, Header, PIECE, append, begin, seal};
+use super::wire::{Ack, Entry, Header, PIECE, begin, seal};
 use crate::base::Tick;
 use crate::fact::{Keeping, Showing, Urgency};
 
@@ -32,7 +32,8 @@ pub(super) struct Link {
     pub focus: Option<Vec3>,
     /// The last update.
     pub bytes: Vec<u8>,
-    epoch: u32,
+    /// The number of the update from which the client was told all anew, and that of the last.
+    epoch: u64,
     sequence: u64,
     /// Whether the client is yet to be sent all that the team knows.
     is_joining: bool,
@@ -48,21 +49,33 @@ pub(super) struct Link {
 impl Link {
     pub fn new(knowledge: usize) -> Self {
         let (bytes, waiting, in_flight, acked) = Default::default();
-        Self { knowledge, focus: None, bytes, epoch: 0, sequence: 0, is_joining: true, waiting, in_flight, round_trip: 4.0, acked }
+        Self {
+            knowledge,
+            focus: None,
+            bytes,
+            epoch: 0,
+            sequence: 0,
+            is_joining: true,
+            waiting,
+            in_flight,
+            round_trip: 4.0,
+            acked,
+        }
     }
 
     /// Has the client forget all, and be told it anew.
     pub fn start_over(&mut self) {
         self.waiting.clear();
         self.in_flight.clear();
-        self.epoch += u32::from(!std::mem::replace(&mut self.is_joining, true));
+        self.is_joining = true;
     }
 
     pub fn acknowledge(&mut self, ack: Ack) {
         if ack.latest > self.sequence {
             return;
         }
-        let newly = (ack.latest.saturating_sub(64).max(1)..=ack.latest).find(|&it| ack.has(it) && !self.acked.has(it));
+        let newly = (ack.latest.saturating_sub(64).max(self.epoch)..=ack.latest)
+            .find(|&it| ack.has(it) && !self.acked.has(it));
         if let Some(oldest) = newly.filter(|_| ack.latest >= self.acked.latest) {
             self.round_trip = (0.98 * self.round_trip).max((self.sequence - oldest) as f32).min(LONGEST_WAIT);
             self.acked = ack;
@@ -84,6 +97,7 @@ impl Link {
     /// Lists what is to be sent, with the most wanted last.
     fn gather(&mut self, knowledge: &Knowledge) {
         if std::mem::take(&mut self.is_joining) {
+            self.epoch = self.sequence;
             for (known, handle) in knowledge.facts.iter().zip(0..) {
                 if !known.bytes.is_empty() && known.keeping != Keeping::Event {
                     self.enqueue(handle, knowledge);
@@ -96,7 +110,8 @@ impl Link {
             self.waiting.push(piece);
         }
         // A fact that changes while it waits keeps its place in the queue.
-        self.waiting.sort_unstable_by_key(|piece| (piece.handle, piece.number, std::cmp::Reverse(piece.stamp)));
+        self.waiting
+            .sort_unstable_by_key(|piece| (piece.handle, piece.number, std::cmp::Reverse(piece.stamp)));
         self.waiting.dedup_by(|older, kept| {
             let is_same = (older.handle, older.number) == (kept.handle, kept.number);
             kept.since = if is_same { kept.since.min(older.since) } else { kept.since };
@@ -116,12 +131,14 @@ impl Link {
             piece.stamp = if known.bytes.is_empty() && piece.number == 0 { known.stamp } else { piece.stamp };
             piece.stamp == known.stamp
         });
-        self.waiting.sort_unstable_by(|a, b| b.rank.total_cmp(&a.rank).then((b.handle, b.number).cmp(&(a.handle, a.number))));
+        self.waiting.sort_unstable_by(|a, b| {
+            b.rank.total_cmp(&a.rank).then((b.handle, b.number).cmp(&(a.handle, a.number)))
+        });
     }
 
-    /// Makes the next update, of at most `budget` bytes.
-    pub fn write_update(&mut self, knowledge: &Knowledge, tick: Tick, budget: usize) {
-        self.sequence += 1;
+    /// Makes the update with a number at a tick, of at most `budget` bytes.
+    pub fn write_update(&mut self, knowledge: &Knowledge, (sequence, tick): (u64, Tick), budget: usize) {
+        self.sequence = sequence;
         self.gather(knowledge);
         begin(&mut self.bytes, &Header { epoch: self.epoch, sequence: self.sequence, tick });
         while let Some(&piece) = self.waiting.last() {
@@ -133,7 +150,7 @@ impl Link {
                 piece: (count > 1).then_some([piece.number, count]),
                 bytes: whole.chunks(PIECE).nth(piece.number as usize).unwrap_or_default(),
             };
-            append(&mut self.bytes, &entry);
+            entry.append_to(&mut self.bytes);
             if self.bytes.len() > budget {
                 self.bytes.truncate(before);
                 break;

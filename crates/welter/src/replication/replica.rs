@@ -38,11 +38,11 @@ struct Held {
 /// Takes in a [`Replicator`](crate::Replicator)'s updates, and steps a client's [`Environment`] by them.
 ///
 /// The client's game adds its level as the server's does, with the same [keys](Id::from_key), and the bodies and actors that it is told
-/// of. It calls [`step`](Self::step) in place of [`Environment::step`].
+/// of. It calls [`step`](Self::step) in place of [`Environment::step`]. Each connection takes a new replica.
 #[derive(Debug, Default)]
 #[doc(alias("client", "netcode", "mirror"))]
 pub struct Replica {
-    epoch: u32,
+    epoch: u64,
     ack: Ack,
     ack_bytes: Vec<u8>,
     pace: Pace,
@@ -68,9 +68,10 @@ impl Replica {
             return Err(UpdateError::Damaged);
         }
         while !rest.is_empty() {
-            let entry: Entry = take(&mut rest)?;
+            let entry = Entry::take_from(&mut rest)?;
             let is_whole = entry.piece.is_none() && !entry.bytes.is_empty();
-            let fact = is_whole.then(|| AnyFact::decode(entry.bytes).ok_or(UpdateError::Damaged)).transpose()?;
+            let fact =
+                is_whole.then(|| AnyFact::decode(entry.bytes).ok_or(UpdateError::Damaged)).transpose()?;
             entries.push((header.tick.checked_sub(entry.age).ok_or(UpdateError::Damaged)?, entry, fact));
         }
         if header.epoch < self.epoch {
@@ -79,7 +80,8 @@ impl Replica {
             self.start_over(header.epoch);
         }
         self.ack.add(header.sequence);
-        (self.latest, self.pace.heard) = (self.latest.max(header.tick), self.pace.heard.max(Some(header.tick)));
+        (self.latest, self.pace.heard) =
+            (self.latest.max(header.tick), self.pace.heard.max(Some(header.tick)));
         entries.into_iter().for_each(|(stamp, entry, fact)| self.take_in(stamp, entry, fact));
         Ok(())
     }
@@ -121,13 +123,18 @@ impl Replica {
         })
     }
 
+    /// Whether the server has said how the water with this id is, which the client's game must then leave as it is.
+    pub fn has_water(&self, id: Id) -> bool {
+        self.held.contains_key(&(Kind::Water, Ok(id)))
+    }
+
     /// Whether the client has something with this id only because the server has told of it, as it has another player's torch.
     pub fn has_made(&self, id: Id) -> bool {
         let kinds = [Kind::FireSource, Kind::Wound, Kind::Lamp, Kind::WindVolume, Kind::Water];
         kinds.into_iter().any(|kind| self.held.get(&(kind, Ok(id))).is_some_and(|held| held.memo.is_made))
     }
 
-    fn start_over(&mut self, epoch: u32) {
+    fn start_over(&mut self, epoch: u64) {
         let mut old = std::mem::take(self);
         old.dropped.extend(old.held.into_values().map(|held| (held, true)));
         (self.epoch, self.ack, self.dropped) = (epoch, old.ack, old.dropped);
@@ -146,9 +153,11 @@ impl Replica {
             if slot.partial.1.len() < count as usize {
                 return;
             }
-            fact = AnyFact::decode(&Vec::from_iter(std::mem::take(&mut slot.partial.1).into_values().flatten()));
+            fact =
+                AnyFact::decode(&Vec::from_iter(std::mem::take(&mut slot.partial.1).into_values().flatten()));
         }
-        let identity = fact.as_ref().map(AnyFact::identity).filter(|&(_, keeping, _)| keeping != Keeping::Event);
+        let identity =
+            fact.as_ref().map(AnyFact::identity).filter(|&(_, keeping, _)| keeping != Keeping::Event);
         let subject = identity.map(|(kind, _, subject)| (kind, subject.ok_or(entry.handle)));
         slot.stamp = Some(stamp);
         // The subject of the old fact may have moved to another handle since.

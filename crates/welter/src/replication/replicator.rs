@@ -94,7 +94,10 @@ pub struct Replicator {
 
 impl fmt::Debug for Replicator {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Replicator").field("settings", &self.settings).field("clients", &self.links.keys()).finish()
+        f.debug_struct("Replicator")
+            .field("settings", &self.settings)
+            .field("clients", &self.links.keys())
+            .finish()
     }
 }
 
@@ -121,7 +124,7 @@ impl Replicator {
         Ok(())
     }
 
-    /// Removes a client, and says whether there was one. If it comes back it needs a new [`Replica`](crate::Replica).
+    /// Removes a client, and says whether there was one.
     pub fn remove_client(&mut self, client: u64) -> bool {
         self.links.remove(&client).is_some()
     }
@@ -129,7 +132,10 @@ impl Replicator {
     /// Says where a client's player is, so that what is near there is sent first. With `None` that is what is near any of its team.
     pub fn set_focus(&mut self, client: u64, focus: Option<Vec3>) -> Result<()> {
         check_point("focus", focus.unwrap_or_default())?;
-        let link = self.links.get_mut(&client).ok_or(Error::Invalid { field: "client", problem: "has not been added" })?;
+        let link = self
+            .links
+            .get_mut(&client)
+            .ok_or(Error::Invalid { field: "client", problem: "has not been added" })?;
         link.focus = focus;
         Ok(())
     }
@@ -181,7 +187,8 @@ impl Replicator {
             self.update = (self.update.0 + 1, clock.seconds());
         }
 
-        let teams = self.audiences.iter().filter_map(|it| it.team).fold(Teams::NONE, |all, team| all | team.into());
+        let teams =
+            self.audiences.iter().filter_map(|it| it.team).fold(Teams::NONE, |all, team| all | team.into());
         self.lookouts.refill(env.perception(), teams);
         let senses = Beholders { env, lookouts: &self.lookouts, update: self.update.0 };
         let has_spectator = self.audiences.iter().any(|it| it.team.is_none());
@@ -191,7 +198,11 @@ impl Replicator {
             env.list_facts(&mut self.kindled, &mut sink);
             self.audiences.iter_mut().for_each(|knowledge| knowledge.drop_outdated(&senses));
             for link in self.links.values_mut() {
-                link.write_update(&self.audiences[link.knowledge], clock.tick(), self.settings.budget);
+                link.write_update(
+                    &self.audiences[link.knowledge],
+                    (self.update.0, clock.tick()),
+                    self.settings.budget,
+                );
             }
             self.audiences.iter_mut().for_each(|knowledge| knowledge.changed.clear());
         }

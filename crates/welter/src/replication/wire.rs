@@ -31,14 +31,14 @@ pub enum UpdateError {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Header {
     /// It goes up when the client has to forget all that it knows.
-    pub epoch: u32,
-    /// The updates to one client are numbered from 1.
+    pub epoch: u64,
+    /// A server's updates are numbered from 1.
     pub sequence: u64,
     pub tick: Tick,
 }
 
 /// What a handle stands for from some tick on. With no bytes it stands for nothing.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Entry<'a> {
     pub handle: u32,
     /// How many ticks before the update that was.
@@ -46,6 +46,21 @@ pub(super) struct Entry<'a> {
     /// If the fact is cut up: the number of this piece, and how many there are.
     pub piece: Option<[u32; 2]>,
     pub bytes: &'a [u8],
+}
+
+impl<'a> Entry<'a> {
+    /// The lowest bit beside the age says whether a piece's numbers follow.
+    pub fn append_to(&self, update: &mut Vec<u8>) {
+        append(update, &(self.handle, self.age << 1 | u64::from(self.piece.is_some())));
+        self.piece.iter().for_each(|piece| append(update, piece));
+        append(update, &self.bytes);
+    }
+
+    pub fn take_from(update: &mut &'a [u8]) -> Result<Self, UpdateError> {
+        let (handle, age): (u32, u64) = take(update)?;
+        let piece = (age & 1 == 1).then(|| take(update)).transpose()?;
+        Ok(Self { handle, age: age >> 1, piece, bytes: take(update)? })
+    }
 }
 
 /// Which updates a client has had: the latest, and one bit for each of the 64 before it that is missing.

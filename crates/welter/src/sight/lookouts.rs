@@ -68,7 +68,10 @@ impl Lookouts {
 
     /// The teams that a scan shows a point to.
     pub fn scanning(&self, point: Vec3) -> Teams {
-        self.scans.iter().filter(|(scan, _)| scan.covers(point)).fold(Teams::NONE, |all, &(_, teams)| all | teams)
+        self.scans
+            .iter()
+            .filter(|(scan, _)| scan.covers(point))
+            .fold(Teams::NONE, |all, &(_, teams)| all | teams)
     }
 }
 
@@ -77,7 +80,9 @@ impl Perception {
     pub(crate) fn visit_blips(&self, mut visit: impl FnMut(Team, Id, Vec3)) {
         for (id, state) in self.actors.active() {
             let teams = state.on_radar.without(state.seen_by).iter();
-            teams.filter(|&team| self.are_enemies(Some(team), state.actor.team)).for_each(|team| visit(team, id, state.last_position));
+            teams
+                .filter(|&team| self.are_enemies(Some(team), state.actor.team))
+                .for_each(|team| visit(team, id, state.last_position));
         }
     }
 }

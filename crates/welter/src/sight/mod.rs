@@ -3,7 +3,6 @@
 //! A viewer sees a target that is within its range and cone if the line to one of a few points on it is clear of solids and
 //! thick smoke. Allies share what they see. `step` has the order of a tick.
 
-mod lookouts;
 mod actor_state;
 mod crowds;
 mod events;
@@ -14,6 +13,7 @@ mod fog_grid;
 mod grid;
 mod inspect;
 mod look;
+mod lookouts;
 mod medium;
 mod memories;
 mod nearest;
@@ -41,8 +41,8 @@ pub use fog_grid::FogGrid;
 pub use grid::{Exploration, GridSettings, TeamGrid};
 pub(crate) use look::LEAST_TRANSMITTANCE;
 pub use look::{Look, Unseen};
-pub(crate) use medium::{Air, CopyAir, Medium};
 pub(crate) use lookouts::{Lookout, Lookouts};
+pub(crate) use medium::{Air, CopyAir, Medium};
 pub use memories::Memory;
 pub use perception::Perception;
 pub use sensors::Scan;

@@ -9,18 +9,15 @@ use super::puff::LEG_SECONDS;
 use super::{Hole, Puff, PuffKind, SmokeLayer, Smokes, Wet};
 use crate::base::{Clock, Id, Result};
 use crate::fact::{
-    Bf16, Client, Fact, Keeping, Kind, Memo, PackedId, Point, Progress, Share, Sink, Topic, Turns, coarse, relative,
+    Bf16, Client, Fact, Keeping, Kind, Memo, PackedId, Point, Progress, Share, Sink, Topic, Turns, coarse,
+    relative,
 };
 use crate::geometry::{Bay, BayKey, Bounds, Solids};
 
-/// A client's own source makes puffs until the server confirms it, but for no more than this many seconds.
+/// A client's own source makes puffs for this many seconds. The server's have the same seeds, and take their places as they come.
 const PREDICTION_SECONDS: f64 = 5.0;
 /// A puff or a layer with this optical depth is a screen.
 const SCREEN_DEPTH: f32 = 0.1;
-
-/// The server has this source, so a client that predicted it now leaves its puffs to the server.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct SourceFact(PackedId);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct PuffFact {
@@ -32,8 +29,9 @@ pub(crate) struct PuffFact {
     seed: [u8; 4],
     /// How many legs it has finished, and how much of this one.
     age: (u16, Share),
-    /// Its life, its amount, its first and last radius, its rise and its drift.
-    numbers: [Bf16; 6],
+    /// Its life, its amount, its first and last radius, and its rise.
+    numbers: [Bf16; 5],
+    drift: Share,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -57,10 +55,6 @@ pub(crate) struct HoleFact {
 impl Smokes {
     pub(crate) fn list_facts(&self, sink: &mut impl Sink) {
         let (origin, interval) = (sink.origin(), sink.interval());
-        for (id, source) in self.sources.active().filter(|(_, it)| it.seconds < PREDICTION_SECONDS) {
-            let topic = Topic::within(id, Bounds::around(source.position, Vec3::splat(0.2)), Turns::ALWAYS);
-            sink.offer(Topic { solid: Some(id), ..topic }, || 0_u32, || SourceFact(PackedId::new(id)));
-        }
         for puff in &self.puffs {
             let (turns, is_new) = (Turns::new(puff.seed, [4, 8]), puff.age <= interval);
             if !is_new && !sink.is_due(turns) {
@@ -70,7 +64,11 @@ impl Smokes {
                 is_new,
                 is_screen: puff.amount() > SCREEN_DEPTH * puff.radius * puff.radius,
                 seconds_left: puff.life - puff.age,
-                ..Topic::within(puff.number, Bounds::around(puff.position, Vec3::splat(0.5 * puff.radius)), turns)
+                ..Topic::within(
+                    puff.number,
+                    Bounds::around(puff.position, Vec3::splat(0.5 * puff.radius)),
+                    turns,
+                )
             };
             let fact = || PuffFact {
                 start: Point::new(puff.start, origin),
@@ -79,7 +77,8 @@ impl Smokes {
                 kind: puff.kind,
                 seed: puff.seed.to_le_bytes(),
                 age: (puff.legs as u16, Share::new(puff.age / LEG_SECONDS - puff.legs as f32)),
-                numbers: [puff.life, puff.amount, puff.radii[0], puff.radii[1], puff.rise, puff.drift].map(Bf16::new),
+                numbers: [puff.life, puff.amount, puff.radii[0], puff.radii[1], puff.rise].map(Bf16::new),
+                drift: Share::new(puff.drift),
             };
             sink.offer(topic, || (puff.radii, relative(puff.amount)), fact);
         }
@@ -110,8 +109,12 @@ impl Smokes {
                 span = [span[0].min(along - radius), span[1].max(along + radius)];
             }
         };
-        self.index.near(&hole.bounds()).iter().for_each(|row| add(self.puffs[row].position, self.puffs[row].radius));
-        self.layers.visit(&hole.bounds(), |layer| add(layer.bounds().center(), layer.bounds().half().length()));
+        self.index
+            .near(&hole.bounds())
+            .iter()
+            .for_each(|row| add(self.puffs[row].position, self.puffs[row].radius));
+        self.layers
+            .visit(&hole.bounds(), |layer| add(layer.bounds().center(), layer.bounds().half().length()));
         (span[0] <= span[1]).then(|| span.map(|along| hole.position + way * along.clamp(0.0, length)))
     }
 
@@ -147,29 +150,25 @@ impl SmokeLayer {
         let fact = || {
             let (mut bay, carrier) = (self.bay, self.carrier.map(|(id, _)| PackedId::new(id)));
             bay.corner = Vec3::ZERO;
-            LayerFact { key: self.key, bay, corner, carrier, gas: [volume, amount, soot, heat].map(Bf16::new) }
+            LayerFact {
+                key: self.key,
+                bay,
+                corner,
+                carrier,
+                gas: [volume, amount, soot, heat].map(Bf16::new),
+            }
         };
-        let digest = || ((self.bay.size, coarse(self.height, 0.03)), [self.density(), self.gas.warmth()].map(relative));
+        let digest = || {
+            ((self.bay.size, coarse(self.height, 0.03)), [self.density(), self.gas.warmth()].map(relative))
+        };
         // Under a slanting roof only the lower part of the box is in the bay.
         let core = Some(bounds.center().with_y(bounds.low.y));
         let is_screen = self.density() * self.bay.size.max_element() > SCREEN_DEPTH;
-        sink.offer(Topic { core, is_screen, ..Topic::within(id, bounds, Turns::new(id, [4, 4])) }, digest, fact);
-    }
-}
-
-impl Fact for SourceFact {
-    type System = Smokes;
-    const KIND: Kind = Kind::SmokeSource;
-    const KEEPING: Keeping = Keeping::InSight;
-
-    fn can_apply(&self, smokes: &Smokes, _: &Solids) -> bool {
-        smokes.sources.get(self.0.get()).is_some()
-    }
-
-    fn apply(&self, smokes: &mut Smokes, _: &Client, _: &mut Memo) -> Result<Progress> {
-        // It counts as having run for as long as a prediction may.
-        smokes.sources.get_mut(self.0.get()).into_iter().for_each(|it| it.seconds = it.seconds.max(PREDICTION_SECONDS));
-        Ok(Progress::Done)
+        sink.offer(
+            Topic { core, is_screen, ..Topic::within(id, bounds, Turns::new(id, [4, 4])) },
+            digest,
+            fact,
+        );
     }
 }
 
@@ -179,17 +178,22 @@ impl Fact for PuffFact {
     const KEEPING: Keeping = Keeping::InRange;
 
     fn apply(&self, smokes: &mut Smokes, client: &Client, memo: &mut Memo) -> Result<Progress> {
-        let [life, amount, first, last, rise, drift] = self.numbers;
-        let (seed, start, life) = (u32::from_le_bytes(self.seed), self.start.get(client.origin), life.within(0.01, 3600.0));
+        let [life, amount, first, last, rise] = self.numbers;
+        let (seed, start, life) =
+            (u32::from_le_bytes(self.seed), self.start.get(client.origin), life.within(0.01, 3600.0));
         let mut puff = Puff {
             velocity: Bf16::vector(self.velocity),
             deck: self.deck.map_or(Vec3::ZERO, Bf16::vector),
             amount: amount.within(0.0, 1.0e5),
             radii: [first, last].map(|it| it.within(0.01, 100.0)),
             rise: rise.within(-100.0, 100.0),
-            drift: drift.within(0.0, 1.0),
+            drift: self.drift.get(),
             legs: self.age.0.into(),
-            ..Puff::blank((self.kind, seed), start, [((f32::from(self.age.0) + self.age.1.get()) * LEG_SECONDS).min(life), life])
+            ..Puff::blank(
+                (self.kind, seed),
+                start,
+                [((f32::from(self.age.0) + self.age.1.get()) * LEG_SECONDS).min(life), life],
+            )
         };
         puff.catch_up(client.elapsed(), client.solids, client.wind);
         puff.check()?;
@@ -232,7 +236,8 @@ impl Fact for LayerFact {
     }
 
     fn apply(&self, smokes: &mut Smokes, client: &Client, _: &mut Memo) -> Result<Progress> {
-        let carrier = self.carrier.map(|id| client.solids.get(id.get()).map(|it| (id.get(), it.pose))).transpose()?;
+        let carrier =
+            self.carrier.map(|id| client.solids.get(id.get()).map(|it| (id.get(), it.pose))).transpose()?;
         let mut bay = self.bay;
         bay.corner = match carrier {
             Some((_, pose)) => pose.position + self.corner.get(DVec3::ZERO),
@@ -257,7 +262,8 @@ impl Fact for HoleFact {
     const KEEPING: Keeping = Keeping::Event;
 
     fn apply(&self, smokes: &mut Smokes, client: &Client, _: &mut Memo) -> Result<Progress> {
-        let ([from, to], seconds) = (self.ends.map(|end| end.get(client.origin)), self.seconds.get() - client.elapsed());
+        let ([from, to], seconds) =
+            (self.ends.map(|end| end.get(client.origin)), self.seconds.get() - client.elapsed());
         if seconds >= 0.1 {
             smokes.clear_along(from, to, self.radius.within(0.01, 1.0e4), seconds.min(3600.0))?;
         }

@@ -346,7 +346,8 @@ impl Smokes {
         for place in 0..self.sources.active_count() {
             let (id, source) = self.sources.active_mut(place);
             let Source { smoke, position, seconds, made } = *source;
-            let running = (f64::from(smoke.seconds).min(longest) - seconds).clamp(0.0, 1.0 / f64::from(clock.rate()));
+            let running =
+                (f64::from(smoke.seconds).min(longest) - seconds).clamp(0.0, 1.0 / f64::from(clock.rate()));
             source.made +=
                 if seconds == 0.0 { f64::from(smoke.burst) } else { 0.0 } + running * f64::from(smoke.rate);
             source.seconds += 1.0 / f64::from(clock.rate());

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::{HearingEvent, Noise, NoiseKind, Sounds};
 use crate::base::Result;
 use crate::fact::{
-    Bf16, Client, Direction, Fact, Keeping, Kind, Memo, PackedId, Point, Progress, Showing, Sink, Topic, Urgency,
+    Bf16, Client, Direction, Fact, Keeping, Kind, Memo, PackedId, Point, Progress, Showing, Sink, Topic,
+    Urgency,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -23,7 +24,9 @@ pub(crate) struct HearingFact {
 impl Sounds {
     pub(crate) fn list_events(&self, sink: &mut impl Sink) {
         let origin = sink.origin();
-        for &HearingEvent { listener, noise, level, margin, direction, distance, is_muffled, .. } in &self.events {
+        for &HearingEvent { listener, noise, level, margin, direction, distance, is_muffled, .. } in
+            &self.events
+        {
             let fact = || HearingFact {
                 listener: PackedId::new(listener),
                 ear: Point::new(self.listeners.get(listener).map_or(Vec3::ZERO, |&(_, ear)| ear), origin),

@@ -43,7 +43,11 @@ impl Winds {
                 WindVolume { position: Vec3::ZERO, ..*volume },
                 Topic::within(id, volume.bounds(), Turns::new(id, [2, 8])),
             );
-            sink.offer(topic, || (position, volume), || VolumeFact { id: PackedId::new(id), position, volume });
+            sink.offer(
+                topic,
+                || (position, volume),
+                || VolumeFact { id: PackedId::new(id), position, volume },
+            );
         }
     }
 
@@ -51,8 +55,13 @@ impl Winds {
         let is_new = |left: f32| left > super::BLAST_SECONDS - 1.5 * self.step_seconds;
         for (blast, _) in self.blasts.iter().filter(|(_, left)| is_new(*left)) {
             let position = Point::new(blast.position, sink.origin());
-            let fact = || BlastFact { position, radius: Bf16::new(blast.radius), speed: Bf16::new(blast.outward) };
-            sink.offer(Topic::event(Bounds::around(blast.position, Vec3::splat(0.5 * blast.radius))), || 0_u32, fact);
+            let fact =
+                || BlastFact { position, radius: Bf16::new(blast.radius), speed: Bf16::new(blast.outward) };
+            sink.offer(
+                Topic::event(Bounds::around(blast.position, Vec3::splat(0.5 * blast.radius))),
+                || 0_u32,
+                fact,
+            );
         }
     }
 }
@@ -66,7 +75,11 @@ impl Fact for WindFact {
     /// The phase is worked out anew in each tick, since a client's clock does not always move by one.
     fn apply(&self, winds: &mut Winds, client: &Client, _: &mut Memo) -> Result<Progress> {
         let ((offset, distance), moved) = (self.air, self.wind.velocity.as_dvec3() * f64::from(client.age));
-        check_vector("air", offset.as_vec3(), 1.0e18).and(check_range("air", distance as f32, 0.0..=1.0e18))?;
+        check_vector("air", offset.as_vec3(), 1.0e18).and(check_range(
+            "air",
+            distance as f32,
+            0.0..=1.0e18,
+        ))?;
         winds.set_wind(&self.wind)?;
         winds.air_offset = offset + client.origin - moved;
         winds.air_distance = (distance + moved.length().copysign(client.age.into())).max(0.0);
@@ -104,6 +117,8 @@ impl Fact for BlastFact {
     const KEEPING: Keeping = Keeping::Event;
 
     fn apply(&self, winds: &mut Winds, client: &Client, _: &mut Memo) -> Result<Progress> {
-        winds.blast(self.position.get(client.origin), self.radius.get(), self.speed.get()).map(|()| Progress::Done)
+        winds
+            .blast(self.position.get(client.origin), self.radius.get(), self.speed.get())
+            .map(|()| Progress::Done)
     }
 }

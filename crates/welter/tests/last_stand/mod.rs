@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 
 use welter::glam::{UVec2, Vec2, Vec3};
 use welter::{
-    Actor, Environment, Fire, FireShape, Flammable, GroundFuel, HeightField, Id, Pose, Region, SeaState, Shape,
-    Sight, Smoke, Solid, SolidShape, Team, Water, Wind, Wound, random,
+    Actor, Environment, Fire, FireShape, Flammable, GroundFuel, HeightField, Id, Pose, Region, SeaState,
+    Shape, Sight, Smoke, Solid, SolidShape, Team, Water, Wind, Wound, random,
 };
 
 const SIDE: f32 = 4000.0;
@@ -44,7 +44,8 @@ pub fn team_of(player: usize) -> Team {
 pub fn level() -> Environment {
     let mut env = Environment::default();
     let height = |node: UVec2| on_ground((node.as_vec2() / 1024.0 - 0.5) * SIDE).y;
-    let terrain = Shape::HeightField(HeightField::from_fn(UVec2::splat(1025), Vec2::splat(SIDE), height).unwrap());
+    let terrain =
+        Shape::HeightField(HeightField::from_fn(UVec2::splat(1025), Vec2::splat(SIDE), height).unwrap());
     let [terrain, rock] = [terrain, Shape::cuboid(2.0, 3.0, 2.0)].map(|it| SolidShape::new(&it).unwrap());
     env.solids_mut().set(id(Kind::Land, 0), &Solid::new(&terrain, Pose::IDENTITY)).unwrap();
     env.waters_mut().set(id(Kind::Land, 1), &Water::ocean(SeaState::MODERATE)).unwrap();
@@ -86,7 +87,11 @@ impl LastStand {
     /// Half of the players keep within 150 m of their team's camp, which they share with an enemy. The others roam the land.
     pub fn place_of(&self, player: usize) -> Vec3 {
         let (seconds, own) = (self.env.clock().seconds() as f32, scattered(Kind::Player, player));
-        let post = if (player / TEAMS).is_multiple_of(2) { camp((player % TEAMS) & !1) + own * (300.0 / SIDE) } else { own };
+        let post = if (player / TEAMS).is_multiple_of(2) {
+            camp((player % TEAMS) & !1) + own * (300.0 / SIDE)
+        } else {
+            own
+        };
         let (sin, cos) = libm::sincosf(TAU * random(player) + 0.15 * seconds);
         on_ground(post + 20.0 * Vec2::new(cos, sin))
     }
@@ -99,10 +104,13 @@ impl LastStand {
             let actor = Actor::new(Pose::at(place)).with_team(team_of(n)).with_sight(Sight::new(250.0));
             env.perception_mut().set(id(Kind::Player, n), &actor).unwrap();
             if n % 64 % 4 == n % 64 / TEAMS {
-                env.fires_mut().set_source(id(Kind::Torch, n), &Fire::torch(), place + Vec3::new(0.4, 1.5, 0.0)).unwrap();
+                env.fires_mut()
+                    .set_source(id(Kind::Torch, n), &Fire::torch(), place + Vec3::new(0.4, 1.5, 0.0))
+                    .unwrap();
                 env.fires_mut().set_bearer(id(Kind::Torch, n), Some(id(Kind::Player, n))).unwrap();
             }
-            let [is_hit, throws] = [30, 300].map(|gap| (tick + n * gap + n / 64 * 7).is_multiple_of(64 * gap));
+            let [is_hit, throws] =
+                [30, 300].map(|gap| (tick + n * gap + n / 64 * 7).is_multiple_of(64 * gap));
             let (wound, grenade) = (id(Kind::Wound, n), id(Kind::Grenade, n));
             if is_hit {
                 env.blood_mut().remove(wound).ok();
@@ -114,7 +122,9 @@ impl LastStand {
             }
             if throws {
                 env.smokes_mut().remove(grenade).ok();
-                env.smokes_mut().set_source(grenade, &Smoke::grenade(), place + Vec3::new(8.0, 1.0, 0.0)).unwrap();
+                env.smokes_mut()
+                    .set_source(grenade, &Smoke::grenade(), place + Vec3::new(8.0, 1.0, 0.0))
+                    .unwrap();
             }
         }
         self.env.step();

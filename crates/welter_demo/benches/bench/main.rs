@@ -14,11 +14,14 @@ mod fire;
 mod fleet;
 mod idle;
 mod indoors;
+#[path = "../../../welter/tests/last_stand/mod.rs"]
+mod last_stand;
 mod open_world;
 mod perception;
 mod pool_fold;
 mod raycasts;
 mod reference;
+mod replication;
 mod scalar_waves;
 mod scale;
 mod sleepers;
@@ -60,6 +63,7 @@ const BENCHMARKS: &[(&str, fn(usize) -> Vec<Row>)] = &[
     ("threads", threads::run),
     ("active_zone", active_zone::run),
     ("open_world", open_world::run),
+    ("replication", replication::run),
     ("streaming", streaming::run),
     ("sleepers", sleepers::run),
     ("snapshot", snapshot::run),

@@ -12,8 +12,8 @@ use self::bodies::WoundedBodies;
 pub use self::components::{BloodSettings, Stained, Wound, WoundCarrier};
 pub(super) use self::orders::{attach_wound, spatter, spatter_from};
 use super::kernel::{
-    AddToTick, EntityMap, ErrorLog, Group, Parked, Placements, Registry, SolidEntities, TickOrder, WelterId,
-    WelterState, WelterSystems, owns,
+    AddToTick, EntityMap, ErrorLog, Group, Parked, Placements, Registry, SolidEntities, TickOrder, Told,
+    WelterId, WelterState, WelterSystems, owns,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 600, name: "blood" };
@@ -49,7 +49,7 @@ fn reconcile_wounds(
     mut commands: Commands,
     (mut state, settings): (ResMut<WelterState>, Res<BloodSettings>),
     (wounds, bodies): (Query<(Entity, &WelterId, &Wound), Without<Parked>>, WoundedBodies),
-    (placements, mut errors): (Placements, ErrorLog),
+    (placements, told, mut errors): (Placements, Told, ErrorLog),
     mut by_id: Local<EntityMap>,
 ) {
     let blood = state.blood_mut();
@@ -57,7 +57,7 @@ fn reconcile_wounds(
         error_once!("Welter keeps the old `BloodSettings`: {error}");
     }
     by_id.refill(wounds.iter().map(|(entity, id, _)| (entity, id.0)));
-    blood.retain_active(|id| by_id.entity(id).is_some());
+    blood.retain_active(|id| by_id.entity(id).is_some() || told.has_made(id));
     for (entity, id, wound) in wounds.iter_many(by_id.entities()) {
         let (placement, mut wound) = (placements.of(entity), bodies.attach(entity, wound));
         wound.point *= placement.scale;

@@ -70,7 +70,8 @@ pub(super) fn write_components<const ALL: bool>(
 ) {
     let fires = state.fires();
     let burning = fires.thing_plumes().map(|plume| plume.id).chain(fires.patches().map(|(id, _)| id));
-    let changed = burning.chain(fires.events().iter().map(|event| event.id));
+    let changed =
+        burning.chain(fires.events().iter().map(|event| event.id)).chain(fires.rewritten().iter().copied());
     // After a rewind anything may be less burnt.
     let rewound =
         (std::mem::replace(&mut *last, state.tick()) + 1 != state.tick() || ALL).then(|| all.iter());

@@ -13,7 +13,7 @@ use super::entities::FireEntities;
 use super::shapes::{BuiltFireShape, ShapeSources, Wearers};
 use crate::game::kernel::{
     Carrier, Carriers, Changes, DynamicBodyShape, ErrorLog, FixedBodyShape, Group, Groups, Parked,
-    PartOfActor, PhysicsBody, Placements, Refill, ShapeCache, Solid, SolidCollider, Watcher, WelterId,
+    PartOfActor, PhysicsBody, Placements, Refill, ShapeCache, Solid, SolidCollider, Told, Watcher, WelterId,
     WelterState,
 };
 
@@ -134,15 +134,15 @@ pub(super) fn reconcile_things(
         ResMut<Changes<FireEntities>>,
     ),
     (all, active): (Query<(Entity, &WelterId), IsThing>, Query<Thing, (IsThing, Without<Parked>)>),
-    mut writer: ThingWriter,
+    (mut writer, told): (ThingWriter, Told),
     (mut last, mut changed): (Local<LastTick>, Local<Vec<Entity>>),
 ) {
     let (fires, FireEntities { things, written, .. }) = (state.fires_mut(), by_id.into_inner());
     let key = |(entity, id): (Entity, &WelterId)| (entity, id.0);
-    if changes.take(&mut changed) || last.layout != fires.layout_checksum() {
+    if changes.take(&mut changed) || told.fire_layout_after(last.layout) != fires.layout_checksum() {
         written.refill(all.iter().map(key));
         things.refill(written.iter());
-        fires.retain(|id| things.entity(id).is_some());
+        fires.retain(|id| things.entity(id).is_some() || told.has_made(id));
     } else {
         writer.carriers.add_descendants(&mut changed);
         changed.append(&mut last.refused);

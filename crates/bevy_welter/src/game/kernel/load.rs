@@ -49,11 +49,16 @@ pub(crate) fn load_save(world: &mut World, save: &Save) {
     world.resource_mut::<WelterState>().load(save);
     world.resource_mut::<Replay>().first_new_tick = save.tick();
     // Without this, the next tick would overwrite the loaded settings with those of the old resources.
+    adopt_settings(world, save.systems());
+    StateReplaced::Load.announce(world);
+}
+
+/// Sets the resources that hold the settings of some systems from game state.
+pub(super) fn adopt_settings(world: &mut World, systems: &[Subsystem]) {
     world.resource_scope(|world, settings: Mut<SavedSettings>| {
-        let held = settings.0.iter().filter(|(subsystem, _)| save.systems().contains(subsystem));
+        let held = settings.0.iter().filter(|(subsystem, _)| systems.contains(subsystem));
         held.for_each(|(_, adopt)| adopt(world));
     });
-    StateReplaced::Load.announce(world);
 }
 
 /// Call this once [`WelterState`] and the game's entities have been put back to an earlier tick.

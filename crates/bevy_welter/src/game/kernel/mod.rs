@@ -25,6 +25,7 @@ mod order;
 mod parking;
 mod placement;
 mod registry;
+mod replication;
 mod shape_cache;
 mod solid;
 mod state;
@@ -32,6 +33,8 @@ mod tick;
 
 pub use self::history::LagCompensation;
 pub(crate) use self::id_owners::IdOwners;
+pub(crate) use self::replication::Told;
+pub use self::replication::{Audience, OutgoingUpdate, Replica, Replicator};
 pub(crate) use self::{
     actors::*, carriers::*, changes::*, collider_box::*, colliders::*, computed::*, entity_map::*,
     error_log::*, forward::*, groups::*, load::*, members::*, placement::*, registry::*, shape_cache::*,

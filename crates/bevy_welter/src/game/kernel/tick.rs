@@ -19,6 +19,7 @@ use super::order::{AddToTick, TickOrder, TickSchedule, WelterSystems};
 use super::parking::{Parked, ParkedEntities};
 use super::placement::mark_child_moved;
 use super::registry::Registry;
+use super::replication::{self, OutgoingUpdate, Replica, Replicator};
 use super::solid::SolidEntities;
 use super::state::{Replay, WelterState};
 use crate::metering::{Stopwatch, TickSystems};
@@ -42,13 +43,19 @@ pub(crate) fn build_kernel(
 
     Watcher::<IdOwners>::new(app).value::<WelterId>();
     let identify = (find_changes::<IdOwners>, give_ids).chain_ignore_deferred();
+    let serve = replication::make_updates.run_if(resource_exists::<Replicator>);
+    let follow = replication::take_settings.run_if(resource_exists::<Replica>);
     app.add_observer(renew_enabled_id)
         .add_observer(mark_child_moved::<Add>)
         .add_observer(mark_child_moved::<Remove>)
         .edit_schedule(AfterLoad, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
         .configure_sets(schedule.0, (Identify, Describe, Reconcile, Report, Step, Publish).chain())
         .add_to_tick(ORDER, Identify, (identify, reconcile_couplings, clean_up).chain())
-        .add_to_tick(ORDER, Step, (step, record_history).chain());
+        .add_message::<OutgoingUpdate>()
+        .add_observer(replication::add_replicator)
+        .add_observer(replication::remove_client)
+        .add_observer(replication::start_over)
+        .add_to_tick(ORDER, Step, (step, record_history, serve, follow).chain());
     if schedule.is_fixed() {
         app.add_to_tick(ORDER, Identify, follow_fixed_rate.before(find_changes::<IdOwners>));
     }
@@ -115,12 +122,17 @@ impl welter::Threads for ComputeThreads {
 /// Steps game state. The marker keeps this on the main thread, which is the one that steps the physics engines.
 fn step(
     (mut state, mut replay): (ResMut<WelterState>, ResMut<Replay>),
-    stopwatch: Res<Stopwatch>,
+    (stopwatch, replica): (Res<Stopwatch>, Option<ResMut<Replica>>),
     _main_thread: NonSendMarker,
 ) {
     trace!("floating bodies in tick {}", state.tick());
-    replay.is_replaying = state.tick() < replay.first_new_tick;
-    state.step_on(&ComputeThreads);
+    if let Some(mut replica) = replica {
+        replica.tick(&mut state);
+        *replay = Replay::default();
+    } else {
+        replay.is_replaying = state.tick() < replay.first_new_tick;
+        state.step_on(&ComputeThreads);
+    }
     replay.first_new_tick = replay.first_new_tick.max(state.tick());
     stopwatch.ticks.add(1);
 }

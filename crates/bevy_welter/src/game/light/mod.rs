@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use welter::Subsystem;
 
 use super::kernel::{
-    AddToTick, EntityMap, ErrorLog, Group, Placements, Registry, TickOrder, WantsId, WelterId, WelterState,
-    WelterSystems, forward, owns,
+    AddToTick, EntityMap, ErrorLog, Group, Placements, Registry, TickOrder, Told, WantsId, WelterId,
+    WelterState, WelterSystems, forward, owns,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 650, name: "light" };
@@ -84,7 +84,7 @@ impl Plugin for LampPlugin {
 fn reconcile_lights(
     (mut state, lighting): (ResMut<WelterState>, Option<Res<Lighting>>),
     lamps: Query<(Entity, &WelterId, &Lamp)>,
-    (placements, mut errors): (Placements, ErrorLog),
+    (placements, told, mut errors): (Placements, Told, ErrorLog),
     mut by_id: Local<EntityMap>,
 ) {
     let lights = state.lights_mut();
@@ -92,7 +92,7 @@ fn reconcile_lights(
         error_once!("Welter keeps the old `Lighting`: {error}");
     }
     by_id.refill(lamps.iter().map(|(entity, id, _)| (entity, id.0)));
-    lights.retain(|id| by_id.entity(id).is_some());
+    lights.retain(|id| by_id.entity(id).is_some() || told.has_made(id));
     for (entity, id, lamp) in lamps.iter_many(by_id.entities()) {
         errors.check(entity, lights.set_lamp(id.0, lamp, placements.of(entity).pose));
     }

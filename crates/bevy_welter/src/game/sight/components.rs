@@ -31,6 +31,12 @@ impl Sight {
 #[doc(alias = "Faction")]
 pub struct Team(pub u8);
 
+impl From<Team> for crate::game::kernel::Audience {
+    fn from(team: Team) -> Self {
+        Self::Team(team.0)
+    }
+}
+
 impl From<Team> for welter::Team {
     fn from(team: Team) -> Self {
         Self(team.0)

@@ -26,8 +26,8 @@ pub use self::shore::Shore;
 pub(crate) use self::waters::WaterEntities;
 pub use self::wetness::{EnteredWater, ExitedWater, InWater};
 use super::kernel::{
-    AddToTick, AfterLoad, DynamicBodyShape, FixedBodyShape, Group, Parked, Registry, TickOrder, Watcher,
-    WelterId, WelterState, WelterSystems, find_changes, owns, refill_entity_map,
+    AddToTick, AfterLoad, DynamicBodyShape, FixedBodyShape, Group, Parked, Registry, Replica, TickOrder,
+    Watcher, WelterId, WelterState, WelterSystems, find_changes, owns, refill_entity_map,
 };
 
 const ORDER: TickOrder = TickOrder { rank: 200, name: "water" };
@@ -81,7 +81,9 @@ impl Plugin for WaterPlugin {
                 .run_if(owns(Subsystem::Water)),
         );
         let report = floaters::report_sensors.run_if(owns(Subsystem::Buoyancy));
+        let has_server = resource_exists::<Replica>.or_else(any_with_component::<waters::ProxyWater>);
         let publish = (
+            waters::update_proxies.run_if(has_server),
             waters::list_all,
             wetness::send_crossings,
             wetness::write_in_water,

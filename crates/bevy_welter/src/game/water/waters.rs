@@ -7,7 +7,7 @@ use super::components::Water;
 use super::floaters::FloaterEntities;
 use super::flooding::Compartment;
 use super::shore::BakedDepthMap;
-use crate::game::kernel::{EntityMap, ErrorLog, Mirrored, Placements, WelterId, WelterState};
+use crate::game::kernel::{EntityMap, ErrorLog, Mirrored, Placements, Told, WelterId, WelterState};
 
 /// The entity of each water, and of each compartment that can hold any.
 #[derive(Resource, Default, Deref, DerefMut)]
@@ -17,15 +17,20 @@ pub(super) fn reconcile_waters(
     mut state: ResMut<WelterState>,
     mut by_id: ResMut<WaterEntities>,
     waters: Query<(Entity, &WelterId, &Water, Option<&BakedDepthMap>)>,
-    placements: Placements,
+    (placements, told): (Placements, Told),
     mut errors: ErrorLog,
 ) {
     by_id.refill(waters.iter().map(|(entity, id, ..)| (entity, id.0)));
-    state.waters_mut().retain(|id| by_id.entity(id).is_some());
+    state.waters_mut().retain(|id| by_id.entity(id).is_some() || told.has_made(id));
     for (entity, id, water, baked) in waters.iter_many(by_id.entities()) {
-        let mut carried = water.carried(placements.of(entity).pose);
-        carried.depth_map = carried.depth_map.or_else(|| baked?.map().cloned());
-        errors.check(entity, state.waters_mut().set_with_sea(id.0, carried, &water.sea));
+        // A client takes all from the server but the depth map.
+        let served = state.waters().get(id.0).ok().filter(|_| told.has_water(id.0)).cloned();
+        let (mut carried, sea) = match &served {
+            Some(served) => (served.carried(welter::Pose::IDENTITY), &served.sea),
+            None => (water.carried(placements.of(entity).pose), &water.sea),
+        };
+        carried.depth_map = water.depth_map.clone().or_else(|| baked?.map().cloned());
+        errors.check(entity, state.waters_mut().set_with_sea(id.0, carried, sea));
     }
 }
 
@@ -42,20 +47,22 @@ pub(super) fn list_all(
     by_id.refill(own.iter().map(|(entity, id)| (entity, id.0)).chain(tubs));
 }
 
-/// On an entity that Welter made, to draw a mirrored water for which the game has no entity.
+/// On an entity that Welter made, to draw a server's water for which the game has no entity.
 #[derive(Component)]
 pub(super) struct ProxyWater;
 
-/// Spawns, updates and despawns the proxies, so that each mirrored water has an entity.
+/// Spawns, updates and despawns the proxies, so that each water from a server has an entity.
 pub(super) fn update_proxies(
     mut commands: Commands,
-    (state, mirrored): (Res<WelterState>, Res<Mirrored>),
+    (state, mirrored, told): (Res<WelterState>, Res<Mirrored>, Told),
     (own, proxies): (
         Query<&WelterId, (With<Water>, Without<ProxyWater>)>,
         Query<(Entity, &WelterId, &mut Water), With<ProxyWater>>,
     ),
 ) {
-    let is_due = |id| mirrored.0.contains(&Subsystem::Water) && own.iter().all(|other| other.0 != id);
+    let is_due = |id| {
+        (mirrored.0.contains(&Subsystem::Water) || told.has_made(id)) && own.iter().all(|other| other.0 != id)
+    };
     for (id, water) in state.waters().iter().filter(|&(id, _)| is_due(id)) {
         if proxies.iter().all(|(_, other, _)| other.0 != id) {
             commands.spawn((ProxyWater, WelterId(id), Water(water.clone())));

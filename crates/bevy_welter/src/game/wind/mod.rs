@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use welter::Subsystem;
 
 use super::kernel::{
-    AddToTick, EntityMap, ErrorLog, Placements, Registry, TickOrder, WantsId, WelterId, WelterState,
+    AddToTick, EntityMap, ErrorLog, Placements, Registry, TickOrder, Told, WantsId, WelterId, WelterState,
     WelterSystems, forward, owns,
 };
 
@@ -103,7 +103,7 @@ impl Plugin for WindPlugin {
 fn reconcile_winds(
     (mut state, wind): (ResMut<WelterState>, Res<Wind>),
     volumes: Query<(Entity, &WelterId, &WindVolume)>,
-    (placements, mut errors): (Placements, ErrorLog),
+    (placements, told, mut errors): (Placements, Told, ErrorLog),
     mut by_id: Local<EntityMap>,
 ) {
     let winds = state.winds_mut();
@@ -111,7 +111,7 @@ fn reconcile_winds(
         error_once!("Welter keeps the old `Wind`: {error}");
     }
     by_id.refill(volumes.iter().map(|(entity, id, _)| (entity, id.0)));
-    winds.retain(|id| by_id.entity(id).is_some());
+    winds.retain(|id| by_id.entity(id).is_some() || told.has_made(id));
     for (entity, id, volume) in volumes.iter_many(by_id.entities()) {
         let (placement, mut volume) = (placements.of(entity), volume.0);
         [volume.position, volume.axis, volume.velocity] =

@@ -49,14 +49,22 @@ impl Waters {
             let time = if entry.settings.animate { entry.paused_seconds } else { entry.surface.seconds() };
             let settings = || Water { position: Vec3::ZERO, depth_map: None, ..entry.settings.clone() };
             let digest = || ((&entry.settings, &entry.blend), time);
-            let fact =
-                || WaterFact { id: PackedId::new(id), position, settings: settings(), blend: entry.blend.saved(), time };
+            let fact = || WaterFact {
+                id: PackedId::new(id),
+                position,
+                settings: settings(),
+                blend: entry.blend.saved(),
+                time,
+            };
             sink.offer(entry.topic(id), digest, fact);
         }
         let refresh = sink.refresh(2.0);
-        for (id, space) in self.compartments.iter().flat_map(|all| all.iter()).filter(|(_, it)| it.can_flood()) {
+        for (id, space) in
+            self.compartments.iter().flat_map(|all| all.iter()).filter(|(_, it)| it.can_flood())
+        {
             let Ok(flooding) = self.flooding(id) else { continue };
-            let (topic, volume) = (Topic::within(id, space.bounds(), Turns::new(id, [4, 8])), flooding.volume);
+            let (topic, volume) =
+                (Topic::within(id, space.bounds(), Turns::new(id, [4, 8])), flooding.volume);
             let digest = || (coarse(volume / flooding.capacity, 0.002), refresh);
             sink.offer(topic, digest, || FloodFact(PackedId::new(id), volume));
         }
@@ -113,6 +121,8 @@ impl Fact for FloodFact {
 
     fn apply(&self, waters: &mut Waters, client: &Client, _: &mut Memo) -> Result<Progress> {
         let own = waters.flooding(self.0.get())?;
-        waters.pour(self.0.get(), self.1 + own.inflow * client.elapsed().min(1.0) - own.volume).map(|_| Progress::Done)
+        waters
+            .pour(self.0.get(), self.1 + own.inflow * client.elapsed().min(1.0) - own.volume)
+            .map(|_| Progress::Done)
     }
 }

@@ -19,7 +19,8 @@ fn a_client_has_the_server_s_waves_through_a_change_of_sea_and_a_shift_of_the_or
     game.run(2.0);
     let late = (game.client.clock().seconds() - game.server.clock().seconds()) as f32;
     assert!((-0.1..=0.0).contains(&late));
-    let theirs = game.server.waters().surface_after(THING, late).unwrap().height(Vec2::new(-60.0, 3.0)).unwrap();
+    let theirs =
+        game.server.waters().surface_after(THING, late).unwrap().height(Vec2::new(-60.0, 3.0)).unwrap();
     let own = game.client.waters().surface(THING).unwrap().height(Vec2::new(4.0, 3.0)).unwrap();
     assert!((theirs - own).abs() < 1.0e-3 && (own + 5.0).abs() > 0.01, "{theirs} and {own}");
 }
@@ -65,7 +66,8 @@ fn a_screen_of_smoke_hides_as_much_on_a_client_and_on_one_that_joins_late() {
         game.run(6.0 - joins_at);
         let mut hidden = 0;
         for z in -8..24 {
-            let [server, client] = game.both(|env| env.transmittance(Vec3::Y * 1.6, Vec3::new(25.0, 1.6, z as f32)).unwrap());
+            let [server, client] =
+                game.both(|env| env.transmittance(Vec3::Y * 1.6, Vec3::new(25.0, 1.6, z as f32)).unwrap());
             assert!((server - client).abs() < 0.07, "{server} and {client} at {z}");
             hidden += usize::from(server < 0.02);
         }
@@ -91,7 +93,9 @@ fn a_room_fills_with_smoke_for_one_who_is_in_it() {
     });
     game.server.fires_mut().ignite(THING).unwrap();
     game.run(12.0);
-    game.assert_near(0.05, |env| 1.0 - env.transmittance(Vec3::new(-3.5, 2.8, 0.0), Vec3::new(0.0, 2.8, 0.0)).unwrap());
+    game.assert_near(0.05, |env| {
+        1.0 - env.transmittance(Vec3::new(-3.5, 2.8, 0.0), Vec3::new(0.0, 2.8, 0.0)).unwrap()
+    });
 }
 
 #[test]
@@ -100,7 +104,9 @@ fn fire_spreads_along_crates_and_a_fence_on_a_client_as_on_the_server() {
     let mut game = Match::new(|env| {
         (0..3).for_each(|n| add_crate(env, crates[n], AHEAD + Vec3::Z * 1.3 * n as f32));
         let shape = FireShape::new(&Shape::cuboid(0.1, 1.5, 12.0)).unwrap();
-        env.fires_mut().set_flammable(fence, &Flammable::WOOD, &shape, Pose::at(Vec3::new(-10.0, 0.75, 0.0))).unwrap();
+        env.fires_mut()
+            .set_flammable(fence, &Flammable::WOOD, &shape, Pose::at(Vec3::new(-10.0, 0.75, 0.0)))
+            .unwrap();
     });
     game.quality = BAD;
     game.server.fires_mut().ignite(crates[0]).unwrap();
@@ -122,7 +128,9 @@ fn fire_spreads_along_crates_and_a_fence_on_a_client_as_on_the_server() {
 #[test]
 fn a_grass_fire_burns_the_same_cells_and_goes_out_when_it_is_doused() {
     let mut game = Match::new(|env| {
-        env.fires_mut().set_patch(THING, &GroundFuel::grass(Region::rectangle(60.0, 60.0)), Pose::at(AHEAD * 4.0)).unwrap();
+        env.fires_mut()
+            .set_patch(THING, &GroundFuel::grass(Region::rectangle(60.0, 60.0)), Pose::at(AHEAD * 4.0))
+            .unwrap();
     });
     game.server.fires_mut().ignite_at(AHEAD * 4.0, 1.0).unwrap();
     game.run(25.0);
@@ -132,8 +140,13 @@ fn a_grass_fire_burns_the_same_cells_and_goes_out_when_it_is_doused() {
     game.run(0.5);
     assert_eq!(game.client.fires().plumes().count(), 0);
     game.run(7.0);
-    let scorched = |env: &Environment| Vec::from_iter(env.fires().patch(THING).unwrap().scorched().iter().map(Option::is_some));
-    assert!(scorched(&game.server) == scorched(&game.client) && game.client.fires().patch(THING).unwrap().scorched_area() > 50.0);
+    let scorched = |env: &Environment| {
+        Vec::from_iter(env.fires().patch(THING).unwrap().scorched().iter().map(Option::is_some))
+    };
+    assert!(
+        scorched(&game.server) == scorched(&game.client)
+            && game.client.fires().patch(THING).unwrap().scorched_area() > 50.0
+    );
 }
 
 #[test]
@@ -158,8 +171,14 @@ fn blood_flies_lands_once_and_is_cleaned_away() {
     game.server.blood_mut().spatter(&Wound::shot(Vec3::new(3.5, 1.4, 0.0), Vec3::X)).unwrap();
     assert!((0..60).any(|_| (game.tick(), !game.client.blood().droplets().is_empty()).1));
     game.run(8.0);
-    let centers = game.both(|env| Vec::from_iter(env.blood().marks().iter().map(|mark| env.blood().center_of(mark).unwrap())));
-    assert!(centers[0].len() > 30 && centers[0].len() == centers[1].len(), "{:?}", centers.map(|it| it.len()));
+    let centers = game.both(|env| {
+        Vec::from_iter(env.blood().marks().iter().map(|mark| env.blood().center_of(mark).unwrap()))
+    });
+    assert!(
+        centers[0].len() > 30 && centers[0].len() == centers[1].len(),
+        "{:?}",
+        centers.map(|it| it.len())
+    );
     assert!(centers[0].iter().all(|&theirs| centers[1].iter().any(|own| own.distance(theirs) < 0.003)));
     game.server.blood_mut().clean_at(Vec3::ZERO, 20.0).unwrap();
     game.run(6.0);
@@ -213,7 +232,8 @@ fn a_client_s_own_torch_and_grenade_last_until_the_server_has_them_and_are_not_d
         env.fires_mut().set_source(torch, &Fire::torch(), hand).unwrap();
         env.smokes_mut().set_source(THING, &Smoke::grenade(), AHEAD).unwrap();
     };
-    let screen = |env: &Environment| env.smokes().puffs().iter().filter(|it| it.kind == PuffKind::Smoke).count();
+    let screen =
+        |env: &Environment| env.smokes().puffs().iter().filter(|it| it.kind == PuffKind::Smoke).count();
     game.run(1.0);
     throw(&mut game.client);
     for tick in 0..180 {
@@ -225,7 +245,8 @@ fn a_client_s_own_torch_and_grenade_last_until_the_server_has_them_and_are_not_d
         assert!(is_lit(&game.client, torch) && screen(&game.client) >= before.max(1), "at {tick}");
     }
     let [server, client] = game.both(screen);
-    assert!(client <= server && 10 * client >= 8 * server, "{server} and {client}");
+    // The client threw a third of a second sooner, which is one puff.
+    assert!(client <= server + 1 && 10 * client >= 8 * server, "{server} and {client}");
     // The torch stays where the client's game holds it, and goes out when the server says so.
     game.client.fires_mut().set_source(torch, &Fire::torch(), hand + Vec3::Z).unwrap();
     game.run(0.5);

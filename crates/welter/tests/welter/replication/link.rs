@@ -3,8 +3,8 @@
 use welter::glam::Vec3;
 use welter::*;
 
+use super::forgery::{self, receive_forged};
 use super::{BAD, CLIENT, GOOD, Match, Quality, THING, add_crate, is_lit};
-use crate::forgery::{self, receive_forged};
 use crate::last_stand::{LastStand, level, team_of};
 
 fn ring(n: u64, radius: f32) -> Vec3 {
@@ -52,7 +52,10 @@ fn a_client_s_clock_and_a_carried_torch_move_smoothly_though_its_ticks_are_too_s
         (game.quality, game.now) = (Quality { loss: 0.05, ..BAD }, 1);
         let mut last = None::<(u64, f32)>;
         for tick in 1..1800_u32 {
-            game.server.fires_mut().set_source(THING, &Fire::torch(), Vec3::new(-45.0 + 0.05 * tick as f32, 1.5, 9.0)).unwrap();
+            game.server
+                .fires_mut()
+                .set_source(THING, &Fire::torch(), Vec3::new(-45.0 + 0.05 * tick as f32, 1.5, 9.0))
+                .unwrap();
             if tick.is_multiple_of(skipped) {
                 game.server.step();
                 game.replicator.follow(&game.server).for_each(drop);
@@ -64,7 +67,10 @@ fn a_client_s_clock_and_a_carried_torch_move_smoothly_though_its_ticks_are_too_s
             game.tick();
             let now = game.client.fires().plumes().next().map(|plume| (game.client.tick(), plume.center().x));
             if let Some((last, now)) = last.zip(now).filter(|_| tick > 60) {
-                assert!((0..=2).contains(&(now.0 - last.0)) && (0.0..0.25).contains(&(now.1 - last.1)), "{last:?} to {now:?}");
+                assert!(
+                    (0..=2).contains(&(now.0 - last.0)) && (0.0..0.25).contains(&(now.1 - last.1)),
+                    "{last:?} to {now:?}"
+                );
             }
             last = now;
         }
@@ -104,7 +110,7 @@ fn a_client_that_was_cut_off_catches_up_and_is_then_sent_next_to_nothing() {
     game.run(15.0);
     assert!(!game.replicator.is_up_to_date(CLIENT));
     game.quality = GOOD;
-    game.run(4.0);
+    game.run(3.0);
     game.assert_near(0.001, |env| env.fires().burn(THING).unwrap().burnt);
     assert!(game.replicator.is_up_to_date(CLIENT) && game.sent.last().unwrap().len() < 12);
 }
@@ -122,17 +128,35 @@ fn a_server_that_goes_back_to_a_snapshot_takes_its_clients_along() {
     assert!(game.client.smokes().is_clear() && game.server.tick().abs_diff(game.client.tick()) < 15);
 }
 
+#[test]
+fn a_client_that_is_removed_and_added_again_is_told_all_anew() {
+    let mut game = Match::new(|env| add_crate(env, THING, Vec3::X * 5.0));
+    game.run(5.0);
+    assert!(game.replicator.remove_client(CLIENT));
+    game.server.fires_mut().ignite(THING).unwrap();
+    (0..60).for_each(|_| (game.server.step(), game.replicator.follow(&game.server).for_each(drop)).0);
+    game.replicator.set_client(CLIENT, Audience::Team(super::US)).unwrap();
+    game.quality = BAD;
+    game.run(2.0);
+    assert!(is_lit(&game.client, THING) && game.fire_events.is_empty());
+}
+
 fn busy_match() -> Match {
     let mut game = Match::new(|env| {
         add_crate(env, THING, Vec3::X * 5.0);
-        env.fires_mut().set_patch(Id::from_key(3), &GroundFuel::grass(Region::circle(9.0)), Pose::at(Vec3::X * 9.0)).unwrap();
+        env.fires_mut()
+            .set_patch(Id::from_key(3), &GroundFuel::grass(Region::circle(9.0)), Pose::at(Vec3::X * 9.0))
+            .unwrap();
     });
     let server = &mut game.server;
     server.waters_mut().set(Id::from_key(4), &Water::ocean(SeaState::CALM).with_level(-3.0)).unwrap();
     server.fires_mut().set_source(Id::from_key(5), &Fire::torch(), Vec3::ONE).unwrap();
     server.fires_mut().pour(Vec3::new(5.0, 1.0, 1.0), 1.0).unwrap();
     server.blood_mut().set_wound(Id::from_key(6), &Wound::shot(Vec3::new(0.0, 1.0, 3.0), Vec3::Z)).unwrap();
-    server.lights_mut().set_lamp(Id::from_key(7), &Lamp::default().with_cone(0.5), Pose::at(Vec3::Y * 3.0)).unwrap();
+    server
+        .lights_mut()
+        .set_lamp(Id::from_key(7), &Lamp::default().with_cone(0.5), Pose::at(Vec3::Y * 3.0))
+        .unwrap();
     server.winds_mut().set_volume(Id::from_key(8), &WindVolume::updraught(2.0, 5.0, 3.0)).unwrap();
     server.impacts_mut().explode(&Explosion::new(Vec3::new(6.0, 1.0, 0.0), 3.0)).unwrap();
     game.run(7.0);
@@ -146,14 +170,26 @@ fn a_damaged_or_oversized_message_is_refused_and_changes_nothing() {
     for place in 0..update.len() {
         let mut damaged = update.clone();
         damaged[place] ^= 1 << (place % 8);
-        assert_eq!([&damaged[..], &update[..place]].map(|it| game.replica.receive(it)), [Err(UpdateError::Damaged); 2]);
+        assert_eq!(
+            [&damaged[..], &update[..place]].map(|it| game.replica.receive(it)),
+            [Err(UpdateError::Damaged); 2]
+        );
     }
     assert_eq!(game.replica.receive(&vec![0; 1 << 20]), Err(UpdateError::TooLong(1 << 20)));
-    assert_eq!(game.replica.receive(&forgery::sealed_update(&update[4..update.len() - 1])), Err(UpdateError::Damaged));
+    assert_eq!(
+        game.replica.receive(&forgery::sealed_update(&update[4..update.len() - 1])),
+        Err(UpdateError::Damaged)
+    );
     assert_eq!(format!("{:?}", game.replica), before);
     assert_eq!(game.replicator.acknowledge(CLIENT, &[1, 2, 3, 4, 5, 6]), Err(UpdateError::Damaged));
-    assert_eq!(game.replicator.acknowledge(9, game.replica.acknowledgement()), Err(UpdateError::UnknownClient(9)));
-    assert_eq!(Replicator::new(ReplicationSettings::default().with_budget(100)).unwrap_err().field(), "budget");
+    assert_eq!(
+        game.replicator.acknowledge(9, game.replica.acknowledgement()),
+        Err(UpdateError::UnknownClient(9))
+    );
+    assert_eq!(
+        Replicator::new(ReplicationSettings::default().with_budget(100)).unwrap_err().field(),
+        "budget"
+    );
     assert_eq!(game.replicator.set_client(2, Audience::Team(Team(200))).unwrap_err().field(), "team");
 }
 
@@ -189,14 +225,22 @@ fn sixty_four_players_get_400_bytes_an_update_and_a_late_one_64_kilobytes() {
             acks.push(client);
             usual = if client < 64 && tick > 1800 { [usual[0] + update.len(), usual[1] + 1] } else { usual };
             // It has caught up with its first update that is not full.
-            joining += if client == 64 && joining % 2 == 0 { 2 * update.len() + usize::from(update.len() < 1000) } else { 0 };
+            joining += if client == 64 && joining % 2 == 0 {
+                2 * update.len() + usize::from(update.len() < 1000)
+            } else {
+                0
+            };
         }
-        acks.drain(..).for_each(|n| replicator.acknowledge(n, replicas[n as usize].acknowledgement()).unwrap());
+        acks.drain(..)
+            .for_each(|n| replicator.acknowledge(n, replicas[n as usize].acknowledgement()).unwrap());
         if tick >= 3600 {
             replicas[64].step(&mut late);
         }
     }
     assert!(usual[0] / usual[1] <= 400, "{} bytes", usual[0] / usual[1]);
     assert!(joining % 2 == 1 && joining / 2 <= 64_000, "{} bytes", joining / 2);
-    assert!(late.fires().patches().any(|(_, patch)| patch.scorched_area() > 100.0) && late.blood().marks().len() > 100);
+    assert!(
+        late.fires().patches().any(|(_, patch)| patch.scorched_area() > 100.0)
+            && late.blood().marks().len() > 100
+    );
 }

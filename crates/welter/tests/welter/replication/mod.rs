@@ -1,13 +1,15 @@
 //! A server and a client over a link that can be bad.
 
 mod facts;
+#[path = "../../forgery/update.rs"]
+mod forgery;
 mod link;
 mod secrets;
 
 use welter::glam::Vec3;
 use welter::{
-    Actor, Audience, Environment, FireEvent, FireShape, Flammable, Id, Pose, Replica, Replicator, Shape, Sight, Solid,
-    SolidShape, Team, random,
+    Actor, Audience, Environment, FireEvent, FireShape, Flammable, Id, Pose, Replica, Replicator, Shape,
+    Sight, Solid, SolidShape, Team, random,
 };
 
 const CLIENT: u64 = 1;
@@ -36,7 +38,8 @@ impl Wire {
         self.count += 1;
         let draw = |what: usize| random([self.count, what]);
         let copies = usize::from(draw(0) >= quality.loss) * (1 + usize::from(draw(1) < 0.05));
-        let arrivals = Vec::from_iter((0..copies).map(|copy| now + 2 + (draw(2 + copy) * quality.jitter) as usize));
+        let arrivals =
+            Vec::from_iter((0..copies).map(|copy| now + 2 + (draw(2 + copy) * quality.jitter) as usize));
         self.under_way.extend(arrivals.into_iter().map(|due| (due, bytes.to_vec())));
     }
 
@@ -60,7 +63,8 @@ struct Match {
 
 fn add_box(env: &mut Environment, key: u64, [low, high]: [[f32; 3]; 2]) {
     let [x, y, z] = (Vec3::from(high) - Vec3::from(low)).to_array();
-    let (shape, middle) = (SolidShape::new(&Shape::cuboid(x, y, z)).unwrap(), Vec3::from(low).midpoint(high.into()));
+    let (shape, middle) =
+        (SolidShape::new(&Shape::cuboid(x, y, z)).unwrap(), Vec3::from(low).midpoint(high.into()));
     env.solids_mut().set(Id::from_key(key), &Solid::new(&shape, Pose::at(middle))).unwrap();
 }
 
@@ -77,8 +81,17 @@ impl Match {
         build(&mut level);
         replicator.set_client(CLIENT, Audience::Team(US)).unwrap();
         let (replica, wires, sent, fire_events) = Default::default();
-        let mut game =
-            Self { server: level.clone(), replicator, client: level, replica, quality: GOOD, wires, now: 0, sent, fire_events };
+        let mut game = Self {
+            server: level.clone(),
+            replicator,
+            client: level,
+            replica,
+            quality: GOOD,
+            wires,
+            now: 0,
+            sent,
+            fire_events,
+        };
         game.walk_to(Vec3::ZERO);
         game
     }
@@ -101,7 +114,10 @@ impl Match {
         }
         self.replica.step(&mut self.client);
         self.fire_events.extend(self.client.fires().events());
-        self.wires[1].arrived(self.now).iter().for_each(|ack| self.replicator.acknowledge(CLIENT, ack).unwrap());
+        self.wires[1]
+            .arrived(self.now)
+            .iter()
+            .for_each(|ack| self.replicator.acknowledge(CLIENT, ack).unwrap());
     }
 
     fn run(&mut self, seconds: f32) {
@@ -116,7 +132,10 @@ impl Match {
     #[track_caller]
     fn assert_near(&self, tolerance: f32, ask: impl Fn(&Environment) -> f32) {
         let [server, client] = self.both(ask);
-        assert!(server > tolerance && (server - client).abs() <= tolerance, "{server} on the server, {client} on the client");
+        assert!(
+            server > tolerance && (server - client).abs() <= tolerance,
+            "{server} on the server, {client} on the client"
+        );
     }
 }
 

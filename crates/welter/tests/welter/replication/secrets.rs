@@ -22,15 +22,21 @@ fn yard() -> Match {
         ];
         (10..).zip(walls).for_each(|(key, corners)| add_box(env, key, corners));
         add_crate(env, THING, Vec3::new(22.0, 0.0, 0.0));
-        env.fires_mut().set_patch(GRASS, &GroundFuel::grass(Region::circle(3.0)), Pose::at(Vec3::new(30.0, 0.0, -8.0))).unwrap();
-        env.waters_mut().set(POND, &Water::lake(Region::circle(3.0), 1.0).with_position(Vec3::new(40.0, 0.3, 8.0))).unwrap();
+        env.fires_mut()
+            .set_patch(GRASS, &GroundFuel::grass(Region::circle(3.0)), Pose::at(Vec3::new(30.0, 0.0, -8.0)))
+            .unwrap();
+        env.waters_mut()
+            .set(POND, &Water::lake(Region::circle(3.0), 1.0).with_position(Vec3::new(40.0, 0.3, 8.0)))
+            .unwrap();
     })
 }
 
 /// An enemy who carries a torch and a lamp, bleeds, and throws smoke, petrol and a bomb.
 fn rampage(env: &mut Environment, ids: [Id; 5], place: Vec3, tick: usize) {
     let ([man, torch, wound, grenade, lamp], place) = (ids, place + Vec3::Z * 0.005 * tick as f32);
-    env.perception_mut().set(man, &Actor::new(Pose::at(place)).with_team(ENEMY).with_sight(Sight::new(100.0))).unwrap();
+    env.perception_mut()
+        .set(man, &Actor::new(Pose::at(place)).with_team(ENEMY).with_sight(Sight::new(100.0)))
+        .unwrap();
     env.fires_mut().set_source(torch, &Fire::torch(), place + Vec3::Y * 1.5).unwrap();
     env.fires_mut().set_bearer(torch, Some(man)).unwrap();
     env.lights_mut().set_lamp(lamp, &Lamp::default(), Pose::at(place + Vec3::Y)).unwrap();
@@ -48,12 +54,14 @@ fn two_worlds_that_differ_only_in_what_a_team_cannot_perceive_give_it_the_same_b
     let sent = [false, true].map(|has_secrets| {
         let mut game = yard();
         game.quality = BAD;
-        let hidden = [(); 3].map(|()| [(); 5].map(|()| if has_secrets { game.server.new_id() } else { THING }));
+        let hidden =
+            [(); 3].map(|()| [(); 5].map(|()| if has_secrets { game.server.new_id() } else { THING }));
         for tick in 0..900 {
             let server = &mut game.server;
             rampage(server, [50, 51, 52, 53, 54].map(Id::from_key), Vec3::new(0.0, 0.0, 12.0), tick);
             if has_secrets {
-                let places = [Vec3::new(24.0, 0.0, 3.0), Vec3::new(35.0, 0.0, 0.0), Vec3::new(0.0, 0.0, -200.0)];
+                let places =
+                    [Vec3::new(24.0, 0.0, 3.0), Vec3::new(35.0, 0.0, 0.0), Vec3::new(0.0, 0.0, -200.0)];
                 hidden.into_iter().zip(places).for_each(|(ids, place)| rampage(server, ids, place, tick));
             }
             if has_secrets && tick == 50 {
@@ -79,13 +87,21 @@ fn what_becomes_of_things_once_they_are_out_of_sight_changes_no_byte() {
         game.server.fires_mut().set_source(torch, &Fire::torch(), Vec3::new(30.0, 1.0, 0.0)).unwrap();
         game.server.blood_mut().pour(Vec3::new(28.0, 0.5, 4.0), 0.2, 0.0).unwrap();
         game.run(1.0);
-        assert!(is_lit(&game.client, THING) && is_lit(&game.client, torch) && game.client.blood().marks().len() == 1);
+        assert!(
+            is_lit(&game.client, THING)
+                && is_lit(&game.client, torch)
+                && game.client.blood().marks().len() == 1
+        );
         game.walk_to(Vec3::ZERO);
         let server = &mut game.server;
         match fate {
             1 => {
                 server.fires_mut().douse(THING).and(server.fires_mut().remove(torch)).unwrap();
-                server.blood_mut().clean_at(Vec3::ZERO, 100.0).and(server.waters_mut().remove(POND).map(|()| 0)).unwrap();
+                server
+                    .blood_mut()
+                    .clean_at(Vec3::ZERO, 100.0)
+                    .and(server.waters_mut().remove(POND).map(|()| 0))
+                    .unwrap();
             }
             2 => server.fires_mut().set_source(torch, &Fire::torch(), Vec3::new(40.0, 1.0, 0.0)).unwrap(),
             _ => {}
@@ -108,7 +124,10 @@ fn smoke_over_a_wall_is_sent_and_the_fire_under_it_is_not() {
     game.server.fires_mut().set_source(fire, &Fire::campfire(), Vec3::new(-23.0, 0.0, 0.0)).unwrap();
     game.run(10.0);
     let puffs = game.client.smokes().puffs();
-    assert!(puffs.len() > 3 && puffs.iter().all(|puff| puff.source != fire && puff.position.y + puff.radius > 3.0));
+    assert!(
+        puffs.len() > 3
+            && puffs.iter().all(|puff| puff.source != fire && puff.position.y + puff.radius > 3.0)
+    );
     assert!(game.client.fires().plumes().next().is_none() && game.fire_events.is_empty());
 }
 
@@ -127,7 +146,10 @@ fn a_cone_smoke_and_the_dark_keep_secrets_and_allies_and_scans_tell_them() {
     };
     let (all_round, ahead) = (Sight::new(100.0), Sight::new(100.0).with_cone(1.0));
     assert!(is_told(&|_| {}, all_round) && !is_told(&|_| {}, ahead) && !is_told(&|_| {}, Sight::new(50.0)));
-    assert!(!is_told(&|env| env.smokes_mut().set_source(GRASS, &Smoke::grenade(), 0.5 * spot).unwrap(), all_round));
+    assert!(!is_told(
+        &|env| env.smokes_mut().set_source(GRASS, &Smoke::grenade(), 0.5 * spot).unwrap(),
+        all_round
+    ));
     assert!(!is_told(&|env| env.lights_mut().set_lighting(Some(&Lighting::DARK)).unwrap(), all_round));
     assert!(is_told(&|env| env.perception_mut().scan(super::US, spot, 5.0, 60.0).unwrap(), ahead));
     for is_allied in [false, true] {
@@ -149,5 +171,9 @@ fn a_spectator_is_told_all_and_forgets_it_on_joining_a_team() {
     assert!(is_lit(&game.client, THING) && !game.client.smokes().is_clear());
     game.replicator.set_client(CLIENT, Audience::Team(super::US)).unwrap();
     game.run(0.5);
-    assert!(!is_lit(&game.client, THING) && game.client.smokes().is_clear() && game.client.waters().get(POND).is_ok());
+    assert!(
+        !is_lit(&game.client, THING)
+            && game.client.smokes().is_clear()
+            && game.client.waters().get(POND).is_ok()
+    );
 }

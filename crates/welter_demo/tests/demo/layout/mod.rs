@@ -13,8 +13,10 @@ const SYSTEMS: &str = "*";
 /// A folder, and its modules from the bottom up. Each may import only those before it.
 type Layers = (&'static [&'static str], &'static [&'static str]);
 
-const CORE: &[Layers] =
-    &[(&[], &["base", "math", "geometry", "system", "fact", SYSTEMS, "environment", "replication", "save", "budget"])];
+const CORE: &[Layers] = &[(
+    &[],
+    &["base", "math", "geometry", "system", "fact", SYSTEMS, "environment", "replication", "save", "budget"],
+)];
 
 const BEVY: &[Layers] = &[
     (&[], &["metering", "game", SYSTEMS]),
