@@ -20,6 +20,7 @@ mod flames;
 mod floating;
 mod front;
 mod ground;
+pub(crate) mod ground_facts;
 mod ground_fuel;
 mod heat;
 mod ignition;
@@ -45,6 +46,7 @@ mod spread;
 mod surroundings;
 mod system;
 mod thermal;
+pub(crate) mod thing_facts;
 
 use std::sync::Arc;
 
@@ -63,6 +65,7 @@ pub use scorch::{Scorch, ScorchTile};
 pub use settings::{Fire, Flame, Flammable};
 pub use shape::FireShape;
 pub(crate) use surroundings::{Surroundings, WaterAt};
+pub(crate) use thing_facts::Kindled;
 
 use self::combustible::{Combustible, CombustibleDesc};
 use self::cover_sweep::CoverSweep;
@@ -135,6 +138,7 @@ pub struct Fires {
     radiating: Scratch<Vec<FirePlume>>,
     transfers: Scratch<Vec<HeatTransfer>>,
     touched: Scratch<Vec<Id>>,
+    rewritten: Scratch<Vec<Id>>,
 }
 
 clone_in_place!(Fires {
@@ -158,7 +162,8 @@ clone_in_place!(Fires {
     quenched,
     radiating,
     transfers,
-    touched
+    touched,
+    rewritten
 });
 
 impl Fires {
@@ -185,6 +190,7 @@ impl Fires {
             radiating: Scratch::default(),
             transfers: Scratch::default(),
             touched: Scratch::default(),
+            rewritten: Scratch::default(),
         }
     }
 

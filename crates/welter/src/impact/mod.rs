@@ -3,6 +3,7 @@
 //! A call only lists one. The next step carries it out among the solids as they then are, and reports what came of it.
 
 mod explosion;
+pub(crate) mod facts;
 mod splash;
 mod system;
 
