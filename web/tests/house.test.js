@@ -5,7 +5,8 @@ import { test } from "node:test";
 import { PIPELINES } from "./pipelines.js";
 import { Tab } from "./tab.js";
 
-const isFlame = ([r, g, b]) => r > 200 && g > 110 && r > 1.3 * b;
+/** The flames show dimly through the room's smoke. */
+const isFlame = ([r, g, b]) => r > 100 && g > 35 && r > 3 * b;
 
 test("the house catches fire, with the checksum of a native run", async (context) => {
   const tab = await (await Tab.open(context, "phone", "scene=house&stepped&tier=performance")).load();

@@ -99,7 +99,8 @@ export class Tab {
       return { ...document.querySelector("canvas").dataset };
     }, ticks);
     assert.deepEqual(this.problems, []);
-    const parse = ([name, text]) => [name, ["scene", "tier", "checksum", "outcome"].includes(name) ? text : JSON.parse(text)];
+    const isWord = (name, text) => ["checksum", "outcome"].includes(name) || /^(?!(true|false|null)$)[a-z]/i.test(text);
+    const parse = ([name, text]) => [name, isWord(name, text) ? text : JSON.parse(text)];
     return (this.data = Object.fromEntries(Object.entries(data).map(parse)));
   }
 
