@@ -17,5 +17,5 @@ test("the house catches fire, with the checksum of a native run", async (context
   await tab.assertRan(PIPELINES.house);
   const { tick, checksum } = tab.data;
   const native = execFileSync(process.env.WELTER_DEMO, ["house", "--no-render", "--ticks", `${tick}`], { encoding: "utf8" });
-  assert.equal(`house: tick ${tick}, checksum ${checksum}\n`, native);
+  assert.equal(`house on avian: tick ${tick}, checksum ${checksum}\n`, native);
 });
