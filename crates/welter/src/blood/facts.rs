@@ -17,6 +17,8 @@ use crate::math::Checksum;
 
 /// A mark is seen from this many times its radius, where it is about a pixel wide.
 const MARK_REACH: f32 = 3000.0;
+/// For this many seconds a mark may still run or fill, and is looked at more often.
+const GROWING: f32 = 3.0;
 /// A wound that a client learns of within this many seconds still throws the blood of its hit.
 const LATEST_HIT: f32 = 0.7;
 
@@ -97,8 +99,9 @@ impl Blood {
             sink.offer(topic, digest, || WoundFact(PackedId::new(id), hit, Bf16::new(age)));
         }
         for mark in self.marks.list.iter() {
-            let (turns, is_new) =
-                (Turns::new(mark.pool.seed, [8, 16]), now - mark.wet_since <= f64::from(interval));
+            let (turns, age) = (Turns::new(mark.pool.seed, [16, 16]), (now - mark.wet_since) as f32);
+            let is_new =
+                age <= interval || (age < GROWING && sink.is_due(Turns::new(mark.pool.seed, [4, 4])));
             if (is_new || sink.is_due(turns)) && !mark.is_washed_away() {
                 self.offer_mark(mark, (turns, is_new), solids, sink);
             }

@@ -85,7 +85,7 @@ impl Patch {
     }
 
     pub(super) fn list_facts(&self, squares: &mut Vec<[u32; 2]>, sink: &mut impl Sink) {
-        let flame_turns = |place: [u32; 2]| Turns::new((self.id, place), [4, 4]);
+        let flame_turns = |place: [u32; 2]| Turns::new((self.id, place), [4, 8]);
         squares.clear();
         for burning in &self.front {
             let (first, side) =
@@ -120,6 +120,7 @@ impl Patch {
             high: bounds.high + Vec3::Y * 0.7 * self.fuel.flame.height,
         };
         let topic = Topic {
+            is_new: least as f32 <= 4.0 * sink.interval(),
             seconds_left: self.fuel.burn_seconds - least as f32,
             ..Topic::within((self.id, place.to_array()), flames, turns)
         };

@@ -3,8 +3,12 @@
 //! Nothing that is hidden may change what is kept here, or when. So a fact that is out of sight is treated alike whether it has
 //! stayed, changed or ended: it goes only when its last place is seen, or at a turn of its own.
 
+#![expect(clippy::disallowed_types, reason = "the map is only looked up in, and is not game state")]
+
+use std::collections::HashMap;
+
 use super::wire::append;
-use crate::base::{Id, IdMap, OriginShift, Tick};
+use crate::base::{OriginShift, Tick};
 use crate::environment::Beholders;
 use crate::fact::{Fact, Keeping, Kind, Showing, Topic, Urgency};
 use crate::geometry::Bounds;
@@ -27,8 +31,7 @@ pub(super) struct Known {
     /// The topic as it was perceived, and how far that was from the team's nearest eye.
     pub topic: Topic,
     pub distance: f32,
-    key: Id,
-    digest: Checksum,
+    key: u64,
     /// The game time at which it ends by itself.
     until: f64,
     /// Whether it was not in sight at the last look, so that the next can wait for its turn.
@@ -43,7 +46,8 @@ pub(super) struct Knowledge {
     pub facts: Vec<Known>,
     /// For each handle, the update in which its fact has to be listed again.
     due: Vec<u64>,
-    handles: IdMap,
+    /// The handle and the digest of each fact but the events, by its key.
+    handles: HashMap<u64, (u32, Checksum)>,
     free: Vec<u32>,
     /// The handles that have changed since the last update.
     pub changed: Vec<u32>,
@@ -52,15 +56,15 @@ pub(super) struct Knowledge {
 /// A fact that a system has listed. Its digest and its bytes are worked out only if some team needs them.
 pub(super) struct Offer<'a> {
     pub topic: &'a Topic,
-    pub key: Id,
+    pub key: u64,
     pub keeping: Keeping,
     pub urgency: Urgency,
     pub digest: &'a dyn Fn() -> Checksum,
     pub write: &'a dyn Fn(&mut Vec<u8>),
 }
 
-pub(super) fn key_of(kind: Kind, topic: &Topic) -> Id {
-    Id::from_key(Checksum::of((topic.key, kind as u32)).to_bits())
+pub(super) fn key_of(kind: Kind, topic: &Topic) -> u64 {
+    Checksum::of((topic.key, kind as u32)).to_bits()
 }
 
 pub(super) fn write_fact<F: Fact>(bytes: &mut Vec<u8>, fact: &F) {
@@ -80,14 +84,15 @@ impl Knowledge {
     pub fn consider(&mut self, offer: &Offer, senses: &Beholders) {
         let topic = offer.topic;
         let is_sought = topic.is_new || topic.turns.is_sought(senses.update);
-        let Some(handle) = self.handles.get(offer.key).filter(|_| offer.keeping != Keeping::Event) else {
+        let Some(&(handle, digest)) = self.handles.get(&offer.key) else {
             if is_sought && self.perceives(senses, topic) {
-                self.add(offer, senses);
+                let handle = self.free.pop().map_or(self.facts.len(), |handle| handle as usize);
+                self.learn(handle, offer, senses);
             }
             return;
         };
-        let (known, digest) = (&self.facts[handle], (offer.digest)());
-        if known.digest == digest {
+        let (handle, known) = (handle as usize, &self.facts[handle as usize]);
+        if digest == (offer.digest)() {
             // What is dropped when it is out of sight has to be looked at even while it stays as it is.
             let is_tried = offer.keeping == Keeping::InSight && topic.turns.is_sought(senses.update);
             if !is_tried || self.perceives(senses, topic) {
@@ -99,14 +104,6 @@ impl Knowledge {
         {
             self.learn(handle, offer, senses);
         }
-    }
-
-    fn add(&mut self, offer: &Offer, senses: &Beholders) {
-        let handle = self.free.pop().map_or(self.facts.len(), |handle| handle as usize);
-        if offer.keeping != Keeping::Event {
-            self.handles.insert(offer.key, handle);
-        }
-        self.learn(handle, offer, senses);
     }
 
     fn learn(&mut self, handle: usize, offer: &Offer, senses: &Beholders) {
@@ -123,7 +120,6 @@ impl Knowledge {
             topic: *topic,
             distance: self.team.map_or(0.0, |team| senses.distance(team, topic)),
             key,
-            digest: (offer.digest)(),
             until: clock.seconds()
                 + if keeping == Keeping::Event { EVENT_SECONDS } else { topic.seconds_left.into() },
             is_hidden: false,
@@ -132,6 +128,9 @@ impl Knowledge {
         match self.facts.get_mut(handle) {
             Some(old) => (*old, self.due[handle]) = (known, due),
             None => _ = (self.facts.push(known), self.due.push(due)),
+        }
+        if keeping != Keeping::Event {
+            self.handles.insert(key, (handle as u32, (offer.digest)()));
         }
         self.changed.push(handle as u32);
     }
@@ -164,9 +163,7 @@ impl Knowledge {
             if is_dropped {
                 known.bytes.clear();
                 known.stamp = clock.tick();
-                if keeping != Keeping::Event {
-                    self.handles.remove(known.key);
-                }
+                self.handles.remove(&known.key);
                 self.free.push(handle as u32);
                 self.changed.extend((!has_ended).then_some(handle as u32));
             }

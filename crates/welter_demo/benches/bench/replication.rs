@@ -57,13 +57,13 @@ impl Server {
         1.0e9 * (spent + start.elapsed().as_secs_f64())
     }
 
-    /// The bytes that a new client is sent until it has caught up.
+    /// The bytes that a new client is sent beyond those of a teammate, until it has caught up. Their team stands at a fire.
     fn late_join(&mut self) -> usize {
         self.add_client();
         let (number, mut bytes) = (self.clients.len() - 1, 0);
         while bytes == 0 || self.lengths[number] >= NEARLY_FULL {
             self.update();
-            bytes += self.lengths[number];
+            bytes += self.lengths[number].saturating_sub(self.lengths[0]);
         }
         let mut client = level();
         self.clients[number].step(&mut client);

@@ -214,22 +214,16 @@ fn sixty_four_players_get_400_bytes_an_update_and_a_late_one_64_kilobytes() {
     let (mut world, mut replicator) = (LastStand::new(64), Replicator::default());
     let mut replicas = Vec::from_iter((0..65).map(|_| Replica::default()));
     (0..64).for_each(|n| replicator.set_client(n as u64, Audience::Team(team_of(n))).unwrap());
-    let (mut usual, mut joining, mut acks, mut late) = ([0, 0], 0, Vec::new(), level());
-    for tick in 0..3900 {
+    let (mut lengths, mut acks, mut late) = (vec![Vec::new(); 65], Vec::new(), level());
+    for tick in 0..4200 {
         world.tick();
         if tick == 3600 {
             replicator.set_client(64, Audience::Team(team_of(0))).unwrap();
         }
         for (client, update) in replicator.follow(&world.env) {
             replicas[client as usize].receive(update).unwrap();
+            lengths[client as usize].push(update.len());
             acks.push(client);
-            usual = if client < 64 && tick > 1800 { [usual[0] + update.len(), usual[1] + 1] } else { usual };
-            // It has caught up with its first update that is not full.
-            joining += if client == 64 && joining % 2 == 0 {
-                2 * update.len() + usize::from(update.len() < 1000)
-            } else {
-                0
-            };
         }
         acks.drain(..)
             .for_each(|n| replicator.acknowledge(n, replicas[n as usize].acknowledgement()).unwrap());
@@ -237,10 +231,12 @@ fn sixty_four_players_get_400_bytes_an_update_and_a_late_one_64_kilobytes() {
             replicas[64].step(&mut late);
         }
     }
-    assert!(usual[0] / usual[1] <= 400, "{} bytes", usual[0] / usual[1]);
-    assert!(joining % 2 == 1 && joining / 2 <= 64_000, "{} bytes", joining / 2);
-    assert!(
-        late.fires().patches().any(|(_, patch)| patch.scorched_area() > 100.0)
-            && late.blood().marks().len() > 100
-    );
+    let mean = lengths[..64].iter().flat_map(|all| &all[600..1200]).sum::<usize>() / (64 * 600);
+    // The late one's team stands at a fire. What it is sent beyond a teammate's updates is what it has missed.
+    let [joining, teammate] = [64, 0].map(|n| &lengths[n][lengths[n].len() - 200..]);
+    let missed = joining.iter().sum::<usize>() - teammate.iter().sum::<usize>();
+    assert!(mean <= 400 && missed <= 64_000, "{mean} and {missed} bytes");
+    assert!(joining[199].abs_diff(teammate[199]) < 10, "it has not caught up");
+    assert!(late.fires().patches().any(|(_, patch)| patch.scorched_area() > 100.0));
+    assert!(late.blood().marks().len() > 100);
 }
