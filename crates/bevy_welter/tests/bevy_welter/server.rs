@@ -156,14 +156,12 @@ fn a_client_keeps_its_own_torch_and_is_sent_no_new_actor_before_it_is_seen() {
     let own = game.client.world_mut().spawn(torch()).id();
     game.run_to(21);
     let served = game.server.world_mut().spawn(torch()).id();
-    let hidden = (Replicated, Name::new("spy"), Transform::from_xyz(13.0, 0.0, 0.0));
-    game.server.world_mut().spawn((hidden, children![(Team(1), Sight::new(10.0), Replicated)]));
+    let spy = (Replicated, Team(1), Transform::from_xyz(13.0, 0.0, 0.0));
+    game.server.world_mut().spawn((spy, children![Replicated]));
     while game.frame < 64 * 23 {
         game.step();
-        assert!(
-            game.client.world().entity(own).contains::<OnFire>()
-                && count::<With<Remote>>(&mut game.client) == 0
-        );
+        assert!(game.client.world().entity(own).contains::<OnFire>());
+        assert_eq!(count::<With<Remote>>(&mut game.client), 0);
     }
     game.server.world_mut().commands().entity(served).douse();
     let client = game

@@ -118,16 +118,19 @@ impl Blood {
                 seed: plume.seed,
                 numbers: [plume.age, plume.wetted, (now - plume.shed) as f32].map(Bf16::new),
             };
-            sink.offer(Topic { needs_light: true, ..topic }, || relative(plume.wetted), fact);
+            sink.offer(Topic { needs_light: true, drifts: true, ..topic }, || relative(plume.wetted), fact);
         }
     }
 
     fn offer_mark(&self, mark: &Mark, (turns, is_new): (Turns, bool), solids: &Solids, sink: &mut impl Sink) {
         let plot = &self.marks.plots.list[mark.plot as usize];
         let spot = plot.pose.transform_point(mark.pool.center + mark.normal * CLEARANCE);
-        let wearer = plot.is_worn.then(|| solids.get(plot.solid?).ok()?.owner).flatten();
+        let solid = plot.solid.and_then(|id| solids.get(id).ok());
+        let (wearer, is_carried) =
+            (solid.and_then(|it| it.owner), solid.is_some_and(|it| it.owner.or(it.body).is_some()));
         let topic = Topic {
             showing: wearer.map_or(Showing::InSight(None), Showing::WithActor),
+            is_carried,
             reach: MARK_REACH * mark.extent,
             needs_light: true,
             is_new,

@@ -93,7 +93,7 @@ impl Beholders<'_> {
         points
             .into_iter()
             .flatten()
-            .any(|point| lookout.covers(point, range) && self.shows(lookout, topic, point))
+            .any(|point| lookout.covers(point, [range, topic.glow]) && self.shows(lookout, topic, point))
     }
 
     fn shows(&self, lookout: &Lookout, topic: &Topic, point: Vec3) -> bool {

@@ -185,7 +185,6 @@ impl Environment {
     pub(crate) fn list_events(&self, sink: &mut impl Sink) {
         self.winds.list_events(sink);
         self.fires.list_events(sink);
-        self.smokes.list_events(sink);
         self.blood.list_events(|id| self.perception.get(id).is_ok(), sink);
         self.impacts.list_events(sink);
         self.sounds.list_events(sink);

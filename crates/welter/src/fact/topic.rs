@@ -6,6 +6,11 @@ use crate::base::Id;
 use crate::geometry::Bounds;
 use crate::math::{Checksum, Hashable};
 
+/// Anything within this many metres of an eye is noticed.
+const ARM_S_REACH: f32 = 3.0;
+/// A thing that is this many metres from where it was seen has moved.
+const MOVE: f32 = 0.25;
+
 /// Who perceives a fact.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Showing {
@@ -71,6 +76,12 @@ pub(crate) struct Topic {
     pub solid: Option<Id>,
     /// It is too small to be seen from farther than this many metres.
     pub reach: f32,
+    /// Within this many metres it is noticed whichever way an eye faces, as a fire is by its light.
+    pub glow: f32,
+    /// Whether it lies on something that moves, so that its last place soon says nothing and it is kept only in sight.
+    pub is_carried: bool,
+    /// Whether it drifts as a client foresees, so that its place is no secret from a team that knows it.
+    pub drifts: bool,
     /// Whether it is seen only as far as the light on it allows.
     pub needs_light: bool,
     /// Whether it is thick smoke, which adds to the smoke before it and so counts until next to no light comes through.
@@ -92,6 +103,9 @@ impl Topic {
             core: None,
             solid: None,
             reach: f32::MAX,
+            glow: ARM_S_REACH,
+            is_carried: false,
+            drifts: false,
             needs_light: false,
             is_screen: false,
             is_new: false,
@@ -102,6 +116,15 @@ impl Topic {
     /// One that is seen in a box.
     pub fn within(key: impl Hashable, bounds: Bounds, turns: Turns) -> Self {
         Self { bounds, core: Some(bounds.center()), turns, ..Self::of(key, Showing::InSight(None)) }
+    }
+
+    /// Makes it give light that shows for some metres, but for no more than 30.
+    pub fn glowing(self, metres: f32) -> Self {
+        Self { glow: metres.clamp(ARM_S_REACH, 30.0), ..self }
+    }
+
+    pub fn has_moved_from(&self, old: &Self) -> bool {
+        self.core.zip(old.core).is_some_and(|(new, old)| new.distance_squared(old) > MOVE * MOVE)
     }
 
     /// Something that has happened in a box in the last step.

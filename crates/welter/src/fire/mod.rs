@@ -115,6 +115,8 @@ pub struct Fires {
     burning: Vec<(Id, usize)>,
     /// The slot of each combustible that is lit, parked or not, by the box that its heat can reach.
     flames: SpatialIndex<usize>,
+    /// The ids of the combustibles that are fires, lit or not, in order.
+    sources: Vec<Id>,
     creeps: Creeps,
     ground: Ground,
     spills: Spills,
@@ -146,6 +148,7 @@ clone_in_place!(Fires {
     descs_digest,
     burning,
     flames,
+    sources,
     creeps,
     ground,
     spills,
@@ -173,6 +176,7 @@ impl Fires {
             descs_digest: 0,
             burning: Vec::new(),
             flames: SpatialIndex::new("max_flammables", MAX_CAPACITY),
+            sources: Vec::new(),
             creeps: Creeps::default(),
             walls: Loan::default(),
             rain: Loan::default(),
@@ -273,6 +277,7 @@ impl Fires {
         self.descs_digest =
             self.descs_digest.wrapping_add(digest).wrapping_sub(old.map_or(0, |old| old.desc_digest()));
         self.preallocate();
+        self.list_source(id, desc.is_source);
         self.follow_flame(id);
         self.moved.push(id);
         Ok(())
@@ -291,6 +296,14 @@ impl Fires {
         Ok(())
     }
 
+    fn list_source(&mut self, id: Id, is_source: bool) {
+        match (self.sources.binary_search(&id), is_source) {
+            (Err(place), true) => self.sources.insert(place, id),
+            (Ok(place), false) => _ = self.sources.remove(place),
+            _ => {}
+        }
+    }
+
     fn is_parked(&self, combustible: &Combustible) -> bool {
         combustible.lit.is_some() && !self.is_burning(combustible.id)
     }
@@ -298,6 +311,7 @@ impl Fires {
     fn preallocate(&mut self) {
         let cells = if self.ground.patches.len() > 0 { self.ground.capacity.min(1 << 16) } else { 0 };
         self.flames.preallocate(0);
+        reserve_total(&mut self.sources, INITIAL_CAPACITY);
         reserve_total(&mut self.burning, INITIAL_CAPACITY);
         reserve_total(&mut self.events, INITIAL_CAPACITY);
         reserve_total(&mut self.pending_orders, INITIAL_CAPACITY);
@@ -323,6 +337,7 @@ impl Fires {
             if self.is_parked(&old) {
                 self.parked_moves().push((id, None));
             }
+            self.list_source(id, false);
             self.forget_flame(id);
             self.creeps.remove(id);
             return Ok(());

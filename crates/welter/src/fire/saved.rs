@@ -157,6 +157,7 @@ impl Saveable for Fires {
         };
         ground.index_patches();
         let mut fires = Fires {
+            sources: combustibles.iter().filter(|(_, it)| it.desc.is_source).map(|(id, _)| id).collect(),
             combustibles,
             descs_digest,
             burning,

@@ -1,4 +1,4 @@
-//! Fires and flammable things as a server tells of them. Nothing is told of one that has never burnt.
+//! Fires and flammable things as a server tells of them. Nothing is told of a thing that has never burnt.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,9 @@ use crate::fact::{
 };
 use crate::geometry::{Bounds, Solids};
 use crate::math::Checksum;
+
+/// A flame's light shows for this many times its height.
+const GLOW: f32 = 15.0;
 
 /// The state of a small thing, or of a fire.
 #[derive(Debug, Serialize, Deserialize)]
@@ -108,6 +111,7 @@ fn topic_of(thing: &Combustible, (bounds, is_lit): (Bounds, bool), key: u32, tur
         needs_light: !is_lit,
         ..Topic::within((thing.id, key), Bounds { high: bounds.high + flames, ..bounds }, turns)
     }
+    .glowing(GLOW * flames.y)
 }
 
 impl Fires {
@@ -119,11 +123,22 @@ impl Fires {
         }
         kindled.all.retain(|&(id, turns)| {
             if (is_new(id) || sink.is_due(turns)) && !self.is_burning(id) {
-                let Some(thing) = self.combustibles.get(id) else { return false };
+                let Some(thing) = self.combustibles.get(id).filter(|it| !it.desc.is_source) else {
+                    return false;
+                };
                 self.offer_thing(thing, turns, is_new(id), sink);
             }
             true
         });
+        // A fire is told of even if it has never burnt, since a client's would be lit from the start.
+        for (id, turns) in self.sources.iter().map(|&id| Kindled::entry(id)) {
+            if (is_new(id) || sink.is_due(turns)) && !self.is_burning(id) {
+                self.combustibles
+                    .get(id)
+                    .into_iter()
+                    .for_each(|thing| self.offer_thing(thing, turns, is_new(id), sink));
+            }
+        }
         kindled.recent.clear();
         self.spills.puddles.iter().for_each(|puddle| puddle.offer(sink));
         self.ground.patches.iter().for_each(|(_, patch)| patch.list_facts(&mut kindled.squares, sink));
@@ -202,6 +217,16 @@ impl Fires {
         }
     }
 
+    /// A digest of where a thing is.
+    fn place_digest(&self, id: Id) -> u64 {
+        Checksum::of(self.combustibles.get(id).map(|thing| thing.desc.pose)).to_bits()
+    }
+
+    /// Whether a withdrawn fact means that a thing is as new. If that has moved since, the fact has only gone out of sight with it.
+    fn is_renewed(&self, id: Id, client: &Client, memo: &Memo) -> bool {
+        client.starts_over || memo.number == self.place_digest(id)
+    }
+
     /// Makes a thing as it was before any fire.
     fn renew(&mut self, id: Id) {
         let Some(slot) = self.combustibles.slot_of(id) else { return };
@@ -269,8 +294,9 @@ impl Fact for ThingFact {
         fires.combustibles.get(self.id.get()).is_some()
     }
 
-    fn apply(&self, fires: &mut Fires, client: &Client, _: &mut Memo) -> Result<Progress> {
+    fn apply(&self, fires: &mut Fires, client: &Client, memo: &mut Memo) -> Result<Progress> {
         let id = self.id.get();
+        memo.number = fires.place_digest(id);
         let Some(slot) = fires.combustibles.slot_of(id) else { return Ok(Progress::Done) };
         let thing = fires.combustibles.at_mut(slot);
         let burning = if self.grown.is_some() { client.elapsed() } else { 0.0 };
@@ -290,8 +316,8 @@ impl Fact for ThingFact {
         Ok(Progress::Done)
     }
 
-    fn withdraw(&self, fires: &mut Fires, client: &Client, _: &Memo) {
-        if client.starts_over {
+    fn withdraw(&self, fires: &mut Fires, client: &Client, memo: &Memo) {
+        if fires.is_renewed(self.id.get(), client, memo) {
             fires.renew(self.id.get());
         }
     }
@@ -342,8 +368,9 @@ impl Fact for PartsFact {
         fires.combustibles.get(self.id.get()).is_some_and(|thing| thing.parts.is_some())
     }
 
-    fn apply(&self, fires: &mut Fires, client: &Client, _: &mut Memo) -> Result<Progress> {
+    fn apply(&self, fires: &mut Fires, client: &Client, memo: &mut Memo) -> Result<Progress> {
         let id = self.id.get();
+        memo.number = fires.place_digest(id);
         let Some(slot) = fires.combustibles.slot_of(id) else { return Ok(Progress::Done) };
         let thing = fires.combustibles.at_mut(slot);
         let block = thing.parts.as_ref().and_then(|shape| shape.blocks.get(self.block as usize));
@@ -362,9 +389,10 @@ impl Fact for PartsFact {
         Ok(Progress::Done)
     }
 
-    fn withdraw(&self, fires: &mut Fires, client: &Client, _: &Memo) {
-        if client.starts_over {
-            fires.renew(self.id.get());
+    fn withdraw(&self, fires: &mut Fires, client: &Client, memo: &Memo) {
+        if fires.is_renewed(self.id.get(), client, memo) && self.can_apply(fires, client.solids) {
+            let blank = Self { parts: vec![[Share::new(0.0); 2]; self.parts.len()], ..*self };
+            blank.apply(fires, client, &mut Memo::default()).ok();
         }
     }
 }

@@ -37,7 +37,11 @@ impl Lights {
             let (position, rotation) =
                 (Point::new(pose.position, sink.origin()), lamp.cone.map(|_| pose.rotation));
             let fact = || LampFact { id: PackedId::new(id), lamp, position, rotation };
-            sink.offer(topic, || (lamp, (position, rotation)), fact);
+            sink.offer(
+                topic.glowing(f32::from(lamp.is_on) * lamp.range),
+                || (lamp, (position, rotation)),
+                fact,
+            );
         }
     }
 }

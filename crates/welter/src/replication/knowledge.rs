@@ -92,16 +92,27 @@ impl Knowledge {
             return;
         };
         let (handle, known) = (handle as usize, &self.facts[handle as usize]);
-        if digest == (offer.digest)() {
-            // What is dropped when it is out of sight has to be looked at even while it stays as it is.
-            let is_tried = offer.keeping == Keeping::InSight && topic.turns.is_sought(senses.update);
-            if !is_tried || self.perceives(senses, topic) {
-                self.due[handle] = topic.turns.next_check(senses.update);
+        let (is_same, has_moved) =
+            (digest == (offer.digest)(), !topic.drifts && topic.has_moved_from(&known.topic));
+        // What is dropped when it is out of sight has to be looked at even while it stays as it is.
+        let is_tried = offer.keeping == Keeping::InSight && topic.turns.is_sought(senses.update);
+        if is_same && !has_moved && !is_tried {
+            self.due[handle] = topic.turns.next_check(senses.update);
+            if topic.drifts {
+                self.facts[handle].topic = *topic;
             }
-        } else if (is_sought || !known.is_hidden)
-            && (self.perceives(senses, topic)
-                || (offer.keeping == Keeping::Always && self.perceives(senses, &known.topic)))
-        {
+            return;
+        } else if !is_sought && known.is_hidden {
+            return;
+        }
+        if is_same && self.perceives(senses, topic) {
+            (self.facts[handle].topic, self.facts[handle].is_hidden) = (*topic, false);
+            self.due[handle] = topic.turns.next_check(senses.update);
+            return;
+        }
+        // A flame that goes out in the dark is seen to, though what is left of it is not.
+        let is_seen_to_change = || !has_moved && !topic.drifts && self.perceives(senses, &known.topic);
+        if !is_same && (self.perceives(senses, topic) || is_seen_to_change()) {
             self.learn(handle, offer, senses);
         }
     }

@@ -11,7 +11,7 @@ use super::link::Link;
 use super::wire::{MAX_UPDATE, MIN_BUDGET, UpdateError, open, take};
 use crate::base::{Clock, Error, OriginShift, Result, check_count, check_point, check_range};
 use crate::environment::{Beholders, Environment};
-use crate::fact::{Fact, Sink, Topic, Turns};
+use crate::fact::{Fact, Keeping, Sink, Topic, Turns};
 use crate::fire::Kindled;
 use crate::geometry::Bounds;
 use crate::math::{Checksum, Hashable};
@@ -253,7 +253,7 @@ impl Sink for Audiences<'_> {
         let offer = Offer {
             topic: &topic,
             key: key_of(F::KIND, &topic),
-            keeping: F::KEEPING,
+            keeping: if topic.is_carried { Keeping::InSight } else { F::KEEPING },
             urgency: F::URGENCY,
             digest: &|| *kept_digest.get_or_init(|| Checksum::of(digest())),
             write: &|bytes| write_fact(bytes, kept_fact.get_or_init(&fact)),

@@ -7,9 +7,6 @@ use super::{Perception, Scan, Team, Teams};
 use crate::base::Id;
 use crate::geometry::{Bounds, ReachIndex};
 
-/// What is within this many metres of an eye is noticed whichever way that faces.
-const AROUND: f32 = 3.0;
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lookout {
     viewer: Viewer,
@@ -31,9 +28,9 @@ impl Lookout {
         self.viewer.gain_range
     }
 
-    /// Whether a point is in its cone, and within `reach` metres.
-    pub fn covers(&self, point: Vec3, reach: f32) -> bool {
-        self.viewer.eye.covers(point, reach) || self.eye().distance(point) < AROUND
+    /// Whether a point is in its cone and within `reach` metres, or within `around` on any side.
+    pub fn covers(&self, point: Vec3, [reach, around]: [f32; 2]) -> bool {
+        self.viewer.eye.covers(point, reach) || self.eye().distance(point) < around.min(reach)
     }
 }
 

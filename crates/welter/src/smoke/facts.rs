@@ -16,6 +16,9 @@ use crate::geometry::{Bay, BayKey, Bounds, Solids};
 
 /// A client's own source makes puffs for this many seconds. The server's have the same seeds, and take their places as they come.
 const PREDICTION_SECONDS: f64 = 5.0;
+/// A hole is told in pieces of this many metres, and of no more than the second number.
+const HOLE_PIECE: f32 = 4.0;
+const MAX_HOLE_PIECES: u32 = 250;
 /// A puff or a layer with this optical depth is a screen.
 const SCREEN_DEPTH: f32 = 0.1;
 
@@ -48,8 +51,8 @@ pub(crate) struct LayerFact {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct HoleFact {
     ends: [Point; 2],
-    radius: Bf16,
-    seconds: Bf16,
+    /// Its greatest radius, the seconds that it lasts, and its age.
+    numbers: [Bf16; 3],
 }
 
 impl Smokes {
@@ -62,6 +65,7 @@ impl Smokes {
             }
             let topic = Topic {
                 is_new,
+                drifts: true,
                 is_screen: puff.amount() > SCREEN_DEPTH * puff.radius * puff.radius,
                 seconds_left: puff.life - puff.age,
                 ..Topic::within(
@@ -83,39 +87,33 @@ impl Smokes {
             sink.offer(topic, || (puff.radii, relative(puff.amount)), fact);
         }
         self.layers.all.iter().for_each(|(id, layer)| layer.offer(id, sink));
+        self.holes.iter().for_each(|hole| self.offer_hole(hole, sink));
     }
 
-    pub(crate) fn list_events(&self, sink: &mut impl Sink) {
-        let (origin, step) = (sink.origin(), sink.clock().step_seconds());
-        for hole in self.holes.iter().filter(|hole| hole.age < 1.5 * step) {
-            // A bullet's tunnel starts at a gun that may be hidden, so only its stretch through the smoke is told.
-            let Some(ends) = self.stretch_in_smoke(hole) else { continue };
-            let fact = || HoleFact {
-                ends: ends.map(|end| Point::new(end, origin)),
-                radius: Bf16::new(hole.max_radius),
-                seconds: Bf16::new(hole.seconds),
-            };
-            let topic = Topic::event(Bounds::of(&ends).grown(hole.max_radius));
-            sink.offer(Topic { is_screen: true, ..topic }, || 0_u32, fact);
-        }
-    }
-
-    /// The ends of the part of a hole's line that has smoke around it.
-    fn stretch_in_smoke(&self, hole: &Hole) -> Option<[Vec3; 2]> {
-        let ((way, length), mut span) = (hole.axis.normalize_and_length(), [f32::MAX, f32::MIN]);
-        let mut add = |center: Vec3, radius: f32| {
-            if center.distance(hole.nearest(center)) < radius + hole.max_radius {
-                let along = (center - hole.position).dot(way);
-                span = [span[0].min(along - radius), span[1].max(along + radius)];
+    /// A bullet's tunnel starts at a gun that may be hidden. So it is told in pieces, as each shows in the smoke, and the ends of
+    /// those lie on a lattice.
+    fn offer_hole(&self, hole: &Hole, sink: &mut impl Sink) {
+        let (origin, (way, length)) = (sink.origin(), hole.axis.normalize_and_length());
+        let way = if length > 0.0 { way } else { Vec3::ZERO };
+        let lead =
+            (hole.position.as_dvec3() + origin).dot(way.as_dvec3()).rem_euclid(HOLE_PIECE.into()) as f32;
+        for piece in 0..=(((lead + length) / HOLE_PIECE) as u32).min(MAX_HOLE_PIECES) {
+            let ends =
+                [piece, piece + 1].map(|n| hole.position + way * (n as f32 * HOLE_PIECE - lead).min(length));
+            let bounds = Bounds::of(&ends).grown(hole.max_radius);
+            let mut has_smoke = self.index.any_near(bounds);
+            self.layers.visit(&bounds, |layer| has_smoke |= layer.bounds().overlaps(bounds));
+            if has_smoke {
+                let places = ends.map(|end| Point::new(end, origin));
+                let bounds = Bounds::around(bounds.center(), Vec3::splat(0.5 * hole.max_radius));
+                let topic = Topic::within(places, bounds, Turns::ALWAYS);
+                let fact = || HoleFact {
+                    ends: places,
+                    numbers: [hole.max_radius, hole.seconds, hole.age].map(Bf16::new),
+                };
+                sink.offer(Topic { seconds_left: hole.seconds - hole.age, ..topic }, || 0_u32, fact);
             }
-        };
-        self.index
-            .near(&hole.bounds())
-            .iter()
-            .for_each(|row| add(self.puffs[row].position, self.puffs[row].radius));
-        self.layers
-            .visit(&hole.bounds(), |layer| add(layer.bounds().center(), layer.bounds().half().length()));
-        (span[0] <= span[1]).then(|| span.map(|along| hole.position + way * along.clamp(0.0, length)))
+        }
     }
 
     /// A client's step. The puffs drift on, and all that is new comes from the server, but for the client's own predictions.
@@ -164,11 +162,9 @@ impl SmokeLayer {
         // Under a slanting roof only the lower part of the box is in the bay.
         let core = Some(bounds.center().with_y(bounds.low.y));
         let is_screen = self.density() * self.bay.size.max_element() > SCREEN_DEPTH;
-        sink.offer(
-            Topic { core, is_screen, ..Topic::within(id, bounds, Turns::new(id, [4, 4])) },
-            digest,
-            fact,
-        );
+        // All layers have one turn, so that those of a room that has changed are replaced in one update.
+        let topic = Topic::within(id, bounds, Turns::new(0_u32, [4, 4]));
+        sink.offer(Topic { core, is_screen, is_carried: self.carrier.is_some(), ..topic }, digest, fact);
     }
 }
 
@@ -259,13 +255,15 @@ impl Fact for LayerFact {
 impl Fact for HoleFact {
     type System = Smokes;
     const KIND: Kind = Kind::Hole;
-    const KEEPING: Keeping = Keeping::Event;
+    const KEEPING: Keeping = Keeping::InRange;
 
     fn apply(&self, smokes: &mut Smokes, client: &Client, _: &mut Memo) -> Result<Progress> {
-        let ([from, to], seconds) =
-            (self.ends.map(|end| end.get(client.origin)), self.seconds.get() - client.elapsed());
-        if seconds >= 0.1 {
-            smokes.clear_along(from, to, self.radius.within(0.01, 1.0e4), seconds.min(3600.0))?;
+        let ([from, to], [radius, seconds, age]) =
+            (self.ends.map(|end| end.get(client.origin)), self.numbers);
+        let (seconds, age) = (seconds.within(0.1, 3600.0), age.within(0.0, 3600.0) + client.elapsed());
+        if age < seconds {
+            smokes.clear_along(from, to, radius.within(0.01, 1.0e4), seconds)?;
+            smokes.holes.last_mut().into_iter().for_each(|hole| hole.age = age.min(hole.seconds));
         }
         Ok(Progress::Done)
     }

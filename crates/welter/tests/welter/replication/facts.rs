@@ -269,3 +269,88 @@ fn a_thing_that_a_client_streams_in_late_or_again_is_given_its_state() {
         game.client.fires_mut().remove(THING).unwrap();
     }
 }
+
+#[test]
+fn a_level_s_fire_and_lamp_are_seen_to_go_out_in_the_dark_or_never_to_have_been_lit() {
+    let (lamp, cold) = (Id::from_key(3), Id::from_key(4));
+    let mut game = Match::new(|env| {
+        env.lights_mut().set_lighting(Some(&Lighting::DARK)).unwrap();
+        env.lights_mut().set_lamp(lamp, &Lamp::default(), Pose::at(Vec3::new(0.0, 2.0, 70.0))).unwrap();
+        env.fires_mut().set_source(THING, &Fire::campfire(), AHEAD * 7.0).unwrap();
+        env.fires_mut().set_source(cold, &Fire::torch(), Vec3::new(3.0, 1.0, 0.0)).unwrap();
+    });
+    game.server.fires_mut().remove(cold).unwrap();
+    game.server.fires_mut().set_source(cold, &Fire::torch().unlit(), Vec3::new(3.0, 1.0, 0.0)).unwrap();
+    game.run(1.0);
+    let (mut off, pose) = game.server.lights().lamp(lamp).unwrap();
+    off.is_on = false;
+    game.server.lights_mut().set_lamp(lamp, &off, pose).and(game.server.fires_mut().douse(THING)).unwrap();
+    game.run(2.0);
+    assert_eq!([is_lit(&game.client, THING), is_lit(&game.client, cold)], [false; 2]);
+    assert!(!game.client.lights().lamp(lamp).unwrap().0.is_on);
+}
+
+#[test]
+fn a_bonfire_behind_a_player_lights_the_ground_before_him() {
+    let mut game = Match::new(|env| env.lights_mut().set_lighting(Some(&Lighting::DARK)).unwrap());
+    let player = Actor::new(Pose::IDENTITY).with_team(US).with_sight(Sight::new(100.0).with_cone(1.0));
+    game.server.perception_mut().set(PLAYER, &player).unwrap();
+    game.server.fires_mut().set_source(THING, &Fire::bonfire(), Vec3::Z * 6.0).unwrap();
+    game.run(1.0);
+    assert!(is_lit(&game.client, THING));
+}
+
+#[test]
+fn a_thing_that_is_seen_to_be_replaced_is_new_on_a_client_that_kept_its_own() {
+    let mut game = Match::new(|env| add_crate(env, THING, AHEAD));
+    game.server.fires_mut().ignite(THING).unwrap();
+    game.run(3.0);
+    game.server.fires_mut().remove(THING).unwrap();
+    game.run(2.0);
+    add_crate(&mut game.server, THING, AHEAD);
+    game.run(1.0);
+    assert_eq!(game.client.fires().burn(THING), Ok(Burn::default()));
+}
+
+#[test]
+fn in_a_moving_cabin_the_smoke_stays_and_cleaned_blood_goes() {
+    let (mut game, ship) = (Match::new(|_| {}), Id::from_key(9));
+    let walls = [
+        ([6.0, 0.2, 4.0], [0.0, 0.0, 0.0]),
+        ([6.0, 0.2, 4.0], [0.0, 2.6, 0.0]),
+        ([0.2, 2.6, 4.0], [3.0, 1.3, 0.0]),
+        ([0.2, 2.6, 4.0], [-3.0, 1.3, 0.0]),
+        ([6.0, 2.6, 0.2], [0.0, 1.3, 2.0]),
+        ([6.0, 2.6, 0.2], [0.0, 1.3, -2.0]),
+    ];
+    let parts = walls.map(|([x, y, z], place)| (Pose::at(place.into()), Shape::cuboid(x, y, z)));
+    let (cabin, mut thin) =
+        (SolidShape::new(&Shape::Compound { parts: parts.into() }).unwrap(), Smoke::chimney());
+    (thin.amount, thin.seconds) = (0.5, 3.0);
+    let mut blinks = 0;
+    for tick in 0..900 {
+        let place = Vec3::new(8.0 * tick as f32 / 60.0, 5.0, 0.0);
+        for env in [&mut game.server, &mut game.client] {
+            env.solids_mut().set(ship, &Solid::new(&cabin, Pose::at(place)).with_body(Some(ship))).unwrap();
+        }
+        game.walk_to(place + Vec3::Y * 0.1);
+        game.server.smokes_mut().set_source(THING, &thin, place + Vec3::new(2.0, 0.5, 0.0)).unwrap();
+        match tick {
+            60 => game.server.blood_mut().pour(place + Vec3::ONE, 0.2, 0.0).unwrap(),
+            300 => assert_eq!(
+                game.client.blood().marks().len(),
+                game.server.blood_mut().clean_at(place, 5.0).unwrap()
+            ),
+            _ => {}
+        }
+        game.tick();
+        let [server, client] = game.both(|env| env.smoke(place + Vec3::Y * 2.4).unwrap());
+        blinks += usize::from(tick > 400 && client < 0.5 * server);
+    }
+    let [server, client] = game.both(|env| env.smokes().layers().count());
+    assert!(
+        server > 0 && client <= 2 * server && blinks < 10,
+        "{server} and {client} layers, {blinks} blinks"
+    );
+    assert!(game.client.blood().marks().is_empty());
+}

@@ -177,3 +177,33 @@ fn a_spectator_is_told_all_and_forgets_it_on_joining_a_team() {
             && game.client.waters().get(POND).is_ok()
     );
 }
+
+#[test]
+fn a_bullet_s_tunnel_is_told_where_it_shows_and_does_not_lead_to_the_gun() {
+    let (mut game, gun) = (yard(), Vec3::new(0.0, 1.4, 250.0));
+    game.server.smokes_mut().set_source(THING, &Smoke::grenade(), Vec3::Z * 15.0).unwrap();
+    game.server.smokes_mut().set_source(GRASS, &Smoke::grenade(), gun.with_y(0.0)).unwrap();
+    game.run(4.0);
+    game.server.smokes_mut().clear_along(gun, Vec3::Y * 1.4, 0.5, 3.0).unwrap();
+    game.run(0.6);
+    game.assert_near(0.05, |env| env.transmittance(Vec3::Y * 1.4, Vec3::new(0.0, 1.4, 30.0)).unwrap());
+    assert!(game.client.smokes().holes().iter().all(|hole| hole.position.z < 30.0));
+}
+
+#[test]
+fn a_crate_that_is_carried_out_of_sight_does_not_tell_that_it_is_doused() {
+    let sent = [false, true].map(|is_doused| {
+        let mut game = yard();
+        add_crate(&mut game.server, THING, Vec3::X * 10.0);
+        game.server.fires_mut().ignite(THING).unwrap();
+        game.run(1.0);
+        assert!(is_lit(&game.client, THING));
+        add_crate(&mut game.server, THING, Vec3::X * 35.0);
+        if is_doused {
+            game.server.fires_mut().douse(THING).unwrap();
+        }
+        game.run(3.0);
+        game.sent
+    });
+    assert_eq!(sent[0].iter().zip(&sent[1]).position(|(a, b)| a != b), None);
+}
