@@ -131,6 +131,7 @@ impl Blood {
         let topic = Topic {
             showing: wearer.map_or(Showing::InSight(None), Showing::WithActor),
             is_carried,
+            core: is_carried.then_some(spot),
             reach: MARK_REACH * mark.extent,
             needs_light: true,
             is_new,

@@ -70,7 +70,8 @@ pub(crate) struct Topic {
     pub showing: Showing,
     pub turns: Turns,
     pub bounds: Bounds,
-    /// A point of the box shows only if no wall parts it from this one, since a box may reach into the next room.
+    /// A point of the box shows only if no wall parts it from this one, since a box may reach into the next room. What has
+    /// none is taken never to move.
     pub core: Option<Vec3>,
     /// Its own solid, which does not hide it.
     pub solid: Option<Id>,
@@ -124,7 +125,7 @@ impl Topic {
     }
 
     pub fn has_moved_from(&self, old: &Self) -> bool {
-        self.core.zip(old.core).is_some_and(|(new, old)| new.distance_squared(old) > MOVE * MOVE)
+        self.core.is_some_and(|new| old.core.is_some_and(|old| new.distance_squared(old) > MOVE * MOVE))
     }
 
     /// Something that has happened in a box in the last step.
