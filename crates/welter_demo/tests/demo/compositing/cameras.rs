@@ -128,6 +128,8 @@ fn an_effect_behind_glass_leaves_no_trail_under_taa() {
         Vec3::Z * 3.0,
         blended(LinearRgba::new(0.0, 0.0, 0.3, 0.3), AlphaMode::Blend),
     );
+    // Until its shader has loaded, the pool starts nothing.
+    stage.colors();
     let mut spark = Burst::new(Vec3::ZERO, 4);
     (spark.size, spark.gravity, spark.seconds, spark.color, spark.glow) =
         ([2.0; 2], 0.0, 0.5, LinearRgba::RED, 1.0);
