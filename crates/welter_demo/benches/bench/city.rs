@@ -12,7 +12,7 @@ use welter_demo::scenes::draw;
 pub struct City {
     pub env: Environment,
     /// The boxes are square to the axes, so that a peer's bounding box is its exact test too. The peers' boxes are
-    /// grown by the padding that Welter's sight gives to solids.
+    /// grown by the padding that Welter's sight gives to solids, but not upward: a line that is higher than a solid looks over it.
     obvhs: (Bvh2, Vec<obvhs::aabb::Aabb>),
     wide: (CwBvh, Vec<obvhs::aabb::Aabb>),
     parry: (Bvh, Vec<Aabb>),
@@ -47,7 +47,8 @@ impl City {
     pub fn new(reach: f32) -> Self {
         let (env, boxes) = boxes(10_000, reach);
         let padding = env.perception().padding();
-        let boxes: Vec<_> = boxes.map(|it| Aabb::new(it.mins - padding, it.maxs + padding)).collect();
+        let padded = |it: Aabb| Aabb::new(it.mins - padding, (it.maxs + padding).with_y(it.maxs.y));
+        let boxes: Vec<_> = boxes.map(padded).collect();
         let theirs: Vec<_> = boxes
             .iter()
             .map(|it| obvhs::aabb::Aabb::new(it.mins.to_array().into(), it.maxs.to_array().into()))
@@ -67,7 +68,8 @@ impl City {
     /// Whether a point is in a box or its padding. Welter ignores padding on a segment that ends there, and no peer does.
     pub fn touches(&self, point: Vec3) -> bool {
         let ways = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z];
-        ways.into_iter().any(|way| self.obvhs_blocks(point, way, 0.001))
+        let lowered = point - Vec3::Y * self.env.perception().padding();
+        ways.into_iter().any(|way| self.obvhs_blocks(lowered, way, 0.001))
     }
 
     fn obvhs_ray(from: Vec3, direction: Vec3, length: f32) -> obvhs::ray::Ray {

@@ -16,7 +16,8 @@ pub fn run(rounds: usize) -> Vec<Row> {
         env.smokes_mut().set_source(id, &chimney, spot(n, 7, 30.0).with_y(0.5)).unwrap();
     }
     (0..600).for_each(|_| env.step());
-    vec![tick(&mut env, rounds), transmittance(&mut env, rounds / 2)]
+    // It takes up to two seconds to overflow again.
+    vec![tick(&mut env, rounds.max(120)), transmittance(&mut env, rounds / 2)]
 }
 
 /// The peer is the least that a smoke model on a grid would pay: one relaxation of 64 × 8 × 64 one-metre cells.
